@@ -3,7 +3,10 @@ package dev.thunkgraph.benchmarks;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 
 /** Times contenders in turns, so that a drift in the machine's speed hits all of them alike. */
 final class Rounds {
@@ -44,6 +47,16 @@ final class Rounds {
     if (actual != expected) {
       throw new IllegalStateException("got " + actual + " in place of " + expected);
     }
+  }
+
+  /** The command that runs a class of this module in a new JVM like this one. */
+  static List<String> java(Class<?> main, List<String> options) {
+    List<String> command = new ArrayList<>();
+    command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+    command.add("--enable-native-access=ALL-UNNAMED");
+    command.addAll(options);
+    command.addAll(List.of("-cp", System.getProperty("java.class.path"), main.getName()));
+    return command;
   }
 
   /** What a command prints. */

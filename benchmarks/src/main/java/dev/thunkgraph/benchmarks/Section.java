@@ -1,0 +1,39 @@
+package dev.thunkgraph.benchmarks;
+
+import java.util.List;
+
+/** The parts of the table. Each is some runs, and each run is a JVM that prints {@link Row}s. */
+enum Section {
+  ENGINE("The engine", new Run(EngineBenchmark.class, "-Xms6g -Xmx6g", "")),
+
+  LIBRARY("The library", new Run(LibraryBenchmark.class, "", "")),
+
+  FAMILIES("Task families", new Run(FamilyBenchmark.class, "-Xmx40m", "")),
+
+  STORE("The store", new Run(BlobBenchmark.class, "-Xmx256m", "1024")),
+
+  INSPECTION("Inspection", new Run(InspectionBenchmark.class, "", "")),
+
+  COMMANDS("Commands", new Run(CommandBenchmark.class, "", "")),
+
+  IR("Compiled IR", new Run(IrBenchmark.class, "", "")),
+
+  REACTORS("Reactors", new Run(ReactorBenchmark.class, "", "")),
+
+  LF("Lingua Franca", new Run(LinguaFrancaBenchmark.class, "", "")),
+
+  CLUSTER("Clusters", new Run(ClusterBenchmark.class, "@bin/cluster.options", ""));
+
+  /** The JVM's options and the program's arguments are each separated by spaces. */
+  record Run(Class<?> main, String options, String arguments) {}
+
+  final String title;
+
+  @SuppressWarnings("ImmutableEnumChecker") // List.of is immutable.
+  final List<Run> runs;
+
+  Section(String title, Run... runs) {
+    this.title = title;
+    this.runs = List.of(runs);
+  }
+}
