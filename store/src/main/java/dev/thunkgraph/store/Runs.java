@@ -106,6 +106,12 @@ public final class Runs {
     return head == null ? 0 : head.chunks;
   }
 
+  /** The bytes of those chunks together. */
+  public long size(long run) {
+    Head head = head(run);
+    return head == null ? 0 : head.bytes;
+  }
+
   /**
    * One chunk of a run, counted from 0.
    *
