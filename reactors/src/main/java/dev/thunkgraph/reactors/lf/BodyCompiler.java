@@ -1,5 +1,7 @@
 package dev.thunkgraph.reactors.lf;
 
+import com.google.common.collect.Maps;
+import com.sun.source.tree.ClassTree;
 import com.sun.source.tree.CompilationUnitTree;
 import com.sun.source.tree.ExpressionTree;
 import com.sun.source.tree.MethodInvocationTree;
@@ -7,12 +9,11 @@ import com.sun.source.tree.NewClassTree;
 import com.sun.source.util.TreePath;
 import com.sun.source.util.TreePathScanner;
 import com.sun.source.util.Trees;
-import dev.thunkgraph.graph.Operator;
-import dev.thunkgraph.graph.Operator1;
 import dev.thunkgraph.hashing.Tree;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.regex.Pattern;
 import javax.lang.model.element.Element;
 import javax.lang.model.element.TypeElement;
@@ -20,31 +21,40 @@ import javax.lang.model.type.TypeKind;
 import javax.lang.model.type.TypeMirror;
 import org.jspecify.annotations.Nullable;
 
-/** The operator that compiles a body or a value. */
+/** Compiles bodies and values. */
 final class BodyCompiler {
   record Result(List<Javac.Problem> problems, Tree classes) {}
 
-  static final Operator1<Javac.Job, Result> OPERATOR =
-      Operator.of("compile body", BodyCompiler::compile).version(Version.CURRENT);
-
   private BodyCompiler() {}
 
-  private static Result compile(Javac.Job job) throws IOException {
-    try (Javac javac = new Javac(job)) {
-      List<CompilationUnitTree> parsed = new ArrayList<>();
-      javac.attempt(() -> parsed.add(javac.parse()));
-      javac.attempt(
-          () -> {
-            Element top = javac.task.analyze().iterator().next();
-            if (javac.problems.isEmpty()
-                && top instanceof TypeElement type
-                && !type.getTypeParameters().isEmpty()) {
-              new Overloads(javac).scan(parsed.get(0), null);
-            }
-          });
-      javac.attempt(javac.task::generate);
-      return new Result(javac.problems, javac.classes());
+  static Result compile(Javac.Job job) throws IOException {
+    try (Javac javac = new Javac(List.of(job))) {
+      generate(javac);
+      return new Result(javac.problems, javac.classesOf(job));
     }
+  }
+
+  /** What {@link #compile} gives each job; or nothing, since a problem in one stops them all. */
+  static Map<Javac.Job, Result> compileTogether(List<Javac.Job> jobs) throws IOException {
+    try (Javac javac = new Javac(jobs)) {
+      generate(javac);
+      return javac.problems.isEmpty()
+          ? Maps.toMap(jobs, job -> new Result(List.of(), javac.classesOf(job)))
+          : Map.of();
+    }
+  }
+
+  private static void generate(Javac javac) throws IOException {
+    List<CompilationUnitTree> parsed = new ArrayList<>();
+    javac.attempt(() -> javac.task.parse().forEach(parsed::add));
+    javac.attempt(javac.task::analyze);
+    for (CompilationUnitTree unit : parsed) {
+      if (unit.getTypeDecls().stream()
+          .anyMatch(it -> it instanceof ClassTree type && !type.getTypeParameters().isEmpty())) {
+        javac.attempt(() -> new Overloads(javac).scan(unit, null));
+      }
+    }
+    javac.attempt(javac.task::generate);
   }
 
   /**

@@ -11,13 +11,12 @@ import dev.thunkgraph.graph.Thunk;
 import dev.thunkgraph.hashing.Blob;
 import dev.thunkgraph.hashing.Tree;
 import dev.thunkgraph.reactors.ProgramException;
-import dev.thunkgraph.reactors.Ticks;
 import dev.thunkgraph.strategies.ComputationException;
 import dev.thunkgraph.strategies.Engine;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** The thunks that compile one program: for each file its imports, and then the whole. */
 final class Build {
@@ -32,6 +31,8 @@ final class Build {
 
   /** An asking operator starts again each time that it has had to wait. */
   private final Map<String, Syntax.File> parsed = new ConcurrentHashMap<>();
+
+  private @Nullable Batches batches;
 
   Thunk<List<Excerpt>> imports(String file, Blob source) {
     Operator2<String, Blob, List<Excerpt>> imports =
@@ -70,43 +71,46 @@ final class Build {
   }
 
   private Result compile(Context context, Request request) {
-    Function<String, Syntax.File> parser =
-        file -> parse(file, requireNonNull(request.files.get(file)).blob());
-    Toolchain toolchain = new Toolchain(context, request.classPath);
-    Modules modules = new Modules(request.files, parser, toolchain);
-    Modules.Module root = modules.load(request.root);
-    Routines routines = new Routines();
-    Lowering lowering = new Lowering(routines, request.classPath);
-    Map<String, Object> program = Json.object("at", Place.startOf(request.root).toString());
-    for (Definition definition : modules.definitionsOf(request.root)) {
-      Place place = definition.syntax.name().place();
-      if (definition.syntax.variables().isEmpty()) {
-        String name = lowering.nameOf(definition.specialise(List.of(), place), place);
-        if (definition.syntax.isMain()) {
-          program.put("main", name);
-        }
-      }
+    if (ModuleLayer.boot().findModule("jdk.compiler").isEmpty()) {
+      throw new ProgramException(
+          "a .lf file needs a JDK, and this Java has no compiler: set JAVA_HOME to one, or run an object");
     }
-    lowering.finish(toolchain);
-    Syntax.File syntax = parser.apply(request.root);
-    syntax.timeout().ifPresent(ticks -> program.put("timeout", Ticks.format(ticks)));
-    Json.flag(program, "fast", syntax.isFast());
-
-    ObjectFile object = new ObjectFile();
-    toolchain.link().forEach(object::putClass);
-    program.put("reactors", lowering.classes);
-    object.entries.put(ObjectFile.PROGRAM, Json.write(program));
-    if (lowering.linksObjects()) {
-      program.put("reactors", lowering.interfaces);
-      object.entries.put(ObjectFile.CHECKED, Json.write(program));
-    }
-    Map<String, Specialisation> exports = lowering.specialisations();
-    exports.values().removeIf(type -> root.classes().get(type.name()) != type.definition);
-    object.entries.put(ObjectFile.EXPORTS, Json.write(Library.describe(exports, root, toolchain)));
+    Content content = Content.current();
+    Linker.Linked linked =
+        Linker.link(
+            request,
+            file -> parse(file, requireNonNull(request.files.get(file)).blob()),
+            new Toolchain(new Thunks(context, batches()), content, request.classPath));
     return new Result(
-        Content.current().put(object.toBytes()),
-        lowering.classes.size(),
-        routines.uses(),
-        routines.distinct());
+        content.put(linked.object().toBytes()),
+        linked.classes(),
+        linked.bodies(),
+        linked.distinctBodies());
+  }
+
+  /** Made late, so that a program that the store has loads none of the compiler. */
+  private synchronized Batches batches() {
+    if (batches == null) {
+      batches = new Batches();
+    }
+    return batches;
+  }
+
+  private record Thunks(Context context, Batches batches) implements Compiler {
+    @Override
+    public PreambleCompiler.Result preamble(Javac.Job job, boolean isInReactor) {
+      return context.get(PreambleCompiler.OPERATOR.call(job, isInReactor).named(job.name()));
+    }
+
+    @Override
+    public List<TypeResolver.Result> types(List<Javac.Job> jobs) {
+      return context.getAll(
+          jobs.stream().map(job -> TypeResolver.OPERATOR.call(job).named(job.name())).toList());
+    }
+
+    @Override
+    public List<BodyCompiler.Result> bodies(List<Javac.Job> jobs) {
+      return context.getAll(jobs.stream().map(batches::thunkOf).toList());
+    }
   }
 }

@@ -25,6 +25,7 @@ final class Definition implements Template {
   /** What each type that is written in it means, by its text. */
   final Map<String, JavaType> types = new HashMap<>();
 
+  private final Census census;
   private final Map<List<JavaType>, Specialisation> specialisations = new LinkedHashMap<>();
 
   Definition(
@@ -32,12 +33,14 @@ final class Definition implements Template {
       Map<String, Template> classes,
       Namespace inherited,
       Namespace namespace,
-      int depth) {
+      int depth,
+      Census census) {
     this.syntax = syntax;
     this.classes = classes;
     this.inherited = inherited;
     this.namespace = namespace;
     this.depth = depth;
+    this.census = census;
   }
 
   static Template find(Map<String, Template> classes, Excerpt name) {
@@ -83,10 +86,9 @@ final class Definition implements Template {
     }
     Specialisation known = specialisations.get(arguments);
     if (known == null) {
-      if (specialisations.size() > Limits.CLASSES) {
-        throw usedAt.error(syntax.name() + " has more than " + Limits.CLASSES + " specialisations");
-      }
+      census.addClass(usedAt);
       known = new Specialisation(this, arguments);
+      census.addMembers(known.size(), usedAt);
       specialisations.put(arguments, known);
     }
     return known;

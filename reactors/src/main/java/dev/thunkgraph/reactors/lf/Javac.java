@@ -41,9 +41,8 @@ import javax.tools.SimpleJavaFileObject;
 import javax.tools.StandardJavaFileManager;
 import javax.tools.StandardLocation;
 import javax.tools.ToolProvider;
-import org.jspecify.annotations.Nullable;
 
-/** One run of the JDK's compiler, inside an operator: from a string and trees to a tree. */
+/** One run of the JDK's compiler, inside an operator: from strings and trees to trees. */
 final class Javac implements AutoCloseable {
   /**
    * All that the compiler may see.
@@ -78,13 +77,17 @@ final class Javac implements AutoCloseable {
   final JavacTask task;
   final List<Problem> problems = new ArrayList<>();
   private final Content content = Content.current();
-  private final Map<String, TreeEntry> classes = new HashMap<>();
+  private final Map<String, Map<String, TreeEntry>> classesByJob = new HashMap<>();
+
+  /** The first job, which sees what all do. */
   private final Job job;
+
   private final StandardJavaFileManager files;
   private final boolean isReusable;
 
-  Javac(Job job) throws IOException {
-    this.job = job;
+  /** The jobs differ only in their names and sources. */
+  Javac(List<Job> jobs) throws IOException {
+    this.job = jobs.get(0);
     JavaCompiler compiler = requireNonNull(ToolProvider.getSystemJavaCompiler());
     isReusable = content.list(job.classPath).isEmpty();
     StandardJavaFileManager idle = isReusable ? IDLE.poll() : null;
@@ -93,13 +96,6 @@ final class Javac implements AutoCloseable {
       files.setLocationFromPaths(StandardLocation.CLASS_PATH, classPath());
       files.setLocationFromPaths(StandardLocation.SOURCE_PATH, List.of());
     }
-    JavaFileObject source =
-        new SimpleJavaFileObject(uriOf(job.name + ".java"), JavaFileObject.Kind.SOURCE) {
-          @Override
-          public CharSequence getCharContent(boolean ignoreEncodingErrors) {
-            return job.source;
-          }
-        };
     task =
         (JavacTask)
             compiler.getTask(
@@ -108,14 +104,14 @@ final class Javac implements AutoCloseable {
                 this::note,
                 OPTIONS,
                 null,
-                List.of(source));
+                jobs.stream().map(SourceFile::new).toList());
   }
 
   private static URI uriOf(String file) {
     return URI.create("memory:/" + file);
   }
 
-  private List<Path> classPath() {
+  private List<Path> classPath() throws IOException {
     Set<Path> entries = new LinkedHashSet<>();
     for (Class<?> type : List.of(Program.class, Engine.class, Thunk.class, Composite.class)) {
       entries.add(Version.locationOf(type));
@@ -123,7 +119,10 @@ final class Javac implements AutoCloseable {
     Path folder = content.scratch().resolve("class-path-" + job.classPath.hash());
     synchronized (Javac.class) {
       if (!Files.exists(folder)) {
-        content.checkout(job.classPath, folder);
+        // A folder that an interrupt had left half written would give problems, which are stored.
+        Path draft = Files.createTempDirectory(content.scratch(), "draft").resolve("class-path");
+        content.checkout(job.classPath, draft);
+        Files.move(draft, folder);
       }
     }
     content.list(job.classPath).keySet().forEach(name -> entries.add(folder.resolve(name)));
@@ -166,9 +165,9 @@ final class Javac implements AutoCloseable {
     }
   }
 
-  /** The class files that have been generated, by the names that they have in their package. */
-  Tree classes() {
-    return content.putTree(classes);
+  /** The class files that a job has given, by the names that they have in their package. */
+  Tree classesOf(Job one) {
+    return content.putTree(classesByJob.getOrDefault(one.name, Map.of()));
   }
 
   @Override
@@ -181,11 +180,25 @@ final class Javac implements AutoCloseable {
     }
   }
 
+  private static final class SourceFile extends SimpleJavaFileObject {
+    final Job job;
+
+    SourceFile(Job job) {
+      super(uriOf(job.name + ".java"), Kind.SOURCE);
+      this.job = job;
+    }
+
+    @Override
+    public CharSequence getCharContent(boolean ignoreEncodingErrors) {
+      return job.source;
+    }
+  }
+
   private final class ClassFile extends SimpleJavaFileObject {
     final String name;
-    private final @Nullable Blob bytes;
+    private final Blob bytes;
 
-    ClassFile(String name, @Nullable Blob bytes) {
+    ClassFile(String name, Blob bytes) {
       super(uriOf("class"), Kind.CLASS);
       this.name = name;
       this.bytes = bytes;
@@ -193,7 +206,18 @@ final class Javac implements AutoCloseable {
 
     @Override
     public InputStream openInputStream() {
-      return content.open(requireNonNull(bytes));
+      return content.open(bytes);
+    }
+  }
+
+  private final class Output extends SimpleJavaFileObject {
+    private final String name;
+    private final Map<String, TreeEntry> classes;
+
+    Output(String name, Job from) {
+      super(uriOf("class"), Kind.CLASS);
+      this.name = name;
+      this.classes = classesByJob.computeIfAbsent(from.name, unused -> new HashMap<>());
     }
 
     @Override
@@ -236,7 +260,8 @@ final class Javac implements AutoCloseable {
     @Override
     public JavaFileObject getJavaFileForOutput(
         Location location, String className, JavaFileObject.Kind kind, FileObject sibling) {
-      return new ClassFile(className.substring(JavaSource.PACKAGE.length() + 1), null);
+      return new Output(
+          className.substring(JavaSource.PACKAGE.length() + 1), ((SourceFile) sibling).job);
     }
   }
 }

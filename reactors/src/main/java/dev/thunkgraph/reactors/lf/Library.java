@@ -3,7 +3,6 @@ package dev.thunkgraph.reactors.lf;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
-import dev.thunkgraph.graph.Content;
 import dev.thunkgraph.hashing.Blob;
 import dev.thunkgraph.hashing.Tree;
 import dev.thunkgraph.hashing.TreeEntry;
@@ -108,7 +107,7 @@ final class Library {
 
   /** Reads an object, and makes its class files a part of the program. */
   static Modules.Module read(String file, Blob jar, Place importedAt, Toolchain toolchain) {
-    ObjectFile object = ObjectFile.read(importedAt + ": " + file, Content.current().read(jar));
+    ObjectFile object = ObjectFile.read(importedAt + ": " + file, toolchain.content.read(jar));
     Map<String, Set<String>> preambles = new LinkedHashMap<>();
     Map<String, Template> templates = new LinkedHashMap<>();
     try {
@@ -137,10 +136,10 @@ final class Library {
         .forEach(
             (name, bytes) -> {
               if (preambles.containsKey(name.replaceFirst("\\$.*", ""))) {
-                files.put(name, new TreeEntry.File(Content.current().put(bytes), false));
+                files.put(name, new TreeEntry.File(toolchain.content.put(bytes), false));
               }
             });
-    List<Tree> classes = List.of(Content.current().putTree(files));
+    List<Tree> classes = List.of(toolchain.content.putTree(files));
     List<Namespace.Preamble> all = new ArrayList<>();
     preambles.forEach((name, members) -> all.add(new Namespace.Preamble(name, members, classes)));
     toolchain.keep(object.classes(), all);

@@ -15,6 +15,9 @@ final class Limits {
   /** With each specialisation counted. */
   static final int CLASSES = 20_000;
 
+  /** Of all those classes, with what they inherit. */
+  static final int MEMBERS = 1_000_000;
+
   /** The names in one type, once its variables are replaced. */
   static final int TYPE_SIZE = 100;
 

@@ -77,10 +77,7 @@ final class Lowering {
       return known;
     }
     if (names.size() >= Limits.CLASSES) {
-      throw usedAt.error(
-          "a program may have at most "
-              + Limits.CLASSES
-              + " classes, with each specialisation counted");
+      throw Census.tooManyClasses(usedAt);
     }
     String stem = title.replaceFirst(" \\(\\d+\\)$", "");
     int number = namesakes.merge(stem, 1, Integer::sum);

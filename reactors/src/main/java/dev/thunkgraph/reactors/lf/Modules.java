@@ -33,6 +33,7 @@ final class Modules {
   private final Map<String, Module> modules = new HashMap<>();
   private final List<String> importing = new ArrayList<>();
   private final List<Definition> definitions = new ArrayList<>();
+  private final Census census = new Census();
 
   Modules(
       Map<String, Sources.Source> sources,
@@ -169,7 +170,12 @@ final class Modules {
       boolean isPlain = inherited.own().isEmpty();
       Definition definition =
           new Definition(
-              reactor, visible, inherited, isPlain ? namespace : inherited.then(namespace), depth);
+              reactor,
+              visible,
+              inherited,
+              isPlain ? namespace : inherited.then(namespace),
+              depth,
+              census);
       definitions.add(definition);
       return definition;
     }

@@ -44,18 +44,20 @@ final class PreambleCompiler {
 
   private static Result compile(Javac.Job job, Boolean isInReactor) throws IOException {
     PreambleCompiler preamble = new PreambleCompiler(job.source(), isInReactor);
-    try (Javac javac = new Javac(job)) {
+    try (Javac javac = new Javac(List.of(job))) {
       javac.attempt(() -> preamble.survey(javac));
       if (!javac.problems.isEmpty()) {
-        return new Result(javac.problems, javac.classes(), Set.of());
+        return new Result(javac.problems, javac.classesOf(job), Set.of());
       }
     }
     try (Javac javac =
-        new Javac(new Javac.Job(job.name(), preamble.rewritten(), job.needs(), job.classPath()))) {
+        new Javac(
+            List.of(
+                new Javac.Job(job.name(), preamble.rewritten(), job.needs(), job.classPath())))) {
       javac.attempt(javac.task::generate);
       return new Result(
           javac.problems.stream().map(preamble::inOriginal).toList(),
-          javac.classes(),
+          javac.classesOf(job),
           preamble.members);
     }
   }

@@ -95,6 +95,11 @@ final class Specialisation implements ReactorType {
             + ((Syntax.Named) earlier.member).name().place());
   }
 
+  /** How many bases and members it has. */
+  int size() {
+    return lineage.size() + named.size() + methods.size() + unnamed.size();
+  }
+
   /** The name that it is declared under. */
   String name() {
     return definition.syntax.name().text();

@@ -1,10 +1,7 @@
 package dev.thunkgraph.reactors.lf;
 
 import dev.thunkgraph.graph.Content;
-import dev.thunkgraph.graph.Context;
-import dev.thunkgraph.graph.Thunk;
 import dev.thunkgraph.hashing.Tree;
-import dev.thunkgraph.reactors.ProgramException;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.Iterator;
@@ -21,25 +18,20 @@ import org.objectweb.asm.Label;
 import org.objectweb.asm.MethodVisitor;
 import org.objectweb.asm.Opcodes;
 
-/** Has units compiled by thunks, and gathers the class files of the program. */
+/** Has units compiled, and gathers the class files of the program. */
 final class Toolchain {
-  private final Context context;
+  final Content content;
+
+  private final Compiler compiler;
   private final Tree classPath;
   private final Map<String, Namespace.Preamble> preambles = new LinkedHashMap<>();
   private final Map<Unit, Tree> compiled = new LinkedHashMap<>();
   private final Map<String, byte[]> imported = new HashMap<>();
 
-  Toolchain(Context context, Tree classPath) {
-    if (ModuleLayer.boot().findModule("jdk.compiler").isEmpty()) {
-      throw new ProgramException(
-          "a .lf file needs a JDK, and this Java has no compiler: set JAVA_HOME to one, or run an object");
-    }
-    this.context = context;
+  Toolchain(Compiler compiler, Content content, Tree classPath) {
+    this.compiler = compiler;
+    this.content = content;
     this.classPath = classPath;
-  }
-
-  Tree classPath() {
-    return classPath;
   }
 
   Collection<Namespace.Preamble> preambles() {
@@ -58,8 +50,7 @@ final class Toolchain {
 
   Namespace.Preamble compilePreamble(Unit unit, boolean isInReactor) {
     Javac.Job job = jobOf(unit);
-    PreambleCompiler.Result result =
-        context.get(PreambleCompiler.OPERATOR.call(job, isInReactor).named(unit.name));
+    PreambleCompiler.Result result = compiler.preamble(job, isInReactor);
     new Problems().add(unit, result.problems(), "").check();
     keep(unit, result.classes());
     List<Tree> classes = Stream.concat(Stream.of(result.classes()), job.needs().stream()).toList();
@@ -68,11 +59,7 @@ final class Toolchain {
   }
 
   List<List<JavaType>> resolve(List<Unit> units) {
-    List<TypeResolver.Result> results =
-        context.getAll(
-            units.stream()
-                .map(it -> TypeResolver.OPERATOR.call(jobOf(it)).named(it.name))
-                .toList());
+    List<TypeResolver.Result> results = compiler.types(units.stream().map(this::jobOf).toList());
     Problems problems = new Problems();
     for (int i = 0; i < units.size(); i++) {
       problems.add(units.get(i), results.get(i).problems(), "");
@@ -83,14 +70,11 @@ final class Toolchain {
 
   /** Compiles in parallel, and gives the results by the names of the units. */
   Map<String, BodyCompiler.Result> compile(List<Unit> units) {
-    Map<String, Thunk<BodyCompiler.Result>> thunks = new LinkedHashMap<>();
-    units.forEach(
-        it ->
-            thunks.computeIfAbsent(
-                it.name, name -> BodyCompiler.OPERATOR.call(jobOf(it)).named(name)));
-    Iterator<BodyCompiler.Result> results = context.getAll(List.copyOf(thunks.values())).iterator();
+    Map<String, Javac.Job> jobs = new LinkedHashMap<>();
+    units.forEach(it -> jobs.computeIfAbsent(it.name, name -> jobOf(it)));
+    Iterator<BodyCompiler.Result> results = compiler.bodies(List.copyOf(jobs.values())).iterator();
     Map<String, BodyCompiler.Result> byName = new HashMap<>();
-    thunks.keySet().forEach(name -> byName.put(name, results.next()));
+    jobs.keySet().forEach(name -> byName.put(name, results.next()));
     return byName;
   }
 
@@ -107,7 +91,7 @@ final class Toolchain {
 
   /** All class files, by their names in their package. Stack traces through them name .lf lines. */
   Map<String, byte[]> link() {
-    Content content = Content.current();
+
     Map<String, byte[]> classes = new HashMap<>(imported);
     compiled.forEach(
         (unit, tree) -> {

@@ -37,7 +37,7 @@ final class TypeResolver {
 
   private static Result resolve(Javac.Job job) throws IOException {
     List<JavaType> types = new ArrayList<>();
-    try (Javac javac = new Javac(job)) {
+    try (Javac javac = new Javac(List.of(job))) {
       javac.attempt(javac::parse);
       javac.attempt(
           () -> {

@@ -1,5 +1,6 @@
 package dev.thunkgraph.reactors.lf;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -17,6 +18,7 @@ import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -147,6 +149,40 @@ class MistakesTest extends Workbench {
     assertThat(
             refusalOf(write("Main.lf", "main reactor { state x: int = {=" + parentheses + "=} }")))
         .isEqualTo("Main.lf:2:533: Java may nest only 500 deep");
+  }
+
+  @Test
+  @Tag("slow")
+  void classesThatMultiplyAreRefused() throws IOException {
+    String doubling =
+        IntStream.range(0, 30)
+            .mapToObj(
+                i -> "reactor R%d<T> extends R%d<List<T>>, R%2$d<Set<T>> {}\n".formatted(i, i + 1))
+            .collect(joining());
+
+    assertThat(
+            refusalOf(
+                write("Main.lf", doubling + "reactor R30<T> {} main reactor extends R0<int> {}")))
+        .endsWith("a program may have at most 20000 classes, with each specialisation counted");
+
+    String wide = IntStream.range(0, 1000).mapToObj(i -> "input i" + i + " ").collect(joining());
+    String heirs =
+        IntStream.range(0, 1000)
+            .mapToObj(i -> "reactor H" + i + " extends Wide {}\n")
+            .collect(joining());
+    assertThat(refusalOf(write("Main.lf", "reactor Wide {" + wide + "}\n" + heirs)))
+        .startsWith("Main.lf:1000:9: the classes of a program may have at most 1000000 members");
+  }
+
+  @Test
+  void theFuzzTargetTakesACaseThroughItsCheck() throws IOException {
+    Path cases = Tools.projectRoot().resolve("reactors/src/test/resources/cases");
+    String files =
+        Files.readString(cases.resolve("Join.lf"))
+            + '\f'
+            + Files.readString(cases.resolve("parts/Parts.lf"));
+
+    assertThat(LfFuzz.check(LfFuzz.lower(files.getBytes(UTF_8))).instances()).isEqualTo(5);
   }
 
   /** For a longer search, set {@code thunkgraph.scale} and {@code thunkgraph.seed}. */

@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class SharingTest extends Workbench {
@@ -115,5 +116,29 @@ class SharingTest extends Workbench {
 
       assertThat(run(compile(main))).containsExactly(word);
     }
+  }
+
+  private static String printers(String name, String mistake) {
+    StringBuilder text = new StringBuilder("main reactor " + name + " {\n");
+    for (int i = 0; i < 24; i++) {
+      text.append(
+              "reaction(startup) {= Runnable r = () -> System.out.println(" + i + "); r.run(); ")
+          .append(i % 10 == 9 ? mistake : "")
+          .append("=}\n");
+    }
+    return text + "}";
+  }
+
+  @Test
+  void bodiesThatAreCompiledTogetherAreStoredApart() throws IOException {
+    LfProgram all = compile(printers("Together", ""));
+
+    assertThat(run(all)).isEqualTo(IntStream.range(0, 24).mapToObj(i -> "" + i).toList());
+    assertThat(all.counts().compiled()).isEqualTo(24);
+    assertThat(compile(printers("Together", "r.run();")).counts().compiled()).isEqualTo(2);
+    assertThat(refusalOf(write("Main.lf", printers("Apart", "r.walk();"))).lines())
+        .containsExactly(
+            "Main.lf:12:74: cannot find symbol: method walk()",
+            "Main.lf:22:75: cannot find symbol: method walk()");
   }
 }
