@@ -45,7 +45,7 @@ final class Arguments {
   static Object defaultOf(Parameter<?> parameter, Object[] earlier) {
     Supplier<String> place = () -> parameter.owner + ": the parameter " + parameter;
     Object value = Formula.evaluate(Objects.requireNonNull(parameter.byDefault), earlier, 0, place);
-    return Formula.convert(value, parameter.type, place);
+    return Formula.convert(value, parameter.type, () -> parameter.owner.place + place.get());
   }
 
   private static Object[] bind(
@@ -55,6 +55,7 @@ final class Arguments {
       int bankIndex,
       Predicate<Parameter<?>> wanted,
       @Nullable Child child) {
+    String at = (child == null ? type : child.owner).place;
     Object[] values = type.parameters.isEmpty() ? NONE : new Object[type.parameters.size()];
     for (Parameter<?> parameter : type.parameters) {
       Supplier<String> place =
@@ -65,12 +66,12 @@ final class Arguments {
       Expression<?> argument = arguments.get(parameter);
       Expression<?> expression = argument != null ? argument : parameter.byDefault;
       if (expression == null) {
-        throw new ProgramException(place.get() + " has no default, and is given no value");
+        throw new ProgramException(at + place.get() + " has no default, and is given no value");
       }
       if (wanted.test(parameter) || Formula.literalOf(expression) != null) {
         Object value =
             Formula.evaluate(expression, argument != null ? outer : values, bankIndex, place);
-        values[parameter.index] = Formula.convert(value, parameter.type, place);
+        values[parameter.index] = Formula.convert(value, parameter.type, () -> at + place.get());
       }
     }
     return values;

@@ -15,54 +15,66 @@ public sealed class Context permits Mutation {
   final PlannedInstance instance;
   final Reaction<?> reaction;
 
-  // Copies, so that each use in a body is a load or two.
-  private final ReactorClass owner;
-  private final int[] readable;
-  private final int[] writable;
-  private final @Nullable Object[] values;
-
-  /** Where the reaction's row starts in the tables of the layout. */
-  private int row;
+  private boolean isOpen = true;
 
   Context(PlannedInstance instance, Reaction<?> reaction) {
     this.instance = instance;
     this.reaction = reaction;
-    this.owner = reaction.owner;
-    this.readable = instance.layout.readable;
-    this.writable = instance.layout.writable;
-    this.values = instance.values;
-    this.row = reaction.row;
   }
 
   final void close() {
-    row = 0;
+    isOpen = false;
   }
 
   final void checkOpen() {
-    if (row == 0) {
-      throw owner.error("the context of " + reaction + " is used after it has returned");
+    if (!isOpen) {
+      throw error("the context of " + reaction + " is used after it has returned");
     }
   }
 
-  /** A slot plus 1, or {@link Layout#WIDE}. */
-  private int lookUp(int[] table, Element element) {
-    int entry = element.owner == owner ? table[row + element.id] : 0;
-    if (entry == 0) {
-      throw undeclared(element, table == writable);
+  private ProgramException error(String problem) {
+    return reaction.owner.error(problem);
+  }
+
+  /** The slot of what the reaction may read, or {@link Layout#WIDE}. */
+  private int toRead(Element element) {
+    if (!isOpen || !ElementSet.has(reaction.readable, element)) {
+      throw undeclared(element, false);
     }
-    return entry;
+    return instance.layout.onlySlot[element.id];
+  }
+
+  private int toWrite(Element element) {
+    if (!isOpen || !ElementSet.has(reaction.writable, element)) {
+      throw undeclared(element, true);
+    }
+    return instance.layout.onlySlot[element.id];
+  }
+
+  private int indexOf(State<?> state) {
+    if (!isOpen
+        || state.owner != reaction.owner
+        || (state.mode != Mode.NONE && state.mode != reaction.mode)) {
+      throw undeclared(state, false);
+    }
+    return state.index;
+  }
+
+  /** The value of a variable, which the body may then change in place. */
+  @Nullable Object lend(State<?> state) {
+    return instance.variables[indexOf(state)];
   }
 
   private ProgramException undeclared(Element element, boolean isWritten) {
     checkOpen();
     String use = isWritten ? (element instanceof Port ? " sets " : " schedules ") : " uses ";
     String problem = ", which it does not declare as " + (isWritten ? "an effect" : "a source");
-    if (element.owner != owner) {
+    if (element.owner != reaction.owner) {
       problem = ", which belongs to " + element.owner;
     } else if (element instanceof State) {
       problem = " from outside its mode";
     }
-    return owner.error(reaction + use + element + problem);
+    return error(reaction + use + element + problem);
   }
 
   /** Whether a timer or action fires, or any channel of a port has a value. */
@@ -70,9 +82,9 @@ public sealed class Context permits Mutation {
     if (!(trigger instanceof Element element)) {
       return (instance.signalsOf(reaction.mode) & ((Lifecycle) trigger).signal) != 0;
     }
-    int entry = lookUp(readable, element);
-    if (entry != Layout.WIDE) {
-      return values[entry - 1] != null;
+    int slot = toRead(element);
+    if (slot != Layout.WIDE) {
+      return instance.values[slot] != null;
     }
     for (long endpoint : instance.layout.endpoints[element.id]) {
       if (valueAt(endpoint) != null) {
@@ -83,13 +95,13 @@ public sealed class Context permits Mutation {
   }
 
   public final boolean isPresent(Port<?> port, int channel) {
-    lookUp(readable, port);
+    toRead(port);
     return valueAt(endpoint(port, channel)) != null;
   }
 
   /** How many channels a port has; for a bank's port, those of all its members. */
   public final int width(Port<?> port) {
-    lookUp(readable, port);
+    toRead(port);
     return instance.layout.widths[port.id];
   }
 
@@ -97,14 +109,14 @@ public sealed class Context permits Mutation {
   public final int width(Child bank) {
     List<Member> members = instance.layout.banks.get(bank);
     if (members == null) {
-      throw owner.error(reaction + " uses " + bank + ", which its class does not declare");
+      throw error(reaction + " uses " + bank + ", which its class does not declare");
     }
     return members.size();
   }
 
   /** The first channel of a bank's port that belongs to this member or a later one. */
   public final int firstChannel(Port<?> port, int member) {
-    lookUp(readable, port);
+    toRead(port);
     long[] endpoints = instance.layout.endpoints[port.id];
     List<Member> members = instance.layout.banks.getOrDefault(port.child, List.of());
     if (member >= members.size()) {
@@ -116,28 +128,28 @@ public sealed class Context permits Mutation {
 
   /** The value of a port with one channel, which must be present. */
   public final <T> T get(Port<T> port) {
-    int entry = lookUp(readable, port);
-    return present(entry == Layout.WIDE ? valueAt(onlyEndpoint(port)) : values[entry - 1], port);
+    int slot = toRead(port);
+    return present(slot == Layout.WIDE ? valueAt(onlyEndpoint(port)) : instance.values[slot], port);
   }
 
   public final <T> T get(Port<T> port, int channel) {
-    lookUp(readable, port);
+    toRead(port);
     return present(valueAt(endpoint(port, channel)), port);
   }
 
   /** The payload of an action, which must be present. */
   public final <T> T get(Action<T> action) {
-    return present(values[lookUp(readable, action) - 1], action);
+    return present(instance.values[toRead(action)], action);
   }
 
   /** The value of a variable, which must have one. */
   public final <T> T get(State<T> state) {
-    return present(instance.variables[lookUp(readable, state) - 1], state);
+    return present(lend(state), state);
   }
 
   @SuppressWarnings("unchecked")
   public final <T> T get(Parameter<T> parameter) {
-    if (parameter.owner != owner) {
+    if (parameter.owner != reaction.owner) {
       throw undeclared(parameter, false);
     }
     return (T) instance.parameters[parameter.index];
@@ -146,7 +158,7 @@ public sealed class Context permits Mutation {
   /** The value of a variable, if it has one. */
   @SuppressWarnings("unchecked")
   public final <T> Optional<T> find(State<T> state) {
-    return Optional.ofNullable((T) instance.variables[lookUp(readable, state) - 1]);
+    return Optional.ofNullable((T) lend(state));
   }
 
   @SuppressWarnings({"unchecked", "TypeParameterUnusedInFormals"})
@@ -158,34 +170,33 @@ public sealed class Context permits Mutation {
   }
 
   private ProgramException absent(Element element) {
-    return owner.error(reaction + " gets " + element + ", which has no value at this tag");
+    return error(reaction + " gets " + element + ", which has no value at this tag");
   }
 
   /** Sets a port with one channel. Readers share the object, so it must not change afterwards. */
   public final <T> void set(Port<T> port, T value) {
-    int entry = lookUp(writable, port);
-    if (entry == Layout.WIDE) {
+    int slot = toWrite(port);
+    if (slot == Layout.WIDE) {
       setAt(onlyEndpoint(port), port.checked(value, port.type));
     } else {
-      instance.write(entry - 1, port.checked(value, port.type));
+      instance.write(slot, port.checked(value, port.type));
     }
   }
 
   public final <T> void set(Port<T> port, int channel, T value) {
-    lookUp(writable, port);
+    toWrite(port);
     setAt(endpoint(port, channel), port.checked(value, port.type));
   }
 
   /** Null leaves the variable with no value. */
   public final <T> void set(State<T> state, @Nullable T value) {
-    instance.variables[lookUp(readable, state) - 1] = value;
+    instance.variables[indexOf(state)] = value;
   }
 
   private long onlyEndpoint(Port<?> port) {
     long[] endpoints = instance.layout.endpoints[port.id];
     if (endpoints.length != 1) {
-      throw owner.error(
-          reaction + " must name one of the " + endpoints.length + " channels of " + port);
+      throw error(reaction + " must name one of the " + endpoints.length + " channels of " + port);
     }
     return endpoints[0];
   }
@@ -193,7 +204,7 @@ public sealed class Context permits Mutation {
   private long endpoint(Port<?> port, int channel) {
     long[] endpoints = instance.layout.endpoints[port.id];
     if (channel < 0 || channel >= endpoints.length) {
-      throw owner.error(
+      throw error(
           reaction
               + " uses channel "
               + channel
@@ -216,7 +227,7 @@ public sealed class Context permits Mutation {
     if (member == Member.SELF) {
       instance.write(Wire.slotOf(endpoint), value);
     } else if (instance.plan.seats[member] != null) {
-      instance.deliver(instance.plan.seats[member], Wire.slotOf(endpoint), value);
+      instance.deliver(instance.plan.at(endpoint), value);
     }
   }
 
@@ -236,7 +247,7 @@ public sealed class Context permits Mutation {
 
   /** As {@link #schedule(Action, Duration, Object)}, with the delay in ticks. */
   public final <T> void scheduleIn(Action<T> action, long ticks, T value) {
-    lookUp(writable, action);
+    toWrite(action);
     Line line = instance.timetable.line(action.index);
     long delay = Ticks.sum(line.delay, action.checkDelay(ticks));
     long due = Ticks.sum(instance.timeIn(action.mode), action.isPhysical ? fromNow(delay) : delay);
@@ -255,8 +266,8 @@ public sealed class Context permits Mutation {
 
   /** A handle by which other threads schedule a physical action, after this reaction too. */
   public final <T> Inlet<T> inlet(Action<T> action) {
-    lookUp(writable, action);
-    return new Inlet<>(instance, action);
+    toWrite(action);
+    return new Inlet<>(instance, action, this instanceof Mutation mutation ? mutation : null);
   }
 
   /** Asks for a declared transition. It applies after this tag, and the last request wins. */
@@ -264,7 +275,7 @@ public sealed class Context permits Mutation {
     checkOpen();
     Boolean byReset = reaction.transitions.get(mode);
     if (byReset == null) {
-      throw owner.error(reaction + " enters " + mode + ", which it does not declare as an effect");
+      throw error(reaction + " enters " + mode + ", which it does not declare as an effect");
     }
     instance.timetable.modes().requested = mode.index;
     instance.timetable.modes().isRequestedByReset = byReset;
@@ -292,7 +303,7 @@ public sealed class Context permits Mutation {
   /** The ticks of physical time since the start. A pure reaction may not ask. */
   public final long physicalTime() {
     if (reaction.isDeclaredPure()) {
-      throw owner.error(reaction + " is declared pure, but consults physical time");
+      throw error(reaction + " is declared pure, but consults physical time");
     }
     return instance.run.physicalTime.getAsLong();
   }

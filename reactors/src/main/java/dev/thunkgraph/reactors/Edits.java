@@ -44,7 +44,7 @@ final class Edits {
     structure = instance.structure;
     // A plan of its own that is made of the same parts has the same keys, so the agenda holds.
     plans = structure.lower(instance.plan.order);
-    instance.plan = plans[instance.plan.mode];
+    instance.follow(plans[instance.plan.mode]);
   }
 
   @Nullable Member find(String name) {

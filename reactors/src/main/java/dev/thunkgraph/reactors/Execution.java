@@ -28,7 +28,7 @@ public final class Execution implements AutoCloseable {
   private final Shell.Stopwatch stopwatch;
   private volatile @Nullable Thread driver;
   private volatile boolean isCheckpointDue;
-  private boolean isCheckpointTimed;
+  private @Nullable CompletableFuture<Boolean> checkpointTimer;
   private @Nullable Throwable failure;
   private boolean isClosed;
   private long tags;
@@ -119,7 +119,7 @@ public final class Execution implements AutoCloseable {
     if (!(InstancePaths.find(progression.root, path) instanceof PlannedInstance instance)) {
       throw new ProgramException(path + " is native, so it has no action " + action);
     }
-    return new Inlet<>(instance, action);
+    return new Inlet<>(instance, action, null);
   }
 
   /** The value of a variable of the instance at a path, if it has one. */
@@ -197,7 +197,8 @@ public final class Execution implements AutoCloseable {
 
   /** Sees to all that has to wait for a gap between tags. */
   private void attend() {
-    run.needsAttention = false;
+    // What is posted before the first tag waits until after it.
+    run.needsAttention = !progression.hasStarted;
     run.flush();
     run.takeRefusals().forEach(launch.onRefusal);
     if (progression.hasStarted && !run.hasEnded) {
@@ -205,7 +206,7 @@ public final class Execution implements AutoCloseable {
     }
     if (isCheckpointDue) {
       isCheckpointDue = false;
-      isCheckpointTimed = false;
+      checkpointTimer = null;
       if (progression.root.hasChanged) {
         save();
       }
@@ -216,15 +217,15 @@ public final class Execution implements AutoCloseable {
   @SuppressWarnings("FutureReturnValueIgnored")
   private void timeCheckpoint() {
     Duration interval = launch.checkpointInterval;
-    if (interval != null && !isCheckpointTimed && !run.hasEnded) {
-      isCheckpointTimed = true;
+    if (interval != null && checkpointTimer == null && !run.hasEnded) {
       long nanos = TimeUnit.NANOSECONDS.convert(interval);
-      CompletableFuture.delayedExecutor(nanos, TimeUnit.NANOSECONDS, Runnable::run)
-          .execute(
-              () -> {
-                isCheckpointDue = true;
-                run.alert();
-              });
+      checkpointTimer =
+          new CompletableFuture<Boolean>().completeOnTimeout(true, nanos, TimeUnit.NANOSECONDS);
+      checkpointTimer.thenRun(
+          () -> {
+            isCheckpointDue = true;
+            run.alert();
+          });
     }
   }
 
@@ -274,6 +275,10 @@ public final class Execution implements AutoCloseable {
   public void close() {
     if (!isClosed) {
       isClosed = true;
+      if (checkpointTimer != null) {
+        // It would keep all instances until it was due.
+        checkpointTimer.cancel(false);
+      }
       run.close(progression.root);
     }
   }

@@ -102,8 +102,18 @@ final class Formula<T> implements Expression<T> {
     if ((value instanceof Integer || value instanceof Long) && type == Double.class) {
       return ((Number) value).doubleValue();
     }
-    if ((value instanceof Integer || value instanceof Double) && type == Float.class) {
+    if ((value instanceof Integer || value instanceof Long || value instanceof Double)
+        && type == Float.class) {
       return ((Number) value).floatValue();
+    }
+    if (value instanceof Integer number && type == Short.class && number == number.shortValue()) {
+      return number.shortValue();
+    }
+    if (value instanceof Integer number && type == Byte.class && number == number.byteValue()) {
+      return number.byteValue();
+    }
+    if (value instanceof String text && type == Character.class && text.length() == 1) {
+      return text.charAt(0);
     }
     if (type.isEnum() && value instanceof String name) {
       for (Object constant : type.getEnumConstants()) {

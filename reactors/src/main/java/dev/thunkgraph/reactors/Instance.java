@@ -140,6 +140,11 @@ abstract sealed class Instance permits PlannedInstance, NativeInstance {
     return firstEmitted != END;
   }
 
+  /** The output that is left to collect, or {@link #END} unless there is exactly one. */
+  final int onlyEmitted() {
+    return firstEmitted != END && links[values.length + firstEmitted] == END ? firstEmitted : END;
+  }
+
   final int takeEmitted() {
     int slot = firstEmitted;
     firstEmitted = links[values.length + slot];

@@ -17,10 +17,12 @@ import org.jspecify.annotations.Nullable;
  * outputs, then its timers and actions. Instances with the same widths share it, and its plans.
  */
 final class Layout {
-  /** In {@link #readable} and {@link #writable}: declared, but not one slot of its own. */
+  /** In {@link #onlySlot}: it has no channel or many, or is a child's. */
   static final int WIDE = -1;
 
   static final int MAX_WIDTH = 1 << 20;
+
+  private static final long HEAP = Runtime.getRuntime().maxMemory();
 
   final ReactorClass type;
   final int inputs;
@@ -33,10 +35,8 @@ final class Layout {
   final int[] widths;
   final long[][] endpoints;
 
-  /** By reaction and element id: 0 if it is undeclared, else {@link #WIDE} or its slot plus 1. */
-  final int[] readable;
+  final int[] onlySlot;
 
-  final int[] writable;
   final Reaction<?>[] reactions;
 
   final List<Member> members = new ArrayList<>();
@@ -56,6 +56,7 @@ final class Layout {
 
   double bytes;
   int height;
+  private long vertices;
 
   private final Map<PortOrder, Plan[]> lowered = new ConcurrentHashMap<>();
   private final Map<PortOrder, PortOrder> orders = new ConcurrentHashMap<>();
@@ -67,13 +68,12 @@ final class Layout {
     firstSlot = new int[ids];
     widths = new int[ids];
     endpoints = new long[ids][];
+    onlySlot = new int[ids];
+    Arrays.fill(onlySlot, WIDE);
     inputs = place(type.inputs, 0, parameters);
     channels = place(type.outputs, inputs, parameters);
     slots = place(type.events, channels, parameters);
     reactions = type.reactions.toArray(new Reaction<?>[0]);
-    // Row 0 allows nothing. It is that of a context whose reaction has returned.
-    readable = new int[(reactions.length + 1) * ids];
-    writable = new int[readable.length];
     for (int mode = Mode.NONE; mode < type.modes.size(); mode++) {
       membersByMode.add(new ArrayList<>());
     }
@@ -88,12 +88,25 @@ final class Layout {
       firstSlot[element.id] = slot;
       widths[element.id] =
           element instanceof Port<?> port ? width(port, port.width, parameters) : 1;
+      onlySlot[element.id] = widths[element.id] == 1 ? slot : WIDE;
       slot += widths[element.id];
-      if (slot > Vertex.MAX_COUNT) {
-        throw Plan.tooLarge(type);
-      }
+      reserve(widths[element.id]);
     }
     return slot;
+  }
+
+  /** Counts vertices that its plans will have, to refuse before any memory goes into them. */
+  void reserve(int count) {
+    vertices += count;
+    if (vertices > Vertex.MAX_COUNT) {
+      throw Plan.tooLarge(type);
+    }
+    if (vertices * Vertex.BYTES > HEAP) {
+      throw type.error(
+          "its children and channels need more than the heap's "
+              + (HEAP >> 20)
+              + " MB: nest them, so that they share plans");
+    }
   }
 
   int width(Element of, Expression<?> width, Object[] parameters) {
@@ -147,36 +160,19 @@ final class Layout {
     for (Connection connection : type.connections) {
       wires.addAll(connection.wires(this::endpointsOf));
     }
-    for (Reaction<?> reaction : reactions) {
-      for (Trigger trigger : reaction.triggers) {
-        if (trigger instanceof Element element) {
-          allow(readable, reaction, element);
-        }
-      }
-      for (State<?> state : type.variables) {
-        if (state.mode == Mode.NONE || state.mode == reaction.mode) {
-          readable[reaction.row + state.id] = state.index + 1;
-        }
-      }
-      reaction.sources.forEach(source -> allow(readable, reaction, source));
-      for (Element effect : reaction.effects) {
-        allow(readable, reaction, effect);
-        allow(writable, reaction, effect);
-      }
-    }
-  }
-
-  private void allow(int[] table, Reaction<?> reaction, Element element) {
-    boolean isOneSlot =
-        widths[element.id] == 1 && !(element instanceof Port<?> port && port.child != null);
-    table[reaction.row + element.id] = isOneSlot ? firstSlot[element.id] + 1 : WIDE;
   }
 
   long[] endpointsOf(Port<?> port) {
-    Child child = port.child;
-    if (child == null && port.isWhole() && endpoints[port.id] != null) {
-      return endpoints[port.id];
+    long[] known = port.isInterleaved ? null : endpoints[port.whole.id];
+    long[] all = known != null ? known : allEndpointsOf(port);
+    if (port.channel >= all.length) {
+      throw type.error(port.name + " has " + all.length + " channels, so " + port + " is not one");
     }
+    return port.channel == Port.ALL ? all : new long[] {all[port.channel]};
+  }
+
+  private long[] allEndpointsOf(Port<?> port) {
+    Child child = port.child;
     List<Member> bank;
     if (child == null) {
       bank = List.of(new Member(Member.SELF, "", this, null, 0));
@@ -202,20 +198,25 @@ final class Layout {
         }
       }
     }
-    if (port.channel >= all.length) {
-      throw type.error(port.name + " has " + all.length + " channels, so " + port + " is not one");
-    }
-    return port.channel == Port.ALL ? all : new long[] {all[port.channel]};
+    return all;
   }
 
   /** The port that a channel's slot belongs to. */
   Port<?> portAt(int slot) {
-    for (Port<?> port : slot < inputs ? type.inputs : type.outputs) {
-      if (slot < firstSlot[port.id] + widths[port.id]) {
-        return port;
+    if (slot < 0 || slot >= channels) {
+      throw new IndexOutOfBoundsException(type + " has no channel " + slot);
+    }
+    List<Port<?>> ports = slot < inputs ? type.inputs : type.outputs;
+    int low = 0;
+    for (int high = ports.size() - 1; low < high; ) {
+      int middle = (low + high + 1) >>> 1;
+      if (firstSlot[ports.get(middle).id] <= slot) {
+        low = middle;
+      } else {
+        high = middle - 1;
       }
     }
-    throw new IndexOutOfBoundsException(type + " has no channel " + slot);
+    return ports.get(low);
   }
 
   String nameOf(int slot) {

@@ -123,6 +123,7 @@ final class Layouts {
         Object[] arguments = Arguments.of(child, i, parameters, classes::isStructural);
         Layout inner = unfold(child.type, arguments, child, depth + 1);
         String name = child.width == null ? child.name : child.name + "[" + i + "]";
+        layout.reserve(1 + inner.channels);
         Member member = new Member(layout.members.size() + i, name, inner, child, i);
         member.isRecursive = isRecursive;
         bank.add(member);

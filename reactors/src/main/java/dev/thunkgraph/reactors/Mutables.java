@@ -3,6 +3,7 @@ package dev.thunkgraph.reactors;
 import dev.thunkgraph.hashing.Value;
 import java.lang.reflect.Array;
 import java.lang.reflect.Constructor;
+import java.lang.reflect.Method;
 import java.lang.reflect.RecordComponent;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -27,6 +28,7 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -55,6 +57,26 @@ final class Mutables {
           "java.util.HashMap", HashMap::new,
           "java.util.LinkedHashMap", LinkedHashMap::new,
           "java.util.TreeMap", TreeMap::new);
+
+  /** The type of a {@code LinkedHashMap} that moves what is read to its end. */
+  private static final String BY_ACCESS = "java.util.LinkedHashMap by access";
+
+  private static final Pattern UNMODIFIABLE =
+      Pattern.compile(
+          "java\\.util\\.(ImmutableCollections\\$|Collections\\$(Unmodifiable|Empty|Singleton|Copies))(?!Sorted|Navigable).*");
+
+  private static final ClassValue<List<Method>> ACCESSORS =
+      new ClassValue<>() {
+        @Override
+        protected List<Method> computeValue(Class<?> record) {
+          List<Method> accessors =
+              Arrays.stream(record.getRecordComponents())
+                  .map(RecordComponent::getAccessor)
+                  .toList();
+          accessors.forEach(Method::trySetAccessible);
+          return accessors;
+        }
+      };
 
   private static final int MAX_DEPTH = 300;
 
@@ -110,9 +132,12 @@ final class Mutables {
     if (isMutable) {
       checkUnshared(object);
     }
+    if (object instanceof Collection || object instanceof Map) {
+      checkContainer(object, isMutable);
+    }
     List<Object> items = new ArrayList<>();
     boolean differs = isMutable && !(type.isArray() && type.getComponentType().isPrimitive());
-    for (Object item : itemsOf(object, isMutable)) {
+    for (Object item : itemsOf(object)) {
       Object frozen = freeze(item, classes);
       differs |= frozen != item && !(item == null && object instanceof Record);
       items.add(frozen);
@@ -126,8 +151,22 @@ final class Mutables {
               ? "Map"
               : object instanceof Set ? "Set" : object instanceof List ? "List" : name;
     }
+    if (object instanceof LinkedHashMap<?, ?> map && isByAccess(map)) {
+      name = BY_ACCESS;
+    }
     classes.put(name, type);
     return differs ? new Frozen(name, items) : object;
+  }
+
+  /** No method tells, but a clone behaves alike. */
+  @SuppressWarnings({"unchecked", "ReturnValueIgnored"})
+  private static boolean isByAccess(LinkedHashMap<?, ?> map) {
+    Map<Object, Object> trial = (Map<Object, Object>) map.clone();
+    trial.clear();
+    trial.put(false, false);
+    trial.put(true, true);
+    trial.get(false);
+    return trial.keySet().iterator().next().equals(true);
   }
 
   private void checkUnshared(Object object) {
@@ -140,10 +179,8 @@ final class Mutables {
     }
   }
 
-  private static Collection<? extends @Nullable Object> itemsOf(Object object, boolean isMutable) {
-    if (object instanceof Collection || object instanceof Map) {
-      checkContainer(object, isMutable);
-    }
+  /** What an object holds; for a map, each key and then its value. */
+  static Collection<? extends @Nullable Object> itemsOf(Object object) {
     if (object instanceof Map<?, ?> map) {
       List<@Nullable Object> items = new ArrayList<>();
       map.forEach((key, value) -> Collections.addAll(items, key, value));
@@ -176,11 +213,7 @@ final class Mutables {
     if (hasComparator) {
       throw new IllegalArgumentException("a " + name + " with a comparator is not a value");
     }
-    boolean isUnmodifiable =
-        name.startsWith("java.util.ImmutableCollections$")
-            || name.matches(
-                "java\\.util\\.Collections\\$(Unmodifiable|Empty|Singleton|Copies)\\w*");
-    if (!isMutable && (!isUnmodifiable || name.contains("Sorted") || name.contains("Navigable"))) {
+    if (!isMutable && !UNMODIFIABLE.matcher(name).matches()) {
       throw new IllegalArgumentException(
           "a " + name + " cannot be restored: use List.of, ArrayList, HashMap or the like");
     }
@@ -189,9 +222,8 @@ final class Mutables {
   private static List<@Nullable Object> fieldsOf(Record record) {
     List<@Nullable Object> fields = new ArrayList<>();
     try {
-      for (RecordComponent component : record.getClass().getRecordComponents()) {
-        component.getAccessor().trySetAccessible();
-        fields.add(component.getAccessor().invoke(record));
+      for (Method accessor : ACCESSORS.get(record.getClass())) {
+        fields.add(accessor.invoke(record));
       }
     } catch (ReflectiveOperationException e) {
       throw new IllegalArgumentException(
@@ -214,6 +246,7 @@ final class Mutables {
       case "Set" -> Collections.unmodifiableSet(new LinkedHashSet<>(items));
       case "Map" ->
           Collections.unmodifiableMap((Map<Object, Object>) fill(new LinkedHashMap<>(), items));
+      case BY_ACCESS -> fill(new LinkedHashMap<>(16, 0.75f, true), items);
       case "java.util.Optional" -> Optional.ofNullable(items.get(0));
       case "java.util.BitSet" -> BitSet.valueOf((long[]) frozen.items.get(0));
       case "java.lang.StringBuilder" -> new StringBuilder((String) frozen.items.get(0));
@@ -230,7 +263,7 @@ final class Mutables {
   }
 
   @SuppressWarnings("unchecked")
-  private static Object fill(Object container, List<@Nullable Object> items) {
+  static Object fill(Object container, List<@Nullable Object> items) {
     if (container instanceof Collection) {
       ((Collection<@Nullable Object>) container).addAll(items);
     }

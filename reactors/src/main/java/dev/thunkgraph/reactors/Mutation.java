@@ -1,7 +1,9 @@
 package dev.thunkgraph.reactors;
 
+import com.google.common.collect.Lists;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -13,7 +15,9 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>If they would close a cycle or exceed the class's causality interface, the mutation is {@link
  * Refusal refused}: no edit remains, nor anything that the body has set, scheduled or requested
- * through this context. An edit that cannot be right, such as a type mismatch, throws a {@link
+ * through this context, or changed in place in the state. A refusal ends the run if the body got a
+ * variable that has over 1,000 items, or that holds more than values, arrays and collections, since
+ * that cannot be put back. An edit that cannot be right, such as a type mismatch, throws a {@link
  * ProgramException}.
  */
 public final class Mutation extends Context {
@@ -22,6 +26,12 @@ public final class Mutation extends Context {
   private final boolean wasRequestedByReset;
   private final List<Runnable> effects = new ArrayList<>(0);
   private @Nullable Edits edits;
+
+  /** Of the variables whose objects the body has been given. */
+  private Map<State<?>, Backup> backups = Map.of();
+
+  /** Read only between tags. */
+  boolean isRefused;
 
   Mutation(PlannedInstance instance, Reaction<?> reaction) {
     super(instance, reaction);
@@ -78,6 +88,16 @@ public final class Mutation extends Context {
   }
 
   @Override
+  @Nullable Object lend(State<?> state) {
+    Object value = super.lend(state);
+    if (value != null && value == variablesBefore[state.index] && !Mutables.isScalar(value)) {
+      backups = backups.isEmpty() ? new LinkedHashMap<>() : backups;
+      backups.computeIfAbsent(state, unused -> new Backup(value));
+    }
+    return value;
+  }
+
+  @Override
   public void requestStop() {
     checkOpen();
     effects.add(instance.run::requestStop);
@@ -103,9 +123,32 @@ public final class Mutation extends Context {
     String objection = isEdited && edits != null ? edits.apply() : null;
     if (objection == null) {
       effects.forEach(Runnable::run);
-      return;
+    } else {
+      refuse(objection);
     }
+    // An inlet may keep this object for as long as the program runs.
+    edits = null;
+    backups = Map.of();
+    effects.clear();
+  }
+
+  private void refuse(String objection) {
+    isRefused = true;
     System.arraycopy(variablesBefore, 0, instance.variables, 0, variablesBefore.length);
+    // A later backup may have seen what the body had already done to a part that they share.
+    for (Map.Entry<State<?>, Backup> lent : Lists.reverse(List.copyOf(backups.entrySet()))) {
+      try {
+        lent.getValue().restore();
+      } catch (IllegalArgumentException e) {
+        throw reaction.owner.error(
+            "the mutation is refused, since "
+                + objection
+                + ", but the state "
+                + lent.getKey()
+                + " cannot be put back as it was: "
+                + e.getMessage());
+      }
+    }
     Modes modes = instance.timetable.modes;
     if (modes != null) {
       modes.requested = requestedBefore;

@@ -174,6 +174,7 @@ final class Plan {
   private Vertex addReaction(Reaction<?> reaction) {
     Vertex vertex = add(Vertex.REACTION, reaction.index, null);
     vertex.reaction = reaction;
+    vertex.plainBody = reaction.plainBody();
     reactions[reaction.index] = vertex;
     for (Trigger trigger : reaction.triggers) {
       for (Vertex source : verticesOf(trigger)) {

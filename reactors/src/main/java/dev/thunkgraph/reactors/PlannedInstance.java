@@ -30,9 +30,13 @@ final class PlannedInstance extends Instance {
   /** The children that shut down at this tag with no seat in the plan. */
   private @Nullable List<Instance> leaving;
 
-  /** Chosen as a tag begins. */
+  /** Chosen as a tag begins, and set by {@link #follow}. */
   @SuppressWarnings("NullAway.Init")
   Plan plan;
+
+  /** Those of the plan, one load nearer. */
+  @SuppressWarnings("NullAway.Init")
+  private Vertex[] slots;
 
   /** Its own time at this tag. */
   long now;
@@ -77,8 +81,13 @@ final class PlannedInstance extends Instance {
   void choosePlan(PortOrder order) {
     int mode = timetable.modes == null ? 0 : timetable.modes.current;
     if (plan == null || !order.isSameAs(plan.order) || plan.mode != mode) {
-      plan = (structure == null ? layout.lower(order) : structure.lower(order))[mode];
+      follow((structure == null ? layout.lower(order) : structure.lower(order))[mode]);
     }
+  }
+
+  void follow(Plan chosen) {
+    plan = chosen;
+    slots = chosen.slots;
   }
 
   /** Puts on the agenda what a queue has for this tag, which is at {@code time} in its mode. */
@@ -93,17 +102,18 @@ final class PlannedInstance extends Instance {
         if (line.source instanceof Wire wire) {
           agenda.add(requireNonNull(plan.at(wire.to).feeder).key);
         } else {
-          fire(line, line.takeDue(time, microstep), time);
+          fire(Timetable.eventOf(id), line.takeDue(time, microstep), time);
         }
       }
     }
   }
 
-  /** Makes a timer or action present. */
-  void fire(Line line, Object value, long time) {
-    int slot = layout.channels + (line.id >> 1) - 1;
+  /** Makes a timer or action present, by its place among those of the class. */
+  void fire(int event, Object value, long time) {
+    Line line = timetable.line(event);
+    int slot = layout.channels + event;
     fill(slot, value);
-    trigger(plan.slots[slot]);
+    trigger(slots[slot]);
     if (line.delay > 0 && line.source instanceof Timer) {
       schedule(line, Ticks.sum(time, line.delay), value);
     }
@@ -122,7 +132,7 @@ final class PlannedInstance extends Instance {
   @Override
   void receive(int slot, Object value) {
     if (fill(slot, value)) {
-      Vertex input = plan.slots[slot];
+      Vertex input = slots[slot];
       if (input.wireCount == 0) {
         trigger(input);
       } else {
@@ -144,10 +154,10 @@ final class PlannedInstance extends Instance {
   /** A reaction sets an output, which a later one may replace. */
   void write(int slot, Object value) {
     if (fill(slot, value)) {
-      if (plan.slots[slot].key < limit) {
+      if (slots[slot].key < limit) {
         emit(slot);
       } else {
-        agenda.add(plan.slots[slot].key);
+        agenda.add(slots[slot].key);
       }
     }
   }
@@ -165,7 +175,7 @@ final class PlannedInstance extends Instance {
     while (agenda.first() < end) {
       Vertex vertex = plan.vertices[Vertex.idOf(agenda.take())];
       if (vertex.reaction != null) {
-        react(vertex.reaction);
+        react(vertex.reaction, vertex.plainBody);
       } else if (vertex.seat != null) {
         step(vertex);
       } else {
@@ -186,10 +196,12 @@ final class PlannedInstance extends Instance {
     }
   }
 
-  private void react(Reaction<?> reaction) {
+  private void react(Reaction<?> reaction, @Nullable Body<Context> body) {
     try {
-      if (reaction.site != Reaction.NO_SITE && signals == 0 && run.tracer == null) {
-        CallSites.run(this, reaction);
+      if (body != null && signals == 0 && run.tracer == null) {
+        Context context = new Context(this, reaction);
+        body.run(context);
+        context.close();
       } else {
         reactWithCare(reaction);
       }
@@ -236,7 +248,7 @@ final class PlannedInstance extends Instance {
   private void forward(Vertex from, Object value) {
     Vertex only = from.onlyFeed;
     if (only != null && only.kind == Vertex.CHILD_INPUT) {
-      deliver(only.seat(), only.slot, value);
+      deliver(only, value);
     } else {
       forwardToAll(from, value);
     }
@@ -246,7 +258,7 @@ final class PlannedInstance extends Instance {
     for (int i = 0; i < from.feedCount; i++) {
       Vertex to = from.feeds[i];
       if (to.kind == Vertex.CHILD_INPUT) {
-        deliver(to.seat(), to.slot, value);
+        deliver(to, value);
       } else if (to.kind == Vertex.OUTPUT) {
         fill(to.slot, value);
         emit(to.slot);
@@ -259,20 +271,22 @@ final class PlannedInstance extends Instance {
     }
   }
 
-  void deliver(Seat seat, int slot, Object value) {
-    Instance child = activate(seat);
+  /** Sets an input of a child. */
+  void deliver(Vertex input, Object value) {
+    Instance child = activate(input);
     if (child != null) {
-      child.receive(slot, value);
-      comeBackTo(seat, child);
+      child.receive(input.slot, value);
+      comeBackTo(input.seat(), child);
     }
   }
 
-  /** The child in a seat, with this tag begun; null if it is deleted. */
-  @Nullable Instance activate(Seat seat) {
-    Instance child = children[seat.index];
+  /** The child that a vertex is of, with this tag begun; null if it is deleted. */
+  @Nullable Instance activate(Vertex vertex) {
+    Instance child = children[vertex.member];
     if (child != null && !child.isActive) {
+      Seat seat = vertex.seat();
       child.nextActive = firstActive;
-      firstActive = seat.index;
+      firstActive = vertex.member;
       child.begin(seat.order, timeIn(seat.mode));
     }
     return child;
@@ -291,11 +305,31 @@ final class PlannedInstance extends Instance {
       return;
     }
     Seat seat = step.seat();
-    Instance child = activate(seat);
-    if (child != null) {
-      child.advance(step.level);
-      collect(seat, child);
+    Instance child = activate(step);
+    // A value that passes from child to child, with nothing else to do first, skips the agenda.
+    for (int level = step.level; child != null; ) {
+      child.advance(level);
+      int slot = child.onlyEmitted();
+      Vertex to = slot == END ? null : seat.ports[slot].onlyFeed;
+      Instance next = to == null || to.kind != Vertex.CHILD_INPUT ? null : activate(to);
+      if (to == null || next == null) {
+        collect(seat, child);
+        return;
+      }
+      next.receive(to.slot, requireNonNull(child.values[child.takeEmitted()]));
+      comeBackTo(seat, child);
+      seat = to.seat();
+      child = next;
+      level = child.pendingLevel();
+      if (level == NOTHING_PENDING || !isNext(seat.steps[level])) {
+        comeBackTo(seat, child);
+        return;
+      }
     }
+  }
+
+  private boolean isNext(long key) {
+    return key < limit && Vertex.orderOf(key) < Vertex.orderOf(agenda.first());
   }
 
   /** Takes over what a child's advance has brought. */

@@ -18,6 +18,9 @@ public final class Port<T> extends Element implements Trigger {
 
   final Port<T> declared;
 
+  /** The port that it is a channel or an interleaving of, or else itself. */
+  final Port<T> whole;
+
   /** The one channel that is meant, or {@link #ALL}. */
   final int channel;
 
@@ -30,6 +33,7 @@ public final class Port<T> extends Element implements Trigger {
     this.width = width;
     this.child = null;
     this.declared = this;
+    this.whole = this;
     this.channel = ALL;
     this.isInterleaved = false;
   }
@@ -41,6 +45,7 @@ public final class Port<T> extends Element implements Trigger {
     this.width = declared.width;
     this.child = child;
     this.declared = declared;
+    this.whole = this;
     this.channel = ALL;
     this.isInterleaved = false;
   }
@@ -52,6 +57,7 @@ public final class Port<T> extends Element implements Trigger {
     this.width = whole.width;
     this.child = whole.child;
     this.declared = whole.declared;
+    this.whole = whole;
     this.channel = channel;
     this.isInterleaved = isInterleaved;
   }
@@ -66,12 +72,12 @@ public final class Port<T> extends Element implements Trigger {
     if (channel < 0 || this.channel != ALL) {
       throw owner.error(this + " has no channel " + channel);
     }
-    return new Port<>(this, channel, isInterleaved);
+    return new Port<>(whole, channel, isInterleaved);
   }
 
   /** A bank's port, to connect channel first: channel 0 of every member, then channel 1. */
   public Port<T> interleaved() {
-    return new Port<>(this, channel, true);
+    return new Port<>(whole, channel, true);
   }
 
   /** Whether its reactor reads it: an input of its own, or an output of a child. */

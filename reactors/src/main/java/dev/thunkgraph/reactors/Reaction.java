@@ -21,8 +21,6 @@ public final class Reaction<C extends Context> {
   /** The user's function, method or operator, and what it is applied to. */
   record Source(Object code, List<?> arguments) {}
 
-  static final int NO_SITE = -1;
-
   final ReactorClass owner;
   final int index;
   final int mode;
@@ -46,11 +44,10 @@ public final class Reaction<C extends Context> {
   @Nullable Source handlerSource;
   boolean isPure;
 
-  /** Where its row starts in the tables of a {@link Layout}; set when its class is sealed. */
-  int row;
+  /** Each an {@link ElementSet} of ports, timers and actions; set when its class is sealed. */
+  @Nullable Element[] readable = {};
 
-  /** Set then too: one of the {@link CallSites}, unless it is a mutation or has a deadline. */
-  int site = NO_SITE;
+  @Nullable Element[] writable = {};
 
   Reaction(ReactorClass owner, int mode, boolean isMutation, List<Trigger> triggers) {
     this.owner = owner;
@@ -237,6 +234,24 @@ public final class Reaction<C extends Context> {
           }
         };
     reads(a, b).writes(out).pure().runs(call, new Source(operator, List.of(a, b, out)));
+  }
+
+  void seal() {
+    List<Element> all = new ArrayList<>(sources);
+    all.addAll(effects);
+    for (Trigger trigger : triggers) {
+      if (trigger instanceof Element element) {
+        all.add(element);
+      }
+    }
+    readable = ElementSet.of(all);
+    writable = ElementSet.of(effects);
+  }
+
+  /** Null if it is a mutation or has a deadline. */
+  @SuppressWarnings("unchecked")
+  @Nullable Body<Context> plainBody() {
+    return isMutation || deadline != null ? null : (Body<Context>) body;
   }
 
   boolean isDeclaredPure() {

@@ -290,7 +290,10 @@ public final class ReactorClass extends Scope {
     return isSealed;
   }
 
-  void seal() {
+  synchronized void seal() {
+    if (isSealed) {
+      return;
+    }
     if (!modes.isEmpty() && initialMode == Mode.NONE) {
       throw error("none of its modes " + modes + " is the initial one");
     }
@@ -298,12 +301,7 @@ public final class ReactorClass extends Scope {
     if (factory != null && ownParts + connections.size() + reactions.size() > 0) {
       throw error("a native reactor declares only parameters and ports");
     }
-    for (Reaction<?> reaction : reactions) {
-      reaction.row = (reaction.index + 1) * nextId();
-      if (!reaction.isMutation && reaction.deadline == null) {
-        reaction.site = CallSites.siteOf(reaction.body);
-      }
-    }
+    reactions.forEach(Reaction::seal);
     isSealed = true;
   }
 

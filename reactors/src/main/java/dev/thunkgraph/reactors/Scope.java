@@ -24,6 +24,7 @@ public abstract sealed class Scope implements Composite permits ReactorClass, Mo
     owner().checkVariables(initial, "the state " + name, false);
     Object literal = Formula.literalOf(initial);
     if (literal != null) {
+      Formula.convert(literal, Element.boxed(type), () -> owner().name + ": the state " + name);
       try {
         Mutables.copy(literal);
       } catch (IllegalArgumentException e) {

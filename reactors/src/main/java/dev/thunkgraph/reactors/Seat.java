@@ -42,6 +42,7 @@ final class Seat {
       int kind = slot < layout.inputs ? Vertex.CHILD_INPUT : Vertex.CHILD_OUTPUT;
       ports[slot] = plan.add(kind, slot, this);
     }
+
     int[] joined = Channels.NONE;
     for (int output = 0; output < layout.dependencies.length; output++) {
       int[] inputs = layout.dependencies[output];
@@ -97,7 +98,7 @@ final class Seat {
       Vertex port = ports[input];
       int found = port.order() == start.order() ? 0 : Arrays.binarySearch(steps, port.key);
       port.level = found >= 0 ? found : -found - 2;
-      port.step = steps[port.level];
+
       levels[input] = port.level;
     }
     if (!order.has(levels)) {

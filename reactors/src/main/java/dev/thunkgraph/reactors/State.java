@@ -35,11 +35,18 @@ public final class State<T> extends Element {
     Supplier<String> place = () -> owner + ": the state " + name;
     Object value = Formula.convert(Formula.evaluate(initial, parameters, 0, place), type, place);
     try {
-      return literal != null || initial instanceof Parameter ? Mutables.copy(value) : value;
+      return literal != null || usesAnObject(initial, parameters) ? Mutables.copy(value) : value;
     } catch (IllegalArgumentException notAValue) {
       // Only a parameter can get here, and whoever passed such an object means it to be shared.
       return value;
     }
+  }
+
+  /** Whether its value may be a parameter's object or a part of one, which siblings share. */
+  private static boolean usesAnObject(Expression<?> expression, Object[] parameters) {
+    return expression instanceof Formula<?> formula
+        ? formula.operands.stream().anyMatch(operand -> usesAnObject(operand, parameters))
+        : !Mutables.isScalar(parameters[((Parameter<?>) expression).index]);
   }
 
   /** Makes a reset of an enclosing mode restore its initial value. */

@@ -111,7 +111,7 @@ final class Teamwork {
     private volatile int failedAt = Integer.MAX_VALUE;
 
     void add(PlannedInstance parent, Vertex step) {
-      Instance child = parent.activate(step.seat());
+      Instance child = parent.activate(step);
       if (child != null) {
         steps.add(step);
         children.add(child);

@@ -63,8 +63,12 @@ final class Timetable {
     return id >> 1;
   }
 
+  static int eventOf(int id) {
+    return (id >> 1) - 1;
+  }
+
   Line lineOf(int id) {
-    return line((id >> 1) - 1);
+    return line(eventOf(id));
   }
 
   /** That of a timer or action, by its place among those of the class. */
@@ -85,7 +89,7 @@ final class Timetable {
       if (id >> 1 > lines.length) {
         lines = Arrays.copyOf(lines, id);
       }
-      lines[(id >> 1) - 1] = line;
+      lines[eventOf(id)] = line;
       flights.byWire.put(wire, line);
     }
     return line;
@@ -96,7 +100,7 @@ final class Timetable {
     Line line = flights == null ? null : flights.byWire.remove(wire);
     if (line != null) {
       line.queue.remove(line.id);
-      lines[(line.id >> 1) - 1] = null;
+      lines[eventOf(line.id)] = null;
       requireNonNull(flights).freeIds.push(line.id);
     }
   }

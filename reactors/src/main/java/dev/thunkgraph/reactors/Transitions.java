@@ -77,7 +77,7 @@ final class Transitions {
       if (type.events.get(i) instanceof Timer timer && timer.mode == mode) {
         long offset = timer.offset.ticks(instance.parameters);
         if (offset == 0) {
-          instance.fire(instance.timetable.line(i), true, now);
+          instance.fire(i, true, now);
         } else {
           instance.schedule(instance.timetable.line(i), Ticks.sum(now, offset), true);
         }

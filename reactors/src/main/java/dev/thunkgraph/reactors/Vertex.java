@@ -14,6 +14,10 @@ import org.jspecify.annotations.Nullable;
 final class Vertex {
   private static final int BITS = 23;
   static final int MAX_COUNT = (1 << BITS) - 2;
+
+  /** About how much memory one takes, with its edges. */
+  static final int BYTES = 200;
+
   static final int MAX_LEVEL = (1 << (63 - 2 * BITS)) - 2;
 
   /** An input of the reactor, or one of its timers or actions. */
@@ -47,6 +51,14 @@ final class Vertex {
 
   final @Nullable Seat seat;
   @Nullable Reaction<?> reaction;
+
+  // Copies. A step is a chain of loads that each wait for the last, and these make it shorter.
+  /** The index of its seat. */
+  final int member;
+
+  /** That of its reaction, unless that is a mutation or has a deadline. */
+  @Nullable Body<Context> plainBody;
+
   long key;
 
   /** The reactor's input channels that it depends on. */
@@ -82,9 +94,6 @@ final class Vertex {
   /** Of a child: the level in its port order at which an input is known, or an output final. */
   int level;
 
-  /** Of a child's input: the key of the step that advances the child to its level. */
-  long step;
-
   /** Scratch for one walk, which sets it back to 0. */
   int mark;
 
@@ -93,6 +102,7 @@ final class Vertex {
     this.kind = kind;
     this.slot = slot;
     this.seat = seat;
+    this.member = seat == null ? Member.SELF : seat.index;
     this.key = id;
   }
 

@@ -286,4 +286,28 @@ class CheckpointsTest {
       assertThat(RUNS).hasValue(2);
     }
   }
+
+  @Test
+  void aMapInTheOrderOfAccessStaysSo() {
+    ReactorClass main = new ReactorClass("Main");
+    State<Map<Long, Long>> recent =
+        main.state("recent", Map.class, new LinkedHashMap<>(4, 0.75f, true));
+    main.reaction(main.timer("t", ms(0), ms(1)))
+        .runs(r -> r.get(recent).put(r.elapsed().toMillis() % 2, 0L));
+    main.reaction(SHUTDOWN).runs(r -> see(r, r.get(recent).keySet()));
+
+    assertThat(traceOf(main, 2)).containsExactly("(2,0) [1, 0]");
+  }
+
+  @Test
+  void stateThatIsTakenFromAParameterIsNotSharedBySiblings() {
+    ReactorClass type = new ReactorClass("Tally");
+    Parameter<int[][]> table = type.parameter("table", int[][].class, new int[][] {{0}});
+    State<int[]> row = type.stateFrom("row", int[].class, table.map(rows -> rows[0]));
+    type.reaction(STARTUP).runs(r -> see(r, ++r.get(row)[0]));
+    ReactorClass main = new ReactorClass("Main");
+    main.bank("twins", type, 2);
+
+    assertThat(traceOf(main)).containsExactly("(0,0) 1", "(0,0) 1");
+  }
 }

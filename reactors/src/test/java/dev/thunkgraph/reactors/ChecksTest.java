@@ -191,4 +191,28 @@ class ChecksTest {
 
     assertRefused(main, "Ring: a causality cycle: only.in -> only.out -> only.in");
   }
+
+  @Test
+  void moreChannelsThanAPlanHoldsAreRefusedBeforeAnyIsMade() {
+    ReactorClass wide = new ReactorClass("Wide");
+    wide.input("in", Integer.class, Expression.of(1000));
+    ReactorClass main = new ReactorClass("Main");
+    main.bank("all", wide, 1_000_000);
+
+    assertRefused(main, "Main: ", "children and channels", "nest them");
+  }
+
+  /** Tables of each reaction by each port would take gigabytes. */
+  @Test
+  void aClassWithManyReactionsAndSingleChannelsIsCheckedInLinearSpace() {
+    int count = 25_000;
+    ReactorClass main = new ReactorClass("Main");
+    Port<Integer> in = main.input("in", Integer.class, Expression.of(count));
+    for (int i = 0; i < count; i++) {
+      main.reaction(main.action("a" + i));
+      main.connect(in.channel(i), main.output("o" + i, Integer.class));
+    }
+
+    assertThat(Program.of(main).causality(main)).hasSize(count).containsEntry("o9", Set.of("in"));
+  }
 }

@@ -7,11 +7,15 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.thunkgraph.reactors.json.ProgramFile;
 import dev.thunkgraph.strategies.Engine;
+import java.io.IOException;
+import java.io.RandomAccessFile;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -138,6 +142,9 @@ class JsonTest {
           ["out", "count"] | ["count", "out"] | takes a Port for count, which is a State
           "reset(Done)" | "Done" | p.json:29:9: Counter: an effect is a port, an action
           {"start": { | {"strat": { | which has no parameter strat
+          "initial": {"parameter": "start"} | "initial": "none" | p.json:21:26: Counter: the state count takes java.lang.Long
+          "default": 2 | "default": "two" | p.json:6:13: Main: the parameter width takes java.lang.Integer
+          "to": "out" | "to": "interleaved(interleaved(out))" | is not a port
           "initial": true | "initial": false | Counter: none of its modes [Counting, Done] is the initial one
           "Done": {} | "Done": {"at": "Counter.lf:7:3", "initial": true} | Counter.lf:7:3: Counter: both
           """)
@@ -164,5 +171,31 @@ class JsonTest {
     assertThatThrownBy(() -> outputsOf(file, Map.of())).hasMessageContaining("Library is external");
     assertThatThrownBy(() -> parse(bytesOf(json.replace("l.b", "l.a"))).program(Map.of()))
         .isInstanceOf(CausalityException.class);
+  }
+
+  @Test
+  void beyondALimitItIsRefused(@TempDir Path folder) throws IOException {
+    assertThatThrownBy(() -> parse(bytesOf("[".repeat(100_000))))
+        .hasMessage("p.json:1:201: brackets may nest only 200 deep");
+    assertThatThrownBy(
+            () -> parse(bytesOf(PROGRAM.replace("\"int\"", "\"int" + "[]".repeat(100_000) + '"'))))
+        .hasMessage("p.json:7:40: an array may have at most 100 dimensions");
+    Path large = folder.resolve("large.json");
+    try (RandomAccessFile sparse = new RandomAccessFile(large.toFile(), "rw")) {
+      sparse.setLength(3L << 30);
+    }
+    assertThatThrownBy(() -> ProgramFile.read(large, List.of()))
+        .hasMessageEndingWith("large.json:1:1: the file is larger than 64 MiB");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"byte, -128", "short, 300", "char, \"c\"", "float, 3000000000"})
+  void everyPrimitiveTypeHasLiterals(String type, String literal) {
+    String json =
+        """
+        {"main": "M", "reactors": {"M": {"parameters": {"p": {"type": "%s", "default": %s}}}}}"""
+            .formatted(type, literal);
+
+    assertThat(parse(bytesOf(json)).program(Map.of()).instances()).isOne();
   }
 }

@@ -14,7 +14,17 @@ import static dev.thunkgraph.reactors.Parts.sink;
 import static dev.thunkgraph.reactors.Parts.sum;
 import static dev.thunkgraph.reactors.Parts.times;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.thunkgraph.strategies.Engine;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.TreeMap;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -198,5 +208,80 @@ class MutationsTest {
 
     assertThat(traceOf(main, 50))
         .containsExactly("(20,0) sink=0", "(30,0) ends", "(50,0) sink=3", "(50,0) ends");
+  }
+
+  record Crew(List<String> names, int[] sizes) {}
+
+  /** Its mutation at startup does something, and is then refused. */
+  private static Reaction<Mutation> refused(ReactorClass main, Body<Mutation> body) {
+    ReactorClass pass = times(1);
+    Reaction<Mutation> mutation = main.mutation(STARTUP).creates(pass);
+    mutation.runs(
+        m -> {
+          body.run(m);
+          Child ring = m.create("ring", pass);
+          m.connect(out(ring), in(ring));
+        });
+    return mutation;
+  }
+
+  private static List<String> runUntilItStarves(ReactorClass main) {
+    try (Engine engine = Engine.inMemory()) {
+      Program.of(main).on(engine).fast().keepAlive(false).onRefusal(it -> see("refused")).run();
+    }
+    return Observed.take();
+  }
+
+  @Test
+  void aRefusalUndoesWhatWasChangedInPlace() {
+    ReactorClass main = new ReactorClass("Main");
+    Crew shared = new Crew(new ArrayList<>(List.of("ann")), new int[] {1});
+    Map<String, Crew> byName = new TreeMap<>(Comparator.reverseOrder());
+    byName.put("a", shared);
+    State<Map<String, Crew>> crews =
+        main.stateFrom("crews", Map.class, Expression.fresh(() -> byName));
+    State<Crew> first = main.stateFrom("first", Crew.class, Expression.fresh(() -> shared));
+    State<StringBuilder> log = main.state("log", StringBuilder.class, new StringBuilder("new"));
+    State<BitSet> bits = main.state("bits", BitSet.class, BitSet.valueOf(new long[] {2}));
+    State<List<Duration>> times = main.state("times", List.class, List.of(ms(1)));
+    refused(
+        main,
+        m -> {
+          m.get(first).names.add("bob");
+          m.get(crews).get("a").sizes[0] += m.get(times).size();
+          m.get(crews).put("b", shared);
+          m.get(log).append(" ring");
+          m.get(bits).flip(0, 3);
+        });
+    main.reaction(SHUTDOWN).runs(r -> see(r.get(log) + " " + r.get(bits)));
+
+    assertThat(runUntilItStarves(main)).containsExactly("refused", "new {1}");
+    assertThat(byName).containsOnlyKeys("a");
+    assertThat(shared.names).containsExactly("ann");
+    assertThat(shared.sizes).containsExactly(1);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"java.util.Random is not a value", "it has more than 1000 items"})
+  void aRefusalThatCannotBeUndoneEndsTheRun(String reason) {
+    ReactorClass main = new ReactorClass("Main");
+    Object object = reason.contains("Random") ? List.of(new Random(1)) : new int[1001];
+    State<Object> held = main.stateFrom("held", Object.class, Expression.fresh(() -> object));
+    refused(main, m -> m.get(held));
+
+    assertThatThrownBy(() -> runUntilItStarves(main))
+        .isInstanceOf(ReactionException.class)
+        .hasMessageContainingAll("close the cycle", "the state held cannot be put back", reason);
+  }
+
+  @Test
+  void aRefusalDropsWhatWasScheduledThroughAnInlet() {
+    ReactorClass main = new ReactorClass("Main");
+    Action<String> key = main.physicalAction("key", String.class);
+    refused(main, m -> m.inlet(key).schedule("undone")).schedules(key);
+    main.mutation(STARTUP).schedules(key).runs(m -> m.inlet(key).schedule("kept"));
+    main.reaction(key).runs(r -> see(r.get(key)));
+
+    assertThat(runUntilItStarves(main)).containsExactly("refused", "kept");
   }
 }

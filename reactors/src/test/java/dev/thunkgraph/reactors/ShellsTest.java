@@ -206,4 +206,19 @@ class ShellsTest {
       assertThat(execution.instances()).isEqualTo(1);
     }
   }
+
+  @Test
+  void anEventFromBeforeTheFirstTagIsNotLost() {
+    ReactorClass main = new ReactorClass("Main");
+    Action<Integer> key = main.physicalAction("key", Integer.class);
+    List<Integer> keys = new ArrayList<>();
+    main.reaction(key).runs(r -> keys.add(r.get(key)));
+    try (Engine engine = Engine.inMemory();
+        Execution execution = Program.of(main).on(engine).keepAlive(false).start()) {
+      execution.inlet("main", key).schedule(7);
+      execution.run();
+    }
+
+    assertThat(keys).containsExactly(7);
+  }
 }

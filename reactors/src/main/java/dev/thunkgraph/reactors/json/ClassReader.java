@@ -1,5 +1,7 @@
 package dev.thunkgraph.reactors.json;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.thunkgraph.reactors.Action;
 import dev.thunkgraph.reactors.Child;
 import dev.thunkgraph.reactors.Connection;
@@ -17,6 +19,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** Declares one class from its JSON: first what other classes can name, and then the rest. */
 final class ClassReader {
@@ -39,6 +43,9 @@ final class ClassReader {
           "external",
           "pure",
           "version");
+
+  private static final Pattern PORT =
+      Pattern.compile("(?:interleaved\\(([^()\\[]*)\\)|([^()\\[]*))(?:\\[(\\d{1,9})])?");
 
   final ReactorClass type;
   final JavaNames java;
@@ -211,18 +218,13 @@ final class ClassReader {
    * Such as {@code in}, {@code child.out}, {@code bank.out[3]} or {@code interleaved(bank.out)}.
    */
   private Port<?> port(String name, Node place) {
-    if (name.startsWith("interleaved(") && name.endsWith(")")) {
-      return port(name.substring("interleaved(".length(), name.length() - 1), place).interleaved();
-    }
-    int bracket = name.lastIndexOf('[');
-    if (bracket > 0 && name.substring(bracket).matches("\\[\\d{1,9}]")) {
-      int channel = Integer.parseInt(name, bracket + 1, name.length() - 1, 10);
-      return port(name.substring(0, bracket), place).channel(channel);
-    }
-    if (!(named(name) instanceof Port<?> port)) {
+    Matcher parts = PORT.matcher(name);
+    if (!parts.matches()
+        || !(named(requireNonNullElse(parts.group(1), parts.group(2))) instanceof Port<?> whole)) {
       throw place.error(type + ": " + name + " is not a port");
     }
-    return port;
+    Port<?> port = parts.group(1) != null ? whole.interleaved() : whole;
+    return parts.group(3) != null ? port.channel(Integer.parseInt(parts.group(3))) : port;
   }
 
   /** What the class declares under a name, a port of a child, or else a reactor class. */

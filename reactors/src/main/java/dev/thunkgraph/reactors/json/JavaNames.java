@@ -26,6 +26,8 @@ final class JavaNames {
           Map.entry("Object", Object.class),
           Map.entry("time", Duration.class));
 
+  private static final int MOST_DIMENSIONS = 100;
+
   private final ClassLoader loader;
 
   JavaNames(ClassLoader loader) {
@@ -38,14 +40,23 @@ final class JavaNames {
   }
 
   private Class<?> type(String name, Node place) {
-    if (name.endsWith("[]")) {
-      String element = name.substring(0, name.length() - 2);
-      Class<?> type = type(element, place);
-      return (SHORT.containsKey(element) ? MethodType.methodType(type).unwrap().returnType() : type)
-          .arrayType();
+    int end = name.length();
+    while (name.startsWith("[]", end - 2)) {
+      end -= 2;
     }
-    Class<?> known = SHORT.get(name);
-    return known != null ? known : load(name, place);
+    int dimensions = (name.length() - end) / 2;
+    if (dimensions > MOST_DIMENSIONS) {
+      throw place.error("an array may have at most " + MOST_DIMENSIONS + " dimensions");
+    }
+    Class<?> known = SHORT.get(name.substring(0, end));
+    Class<?> type = known != null ? known : load(name.substring(0, end), place);
+    if (known != null && dimensions > 0) {
+      type = MethodType.methodType(type).unwrap().returnType();
+    }
+    for (int i = 0; i < dimensions; i++) {
+      type = type.arrayType();
+    }
+    return type;
   }
 
   private Class<?> load(String name, Node place) {

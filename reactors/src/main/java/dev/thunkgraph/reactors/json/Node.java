@@ -24,6 +24,8 @@ final class Node {
     }
   }
 
+  private static final int MOST_NESTING = 200;
+
   private final String file;
   private final JsonLocation location;
 
@@ -59,6 +61,9 @@ final class Node {
   private static Node read(String file, JsonParser parser) throws IOException {
     JsonLocation start = parser.currentTokenLocation();
     JsonToken token = parser.currentToken();
+    if (parser.getParsingContext().getNestingDepth() > MOST_NESTING) {
+      throw new Node(file, start, "").error("brackets may nest only " + MOST_NESTING + " deep");
+    }
     if (token == JsonToken.START_OBJECT) {
       Map<String, Node> members = new LinkedHashMap<>();
       for (String key; (key = parser.nextFieldName()) != null; ) {

@@ -7,6 +7,7 @@ import dev.thunkgraph.reactors.ProgramException;
 import dev.thunkgraph.reactors.ReactorClass;
 import dev.thunkgraph.reactors.Ticks;
 import java.io.IOException;
+import java.io.InputStream;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.nio.charset.StandardCharsets;
@@ -24,6 +25,8 @@ import java.util.OptionalLong;
  * is a {@link ProgramException} that starts with its place.
  */
 public final class ProgramFile {
+  private static final int MOST_BYTES = 64 << 20;
+
   private final String name;
   private final byte[] json;
   private final ClassLoader loader;
@@ -55,7 +58,14 @@ public final class ProgramFile {
 
   /** Reads a file. Its Java classes come from {@code classPath}, and then from its own list. */
   public static ProgramFile read(Path file, List<Path> classPath) throws IOException {
-    byte[] json = Files.readAllBytes(file);
+    byte[] json;
+    try (InputStream in = Files.newInputStream(file)) {
+      json = in.readNBytes(MOST_BYTES + 1);
+    }
+    if (json.length > MOST_BYTES) {
+      throw new ProgramException(
+          file + ":1:1: the file is larger than " + (MOST_BYTES >> 20) + " MiB");
+    }
     Node root = Node.parse(file.toString(), json);
     List<URL> urls = new ArrayList<>();
     for (Path entry : classPath) {
