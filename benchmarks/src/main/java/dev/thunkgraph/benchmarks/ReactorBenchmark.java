@@ -22,10 +22,14 @@ public final class ReactorBenchmark {
   private static final int ROUNDS = 5;
   private static final long WARM_UP_NANOS = 4_000_000_000L;
 
-  /** {@code result} gives what a size must come to. Times are for each unit of the size. */
+  /**
+   * {@code result} gives what a size must come to, and a target of 0 is none. Times are for each
+   * unit of the size.
+   */
   private record Case(
       String name,
-      String unit,
+      String title,
+      int target,
       int size,
       int peerSize,
       BiFunction<ReactorPrograms, Integer, ReactorClass> program,
@@ -33,26 +37,50 @@ public final class ReactorBenchmark {
 
   private static final List<Case> CASES =
       List.of(
-          new Case("ping-pong", "round", 2_000_000, 100_000, ReactorPrograms::pingPong, n -> n),
-          new Case("thread ring", "hop", 2_000_000, 100_000, ReactorPrograms::threadRing, n -> n),
-          new Case("counting", "number", 2_000_000, 100_000, ReactorPrograms::counting, n -> n),
+          new Case(
+              "ping-pong",
+              "a round of ping-pong",
+              16,
+              2_000_000,
+              100_000,
+              ReactorPrograms::pingPong,
+              n -> n),
+          new Case(
+              "thread ring",
+              "a hop of the thread ring",
+              0,
+              2_000_000,
+              100_000,
+              ReactorPrograms::threadRing,
+              n -> n),
+          new Case(
+              "counting",
+              "a number of counting",
+              0,
+              2_000_000,
+              100_000,
+              ReactorPrograms::counting,
+              n -> n),
           new Case(
               "sieve",
-              "number",
+              "a number of the sieve up to 100,000",
+              0,
               100_000,
               100_000,
               ReactorPrograms::sieve,
               ReactorBenchmark::primesUpTo),
           new Case(
               "one mutation in each reactor",
-              "mutation",
+              "create and connect, once in each of 2,000 reactors",
+              20,
               2_000,
               2_000,
               (programs, n) -> programs.spawners(n, 1),
               n -> n),
           new Case(
               "all mutations in one reactor",
-              "mutation",
+              "create and connect, 500 times in one reactor",
+              20,
               500,
               500,
               (programs, n) -> programs.spawners(1, n),
@@ -65,16 +93,46 @@ public final class ReactorBenchmark {
     try (Engine engine = Engine.open(folder)) {
       for (Case each : CASES) {
         if (names.length == 0 || Arrays.asList(names).contains(each.name)) {
-          double ours = median(each, engine) / each.size;
-          double theirs = peerMedian(each) / each.peerSize;
-          System.out.printf(
-              "%-30s %8.1f ns a %-8s reactor-ts %9.1f  %6.1fx%n",
-              each.name, ours, each.unit, theirs, theirs / ours);
+          compare(each, engine);
         }
       }
     } finally {
       Removal.delete(folder);
     }
+  }
+
+  private static void compare(Case each, Engine engine) throws Exception {
+    Figure own = Figure.nanos(median(each, engine) / each.size);
+    Row row =
+        Row.speed(each.title, own, "reactor-ts", Figure.nanos(peerMedian(each) / each.peerSize));
+    if (each.target == 0) {
+      row.print();
+    } else {
+      row.printWithTarget(each.target);
+    }
+    if (each.name.equals("sieve")) {
+      long primes = primesUpTo(each.size);
+      double floor =
+          Rounds.medians(2, ROUNDS, round -> Rounds.check(divideByEachPrime(each.size), primes))[0];
+      Row.cost(each.title, own, "its divisions in a plain loop", Figure.nanos(floor / each.size))
+          .print();
+    }
+  }
+
+  /** The arithmetic of the sieve, with no reactors. Returns how many primes it has found. */
+  private static int divideByEachPrime(int limit) {
+    int[] primes = new int[limit];
+    int count = 0;
+    for (int number = 2; number <= limit; number++) {
+      int tried = 0;
+      while (tried < count && number % primes[tried] != 0) {
+        tried++;
+      }
+      if (tried == count) {
+        primes[count++] = number;
+      }
+    }
+    return count;
   }
 
   private static double median(Case each, Engine engine) {

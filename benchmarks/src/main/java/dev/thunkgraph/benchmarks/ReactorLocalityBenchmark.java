@@ -135,8 +135,8 @@ public final class ReactorLocalityBenchmark {
       ReactorLocalityBenchmark small = new ReactorLocalityBenchmark(first, 3);
       long start = System.nanoTime();
       Program huge = Program.of(small.tree(40, 2));
-      System.out.printf(
-          "checked %s instances in %.1f ms%n", huge.instances(), (System.nanoTime() - start) / 1e6);
+      Row.print("check 41 classes that stand for 2^41 - 1 instances", since(start));
+      Rounds.check(huge.instances().longValueExact(), (1L << 41) - 1);
       start = System.nanoTime();
       ReactorLocalityBenchmark large = new ReactorLocalityBenchmark(second, 6);
       report(large, start);
@@ -145,8 +145,7 @@ public final class ReactorLocalityBenchmark {
           small.execution.checkpoint();
           start = System.nanoTime();
           large.execution.checkpoint();
-          System.out.printf(
-              "the first checkpoint took %.1f s%n", (System.nanoTime() - start) / 1e9);
+          Row.print("the first checkpoint of those instances", since(start));
         }
         for (boolean anywhere : new boolean[] {false, true}) {
           double[] nanos =
@@ -155,13 +154,12 @@ public final class ReactorLocalityBenchmark {
                   7,
                   round -> small.change(change, anywhere),
                   round -> large.change(change, anywhere));
-          System.out.printf(
-              "%-15s %-18s %8.0f ns among 1,000 %8.0f ns among 1,000,000 %5.1fx%n",
-              change.label,
-              anywhere ? "at any leaf" : "at " + FEW + " leaves",
-              nanos[0] / change.count,
-              nanos[1] / change.count,
-              nanos[1] / nanos[0]);
+          Row.cost(
+                  change.label + (anywhere ? " at any" : " at " + FEW) + " of 1,000,000 leaves",
+                  Figure.nanos(nanos[1] / change.count),
+                  "the same among 1,000",
+                  Figure.nanos(nanos[0] / change.count))
+              .printWithTarget(4);
         }
       }
     } finally {
@@ -169,13 +167,16 @@ public final class ReactorLocalityBenchmark {
     }
   }
 
+  private static Figure since(long start) {
+    return Figure.nanos((double) (System.nanoTime() - start));
+  }
+
   private static void report(ReactorLocalityBenchmark large, long start) {
-    double seconds = (System.nanoTime() - start) / 1e9;
+    Figure time = since(start);
     System.gc();
     long bytes = Runtime.getRuntime().totalMemory() - Runtime.getRuntime().freeMemory();
     long instances = large.execution.instances();
-    System.out.printf(
-        "started %d instances in %.1f s, with %d bytes each%n",
-        instances, seconds, bytes / instances);
+    Row.print("start a tree of " + Figure.count(instances, "instances").text(), time);
+    Row.print("the heap of one instance", Figure.bytes((double) bytes / instances));
   }
 }

@@ -18,7 +18,11 @@ enum Section {
 
   IR("Compiled IR", new Run(IrBenchmark.class, "", "")),
 
-  REACTORS("Reactors", new Run(ReactorBenchmark.class, "", "")),
+  REACTORS(
+      "Reactors",
+      new Run(ReactorBenchmark.class, "", ""),
+      new Run(ReactorLocalityBenchmark.class, "-Xms4g -Xmx4g", ""),
+      new Run(ReactorStartBenchmark.class, "", "")),
 
   LF("Lingua Franca", new Run(LinguaFrancaBenchmark.class, "", "")),
 
