@@ -29,18 +29,10 @@ final class Catalogue {
 
   private final Store store;
   private final Map<Path, StoredInput> latest = new HashMap<>();
-  private int lastPin;
 
   Catalogue(Store store) {
     this.store = store;
-    SortedMap<Integer, String> pins = new TreeMap<>();
-    for (String name : store.pins().all().keySet()) {
-      if (name.startsWith(PIN) && name.substring(PIN.length()).matches("\\d{1,9}")) {
-        pins.put(Integer.parseInt(name.substring(PIN.length())), name);
-      }
-    }
-    lastPin = pins.isEmpty() ? 0 : pins.lastKey();
-    for (String name : pins.values()) {
+    for (String name : pins().values()) {
       try {
         if (store.pins().get(name).orElse(null) instanceof Tree batch) {
           read(store.contents().list(batch));
@@ -49,6 +41,16 @@ final class Catalogue {
         // Its files are taken in again when they next come.
       }
     }
+  }
+
+  private SortedMap<Integer, String> pins() {
+    SortedMap<Integer, String> pins = new TreeMap<>();
+    for (String name : store.pins().all().keySet()) {
+      if (name.startsWith(PIN) && name.substring(PIN.length()).matches("\\d{1,9}")) {
+        pins.put(Integer.parseInt(name.substring(PIN.length())), name);
+      }
+    }
+    return pins;
   }
 
   @SuppressWarnings("EnumOrdinal")
@@ -90,7 +92,12 @@ final class Catalogue {
     }
     if (!batch.isEmpty()) {
       batch.put(INDEX, new TreeEntry.File(store.contents().put(index.toBytes()), false));
-      store.pins().put(PIN + ++lastPin, store.contents().putTree(batch));
+      Tree tree = store.contents().putTree(batch);
+      // Another thread may have pinned its own inputs since this catalogue was read.
+      synchronized (Catalogue.class) {
+        SortedMap<Integer, String> pins = pins();
+        store.pins().put(PIN + (pins.isEmpty() ? 1 : pins.lastKey() + 1), tree);
+      }
     }
   }
 }

@@ -27,7 +27,7 @@ import java.util.List;
  */
 final class Operators {
   /** Change it with any change to what these operators give, or to how inputs are stored. */
-  static final String VERSION = "1";
+  static final String VERSION = "2";
 
   /**
    * Up to here in a module, each definition is a computation of its own, so that a drawing shows it

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.thunkgraph.hashing.Hash;
 import java.io.IOException;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -136,10 +137,62 @@ class DifferentFunctionTest extends IrTest {
     for (String linkage : new String[] {"weak", "linkonce"}) {
       assertThat(same(calls("f", linkage, "h", 1), calls("g", linkage, "k", 1))).isFalse();
     }
-    assertThat(same(calls("f", "", "h", 1) + library, calls("g", "", "k", 1) + library)).isFalse();
+    for (String exported : List.of("", "dso_local")) {
+      assertThat(
+              same(calls("f", exported, "h", 1) + library, calls("g", exported, "k", 1) + library))
+          .isFalse();
+    }
     assertThat(same(calls("f", "hidden", "h", 1) + library, calls("g", "hidden", "k", 1) + library))
         .isTrue();
     assertThat(same(calls("f", "linkonce_odr", "h", 1), calls("g", "weak_odr", "k", 1))).isTrue();
+  }
+
+  @Test
+  void calleesThatAreKnownByName() throws IOException {
+    String plain = calls("g", "", "k", 1);
+    String declared =
+        "declare i32 @h() %s\ndefine i32 @f() {\n  %%r = call i32 @h()\n  ret i32 %%r\n}\n";
+    String defined = calls("g", "", "h", 1);
+
+    assertThat(same(calls("f", "", "h", 1), plain)).isTrue();
+    for (String name :
+        List.of("free", "memset", "sqrtf", "_ZdlPv", "__udivti3", "fputs_unlocked")) {
+      assertThat(same(calls("f", "", name, 1), plain)).as(name).isFalse();
+    }
+    assertThat(same(declared.formatted("nounwind"), defined)).isTrue();
+    assertThat(same(declared.formatted("memory(none)"), defined)).isFalse();
+    assertThat(same(declared.formatted("") + "declare i32 @__wrap_h()", defined)).isFalse();
+  }
+
+  @Test
+  void calleesOfOneNameWhoseCopiesDiffer() throws IOException {
+    for (String linkage : List.of("linkonce_odr", "available_externally")) {
+      assertThat(same(calls("f", linkage, "h", 1), calls("g", linkage, "h", 2))).isFalse();
+      assertThat(same(calls("f", linkage, "h", 1), calls("g", linkage, "h", 1))).isTrue();
+    }
+  }
+
+  @Test
+  void aWeakReferenceToACallee() throws IOException {
+    String module = "declare %s void @h()\ndefine void @%s() {\n  call void @h()\n  ret void\n}\n";
+
+    assertThat(same(module.formatted("", "f"), module.formatted("extern_weak", "g"))).isFalse();
+    assertThat(same(module.formatted("", "f"), module.formatted("", "g"))).isTrue();
+  }
+
+  @Test
+  void constantsWithAnotherUserThatTheLinkerDoesNotMerge() throws IOException {
+    String module =
+        "@k = private unnamed_addr constant [3 x i8] %s\ndefine ptr @NAME() {\n  ret ptr @k\n}\n%s";
+
+    for (String other :
+        List.of("define internal ptr @end() {\n  ret ptr @k\n}\n", "@p = internal global ptr @k")) {
+      assertThat(sameUnderTwoNames(module.formatted("c\"a\\00\\00\"", other))).isFalse();
+      assertThat(sameUnderTwoNames(module.formatted("c\"ab\\00\", section \"s\"", other)))
+          .isFalse();
+      assertThat(sameUnderTwoNames(module.formatted("c\"ab\\00\"", other))).isTrue();
+    }
+    assertThat(sameUnderTwoNames(module.formatted("c\"a\\00\\00\"", ""))).isTrue();
   }
 
   @Test

@@ -12,6 +12,8 @@ import java.util.Random;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
+import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
@@ -39,7 +41,7 @@ class GcLoweringTest extends IrTest {
     write("physical.ll", module);
     run("opt-19", "-O2", "physical.ll", "-o", "optimised.bc");
     run("llc-19", "-relocation-model=pic", "-filetype=obj", "optimised.bc");
-    run("clang++-19", "optimised.o", runtime.resolve("gc.o"), "-o", "program");
+    run("clang++-19", "-no-pie", "optimised.o", runtime.resolve("gc.o"), "-o", "program");
     return run(folder.resolve("program"));
   }
 
@@ -112,13 +114,38 @@ class GcLoweringTest extends IrTest {
     assertThat(engine.stats().executed() - before).isEqualTo(3);
   }
 
+  @ParameterizedTest(name = "{0}")
+  @MethodSource("programs")
+  @EnabledOnOs(architectures = "amd64")
+  void programsAreRightWithStatepoints(String name, String program, String expected)
+      throws Exception {
+    String withTokens = program.replace("landingpad { ptr, i32 }", "landingpad token");
+
+    assertThat(outputWithStatepoints(withTokens)).as(name).isEqualTo(expected);
+  }
+
   @Test
-  void statepointsComeFromLlvmsOwnPass() throws Exception {
-    for (String program : new String[] {GcPrograms.POLL, GcPrograms.LIST}) {
-      assertThat(lower(GcLowering.STATEPOINT, program))
-          .contains("gc.statepoint", "gc.relocate", "\"gc-live\"");
-      run("llc-19", "lowered.ll");
+  void aStatepointCannotUnwindToAnOrdinaryLandingPad() {
+    assertThatThrownBy(() -> lower(GcLowering.STATEPOINT, GcPrograms.INVOKE))
+        .hasMessageContaining("m.ll:8: cannot lower @attempt: managed pointers live across");
+  }
+
+  @Test
+  @EnabledOnOs(architectures = "amd64")
+  @EnabledIfSystemProperty(named = "thunkgraph.long", matches = "true")
+  void randomFlowsAreRightWithStatepoints() throws Exception {
+    Random random = new Random(Long.getLong("thunkgraph.seed", 1));
+    for (int round = 0; round < Integer.getInteger("thunkgraph.scale", 1); round++) {
+      write("random.ll", GcPrograms.random(random, 25));
+      String program = run("opt-19", "-passes=mem2reg", "-S", "random.ll");
+      assertThat(outputWithStatepoints(program)).isEqualTo(outputOf(program));
     }
+  }
+
+  private String outputWithStatepoints(String program) throws Exception {
+    String lowered = lower(GcLowering.STATEPOINT, program);
+    assertThat(lowered).contains("gc.relocate");
+    return outputOf(lowered + "module asm \".globl __LLVM_StackMaps\"\n");
   }
 
   @ParameterizedTest

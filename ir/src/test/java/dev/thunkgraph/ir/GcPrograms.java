@@ -7,6 +7,7 @@ import java.util.Random;
 final class GcPrograms {
   /**
    * Each allocation and each poll moves all that the roots reach, and fills the old copies with -1.
+   * It finds them on the shadow stack, or in the stack map of x86-64.
    */
   static final String COLLECTOR =
       """
@@ -27,14 +28,47 @@ final class GcPrograms {
           copy->left = move(copy->left); copy->right = move(copy->right);
           return copy;
         }
-        void poll() {
+        struct Function { long address, frameSize, records; };
+        struct Location { char kind, unused; short size, reg, unused2; int offset; };
+        struct Record { long id; unsigned offset; short flags, count; Location locations[]; };
+        struct StackMap { int version, functions, constants, records; Function all[]; };
+        extern __attribute__((weak)) StackMap __LLVM_StackMaps;
+        static Record* find(long returnAddress, long* frameSize) {
+          StackMap* map = &__LLVM_StackMaps;
+          Record* r = (Record*) ((long*) (map->all + map->functions) + map->constants);
+          for (Function* f = map->all; f < map->all + map->functions; f++)
+            for (int i = 0; i < f->records; i++) {
+              if (f->address + r->offset == returnAddress) { *frameSize = f->frameSize; return r; }
+              r = (Record*) ((((long) (r->locations + r->count) + 7) & -8) + 8);
+            }
+          return 0;
+        }
+        // After three constants, a record has a base and a derived pointer for each live value.
+        static void moveStatepoints(char* sp) {
+          for (long size; Record* r = find(((long*) sp)[-1], &size); sp += size + 8) {
+            char* moved[r->count];
+            auto slot = [&](int i) {
+              if (r->locations[i].kind != 3 || r->locations[i].reg != 7) abort();
+              return (char**) (sp + r->locations[i].offset);
+            };
+            auto isConstant = [&](int i) { return r->locations[i].kind >= 4; };
+            for (int i = 3; i < r->count; i += 2)
+              if (!isConstant(i)) moved[i] = (char*) move((Node*) *slot(i)) + (*slot(i + 1) - *slot(i));
+            for (int i = 3; i < r->count; i += 2)
+              if (!isConstant(i)) *slot(i + 1) = moved[i];
+          }
+        }
+        static void collect(void* frame) {
           epoch++; survivors = 0;
           for (Frame* f = llvm_gc_root_chain; f; f = f->next)
             for (int i = 0; i < *f->count; i++) f->roots[i] = move(f->roots[i]);
+          if (&__LLVM_StackMaps) moveStatepoints((char*) frame + 16);
         }
-        Node* make(long value) { poll(); Node* n = (Node*) calloc(1, sizeof(Node)); n->value = value; return n; }
-        Node* makeOrThrow(long value) { Node* n = make(value); if (value < 0) throw value; return n; }
-        long live() { poll(); return survivors; }
+        #define COLLECT collect(__builtin_frame_address(0))
+        void poll() { COLLECT; }
+        Node* make(long value) { COLLECT; Node* n = (Node*) calloc(1, sizeof(Node)); n->value = value; return n; }
+        Node* makeOrThrow(long value) { COLLECT; Node* n = (Node*) calloc(1, sizeof(Node)); n->value = value; if (value < 0) throw value; return n; }
+        long live() { COLLECT; return survivors; }
       }
       int main() { printf("%ld", run()); }
       """;

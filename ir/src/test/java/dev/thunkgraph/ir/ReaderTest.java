@@ -212,6 +212,25 @@ class ReaderTest extends IrTest {
   }
 
   @Test
+  void manyBlankLinesAndCommentsMayComeBeforeABody() throws IOException {
+    String gap = " ; {}\n" + "\n".repeat(1_000_000);
+
+    assertComesBack(modules("define void @f()" + gap + "{\n  ret void\n}\n").get(0));
+  }
+
+  @Test
+  void threadsThatShareAnEngineKeepEachOthersInputs() throws IOException {
+    Catalogue one = new Catalogue(engine.store());
+    Catalogue other = new Catalogue(engine.store());
+    Intake intake = new Intake(engine, Llvm.installed(), List.of());
+
+    one.keep(List.of(intake.take(write("a.ll", MODULE))));
+    other.keep(List.of(intake.take(write("b.ll", MODULE))));
+
+    assertThat(Inputs.in(engine).all()).hasSize(2);
+  }
+
+  @Test
   void longChainsOfTypesConstantsAndMetadataNeedNoStack() throws IOException {
     StringBuilder text = new StringBuilder("%t0 = type { i8 }\n@c0 = global i8 0\n!0 = !{}\n");
     int last = 10_000;
@@ -246,17 +265,9 @@ class ReaderTest extends IrTest {
             text.substring(from, Math.min(text.length(), from + random.nextInt(8))));
       }
       // With a copy under other names, the damage is also rewritten.
-      List<Path> files =
-          modules(text.toString(), text.toString().replace("@", "@x").replace("$f", "$xf"));
-      try (Engine fresh = Engine.inMemory()) {
-        Deduplication.of(fresh, files, Llvm.installed()).write(folder.resolve("out"));
-        Inputs inputs = Inputs.in(fresh);
-        assertThat(inputs.restore(inputs.find("a.ll"))).isEqualTo(Files.readAllBytes(files.get(0)));
-        accepted++;
-        GcLowering.GC_ROOT.lower(
-            fresh, files.get(0), folder.resolve("lowered.ll"), Llvm.installed());
-      } catch (IrException e) {
-        assertThat(e).as("%s", text).hasMessageFindingMatch("[ab]\\.ll:\\d+: ");
+      String program = text + "\f" + text.toString().replace("@", "@x").replace("$f", "$xf");
+      try {
+        accepted += LlvmTextFuzz.accepts(program.getBytes(UTF_8)) ? 1 : 0;
       } catch (RuntimeException e) {
         throw new AssertionError(text.toString(), e);
       }

@@ -263,6 +263,63 @@ class SharingTest extends IrTest {
   }
 
   @Test
+  void onlyCopiesOfTheFirstDefinitionGoAndNoneThatAnAliasNeeds() throws IOException {
+    String copy = triple("weak_odr", "f", "");
+    String other = copy.replace("3\n", "4\n");
+
+    assertThat(share(modules(copy, other, other)).bodies()).isEqualTo(3);
+    assertThat(share(modules(copy, copy + "@a = alias i32 (i32), ptr @f")).bodies()).isEqualTo(2);
+    assertThat(share(modules(copy, copy)).bodies()).isEqualTo(1);
+  }
+
+  @Test
+  void aCopyThatStandsForOthersKeepsOnlyTheirCommonHints() throws IOException {
+    String one = overwrites("f", 4).replace("define", "define linkonce_odr");
+
+    assertThat(textOf(share(modules(one, one)).files())).contains("!tbaa");
+    assertThat(textOf(share(modules(one, one.replace("!tbaa !4", "!tbaa !3"))).files()))
+        .doesNotContain("!tbaa");
+  }
+
+  @Test
+  void aBodyToInlineGoesOnlyIfItsCodeIsElsewhereAndTakesItsCalleesAlong() throws IOException {
+    String module =
+        triple("linkonce_odr", "leaf", "")
+            + "define available_externally void @NAME() {\n  call i32 @leaf(i32 1)\n  ret void\n}\n";
+    String ofC = module.replace("NAME", "f");
+    String ofCpp = module.replace("NAME", "_Z1fv");
+
+    assertThat(count(textOf(share(modules(ofC, ofC)).files()), "available_externally"))
+        .isEqualTo(2);
+    assertThat(share(modules(ofCpp, ofCpp)).bodies()).isZero();
+  }
+
+  @Test
+  void aDeclarationKeepsItsNameAndLendsItsPromisesToNoOther() throws IOException {
+    String user = "declare i32 @f(i32 range(i32 0, 2))\n@p = global ptr @f\n";
+
+    assertThat(
+            textOf(share(modules(triple("weak_odr", "f", "") + triple("", "g", ""), user)).files()))
+        .containsOnlyOnce("declare i32 @f(")
+        .containsOnlyOnce("declare i32 @g(");
+    assertThat(
+            textOf(share(modules(triple("", "f", ""), user + triple("weak_odr", "g", ""))).files()))
+        .contains("tail call i32 @f.shared.")
+        .doesNotContain("call i32 @f(");
+  }
+
+  @Test
+  void aFileMayHaveAnyName() throws IOException {
+    assumeTrue("UTF-8".equals(System.getProperty("sun.jnu.encoding")), "file names are not UTF-8");
+    List<Path> files =
+        List.of(
+            write("\uD83D\uDE00.ll", triple("weak_odr", "f", "")),
+            write("b.ll", triple("weak_odr", "g", "")));
+
+    assertThat(share(files).bodies()).isEqualTo(1);
+  }
+
+  @Test
   void modulesThatCannotBeOneProgramShareOnlyWithinThemselves() throws IOException {
     String module = triple("", "main", "") + triple("internal", "f", "");
 

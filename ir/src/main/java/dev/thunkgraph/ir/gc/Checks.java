@@ -12,6 +12,7 @@ import dev.thunkgraph.ir.text.Tokens;
 import java.util.BitSet;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 
 /** Refuses whatever would hide a managed pointer from the collector, or show it a wrong one. */
@@ -40,12 +41,32 @@ final class Checks {
         }
       }
       inPrologue = false;
+      if (statepoints && facts.isSafepoint(block.last())) {
+        requireTokenPad(block);
+      }
       if (!statepoints && facts.isSafepoint(block.last()) && !liveness.passedOn(block).isEmpty()) {
         throw refusal(
             block.last(),
             "a phi in this invoke's landing pad takes a managed pointer, which leaves no place to"
                 + " reload it: give the invoke a landing pad of its own");
       }
+    }
+  }
+
+  /** LLVM's pass reloads an invoke's pointers, arguments too, from its landing pad's token. */
+  private void requireTokenPad(Block block) {
+    Instruction invoke = block.last();
+    boolean relocates =
+        !Objects.requireNonNull(liveness.across(invoke)).isEmpty()
+            || !variables.isEmpty()
+            || invoke.tokens().stream().anyMatch(token -> pointers.of(token) != null);
+    Block pad = block.successors.get(block.successors.size() - 1);
+    Instruction first = pad.instructions.get(pad.phis().size());
+    if (relocates && !Tokens.at(first.tokens(), 1).is("token")) {
+      throw refusal(
+          invoke,
+          "managed pointers live across this invoke, so LLVM's statepoints need it to unwind to a"
+              + " 'landingpad token'");
     }
   }
 

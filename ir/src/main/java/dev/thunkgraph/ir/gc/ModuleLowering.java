@@ -28,7 +28,7 @@ import java.util.Map;
 /** The thunks that lower a module: one for each function, and one that puts them together. */
 public final class ModuleLowering {
   /** Change it with any change to what these operators give. */
-  private static final String VERSION = "1";
+  private static final String VERSION = "2";
 
   private static final Operator2<Tree, Boolean, Blob> MODULE =
       Operator.expanding("lower module", ModuleLowering::expand).version(VERSION);

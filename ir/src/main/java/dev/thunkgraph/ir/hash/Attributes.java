@@ -20,6 +20,7 @@ final class Attributes {
           "\"instrument-function-exit\"",
           "\"instrument-function-exit-inlined\"",
           "\"function-instrument\"",
+          "\"fentry-call\"",
           "\"patchable-function\"",
           "\"patchable-function-entry\"",
           "\"interrupt\"",
@@ -34,7 +35,25 @@ final class Attributes {
 
   private static final Set<String> ORDINARY_CONVENTIONS = Set.of("ccc", "fastcc", "coldcc");
 
+  /** They tell the optimiser more of a callee than its body may bear out. */
+  private static final Set<String> PROMISES =
+      Set.of(
+          ("memory readnone readonly writeonly argmemonly inaccessiblememonly noreturn willreturn"
+                  + " inaccessiblemem_or_argmemonly speculatable allocsize allockind")
+              .split(" ", -1));
+
   private Attributes() {}
+
+  /** Whether a declaration's attributes hold for that name alone, and not for an equal body. */
+  static boolean bindToName(List<Token> attributes) {
+    for (Token token : attributes) {
+      if (token.name() < 0
+          && (PROMISES.contains(token.text()) || ANCHORING.contains(token.text()))) {
+        return true;
+      }
+    }
+    return false;
+  }
 
   static int traitsOf(List<Token> attributes) {
     int traits = 0;

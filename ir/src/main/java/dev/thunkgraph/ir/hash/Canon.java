@@ -1,5 +1,8 @@
 package dev.thunkgraph.ir.hash;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.thunkgraph.hashing.ByteWriter;
 import dev.thunkgraph.hashing.Digest;
 import dev.thunkgraph.hashing.Hash;
@@ -23,6 +26,11 @@ public final class Canon {
       ModuleText.write(text, out);
     }
     return this;
+  }
+
+  /** Text of any characters, such as a file's name. */
+  public Canon addUnicode(String text) {
+    return add(new String(text.getBytes(UTF_8), ISO_8859_1));
   }
 
   public Canon add(int number) {

@@ -27,6 +27,7 @@ final class Classifier {
   private final Scope scope;
   private final ModuleText module;
   private final Map<Integer, Integer> groupTraits = new HashMap<>();
+  private final Map<Integer, Boolean> bindingGroups = new HashMap<>();
   private int ofAll;
 
   private Classifier(Scope scope) {
@@ -46,6 +47,7 @@ final class Classifier {
         default -> classifier.data(global);
       }
     }
+    Constants.keepWhole(scope);
     for (Entity entity : scope.nameless) {
       classifier.ofAll |= Trait.ORDERS_USES.when(entity.form() == Form.USE_LIST_ORDER);
       if (entity.form() == Form.ASSEMBLY) {
@@ -71,8 +73,12 @@ final class Classifier {
     for (int slot : shape.slots()) {
       Role role = Role.of(slot);
       int name = entity.holes()[Role.hole(slot)];
+      if (role == Role.ADDRESS) {
+        scope.global(name, entity).noteUser(function);
+      }
       if (role == Role.OWN_ATTRIBUTES) {
-        function.traits |= groupTraits.computeIfAbsent(name, this::readGroup);
+        function.traits |=
+            groupTraits.computeIfAbsent(name, absent -> Attributes.traitsOf(group(name)));
       } else if (role == Role.UNLOCATED_CALL
           || (unknown && (role == Role.CALL || role == Role.ADDRESS))) {
         // A call with no location would be invalid once its callee had debug information.
@@ -85,6 +91,7 @@ final class Classifier {
     function.traits |=
         Trait.ANCHORED.when(
             unknown
+                || LibraryNames.contain(function.name)
                 || Trait.HAS_ASSEMBLY.in(shape.traits())
                 || (Trait.IN_OWN_COMDAT.in(shape.traits()) && !canLeaveComdat(function)));
     boolean unnamed =
@@ -93,9 +100,9 @@ final class Classifier {
     function.traits |= Trait.ADDRESS_MATTERS.when(!unnamed);
   }
 
-  private int readGroup(int name) {
+  private List<Token> group(int name) {
     Entity group = scope.find(Form.ATTRIBUTES, name);
-    return group == null ? 0 : Attributes.traitsOf(module.outline(group).rest());
+    return group == null ? List.of() : module.outline(group).rest();
   }
 
   private boolean canLeaveComdat(Global function) {
@@ -106,8 +113,16 @@ final class Classifier {
   }
 
   private void declaration(Global function) {
-    Header header = module.header(function.entity);
-    function.shape = ShapeWriter.of(Header.read(module.outline(function.entity), false));
+    Header header = module.outlinedHeader(function.entity);
+    function.shape = ShapeWriter.of(header);
+    boolean bound = Attributes.bindToName(header.attributes());
+    for (Token token : header.attributes()) {
+      bound |=
+          token.kind() == Kind.ATTRIBUTES
+              && bindingGroups.computeIfAbsent(
+                  token.name(), name -> Attributes.bindToName(group(name)));
+    }
+    function.traits |= Trait.ANCHORED.when(bound);
     qualify(function, header.qualifiers());
     function.traits |=
         Trait.ADDRESS_MATTERS.when(
@@ -136,8 +151,9 @@ final class Classifier {
     }
     qualify(global, head.subList(2, head.size()));
     global.traits |= Trait.ANCHORED.bit();
+    global.constant = sort.is("constant");
     global.interchangeable =
-        sort.is("constant")
+        global.constant
             && global.isLocal()
             && Tokens.find(head, "unnamed_addr") >= 0
             && Tokens.find(head, "thread_local") < 0

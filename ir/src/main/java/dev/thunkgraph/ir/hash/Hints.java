@@ -67,6 +67,8 @@ final class Hints {
       distinct |= token.is("distinct");
       if (token.kind() == Kind.METADATA) {
         canon.add(of(token.name()));
+      } else if (token.kind().isGlobal()) {
+        canon.add(surroundings.address(scope.global(token.name(), node)));
       } else {
         canon.add(token.name() < 0 ? token.text() : scope.module.name(token.name()));
       }

@@ -214,6 +214,7 @@ final class ShapeWriter {
     return intrinsic.contains("returnaddress")
         || intrinsic.startsWith("@llvm.frameaddress")
         || intrinsic.startsWith("@llvm.sponentry")
+        || (intrinsic.startsWith("@llvm.eh.") && !intrinsic.startsWith("@llvm.eh.typeid"))
         || intrinsic.startsWith("@llvm.localescape")
         || intrinsic.startsWith("@llvm.coro.id");
   }

@@ -92,15 +92,16 @@ public final class Summariser {
     if (!global.isDefinedFunction() || global.linkage != Linkage.STRONG) {
       return global.defined && global.linkage == Linkage.WEAK;
     }
+    // Being dso_local binds only the calls in its own module.
     return surroundings.allowsPreemption()
         && module.qualifiers(global.entity).stream()
-            .noneMatch(word -> word.is("dso_local") || word.is("hidden") || word.is("protected"));
+            .noneMatch(word -> word.is("hidden") || word.is("protected"));
   }
 
   private void fill(Global function, Shape shape) {
     Entity entity = function.entity;
     IntUnaryOperator names = function.defined ? hole -> entity.holes()[hole] : name -> name;
-    canon.add(surroundings.environment()).add(shape.code());
+    canon.add(surroundings.environment()).add(shape.code()).add(function.mayBeAbsent() ? 1 : 0);
     hinted.add(shape.hints());
     hints.startFunction();
     boolean implicit = false;

@@ -46,8 +46,7 @@ final class Surroundings {
   Surroundings(Scope scope, String moduleName) {
     this.scope = scope;
     Canon canon = new Canon();
-    moduleName.chars().forEach(canon::add);
-    module = canon.finish();
+    module = canon.addUnicode(moduleName).finish();
     List<Hash> parts = new ArrayList<>();
     for (Entity entity : scope.nameless) {
       if (entity.form() == Form.TARGET) {
@@ -87,7 +86,7 @@ final class Surroundings {
     return environment;
   }
 
-  /** Whether the loader may replace a function that is visible and not {@code dso_local}. */
+  /** Whether the loader may replace a function that is neither hidden nor protected. */
   boolean allowsPreemption() {
     return interposing || (shared && !executable);
   }
@@ -109,7 +108,8 @@ final class Surroundings {
                   ? identity(global)
                   : new Canon()
                       .add(global.name)
-                      .add(!global.defined && global.linkage == Linkage.WEAK ? 1 : 0)
+                      .add(global.mayBeAbsent() ? 1 : 0)
+                      .add(global.constant ? 1 : 0)
                       .finish();
     }
     return global.address;

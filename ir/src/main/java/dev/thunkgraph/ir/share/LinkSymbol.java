@@ -1,13 +1,10 @@
 package dev.thunkgraph.ir.share;
 
-import dev.thunkgraph.hashing.Hash;
 import dev.thunkgraph.ir.hash.Linkage;
 import dev.thunkgraph.ir.hash.Trait;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** A symbol of the whole program, with every module's mention of it. */
@@ -22,6 +19,9 @@ final class LinkSymbol {
 
   /** Whether some module counts on another for it. */
   boolean isDeclared;
+
+  /** Whether a {@link Sweep} has removed it. */
+  boolean unused;
 
   int strongDefinitions;
   private int traits;
@@ -42,12 +42,25 @@ final class LinkSymbol {
     }
   }
 
+  void anchor() {
+    traits |= Trait.ANCHORED.bit();
+  }
+
   boolean has(Trait trait) {
     return trait.in(traits);
   }
 
   boolean isLocal() {
     return mentions.get(0).linkage() == Linkage.LOCAL;
+  }
+
+  /** Whether it can go once no call of it is left. */
+  boolean isOnlyCalled() {
+    return has(Trait.CALLED) && !has(Trait.ADDRESSED) && !has(Trait.ANCHORED) && !isDeclared;
+  }
+
+  boolean isDiscardable() {
+    return discardable;
   }
 
   /** Whether the name must stay, though every call may go elsewhere. */
@@ -77,8 +90,8 @@ final class LinkSymbol {
   }
 
   /**
-   * Definitions that give code and differ all stay, even where the language says that they mean the
-   * same, so that the linker has the choice that it had.
+   * Only copies of the definition that the linker will pick are needless. Any other stays, even
+   * where the language says that it means the same: its module may inline it.
    */
   private int markCopies(List<Mention> definitions) {
     if (has(Trait.REPLACEABLE)) {
@@ -86,16 +99,27 @@ final class LinkSymbol {
     }
     definitions.sort(
         Comparator.comparing(m -> m.linkage().isOdr() ? Linkage.KEPT_ODR : m.linkage()));
-    Map<Hash, Mention> first = new HashMap<>();
+    Mention first = definitions.get(0);
     int variants = 0;
-    for (Mention definition : definitions) {
-      Mention earlier = first.putIfAbsent(definition.code().local(), definition);
-      definition.original = definition.linkage() == Linkage.STRONG ? null : earlier;
-      // The one body of such copies is the one that they stand for.
-      definition.needless =
-          definition.original != null || definition.linkage() == Linkage.AVAILABLE;
-      variants += definition.needless ? 0 : 1;
+    for (Mention copy : definitions) {
+      boolean repeats =
+          copy != first
+              && copy.linkage() != Linkage.STRONG
+              && copy.code().local().equals(first.code().local());
+      copy.original = repeats ? first : null;
+      copy.needless =
+          !copy.symbol.has(Trait.ALIASED)
+              && (copy.linkage() == Linkage.AVAILABLE ? hasCodeElsewhere() : repeats);
+      variants += copy.needless ? 0 : 1;
     }
     return variants;
+  }
+
+  /**
+   * C++ gives a body to inline only where an instantiation is promised. A C program may have no
+   * other definition, and link because every call was inlined.
+   */
+  private boolean hasCodeElsewhere() {
+    return defined || name.startsWith("_Z");
   }
 }

@@ -8,9 +8,8 @@ import dev.thunkgraph.ir.hash.Trait;
 import dev.thunkgraph.ir.share.Edit.Fate;
 import dev.thunkgraph.ir.share.Edit.Provision;
 import dev.thunkgraph.ir.share.Edit.Redirect;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Deque;
+import java.util.BitSet;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -37,7 +36,11 @@ final class Planner {
   static void plan(Program program) {
     Planner planner = new Planner(program);
     Map<Hash, List<Mention>> groups = new LinkedHashMap<>();
+    Sweep.symbols(program);
     for (LinkSymbol symbol : program.symbols) {
+      if (symbol.unused) {
+        continue;
+      }
       dropCopies(symbol);
       if (symbol.isLocal()) {
         planner.localNames.add(symbol.name);
@@ -54,7 +57,7 @@ final class Planner {
       }
     }
     for (Mention[] module : program.mentions) {
-      sweep(module);
+      Sweep.copies(module);
     }
   }
 
@@ -64,6 +67,10 @@ final class Planner {
       if (mention.needless) {
         mention.edit().fate = Fate.DECLARE;
         dropped = true;
+        Mention kept = mention.original;
+        if (kept != null && mention.linkage().isOdr() && !hasSameHints(mention, kept)) {
+          kept.edit().dropsHints = true;
+        }
       }
     }
     for (Mention mention : dropped ? symbol.mentions : List.<Mention>of()) {
@@ -73,40 +80,8 @@ final class Planner {
     }
   }
 
-  /** Removes the copies that only removed bodies have called. */
-  private static void sweep(Mention[] module) {
-    boolean[] reached = new boolean[module.length];
-    Deque<Mention> waiting = new ArrayDeque<>();
-    for (int i = 0; i < module.length; i++) {
-      reached[i] = !isOnlyForItsCallers(module[i]);
-      if (reached[i] && module[i].keepsBody()) {
-        waiting.add(module[i]);
-      }
-    }
-    while (!waiting.isEmpty()) {
-      for (int callee : waiting.pop().code().callees()) {
-        if (!reached[callee]) {
-          reached[callee] = true;
-          waiting.add(module[callee]);
-        }
-      }
-    }
-    for (int i = 0; i < module.length; i++) {
-      if (!reached[i]) {
-        module[i].edit().fate = Fate.REMOVE;
-      }
-    }
-  }
-
-  private static boolean isOnlyForItsCallers(Mention function) {
-    LinkSymbol target = function.target;
-    return function.symbol.code() != null
-        && function.edit == null
-        && function.linkage().isDiscardable()
-        && function.symbol.has(Trait.CALLED)
-        && !target.has(Trait.ADDRESSED)
-        && !target.has(Trait.ANCHORED)
-        && !target.isDeclared;
+  private static boolean hasSameHints(Mention one, Mention other) {
+    return one.code().hints().equals(other.code().hints());
   }
 
   private void share(List<Mention> members) {
@@ -115,13 +90,15 @@ final class Planner {
     boolean oneModule = true;
     for (Mention member : members) {
       leader = rank(member) < rank(leader) ? member : leader;
-      sameHints &= member.code().hints().equals(members.get(0).code().hints());
+      sameHints &= hasSameHints(member, members.get(0)) && !member.edit().dropsHints;
       for (Mention mention : member.target.mentions) {
         oneModule &= mention.module == members.get(0).module || !isRedirected(member);
       }
       oneModule &= member.module == members.get(0).module;
     }
-    boolean lends = canLend(leader) || (leader.target.isLocal() && oneModule);
+    boolean lends =
+        (canLend(leader) && !isDeclaredBeside(leader, members))
+            || (leader.target.isLocal() && oneModule);
     String name = lends ? leader.target.name : freshName(leader, oneModule);
     Set<Integer> provided = new HashSet<>();
     if (lends) {
@@ -164,6 +141,25 @@ final class Planner {
     return isExact(member) && !localNames.contains(member.target.name);
   }
 
+  /**
+   * Whether calls of another member would come to use some module's own declaration of the leader,
+   * which may promise more than theirs did.
+   */
+  private static boolean isDeclaredBeside(Mention leader, List<Mention> members) {
+    BitSet declaring = new BitSet();
+    for (Mention mention : leader.target.mentions) {
+      declaring.set(mention.module, !mention.symbol.defined());
+    }
+    for (Mention member : declaring.isEmpty() ? List.<Mention>of() : members) {
+      for (Mention mention : isRedirected(member) ? member.target.mentions : List.<Mention>of()) {
+        if (declaring.get(mention.module)) {
+          return true;
+        }
+      }
+    }
+    return false;
+  }
+
   private static boolean isExact(Mention member) {
     return member.linkage() == Linkage.STRONG && !member.target.has(Trait.REPLACEABLE);
   }
@@ -186,7 +182,11 @@ final class Planner {
     if (!internal) {
       Summary module = program.modules.get(leader.module);
       Hash origin =
-          new Canon().add(module.name()).add(module.source()).add(leader.code().local()).finish();
+          new Canon()
+              .addUnicode(module.name())
+              .add(module.source())
+              .add(leader.code().local())
+              .finish();
       stem += "." + origin.abbreviated();
     }
     String name = stem;

@@ -19,6 +19,9 @@ import java.util.Optional;
 
 /** Modules with their symbols resolved, and the canonical hash of every function. */
 final class Program {
+  /** Under {@code --wrap=f}, the linker sends other modules' calls of f to {@code __wrap_f}. */
+  private static final String WRAP = "__wrap_";
+
   final List<Summary> modules;
 
   /** For each module, in the order of its symbols. */
@@ -40,6 +43,15 @@ final class Program {
     exported = new HashMap<>(count);
     for (int module = 0; module < mentions.length; module++) {
       gather(module);
+    }
+    for (LinkSymbol wrapper : symbols) {
+      LinkSymbol wrapped =
+          wrapper.name.startsWith(WRAP)
+              ? exported.get(wrapper.name.substring(WRAP.length()))
+              : null;
+      if (wrapped != null) {
+        wrapped.anchor();
+      }
     }
     for (LinkSymbol symbol : symbols) {
       symbol.resolve();
@@ -99,21 +111,32 @@ final class Program {
       calls.add(body.node);
     } else if (target.isLocal() || target.name.startsWith("\0")) {
       canon.add(1);
-      modules.get(caller.module).name().chars().forEach(canon::add);
-      canon.add("").add(index);
+      canon.addUnicode(modules.get(caller.module).name()).add(index);
     } else {
       canon.add(target.name);
       Hash signature = callee.symbol.signature();
-      if (!target.defined && signature != null) {
+      if (signature != null && (!target.defined || callee.symbol.has(Trait.ANCHORED))) {
         canon.add(signature);
-      } else if (target.strongDefinitions > 1 && callee.symbol.code() != null) {
-        canon.add(callee.code().local());
+      } else if (runsOwnCopy(callee)) {
+        canon.add(2);
+        calls.add(nodeOf(callee));
       }
     }
   }
 
+  /** Whether a call may be inlined from its module's copy, which another's need not equal. */
+  private static boolean runsOwnCopy(Mention callee) {
+    return callee.symbol.code() != null
+        && !(callee.needless && callee.linkage() == Linkage.AVAILABLE)
+        && (!callee.target.has(Trait.REPLACEABLE) || callee.target.strongDefinitions > 1);
+  }
+
+  private static int nodeOf(Mention definition) {
+    return Objects.requireNonNullElse(definition.original, definition).node;
+  }
+
   Hash hash(Mention definition) {
-    return hashes[Objects.requireNonNullElse(definition.original, definition).node];
+    return hashes[nodeOf(definition)];
   }
 
   Listing listing() {

@@ -14,6 +14,7 @@ import dev.thunkgraph.ir.text.Entity.Form;
 import dev.thunkgraph.ir.text.Header;
 import dev.thunkgraph.ir.text.Kind;
 import dev.thunkgraph.ir.text.ModuleText;
+import dev.thunkgraph.ir.text.ModuleText.Renaming;
 import dev.thunkgraph.ir.text.Names;
 import dev.thunkgraph.ir.text.Packed;
 import dev.thunkgraph.ir.text.Token;
@@ -111,7 +112,9 @@ public final class Rewriter {
   }
 
   private void keep(Entity function, Edit edit) {
-    if (!edit.retained && !edit.dropsHints) {
+    if (function.form() == Form.DECLARATION) {
+      module.write(function, Renaming.NONE, out);
+    } else if (!edit.retained && !edit.dropsHints) {
       module.write(function, this::renamed, out);
     } else {
       write("define " + StandIns.qualifiers(module.qualifiers(function), edit.retained));

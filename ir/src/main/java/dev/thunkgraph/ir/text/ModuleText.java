@@ -169,9 +169,18 @@ public final class ModuleText {
 
   /** The header of a definition or declaration, with names spelled out. */
   public Header header(Entity function) {
+    return header(function, lexer(function));
+  }
+
+  /** The header of a declaration, as its {@link #outline} has it. */
+  public Header outlinedHeader(Entity declaration) {
+    return header(declaration, outline(declaration));
+  }
+
+  private Header header(Entity function, Lexer lexer) {
     boolean defined = function.form() == Form.DEFINITION;
     try {
-      Header header = Header.read(lexer(function), defined);
+      Header header = Header.read(lexer, defined);
       return defined
           ? new Header(
               qualifiers(function),

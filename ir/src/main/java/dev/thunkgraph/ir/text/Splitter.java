@@ -44,6 +44,7 @@ public final class Splitter {
   private int firstLine;
   private int depth;
   private int copied;
+  private int continuesAt;
   private int ownName;
   private boolean named;
   private boolean pins;
@@ -164,8 +165,11 @@ public final class Splitter {
   private boolean step(byte b) {
     switch (b) {
       case '\n', ';' -> {
-        if (depth == 0 && !outline.continues(form, at)) {
-          return false;
+        if (depth == 0 && at >= continuesAt) {
+          if (!outline.continues(form, at)) {
+            return false;
+          }
+          continuesAt = outline.skipTrivia(at);
         }
         if (b == ';') {
           int from = at;
