@@ -2,6 +2,8 @@ package dev.thunkgraph.properties.reactors;
 
 import static dev.thunkgraph.properties.reactors.Blueprint.NONE;
 import static dev.thunkgraph.properties.reactors.Blueprint.OUTSIDE;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toList;
 
 import dev.thunkgraph.properties.reactors.Blueprint.Kind;
 import dev.thunkgraph.reactors.Action;
@@ -9,6 +11,7 @@ import dev.thunkgraph.reactors.Child;
 import dev.thunkgraph.reactors.Connection;
 import dev.thunkgraph.reactors.Context;
 import dev.thunkgraph.reactors.Execution;
+import dev.thunkgraph.reactors.Expression;
 import dev.thunkgraph.reactors.Launch;
 import dev.thunkgraph.reactors.Lifecycle;
 import dev.thunkgraph.reactors.Mode;
@@ -24,6 +27,7 @@ import dev.thunkgraph.strategies.Engine;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 
@@ -40,8 +44,12 @@ final class Built {
     for (Kind kind : blueprint.kinds()) {
       ReactorClass type =
           new ReactorClass("K" + classes.size()).version("seed " + blueprint.seed());
-      kind.inputNames("").forEach(name -> type.input(name, Long.class));
-      kind.outputNames("").forEach(name -> type.output(name, Long.class));
+      for (int i = 0; i < kind.inputWidths().size(); i++) {
+        type.input("i" + i, Long.class, Expression.of(kind.inputWidths().get(i)));
+      }
+      for (int i = 0; i < kind.outputWidths().size(); i++) {
+        type.output("o" + i, Long.class, Expression.of(kind.outputWidths().get(i)));
+      }
       classes.add(type);
     }
     for (int i = 0; i < classes.size(); i++) {
@@ -94,10 +102,24 @@ final class Built {
         action.spacing(Duration.ofNanos(it.spacing()), Action.Policy.valueOf(it.policy()));
       }
     }
-    kind.children().forEach(it -> scope(type, it.mode()).child(it.name(), classes.get(it.kind())));
-    for (Blueprint.Wire it : kind.wires()) {
+    for (List<Blueprint.Child> bank :
+        kind.children().stream()
+            .collect(groupingBy(it -> Blueprint.whole(it.name()), LinkedHashMap::new, toList()))
+            .values()) {
+      Blueprint.Child it = bank.get(0);
+      if (bank.size() == 1) {
+        scope(type, it.mode()).child(it.name(), classes.get(it.kind()));
+      } else {
+        scope(type, it.mode())
+            .bank(Blueprint.whole(it.name()), classes.get(it.kind()), bank.size());
+      }
+    }
+    for (Blueprint.Connection it : kind.connections()) {
       Connection connection =
-          scope(type, it.mode()).connect(port(type, it.from()), port(type, it.to()));
+          scope(type, it.mode()).connect(ports(type, it.from()), ports(type, it.to()));
+      if (Blueprint.Connection.channelsOf(it.from()).size() < it.wires().size()) {
+        connection.repeated();
+      }
       if (it.delay() != NONE) {
         connection.after(Duration.ofNanos(it.delay()));
       }
@@ -114,7 +136,7 @@ final class Built {
   private void declareReaction(Kind kind, ReactorClass type, int index) {
     Blueprint.Reaction it = kind.reactions().get(index);
     Trigger[] triggers =
-        it.triggers().stream().map(name -> trigger(type, name)).toArray(Trigger[]::new);
+        it.triggers().stream().map(name -> trigger(type, name)).distinct().toArray(Trigger[]::new);
     Scope scope = scope(type, it.mode());
     Reaction<?> reaction = it.isMutation() ? scope.mutation(triggers) : scope.reaction(triggers);
     it.sources().forEach(name -> reaction.reads(trigger(type, name)));
@@ -137,6 +159,17 @@ final class Built {
     return mode == OUTSIDE ? type : (Mode) type.find("m" + mode).orElseThrow();
   }
 
+  private static List<Port<Long>> ports(ReactorClass type, List<Blueprint.End> ends) {
+    List<Port<Long>> ports = new ArrayList<>();
+    for (Blueprint.End end : ends) {
+      Port<Long> whole =
+          end.isInterleaved() ? port(type, end.port()).interleaved() : port(type, end.port());
+      ports.add(end.channel() == NONE ? whole : whole.channel(end.channel()));
+    }
+    return ports;
+  }
+
+  /** The whole port that a channel is of. */
   private static Port<Long> port(ReactorClass type, String name) {
     return (Port<Long>) trigger(type, name);
   }
@@ -145,7 +178,7 @@ final class Built {
     if (Blueprint.isLifecycle(name)) {
       return Lifecycle.valueOf(name.toUpperCase(Locale.ROOT));
     }
-    String[] parts = name.split("\\.", -1);
+    String[] parts = Blueprint.whole(name).split("\\.", -1);
     Object found = type.find(parts[0]).orElseThrow();
     return found instanceof Child child ? child.port(parts[1], Long.class) : (Trigger) found;
   }
@@ -176,9 +209,21 @@ final class Built {
         return null;
       }
       if (trigger instanceof Port<?> port) {
-        return (Long) context.get(port);
+        if (context.width(port) == 1) {
+          return (Long) context.get(port);
+        }
+        int channel = channelOf(port, source);
+        return context.isPresent(port, channel) ? (Long) context.get(port, channel) : null;
       }
       return trigger instanceof Action<?> action ? (Long) context.get(action) : Long.valueOf(1);
+    }
+
+    /** Its number among all those of its port, which goes through the whole of a bank. */
+    private int channelOf(Port<?> port, String name) {
+      int dot = name.indexOf('.');
+      int first =
+          dot < 0 ? 0 : context.firstChannel(port, Blueprint.indexOf(name.substring(0, dot)));
+      return first + Blueprint.indexOf(name.substring(dot + 1));
     }
 
     @Override
@@ -192,8 +237,13 @@ final class Built {
     }
 
     @Override
-    public void write(String port, long value) {
-      context.set(port(type, port), value);
+    public void write(String channel, long value) {
+      Port<Long> port = port(type, channel);
+      if (context.width(port) == 1) {
+        context.set(port, value);
+      } else {
+        context.set(port, channelOf(port, channel), value);
+      }
     }
 
     @Override
@@ -217,9 +267,12 @@ final class Built {
 
     private Port<Long> current(String name) {
       String[] parts = name.split("\\.", -1);
-      return parts.length == 1
-          ? port(type, name)
-          : mutation().child(parts[0]).orElseThrow().port(parts[1], Long.class);
+      String last = parts[parts.length - 1];
+      Port<Long> whole =
+          parts.length == 1
+              ? port(type, name)
+              : mutation().child(parts[0]).orElseThrow().port(Blueprint.whole(last), Long.class);
+      return last.endsWith("]") ? whole.channel(Blueprint.indexOf(last)) : whole;
     }
 
     @Override

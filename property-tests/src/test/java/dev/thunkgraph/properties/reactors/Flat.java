@@ -1,5 +1,6 @@
 package dev.thunkgraph.properties.reactors;
 
+import com.google.common.collect.Iterables;
 import dev.thunkgraph.reactors.Tag;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -24,7 +25,11 @@ final class Flat {
     MICROSTEP_POSTPONED,
     RECURSION_DROPPED,
     DORMANT_SHUTDOWN,
-    EARLY_EVENT
+    EARLY_EVENT,
+    BANK,
+    MULTIPORT,
+    INTERLEAVING,
+    REPETITION
   }
 
   /** The part of an instance that is one mode, or all that is outside its modes. */
@@ -141,6 +146,24 @@ final class Flat {
     }
     area.lastAccepted.put(action, time);
     add(area, action, time, value);
+  }
+
+  /** Notes the kinds of connection that an instance starts with. */
+  void note(Blueprint.Connection connection) {
+    List<String> sources = Blueprint.Connection.channelsOf(connection.from());
+    if (sources.size() > 1
+        && sources.size() < Blueprint.Connection.channelsOf(connection.to()).size()) {
+      reached.add(Case.REPETITION);
+    }
+    for (Blueprint.End end : Iterables.concat(connection.from(), connection.to())) {
+      boolean isOfBank = end.channels().get(0).contains("].");
+      boolean isMultiport = end.channels().get(0).endsWith("]");
+      if (end.channel() == Blueprint.NONE && isOfBank) {
+        reached.add(isMultiport && end.isInterleaved() ? Case.INTERLEAVING : Case.BANK);
+      } else if (end.channel() == Blueprint.NONE && isMultiport) {
+        reached.add(Case.MULTIPORT);
+      }
+    }
   }
 
   /** Stops or restarts the time of an area. */

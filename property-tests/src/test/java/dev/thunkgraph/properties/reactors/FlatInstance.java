@@ -65,6 +65,7 @@ final class FlatInstance {
     this.path = parent == null ? self.name() : parent.path + "." + self.name();
     members = new ArrayList<>(kind.children());
     wires = new ArrayList<>(kind.wires());
+    kind.connections().forEach(flat::note);
     for (int each = OUTSIDE; each < Math.max(1, kind.modes()); each++) {
       areas.put(each, new Area());
     }
@@ -283,10 +284,12 @@ final class FlatInstance {
   }
 
   private Long valueOf(String name) {
-    String[] parts = name.split("\\.", -1);
-    if (parts.length == 2 && parts[1].startsWith("o")) {
-      FlatInstance child = children.get(parts[0]);
-      return child == null || !isIn(child.self.mode(), mode) ? null : child.written(parts[1]);
+    int dot = name.indexOf(".o");
+    if (dot >= 0) {
+      FlatInstance child = children.get(name.substring(0, dot));
+      return child == null || !isIn(child.self.mode(), mode)
+          ? null
+          : child.written(name.substring(dot + 1));
     }
     if (name.startsWith("i")) {
       return isDetached ? null : parent.written(self.name() + "." + name);

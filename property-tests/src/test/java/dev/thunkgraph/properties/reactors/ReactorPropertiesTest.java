@@ -4,6 +4,8 @@ import static dev.thunkgraph.properties.reactors.Blueprint.MOST_TAGS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.google.common.collect.HashMultimap;
+import com.google.common.collect.SetMultimap;
 import dev.thunkgraph.hashing.Hash;
 import dev.thunkgraph.hashing.Tree;
 import dev.thunkgraph.properties.Seeded;
@@ -17,8 +19,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.TreeSet;
 import net.jqwik.api.Arbitraries;
@@ -69,11 +69,16 @@ class ReactorPropertiesTest {
     }
     Built built = new Built(blueprint);
     for (int kind : causality.reachedFrom(0)) {
-      Map<String, Set<String>> found = built.program.causality(built.classes.get(kind));
-      found.forEach(
-          (output, inputs) ->
-              assertThat(inputs)
-                  .isEqualTo(new TreeSet<>(causality.interfaces.get(kind).get(output))));
+      SetMultimap<String, String> byPort = HashMultimap.create();
+      causality
+          .interfaces
+          .get(kind)
+          .forEach((output, input) -> byPort.put(Blueprint.whole(output), Blueprint.whole(input)));
+      built
+          .program
+          .causality(built.classes.get(kind))
+          .forEach(
+              (output, inputs) -> assertThat(inputs).isEqualTo(new TreeSet<>(byPort.get(output))));
     }
   }
 
