@@ -10,6 +10,7 @@ import dev.thunkgraph.reactors.Refusal;
 import dev.thunkgraph.reactors.Tag;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -37,8 +38,10 @@ final class ReactorReport {
       return;
     }
     String channel = event.channel() == 0 ? "" : "[" + event.channel() + "]";
-    command.out.println(
-        Text.clean(event.tag() + " " + event.port() + channel + " = " + event.value()));
+    // An array has no text of its own.
+    String listed = Arrays.deepToString(new Object[] {event.value()});
+    String value = listed.substring(1, listed.length() - 1);
+    command.out.println(Text.clean(event.tag() + " " + event.port() + channel + " = " + value));
     command.out.flush();
   }
 

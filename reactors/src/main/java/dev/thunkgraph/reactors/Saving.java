@@ -23,8 +23,19 @@ final class Saving {
   private final List<Instance> changed = new ArrayList<>();
   private final List<Replacement> replacements = new ArrayList<>();
 
-  /** Instances are often alike, and each look-up in the store costs more than encoding. */
-  private final Map<Value, TreeEntry.File> stored = new HashMap<>();
+  /** An object of the user's that is no scalar. */
+  private record Part(Object frozen, Instance instance, String what) {}
+
+  /**
+   * Instances are often alike. The key is the data itself, or its encoding if it has {@link
+   * #parts}, whose {@code equals} may not tell all.
+   */
+  private final Map<Object, TreeEntry.File> stored = new HashMap<>();
+
+  /** Those that have been frozen for the next file. */
+  private final List<Part> parts = new ArrayList<>();
+
+  private final Map<Map<String, TreeEntry>, Map<String, TreeEntry>> contents = new HashMap<>();
 
   /** The files of the classes that have no parameters. */
   private final Map<ReactorClass, TreeEntry> plainClasses = new HashMap<>();
@@ -75,7 +86,7 @@ final class Saving {
     changed.add(instance);
     replacements.add(
         new Replacement(
-            instance.id(), files.equals(instance.content) ? instance.content : Map.copyOf(files)));
+            instance.id(), files.equals(instance.content) ? instance.content : shared(files)));
     if (instance instanceof PlannedInstance planned) {
       for (Instance child : planned.children) {
         if (child != null && child.hasChanged) {
@@ -83,6 +94,17 @@ final class Saving {
         }
       }
     }
+  }
+
+  private Map<String, TreeEntry> shared(Map<String, TreeEntry> files) {
+    Map<String, TreeEntry> content = contents.get(files);
+    if (content == null) {
+      content = Map.copyOf(files);
+      if (contents.size() < REMEMBERED_FILES) {
+        contents.put(files, content);
+      }
+    }
+    return content;
   }
 
   private void writeClass(Instance instance, Map<String, TreeEntry> files) {
@@ -136,6 +158,9 @@ final class Saving {
     Map<String, List<Snapshots.Event>> pending = new HashMap<>();
     Map<String, Long> accepted = new HashMap<>();
     for (Line line : instance.timetable.lines()) {
+      if (line.time == Ticks.NEVER && line.lastAccepted < 0) {
+        continue;
+      }
       String name = nameOf(line, instance);
       List<Snapshots.Event> events = new ArrayList<>();
       line.events()
@@ -231,30 +256,54 @@ final class Saving {
     return new Snapshots.Wiring(created, deleted, links);
   }
 
-  /** The object as a value, or an error that names it. */
+  /** The object as a value, for the next file; or an error that names it. */
   Object freeze(Object object, Instance instance, String what) {
     if (Mutables.isScalar(object)) {
       return object;
     }
     try {
       Object frozen = mutables.freeze(object, classes);
-      Value.of(frozen);
+      parts.add(new Part(frozen, instance, what));
       return frozen;
     } catch (IllegalArgumentException e) {
-      throw new ProgramException(
-          what
-              + " of "
-              + instance.shortPath()
-              + " ("
-              + instance.layout.type
-              + ") cannot be encoded: "
-              + e.getMessage(),
-          e);
+      throw unencodable(instance, what, e);
     }
+  }
+
+  private Value encode(Object data, Instance instance) {
+    try {
+      return Value.of(data);
+    } catch (IllegalArgumentException e) {
+      for (Part part : parts) {
+        try {
+          Value.of(part.frozen);
+        } catch (IllegalArgumentException ofPart) {
+          throw unencodable(part.instance, part.what, ofPart);
+        }
+      }
+      throw unencodable(instance, "the whole", e);
+    } finally {
+      parts.clear();
+    }
+  }
+
+  private static ProgramException unencodable(Instance instance, String what, Exception cause) {
+    return new ProgramException(
+        what
+            + " of "
+            + instance.shortPath()
+            + " ("
+            + instance.layout.type
+            + ") cannot be encoded: "
+            + cause.getMessage(),
+        cause);
   }
 
   /** Takes a file over from the last snapshot; false if that has none. */
   private static boolean keep(Map<String, TreeEntry> files, String name, Instance instance) {
+    if (instance.content.isEmpty()) {
+      return false;
+    }
     for (String each : List.of(name, name + Snapshots.REFS)) {
       TreeEntry entry = instance.content.get(each);
       if (entry != null) {
@@ -265,8 +314,14 @@ final class Saving {
   }
 
   private void put(Map<String, TreeEntry> files, String name, Object data, Instance instance) {
-    Value value = Value.of(data);
-    TreeEntry.File file = stored.get(value);
+    boolean isPlain = parts.isEmpty();
+    TreeEntry.File file = isPlain ? stored.get(data) : null;
+    if (file != null) {
+      files.put(name, file);
+      return;
+    }
+    Value value = encode(data, instance);
+    file = isPlain ? null : stored.get(value);
     if (file == null) {
       byte[] bytes = value.toBytes();
       file =
@@ -275,7 +330,7 @@ final class Saving {
               ? before
               : new TreeEntry.File(run.content.put(bytes), false);
       if (stored.size() < REMEMBERED_FILES) {
-        stored.put(value, file);
+        stored.put(isPlain ? data : value, file);
       }
     }
     files.put(name, file);
