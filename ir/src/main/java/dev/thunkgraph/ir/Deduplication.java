@@ -12,6 +12,7 @@ import dev.thunkgraph.ir.share.Rewriter;
 import dev.thunkgraph.ir.share.Sharing;
 import dev.thunkgraph.ir.text.MalformedException;
 import dev.thunkgraph.ir.text.Packed;
+import dev.thunkgraph.ir.threads.Parallel;
 import dev.thunkgraph.store.MissingContentException;
 import dev.thunkgraph.store.Table;
 import dev.thunkgraph.strategies.ComputationException;

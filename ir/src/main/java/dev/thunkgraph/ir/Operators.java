@@ -19,6 +19,8 @@ import dev.thunkgraph.ir.text.ModuleText;
 import dev.thunkgraph.ir.text.Templates;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.Iterator;
 import java.util.List;
 
 /**
@@ -31,7 +33,7 @@ final class Operators {
 
   /**
    * Up to here in a module, each definition is a computation of its own, so that a drawing shows it
-   * link to its equal. Further ones converge as they are submitted, which costs half as much.
+   * link to its equal. Further ones have a thunk only if their template is new in the module.
    */
   private static final int DEFINITIONS_DRAWN = 100;
 
@@ -59,19 +61,30 @@ final class Operators {
   private static Thunk<Blob> expand(String name, Tree stored) {
     ModuleText module = new ModuleText(stored, Content.current());
     List<Thunk<byte[]>> functions = new ArrayList<>();
-    for (Entity entity : module.entities()) {
-      if (entity.form() == Entity.Form.DEFINITION) {
-        Blob template = module.body(entity);
-        Thunk<byte[]> function =
-            functions.size() < DEFINITIONS_DRAWN
-                ? DEFINITION.call(name + ":" + entity.line(), template)
-                : FUNCTION.call(template);
-        functions.add(function.named(module.label(entity)));
-      }
+    for (Entity definition : analysedIn(module)) {
+      Blob template = module.body(definition);
+      Thunk<byte[]> function =
+          functions.size() < DEFINITIONS_DRAWN
+              ? DEFINITION.call(name + ":" + definition.line(), template)
+              : FUNCTION.call(template);
+      functions.add(function.named(module.label(definition)));
     }
     return SUMMARISE
         .apply(Thunk.value(name), Thunk.value(stored), Thunk.all(functions))
         .named(name);
+  }
+
+  private static List<Entity> analysedIn(ModuleText module) {
+    List<Entity> definitions = new ArrayList<>();
+    BitSet met = new BitSet();
+    for (Entity entity : module.entities()) {
+      if (entity.form() == Entity.Form.DEFINITION
+          && (definitions.size() < DEFINITIONS_DRAWN || !met.get(entity.body()))) {
+        met.set(entity.body());
+        definitions.add(entity);
+      }
+    }
+    return definitions;
   }
 
   private static Thunk<byte[]> define(String unusedPlace, Blob template) {
@@ -84,10 +97,19 @@ final class Operators {
 
   private static Blob summarise(String name, Tree stored, List<byte[]> shapes) {
     Content content = Content.current();
-    return Summariser.summarise(name, new ModuleText(stored, content), shapes).store(content);
+    ModuleText module = new ModuleText(stored, content);
+    List<Shape> byTemplate = new ArrayList<>();
+    Iterator<byte[]> next = shapes.iterator();
+    for (Entity definition : analysedIn(module)) {
+      byte[] shape = next.next();
+      if (definition.body() == byTemplate.size()) {
+        byTemplate.add(Shape.decode(shape, definition.line()));
+      }
+    }
+    return Summariser.summarise(name, module, byTemplate).store(content);
   }
 
-  private static Sharing share(List<Blob> summaries) {
+  private static Sharing share(List<Blob> summaries) throws IOException {
     return Sharing.of(summaries, Content.current());
   }
 

@@ -158,6 +158,7 @@ class ReaderTest extends IrTest {
           ret i32 %v | %x = | 24: expected an instruction
           ret i32 %v | ret i32 %v) | 24: this ')' closes no matching bracket
           ret i32 %v | ret i32 % | 24: expected a name after '%'
+          ptr @f, ; | ptr @f(), ; | 10: a call must be an instruction
           global [2 x ptr] | [2 x ptr] | 9: expected a variable
           """)
   void aFaultIsNamedWithItsFileAndLine(String from, String to, String message) throws IOException {

@@ -15,13 +15,26 @@ public final class Canon {
   private static final ThreadLocal<Hasher> HASHER =
       ThreadLocal.withInitial(Digest.SHA256::newHasher);
 
-  private final ByteWriter out = new ByteWriter(256);
+  /** Up to this length, a loop is faster than a copy. */
+  private static final int SHORT = 8;
+
+  private final ByteWriter out;
+
+  public Canon() {
+    this(128);
+  }
+
+  Canon(int capacity) {
+    out = new ByteWriter(capacity);
+  }
 
   /** Text of one byte a char. */
   public Canon add(String text) {
     out.writeVarint(2L * text.length() + 2);
-    if (text.length() == 1) {
-      out.writeByte(text.charAt(0));
+    if (text.length() <= SHORT) {
+      for (int i = 0; i < text.length(); i++) {
+        out.writeByte(text.charAt(i));
+      }
     } else {
       ModuleText.write(text, out);
     }

@@ -13,7 +13,6 @@ import dev.thunkgraph.ir.text.Token;
 import dev.thunkgraph.ir.text.Tokens;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -35,14 +34,13 @@ final class Classifier {
     this.module = scope.module;
   }
 
-  /** The shapes are those of the module's definitions, in order. */
-  static void classify(Scope scope, List<byte[]> shapes) {
+  /** The shapes are those of the module's templates, by their numbers. */
+  static void classify(Scope scope, List<Shape> shapes) {
     Classifier classifier = new Classifier(scope);
-    Iterator<byte[]> next = shapes.iterator();
+
     for (Global global : scope.globals) {
       switch (global.entity.form()) {
-        case DEFINITION ->
-            classifier.definition(global, Shape.decode(next.next(), global.entity.line()));
+        case DEFINITION -> classifier.definition(global, shapes.get(global.entity.body()));
         case DECLARATION -> classifier.declaration(global);
         default -> classifier.data(global);
       }

@@ -71,7 +71,7 @@ public record Shape(Hash code, Hash hints, int traits, int[] locals, int[] slots
   }
 
   /** Throws what {@link #analyse} has found wrong, for a function that starts at {@code line}. */
-  static Shape decode(byte[] encoded, int line) {
+  public static Shape decode(byte[] encoded, int line) {
     ByteReader in = new ByteReader(encoded);
     if (in.readByte() == 0) {
       throw new MalformedException(line + (int) in.readVarint(), in.readString());

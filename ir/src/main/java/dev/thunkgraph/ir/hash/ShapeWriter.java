@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 final class ShapeWriter {
   private static final int ENTRY = 1;
 
-  private final Canon code = new Canon();
+  private final Canon code = new Canon(1 << 10);
   private final Canon hints = new Canon();
   private final Ints locals = new Ints();
   private final Ints slots = new Ints();
@@ -144,9 +144,9 @@ final class ShapeWriter {
 
   private void write(List<Token> tokens) {
     int at = 0;
-    while (at < tokens.size()) {
-      int kind = tokens.get(at).is(",") ? at + 1 : at;
-      boolean attached = Tokens.isAttachment(tokens, kind);
+    for (Token[] all = tokens.toArray(new Token[0]); at < all.length; ) {
+      int kind = all[at].kind() == Kind.PUNCTUATION && all[at].is(",") ? at + 1 : at;
+      boolean attached = kind + 1 < all.length && all[kind + 1].kind() == Kind.METADATA;
       if (attached && Attachments.isDebug(tokens, kind)) {
         at = kind + 2;
       } else if (attached && Attachments.isHint(tokens, kind)) {
@@ -154,15 +154,14 @@ final class ShapeWriter {
         slots.add(Role.HINT.slot(tokens.get(kind + 1).name()));
         at = kind + 2;
       } else {
-        write(tokens, at++);
+        write(all[at], tokens, at++);
       }
     }
   }
 
-  private void write(List<Token> tokens, int at) {
-    Token token = tokens.get(at);
+  private void write(Token token, List<Token> tokens, int at) {
     switch (token.kind()) {
-      case LOCAL -> writeLocal(tokens, at);
+      case LOCAL -> writeLocal(token, tokens, at);
       case CALLEE -> mention(calls, token);
       case ADDRESS -> mention(Role.ADDRESS, token);
       case ATTRIBUTES -> mention(attributes, token);
@@ -177,8 +176,7 @@ final class ShapeWriter {
     }
   }
 
-  private void writeLocal(List<Token> tokens, int at) {
-    Token token = tokens.get(at);
+  private void writeLocal(Token token, List<Token> tokens, int at) {
     if (awaitsEntry
         && numberOf(token) == 0
         && Tokens.at(tokens, at - 1).is(",")

@@ -46,10 +46,10 @@ public final class Summariser {
   /**
    * Summarises a module.
    *
-   * @param shapes what {@link Shape#analyse} gives for each of its definitions, in order
+   * @param shapes those of its templates, by their numbers
    * @throws MalformedException with the line in the file
    */
-  public static Summary summarise(String name, ModuleText module, List<byte[]> shapes) {
+  public static Summary summarise(String name, ModuleText module, List<Shape> shapes) {
     Scope scope = new Scope(module);
     Classifier.classify(scope, shapes);
     String source = "";

@@ -13,12 +13,12 @@ import dev.thunkgraph.ir.hash.Groups;
 import dev.thunkgraph.ir.hash.Listing;
 import dev.thunkgraph.ir.text.MalformedException;
 import dev.thunkgraph.ir.text.Packed;
+import dev.thunkgraph.ir.threads.Parallel;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Collections;
 import java.util.List;
 import java.util.zip.CRC32;
 import java.util.zip.ZipEntry;
@@ -33,19 +33,16 @@ public final class Methods {
 
   /** The stored methods of a class file or a jar. */
   public static Blob of(byte[] file, Content content) throws IOException {
-    ByteWriter out = new ByteWriter(1 << 12);
     if (Bytecode.isClass(file)) {
-      Bytecode.read(() -> write(file, out), "");
-      return Packed.put(out, content);
+      return Packed.put(Bytecode.read(() -> methodsOf(file), ""), content);
     }
+    ByteWriter out = new ByteWriter(1 << 12);
     Path copy = Files.createTempFile(content.scratch(), "", ".jar");
     try (ZipFile jar = new ZipFile(Files.write(copy, file).toFile(), ISO_8859_1)) {
-      for (ZipEntry entry : Collections.list(jar.entries())) {
-        // A Mac keeps a file's attributes beside it, under a name with the same ending.
-        if (entry.getName().endsWith(".class") && !("/" + entry.getName()).contains("/._")) {
-          byte[] bytes = read(jar, entry);
-          Bytecode.read(() -> write(bytes, out), entry.getName() + ": ");
-        }
+      List<? extends ZipEntry> classes = jar.stream().filter(Methods::isClass).toList();
+      for (ByteWriter methods :
+          Parallel.map(classes, ZipEntry::getSize, entry -> methodsOf(jar, entry))) {
+        out.writeRaw(methods.array(), 0, methods.size());
       }
     } catch (ZipException | EOFException | IllegalArgumentException e) {
       throw new MalformedException(0, "the jar is cut short or damaged: " + e.getMessage());
@@ -53,6 +50,16 @@ public final class Methods {
       Files.delete(copy);
     }
     return Packed.put(out, content);
+  }
+
+  /** A Mac keeps a file's attributes beside it, under a name with the same ending. */
+  private static boolean isClass(ZipEntry entry) {
+    return entry.getName().endsWith(".class") && !("/" + entry.getName()).contains("/._");
+  }
+
+  private static ByteWriter methodsOf(ZipFile jar, ZipEntry entry) throws IOException {
+    byte[] bytes = read(jar, entry);
+    return Bytecode.read(() -> methodsOf(bytes), entry.getName() + ": ");
   }
 
   private static byte[] read(ZipFile jar, ZipEntry entry) throws IOException {
@@ -75,7 +82,8 @@ public final class Methods {
     }
   }
 
-  private static ByteWriter write(byte[] classFile, ByteWriter out) {
+  private static ByteWriter methodsOf(byte[] classFile) {
+    ByteWriter out = new ByteWriter(1 << 9);
     ClassLayout layout = new ClassLayout(classFile);
     List<MethodBody> methods = MethodBody.allIn(classFile);
     Hash[] own = new Hash[methods.size()];

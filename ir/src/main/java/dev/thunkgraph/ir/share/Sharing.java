@@ -6,7 +6,11 @@ import dev.thunkgraph.hashing.ByteWriter;
 import dev.thunkgraph.ir.hash.Summary;
 import dev.thunkgraph.ir.share.Edit.Fate;
 import dev.thunkgraph.ir.text.Packed;
+import dev.thunkgraph.ir.threads.Aside;
+import dev.thunkgraph.ir.threads.Parallel;
+import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 
@@ -22,35 +26,42 @@ public record Sharing(
     Blob listing, List<Blob> edits, int bodies, int forwarders, Optional<String> conflict) {
 
   /** From stored {@link Summary summaries}, in the order in which their modules are linked. */
-  public static Sharing of(List<Blob> summaries, Content content) {
-    List<Summary> modules = new ArrayList<>();
-    for (Blob summary : summaries) {
-      modules.add(Summary.read(summary, content));
-    }
+  public static Sharing of(List<Blob> summaries, Content content) throws IOException {
+    List<Summary> modules =
+        Parallel.map(summaries, Blob::size, summary -> Summary.read(summary, content));
     Program whole = new Program(modules);
     Optional<String> conflict = whole.conflict();
-    List<Program> programs =
-        conflict.isEmpty()
-            ? List.of(whole)
-            : modules.stream().map(module -> new Program(List.of(module))).toList();
-    List<Blob> edits = new ArrayList<>();
-    int bodies = 0;
-    int forwarders = 0;
-    for (Program program : programs) {
-      Planner.plan(program);
-      for (Mention[] module : program.mentions) {
-        ByteWriter out = new ByteWriter(1 << 12);
+    // The listing reads nothing that the planner changes.
+    try (Aside<Blob> listing = new Aside<>(() -> whole.listing().store(content))) {
+      List<Mention[]> planned = new ArrayList<>();
+      for (Program program :
+          conflict.isEmpty()
+              ? List.of(whole)
+              : modules.stream().map(module -> new Program(List.of(module))).toList()) {
+        Planner.plan(program);
+        planned.addAll(Arrays.asList(program.mentions));
+      }
+      List<Blob> edits =
+          Parallel.map(planned, module -> module.length, module -> store(module, content));
+      int bodies = 0;
+      int forwarders = 0;
+      for (Mention[] module : planned) {
         for (Mention mention : module) {
-          Edit edit = mention.edit;
           bodies += mention.keepsBody() ? 1 : 0;
-          if (edit != null) {
-            forwarders += edit.fate == Fate.FORWARD ? 1 : 0;
-            edit.write(out);
-          }
+          forwarders += mention.edit != null && mention.edit.fate == Fate.FORWARD ? 1 : 0;
         }
-        edits.add(Packed.put(out, content));
+      }
+      return new Sharing(listing.result(), edits, bodies, forwarders, conflict);
+    }
+  }
+
+  private static Blob store(Mention[] module, Content content) {
+    ByteWriter out = new ByteWriter(1 << 12);
+    for (Mention mention : module) {
+      if (mention.edit != null) {
+        mention.edit.write(out);
       }
     }
-    return new Sharing(whole.listing().store(content), edits, bodies, forwarders, conflict);
+    return Packed.put(out, content);
   }
 }

@@ -6,7 +6,7 @@ package dev.thunkgraph.ir.text;
  * @param name the number of the name that it defines, or -1
  * @param lead where the white space and comments before it start
  * @param start where its text starts; a definition has only {@code define} and its linkage there
- * @param body for a definition, the number of its template
+ * @param body for a definition, the number of its template; they count from 0 as they first come
  * @param size for a definition, its length in the file
  * @param holes for a definition, the name that fills each hole of its template
  */

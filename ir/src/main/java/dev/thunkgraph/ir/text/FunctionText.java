@@ -42,8 +42,14 @@ public record FunctionText(Header header, List<Block> blocks) {
       throw new MalformedException(body.get(from).line(), "expected an instruction");
     }
     int end = start + 1;
-    while (end < body.size() && !startsNext(body, end)) {
-      end = Tokens.skip(body, end);
+    Token before = opcode;
+    for (int depth = 0, size = body.size(); end < size; end++) {
+      Token token = body.get(end);
+      if (depth == 0 && startsNext(body, end, token, before)) {
+        break;
+      }
+      depth += token.nesting();
+      before = token;
     }
     block.instructions.add(
         new Instruction(assigns ? body.get(from) : null, body.subList(start, end)));
@@ -54,11 +60,11 @@ public record FunctionText(Header header, List<Block> blocks) {
     return body.get(at).kind() == Kind.LOCAL && Tokens.at(body, at + 1).is("=");
   }
 
-  private static boolean startsNext(List<Token> body, int at) {
-    Token token = body.get(at);
-    Token before = body.get(at - 1);
+  private static boolean startsNext(List<Token> body, int at, Token token, Token before) {
     return token.kind() == Kind.WORD
         ? token.line() > before.line() && !before.is(",") && !CONTINUATIONS.contains(token.text())
-        : token.kind() == Kind.LABEL || token.nesting() < 0 || assigns(body, at);
+        : token.kind() == Kind.LABEL
+            || token.nesting() < 0
+            || (token.kind() == Kind.LOCAL && assigns(body, at));
   }
 }

@@ -2,9 +2,16 @@ package dev.thunkgraph.ir.text;
 
 import dev.thunkgraph.hashing.ByteWriter;
 import java.util.Arrays;
+import java.util.zip.CRC32C;
 
 /** Numbers byte strings from 0, in the order in which they first come. */
 final class Interner {
+  private static final long MIX = 0x9E3779B97F4A7C15L;
+
+  /** Beyond this length, the processor's checksum instruction is faster than a loop. */
+  private static final int SHORT = 12;
+
+  private final CRC32C checksum = new CRC32C();
   private final ByteWriter all = new ByteWriter(1 << 12);
   private int[] starts = new int[256];
 
@@ -41,15 +48,16 @@ final class Interner {
     return count - 1;
   }
 
-  private static int hash(byte[] bytes, int from, int to) {
+  private int hash(byte[] bytes, int from, int to) {
     long hash = 0;
-    int at = from;
-    for (; at + 4 <= to; at += 4) {
-      int word = bytes[at] ^ bytes[at + 1] << 8 ^ bytes[at + 2] << 16 ^ bytes[at + 3] << 24;
-      hash = (hash + word) * 0x9E3779B97F4A7C15L;
-    }
-    for (; at < to; at++) {
-      hash = (hash + bytes[at]) * 0x9E3779B97F4A7C15L;
+    if (to - from > SHORT) {
+      checksum.reset();
+      checksum.update(bytes, from, to - from);
+      hash = checksum.getValue() * MIX;
+    } else {
+      for (int at = from; at < to; at++) {
+        hash = (hash + bytes[at]) * MIX;
+      }
     }
     return (int) (hash >>> 32);
   }

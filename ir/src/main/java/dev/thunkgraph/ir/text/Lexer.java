@@ -10,10 +10,12 @@ import org.jspecify.annotations.Nullable;
 /** Reads the tokens of a template, whose brackets and strings the {@link Splitter} has checked. */
 public final class Lexer {
   private static final String[] PUNCTUATION = new String[256];
+  private static final boolean[] IN_WORD = new boolean[256];
 
   static {
     for (char c = 0; c < PUNCTUATION.length; c++) {
-      PUNCTUATION[c] = String.valueOf(c);
+      PUNCTUATION[c] = String.valueOf(c).intern();
+      IN_WORD[c] = Names.isPlain(c) || c == '+' || c == '\\';
     }
   }
 
@@ -32,7 +34,7 @@ public final class Lexer {
   }
 
   public List<Token> rest() {
-    List<Token> tokens = new ArrayList<>();
+    List<Token> tokens = new ArrayList<>(Math.min((end - at) / 3, 1 << 16) + 1);
     for (Token token; (token = next()) != null; ) {
       tokens.add(token);
     }
@@ -45,6 +47,10 @@ public final class Lexer {
     while (at < end) {
       int start = at;
       byte b = text[at++];
+      if (b == ' ') {
+        spaced = true;
+        continue;
+      }
       if (b == 0) {
         int hole = readVarint();
         Kind kind = Kind.ofHole(hole);
@@ -59,11 +65,8 @@ public final class Lexer {
           line += text[at - 1] == '\n' ? 1 : 0;
         }
         return new Token(Kind.STRING, from(start), -1, first, spaced);
-      } else if (isInWord(b) || b == '!' || b == '#' || b == '@') {
-        while (at < end && isInWord(text[at])) {
-          at++;
-        }
-        return new Token(Kind.WORD, from(start), -1, line, spaced);
+      } else if (IN_WORD[b & 0xFF] || b == '!' || b == '#' || b == '@') {
+        return new Token(Kind.WORD, readWord(start), -1, line, spaced);
       } else if (b == '\n') {
         line++;
       } else if (!Outline.isBlank(b)) {
@@ -84,8 +87,15 @@ public final class Lexer {
     return next == null || next.line() > before;
   }
 
-  private static boolean isInWord(byte b) {
-    return Names.isPlain(b) || b == '+' || b == '\\';
+  private String readWord(int start) {
+    byte[] bytes = text;
+    int hash = bytes[start];
+    int next = at;
+    while (next < end && IN_WORD[bytes[next] & 0xFF]) {
+      hash = 31 * hash + bytes[next++];
+    }
+    at = next;
+    return Words.of(bytes, start, next, hash);
   }
 
   private String from(int start) {

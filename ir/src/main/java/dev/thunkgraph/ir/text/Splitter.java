@@ -279,6 +279,8 @@ public final class Splitter {
     if (defines) {
       ownName = name;
       names.define(kind, name, line);
+    } else if (kind == Kind.CALLEE && !isInBody()) {
+      throw new MalformedException(line, "a call must be an instruction of a function");
     } else if (kind != Kind.LOCAL) {
       names.use(kind, name, line);
       if (kind.isGlobal()) {

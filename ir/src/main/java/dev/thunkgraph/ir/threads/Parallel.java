@@ -1,4 +1,4 @@
-package dev.thunkgraph.ir;
+package dev.thunkgraph.ir.threads;
 
 import com.google.common.util.concurrent.Uninterruptibles;
 import java.io.IOException;
@@ -13,17 +13,17 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.FutureTask;
 import java.util.function.ToLongFunction;
 
-/** Reads or writes files on all cores. The outside world is no business of the engine's. */
-final class Parallel {
+/** Works on files, or on the entries of a jar, on all cores. */
+public final class Parallel {
   /** Work on one file. */
-  interface Work<T, R> {
+  public interface Work<T, R> {
     R on(T item) throws IOException;
   }
 
   private Parallel() {}
 
   /** Starts with the largest. Of several failures, it throws that of the first item. */
-  static <T, R> List<R> map(List<T> items, ToLongFunction<T> size, Work<T, R> work)
+  public static <T, R> List<R> map(List<T> items, ToLongFunction<T> size, Work<T, R> work)
       throws IOException {
     record Job<R>(FutureTask<R> task, long size) {}
     List<Job<R>> jobs = new ArrayList<>();
@@ -39,9 +39,21 @@ final class Parallel {
           .forEach(job -> threads.execute(job.task));
       List<R> results = new ArrayList<>();
       for (Job<R> job : jobs) {
-        results.add(job.task.get());
+        results.add(resultOf(job.task));
       }
       return results;
+    } finally {
+      jobs.forEach(job -> job.task.cancel(false));
+      threads.shutdown();
+      // Work that has started must end before the caller clears up after it.
+      Uninterruptibles.awaitTerminationUninterruptibly(threads);
+    }
+  }
+
+  /** Waits for a task, and throws what it threw. */
+  static <R> R resultOf(FutureTask<R> task) throws IOException {
+    try {
+      return task.get();
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       throw new CancellationException();
@@ -53,11 +65,6 @@ final class Parallel {
         throw error;
       }
       throw e.getCause() instanceof RuntimeException thrown ? thrown : new IllegalStateException(e);
-    } finally {
-      jobs.forEach(job -> job.task.cancel(false));
-      threads.shutdown();
-      // Work that has started must end before the caller clears up after it.
-      Uninterruptibles.awaitTerminationUninterruptibly(threads);
     }
   }
 }
