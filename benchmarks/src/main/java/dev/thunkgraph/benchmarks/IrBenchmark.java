@@ -1,6 +1,5 @@
 package dev.thunkgraph.benchmarks;
 
-import dev.thunkgraph.commands.files.Disk;
 import dev.thunkgraph.store.Removal;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -9,136 +8,190 @@ import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Locale;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
- * Times {@code thunk ir dedup -o} beside {@code llvm-link | opt -passes=mergefunc -S}: whole
- * processes, in turns. Thunk runs on an empty store, and again after an edit to the largest module.
- *
- * <p>Arguments, from the root of the checkout: {@code FOLDER ROUNDS}. If the folder of modules does
- * not exist, it is first made from googletest and googlemock with their own tests.
+ * Times {@code thunk ir dedup} and {@code restore} as whole processes, in turns with {@code
+ * llvm-link | opt -passes=mergefunc -S} or with a floor. It runs in the root of the checkout.
+ * Arguments name the {@link IrCorpus corpora} to take; without any, it takes all.
  */
 public final class IrBenchmark {
-  private static final Path SOURCES = Path.of("/usr/src/googletest");
-  private static final String CORPUS =
-      "googletest/src/gtest(?!-all).*|googlemock/src/gmock-(?!all).*|googlemock/src/gmock"
-          + "|googlemock/test/gmock-(actions|more-actions|function-mocker|matchers-arithmetic"
-          + "|internal-utils|nice-strict|cardinalities)_test"
-          + "|googletest/test/(googletest-(printers|port|filepath)-test|gtest_pred_impl_unittest)";
+  private static final String PEER = "`llvm-link`, `opt -passes=mergefunc`";
+  private static final String MERGE =
+      "llvm-link-19 \"$0\"/*.ll | opt-19 -passes=mergefunc -S -o \"$1\"";
+  private static final String LAUNCHER = "bin/thunk";
 
   private final Path work;
+  private final int rounds;
 
-  private IrBenchmark(Path work) {
-    this.work = work;
+  private IrBenchmark(Path parent, int rounds) throws IOException {
+    this.work = Files.createTempDirectory(parent, "");
+    this.rounds = rounds;
   }
 
   public static void main(String[] arguments) throws Exception {
-    Path corpus = Path.of(arguments[0]).toAbsolutePath();
-    int rounds = arguments.length > 1 ? Integer.parseInt(arguments[1]) : 3;
-    IrBenchmark benchmark = new IrBenchmark(Files.createTempDirectory("ir"));
+    Path work = Files.createTempDirectory("ir");
     try {
-      if (!Files.exists(corpus)) {
-        benchmark.compile(corpus);
-      }
-      benchmark.compare(corpus, rounds);
-    } finally {
-      Removal.delete(benchmark.work);
-    }
-  }
-
-  private void compile(Path corpus) throws IOException, InterruptedException {
-    Files.createDirectories(corpus);
-    try (Stream<Path> files = Files.walk(SOURCES)) {
-      for (Path source : files.sorted().toList()) {
-        if (SOURCES.relativize(source).toString().matches("(" + CORPUS + ")\\.cc")) {
-          List<String> argv =
-              new ArrayList<>(
-                  List.of(
-                      "clang++-19",
-                      "-w",
-                      "-O2",
-                      "-Xclang",
-                      "-disable-llvm-passes",
-                      "-S",
-                      "-emit-llvm"));
-          for (String folder :
-              List.of("googletest", "googletest/include", "googlemock", "googlemock/include")) {
-            argv.add("-I" + SOURCES.resolve(folder));
-          }
-          argv.addAll(
-              List.of(
-                  source.toString(),
-                  "-o",
-                  corpus.resolve(source.getFileName() + ".ll").toString()));
-          Rounds.output(argv.toArray(String[]::new));
+      Rounds.output(LAUNCHER, "--version");
+      for (IrCorpus corpus : IrCorpus.values()) {
+        if (arguments.length == 0 || List.of(arguments).contains(corpus.name())) {
+          new IrBenchmark(work, corpus == IrCorpus.LARGE ? 3 : 5).modules(corpus);
         }
       }
+      new IrBenchmark(work, 5).jar(jarOf("org.objectweb.asm.ClassReader"));
+      new IrBenchmark(work, 3).jar(jarOf("org.apache.ignite.Ignite"));
+    } finally {
+      Removal.delete(work);
     }
   }
 
-  private void compare(Path corpus, int rounds) throws Exception {
+  private static Path jarOf(String className) throws Exception {
+    return Path.of(
+        Class.forName(className).getProtectionDomain().getCodeSource().getLocation().toURI());
+  }
+
+  private void modules(IrCorpus corpus) throws Exception {
     Path inputs = Files.createDirectory(work.resolve("in"));
     List<Path> modules = new ArrayList<>();
-    for (Path file : Disk.list(corpus)) {
+    for (Path file : corpus.modules()) {
       modules.add(Files.copy(file, inputs.resolve(file.getFileName())));
     }
     Path largest =
         modules.stream().max(Comparator.comparing(file -> file.toFile().length())).orElseThrow();
-    String launcher = Path.of("bin/thunk").toAbsolutePath().toString();
-    Rounds.output(launcher, "--version");
     Path merged = work.resolve("merged.ll");
-    String peer = "llvm-link-19 \"$0\"/*.ll | opt-19 -passes=mergefunc -S -o \"$1\"";
+    String what = modules.size() + " modules of " + size(inputs);
+    String[] peer = {"sh", "-c", MERGE, inputs.toString(), merged.toString()};
+    if (corpus == IrCorpus.USUAL) {
+      Rounds.output(peer);
+      dedup(-1, modules.size());
+      countDefinitions(what, inputs, work.resolve("out-1"), merged);
+    }
     double[] nanos =
         Rounds.medians(
             0,
             rounds,
-            round -> Rounds.output("sh", "-c", peer, inputs.toString(), merged.toString()),
-            round -> dedup(launcher, round, modules.size()),
+            round -> Rounds.output(peer),
+            round -> dedup(round, modules.size()),
             round -> {
               String added = "define i32 @edit%d() {\n  ret i32 %<d\n}\n".formatted(123456 + round);
               Files.writeString(largest, added, StandardOpenOption.APPEND);
-              dedup(launcher, round, 1);
+              dedup(round, 1);
             });
-    System.out.printf(
-        Locale.ROOT,
-        "%d modules, %d MB, %d definitions%n",
-        modules.size(),
-        bytes(inputs) / 1_000_000,
-        definitions(inputs));
-    print("llvm-link | opt", nanos[0], nanos[0], definitions(merged) + " definitions");
-    print(
-        "thunk, cold",
-        nanos[1],
-        nanos[0],
-        definitions(work.resolve("out" + (rounds - 1))) + " definitions");
-    print(
-        "thunk, one edit",
-        nanos[2],
-        nanos[0],
-        "store of " + bytes(work.resolve("store0")) / 1_000_000 + " MB");
+    Row cold = speed("`dedup -o`, " + what, nanos[1], nanos[0]);
+    Row edited = speed("the same after an edit to the largest", nanos[2], nanos[0]);
+    if (corpus == IrCorpus.LARGE) {
+      cold.printWithTarget(2);
+      edited.printWithTarget(5);
+      compareMemory(peer);
+    } else {
+      cold.print();
+      edited.print();
+    }
+    restore("a module", largest);
   }
 
-  private static void print(String name, double nanos, double peer, String note) {
-    System.out.printf(
-        Locale.ROOT, "%-16s %6.2f s %5.1fx  %s%n", name, nanos / 1e9, peer / nanos, note);
+  private static Row speed(String what, double own, double peer) {
+    return Row.speed(what, Figure.nanos(own), PEER, Figure.nanos(peer));
   }
 
-  private void dedup(String launcher, int round, int changes)
-      throws IOException, InterruptedException {
-    String said =
-        Rounds.output(
-            launcher,
+  private static void countDefinitions(String what, Path inputs, Path own, Path peer)
+      throws IOException {
+    Predicate<String> all = line -> line.startsWith("define ");
+    Predicate<String> code = all.and(line -> !line.startsWith("define available_externally "));
+    Row.cost(
+            "left of " + count(inputs, all).text() + " in " + what,
+            count(own, all),
+            PEER,
+            count(peer, all))
+        .printWithTarget(1);
+    Row.cost(
+            "the same without `available_externally` bodies",
+            count(own, code),
+            PEER,
+            count(peer, code))
+        .printWithTarget(1);
+  }
+
+  private void compareMemory(String[] peer) throws Exception {
+    Figure own =
+        peakOf(
+            "env",
+            "THUNK_JAVA_OPTS=-Xmx256m",
+            LAUNCHER,
             "ir",
             "dedup",
             work + "/in",
             "-o",
-            work + "/out" + round,
+            work + "/small-out",
             "--store",
-            work + "/store" + round);
+            work + "/small-store");
+    Row.cost(
+            "its peak memory on an empty store, with a heap of 256 MiB",
+            own,
+            "the larger of the two",
+            peakOf(peer))
+        .print();
+  }
+
+  /** Of the largest among a command and its children. */
+  private Figure peakOf(String... command) throws Exception {
+    Path peak = work.resolve("peak");
+    List<String> timed =
+        new ArrayList<>(List.of("/usr/bin/time", "-f", "%M", "-o", peak.toString()));
+    timed.addAll(List.of(command));
+    Rounds.output(timed.toArray(String[]::new));
+    return Figure.bytes(1024.0 * Long.parseLong(Files.readString(peak).strip()));
+  }
+
+  private void jar(Path jar) throws Exception {
+    double[] nanos =
+        Rounds.medians(0, rounds, round -> thunk(round, "dedup", "" + jar), round -> floor(jar));
+    Row.cost(
+            "`dedup`, a jar of " + size(jar),
+            Figure.nanos(nanos[0]),
+            "a JVM that inflates and hashes it",
+            Figure.nanos(nanos[1]))
+        .print();
+    restore("that jar", jar);
+  }
+
+  private void restore(String what, Path file) throws Exception {
+    Path copy = work.resolve("restored");
+    double[] nanos =
+        Rounds.medians(
+            0,
+            5,
+            round -> floor(file, work.resolve("copy")),
+            round -> thunk(rounds - 1, "restore", "" + file, "-o", "" + copy));
+    Rounds.check(Files.mismatch(file, copy), -1);
+    Row.cost(
+            "`restore`, " + what + " of " + size(file),
+            Figure.nanos(nanos[1]),
+            "a JVM that hashes and copies it",
+            Figure.nanos(nanos[0]))
+        .print();
+  }
+
+  private void dedup(int round, int changes) throws IOException, InterruptedException {
+    String said = thunk(round, "dedup", work + "/in", "-o", work + "/out" + round);
     if (!said.contains(", " + changes + " changed: ")) {
       throw new IllegalStateException("not the work that was to be timed:\n" + said);
     }
+  }
+
+  /** Each round has a store of its own. */
+  private String thunk(int round, String... words) throws IOException, InterruptedException {
+    List<String> argv = new ArrayList<>(List.of(LAUNCHER, "ir"));
+    argv.addAll(List.of(words));
+    argv.addAll(List.of("--store", work + "/store" + round));
+    return Rounds.output(argv.toArray(String[]::new));
+  }
+
+  private static void floor(Path... files) throws IOException, InterruptedException {
+    List<String> argv = Rounds.java(IrFloor.class, List.of("-XX:+UseSerialGC", "-XX:-UsePerfData"));
+    Stream.of(files).forEach(file -> argv.add(file.toString()));
+    Rounds.output(argv.toArray(String[]::new));
   }
 
   private static List<Path> files(Path root) throws IOException {
@@ -147,17 +200,19 @@ public final class IrBenchmark {
     }
   }
 
-  private static long bytes(Path root) throws IOException {
-    return files(root).stream().mapToLong(file -> file.toFile().length()).sum();
+  private static String size(Path root) throws IOException {
+    return Figure.bytes(
+            (double) files(root).stream().mapToLong(file -> file.toFile().length()).sum())
+        .text();
   }
 
-  private static long definitions(Path root) throws IOException {
+  private static Figure count(Path root, Predicate<String> definition) throws IOException {
     long count = 0;
     for (Path file : files(root)) {
       try (Stream<String> lines = Files.lines(file)) {
-        count += lines.filter(line -> line.startsWith("define ")).count();
+        count += lines.filter(definition).count();
       }
     }
-    return count;
+    return Figure.count(count, "definitions");
   }
 }
