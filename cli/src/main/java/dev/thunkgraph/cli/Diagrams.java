@@ -96,8 +96,10 @@ final class Diagrams {
       coded.append(isPlain ? String.valueOf(next) : "#" + (int) next + ";");
     }
     // It looks for "$$" and "fa:fa-" after decoding, so a word joiner breaks those up.
+    // Any line that has "direction LR" in it is taken for that statement.
     return coded
         .toString()
+        .replace("direction", "directio#110;")
         .replace("#36;#36;", "#36;#8288;#36;#8288;")
         .replace("#58;fa", "#58;#8288;fa");
   }

@@ -31,6 +31,7 @@ class DrawingTest extends InspectedStoreTest {
           "&amp; #quot;",
           "`*bold*` $$x$$ fa:fa-car",
           "{{data}} --> [x]",
+          "direction LR",
           "é 日本 ß");
 
   static Thunk<?> awkwardGraph() {
@@ -150,7 +151,7 @@ class DrawingTest extends InspectedStoreTest {
 
     write("graph.dot", inspect("graph", "--format", "dot", "--max-nodes", 0).output());
     assertThat(Exit.of(new ProcessBuilder("dot", "-Tplain", dot.toString())).output())
-        .contains("8 executed");
+        .contains("9 executed");
   }
 
   @Test
