@@ -97,6 +97,10 @@ final class GraphCommand extends InspectingCommand {
               + graph.computations()
               + " computations are folded by operator; see --focus, --depth and --max-nodes");
     }
+    if (graph.abridged()) {
+      err.println(
+          "thunk: much lay beneath the cached computations, and is left out; --max-nodes 0 counts it, and --focus or --depth draws a part");
+    }
     if (graph.nodes().isEmpty()) {
       err.println("thunk: run " + graph.run().number() + " has no computations");
     }

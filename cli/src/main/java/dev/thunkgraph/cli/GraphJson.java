@@ -25,6 +25,8 @@ final class GraphJson {
         graph.computations(),
         "folded",
         graph.folded(),
+        "abridged",
+        graph.abridged(),
         "partial",
         graph.partial(),
         "nodes",

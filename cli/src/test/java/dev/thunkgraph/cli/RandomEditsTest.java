@@ -21,8 +21,9 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Random;
 import java.util.Set;
+import java.util.stream.IntStream;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Holds {@link History} to a plain evaluation of a graph that is edited at random between runs. */
 class RandomEditsTest extends InspectedStoreTest {
@@ -42,14 +43,18 @@ class RandomEditsTest extends InspectedStoreTest {
   private final int[][] inputs = new int[NODES][];
   private final int[] salts = new int[NODES];
 
+  /** After a long first run, only what differs between two graphs is read. */
   @ParameterizedTest
-  @ValueSource(booleans = {true, false})
-  void theCausesAreTheEditsThatReachedTheTop(boolean labelled) {
+  @CsvSource({"true, 0", "false, 0", "true, 1500", "false, 1500"})
+  void theCausesAreTheEditsThatReachedTheTop(boolean labelled, int ballast) {
     Random random = new Random(labelled ? 1 : 2);
     for (int node = 2; node < NODES; node++) {
       inputs[node] = new int[] {node - 1, node == 2 ? 0 : random.nextInt(node)};
     }
-    force(build(labelled));
+    force(
+        build(labelled),
+        Thunk.all(
+            IntStream.range(0, ballast).mapToObj(i -> ECHO.call("x".repeat(990) + i)).toList()));
     int explained = 0;
     for (int run = 2; run <= RUNS; run++) {
       int[] earlierValues = values();

@@ -217,12 +217,7 @@ class ShowTest extends InspectedStoreTest {
 
   @Test
   void aLongRecordIsReadInPartsWithTheSameAnswers() throws Exception {
-    Thunk<Long> chain = Thunk.value(0L);
-    for (long i = 1; i <= 30_000; i++) {
-      chain = ADD.apply(chain, Thunk.value(i));
-      chain = i % 10_000 == 0 ? chain.named("link " + i) : chain;
-    }
-    force(chain);
+    force(chain(0));
 
     Parsed shown = json("show", "link 20000");
     assertThat(shown.get("result")).isEqualTo(20_000L * 20_001 / 2);
@@ -231,6 +226,28 @@ class ShowTest extends InspectedStoreTest {
     assertThat(json("show", "add(_, 19999)").get("id")).isEqualTo(shown.get("history.1.id"));
     assertThat(json("show", 1).each("roots", "name")).containsExactly("link 30000");
     assertThat(text("graph")).isEqualTo("add x 30000  30000 executed\n  add x 30000  see above");
+
+    force(chain(1));
+    assertThat(text("why"))
+        .endsWith("link 30000\n  needs add(_, 30000)\n    argument 2 changed: 29999 -> 30000");
+    Exit abridged = inspect("graph");
+    assertThat(abridged.err()).contains("much lay beneath the cached computations");
+    assertThat(text("graph"))
+        .isEqualTo("link 30000  executed\n  add(_, 30000)  executed\n    add(_, 29998)  cached");
+    assertThat(text("graph", "--max-nodes", 0)).startsWith("add x 30000  2 executed, 29998 cached");
+    assertThat(json("show", "link 20000")).isEqualTo(shown);
+    assertThat(text("why", "link 20000")).contains("did not run in run 2", "" + shown.get("id"));
+    assertThat(refusal("show", "link 2000")).contains("nearest names are:\n  link 20000");
+  }
+
+  /** Its last link but one adds {@code extra} more. */
+  private static Thunk<Long> chain(long extra) {
+    Thunk<Long> chain = Thunk.value(0L);
+    for (long i = 1; i <= 30_000; i++) {
+      chain = ADD.apply(chain, Thunk.value(i == 29_999 ? i + extra : i));
+      chain = i % 10_000 == 0 ? chain.named("link " + i) : chain;
+    }
+    return chain;
   }
 
   @Test

@@ -24,6 +24,7 @@ function showDetails() {
       element('h2', `${run.computations} computations`),
       element('p', 'Click one for its hashes, result and history. Drag to pan, and scroll to zoom.'));
     if (run.folded) panel.append(element('h3', 'Folded'), element('p', 'Each box stands for all of one operator. Use --focus, --depth or --max-nodes to see them one by one.'));
+    if (run.abridged) panel.append(element('h3', 'Abridged'), element('p', 'Much lay beneath the cached computations, and is left out. Use --focus or --depth to see a part of it.'));
     if (run.partial) panel.append(element('h3', 'Partial'), element('p', 'The record of some of the graph is gone, or was too large.'));
     return;
   }

@@ -4,6 +4,7 @@ import dev.thunkgraph.hashing.Hash;
 import dev.thunkgraph.store.Store;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Deque;
 import java.util.HashMap;
@@ -29,7 +30,7 @@ final class Causes {
   private @Nullable Matching matching;
 
   /** The node from which each was reached: itself for a subject, 0 if it has not been. */
-  private final int[] cameFrom;
+  private int[] cameFrom = {};
 
   private final Map<List<Object>, Found> found = new LinkedHashMap<>();
   private final Map<List<Hash>, Changes> codeChanges = new HashMap<>();
@@ -42,7 +43,6 @@ final class Causes {
   Causes(Store store, RunGraph graph) {
     this.store = store;
     this.graph = graph;
-    cameFrom = new int[graph.size() + 1];
   }
 
   /** Finds the causes beneath some more nodes. With no matching, everything is new. */
@@ -50,6 +50,7 @@ final class Causes {
     this.matching = matching;
     isPartial |= matching != null && !subjects.isEmpty() && matching.before.isPartial();
     expansionChanges.clear();
+    cameFrom = Arrays.copyOf(cameFrom, graph.size() + 1);
     Rows stack = new Rows(1);
     for (int top = subjects.nextSetBit(0); top >= 0; top = subjects.nextSetBit(top + 1)) {
       int depth = 0;

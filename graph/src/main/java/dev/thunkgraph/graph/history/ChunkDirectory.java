@@ -2,9 +2,7 @@ package dev.thunkgraph.graph.history;
 
 import dev.thunkgraph.hashing.ByteReader;
 import dev.thunkgraph.hashing.ByteWriter;
-import java.util.Arrays;
 import java.util.BitSet;
-import java.util.Set;
 import java.util.function.BiPredicate;
 
 /**
@@ -17,6 +15,9 @@ import java.util.function.BiPredicate;
 final class ChunkDirectory {
   /** What stands among the labels of a chunk for a root. No label is empty. */
   static final String ROOT = "";
+
+  /** The bit of the chunks that declare code. */
+  static final int CODE = 0;
 
   private static final int BLOCK_BITS = 5;
   private static final int FEWEST_CHUNKS = 8;
@@ -36,7 +37,7 @@ final class ChunkDirectory {
   }
 
   void noteCode() {
-    blocks.set(0);
+    blocks.set(CODE);
   }
 
   void noteLabel(String label) {
@@ -67,14 +68,18 @@ final class ChunkDirectory {
     out.writeBytes(entries.toBytes());
   }
 
-  /** The chunks that declare code or may have events of {@code ids}, given the record's last. */
-  static BitSet withIds(byte[] lastChunk, int chunkCount, Set<Long> ids) {
-    int[] wanted = new int[ids.size() + 1];
-    int count = 1;
-    for (long id : ids) {
-      wanted[count++] = bitOf(id);
+  /** Whether a record that ends with this chunk has a directory. */
+  static boolean isOne(byte[] lastChunk) {
+    return lastChunk[0] == Event.DIRECTORY;
+  }
+
+  /** The chunks that have any of these bits, given the record's last. */
+  static BitSet withBits(byte[] lastChunk, int chunkCount, BitSet bits) {
+    int[] wanted = new int[bits.cardinality()];
+    for (int i = 0, bit = -1; i < wanted.length; i++) {
+      bit = bits.nextSetBit(bit + 1);
+      wanted[i] = bit;
     }
-    Arrays.sort(wanted);
     return select(
         lastChunk, chunkCount, (blocks, labels) -> holdsAny(new ByteReader(blocks), wanted));
   }
@@ -83,6 +88,11 @@ final class ChunkDirectory {
   static BitSet withLabel(byte[] lastChunk, int chunkCount, String label) {
     return select(
         lastChunk, chunkCount, (blocks, labels) -> holds(new ByteReader(labels), label.hashCode()));
+  }
+
+  /** The chunks that may have labels. */
+  static BitSet withLabels(byte[] lastChunk, int chunkCount) {
+    return select(lastChunk, chunkCount, (blocks, labels) -> labels.length > 0);
   }
 
   private static boolean holdsAny(ByteReader runs, int[] sorted) {
@@ -112,11 +122,11 @@ final class ChunkDirectory {
   /** All of them, if the record has no directory. */
   private static BitSet select(byte[] lastChunk, int chunkCount, BiPredicate<byte[], byte[]> test) {
     BitSet selected = new BitSet();
-    ByteReader in = new ByteReader(lastChunk);
-    if (in.readByte() != Event.DIRECTORY) {
+    if (!isOne(lastChunk)) {
       selected.set(0, chunkCount);
       return selected;
     }
+    ByteReader in = new ByteReader(lastChunk, 1, lastChunk.length - 1);
     in.readCount();
     for (int chunk = 0; in.remaining() > 0; chunk++) {
       selected.set(chunk, test.test(in.readBytes(), in.readBytes()));
@@ -124,7 +134,8 @@ final class ChunkDirectory {
     return selected;
   }
 
-  private static int bitOf(long id) {
+  /** The bit of the block that an id is in. */
+  static int bitOf(long id) {
     return 1 + (int) (id >>> BLOCK_BITS);
   }
 }

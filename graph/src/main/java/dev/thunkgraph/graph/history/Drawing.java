@@ -68,6 +68,7 @@ final class Drawing {
         edges(),
         selection.shown.cardinality(),
         folded,
+        !graph.isOpen(),
         graph.isPartial(),
         replay.length());
   }

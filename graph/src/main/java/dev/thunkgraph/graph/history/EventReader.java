@@ -235,6 +235,11 @@ final class EventReader {
     return answers;
   }
 
+  /** Whether it is of a type that has a place for a label. */
+  boolean mayHaveLabel() {
+    return type == Event.BECAME || type == Event.CONVERGED;
+  }
+
   boolean hasLabel() {
     return labelLength > 0;
   }

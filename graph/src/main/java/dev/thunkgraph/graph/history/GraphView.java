@@ -9,6 +9,9 @@ import java.util.Optional;
  * A run's graph, ready to be drawn.
  *
  * @param computations how many the nodes stand for
+ * @param abridged whether what lay beneath the cached computations is left out, because it comes
+ *     from a far longer run and would have been folded. It never is with a focus, a depth, or a
+ *     node limit of 0
  * @param partial whether something is missing, because a record is gone or has reached its limit
  * @param moments how many moments the replay has
  */
@@ -18,6 +21,7 @@ public record GraphView(
     List<Edge> edges,
     int computations,
     boolean folded,
+    boolean abridged,
     boolean partial,
     int moments) {
 

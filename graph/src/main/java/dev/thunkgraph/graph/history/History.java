@@ -168,9 +168,12 @@ public final class History {
     return ComputationHistory.read(records.record(address.run()), address.id(), limit);
   }
 
-  /** The graph of a run. What lay beneath its cached parts comes from the runs that made those. */
+  /**
+   * The graph of a run. What lay beneath its cached parts comes from the runs that made those,
+   * unless it is {@link GraphView#abridged}.
+   */
   public GraphView graph(long run, GraphQuery query) {
-    RunGraph graph = new RunGraph(records, run);
+    RunGraph graph = Abridgement.graphFor(records, run, query);
     BitSet focus =
         query.focus().isEmpty() ? new BitSet() : references.find(graph, query.focus().get());
     return new Drawing(graph, focus, query).toView(run(run), query.replay());
@@ -191,21 +194,22 @@ public final class History {
   public Explanation why(Optional<String> name, OptionalLong run, OptionalLong since) {
     OptionalLong named = name.isPresent() ? references.runOf(name.get()) : OptionalLong.empty();
     long number = run.orElseGet(() -> named.orElseGet(this::latestRun));
+    Records suited = records.suitedTo(number);
     CompletableFuture<@Nullable RunGraph> likelyBaseline =
-        records.graphMeanwhile(since.orElse(number - 1));
+        suited.graphMeanwhile(since.orElse(number - 1));
     RunGraph graph;
     BitSet asked;
     try {
       graph =
           name.isEmpty() || run.isPresent() || named.isPresent()
-              ? new RunGraph(records, number)
-              : references.latestWith(name.get());
+              ? References.graphOf(suited, number)
+              : references.latestWith(suited, name.get());
       asked = name.isPresent() ? references.find(graph, name.get()) : graph.counted();
     } finally {
       // No thread reads the store once the question is over.
       likelyBaseline.join();
     }
-    return new Why(store, records, graph, asked, likelyBaseline.join()).explain(since);
+    return new Why(store, graph, asked, likelyBaseline.join()).explain(since);
   }
 
   /** How two runs differ, in at most {@code limit} entries. */
@@ -219,7 +223,7 @@ public final class History {
       earlier = meanwhile.join();
     }
     Matching matching =
-        new Matching(earlier != null ? earlier : new RunGraph(records, before), later, false);
+        Matching.of(earlier != null ? earlier : new RunGraph(records, before), later, false);
     return GraphDifference.of(store, matching, false, limit);
   }
 
@@ -227,7 +231,7 @@ public final class History {
   public GraphDifference diff(Address before, Address after, int limit) {
 
     return GraphDifference.of(
-        store, new Matching(beneath(before), beneath(after), true), true, limit);
+        store, Matching.of(beneath(before), beneath(after), true), true, limit);
   }
 
   /** How two values differ, down to the fields and the files of their trees. */
@@ -282,6 +286,6 @@ public final class History {
     if (!run.has(address.id())) {
       throw HistoryException.noComputation(address);
     }
-    return new RunGraph(records, run, List.of((int) address.id()));
+    return new RunGraph(records, run, List.of((int) address.id()), RunGraph.Reach.ALL);
   }
 }

@@ -92,7 +92,9 @@ final class Lineage {
           || (byShortcut
               ? there.key(row) == here.key(recalled.row())
               : there.resolvedKey(row) == here.resolvedKey(recalled.row()))) {
-        return isSameRun && row >= recalled.row() ? null : new Step(there, id, row);
+        boolean isLater =
+            isSameRun && there.startPosition(row) >= here.startPosition(recalled.row());
+        return isLater ? null : new Step(there, id, row);
       }
     }
     return null;

@@ -25,7 +25,18 @@ final class Matching {
   private boolean sharesAThunk;
 
   /** With {@code pairRoots}, the first roots are counterparts, whatever they are. */
-  Matching(RunGraph before, RunGraph after, boolean pairRoots) {
+  static Matching of(RunGraph before, RunGraph after, boolean pairRoots) {
+    Alignment.openWhatDiffers(before, after);
+    Matching matching = new Matching(before, after, pairRoots);
+    if ((before.isOpen() && after.isOpen()) || !matching.needsClosedParts()) {
+      return matching;
+    }
+    before.openAll();
+    after.openAll();
+    return new Matching(before, after, pairRoots);
+  }
+
+  private Matching(RunGraph before, RunGraph after, boolean pairRoots) {
     this.before = before;
     this.after = after;
     counterparts = new int[after.size() + 1];
@@ -61,6 +72,23 @@ final class Matching {
 
   boolean sharesAThunk() {
     return sharesAThunk;
+  }
+
+  /** Whether a closed node would be compared, or may hide the counterpart of one that ran. */
+  private boolean needsClosedParts() {
+    for (int node = 1; node <= after.size(); node++) {
+      int other = counterparts[node];
+      boolean needs =
+          other == 0
+              ? after.hasRun(node)
+              : after.isClosed(node)
+                  ? after.outcomeChecksum(node) != before.outcomeChecksum(other)
+                  : before.isClosed(other);
+      if (needs) {
+        return true;
+      }
+    }
+    return false;
   }
 
   private void pair(int node, int other) {

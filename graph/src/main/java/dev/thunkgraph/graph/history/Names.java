@@ -13,8 +13,8 @@ import java.util.Set;
 final class Names {
   private static final int SUGGESTIONS = 8;
 
-  /** How many nodes are looked at for a name that is like the one asked for. */
-  private static final int SEARCHED = 50_000;
+  /** How many chunks are looked through for a label that is like the one asked for. */
+  private static final int CHUNKS_SEARCHED = 64;
 
   private Names() {}
 
@@ -30,11 +30,10 @@ final class Names {
     if (found.isEmpty()) {
       for (int node = 1; node <= graph.size(); node++) {
         Step step = graph.principal(node);
-        String operator = graph.operator(node);
         if (step != null
-            && name.startsWith(operator)
-            && (name.length() == operator.length()
-                || (name.charAt(operator.length()) == '(' && step.name().equals(name)))) {
+            && Step.mayBeCalled(step.operator(), name)
+            && (name.equals(step.operator().name())
+                || (!step.hasLabel() && Step.isCalled(step.operator(), step.event(), name)))) {
           found.set(node);
         }
       }
@@ -42,15 +41,21 @@ final class Names {
     return found;
   }
 
+  static HistoryException unknown(RunGraph graph, String name) {
+    List<RunRecord> records = graph.runs().stream().map(run -> run.record).toList();
+    return unknown(records, name, "run " + graph.home.record.number);
+  }
+
   /** The error for a name that is not found, with the labels and operators most like it. */
-  static HistoryException unknown(RunGraph graph, String name, String where) {
+  static HistoryException unknown(List<RunRecord> records, String name, String where) {
     Set<String> names = new HashSet<>();
-    for (int node = 1; node <= Math.min(graph.size(), SEARCHED); node++) {
-      Step step = graph.principal(node);
-      if (step != null && !graph.isGlue(node)) {
-        names.add(step.hasLabel() ? step.name() : step.operator().name());
-      }
+    for (RunRecord record : records) {
+      record.forEachLabel(Math.max(1, CHUNKS_SEARCHED / records.size()), names::add);
+      record.operators().stream()
+          .filter(operator -> !operator.auxiliary())
+          .forEach(operator -> names.add(operator.name()));
     }
+    names.remove(name);
     String message = "nothing is named '" + name + "' in " + where;
     Map<String, Double> likeness = new HashMap<>();
     Set<String> wanted = pairsOf(name);

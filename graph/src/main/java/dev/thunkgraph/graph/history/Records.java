@@ -9,29 +9,59 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The runs of a store, each indexed when it is first asked for. It is safe for many threads, so
- * that two graphs can be made side by side.
+ * The runs of a store, each indexed when it is first asked for. Unless it is sparing, it is safe
+ * for many threads, so that two graphs can be made side by side.
  */
 final class Records {
   /** Indexes take about this much for each step, with the graphs that are made of them. */
   private static final int STEP_BYTES = 200;
 
+  /** A record is long if it is this large, and so many times the one that is asked about. */
+  private static final long LONG_BYTES = 2 << 20;
+
+  private static final int LONG_FACTOR = 4;
+
   private final Runs runs;
+
+  /** A larger record is indexed on demand. */
+  private final long mostBytes;
+
   private final Map<Long, Slot> slots = new ConcurrentHashMap<>();
-  private final AtomicLong steps = new AtomicLong();
 
   /** What has been worked out of one run. Its monitor is held meanwhile. */
   private static final class Slot {
-    @Nullable RunIndex index;
+    volatile @Nullable RunIndex index;
     boolean isRefused;
   }
 
   Records(Runs runs) {
+    this(runs, Long.MAX_VALUE);
+  }
+
+  private Records(Runs runs, long mostBytes) {
     this.runs = runs;
+    this.mostBytes = mostBytes;
+  }
+
+  /**
+   * The records for a question about one run. If some earlier run is far longer, they are
+   * <i>sparing</i>: of such a run they read only what is asked for.
+   */
+  Records suitedTo(long run) {
+    long most = Math.max(LONG_BYTES, LONG_FACTOR * runs.size(run));
+    for (long other : runs.numbers()) {
+      if (other < run && runs.size(other) > most) {
+        return new Records(runs, most);
+      }
+    }
+    return this;
+  }
+
+  boolean isSparing() {
+    return mostBytes < Long.MAX_VALUE;
   }
 
   boolean isKept(long run) {
@@ -48,12 +78,16 @@ final class Records {
   RunIndex index(long run) {
     Slot slot = slotOf(run);
     synchronized (slot) {
-      if (slot.index == null) {
+      RunIndex index = slot.index;
+      if (index == null) {
         RunRecord record = record(run);
-        slot.index = record.scan(new RunIndex(record));
-        steps.addAndGet(slot.index.stepCount());
+        index =
+            record.size() > mostBytes && record.hasDirectory()
+                ? RunIndex.onDemand(record)
+                : record.scan(new RunIndex(record));
+        slot.index = index;
       }
-      return slot.index;
+      return index;
     }
   }
 
@@ -73,8 +107,11 @@ final class Records {
     }
   }
 
-  /** Starts to make the graph of a run on another thread. It comes to null if that fails. */
+  /** Starts to make the graph of a run on another thread. It is null if that cannot be done. */
   CompletableFuture<@Nullable RunGraph> graphMeanwhile(long run) {
+    if (isSparing()) {
+      return CompletableFuture.<@Nullable RunGraph>completedFuture(null);
+    }
     // Whoever then asks for the run itself meets the failure again.
     return CompletableFuture.<@Nullable RunGraph>supplyAsync(() -> new RunGraph(this, run))
         .exceptionally(failure -> null);
@@ -84,7 +121,6 @@ final class Records {
   void makeRoom(List<RunIndex> kept) {
     if (isCrowded()) {
       slots.keySet().retainAll(kept.stream().map(index -> index.record.number).toList());
-      steps.set(kept.stream().mapToLong(RunIndex::stepCount).sum());
     }
   }
 
@@ -101,6 +137,11 @@ final class Records {
   }
 
   private boolean isCrowded() {
-    return steps.get() * STEP_BYTES > Runtime.getRuntime().maxMemory() / 2;
+    long steps = 0;
+    for (Slot slot : slots.values()) {
+      RunIndex index = slot.index;
+      steps += index == null ? 0 : index.stepCount();
+    }
+    return steps * STEP_BYTES > Runtime.getRuntime().maxMemory() / 2;
   }
 }

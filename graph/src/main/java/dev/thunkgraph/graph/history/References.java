@@ -1,6 +1,9 @@
 package dev.thunkgraph.graph.history;
 
+import dev.thunkgraph.graph.history.RunGraph.Reach;
+import dev.thunkgraph.hashing.MalformedDataException;
 import dev.thunkgraph.store.Store;
+import dev.thunkgraph.store.StoreException;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Iterator;
@@ -8,6 +11,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
+import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
 /** Reads what a user types for a {@link Target}, as {@link History#resolve} describes it. */
@@ -19,6 +23,9 @@ final class References {
   private static final int LIKELY_HASH = 6;
 
   private static final int LONGEST_NUMBER = 18;
+
+  /** How much is read of records that have no directory, to learn which runs have a name. */
+  private static final long BYTES_SEARCHED = 16 << 20;
 
   private final Records records;
   private final Prefixes prefixes;
@@ -73,20 +80,30 @@ final class References {
         hasRun && isNumber(name)
             ? Optional.of(new Address(runOf(text).orElseThrow(), Long.parseLong(name)))
             : thunkOf(text);
-    String where = "run " + graph.home.record.number;
-    BitSet found = address.isPresent() ? new BitSet() : Names.find(graph, name);
-    if (address.isPresent()) {
-      RunIndex run = records.index(address.get().run());
-      if (!run.has(address.get().id())) {
-        throw HistoryException.noComputation(address.get());
-      }
-      found.set(graph.nodeOf(run, (int) address.get().id()));
-      if (found.get(0)) {
-        throw new HistoryException(text + " is no part of " + where);
-      }
-    } else if (found.isEmpty()) {
-      throw Names.unknown(graph, name, where);
+    BitSet found = nodesOf(graph, name, address);
+    if (found.isEmpty() && !graph.isOpen()) {
+      graph.openAll();
+      found = nodesOf(graph, name, address);
     }
+    if (found.isEmpty()) {
+      throw address.isPresent()
+          ? new HistoryException(text + " is no part of run " + graph.home.record.number)
+          : Names.unknown(graph, name);
+    }
+    return found;
+  }
+
+  private static BitSet nodesOf(RunGraph graph, String name, Optional<Address> address) {
+    if (address.isEmpty()) {
+      return Names.find(graph, name);
+    }
+    RunIndex run = graph.records.index(address.get().run());
+    if (!run.has(address.get().id())) {
+      throw HistoryException.noComputation(address.get());
+    }
+    BitSet found = new BitSet();
+    found.set(graph.nodeOf(run, (int) address.get().id()));
+    found.clear(0);
     return found;
   }
 
@@ -145,14 +162,14 @@ final class References {
       }
       return new Target.Computation(new Address(run, id));
     }
-    Target labelled = onlyLabelled(run, name);
-    if (labelled != null) {
-      return labelled;
+    Target own = inRecord(run, name);
+    if (own != null) {
+      return own;
     }
     RunGraph graph = new RunGraph(records, run);
     Target found = named(graph, name);
     if (found == null) {
-      throw Names.unknown(graph, name, "run " + run);
+      throw Names.unknown(graph, name);
     }
     return found;
   }
@@ -167,21 +184,70 @@ final class References {
 
   private @Nullable Target byName(String name) {
     List<Long> runs = recentRuns();
-    Target labelled = runs.isEmpty() ? null : onlyLabelled(runs.get(0), name);
-    RunGraph graph = labelled == null ? findLatestWith(name) : null;
-    return graph == null ? labelled : named(graph, name);
+    Target own = runs.isEmpty() ? null : inRecord(runs.get(0), name);
+    if (own != null) {
+      return own;
+    }
+    List<Long> holders = runsThatMayHave(name);
+    if (holders.size() == 1) {
+      BitSet ids = Bearers.in(records.record(holders.get(0)), name);
+      if (ids.cardinality() == 1) {
+        return new Target.Computation(new Address(holders.get(0), ids.nextSetBit(0)));
+      }
+    }
+    // Only its graph tells which of several lay beneath the cached parts of a run.
+    RunGraph graph = holders.isEmpty() ? null : findLatestWith(records, name, Reach.ALL);
+    return graph == null ? null : named(graph, name);
   }
 
-  /** The common case, which needs no graph. */
-  private @Nullable Target onlyLabelled(long run, String label) {
-    List<Long> ids = records.record(run).labelled(label);
-    return ids.size() == 1 ? new Target.Computation(new Address(run, ids.get(0))) : null;
+  /** What a run itself has by this name. A program that forces one again means the last. */
+  private @Nullable Target inRecord(long run, String name) {
+    RunRecord record = records.record(run);
+    BitSet ids = Bearers.in(record, name);
+    if (ids.isEmpty()) {
+      return null;
+    }
+    long lastRoot = 0;
+    for (long root : ids.cardinality() == 1 ? List.<Long>of() : record.roots()) {
+      lastRoot = root < ids.length() ? root : lastRoot;
+    }
+    IntFunction<ComputationSummary> summaries =
+        id -> record.scan(Set.of((long) id), new RunIndex(record)).summary(id);
+    return new Target.Computation(new Address(run, choose(ids, (int) lastRoot, name, summaries)));
   }
 
-  /** The graph of the latest run in which something has this name. */
-  RunGraph latestWith(String text) {
+  /** All kept runs in which something may have this name; of several, not all. */
+  private List<Long> runsThatMayHave(String name) {
+    List<Long> holders = new ArrayList<>();
+    long searched = 0;
+    for (long run : records.newestFirst()) {
+      if (holders.size() < 2 && records.isKept(run)) {
+        RunRecord record = records.record(run);
+        try {
+          searched += record.hasDirectory() ? 0 : record.size();
+          if (searched > BYTES_SEARCHED || Bearers.mayBeIn(record, name)) {
+            holders.add(run);
+          }
+        } catch (StoreException | MalformedDataException damaged) {
+          // It has nothing that could be shown.
+        }
+      }
+    }
+    return holders;
+  }
+
+  /** The graph of a run, with what was cached in it closed if the records are sparing. */
+  static RunGraph graphOf(Records records, long run) {
+    return new RunGraph(records, run, records.isSparing() ? Reach.OWN : Reach.ALL);
+  }
+
+  /** The graph, out of {@code suited}, of the latest run in which something has this name. */
+  RunGraph latestWith(Records suited, String text) {
     String name = text.startsWith(":") ? text.substring(1) : text;
-    RunGraph graph = findLatestWith(name);
+    RunGraph graph =
+        runsThatMayHave(name).isEmpty()
+            ? null
+            : findLatestWith(suited, name, suited.isSparing() ? Reach.OWN : Reach.ALL);
     if (graph == null) {
       throw unknownName(name);
     }
@@ -194,16 +260,19 @@ final class References {
       return new HistoryException("nothing is named '" + name + "': the store has no runs yet");
     }
     String where = runs.size() == 1 ? "run " + runs.get(0) : "the latest " + runs.size() + " runs";
-    return Names.unknown(new RunGraph(records, runs.get(0)), name, where);
+    return Names.unknown(runs.stream().map(records::record).toList(), name, where);
   }
 
-  private @Nullable RunGraph findLatestWith(String name) {
+  private @Nullable RunGraph findLatestWith(Records among, String name, Reach reach) {
     List<Long> runs = recentRuns();
     for (Long run : runs) {
       if (!run.equals(runs.get(0))) {
-        records.makeRoom(List.of());
+        among.makeRoom(List.of());
       }
-      RunGraph graph = new RunGraph(records, run);
+      RunGraph graph = new RunGraph(among, run, reach);
+      if (!graph.isOpen() && Names.find(graph, name).isEmpty()) {
+        graph.openAll();
+      }
       if (!Names.find(graph, name).isEmpty()) {
         return graph;
       }
@@ -211,28 +280,30 @@ final class References {
     return null;
   }
 
-  /** A program that forces one name again and again means the last. */
   private static @Nullable Target named(RunGraph graph, String name) {
     BitSet found = Names.find(graph, name);
     if (found.isEmpty()) {
       return null;
     }
-    int last = found.length() - 1;
-    int lastRoot = graph.rootOf(last);
+    int node = choose(found, graph.rootOf(found.length() - 1), name, graph::summary);
+    return new Target.Computation(new Address(graph.run(node).record.number, graph.id(node)));
+  }
+
+  /** Of those from the last root on, the only one, or else that root. */
+  private static int choose(
+      BitSet found, int lastRoot, String name, IntFunction<ComputationSummary> summaries) {
     found.clear(0, lastRoot);
-    if (found.cardinality() > 1 && found.get(lastRoot)) {
-      last = lastRoot;
-    } else if (found.cardinality() > 1) {
-      throw new HistoryException(
-          "'" + name + "' is ambiguous; it may be:",
-          listed(
-              found.stream()
-                  .limit(Prefixes.CANDIDATES + 1)
-                  .mapToObj(graph::summary)
-                  .map(each -> each.address() + "  " + each.name() + "  " + each.status())
-                  .toList()));
+    if (found.cardinality() == 1 || found.get(lastRoot)) {
+      return found.nextSetBit(0);
     }
-    return new Target.Computation(new Address(graph.run(last).record.number, graph.id(last)));
+    throw new HistoryException(
+        "'" + name + "' is ambiguous; it may be:",
+        listed(
+            found.stream()
+                .limit(Prefixes.CANDIDATES + 1)
+                .mapToObj(summaries)
+                .map(each -> each.address() + "  " + each.name() + "  " + each.status())
+                .toList()));
   }
 
   private List<Long> recentRuns() {

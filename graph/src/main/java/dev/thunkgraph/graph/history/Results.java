@@ -62,7 +62,10 @@ final class Results {
         addGraph(new RunGraph(records, run.number()), run.number(), bundle);
       } else if (address.isPresent()) {
         RunIndex run = records.index(address.get().run());
-        addGraph(new RunGraph(records, run, List.of((int) address.get().id())), -1, bundle);
+        addGraph(
+            new RunGraph(records, run, List.of((int) address.get().id()), RunGraph.Reach.ALL),
+            -1,
+            bundle);
       } else if (target instanceof Target.Key key) {
         bundle.add(new Item(Item.Kind.THUNK, key.hash()));
         bundle.leaveOutRaces();

@@ -2,6 +2,7 @@ package dev.thunkgraph.graph.history;
 
 import dev.thunkgraph.graph.Operator;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
@@ -11,8 +12,18 @@ import org.jspecify.annotations.Nullable;
 /**
  * All that some roots of a run needed, with what lay beneath their cached parts taken from the runs
  * that made those. Its nodes count from 1, and each comes after its parent: the first to need it.
+ *
+ * <p>A <i>closed</i> node has needs that are not in the graph until it is opened.
  */
 final class RunGraph {
+  /** Which nodes are open from the start. */
+  enum Reach {
+    ALL,
+    /** Those that have edges in the graph's own run. */
+    OWN,
+    NONE
+  }
+
   private static final int RUN = 0;
   private static final int ID = 1;
   private static final int PARENT = 2;
@@ -25,7 +36,7 @@ final class RunGraph {
   final RunIndex home;
   final int[] roots;
 
-  private final Records records;
+  final Records records;
   private final List<RunIndex> runs = new ArrayList<>();
   private final Map<RunIndex, Integer> slots = new HashMap<>();
 
@@ -38,60 +49,114 @@ final class RunGraph {
   private final LongIndex borrowedByKey =
       new LongIndex(0, node -> run(node).workChecksum(id(node)));
   private @Nullable LongIndex homeIdsByKey;
+  private final BitSet closed = new BitSet();
+  private final Rows stack = new Rows(1);
+  private Reach reach;
   private boolean isCutShort;
 
   RunGraph(Records records, long run) {
-    this(records, records.index(run), records.index(run).roots);
+    this(records, run, Reach.ALL);
   }
 
-  RunGraph(Records records, RunIndex home, List<Integer> rootIds) {
+  RunGraph(Records records, long run, Reach reach) {
+    this(records, records.index(run), records.index(run).roots, reach);
+  }
+
+  RunGraph(Records records, RunIndex home, List<Integer> rootIds, Reach reach) {
     this.records = records;
     this.home = home;
-    this.roots = new int[rootIds.size()];
+    this.reach = reach;
     slotOf(home);
-    Rows stack = new Rows(1);
-    for (int i = 0; i < roots.length; i++) {
-      int known = size();
-      roots[i] = obtain(home, rootIds.get(i), 0);
-      int depth = 0;
-      while (true) {
-        for (int node = size(); node > known; node--) {
-          stack.set(depth++, 0, node);
-        }
-        if (depth == 0) {
-          break;
-        }
-        known = size();
-        open(stack.get(--depth, 0));
+    int[] found = new int[rootIds.size()];
+    int count = 0;
+    for (int id : rootIds) {
+      if (home.has(id)) {
+        int known = size();
+        found[count++] = obtain(home, id, 0);
+        visitAfter(known);
       }
+    }
+    this.roots = Arrays.copyOf(found, count);
+  }
+
+  /** Whether no node is closed. */
+  boolean isOpen() {
+    return closed.isEmpty();
+  }
+
+  boolean isClosed(int node) {
+    return closed.get(node);
+  }
+
+  /** The first closed node from this one on; -1 if there is none. */
+  int nextClosed(int from) {
+    return closed.nextSetBit(from);
+  }
+
+  /** -1 if no node is closed. */
+  int lastClosed() {
+    return closed.length() - 1;
+  }
+
+  /** Adds the needs of a closed node. Those that are new come after all other nodes. */
+  void open(int node) {
+    int known = size();
+    closed.clear(node);
+    walk(node, true);
+    visitAfter(known);
+  }
+
+  void openAll() {
+    reach = Reach.ALL;
+    for (int node = nextClosed(0); node >= 0; node = nextClosed(node)) {
+      open(node);
     }
   }
 
-  private void open(int node) {
+  /** Visits the nodes after {@code known}, and all that they add, depth first. */
+  private void visitAfter(int known) {
+    for (int depth = 0, last = known; depth > 0 || size() > last; ) {
+      for (int node = size(); node > last; node--) {
+        stack.set(depth++, 0, node);
+      }
+      last = size();
+      visit(stack.get(--depth, 0));
+    }
+  }
+
+  private void visit(int node) {
+    if (reach == Reach.ALL
+        || (reach == Reach.OWN && !isBorrowed(node) && home.hasEdges(id(node)))) {
+      walk(node, true);
+      return;
+    }
+    int needs = walk(node, false);
+    if (needs == 1 && isGlue(node)) {
+      // It stands for the one thing that it passes on.
+      walk(node, true);
+    } else {
+      closed.set(node, needs > 0);
+    }
+  }
+
+  /** Finds the step that a node is known by, and counts its needs, which it may also add. */
+  private int walk(int node, boolean adds) {
     nodes.set(node, FIRST_EDGE, edges.last() + 1);
     Lineage lineage = lineage(node);
-    RunIndex own = run(node);
     // Its own steps come first, for a thunk may have had another label in the run that made it.
-    Step principal = null;
-    for (int row = own.firstStep(id(node)); row != 0; row = own.next(row)) {
-      principal = new Step(own, id(node), row).orBetter(principal);
-    }
+    Step principal = run(node).principal(id(node));
+    int needs = 0;
     for (Step step = lineage.next(); step != null; step = lineage.next()) {
       principal = step.orBetter(principal);
-      for (int edge : step.run().edges(step.row())) {
-        addEdge(node, step.run(), step.run().target(edge));
-      }
+      needs += walkEdges(node, step, 0, adds);
       Step asker = lineage.asker();
       if (asker != null && !asker.equals(step)) {
-        for (int edge : asker.run().edges(asker.row())) {
-          if (asker.run().position(edge) >= RunIndex.FIRST_QUESTION) {
-            addEdge(node, asker.run(), asker.run().target(edge));
-          }
-        }
+        needs += walkEdges(node, asker, RunIndex.FIRST_QUESTION, adds);
       }
     }
     if (lineage.link() != 0) {
-      endsInLink.set(node, addEdge(node, lineage.lastRun(), lineage.link()));
+      needs++;
+      endsInLink.set(node, adds && addEdge(node, lineage.lastRun(), lineage.link()));
     }
     nodes.set(node, END_EDGE, edges.last() + 1);
     if (principal != null) {
@@ -100,6 +165,20 @@ final class RunGraph {
       nodes.set(node, PRINCIPAL_ROW, principal.row());
     }
     isCutShort |= lineage.isCutShort();
+    return needs;
+  }
+
+  private int walkEdges(int node, Step step, int firstPosition, boolean adds) {
+    int count = 0;
+    for (int edge : step.run().edges(step.row())) {
+      if (step.run().position(edge) >= firstPosition) {
+        count++;
+        if (adds) {
+          addEdge(node, step.run(), step.run().target(edge));
+        }
+      }
+    }
+    return count;
   }
 
   private boolean addEdge(int node, RunIndex run, int id) {
@@ -166,7 +245,7 @@ final class RunGraph {
 
   /** Whether something is missing, because a record is gone or has reached its limit. */
   boolean isPartial() {
-    return isCutShort || home.truncated;
+    return isCutShort || runs.stream().anyMatch(run -> run.truncated);
   }
 
   /** The node of a computation; 0 if it has none. */
@@ -245,6 +324,20 @@ final class RunGraph {
     RunIndex run = run(node);
     int step = run.firstStep(id(node));
     return step == 0 ? run.resultChecksum(id(node)) : run.key(step);
+  }
+
+  /** Is equal for nodes of any graphs that did the same work, and gave the same value. */
+  long outcomeChecksum(int node) {
+    RunIndex run = run(node);
+    long result = resultChecksum(node);
+    return run.firstStep(id(node)) == 0 ? result : run.workChecksum(id(node)) + result;
+  }
+
+  /** Whether its operator ran in the graph's own run. */
+  boolean hasRun(int node) {
+    Status status = status(node);
+    return !isBorrowed(node)
+        && (status == Status.EXECUTED || status == Status.FAILED || status == Status.RUNNING);
   }
 
   long resultChecksum(int node) {

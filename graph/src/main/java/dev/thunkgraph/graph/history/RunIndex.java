@@ -75,8 +75,18 @@ final class RunIndex extends RunRecord.Visitor {
   private final Map<Integer, List<Long>> mutations = new HashMap<>();
   private int lastId;
 
+  private @Nullable Excerpt excerpt;
+
   RunIndex(RunRecord record) {
     this.record = record;
+  }
+
+  /** An index, for one thread, that knows a computation once it is asked if it {@link #has} it. */
+  static RunIndex onDemand(RunRecord record) {
+    RunIndex index = record.scan(Set.of(), new RunIndex(record));
+    record.roots().forEach(root -> index.roots.add(root.intValue()));
+    index.excerpt = new Excerpt(index);
+    return index;
   }
 
   @Override
@@ -191,6 +201,9 @@ final class RunIndex extends RunRecord.Visitor {
   }
 
   boolean has(long id) {
+    if (excerpt != null && id > 0 && id <= Integer.MAX_VALUE) {
+      excerpt.cover((int) id);
+    }
     return id > 0 && id <= lastId && (firstStep((int) id) != 0 || hasEnded((int) id));
   }
 
@@ -216,6 +229,15 @@ final class RunIndex extends RunRecord.Visitor {
     return operator(step).isAsking() && literalsChecksum(step) != 0
         ? operator(step).identity().word0() + literalsChecksum(step) + 31 * resultChecksum(id)
         : key(step);
+  }
+
+  /** Whether it has an edge or a link in this very run. */
+  boolean hasEdges(int id) {
+    int step = firstStep(id);
+    while (step != 0 && steps.get(step, LAST_EDGE) == 0) {
+      step = next(step);
+    }
+    return step != 0 || link(id) != 0;
   }
 
   long endPosition(int id) {
@@ -275,13 +297,18 @@ final class RunIndex extends RunRecord.Visitor {
     return List.copyOf(ids);
   }
 
-  /** The summary of a computation by its own steps. */
-  ComputationSummary summary(int id) {
+  /** The one of its own steps that it is best known by; null if it was a value from the start. */
+  @Nullable Step principal(int id) {
     Step principal = null;
     for (int row = firstStep(id); row != 0; row = next(row)) {
       principal = new Step(this, id, row).orBetter(principal);
     }
-    return summary(id, principal);
+    return principal;
+  }
+
+  /** The summary of a computation by its own steps. */
+  ComputationSummary summary(int id) {
+    return summary(id, principal(id));
   }
 
   ComputationSummary summary(int id, @Nullable Step principal) {

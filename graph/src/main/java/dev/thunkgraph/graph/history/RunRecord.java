@@ -11,8 +11,9 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.Consumer;
+import java.util.function.LongPredicate;
 import java.util.function.Predicate;
-import org.jspecify.annotations.Nullable;
 
 /** The chunks of one run, as far as it had come when this was made. For one thread at a time. */
 final class RunRecord {
@@ -38,32 +39,83 @@ final class RunRecord {
     return event;
   }
 
+  /** The size of its chunks. */
+  long size() {
+    return runs.size(number);
+  }
+
+  int chunkCount() {
+    return chunkCount;
+  }
+
+  /** Whether a part of it can be found without reading the rest. */
+  boolean hasDirectory() {
+    return chunkCount > 0 && ChunkDirectory.isOne(chunk(chunkCount - 1));
+  }
+
   /** Shows a visitor each event, in order. */
   <V extends Visitor> V scan(V visitor) {
-    for (int index = 0; index < chunkCount; index++) {
+    return scanAll(id -> true, visitor);
+  }
+
+  /** Reads on until the visitor is satisfied, and shows it the events of some computations. */
+  <V extends Visitor> V scanAll(LongPredicate ids, V visitor) {
+    for (int index = 0; index < chunkCount && !visitor.isSatisfied(); index++) {
       // A long record would only sweep through the cache.
       byte[] bytes = chunkCount > CACHED_CHUNKS ? runs.chunk(number, index) : chunk(index);
-      visitor.bytes += bytes.length;
-      scan(new EventReader(index, bytes, 0), null, visitor);
+      scan(new EventReader(index, bytes, 0), ids, visitor);
     }
+    visitor.knowsCode = true;
     return visitor;
   }
 
   /** Shows a visitor the events of some computations, and reads as little else as it can. */
   <V extends Visitor> V scan(Set<Long> ids, V visitor) {
-    if (chunkCount > 0) {
-      long[] sorted = new long[ids.size()];
-      int count = 0;
-      for (long id : ids) {
-        sorted[count++] = id;
-      }
-      Arrays.sort(sorted);
-      BitSet chunks = ChunkDirectory.withIds(chunk(chunkCount - 1), chunkCount, ids);
-      for (int index = chunks.nextSetBit(0); index >= 0; index = chunks.nextSetBit(index + 1)) {
-        scan(new EventReader(index, chunk(index), 0), sorted, visitor);
+    BitSet bits = new BitSet();
+    bits.set(ChunkDirectory.CODE);
+    long[] sorted = new long[ids.size()];
+    int count = 0;
+    for (long id : ids) {
+      sorted[count++] = id;
+      bits.set(ChunkDirectory.bitOf(Math.min(id, Integer.MAX_VALUE)));
+    }
+    Arrays.sort(sorted);
+    return scan(chunksWith(bits), id -> Arrays.binarySearch(sorted, id) >= 0, visitor);
+  }
+
+  /** A visitor's first scan must take in the chunks that declare code. */
+  <V extends Visitor> V scan(BitSet chunks, LongPredicate ids, V visitor) {
+    for (int index = chunks.nextSetBit(0); index >= 0; index = chunks.nextSetBit(index + 1)) {
+      scan(new EventReader(index, chunk(index), 0), ids, visitor);
+    }
+    visitor.knowsCode = true;
+    return visitor;
+  }
+
+  /** The chunks that may have any of some bits of the {@link ChunkDirectory}. */
+  BitSet chunksWith(BitSet bits) {
+    return chunkCount == 0
+        ? new BitSet()
+        : ChunkDirectory.withBits(chunk(chunkCount - 1), chunkCount, bits);
+  }
+
+  List<RecordedCode> operators() {
+    return scan(Set.of(), new RunIndex(this)).operators;
+  }
+
+  /** Gives {@code action} the labels in the first {@code limit} chunks that have any. */
+  void forEachLabel(int limit, Consumer<String> action) {
+    BitSet chunks =
+        chunkCount == 0
+            ? new BitSet()
+            : ChunkDirectory.withLabels(chunk(chunkCount - 1), chunkCount);
+    for (int index : chunks.stream().limit(limit).toArray()) {
+      for (EventReader event = new EventReader(index, chunk(index), 0); event.next(); ) {
+        if (event.mayHaveLabel()) {
+          event.label().ifPresent(action);
+        }
       }
     }
-    return visitor;
   }
 
   /** The computations that were submitted, in order. */
@@ -74,11 +126,7 @@ final class RunRecord {
   /** The computations that a thunk with this label was, or converged onto. */
   List<Long> labelled(String label) {
     Optional<String> wanted = Optional.of(label);
-    return find(
-        label,
-        event ->
-            (event.type == Event.BECAME || event.type == Event.CONVERGED)
-                && event.label().equals(wanted));
+    return find(label, event -> event.mayHaveLabel() && event.label().equals(wanted));
   }
 
   private List<Long> find(String label, Predicate<EventReader> test) {
@@ -97,13 +145,13 @@ final class RunRecord {
     return List.copyOf(ids);
   }
 
-  private static void scan(EventReader event, long @Nullable [] ids, Visitor visitor) {
+  private static void scan(EventReader event, LongPredicate ids, Visitor visitor) {
     while (event.next()) {
       if (event.isOfComputation()) {
-        if (ids == null || Arrays.binarySearch(ids, event.id) >= 0) {
+        if (ids.test(event.id)) {
           visitor.visit(event);
         }
-      } else if (event.type == Event.OPERATOR) {
+      } else if (event.type == Event.OPERATOR && !visitor.knowsCode) {
         visitor.operators.add(RecordedCode.read(event));
       } else if (event.type == Event.CLASS) {
         RecordedCode code = RecordedCode.read(event);
@@ -131,9 +179,14 @@ final class RunRecord {
     final List<RecordedCode> operators = new ArrayList<>();
     final Map<String, RecordedCode> classes = new TreeMap<>();
     boolean truncated;
-    long bytes;
+    boolean knowsCode;
 
     abstract void visit(EventReader event);
+
+    /** Whether the rest of the record is of no use to it. */
+    boolean isSatisfied() {
+      return false;
+    }
 
     final RecordedCode operatorOf(EventReader event) {
       return operators.get((int) event.number);

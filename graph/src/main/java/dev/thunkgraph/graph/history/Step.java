@@ -45,13 +45,36 @@ record Step(RunIndex run, int id, int row) {
     List<Optional<RecordedValue>> arguments = became.arguments(ARGUMENTS_SHOWN);
     for (Optional<RecordedValue> argument :
         arguments.subList(operator.isAsking() ? 1 : 0, arguments.size())) {
-      text.append(separator)
-          .append(argument.isEmpty() ? "_" : argument.get().toString(VALUE_WIDTH));
+      text.append(separator).append(describe(argument));
       separator = ", ";
     }
     if (became.arity > ARGUMENTS_SHOWN) {
       text.append(", and ").append(became.arity - ARGUMENTS_SHOWN).append(" more");
     }
     return text.append(')').toString();
+  }
+
+  /** Whether this is the operator's name, or may be how one of its thunks prints. */
+  static boolean mayBeCalled(RecordedCode operator, String name) {
+    int length = operator.name().length();
+    return name.startsWith(operator.name())
+        && (name.length() == length || name.charAt(length) == '(');
+  }
+
+  /** Whether this is the name of a thunk's operator, or how the thunk prints. */
+  static boolean isCalled(RecordedCode operator, EventReader became, String name) {
+    int length = operator.name().length();
+    if (!mayBeCalled(operator, name) || name.length() == length) {
+      return name.equals(operator.name());
+    }
+    // The first argument alone rules out most of a million.
+    return (became.arity == 0
+            || operator.isAsking()
+            || name.startsWith(describe(became.arguments(1).get(0)), length + 1))
+        && describe(operator, became).equals(name);
+  }
+
+  private static String describe(Optional<RecordedValue> argument) {
+    return argument.isEmpty() ? "_" : argument.get().toString(VALUE_WIDTH);
   }
 }

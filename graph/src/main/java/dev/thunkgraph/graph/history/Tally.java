@@ -15,7 +15,7 @@ final class Tally {
 
   void add(RunRecord record) {
     Pass pass = record.scan(new Pass());
-    recordBytes += pass.bytes;
+    recordBytes += record.size();
     partial |= pass.truncated;
   }
 

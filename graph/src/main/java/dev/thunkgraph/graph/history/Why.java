@@ -1,5 +1,6 @@
 package dev.thunkgraph.graph.history;
 
+import dev.thunkgraph.graph.history.RunGraph.Reach;
 import dev.thunkgraph.store.Store;
 import java.util.ArrayDeque;
 import java.util.BitSet;
@@ -29,18 +30,14 @@ final class Why {
   /** The graph of some other run, which may be the one that is wanted. */
   private @Nullable RunGraph ready;
 
-  Why(Store store, Records records, RunGraph graph, BitSet asked, @Nullable RunGraph ready) {
+  Why(Store store, RunGraph graph, BitSet asked, @Nullable RunGraph ready) {
     this.store = store;
     this.ready = ready;
-    this.records = records;
+    this.records = graph.records;
     this.graph = graph;
     this.asked = asked;
     for (int node = asked.nextSetBit(0); node >= 0; node = asked.nextSetBit(node + 1)) {
-      Status status = graph.status(node);
-      if (!graph.isBorrowed(node)
-          && (status == Status.EXECUTED || status == Status.FAILED || status == Status.RUNNING)) {
-        ran.set(node);
-      }
+      ran.set(node, graph.hasRun(node));
     }
   }
 
@@ -58,7 +55,7 @@ final class Why {
           graph.isPartial());
     }
     if (since.isPresent()) {
-      return explain(new Matching(graphOf(records.index(since.getAsLong())), graph, false), ran);
+      return explain(Matching.of(graphOf(records.index(since.getAsLong())), graph, false), ran);
     }
     // A program may force one thing again after an edit, or force several things that look alike.
     Matching again = withEarlierRoot();
@@ -95,7 +92,7 @@ final class Why {
       }
       RunIndex index = records.indexIfAtHand(other);
       if (index != null) {
-        Matching matching = new Matching(graphOf(index), graph, false);
+        Matching matching = Matching.of(graphOf(index), graph, false);
         BitSet matched = new BitSet();
         unmatched.stream().filter(node -> matching.counterpart(node) != 0).forEach(matched::set);
         unmatched.andNot(matched);
@@ -119,7 +116,7 @@ final class Why {
   private RunGraph graphOf(RunIndex run) {
     RunGraph made = ready;
     ready = null;
-    return made != null && made.home.equals(run) ? made : new RunGraph(records, run, run.roots);
+    return made != null && made.home.equals(run) ? made : part(run, run.roots, Reach.NONE);
   }
 
   private Explanation explain(Matching matching, BitSet subjects) {
@@ -149,14 +146,18 @@ final class Why {
     for (int i = graph.roots.length - 1; i >= 0; i--) {
       int other = graph.roots[i];
       if (other < root && Matching.kind(graph, other) == Matching.kind(graph, root)) {
-        return new Matching(beneath(other), beneath(root), true);
+        return Matching.of(beneath(other, Reach.NONE), beneath(root, Reach.OWN), true);
       }
     }
     return null;
   }
 
-  private RunGraph beneath(int root) {
-    return new RunGraph(records, graph.home, List.of(graph.id(root)));
+  private RunGraph beneath(int root, Reach ifSparing) {
+    return part(graph.home, List.of(graph.id(root)), ifSparing);
+  }
+
+  private RunGraph part(RunIndex run, List<Integer> roots, Reach ifSparing) {
+    return new RunGraph(records, run, roots, records.isSparing() ? ifSparing : Reach.ALL);
   }
 
   /** The subjects that ran for the root of {@code part}, as its nodes. */
