@@ -146,7 +146,7 @@ final class ClassHashes {
         formula.operands.forEach(this::addExpression);
       } else {
         try {
-          Value value = Value.of(new Mutables().freeze(formula.literal, new HashMap<>()));
+          Value value = Mutables.encode(formula.literal);
           parts.add(value.toBytes());
           if (!value.classes().isEmpty()) {
             addCode(value);

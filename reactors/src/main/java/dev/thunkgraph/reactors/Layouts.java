@@ -49,10 +49,19 @@ final class Layouts {
     key.add(type);
     for (Parameter<?> parameter : type.parameters) {
       if (classes.isStructural(parameter)) {
-        key.add(parameters[parameter.index]);
+        key.add(byContent(parameters[parameter.index]));
       }
     }
     return key;
+  }
+
+  /** An array that is made anew for each instance must not make a layout for each. */
+  private static Object byContent(Object parameter) {
+    try {
+      return Mutables.isScalar(parameter) ? parameter : Mutables.encode(parameter);
+    } catch (IllegalArgumentException notAValue) {
+      return parameter;
+    }
   }
 
   private synchronized Layout check(ReactorClass type, Object[] parameters) {

@@ -5,6 +5,7 @@ import java.lang.reflect.Array;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Method;
 import java.lang.reflect.RecordComponent;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -93,7 +94,8 @@ final class Mutables {
         || object instanceof Integer
         || object instanceof Boolean
         || object instanceof String
-        || object instanceof Double;
+        || object instanceof Double
+        || object instanceof Duration;
   }
 
   /** An object of its own with the same content. */
@@ -104,6 +106,20 @@ final class Mutables {
     Map<String, Class<?>> classes = new HashMap<>();
     Object frozen = new Mutables().freeze(object, classes);
     return thaw(Value.of(frozen).get(), name -> Optional.ofNullable(classes.get(name)));
+  }
+
+  /** As {@link #copy}, but whoever passes an object that is no value means it to be shared. */
+  static Object copyOrShare(Object object) {
+    try {
+      return copy(object);
+    } catch (IllegalArgumentException notAValue) {
+      return object;
+    }
+  }
+
+  /** Equal for two objects with the same content, arrays too. */
+  static Value encode(Object object) {
+    return Value.of(new Mutables().freeze(object, new HashMap<>()));
   }
 
   /**

@@ -1,6 +1,9 @@
 package dev.thunkgraph.reactors;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.collect.Lists;
+import com.google.common.collect.Maps;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -46,15 +49,29 @@ public final class Mutation extends Context {
     return create(name, type, Map.of());
   }
 
-  /** As {@link #create(String, ReactorClass)}, with values for its parameters by name. */
+  /**
+   * As {@link #create(String, ReactorClass)}, with values for its parameters by name, of which it
+   * gets copies.
+   */
   public Child create(String name, ReactorClass type, Map<String, ?> arguments) {
     if (!reaction.creates.contains(type)) {
       throw reaction.owner.error(
           reaction + " creates a " + type + ", which it does not declare as an effect");
     }
     reaction.owner.checkName(name);
-    Object[] values = Arguments.of(type, arguments, parameter -> true);
+    Object[] values =
+        Arguments.of(type, Maps.transformValues(arguments, this::detach), parameter -> true);
     return new Child(reaction.owner, edits().create(name, type, values));
+  }
+
+  /** An argument may be state, which goes on changing. The parent's own parameters never do. */
+  private Object detach(Object argument) {
+    for (Object parameter : instance.parameters) {
+      if (parameter == argument) {
+        return argument;
+      }
+    }
+    return Mutables.copyOrShare(requireNonNull(argument, "null is not a value"));
   }
 
   /** The child of this name, such as {@code worker} or {@code bank[2]}, with the edits so far. */

@@ -46,7 +46,8 @@ final class Restoring {
     checkClass(origin(files), List.of(member.layout.type), member.name);
     Object[] saved = parameters(origin(files), member.layout.type);
     for (Parameter<?> parameter : member.layout.type.parameters) {
-      if (!encode(saved[parameter.index]).equals(encode(parameters[parameter.index]))) {
+      if (!Mutables.encode(saved[parameter.index])
+          .equals(Mutables.encode(parameters[parameter.index]))) {
         throw member.layout.type.error(
             "the checkpoint has "
                 + parameter
@@ -74,10 +75,6 @@ final class Restoring {
           return restored;
         });
     return root;
-  }
-
-  private static Value encode(Object object) {
-    return Value.of(new Mutables().freeze(object, new HashMap<>()));
   }
 
   private void restore(Instance instance, Tree snapshot) {

@@ -36,7 +36,8 @@ final class Span {
       ticks = ((Number) value).longValue();
     }
     if (ticks < 0) {
-      throw new ProgramException(place + " must be a time that is not negative, but is " + value);
+      throw new ProgramException(
+          place + " must be a time or a whole number of ticks, from 0 up, but is " + value);
     }
     return ticks;
   }

@@ -34,12 +34,9 @@ public final class State<T> extends Element {
     }
     Supplier<String> place = () -> owner + ": the state " + name;
     Object value = Formula.convert(Formula.evaluate(initial, parameters, 0, place), type, place);
-    try {
-      return literal != null || usesAnObject(initial, parameters) ? Mutables.copy(value) : value;
-    } catch (IllegalArgumentException notAValue) {
-      // Only a parameter can get here, and whoever passed such an object means it to be shared.
-      return value;
-    }
+    return literal != null || usesAnObject(initial, parameters)
+        ? Mutables.copyOrShare(value)
+        : value;
   }
 
   /** Whether its value may be a parameter's object or a part of one, which siblings share. */

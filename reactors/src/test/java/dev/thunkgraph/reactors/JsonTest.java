@@ -130,6 +130,7 @@ class JsonTest {
           """
           "fast": true | "fats": true | p.json:4:11: unknown key 'fats'
           "fast": true | "fast": true,, | p.json:4:16: not JSON
+          "fast": true | "fast": NaN | not JSON: Non-standard token 'NaN'
           "fast": true | "main": "Main" | not JSON: Duplicate field 'main'
           "30 ms" | "30 msec" | p.json:3:14: '30 msec' is not a time
           "main": "Main" | "main": "Mian" | p.json:2:11: there is no reactor class Mian
@@ -152,7 +153,8 @@ class JsonTest {
     assertThatThrownBy(() -> parse(bytesOf(PROGRAM.replace(right, wrong))).program(Map.of()))
         .isInstanceOf(ProgramException.class)
         .hasMessageStartingWith(message.startsWith("Counter.lf") ? "Counter.lf" : "p.json:")
-        .hasMessageContaining(message);
+        .hasMessageContaining(message)
+        .hasMessageNotContaining("Feature");
   }
 
   @Test

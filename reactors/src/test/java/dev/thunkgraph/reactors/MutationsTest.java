@@ -284,4 +284,19 @@ class MutationsTest {
 
     assertThat(runUntilItStarves(main)).containsExactly("refused", "kept");
   }
+
+  @Test
+  void aChildKeepsTheArgumentsThatItWasCreatedWith() {
+    ReactorClass wide = new ReactorClass("Wide");
+    Parameter<int[]> sizes = wide.parameter("sizes", int[].class);
+    Port<Integer> in = wide.input("in", Integer.class, sizes.map(all -> all[0]));
+    wide.reaction(SHUTDOWN).reads(in).runs(r -> see(r, r.get(sizes)[0] + " " + r.width(in)));
+    ReactorClass main = new ReactorClass("Main");
+    State<int[]> next = main.state("next", int[].class, new int[] {0});
+    main.mutation(main.timer("t", ms(0), ms(2)))
+        .creates(wide)
+        .runs(m -> m.create("w" + ++m.get(next)[0], wide, Map.of("sizes", m.get(next))));
+
+    assertThat(traceOf(main, 3)).containsExactly("(3,0) 1 1", "(3,0) 2 2");
+  }
 }

@@ -49,6 +49,7 @@ final class JavaNames {
       throw place.error("an array may have at most " + MOST_DIMENSIONS + " dimensions");
     }
     Class<?> known = SHORT.get(name.substring(0, end));
+
     Class<?> type = known != null ? known : load(name.substring(0, end), place);
     if (known != null && dimensions > 0) {
       type = MethodType.methodType(type).unwrap().returnType();

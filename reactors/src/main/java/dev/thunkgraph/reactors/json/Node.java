@@ -51,7 +51,9 @@ final class Node {
       return root;
     } catch (JsonProcessingException e) {
       String problem =
-          e.getOriginalMessage().split(" \\((for|start marker|since)|: was expecting", 2)[0];
+          e.getOriginalMessage()
+              .split(" \\((for|start marker|since|not recognized)|: (was expecting|enable `)", 2)[
+              0];
       throw new ProgramException(placeOf(file, e.getLocation()) + ": not JSON: " + problem, e);
     } catch (IOException e) {
       throw new ProgramException(file + ": not JSON: " + e.getMessage(), e);

@@ -28,7 +28,7 @@ public final class LfProgram {
    * @param classes with each specialisation counted
    * @param bodies those of all its classes, but for what comes from objects
    * @param distinct those that are left when equal ones count once
-   * @param compiled how often the compiler ran for a body, where the store did not have the result
+   * @param compiled how many the store did not have
    */
   public record Counts(int classes, int bodies, int distinct, long compiled) {}
 
