@@ -92,9 +92,15 @@ final class Execution {
         throw failure(view, 0, "exit code 0 but did not make its output '" + output + "'");
       }
     }
-    SystemStamp.check(invocation.system());
+    String stdout = invocation.stdout().orElse(null);
+    if (stdout != null
+        && invocation.outputs().stream().anyMatch(output -> RelativePaths.isWithin(stdout, output))
+        && isMade(stdout)) {
+      throw failure(view, 0, "exit code 0 but made '" + stdout + "', where its stdout goes");
+    }
+    SystemStamp.OF_THIS_MACHINE.check(invocation.system());
     for (Map.Entry<Tool, Survey> tool : tools.entrySet()) {
-      tool.getValue().checkUnchanged(tool.getKey());
+      Recheck.after(tool.getValue(), tool.getKey(), content.scratch());
     }
     return collect();
   }

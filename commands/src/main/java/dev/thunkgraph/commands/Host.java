@@ -4,6 +4,8 @@ import dev.thunkgraph.hashing.Hash;
 import java.io.IOException;
 import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
 
 /**
  * The machine as commands meet it. It is read before submission, and is a value, so an expanding
@@ -27,10 +29,18 @@ public record Host(Isolation isolation, Hash system, Map<String, String> shadowe
    */
   public static Host inspect(boolean sandbox, String path)
       throws IOException, InterruptedException {
-    return new Host(
-        sandbox ? Sandbox.available() : Isolation.FOLDER,
-        SystemStamp.take(),
-        Programs.shadowedOn(path));
+    // The stamp takes the longest, and trying the sandbox is mostly waiting.
+    FutureTask<Hash> stamp = new FutureTask<>(SystemStamp.OF_THIS_MACHINE::take);
+    Thread thread = new Thread(stamp, "thunk-system");
+    thread.setDaemon(true);
+    thread.start();
+    Isolation isolation = sandbox ? Sandbox.available() : Isolation.FOLDER;
+    Map<String, String> shadowed = Programs.shadowedOn(path);
+    try {
+      return new Host(isolation, stamp.get(), shadowed);
+    } catch (ExecutionException e) {
+      throw new IOException("cannot read the system's folders: " + e.getCause(), e.getCause());
+    }
   }
 
   /** Why the sandbox does not work on this machine; empty if it does. */

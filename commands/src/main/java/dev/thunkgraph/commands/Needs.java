@@ -23,7 +23,7 @@ public record Needs(Isolation isolation, Hash system, List<Tool> tools) {
 
   /** Why this machine will not do, if it will not. */
   public Optional<String> unmet() throws IOException, InterruptedException {
-    if (!SystemStamp.isCurrent(system)) {
+    if (!SystemStamp.OF_THIS_MACHINE.isCurrent(system)) {
       return Optional.of("its system's programs differ");
     }
     if (isolation != Isolation.FOLDER && isolation != Sandbox.available()) {

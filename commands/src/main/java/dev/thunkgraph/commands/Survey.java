@@ -28,9 +28,12 @@ import org.jspecify.annotations.Nullable;
  * @param signature changes with any write to them, even one that is undone
  * @param content the hash of their names, kinds and bytes
  * @param settled whether all were old enough for the signature to vouch for the content later
+ * @param files how many there are, folders included
  */
-record Survey(long signature, Hash content, boolean settled) {
+record Survey(long signature, Hash content, boolean settled, int files, List<Path> folders) {
   private static final Map<List<String>, Survey> LATEST = new ConcurrentHashMap<>();
+
+  private static final Path PYTHON_CACHE = Path.of("__pycache__");
 
   private record Found(String name, Path path, Stat stat) {}
 
@@ -69,12 +72,16 @@ record Survey(long signature, Hash content, boolean settled) {
     }
   }
 
-  /** Fails if {@code tool} has been written to since this survey. */
-  void checkUnchanged(Tool tool) throws IOException {
-    Survey now = take(tool.installed(), this);
-    if (now.signature != signature || !now.shows(tool)) {
+  /** Fails if {@code tool} was written to between this survey and a {@code later} one. */
+  void checkUnchanged(Tool tool, Survey later) throws IOException {
+    if (later.signature != signature || !later.shows(tool)) {
       throw changed(tool);
     }
+  }
+
+  /** Python fills these as it runs, and checks them against their sources. */
+  static boolean isCache(Path path) {
+    return path.endsWith(PYTHON_CACHE);
   }
 
   private boolean shows(Tool tool) {
@@ -87,10 +94,11 @@ record Survey(long signature, Hash content, boolean settled) {
 
   private static Survey decode(byte[] bytes) {
     ByteReader in = new ByteReader(bytes);
-    return new Survey(in.readFixed(), in.readHash(), true);
+    return new Survey(in.readFixed(), in.readHash(), true, 0, List.of());
   }
 
-  private static Survey take(List<String> roots, @Nullable Survey earlier) throws IOException {
+  /** Reads no bytes if nothing has changed since an {@code earlier} survey. */
+  static Survey take(List<String> roots, @Nullable Survey earlier) throws IOException {
     long now = TimeUnit.MILLISECONDS.toNanos(System.currentTimeMillis());
     List<Found> files = new ArrayList<>();
     for (String root : roots) {
@@ -98,23 +106,25 @@ record Survey(long signature, Hash content, boolean settled) {
     }
     Signature all = new Signature();
     boolean settled = true;
+    List<Path> folders = new ArrayList<>();
     for (Found file : files) {
       all.add(file.name).add(file.stat.signature());
       settled &= file.stat.isSettled(now);
+      if (file.stat.isFolder()) {
+        folders.add(file.path);
+      }
     }
     long signature = all.value();
-    Survey survey =
-        earlier != null && earlier.settled && earlier.signature == signature
-            ? earlier
-            : new Survey(signature, hash(files), settled);
+    boolean known = earlier != null && earlier.settled && earlier.signature == signature;
+    Hash content = earlier != null && known ? earlier.content : hash(files);
+    Survey survey = new Survey(signature, content, known || settled, files.size(), folders);
     LATEST.put(List.copyOf(roots), survey);
     return survey;
   }
 
   private static void find(String name, Path path, List<Found> files) throws IOException {
     Stat stat = Stat.of(path);
-    // Python fills these caches as it runs, and checks them against their sources.
-    if (stat == null || path.endsWith("__pycache__")) {
+    if (stat == null || isCache(path)) {
       return;
     }
     files.add(new Found(name, path, stat));

@@ -17,6 +17,16 @@ public final class SystemFolders {
   static final List<String> BESIDE_USR =
       List.of("/bin", "/sbin", "/lib", "/lib32", "/lib64", "/libx32");
 
+  private static final List<String> PACKAGE_DATABASES =
+      List.of(
+          "/var/lib/dpkg/status",
+          "/var/lib/rpm/rpmdb.sqlite",
+          "/var/lib/rpm/Packages",
+          "/usr/lib/sysimage/rpm/Packages.db",
+          "/lib/apk/db/installed",
+          "/var/lib/pacman/local",
+          "/Library/Receipts/InstallHistory.plist");
+
   private SystemFolders() {}
 
   /** Whether a normalized, absolute path lies in the system's folders. */
@@ -47,13 +57,47 @@ public final class SystemFolders {
    */
   static List<Path> settings() throws IOException {
     List<Path> paths = new ArrayList<>();
-    for (Path path : Disk.list(Path.of("/etc"))) {
-      String name = path.getFileName().toString();
-      if (name.equals("alternatives") || name.equals("java") || name.startsWith("java-")) {
-        addSettings(path, paths);
+    for (Path folder : settingFolders(Path.of("/"))) {
+      addSettings(folder, paths);
+    }
+    return paths;
+  }
+
+  /** The parts of the system that has {@code root} as its root folder. */
+  static SystemIndex.Roots under(Path root) throws IOException {
+    List<Path> software = new ArrayList<>(List.of(root.resolve("usr")));
+    software.addAll(under(root, BESIDE_USR));
+    List<Path> records = packageDatabases(root);
+    records.addAll(settingFolders(root));
+    return new SystemIndex.Roots(
+        software, root.resolve("usr/local"), under(root, List.of(PATH.split(":", -1))), records);
+  }
+
+  static List<Path> packageDatabases(Path root) {
+    return under(root, PACKAGE_DATABASES);
+  }
+
+  /** Those of the absolute paths that exist. */
+  private static List<Path> under(Path root, List<String> names) {
+    List<Path> paths = new ArrayList<>();
+    for (String name : names) {
+      Path path = root.resolve(name.substring(1));
+      if (Files.exists(path)) {
+        paths.add(path);
       }
     }
     return paths;
+  }
+
+  private static List<Path> settingFolders(Path root) throws IOException {
+    List<Path> folders = new ArrayList<>();
+    for (Path path : Disk.list(root.resolve("etc"))) {
+      String name = path.getFileName().toString();
+      if (name.equals("alternatives") || name.equals("java") || name.startsWith("java-")) {
+        folders.add(path);
+      }
+    }
+    return folders;
   }
 
   private static void addSettings(Path path, List<Path> paths) throws IOException {

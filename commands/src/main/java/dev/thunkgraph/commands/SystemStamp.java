@@ -1,145 +1,108 @@
 package dev.thunkgraph.commands;
 
-import dev.thunkgraph.commands.files.Disk;
+import dev.thunkgraph.commands.files.Signature;
 import dev.thunkgraph.commands.files.Stat;
 import dev.thunkgraph.hashing.ByteWriter;
 import dev.thunkgraph.hashing.Digest;
 import dev.thunkgraph.hashing.Hash;
-import java.io.FileInputStream;
 import java.io.IOException;
-import java.io.InputStream;
-import java.nio.file.Files;
-import java.nio.file.LinkOption;
 import java.nio.file.Path;
-import java.nio.file.attribute.BasicFileAttributes;
-import java.util.ArrayList;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
-import java.util.zip.CRC32;
-import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Stands for the system's programs in a key: the package database, the settings that the sandbox
- * mounts, and the size and age of each program, for those that were copied in by hand. Machines
- * made from one image have one stamp.
- *
- * <p>Every run takes it, so it uses checksums, which are fast before the JIT compiler has started.
+ * Stands for the system in a key: every file that the sandbox shows of it, and the package
+ * database. Machines made from one image have one stamp.
  */
 final class SystemStamp {
-  private static final List<String> PACKAGE_DATABASES =
-      List.of(
-          "/var/lib/dpkg/status",
-          "/var/lib/rpm/rpmdb.sqlite",
-          "/var/lib/rpm/Packages",
-          "/usr/lib/sysimage/rpm/Packages.db",
-          "/lib/apk/db/installed",
-          "/var/lib/pacman/local",
-          "/Library/Receipts/InstallHistory.plist");
+  static final SystemStamp OF_THIS_MACHINE =
+      new SystemStamp(Path.of("/"), cacheFile(), Duration.ofSeconds(5));
 
-  private record Taken(Hash stamp, List<Path> databases, long signature) {}
+  private record Taken(Hash stamp, List<Path> databases, long signature, long nanoTime) {}
 
-  private static volatile @Nullable Taken latest;
+  private final Path root;
+  private final @Nullable Path cache;
+  private final Duration pause;
+  private @Nullable SystemIndex index;
+  private volatile @Nullable Taken latest;
 
-  private final CRC32 first = new CRC32();
-  private final CRC32C second = new CRC32C();
-  private final ByteWriter facts = new ByteWriter(1 << 17);
-  private final byte[] buffer = new byte[1 << 16];
+  /**
+   * @param cache the file that keeps the index from one process to the next
+   * @param pause for how long {@link #isCurrent} looks only at the package database
+   */
+  SystemStamp(Path root, @Nullable Path cache, Duration pause) {
+    this.root = root;
+    this.cache = cache;
+    this.pause = pause;
+  }
 
-  private SystemStamp() {}
-
-  static Hash take() throws IOException {
-    List<Path> databases = new ArrayList<>();
-    for (String name : PACKAGE_DATABASES) {
-      if (Files.exists(Path.of(name))) {
-        databases.add(Path.of(name));
-      }
-    }
+  synchronized Hash take() throws IOException {
+    List<Path> databases = SystemFolders.packageDatabases(root);
     long signature = signature(databases);
-    Hash stamp = new SystemStamp().read(databases);
-    latest = new Taken(stamp, databases, signature);
+    ByteWriter facts = new ByteWriter(64);
+    facts.writeString(System.getProperty("os.name"));
+    facts.writeString(System.getProperty("os.arch"));
+    facts.writeFixed(currentIndex().summary());
+    Hash stamp = Digest.SHA256.hash(facts.toBytes());
+    latest = new Taken(stamp, databases, signature, System.nanoTime());
     return stamp;
   }
 
-  /** Fails if packages have changed since {@code stamp} was taken, or it is another system's. */
-  static void check(Hash stamp) throws IOException {
+  /** Fails if the system has changed since {@code stamp} was taken, or it is another system's. */
+  void check(Hash stamp) throws IOException {
     if (!isCurrent(stamp)) {
       throw new IOException("the system's programs have changed since this run began: run again");
     }
   }
 
-  static boolean isCurrent(Hash stamp) throws IOException {
+  /** It is asked after every command, so a change by hand may take a pause to show. */
+  boolean isCurrent(Hash stamp) throws IOException {
+    if (wasJustTaken(stamp)) {
+      return true;
+    }
+    synchronized (this) {
+      return wasJustTaken(stamp) || take().equals(stamp);
+    }
+  }
+
+  private boolean wasJustTaken(Hash stamp) throws IOException {
     Taken taken = latest;
-    boolean current =
-        taken != null && taken.stamp.equals(stamp) && taken.signature == signature(taken.databases);
-    return current || take().equals(stamp);
+    return taken != null
+        && taken.stamp.equals(stamp)
+        && System.nanoTime() - taken.nanoTime < pause.toNanos()
+        && taken.signature == signature(taken.databases);
+  }
+
+  private SystemIndex currentIndex() throws IOException {
+    SystemIndex.Roots roots = SystemFolders.under(root);
+    SystemIndex known = index == null && cache != null ? SystemIndex.read(cache) : index;
+    long now = TimeUnit.MILLISECONDS.toNanos(System.currentTimeMillis());
+    if (known == null || !known.holdsFor(roots, now)) {
+      known = SystemScan.of(roots, known == null ? List.of() : known.watched());
+      if (cache != null) {
+        known.save(cache);
+      }
+    }
+    index = known;
+    return known;
   }
 
   private static long signature(List<Path> databases) throws IOException {
-    long signature = 0;
+    Signature signature = new Signature();
     for (Path database : databases) {
       Stat stat = Stat.of(database);
-      signature = 31 * signature + (stat == null ? 0 : stat.changed());
+      signature.add(stat == null ? 0 : stat.changed());
     }
-    return signature;
+    return signature.value();
   }
 
-  private Hash read(List<Path> databases) throws IOException {
-    facts.writeString(System.getProperty("os.name"));
-    facts.writeString(System.getProperty("os.arch"));
-    for (Path database : databases) {
-      if (Files.isDirectory(database)) {
-        addListing(database);
-      } else {
-        addBytes(database);
-      }
+  private static @Nullable Path cacheFile() {
+    Path caches = Path.of(System.getenv().getOrDefault("XDG_CACHE_HOME", ""));
+    if (!caches.isAbsolute()) {
+      caches = Path.of(System.getProperty("user.home"), ".cache");
     }
-    for (Path folder : SystemFolders.programFolders()) {
-      addListing(folder);
-    }
-    for (Path setting : SystemFolders.settings()) {
-      if (add(setting).isRegularFile()) {
-        addBytes(setting);
-      }
-    }
-    update(facts.array(), facts.size());
-    facts.truncate(0);
-    facts.writeFixed(first.getValue() << 32 | second.getValue());
-    return Digest.SHA256.hash(facts.toBytes());
-  }
-
-  private void addListing(Path folder) throws IOException {
-    for (Path path : Disk.list(folder)) {
-      BasicFileAttributes file = add(path);
-      if (file.isRegularFile()) {
-        facts.writeVarint(file.size());
-        facts.writeSigned(file.lastModifiedTime().to(TimeUnit.SECONDS));
-      }
-    }
-  }
-
-  private BasicFileAttributes add(Path path) throws IOException {
-    BasicFileAttributes file =
-        Files.readAttributes(path, BasicFileAttributes.class, LinkOption.NOFOLLOW_LINKS);
-    facts.writeString(path.toString());
-    if (file.isSymbolicLink()) {
-      facts.writeString(Files.readSymbolicLink(path).toString());
-    }
-    return file;
-  }
-
-  private void addBytes(Path file) throws IOException {
-    if (Files.isReadable(file)) {
-      try (InputStream in = new FileInputStream(file.toFile())) {
-        for (int length; (length = in.read(buffer)) > 0; ) {
-          update(buffer, length);
-        }
-      }
-    }
-  }
-
-  private void update(byte[] bytes, int length) {
-    first.update(bytes, 0, length);
-    second.update(bytes, 0, length);
+    return caches.isAbsolute() ? caches.resolve("thunkgraph/system") : null;
   }
 }

@@ -13,11 +13,15 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 
 /** A folder with a graph file, and an engine that notes which commands it runs. */
 public final class Project implements AutoCloseable {
+  private static final Map<Boolean, Host> HOSTS = new HashMap<>();
+
   public final Path folder;
   public final Path out;
   public final Engine engine;
@@ -42,7 +46,11 @@ public final class Project implements AutoCloseable {
 
   /** This machine, for a user whose PATH is the system's. */
   public static Host host(boolean sandbox) throws IOException, InterruptedException {
-    Host host = Host.inspect(sandbox, "/usr/bin:/bin");
+    Host host = HOSTS.get(sandbox);
+    if (host == null) {
+      host = Host.inspect(sandbox, "/usr/bin:/bin");
+      HOSTS.put(sandbox, host);
+    }
     if (sandbox) {
       Tools.require(host.isolation() != Isolation.FOLDER, "no sandbox: " + Host.sandboxProblem());
     }

@@ -10,10 +10,12 @@ import dev.thunkgraph.testing.Exit;
 import dev.thunkgraph.testing.Tools;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 @ParameterizedClass(name = "sandbox: {0}")
@@ -121,5 +123,34 @@ class ToolTest extends ProjectTest {
     assertThat(project.run()).isEmpty();
     Files.writeString(Path.of(packages, "mine.py"), "print(22)");
     assertThat(project.result()).isEqualTo("22\n22");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "cp -p kit/a/b/7 was; echo B > kit/a/b/7; cp -p was kit/a/b/7",
+        "echo B > kit/a/new",
+        "mv kit old; cp -R old kit; echo B > kit/a/b/7"
+      })
+  void aLargeToolIsWatchedAndAChangeToItStillStoresNothing(String change) throws Exception {
+    for (int i = 0; i < Recheck.LARGE; i++) {
+      project.write("../kit/a/b/" + i, "A");
+    }
+    Path kit = temp.resolve("kit");
+    while (!Survey.take(List.of(kit.toString()), null).settled()) {
+      Thread.sleep(50);
+    }
+    Tool tool = Tool.at(kit, project.engine);
+    for (int i = 0; i < 3; i++) {
+      project.engine.force(Command.of("true", "" + i).tool(tool).on(project.host));
+    }
+    Processes processes = new Processes();
+    Computation<CommandResult> running =
+        project.engine.submit(
+            Command.shell("sleep " + processes.time + "; true").tool(tool).on(project.host));
+    processes.await(1);
+    Exit.of(new ProcessBuilder("sh", "-ec", change).directory(temp.toFile())).output();
+    processes.sleepers().forEach(ProcessHandle::destroy);
+    assertThatThrownBy(running.future()::join).hasMessageContaining("changed during this run");
   }
 }

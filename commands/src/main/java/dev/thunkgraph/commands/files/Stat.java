@@ -5,6 +5,7 @@ import java.nio.file.AccessDeniedException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
 import java.util.Map;
@@ -32,8 +33,14 @@ public record Stat(int mode, long inode, long size, long modified, long changed)
               path, "unix:mode,ino,size,lastModifiedTime,ctime", LinkOption.NOFOLLOW_LINKS);
     } catch (AccessDeniedException e) {
       throw e;
-    } catch (FileSystemException absentOrBeneathAFile) {
+    } catch (NoSuchFileException absent) {
       return null;
+    } catch (FileSystemException e) {
+      // A file that a failing disk or too long a path hides must not pass for absent.
+      if (isBeneathAFile(path)) {
+        return null;
+      }
+      throw e;
     }
     return new Stat(
         (Integer) Objects.requireNonNull(read.get("mode")),
@@ -41,6 +48,20 @@ public record Stat(int mode, long inode, long size, long modified, long changed)
         (Long) Objects.requireNonNull(read.get("size")),
         nanoseconds(read.get("lastModifiedTime")),
         nanoseconds(read.get("ctime")));
+  }
+
+  /** The ctime alone, which is quicker to ask for. */
+  public static long changed(Path path) throws IOException {
+    return nanoseconds(Files.getAttribute(path, "unix:ctime", LinkOption.NOFOLLOW_LINKS));
+  }
+
+  private static boolean isBeneathAFile(Path path) {
+    for (Path above = path.getParent(); above != null; above = above.getParent()) {
+      if (Files.exists(above, LinkOption.NOFOLLOW_LINKS)) {
+        return !Files.isDirectory(above);
+      }
+    }
+    return false;
   }
 
   private static long nanoseconds(@Nullable Object time) {
@@ -63,14 +84,18 @@ public record Stat(int mode, long inode, long size, long modified, long changed)
     return (mode & 0100) != 0;
   }
 
-  /**
-   * Whether a write after {@code time} is sure to change the signature. A tick is a few
-   * milliseconds, or two seconds where times have no fraction, and a long write sets the time when
-   * it begins.
-   */
+  /** Whether a write after {@code time} is sure to change the signature. */
   public boolean isSettled(long time) {
+    return isFolder() || isOlderThanATick(time);
+  }
+
+  /**
+   * Whether a write after {@code time} is sure to move the ctime. A tick is a few milliseconds, or
+   * two seconds where times have no fraction, and a long write sets the time when it begins.
+   */
+  public boolean isOlderThanATick(long time) {
     long tick = changed % SECOND == 0 ? 3 * SECOND : SECOND / 10;
-    return isFolder() || changed < time - tick - 10 * size;
+    return changed < time - tick - 10 * size;
   }
 
   /** A number that changes with the file. A folder's does not change with what it holds. */
