@@ -3,7 +3,6 @@ package dev.thunkgraph.commands;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.thunkgraph.commands.files.ShellWords;
-import dev.thunkgraph.store.Removal;
 import java.io.BufferedReader;
 import java.io.File;
 import java.io.IOException;
@@ -12,8 +11,10 @@ import java.lang.ProcessBuilder.Redirect;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
+import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.UUID;
 import java.util.concurrent.BlockingQueue;
@@ -22,6 +23,7 @@ import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Stream;
 
 /**
  * A shell that starts commands, one after another, in a process group of its own.
@@ -32,7 +34,8 @@ import java.util.concurrent.atomic.AtomicBoolean;
  * it and exit with 0 before the engine knows.
  *
  * <p>A second shell, the guard, kills the group when its input closes. That is how a launcher is
- * stopped, and so it also happens when this process is killed.
+ * stopped, and so it also happens when this process is killed. The guard has a group of its own
+ * too, since a shell or {@code timeout} kills this process's whole group.
  */
 final class Launcher {
   static final int KILLED = 128 + 9;
@@ -40,8 +43,9 @@ final class Launcher {
 
   private static final int SHELL_ENDED = -1;
 
-  private static final String START =
-      "trap : VTALRM INT TERM HUP; umask 022; cd %s && mkfifo out err && echo $$ || exit; cd /\n";
+  private static final String START = "trap : VTALRM INT TERM HUP; umask 022; echo $$\n";
+  private static final String MAKE_PIPES =
+      "mkdir -m 700 FOLDER && mkfifo FOLDER/out FOLDER/err && echo made || exit\n";
 
   /**
    * Two signals end what a command has left running: programs that ignore SIGTERM have no reason to
@@ -67,16 +71,28 @@ final class Launcher {
   private volatile long idleSince;
 
   private Launcher() throws IOException {
-    Path pipes = Files.createTempDirectory("thunk-pipes").toAbsolutePath();
     shell = start(inOwnGroup());
     BufferedReader lines = new BufferedReader(new InputStreamReader(shell.getInputStream(), UTF_8));
-    send(START.replace("%s", ShellWords.quote(pipes.toString())));
+    send(START);
     String group = lines.readLine();
     if (group == null) {
-      Removal.discard(pipes);
-      throw new IOException("cannot start " + Programs.SHELL + " with named pipes in " + pipes);
+      throw new IOException("cannot start " + Programs.SHELL);
     }
-    guard = start(List.of(Programs.SHELL, "-c", GUARD, group, pipes.toString()));
+    // The guard comes first, so that the folder never exists without it.
+    Path pipes =
+        Path.of(System.getProperty("java.io.tmpdir"), "thunk-pipes-" + UUID.randomUUID())
+            .toAbsolutePath();
+    List<String> guarding = new ArrayList<>(setsid().stream().toList());
+    guarding.addAll(List.of(Programs.SHELL, "-c", GUARD, group, pipes.toString()));
+    guard = start(guarding);
+    send(MAKE_PIPES.replace("FOLDER", ShellWords.quote(pipes.toString())));
+    if (lines.readLine() == null) {
+      guard.getOutputStream().close();
+      throw new IOException(
+          "cannot make named pipes in "
+              + pipes.getParent()
+              + ": set the JVM's java.io.tmpdir to a folder that can be written");
+    }
     String marker = "^" + UUID.randomUUID();
     outPipe = new LogPipe(pipes.resolve("out"), marker);
     errPipe = new LogPipe(pipes.resolve("err"), marker);
@@ -138,12 +154,15 @@ final class Launcher {
   }
 
   private static List<String> inOwnGroup() {
-    for (String setsid : List.of("/usr/bin/setsid", "/bin/setsid")) {
-      if (Files.isExecutable(Path.of(setsid))) {
-        return List.of(setsid, Programs.SHELL);
-      }
-    }
-    return List.of(Programs.SHELL, "-c", "trap : INT TERM HUP; set -m; /bin/sh & wait");
+    return setsid()
+        .map(setsid -> List.of(setsid, Programs.SHELL))
+        .orElse(List.of(Programs.SHELL, "-c", "trap : INT TERM HUP; set -m; /bin/sh & wait"));
+  }
+
+  private static Optional<String> setsid() {
+    return Stream.of("/usr/bin/setsid", "/bin/setsid")
+        .filter(program -> Files.isExecutable(Path.of(program)))
+        .findFirst();
   }
 
   private static Process start(List<String> argv) throws IOException {
@@ -176,6 +195,11 @@ final class Launcher {
     // These include the ones that have left the group.
     List<ProcessHandle> descendants = shell.descendants().toList();
     descendants.forEach(ProcessHandle::destroyForcibly);
+    dismiss();
+    awaitEnd();
+  }
+
+  private void dismiss() {
     outPipe.close();
     errPipe.close();
     try {
@@ -183,6 +207,9 @@ final class Launcher {
     } catch (IOException guardIsGone) {
       shell.destroyForcibly();
     }
+  }
+
+  private void awaitEnd() {
     guard.onExit().join();
     shell.destroyForcibly();
   }
@@ -195,7 +222,22 @@ final class Launcher {
           new ScheduledThreadPoolExecutor(1, Launcher::daemon)
               .scheduleWithFixedDelay(
                   Launcher::sweep, IDLE_SECONDS, IDLE_SECONDS, TimeUnit.SECONDS);
+      try {
+        Runtime.getRuntime().addShutdownHook(daemon(Launcher::stopIdle));
+      } catch (IllegalStateException exitingAlready) {
+        // The guards end them.
+      }
     }
+  }
+
+  /** A JVM that exits waits 300 ms for threads that are reading a pipe. */
+  private static void stopIdle() {
+    List<Launcher> ending = new ArrayList<>();
+    for (Launcher idle; (idle = IDLE.poll()) != null; ) {
+      idle.dismiss();
+      ending.add(idle);
+    }
+    ending.forEach(Launcher::awaitEnd);
   }
 
   private static void sweep() {
