@@ -31,7 +31,9 @@ final class Errors {
       err.println("thunk: " + describe(error));
       return ExitCode.USAGE;
     }
-    if (error instanceof IOException || error instanceof MissingContentException) {
+    if (error instanceof IOException
+        || error instanceof MissingContentException
+        || error instanceof OutOfMemoryError) {
       err.println("thunk: " + describe(error));
     } else {
       err.print("thunk: internal error: ");
@@ -55,6 +57,11 @@ final class Errors {
   static String describe(Throwable error) {
     if (error instanceof InvalidPathException path && path.getReason().contains("unmappable")) {
       return "the name '" + path.getInput() + "' needs a UTF-8 locale: set LC_ALL=C.UTF-8";
+    }
+    if (error instanceof OutOfMemoryError) {
+      return "out of memory ("
+          + error.getMessage()
+          + "): allow more, as with THUNK_JAVA_OPTS=-Xmx16g";
     }
     String message = Objects.requireNonNullElse(error.getMessage(), error.toString());
     return error instanceof FileSystemException file && file.getReason() == null

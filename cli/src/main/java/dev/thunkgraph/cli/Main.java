@@ -23,13 +23,16 @@ public final class Main {
     // Picocli would otherwise look up converters for types that no option has.
     System.setProperty("picocli.converters.excludes", "java\\.(sql|time)\\..*");
     System.setProperty("picocli.disable.closures", "true");
-    PrintStream out =
-        new PrintStream(
-            new BufferedOutputStream(new FileOutputStream(FileDescriptor.out)), false, UTF_8);
+    StandardOutput results = new StandardOutput();
+    PrintStream out = new PrintStream(new BufferedOutputStream(results), false, UTF_8);
     PrintStream err = new PrintStream(new FileOutputStream(FileDescriptor.err), true, UTF_8);
     int code;
     try (Signals signals = Signals.interruptThisThread()) {
       code = run(out, err, arguments);
+    }
+    if (code == ExitCode.DONE && results.loss() != null) {
+      err.println("thunk: cannot write to standard output: " + results.loss());
+      code = ExitCode.FAILED;
     }
     if (!Signals.received()) {
       System.exit(code);
@@ -45,7 +48,7 @@ public final class Main {
       UnmatchedArgumentException.printSuggestions(e, new PrintWriter(err, true, UTF_8));
       err.println("See '" + e.getCommandLine().getCommandSpec().qualifiedName() + " --help'.");
       return ExitCode.USAGE;
-    } catch (Exception e) {
+    } catch (Exception | OutOfMemoryError e) {
       if (Signals.received() || e instanceof InterruptedException) {
         err.println("thunk: interrupted");
         return ExitCode.INTERRUPTED;

@@ -109,14 +109,14 @@ final class RunCommand extends Subcommand {
       throw new UsageException(
           outFolder + " is in the store, " + store() + ": give another --out or --store");
     }
+    if (clusterFolder == null && !tags.isEmpty()) {
+      throw new UsageException("--on chooses among a cluster's workers: give --cluster too");
+    }
     if (Files.isRegularFile(file.resolve("thunks.yaml"))) {
       file = file.resolve("thunks.yaml");
     }
     RunHost host = new RunHost(!noSandbox, err);
     GraphRun graph = new GraphRun(file, targets, outFolder, keepGoing && !dryRun);
-    if (clusterFolder == null && !tags.isEmpty()) {
-      throw new UsageException("--on chooses among a cluster's workers: give --cluster too");
-    }
     if (clusterFolder == null || dryRun) {
       return run(graph, host, null);
     }

@@ -129,7 +129,6 @@ final class RunListener implements Listener, AutoCloseable {
     return List.copyOf(skipped);
   }
 
-  /** How many commands were found in the store one by one. */
   /** Says how many commands went into the outcome, those beneath cached work included. */
   synchronized void setCommands(long commands) {
     this.commands = commands;

@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 class GraphExamplesTest extends GraphFolderTest {
@@ -40,6 +41,7 @@ class GraphExamplesTest extends GraphFolderTest {
   }
 
   @Test
+  @Tag("slow")
   void editingOneOfTwoHundredCsvFilesRunsTwoCommands() throws Exception {
     Tools.require(Path.of("/usr/bin/python3"));
     open("csv");

@@ -6,13 +6,16 @@ import dev.thunkgraph.testing.Exit;
 import dev.thunkgraph.testing.Jvm;
 import dev.thunkgraph.testing.Tools;
 import java.io.BufferedReader;
+import java.io.File;
 import java.io.OutputStream;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -37,6 +40,7 @@ class RunProcessTest extends GraphFolderTest {
 
   @ParameterizedTest
   @Timeout(60)
+  @Tag("slow")
   @CsvSource({
     "INT, 130, -j2",
     "INT, 130, --no-sandbox",
@@ -56,16 +60,19 @@ class RunProcessTest extends GraphFolderTest {
             needs: [first]
             outputs: [o]
         """);
+    Path tmp = Files.createDirectory(folder.resolve("tmp"));
     ProcessBuilder builder =
-        process(List.of(), option).redirectError(folder.resolve("log").toFile());
+        process(List.of("-Djava.io.tmpdir=" + tmp), option)
+            .redirectError(folder.resolve("log").toFile());
     // A test run in the background would otherwise pass on that it ignores these.
     Tools.require(
         Exit.of(new ProcessBuilder("env", "--default-signal", "true")).code() == 0, "env");
-    builder.command().addAll(0, List.of("env", "--default-signal"));
+    builder.command().addAll(0, List.of("setsid", "env", "--default-signal"));
     Process thunk = builder.start();
     try {
       List<ProcessHandle> children = awaitSleeper(thunk);
-      Exit.of(new ProcessBuilder("sh", "-c", "kill -s " + signal + " " + thunk.pid())).output();
+      // To the whole group, as a terminal and timeout send it.
+      Exit.of(new ProcessBuilder("sh", "-c", "kill -s " + signal + " -- -" + thunk.pid())).output();
       assertThat(thunk.waitFor()).isEqualTo(code);
       for (ProcessHandle child : children) {
         awaitGone(child);
@@ -73,6 +80,7 @@ class RunProcessTest extends GraphFolderTest {
     } finally {
       thunk.destroyForcibly();
     }
+    assertThat(tmp).isDirectoryNotContaining("glob:**/thunk-pipes*");
     assertThat(Files.readString(folder.resolve("log"))).doesNotContain("\tat ", "failed");
     String left = run("--dry-run", option).output();
     if (signal.equals("KILL")) {
@@ -91,6 +99,23 @@ class RunProcessTest extends GraphFolderTest {
   }
 
   @Test
+  void resultsThatCannotBeWrittenAreAFailure() throws Exception {
+    graph("thunks: {a: {run: echo result}}");
+    Process thunk = process(List.of()).redirectOutput(new File("/dev/full")).start();
+    assertThat(thunk.getErrorStream()).asString(StandardCharsets.UTF_8).contains("No space left");
+    assertThat(thunk.waitFor()).isEqualTo(1);
+  }
+
+  @Test
+  void tooSmallAHeapIsAClearError() throws Exception {
+    graph("#".repeat(30_000_000));
+    Exit exit = Exit.of(process(List.of("-Xmx24m")));
+    assertThat(exit.code()).isEqualTo(1);
+    assertThat(exit.err()).contains("THUNK_JAVA_OPTS").doesNotContain("\tat ");
+  }
+
+  @Test
+  @Tag("slow")
   void largeLogsNeedNoLargeHeap() throws Exception {
     graph("thunks: {a: {run: head -c 100000000 /dev/zero; head -c 100000000 /dev/zero >&2}}");
     Process thunk = process(List.of("-Xmx96m")).redirectErrorStream(true).start();
@@ -162,6 +187,7 @@ class RunProcessTest extends GraphFolderTest {
   }
 
   @Test
+  @Tag("slow")
   void aWatchOutlivesAMistakeAndRunsAgain() throws Exception {
     graph("thunks: {a: {run: cat in, inputs: in}}");
     Process thunk = process(List.of(), "--watch").redirectErrorStream(true).start();
@@ -215,6 +241,7 @@ class RunProcessTest extends GraphFolderTest {
 
   /** The store, the views and the out folder share a disk, which fills up ever later in a run. */
   @Test
+  @Tag("slow")
   void aFullDiskIsAClearErrorThatNeedsNoCleaning() throws Exception {
     Files.write(
         folder.resolve("in"),

@@ -13,6 +13,7 @@ import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.nio.file.attribute.BasicFileAttributes;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
 import java.util.List;
@@ -100,8 +101,13 @@ final class Remains {
   }
 
   private static void copy(Path from, Path to) throws IOException {
-    Files.copy(from, to, LinkOption.NOFOLLOW_LINKS, StandardCopyOption.COPY_ATTRIBUTES);
-    if (Files.isDirectory(from, LinkOption.NOFOLLOW_LINKS)) {
+    BasicFileAttributes file =
+        Files.readAttributes(from, BasicFileAttributes.class, LinkOption.NOFOLLOW_LINKS);
+    // Copying a named pipe would wait for its writer.
+    if (!file.isOther()) {
+      Files.copy(from, to, LinkOption.NOFOLLOW_LINKS, StandardCopyOption.COPY_ATTRIBUTES);
+    }
+    if (file.isDirectory()) {
       for (Path child : Disk.list(from)) {
         copy(child, to.resolve(child.getFileName()));
       }

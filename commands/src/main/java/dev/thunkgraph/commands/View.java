@@ -11,11 +11,11 @@ import java.nio.file.attribute.BasicFileAttributeView;
 import java.nio.file.attribute.FileTime;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.HashSet;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
+import java.util.Objects;
 
 /**
  * A command's inputs on disk: copies with fixed times and modes, which share nothing with the
@@ -37,7 +37,10 @@ final class View {
   final List<Path> links = new ArrayList<>();
 
   private final Content content;
-  private final Set<String> needed = new HashSet<>();
+
+  /** The folders that must be there, each with the names of those that it holds. */
+  private final Map<String, List<String>> needed = new HashMap<>(Map.of("", new ArrayList<>()));
+
   private final List<String> outputs;
   private final boolean mounting;
 
@@ -56,14 +59,16 @@ final class View {
     for (String output : invocation.outputs()) {
       view.need(RelativePaths.parent(output));
     }
-    view.needed.add("");
     view.writeFolder(content.list(inputs), "", root);
     return view;
   }
 
   private void need(String folder) {
-    for (String at = folder; !at.isEmpty() && needed.add(at); ) {
-      at = RelativePaths.parent(at);
+    if (!needed.containsKey(folder)) {
+      String parent = RelativePaths.parent(folder);
+      need(parent);
+      Objects.requireNonNull(needed.get(parent)).add(RelativePaths.name(folder));
+      needed.put(folder, new ArrayList<>());
     }
   }
 
@@ -74,14 +79,9 @@ final class View {
       write(
           named.getValue(), RelativePaths.join(at, named.getKey()), folder.resolve(named.getKey()));
     }
-    if (needed.contains(at)) {
-      for (String path : needed) {
-        String name = RelativePaths.name(path);
-        if (!path.isEmpty()
-            && RelativePaths.parent(path).equals(at)
-            && !entries.containsKey(name)) {
-          writeFolder(Map.of(), path, folder.resolve(name));
-        }
+    for (String name : needed.getOrDefault(at, List.of())) {
+      if (!entries.containsKey(name)) {
+        writeFolder(Map.of(), RelativePaths.join(at, name), folder.resolve(name));
       }
     }
     Files.getFileAttributeView(folder, BasicFileAttributeView.class).setTimes(TIME, TIME, null);
@@ -94,7 +94,7 @@ final class View {
         mounts.put(at, tree);
       }
       writeFolder(mounted ? Map.of() : content.list(tree), at, path);
-    } else if (needed.contains(at)) {
+    } else if (needed.containsKey(at)) {
       throw new IOException(
           "the input '" + at + "' is no folder, so it cannot hold an output or be the cwd");
     } else {
@@ -108,7 +108,7 @@ final class View {
   private boolean isMounted(Tree tree, String at) {
     return mounting
         && mounts.size() < MAX_MOUNTS
-        && !needed.contains(at)
+        && !needed.containsKey(at)
         && count(tree, LARGE) >= LARGE
         && outputs.stream().noneMatch(output -> RelativePaths.isWithin(at, output));
   }

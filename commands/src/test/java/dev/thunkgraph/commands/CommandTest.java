@@ -27,6 +27,7 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.Parameter;
@@ -158,7 +159,9 @@ class CommandTest {
   @Test
   void aKeptFolderRunsTheCommandAgain() throws Exception {
     CommandException failure =
-        failureOf(Command.shell("cat d/f3; echo half > o; exit 4").input("d", manyFiles()));
+        failureOf(
+            Command.shell("cat d/f3; echo half > o; mkfifo p$(ls | wc -l); exit 4")
+                .input("d", manyFiles()));
     Path rerun = failure.keep(temp.resolve("kept"));
     assertThat(temp.resolve("kept/view/o")).hasContent("half");
     assertThat(Exit.of(new ProcessBuilder(rerun.toString()))).isEqualTo(new Exit(4, "text 3", ""));
@@ -172,6 +175,12 @@ class CommandTest {
     assertThat(failureOf(forgetful)).hasMessageContaining("did not make its output 'sub/o'");
     failureOf(forgetful);
     assertThat(engine.stats().failed()).isEqualTo(2);
+  }
+
+  @Test
+  void aFileInThePlaceOfTheStandardOutputIsAFailure() {
+    Command command = Command.shell("mkdir d; echo 1 > d/o").output("d").stdout("d/o");
+    assertThat(failureOf(command)).hasMessageContaining("made 'd/o', where its stdout goes");
   }
 
   @Test
@@ -192,6 +201,7 @@ class CommandTest {
   }
 
   @Test
+  @Tag("slow")
   void aBackgroundChildNeitherHoldsTheCommandNorOutlivesIt() throws Exception {
     String child = "(trap '' TERM HUP VTALRM; touch up; exec sleep " + processes.time + ") &";
     assertThat(out(Command.shell(child + " until [ -e up ]; do :; done; echo ok"))).isEqualTo("ok");
@@ -242,6 +252,7 @@ class CommandTest {
   }
 
   @Test
+  @Tag("slow")
   void freshlyWrittenProgramsStartOnManyThreads() throws Exception {
     Blob program = content.put(Path.of("/bin/true"));
     Tree inputs = content.putTree(Map.of("program", new TreeEntry.File(program, true)));

@@ -6,6 +6,9 @@ import java.util.Optional;
 
 /** Paths inside a folder, as text with {@code /} between names. The folder itself is "". */
 public final class RelativePaths {
+  /** Linux takes no longer path. */
+  public static final int MAX_LENGTH = 4096;
+
   private RelativePaths() {}
 
   /**
@@ -16,6 +19,10 @@ public final class RelativePaths {
   public static String normalize(String path) {
     if (path.indexOf('\0') >= 0) {
       throw new IllegalArgumentException("a path cannot hold a NUL character");
+    }
+    if (path.length() > MAX_LENGTH) {
+      throw new IllegalArgumentException(
+          "a path cannot be longer than " + MAX_LENGTH + " characters");
     }
     Optional<String> inside = resolve("", path);
     if (inside.isEmpty()) {

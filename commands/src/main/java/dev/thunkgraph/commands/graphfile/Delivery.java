@@ -33,7 +33,7 @@ import org.jspecify.annotations.Nullable;
 /** Brings the folder of one target up to date. No link in that folder is ever followed. */
 final class Delivery {
   private static final Hash NO_TREE = new Hash(0, 0, 0, 0);
-  private static final long FOLDER = 0;
+  static final long FOLDER = 0;
 
   /** The signature of a path that was about to be written. */
   private static final long UNFINISHED = 0;

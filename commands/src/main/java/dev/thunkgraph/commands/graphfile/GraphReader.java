@@ -58,6 +58,7 @@ final class GraphReader {
   private Definition definition(String name, Node.Field field) {
     if (name.isEmpty()
         || name.indexOf('\0') >= 0
+        || name.startsWith(Ledger.PREFIX)
         || !name.equals(RelativePaths.resolve("", name).orElse(null))) {
       throw origin.error(
           field.line(), "'" + name + "' cannot name a thunk, since it cannot name its out folder");

@@ -14,12 +14,14 @@ import dev.thunkgraph.store.Table;
 import dev.thunkgraph.strategies.Engine;
 import java.io.IOException;
 import java.nio.file.FileSystemException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
@@ -38,7 +40,7 @@ final class Intake {
   private final Path out;
   private final byte[] key;
 
-  private List<Path> notSources = List.of();
+  private Optional<Path> store = Optional.empty();
   private Wants wants = new Wants(List.of(), List.of());
   private Map<String, Tool> installed = Map.of();
   private Set<String> toolNames = Set.of();
@@ -61,8 +63,7 @@ final class Intake {
    * @param trusting whether to take it that the store still has the sources that it had
    */
   Scope take(Engine engine, Supplier<Host> host, boolean trusting) throws IOException {
-    notSources = new ArrayList<>(List.of(out));
-    engine.store().folder().ifPresent(notSources::add);
+    store = engine.store().folder();
     fileSignature = signatureOfFile();
     wants = new Wants(List.of(), List.of());
     installed = Map.of();
@@ -83,7 +84,23 @@ final class Intake {
   }
 
   private Sources scan() throws IOException {
+    Path realOut = real(out.toAbsolutePath());
+    // An out folder that holds the sources cannot be left out as a whole.
+    List<Path> notSources =
+        new ArrayList<>(
+            folder.startsWith(realOut) ? new Ledger(realOut).ownedFiles() : List.of(realOut));
+    if (store.isPresent()) {
+      notSources.add(real(store.get().toAbsolutePath()));
+    }
     return new Sources(new SourceFolder(folder, notSources), wants);
+  }
+
+  /** The path without links, which need not exist yet. */
+  private static Path real(Path path) throws IOException {
+    Path parent = path.getParent();
+    return parent == null || Files.exists(path)
+        ? path.toRealPath()
+        : real(parent).resolve(path.getFileName()).normalize();
   }
 
   private Wants wantsOf(Blob text, Origin origin, Engine engine) {

@@ -20,11 +20,12 @@ import java.util.Map;
  * outlives any store.
  */
 final class Ledger {
-  static final String NAME = ".thunk-owned";
-  static final String LOCK = ".thunk-lock";
+  static final String PREFIX = ".thunk-";
+  static final String NAME = PREFIX + "owned";
+  static final String LOCK = PREFIX + "lock";
 
   /** A file has this name, in its own folder, while it is written. */
-  static final String PARTIAL = ".thunk-partial";
+  static final String PARTIAL = PREFIX + "partial";
 
   private static final int FORMAT = 1;
 
@@ -70,6 +71,20 @@ final class Ledger {
             page ->
                 page.getValue().rows.stream()
                     .anyMatch(row -> RelativePaths.join(page.getKey(), row.path).equals(path)));
+  }
+
+  /** The files and links that thunk has written in the out folder, its own included. */
+  List<Path> ownedFiles() {
+    List<Path> files = new ArrayList<>(List.of(file, file.resolveSibling(LOCK)));
+    pages.forEach(
+        (target, page) -> {
+          for (Row row : page.rows) {
+            if (row.owned && row.content != Delivery.FOLDER) {
+              files.add(file.resolveSibling(target).resolve(row.path));
+            }
+          }
+        });
+    return files;
   }
 
   void save() throws IOException {

@@ -25,22 +25,14 @@ final class SourceFolder implements Glob.Files {
   /** Names that are not UTF-8, which are a mistake only once something matches them. */
   private final Set<String> unreadable = new HashSet<>();
 
-  /** {@code root} has no links in it; {@code notSources} need not exist yet. */
-  SourceFolder(Path root, List<Path> notSources) throws IOException {
+  /** The paths are absolute, and lead through no link. */
+  SourceFolder(Path root, List<Path> notSources) {
     this.root = root;
     for (Path path : notSources) {
-      Path real = real(path.toAbsolutePath());
-      if (real.startsWith(root) && !real.equals(root)) {
-        hidden.add(root.relativize(real).toString());
+      if (path.startsWith(root) && !path.equals(root)) {
+        hidden.add(root.relativize(path).toString());
       }
     }
-  }
-
-  private static Path real(Path path) throws IOException {
-    Path parent = path.getParent();
-    return parent == null || Files.exists(path)
-        ? path.toRealPath()
-        : real(parent).resolve(path.getFileName()).normalize();
   }
 
   /** The paths that a path or glob may name. Whether a plain path exists is left to the caller. */

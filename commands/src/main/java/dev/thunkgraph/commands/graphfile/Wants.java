@@ -54,9 +54,25 @@ record Wants(List<String> sources, List<String> tools) {
   }
 
   private static void add(Text path, Set<String> sources) {
-    if (path.text().indexOf('\0') < 0 && !path.text().isEmpty()) {
-      RelativePaths.resolve("", path.text()).ifPresent(sources::add);
+    if (path.text().indexOf('\0') < 0
+        && !path.text().isEmpty()
+        && path.text().length() <= RelativePaths.MAX_LENGTH) {
+      add(path.text(), sources);
     }
+  }
+
+  /**
+   * An item's folder stands as a glob, from which {@code ..} may lead to any folder that the glob
+   * names, or above them all.
+   */
+  private static void add(String path, Set<String> sources) {
+    int at = path.indexOf("**/../");
+    String above = path.substring(0, Math.max(0, at));
+    String rest = at < 0 ? "" : path.substring(at + "**/".length());
+    for (; rest.startsWith("../"); rest = rest.substring("../".length())) {
+      RelativePaths.resolve("", above + rest).ifPresent(sources::add);
+    }
+    RelativePaths.resolve("", at < 0 ? path : above + "**/" + rest).ifPresent(sources::add);
   }
 
   void write(ByteWriter out) {

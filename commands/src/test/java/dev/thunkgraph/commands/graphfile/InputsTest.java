@@ -9,6 +9,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 class InputsTest extends ProjectTest {
@@ -26,6 +27,7 @@ class InputsTest extends ProjectTest {
   }
 
   @Test
+  @Tag("slow")
   void anEditIsSeenThoughSizeAndTimeAreTheSame() throws Exception {
     Path in = project.write("in", "aaaa");
     FileTime time = Files.getLastModifiedTime(in);
@@ -174,5 +176,51 @@ class InputsTest extends ProjectTest {
         """);
 
     assertThat(project.result()).isEqualTo("own.h\npage");
+  }
+
+  @Test
+  void anInputMayLieAboveAnItemAtAnyDepth() throws Exception {
+    for (String path : List.of("src/m.c", "inc/0.h", "src/a/x/n.c", "src/a/inc/1.h")) {
+      project.write(path, path);
+    }
+    project.graph(
+        """
+        thunks:
+          a:
+            foreach: src/**/*.c
+            run: cat ${dir}/../inc/*.h
+            inputs: ["${dir}/../inc/*.h"]
+            stdout: ${stem}
+        """);
+    project.run();
+    assertThat(project.output("a/m")).isEqualTo("inc/0.h");
+    assertThat(project.output("a/n")).isEqualTo("src/a/inc/1.h");
+  }
+
+  @Test
+  void outputsAreNoSourcesEvenInTheGraphsOwnFolder() throws Exception {
+    project.write("a/mine", "");
+    project.graph("thunks: {a: {run: find . -type f | sort, inputs: ., stdout: o}}");
+    GraphRun run =
+        new GraphRun(project.folder.resolve(project.file), List.of(), project.folder, false);
+    for (int round = 0; round < 2; round++) {
+      run.run(project.engine, () -> project.host);
+      assertThat(project.folder.resolve("a/o")).hasContent("./a/mine\n./thunks.yaml");
+    }
+  }
+
+  @Test
+  void aFileThatCannotBeLookedAtIsNotTakenForAbsent() throws Exception {
+    String nest =
+        "mkdir d; cd d; n=$(printf %0200d 0); for i in $(seq 22); do mkdir $n; cd -P $n; done";
+    project.graph("thunks: {a: {run: ls, inputs: d}}");
+    try {
+      Exit.of(new ProcessBuilder("sh", "-c", nest).directory(project.folder.toFile()));
+      assertThatThrownBy(project::run).hasMessageContaining("too long");
+    } finally {
+      Exit.of(new ProcessBuilder("rm", "-r", project.folder + "/d")).output();
+    }
+    project.graph("thunks: {a: {run: ls, inputs: " + "d/".repeat(100_000) + "}}");
+    assertThatThrownBy(project::run).hasMessageContaining(":1: a path cannot be longer");
   }
 }

@@ -1,0 +1,32 @@
+package dev.thunkgraph.cli;
+
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+
+/** The standard output. It remembers why a write failed, which a {@code PrintStream} does not. */
+final class StandardOutput extends FileOutputStream {
+  private volatile @Nullable String loss;
+
+  StandardOutput() {
+    super(FileDescriptor.out);
+  }
+
+  /** Why results were lost; null if none were, or if a reader such as {@code head} had enough. */
+  @Nullable String loss() {
+    return loss;
+  }
+
+  @Override
+  public void write(byte[] bytes, int offset, int length) throws IOException {
+    try {
+      super.write(bytes, offset, length);
+    } catch (IOException e) {
+      if (!"Broken pipe".equals(e.getMessage())) {
+        loss = Errors.describe(e);
+      }
+      throw e;
+    }
+  }
+}
