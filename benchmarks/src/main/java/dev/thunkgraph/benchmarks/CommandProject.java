@@ -1,0 +1,150 @@
+package dev.thunkgraph.benchmarks;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.concurrent.TimeUnit;
+
+/** The same work written out for ninja and for thunk, which it runs as whole processes at -j2. */
+final class CommandProject {
+  /** What one process took. */
+  record Cost(double nanos, long peakBytes) {}
+
+  private final Path folder;
+  private final Path cache;
+
+  /** An output, which shows that thunk did what ninja does, and what it must hold. */
+  private final String output;
+
+  private final String expected;
+
+  private CommandProject(Path parent, String output, String expected) throws IOException {
+    this.folder = Files.createTempDirectory(parent, "project");
+    this.cache = parent.resolve("cache");
+    this.output = output;
+    this.expected = expected;
+  }
+
+  /** Independent {@code cp} commands, each written out in the graph file, as it is in ninja's. */
+  static CommandProject copies(Path parent, int commands) throws IOException {
+    int last = commands - 1;
+    CommandProject project = new CommandProject(parent, "out/" + last + ".txt", "file " + last);
+    StringBuilder ninja = new StringBuilder("rule cp\n  command = cp $in $out\n");
+    StringBuilder graph = new StringBuilder("thunks:\n");
+    StringBuilder all = new StringBuilder("  all:\n    needs:\n");
+    for (int i = 0; i < commands; i++) {
+      String in = "in/" + i + ".txt";
+      String out = "out/" + i + ".txt";
+      project.write(in, "file " + i + "\n");
+      ninja.append("build %s: cp %s\n".formatted(out, in));
+      graph.append("  cp%d:\n    run: [cp, %s, %s]\n".formatted(i, in, out));
+      graph.append("    inputs: [%s]\n    outputs: [%s]\n".formatted(in, out));
+      all.append("      - cp").append(i).append('\n');
+    }
+    project.write("build.ninja", ninja);
+    project.write("thunks.yaml", graph.append(all));
+    return project;
+  }
+
+  /** One command that reads all the files of a folder, which lie a hundred to a subfolder. */
+  static CommandProject reading(Path parent, int files) throws IOException {
+    CommandProject project = new CommandProject(parent, "lines", Integer.toString(files));
+    String command = "find in -type f -exec cat {} + | wc -l > lines";
+    StringBuilder ninja = new StringBuilder("rule read\n  command = " + command);
+    ninja.append("\nbuild lines: read");
+    for (int i = 0; i < files; i++) {
+      String in = "in/" + i / 100 + "/" + i + ".txt";
+      project.write(in, "file " + i + "\n");
+      ninja.append(' ').append(in);
+    }
+    project.write("build.ninja", ninja.append('\n'));
+    project.write(
+        "thunks.yaml", "thunks: {all: {run: '" + command + "', inputs: [in/], outputs: [lines]}}");
+    return project;
+  }
+
+  void write(String path, CharSequence text) throws IOException {
+    Path file = folder.resolve(path);
+    Files.createDirectories(file.resolve("..").normalize());
+    Files.writeString(file, text);
+  }
+
+  /** Deleting them would slow the next run: ext4 searches past inodes that were freed just now. */
+  void forgetResults() throws IOException {
+    Path aside = Files.createTempDirectory(folder, "earlier");
+    for (String name : List.of("out", "lines", ".ninja_log", ".thunk", "thunk-out")) {
+      if (Files.exists(folder.resolve(name))) {
+        Files.move(folder.resolve(name), aside.resolve(name));
+      }
+    }
+  }
+
+  /** Makes the next run look at every file of the system, as one does every ten minutes. */
+  void forgetSystem() throws IOException {
+    Files.delete(cache.resolve("thunkgraph/system"));
+  }
+
+  Cost ninja(boolean idle) throws IOException, InterruptedException {
+    Cost cost = run(List.of("ninja", "-j2"));
+    check(log().contains("no work to do") == idle, folder.resolve(output));
+    return cost;
+  }
+
+  Cost thunk(boolean sandbox, int executed) throws IOException, InterruptedException {
+    List<String> argv = new ArrayList<>(List.of(Path.of("bin/thunk").toAbsolutePath().toString()));
+    argv.addAll(List.of("run", "thunks.yaml", "-j2", "--json", "--store", ".thunk"));
+    if (!sandbox) {
+      argv.add("--no-sandbox");
+    }
+    Cost cost = run(argv);
+    check(
+        log().contains("\"executed\":" + executed + ",") && !log().contains("no sandbox"),
+        folder.resolve("thunk-out/all").resolve(output));
+    return cost;
+  }
+
+  private void check(boolean saidSo, Path made) throws IOException {
+    if (!saidSo || !Files.readString(made).strip().equals(expected)) {
+      throw new IllegalStateException("not the work that was to be timed:\n" + log());
+    }
+  }
+
+  private String log() throws IOException {
+    return Files.readString(folder.resolve("log"));
+  }
+
+  private Cost run(List<String> argv) throws IOException, InterruptedException {
+    ProcessBuilder builder =
+        new ProcessBuilder(argv)
+            .directory(folder.toFile())
+            .redirectErrorStream(true)
+            .redirectOutput(folder.resolve("log").toFile());
+    builder.environment().put("XDG_CACHE_HOME", cache.toString());
+    long start = System.nanoTime();
+    Process process = builder.start();
+    long peak = 0;
+    while (!process.waitFor(50, TimeUnit.MILLISECONDS)) {
+      peak = Math.max(peak, peakBytes(process));
+    }
+    Cost cost = new Cost((double) (System.nanoTime() - start), peak);
+    if (process.exitValue() != 0) {
+      throw new IllegalStateException(argv + " failed:\n" + log());
+    }
+    System.err.printf(Locale.ROOT, "%.3f s, %d MiB: %s%n", cost.nanos / 1e9, peak >> 20, argv);
+    return cost;
+  }
+
+  private static long peakBytes(Process process) {
+    try {
+      return Files.readAllLines(Path.of("/proc/" + process.pid() + "/status")).stream()
+          .filter(line -> line.startsWith("VmHWM:"))
+          .mapToLong(line -> Long.parseLong(line.replaceAll("\\D", "")) << 10)
+          .sum();
+    } catch (IOException ended) {
+      return 0;
+    }
+  }
+}
