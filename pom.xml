@@ -36,6 +36,8 @@
     <maven.install.skip>${install.skip}</maven.install.skip>
     <maven.source.skip>${install.skip}</maven.source.skip>
     <maven.javadoc.skip>${install.skip}</maven.javadoc.skip>
+    <!-- What a module adds to the options of its tests' JVM. -->
+    <tests.options/>
     <jmh.version>1.37</jmh.version>
     <errorprone.flags>-Xplugin:ErrorProne -XepExcludedPaths:.*/generated-sources/.* -XepOpt:NullAway:OnlyNullMarked=true</errorprone.flags>
     <errorprone.tests>-Xep:DefaultPackage:WARN</errorprone.tests>
@@ -240,6 +242,7 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.6.1</version>
           <configuration>
+            <argLine>"@${maven.multiModuleProjectDirectory}/testing/jvm.options" ${tests.options}</argLine>
             <trimStackTrace>false</trimStackTrace>
             <useManifestOnlyJar>false</useManifestOnlyJar>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>

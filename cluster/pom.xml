@@ -11,6 +11,12 @@
   <artifactId>thunkgraph-cluster</artifactId>
   <description>The same engine on many machines</description>
 
+  <properties>
+    <!-- Its tests mostly wait for workers. -->
+    <forkCount>2</forkCount>
+    <tests.options>"@${maven.multiModuleProjectDirectory}/bin/cluster.options" -XX:TieredStopAtLevel=1</tests.options>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.thunkgraph</groupId>
@@ -44,13 +50,5 @@
         <filtering>true</filtering>
       </resource>
     </resources>
-    <plugins>
-      <plugin>
-        <artifactId>maven-surefire-plugin</artifactId>
-        <configuration>
-          <argLine>"@${maven.multiModuleProjectDirectory}/bin/cluster.options" -XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
-        </configuration>
-      </plugin>
-    </plugins>
   </build>
 </project>

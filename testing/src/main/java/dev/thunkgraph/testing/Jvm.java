@@ -46,6 +46,7 @@ public final class Jvm {
     entries.forEach(entry -> classPath.append(entry).append(File.pathSeparator));
     List<String> command = new ArrayList<>();
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+    command.add("@" + Tools.projectRoot().resolve("testing/jvm.options"));
     command.addAll(List.of("-cp", classPath + CLASS_PATH));
     command.addAll(List.of(arguments));
     return new ProcessBuilder(command);
