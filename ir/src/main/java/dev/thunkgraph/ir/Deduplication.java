@@ -10,7 +10,6 @@ import dev.thunkgraph.hashing.Tree;
 import dev.thunkgraph.ir.Sources.Source;
 import dev.thunkgraph.ir.share.Rewriter;
 import dev.thunkgraph.ir.share.Sharing;
-import dev.thunkgraph.ir.text.MalformedException;
 import dev.thunkgraph.ir.text.Packed;
 import dev.thunkgraph.ir.threads.Parallel;
 import dev.thunkgraph.store.MissingContentException;
@@ -149,9 +148,7 @@ public final class Deduplication {
         if (labels.contains(source.stem())
             || labels.contains(nameOf(source))
             || labels.contains("compile " + nameOf(source))) {
-          throw e.getCause() instanceof MalformedException malformed
-              ? new IrException(source.path(), malformed)
-              : Llvm.blame(source.path(), e);
+          throw IrException.blame(source.path(), e);
         }
       }
       throw e;

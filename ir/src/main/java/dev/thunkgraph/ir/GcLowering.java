@@ -4,7 +4,6 @@ import dev.thunkgraph.graph.Thunk;
 import dev.thunkgraph.hashing.Blob;
 import dev.thunkgraph.hashing.Tree;
 import dev.thunkgraph.ir.gc.ModuleLowering;
-import dev.thunkgraph.ir.text.MalformedException;
 import dev.thunkgraph.strategies.ComputationException;
 import dev.thunkgraph.strategies.Engine;
 import java.io.IOException;
@@ -42,9 +41,7 @@ public enum GcLowering {
       outputs.write(output, bytes, bytes.length);
       outputs.publish();
     } catch (ComputationException e) {
-      throw e.getCause() instanceof MalformedException malformed
-          ? new IrException(file, malformed)
-          : Llvm.blame(file, e);
+      throw IrException.blame(file, e);
     }
   }
 }

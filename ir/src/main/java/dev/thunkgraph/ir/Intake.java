@@ -132,7 +132,7 @@ final class Intake {
       return content.read(
           engine.force(llvm.disassemble(engine, content.put(bitcode), Bitcode.version(bitcode))));
     } catch (ComputationException e) {
-      throw Llvm.blame(file, e);
+      throw IrException.blame(file, e);
     }
   }
 }

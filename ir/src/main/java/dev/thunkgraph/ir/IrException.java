@@ -1,7 +1,10 @@
 package dev.thunkgraph.ir;
 
+import dev.thunkgraph.commands.CommandException;
 import dev.thunkgraph.ir.text.MalformedException;
+import dev.thunkgraph.strategies.ComputationException;
 import java.nio.file.Path;
+import java.util.List;
 
 /** An input or a request is at fault. The message names the file, and the line if it has lines. */
 public final class IrException extends RuntimeException {
@@ -11,5 +14,22 @@ public final class IrException extends RuntimeException {
 
   IrException(Path file, MalformedException cause) {
     super(file + (cause.line() > 0 ? ":" + cause.line() : "") + ": " + cause.problem());
+  }
+
+  /**
+   * What to throw when the work on a file has failed: the failure itself, unless the file is at
+   * fault.
+   */
+  static RuntimeException blame(Path file, ComputationException failure) {
+    if (failure.getCause() instanceof MalformedException malformed) {
+      return new IrException(file, malformed);
+    }
+    if (!(failure.getCause() instanceof CommandException command)) {
+      return failure;
+    }
+    // The first two lines are the exit code and the script.
+    List<String> lines = String.valueOf(command.getMessage()).lines().toList();
+    List<String> said = lines.size() > 2 ? lines.subList(2, lines.size()) : lines;
+    return new IrException(file + ": LLVM refuses it: " + String.join("\n", said));
   }
 }

@@ -1,14 +1,12 @@
 package dev.thunkgraph.ir;
 
 import dev.thunkgraph.commands.Command;
-import dev.thunkgraph.commands.CommandException;
 import dev.thunkgraph.commands.CommandResult;
 import dev.thunkgraph.commands.Host;
 import dev.thunkgraph.commands.SystemFolders;
 import dev.thunkgraph.commands.Tool;
 import dev.thunkgraph.graph.Thunk;
 import dev.thunkgraph.hashing.Blob;
-import dev.thunkgraph.strategies.ComputationException;
 import dev.thunkgraph.strategies.Engine;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -152,16 +150,5 @@ public final class Llvm {
     Blob out = engine.force(run(engine, 0, "demangle", "\"$L/llvm-cxxfilt\" <in >out", in));
     List<String> plain = engine.content().readText(out).lines().toList();
     return plain.size() == names.size() ? plain : names;
-  }
-
-  /** What to throw when a tool has refused a file. */
-  static RuntimeException blame(Path file, ComputationException failure) {
-    if (!(failure.getCause() instanceof CommandException command)) {
-      return failure;
-    }
-    // The first two lines are the exit code and the script.
-    List<String> lines = String.valueOf(command.getMessage()).lines().toList();
-    List<String> said = lines.size() > 2 ? lines.subList(2, lines.size()) : lines;
-    return new IrException(file + ": LLVM refuses it: " + String.join("\n", said));
   }
 }

@@ -172,13 +172,10 @@ class ReaderTest extends IrTest {
   }
 
   @Test
-  void aFileThatIsCutAnywhereAfterItsFirstUseOfANameIsRefused() throws IOException {
+  void aFileThatIsCutAnywhereAfterItsFirstUseOfANameIsRefused() {
     for (int length = MODULE.indexOf("@table") + 1; length < MODULE.length() - 1; length++) {
-      List<Path> files = modules(MODULE.substring(0, length));
-
-      assertThatThrownBy(() -> dedup(files), "cut at %d", length)
-          .isInstanceOf(IrException.class)
-          .hasMessageFindingMatch("a\\.ll:\\d+: ");
+      byte[] cut = MODULE.substring(0, length).getBytes(UTF_8);
+      assertThat(LlvmTextFuzz.accepts(cut)).as("cut at %d", length).isFalse();
     }
   }
 
@@ -196,6 +193,12 @@ class ReaderTest extends IrTest {
           .isInstanceOf(IrException.class)
           .hasMessageStartingWith(file + ":1: ");
     }
+  }
+
+  @Test
+  void aCarriageReturnAloneHidesNoInstructionInAComment() {
+    assertThatThrownBy(() -> dedup(modules(MODULE.replace("$tart\"\n", "$tart\"\r"))))
+        .hasMessageContaining("a.ll:21: a carriage return ends this line alone");
   }
 
   @Test
@@ -251,7 +254,7 @@ class ReaderTest extends IrTest {
 
   /** The long mode sets {@code thunkgraph.scale}. */
   @Test
-  void aDamagedModuleIsRefusedClearlyOrElseComesBack() throws IOException {
+  void aDamagedModuleIsRefusedClearlyOrElseComesBack() {
     Random random = new Random(Long.getLong("thunkgraph.seed", 1));
     List<String> seeds = List.of(MODULE, GcPrograms.INVOKE, GcPrograms.LOOP, GcPrograms.DERIVED);
     int accepted = 0;

@@ -11,6 +11,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Random;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -140,6 +141,22 @@ class SharingTest extends IrTest {
     assertThat(written.forwarders()).isEqualTo(15);
     assertThat(output("clang-19", "-O2", List.of("out/a.ll", "out/b.ll", "main.c")))
         .isEqualTo("48 0");
+  }
+
+  /** The long mode sets {@code thunkgraph.scale}. */
+  @Test
+  void randomProgramsOfEveryLinkagePrintWhatTheyPrinted() throws Exception {
+    Random random = new Random(Long.getLong("thunkgraph.seed", 1));
+    write("main.c", LinkedPrograms.MAIN);
+    for (int round = 0; round < Integer.getInteger("thunkgraph.scale", 1); round++) {
+      List<Path> files = modules(LinkedPrograms.modules(random, round % 3 == 2 ? 12 : 300));
+      String level = round % 2 == 0 ? "-O0" : "-O2";
+
+      share(files);
+
+      assertThat(output("clang-19", level, List.of("out/a.ll", "out/b.ll", "out/c.ll", "main.c")))
+          .isEqualTo(output("clang-19", level, List.of("a.ll", "b.ll", "c.ll", "main.c")));
+    }
   }
 
   @Test

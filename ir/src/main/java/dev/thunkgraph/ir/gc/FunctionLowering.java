@@ -99,7 +99,7 @@ final class FunctionLowering {
 
   private String header(String attribute, String strategy) {
     List<Token> suffix = header.suffix();
-    int start = header.has("unnamed_addr") || header.has("local_unnamed_addr") ? 1 : 0;
+    int start = header.startOfAttributes();
     int end = start + header.attributes().size();
     int gc = end;
     while (gc < suffix.size()

@@ -39,7 +39,7 @@ final class ModuleFacts {
       }
     }
     layOut(types);
-    List<Entity> functions = module.entities().stream().filter(ModuleFacts::isFunction).toList();
+    List<Entity> functions = module.entities().stream().filter(Entity::isFunction).toList();
     for (Entity function : functions) {
       if (facts.has(module.header(function).attributes(), Facts.LEAF_ATTRIBUTE)) {
         known.put("@" + module.name(function.name()), Facts.LEAF);
@@ -53,11 +53,6 @@ final class ModuleFacts {
     for (Map.Entry<String, String> fact : Map.copyOf(known).entrySet()) {
       known.put(fact.getKey().charAt(0) + normal(fact.getKey().substring(1)), fact.getValue());
     }
-  }
-
-  static boolean isFunction(Entity entity) {
-    return entity.name() >= 0
-        && (entity.form() == Form.DEFINITION || entity.form() == Form.DECLARATION);
   }
 
   /** The one spelling of a name. */

@@ -115,7 +115,7 @@ final class ShapeWriter {
     }
     code.add("\n\n");
     List<Token> suffix = header.suffix();
-    int start = header.has("unnamed_addr") || header.has("local_unnamed_addr") ? 1 : 0;
+    int start = header.startOfAttributes();
     int comdat = Tokens.find(suffix, "comdat");
     attributes = Role.OWN_ATTRIBUTES;
     if (comdat < 0) {

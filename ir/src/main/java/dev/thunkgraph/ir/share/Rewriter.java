@@ -53,7 +53,7 @@ public final class Rewriter {
       }
     }
     for (Entity entity : module.entities()) {
-      if (isFunction(entity)) {
+      if (entity.isFunction()) {
         functions[entity.name()] = entity;
       }
     }
@@ -66,13 +66,8 @@ public final class Rewriter {
     return rewriter.out;
   }
 
-  private static boolean isFunction(Entity entity) {
-    return entity.name() >= 0
-        && (entity.form() == Form.DEFINITION || entity.form() == Form.DECLARATION);
-  }
-
   private void write(Entity entity) {
-    boolean edited = isFunction(entity) || entity.form() == Form.COMDAT;
+    boolean edited = entity.isFunction() || entity.form() == Form.COMDAT;
     Edit edit = edited ? edits[entity.name()] : null;
     if (edit != null && entity.form() != Form.COMDAT) {
       write(entity, edit);

@@ -14,6 +14,11 @@ package dev.thunkgraph.ir.text;
 public record Entity(
     Form form, int name, int line, int lead, int start, int end, int body, int size, int[] holes) {
 
+  /** Whether it defines or declares a function that is no intrinsic. */
+  public boolean isFunction() {
+    return name >= 0 && (form == Form.DEFINITION || form == Form.DECLARATION);
+  }
+
   /** The order is part of the stored format. */
   public enum Form {
     DEFINITION,

@@ -101,9 +101,14 @@ public record Header(
     return !parameters.isEmpty() && Tokens.at(parameters.get(parameters.size() - 1), 0).is("...");
   }
 
+  /** In the suffix: after the word that says the address does not matter, if there is one. */
+  public int startOfAttributes() {
+    return has("unnamed_addr") || has("local_unnamed_addr") ? 1 : 0;
+  }
+
   /** The function's own attributes, which a declaration may have too. */
   public List<Token> attributes() {
-    int start = has("unnamed_addr") || has("local_unnamed_addr") ? 1 : 0;
+    int start = startOfAttributes();
     int end = start;
     while (end < suffix.size()
         && !suffix.get(end).startsWith("!")

@@ -48,10 +48,10 @@ final class Outline {
     return place;
   }
 
-  /** A NUL ends a line too, so that the caller meets it. */
+  /** LLVM ends a comment at a carriage return. A NUL ends one too, so that the caller meets it. */
   int endOfLine(int from) {
     int place = from;
-    while (place < text.length && text[place] != '\n' && text[place] != 0) {
+    while (place < text.length && text[place] != '\n' && text[place] != '\r' && text[place] != 0) {
       place++;
     }
     return place;

@@ -5,7 +5,6 @@ import dev.thunkgraph.hashing.ByteWriter;
 import dev.thunkgraph.hashing.Tree;
 import dev.thunkgraph.hashing.TreeEntry;
 import dev.thunkgraph.ir.text.Entity.Form;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
 
@@ -22,8 +21,7 @@ public final class Splitter {
 
   static {
     for (int b = 0; b < SPECIAL.length; b++) {
-      SPECIAL[b] =
-          (b < ' ' && !Outline.isBlank(b)) || b > '~' || "\"%@#!$;:*()[]{}<>".indexOf(b) >= 0;
+      SPECIAL[b] = (b < ' ' && b != '\t') || b > '~' || "\"%@#!$;:*()[]{}<>".indexOf(b) >= 0;
     }
   }
 
@@ -205,6 +203,7 @@ public final class Splitter {
           at++;
         }
       }
+      case '\r' -> skipReturn();
       case ':' -> label();
       case '*' -> {
         typedPointers = true;
@@ -215,6 +214,14 @@ public final class Splitter {
       default -> throw notText();
     }
     return true;
+  }
+
+  private void skipReturn() {
+    at = outline.skipBlanks(at);
+    if (at < text.length && text[at] != '\n') {
+      throw new MalformedException(
+          line, "a carriage return ends this line alone: save the file with LF or CRLF");
+    }
   }
 
   private boolean isInBody() {
@@ -353,42 +360,7 @@ public final class Splitter {
 
   private MalformedException notText() {
     return new MalformedException(
-        line, "this is not LLVM IR as UTF-8 text, nor bitcode, a class file or a jar");
-  }
-
-  /** Numbers the names of one function as they come. */
-  private static final class Holes {
-    private int[] keys = new int[64];
-    private int[] numbers = new int[1 << 10];
-    private int count;
-
-    void clear() {
-      count = 0;
-    }
-
-    int numberOf(Kind kind, int name) {
-      int key = kind.hole(name);
-      if (key >= numbers.length) {
-        numbers = Arrays.copyOf(numbers, 2 * key);
-      }
-      // What an earlier function left behind is told by its not pointing back.
-      int number = numbers[key];
-      if (number < count && keys[number] == key) {
-        return number;
-      }
-      if (count == keys.length) {
-        keys = Arrays.copyOf(keys, 2 * count);
-      }
-      keys[count] = key;
-      numbers[key] = count;
-      return count++;
-    }
-
-    void write(ByteWriter out) {
-      out.writeVarint(count);
-      for (int number = 0; number < count; number++) {
-        out.writeVarint(keys[number] >>> Kind.BITS);
-      }
-    }
+        line,
+        "it has a control character or a binary byte, so it is not LLVM IR as UTF-8 text, nor bitcode, a class file or a jar");
   }
 }
