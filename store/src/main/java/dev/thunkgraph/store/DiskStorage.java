@@ -351,6 +351,11 @@ final class DiskStorage implements Storage {
   }
 
   @Override
+  public synchronized boolean isFlushed() {
+    return !closed && filling.bytes() == 0 && sealed.bytes() == 0;
+  }
+
+  @Override
   public void flush() {
     checkOpen();
     writeAll();

@@ -1,6 +1,7 @@
 package dev.thunkgraph.store;
 
 import dev.thunkgraph.hashing.Hash;
+import java.lang.invoke.VarHandle;
 import java.util.Arrays;
 
 /**
@@ -13,6 +14,12 @@ final class KeyFilter {
   private static final long MOST_WORDS =
       Math.min(Runtime.getRuntime().maxMemory() / 7, 256 << 20) / 8;
 
+  private static final int GROUP = 16;
+
+  /** The latest keys. Their words are changed together, so that the cache misses overlap. */
+  private final long[] latest = new long[GROUP];
+
+  private int pending;
   private volatile long[] words;
   private long room;
 
@@ -34,25 +41,41 @@ final class KeyFilter {
   }
 
   boolean mayContain(Hash key) {
+    long word0 = key.word0();
+    for (long each : latest) {
+      if (each == word0) {
+        return true;
+      }
+    }
+    // A key leaves the latest only once it is in its word.
+    VarHandle.acquireFence();
     long[] current = words;
-    long bits = bits(key);
-    return (current[place(key, current)] & bits) == bits;
+    long bits = bits(word0);
+    return (current[place(word0, current)] & bits) == bits;
   }
 
   void add(Hash key) {
+    latest[pending++] = key.word0();
+    if (pending < GROUP) {
+      return;
+    }
     long[] current = words;
-    current[place(key, current)] |= bits(key);
-    if (--room == 0) {
+    for (long word0 : latest) {
+      current[place(word0, current)] |= bits(word0);
+    }
+    VarHandle.releaseFence();
+    pending = 0;
+    room -= GROUP;
+    if (room == 0) {
       grow(current);
     }
   }
 
-  private static int place(Hash key, long[] words) {
-    return (int) (((key.word0() >>> 32) * words.length) >>> 32);
+  private static int place(long word0, long[] words) {
+    return (int) (((word0 >>> 32) * words.length) >>> 32);
   }
 
-  private static long bits(Hash key) {
-    long w = key.word0();
+  private static long bits(long w) {
     return (1L << w) | (1L << (w >> 6)) | (1L << (w >> 12)) | (1L << (w >> 18)) | (1L << (w >> 24));
   }
 

@@ -24,6 +24,7 @@ final class ReductionLog {
   private static final int OFFSET_BITS = 16;
   private static final int LENGTH_BITS = 26;
   static final int MAX_RECORD = (1 << LENGTH_BITS) - 64;
+  private static final int MISSES_AT_ONCE = 64;
   private static final int MAX_NOTE = MAX_RECORD - 1024;
 
   private long[][] entries = new long[4][];
@@ -42,6 +43,10 @@ final class ReductionLog {
   private long[] index = new long[64];
 
   private int indexed;
+
+  /** Keeps the reads that warm the cache from being optimised away. */
+  @SuppressWarnings("UnusedVariable")
+  private long touched;
 
   int size() {
     return size;
@@ -177,10 +182,16 @@ final class ReductionLog {
     while (size > index.length / 8 * 5) {
       growIndex();
     }
-    for (; indexed < size; indexed++) {
-      long first = word(indexed, 0);
-      int slot = slotOf(first, word(indexed, 1), word(indexed, 2), word(indexed, 3));
-      index[slot] = (first << 32) | (indexed + 1);
+    while (indexed < size) {
+      int end = Math.min(size, indexed + MISSES_AT_ONCE);
+      for (int entry = indexed; entry < end; entry++) {
+        touched += index[home(word(entry, 0) << 32)];
+      }
+      for (; indexed < end; indexed++) {
+        long first = word(indexed, 0);
+        int slot = slotOf(first, word(indexed, 1), word(indexed, 2), word(indexed, 3));
+        index[slot] = (first << 32) | (indexed + 1);
+      }
     }
   }
 

@@ -81,6 +81,11 @@ interface Storage {
 
   void flush();
 
+  /** Whether nothing waits to be written but uses, which can wait for the next batch. */
+  default boolean isFlushed() {
+    return false;
+  }
+
   /** Flushes, and makes that survive a loss of power too. */
   void sync();
 

@@ -162,7 +162,9 @@ public final class Store implements AutoCloseable {
    * @throws StoreException if it cannot be written; it is kept, and the next flush tries again
    */
   public void flush() {
-    storage.flush();
+    if (!storage.isFlushed()) {
+      storage.flush();
+    }
   }
 
   /** Flushes, and lets the next writer in even if that fails. Closing again does nothing. */
