@@ -24,12 +24,16 @@ import org.jspecify.annotations.Nullable;
  */
 final class FamilyRun<K> {
   private static final long TINY_NANOS = 1_000;
-  private static final int TINY_PER_READING = 32;
+  private static final int TINY_PER_READING = 64;
 
   /** A lane runs alone once its tiny tasks have made up for its slow ones. It starts in debt. */
   private static final long FIRST_DEBT = 64 * TINY_NANOS;
 
   private static final long MOST_DEBT = MILLISECONDS.toNanos(5);
+
+  /** What tiny tasks can save up, so that one pause of the JVM does not end a lone run. */
+  private static final long MOST_CREDIT = MILLISECONDS.toNanos(2);
+
   private static final long IDLE_NANOS = MILLISECONDS.toNanos(2);
   private static final int IDLE_SPINS = 2_000;
   private static final Executor SOON =
@@ -196,7 +200,7 @@ final class FamilyRun<K> {
           throw cancellation();
         }
         // Keys from outside may come at any time, and need the frontier.
-        boolean isTiny = debt == 0 && openTo == null;
+        boolean isTiny = debt <= 0 && openTo == null;
         if (isTiny && running > 0 && !isAlone) {
           stepAside();
           debt = FIRST_DEBT;
@@ -205,7 +209,7 @@ final class FamilyRun<K> {
         K key = isAlone ? null : frontier.poll(lane);
         if (key != null) {
           long excess = isTiny ? runAlone(key, lane) : runShared(key);
-          debt = Math.max(0, Math.min(MOST_DEBT, debt + excess));
+          debt = Math.max(-MOST_CREDIT, Math.min(MOST_DEBT, debt + excess));
         } else if (running == 0 && !frontier.hasReady() && !staysOpen()) {
           done = true;
         } else if (!awaitWork(lane)) {
@@ -221,7 +225,7 @@ final class FamilyRun<K> {
     }
   }
 
-  /** Runs tasks while they are tiny. Returns how much longer the last took than tiny ones would. */
+  /** Runs tasks while they are tiny. Returns how much longer they took than tiny ones would. */
   private long runAlone(K first, int lane) {
     running++;
     isAlone = true;
@@ -246,7 +250,7 @@ final class FamilyRun<K> {
         fulfilSuccessors(key);
         if (number % TINY_PER_READING == 0) {
           long now = System.nanoTime();
-          excess = now - start - TINY_PER_READING * TINY_NANOS;
+          excess = Math.max(excess, -MOST_CREDIT) + now - start - TINY_PER_READING * TINY_NANOS;
           start = now;
           if (excess > 0 || stoppedBy != null || Thread.currentThread().isInterrupted()) {
             break;
@@ -261,7 +265,7 @@ final class FamilyRun<K> {
     executed += number - before;
     if (isRelieved) {
       fulfilSuccessors(Objects.requireNonNull(key));
-      return MOST_DEBT;
+      return MOST_CREDIT + MOST_DEBT;
     }
     return excess;
   }

@@ -1,7 +1,6 @@
 package dev.thunkgraph.strategies;
 
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
@@ -20,9 +19,7 @@ final class Frontier<K> implements Consumer<K> {
   private final TaskFamily<K> family;
   private final Iterator<? extends K> starts;
 
-  /** How many more times each key must be fulfilled. */
-  private final Map<K, Integer> waiting = new HashMap<>();
-
+  private final Countdowns<K> countdowns = new Countdowns<>();
   private final Set<K> seen = new HashSet<>();
   private final List<KeyQueue<K>> free = new ArrayList<>();
   private final List<KeyQueue<K>> bound = new ArrayList<>();
@@ -50,8 +47,7 @@ final class Frontier<K> implements Consumer<K> {
     if (indegree < 1 || (family.checking && seen.contains(key))) {
       throw tooLow(key, indegree);
     }
-    if (indegree == 1
-        || waiting.merge(key, indegree - 1, (left, first) -> left > 1 ? left - 1 : null) == null) {
+    if (indegree == 1 || countdowns.countDown(key, indegree)) {
       add(key);
     }
   }
@@ -106,6 +102,7 @@ final class Frontier<K> implements Consumer<K> {
 
   /** Called when nothing is ready or running. */
   void checkNoneWaits() {
+    Map<K, Integer> waiting = countdowns.toMap();
     if (waiting.isEmpty()) {
       return;
     }
