@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.concurrent.ForkJoinPool;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
 import org.jspecify.annotations.Nullable;
@@ -19,6 +20,7 @@ final class Deliveries implements AutoCloseable {
   private final Store store;
   private final Remote.@Nullable Link link;
   private final ReadWriteLock closing = new ReentrantReadWriteLock();
+  private final Spin spin = new Spin();
   private boolean closed;
   private @Nullable ForkJoinPool pool;
 
@@ -33,6 +35,14 @@ final class Deliveries implements AutoCloseable {
       pool = new ForkJoinPool(4, ForkJoinPool.defaultForkJoinWorkerThreadFactory, null, true);
     }
     pool.execute(delivery);
+  }
+
+  /** Takes a permit. A small root ends sooner than a caller could fall asleep. */
+  void await(Semaphore ended) throws InterruptedException {
+    if (ended.availablePermits() == 0) {
+      boolean unused = spin.until(() -> ended.availablePermits() > 0);
+    }
+    ended.acquire();
   }
 
   /** Makes all finished work safe from a kill, and lists what {@code value} names but is absent. */

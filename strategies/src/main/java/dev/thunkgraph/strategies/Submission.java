@@ -95,7 +95,7 @@ final class Submission<T> implements Computation<T> {
   T await() {
     try {
       while (!future.isDone()) {
-        Objects.requireNonNull(ended).acquire();
+        deliveries.await(Objects.requireNonNull(ended));
         deliver();
       }
       return future.join();

@@ -38,7 +38,9 @@ final class Worker extends Thread {
   /** The tasks that it has been given, if it is not computing. */
   final ArrayDeque<Task> assigned = new ArrayDeque<>(1);
 
-  Role role = Role.IDLE;
+  /** Its own thread may watch this without owning the graph. */
+  volatile Role role = Role.IDLE;
+
   @Nullable ComputationId escortedArm;
 
   /** The job that it has been given or is running. */

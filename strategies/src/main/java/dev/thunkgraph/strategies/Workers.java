@@ -21,6 +21,7 @@ final class Workers {
   private final Set<Worker> all = new LinkedHashSet<>();
   private final ArrayDeque<Worker> idle = new ArrayDeque<>();
   private final int[] inRole = new int[Role.values().length];
+  private final Spin spin = new Spin();
   private int started;
   private boolean closed;
 
@@ -73,6 +74,11 @@ final class Workers {
     setRole(worker, Role.IDLE);
     idle.push(worker);
     onIdle.run();
+    if (worker.role == Role.IDLE) {
+      lock.release();
+      boolean unused = spin.until(() -> worker.role != Role.IDLE);
+      lock.acquire();
+    }
     for (long left = IDLE_NANOS; worker.role == Role.IDLE && !closed && left > 0; ) {
       try {
         left = worker.woken.awaitNanos(left);
