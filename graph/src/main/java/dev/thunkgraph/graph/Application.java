@@ -13,7 +13,17 @@ public final class Application<T> extends Thunk<T> {
   static final int VALUE_WIDTH = 40;
   private static final int ARGUMENTS_SHOWN = 4;
 
+  private static final int RESOLVED = 1;
+  private static final int LAST_IS_OLDEST = 2;
+  private static final int ONE_BIRTH = 4;
+
+  /** Threads race to count it, which at worst costs some speed. */
+  private static int births;
+
   private final Operator operator;
+
+  /** When it was made, with the two flags above in its lowest bits. */
+  private final int birth;
 
   // Each argument is a Value or an Application. Up to three stand in these fields, which saves an
   // array for each of millions of thunks; any other number stand in an array in the first.
@@ -27,8 +37,8 @@ public final class Application<T> extends Thunk<T> {
   private @Nullable Object sha256Key;
   private @Nullable Object blake3Key;
 
-  /** The computation that this object last met: only a hint, to tell sharing from convergence. */
-  int lastComputation;
+  /** Where a graph last had this object's key. It is only a hint, since graphs race to write it. */
+  int lastSlot = HashIndex.NONE;
 
   Application(Operator operator, Object first, @Nullable Object second, @Nullable Object third) {
     this(operator, first, second, third, null);
@@ -45,10 +55,31 @@ public final class Application<T> extends Thunk<T> {
     this.second = second;
     this.third = third;
     this.label = label;
+    this.birth = nextBirth() | flags();
     if (!operator.applied) {
       operator.applied = true;
       KnownOperators.add(operator);
     }
+  }
+
+  private static int nextBirth() {
+    return births += ONE_BIRTH;
+  }
+
+  private int flags() {
+    int from = 0;
+    int to = arity() - 1;
+    while (from <= to && !(at(from) instanceof Application)) {
+      from++;
+    }
+    if (from > to) {
+      return RESOLVED;
+    }
+    return second != null
+            && at(to) instanceof Application<?> last
+            && last.birth - ((Application<?>) at(from)).birth < 0
+        ? LAST_IS_OLDEST
+        : 0;
   }
 
   static <T> Application<T> of(Operator operator, List<? extends Thunk<?>> thunks) {
@@ -100,12 +131,15 @@ public final class Application<T> extends Thunk<T> {
 
   /** Whether every argument is a value, so that the thunk's two keys are one. */
   boolean isResolved() {
-    for (int i = arity() - 1; i >= 0; i--) {
-      if (at(i) instanceof Application) {
-        return false;
-      }
-    }
-    return true;
+    return (birth & RESOLVED) != 0;
+  }
+
+  /**
+   * Whether it has two or three arguments, and its last thunk was made before its first. A walk
+   * that takes older arguments first goes through memory in order, and misses the cache far less.
+   */
+  boolean isLastArgumentOldest() {
+    return (birth & LAST_IS_OLDEST) != 0;
   }
 
   /** Whether the operator takes the values of all its arguments at once. */

@@ -51,6 +51,8 @@ final class AskingRun implements Context {
 
   // What one pass over the questions has gathered.
   private final ByteWriter steps = new ByteWriter(48);
+  private int firstAnswerAt;
+  private int firstStepEnd;
   private @Nullable Batch lastToOperators;
   private @Nullable Batch lastForThunks;
   private @Nullable String footprint;
@@ -101,8 +103,9 @@ final class AskingRun implements Context {
   }
 
   private @Nullable Value reuse(Traces traces) {
+    int signature = Signature.UNKNOWN;
     for (int age = 0; age < traces.count(); age++) {
-      Trace trace = traces.get(age, runner.memo, thunk);
+      Trace trace = traces.get(age, signature, runner.memo, thunk);
       if (trace == null) {
         continue;
       }
@@ -120,7 +123,9 @@ final class AskingRun implements Context {
       if (suspended) {
         break;
       }
+      signature = signature();
       steps.truncate(0);
+      firstStepEnd = 0;
       inquiry.readings = List.of();
       lastToOperators = null;
       footprint = null;
@@ -144,7 +149,11 @@ final class AskingRun implements Context {
     if (isStorable) {
       byte[] entry = hasTaintedAnswer ? null : entryAt(footprint);
       int written = replayed != null ? replayed.written() : traces.written() + 1;
-      byte[] note = Trace.note(written, unkeyedCode, footprint, entry, steps);
+      int[] signatures =
+          replayed != null
+              ? replayed.signatures()
+              : traces.newest == null ? Trace.NO_SIGNATURES : traces.signaturesAfter(signature());
+      byte[] note = Trace.note(written, unkeyedCode, footprint, entry, signatures, steps);
       inquiry.update =
           replayed != null
               ? new Traces.Update(traces.key, replayed.slot(), result, note, null)
@@ -205,7 +214,9 @@ final class AskingRun implements Context {
       steps.writeByte(query.ordinal());
       steps.writeString(path);
       Value value = Value.of(answer.value());
+      int answerAt = steps.size();
       runner.keys.writeKey(value, steps);
+      endStep(answerAt);
       if (inquiry.readings.isEmpty()) {
         inquiry.readings = new ArrayList<>(2);
       }
@@ -242,6 +253,7 @@ final class AskingRun implements Context {
       steps.writeVarint(key.size());
       key.writeTo(steps);
     }
+    int answerAt = steps.size();
     for (Question question : questions) {
       footprint = Sources.merge(footprint, question.footprint);
       hasTaintedAnswer |= question.tainted;
@@ -249,7 +261,19 @@ final class AskingRun implements Context {
         runner.keys.writeKey(question.value, steps);
       }
     }
+    endStep(answerAt);
     return questions;
+  }
+
+  private void endStep(int answerAt) {
+    if (firstStepEnd == 0) {
+      firstAnswerAt = answerAt;
+      firstStepEnd = steps.size();
+    }
+  }
+
+  private int signature() {
+    return Signature.of(steps.array(), firstAnswerAt, firstStepEnd);
   }
 
   /**

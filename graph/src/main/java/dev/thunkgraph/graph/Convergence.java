@@ -5,38 +5,41 @@ import dev.thunkgraph.hashing.Value;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
 
 /** Knows which computation has each key, and for how long a finished one keeps its keys. */
 final class Convergence {
-  /** How much finished work stays at hand when a memo has it too. */
-  private static final long RECENT_BYTES = 1 << 20;
-
-  private static final int NODE_BYTES = 256;
   private static final int OVERSIZED = 1 << 18;
 
   private final Memo memo;
-  private final ArrayDeque<Node> recent = new ArrayDeque<>();
+  private final RecentResults recent = new RecentResults(this);
   private final ArrayDeque<Node> failed = new ArrayDeque<>();
   private HashIndex index = new HashIndex();
-  private long recentBytes;
 
   Convergence(Memo memo) {
     this.memo = memo;
   }
 
-  /** The computation with this key, if a root of {@code generation} may share it. */
-  @Nullable Node find(Hash key, int generation) {
-    int slot = index.find(key);
-    Node node = slot == HashIndex.NONE ? null : index.node(slot);
-    if (node == null || Generations.mayShare(node, generation)) {
-      return node;
+  /**
+   * The slot of this key, if a root of {@code generation} may share its computation.
+   *
+   * @param hint where it may be; any number will do
+   */
+  int find(Hash key, int hint, int generation) {
+    int slot = index.find(key, hint);
+    if (slot == HashIndex.NONE || Generations.mayShare(at(slot), generation)) {
+      return slot;
     }
+    Node node = at(slot);
     index.remove(slot);
     // Its successor may settle a race another way, so nothing that is made from it may be stored.
     node.extras().tainted |= !node.state.isFinished();
-    return null;
+    return HashIndex.NONE;
+  }
+
+  Node at(int slot) {
+    return Objects.requireNonNull(index.node(slot));
   }
 
   /** A hint that {@link #find} will soon be asked for this key. */
@@ -44,13 +47,15 @@ final class Convergence {
     index.expect(key);
   }
 
-  /** Gives the node a key that {@link #find} has just missed. */
-  void claim(Node node, Hash key, boolean isResolved) {
+  /** Gives the node a key that {@link #find} has just missed, and returns its slot. */
+  int claim(Node node, Hash key, boolean isResolved) {
+    int slot = index.add(key, node);
     if (isResolved) {
-      node.resolvedSlot = index.add(key, node);
+      node.resolvedSlot = slot;
     } else {
-      node.submittedSlot = index.add(key, node);
+      node.submittedSlot = slot;
     }
+    return slot;
   }
 
   /** Sets the current thunk's keys aside, ahead of a tail call. */
@@ -82,7 +87,7 @@ final class Convergence {
   List<String> stepsSince(Node node, Hash key) {
     List<String> names = new ArrayList<>();
     TailCalls calls = node.tailCalls();
-    int from = index.find(key);
+    int from = index.find(key, HashIndex.NONE);
     boolean afterShortcut = false;
     for (TailCalls.Alias alias : calls == null ? List.<TailCalls.Alias>of() : calls.aliases) {
       boolean isSameStep = afterShortcut && alias.isResolved();
@@ -148,10 +153,6 @@ final class Convergence {
       release(node);
     } else if (memo.keepsResults()) {
       recent.add(node);
-      recentBytes += weight(node);
-      while (recentBytes > RECENT_BYTES) {
-        forgetOldest();
-      }
     }
   }
 
@@ -164,9 +165,7 @@ final class Convergence {
 
   /** Leaves all finished work to the memo. */
   void forgetRecent() {
-    while (!recent.isEmpty()) {
-      forgetOldest();
-    }
+    recent.forgetAll();
   }
 
   /** Gives back the memory of a large run, once nothing is unfinished. */
@@ -177,17 +176,10 @@ final class Convergence {
     }
   }
 
-  private void forgetOldest() {
-    Node node = recent.remove();
-    recentBytes -= weight(node);
-    release(node);
-  }
-
-  private static long weight(Node node) {
-    TailCalls calls = node.tailCalls();
-    long keys = calls == null ? 1 : 1 + calls.aliases.size();
-    // A value may be held decoded as well.
-    return NODE_BYTES * keys + (node.value == null ? 0 : 4L * node.value.size());
+  /** A hint that {@link #release} will soon be given this node. */
+  void expectRelease(Node node) {
+    index.expectRemoval(node.submittedSlot);
+    index.expectRemoval(node.resolvedSlot);
   }
 
   /** Takes all keys from a node. */

@@ -85,7 +85,7 @@ public final class ExecutionGraph {
         return Optional.of(task);
       }
       if (task == null && !open()) {
-        if (rewriter.hasTasks() || !mayHaveRing() || !untangle()) {
+        if (rewriter.agenda.hasTasks() || !mayHaveRing() || !untangle()) {
           return Optional.empty();
         }
       }
@@ -157,12 +157,12 @@ public final class ExecutionGraph {
   }
 
   public boolean hasUnopened() {
-    return rewriter.hasUnopened();
+    return rewriter.agenda.hasUnopened();
   }
 
   /** A task that has become ready since the last call. */
   public @Nullable Task pollReady() {
-    return rewriter.pollReady();
+    return rewriter.agenda.pollReady();
   }
 
   /** The computation's task, if it is ready. */
@@ -211,7 +211,7 @@ public final class ExecutionGraph {
 
   /** Whether any task is ready or running. */
   public boolean hasTasks() {
-    return rewriter.hasTasks();
+    return rewriter.agenda.hasTasks();
   }
 
   /** Whether {@link #untangle} could find anything. */
@@ -231,7 +231,7 @@ public final class ExecutionGraph {
 
   /** A root that has ended, with a value or a failure, since the last call. */
   public @Nullable ComputationId pollFinished() {
-    return rewriter.pollFinished();
+    return rewriter.roots.pollFinished();
   }
 
   /** The rewrites of live computations, whose snapshots go to {@code content}. */

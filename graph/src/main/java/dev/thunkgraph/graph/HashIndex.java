@@ -22,21 +22,32 @@ final class HashIndex {
   private @Nullable Node[][] nodes = new Node[4][];
   private int slots;
 
-  /** The head of the free slots, each of which holds the next in place of a hash. */
-  private int free = NONE;
+  private int size;
 
-  /** The most entries that it has held at once. */
+  /** Where the search for a free slot goes on. It goes round, so that slots are used in order. */
+  private int next;
+
+  /** Roughly the most entries that it has held at once. */
   int peakSize() {
     return slots;
   }
 
-  int find(Hash hash) {
-    return table.find(hash, this);
+  /** The slot of the hash, or {@link #NONE}. It is found sooner if that is {@code hint}. */
+  int find(Hash hash, int hint) {
+    boolean isThere = hint >= 0 && hint < slots && node(hint) != null && holds(hint, hash);
+    return isThere ? hint : table.find(hash, this);
   }
 
   /** Starts to fetch what a {@link #find} of this hash will read. */
   void expect(Hash hash) {
     table.expect(hash);
+  }
+
+  /** Starts to fetch what a {@link #remove} of this slot will read, if it is one. */
+  void expectRemoval(int slot) {
+    if (slot != NONE && node(slot) != null) {
+      table.expectRemoval(hashes[slot >>> PAGE_BITS][(slot & PAGE_MASK) * 4]);
+    }
   }
 
   /** Adds a hash that is absent, and returns its slot. */
@@ -57,7 +68,7 @@ final class HashIndex {
     return nodes[slot >>> PAGE_BITS][slot & PAGE_MASK];
   }
 
-  void set(int slot, @Nullable Node node) {
+  private void set(int slot, @Nullable Node node) {
     nodes[slot >>> PAGE_BITS][slot & PAGE_MASK] = node;
   }
 
@@ -72,8 +83,7 @@ final class HashIndex {
     int first = (slot & PAGE_MASK) * 4;
     table.remove(page[first], slot);
     set(slot, null);
-    page[first] = free;
-    free = slot;
+    size--;
   }
 
   boolean holds(int slot, Hash hash) {
@@ -86,10 +96,11 @@ final class HashIndex {
   }
 
   private int takeSlot() {
-    int slot = free;
-    if (slot != NONE) {
-      free = (int) hashes[slot >>> PAGE_BITS][(slot & PAGE_MASK) * 4];
-      return slot;
+    if (++size < slots - slots / 4) {
+      do {
+        next = next + 1 < slots ? next + 1 : 0;
+      } while (node(next) != null);
+      return next;
     }
     if ((slots & PAGE_MASK) == 0) {
       int page = slots >>> PAGE_BITS;

@@ -112,9 +112,11 @@ public final class KeyHasher {
     while (true) {
       int arity = thunk.arity();
       if (position < arity) {
-        Object argument = thunk.at(backwards ? arity - ++position : position++);
+        boolean fromLast = backwards != thunk.isLastArgumentOldest();
+        Object argument = thunk.at(fromLast ? arity - ++position : position++);
         if (argument instanceof Application<?> child && !isHashed(child, epoch)) {
-          hasBranched |= position < arity && thunk.at(arity - 1) instanceof Application;
+          hasBranched |=
+              position < arity && (fromLast || thunk.at(arity - 1) instanceof Application);
           if (depth == path.length) {
             path = Arrays.copyOf(path, 2 * depth + 4);
             positions = Arrays.copyOf(positions, path.length);

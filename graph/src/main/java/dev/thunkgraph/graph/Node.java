@@ -2,6 +2,7 @@ package dev.thunkgraph.graph;
 
 import dev.thunkgraph.hashing.Hash;
 import dev.thunkgraph.hashing.Value;
+import java.util.Collection;
 import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -116,6 +117,19 @@ sealed class Node implements ComputationId permits LiveNode {
 
   Set<Class<?>> unkeyedCode() {
     return extras == null ? Set.of() : extras.unkeyedCode;
+  }
+
+  /** Notes that its result may rest on code that its keys do not hold. */
+  void restOn(Collection<Class<?>> classes) {
+    if (!classes.isEmpty()) {
+      extras().unkeyedCode = UnkeyedCode.union(unkeyedCode(), classes);
+    }
+  }
+
+  void setFootprint(@Nullable String footprint) {
+    if (footprint != null) {
+      extras().footprint = footprint;
+    }
   }
 
   @Nullable Verdict verdict() {

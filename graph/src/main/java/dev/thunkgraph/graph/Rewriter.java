@@ -2,15 +2,8 @@ package dev.thunkgraph.graph;
 
 import dev.thunkgraph.hashing.Hash;
 import dev.thunkgraph.hashing.Value;
-import java.util.ArrayDeque;
-import java.util.ArrayList;
-import java.util.Collection;
-import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,52 +11,33 @@ import org.jspecify.annotations.Nullable;
  * from it; {@link #settle} then works the queues off, so that nothing recurses.
  */
 final class Rewriter {
-  /** Depth first keeps the graph small; taking the oldest this often is fair to arms and roots. */
-  private static final int FAIRNESS = 1 << 10;
-
-  /** With no rivals, only a failure beside an endless expansion is waiting to be found. */
-  private static final int LONE_FAIRNESS = 1 << 17;
-
   /** For how many of a new thunk's arguments the index is warmed, ahead of opening it. */
   private static final int EXPECTED_ARGUMENTS = 4;
 
   final LazyHashes hashes;
+  final Agenda agenda = new Agenda();
+  final RootSet roots = new RootSet();
   final Descents descents = new Descents(this::openOutOfTurn);
 
   private final KeyHasher keys;
-  private final ExecutionGraph.Policy policy;
   private final Memo memo;
   private final Observer observer;
   private final Convergence convergence;
   private final Generations generations = new Generations();
   private final Demand demand = new Demand();
 
-  /** The unfinished roots, oldest first, each with the generation that it was added in. */
-  private final Map<Node, Integer> roots = new LinkedHashMap<>();
-
-  private final ArrayDeque<Node> unopened = new ArrayDeque<>();
-  private final List<Node> justAdded = new ArrayList<>();
-
-  /** Lists of edges whose argument has finished. */
-  private final ArrayDeque<Edge> deliveries = new ArrayDeque<>();
-
-  private final ArrayDeque<Task> ready = new ArrayDeque<>();
-  private final ArrayDeque<Node> finishedRoots = new ArrayDeque<>();
+  private final Outcomes outcomes;
 
   private long lastNumber;
-  private long latestRoot;
-  private int opened;
-  private int tasks;
   private int races;
-  private boolean rootsHaveLeft;
 
   Rewriter(KeyHasher keys, ExecutionGraph.Policy policy, Memo memo, Observer observer) {
     this.keys = keys;
-    this.policy = policy;
     this.memo = memo;
     this.observer = observer;
     this.hashes = new LazyHashes(keys);
     this.convergence = new Convergence(memo);
+    this.outcomes = new Outcomes(this, agenda, generations, policy);
   }
 
   // What the owner asks for.
@@ -71,14 +45,14 @@ final class Rewriter {
   Node addRoot(Thunk<?> thunk) {
     keys.ensure(thunk);
     Node root = newNode(generations.ofNewRoot());
-    holdRoot(root);
+    roots.hold(root, lastNumber);
     become(root, thunk);
     settle();
     return root;
   }
 
   void releaseRoot(Node root) {
-    if (dropRoot(root)) {
+    if (roots.drop(root)) {
       demand.lower(root);
       settle();
     }
@@ -99,7 +73,7 @@ final class Rewriter {
     root.demand = 0;
     root.generation = generations.ofNewRoot();
     demand.onAdded();
-    holdRoot(root);
+    roots.hold(root, lastNumber);
     // The id goes on as a link, since it may still be in a queue that will take its keys.
     become(root, thunk, false);
     settle();
@@ -115,17 +89,7 @@ final class Rewriter {
     if (demand.hasSuspects()) {
       untangle();
     }
-    Set<Node> seen = new HashSet<>(roots.keySet());
-    ArrayDeque<Node> pending = new ArrayDeque<>(seen);
-    while (!pending.isEmpty()) {
-      for (Edge edge = pending.pop().arguments; edge != null; edge = edge.nextArgument) {
-        if (edge.argument == root) {
-          edge.argument = copy;
-        } else if (edge.isDemanded() && seen.add(edge.argument)) {
-          pending.push(edge.argument);
-        }
-      }
-    }
+    roots.redirect(root, copy);
   }
 
   boolean open() {
@@ -136,17 +100,17 @@ final class Rewriter {
 
   void reduce(Task task, Thunk<?> result) {
     keys.ensure(result);
-    endTask(task.node);
+    agenda.endTask(task.node);
     if (task.inquiry != null) {
-      restOn(task.node, task.inquiry.unkeyedCode);
-      setFootprint(task.node, task.inquiry.footprint);
+      task.node.restOn(task.inquiry.unkeyedCode);
+      task.node.setFootprint(task.inquiry.footprint);
     }
     tailCall(task.node, result);
     settle();
   }
 
   void fail(Task task, Throwable thrown, boolean catchable) {
-    endTask(task.node);
+    agenda.endTask(task.node);
     Failure inherited =
         task.inquiry != null && task.inherits(thrown) ? task.inquiry.thrownFailure : null;
     fail(
@@ -158,14 +122,14 @@ final class Rewriter {
   }
 
   void retry(Task task) {
-    endTask(task.node);
-    offer(task.next(true));
+    agenda.endTask(task.node);
+    agenda.offer(task.next(true));
   }
 
   void ask(Task task) {
     Node node = task.node;
     Inquiry inquiry = Objects.requireNonNull(task.inquiry, "the task has asked nothing");
-    endTask(node);
+    agenda.endTask(node);
     node.extras().inquiry = inquiry;
     inquiry.asker = task;
     Edge last = null;
@@ -175,7 +139,7 @@ final class Rewriter {
     }
     inquiry.unvisited = node.arguments;
     descents.onAsked(inquiry.pending.length);
-    pushJustAdded();
+    agenda.pushGathered(false);
     demand.onRewired();
     settle();
   }
@@ -197,10 +161,7 @@ final class Rewriter {
   }
 
   private void openOutOfTurn(Node node) {
-    while (!unopened.isEmpty()
-        && (unopened.peek() == node || unopened.peek().state != State.UNOPENED)) {
-      unopened.pop();
-    }
+    agenda.passOver(node);
     open(node);
     settle();
   }
@@ -211,28 +172,12 @@ final class Rewriter {
     return changed;
   }
 
-  @Nullable Task pollReady() {
-    return ready.poll();
-  }
-
-  @Nullable Node pollFinished() {
-    return finishedRoots.poll();
-  }
-
   void forgetFinished() {
     convergence.forgetRecent();
   }
 
   long newNumber() {
     return ++lastNumber;
-  }
-
-  boolean hasUnopened() {
-    return !unopened.isEmpty();
-  }
-
-  boolean hasTasks() {
-    return tasks > 0;
   }
 
   boolean hasRace() {
@@ -245,7 +190,7 @@ final class Rewriter {
 
   private void settle() {
     while (true) {
-      deliverAll();
+      outcomes.deliverAll();
       if (demand.hasUndemanded()) {
         // What is still unopened may need the very work that is about to be cancelled.
         if (!openNext()) {
@@ -257,10 +202,8 @@ final class Rewriter {
         break;
       }
     }
-    if (rootsHaveLeft) {
-      rootsHaveLeft = false;
-      convergence.forgetFailuresBefore(
-          roots.isEmpty() ? Integer.MAX_VALUE : roots.values().iterator().next());
+    if (roots.takeLoss()) {
+      convergence.forgetFailuresBefore(roots.oldestGeneration());
       if (demand.unfinished() == 0) {
         convergence.shrink();
       }
@@ -272,23 +215,6 @@ final class Rewriter {
   private Node newNode(int generation) {
     demand.onAdded();
     return new Node(++lastNumber, generation);
-  }
-
-  private void holdRoot(Node root) {
-    latestRoot = lastNumber;
-    root.extras().root = true;
-    root.demand++;
-    roots.put(root, root.generation);
-  }
-
-  private boolean dropRoot(Node node) {
-    if (node.extras == null || !node.extras.root) {
-      return false;
-    }
-    node.extras.root = false;
-    roots.remove(node);
-    rootsHaveLeft = true;
-    return true;
   }
 
   private void tailCall(Node node, Thunk<?> thunk) {
@@ -314,19 +240,19 @@ final class Rewriter {
     hashes.markStale(node);
     node.thunk = thunk;
     observer.became(node, thunk, key);
-    Node other = mayClaimKey ? findEqual(thunk, key, node) : obtain(thunk, node);
+    Node other = mayClaimKey ? findSubmitted(thunk, key, node) : obtain(thunk, node);
     if (other == null) {
       claim(node, thunk, key);
     } else {
       link(node, other, key);
     }
-    pushJustAdded();
+    agenda.pushGathered(false);
   }
 
   /** The computation of a thunk that {@code dependant} needs: one that exists, or a new one. */
   private Node obtain(Application<?> thunk, Node dependant) {
     Hash key = keys.submitted(thunk);
-    Node node = findEqual(thunk, key, dependant);
+    Node node = findSubmitted(thunk, key, dependant);
     if (node == null) {
       node = newNode(dependant.generation);
       node.thunk = thunk;
@@ -336,42 +262,36 @@ final class Rewriter {
     return node;
   }
 
-  private @Nullable Node findEqual(Application<?> thunk, Hash key, Node dependant) {
-    Node other = convergence.find(key, dependant.generation);
-    if (other != null) {
-      Value earlier = earlierValue(other);
-      if (earlier != null
-          || thunk.lastComputation != (int) other.number()
-          || dependant.thunk == thunk) {
-        observer.converged(thunk, other, earlier);
-      }
-      thunk.lastComputation = (int) other.number();
-      generations.onShared(dependant, other);
-      demand.onShared(other);
+  private @Nullable Node findSubmitted(Application<?> thunk, Hash key, Node dependant) {
+    int hint = thunk.lastSlot;
+    int slot = convergence.find(key, hint, dependant.generation);
+    if (slot == HashIndex.NONE) {
+      return null;
     }
+    thunk.lastSlot = slot;
+    // Meeting one object again is sharing, and no convergence.
+    return share(thunk, slot, dependant, slot != hint || dependant.thunk == thunk);
+  }
+
+  private Node share(Application<?> thunk, int slot, Node dependant, boolean hasConverged) {
+    Node other = convergence.at(slot);
+    Value earlier = roots.earlierValue(other);
+    if (earlier != null || hasConverged) {
+      observer.converged(thunk, other, earlier);
+    }
+    generations.onShared(dependant, other);
+    demand.onShared(other);
     return other;
   }
 
-  private @Nullable Value earlierValue(Node node) {
-    return node.number() < latestRoot ? node.value : null;
-  }
-
   private void claim(Node node, Application<?> thunk, Hash key) {
-    thunk.lastComputation = (int) node.number();
-    convergence.claim(node, key, thunk.isResolved());
+    thunk.lastSlot = convergence.claim(node, key, thunk.isResolved());
     node.state = State.UNOPENED;
-    justAdded.add(node);
+    agenda.gather(node);
     for (int i = Math.min(thunk.arity(), EXPECTED_ARGUMENTS) - 1; i >= 0; i--) {
-      if (thunk.at(i) instanceof Application<?> argument) {
+      if (thunk.at(i) instanceof Application<?> argument && argument.lastSlot == HashIndex.NONE) {
         convergence.expect(keys.submitted(argument));
       }
-    }
-  }
-
-  /** In reverse, so that the first argument is opened first. */
-  private void pushJustAdded() {
-    for (int i = justAdded.size() - 1; i >= 0; i--) {
-      unopened.push(justAdded.remove(i));
     }
   }
 
@@ -385,7 +305,7 @@ final class Rewriter {
     node.extras().link = target;
     node.arguments = attach(node, target, 0);
     demand.onRewired();
-    observer.linked(node, node.thunk(), target, earlierValue(target));
+    observer.linked(node, node.thunk(), target, roots.earlierValue(target));
   }
 
   private Edge attach(Node node, Node argument, int position) {
@@ -393,7 +313,7 @@ final class Rewriter {
     node.waiting++;
     argument.demand++;
     if (argument.state.isFinished()) {
-      deliveries.add(edge);
+      outcomes.add(edge);
     } else {
       edge.nextDependant = argument.dependants;
       argument.dependants = edge;
@@ -404,8 +324,7 @@ final class Rewriter {
   // Opening and resolving.
 
   private boolean openNext() {
-    int period = races > 0 || roots.size() > 1 ? FAIRNESS : LONE_FAIRNESS;
-    Node node = (++opened & (period - 1)) == 0 ? unopened.pollLast() : unopened.pollFirst();
+    Node node = agenda.pollUnopened(races > 0 || roots.hasSeveral());
     if (node == null) {
       return false;
     }
@@ -424,7 +343,7 @@ final class Rewriter {
       return;
     }
     if (isResolved && thunk.isStrict()) {
-      offer(new Task(node, thunk, valuesOf(node), key));
+      agenda.offer(new Task(node, thunk, valuesOf(node), key));
       return;
     }
     node.state = State.WAITING;
@@ -440,11 +359,11 @@ final class Rewriter {
         last = need(node, last, constant, i);
       }
     }
-    pushJustAdded();
+    agenda.pushGathered(thunk.isStrict() && thunk.isLastArgumentOldest());
     if (!thunk.isStrict()) {
       node.extras().verdict = new Verdict(thunk);
       races += thunk.operator().kind() == Operator.Kind.SHORT_CIRCUITING ? 1 : 0;
-      concludeIfDue(node);
+      outcomes.concludeIfDue(node);
     }
   }
 
@@ -465,9 +384,9 @@ final class Rewriter {
       return false;
     }
     observer.recalled(node, node.thunk(), recalled, !isResolved);
-    restOn(node, recalled.unkeyedCode());
+    node.restOn(recalled.unkeyedCode());
     if (node.thunk().operator().kind() == Operator.Kind.ASKING) {
-      setFootprint(node, "");
+      node.setFootprint("");
     }
     if (recalled.thunk() instanceof Constant<?> constant) {
       finish(node, constant.value(), isResolved ? node.resolvedSlot : node.submittedSlot);
@@ -493,7 +412,7 @@ final class Rewriter {
   }
 
   /** The last argument of a strict thunk has its value. */
-  private void resolve(Node node) {
+  void resolve(Node node) {
     Application<?> thunk = node.thunk();
     Value[] values = valuesOf(node);
     node.arguments = null;
@@ -501,139 +420,24 @@ final class Rewriter {
     if (node.isTainted()) {
       Application<?> resolved = thunk.withArguments(values);
       link(node, obtain(resolved, node), keys.submitted(resolved));
-      pushJustAdded();
+      agenda.pushGathered(false);
       return;
     }
     Hash key = keys.resolved(thunk.operator(), values);
     observer.resolved(node, key);
-    Node other = findEqual(thunk, key, node);
-    if (other != null) {
-      link(node, other, key);
+    int slot = convergence.find(key, HashIndex.NONE, node.generation);
+    if (slot != HashIndex.NONE) {
+      link(node, share(thunk, slot, node, true), key);
       return;
     }
     convergence.claim(node, key, true);
     if (!recall(node, key, true)) {
-      offer(new Task(node, thunk, values, key));
+      agenda.offer(new Task(node, thunk, values, key));
     }
   }
 
-  private void offer(Task task) {
-    task.node.state = State.READY;
-    task.node.task = task;
-    tasks++;
-    ready.add(task);
-  }
-
-  private void endTask(Node node) {
-    node.task = null;
-    node.state = State.WAITING;
-    tasks--;
-  }
-
-  // Passing outcomes on.
-
-  private void deliverAll() {
-    for (Edge first = deliveries.poll(); first != null; first = deliveries.poll()) {
-      for (Edge edge = first; edge != null; edge = edge.nextDependant) {
-        Node node = edge.dependant;
-        if (node != null) {
-          edge.dependant = null;
-          node.waiting--;
-          deliver(node, edge.position, edge.argument);
-        }
-      }
-    }
-  }
-
-  private void deliver(Node node, int position, Node argument) {
-    Value value = argument.value;
-    if (value == null) {
-      Failure failure = Objects.requireNonNull(argument.extras().failure);
-      deliverFailure(node, position, failure, argument.failedIn());
-      return;
-    }
-    Verdict verdict = node.verdict();
-    if (argument.extras != null && (verdict == null || !verdict.isSettled())) {
-      restOn(node, argument.unkeyedCode());
-      if (argument.isTainted()) {
-        node.extras().tainted = true;
-        generations.expose(node, argument.failedIn());
-      }
-    }
-    Inquiry inquiry = node.inquiry();
-    if (node.state == State.LINKED) {
-      setFootprint(node, argument.footprint());
-      finish(node, value, HashIndex.NONE);
-    } else if (inquiry != null) {
-      Inquiry.Question question = inquiry.pendingAt(position);
-      question.value = value;
-      question.footprint = argument.footprint();
-      question.tainted = argument.isTainted();
-      question.unkeyedCode = argument.unkeyedCode();
-      resumeIfAnswered(node, inquiry);
-    } else if (verdict != null) {
-      if (!verdict.isSettled()) {
-        verdict.onValue(position, value);
-      }
-      concludeIfDue(node);
-    } else if (node.waiting == 0) {
-      resolve(node);
-    }
-  }
-
-  private void deliverFailure(Node node, int position, Failure failure, int generation) {
-    generations.expose(node, generation);
-    if (node.state == State.LINKED) {
-      fail(node, Failure.inherited(node, List.of(failure)));
-      return;
-    }
-    Inquiry inquiry = node.inquiry();
-    if (inquiry != null) {
-      inquiry.pendingAt(position).failure = failure;
-      node.extras().tainted = true;
-      if (failure.isCatchable()) {
-        resumeIfAnswered(node, inquiry);
-      } else {
-        dropArguments(node);
-        fail(node, Failure.inherited(node, List.of(failure)));
-      }
-      return;
-    }
-    Verdict verdict = node.verdict();
-    if (verdict == null) {
-      verdict = node.extras().verdict = new Verdict(node.thunk());
-    }
-    verdict.onFailure(position, failure);
-    concludeIfDue(node);
-  }
-
-  private void resumeIfAnswered(Node node, Inquiry inquiry) {
-    if (node.waiting == 0) {
-      node.arguments = null;
-      inquiry.unvisited = null;
-      offer(Objects.requireNonNull(inquiry.asker).next(false));
-    }
-  }
-
-  private static void setFootprint(Node node, @Nullable String footprint) {
-    if (footprint != null) {
-      node.extras().footprint = footprint;
-    }
-  }
-
-  private void concludeIfDue(Node node) {
-    Verdict verdict = Objects.requireNonNull(node.verdict());
-    if (node.waiting == 0 && !verdict.isSettled()) {
-      verdict.onEnd();
-    }
-    if (verdict.isSettled()
-        && (node.waiting == 0
-            || policy.endsEarly(node.thunk().operator(), verdict.answer() == null))) {
-      conclude(node, verdict);
-    }
-  }
-
-  private void conclude(Node node, Verdict verdict) {
+  /** Ends a race, a branch or an attempt, or a computation with a failed argument. */
+  void conclude(Node node, Verdict verdict) {
     dropArguments(node);
     Thunk<?> answer = verdict.answer();
     if (answer == null) {
@@ -648,25 +452,19 @@ final class Rewriter {
     }
     node.extras().tainted |= verdict.isMadeFromFailure();
     if (memo.keepsResults() && node.thunk().operator().kind() == Operator.Kind.SHORT_CIRCUITING) {
-      restOn(node, UnkeyedCode.RACE);
+      node.restOn(UnkeyedCode.RACE);
     }
     tailCall(node, answer);
   }
 
-  private static void restOn(Node node, Collection<Class<?>> classes) {
-    if (!classes.isEmpty()) {
-      node.extras().unkeyedCode = UnkeyedCode.union(node.unkeyedCode(), classes);
-    }
-  }
-
   // Ending.
 
-  private void finish(Node node, Value value, int recalledSlot) {
+  void finish(Node node, Value value, int recalledSlot) {
     TailCalls calls = node.tailCalls();
     if ((node.thunk != null && node.thunk.operator().definition.vouched)
         || (calls != null && calls.vouched)) {
       // No key above holds the code of the records that a pinned operator makes.
-      restOn(node, value.classes());
+      node.restOn(value.classes());
     }
     Generations.clear(node);
     if (!node.isTainted()) {
@@ -681,7 +479,7 @@ final class Rewriter {
     end(node, State.DONE);
   }
 
-  private void fail(Node node, Failure failure) {
+  void fail(Node node, Failure failure) {
     if (failure.thrown().isPresent()) {
       generations.expose(node, generations.ofNewFailure());
     }
@@ -696,15 +494,13 @@ final class Rewriter {
     node.arguments = null;
     demand.onFinished();
     if (node.dependants != null) {
-      deliveries.add(node.dependants);
+      outcomes.add(node.dependants);
       node.dependants = null;
     }
     if (node.extras != null) {
       node.extras.link = null;
       node.extras.inquiry = null;
-      if (dropRoot(node)) {
-        finishedRoots.add(node);
-      }
+      roots.onFinished(node);
     }
     node.dropUnusedExtras();
     if (state == State.CANCELLED) {
@@ -714,7 +510,7 @@ final class Rewriter {
     }
   }
 
-  private void dropArguments(Node node) {
+  void dropArguments(Node node) {
     for (Edge edge = node.arguments; edge != null; edge = edge.nextArgument) {
       drop(edge);
     }
@@ -725,7 +521,7 @@ final class Rewriter {
     }
   }
 
-  private void drop(Edge edge) {
+  void drop(Edge edge) {
     if (edge.dependant != null) {
       edge.dependant.waiting--;
       edge.dependant = null;
@@ -751,7 +547,7 @@ final class Rewriter {
   private void cancel(Node node) {
     Task running = node.state == State.RUNNING ? node.task : null;
     if (node.task != null) {
-      endTask(node);
+      agenda.endTask(node);
     }
     dropArguments(node);
     hashes.markStale(node);
@@ -764,49 +560,18 @@ final class Rewriter {
 
   private boolean untangleOnce() {
     boolean changed = false;
-    for (deliverAll(); openNext(); deliverAll()) {
+    for (outcomes.deliverAll(); openNext(); outcomes.deliverAll()) {
       changed = true;
     }
-    Rings rings = demand.search(roots.keySet());
+    Rings rings = demand.search(roots.unfinished());
     for (Node node : rings.unreached) {
       if (!node.state.isFinished()) {
         cancel(node);
       }
     }
     for (List<Node> knot : rings.knots) {
-      cut(knot);
+      outcomes.cut(knot);
     }
     return changed || !rings.unreached.isEmpty() || !rings.knots.isEmpty();
-  }
-
-  private void cut(List<Node> knot) {
-    // A member that is only waiting out its other arguments can still finish, so it is no cycle.
-    for (Node member : knot) {
-      Verdict verdict = member.verdict();
-      if (verdict != null && verdict.isSettled()) {
-        conclude(member, verdict);
-        return;
-      }
-    }
-    // Every edge in it fails at once, so that the outcome does not depend on where it was entered.
-    CycleException cycle = Rings.describe(knot);
-    int generation = generations.ofNewFailure();
-    Map<Edge, Failure> failures = new LinkedHashMap<>();
-    for (Node member : knot) {
-      for (Edge edge = member.arguments; edge != null; edge = edge.nextArgument) {
-        // A link ends as its target does, which may yet catch the cycle.
-        if (edge.isDemanded() && member.state != State.LINKED) {
-          failures.put(edge, Failure.ofKnot(edge.argument, cycle));
-        }
-      }
-    }
-    failures.forEach(
-        (edge, failure) -> {
-          Node member = edge.dependant;
-          if (member != null) {
-            drop(edge);
-            deliverFailure(member, edge.position, failure, generation);
-          }
-        });
   }
 }

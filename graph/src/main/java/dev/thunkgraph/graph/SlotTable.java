@@ -20,6 +20,10 @@ final class SlotTable {
 
   private long[] young = new long[FIRST_CELLS];
   private int youngSize;
+
+  /** Whether young entries are being removed, so that with some more room none may grow old. */
+  private boolean isChurning;
+
   private long[] old = new long[CELLS_PER_WORD];
   private int oldSize;
 
@@ -54,10 +58,14 @@ final class SlotTable {
     touched += filter[home(hash.word0(), filter)];
   }
 
+  void expectRemoval(long word0) {
+    touched += young[home(word0, young)] + old[home(word0, old)];
+  }
+
   void add(long word0, int slot) {
     place(entry(word0, slot), young);
     // So sparse a table seldom needs a second probe, which the processor cannot predict.
-    if (++youngSize < young.length / 4) {
+    if (++youngSize < young.length / 8 * (young.length < YOUNG_CELLS || !isChurning ? 2 : 3)) {
       return;
     }
     if (young.length < YOUNG_CELLS) {
@@ -70,10 +78,11 @@ final class SlotTable {
   void remove(long word0, int slot) {
     if (remove(entry(word0, slot), young)) {
       youngSize--;
+      isChurning = true;
     } else if (remove(entry(word0, slot), old)) {
       oldSize--;
       if (++removedSinceFilter > old.length / 4) {
-        rebuildFilter();
+        rebuildFilter(old, old.length);
       }
     }
   }
@@ -99,8 +108,9 @@ final class SlotTable {
 
   private void promote() {
     if (oldSize + youngSize > old.length / 8 * 5) {
-      old = copyOf(old, Math.max(2 * YOUNG_CELLS, 2 * old.length));
-      rebuildFilter();
+      long[] packed = old;
+      old = copyOf(packed, Math.max(2 * YOUNG_CELLS, 2 * old.length));
+      rebuildFilter(packed, oldSize);
     }
     oldSize += pack(young);
     for (int from = 0; from < youngSize; from += MISSES_AT_ONCE) {
@@ -117,17 +127,19 @@ final class SlotTable {
     }
     Arrays.fill(young, 0);
     youngSize = 0;
+    isChurning = false;
   }
 
-  private void rebuildFilter() {
+  /** The first {@code count} of {@code cells} hold all old entries. */
+  private void rebuildFilter(long[] cells, int count) {
     filter = new long[old.length / CELLS_PER_WORD];
     removedSinceFilter = 0;
-    for (long entry : old) {
-      filter[home(entry, filter)] |= bitsOf(entry) & -isTaken(entry);
+    for (int i = 0; i < count; i++) {
+      filter[home(cells[i], filter)] |= bitsOf(cells[i]) & -isTaken(cells[i]);
     }
   }
 
-  /** It spoils {@code cells}. */
+  /** It leaves {@code cells} packed. */
   private static long[] copyOf(long[] cells, int length) {
     long[] copy = new long[length];
     for (int i = 0, count = pack(cells); i < count; i++) {

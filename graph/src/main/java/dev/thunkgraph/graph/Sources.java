@@ -37,9 +37,15 @@ final class Sources {
    */
   record Answer(Object value, String footprint) {}
 
+  /** A folder, whose path is {@code path} up to {@code end}, and those above it. */
+  private record Way(Tree root, Tree folder, String path, int end, @Nullable Way parent) {}
+
   private final Content content;
   private final Map<Tree, Map<String, TreeEntry>> listings = new LinkedHashMap<>(16, 0.75f, true);
   private int entries;
+
+  /** Where the last walk ended, since the next is likely to end nearby. */
+  private @Nullable Way way;
 
   Sources(Content content) {
     this.content = content;
@@ -50,28 +56,46 @@ final class Sources {
     if (a == null || b == null) {
       return a == null ? b : a;
     }
-    int end = 0;
-    for (int i = 0; ; i++) {
-      boolean aEnds = i == a.length() || a.charAt(i) == '/';
-      boolean bEnds = i == b.length() || b.charAt(i) == '/';
-      end = aEnds && bEnds ? i : end;
-      if (i == a.length() || i == b.length() || a.charAt(i) != b.charAt(i)) {
-        return end == b.length() ? b : a.substring(0, end);
-      }
+    int end = sharedPath(a, b);
+    return end == a.length() ? a : end == b.length() ? b : a.substring(0, end);
+  }
+
+  /** The length of the deepest path that holds both. */
+  private static int sharedPath(String a, String b) {
+    int same = 0;
+    for (int most = Math.min(a.length(), b.length());
+        same < most && a.charAt(same) == b.charAt(same); ) {
+      same++;
     }
+    boolean isWhole =
+        (same == a.length() || a.charAt(same) == '/')
+            && (same == b.length() || b.charAt(same) == '/');
+    return isWhole ? same : Math.max(0, a.lastIndexOf('/', same - 1));
   }
 
   /** What is at a footprint, or the first link on the way there. */
   Optional<TreeEntry> at(Tree root, String footprint) {
-    TreeEntry entry = root;
-    for (int from = 0;
+    if (way == null || !way.root.equals(root)) {
+      Tree own = new Tree(root.hash());
+      way = new Way(own, own, "", 0, null);
+    }
+    Way at = way;
+    for (int shared = sharedPath(at.path, footprint); at.end > shared; ) {
+      at = Objects.requireNonNull(at.parent);
+    }
+    TreeEntry entry = at.folder;
+    for (int from = at.end == 0 ? 0 : at.end + 1;
         from < footprint.length() && entry != null && !(entry instanceof TreeEntry.Link); ) {
       int slash = footprint.indexOf('/', from);
       int to = slash < 0 ? footprint.length() : slash;
       entry = child(entry, footprint.substring(from, to));
+      if (entry instanceof Tree folder) {
+        at = new Way(at.root, folder, footprint, to, at);
+      }
       from = to + 1;
     }
-    return Optional.ofNullable(entry);
+    way = at;
+    return Optional.ofNullable(copy(entry));
   }
 
   Answer answer(Tree root, Query query, String path) {
@@ -98,7 +122,7 @@ final class Sources {
       }
     }
     String found = String.join("/", names);
-    return new Answer(valueOf(query, entry), Objects.requireNonNull(merge(links, found)));
+    return new Answer(valueOf(query, copy(entry)), Objects.requireNonNull(merge(links, found)));
   }
 
   private static List<String> follow(List<String> names, int index, TreeEntry.Link link) {
@@ -144,16 +168,15 @@ final class Sources {
         oldest.remove();
       }
       listing = new HashMap<>(content.list(folder));
-      listing.replaceAll((entryName, entry) -> copy(entry));
+      listing.replaceAll((entryName, entry) -> Objects.requireNonNull(copy(entry)));
       listings.put(new Tree(folder.hash()), listing);
       entries += listing.size() + 1;
     }
-    TreeEntry entry = listing.get(name);
-    return entry == null ? null : copy(entry);
+    return listing.get(name);
   }
 
   /** The store keeps content while the objects that it gave live, so this cache has its own. */
-  private static TreeEntry copy(TreeEntry entry) {
+  private static @Nullable TreeEntry copy(@Nullable TreeEntry entry) {
     if (entry instanceof TreeEntry.File file) {
       return new TreeEntry.File(
           new Blob(file.blob().hash(), file.blob().size()), file.executable());

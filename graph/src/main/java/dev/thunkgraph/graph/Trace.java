@@ -20,6 +20,8 @@ import org.jspecify.annotations.Nullable;
  *   <li>its {@link UnkeyedCode};
  *   <li>its footprint: {@link #NOTHING}, {@link #UNKNOWN}, or {@link #PATH} with a path and what
  *       was there. While that is unchanged, no question need be asked;
+ *   <li>if that byte has {@link #SIGNED} added, a count and the {@link Signature}s of this trace
+ *       and of those before it, newest first;
  *   <li>its steps, as {@link AskingRun} writes them.
  * </ol>
  *
@@ -36,28 +38,39 @@ record Trace(
     Set<Class<?>> unkeyedCode,
     @Nullable String footprint,
     byte @Nullable [] entry,
+    int[] signatures,
     int stepsStart) {
 
   private static final int NOTHING = 0;
   private static final int UNKNOWN = 1;
   private static final int PATH = 2;
 
+  private static final int SIGNED = 4;
   static final byte[] NO_ENTRY = {};
+  static final int[] NO_SIGNATURES = {};
 
   static byte[] note(
       int written,
       Set<Class<?>> unkeyedCode,
       @Nullable String footprint,
       byte @Nullable [] entry,
+      int[] signatures,
       ByteWriter steps) {
     ByteWriter note = new ByteWriter(steps.size() + (footprint == null ? 16 : 96));
     note.writeByte(StoreMemo.TRACE);
     note.writeVarint(written);
     UnkeyedCode.write(unkeyedCode, note);
-    note.writeByte(entry == null ? UNKNOWN : footprint == null ? NOTHING : PATH);
+    int kind = entry == null ? UNKNOWN : footprint == null ? NOTHING : PATH;
+    note.writeByte(kind | (signatures.length > 0 ? SIGNED : 0));
     if (entry != null && footprint != null) {
       note.writeString(footprint);
       note.writeBytes(entry);
+    }
+    if (signatures.length > 0) {
+      note.writeVarint(signatures.length);
+      for (int signature : signatures) {
+        note.writeSigned(signature);
+      }
     }
     note.writeRaw(steps.array(), 0, steps.size());
     return note.toBytes();
@@ -76,9 +89,14 @@ record Trace(
     if (unkeyedCode == null || result.isEmpty()) {
       return null;
     }
-    int kind = in.readByte();
+    int flags = in.readByte();
+    int kind = flags & ~SIGNED;
     String footprint = kind == PATH ? in.readString() : null;
     byte[] entry = kind == PATH ? in.readBytes() : kind == NOTHING ? NO_ENTRY : null;
+    int[] signatures = kind == flags ? NO_SIGNATURES : new int[in.readCount()];
+    for (int i = 0; i < signatures.length; i++) {
+      signatures[i] = (int) in.readSigned();
+    }
     return new Trace(
         slot,
         stored,
@@ -87,6 +105,7 @@ record Trace(
         UnkeyedCode.withBasis(unkeyedCode, stored),
         footprint,
         entry,
+        signatures,
         in.position());
   }
 

@@ -46,8 +46,18 @@ final class Traces {
     return Math.min(written(), RING + 1);
   }
 
-  /** The trace that has {@code age} newer ones, if it is usable. Ask for them in order. */
-  @Nullable Trace get(int age, StoreMemo memo, Application<?> thunk) {
+  /**
+   * The trace that has {@code age} newer ones, if it is usable. Ask for them in order.
+   *
+   * @param signature that of the first step as it goes now, if that is known
+   */
+  @Nullable Trace get(int age, int signature, StoreMemo memo, Application<?> thunk) {
+    if (age < signatures().length && Signature.contradict(signatures()[age], signature)) {
+      if (age == read.size()) {
+        read.add(null);
+      }
+      return null;
+    }
     if (age == read.size()) {
       int slot = age == 0 ? 0 : 1 + (written() - age - 1) % RING;
       Reduction stored = age == 0 ? newest : memo.findTrace(thunk.operator(), keyOf(key, slot));
@@ -55,6 +65,19 @@ final class Traces {
       read.add(trace != null && memo.isUsable(trace.result()) ? trace : null);
     }
     return read.get(age);
+  }
+
+  /** What a later trace keeps. The first has none, since most keys never get a second. */
+  int[] signaturesAfter(int own) {
+    int[] all = new int[1 + Math.min(RING, signatures().length)];
+    all[0] = own;
+    System.arraycopy(signatures(), 0, all, 1, all.length - 1);
+    return all;
+  }
+
+  private int[] signatures() {
+    Trace first = read.isEmpty() ? null : read.get(0);
+    return first == null ? Trace.NO_SIGNATURES : first.signatures();
   }
 
   int written() {

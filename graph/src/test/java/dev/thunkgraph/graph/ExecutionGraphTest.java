@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Random;
 import java.util.stream.LongStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** The graph as a user drives it by hand. */
@@ -97,6 +98,7 @@ class ExecutionGraphTest {
   }
 
   @Test
+  @Tag("slow")
   void aMillionArgumentsMayFinishInAnyOrder() throws Exception {
     ComputationId root =
         graph.add(Thunk.all(LongStream.range(0, 1_000_000).mapToObj(NEGATE::call).toList()));

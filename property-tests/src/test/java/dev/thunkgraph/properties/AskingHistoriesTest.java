@@ -17,6 +17,7 @@ import net.jqwik.api.Combinators;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.Provide;
+import net.jqwik.api.Tag;
 import net.jqwik.api.constraints.IntRange;
 import net.jqwik.api.lifecycle.AddLifecycleHook;
 import net.jqwik.api.statistics.Statistics;
@@ -54,6 +55,7 @@ class AskingHistoriesTest {
   }
 
   @Property(tries = 10)
+  @Tag("slow")
   void tracesOutliveTheEngine(@ForAll("histories") List<List<Edit>> history) throws Exception {
     try (Scratch scratch = Scratch.create()) {
       Rounds rounds = new Rounds();

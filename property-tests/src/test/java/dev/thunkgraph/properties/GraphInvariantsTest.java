@@ -4,6 +4,7 @@ import net.jqwik.api.Arbitrary;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.Provide;
+import net.jqwik.api.Tag;
 import net.jqwik.api.lifecycle.AddLifecycleHook;
 
 /** The invariants, on an execution graph that is driven by hand. */
@@ -62,6 +63,7 @@ class GraphInvariantsTest {
   }
 
   @Property(tries = 2_000)
+  @Tag("slow")
   void allHoldAtOnceInHistoriesThatReachTheHardCases(@ForAll("histories") History history) {
     Coverage coverage = new Coverage();
     Replay.check(

@@ -21,11 +21,13 @@ import javax.xml.parsers.DocumentBuilderFactory;
 import javax.xml.xpath.XPath;
 import javax.xml.xpath.XPathConstants;
 import javax.xml.xpath.XPathFactory;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.w3c.dom.Document;
 import org.w3c.dom.NodeList;
 
 /** Which module may import which, and what a user of the library has to take with it. */
+@Tag("slow")
 class ModulesTest {
   private static final Path ROOT = Path.of(System.getProperty("thunkgraph.root"));
 

@@ -22,6 +22,7 @@ import java.util.concurrent.CyclicBarrier;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -113,6 +114,29 @@ class AskingTest {
   }
 
   @Test
+  void olderTracesWithAnotherFirstAnswerAreNotRead() throws IOException {
+    long[] lookups = new long[20];
+    try (Engine engine = Engine.inMemory()) {
+      for (int length = 0; length < lookups.length; length++) {
+        write("leaf", "x".repeat(length));
+        lookups[length] = -engine.stats().lookups();
+        assertThat(engine.force(size.call(engine.snapshot(sources), "leaf"))).isEqualTo(length);
+        lookups[length] += engine.stats().lookups();
+      }
+    }
+    assertThat(lookups[19]).isEqualTo(lookups[1]);
+  }
+
+  @Test
+  void foldersWhoseNamesBeginAlikeAreToldApart() throws IOException {
+    write("top", "+a/b/x a/bc/x a/x ab/x a/b/x/y a/b/c/x a/b", "a/b/x", "1", "a/bc/x", "22");
+    write("a/x", "4444", "ab/x", "88888888", "a/b/c/x", "x".repeat(16));
+    assertThat(askAnew(size, "top")).isEqualTo(31);
+    write("a/bc/x", "");
+    assertThat(askAnew(size, "top")).isEqualTo(29);
+  }
+
+  @Test
   void aListingDoesNotDependOnWhatTheFilesHold() throws IOException {
     Asking<String, List<String>> names =
         Operator.<String, List<String>>asking(
@@ -166,6 +190,7 @@ class AskingTest {
   }
 
   @Test
+  @Tag("slow")
   void aLongChainTakesNeitherTheStackNorAThreadForEachQuestion() throws IOException {
     ThreadMXBean threads = ManagementFactory.getThreadMXBean();
     long before = threads.getTotalStartedThreadCount();

@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -59,6 +60,7 @@ class ExamplesTest {
 
   /** With {@code -Dthunkgraph.words=/usr/include}, all of that is indexed. */
   @Test
+  @Tag("slow")
   void theWordIndexEqualsTheShellsAndFollowsEdits() throws Exception {
     Path texts =
         Tools.require(Path.of(System.getProperty("thunkgraph.words", "/usr/include/linux")));
@@ -117,6 +119,7 @@ class ExamplesTest {
   }
 
   @Test
+  @Tag("slow")
   void theCheckerRechecksOnlyWhatAnEditReaches() throws Exception {
     compile("ModuleChecker");
     assertThat(run("ModuleChecker", EXAMPLES.resolve("modules").toString(), "main").output())

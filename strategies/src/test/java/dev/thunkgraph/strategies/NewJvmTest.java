@@ -12,6 +12,7 @@ import java.io.BufferedReader;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -69,6 +70,7 @@ class NewJvmTest {
   }
 
   @Test
+  @Tag("slow")
   void onlyWhatAnEditCanChangeRunsAgain() throws Exception {
     assertThat(run()).isEqualTo("[14, 3, Pair[a=5], abcde] ran 7");
     assertThat(

@@ -12,10 +12,12 @@ import dev.thunkgraph.testing.Jvm;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.LongStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Graphs that would overflow a stack, or never end if work followed paths and not edges. */
+@Tag("slow")
 class ScaleTest {
   static final int MILLION = 1_000_000;
   static final Operator2<Long, Long, Long> ADD = Operator.of("add", (Long a, Long b) -> a + b);
