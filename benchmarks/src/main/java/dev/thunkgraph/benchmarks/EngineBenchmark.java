@@ -8,13 +8,14 @@ import dev.thunkgraph.strategies.Engine;
 import java.lang.ref.Reference;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.HashMap;
+import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
 import org.openjdk.jmh.results.RunResult;
 import org.openjdk.jmh.runner.Runner;
 import org.openjdk.jmh.runner.RunnerException;
+import org.openjdk.jmh.runner.options.Options;
 import org.openjdk.jmh.runner.options.OptionsBuilder;
 import org.openjdk.jmh.runner.options.VerboseMode;
 
@@ -23,8 +24,14 @@ import org.openjdk.jmh.runner.options.VerboseMode;
  * and {@code warm}; with none, all of them run.
  */
 public final class EngineBenchmark {
-  private static final List<String> CONTENDERS =
-      List.of("skyframe", "inMemory", "inMemoryBottomUp", "onDisk", "asking");
+  private record Contender(String method, String title, double target) {}
+
+  private static final List<Contender> CONTENDERS =
+      List.of(
+          new Contender("inMemory", "in memory", 2),
+          new Contender("onDisk", "on disk", 1),
+          new Contender("inMemoryBottomUp", "in memory, bottom-up", 2),
+          new Contender("asking", "asking, in memory", 1));
 
   private EngineBenchmark() {}
 
@@ -32,7 +39,11 @@ public final class EngineBenchmark {
     for (String part :
         args.length > 0 ? List.of(args) : List.of("cold", "memory", "change", "warm")) {
       switch (part) {
-        case "cold" -> cold();
+        case "cold" -> {
+          for (Shape shape : Shape.values()) {
+            cold(shape);
+          }
+        }
         case "memory" -> memory();
         case "change" -> {
           change(1);
@@ -41,54 +52,67 @@ public final class EngineBenchmark {
         case "warm" -> warm();
         default -> throw new IllegalArgumentException("unknown part '" + part + "'");
       }
-      System.out.println();
     }
   }
 
-  private static void cold() throws RunnerException {
-    OptionsBuilder options = new OptionsBuilder();
-    options
-        .include(OverheadBenchmark.class.getName())
-        .shouldFailOnError(true)
-        .verbosity(VerboseMode.SILENT);
-    Map<String, Double> nanos = new HashMap<>();
-    for (RunResult result : new Runner(options.build()).run()) {
-      String name = result.getPrimaryResult().getLabel() + result.getParams().getParam("shape");
-      nanos.put(name, result.getPrimaryResult().getStatistics().getPercentile(50));
-    }
-    System.out.println(
-        "| ns a task, cold | chain | wavefront | tree |\n| --- | ---: | ---: | ---: |");
-    for (String contender : CONTENDERS) {
-      System.out.print("| " + contender);
-      for (Shape shape : Shape.values()) {
-        double own = nanos.getOrDefault(contender + shape, Double.NaN);
-        double peer = nanos.getOrDefault("skyframe" + shape, Double.NaN);
-        System.out.printf(" | %,.0f (%.1fx)", own / shape.size(), peer / own);
+  private static void cold(Shape shape) throws RunnerException {
+    boolean isClassic = Shape.CLASSIC.contains(shape);
+    Figure peer = perTask("skyframe", shape);
+    for (Contender contender : isClassic ? CONTENDERS : CONTENDERS.subList(0, 2)) {
+      String what = "a task of the " + shape.title() + ", " + contender.title;
+      Row row = Row.speed(what, perTask(contender.method, shape), "Skyframe", peer);
+      if (isClassic) {
+        row.printWithTarget(contender.target);
+      } else {
+        row.print();
       }
-      System.out.println(" |");
     }
+  }
+
+  private static Figure perTask(String method, Shape shape) throws RunnerException {
+    int repeats = shape.size() >= 1_000_000 ? 1 : shape.size() >= 100_000 ? 3 : 15;
+    Options options =
+        new OptionsBuilder()
+            .include(OverheadBenchmark.class.getName() + "." + method + "$")
+            .param("shape", shape.name())
+            .warmupIterations(3 * repeats)
+            .measurementIterations(5 * repeats)
+            .shouldFailOnError(true)
+            .verbosity(VerboseMode.SILENT)
+            .build();
+    RunResult result = new Runner(options).runSingle();
+    return Figure.nanos(result.getPrimaryResult().getStatistics().getPercentile(50) / shape.size());
   }
 
   private static void memory() throws Exception {
+    Map<Shape, Figure> finished = new EnumMap<>(Shape.class);
     long before = usedHeap();
-    for (Shape shape : Shape.values()) {
+    for (Shape shape : Shape.CLASSIC) {
       AtomicLong atFirst = new AtomicLong();
       Operator1<Long, Long> leaf =
           Operator.of("leaf", (Long i) -> i == 0 && atFirst.compareAndSet(0, usedHeap()) ? 0 : i)
               .version("1");
       try (Engine engine = Engine.builder().threads(1).build()) {
         Rounds.check(engine.force(Sums.buildOn(shape, leaf)), shape.answer());
-        System.out.printf(
-            "%s, bytes a node: %d at the first task, %d when finished%n",
-            shape, (atFirst.get() - before) / shape.size(), (usedHeap() - before) / shape.size());
+        finished.put(shape, perNode(usedHeap() - before, shape));
+        Row.printWithLimit(
+            "heap for a node of the " + shape.title() + ", at the first task",
+            perNode(atFirst.get() - before, shape),
+            Figure.bytes(350));
       }
     }
     // Skyframe goes last, since a static field of it keeps its latest graph.
     before = usedHeap();
-    for (Shape shape : Shape.values()) {
-      long bytes = (heapWithSkyframe(shape) - before) / shape.size();
-      System.out.printf("%s, bytes a node of Skyframe when finished: %d%n", shape, bytes);
+    for (Map.Entry<Shape, Figure> own : finished.entrySet()) {
+      Shape shape = own.getKey();
+      Figure peer = perNode(heapWithSkyframe(shape) - before, shape);
+      String what = "heap for a node of the " + shape.title() + ", finished";
+      Row.cost(what, own.getValue(), "Skyframe", peer).print();
     }
+  }
+
+  private static Figure perNode(double bytes, Shape shape) {
+    return Figure.bytes(bytes / shape.size());
   }
 
   private static long heapWithSkyframe(Shape shape) throws Exception {
@@ -111,7 +135,7 @@ public final class EngineBenchmark {
     AskedSums sums = new AskedSums(Shape.TREE, bitsPerFolder);
     long answer = Shape.TREE.answer();
     Peer peer = Peer.skyframe();
-    peer.evaluate(Shape.TREE);
+    double peerCold = Rounds.medians(0, 1, round -> peer.evaluate(Shape.TREE))[0];
     try (Engine engine = Engine.builder().threads(2).build()) {
       Tree[] sources = {engine.content().putTree(Map.of())};
       double cold = Rounds.medians(0, 1, round -> engine.force(sums.root(sources[0])))[0];
@@ -124,13 +148,19 @@ public final class EngineBenchmark {
                 sources[0] = sums.withLeaf(engine.content(), sources[0], leafOf(round), 1);
                 Rounds.check(engine.force(sums.root(sources[0])), answer + round + 1);
               });
-      System.out.printf(
-          "%d names a folder: cold %,.0f ns a task; after one leaf changes, Skyframe %.0f µs, asking %.0f µs (%.1fx)%n",
-          1 << bitsPerFolder,
-          cold / Shape.TREE.size(),
-          nanos[0] / 1e3,
-          nanos[1] / 1e3,
-          nanos[0] / nanos[1]);
+      String folders = (1 << bitsPerFolder) + " names a folder";
+      Row.speed(
+              "a task of the tree, asking, leaves read files, " + folders,
+              Figure.nanos(cold / Shape.TREE.size()),
+              "Skyframe, no files",
+              Figure.nanos(peerCold / Shape.TREE.size()))
+          .print();
+      Row.speed(
+              "the tree after one leaf changes, " + folders,
+              Figure.nanos(nanos[1]),
+              "Skyframe",
+              Figure.nanos(nanos[0]))
+          .printWithTarget(2);
     }
   }
 
@@ -142,18 +172,9 @@ public final class EngineBenchmark {
   private static void warm() throws Exception {
     Path store = Files.createTempDirectory("thunkgraph-benchmark");
     for (String run : List.of("cold", "warm")) {
-      String java = ProcessHandle.current().info().command().orElseThrow();
-      System.out.print(
-          "a root that expands to a million thunks, "
-              + run
-              + ", in a new JVM: "
-              + Rounds.output(
-                  java,
-                  "--enable-native-access=ALL-UNNAMED",
-                  "-cp",
-                  System.getProperty("java.class.path"),
-                  Expansion.class.getName(),
-                  store.toString()));
+      List<String> command = Rounds.java(Expansion.class, List.of());
+      command.addAll(List.of(store.toString(), run));
+      Rounds.check(new ProcessBuilder(command).inheritIO().start().waitFor(), 0);
     }
     Removal.delete(store);
   }
@@ -163,11 +184,9 @@ public final class EngineBenchmark {
       long start = System.nanoTime();
       try (Engine engine = Engine.open(Path.of(args[0]))) {
         engine.force(Sums.EXPAND.call(Shape.WAVEFRONT));
-        System.out.printf(
-            "%,d executed, %,d look-ups, %,d ms%n",
-            engine.stats().executed(),
-            engine.stats().lookups(),
-            (System.nanoTime() - start) / 1_000_000);
+        String what = "a root that expands to the wavefront, in a new JVM, " + args[1];
+        Row.print(what, Figure.nanos(System.nanoTime() - start));
+        Row.print(what, Figure.count(engine.stats().lookups(), "look-ups"));
       }
     }
   }

@@ -12,7 +12,7 @@ import java.util.stream.IntStream;
 
 /**
  * Task families beside Taskflow, whose headers are in the folder that {@code TASKFLOW_INCLUDE}
- * names. Start it with {@code -Xmx40m}.
+ * names.
  */
 public final class FamilyBenchmark {
   private static final int COSTLY_TASKS = 50_000;
@@ -21,11 +21,9 @@ public final class FamilyBenchmark {
 
   public static void main(String[] args) throws Exception {
     List<String[]> peer = taskflow().lines().map(line -> line.split(" ", -1)).toList();
-    System.out.println(
-        "| shape | Taskflow, ns a task | TaskFamily | ratio |\n| --- | ---: | ---: | ---: |");
     try (Engine one = Engine.builder().threads(1).build();
         Engine two = Engine.builder().threads(2).build()) {
-      for (Shape shape : Shape.values()) {
+      for (Shape shape : Shape.CLASSIC) {
         long answer = shape.answer();
         List<String[]> rounds =
             peer.stream().filter(row -> row[0].equals(shape.name())).skip(2).toList();
@@ -33,17 +31,27 @@ public final class FamilyBenchmark {
         double theirs =
             Rounds.median(rounds.stream().mapToDouble(row -> Long.parseLong(row[1])).toArray());
         double ours = Rounds.medians(2, 5, round -> Rounds.check(sum(two, shape), answer))[0];
-        System.out.printf(
-            "| %s | %.0f | %.0f | %.1fx |%n",
-            shape, theirs / shape.size(), ours / shape.size(), theirs / ours);
+        Row.speed(
+                "a task of the " + shape.title(),
+                Figure.nanos(ours / shape.size()),
+                "Taskflow",
+                Figure.nanos(theirs / shape.size()))
+            .printWithTarget(2);
       }
       double[] nanos = Rounds.medians(1, 5, round -> runCostly(one), round -> runCostly(two));
-      System.out.printf("%n10 µs tasks: two threads give %.2fx one%n", nanos[0] / nanos[1]);
+      Row.speed(
+              "a task of 10 µs, on two threads",
+              Figure.nanos(nanos[1] / COSTLY_TASKS),
+              "one thread",
+              Figure.nanos(nanos[0] / COSTLY_TASKS))
+          .printWithTarget(1.8);
     }
-    Files.readAllLines(Path.of("/proc/self/status")).stream()
-        .filter(line -> line.startsWith("VmHWM:"))
-        .forEach(
-            line -> System.out.println("peak memory of the process: " + line.substring(6).strip()));
+    for (String line : Files.readAllLines(Path.of("/proc/self/status"))) {
+      if (line.startsWith("VmHWM:")) {
+        double bytes = 1024.0 * Long.parseLong(line.replaceAll("\\D", ""));
+        Row.printWithLimit("peak memory of the process", Figure.bytes(bytes), Figure.bytes(100e6));
+      }
+    }
   }
 
   private static long sum(Engine engine, Shape shape) {

@@ -1,5 +1,7 @@
 package dev.thunkgraph.benchmarks;
 
+import static java.util.concurrent.CompletableFuture.supplyAsync;
+
 import dev.thunkgraph.graph.Operator;
 import dev.thunkgraph.graph.Operator1;
 import dev.thunkgraph.graph.Operator2;
@@ -12,12 +14,14 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.function.IntFunction;
+import java.util.function.IntUnaryOperator;
 import java.util.stream.IntStream;
 
 /** What a program pays for large values, and for many small calls. */
@@ -35,15 +39,11 @@ public final class LibraryBenchmark {
 
   public static void main(String[] args) throws Exception {
     Path folder = Files.createTempDirectory("thunkgraph-benchmark");
-    System.out.println(
-        "| argument and result | items | encoded | SHA-256 of it, ms | cold, ms | stored, ms |\n| --- | ---: | ---: | ---: | ---: | ---: |");
-    large(folder, "a list of records", LibraryBenchmark::orders);
-    large(folder, "a map of strings", LibraryBenchmark::counts);
-    large(folder, "a string of lines", n -> String.join("\n", counts(n).keySet()));
-    large(folder, "an array of doubles", n -> new Random(1).doubles(n).toArray());
+    large(folder, "a list of %,d records", LibraryBenchmark::orders);
+    large(folder, "a map of %,d strings", LibraryBenchmark::counts);
+    large(folder, "a string of %,d lines", n -> String.join("\n", counts(n).keySet()));
+    large(folder, "an array of %,d doubles", n -> new Random(1).doubles(n).toArray());
 
-    System.out.println(
-        "\n| small `force` calls, µs each | threads | new | repeated |\n| --- | ---: | ---: | ---: |");
     for (int threads : List.of(1, 8)) {
       small("in memory", Engine.builder(), threads);
       small("on disk", Engine.builder().store(folder.resolve("small" + threads)), threads);
@@ -70,47 +70,61 @@ public final class LibraryBenchmark {
   }
 
   private static void large(Path folder, String name, IntFunction<Object> maker) throws Exception {
-    for (int items : List.of(100_000, 1_000_000)) {
+    for (int items : List.of(100, 100_000, 1_000_000)) {
       Object data = maker.apply(items);
       byte[] bytes = Value.of(data).toBytes();
-      double digest = Rounds.medians(2, 3, round -> Digest.SHA256.hash(bytes))[0];
-      double[] nanos = new double[2];
-      for (int pass = 0; pass < 2; pass++) {
+      int rounds = items < 1000 ? 501 : 3;
+      int warmUps = items < 1_000_000 ? rounds : 0;
+      Figure floor =
+          Figure.nanos(Rounds.medians(rounds, rounds, round -> Digest.SHA256.hash(bytes))[0]);
+      for (String pass : List.of("new", "stored")) {
         try (Engine engine = Engine.open(folder.resolve("large"))) {
-          nanos[pass] = Rounds.medians(2, 3, round -> engine.force(PASS.call(round, data)))[0];
-          Rounds.check(engine.stats().executed(), pass == 0 ? 5 : 0);
+          double nanos =
+              Rounds.medians(warmUps, rounds, round -> engine.force(PASS.call(round, data)))[0];
+          Rounds.check(engine.stats().executed(), pass.equals("new") ? warmUps + rounds : 0);
+          String what = String.format(Locale.ROOT, name + ", %s", items, pass);
+          Row.cost(what, Figure.nanos(nanos), "SHA-256 of it", floor).print();
         }
       }
-      System.out.printf(
-          "| %s | %,d | %.1f MB | %.1f | %.0f | %.0f |%n",
-          name, items, bytes.length / 1e6, digest / 1e6, nanos[0] / 1e6, nanos[1] / 1e6);
+      Removal.delete(folder.resolve("large"));
     }
   }
 
   private static void small(String name, Engine.Builder builder, int threads) throws Exception {
     ExecutorService callers = Executors.newFixedThreadPool(threads);
-    try (Engine engine = builder.build()) {
-      Rounds.Work calls =
-          round -> {
-            List<Future<?>> all = new ArrayList<>();
-            for (int thread = 0; thread < threads; thread++) {
-              int first = round * CALLS + thread * CALLS / threads;
-              all.add(
-                  callers.submit(
-                      () ->
-                          IntStream.range(first, first + CALLS / threads)
-                              .forEach(n -> Rounds.check(engine.force(SMALL.call(n)), n + 1L))));
-            }
-            for (Future<?> each : all) {
-              each.get();
-            }
-          };
-      double[] nanos = Rounds.medians(1, 3, calls, calls);
-      System.out.printf(
-          "| %s | %d | %.1f | %.1f |%n",
-          name, threads, nanos[0] / CALLS / 1e3, nanos[1] / CALLS / 1e3);
+    ExecutorService pool = Executors.newFixedThreadPool(2);
+    try (Engine engine = builder.threads(2).build()) {
+      Rounds.Work forces = calls(callers, threads, n -> engine.force(SMALL.call(n)));
+      Rounds.Work handOffs = calls(callers, threads, n -> supplyAsync(() -> n + 1, pool).join());
+      double[] nanos = Rounds.medians(1, 3, forces, forces, handOffs);
+      Rounds.check(engine.stats().executed(), 4 * CALLS);
+      String from = threads == 1 ? "one thread" : threads + " threads";
+      for (int i = 0; i < 2; i++) {
+        Row.cost(
+                "a small `force` " + name + ", from " + from + (i == 0 ? ", new" : ", repeated"),
+                Figure.nanos(nanos[i] / CALLS),
+                "a thread pool",
+                Figure.nanos(nanos[2] / CALLS))
+            .print();
+      }
     } finally {
       callers.shutdown();
+      pool.shutdown();
     }
+  }
+
+  /** Each round has new arguments, which the callers share out. */
+  private static Rounds.Work calls(ExecutorService callers, int threads, IntUnaryOperator call) {
+    return round -> {
+      List<Future<?>> all = new ArrayList<>();
+      for (int thread = 0; thread < threads; thread++) {
+        int first = round * CALLS + thread * CALLS / threads;
+        IntStream share = IntStream.range(first, first + CALLS / threads);
+        all.add(callers.submit(() -> share.forEach(n -> Rounds.check(call.applyAsInt(n), n + 1L))));
+      }
+      for (Future<?> each : all) {
+        each.get();
+      }
+    };
   }
 }

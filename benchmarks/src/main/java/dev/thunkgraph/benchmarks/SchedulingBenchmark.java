@@ -5,8 +5,8 @@ import dev.thunkgraph.graph.Operator1;
 import dev.thunkgraph.graph.Operator2;
 import dev.thunkgraph.graph.Thunk;
 import dev.thunkgraph.strategies.Engine;
-import java.util.Arrays;
 import java.util.List;
+import java.util.Locale;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 
@@ -28,24 +28,28 @@ public final class SchedulingBenchmark {
 
   public static void main(String[] args) throws Exception {
     double[] nanos = Rounds.medians(3, 7, round -> runCostly(1), round -> runCostly(2));
-    System.out.printf(
-        "10 µs thunks: %.2f µs each on one thread; two threads give %.2fx%n",
-        nanos[0] / THUNKS / 1e3, nanos[0] / nanos[1]);
+    Row.speed(
+            "a thunk of 10 µs, on two threads",
+            Figure.nanos(nanos[1] / THUNKS),
+            "one thread",
+            Figure.nanos(nanos[0] / THUNKS))
+        .printWithTarget(1.8);
 
-    nanos =
-        Rounds.medians(
-            3, 7, round -> race(10_000), round -> race(100_000), round -> race(1_000_000));
-    System.out.printf(
-        "a race that its last arm decides, ns an arm: %.0f with 10,000, %.0f with 100,000, %.0f with 1,000,000%n",
-        nanos[0] / 1e4, nanos[1] / 1e5, nanos[2] / 1e6);
+    for (int arms : List.of(10_000, 100_000, 1_000_000)) {
+      double all = Rounds.medians(1 + 1_000_000 / arms, 5, round -> race(arms))[0];
+      Row.print(
+          String.format(Locale.ROOT, "an arm of an `or` that needs all of its %,d", arms),
+          Figure.nanos(all / arms));
+    }
 
     for (int threads = 1; threads <= 2; threads++) {
       try (Engine engine = Engine.builder().threads(threads).build()) {
-        double[] millis =
-            IntStream.range(0, 50).mapToDouble(round -> lag(engine, round) / 1e6).toArray();
-        System.out.printf(
-            "10 ms against 60 s on %d thread(s), from the winner's end until force has returned and the loser has stopped: median %.2f ms, worst %.2f ms%n",
-            threads, Rounds.median(millis), Arrays.stream(millis).max().orElseThrow());
+        long worst =
+            IntStream.range(0, 50).mapToLong(round -> lag(engine, round)).max().orElseThrow();
+        Row.printWithLimit(
+            "the worst lag of 50 races, on " + (threads == 1 ? "one thread" : "two threads"),
+            Figure.nanos(worst),
+            Figure.nanos(50e6));
       }
     }
   }

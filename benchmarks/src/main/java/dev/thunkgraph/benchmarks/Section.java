@@ -4,11 +4,14 @@ import java.util.List;
 
 /** The parts of the table. Each is some runs, and each run is a JVM that prints {@link Row}s. */
 enum Section {
-  ENGINE("The engine", new Run(EngineBenchmark.class, "-Xms6g -Xmx6g", "")),
+  ENGINE(
+      "The engine",
+      new Run(EngineBenchmark.class, "-Xms6g -Xmx6g", ""),
+      new Run(SchedulingBenchmark.class, "", "")),
 
   LIBRARY("The library", new Run(LibraryBenchmark.class, "", "")),
 
-  FAMILIES("Task families", new Run(FamilyBenchmark.class, "-Xmx40m", "")),
+  FAMILIES("Task families", new Run(FamilyBenchmark.class, "-Xmx32m", "")),
 
   STORE("The store", new Run(BlobBenchmark.class, "-Xmx256m", "1024")),
 

@@ -1,5 +1,8 @@
 package dev.thunkgraph.benchmarks;
 
+import java.util.List;
+import java.util.Locale;
+
 /**
  * A graph in which node {@code i} adds {@code i} to the sum of its inputs, so that every node is
  * distinct. Inputs have lower numbers than their node, and the last node is the root.
@@ -8,7 +11,16 @@ public enum Shape {
   CHAIN(1_000_000),
   WAVEFRONT(1_000_000),
   /** A binary tree over 2^20 leaves, which are its first nodes. */
-  TREE((1 << 21) - 1);
+  TREE((1 << 21) - 1),
+  /**
+   * In a web, a node needs the one before it, and one that is picked at random from all earlier.
+   */
+  TINY_WEB(100),
+  WEB(100_000),
+  LARGE_WEB(1_000_000);
+
+  /** The shapes that have targets. */
+  static final List<Shape> CLASSIC = List.of(CHAIN, WAVEFRONT, TREE);
 
   public static final int NONE = -1;
   public static final int SIDE = 1000;
@@ -24,9 +36,15 @@ public enum Shape {
     return size;
   }
 
+  String title() {
+    return CLASSIC.contains(this)
+        ? name().toLowerCase(Locale.ROOT)
+        : String.format(Locale.ROOT, "web of %,d", size);
+  }
+
   public int firstInput(int node) {
     return switch (this) {
-      case CHAIN -> node - 1;
+      case CHAIN, TINY_WEB, WEB, LARGE_WEB -> node - 1;
       case WAVEFRONT -> node % SIDE > 0 ? node - 1 : Math.max(NONE, node - SIDE);
       case TREE -> node < LEAVES ? NONE : 2 * (node - LEAVES);
     };
@@ -36,6 +54,8 @@ public enum Shape {
   public int secondInput(int node) {
     return switch (this) {
       case CHAIN -> NONE;
+      case TINY_WEB, WEB, LARGE_WEB ->
+          node < 2 ? NONE : (int) (((node * 0x9E3779B97F4A7C15L) >>> 32) * (node - 1) >>> 32);
       case WAVEFRONT -> node % SIDE > 0 && node >= SIDE ? node - SIDE : NONE;
       case TREE -> node < LEAVES ? NONE : 2 * (node - LEAVES) + 1;
     };
