@@ -111,8 +111,8 @@ public final class EngineBenchmark {
     }
   }
 
-  private static Figure perNode(double bytes, Shape shape) {
-    return Figure.bytes(bytes / shape.size());
+  private static Figure perNode(long bytes, Shape shape) {
+    return Figure.bytes((double) bytes / shape.size());
   }
 
   private static long heapWithSkyframe(Shape shape) throws Exception {
@@ -185,7 +185,7 @@ public final class EngineBenchmark {
       try (Engine engine = Engine.open(Path.of(args[0]))) {
         engine.force(Sums.EXPAND.call(Shape.WAVEFRONT));
         String what = "a root that expands to the wavefront, in a new JVM, " + args[1];
-        Row.print(what, Figure.nanos(System.nanoTime() - start));
+        Row.print(what, Figure.nanos((double) (System.nanoTime() - start)));
         Row.print(what, Figure.count(engine.stats().lookups(), "look-ups"));
       }
     }

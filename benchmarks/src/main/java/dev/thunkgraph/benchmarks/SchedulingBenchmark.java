@@ -48,7 +48,7 @@ public final class SchedulingBenchmark {
             IntStream.range(0, 50).mapToLong(round -> lag(engine, round)).max().orElseThrow();
         Row.printWithLimit(
             "the worst lag of 50 races, on " + (threads == 1 ? "one thread" : "two threads"),
-            Figure.nanos(worst),
+            Figure.nanos((double) worst),
             Figure.nanos(50e6));
       }
     }

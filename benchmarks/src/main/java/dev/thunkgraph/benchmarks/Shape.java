@@ -55,7 +55,7 @@ public enum Shape {
     return switch (this) {
       case CHAIN -> NONE;
       case TINY_WEB, WEB, LARGE_WEB ->
-          node < 2 ? NONE : (int) (((node * 0x9E3779B97F4A7C15L) >>> 32) * (node - 1) >>> 32);
+          node < 2 ? NONE : (int) ((((node * 0x9E3779B97F4A7C15L) >>> 32) * (node - 1)) >>> 32);
       case WAVEFRONT -> node % SIDE > 0 && node >= SIDE ? node - SIDE : NONE;
       case TREE -> node < LEAVES ? NONE : 2 * (node - LEAVES) + 1;
     };
