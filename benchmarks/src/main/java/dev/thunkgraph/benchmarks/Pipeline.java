@@ -56,16 +56,14 @@ record Pipeline(int stages) {
         "Stage%d": {"inputs": {"in": "int"}, "outputs": {"out": "int"},
           "state": {"count": {"type": "int", "initial": 0}},
           "reactions": [{"triggers": "in", "effects": "out", "body": "HERE#pass", "with": ["in", "out", "count"]}]},""";
-    String program =
-        """
+    return String.format(
+            Locale.ROOT,
+            """
         {"main": "Main", "fast": true, "reactors": {
         %s"Main": {"outputs": {"out": "int"}, "children": {%s},
           "connections": [%s{"from": "s%d.out", "to": "out"}],
           "reactions": [{"triggers": "startup", "effects": "s0.in", "body": "HERE#feed", "with": "s0.in"}]}}}
-        """;
-    return String.format(
-            Locale.ROOT,
-            program,
+        """,
             lines(stages, stage, ""),
             lines(stages, "\"s%d\": \"Stage%1$d\"", ","),
             lines(stages - 1, "{\"from\": \"s%d.out\", \"to\": \"s%d.in\"},", ""),

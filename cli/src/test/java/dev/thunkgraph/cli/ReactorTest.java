@@ -150,6 +150,26 @@ class ReactorTest {
   }
 
   @Test
+  void theCommandsOfTheManualSucceed() throws IOException {
+    List<String> lines = blocksOfTheManual("sh").lines().toList();
+    // These are what compile() has done.
+    assertThat(lines.subList(0, 2))
+        .containsExactly(
+            "cd examples/reactors/json", "javac -cp \"$(thunk classpath)\" -d classes Primes.java");
+
+    assertThat(lines.subList(2, lines.size()))
+        .isNotEmpty()
+        .allSatisfy(
+            line -> {
+              String words =
+                  line.replace("thunk ", "").replace(" sieve.json --class-path classes", "");
+              assertThat(
+                      (line.contains("sieve.json") ? thunk(words, SIEVE) : thunk(words)).output())
+                  .isNotEmpty();
+            });
+  }
+
+  @Test
   void aReplayComesFromTheStoreTheSecondTime() {
     Exit first = thunk("reactor run --replay --until 2s --set period=200ms", SIEVE);
     Exit second = thunk("reactor run --replay --until 2s --set period=200ms", SIEVE);

@@ -175,7 +175,7 @@ final class Mutables {
   }
 
   /** No method tells, but a clone behaves alike. */
-  @SuppressWarnings({"unchecked", "ReturnValueIgnored"})
+  @SuppressWarnings({"unchecked", "ReturnValueIgnored", "NonApiType"})
   private static boolean isByAccess(LinkedHashMap<?, ?> map) {
     Map<Object, Object> trial = (Map<Object, Object>) map.clone();
     trial.clear();

@@ -16,6 +16,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /**
  * The programs of the other tests here, as .lf files. Each ends with its trace, on lines that start
@@ -42,7 +43,14 @@ class LfCasesTest {
   }
 
   @ParameterizedTest
+  @ValueSource(strings = {"Join.lf", "FrozenChildren.lf", "RefusedRing.lf"})
+  void oneOfEachKindGivesItsTrace(String name) throws IOException {
+    givesItsTrace(name);
+  }
+
+  @ParameterizedTest
   @MethodSource("cases")
+  @org.junit.jupiter.api.Tag("slow")
   void givesItsTrace(String name) throws IOException {
     Path file = CASES.resolve(name);
     List<String> expected =

@@ -210,6 +210,7 @@ class MutationsTest {
         .containsExactly("(20,0) sink=0", "(30,0) ends", "(50,0) sink=3", "(50,0) ends");
   }
 
+  @SuppressWarnings("ArrayRecordComponent")
   record Crew(List<String> names, int[] sizes) {}
 
   /** Its mutation at startup does something, and is then refused. */

@@ -27,6 +27,7 @@ import net.jqwik.api.Assume;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.Provide;
+import net.jqwik.api.Tag;
 import net.jqwik.api.lifecycle.AddLifecycleHook;
 import net.jqwik.api.statistics.Statistics;
 import org.junit.jupiter.api.Test;
@@ -84,6 +85,7 @@ class ReactorPropertiesTest {
 
   /** The naive interpreter fails on a deadlock, and the runtime would leave reactions out. */
   @Property(tries = 200)
+  @Tag("slow")
   void anAcceptedProgramGivesTheNaiveTraceOnOneThreadAndOnSeveral(
       @ForAll("programs") Blueprint blueprint) {
     Flat flat = accepted(blueprint);
@@ -137,6 +139,7 @@ class ReactorPropertiesTest {
   }
 
   @Test
+  @org.junit.jupiter.api.Tag("slow")
   void aNewJvmGoesOnFromAnyCheckpoint(@TempDir Path folder) throws Exception {
     SplittableRandom random = new SplittableRandom(Long.getLong("thunkgraph.seed", 1));
     List<String> jobs = new ArrayList<>();
