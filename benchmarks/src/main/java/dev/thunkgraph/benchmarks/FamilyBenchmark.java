@@ -1,4 +1,5 @@
 package dev.thunkgraph.benchmarks;
+import java.util.Arrays;
 
 import dev.thunkgraph.strategies.Engine;
 import dev.thunkgraph.strategies.TaskFamily;
@@ -21,16 +22,17 @@ public final class FamilyBenchmark {
 
   public static void main(String[] args) throws Exception {
     List<String[]> peer = taskflow().lines().map(line -> line.split(" ", -1)).toList();
+    long[] values = new long[Shape.TREE.size()];
     try (Engine one = Engine.builder().threads(1).build();
         Engine two = Engine.builder().threads(2).build()) {
       for (Shape shape : Shape.CLASSIC) {
-        long answer = shape.answer();
+        long answer = shape.answer(values);
         List<String[]> rounds =
             peer.stream().filter(row -> row[0].equals(shape.name())).skip(2).toList();
         rounds.forEach(row -> Rounds.check(Long.parseLong(row[2]), answer));
         double theirs =
             Rounds.median(rounds.stream().mapToDouble(row -> Long.parseLong(row[1])).toArray());
-        double ours = Rounds.medians(2, 5, round -> Rounds.check(sum(two, shape), answer))[0];
+        double ours = Rounds.medians(5, 9, round -> Rounds.check(sum(two, shape, values), answer))[0];
         Row.speed(
                 "a task of the " + shape.title(),
                 Figure.nanos(ours / shape.size()),
@@ -54,8 +56,8 @@ public final class FamilyBenchmark {
     }
   }
 
-  private static long sum(Engine engine, Shape shape) {
-    long[] values = new long[shape.size()];
+  private static long sum(Engine engine, Shape shape, long[] values) {
+    Arrays.fill(values, 0, shape.size(), 0);
     long ran =
         TaskFamily.<Integer>builder("sum")
             .indegree(

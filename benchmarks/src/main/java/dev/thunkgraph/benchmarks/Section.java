@@ -11,7 +11,7 @@ enum Section {
 
   LIBRARY("The library", new Run(LibraryBenchmark.class, "", "")),
 
-  FAMILIES("Task families", new Run(FamilyBenchmark.class, "-Xmx32m", "")),
+  FAMILIES("Task families", new Run(FamilyBenchmark.class, "-Xmx30m", "")),
 
   STORE("The store", new Run(BlobBenchmark.class, "-Xmx256m", "1024")),
 

@@ -63,7 +63,10 @@ public enum Shape {
 
   /** The root's value, by a plain loop. */
   long answer() {
-    long[] values = new long[size];
+    return answer(new long[size]);
+  }
+
+  long answer(long[] values) {
     for (int node = 0; node < size; node++) {
       add(node, values);
     }
