@@ -386,7 +386,8 @@ final class FamilyRun<K> {
         changed.await();
         return true;
       }
-      return changed.awaitNanos(IDLE_NANOS) > 0;
+      // News may come between the end of the wait and getting the lock, and nobody else is told.
+      return changed.awaitNanos(IDLE_NANOS) > 0 || news != seen;
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       return true;
