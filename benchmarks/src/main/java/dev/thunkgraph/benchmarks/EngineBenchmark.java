@@ -141,8 +141,8 @@ public final class EngineBenchmark {
       double cold = Rounds.medians(0, 1, round -> engine.force(sums.root(sources[0])))[0];
       double[] nanos =
           Rounds.medians(
+              10_000,
               2_000,
-              1_000,
               round -> Rounds.check(peer.changeLeaf(leafOf(round), 1), answer + round + 1),
               round -> {
                 sources[0] = sums.withLeaf(engine.content(), sources[0], leafOf(round), 1);

@@ -1,11 +1,11 @@
 package dev.thunkgraph.benchmarks;
-import java.util.Arrays;
 
 import dev.thunkgraph.strategies.Engine;
 import dev.thunkgraph.strategies.TaskFamily;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Consumer;
@@ -32,7 +32,8 @@ public final class FamilyBenchmark {
         rounds.forEach(row -> Rounds.check(Long.parseLong(row[2]), answer));
         double theirs =
             Rounds.median(rounds.stream().mapToDouble(row -> Long.parseLong(row[1])).toArray());
-        double ours = Rounds.medians(5, 9, round -> Rounds.check(sum(two, shape, values), answer))[0];
+        double ours =
+            Rounds.medians(5, 9, round -> Rounds.check(sum(two, shape, values), answer))[0];
         Row.speed(
                 "a task of the " + shape.title(),
                 Figure.nanos(ours / shape.size()),
