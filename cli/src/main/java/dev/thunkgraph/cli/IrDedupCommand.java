@@ -5,7 +5,6 @@ import dev.thunkgraph.ir.Llvm;
 import dev.thunkgraph.ir.Report;
 import dev.thunkgraph.ir.Report.Function;
 import dev.thunkgraph.ir.Report.Group;
-import dev.thunkgraph.ir.threads.Aside;
 import dev.thunkgraph.strategies.Engine;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -56,18 +55,12 @@ final class IrDedupCommand extends IrSubcommand {
       throw new UsageException("--top needs a number from 0 up, not " + limit);
     }
     Deduplication all = Deduplication.of(engine, files, tools);
-
+    Deduplication.Written written = folder == null ? null : all.write(folder);
     Report report = all.report();
     List<Group> groups = report.groups((int) Math.min(limit, report.duplicated()));
-    List<String> names =
-        groups.stream().flatMap(group -> shown(group).stream()).map(Function::name).toList();
-    Deduplication.Written written;
-    Map<String, String> plain;
-    // Demangling mostly waits for other processes.
-    try (Aside<Map<String, String>> demangling = new Aside<>(() -> all.demangle(names))) {
-      written = folder == null ? null : all.write(folder);
-      plain = demangling.result();
-    }
+    Map<String, String> plain =
+        all.demangle(
+            groups.stream().flatMap(group -> shown(group).stream()).map(Function::name).toList());
     result.put("definitions", report.definitions());
     result.put("distinct", report.distinct());
     result.put("bytes", report.bytes());

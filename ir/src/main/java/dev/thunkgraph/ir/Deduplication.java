@@ -167,7 +167,7 @@ public final class Deduplication {
             .filter(name -> name.chars().allMatch(c -> c > ' ' && c <= '~'))
             .distinct()
             .toList();
-    List<String> plain = llvm.demangle(engine, mangled);
+    List<String> plain = llvm.demangle(mangled, content.scratch());
     Map<String, String> demangled = new HashMap<>();
     for (int i = 0; i < mangled.size(); i++) {
       demangled.put(mangled.get(i), plain.get(i));

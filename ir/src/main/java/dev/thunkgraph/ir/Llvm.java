@@ -1,5 +1,7 @@
 package dev.thunkgraph.ir;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.thunkgraph.commands.Command;
 import dev.thunkgraph.commands.CommandResult;
 import dev.thunkgraph.commands.Host;
@@ -9,6 +11,8 @@ import dev.thunkgraph.graph.Thunk;
 import dev.thunkgraph.hashing.Blob;
 import dev.thunkgraph.strategies.Engine;
 import java.io.IOException;
+import java.io.InputStream;
+import java.lang.ProcessBuilder.Redirect;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -21,7 +25,8 @@ import java.util.concurrent.CancellationException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where LLVM's tools are. They run as command thunks, and nothing looks for them until one must.
+ * Where LLVM's tools are. Those that make files run as command thunks, and nothing looks for them
+ * until one must.
  */
 public final class Llvm {
   private static final String DEBIAN_PREFIX = "llvm-";
@@ -141,14 +146,29 @@ public final class Llvm {
     return run(engine, version, "rewrite statepoints", script, text);
   }
 
-  /** The names as they are, if there is no LLVM. None may hold a line end. */
-  List<String> demangle(Engine engine, List<String> names) throws IOException {
-    if (names.isEmpty() || homeFor(0).isEmpty()) {
+  /**
+   * The names as they are, if there is no LLVM. None may hold a line end. This is no thunk: nothing
+   * keeps its result, and a command's key takes longer to make than the tool does to run.
+   */
+  List<String> demangle(List<String> names, Path scratch) throws IOException {
+    Optional<Path> tool =
+        homeFor(0).map(found -> found.resolve("bin/llvm-cxxfilt")).filter(Files::isExecutable);
+    if (names.isEmpty() || tool.isEmpty()) {
       return names;
     }
-    Thunk<Blob> in = Thunk.value(engine.content().putText(String.join("\n", names) + "\n"));
-    Blob out = engine.force(run(engine, 0, "demangle", "\"$L/llvm-cxxfilt\" <in >out", in));
-    List<String> plain = engine.content().readText(out).lines().toList();
-    return plain.size() == names.size() ? plain : names;
+    Path in = Files.write(Files.createTempFile(scratch, "", ".names"), names);
+    try {
+      Process process =
+          new ProcessBuilder(tool.get().toString())
+              .redirectInput(in.toFile())
+              .redirectError(Redirect.DISCARD)
+              .start();
+      try (InputStream out = process.getInputStream()) {
+        List<String> plain = new String(out.readAllBytes(), UTF_8).lines().toList();
+        return plain.size() == names.size() ? plain : names;
+      }
+    } finally {
+      Files.delete(in);
+    }
   }
 }

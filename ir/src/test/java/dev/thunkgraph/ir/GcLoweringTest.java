@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Random;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -114,8 +115,16 @@ class GcLoweringTest extends IrTest {
     assertThat(engine.stats().executed() - before).isEqualTo(3);
   }
 
+  static Stream<Arguments> statepointPrograms() {
+    Set<String> quick = Set.of("tree", "derived", "invoke");
+    return programs()
+        .filter(
+            program ->
+                Boolean.getBoolean("thunkgraph.long") || quick.contains((String) program.get()[0]));
+  }
+
   @ParameterizedTest(name = "{0}")
-  @MethodSource("programs")
+  @MethodSource("statepointPrograms")
   @EnabledOnOs(architectures = "amd64")
   void programsAreRightWithStatepoints(String name, String program, String expected)
       throws Exception {

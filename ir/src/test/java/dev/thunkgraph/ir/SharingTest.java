@@ -12,6 +12,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -56,6 +57,7 @@ class SharingTest extends IrTest {
         .formatted(start, name, end);
   }
 
+  @Tag("slow")
   @ParameterizedTest
   @CsvSource({
     "14, -O0",
