@@ -3,24 +3,29 @@ package dev.thunkgraph.benchmarks;
 import static dev.thunkgraph.benchmarks.Figure.nanos;
 
 import dev.thunkgraph.benchmarks.CommandProject.Cost;
+import dev.thunkgraph.commands.Host;
 import dev.thunkgraph.store.Removal;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Locale;
 
 /**
  * Times {@code bin/thunk} beside ninja, in turns. It runs from the root of the checkout.
  *
  * <p>With no argument it prints its section of the table. The arguments {@code copies N ROUNDS},
- * {@code folder N ROUNDS} and {@code growth N} each give one part, at another size.
+ * {@code system}, {@code tool N}, {@code folder N ROUNDS} and {@code growth N} each give one part.
  */
 public final class CommandBenchmark {
   private static final int TARGET_SIZE = 10_000;
 
   /** Runs with nothing to do are short, so each size has this many. */
   private static final int IDLE_ROUNDS = 5;
+
+  /** The argument with which this program starts itself, to time the stamp in a new JVM. */
+  private static final String STAMP = "stamp";
 
   private interface Timed {
     Cost run() throws IOException, InterruptedException;
@@ -33,6 +38,12 @@ public final class CommandBenchmark {
   }
 
   public static void main(String[] arguments) throws IOException, InterruptedException {
+    if (List.of(arguments).equals(List.of(STAMP))) {
+      long start = System.nanoTime();
+      Host.inspect(false, "");
+      System.out.println(System.nanoTime() - start);
+      return;
+    }
     Path folder = Files.createTempDirectory("commands");
     try {
       new CommandBenchmark(folder).run(arguments);
@@ -47,20 +58,32 @@ public final class CommandBenchmark {
     one.thunk(true, 1);
     switch (arguments.length == 0 ? "" : arguments[0]) {
       case "" -> {
-        scan(one);
         copies(1, 5);
         copies(1000, 3);
         copies(TARGET_SIZE, 3);
+        system(one);
+        tool(10_000);
         folder(100_000, 1);
       }
       case "copies" -> copies(Integer.parseInt(arguments[1]), Integer.parseInt(arguments[2]));
       case "folder" -> folder(Integer.parseInt(arguments[1]), Integer.parseInt(arguments[2]));
+      case "system" -> system(one);
+      case "tool" -> tool(Integer.parseInt(arguments[1]));
       case "growth" -> growth(Integer.parseInt(arguments[1]));
-      default -> throw new IllegalArgumentException("the parts are copies, folder and growth");
+      default ->
+          throw new IllegalArgumentException(
+              "the parts are copies, system, tool, folder and growth");
     }
   }
 
-  private void scan(CommandProject one) throws IOException, InterruptedException {
+  private void system(CommandProject one) throws IOException, InterruptedException {
+    List<String> stamp = Rounds.java(CommandBenchmark.class, List.of("-XX:TieredStopAtLevel=1"));
+    stamp.add(STAMP);
+    double[] stamps = new double[5];
+    for (int round = 0; round < stamps.length; round++) {
+      stamps[round] = Double.parseDouble(Rounds.output(stamp.toArray(String[]::new)));
+    }
+    Row.print("checking the system for changes, in a new JVM", nanos(Rounds.median(stamps)));
     one.ninja(false);
     double[] times =
         medians(
@@ -86,6 +109,15 @@ public final class CommandBenchmark {
     print(row(what + ", cold, in the sandbox", cold[2], cold[1]), commands, 5);
     print(row(what + ", cold, `--no-sandbox`", cold[0], cold[1]), commands, 2);
     print(row(what + ", nothing to do", idle[1], idle[0]), commands, 12);
+  }
+
+  private void tool(int files) throws IOException, InterruptedException {
+    CommandProject project = CommandProject.copies(folder, 1000);
+    Figure without = nanos(project.thunk(false, 1000).nanos());
+    project.addTool(files);
+    Figure with = nanos(cold(project, () -> project.thunk(false, 1000)).nanos());
+    String tool = "a tool of " + Figure.count(files, "files").text();
+    Row.cost("1,000 commands with " + tool + ", `--no-sandbox`", with, "no tool", without).print();
   }
 
   private void folder(int files, int rounds) throws IOException, InterruptedException {

@@ -66,6 +66,16 @@ final class CommandProject {
     return project;
   }
 
+  /** Gives every command of the graph file a tool that lies outside the project. */
+  void addTool(int files) throws IOException {
+    String tool = "../tool-of-" + folder.getFileName();
+    for (int i = 0; i < files; i++) {
+      write(tool + "/" + i / 10 + "/" + i, "");
+    }
+    String graph = Files.readString(folder.resolve("thunks.yaml"));
+    write("thunks.yaml", "defaults: {tools: " + tool + "}\n" + graph);
+  }
+
   void write(String path, CharSequence text) throws IOException {
     Path file = folder.resolve(path);
     Files.createDirectories(file.resolve("..").normalize());
