@@ -72,7 +72,7 @@ final class ProgressDisplay implements Runnable, AutoCloseable {
     line.ended(id);
     if (columns == 0 || time == null) {
       StringBuilder text = new StringBuilder(line.fraction()).append(' ').append(how).append(' ');
-      text.append(ProgressLine.printable(name));
+      text.append(Text.clean(name));
       if (time != null) {
         text.append(" (").append(ProgressLine.brief(time.toNanos())).append(')');
       }
@@ -114,7 +114,7 @@ final class ProgressDisplay implements Runnable, AutoCloseable {
       StringBuilder text = new StringBuilder(drawn ? ERASE : "");
       for (Object item : items) {
         if (item instanceof Outcome.Log log) {
-          err.print(text.append("-- ").append(ProgressLine.printable(log.name())).append('\n'));
+          err.print(text.append("-- ").append(Text.clean(log.name())).append('\n'));
           text.setLength(0);
           copy(log.out(), out);
           copy(log.err(), err);

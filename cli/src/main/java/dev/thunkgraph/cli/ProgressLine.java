@@ -60,7 +60,7 @@ final class ProgressLine {
       text.append(", about ").append(brief((now - firstStart) / done * left)).append(" left");
     }
     if (!running.isEmpty()) {
-      text.append(": ").append(printable(String.join(", ", running.values())));
+      text.append(": ").append(Text.clean(String.join(", ", running.values())));
     }
     return cut(text, columns - 1);
   }
@@ -77,15 +77,6 @@ final class ProgressLine {
       end += Character.charCount(c);
     }
     return text.subSequence(0, end).toString();
-  }
-
-  /** A name may come from a file's, whose control characters must not reach a terminal. */
-  static String printable(String name) {
-    char[] text = name.toCharArray();
-    for (int i = 0; i < text.length; i++) {
-      text[i] = Character.isISOControl(text[i]) ? '?' : text[i];
-    }
-    return new String(text);
   }
 
   static String brief(long nanos) {

@@ -103,7 +103,7 @@ final class RunReport {
     if (command.json) {
       Json.print(result, command.out);
     } else {
-      listener.skipped().forEach(name -> command.out.println(ProgressLine.printable(name)));
+      listener.skipped().forEach(name -> command.out.println(Text.clean(name)));
       command.out.flush();
       err.println("thunk: " + summary);
     }
@@ -136,7 +136,7 @@ final class RunReport {
   }
 
   private void printFailure(Failed failure, Optional<Path> keepIn) throws IOException {
-    String name = ProgressLine.printable(failure.name());
+    String name = Text.clean(failure.name());
     err.println("thunk: " + name + " failed: " + Errors.describe(failure.cause()));
     if (failure.cause() instanceof CommandException exception) {
       exception.hints(sources).forEach(hint -> err.println("hint: " + hint));
