@@ -39,6 +39,9 @@ public interface Memo {
 
   void remember(Operator operator, Hash key, Recalled result);
 
+  /** A hint that {@link #recall} may soon be asked for this key. */
+  default void expect(Hash key) {}
+
   /** Whether what it is told can be recalled, so that the graph may let finished work go. */
   boolean keepsResults();
 

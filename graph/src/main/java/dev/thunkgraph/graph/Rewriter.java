@@ -11,8 +11,8 @@ import org.jspecify.annotations.Nullable;
  * from it; {@link #settle} then works the queues off, so that nothing recurses.
  */
 final class Rewriter {
-  /** For how many of a new thunk's arguments the index is warmed, ahead of opening it. */
-  private static final int EXPECTED_ARGUMENTS = 4;
+  /** Up to so many computations, all that a look-up reads is in the processor's cache. */
+  private static final int SMALL_GRAPH = 1 << 14;
 
   final LazyHashes hashes;
   final Agenda agenda = new Agenda();
@@ -288,11 +288,6 @@ final class Rewriter {
     thunk.lastSlot = convergence.claim(node, key, thunk.isResolved());
     node.state = State.UNOPENED;
     agenda.gather(node);
-    for (int i = Math.min(thunk.arity(), EXPECTED_ARGUMENTS) - 1; i >= 0; i--) {
-      if (thunk.at(i) instanceof Application<?> argument && argument.lastSlot == HashIndex.NONE) {
-        convergence.expect(keys.submitted(argument));
-      }
-    }
   }
 
   private void link(Node node, Node target, Hash key) {
@@ -352,6 +347,9 @@ final class Rewriter {
     for (int i = 0; i < demanded; i++) {
       Object argument = thunk.at(i);
       if (argument instanceof Application<?> inner) {
+        if (inner.lastSlot == HashIndex.NONE && lastNumber > SMALL_GRAPH) {
+          Lookahead.announce(thunk, i, keys, convergence, memo);
+        }
         last = need(node, last, obtain(inner, node), i);
       } else if (!thunk.isStrict()) {
         Node constant = newNode(node.generation);

@@ -14,14 +14,20 @@ import java.util.Arrays;
  */
 final class SlotTable {
   private static final int FIRST_CELLS = 1 << 8;
-  private static final int YOUNG_CELLS = 1 << 15;
+  private static final int YOUNG_CELLS = 1 << 13;
+
+  /** While young entries are being removed, some more room may keep all from growing old. */
+  private static final int CHURNING_CELLS = 1 << 15;
+
+  /** Up to this size the old table grows fourfold, which saves moving most entries once more. */
+  private static final int MODEST_CELLS = 1 << 22;
+
   private static final int CELLS_PER_WORD = 16;
   private static final int MISSES_AT_ONCE = 64;
 
   private long[] young = new long[FIRST_CELLS];
   private int youngSize;
 
-  /** Whether young entries are being removed, so that with some more room none may grow old. */
   private boolean isChurning;
 
   private long[] old = new long[CELLS_PER_WORD];
@@ -65,10 +71,10 @@ final class SlotTable {
   void add(long word0, int slot) {
     place(entry(word0, slot), young);
     // So sparse a table seldom needs a second probe, which the processor cannot predict.
-    if (++youngSize < young.length / 8 * (young.length < YOUNG_CELLS || !isChurning ? 2 : 3)) {
+    if (++youngSize < young.length / 8 * (isChurning ? 3 : 2)) {
       return;
     }
-    if (young.length < YOUNG_CELLS) {
+    if (young.length < (isChurning ? CHURNING_CELLS : YOUNG_CELLS)) {
       young = copyOf(young, 2 * young.length);
     } else {
       promote();
@@ -109,7 +115,10 @@ final class SlotTable {
   private void promote() {
     if (oldSize + youngSize > old.length / 8 * 5) {
       long[] packed = old;
-      old = copyOf(packed, Math.max(2 * YOUNG_CELLS, 2 * old.length));
+      old =
+          copyOf(
+              packed,
+              Math.max(2 * CHURNING_CELLS, (old.length < MODEST_CELLS ? 4 : 2) * old.length));
       rebuildFilter(packed, oldSize);
     }
     oldSize += pack(young);

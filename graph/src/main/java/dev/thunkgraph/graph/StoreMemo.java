@@ -125,6 +125,11 @@ public final class StoreMemo implements Memo {
     return hidden || Asking.isQuestion(thunk.operator()) ? null : find(thunk, key);
   }
 
+  @Override
+  public void expect(Hash key) {
+    store.reductions().expect(key);
+  }
+
   /** What is stored under the key, even if it is hidden. */
   public @Nullable Recalled find(Application<?> thunk, Hash key) {
     if (!onDisk && !(hasSavedExpansion && thunk.operator().kind() == Operator.Kind.EXPANDING)) {

@@ -207,6 +207,11 @@ final class DiskStorage implements Storage {
   }
 
   @Override
+  public void expectReduction(Hash key) {
+    filters.later.expect(key);
+  }
+
+  @Override
   public byte @Nullable [] getReduction(Hash key) {
     checkOpen();
     byte[] record = hot.get(key);

@@ -23,6 +23,10 @@ final class KeyFilter {
   private volatile long[] words;
   private long room;
 
+  /** Keeps the reads that warm the cache from being optimised away. */
+  @SuppressWarnings("UnusedVariable")
+  private long touched;
+
   /** A filter that starts small, and grows. */
   KeyFilter() {
     words = new long[1 << 12];
@@ -52,6 +56,12 @@ final class KeyFilter {
     long[] current = words;
     long bits = bits(word0);
     return (current[place(word0, current)] & bits) == bits;
+  }
+
+  /** Starts to fetch what {@link #mayContain} will read. */
+  void expect(Hash key) {
+    long[] current = words;
+    touched += current[place(key.word0(), current)];
   }
 
   void add(Hash key) {

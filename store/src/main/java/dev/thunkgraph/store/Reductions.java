@@ -44,6 +44,11 @@ public final class Reductions {
     return read(key);
   }
 
+  /** A hint that {@code get} may soon be given this key. Many hints in a row overlap in time. */
+  public void expect(Hash key) {
+    storage.expectReduction(key);
+  }
+
   /** Stores a reduction in the place of any under this key. It is durable after earlier content. */
   public void put(Hash operator, Hash key, Reduction reduction) {
     Value value = reduction.value();
