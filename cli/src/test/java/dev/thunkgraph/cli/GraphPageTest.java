@@ -4,9 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.thunkgraph.strategies.Engine;
+import dev.thunkgraph.testing.Tools;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.StringReader;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Properties;
@@ -170,6 +172,13 @@ class GraphPageTest extends InspectedStoreTest {
             browser.evaluate(
                 render, inspect("graph", "--format", "mermaid", "--max-nodes", 0).output()))
         .isEqualTo(List.of("echo", "fib"));
+
+    String manual = Files.readString(Tools.projectRoot().resolve("docs/architecture.md"));
+    String diagram = manual.split("```(mermaid)?", -1)[1];
+    assertThat((List<?>) browser.evaluate(render, diagram))
+        .hasSize(9)
+        .allSatisfy(
+            module -> assertThat(Tools.projectRoot().resolve(module + "/pom.xml")).exists());
   }
 
   private static String resource(String name) throws IOException {

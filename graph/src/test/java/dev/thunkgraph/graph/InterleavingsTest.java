@@ -75,6 +75,20 @@ class InterleavingsTest {
     assertThat(graph.value(later)).contains(Value.of(11));
   }
 
+  @Test
+  void theResultOfAnEarlierTryIsNotTakenWhileTheNextRuns() {
+    ComputationId root = graph.add(step("flaky"));
+    startAll();
+    Task first = running.get("flaky");
+    graph.retry(first);
+    startAll();
+
+    assertThat(graph.reduce(first, Thunk.value(1))).isFalse();
+    reduce("flaky", Thunk.value(2));
+
+    assertThat(graph.value(root)).contains(Value.of(2));
+  }
+
   private static Thunk<Integer> step(String name) {
     return STEP.call(name).named(name);
   }
