@@ -1,12 +1,12 @@
 package dev.thunkgraph.hashing;
 
-/** Bytes are not in the format that they should be in. */
+/** Bytes are not in their format. The message may quote them, with control characters escaped. */
 public final class MalformedDataException extends RuntimeException {
   public MalformedDataException(String message) {
-    super(message);
+    super(ValuePrinter.escaped(message));
   }
 
   public MalformedDataException(String message, Throwable cause) {
-    super(message, cause);
+    super(ValuePrinter.escaped(message), cause);
   }
 }

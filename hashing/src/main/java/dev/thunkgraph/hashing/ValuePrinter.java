@@ -35,10 +35,10 @@ final class ValuePrinter {
     } else if (view instanceof Value.RecordView record && record.asHash().isPresent()) {
       out.append(record.asHash().get().abbreviated());
     } else if (view instanceof Value.RecordView record) {
-      out.append(simpleName(record.className()));
+      out.append(escaped(simpleName(record.className())));
       appendEntries(record.fields(), true);
     } else if (view instanceof Value.EnumView constant) {
-      out.append(simpleName(constant.className())).append('.').append(constant.name());
+      out.append(escaped(simpleName(constant.className()) + "." + constant.name()));
     } else if (view instanceof Map<?, ?> map) {
       appendEntries(map, false);
     } else if (view instanceof Collection<?> items) {
@@ -73,7 +73,7 @@ final class ValuePrinter {
       }
       out.append(separator);
       if (areFields) {
-        out.append(entry.getKey()).append('=');
+        out.append(escaped(String.valueOf(entry.getKey()))).append('=');
       } else {
         append(entry.getKey());
         out.append(": ");
@@ -89,16 +89,29 @@ final class ValuePrinter {
     for (int i = 0; i < text.length() && !isFull(); i++) {
       char next = text.charAt(i);
       if (next == quote || next == '\\') {
-        out.append('\\').append(next);
-      } else if (next == '\n') {
-        out.append("\\n");
-      } else if (Character.isISOControl(next)) {
-        out.append("\\u").append(HexFormat.of().toHexDigits(next));
-      } else {
-        out.append(next);
+        out.append('\\');
       }
+      appendEscaped(next, out);
     }
     out.append(quote);
+  }
+
+  static String escaped(String text) {
+    StringBuilder out = new StringBuilder(text.length());
+    for (int i = 0; i < text.length(); i++) {
+      appendEscaped(text.charAt(i), out);
+    }
+    return out.toString();
+  }
+
+  private static void appendEscaped(char next, StringBuilder out) {
+    if (next == '\n') {
+      out.append("\\n");
+    } else if (Character.isISOControl(next)) {
+      out.append("\\u").append(HexFormat.of().toHexDigits(next));
+    } else {
+      out.append(next);
+    }
   }
 
   static String simpleName(String className) {

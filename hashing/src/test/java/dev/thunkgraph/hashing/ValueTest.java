@@ -264,6 +264,21 @@ class ValueTest {
   }
 
   @Test
+  void namesAndMessagesHoldNoControlCharacter() {
+    ByteWriter out = new ByteWriter(64);
+    Shape shape = new Shape("A\033", false, List.of("b\n"));
+    out.writeByte(Tag.SHAPES);
+    out.writeVarint(1);
+    shape.write(out);
+    out.writeByte(Tag.RECORD);
+    out.writeFixed(shape.id);
+    out.writeByte(Tag.NULL);
+    assertThat(Value.fromBytes(out.toBytes())).hasToString("A\\u001b(b\\n=null)");
+    assertThatThrownBy(Value.fromBytes(new byte[] {Tag.TEXTUAL, 0, 1, '\n'})::view)
+        .hasMessageStartingWith("'\\n' is not");
+  }
+
+  @Test
   void aValueDoesNotBindToAClassThatIsGoneOrHasChanged() {
     Value stored = Value.fromBytes(Value.of(new Point(1, 2)).toBytes());
     assertThat(stored.bind(name -> Optional.empty())).isEmpty();
