@@ -1,5 +1,6 @@
 package dev.thunkgraph.hashing.code;
 
+import org.objectweb.asm.tree.AnnotationNode;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.List;
@@ -28,6 +29,7 @@ final class ClassFile {
   final Map<Target, Piece> pieces = new ConcurrentHashMap<>();
   final Map<MethodNode, FieldUses> uses = new ConcurrentHashMap<>();
   final Map<String, List<Target>> users = new ConcurrentHashMap<>();
+final Map<MethodNode, Users.Callers> callers = new ConcurrentHashMap<>();
 
   private final Map<String, MethodNode> methods = new ConcurrentHashMap<>();
   private volatile @Nullable Initialiser initialiser;
@@ -100,6 +102,43 @@ final class ClassFile {
     }
     all.add(Object.class);
     return all.items();
+  }
+
+  /** Whether instances of a class can be arguments and results, and so go between functions. */
+  static boolean isValue(Class<?> type) {
+    return type.isRecord() || Enum.class.isAssignableFrom(type);
+  }
+
+  /** Whether a class is of values, or was written inside one that is. */
+  static boolean belongsToValue(Class<?> type) {
+    Class<?> outer = type.getEnclosingClass();
+    return isValue(type) || (outer != null && belongsToValue(outer));
+  }
+
+  /** Whether a class, a supertype or a member of those has an annotation for a library to find. */
+  static boolean isAnnotated(Class<?> type) {
+    for (Class<?> at : hierarchy(type)) {
+      if (!Origin.isFixed(at) && of(at).hasAnnotations()) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private boolean hasAnnotations() {
+    boolean found = hasForeign(node.visibleAnnotations);
+    for (FieldNode field : node.fields) {
+      found |= hasForeign(field.visibleAnnotations);
+    }
+    for (MethodNode method : node.methods) {
+      found |= hasForeign(method.visibleAnnotations);
+    }
+    return found;
+  }
+
+  private static boolean hasForeign(@Nullable List<AnnotationNode> annotations) {
+    return annotations != null
+        && annotations.stream().anyMatch(annotation -> !annotation.desc.startsWith("Ljava/lang/"));
   }
 
   /** The field that {@code from} means; null if it is of a fixed class, or there is none. */

@@ -72,13 +72,18 @@ final class Containers {
     Spliterator<?> order = keys.spliterator();
     if (order.hasCharacteristics(Spliterator.SORTED)) {
       draft.add(snapshot.take(order.getComparator()));
-    } else if (!order.hasCharacteristics(Spliterator.ORDERED)) {
+    } else if (Origin.isFixed(container.getClass()) && !keepsOrder(order)) {
       members.sort(Comparator.comparing(Image::hash));
     }
     draft.sum.add(container instanceof Map ? "map" : "set").add(members.size());
     for (Image member : members) {
       draft.add(member);
     }
+  }
+
+  /** A set that is copied on writing keeps its order, and says only that it is immutable. */
+  private static boolean keepsOrder(Spliterator<?> members) {
+    return members.hasCharacteristics(Spliterator.ORDERED) || members.hasCharacteristics(Spliterator.IMMUTABLE);
   }
 
   private Image pair(@Nullable Object key, @Nullable Object value) {

@@ -12,12 +12,13 @@ import org.objectweb.asm.ClassWriter;
 final class Contents {
   private static final int CLASS = 7;
   private static final int STRING = 8;
-  private static final String SERVICES = "META-INF/services/";
+  private static final int METHOD = 10;
+private static final int INTERFACE_METHOD = 11;
 
   final Hash hash;
 
-  /** Whether it can call methods and read fields that its bytecode does not name. */
-  final boolean reflects;
+  /** What its classes look up. */
+final Set<Lookup> lookups = new HashSet<>();
 
   private final Entry entry;
   private final Set<String> wanted = new HashSet<>();
@@ -27,32 +28,28 @@ final class Contents {
     Sum sum = new Sum().add(entry.attribute("Implementation-Version"));
     Set<String> classes = new HashSet<>();
     for (String name : entry.files()) {
-      byte[] bytes = entry.read(name);
-      if (bytes == null) {
-        throw Loader.rewritten(name);
-      }
-      if (name.endsWith(".class")) {
-        bytes = scan(name, bytes, classes);
-      }
-      sum.add(name).add(Sum.of(bytes));
+      sum.add(name).add(name.endsWith(".class") ? Sum.of(scan(name, classes)) : entry.hashOf(name));
     }
     hash = sum.finish();
-    reflects =
-        classes.contains("java/lang/reflect/Method")
-            || classes.contains("java/lang/reflect/Field")
-            || classes.contains("java/lang/reflect/Constructor");
+    
     for (String name : classes) {
       if (!name.startsWith("java/") && !name.equals("module-info")) {
         wanted.add(name + ".class");
       }
     }
-    wanted.removeIf(entry.files()::contains);
+    
   }
 
-  private byte[] scan(String name, byte[] bytes, Set<String> classes) {
+  /** Notes what a class needs, and gives the bytes that stand for it. */
+  private byte[] scan(String name, Set<String> classes) {
+    byte[] bytes = entry.read(name);
+    if (bytes == null) {
+      throw Loader.rewritten(name);
+    }
     try {
       ClassReader reader = new ClassReader(bytes);
       classes.addAll(constants(reader, CLASS));
+addLookups(reader);
       for (String text : constants(reader, STRING)) {
         if (text.indexOf('.') > 0 && text.indexOf(' ') < 0) {
           wanted.add(text.replace('.', '/') + ".class");
@@ -73,13 +70,26 @@ final class Contents {
     }
   }
 
+  private void addLookups(ClassReader reader) {
+    char[] buffer = new char[reader.getMaxStringLength()];
+    for (int i = 1; i < reader.getItemCount(); i++) {
+      int offset = reader.getItem(i);
+      int tag = offset > 0 ? reader.readByte(offset - 1) : 0;
+      if (tag == METHOD || tag == INTERFACE_METHOD) {
+        String name = reader.readUTF8(reader.getItem(reader.readUnsignedShort(offset + 2)), buffer);
+        JdkCalls.addLookups(reader.readClass(offset, buffer), name, lookups);
+      }
+    }
+  }
+
   /**
-   * Whether it names a class or resource of {@code other}, or declares a service that it offers.
+   * Whether it names a class or resource of {@code other}, or asks for a service that it offers. A
+   * file that both have counts too, since either may be found first.
    */
   boolean needs(Entry other) {
-    for (String service : other.files().subSet(SERVICES, SERVICES + Character.MAX_VALUE)) {
-      String type = service.substring(SERVICES.length()).replace('.', '/') + ".class";
-      if (entry.files().contains(type)) {
+    for (String service : other.services()) {
+      if (entry.files().contains(service.replace('.', '/') + ".class")
+          || (lookups.contains(Lookup.PROVIDERS) && JdkCalls.isPluggable(service))) {
         return true;
       }
     }

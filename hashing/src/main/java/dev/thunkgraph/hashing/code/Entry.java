@@ -1,5 +1,6 @@
 package dev.thunkgraph.hashing.code;
 
+import java.util.SortedSet;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.thunkgraph.hashing.Hash;
@@ -30,7 +31,9 @@ import org.jspecify.annotations.Nullable;
 
 /** A folder or jar on a class path. What is read is kept, and threads may race to read it. */
 final class Entry {
-  final Path path;
+  private static final String SERVICES = "META-INF/services/";
+
+final Path path;
   final boolean isJar;
 
   private final Loader loader;
@@ -72,6 +75,29 @@ final class Entry {
     } catch (IOException e) {
       throw unreadable(e);
     }
+  }
+
+  /** The hash of one of its {@link #files}, of any size. */
+  Hash hashOf(String name) {
+    try (InputStream in =
+        isJar ? jar().getInputStream(jar().getJarEntry(name)) : Files.newInputStream(path.resolve(name))) {
+      return Sum.of(in);
+    } catch (IOException e) {
+      throw unreadable(e);
+    }
+  }
+
+  /** The names of the interfaces that it offers providers of. */
+  List<String> services() {
+    List<String> names = new ArrayList<>();
+    for (String file : filesUnder(SERVICES)) {
+      names.add(file.substring(SERVICES.length()));
+    }
+    return names;
+  }
+
+  SortedSet<String> filesUnder(String prefix) {
+    return files().subSet(prefix, prefix + Character.MAX_VALUE);
   }
 
   /** Refuses a class file that was written after it may have been loaded. */

@@ -26,7 +26,8 @@ final class FieldRoles {
   private final Reach reach;
   private final Map<Field, Role> roles = new ConcurrentHashMap<>();
 
-  private final Map<Field, List<Target>> setups = new ConcurrentHashMap<>();
+  private final Map<Field, Boolean> readByValues = new ConcurrentHashMap<>();
+private final Map<Field, List<Target>> setups = new ConcurrentHashMap<>();
 
   FieldRoles(Reach reach) {
     this.reach = reach;
@@ -37,7 +38,34 @@ final class FieldRoles {
   }
 
   boolean isRead(Field field) {
-    return reach.seesAllFields() || !reach.readersOf(target(Kind.FIELD, field)).isEmpty();
+    Target target = target(Kind.FIELD, field);
+    if (reach.seesAllFields() || !reach.readersOf(target).isEmpty()) {
+      return true;
+    }
+    Boolean isRead = readByValues.get(field);
+    if (isRead == null) {
+      isRead = isReadByValue(target);
+      readByValues.put(field, isRead);
+    }
+    return isRead;
+  }
+
+  /** The function may pass the object to a method of its argument, whose identity lacks it. */
+  private static boolean isReadByValue(Target field) {
+    Numbering<Target> methods = new Numbering<>();
+    for (Target user : Users.of(field)) {
+      if (FieldUses.of(user, field).contains(Use.READ)) {
+        methods.add(user);
+      }
+    }
+    for (int i = 0; i < methods.items().size(); i++) {
+      Target method = methods.items().get(i);
+      if (ClassFile.belongsToValue(method.type)) {
+        return true;
+      }
+      Users.callersOf(method).forEach(methods::add);
+    }
+    return false;
   }
 
   /** The role of a field that holds one of the JDK's collections or atomics, or an array. */
@@ -72,9 +100,12 @@ final class FieldRoles {
     if (!all.contains(Use.READ)) {
       return Role.LOG;
     }
-    for (Target user : outsiders(field)) {
+    for (Target user : Users.of(field)) {
       Set<Use> uses = FieldUses.of(user, field);
-      if (uses.contains(Use.WRITE) || uses.contains(Use.LEAK) || uses.contains(Use.ASSIGN)) {
+      boolean isOutside = !reach.runs(user) && !initialises(user, field);
+      if (uses.contains(Use.LEAK)
+          || uses.contains(Use.RETURN)
+          || (isOutside && (uses.contains(Use.WRITE) || uses.contains(Use.ASSIGN)))) {
         return Role.SHARED;
       }
     }
@@ -103,43 +134,19 @@ final class FieldRoles {
       Set<Use> uses = FieldUses.of(user, target);
       if (initialises(user, target)
           ? uses.contains(Use.LEAK)
-          : !Set.of(Use.READ).containsAll(uses)) {
+          : !Set.of(Use.READ, Use.CHAINED_COMMAND).containsAll(uses)) {
         return false;
       }
     }
     return ClassFile.of(target.type).initialiser().allocates(target.name);
   }
 
-  /**
-   * The methods outside the function that may have set up what a field holds: those that call it
-   * for the effect alone, hand it on, or assign it. What they were given counts too, so their
-   * callers are included while they take parameters.
-   */
+  /** See {@link Setups#of}. */
   List<Target> setupOf(Field field) {
     List<Target> setup = setups.get(field);
     if (setup == null) {
-      setup =
-          reach.isOwn(field.getDeclaringClass()) ? findSetup(target(Kind.FIELD, field)) : List.of();
+      setup = reach.isOwn(field.getDeclaringClass()) ? Setups.of(target(Kind.FIELD, field), reach) : List.of();
       setups.put(field, setup);
-    }
-    return setup;
-  }
-
-  private List<Target> findSetup(Target field) {
-    Numbering<Target> methods = new Numbering<>();
-    for (Target user : outsiders(field)) {
-      if (!Users.isFunction(user.name)
-          && !Set.of(Use.READ, Use.CLEAR).containsAll(FieldUses.of(user, field))) {
-        methods.add(user);
-      }
-    }
-    List<Target> setup = new ArrayList<>();
-    for (int i = 0; i < methods.items().size(); i++) {
-      Target method = methods.items().get(i);
-      setup.add(new Target(Kind.SETUP, method.type, method.name, method.descriptor));
-      if (!method.descriptor.startsWith("()")) {
-        Users.callersOf(method).forEach(methods::add);
-      }
     }
     return setup;
   }
@@ -162,17 +169,7 @@ final class FieldRoles {
     }
   }
 
-  private List<Target> outsiders(Target field) {
-    List<Target> outsiders = new ArrayList<>();
-    for (Target user : Users.of(field)) {
-      if (!reach.runs(user) && !initialises(user, field)) {
-        outsiders.add(user);
-      }
-    }
-    return outsiders;
-  }
-
-  private static boolean initialises(Target method, Target field) {
+  static boolean initialises(Target method, Target field) {
     if (method.type != field.type) {
       return false;
     }

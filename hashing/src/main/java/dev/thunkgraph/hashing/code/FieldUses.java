@@ -1,5 +1,6 @@
 package dev.thunkgraph.hashing.code;
 
+import dev.thunkgraph.hashing.code.Target.Kind;
 import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -59,7 +60,7 @@ final class FieldUses {
           "entrySet",
           "iterator",
           "listIterator",
-          "subList",
+          "subList", "subMap", "subSet", "headMap", "headSet", "tailMap", "tailSet", "descendingMap", "descendingSet", "reversed",
           "next",
           "getValue");
 
@@ -68,7 +69,10 @@ final class FieldUses {
   /** For each instruction, those that take its result as their receiver or array. */
   private final Map<AbstractInsnNode, Set<AbstractInsnNode>> receivers = new HashMap<>();
 
-  /** The instructions whose result is used in any other way. */
+  /** The instructions whose result the method returns. */
+private final Set<AbstractInsnNode> returned = new HashSet<>();
+
+/** The instructions whose result is used in any other way. */
   private final Set<AbstractInsnNode> leaked = new HashSet<>();
 
   private FieldUses(ClassFile file, MethodNode method) {
@@ -88,7 +92,7 @@ final class FieldUses {
     return uses;
   }
 
-  /** What {@code method} does with {@code field}. */
+  /** What {@code method} does with a field, or with the results of a method that returns one. */
   static Set<Use> of(Target method, Target field) {
     ClassFile file = ClassFile.of(method.type);
     MethodNode code = file.method(method.name, method.descriptor);
@@ -110,6 +114,9 @@ final class FieldUses {
   }
 
   static boolean refersTo(ClassFile file, AbstractInsnNode instruction, Target field) {
+    if (field.kind != Kind.FIELD) {
+      return Users.isCallOf(instruction, field);
+    }
     return instruction instanceof FieldInsnNode access
         && access.name.equals(field.name)
         && field.equals(ClassFile.resolveField(file.type, access.owner, access.name));
@@ -125,6 +132,13 @@ final class FieldUses {
     if (leaked.contains(load)) {
       uses.add(Use.LEAK);
       uses.add(Use.READ);
+    }
+    if (returned.contains(load)) {
+      uses.add(Use.RETURN);
+      uses.add(Use.READ);
+    }
+    if (startsChainOfCommands(load)) {
+      uses.add(Use.CHAINED_COMMAND);
     }
     Numbering<AbstractInsnNode> sources = new Numbering<>();
     sources.add(load);
@@ -148,8 +162,32 @@ final class FieldUses {
     }
   }
 
+  private boolean startsChainOfCommands(AbstractInsnNode load) {
+    Numbering<AbstractInsnNode> chain = new Numbering<>();
+    chain.add(load);
+    for (int i = 0; i < chain.items().size(); i++) {
+      for (AbstractInsnNode user : receivers.getOrDefault(chain.items().get(i), Set.of())) {
+        if (user instanceof MethodInsnNode call) {
+          if (i > 0 && isDiscarded(call)) {
+            return true;
+          }
+          chain.add(call);
+        }
+      }
+    }
+    return false;
+  }
+
+  private boolean isDiscarded(AbstractInsnNode call) {
+    return !receivers.containsKey(call) && !isHandedOn(call);
+  }
+
+  private boolean isHandedOn(AbstractInsnNode source) {
+    return leaked.contains(source) || returned.contains(source);
+  }
+
   private void classify(MethodInsnNode call, Set<Use> uses) {
-    boolean discarded = !receivers.containsKey(call) && !leaked.contains(call);
+    boolean discarded = isDiscarded(call);
     boolean clears = call.name.equals("clear");
     boolean writes = false;
     if (call.owner.startsWith("java/util/") || call.owner.startsWith("java/lang/StringBu")) {
@@ -169,7 +207,7 @@ final class FieldUses {
             && !(call.getPrevious() instanceof InvokeDynamicInsnNode function
                 && function.desc.startsWith("()"));
     boolean returnsContent =
-        SELECTORS.contains(call.name) ? leaked.contains(call) : !discarded || !(writes || clears);
+        SELECTORS.contains(call.name) ? isHandedOn(call) : !discarded || !(writes || clears);
     if (showsContent || returnsContent) {
       uses.add(Use.READ);
     }
@@ -192,7 +230,9 @@ final class FieldUses {
       if (opcode == Opcodes.CHECKCAST) {
         return value;
       }
-      if (opcode != Opcodes.MONITORENTER && opcode != Opcodes.MONITOREXIT) {
+      if (opcode == Opcodes.ARETURN) {
+        returned.addAll(value.insns);
+      } else if (opcode != Opcodes.MONITORENTER && opcode != Opcodes.MONITOREXIT) {
         consume(instruction, List.of(value), opcode == Opcodes.ARRAYLENGTH);
       }
       return super.unaryOperation(instruction, value);

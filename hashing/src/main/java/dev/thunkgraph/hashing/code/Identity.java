@@ -79,10 +79,7 @@ final class Identity {
       return identity;
     }
     roots.add(Root.of(type));
-    if (type.isEnum()) {
-
-      roots.add(Root.of(new Target(Kind.CONSTANTS, type)));
-    }
+    
     try {
       while (true) {
         int known = roots.items().size();
@@ -150,6 +147,20 @@ final class Identity {
       addSetting("property ", name, System.getProperty(name));
       addSetting("variable ", name, System.getenv(name));
     }
+    if (isSetUpFromOutsideTheProgram()) {
+      String command = System.getProperty("sun.java.command", "");
+      add("program's arguments", Sum.of(command.substring(command.indexOf(' ') + 1)));
+    }
+  }
+
+  private boolean isSetUpFromOutsideTheProgram() {
+    for (Root root : roots.items()) {
+      Target method = root.target;
+      if (method != null && (method.kind == Kind.SETUP || method.kind == Kind.CALLER) && Users.takesOutsideInput(method)) {
+        return true;
+      }
+    }
+    return false;
   }
 
   private void addSetting(String kind, String name, @Nullable String value) {

@@ -1,5 +1,7 @@
 package dev.thunkgraph.hashing.code;
 
+import dev.thunkgraph.hashing.code.Target.Kind;
+import org.objectweb.asm.tree.FieldNode;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -44,16 +46,46 @@ final class Initialiser {
     for (Statement statement : statements) {
       if (statement.fields.contains(field)) {
         Instructions.write(method, statement.code, out);
+        writeAliases(statement, field, out);
+      }
+    }
+  }
+
+  /** A field that is made from another may hold the same object, which is then set up through it. */
+  private void writeAliases(Statement statement, String source, PieceWriter out) {
+    for (AbstractInsnNode instruction : statement.code) {
+      if (instruction.getOpcode() == Opcodes.PUTSTATIC
+          && instruction instanceof FieldInsnNode store
+          && store.owner.equals(file.node.name)
+          && !store.name.equals(source)) {
+        FieldNode alias = file.field(store.name);
+        if (alias != null && (alias.access & Opcodes.ACC_FINAL) != 0) {
+          out.field(store.owner, store.name, store.desc, true);
+          out.edge(new Target(Kind.INITIALISER, file.type, store.name, ""));
+        }
       }
     }
   }
 
   void writeEffects(PieceWriter out) {
     for (Statement statement : statements) {
-      if (statement.fields.isEmpty()) {
+      if (statement.fields.isEmpty() || commandsAnotherClass(statement)) {
         Instructions.write(method, statement.code, out);
       }
     }
+  }
+
+  private boolean commandsAnotherClass(Statement statement) {
+    for (AbstractInsnNode instruction : statement.code) {
+      if (instruction.getOpcode() == Opcodes.INVOKESTATIC
+          && instruction instanceof MethodInsnNode call
+          && call.desc.endsWith(")V")
+          && !call.owner.startsWith("java/")
+          && !call.owner.equals(file.node.name)) {
+        return true;
+      }
+    }
+    return false;
   }
 
   /** Whether a field is given a new object, and not one that other code may hold too. */

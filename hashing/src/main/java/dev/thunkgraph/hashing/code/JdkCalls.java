@@ -15,7 +15,9 @@ final class JdkCalls {
           "java/lang/ClassLoader",
           "java/net/URLClassLoader",
           "java/util/ServiceLoader",
-          "java/util/ResourceBundle",
+          "java/util/concurrent/atomic/AtomicIntegerFieldUpdater",
+"java/util/concurrent/atomic/AtomicLongFieldUpdater",
+"java/util/concurrent/atomic/AtomicReferenceFieldUpdater",
           "java/io/ObjectInputStream",
           "java/io/ObjectOutputStream",
           "java/beans/Introspector",
@@ -50,15 +52,37 @@ final class JdkCalls {
 
   private JdkCalls() {}
 
-  static boolean reflects(String owner, String name) {
+  /** Adds what a call of this method looks up. */
+  static void addLookups(String owner, String name, Set<Lookup> lookups) {
+    if (findsResources(owner, name)) {
+      lookups.add(Lookup.RESOURCES);
+    } else if (owner.equals("java/lang/Class")
+        ? !PLAIN_CLASS_METHODS.contains(name)
+        : REFLECTIVE_CLASSES.contains(owner)) {
+      lookups.add(Lookup.CODE);
+    } else if (readsSettings(owner, name)) {
+      lookups.add(Lookup.SETTINGS);
+    } else if (owner.startsWith("javax/") && isPluggable(owner.replace('/', '.'))) {
+      lookups.add(Lookup.PROVIDERS);
+    }
+  }
+
+  /** Whether a class is of a part of the JDK that takes its workers from the class path. */
+  static boolean isPluggable(String className) {
+    return className.startsWith("javax.xml.")
+        || className.startsWith("javax.imageio.")
+        || className.startsWith("javax.sound.");
+  }
+
+  private static boolean findsResources(String owner, String name) {
     return switch (owner) {
-      case "java/lang/Class" -> !PLAIN_CLASS_METHODS.contains(name);
-      case "java/lang/Module" -> name.equals("getResourceAsStream");
-      default -> REFLECTIVE_CLASSES.contains(owner);
+      case "java/lang/Class", "java/lang/ClassLoader", "java/net/URLClassLoader", "java/lang/Module" ->
+          name.contains("Resource") || name.equals("resources");
+      default -> owner.equals("java/util/ResourceBundle");
     };
   }
 
-  static boolean readsSettings(String owner, String name) {
+  private static boolean readsSettings(String owner, String name) {
     return switch (owner) {
       case "java/lang/System" -> name.startsWith("getPropert") || name.equals("getenv");
       case "java/lang/Integer" -> name.equals("getInteger");

@@ -1,5 +1,7 @@
 package dev.thunkgraph.hashing.code;
 
+import java.util.concurrent.atomic.AtomicReferenceArray;
+import java.util.stream.IntStream;
 import dev.thunkgraph.hashing.Ref;
 import java.io.File;
 import java.lang.reflect.Field;
@@ -102,11 +104,19 @@ final class JdkObjects {
     return object.getClass().getPackageName().equals("java.util.concurrent.atomic");
   }
 
+  /** Whether it holds numbers or a flag, and no object. */
+  static boolean isCounter(Object object) {
+    return isAtomic(object) && !object.getClass().getName().contains("Reference");
+  }
+
   /** What a mutable holder that is no collection holds now, or null if it is not known. */
   @SuppressWarnings("JavaUtilDate")
   static @Nullable List<?> held(Object object) {
     if (object instanceof AtomicReference<?> reference) {
       return Collections.singletonList(reference.get());
+    }
+    if (object instanceof AtomicReferenceArray<?> array) {
+      return IntStream.range(0, array.length()).mapToObj(array::get).toList();
     }
     if (object instanceof CompletableFuture<?> future
         && future.isDone()
@@ -148,6 +158,9 @@ final class JdkObjects {
 
   /** Whether it is there to log or to synchronise, so that setting it up changes no result. */
   static boolean isInert(Object object) {
+if (isAtomic(object)) {
+return false;
+}
     for (String prefix : INERT) {
       if (object.getClass().getName().startsWith(prefix)) {
         return true;

@@ -1,5 +1,7 @@
 package dev.thunkgraph.hashing.code;
 
+import java.util.HashSet;
+import java.util.Set;
 import dev.thunkgraph.hashing.Hash;
 import java.io.IOException;
 import java.io.InputStream;
@@ -14,7 +16,7 @@ final class Libraries {
   private final Numbering<Entry> used = new Numbering<>();
   private final Numbering<Class<?>> reflecting = new Numbering<>();
   private final OwnCode own;
-  private boolean reflect;
+  private final Set<Lookup> lookups = new HashSet<>();
 
   /** A class of a library that is bundled in the function's own jar, if any is reached. */
   private @Nullable Class<?> bundled;
@@ -28,19 +30,37 @@ final class Libraries {
     Entry jar = Origin.of(type).entry;
     if (jar == own.home) {
       bundled = type;
-      reflect = true;
-      return;
+      lookups.add(Lookup.CODE);
+    } else if (jar != null) {
+      add(jar, type);
     }
+  }
+
+  /** Adds the entries that offer the JDK a parser or codec. */
+  void addProviders(Class<?> type) {
+    for (Entry entry : Loader.classPath(type)) {
+      if (entry.services().stream().anyMatch(JdkCalls::isPluggable)) {
+        add(entry, type);
+      }
+    }
+  }
+
+  private void add(Entry first, Class<?> type) {
     int next = used.items().size();
-    if (jar == null || used.numberOf(jar) < next) {
+    if (used.numberOf(first) < next) {
       return;
     }
     List<Entry> classPath = Loader.classPath(type);
     for (; next < used.items().size(); next++) {
-      Contents contents = used.items().get(next).contents();
-      reflect |= contents.reflects;
+      Entry entry = used.items().get(next);
+      Contents contents = entry.contents();
+      lookups.addAll(contents.lookups);
+      if (!entry.isJar || entry == own.home) {
+        // A library that was compiled against the program can read its fields.
+        lookups.add(Lookup.CODE);
+      }
       for (Entry other : classPath) {
-        if (contents.needs(other)) {
+        if (other != entry && contents.needs(other)) {
           used.add(other);
         }
       }
@@ -54,7 +74,7 @@ final class Libraries {
 
   /** Whether any of the libraries uses reflection. */
   boolean reflect() {
-    return reflect;
+    return Lookup.reflects(lookups);
   }
 
   /** The {@code strings} are the constants of the code, among which are its resources' names. */
@@ -64,6 +84,9 @@ final class Libraries {
     }
     if (bundled != null) {
       writeBundled(bundled, sum, parts);
+    }
+    if (lookups.contains(Lookup.RESOURCES)) {
+      new Resources(own, strings).write(sum, parts);
     }
     Numbering<Entry> searched = new Numbering<>();
     for (Class<?> type : reflecting.items()) {

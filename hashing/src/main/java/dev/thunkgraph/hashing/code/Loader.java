@@ -1,5 +1,9 @@
 package dev.thunkgraph.hashing.code;
 
+import java.lang.module.ResolvedModule;
+import java.net.URI;
+import java.util.TreeSet;
+import java.util.SortedSet;
 import java.io.File;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
@@ -91,11 +95,24 @@ final class Loader {
         }
       }
     } else if (loader == ClassLoader.getSystemClassLoader()) {
-      for (String property : List.of("jdk.module.path", "java.class.path")) {
-        for (String path : System.getProperty(property, "").split(File.pathSeparator, -1)) {
-          if (!path.isEmpty()) {
-            paths.add(Path.of(path));
-          }
+      paths.addAll(modulePaths());
+      for (String path : System.getProperty("java.class.path", "").split(File.pathSeparator, -1)) {
+        if (!path.isEmpty()) {
+          paths.add(Path.of(path));
+        }
+      }
+    }
+    return paths;
+  }
+
+  /** The module path names folders of modules too, so this asks for the modules themselves. */
+  private static SortedSet<Path> modulePaths() {
+    SortedSet<Path> paths = new TreeSet<>();
+    if (System.getProperty("jdk.module.path") != null) {
+      for (ResolvedModule module : ModuleLayer.boot().configuration().modules()) {
+        URI location = module.reference().location().orElse(null);
+        if (location != null && location.getScheme().equals("file")) {
+          paths.add(Path.of(location));
         }
       }
     }

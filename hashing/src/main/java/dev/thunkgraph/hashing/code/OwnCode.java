@@ -11,12 +11,14 @@ final class OwnCode {
   private static final Set<String> DOMAINS =
       Set.of("com", "org", "net", "io", "dev", "info", "ch", "de", "it", "edu", "javax", "jakarta");
 
-  final @Nullable Entry home;
+  final Class<?> function;
+final @Nullable Entry home;
 
   private final String organisation;
 
   OwnCode(Class<?> function) {
-    home = Origin.of(function).entry;
+    this.function = function;
+home = Origin.of(function).entry;
     organisation = organisationOf(function.getName());
   }
 
@@ -32,6 +34,13 @@ final class OwnCode {
   boolean isBundled(String className) {
     String owner = organisationOf(className);
     return !owner.isEmpty() && !owner.equals(organisation);
+  }
+
+  /** How the names of the files start that were written together with a class, in whatever jar. */
+  static String folderOfProgram(Class<?> type) {
+    String name = type.getName();
+    String owner = organisationOf(name);
+    return (owner.isEmpty() ? name.substring(0, name.indexOf('.') + 1) : owner + ".").replace('.', '/');
   }
 
   /** {@code com.example} for {@code com.example.app.Main}; empty if no domain name leads. */

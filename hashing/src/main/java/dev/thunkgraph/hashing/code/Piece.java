@@ -1,5 +1,6 @@
 package dev.thunkgraph.hashing.code;
 
+import java.util.Set;
 import dev.thunkgraph.hashing.Hash;
 import java.util.List;
 
@@ -10,8 +11,6 @@ import java.util.List;
  * @param hash its content, in which each edge stands as its position in {@code edges}
  * @param reads the fields that it reads
  * @param strings its string constants
- * @param reflects whether it finds code or resources by name
- * @param readsSettings whether it reads system properties or environment variables
  */
 record Piece(
     String label,
@@ -19,5 +18,4 @@ record Piece(
     List<Target> edges,
     List<Target> reads,
     List<String> strings,
-    boolean reflects,
-    boolean readsSettings) {}
+    Set<Lookup> lookups) {}

@@ -1,5 +1,7 @@
 package dev.thunkgraph.hashing.code;
 
+import java.util.HashSet;
+import java.util.Set;
 import dev.thunkgraph.hashing.code.Target.Kind;
 import java.util.ArrayList;
 import java.util.List;
@@ -18,8 +20,7 @@ sealed class PieceWriter permits MethodBody.Writer {
   private final Numbering<Target> edges = new Numbering<>();
   private final Numbering<Target> reads = new Numbering<>();
   private final List<String> strings = new ArrayList<>();
-  private boolean reflects;
-  private boolean readsSettings;
+  private final Set<Lookup> lookups = new HashSet<>();
 
   /** Names mean what they mean to the class {@code from}; without one, they are only text. */
   PieceWriter(@Nullable Class<?> from) {
@@ -28,7 +29,7 @@ sealed class PieceWriter permits MethodBody.Writer {
 
   Piece finish(String label) {
     return new Piece(
-        label, sum.finish(), edges.items(), reads.items(), strings, reflects, readsSettings);
+        label, sum.finish(), edges.items(), reads.items(), strings, lookups);
   }
 
   void edge(Target target) {
@@ -86,15 +87,16 @@ sealed class PieceWriter permits MethodBody.Writer {
   }
 
   void call(String owner, String name, String descriptor) {
-    reflects |= JdkCalls.reflects(owner, name);
-    readsSettings |= JdkCalls.readsSettings(owner, name);
+    JdkCalls.addLookups(owner, name, lookups);
     type(owner);
     descriptor(descriptor);
     Class<?> type = find(owner);
     boolean numbered = false;
     for (Class<?> at : type == null ? List.<Class<?>>of() : ClassFile.hierarchy(type)) {
       if (Origin.isFixed(at)) {
-        reflects |= !name.equals("<init>") && JdkCalls.reflects(Type.getInternalName(at), name);
+        if (!name.equals("<init>")) {
+JdkCalls.addLookups(Type.getInternalName(at), name, lookups);
+}
         continue;
       }
       MethodNode method = ClassFile.of(at).method(name, descriptor);
@@ -172,11 +174,12 @@ sealed class PieceWriter permits MethodBody.Writer {
     descriptor(descriptor);
     handle(bootstrap);
     // Other bootstrap methods can link to anything that a name gives.
-    reflects |=
-        !bootstrap.getOwner().startsWith("java/")
+    if (!bootstrap.getOwner().startsWith("java/")
             || (bootstrap.getOwner().equals("java/lang/invoke/ConstantBootstraps")
                 && (bootstrap.getName().contains("Static")
-                    || bootstrap.getName().contains("VarHandle")));
+                    || bootstrap.getName().contains("VarHandle")))) {
+lookups.add(Lookup.CODE);
+}
     for (Object argument : arguments) {
       constant(argument);
     }

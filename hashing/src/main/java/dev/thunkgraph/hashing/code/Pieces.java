@@ -26,17 +26,17 @@ final class Pieces {
   private final Class<?> type;
   private final PieceWriter out;
 
-  private Pieces(ClassFile file) {
+  private Pieces(ClassFile file, Kind kind) {
     this.file = file;
     this.type = file.type;
-    this.out = new PieceWriter(type);
+    this.out = new PieceWriter(kind == Kind.CALLER ? null : type);
   }
 
   static Piece of(Target target) {
     ClassFile file = ClassFile.of(target.type);
     Piece piece = file.pieces.get(target);
     if (piece == null) {
-      piece = new Pieces(file).make(target);
+      piece = new Pieces(file, target.kind).make(target);
       file.pieces.put(target, piece);
     }
     return piece;
@@ -60,11 +60,7 @@ final class Pieces {
             writeMembers();
             yield "members of " + name;
           }
-          case CONSTANTS -> {
-            writeConstants();
-            yield "constants of " + name;
-          }
-          case METHOD, SETUP -> writeMethod(target);
+          case METHOD, SETUP, CALLER -> writeMethod(target);
           case FIELD -> {
             FieldNode field = Objects.requireNonNull(file.field(target.name));
             out.sum
@@ -92,6 +88,10 @@ final class Pieces {
       out.type(face);
     }
     out.edge(new Target(Kind.EFFECTS, type));
+    if (type.isRecord() || type.isEnum() || type.isSealed()) {
+      // An argument can be of this type, though the function never makes one.
+      out.edge(new Target(Kind.MEMBERS, type));
+    }
   }
 
   private String writeMethod(Target target) {
@@ -140,8 +140,9 @@ final class Pieces {
         }
       }
     }
-    for (Map.Entry<String, List<Target>> entry : bodies.entrySet()) {
-      if (declarations.getOrDefault(entry.getKey(), 0) > 1) {
+    boolean isValue = ClassFile.isValue(type);
+for (Map.Entry<String, List<Target>> entry : bodies.entrySet()) {
+      if (declarations.getOrDefault(entry.getKey(), 0) > 1 || (isValue && isGetter(entry.getKey()))) {
         for (Target body : entry.getValue()) {
           out.edge(body);
         }
@@ -149,8 +150,16 @@ final class Pieces {
     }
     if (type.isRecord()) {
       writeComponents();
+    } else if (isValue) {
+      // The JDK finds all constants from any one, and whoever is given one can read its fields.
+      out.enumConstants(type.isEnum() ? file.node.name : file.node.superName);
     }
     out.edge(new Target(Kind.MEMBERS, type));
+  }
+
+  /** A value may go to another function, whose library calls its getters. */
+  private static boolean isGetter(String signature) {
+    return (signature.startsWith("get") || signature.startsWith("is")) && signature.contains("()");
   }
 
   /** Encoding a record calls its accessors, and decoding it calls its constructor. */
@@ -161,15 +170,6 @@ final class Pieces {
       constructor.append(component.descriptor);
     }
     out.call(file.node.name, "<init>", constructor + ")V");
-  }
-
-  private void writeConstants() {
-    out.enumConstants(file.node.name);
-    for (FieldNode field : file.node.fields) {
-      if ((field.access & Opcodes.ACC_STATIC) == 0) {
-        out.field(file.node.name, field.name, field.desc, true);
-      }
-    }
   }
 
   private void writeMembers() {

@@ -1,5 +1,6 @@
 package dev.thunkgraph.hashing.code;
 
+import java.util.regex.Pattern;
 import dev.thunkgraph.hashing.Hash;
 import dev.thunkgraph.hashing.code.Target.Kind;
 import java.lang.reflect.Field;
@@ -33,7 +34,9 @@ final class Reach {
         }
       };
 
-  final Hash hash;
+  private static final Pattern CLASS_NAME = Pattern.compile("[\\w.]+[.$]\\p{Upper}[\\w$]*");
+
+final Hash hash;
   final Parts parts = new Parts();
 
   /** The static fields that it reads. */
@@ -55,16 +58,14 @@ final class Reach {
   private final Set<Target> queued = new HashSet<>();
   private final Deque<Target> queue = new ArrayDeque<>();
   private final Deque<Target> earlier = new ArrayDeque<>();
-  private final Deque<Target> members = new ArrayDeque<>();
+  /** These count only once a library is known to reflect. */
+private final Set<Target> members = new LinkedHashSet<>();
   private final Set<Target> running = new HashSet<>();
   private final Map<Target, List<Target>> readers = new LinkedHashMap<>();
   private final Set<Class<?>> touched = new LinkedHashSet<>();
   private final List<String> strings = new ArrayList<>();
-  private boolean readsSettings;
-  private boolean reflects;
-
-  /** Any operator that is given a constant can read what it holds. */
-  private final boolean isOfEnum;
+  private final Set<Lookup> lookups = new HashSet<>();
+private int stringsTried;
 
   static Reach of(List<Root> roots) {
     Class<?> first = firstOwn(roots);
@@ -90,25 +91,20 @@ final class Reach {
 
   private Reach(List<Root> roots, Class<?> first) {
     own = new OwnCode(first);
-    isOfEnum = first.isEnum();
+    
     libraries = new Libraries(own);
     for (Root root : roots) {
       write(pieceOf(root), null, root.type);
     }
     drain(true);
-    while (!earlier.isEmpty() || (!members.isEmpty() && libraries.reflect())) {
-      if (!members.isEmpty() && libraries.reflect()) {
-        queue.addAll(members);
-        members.clear();
-      } else {
-        queue.addAll(earlier);
-        earlier.clear();
-      }
+    for (addReflected(); !earlier.isEmpty(); addReflected()) {
+      queue.addAll(earlier);
+      earlier.clear();
       drain(false);
     }
     libraries.write(strings, sum, parts);
     hash = sum.finish();
-    if (readsSettings) {
+    if (lookups.contains(Lookup.SETTINGS)) {
       settings.addAll(strings);
       settings.remove("");
     }
@@ -122,8 +118,20 @@ final class Reach {
 
   /** Whether a field can be read in ways that the bytecode does not show. */
   boolean seesAllFields() {
-    return reflects || libraries.reflect() || isOfEnum;
+    return Lookup.reflects(lookups) || libraries.reflect();
   }
+
+  /** Whether a value's methods may hand what a static holds to a function that reads any of it. */
+  boolean isShownByValue(Field field) {
+    for (Target reader : readersOf(FieldRoles.target(Kind.FIELD, field))) {
+      if (ClassFile.belongsToValue(reader.type)) {
+        return true;
+      }
+    }
+    return ClassFile.isValue(own.function);
+  }
+
+  
 
   /** The methods and initialisers here that read a field. */
   List<Target> readersOf(Target field) {
@@ -133,6 +141,26 @@ final class Reach {
   /** Whether the function itself can call a method, and not only an initialiser. */
   boolean runs(Target method) {
     return running.contains(method);
+  }
+
+  /** Adds what a library that reflects can find: members of classes, and classes by their names. */
+  private void addReflected() {
+    if (!libraries.reflect()) {
+      return;
+    }
+    for (; stringsTried < strings.size(); stringsTried++) {
+      String text = strings.get(stringsTried);
+      Class<?> named = CLASS_NAME.matcher(text).matches() ? ClassFile.load(own.function, text) : null;
+      if (named != null && !Origin.isFixed(named)) {
+        members.add(new Target(Kind.MEMBERS, named));
+      }
+    }
+    for (Target target : members) {
+      if (queued.add(target)) {
+        earlier.add(target);
+      }
+    }
+    members.clear();
   }
 
   private void drain(boolean runs) {
@@ -163,8 +191,10 @@ final class Reach {
     sum.add(piece.hash()).add(piece.edges().size());
     for (Target edge : piece.edges()) {
       sum.add(numbers.numberOf(edge));
-      if (queued.add(edge)) {
-        (edge.kind == Kind.MEMBERS ? members : edge.runsBefore() ? earlier : queue).add(edge);
+      if (edge.kind == Kind.MEMBERS && !showsMembers(target)) {
+        members.add(edge);
+      } else if (queued.add(edge)) {
+        (edge.kind == Kind.MEMBERS || edge.runsBefore() ? earlier : queue).add(edge);
       }
     }
     for (Target field : piece.reads()) {
@@ -172,11 +202,20 @@ final class Reach {
       readers.get(field).add(target == null ? field : target);
     }
     strings.addAll(piece.strings());
-    readsSettings |= piece.readsSettings();
-    if (piece.reflects()) {
-      reflects = true;
+    lookups.addAll(piece.lookups());
+    if (Lookup.reflects(piece.lookups())) {
       libraries.addClassPath(type);
     }
+    if (piece.lookups().contains(Lookup.PROVIDERS)) {
+      libraries.addProviders(type);
+    }
+  }
+
+  /** A value with annotations is meant for a library, which another function may hand it to. */
+  private static boolean showsMembers(@Nullable Target target) {
+    return target != null
+        && (target.kind == Kind.MEMBERS
+            || (target.kind == Kind.INSTANCE && ClassFile.isValue(target.type) && ClassFile.isAnnotated(target.type)));
   }
 
   private Piece pieceOf(Root root) {

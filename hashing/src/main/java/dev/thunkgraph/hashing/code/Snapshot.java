@@ -1,5 +1,6 @@
 package dev.thunkgraph.hashing.code;
 
+import java.util.Objects;
 import dev.thunkgraph.hashing.Value;
 import dev.thunkgraph.hashing.code.FieldRoles.Role;
 import dev.thunkgraph.hashing.code.Image.Draft;
@@ -35,6 +36,7 @@ final class Snapshot {
   private final @Nullable Field origin;
 
   private final String place;
+private final boolean takesUnreadFields;
   private final Deque<Field> path = new ArrayDeque<>(4);
   private final IdentityHashMap<Object, Image> seen = new IdentityHashMap<>(4);
   private final Containers containers = new Containers(this);
@@ -49,6 +51,7 @@ final class Snapshot {
     this.reach = reach;
     this.origin = origin;
     this.place = place;
+this.takesUnreadFields = reach != null && origin != null && reach.isShownByValue(origin);
   }
 
   static Image ofCaptured(@Nullable Object object, String place, @Nullable Reach reach) {
@@ -147,7 +150,6 @@ final class Snapshot {
       draft.sum.add("value").add(Sum.of(value));
       for (Class<?> inside : value.classes()) {
         writeClass(inside, draft);
-        writeConstants(inside, draft);
       }
     } else if (object instanceof Composite composite) {
       writeClass(type, draft);
@@ -171,6 +173,8 @@ final class Snapshot {
     } else if (object instanceof Collection || object instanceof Map) {
       if (!Origin.isFixed(type)) {
         writeClass(type, draft);
+        // It may have more to it than its members, such as a default.
+        needsInitialiser |= JdkObjects.isMutable(object);
       }
       containers.writeContainer(object, draft);
     } else if (reach != null) {
@@ -186,12 +190,6 @@ final class Snapshot {
     }
   }
 
-  private void writeConstants(Class<?> type, Draft draft) {
-    if (type.isEnum() && reach != null && !Origin.isFixed(type)) {
-      draft.ref(Root.of(new Target(Kind.CONSTANTS, type)));
-    }
-  }
-
   @SuppressWarnings({"EnumOrdinal", "GetClassOnEnum"})
   private void writeConstant(Enum<?> constant, Draft draft) {
     draft.sum.add(constant.name());
@@ -200,7 +198,6 @@ final class Snapshot {
       if (origin == null) {
         // Its fields are as static as it is.
         draft.ref(Root.of(constant.getClass()));
-        writeConstants(constant.getDeclaringClass(), draft);
       } else {
         writeInstance(constant, draft);
       }
@@ -258,7 +255,6 @@ final class Snapshot {
       draft.sum.add(Names.stable(named.getName()));
       if (!named.isArray() && !named.isHidden() && !Origin.isFixed(named)) {
         draft.ref(Root.of(named));
-        writeConstants(named, draft);
       }
     } else if (object instanceof Method method) {
       String descriptor = Type.getMethodDescriptor(method);
@@ -307,7 +303,7 @@ final class Snapshot {
   private void writeFields(Object object, Class<?> type, Draft draft) {
     boolean onlyIfRead = reach != null && reach.isOwn(type) && !type.isRecord() && !type.isHidden();
     for (Field field : InstanceFields.of(type)) {
-      if (reach != null && onlyIfRead && !reach.roles.isRead(field)) {
+      if (reach != null && onlyIfRead && !takesUnreadFields && !reach.roles.isRead(field)) {
         continue;
       }
       if (!field.trySetAccessible()) {
@@ -340,16 +336,20 @@ final class Snapshot {
         type.isArray() || Origin.isFixed(type) || (origin != null && !reach.isOwn(type));
     Role role = known && !field.isSynthetic() ? reach.roles.of(field) : Role.INPUT;
     boolean isCounter =
-        role != Role.INPUT && JdkObjects.isAtomic(object) && !(object instanceof AtomicReference);
+        role != Role.INPUT && JdkObjects.isCounter(object);
     if (role == Role.LOG || (origin != null && (role == Role.CACHE || isCounter))) {
       needsInitialiser = true;
       draft.sum.add("scratch");
+      if (role == Role.CACHE && mutableAncestors > 0) {
+        noteSetUp();
+      }
       return;
     }
     boolean frozen =
         field.equals(origin)
             && reach.roles.isFrozen(field)
-            && containers.holdsOnlyConstants(object);
+            && containers.holdsOnlyConstants(object)
+&& !isInitialising(field.getDeclaringClass());
     mutableAncestors -= frozen ? 1 : 0;
     Image image = take(object);
     mutableAncestors += frozen ? 1 : 0;
@@ -374,12 +374,17 @@ final class Snapshot {
     draft.sum.add("opaque");
     needsInitialiser = true;
     if (origin != null && !JdkObjects.isInert(object)) {
-      setUp.add(origin);
-      path.forEach(setUp::add);
+      noteSetUp();
       if (!type.isHidden() && !Proxy.isProxyClass(type)) {
         writeClass(type, draft);
       }
     }
+  }
+
+  /** Says that code outside the initialiser may have made or changed the current object. */
+  private void noteSetUp() {
+    setUp.add(Objects.requireNonNull(origin));
+    path.forEach(setUp::add);
   }
 
   private static @Nullable Object read(Field field, @Nullable Object holder) {

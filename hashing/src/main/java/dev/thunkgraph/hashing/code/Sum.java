@@ -1,5 +1,7 @@
 package dev.thunkgraph.hashing.code;
 
+import java.io.InputStream;
+import java.io.IOException;
 import dev.thunkgraph.hashing.ByteWriter;
 import dev.thunkgraph.hashing.Digest;
 import dev.thunkgraph.hashing.Hash;
@@ -24,6 +26,15 @@ final class Sum {
 
   static Hash of(byte[] bytes) {
     return HASHER.get().hash(bytes, 0, bytes.length);
+  }
+
+  static Hash of(InputStream in) throws IOException {
+    Hasher hasher = Digest.SHA256.newHasher();
+    byte[] buffer = new byte[8192];
+    for (int count; (count = in.read(buffer)) >= 0; ) {
+      hasher.update(buffer, 0, count);
+    }
+    return hasher.finish();
   }
 
   static Hash of(Value value) {

@@ -11,16 +11,16 @@ final class Target {
     INSTANCE,
     /** What a library that uses reflection can find in a class. */
     MEMBERS,
-    /** The constants of an enum, with all of their fields. */
-    CONSTANTS,
     METHOD,
     FIELD,
     /** The statements of a static initialiser that mention one field. */
     INITIALISER,
-    /** The statements of a static initialiser that mention none of the class's fields. */
+    /** The statements of a static initialiser that concern more than the class's fields. */
     EFFECTS,
     /** A method that helped to set up the object in a static field. */
-    SETUP
+    SETUP,
+    /** A method that decides whether a setup runs. What else it calls does not count. */
+    CALLER
   }
 
   final Kind kind;
@@ -39,9 +39,13 @@ final class Target {
     this.descriptor = descriptor;
   }
 
+  Target as(Kind other) {
+    return new Target(other, type, name, descriptor);
+  }
+
   /** Whether its code runs ahead of the function, and not as a part of it. */
   boolean runsBefore() {
-    return kind == Kind.INITIALISER || kind == Kind.EFFECTS || kind == Kind.SETUP;
+    return kind == Kind.INITIALISER || kind == Kind.EFFECTS || kind == Kind.SETUP || kind == Kind.CALLER;
   }
 
   @Override

@@ -12,6 +12,10 @@ enum Use {
   CLEAR,
   /** Calls a method for its effect alone. */
   COMMAND,
+  /** Likewise on what a call of the object gave, as in {@code mapper.enable(a).enable(b)}. */
+  CHAINED_COMMAND,
+  /** Gives the object to its caller. */
+  RETURN,
   /** Hands the object on, where anything may happen to it. */
   LEAK
 }

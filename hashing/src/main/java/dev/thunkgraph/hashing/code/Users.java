@@ -1,5 +1,8 @@
 package dev.thunkgraph.hashing.code;
 
+import org.objectweb.asm.tree.VarInsnNode;
+import java.util.Collection;
+import java.util.Map;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -25,7 +28,7 @@ final class Users {
 
   private Users() {}
 
-  /** The methods that mention a field, in its own entry and in the folders of its class path. */
+  /** The methods that mention a field. */
   static List<Target> of(Target field) {
     ClassFile owner = ClassFile.of(field.type);
     List<Target> users = owner.users.get(field.name);
@@ -49,21 +52,35 @@ final class Users {
   }
 
   /**
-   * The methods that may call a method. Serializable lambdas are left out: they are the bodies of
-   * other functions, which are pure.
+   * Who may call a method.
+   *
+   * @param methods all but serializable lambdas: those are the bodies of functions, which are pure
+   * @param isInFunction whether it is the body of a function, or one calls it
    */
+  record Callers(List<Target> methods, boolean isInFunction) {}
+
   static List<Target> callersOf(Target callee) {
-    MethodNode called =
-        Objects.requireNonNull(ClassFile.of(callee.type).method(callee.name, callee.descriptor));
-    List<Target> callers = new ArrayList<>();
-    for (Class<?> type : suspects(callee, called.access)) {
-      for (MethodNode method : ClassFile.of(type).node.methods) {
-        if (!isFunction(method.name) && calls(method, callee)) {
-          callers.add(new Target(Kind.METHOD, type, method.name, method.desc));
-        }
+    return callers(callee).methods;
+  }
+
+  /** Whether only the launcher or a library calls a method, and it uses what it is given. */
+  static boolean takesOutsideInput(Target target) {
+    Callers callers = callers(target);
+    if (!callers.methods.isEmpty() || callers.isInFunction) {
+      return false;
+    }
+    MethodNode method = codeOf(target);
+    int slots = (Type.getArgumentsAndReturnSizes(method.desc) >> 2) - (isStatic(target) ? 1 : 0);
+    for (AbstractInsnNode instruction : method.instructions) {
+      if (instruction instanceof VarInsnNode local && local.var < slots) {
+        return true;
       }
     }
-    return callers;
+    return false;
+  }
+
+  static boolean isStatic(Target method) {
+    return (codeOf(method).access & Opcodes.ACC_STATIC) != 0;
   }
 
   /** Whether javac gives a method this name for being the body of a serializable lambda. */
@@ -71,24 +88,60 @@ final class Users {
     return FUNCTION.matcher(methodName).matches();
   }
 
-  private static boolean calls(MethodNode method, Target callee) {
-    for (AbstractInsnNode instruction : method.instructions) {
-      if (instruction instanceof MethodInsnNode call
-          && call.name.equals(callee.name)
-          && call.desc.equals(callee.descriptor)
-          && (!call.name.equals("<init>")
-              || call.owner.equals(Type.getInternalName(callee.type)))) {
-        return true;
-      }
-      if (instruction instanceof InvokeDynamicInsnNode call
-          && call.bsm.getName().equals("metafactory")
-          && call.bsmArgs[1] instanceof Handle handle
-          && handle.getName().equals(callee.name)
-          && handle.getDesc().equals(callee.descriptor)) {
-        return true;
+  static boolean isCallOf(AbstractInsnNode instruction, Target callee) {
+    return instruction instanceof MethodInsnNode call && mayMean(call.owner, call.name, call.desc, callee);
+  }
+
+  private static boolean mayMean(String owner, String name, String descriptor, Target callee) {
+    return name.equals(callee.name)
+        && descriptor.equals(callee.descriptor)
+        && (!name.equals("<init>") || owner.equals(Type.getInternalName(callee.type)));
+  }
+
+  private static MethodNode codeOf(Target method) {
+    return Objects.requireNonNull(ClassFile.of(method.type).method(method.name, method.descriptor));
+  }
+
+  private static Callers callers(Target callee) {
+    MethodNode called = codeOf(callee);
+    Map<MethodNode, Callers> known = ClassFile.of(callee.type).callers;
+    Callers callers = known.get(called);
+    if (callers == null) {
+      callers = findCallers(callee, called.access);
+      known.put(called, callers);
+    }
+    return callers;
+  }
+
+  private static Callers findCallers(Target callee, int access) {
+    Numbering<Target> methods = new Numbering<>();
+    boolean isInFunction = false;
+    for (Class<?> type : suspects(callee, access)) {
+      for (MethodNode method : ClassFile.of(type).node.methods) {
+        for (AbstractInsnNode instruction : method.instructions) {
+          String factory = factoryOf(instruction, callee);
+          if (factory.isEmpty() && !isCallOf(instruction, callee)) {
+            continue;
+          }
+          if (factory.equals("altMetafactory") || isFunction(method.name)) {
+            isInFunction = true;
+          } else {
+            methods.add(new Target(Kind.METHOD, type, method.name, method.desc));
+          }
+        }
       }
     }
-    return false;
+    return new Callers(methods.items(), isInFunction);
+  }
+
+  /** The JDK's method by which an instruction makes a lambda of {@code callee}; or none. */
+  private static String factoryOf(AbstractInsnNode instruction, Target callee) {
+    return instruction instanceof InvokeDynamicInsnNode call
+            && call.bsm.getOwner().equals("java/lang/invoke/LambdaMetafactory")
+            && call.bsmArgs[1] instanceof Handle handle
+            && mayMean(handle.getOwner(), handle.getName(), handle.getDesc(), callee)
+        ? call.bsm.getName()
+        : "";
   }
 
   private static List<Class<?>> suspects(Target member, int access) {
@@ -100,14 +153,11 @@ final class Users {
       return classesInMemory(member.type);
     }
     String word = new String(member.name.getBytes(UTF_8), ISO_8859_1);
-    String folder = (access & OPEN) != 0 ? "" : member.type.getPackageName().replace('.', '/');
+    
     List<Class<?>> suspects = new ArrayList<>();
     for (Entry entry : Loader.classPath(member.type)) {
-      if (entry.isJar && entry != home) {
-        continue;
-      }
-      for (String name : entry.files()) {
-        if (name.startsWith(folder) && name.endsWith(".class") && entry.mentions(name, word)) {
+      for (String name : filesToSearch(entry, member.type, access)) {
+        if (name.endsWith(".class") && entry.mentions(name, word)) {
           Class<?> type = ClassFile.load(member.type, name.substring(0, name.lastIndexOf('.')));
           if (type != null && !Origin.isFixed(type)) {
             suspects.add(type);
@@ -116,6 +166,21 @@ final class Users {
       }
     }
     return suspects;
+  }
+
+  /** Of other jars, only the packages of the same organisation are searched. */
+  private static Collection<String> filesToSearch(Entry entry, Class<?> owner, int access) {
+    boolean isOpen = (access & OPEN) != 0;
+    if (!entry.isJar || entry == Origin.of(owner).entry) {
+      return entry.filesUnder(isOpen ? "" : owner.getPackageName().replace('.', '/'));
+    }
+    if (!isOpen) {
+      return List.of();
+    }
+    String folder = OwnCode.folderOfProgram(owner);
+    return folder.isEmpty()
+        ? entry.files().stream().filter(name -> name.indexOf('/') < 0).toList()
+        : entry.filesUnder(folder);
   }
 
   /** Classes that cannot be listed are found from one of them, and from the main class. */

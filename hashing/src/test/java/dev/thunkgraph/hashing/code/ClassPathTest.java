@@ -47,6 +47,21 @@ class ClassPathTest {
     assertThat(withLibraries(2, 1)).isNotEqualTo(first);
   }
 
+  @Test
+  void aClassThatTakesThePlaceOfALibrarysCounts() throws Exception {
+    String source =
+        """
+        static final Op OP = Op.of(x -> Lib.f()); }
+        interface Lib { static int f() { return Lib2.f(); } }
+        interface Lib2 { static int f() { return %d; }
+        """;
+    Path classes = Programs.compile(folder, source.formatted(1));
+    Path library = Programs.moveToJar(classes, "Lib", "lib.jar");
+    Path patch = Programs.moveToJar(Programs.compile(folder, source.formatted(2)), "Lib2", "patch.jar");
+    assertThat(Programs.fingerprint(classes, patch, library))
+        .isNotEqualTo(Programs.fingerprint(classes, library));
+  }
+
   private Fingerprint withLibraries(int indirect, int unused) throws Exception {
     Path classes = Files.createTempDirectory(folder, "classes");
     Jvm.compile(

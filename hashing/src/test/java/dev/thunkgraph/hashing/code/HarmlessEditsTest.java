@@ -93,6 +93,11 @@ class HarmlessEditsTest {
         final int scale = Integer.parseInt("2");
         Op make() { return Op.of(x -> x * scale); }
         static final Op OP = new Main().make();
+        # a program that only reads through a getter
+        private static final java.text.NumberFormat F = new java.text.DecimalFormat();
+        static java.text.NumberFormat format() { return F; }
+        static void setUp() { String.valueOf(format().format(«1¦2»).length()); }
+        static final Op OP = Op.of(x -> format().format(x));
         # the code of a pinned operator
         static final Op OP = Op.of(x -> { «¦System.out.println(x);» return x; }).version("1");
         # the code of a pinned callee

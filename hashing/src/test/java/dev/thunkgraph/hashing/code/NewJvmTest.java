@@ -1,5 +1,6 @@
 package dev.thunkgraph.hashing.code;
 
+import java.util.Map;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.thunkgraph.testing.Exit;
@@ -36,6 +37,43 @@ class NewJvmTest {
 
     assertThat(run(classes, "-Dformat=0.0", "-Dother=1", "Main")).isEqualTo(first);
     assertThat(run(classes, "-Dformat=0.00", "Main")).isNotEqualTo(first);
+  }
+
+  @Test
+  void theArgumentsCountIfTheyMaySetUpAStaticObject() throws Exception {
+    Path classes =
+        Programs.compile(
+            folder,
+            """
+            static final java.text.NumberFormat F = new java.text.DecimalFormat();
+            static final Op OP = Op.of(x -> F.format(x / 7.0));
+            public static void main(String[] args) {
+              F.setMaximumFractionDigits(Integer.parseInt(args[0]));
+              System.out.println(Fingerprints.of(OP).hash());
+            }
+            """);
+    assertThat(run(classes, "Main", "1")).isNotEqualTo(run(classes, "Main", "2"));
+  }
+
+  @Test
+  void aJarInAFolderOfModulesCountsForTheLibraryThatNeedsIt() throws Exception {
+    assertThat(withModules(1)).isNotEqualTo(withModules(2));
+  }
+
+  private String withModules(int answer) throws Exception {
+    Path classes = Files.createTempDirectory(folder, "classes");
+    Jvm.compile(
+        classes,
+        Map.of(
+            "Main.java",
+            Programs.main(PRINT + "static final Op OP = Op.of(x -> a.A.f());"),
+            "A.java",
+            "package a; public class A { public static int f() { return b.B.f(); } }",
+            "B.java",
+            "package b; public class B { public static int f() { return " + answer + "; } }"));
+    Path modules = Programs.moveToJar(classes, "a/", "a.jar").getParent();
+    Files.move(Programs.moveToJar(classes, "b/", "b.jar"), modules.resolve("b.jar"));
+    return run(classes, "-p", modules.toString(), "--add-modules=a,b", "Main");
   }
 
   @Test

@@ -48,14 +48,14 @@ final class Programs {
     return classes;
   }
 
-  /** Moves the files whose names start with {@code prefix} from a folder into a new jar. */
+  /** Moves the files whose names start with a pattern from a folder into a new jar. */
   static Path moveToJar(Path classes, String prefix, String jarName) throws IOException {
     Path jar = Files.createTempDirectory(classes.getParent(), "jars").resolve(jarName);
     try (JarOutputStream out = new JarOutputStream(Files.newOutputStream(jar));
         Stream<Path> files = Files.walk(classes)) {
       for (Path file : files.filter(Files::isRegularFile).toList()) {
         String name = classes.relativize(file).toString();
-        if (name.startsWith(prefix)) {
+        if (name.matches("(" + prefix + ").*")) {
           JarEntry entry = new JarEntry(name);
           entry.setTime(Integer.toUnsignedLong(jar.hashCode()) * 1000);
           out.putNextEntry(entry);

@@ -80,6 +80,9 @@ class RealEditsTest {
         # an enum that the JDK lists
         enum E { A, «B¦C» }
         static final Op OP = Op.of(x -> EnumSet.allOf(E.class).toString());
+        # an enum that the JDK lists from one constant
+        enum E { A, «B¦B, C» }
+        static final Op OP = Op.of(x -> EnumSet.complementOf(EnumSet.of(E.A)).size());
         # the case of a switch on an enum
         static final Op OP = Op.of(x -> switch (TimeUnit.values()[x]) { case «DAYS¦HOURS» -> 1; default -> 2; });
         # a concatenation
@@ -219,6 +222,52 @@ class RealEditsTest {
         static void round(java.text.NumberFormat f) { f.setMaximumFractionDigits(«1¦2»); }
         static void setUp() { round(F); }
         static final Op OP = Op.of(x -> F.format(x / 7.0));
+        # a call of a setup that is taken out
+        static final java.text.NumberFormat F = new java.text.DecimalFormat();
+        static void round() { F.setMaximumFractionDigits(1); }
+        static void setUp() { «round();¦» }
+        static final Op OP = Op.of(x -> F.format(x / 7.0));
+        # the object that does a setup
+        static final java.text.NumberFormat F = new java.text.DecimalFormat();
+        record Options(int digits) { void apply() { F.setMaximumFractionDigits(digits); } }
+        static void setUp() { new Options(«1¦2»).apply(); }
+        static final Op OP = Op.of(x -> F.format(x / 7.0));
+        # a setup through a getter
+        private static final java.text.NumberFormat F = new java.text.DecimalFormat();
+        static java.text.NumberFormat format() { return F; }
+        static void setUp() { format().setMaximumFractionDigits(«1¦2»); }
+        static final Op OP = Op.of(x -> format().format(x / 7.0));
+        # a setup by a chain of calls
+        static final ProcessBuilder B = new ProcessBuilder();
+        static void setUp() { B.inheritIO().command("«a¦b»"); }
+        static final Op OP = Op.of(x -> B.command());
+        # a setup through another field
+        static final java.text.NumberFormat F = new java.text.DecimalFormat();
+        static final java.text.NumberFormat G = F;
+        static void setUp() { G.setMaximumFractionDigits(«1¦2»); }
+        static final Op OP = Op.of(x -> F.format(x / 7.0));
+        # a cache that the program fills through a getter
+        static final Map<Integer, Integer> M = new HashMap<>();
+        static Map<Integer, Integer> cache() { return M; }
+        static void setUp() { cache().put(1, «1¦2»); }
+        static final Op OP = Op.of(x -> M.computeIfAbsent(x, y -> y) + cache().get(1));
+        # a cache that the program fills through another field
+        static final Map<Integer, Integer> M = new HashMap<>();
+        static final Map<Integer, Integer> SEEDS = M;
+        static void setUp() { SEEDS.put(1, «1¦2»); }
+        static final Op OP = Op.of(x -> M.computeIfAbsent(x, y -> y));
+        # the first entries of a cache that the program registers
+        static class Table { final Map<Integer, Integer> m; Table(Map<Integer, Integer> m) { this.m = m; } }
+        static final List<Table> L = new ArrayList<>();
+        static void setUp() { L.add(new Table(new HashMap<>(Map.of(1, «1¦2»)))); }
+        static final Op OP = Op.of(x -> L.get(0).m.computeIfAbsent(x, y -> y));
+        # an atomic array that the program fills
+        static final AtomicReferenceArray<String> A = new AtomicReferenceArray<>(1);
+        static void setUp() { A.set(0, "«a¦b»"); }
+        static final Op OP = Op.of(x -> A.get(0));
+        # the order of a set that is copied on writing
+        static final Set<String> S = new CopyOnWriteArraySet<>(List.of(«"a", "b"¦"b", "a"»));
+        static final Op OP = Op.of(x -> S.toString());
         # another operator
         static final Op CHILD = Op.of("child", x -> «1¦2»);
         static final Op OP = Op.of(x -> CHILD);
@@ -251,6 +300,27 @@ class RealEditsTest {
         # a body of an enum in an argument
         enum E { A { int f() { return «1¦2»; } }; abstract int f(); }
         static final Class<?> OP = E.class;
+        # a field of an enum in a result, which the next operator reads
+        enum Planet { EARTH(«1¦2»); final int mass; Planet(int mass) { this.mass = mass; } }
+        static final Op OP = Op.of(x -> Planet.EARTH);
+        # a field of a static object that only an argument reads
+        static class Scale { private final int n; Scale(int n) { this.n = n; } int times(int x) { return n * x; } }
+        interface Shape { int size(Scale scale); }
+        record Square(int side) implements Shape { public int size(Scale scale) { return scale.times(side); } }
+        static final Scale SCALE = new Scale(«1¦2»);
+        static final Op OP = Op.of(x -> ((Shape) (Object) x).size(SCALE));
+        # a field of a static object that a record in a result gives out
+        static class Unit { final int n; Unit(int n) { this.n = n; } }
+        static final Unit UNIT = new Unit(«1¦2»);
+        record A() implements Supplier<Unit> { public Unit get() { return UNIT; } }
+        static final Op OP = Op.of(x -> new A());
+        # a getter of a record in an argument, which a library may find
+        record A(int x) { public int getTwice() { return «2¦3» * x; } }
+        static final Class<?> OP = A.class;
+        # an annotation of a record in an argument
+        @java.lang.annotation.Retention(java.lang.annotation.RetentionPolicy.RUNTIME) @interface Name { String value(); }
+        record A(@Name("«a¦b»") int x) {}
+        static final Class<?> OP = A.class;
         # a method of a captured record
         record A() implements IntSupplier { public int getAsInt() { return «1¦2»; } }
         static Op make(List<IntSupplier> all) { return Op.of(x -> all.get(0).getAsInt()); }

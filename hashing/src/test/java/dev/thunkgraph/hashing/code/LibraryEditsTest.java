@@ -1,0 +1,101 @@
+package dev.thunkgraph.hashing.code;
+
+import java.util.Map;
+import dev.thunkgraph.testing.Jvm;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Named;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/**
+ * Edits that reach an operator by way of a jar. A line that starts with {@code >} stands outside
+ * {@code Main}. The classes {@code Lib...} go into one jar, and {@code Other...} into a second with
+ * all in META-INF. A comment {@code // FILE: TEXT} is a resource.
+ */
+class LibraryEditsTest {
+  private static final Pattern RESOURCE = Pattern.compile("// (\\S+): (.*)");
+
+  @TempDir Path folder;
+
+  @ParameterizedTest
+  @MethodSource("edits")
+  void changesTheIdentity(String source) throws Exception {
+    Path[] before = build(Programs.before(source));
+    assertThat(Programs.fingerprint(before))
+        .isEqualTo(Programs.fingerprint(before))
+        .isNotEqualTo(Programs.fingerprint(build(Programs.after(source))));
+  }
+
+  private Path[] build(String source) throws Exception {
+    Path classes = Files.createTempDirectory(folder, "classes");
+    String main = Programs.main(source.replaceAll("(?m)^>.*", ""));
+    Jvm.compile(classes, Map.of("Main.java", main + source.replaceAll("(?m)^(>|.*)", "")));
+    for (Matcher resource = RESOURCE.matcher(source); resource.find(); ) {
+      Path file = classes.resolve(resource.group(1));
+      Files.createDirectories(file.getParent());
+      Files.writeString(file, resource.group(2));
+    }
+    return new Path[] {
+      classes,
+      Programs.moveToJar(classes, "Lib", "lib.jar"),
+      Programs.moveToJar(classes, "Other|META-INF", "other.jar")
+    };
+  }
+
+  static Stream<Named<String>> edits() {
+    return Programs.cases(
+        """
+        # a resource that a library loads for it
+        // words1: «a¦b»
+        > interface Lib { static Object load(String name) { return Lib.class.getResource(name); } }
+        static final Op OP = Op.of(x -> Lib.load("words" + x));
+        # a resource of another jar that a library loads for it
+        // META-INF/words.txt: «a¦b»
+        > interface Lib { static Object load(String name) { return Lib.class.getResource(name); } }
+        static final Op OP = Op.of(x -> Lib.load("/META-INF/words.txt"));
+        # a class that a library loads by name
+        public static class Plugin { public String toString() { return "«a¦b»"; } }
+        > interface Lib { static Object make(String name) throws Exception { return Class.forName(name).newInstance(); } }
+        static final Op OP = Op.of(x -> Lib.make("Main$Plugin"));
+        # an annotation that a library reads
+        > @java.lang.annotation.Retention(java.lang.annotation.RetentionPolicy.RUNTIME) @interface LibName { String value(); }
+        @LibName("«a¦b»") static class A {}
+        > interface Lib { static String name(Class<?> type) { return type.getAnnotation(LibName.class).value(); } }
+        static final Op OP = Op.of(x -> Lib.name(A.class));
+        # a method that a library finds in an argument
+        record A(int x) { public int twice() { return «2¦3» * x; } }
+        > interface Lib { static Object show(Object o) throws Exception { return o.getClass().getMethod("twice").invoke(o); } }
+        static final Op OP = Op.of(x -> Lib.show((A) (Object) x));
+        # a provider that the JDK finds
+        // META-INF/services/javax.xml.transform.TransformerFactory: Other
+        > class Other { int version() { return «1¦2»; } }
+        static final Op OP = Op.of(x -> javax.xml.transform.TransformerFactory.newInstance());
+        # the default of a library's map
+        > class Lib extends HashMap<String, Integer> { final int n; Lib(int n) { this.n = n; } public Integer get(Object k) { return n; } }
+        static final Map<String, Integer> M = new Lib(«1¦2»);
+        static final Op OP = Op.of(x -> M.get("a"));
+        # the order of a library's set
+        > class Lib extends AbstractSet<Integer> { final List<Integer> l; Lib(Integer... l) { this.l = List.of(l); }
+        >   public int size() { return l.size(); } public Iterator<Integer> iterator() { return l.iterator(); } }
+        static Op make(Set<Integer> s) { return Op.of(x -> s.toString()); }
+        static final Op OP = make(new Lib(«1, 2¦2, 1»));
+        # what a static block passes to a library
+        > class Lib { static int scale; static void set(int n) { scale = n; } static int get() { return scale; } }
+        static final int SCALE = Integer.parseInt("«1¦2»");
+        static { Lib.set(SCALE); }
+        static final Op OP = Op.of(x -> Lib.get());
+        # a setup in another jar of the program
+        public static final java.text.NumberFormat F = new java.text.DecimalFormat();
+        > class Other { static void start() { Main.F.setMaximumFractionDigits(«1¦2»); } }
+        static void setUp() { Other.start(); }
+        static final Op OP = Op.of(x -> F.format(x / 7.0));
+        """);
+  }
+}
