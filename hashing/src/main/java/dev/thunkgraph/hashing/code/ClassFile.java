@@ -1,6 +1,5 @@
 package dev.thunkgraph.hashing.code;
 
-import org.objectweb.asm.tree.AnnotationNode;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.List;
@@ -9,6 +8,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 import org.objectweb.asm.ClassReader;
 import org.objectweb.asm.Opcodes;
+import org.objectweb.asm.tree.AnnotationNode;
 import org.objectweb.asm.tree.ClassNode;
 import org.objectweb.asm.tree.FieldNode;
 import org.objectweb.asm.tree.MethodNode;
@@ -29,7 +29,7 @@ final class ClassFile {
   final Map<Target, Piece> pieces = new ConcurrentHashMap<>();
   final Map<MethodNode, FieldUses> uses = new ConcurrentHashMap<>();
   final Map<String, List<Target>> users = new ConcurrentHashMap<>();
-final Map<MethodNode, Users.Callers> callers = new ConcurrentHashMap<>();
+  final Map<MethodNode, Users.Callers> callers = new ConcurrentHashMap<>();
 
   private final Map<String, MethodNode> methods = new ConcurrentHashMap<>();
   private volatile @Nullable Initialiser initialiser;

@@ -83,7 +83,8 @@ final class Containers {
 
   /** A set that is copied on writing keeps its order, and says only that it is immutable. */
   private static boolean keepsOrder(Spliterator<?> members) {
-    return members.hasCharacteristics(Spliterator.ORDERED) || members.hasCharacteristics(Spliterator.IMMUTABLE);
+    return members.hasCharacteristics(Spliterator.ORDERED)
+        || members.hasCharacteristics(Spliterator.IMMUTABLE);
   }
 
   private Image pair(@Nullable Object key, @Nullable Object value) {

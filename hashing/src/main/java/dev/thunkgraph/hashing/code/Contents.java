@@ -13,12 +13,12 @@ final class Contents {
   private static final int CLASS = 7;
   private static final int STRING = 8;
   private static final int METHOD = 10;
-private static final int INTERFACE_METHOD = 11;
+  private static final int INTERFACE_METHOD = 11;
 
   final Hash hash;
 
   /** What its classes look up. */
-final Set<Lookup> lookups = new HashSet<>();
+  final Set<Lookup> lookups = new HashSet<>();
 
   private final Entry entry;
   private final Set<String> wanted = new HashSet<>();
@@ -31,13 +31,12 @@ final Set<Lookup> lookups = new HashSet<>();
       sum.add(name).add(name.endsWith(".class") ? Sum.of(scan(name, classes)) : entry.hashOf(name));
     }
     hash = sum.finish();
-    
+
     for (String name : classes) {
       if (!name.startsWith("java/") && !name.equals("module-info")) {
         wanted.add(name + ".class");
       }
     }
-    
   }
 
   /** Notes what a class needs, and gives the bytes that stand for it. */
@@ -49,7 +48,7 @@ final Set<Lookup> lookups = new HashSet<>();
     try {
       ClassReader reader = new ClassReader(bytes);
       classes.addAll(constants(reader, CLASS));
-addLookups(reader);
+      addLookups(reader);
       for (String text : constants(reader, STRING)) {
         if (text.indexOf('.') > 0 && text.indexOf(' ') < 0) {
           wanted.add(text.replace('.', '/') + ".class");

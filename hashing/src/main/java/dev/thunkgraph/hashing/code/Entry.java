@@ -1,6 +1,5 @@
 package dev.thunkgraph.hashing.code;
 
-import java.util.SortedSet;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.thunkgraph.hashing.Hash;
@@ -20,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
 import java.util.Set;
+import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.jar.JarEntry;
@@ -33,7 +33,7 @@ import org.jspecify.annotations.Nullable;
 final class Entry {
   private static final String SERVICES = "META-INF/services/";
 
-final Path path;
+  final Path path;
   final boolean isJar;
 
   private final Loader loader;
@@ -80,7 +80,9 @@ final Path path;
   /** The hash of one of its {@link #files}, of any size. */
   Hash hashOf(String name) {
     try (InputStream in =
-        isJar ? jar().getInputStream(jar().getJarEntry(name)) : Files.newInputStream(path.resolve(name))) {
+        isJar
+            ? jar().getInputStream(jar().getJarEntry(name))
+            : Files.newInputStream(path.resolve(name))) {
       return Sum.of(in);
     } catch (IOException e) {
       throw unreadable(e);

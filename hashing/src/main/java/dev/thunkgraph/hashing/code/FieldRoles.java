@@ -3,7 +3,6 @@ package dev.thunkgraph.hashing.code;
 import dev.thunkgraph.hashing.code.Target.Kind;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
-import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
@@ -27,7 +26,7 @@ final class FieldRoles {
   private final Map<Field, Role> roles = new ConcurrentHashMap<>();
 
   private final Map<Field, Boolean> readByValues = new ConcurrentHashMap<>();
-private final Map<Field, List<Target>> setups = new ConcurrentHashMap<>();
+  private final Map<Field, List<Target>> setups = new ConcurrentHashMap<>();
 
   FieldRoles(Reach reach) {
     this.reach = reach;
@@ -145,7 +144,10 @@ private final Map<Field, List<Target>> setups = new ConcurrentHashMap<>();
   List<Target> setupOf(Field field) {
     List<Target> setup = setups.get(field);
     if (setup == null) {
-      setup = reach.isOwn(field.getDeclaringClass()) ? Setups.of(target(Kind.FIELD, field), reach) : List.of();
+      setup =
+          reach.isOwn(field.getDeclaringClass())
+              ? Setups.of(target(Kind.FIELD, field), reach)
+              : List.of();
       setups.put(field, setup);
     }
     return setup;

@@ -60,7 +60,16 @@ final class FieldUses {
           "entrySet",
           "iterator",
           "listIterator",
-          "subList", "subMap", "subSet", "headMap", "headSet", "tailMap", "tailSet", "descendingMap", "descendingSet", "reversed",
+          "subList",
+          "subMap",
+          "subSet",
+          "headMap",
+          "headSet",
+          "tailMap",
+          "tailSet",
+          "descendingMap",
+          "descendingSet",
+          "reversed",
           "next",
           "getValue");
 
@@ -70,9 +79,9 @@ final class FieldUses {
   private final Map<AbstractInsnNode, Set<AbstractInsnNode>> receivers = new HashMap<>();
 
   /** The instructions whose result the method returns. */
-private final Set<AbstractInsnNode> returned = new HashSet<>();
+  private final Set<AbstractInsnNode> returned = new HashSet<>();
 
-/** The instructions whose result is used in any other way. */
+  /** The instructions whose result is used in any other way. */
   private final Set<AbstractInsnNode> leaked = new HashSet<>();
 
   private FieldUses(ClassFile file, MethodNode method) {

@@ -79,7 +79,7 @@ final class Identity {
       return identity;
     }
     roots.add(Root.of(type));
-    
+
     try {
       while (true) {
         int known = roots.items().size();
@@ -156,7 +156,9 @@ final class Identity {
   private boolean isSetUpFromOutsideTheProgram() {
     for (Root root : roots.items()) {
       Target method = root.target;
-      if (method != null && (method.kind == Kind.SETUP || method.kind == Kind.CALLER) && Users.takesOutsideInput(method)) {
+      if (method != null
+          && (method.kind == Kind.SETUP || method.kind == Kind.CALLER)
+          && Users.takesOutsideInput(method)) {
         return true;
       }
     }

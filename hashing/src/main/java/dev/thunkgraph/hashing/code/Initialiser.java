@@ -1,7 +1,6 @@
 package dev.thunkgraph.hashing.code;
 
 import dev.thunkgraph.hashing.code.Target.Kind;
-import org.objectweb.asm.tree.FieldNode;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -12,6 +11,7 @@ import java.util.Set;
 import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.tree.AbstractInsnNode;
 import org.objectweb.asm.tree.FieldInsnNode;
+import org.objectweb.asm.tree.FieldNode;
 import org.objectweb.asm.tree.IincInsnNode;
 import org.objectweb.asm.tree.JumpInsnNode;
 import org.objectweb.asm.tree.LookupSwitchInsnNode;
@@ -51,7 +51,9 @@ final class Initialiser {
     }
   }
 
-  /** A field that is made from another may hold the same object, which is then set up through it. */
+  /**
+   * A field that is made from another may hold the same object, which is then set up through it.
+   */
   private void writeAliases(Statement statement, String source, PieceWriter out) {
     for (AbstractInsnNode instruction : statement.code) {
       if (instruction.getOpcode() == Opcodes.PUTSTATIC

@@ -16,8 +16,8 @@ final class JdkCalls {
           "java/net/URLClassLoader",
           "java/util/ServiceLoader",
           "java/util/concurrent/atomic/AtomicIntegerFieldUpdater",
-"java/util/concurrent/atomic/AtomicLongFieldUpdater",
-"java/util/concurrent/atomic/AtomicReferenceFieldUpdater",
+          "java/util/concurrent/atomic/AtomicLongFieldUpdater",
+          "java/util/concurrent/atomic/AtomicReferenceFieldUpdater",
           "java/io/ObjectInputStream",
           "java/io/ObjectOutputStream",
           "java/beans/Introspector",
@@ -76,7 +76,10 @@ final class JdkCalls {
 
   private static boolean findsResources(String owner, String name) {
     return switch (owner) {
-      case "java/lang/Class", "java/lang/ClassLoader", "java/net/URLClassLoader", "java/lang/Module" ->
+      case "java/lang/Class",
+          "java/lang/ClassLoader",
+          "java/net/URLClassLoader",
+          "java/lang/Module" ->
           name.contains("Resource") || name.equals("resources");
       default -> owner.equals("java/util/ResourceBundle");
     };

@@ -1,7 +1,5 @@
 package dev.thunkgraph.hashing.code;
 
-import java.util.concurrent.atomic.AtomicReferenceArray;
-import java.util.stream.IntStream;
 import dev.thunkgraph.hashing.Ref;
 import java.io.File;
 import java.lang.reflect.Field;
@@ -32,7 +30,9 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicIntegerArray;
 import java.util.concurrent.atomic.AtomicLongArray;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** What is known of the JDK's classes, whose fields cannot be read. */
@@ -158,9 +158,9 @@ final class JdkObjects {
 
   /** Whether it is there to log or to synchronise, so that setting it up changes no result. */
   static boolean isInert(Object object) {
-if (isAtomic(object)) {
-return false;
-}
+    if (isAtomic(object)) {
+      return false;
+    }
     for (String prefix : INERT) {
       if (object.getClass().getName().startsWith(prefix)) {
         return true;

@@ -1,14 +1,14 @@
 package dev.thunkgraph.hashing.code;
 
-import java.util.HashSet;
-import java.util.Set;
 import dev.thunkgraph.hashing.Hash;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The entries that count as a whole, because what runs in them is not followed. */

@@ -1,6 +1,7 @@
 package dev.thunkgraph.hashing.code;
 
 import java.util.Set;
+
 /** A way in which code depends on more than its bytecode names. */
 enum Lookup {
   /** It finds classes or their members. */

@@ -12,13 +12,13 @@ final class OwnCode {
       Set.of("com", "org", "net", "io", "dev", "info", "ch", "de", "it", "edu", "javax", "jakarta");
 
   final Class<?> function;
-final @Nullable Entry home;
+  final @Nullable Entry home;
 
   private final String organisation;
 
   OwnCode(Class<?> function) {
     this.function = function;
-home = Origin.of(function).entry;
+    home = Origin.of(function).entry;
     organisation = organisationOf(function.getName());
   }
 
@@ -40,7 +40,8 @@ home = Origin.of(function).entry;
   static String folderOfProgram(Class<?> type) {
     String name = type.getName();
     String owner = organisationOf(name);
-    return (owner.isEmpty() ? name.substring(0, name.indexOf('.') + 1) : owner + ".").replace('.', '/');
+    return (owner.isEmpty() ? name.substring(0, name.indexOf('.') + 1) : owner + ".")
+        .replace('.', '/');
   }
 
   /** {@code com.example} for {@code com.example.app.Main}; empty if no domain name leads. */

@@ -1,8 +1,8 @@
 package dev.thunkgraph.hashing.code;
 
-import java.util.Set;
 import dev.thunkgraph.hashing.Hash;
 import java.util.List;
+import java.util.Set;
 
 /**
  * One {@link Target} taken alone.

@@ -1,10 +1,10 @@
 package dev.thunkgraph.hashing.code;
 
-import java.util.HashSet;
-import java.util.Set;
 import dev.thunkgraph.hashing.code.Target.Kind;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.objectweb.asm.ConstantDynamic;
 import org.objectweb.asm.Handle;
@@ -28,8 +28,7 @@ sealed class PieceWriter permits MethodBody.Writer {
   }
 
   Piece finish(String label) {
-    return new Piece(
-        label, sum.finish(), edges.items(), reads.items(), strings, lookups);
+    return new Piece(label, sum.finish(), edges.items(), reads.items(), strings, lookups);
   }
 
   void edge(Target target) {
@@ -95,8 +94,8 @@ sealed class PieceWriter permits MethodBody.Writer {
     for (Class<?> at : type == null ? List.<Class<?>>of() : ClassFile.hierarchy(type)) {
       if (Origin.isFixed(at)) {
         if (!name.equals("<init>")) {
-JdkCalls.addLookups(Type.getInternalName(at), name, lookups);
-}
+          JdkCalls.addLookups(Type.getInternalName(at), name, lookups);
+        }
         continue;
       }
       MethodNode method = ClassFile.of(at).method(name, descriptor);
@@ -175,11 +174,11 @@ JdkCalls.addLookups(Type.getInternalName(at), name, lookups);
     handle(bootstrap);
     // Other bootstrap methods can link to anything that a name gives.
     if (!bootstrap.getOwner().startsWith("java/")
-            || (bootstrap.getOwner().equals("java/lang/invoke/ConstantBootstraps")
-                && (bootstrap.getName().contains("Static")
-                    || bootstrap.getName().contains("VarHandle")))) {
-lookups.add(Lookup.CODE);
-}
+        || (bootstrap.getOwner().equals("java/lang/invoke/ConstantBootstraps")
+            && (bootstrap.getName().contains("Static")
+                || bootstrap.getName().contains("VarHandle")))) {
+      lookups.add(Lookup.CODE);
+    }
     for (Object argument : arguments) {
       constant(argument);
     }

@@ -141,8 +141,9 @@ final class Pieces {
       }
     }
     boolean isValue = ClassFile.isValue(type);
-for (Map.Entry<String, List<Target>> entry : bodies.entrySet()) {
-      if (declarations.getOrDefault(entry.getKey(), 0) > 1 || (isValue && isGetter(entry.getKey()))) {
+    for (Map.Entry<String, List<Target>> entry : bodies.entrySet()) {
+      if (declarations.getOrDefault(entry.getKey(), 0) > 1
+          || (isValue && isGetter(entry.getKey()))) {
         for (Target body : entry.getValue()) {
           out.edge(body);
         }

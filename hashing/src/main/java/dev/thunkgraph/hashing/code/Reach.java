@@ -1,6 +1,5 @@
 package dev.thunkgraph.hashing.code;
 
-import java.util.regex.Pattern;
 import dev.thunkgraph.hashing.Hash;
 import dev.thunkgraph.hashing.code.Target.Kind;
 import java.lang.reflect.Field;
@@ -17,6 +16,7 @@ import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.objectweb.asm.Handle;
 import org.objectweb.asm.Type;
@@ -36,7 +36,7 @@ final class Reach {
 
   private static final Pattern CLASS_NAME = Pattern.compile("[\\w.]+[.$]\\p{Upper}[\\w$]*");
 
-final Hash hash;
+  final Hash hash;
   final Parts parts = new Parts();
 
   /** The static fields that it reads. */
@@ -58,14 +58,16 @@ final Hash hash;
   private final Set<Target> queued = new HashSet<>();
   private final Deque<Target> queue = new ArrayDeque<>();
   private final Deque<Target> earlier = new ArrayDeque<>();
+
   /** These count only once a library is known to reflect. */
-private final Set<Target> members = new LinkedHashSet<>();
+  private final Set<Target> members = new LinkedHashSet<>();
+
   private final Set<Target> running = new HashSet<>();
   private final Map<Target, List<Target>> readers = new LinkedHashMap<>();
   private final Set<Class<?>> touched = new LinkedHashSet<>();
   private final List<String> strings = new ArrayList<>();
   private final Set<Lookup> lookups = new HashSet<>();
-private int stringsTried;
+  private int stringsTried;
 
   static Reach of(List<Root> roots) {
     Class<?> first = firstOwn(roots);
@@ -91,7 +93,7 @@ private int stringsTried;
 
   private Reach(List<Root> roots, Class<?> first) {
     own = new OwnCode(first);
-    
+
     libraries = new Libraries(own);
     for (Root root : roots) {
       write(pieceOf(root), null, root.type);
@@ -131,8 +133,6 @@ private int stringsTried;
     return ClassFile.isValue(own.function);
   }
 
-  
-
   /** The methods and initialisers here that read a field. */
   List<Target> readersOf(Target field) {
     return readers.getOrDefault(field, List.of());
@@ -150,7 +150,8 @@ private int stringsTried;
     }
     for (; stringsTried < strings.size(); stringsTried++) {
       String text = strings.get(stringsTried);
-      Class<?> named = CLASS_NAME.matcher(text).matches() ? ClassFile.load(own.function, text) : null;
+      Class<?> named =
+          CLASS_NAME.matcher(text).matches() ? ClassFile.load(own.function, text) : null;
       if (named != null && !Origin.isFixed(named)) {
         members.add(new Target(Kind.MEMBERS, named));
       }
@@ -215,7 +216,9 @@ private int stringsTried;
   private static boolean showsMembers(@Nullable Target target) {
     return target != null
         && (target.kind == Kind.MEMBERS
-            || (target.kind == Kind.INSTANCE && ClassFile.isValue(target.type) && ClassFile.isAnnotated(target.type)));
+            || (target.kind == Kind.INSTANCE
+                && ClassFile.isValue(target.type)
+                && ClassFile.isAnnotated(target.type)));
   }
 
   private Piece pieceOf(Root root) {

@@ -38,7 +38,8 @@ final class Resources {
 
   /** All of the program's own, unless they lie among the user's other files; and all it names. */
   private List<String> chosenOf(Entry entry) {
-    boolean isOwn = entry.isJar ? entry == own.home : !Path.of("").toAbsolutePath().startsWith(entry.path);
+    boolean isOwn =
+        entry.isJar ? entry == own.home : !Path.of("").toAbsolutePath().startsWith(entry.path);
     List<String> chosen = new ArrayList<>();
     for (String name : entry.files()) {
       if (!name.endsWith(".class") && ((isOwn && !name.startsWith("META-INF/")) || isNamed(name))) {

@@ -20,7 +20,8 @@ final class Setups {
     for (int i = 0; i < methods.items().size(); i++) {
       Target method = methods.items().get(i);
       boolean isGivenInput =
-          method.kind == Kind.SETUP && !(method.descriptor.startsWith("()") && Users.isStatic(method));
+          method.kind == Kind.SETUP
+              && !(method.descriptor.startsWith("()") && Users.isStatic(method));
       for (Target caller : Users.callersOf(method)) {
         methods.add(caller.as(isGivenInput ? Kind.SETUP : Kind.CALLER));
       }

@@ -1,6 +1,5 @@
 package dev.thunkgraph.hashing.code;
 
-import java.util.Objects;
 import dev.thunkgraph.hashing.Value;
 import dev.thunkgraph.hashing.code.FieldRoles.Role;
 import dev.thunkgraph.hashing.code.Image.Draft;
@@ -16,8 +15,8 @@ import java.util.Deque;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
-import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 import org.objectweb.asm.Type;
 
@@ -36,7 +35,7 @@ final class Snapshot {
   private final @Nullable Field origin;
 
   private final String place;
-private final boolean takesUnreadFields;
+  private final boolean takesUnreadFields;
   private final Deque<Field> path = new ArrayDeque<>(4);
   private final IdentityHashMap<Object, Image> seen = new IdentityHashMap<>(4);
   private final Containers containers = new Containers(this);
@@ -51,7 +50,7 @@ private final boolean takesUnreadFields;
     this.reach = reach;
     this.origin = origin;
     this.place = place;
-this.takesUnreadFields = reach != null && origin != null && reach.isShownByValue(origin);
+    this.takesUnreadFields = reach != null && origin != null && reach.isShownByValue(origin);
   }
 
   static Image ofCaptured(@Nullable Object object, String place, @Nullable Reach reach) {
@@ -335,8 +334,7 @@ this.takesUnreadFields = reach != null && origin != null && reach.isShownByValue
     boolean known =
         type.isArray() || Origin.isFixed(type) || (origin != null && !reach.isOwn(type));
     Role role = known && !field.isSynthetic() ? reach.roles.of(field) : Role.INPUT;
-    boolean isCounter =
-        role != Role.INPUT && JdkObjects.isCounter(object);
+    boolean isCounter = role != Role.INPUT && JdkObjects.isCounter(object);
     if (role == Role.LOG || (origin != null && (role == Role.CACHE || isCounter))) {
       needsInitialiser = true;
       draft.sum.add("scratch");
@@ -349,7 +347,7 @@ this.takesUnreadFields = reach != null && origin != null && reach.isShownByValue
         field.equals(origin)
             && reach.roles.isFrozen(field)
             && containers.holdsOnlyConstants(object)
-&& !isInitialising(field.getDeclaringClass());
+            && !isInitialising(field.getDeclaringClass());
     mutableAncestors -= frozen ? 1 : 0;
     Image image = take(object);
     mutableAncestors += frozen ? 1 : 0;

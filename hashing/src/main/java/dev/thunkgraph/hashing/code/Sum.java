@@ -1,12 +1,12 @@
 package dev.thunkgraph.hashing.code;
 
-import java.io.InputStream;
-import java.io.IOException;
 import dev.thunkgraph.hashing.ByteWriter;
 import dev.thunkgraph.hashing.Digest;
 import dev.thunkgraph.hashing.Hash;
 import dev.thunkgraph.hashing.Hasher;
 import dev.thunkgraph.hashing.Value;
+import java.io.IOException;
+import java.io.InputStream;
 
 /** The hash of a sequence of items, none of which can run into the next. */
 final class Sum {

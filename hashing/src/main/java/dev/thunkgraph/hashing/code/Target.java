@@ -45,7 +45,10 @@ final class Target {
 
   /** Whether its code runs ahead of the function, and not as a part of it. */
   boolean runsBefore() {
-    return kind == Kind.INITIALISER || kind == Kind.EFFECTS || kind == Kind.SETUP || kind == Kind.CALLER;
+    return kind == Kind.INITIALISER
+        || kind == Kind.EFFECTS
+        || kind == Kind.SETUP
+        || kind == Kind.CALLER;
   }
 
   @Override

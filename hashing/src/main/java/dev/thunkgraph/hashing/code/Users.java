@@ -1,15 +1,14 @@
 package dev.thunkgraph.hashing.code;
 
-import org.objectweb.asm.tree.VarInsnNode;
-import java.util.Collection;
-import java.util.Map;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.thunkgraph.hashing.code.Target.Kind;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.regex.Pattern;
 import org.objectweb.asm.Handle;
@@ -19,6 +18,7 @@ import org.objectweb.asm.tree.AbstractInsnNode;
 import org.objectweb.asm.tree.InvokeDynamicInsnNode;
 import org.objectweb.asm.tree.MethodInsnNode;
 import org.objectweb.asm.tree.MethodNode;
+import org.objectweb.asm.tree.VarInsnNode;
 
 /** Searches the program, and not just what one function reaches. */
 final class Users {
@@ -89,7 +89,8 @@ final class Users {
   }
 
   static boolean isCallOf(AbstractInsnNode instruction, Target callee) {
-    return instruction instanceof MethodInsnNode call && mayMean(call.owner, call.name, call.desc, callee);
+    return instruction instanceof MethodInsnNode call
+        && mayMean(call.owner, call.name, call.desc, callee);
   }
 
   private static boolean mayMean(String owner, String name, String descriptor, Target callee) {
@@ -153,7 +154,7 @@ final class Users {
       return classesInMemory(member.type);
     }
     String word = new String(member.name.getBytes(UTF_8), ISO_8859_1);
-    
+
     List<Class<?>> suspects = new ArrayList<>();
     for (Entry entry : Loader.classPath(member.type)) {
       for (String name : filesToSearch(entry, member.type, access)) {

@@ -57,7 +57,8 @@ class ClassPathTest {
         """;
     Path classes = Programs.compile(folder, source.formatted(1));
     Path library = Programs.moveToJar(classes, "Lib", "lib.jar");
-    Path patch = Programs.moveToJar(Programs.compile(folder, source.formatted(2)), "Lib2", "patch.jar");
+    Path patch =
+        Programs.moveToJar(Programs.compile(folder, source.formatted(2)), "Lib2", "patch.jar");
     assertThat(Programs.fingerprint(classes, patch, library))
         .isNotEqualTo(Programs.fingerprint(classes, library));
   }

@@ -1,7 +1,5 @@
 package dev.thunkgraph.hashing.code;
 
-import java.util.Map;
-import dev.thunkgraph.testing.Jvm;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.file.Files;
@@ -34,9 +32,9 @@ class LibraryEditsTest {
   }
 
   private Path[] build(String source) throws Exception {
-    Path classes = Files.createTempDirectory(folder, "classes");
+
     String main = Programs.main(source.replaceAll("(?m)^>.*", ""));
-    Jvm.compile(classes, Map.of("Main.java", main + source.replaceAll("(?m)^(>|.*)", "")));
+    Path classes = Programs.compileSource(folder, main + source.replaceAll("(?m)^(>|.*)", ""));
     for (Matcher resource = RESOURCE.matcher(source); resource.find(); ) {
       Path file = classes.resolve(resource.group(1));
       Files.createDirectories(file.getParent());

@@ -1,6 +1,5 @@
 package dev.thunkgraph.hashing.code;
 
-import java.util.Map;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.thunkgraph.testing.Exit;
@@ -8,6 +7,7 @@ import dev.thunkgraph.testing.Jvm;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 

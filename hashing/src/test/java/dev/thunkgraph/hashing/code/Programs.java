@@ -1,7 +1,10 @@
 package dev.thunkgraph.hashing.code;
 
-import dev.thunkgraph.testing.Jvm;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.io.IOException;
+import java.io.StringWriter;
 import java.lang.reflect.Method;
 import java.net.URL;
 import java.net.URLClassLoader;
@@ -9,10 +12,13 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.jar.JarEntry;
 import java.util.jar.JarOutputStream;
 import java.util.stream.Stream;
+import javax.tools.JavaCompiler;
+import javax.tools.StandardJavaFileManager;
+import javax.tools.StandardLocation;
+import javax.tools.ToolProvider;
 import org.junit.jupiter.api.Named;
 
 /** Builds small programs, in whose source {@code «old¦new»} marks an edit. */
@@ -25,6 +31,10 @@ final class Programs {
       import java.util.concurrent.atomic.*;
       import java.util.function.*;
       """;
+
+  private static final JavaCompiler COMPILER = ToolProvider.getSystemJavaCompiler();
+  private static final StandardJavaFileManager FILES =
+      COMPILER.getStandardFileManager(null, null, UTF_8);
 
   private Programs() {}
 
@@ -43,8 +53,26 @@ final class Programs {
 
   /** Compiles {@code Main} into a new folder. */
   static Path compile(Path parent, String members) throws IOException {
+    return compileSource(parent, main(members));
+  }
+
+  /** One file manager serves all, as indexing the JDK takes longer than compiling a case. */
+  static synchronized Path compileSource(Path parent, String source) throws IOException {
     Path classes = Files.createTempDirectory(parent, "classes");
-    Jvm.compile(classes, Map.of("Main.java", main(members)));
+    Path file = Files.createTempDirectory(parent, "sources").resolve("Main.java");
+    FILES.setLocationFromPaths(StandardLocation.CLASS_OUTPUT, List.of(classes));
+    StringWriter messages = new StringWriter();
+    boolean isCompiled =
+        COMPILER
+            .getTask(
+                messages,
+                FILES,
+                null,
+                List.of("-proc:none"),
+                null,
+                FILES.getJavaFileObjects(Files.writeString(file, source)))
+            .call();
+    assertThat(isCompiled).as(messages::toString).isTrue();
     return classes;
   }
 

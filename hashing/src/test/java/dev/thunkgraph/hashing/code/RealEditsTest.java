@@ -14,7 +14,7 @@ class RealEditsTest {
   @TempDir Path folder;
 
   @ParameterizedTest
-  @MethodSource({"code", "statics", "values"})
+  @MethodSource({"code", "statics", "values", "patterns"})
   void changesTheIdentity(String source) throws Exception {
     Path before = Programs.compile(folder, Programs.before(source));
     Path after = Programs.compile(folder, Programs.after(source));
@@ -107,6 +107,25 @@ class RealEditsTest {
             # a pinned version
             static final Op OP = Op.of(x -> x).version("«1¦2»");
             """);
+  }
+
+  static Stream<Named<String>> patterns() {
+    return Programs.cases(
+            """
+            # the type in a pattern
+            record A() {} record B() {}
+            static final Op OP = Op.of(x -> switch ((Object) new A()) { case «A¦B» a -> 1; default -> 2; });
+            # an accessor that a record pattern calls
+            record A(int x) { public int x() { return x + «1¦2»; } }
+            static final Op OP = Op.of(x -> (Object) x instanceof A(int y) ? y : 0);
+            # a constant beside a pattern
+            sealed interface S {} enum E implements S { A, B } record R() implements S {}
+            static final Op OP = Op.of(x -> switch ((S) E.A) { case E.«A¦B» -> 1; case S s -> 2; });
+            # the order of an enum that is switched on in its own file
+            enum E { «A, B¦B, A» }
+            static final Op OP = Op.of(x -> switch (E.values()[x]) { case A -> 1; case E e when x > 0 -> 2; default -> 3; });
+            """)
+        .filter(source -> Runtime.version().feature() >= 21);
   }
 
   private static String chain(int length) {
