@@ -40,6 +40,9 @@ final class EncodedValue extends Value {
     if (object == null) {
       ValueDecoder decoder = new ValueDecoder(bytes, bound()).reusing(refs);
       object = decoder.decode();
+      if (refs == null) {
+        refs = List.copyOf(decoder.refs());
+      }
       if (!decoder.hasArrays()) {
         shared = object;
       }
@@ -92,7 +95,7 @@ final class EncodedValue extends Value {
   public List<Ref> refs() {
     List<Ref> found = refs;
     if (found == null) {
-      found = mayHaveRefs() ? decodeRefs() : List.of();
+      found = mayHaveRefs() ? List.copyOf(new ValueDecoder(bytes, List.of()).scan()) : List.of();
       refs = found;
     }
     return found;
@@ -108,13 +111,6 @@ final class EncodedValue extends Value {
       }
     }
     return false;
-  }
-
-  private List<Ref> decodeRefs() {
-    ValueDecoder decoder = new ValueDecoder(bytes, List.of());
-    Object object = decoder.decode();
-    shared = decoder.hasArrays() || ValueDecoder.hasShapes(bytes) ? null : object;
-    return List.copyOf(decoder.refs());
   }
 
   @Override

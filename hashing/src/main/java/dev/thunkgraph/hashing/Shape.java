@@ -31,6 +31,10 @@ final class Shape {
     this.names = names;
   }
 
+  int fieldCount() {
+    return isEnum ? 0 : names.size();
+  }
+
   void write(ByteWriter out) {
     out.writeFixed(id);
     describe(out);

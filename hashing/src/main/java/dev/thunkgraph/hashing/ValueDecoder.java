@@ -6,7 +6,6 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -17,9 +16,10 @@ import org.jspecify.annotations.Nullable;
 final class ValueDecoder {
   private final ByteReader in;
   private final Map<Long, Shape> shapes = new LinkedHashMap<>();
-  private final Map<Long, Binding> bindings = new HashMap<>();
+  private final Map<Shape, Binding> bindings = new HashMap<>(4);
   private final List<Ref> refs = new ArrayList<>();
   private Map<Ref, Ref> known = Map.of();
+  private @Nullable Shape latest;
   private int depth;
   private int unclaimed;
   private boolean hasArrays;
@@ -36,7 +36,7 @@ final class ValueDecoder {
       }
     }
     for (Binding binding : bindings) {
-      this.bindings.put(binding.shape.id, binding);
+      this.bindings.put(shapes.get(binding.shape.id), binding);
     }
   }
 
@@ -65,6 +65,12 @@ final class ValueDecoder {
       throw new MalformedDataException("bytes follow the value at byte " + in.position());
     }
     return object;
+  }
+
+  /** Finds the {@link #refs} alone, and checks only how the value is framed. */
+  List<Ref> scan() {
+    skip(in.readByte());
+    return refs;
   }
 
   /** Whether what was decoded can be changed by whoever gets it. */
@@ -106,19 +112,56 @@ final class ValueDecoder {
       }
       case Tag.BLOB -> noted(new Blob(in.readHash(), in.readVarint()));
       case Tag.TREE -> noted(new Tree(in.readHash()));
-      case Tag.ENUM -> readShaped();
+
+      case Tag.ENUM -> readShaped(Tag.ENUM);
       case Tag.ABSENT -> Optional.empty();
       default -> readNested(tag);
     };
   }
 
-  private Object readNested(int tag) {
+  /** Passes over a value, with no object made but for its blobs and trees. */
+  private void skip(int tag) {
+    switch (tag) {
+      case Tag.BYTE, Tag.SHORT, Tag.CHAR, Tag.INT, Tag.LONG, Tag.FLOAT -> in.readVarint();
+      case Tag.DOUBLE -> in.skip(Long.BYTES);
+      case Tag.STRING -> in.skip(in.readCount());
+      case Tag.TEXTUAL, Tag.ARRAY, Tag.UTF16 -> {
+        in.skip(1);
+        in.skip(in.readCount());
+      }
+      case Tag.LIST, Tag.SET -> skipAll(in.readCount(), false);
+      case Tag.MAP -> skipAll(2L * in.readCount(), false);
+      case Tag.PRESENT -> skipAll(1, false);
+      case Tag.RECORD -> skipAll(readShape(tag).fieldCount(), true);
+      case Tag.ENUM -> readShape(tag);
+      default -> {
+        Object unused = read(tag);
+      }
+    }
+  }
+
+  private void skipAll(long count, boolean mayBeNull) {
+    descend();
+    for (long left = count; left > 0; left--) {
+      int tag = in.readByte();
+      if (tag != Tag.NULL || !mayBeNull) {
+        skip(tag);
+      }
+    }
+    depth--;
+  }
+
+  private void descend() {
     if (++depth > Value.MAX_DEPTH) {
       throw new MalformedDataException("a value nests more than " + Value.MAX_DEPTH + " deep");
     }
+  }
+
+  private Object readNested(int tag) {
+    descend();
     Object object =
         switch (tag) {
-          case Tag.RECORD -> readShaped();
+          case Tag.RECORD -> readShaped(Tag.RECORD);
           case Tag.LIST -> readList();
           case Tag.SET -> readSet();
           case Tag.MAP -> readMap();
@@ -171,35 +214,37 @@ final class ValueDecoder {
   }
 
   private Set<Object> readSet() {
-    int count = readItemCount();
-    Set<Object> set = new LinkedHashSet<>(count + count / 3 + 1);
-    for (int i = 0; i < count; i++) {
-      set.add(read());
-    }
-    return Collections.unmodifiableSet(set);
+    return new DecodedSet<>(readList());
   }
 
   private Map<Object, Object> readMap() {
-    int count = readItemCount();
-    Map<Object, Object> map = new LinkedHashMap<>(count + count / 3 + 1);
-    for (int i = 0; i < count; i++) {
-      map.put(read(), read());
+    Object[] keys = new Object[readItemCount()];
+    Object[] values = new Object[keys.length];
+    for (int i = 0; i < keys.length; i++) {
+      keys[i] = read();
+      values[i] = read();
     }
-    return Collections.unmodifiableMap(map);
+    return new DecodedMap(keys, values);
   }
 
-  private Object readShaped() {
-    Long id = in.readFixed();
-    Shape shape = shapes.get(id);
-    if (shape == null) {
+  private Shape readShape(int tag) {
+    long id = in.readFixed();
+    Shape shape = latest != null && latest.id == id ? latest : shapes.get(id);
+    if (shape == null || shape.isEnum != (tag == Tag.ENUM)) {
       throw new MalformedDataException("an unknown shape at byte " + in.position());
     }
-    @Nullable Object[] fields = new Object[shape.isEnum ? 0 : shape.names.size()];
+    latest = shape;
+    return shape;
+  }
+
+  private Object readShaped(int tag) {
+    Shape shape = readShape(tag);
+    @Nullable Object[] fields = new Object[shape.fieldCount()];
     for (int i = 0; i < fields.length; i++) {
-      int tag = in.readByte();
-      fields[i] = tag == Tag.NULL ? null : read(tag);
+      int next = in.readByte();
+      fields[i] = next == Tag.NULL ? null : read(next);
     }
-    Binding binding = bindings.get(id);
+    Binding binding = bindings.get(shape);
     return binding != null ? binding.instantiate(fields) : view(shape, fields);
   }
 

@@ -4,7 +4,6 @@ import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -224,74 +223,50 @@ final class ValueEncoder {
   }
 
   private void writeSet(Set<?> set) {
-    List<Member> members = new ArrayList<>(set.size());
-    for (Object key : set) {
-      members.add(member(key, null, "a member of a set"));
+    Object[] keys = set.toArray();
+    Members members = begin(Tag.SET, keys.length);
+    for (Object key : keys) {
+      writeKey(key, members, "a member of a set");
+      members.endMember();
     }
-    writeMembers(Tag.SET, members);
+    end(members, set instanceof DecodedSet);
   }
 
   private void writeMap(Map<?, ?> map) {
-    List<Member> members = new ArrayList<>(map.size());
+    Members members = begin(Tag.MAP, map.size());
     for (Map.Entry<?, ?> entry : map.entrySet()) {
-      members.add(member(entry.getKey(), entry.getValue(), "a key of a map"));
+      writeKey(entry.getKey(), members, "a key of a map");
+      try {
+        write(entry.getValue());
+      } catch (UnencodableException e) {
+        throw e.within("the entry for " + entry.getKey());
+      }
+      members.endMember();
     }
-    writeMembers(Tag.MAP, members);
+    end(members, map instanceof DecodedMap);
   }
 
-  private Member member(Object key, @Nullable Object value, String place) {
-    int start = out.size();
+  private Members begin(int tag, int size) {
+    out.writeByte(tag);
+    out.writeVarint(size);
+    return new Members(out, size);
+  }
+
+  private void writeKey(Object key, Members members, String place) {
     try {
       write(key);
     } catch (UnencodableException e) {
       throw e.within(place);
     }
-    byte[] bytes = Arrays.copyOfRange(out.array(), start, out.size());
-    out.truncate(start);
-    return new Member(key, bytes, value);
+    members.endKey(key);
   }
 
-  private void writeMembers(int tag, List<Member> members) {
-    frozen = false;
-    members.sort(Comparator.naturalOrder());
-    out.writeByte(tag);
-    out.writeVarint(members.size());
-    byte[] previous = null;
-    for (Member member : members) {
-      if (Arrays.equals(previous, member.bytes)) {
-        throw new UnencodableException("a set or map holds the same value twice: " + member.key);
-      }
-      previous = member.bytes;
-      out.writeRaw(member.bytes, 0, member.bytes.length);
-      try {
-        if (tag == Tag.MAP) {
-          write(member.value);
-        }
-      } catch (UnencodableException e) {
-        throw e.within("the entry for " + member.key);
-      }
-    }
-  }
-
-  /** Members sort by tag; then strings and numbers in their natural order, the rest by bytes. */
-  private static final class Member implements Comparable<Member> {
-    final Object key;
-    final byte[] bytes;
-    final @Nullable Object value;
-
-    Member(Object key, byte[] bytes, @Nullable Object value) {
-      this.key = key;
-      this.bytes = bytes;
-      this.value = value;
-    }
-
-    @Override
-    @SuppressWarnings("unchecked") // One tag means one class.
-    public int compareTo(Member other) {
-      int tag = bytes[0];
-      return tag == other.bytes[0] && tag <= Tag.BIG_INTEGER
-          ? ((Comparable<Object>) key).compareTo(other.key)
-          : Arrays.compareUnsigned(bytes, other.bytes);
+  private void end(Members members, boolean isDecoded) {
+    members.requireAll();
+    boolean areInOrder = members.areInOrder();
+    frozen &= isDecoded && areInOrder;
+    if (!areInOrder) {
+      members.sort();
     }
   }
 }

@@ -20,17 +20,25 @@ public final class ValueFuzz {
 
   public static void fuzzerTestOneInput(byte[] input) {
     Value value = Value.fromBytes(input);
+    try {
+      value.refs();
+    } catch (MalformedDataException refused) {
+      // If a decoding accepts it, the second scan below fails.
+    }
     Optional<Value> bound = value.bind(ValueFuzz::find);
     String text;
     try {
       text = value.toString();
     } catch (MalformedDataException refused) {
-      require(isPrintable(String.valueOf(refused.getMessage())), "a message has a control character");
+      require(
+          isPrintable(String.valueOf(refused.getMessage())), "a message has a control character");
       return;
     }
     require(isPrintable(text), "the text has a control character");
     require(value.toString(20).length() <= 23, "the text is not cut");
-    value.refs();
+    ValueDecoder decoder = new ValueDecoder(input, List.of());
+    decoder.decode();
+    require(Value.fromBytes(input).refs().equals(decoder.refs()), "a scan finds other references");
     bound.ifPresent(ValueFuzz::checkRoundTrip);
   }
 

@@ -32,7 +32,9 @@ import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Random;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.UUID;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -293,6 +295,47 @@ class ValueTest {
     for (int length = 0; length < bytes.length; length++) {
       Value cut = Value.fromBytes(Arrays.copyOf(bytes, length));
       assertThatThrownBy(cut::view).isInstanceOf(MalformedDataException.class);
+    }
+  }
+
+  @Test
+  void recordsCannotNestPastTheLimitUnderTheTagOfAnEnum() {
+    byte[] box = Value.of(new Box(true)).toBytes();
+    ByteWriter out = new ByteWriter(64);
+    out.writeRaw(box, 0, box.length - 10);
+    for (int depth = 0; depth < 100_000; depth++) {
+      out.writeByte(Tag.ENUM);
+      out.writeRaw(box, box.length - 9, 8);
+    }
+    assertThatThrownBy(Value.fromBytes(out.toBytes())::view)
+        .isInstanceOf(MalformedDataException.class);
+  }
+
+  @Test
+  void membersComeInTheirNaturalOrderWhateverTheyShare() {
+    Random random = new Random(1);
+    List<Supplier<Object>> makers =
+        List.of(
+            random::nextLong,
+            () -> random.nextInt(5000) - 2500,
+            () ->
+                random
+                    .ints(random.nextInt(14), 0, 5)
+                    .mapToObj(at -> "\0a\177é€".substring(at, at + 1))
+                    .reduce("shared/", String::concat));
+    for (Supplier<Object> maker : makers) {
+      Map<Object, Object> map = new HashMap<>();
+      Stream.generate(maker).limit(3000).forEach(key -> map.put(key, List.of(key)));
+      Map<?, ?> decoded = (Map<?, ?>) Value.of(map).get();
+      assertThat(List.<Object>copyOf(decoded.keySet()))
+          .isEqualTo(List.copyOf(new TreeMap<>(map).keySet()));
+      assertThat(
+              decoded.equals(map)
+                  && map.equals(decoded)
+                  && decoded.entrySet().equals(map.entrySet()))
+          .isTrue();
+      assertThat(Value.of(decoded).get()).isSameAs(decoded);
+      assertThatThrownBy(decoded::clear).isInstanceOf(UnsupportedOperationException.class);
     }
   }
 
