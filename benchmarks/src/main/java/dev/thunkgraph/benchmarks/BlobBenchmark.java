@@ -2,6 +2,7 @@ package dev.thunkgraph.benchmarks;
 
 import dev.thunkgraph.hashing.Blob;
 import dev.thunkgraph.hashing.Digest;
+import dev.thunkgraph.hashing.Hash;
 import dev.thunkgraph.hashing.Hasher;
 import dev.thunkgraph.store.Removal;
 import dev.thunkgraph.store.Store;
@@ -10,51 +11,72 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Locale;
-import java.util.Optional;
+import java.util.Arrays;
+import java.util.function.ToDoubleFunction;
 
 /**
- * Prints how fast large blobs go into and out of a store on disk, beside the digest alone, and
- * beside a plain file that is written and synced, as RocksDB does with every table file.
+ * Times large blobs on their way into and out of a store on disk, beside the digest alone, and
+ * beside a plain file that is written and synced. Each round has a new store, which is opened anew
+ * to be read.
  *
- * <p>Arguments, all optional: the size in MiB (1024), the digest (sha256) and the number of rounds
- * (3). Each round has a new store in the temporary folder. Going in includes the flush, and going
- * out is from a store that was opened anew: first from the disk, then from the system's cache.
- * These three are ratios to the digest.
+ * <p>Arguments: pairs of a size in MiB and a number of rounds.
  */
 public final class BlobBenchmark {
+  private static final double TARGET = 0.7;
+
+  /** Nanoseconds. */
+  private record Round(long digest, long file, long in, long pinned, long out) {}
 
   private BlobBenchmark() {}
 
   public static void main(String[] arguments) throws IOException {
-    long size = (arguments.length > 0 ? Long.parseLong(arguments[0]) : 1024) << 20;
-    Digest digest = arguments.length > 1 ? Digest.named(arguments[1]) : Digest.SHA256;
-    int rounds = arguments.length > 2 ? Integer.parseInt(arguments[2]) : 3;
-    System.out.printf(
-        Locale.ROOT,
-        "%d MiB, %s, heap of %d MiB%n",
-        size >> 20,
-        digest,
-        Runtime.getRuntime().maxMemory() >> 20);
-    for (int round = 0; round < rounds; round++) {
-      Path folder = Files.createTempDirectory("blob-benchmark");
-      try {
-        measure(folder, digest, size);
-      } finally {
-        Removal.delete(folder);
+    for (int warmUp = 0; warmUp < 3; warmUp++) {
+      Round unused = measure(64 << 20);
+    }
+    for (int at = 0; at < arguments.length; at += 2) {
+      long size = Long.parseLong(arguments[at]) << 20;
+      Round[] rounds = new Round[Integer.parseInt(arguments[at + 1])];
+      for (int round = 0; round < rounds.length; round++) {
+        rounds[round] = measure(size);
+        System.err.println(rounds[round]);
       }
+      String blob = "a blob of " + (size < 1 << 30 ? (size >> 20) + " MiB" : (size >> 30) + " GiB");
+      Figure digest = median(rounds, Round::digest);
+      Row.speed(blob + ", in", median(rounds, Round::in), "SHA-256 alone", digest)
+          .printWithTarget(TARGET);
+      Row.speed(blob + ", out", median(rounds, Round::out), "SHA-256 alone", digest)
+          .printWithTarget(TARGET);
+      Row.speed(
+              blob + ", in and pinned",
+              median(rounds, Round::pinned),
+              "a plain file, written and synced",
+              median(rounds, Round::file))
+          .print();
     }
   }
 
-  private static void measure(Path folder, Digest digest, long size) throws IOException {
+  private static Figure median(Round[] rounds, ToDoubleFunction<Round> time) {
+    return Figure.nanos(Rounds.median(Arrays.stream(rounds).mapToDouble(time).toArray()));
+  }
+
+  private static Round measure(long size) throws IOException {
+    Path folder = Files.createTempDirectory("blob-benchmark");
+    try {
+      return measure(folder, size);
+    } finally {
+      Removal.delete(folder);
+    }
+  }
+
+  private static Round measure(Path folder, long size) throws IOException {
     Noise noise = new Noise(size);
-    Hasher hasher = digest.newHasher();
     long start = System.nanoTime();
+    Hasher hasher = Digest.SHA256.newHasher();
     for (long left = size; left > 0; left -= Noise.BLOCK_SIZE) {
       hasher.update(noise.block, 0, Noise.BLOCK_SIZE);
     }
-    Blob expected = new Blob(hasher.finish(), size);
-    double alone = speed(size, start);
+    Hash expected = hasher.finish();
+    long digest = System.nanoTime() - start;
 
     Path plain = folder.resolve("plain");
     start = System.nanoTime();
@@ -64,41 +86,28 @@ public final class BlobBenchmark {
       }
       file.getFD().sync();
     }
-    double disk = speed(size, start);
+    long file = System.nanoTime() - start;
     Files.delete(plain);
 
     Blob blob;
-    double in;
-    try (Store store = Store.open(folder, Optional.of(digest), message -> {})) {
+    long in;
+    long pinned;
+    try (Store store = Store.open(folder)) {
       start = System.nanoTime();
       blob = store.contents().put(noise);
       store.flush();
-      in = speed(size, start);
+      in = System.nanoTime() - start;
+      store.pins().put("blob", blob);
+      pinned = System.nanoTime() - start;
+    }
+    if (!blob.hash().equals(expected)) {
+      throw new IllegalStateException("the store gave another hash");
     }
 
-    double[] out = new double[2];
     try (Store store = Store.open(folder)) {
-      for (int time = 0; time < out.length; time++) {
-        start = System.nanoTime();
-        long read = store.contents().open(blob).transferTo(OutputStream.nullOutputStream());
-        out[time] = speed(size, start);
-        if (!blob.equals(expected) || read != size) {
-          throw new IllegalStateException("the store did not give back what went in");
-        }
-      }
+      start = System.nanoTime();
+      Rounds.check(store.contents().open(blob).transferTo(OutputStream.nullOutputStream()), size);
+      return new Round(digest, file, in, pinned, System.nanoTime() - start);
     }
-    System.out.printf(
-        Locale.ROOT,
-        "digest %.0f MB/s   file %.0f MB/s   in %.2f (%.2f of file)   out %.2f   out again %.2f%n",
-        alone,
-        disk,
-        in / alone,
-        in / disk,
-        out[0] / alone,
-        out[1] / alone);
-  }
-
-  private static double speed(long bytes, long start) {
-    return bytes * 1e3 / (System.nanoTime() - start);
   }
 }

@@ -13,7 +13,11 @@ enum Section {
 
   FAMILIES("Task families", new Run(FamilyBenchmark.class, "-Xmx30m", "")),
 
-  STORE("The store", new Run(BlobBenchmark.class, "-Xmx256m", "1024")),
+  STORE(
+      "The store",
+      new Run(BlobBenchmark.class, "-Xmx256m", "64 5 1024 3 5120 1"),
+      new Run(FolderBenchmark.class, "", "100 5 10000 3 100000 1"),
+      new Run(UpkeepBenchmark.class, "-Xmx2g", "1000 1000000 10000000")),
 
   INSPECTION("Inspection", new Run(InspectionBenchmark.class, "", "")),
 

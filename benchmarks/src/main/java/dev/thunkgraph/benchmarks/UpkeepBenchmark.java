@@ -1,179 +1,129 @@
 package dev.thunkgraph.benchmarks;
 
+import dev.thunkgraph.hashing.Blob;
 import dev.thunkgraph.hashing.Digest;
 import dev.thunkgraph.hashing.Hash;
-import dev.thunkgraph.hashing.Hasher;
-import dev.thunkgraph.hashing.Ref;
 import dev.thunkgraph.hashing.Value;
 import dev.thunkgraph.store.Bundle;
 import dev.thunkgraph.store.BundleWriter;
 import dev.thunkgraph.store.Reduction;
 import dev.thunkgraph.store.Removal;
 import dev.thunkgraph.store.Store;
-import java.io.IOException;
-import java.io.InputStream;
+import dev.thunkgraph.store.Verification;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Locale;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
 import java.util.SplittableRandom;
-import java.util.stream.Stream;
 
 /**
- * Times the upkeep of a store, beside one SHA-256 pass over the same store's files: the least that
- * reading and checking all of it can cost.
+ * Times the upkeep of a store of small blobs, each with a reduction that names it, beside one
+ * SHA-256 pass over the store's files. Opening and closing are part of each time.
  *
- * <p>Arguments: {@code objects N} for N small blobs, each with a reduction that names it; {@code
- * blob N} for one of N MiB; or {@code files N} for a snapshot of a folder of N files of 2 KB.
+ * <p>Arguments: numbers of blobs.
  */
 public final class UpkeepBenchmark {
   private static final Hash OPERATOR = Digest.SHA256.hash(new byte[0]);
 
-  private interface Step {
-    void run(Store store) throws IOException;
-  }
-
-  private record Moment(long wall, long cpu) {
-    static Moment now() {
-      return new Moment(
-          System.nanoTime(),
-          ProcessHandle.current().info().totalCpuDuration().orElseThrow().toNanos());
-    }
-  }
-
   private final Path folder;
+  private final Path store;
+  private final Path bundle;
+  private final int count;
 
-  private UpkeepBenchmark(Path folder) {
+  private UpkeepBenchmark(Path folder, int count) {
     this.folder = folder;
+    this.store = folder.resolve("store");
+    this.bundle = folder.resolve("bundle");
+    this.count = count;
   }
 
-  public static void main(String[] arguments) throws IOException {
-    int count = Integer.parseInt(arguments[1]);
-    UpkeepBenchmark benchmark = new UpkeepBenchmark(Files.createTempDirectory("upkeep-benchmark"));
-    System.out.println(
-        String.join(" ", arguments)
-            + ", heap of "
-            + (Runtime.getRuntime().maxMemory() >> 20)
-            + " MiB");
+  public static void main(String[] arguments) throws Exception {
+    List<Row> unused = measure(20_000);
+    for (String count : arguments) {
+      measure(Integer.parseInt(count)).forEach(Row::print);
+    }
+  }
+
+  private static List<Row> measure(int count) throws Exception {
+    Path folder = Files.createTempDirectory("upkeep-benchmark");
     try {
-      switch (arguments[0]) {
-        case "objects" -> benchmark.time("fill", "store", store -> addObjects(store, count));
-        case "blob" ->
-            benchmark.time(
-                "fill",
-                "store",
-                store -> addResult(store, 0, store.contents().put(new Noise((long) count << 20))));
-        case "files" -> benchmark.snapshot(count);
-        default -> throw new IllegalArgumentException("give objects, blob or files, and a number");
-      }
-      benchmark.keepUp();
+      return new UpkeepBenchmark(folder, count).measure();
     } finally {
-      Removal.delete(benchmark.folder);
+      Removal.delete(folder);
     }
   }
 
-  private static void addObjects(Store store, int count) {
+  private List<Row> measure() throws Exception {
+    fill();
+    Figure floor = Figure.nanos(Rounds.medians(1, 1, round -> FolderBenchmark.hashAll(store))[0]);
+    List<Row> rows = new ArrayList<>();
+    rows.add(row("open and look one up", round -> lookUp(), floor));
+    rows.add(row("verify", round -> verify(), floor));
+    rows.add(row("export", round -> export(), floor));
+    rows.add(row("import", round -> importAll(), floor));
+    rows.add(row("gc to half", round -> collect(), floor));
+    return rows;
+  }
+
+  private Row row(String step, Rounds.Work work, Figure floor) throws Exception {
+    String what = Figure.count(count, "objects: ").text() + step;
+    return Row.cost(
+        what, Figure.nanos(Rounds.medians(0, 1, work)[0]), "SHA-256 of the store's files", floor);
+  }
+
+  private static Hash key(int number) {
+    SplittableRandom random = new SplittableRandom(number);
+    return new Hash(random.nextLong(), random.nextLong(), random.nextLong(), random.nextLong());
+  }
+
+  private void fill() {
     SplittableRandom random = new SplittableRandom(1);
-    for (int number = 0; number < count; number++) {
-      byte[] bytes = new byte[20 + number % 40];
-      random.nextBytes(bytes);
-      addResult(store, number, store.contents().put(bytes));
-    }
-  }
-
-  private static void addResult(Store store, int number, Ref content) {
-    store
-        .reductions()
-        .put(OPERATOR, content.hash(), new Reduction(Value.of(content), 1, number, new byte[0]));
-  }
-
-  private void snapshot(int count) throws IOException {
-    Path sources = folder.resolve("sources");
-    SplittableRandom random = new SplittableRandom(1);
-    byte[] bytes = new byte[2000];
-    for (int number = 0; number < count; number++) {
-      random.nextBytes(bytes);
-      Files.write(
-          Files.createDirectories(sources.resolve("folder " + number / 100))
-              .resolve("file " + number),
-          bytes);
-    }
-    timeFloor("hash the sources", sources);
-    time("snapshot", "store", store -> addResult(store, 0, store.snapshot(sources)));
-    time("snapshot again", "store", store -> store.snapshot(sources));
-  }
-
-  private void keepUp() throws IOException {
-    Path file = folder.resolve("bundle");
-    timeFloor("hash the store's files", folder.resolve("store"));
-    time("verify", "store", store -> require(store.upkeep().verify().isSound()));
-    time("export", "store", store -> export(store, file));
-    time(
-        "import",
-        "other",
-        store -> {
-          try (Bundle bundle = Bundle.open(file)) {
-            require(bundle.importInto(store, true).objects() == bundle.summary().objects());
-          }
-        });
-    time(
-        "gc to half",
-        "store",
-        store -> {
-          long half = Math.max(1 << 17, store.upkeep().size() / 2);
-          require(store.upkeep().collect(half).sizeAfter() <= half);
-        });
-  }
-
-  private static void export(Store store, Path file) {
-    try (BundleWriter bundle = new BundleWriter(store, file)) {
-      bundle.addMadeBy((run, computation) -> true);
-      bundle.finish();
-    }
-  }
-
-  /** Opening and closing are included. */
-  private void time(String name, String storeName, Step step) throws IOException {
-    Moment start = Moment.now();
-    long size;
-    try (Store store = Store.open(folder.resolve(storeName))) {
-      step.run(store);
-      size = store.upkeep().size();
-    }
-    print(name, start, size);
-  }
-
-  private static void timeFloor(String name, Path root) throws IOException {
-    Moment start = Moment.now();
-    long size = 0;
-    byte[] buffer = new byte[256 << 10];
-    Hasher hasher = Digest.SHA256.newHasher();
-    try (Stream<Path> paths = Files.walk(root)) {
-      for (Path path : paths.filter(Files::isRegularFile).toList()) {
-        try (InputStream in = Files.newInputStream(path)) {
-          for (int count; (count = in.read(buffer)) > 0; size += count) {
-            hasher.update(buffer, 0, count);
-          }
-        }
-        hasher.finish();
+    try (Store open = Store.open(store)) {
+      for (int number = 0; number < count; number++) {
+        byte[] bytes = new byte[20 + number % 40];
+        random.nextBytes(bytes);
+        Value blob = Value.of(open.contents().put(bytes));
+        open.reductions().put(OPERATOR, key(number), new Reduction(blob, 1, number, new byte[0]));
       }
     }
-    print(name, start, size);
   }
 
-  private static void print(String name, Moment start, long size) {
-    Moment end = Moment.now();
-    System.out.printf(
-        Locale.ROOT,
-        "%-24s %7.2f s %7.2f s of CPU %9.1f MiB%n",
-        name,
-        (double) (end.wall - start.wall) / 1e9,
-        (double) (end.cpu - start.cpu) / 1e9,
-        (double) size / (1 << 20));
+  private void lookUp() {
+    try (Store open = Store.open(store)) {
+      Reduction first = Objects.requireNonNull(open.reductions().get(OPERATOR, key(0)));
+      Rounds.check(open.contents().read((Blob) first.value().get()).length, 20);
+    }
   }
 
-  private static void require(boolean holds) {
-    if (!holds) {
-      throw new IllegalStateException("the step did not do its work");
+  private void verify() {
+    try (Store open = Store.openReadOnly(store)) {
+      Verification found = open.upkeep().verify();
+      Rounds.check(found.found() + found.incomplete(), 0);
+      Rounds.check(found.objects() + found.reductions(), 2L * count);
+    }
+  }
+
+  private void export() {
+    try (Store open = Store.openReadOnly(store);
+        BundleWriter writer = new BundleWriter(open, bundle)) {
+      writer.addMadeBy((run, computation) -> true);
+      writer.finish();
+    }
+  }
+
+  private void importAll() {
+    try (Bundle read = Bundle.open(bundle);
+        Store open = Store.open(folder.resolve("other"))) {
+      Bundle.Summary taken = read.importInto(open, true);
+      Rounds.check(taken.objects() + taken.reductions(), 2L * count);
+    }
+  }
+
+  private void collect() {
+    try (Store open = Store.open(store)) {
+      long half = open.upkeep().size() / 2;
+      Rounds.check(Math.max(half, open.upkeep().collect(half).sizeAfter()), half);
     }
   }
 }
