@@ -26,13 +26,15 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /**
- * A store and a bundle of format 1, as the product wrote them. Every later version must open them
- * whole.
+ * A store of each format and a bundle, as the product wrote them. Every later version must open
+ * them whole.
  */
 class FixtureTest {
-  private static final Path FIXTURE = Path.of("src/test/resources/format-1.zip");
+  private static final int LATEST_FORMAT = 2;
 
   enum Colour {
     RED
@@ -97,9 +99,10 @@ class FixtureTest {
     assertThat(engine.force(LENGTH.call(sources, "link"))).isEqualTo(5);
   }
 
-  @Test
-  void theStoreOpensWhole() throws IOException {
-    unpack();
+  @ParameterizedTest
+  @ValueSource(ints = {1, 2})
+  void theStoreOpensWhole(int format) throws IOException {
+    unpack(format);
     assertThat(thunk("verify").output())
         .isEqualTo("checked 7 objects (4.3 MiB), 15 reductions, 2 runs and 2 pins: all sound");
     assertThat(thunk("log").output()).contains("first", "second");
@@ -121,7 +124,7 @@ class FixtureTest {
 
   @Test
   void theBundleGivesEveryResult() throws IOException {
-    unpack();
+    unpack(1);
     try (Bundle bundle = Bundle.open(folder.resolve("bundle"));
         Engine engine = Engine.open(folder.resolve("other"))) {
       bundle.importInto(engine.store(), true);
@@ -154,15 +157,19 @@ class FixtureTest {
   private void pack() throws IOException {
     // RocksDB's diary names the folder that it was written in.
     Files.delete(store().resolve("db/LOG"));
-    Files.deleteIfExists(FIXTURE);
-    Files.createDirectories(FIXTURE.getParent());
-    try (FileSystem zip = FileSystems.newFileSystem(FIXTURE, Map.of("create", true))) {
+    Files.deleteIfExists(fixture(LATEST_FORMAT));
+    try (FileSystem zip =
+        FileSystems.newFileSystem(fixture(LATEST_FORMAT), Map.of("create", true))) {
       copy(folder, zip.getPath("/"));
     }
   }
 
-  private void unpack() throws IOException {
-    try (FileSystem zip = FileSystems.newFileSystem(FIXTURE)) {
+  private static Path fixture(int format) {
+    return Path.of("src/test/resources/format-" + format + ".zip");
+  }
+
+  private void unpack(int format) throws IOException {
+    try (FileSystem zip = FileSystems.newFileSystem(fixture(format))) {
       copy(zip.getPath("/"), folder);
     }
   }

@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -16,6 +17,7 @@ import org.junit.jupiter.api.io.TempDir;
  * Runs, collects and imports on a small disk with more and more room, so that one write after
  * another is the first to fail. {@code thunkgraph.scale} multiplies the steps.
  */
+@Tag("slow")
 class FullDiskTest {
   private static final int DISK = 32 << 20;
 

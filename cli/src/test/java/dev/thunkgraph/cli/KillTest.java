@@ -10,11 +10,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Sends SIGKILL at random moments of run, gc and import: 3 times, or {@code thunkgraph.kills}. */
+@Tag("slow")
 class KillTest {
   @TempDir Path folder;
 

@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -235,6 +236,7 @@ class UpkeepCommandsTest extends GraphFolderTest {
   }
 
   @Test
+  @Tag("slow")
   void aRecordWhoseClassChangedIsAMissAndUpkeepNeedsNoneOfTheUsersClasses() throws Exception {
     String program =
         """

@@ -11,6 +11,7 @@ import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.List;
 
 /** One pass over the entries of a bundle. As a stream, it is the body of the current one. */
 final class BundleReader extends InputStream {
@@ -115,6 +116,9 @@ final class BundleReader extends InputStream {
 
   /** Reads the body in bounded memory, only to check it. */
   void skipChecked(byte[] buffer) throws IOException {
+    if (size >= ObjectHead.BULK_SIZE) {
+      new Relay().to("hash", chunk -> body.update(chunk, 0, chunk.length)).pump(List.of(), this);
+    }
     for (int count; (count = read(buffer)) > 0; ) {
       body.update(buffer, 0, count);
     }

@@ -23,6 +23,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,6 +34,9 @@ import org.jspecify.annotations.Nullable;
 public final class BundleWriter implements AutoCloseable {
   private static final int PAGE_SIZE = 1 << 20;
   private static final int BUFFER_SIZE = 256 << 10;
+
+  /** About so much of a store is read in order in the time of one look-up. */
+  private static final long BYTES_FOR_A_LOOK_UP = 2048;
 
   private final Store store;
   private final Path file;
@@ -110,18 +114,43 @@ public final class BundleWriter implements AutoCloseable {
   public void addMadeBy(Makers makers) {
     store.flush();
     try {
-      Scan.all(
-          store.storage,
-          Family.REDUCTIONS,
-          (key, record) -> {
-            ReductionFormat reduction = store.reductions().counted(record);
-            if (reduction != null && makers.contains(reduction.run, reduction.computation)) {
-              addReduction(Hash.read(key, 0), reduction);
-            }
-          });
+      addBlobsInOrder(makers);
+      forEachMadeBy(makers, this::addReduction);
     } catch (DamagedFileException e) {
       throw e.forUser();
     }
+  }
+
+  private void forEachMadeBy(Makers makers, BiConsumer<Hash, ReductionFormat> each) {
+    Scan.all(
+        store.storage,
+        Family.REDUCTIONS,
+        (key, record) -> {
+          ReductionFormat reduction = store.reductions().counted(record);
+          if (reduction != null && makers.contains(reduction.run, reduction.computation)) {
+            each.accept(Hash.read(key, 0), reduction);
+          }
+        });
+  }
+
+  /** If reductions name much of the store, reading all of its blobs beats looking each one up. */
+  private void addBlobsInOrder(Makers makers) {
+    HashNumbers wanted = HashNumbers.byFirstWord();
+    forEachMadeBy(makers, (key, reduction) -> reduction.namedIfAble().forEach(wanted::add));
+    if (wanted.size() * BYTES_FOR_A_LOOK_UP < store.storage.size()) {
+      return;
+    }
+    Scan.kind(
+        store.storage,
+        Item.Kind.BLOB.prefix,
+        (key, record) -> {
+          Item blob = new Item(Item.Kind.BLOB, Key.hashIn(key));
+          if (wanted.contains(blob)
+              && !written.contains(blob)
+              && !writeBlob(blob, ObjectHead.parse(record))) {
+            lacking.add(blob);
+          }
+        });
   }
 
   /**
@@ -215,6 +244,9 @@ public final class BundleWriter implements AutoCloseable {
   private record Open(Item item, byte[] bytes, Iterator<Item> named) {}
 
   private boolean addObject(Item root) {
+    if (written.contains(root)) {
+      return true;
+    }
     Deque<Open> path = new ArrayDeque<>();
     for (Item item = root; item != null; item = nextBelow(path)) {
       Scan.checkInterrupt();
@@ -241,7 +273,7 @@ public final class BundleWriter implements AutoCloseable {
 
   private boolean open(Item item, Deque<Open> path) {
     if (item.kind() == Item.Kind.BLOB) {
-      return writeBlob(item);
+      return writeBlob(item, store.objects.head(item.kind(), item.hash()));
     }
     byte[] bytes = store.objects.read(item.kind(), item.hash());
     if (bytes == null || ObjectStore.faultOf(item.kind(), bytes) != null) {
@@ -251,8 +283,7 @@ public final class BundleWriter implements AutoCloseable {
     return true;
   }
 
-  private boolean writeBlob(Item blob) {
-    ObjectHead stored = store.objects.head(blob.kind(), blob.hash());
+  private boolean writeBlob(Item blob, @Nullable ObjectHead stored) {
     if (stored == null) {
       return false;
     }

@@ -37,10 +37,16 @@ final class Checkout {
   private static final Set<PosixFilePermission> EXECUTABLE =
       PosixFilePermissions.fromString("rwxr-xr-x");
 
+  /** So many files wait at most, to be written on all cores. */
+  private static final int BATCH = 8192;
+
   private record Folder(Tree tree, Path path) {}
+
+  private record Leaf(TreeEntry entry, Path path) {}
 
   private final Contents contents;
   private final List<Folder> folders = new ArrayList<>();
+  private final List<Leaf> waiting = new ArrayList<>();
 
   Checkout(Contents contents) {
     this.contents = contents;
@@ -64,6 +70,9 @@ final class Checkout {
           at = folder.path.resolve(FileNames.writable(entry.getKey(), folder.path));
           create(entry.getValue(), at);
         }
+      }
+      writeWaiting();
+      for (Folder folder : folders) {
         at = folder.path;
         stamp(at);
       }
@@ -96,16 +105,33 @@ final class Checkout {
   }
 
   private void create(TreeEntry entry, Path path) throws IOException {
-    if (entry instanceof TreeEntry.File file) {
-      createFile(file.blob(), path);
-      Files.setPosixFilePermissions(path, file.executable() ? EXECUTABLE : PLAIN);
-      stamp(path);
-    } else if (entry instanceof TreeEntry.Link link) {
-      createLink(FileNames.writable(link.target(), path), path);
-      stamp(path);
-    } else {
+    if (entry instanceof Tree tree) {
       Files.setPosixFilePermissions(Files.createDirectory(path), EXECUTABLE);
-      folders.add(new Folder((Tree) entry, path));
+      folders.add(new Folder(tree, path));
+      return;
+    }
+    waiting.add(new Leaf(entry, path));
+    if (waiting.size() == BATCH) {
+      writeWaiting();
+    }
+  }
+
+  private void writeWaiting() {
+    Background.forEach(waiting, leaf -> createLeaf(leaf.entry, leaf.path));
+    waiting.clear();
+  }
+
+  private void createLeaf(TreeEntry entry, Path path) {
+    try {
+      if (entry instanceof TreeEntry.File file) {
+        createFile(file.blob(), path);
+        Files.setPosixFilePermissions(path, file.executable() ? EXECUTABLE : PLAIN);
+      } else {
+        createLink(FileNames.writable(((TreeEntry.Link) entry).target(), path), path);
+      }
+      stamp(path);
+    } catch (IOException e) {
+      throw StoreException.cannot("write " + path, e);
     }
   }
 

@@ -65,7 +65,7 @@ public final class Contents {
   public byte[] read(Blob blob) {
     byte[] bytes = objects.read(Item.Kind.BLOB, blob.hash());
     if (bytes == null || bytes.length != blob.size()) {
-      throw new MissingContentException(blob);
+      throw missing(blob);
     }
     Reference.reachabilityFence(blob);
     return bytes;
@@ -124,11 +124,18 @@ public final class Contents {
     return find(blob) != null;
   }
 
+  /** As {@link #holdPart}; the entries, or null if the tree is gone. */
+  @Nullable SortedMap<String, TreeEntry> holdListing(Tree tree) {
+    objects.holds.add(tree);
+    byte[] bytes = objects.read(Item.Kind.TREE, tree.hash());
+    return bytes == null ? null : TreeFormat.read(tree, bytes);
+  }
+
   /** As {@link #list}, for a caller that holds the tree meanwhile. */
   SortedMap<String, TreeEntry> listing(Tree tree) {
     byte[] bytes = objects.read(Item.Kind.TREE, tree.hash());
     if (bytes == null) {
-      throw new MissingContentException(tree);
+      throw missing(tree);
     }
     return TreeFormat.read(tree, bytes);
   }
@@ -148,6 +155,7 @@ public final class Contents {
           } else if (entry instanceof TreeEntry.File file
               && seen.add(file.blob())
               && find(file.blob()) == null) {
+            objects.noteLoss();
             return false;
           }
         }
@@ -171,10 +179,15 @@ public final class Contents {
     new Checkout(this).write(entry, path);
   }
 
+  private MissingContentException missing(Ref ref) {
+    objects.noteLoss();
+    return new MissingContentException(ref);
+  }
+
   private ObjectHead head(Blob blob) {
     ObjectHead head = find(blob);
     if (head == null) {
-      throw new MissingContentException(blob);
+      throw missing(blob);
     }
     return head;
   }

@@ -79,24 +79,6 @@ final class Database implements AutoCloseable {
     }
   }
 
-  /** Reads a large chunk into {@code buffer}. Returns its length, or -1 for absence or damage. */
-  int getBulk(byte[] key, byte[] buffer) {
-    Connection open = enter();
-    try {
-      int length = open.rocks.get(open.handle(Family.BULK), Tuning.READ_ONCE, key, buffer);
-      return length <= buffer.length && Checksum.holds(key, buffer, length)
-          ? length - Checksum.SIZE
-          : -1;
-    } catch (RocksDBException e) {
-      if (isDamage(e)) {
-        return -1;
-      }
-      throw failure("read", e);
-    } finally {
-      leave();
-    }
-  }
-
   /** Whether nothing has ever been written to the store at {@code folder}. */
   static boolean isBlank(Path folder) {
     return !Salvage.isUnsettled(folder)
@@ -256,13 +238,7 @@ final class Database implements AutoCloseable {
   }
 
   StoreException failure(String verb, RocksDBException cause) {
-    String reason = String.valueOf(cause.getMessage());
-    if (reason.contains("No space left") || reason.contains("quota exceeded")) {
-      reason = "the disk is full. Free some space and try again";
-    } else if (isDamage(cause)) {
-      reason = "it is damaged (" + reason + "). Move it away to start with an empty one";
-    }
-    return new StoreException("cannot " + verb + " the store at " + folder + ": " + reason, cause);
+    return StoreException.cannotUse(verb, folder, cause);
   }
 
   StoreException readOnly() {

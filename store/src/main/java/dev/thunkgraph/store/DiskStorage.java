@@ -3,6 +3,7 @@ package dev.thunkgraph.store;
 import dev.thunkgraph.hashing.Hash;
 import java.io.File;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -49,6 +50,7 @@ final class DiskStorage implements Storage {
   private final @Nullable WriterLock lock;
   private final BatchWriter batchWriter;
   private final Compactor compactor;
+  private final LargeFiles large;
   private final Uploads uploads;
   private final Uses uses;
   private final Inflow inflow = new Inflow();
@@ -70,11 +72,12 @@ final class DiskStorage implements Storage {
   DiskStorage(Path folder, @Nullable WriterLock lock) {
     this.folder = folder;
     this.lock = lock;
-    database = new Database(folder, lock == null);
+    large = new LargeFiles(folder);
+    database = lock == null ? openView() : new Database(folder, false);
     try {
       compactor = new Compactor(database);
       batchWriter = new BatchWriter(database, compactor);
-      uploads = new Uploads(database, this);
+      uploads = new Uploads(folder, database, large, this);
       byte[] stored = database.get(Family.RECORDS, Key.OPERATORS);
       boolean isNew = stored == null && database.isUnwritten();
       operators = isNew ? OperatorSet.empty() : new OperatorSet(stored);
@@ -82,10 +85,28 @@ final class DiskStorage implements Storage {
       filters = newFilters(isNew);
       uses = new Uses(lock == null ? null : database.get(Family.RECORDS, Key.CLOCK), lock != null);
       if (lock != null) {
-        uploads.dropUnfinished();
+        uploads.recover();
       }
     } catch (RuntimeException e) {
       database.close();
+      large.close();
+      throw e;
+    }
+  }
+
+  /** The writer may add and delete large files meanwhile, so they are taken before and after. */
+  private Database openView() {
+    Database view = null;
+    try {
+      large.holdAll();
+      view = new Database(folder, true);
+      large.holdAll();
+      return view;
+    } catch (RuntimeException e) {
+      if (view != null) {
+        view.close();
+      }
+      large.close();
       throw e;
     }
   }
@@ -166,8 +187,9 @@ final class DiskStorage implements Storage {
 
   @Override
   public @Nullable Chunk getChunk(byte[] key, byte[] spare) {
-    int length = database.getBulk(key, spare);
-    return length < 0 ? null : new Chunk(spare, length);
+    checkOpen();
+    Chunk chunk = large.read(Key.hashIn(key), Key.indexIn(key), spare);
+    return chunk != null ? chunk : Chunk.of(database.get(Family.BULK, key));
   }
 
   @Override
@@ -185,17 +207,23 @@ final class DiskStorage implements Storage {
 
   @Override
   public Bulk beginBulk(Hash owner) {
+    checkWritable();
     return uploads.begin(owner);
   }
 
   @Override
   public void dropBulk(byte[] chunk) {
-    database.dropBulk(chunk);
+    checkWritable();
+    if (chunk[0] != Key.CHUNK || !uploads.drop(Key.hashIn(chunk))) {
+      database.dropBulk(chunk);
+    }
   }
 
   @Override
   public List<byte[]> bulkChunks() {
-    return database.bulkChunks().stream().filter(chunk -> !uploads.isUnfinished(chunk)).toList();
+    List<byte[]> chunks = new ArrayList<>(database.bulkChunks());
+    uploads.owners().forEach(owner -> chunks.add(Key.chunk(owner, 0)));
+    return chunks;
   }
 
   @Override
@@ -306,7 +334,12 @@ final class DiskStorage implements Storage {
 
   @Override
   public long size() {
-    return Database.files(folder).stream().mapToLong(File::length).sum();
+    return large.size() + Database.files(folder).stream().mapToLong(File::length).sum();
+  }
+
+  @Override
+  public long freeSpace() {
+    return folder.toFile().getUsableSpace();
   }
 
   @Override
@@ -350,6 +383,11 @@ final class DiskStorage implements Storage {
   }
 
   @Override
+  public void syncBulk() {
+    uploads.awaitSyncs();
+  }
+
+  @Override
   public void sync() {
     flush();
     database.sync();
@@ -368,6 +406,11 @@ final class DiskStorage implements Storage {
 
   @Override
   public void close() {
+    try {
+      uploads.awaitSyncs();
+    } catch (StoreException e) {
+      // What has failed stays listed, and the next writer checks it.
+    }
     synchronized (writing) {
       synchronized (this) {
         if (closed) {
@@ -377,6 +420,7 @@ final class DiskStorage implements Storage {
         LockSupport.unpark(writer);
       }
       try (lock;
+          large;
           database) {
         if (lock != null) {
           writeAll();
@@ -437,10 +481,15 @@ final class DiskStorage implements Storage {
     LockSupport.unpark(writer);
   }
 
-  private void startWriter() {
+  private void checkWritable() {
+    checkOpen();
     if (lock == null) {
       throw database.readOnly();
     }
+  }
+
+  private void startWriter() {
+    checkWritable();
     writer = Background.start("thunkgraph-store-writer", this::writeBehind);
   }
 

@@ -18,10 +18,14 @@ import org.jspecify.annotations.Nullable;
  * RocksDB, so that a store can be refused without opening, and thereby changing, its database.
  */
 final class Header {
-  private static final int FORMAT = 1;
+  /** Every store of format 1 is one of format 2 as well. */
+  private static final int FORMAT = 2;
+
   private static final String NAME = "header";
   private static final String PARTIAL = "header.partial";
   private static final String TITLE = "thunkgraph store";
+
+  private record Found(int format, Digest digest) {}
 
   private Header() {}
 
@@ -48,13 +52,13 @@ final class Header {
     }
   }
 
-  /** The store's digest, after writing the header if there is none. The caller holds the lock. */
+  /** The store's digest, after writing the header if it is absent or older. The caller locks. */
   static Digest establish(Path folder, Optional<Digest> wanted) {
-    Digest found = read(folder, wanted);
-    if (found != null) {
-      return found;
+    Found found = read(folder, wanted);
+    if (found != null && found.format == FORMAT) {
+      return found.digest;
     }
-    Digest digest = wanted.orElse(Digest.SHA256);
+    Digest digest = found != null ? found.digest : wanted.orElse(Digest.SHA256);
     String text =
         String.join("", TITLE, "\nformat " + FORMAT, "\ndigest ", digest.toString(), "\n");
     try (FileOutputStream out = new FileOutputStream(folder.resolve(PARTIAL).toFile())) {
@@ -72,14 +76,14 @@ final class Header {
   }
 
   static Digest require(Path folder) {
-    Digest digest = read(folder, Optional.empty());
-    if (digest == null) {
+    Found found = read(folder, Optional.empty());
+    if (found == null) {
       throw new StoreException("there is no store at " + folder);
     }
-    return digest;
+    return found.digest;
   }
 
-  private static @Nullable Digest read(Path folder, Optional<Digest> wanted) {
+  private static @Nullable Found read(Path folder, Optional<Digest> wanted) {
     Path file = folder.resolve(NAME);
     if (!Files.isRegularFile(file)) {
       return null;
@@ -90,19 +94,20 @@ final class Header {
     } catch (IOException e) {
       throw StoreException.cannot("read " + file, e);
     }
+    int format;
     Digest digest;
     try {
       if (!lines[0].equals(TITLE)) {
         throw new IllegalArgumentException("it does not begin with '" + TITLE + "'");
       }
-      int format = Integer.parseUnsignedInt(field(lines, 1, "format "));
-      if (format != FORMAT) {
+      format = Integer.parseUnsignedInt(field(lines, 1, "format "));
+      if (format < 1 || format > FORMAT) {
         throw new StoreException(
             "the store at "
                 + folder
                 + " has format "
                 + format
-                + ", and this version of Thunkgraph reads format "
+                + ", and this version of Thunkgraph reads formats up to "
                 + FORMAT
                 + ": use a newer version, or another folder");
       }
@@ -121,7 +126,7 @@ final class Header {
               + wanted.get()
               + ": a store keeps its digest for life");
     }
-    return digest;
+    return new Found(format, digest);
   }
 
   private static String field(String[] lines, int line, String label) {

@@ -15,6 +15,10 @@ final class Inflow {
   final ReentrantLock upkeep = new ReentrantLock();
 
   private volatile long cap = Long.MAX_VALUE;
+
+  /** The size at which the store is collected: its cap, or less on a disk that is short of room. */
+  private long limit = Long.MAX_VALUE;
+
   private long unmeasured;
   private @Nullable Throwable failure;
 
@@ -25,6 +29,11 @@ final class Inflow {
   /** {@link Long#MAX_VALUE} ends the counting, and all waits. */
   synchronized void setCap(long cap) {
     this.cap = cap;
+    setLimit(cap);
+  }
+
+  synchronized void setLimit(long limit) {
+    this.limit = cap == Long.MAX_VALUE ? cap : limit;
     notifyAll();
   }
 
@@ -41,7 +50,7 @@ final class Inflow {
       notifyAll();
     }
     boolean interrupted = false;
-    while (unmeasured > Math.max(LEAST_LEAD, cap / 4) && !upkeep.isHeldByCurrentThread()) {
+    while (unmeasured > Math.max(LEAST_LEAD, limit / 8) && !upkeep.isHeldByCurrentThread()) {
       try {
         wait();
       } catch (InterruptedException e) {
@@ -76,6 +85,6 @@ final class Inflow {
   }
 
   private boolean isDue() {
-    return unmeasured > Math.max(LEAST_LEAD / 32, cap / 16);
+    return unmeasured > Math.max(LEAST_LEAD / 32, limit / 16);
   }
 }

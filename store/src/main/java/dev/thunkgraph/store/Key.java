@@ -17,16 +17,25 @@ final class Key implements Comparable<Key> {
   static final byte SEGMENT = 'u';
   static final byte ROW = 'x';
 
+  static final byte[] LAST_LOSS = {'L'};
   static final byte[] LAST_RUN = {'N'};
   static final byte[] OPERATORS = {'O'};
+  static final byte[] UNSYNCED = {'S'};
   static final byte[] CLOCK = {'T'};
-  static final byte[] UNFINISHED = {'U'};
   static final byte[] WINNERS = {'W'};
 
   final byte[] bytes;
 
+  /** The first eight bytes, which settle most comparisons with no further miss of the cache. */
+  private final long start;
+
   Key(byte[] bytes) {
     this.bytes = bytes;
+    long word = 0;
+    for (int at = 0; at < Long.BYTES; at++) {
+      word = (word << 8) | (at < bytes.length ? bytes[at] & 0xFF : 0);
+    }
+    start = word;
   }
 
   static byte[] object(Item.Kind kind, Hash hash) {
@@ -51,6 +60,10 @@ final class Key implements Comparable<Key> {
   /** Another chunk of the object or run that {@code chunk} belongs to. */
   static byte[] sibling(byte[] chunk, int index) {
     return ByteBuffer.wrap(chunk.clone()).putInt(chunk.length - Integer.BYTES, index).array();
+  }
+
+  static int indexIn(byte[] chunk) {
+    return ByteBuffer.wrap(chunk).getInt(chunk.length - Integer.BYTES);
   }
 
   static byte[] segment(int slot) {
@@ -86,7 +99,9 @@ final class Key implements Comparable<Key> {
 
   @Override
   public int compareTo(Key other) {
-    return Arrays.compareUnsigned(bytes, other.bytes);
+    return start != other.start
+        ? Long.compareUnsigned(start, other.start)
+        : Arrays.compareUnsigned(bytes, other.bytes);
   }
 
   @Override

@@ -58,11 +58,8 @@ final class MemoryStorage implements Storage {
 
       @Override
       public void add(byte[] chunk) {
-        put(Key.chunk(owner, chunks++), chunk);
+        put(Key.chunk(owner, chunks++), chunk.clone());
       }
-
-      @Override
-      public void finish() {}
 
       @Override
       public void commit(byte[] key, byte[] head) {
@@ -165,6 +162,11 @@ final class MemoryStorage implements Storage {
   }
 
   @Override
+  public long freeSpace() {
+    return 0;
+  }
+
+  @Override
   public long overhead() {
     return 0;
   }
@@ -174,6 +176,9 @@ final class MemoryStorage implements Storage {
 
   @Override
   public void salvage() {}
+
+  @Override
+  public void syncBulk() {}
 
   @Override
   public void sync() {

@@ -11,11 +11,11 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The chunks of an object in order. Each has passed its checksum, and the last is given only if the
- * whole has its digest. Other threads read ahead while this one hashes.
+ * whole has its digest. Of a large object, other threads read and hash ahead.
  */
 final class ObjectReader {
-  /** Asked for half at a time: a thread that is woken for less stays on its waker's core. */
-  private static final int CHUNKS_AHEAD = 64;
+  private static final int GROUPS_AHEAD = 4;
+  private static final int CHUNKS_AHEAD = Relay.CHUNKS_IN_GROUP * GROUPS_AHEAD;
 
   private static final int MAX_ARRAY = Integer.MAX_VALUE - 16;
 
@@ -24,8 +24,7 @@ final class ObjectReader {
   private final Hash hash;
   private final ObjectHead head;
   private final Runnable drop;
-  private final Deque<CompletableFuture<@Nullable Chunk>> ahead = new ArrayDeque<>(0);
-  private final byte[][] buffers;
+  private final @Nullable Ahead ahead;
   private int index;
   private boolean damaged;
 
@@ -35,7 +34,7 @@ final class ObjectReader {
     this.hash = hash;
     this.head = head;
     this.drop = drop;
-    this.buffers = new byte[head.isBulk() ? CHUNKS_AHEAD : 0][];
+    this.ahead = head.isBulk() ? new Ahead() : null;
   }
 
   boolean hasNext() {
@@ -47,14 +46,10 @@ final class ObjectReader {
     if (damaged) {
       return null;
     }
-    Chunk chunk = fetch();
-    long left = head.size() - (long) index * ObjectHead.CHUNK_SIZE;
-    if (chunk != null && chunk.length() == Math.min(left, ObjectHead.CHUNK_SIZE)) {
-      hasher.update(chunk.bytes(), 0, chunk.length());
-      if (left > chunk.length() || hasher.finish().equals(hash)) {
-        index++;
-        return chunk;
-      }
+    Chunk chunk = ahead != null ? ahead.next() : checked(fetch(), index);
+    if (chunk != null) {
+      index++;
+      return chunk;
     }
     damaged = true;
     drop.run();
@@ -85,41 +80,64 @@ final class ObjectReader {
   }
 
   private @Nullable Chunk fetch() {
-    if (head.isInline()) {
-      return Chunk.of(head.rest());
-    }
-    if (head.chunks() <= 2) {
-      return Chunk.of(storage.get(Key.chunk(head.owner(), index)));
-    }
-    boolean low = ahead.size() <= CHUNKS_AHEAD / 2;
-    while (low && ahead.size() < Math.min(CHUNKS_AHEAD, head.chunks() - index)) {
-      int number = index + ahead.size();
-      byte[] key = Key.chunk(head.owner(), number);
-      ahead.add(
-          CompletableFuture.supplyAsync(
-              () ->
-                  head.isBulk()
-                      ? storage.getChunk(key, buffer(number))
-                      : Chunk.of(storage.get(key)),
-              Readers.POOL));
-    }
-    Chunk chunk = Background.await(ahead.element());
-    CompletableFuture<?> unused = ahead.remove();
-    return chunk;
+    return Chunk.of(head.isInline() ? head.rest() : storage.get(Key.chunk(head.owner(), index)));
   }
 
-  /** A chunk is asked for only once the caller is done with the one that had its buffer. */
-  private byte[] buffer(int chunk) {
-    int slot = chunk % CHUNKS_AHEAD;
-    if (buffers[slot] == null) {
-      buffers[slot] = new byte[ObjectHead.CHUNK_SIZE + Checksum.SIZE];
+  /** Hashes the chunks, which must come in order; null for one that is not right. */
+  private @Nullable Chunk checked(@Nullable Chunk chunk, int number) {
+    long left = head.size() - (long) number * ObjectHead.CHUNK_SIZE;
+    if (chunk == null || chunk.length() != Math.min(left, ObjectHead.CHUNK_SIZE)) {
+      return null;
     }
-    return buffers[slot];
+    hasher.update(chunk.bytes(), 0, chunk.length());
+    return left > chunk.length() || hasher.finish().equals(hash) ? chunk : null;
   }
 
-  private static final class Readers {
-    static final Executor POOL =
-        Background.pool(
-            "thunkgraph-store-reader", Math.max(2, Runtime.getRuntime().availableProcessors()));
+  /** Groups of chunks that are being read and checked. */
+  private final class Ahead {
+    private final Executor checker = Background.pool("thunkgraph-store-hash", 1);
+    private final Deque<CompletableFuture<@Nullable Chunk[]>> groups = new ArrayDeque<>();
+    private final byte[][] buffers = new byte[CHUNKS_AHEAD][];
+    private @Nullable Chunk[] current = {};
+    private int asked;
+
+    @Nullable Chunk next() {
+      if (index % Relay.CHUNKS_IN_GROUP == 0) {
+        // Only now is the caller done with the buffers of the group before.
+        while (groups.size() < GROUPS_AHEAD && asked < head.chunks()) {
+          ask(asked, Math.min(Relay.CHUNKS_IN_GROUP, head.chunks() - asked));
+        }
+        current = Background.await(groups.element());
+        CompletableFuture<?> unused = groups.remove();
+      }
+      return current[index % Relay.CHUNKS_IN_GROUP];
+    }
+
+    private void ask(int first, int count) {
+      CompletableFuture<@Nullable Chunk[]> read =
+          CompletableFuture.supplyAsync(() -> read(first, count), Background.readers());
+      groups.add(
+          CompletableFuture.supplyAsync(() -> check(first, Background.await(read)), checker));
+      asked += count;
+    }
+
+    private @Nullable Chunk[] read(int first, int count) {
+      @Nullable Chunk[] chunks = new Chunk[count];
+      for (int at = 0; at < count; at++) {
+        int slot = (first + at) % CHUNKS_AHEAD;
+        if (buffers[slot] == null) {
+          buffers[slot] = new byte[LargeFiles.STRIDE];
+        }
+        chunks[at] = storage.getChunk(Key.chunk(head.owner(), first + at), buffers[slot]);
+      }
+      return chunks;
+    }
+
+    private @Nullable Chunk[] check(int first, @Nullable Chunk[] chunks) {
+      for (int at = 0; at < chunks.length; at++) {
+        chunks[at] = checked(chunks[at], first + at);
+      }
+      return chunks;
+    }
   }
 }

@@ -7,20 +7,17 @@ import dev.thunkgraph.hashing.Hasher;
 import dev.thunkgraph.hashing.MalformedDataException;
 import dev.thunkgraph.hashing.Ref;
 import dev.thunkgraph.hashing.Value;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.lang.ref.Reference;
-import java.nio.ByteBuffer;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Deque;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ThreadLocalRandom;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Bytes of any size under their kind and digest. What fails its check on reading is dropped. */
@@ -63,42 +60,43 @@ final class ObjectStore {
 
   /** Stores the rest of a stream as a blob. */
   Blob put(InputStream in) throws IOException {
-    Hasher hasher = digest.newHasher();
-    Deque<byte[]> held = new ArrayDeque<>();
-    long size = 0;
+    List<byte[]> held = new ArrayList<>();
     while (held.size() < HELD_CHUNKS) {
       // Most blobs are small, and clearing a whole chunk for each would cost more than storing it.
-      byte[] chunk =
-          fill(new byte[held.isEmpty() ? FIRST_READ : ObjectHead.CHUNK_SIZE], in, hasher);
+      byte[] chunk = fill(new byte[held.isEmpty() ? FIRST_READ : ObjectHead.CHUNK_SIZE], in);
       held.add(chunk);
-      size += chunk.length;
       if (chunk.length < ObjectHead.CHUNK_SIZE) {
-        Blob blob = new Blob(hasher.finish(), size);
-        if (!reuse(blob, Item.Kind.BLOB, blob.hash())) {
-          writeHeld(Item.Kind.BLOB, blob.hash(), size, held);
-        }
-        return blob;
+        return putHeld(held);
       }
     }
+    Hasher hasher = digest.newHasher();
     Hash owner = newOwner();
     try (Storage.Bulk bulk = storage.beginBulk(owner)) {
-      while (!held.isEmpty()) {
-        bulk.add(held.remove());
-      }
-      while (size % ObjectHead.CHUNK_SIZE == 0) {
-        byte[] chunk = fill(bulk.newChunk(), in, hasher);
-        if (chunk.length == 0) {
-          break;
-        }
-        size += chunk.length;
-        bulk.add(chunk);
-      }
+      long size =
+          new Relay()
+              .to("hash", chunk -> hasher.update(chunk, 0, chunk.length))
+              .to("upload", bulk::add)
+              .pump(held, in);
       Blob blob = new Blob(hasher.finish(), size);
       if (!reuse(blob, Item.Kind.BLOB, blob.hash())) {
         commit(bulk, owner, Item.Kind.BLOB, blob.hash(), size);
       }
       return blob;
     }
+  }
+
+  private Blob putHeld(List<byte[]> chunks) {
+    Hasher hasher = digest.newHasher();
+    long size = 0;
+    for (byte[] chunk : chunks) {
+      hasher.update(chunk, 0, chunk.length);
+      size += chunk.length;
+    }
+    Blob blob = new Blob(hasher.finish(), size);
+    if (!reuse(blob, Item.Kind.BLOB, blob.hash())) {
+      writeHeld(Item.Kind.BLOB, blob.hash(), size, chunks);
+    }
+    return blob;
   }
 
   /** Holds an object, and says whether it is there. That counts as a use. */
@@ -189,42 +187,36 @@ final class ObjectStore {
       storage.put(Key.object(kind, hash), newHead(bytes.length, bytes).toBytes());
       storage.inflow().add(bytes.length + OVERHEAD);
     } else if (bytes.length < HELD_CHUNKS * ObjectHead.CHUNK_SIZE) {
-      Deque<byte[]> chunks = new ArrayDeque<>();
-      split(bytes, chunks::add);
-      writeHeld(kind, hash, bytes.length, chunks);
+      writeHeld(kind, hash, bytes.length, split(bytes));
     } else {
       Hash owner = newOwner();
       try (Storage.Bulk bulk = storage.beginBulk(owner)) {
-        ByteBuffer rest = ByteBuffer.wrap(bytes);
-        while (rest.hasRemaining()) {
-          byte[] chunk =
-              rest.remaining() < ObjectHead.CHUNK_SIZE
-                  ? new byte[rest.remaining()]
-                  : bulk.newChunk();
-          rest.get(chunk);
-          bulk.add(chunk);
-        }
-        commit(bulk, owner, kind, hash, bytes.length);
+        long size =
+            new Relay().to("upload", bulk::add).pump(List.of(), new ByteArrayInputStream(bytes));
+        commit(bulk, owner, kind, hash, size);
+      } catch (IOException e) {
+        throw new AssertionError("an array can always be read", e);
       }
     }
   }
 
-  private static void split(byte[] bytes, Consumer<byte[]> chunks) {
+  private static List<byte[]> split(byte[] bytes) {
+    List<byte[]> chunks = new ArrayList<>();
     for (int at = 0; at < bytes.length; at += ObjectHead.CHUNK_SIZE) {
-      chunks.accept(
-          Arrays.copyOfRange(bytes, at, Math.min(bytes.length, at + ObjectHead.CHUNK_SIZE)));
+      chunks.add(Arrays.copyOfRange(bytes, at, Math.min(bytes.length, at + ObjectHead.CHUNK_SIZE)));
     }
+    return chunks;
   }
 
-  private void writeHeld(Item.Kind kind, Hash hash, long size, Deque<byte[]> chunks) {
+  private void writeHeld(Item.Kind kind, Hash hash, long size, List<byte[]> chunks) {
     if (size <= ObjectHead.INLINE_SIZE) {
-      write(kind, hash, chunks.remove());
+      write(kind, hash, chunks.get(0));
       return;
     }
     ObjectHead head = newHead(size, ObjectHead.ownerOf(kind, hash).toBytes());
     Map<Key, byte @Nullable []> records = new LinkedHashMap<>();
     for (int index = 0; index < head.chunks(); index++) {
-      records.put(new Key(Key.chunk(head.owner(), index)), chunks.remove());
+      records.put(new Key(Key.chunk(head.owner(), index)), chunks.get(index));
     }
     records.put(new Key(Key.object(kind, hash)), head.toBytes());
     synchronized (this) {
@@ -234,7 +226,7 @@ final class ObjectStore {
   }
 
   private void commit(Storage.Bulk bulk, Hash owner, Item.Kind kind, Hash hash, long size) {
-    bulk.finish();
+
     synchronized (this) {
       if (head(kind, hash) == null) {
         bulk.commit(Key.object(kind, hash), newHead(size, owner.toBytes()).toBytes());
@@ -265,6 +257,16 @@ final class ObjectStore {
     Map<Key, byte @Nullable []> records = new HashMap<>();
     remove(kind, hash, head, records);
     storage.putAll(records);
+    noteLoss();
+  }
+
+  /** Says that content which was wanted is not there: see {@link FolderCache}. */
+  void noteLoss() {
+    try {
+      storage.put(Key.LAST_LOSS, newOwner().toBytes());
+    } catch (StoreException cannotWrite) {
+      // A writer will meet the same loss.
+    }
   }
 
   private void dropIfAble(Item.Kind kind, Hash hash, ObjectHead damaged) {
@@ -276,14 +278,13 @@ final class ObjectStore {
   }
 
   /** The next chunk of a stream, in {@code buffer} if that has its length. */
-  private static byte[] fill(byte[] buffer, InputStream in, Hasher hasher) throws IOException {
+  private static byte[] fill(byte[] buffer, InputStream in) throws IOException {
     byte[] chunk = buffer;
     int length = in.readNBytes(chunk, 0, chunk.length);
     if (length == chunk.length && length < ObjectHead.CHUNK_SIZE) {
       chunk = Arrays.copyOf(chunk, ObjectHead.CHUNK_SIZE);
       length += in.readNBytes(chunk, length, chunk.length - length);
     }
-    hasher.update(chunk, 0, length);
     return length == chunk.length ? chunk : Arrays.copyOf(chunk, length);
   }
 }

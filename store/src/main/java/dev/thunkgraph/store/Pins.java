@@ -52,12 +52,14 @@ public final class Pins {
       synchronized (winners) {
         Item missing = missingOf(item, new Completeness(objects));
         if (missing != null) {
+          objects.noteLoss();
           throw new StoreException("cannot pin " + item + ": " + missing + " is not in the store");
         }
         if (restsOnRace(item)) {
           winners.spare();
         }
       }
+      storage.syncBulk();
       // Within one batch, the pin would reach the disk before a reduction.
       storage.flush();
       storage.put(Key.pin(name), Key.object(item.kind(), item.hash()));
@@ -77,6 +79,7 @@ public final class Pins {
     Item item = Item.of(held);
     storage.inflow().upkeep.lock();
     try {
+      storage.syncBulk();
       storage.flush();
       storage.put(Key.pin(name), Key.object(item.kind(), item.hash()));
     } finally {

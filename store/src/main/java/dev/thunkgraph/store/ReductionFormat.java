@@ -101,6 +101,15 @@ final class ReductionFormat {
         : ObjectStore.namedBy(Item.Kind.VALUE, inlineValue());
   }
 
+  /** As {@link #named}; a value that is malformed reads as a miss, and so needs nothing. */
+  List<Item> namedIfAble() {
+    try {
+      return named();
+    } catch (MalformedDataException damaged) {
+      return List.of();
+    }
+  }
+
   boolean isWellFormed() {
     return object != null || ObjectStore.faultOf(Item.Kind.VALUE, inlineValue()) == null;
   }

@@ -143,8 +143,7 @@ final class Salvage {
       if (!Database.isDamage(e)) {
         throw e;
       }
-      // An outdated list of uploads would have the next writer delete a finished one.
-      record = Arrays.equals(key, Key.UNFINISHED) ? null : inFile;
+      record = inFile;
     }
     return record == null ? null : Checksum.strip(key, record, record.length);
   }

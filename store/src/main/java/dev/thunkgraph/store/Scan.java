@@ -4,11 +4,17 @@ import dev.thunkgraph.hashing.Hash;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Goes through records in the order of their keys, a page at a time, with no lock held between. */
+/**
+ * Goes through records in the order of their keys, a page at a time, with no lock held between.
+ * Another thread reads the next page meanwhile.
+ */
 final class Scan {
   private static final int PAGE_RECORDS = 4096;
+  private static final int WORTH_A_THREAD = 256;
   private static final byte[] END = new byte[Hash.SIZE + 1];
 
   static {
@@ -57,19 +63,30 @@ final class Scan {
 
   private static void range(
       Storage storage, Family family, byte[] first, byte[] end, Visitor visitor) {
-    for (byte[] from = first; ; ) {
-      checkInterrupt();
-      Page page = storage.page(family, from, end, PAGE_RECORDS);
+    checkInterrupt();
+    for (Page page = storage.page(family, first, end, PAGE_RECORDS); ; ) {
+      if (page.entries.isEmpty() && page.damage == null) {
+        return;
+      }
+      Supplier<Page> next = page.damage == null ? following(page, storage, family, end) : null;
       for (Entry entry : page.entries) {
         visitor.visit(entry.key, entry.value);
       }
-      if (page.damage != null) {
-        throw new DamagedFileException(page.damage);
+      if (next == null) {
+        throw new DamagedFileException(String.valueOf(page.damage));
       }
-      if (page.entries.isEmpty()) {
-        return;
-      }
-      from = after(page.entries.get(page.entries.size() - 1).key);
+      page = next.get();
+      checkInterrupt();
     }
+  }
+
+  private static Supplier<Page> following(Page page, Storage storage, Family family, byte[] end) {
+    byte[] from = after(page.entries.get(page.entries.size() - 1).key);
+    Supplier<Page> read = () -> storage.page(family, from, end, PAGE_RECORDS);
+    if (page.entries.size() < WORTH_A_THREAD) {
+      return read;
+    }
+    CompletableFuture<Page> ahead = CompletableFuture.supplyAsync(read, Background.readers());
+    return () -> Background.await(ahead);
   }
 }

@@ -1,6 +1,7 @@
 package dev.thunkgraph.store;
 
 import dev.thunkgraph.hashing.Blob;
+import dev.thunkgraph.hashing.Hash;
 import dev.thunkgraph.hashing.Tree;
 import dev.thunkgraph.hashing.TreeEntry;
 import java.io.IOException;
@@ -11,40 +12,53 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /** Reads files and folders into the store, one depth at a time, on all cores where it is wide. */
 final class Snapshot {
   private static final int READ_ATTEMPTS = 3;
-  private static final int PATHS_FOR_A_THREAD = 16;
+
+  private static final int FEWEST_FILES_TO_CACHE = 4;
 
   private final Contents contents;
   private final Optional<Path> storeFolder;
   private final @Nullable StatCache cache;
+  private final @Nullable FolderCache folderCache;
+  private final long start = now();
   private @Nullable Stat storeStat;
 
   /** A path that was found. Once visited, it has an entry or children, or is the store's folder. */
   private static final class Node {
     final Path path;
+    final String name;
+    @Nullable Stat stat;
     @Nullable TreeEntry entry;
     @Nullable List<Node> children;
 
-    Node(Path path) {
+    /** Of a folder's files, if the {@link FolderCache} may take it. */
+    @Nullable Hash stamp;
+
+    /** What that cache has for the folder. It holds the blobs until the new tree does. */
+    @Nullable Tree earlier;
+
+    Node(Path path, String name) {
       this.path = path;
+      this.name = name;
     }
   }
 
-  Snapshot(Contents contents, Optional<Path> storeFolder, @Nullable StatCache cache) {
+  /** With no storage for the caches, every file is read. */
+  Snapshot(Contents contents, Optional<Path> storeFolder, @Nullable Storage caches) {
     this.contents = contents;
     this.storeFolder = storeFolder;
-    this.cache = cache;
+    this.cache = caches == null ? null : new StatCache(caches);
+    this.folderCache = caches == null ? null : new FolderCache(caches);
   }
 
   Tree tree(Path path) {
@@ -58,18 +72,24 @@ final class Snapshot {
   }
 
   TreeEntry entry(Path path) {
-    Node root = new Node(path);
+    Node root = new Node(path, "");
+    examine(root);
     visit(root);
     List<Node> folders = new ArrayList<>();
     for (List<Node> depth = List.of(root); !depth.isEmpty(); ) {
+      List<Node> parents = new ArrayList<>();
       List<Node> below = new ArrayList<>();
       for (Node node : depth) {
         if (node.children != null) {
-          folders.add(node);
+          parents.add(node);
           below.addAll(node.children);
         }
       }
-      visitAll(below);
+      folders.addAll(parents);
+      Background.forEach(below, Snapshot::examine);
+      Background.forEach(parents, this::recall);
+      below.removeIf(node -> node.entry != null);
+      Background.forEach(below, this::visit);
       depth = below;
     }
     for (int at = folders.size() - 1; at >= 0; at--) {
@@ -84,40 +104,48 @@ final class Snapshot {
     return root.entry;
   }
 
-  private void visitAll(List<Node> nodes) {
-    if (nodes.size() < 2 * PATHS_FOR_A_THREAD) {
-      for (Node node : nodes) {
-        visit(node);
-      }
+  private static void examine(Node node) {
+    try {
+      node.stat = Stat.of(node.path);
+    } catch (IOException e) {
+      throw StoreException.cannot("read " + node.path, e);
+    }
+  }
+
+  /** Gives the files of a folder their entries, if none of them has changed. */
+  private void recall(Node folder) {
+    List<Node> children = Objects.requireNonNull(folder.children);
+    if (folderCache == null || children.size() < FEWEST_FILES_TO_CACHE) {
       return;
     }
-    AtomicInteger next = new AtomicInteger();
-    Runnable work =
-        () -> {
-          try {
-            for (int at; (at = next.getAndIncrement()) < nodes.size(); ) {
-              visit(nodes.get(at));
-            }
-          } finally {
-            next.set(nodes.size());
-          }
-        };
-    int threads =
-        Math.min(
-            Math.min(8, Runtime.getRuntime().availableProcessors()),
-            nodes.size() / PATHS_FOR_A_THREAD);
-    CompletableFuture<?>[] tasks = new CompletableFuture<?>[threads];
-    for (int thread = 0; thread < threads; thread++) {
-      tasks[thread] =
-          CompletableFuture.runAsync(work, task -> Background.start("thunkgraph-snapshot", task));
+    Map<String, Stat> files = new LinkedHashMap<>();
+    for (Node child : children) {
+      Stat stat = Objects.requireNonNull(child.stat);
+      if (stat.isFile()) {
+        if (!StatCache.isSettled(stat, start)) {
+          return;
+        }
+        files.put(child.name, stat);
+      }
     }
-    Background.await(CompletableFuture.allOf(tasks));
+    folder.stamp = folderCache.stamp(files);
+    folder.earlier = folderCache.get(folder.path, folder.stamp);
+    Map<String, TreeEntry> entries =
+        folder.earlier == null ? null : contents.holdListing(folder.earlier);
+    if (entries == null) {
+      return;
+    }
+    for (Node child : children) {
+      if (files.containsKey(child.name)) {
+        child.entry = entries.get(child.name);
+      }
+    }
   }
 
   private void visit(Node node) {
     Path path = node.path;
     try {
-      Stat stat = Stat.of(path);
+      Stat stat = Objects.requireNonNull(node.stat);
       for (int attempt = 1; stat.isFile(); attempt++) {
         Blob blob = read(path, stat);
         if (blob != null) {
@@ -150,7 +178,7 @@ final class Snapshot {
     if (known != null && contents.holdPart(known)) {
       return known;
     }
-    long readAt = TimeUnit.MILLISECONDS.toNanos(System.currentTimeMillis());
+    long readAt = now();
     Blob blob = contents.put(file);
     if (!Arrays.equals(stat.stamp(), Stat.of(file).stamp())) {
       return null;
@@ -172,9 +200,7 @@ final class Snapshot {
     List<Node> children = new ArrayList<>();
     try (DirectoryStream<Path> paths = Files.newDirectoryStream(folder)) {
       for (Path path : paths) {
-        // Refused before any time goes into reading.
-        String unused = name(path);
-        children.add(new Node(path));
+        children.add(new Node(path, name(path)));
       }
     } catch (DirectoryIteratorException e) {
       throw new IOException(e.getMessage(), e);
@@ -186,11 +212,20 @@ final class Snapshot {
     Map<String, TreeEntry> entries = new HashMap<>();
     for (Node child : Objects.requireNonNull(folder.children)) {
       if (child.entry != null) {
-        entries.put(name(child.path), child.entry);
+        entries.put(child.name, child.entry);
       }
     }
-    folder.entry = contents.putTree(entries);
+    Tree tree = contents.putTree(entries);
+    // A file that changed since it was stamped has a later ctime, so that stamp never comes again.
+    if (folderCache != null && folder.stamp != null && !tree.equals(folder.earlier)) {
+      folderCache.put(folder.path, folder.stamp, tree);
+    }
+    folder.entry = tree;
     folder.children = null;
+  }
+
+  private static long now() {
+    return TimeUnit.MILLISECONDS.toNanos(System.currentTimeMillis());
   }
 
   private static String name(Path path) {

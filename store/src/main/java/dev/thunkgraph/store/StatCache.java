@@ -12,13 +12,13 @@ import org.jspecify.annotations.Nullable;
 final class StatCache {
   private static final long SECOND = 1_000_000_000;
 
-  static final String TABLE = "stat";
+  private static final String TABLE = "stat";
   private static final byte[] KEY_START = Key.row(TABLE.getBytes(UTF_8), new byte[0]);
 
   private final Table table;
 
-  StatCache(Table table) {
-    this.table = table;
+  StatCache(Storage storage) {
+    table = new Table(storage, TABLE);
   }
 
   @Nullable Blob get(Path file, Stat stat) {
@@ -58,7 +58,7 @@ final class StatCache {
         : null;
   }
 
-  private static byte[] key(Path file) {
+  static byte[] key(Path file) {
     return file.toAbsolutePath().toString().getBytes(UTF_8);
   }
 }

@@ -7,7 +7,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Where records lie: on disk or on the heap. Writes become durable in the order they were made, or
- * together. An array that is passed in or out is shared, so nobody may change it.
+ * together, but for large chunks: see {@link #syncBulk}. An array that is passed in or out is
+ * shared, so nobody may change it.
  */
 interface Storage {
   /** The record under a key; null if it is absent or damaged. */
@@ -70,6 +71,9 @@ interface Storage {
   /** How many bytes the store takes on the disk. */
   long size();
 
+  /** How many more bytes the disk has room for. */
+  long freeSpace();
+
   /** The part of {@link #size} that no record accounts for. */
   long overhead();
 
@@ -88,22 +92,18 @@ interface Storage {
     return false;
   }
 
-  /** Flushes, and makes that survive a loss of power too. */
+  /** Waits until the chunks of all large objects survive a loss of power. */
+  void syncBulk();
+
+  /** Flushes, and makes the records survive a loss of power too. */
   void sync();
 
   void close();
 
-  /** The chunks of one object, on their way in. For one thread. */
+  /** The chunks of one object, on their way in. For one thread at a time. */
   interface Bulk extends AutoCloseable {
-    /** An array for the next chunk, which may be one that has been written out. */
-    default byte[] newChunk() {
-      return new byte[ObjectHead.CHUNK_SIZE];
-    }
-
+    /** Copies the next chunk. It must be called from one of the store's own threads. */
     void add(byte[] chunk);
-
-    /** Waits until every chunk is stored. */
-    void finish();
 
     /** Keeps the chunks, in one step with the record that names them. */
     void commit(byte[] key, byte[] head);

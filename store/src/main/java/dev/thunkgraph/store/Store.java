@@ -129,7 +129,7 @@ public final class Store implements AutoCloseable {
     return upkeep;
   }
 
-  /** The side table of this name, which starts empty. The store's own is called "stat". */
+  /** The side table of this name, which starts empty. The store's own are "stat" and "folders". */
   public Table table(String name) {
     return new Table(storage, name);
   }
@@ -143,12 +143,12 @@ public final class Store implements AutoCloseable {
    *     name that is not UTF-8
    */
   public Tree snapshot(Path path) {
-    return new Snapshot(contents, folder, new StatCache(table(StatCache.TABLE))).tree(path);
+    return new Snapshot(contents, folder, storage).tree(path);
   }
 
   /** As {@link #snapshot}, but gives the file, link or folder at {@code path} as it stands. */
   public TreeEntry snapshotEntry(Path path) {
-    return new Snapshot(contents, folder, new StatCache(table(StatCache.TABLE))).entry(path);
+    return new Snapshot(contents, folder, storage).entry(path);
   }
 
   /** As {@link #snapshotEntry}, for files that are seen only once: every one is read. */

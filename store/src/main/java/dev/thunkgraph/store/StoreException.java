@@ -4,6 +4,8 @@ import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import org.rocksdb.RocksDBException;
 
 /** The store could not do what was asked. The message is fit to show to a user. */
 public final class StoreException extends RuntimeException {
@@ -19,9 +21,25 @@ public final class StoreException extends RuntimeException {
     return new StoreException("the store is closed");
   }
 
+  /** As in "cannot write to the store at .thunk: the disk is full". */
+  static StoreException cannotUse(String verb, Path store, Exception cause) {
+    String reason =
+        cause instanceof IOException io ? reasonOf(io) : String.valueOf(cause.getMessage());
+    if (reason.contains("No space left") || reason.contains("quota exceeded")) {
+      reason = "the disk is full. Free some space and try again";
+    } else if (cause instanceof RocksDBException rocks && Database.isDamage(rocks)) {
+      reason = "it is damaged (" + reason + "). Move it away to start with an empty one";
+    }
+    return new StoreException("cannot " + verb + " the store at " + store + ": " + reason, cause);
+  }
+
   /** As in "cannot read a.txt: permission denied". */
   static StoreException cannot(String action, IOException cause) {
-    String reason = cause.getMessage();
+    return new StoreException("cannot " + action + ": " + reasonOf(cause), cause);
+  }
+
+  private static String reasonOf(IOException cause) {
+    String reason = String.valueOf(cause.getMessage());
     if (cause instanceof NoSuchFileException) {
       reason = "no such file or folder";
     } else if (cause instanceof AccessDeniedException) {
@@ -29,6 +47,6 @@ public final class StoreException extends RuntimeException {
     } else if (cause instanceof FileAlreadyExistsException) {
       reason = "something else is there already";
     }
-    return new StoreException("cannot " + action + ": " + reason, cause);
+    return reason;
   }
 }

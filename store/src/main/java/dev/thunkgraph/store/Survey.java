@@ -2,7 +2,6 @@ package dev.thunkgraph.store;
 
 import dev.thunkgraph.hashing.ByteReader;
 import dev.thunkgraph.hashing.Hash;
-import dev.thunkgraph.hashing.MalformedDataException;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -131,12 +130,8 @@ final class Survey {
     if (reduction.basis != Reduction.Basis.KEY) {
       youngestOfRaces = (char) Math.min(youngestOfRaces, lastUse(hash, reduction.time));
     }
-    try {
-      for (Item item : reduction.named()) {
-        marks.lower(item, age);
-      }
-    } catch (MalformedDataException damaged) {
-      // It reads as a miss, and so needs nothing.
+    for (Item item : reduction.namedIfAble()) {
+      marks.lower(item, age);
     }
   }
 

@@ -10,6 +10,9 @@ import org.jspecify.annotations.Nullable;
  * <p>A collection never drops what is pinned, or what this process holds: see {@link Contents}.
  */
 public final class Upkeep {
+  /** The store, what is written meanwhile and the copy come to just over twice the limit. */
+  private static final double SHARE_OF_ROOM = 0.4;
+
   private final Storage storage;
   private final ObjectStore objects;
   private final Winners winners;
@@ -68,8 +71,9 @@ public final class Upkeep {
 
   /**
    * From now on, has a thread collect down to three quarters of {@code maxSize} whenever the store
-   * has grown past it. Writers that get a quarter ahead of that thread wait. Closing the store
-   * leaves it within the size, unless more is pinned.
+   * has grown past it. Writers that get an eighth ahead of that thread wait. On a disk with no room
+   * for twice the size, it begins earlier. Closing the store leaves it within the size, unless more
+   * is pinned.
    *
    * @throws StoreException if the store is in memory or read-only
    */
@@ -114,15 +118,17 @@ public final class Upkeep {
   }
 
   private void keepUnder(long cap) {
-    long threshold = cap;
+    long afterLast = 0;
     try {
       while (storage.inflow().awaitWrites()) {
         try {
-          if (size() > threshold) {
-            long left =
-                alone(() -> newCollector().collect(cap / 4 * 3, Long.MAX_VALUE)).sizeAfter();
-            // Roots may take more than the cap, and collecting again at once would not help.
-            threshold = Math.max(cap, left + Math.max(cap, left) / 8);
+          long size = size();
+          long limit = limitOf(cap, size + storage.freeSpace());
+          storage.inflow().setLimit(limit);
+          // Roots may take more than the limit, and collecting again at once would not help.
+          if (size > Math.max(limit, afterLast + Math.max(limit, afterLast) / 8)) {
+            afterLast =
+                alone(() -> newCollector().collect(limit / 4 * 3, Long.MAX_VALUE)).sizeAfter();
           }
         } catch (RuntimeException | Error e) {
           storage.inflow().fail(e);
@@ -131,6 +137,11 @@ public final class Upkeep {
     } catch (InterruptedException closing) {
       // The thread that closes the store makes the last collection.
     }
+  }
+
+  /** A collection copies what it keeps, so it must begin while the disk has room for that. */
+  private static long limitOf(long cap, long room) {
+    return Math.min(cap, (long) (SHARE_OF_ROOM * (double) Math.max(cap, room)));
   }
 
   private Collector newCollector() {

@@ -1,176 +1,208 @@
 package dev.thunkgraph.store;
 
+import dev.thunkgraph.hashing.ByteReader;
 import dev.thunkgraph.hashing.ByteWriter;
 import dev.thunkgraph.hashing.Hash;
-import java.util.ArrayDeque;
-import java.util.ArrayList;
-import java.util.Deque;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Queue;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Large objects on their way to the disk. Their chunks are written before their hash is known, so
- * one record lists the owners that no object names yet, and the next open frees those after a kill.
+ * Large objects on their way to the disk. One is stored once the system has its bytes, and a thread
+ * syncs it afterwards. Until then a record lists it, so that the next writer checks it.
  */
 final class Uploads {
-  /** A thread that is woken for less than some milliseconds of work stays on its waker's core. */
-  private static final int CHUNKS_IN_GROUP = 16;
+  /** The disk is set to work each time that so many more chunks have been written. */
+  private static final int CHUNKS_TO_SYNC = 128;
 
-  private static final int GROUPS_IN_FLIGHT = 2;
-  private static final int CHUNKS_IN_FILE = 128;
+  @SuppressWarnings("ArrayRecordComponent")
+  private record Unsynced(byte[] key, CompletableFuture<?> sync) {}
 
+  private final Path folder;
   private final Database database;
+  private final LargeFiles files;
   private final Storage storage;
-  private final Set<Hash> unfinished = new HashSet<>();
+  private final Map<Hash, Unsynced> unsynced = new HashMap<>();
+  private @Nullable Executor syncer;
 
-  Uploads(Database database, Storage storage) {
+  Uploads(Path folder, Database database, LargeFiles files, Storage storage) {
+    this.folder = folder;
     this.database = database;
+    this.files = files;
     this.storage = storage;
   }
 
-  void dropUnfinished() {
-    byte[] owners = database.get(Family.RECORDS, Key.UNFINISHED);
-    if (owners != null && owners.length > 0) {
-      for (int at = 0; at < owners.length; at += Hash.SIZE) {
-        database.dropBulk(Key.chunk(Hash.read(owners, at), 0));
-      }
-      storage.put(Key.UNFINISHED, null);
+  /** Syncs what the last writer left unsynced, and drops what a loss of power has cut short. */
+  synchronized void recover() {
+    byte[] keys = database.get(Family.RECORDS, Key.UNSYNCED);
+    if (keys == null) {
+      return;
     }
-  }
-
-  synchronized boolean isUnfinished(byte[] chunk) {
-    return chunk[0] == Key.CHUNK && unfinished.contains(Key.hashIn(chunk));
+    for (ByteReader in = new ByteReader(keys); in.remaining() > 0; ) {
+      byte[] key = in.readRaw(1 + Hash.SIZE);
+      ObjectHead head = ObjectHead.parse(database.get(Family.RECORDS, key));
+      if (head == null) {
+        continue;
+      }
+      if (Background.await(
+          CompletableFuture.supplyAsync(() -> isWhole(head), Background.readers()))) {
+        startSync(head.owner(), key, CompletableFuture.completedFuture(null));
+      } else {
+        storage.put(key, null);
+        files.delete(head.owner());
+      }
+    }
+    storage.put(Key.UNSYNCED, listed());
   }
 
   Storage.Bulk begin(Hash owner) {
-    synchronized (this) {
-      unfinished.add(owner);
-      storage.put(Key.UNFINISHED, owners());
-    }
-    storage.flush();
     return new Upload(owner);
   }
 
-  private synchronized void end(Hash owner, Map<Key, byte @Nullable []> records) {
-    unfinished.remove(owner);
-    records.put(new Key(Key.UNFINISHED), owners());
-    storage.putAll(records);
+  /** The owners of all files. Each has a head by now, unless that has been removed. */
+  synchronized List<Hash> owners() {
+    return files.owners();
   }
 
-  private byte[] owners() {
-    ByteWriter out = new ByteWriter(Hash.SIZE);
-    unfinished.forEach(out::writeHash);
-    return out.toBytes();
+  /** Returns whether the owner had a file. */
+  synchronized boolean drop(Hash owner) {
+    unsynced.remove(owner);
+    return files.delete(owner);
   }
 
-  /** While the caller hashes, one thread fills a file and another waits for the disk. */
+  /** Waits until all that has been stored survives a loss of power. */
+  void awaitSyncs() {
+    CompletableFuture<?>[] syncs;
+    synchronized (this) {
+      if (unsynced.isEmpty()) {
+        return;
+      }
+      syncs = unsynced.values().stream().map(Unsynced::sync).toArray(CompletableFuture<?>[]::new);
+    }
+    Background.await(CompletableFuture.allOf(syncs));
+  }
+
+  private boolean isWhole(ObjectHead head) {
+    byte[] buffer = new byte[LargeFiles.STRIDE];
+    for (int index = 0; index < head.chunks(); index++) {
+      if (files.read(head.owner(), index, buffer) == null) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /** The system reports a failed write to one sync only, so an {@code earlier} one counts too. */
+  private void startSync(Hash owner, byte[] key, CompletableFuture<?> earlier) {
+    Runnable sync =
+        () -> {
+          files.sync(owner);
+          synchronized (this) {
+            unsynced.remove(owner);
+            storage.put(Key.UNSYNCED, listed());
+          }
+        };
+    unsynced.put(owner, new Unsynced(key, earlier.thenRunAsync(sync, syncer())));
+  }
+
+  private byte @Nullable [] listed() {
+    ByteWriter out = new ByteWriter(64);
+    for (Unsynced object : unsynced.values()) {
+      out.writeRaw(object.key, 0, object.key.length);
+    }
+    return unsynced.isEmpty() ? null : out.toBytes();
+  }
+
+  private synchronized Executor syncer() {
+    if (syncer == null) {
+      syncer = Background.pool("thunkgraph-store-sync", 1);
+    }
+    return syncer;
+  }
+
   private final class Upload implements Storage.Bulk {
     private final Hash owner;
-    private final Executor filler = Background.pool("thunkgraph-store-upload", 1);
-    private final Executor syncer = Background.pool("thunkgraph-store-sync", 1);
-    private final Deque<CompletableFuture<?>> inFlight = new ArrayDeque<>();
-    private final Queue<byte[]> spares = new ConcurrentLinkedQueue<>();
-    private List<byte[]> group = new ArrayList<>();
-    private boolean committed;
-
-    // These belong to the filler.
+    private final Path path = database.newIncomingFile();
+    private final FileChannel file;
+    private final ByteBuffer checksum = ByteBuffer.allocate(Checksum.SIZE);
     private int chunks;
-    private @Nullable SortedFile file;
-    private CompletableFuture<?> ingested = CompletableFuture.completedFuture(null);
+    private CompletableFuture<?> early = CompletableFuture.completedFuture(null);
 
     Upload(Hash owner) {
       this.owner = owner;
-    }
-
-    @Override
-    public byte[] newChunk() {
-      byte[] spare = spares.poll();
-      return spare != null && spare.length == ObjectHead.CHUNK_SIZE
-          ? spare
-          : Storage.Bulk.super.newChunk();
+      try {
+        file = FileChannel.open(path, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE);
+      } catch (IOException e) {
+        throw failure(e);
+      }
     }
 
     @Override
     public void add(byte[] chunk) {
-      group.add(chunk);
-      if (group.size() == CHUNKS_IN_GROUP) {
-        send();
+      checksum.clear().putInt(0, Checksum.of(Key.chunk(owner, chunks++), chunk, chunk.length));
+      ByteBuffer[] both = {ByteBuffer.wrap(chunk), checksum};
+      try {
+        while (checksum.hasRemaining()) {
+          file.write(both);
+        }
+      } catch (IOException e) {
+        throw failure(e);
+      }
+      if (chunks % CHUNKS_TO_SYNC == 0 && early.isDone()) {
+        Background.await(early);
+        early = CompletableFuture.runAsync(this::syncEarly, syncer());
       }
     }
 
-    @Override
-    public void finish() {
-      send();
-      inFlight.add(CompletableFuture.runAsync(this::handOver, filler));
-      while (!inFlight.isEmpty()) {
-        Background.await(inFlight.remove());
+    private void syncEarly() {
+      try (FileChannel same = FileChannel.open(path)) {
+        same.force(false);
+      } catch (NoSuchFileException ended) {
+        // It has been given up, or moved in and has its own sync coming.
+      } catch (IOException e) {
+        throw failure(e);
       }
-      Background.await(ingested);
     }
 
     @Override
     public void commit(byte[] key, byte[] head) {
-      end(owner, new HashMap<>(Map.of(new Key(key), head)));
-      committed = true;
+      synchronized (Uploads.this) {
+        try {
+          file.close();
+          files.moveIn(path, owner);
+        } catch (IOException e) {
+          throw failure(e);
+        }
+        startSync(owner, key, early);
+        Map<Key, byte @Nullable []> records = new HashMap<>();
+        records.put(new Key(key), head);
+        records.put(new Key(Key.UNSYNCED), listed());
+        storage.putAll(records);
+      }
     }
 
     @Override
     public void close() {
-      if (!committed) {
-        Background.await(CompletableFuture.runAsync(this::abandon, filler));
-        database.dropBulk(Key.chunk(owner, 0));
-        end(owner, new HashMap<>());
-      }
-    }
-
-    private void send() {
-      if (inFlight.size() == GROUPS_IN_FLIGHT) {
-        Background.await(inFlight.remove());
-      }
-      List<byte[]> full = group;
-      group = new ArrayList<>();
-      inFlight.add(CompletableFuture.runAsync(() -> full.forEach(this::write), filler));
-    }
-
-    private void write(byte[] chunk) {
-      if (file == null) {
-        file = new SortedFile(database, Family.BULK);
-      }
-      file.put(Key.chunk(owner, chunks++), chunk, chunk.length);
-      spares.add(chunk);
-      if (chunks % CHUNKS_IN_FILE == 0) {
-        handOver();
-      }
-    }
-
-    private void handOver() {
-      Background.await(ingested);
-      SortedFile full = file;
-      file = null;
-      if (full != null) {
-        Runnable ingest =
-            () -> {
-              try (full) {
-                full.ingest();
-              }
-            };
-        ingested = CompletableFuture.runAsync(ingest, syncer);
-      }
-    }
-
-    private void abandon() {
-      if (file != null) {
+      try {
         file.close();
+        Files.deleteIfExists(path);
+      } catch (IOException e) {
+        throw failure(e);
       }
-      ingested.handle((result, failure) -> result).join();
+    }
+
+    private StoreException failure(IOException e) {
+      return StoreException.cannotUse("write to", folder, e);
     }
   }
 }

@@ -30,6 +30,7 @@ final class Child {
         case "pour" -> pour(store);
         case "fill" -> fill(store, folder.resolveSibling("ballast"));
         case "flood" -> flood(store);
+        case "cap" -> overflowCap(store);
         default -> System.out.println(store.snapshot(Path.of(arguments[0])).hash());
       }
     }
@@ -82,6 +83,16 @@ final class Child {
       reader.contents().read(new Blob(Digest.SHA256.hash(Samples.bytes(5 << 20)), 5 << 20));
       System.out.println(reader.reductions().get(Samples.OPERATOR, Samples.key(19_999)).value());
     }
+  }
+
+  /** Writes three times what a disk of 32 MiB holds, under a cap of that size. */
+  private static void overflowCap(Store store) {
+    store.upkeep().cap(32 << 20);
+    for (int number = 0; number < 1000; number++) {
+      Samples.putResult(store, number, 100_000);
+    }
+    store.flush();
+    System.out.println(Samples.kept(store, 1000).size());
   }
 
   /** Writes several times what the heap holds. */

@@ -49,7 +49,10 @@ class CollectionTest {
       assertThat(Samples.kept(store, 8)).containsExactly(0L, 2L, 6L, 7L);
       assertThat(List.of(done.reductions(), done.objects())).containsExactly(4L, 4L);
       Samples.assertWhole(store);
-      assertThat(Samples.sizeOf(folder.resolve("db")))
+      assertThat(
+              Samples.sizeOf(folder)
+                  - Files.size(folder.resolve("header"))
+                  - Files.size(folder.resolve("holder")))
           .isEqualTo(done.sizeAfter())
           .isLessThan(limit);
     }

@@ -8,6 +8,7 @@ import dev.thunkgraph.hashing.Digest;
 import dev.thunkgraph.hashing.Hash;
 import dev.thunkgraph.hashing.Tree;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -156,6 +157,31 @@ class DamageTest {
       assertThat(store.runs().begin().number()).isEqualTo(2);
       assertThatThrownBy(store.runs().chunks(1).iterator()::next)
           .hasMessageContaining("run 1 is damaged");
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aLargeBlobThatWasNotSyncedIsCheckedByTheNextWriter(boolean isCut) throws Exception {
+    Blob blob;
+    try (Store store = Store.open(folder)) {
+      Blob other = store.contents().put(Samples.bytes(4 << 20));
+      blob = store.contents().put(Samples.bytes(5 << 20));
+      store.storage.syncBulk();
+      assertThat(store.storage.get(Key.UNSYNCED)).isNull();
+      byte[] first = Key.object(Item.Kind.BLOB, other.hash());
+      byte[] second = Key.object(Item.Kind.BLOB, blob.hash());
+      store.storage.put(
+          Key.UNSYNCED, ByteBuffer.allocate(2 * first.length).put(first).put(second).array());
+    }
+    if (isCut) {
+      harmLargestFile("cut");
+    }
+    try (Store store = Store.open(folder)) {
+      assertThat(store.contents().isComplete(blob)).isEqualTo(!isCut);
+      store.pins().put("again", store.contents().put(Samples.bytes(5 << 20)));
+      assertThat(store.storage.get(Key.UNSYNCED)).isNull();
+      Samples.assertWhole(store);
     }
   }
 
@@ -317,7 +343,9 @@ class DamageTest {
   private void harmLargestFile(String damage) throws IOException {
     Path file =
         Collections.max(
-            Samples.files(folder, ".sst"),
+            Samples.files(folder, "").stream()
+                .filter(path -> path.toString().matches(".*(\\.sst|/large/\\w+)"))
+                .toList(),
             Comparator.comparingLong(path -> path.toFile().length()));
     if (damage.equals("removed")) {
       Files.delete(file);

@@ -3,6 +3,7 @@ package dev.thunkgraph.store;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.thunkgraph.hashing.Blob;
 import dev.thunkgraph.hashing.Digest;
 import java.io.IOException;
 import java.io.InputStream;
@@ -25,10 +26,10 @@ class OpeningTest {
   @Test
   void aNewerFormatIsRefusedWithNoFileTouched() throws IOException {
     Store.open(folder).close();
-    Files.writeString(folder.resolve("header"), "thunkgraph store\nformat 2\nwho knows what\n");
+    Files.writeString(folder.resolve("header"), "thunkgraph store\nformat 3\nwho knows what\n");
     Map<Path, FileTime> before = times();
-    assertThatThrownBy(() -> Store.open(folder)).hasMessageContaining("has format 2");
-    assertThatThrownBy(() -> Store.openReadOnly(folder)).hasMessageContaining("has format 2");
+    assertThatThrownBy(() -> Store.open(folder)).hasMessageContaining("has format 3");
+    assertThatThrownBy(() -> Store.openReadOnly(folder)).hasMessageContaining("has format 3");
     assertThat(times()).isEqualTo(before);
   }
 
@@ -67,6 +68,19 @@ class OpeningTest {
           .hasMessageContaining("reading only");
     }
     assertThat(times()).isEqualTo(before);
+  }
+
+  @Test
+  void aReaderKeepsALargeBlobThatTheWriterCollects() {
+    Blob blob;
+    try (Store store = Store.open(folder)) {
+      blob = store.contents().put(Samples.bytes(4 << 20));
+    }
+    try (Store reader = Store.openReadOnly(folder);
+        Store store = Store.open(folder)) {
+      assertThat(store.upkeep().collect(0).objects()).isEqualTo(1);
+      assertThat(reader.contents().read(blob)).hasSize(4 << 20);
+    }
   }
 
   @Test

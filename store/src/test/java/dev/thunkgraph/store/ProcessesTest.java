@@ -97,6 +97,17 @@ class ProcessesTest {
 
   @Test
   void aFullDiskIsAClearErrorThatPassesWhenThereIsRoom() throws Exception {
+    List<String> lines = onSmallDisk("fill").lines().toList();
+    assertThat(lines).hasSize(4).endsWith("19999");
+    assertThat(lines.subList(0, 3)).allMatch(line -> line.contains("the disk is full"));
+  }
+
+  @Test
+  void aDiskOfTheSizeOfTheCapIsEnough() throws Exception {
+    assertThat(Integer.parseInt(onSmallDisk("cap"))).isGreaterThan(80);
+  }
+
+  private String onSmallDisk(String scenario) throws Exception {
     Tools.require("bwrap");
     List<String> smallDisk =
         List.of(
@@ -104,11 +115,9 @@ class ProcessesTest {
     ProcessBuilder probe = new ProcessBuilder("true");
     probe.command().addAll(0, smallDisk);
     Tools.require(Exit.of(probe).code() == 0, "bubblewrap cannot mount a small disk here");
-    ProcessBuilder child = child("fill");
+    ProcessBuilder child = child(scenario);
     child.command().addAll(0, smallDisk);
-    List<String> lines = Exit.of(child).output().lines().toList();
-    assertThat(lines).hasSize(4).endsWith("19999");
-    assertThat(lines.subList(0, 3)).allMatch(line -> line.contains("the disk is full"));
+    return Exit.of(child).output();
   }
 
   @Test

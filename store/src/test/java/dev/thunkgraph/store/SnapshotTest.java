@@ -84,6 +84,8 @@ class SnapshotTest {
       expected.put("f" + number, Samples.file(store, "n" + number));
     }
     assertThat(store.contents().list(store.snapshot(sources))).isEqualTo(expected);
+    store.contents().checkout(store.snapshot(sources), temp.resolve("out"));
+    assertThat(store.capture(temp.resolve("out"))).isEqualTo(store.snapshot(sources));
   }
 
   @Test
@@ -100,13 +102,31 @@ class SnapshotTest {
   @Test
   void aCachedHashIsUsedOnlyWhileItsBlobIsStored() throws IOException {
     Path file = Files.writeString(sources.resolve("a"), "real");
-    StatCache cache = new StatCache(store.table("stat"));
+    StatCache cache = new StatCache(store.storage);
     Blob planted = new Blob(Digest.SHA256.hash(Samples.text("fake")), 4);
     cache.put(file, Stat.of(file), planted, Long.MAX_VALUE);
     assertThat(store.snapshotEntry(file)).isEqualTo(Samples.file(store, "real"));
     cache.put(file, Stat.of(file), store.contents().put(Samples.text("fake")), Long.MAX_VALUE);
     assertThat(store.snapshotEntry(file)).isEqualTo(new TreeEntry.File(planted, false));
     assertThat(store.capture(file)).isEqualTo(Samples.file(store, "real"));
+  }
+
+  @Test
+  void aCachedFolderShowsEveryChangeAndIsStoredAgainAfterALoss() throws Exception {
+    shell("for n in a b c d e; do printf $n > $n; done; mkdir inner; ln -s a link");
+    for (String change :
+        List.of("printf x > a", "chmod +x b", "mv c f", "printf y > inner/g", "ln -sf b link")) {
+      awaitCached(sources.resolve("a"), sources.resolve("b"), sources.resolve("e"));
+      Tree before = store.snapshot(sources);
+      shell(change);
+      assertThat(store.snapshot(sources)).isEqualTo(store.capture(sources)).isNotEqualTo(before);
+    }
+    awaitCached(sources.resolve("f"));
+    Tree tree = store.snapshot(sources);
+    store.storage.put(Key.object(Item.Kind.BLOB, Digest.SHA256.hash(Samples.text("e"))), null);
+    assertThat(store.contents().isComplete(store.snapshot(sources))).isFalse();
+    assertThat(store.snapshot(sources)).isEqualTo(tree);
+    assertThat(store.contents().isComplete(tree)).isTrue();
   }
 
   @Test
@@ -136,9 +156,11 @@ class SnapshotTest {
         .hasMessageContaining("own folder");
   }
 
-  private void awaitCached(Path file) throws IOException {
-    while (new StatCache(store.table("stat")).get(file, Stat.of(file)) == null) {
-      store.snapshotEntry(file);
+  private void awaitCached(Path... files) throws IOException {
+    for (Path file : files) {
+      while (new StatCache(store.storage).get(file, Stat.of(file)) == null) {
+        store.snapshotEntry(file);
+      }
     }
   }
 

@@ -83,7 +83,7 @@ class UpkeepTest {
   /** Harms the file that holds the one large blob. */
   private void harm(String damage) throws IOException {
     Path file;
-    try (Stream<Path> files = Files.list(store().resolve("db"))) {
+    try (Stream<Path> files = Files.list(store().resolve("large"))) {
       file = files.max(Comparator.comparingLong(path -> path.toFile().length())).orElseThrow();
     }
     byte[] bytes = Files.readAllBytes(file);

@@ -1,0 +1,144 @@
+package dev.thunkgraph.store;
+
+import dev.thunkgraph.hashing.Hash;
+import java.io.File;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The folder {@code large}: a plain file for each large object, named after its owner, of chunks
+ * that each end with their checksum. RocksDB would make the writer wait for the disk, and then drop
+ * the bytes from the system's cache.
+ *
+ * <p>An interrupt closes a channel, so only the store's own threads read and sync.
+ */
+final class LargeFiles implements AutoCloseable {
+  static final int STRIDE = ObjectHead.CHUNK_SIZE + Checksum.SIZE;
+
+  private final Path store;
+  private final Path folder;
+
+  /** A reader holds every file open, as the writer may delete any of them. */
+  private final Map<Hash, FileChannel> held = new ConcurrentHashMap<>();
+
+  LargeFiles(Path store) {
+    this.store = store;
+    this.folder = store.resolve("large");
+  }
+
+  /** Keeps the files that are there now readable until {@link #close}. */
+  void holdAll() {
+    for (Hash owner : owners()) {
+      try {
+        if (!held.containsKey(owner)) {
+          held.put(owner, FileChannel.open(pathOf(owner)));
+        }
+      } catch (NoSuchFileException collected) {
+        // It went after its head.
+      } catch (IOException e) {
+        throw StoreException.cannotUse("read", store, e);
+      }
+    }
+  }
+
+  /** Reads a chunk into {@code buffer}; null if it is absent or damaged. */
+  @Nullable Chunk read(Hash owner, int index, byte[] buffer) {
+    try {
+      FileChannel open = held.get(owner);
+      if (open != null) {
+        return read(open, owner, index, buffer);
+      }
+      try (FileChannel file = FileChannel.open(pathOf(owner))) {
+        return read(file, owner, index, buffer);
+      }
+    } catch (NoSuchFileException absent) {
+      return null;
+    } catch (IOException e) {
+      throw StoreException.cannotUse("read", store, e);
+    }
+  }
+
+  private static @Nullable Chunk read(FileChannel file, Hash owner, int index, byte[] buffer)
+      throws IOException {
+    ByteBuffer to = ByteBuffer.wrap(buffer, 0, STRIDE);
+    long start = (long) index * STRIDE;
+    while (to.hasRemaining() && file.read(to, start + to.position()) >= 0) {}
+    return Checksum.holds(Key.chunk(owner, index), buffer, to.position())
+        ? new Chunk(buffer, to.position() - Checksum.SIZE)
+        : null;
+  }
+
+  void moveIn(Path file, Hash owner) throws IOException {
+    if (!Files.isDirectory(folder)) {
+      Files.createDirectory(folder);
+    }
+    Files.move(file, pathOf(owner));
+  }
+
+  /** Makes a file and its name survive a loss of power. */
+  void sync(Hash owner) {
+    for (Path path : List.of(pathOf(owner), folder, store)) {
+      try (FileChannel channel = FileChannel.open(path)) {
+        channel.force(true);
+      } catch (NoSuchFileException collected) {
+        return;
+      } catch (IOException e) {
+        throw StoreException.cannotUse("write to", store, e);
+      }
+    }
+  }
+
+  /** Returns whether there was such a file. */
+  boolean delete(Hash owner) {
+    try {
+      return Files.deleteIfExists(pathOf(owner));
+    } catch (IOException e) {
+      throw StoreException.cannotUse("write to", store, e);
+    }
+  }
+
+  List<Hash> owners() {
+    List<Hash> owners = new ArrayList<>();
+    for (File file : files()) {
+      try {
+        owners.add(Hash.parse(file.getName()));
+      } catch (IllegalArgumentException foreign) {
+        // Such as a file manager's notes.
+      }
+    }
+    return owners;
+  }
+
+  long size() {
+    return files().stream().mapToLong(File::length).sum();
+  }
+
+  @Override
+  public void close() {
+    try {
+      for (FileChannel file : held.values()) {
+        file.close();
+      }
+    } catch (IOException e) {
+      throw StoreException.cannotUse("close", store, e);
+    }
+  }
+
+  private List<File> files() {
+    File[] files = folder.toFile().listFiles();
+    return files == null ? List.of() : List.of(files);
+  }
+
+  private Path pathOf(Hash owner) {
+    return folder.resolve(owner.toString());
+  }
+}
