@@ -186,7 +186,8 @@ public final class EngineBenchmark {
         engine.force(Sums.EXPAND.call(Shape.WAVEFRONT));
         String what = "a root that expands to the wavefront, in a new JVM, " + args[1];
         Row.print(what, Figure.nanos((double) (System.nanoTime() - start)));
-        Row.print(what, Figure.count(engine.stats().lookups(), "look-ups"));
+        long lookups = engine.stats().lookups();
+        Row.print(what, Figure.count(lookups, lookups == 1 ? "look-up" : "look-ups"));
       }
     }
   }
