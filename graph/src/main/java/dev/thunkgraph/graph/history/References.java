@@ -27,6 +27,9 @@ final class References {
   /** How much is read of records that have no directory, to learn which runs have a name. */
   private static final long BYTES_SEARCHED = 16 << 20;
 
+  /** Up to so many runs that may have a name are each searched for it. */
+  private static final int HOLDERS = 3;
+
   private final Records records;
   private final Prefixes prefixes;
 
@@ -189,11 +192,15 @@ final class References {
       return own;
     }
     List<Long> holders = runsThatMayHave(name);
-    if (holders.size() == 1) {
-      BitSet ids = Bearers.in(records.record(holders.get(0)), name);
-      if (ids.cardinality() == 1) {
-        return new Target.Computation(new Address(holders.get(0), ids.nextSetBit(0)));
-      }
+    List<Address> bearers = new ArrayList<>();
+    for (int i = 0; i < holders.size() && holders.size() <= HOLDERS && bearers.size() < 2; i++) {
+      long run = holders.get(i);
+      Bearers.in(records.record(run), name).stream()
+          .limit(2)
+          .forEach(id -> bearers.add(new Address(run, id)));
+    }
+    if (bearers.size() == 1) {
+      return new Target.Computation(bearers.get(0));
     }
     // Only its graph tells which of several lay beneath the cached parts of a run.
     RunGraph graph = holders.isEmpty() ? null : findLatestWith(records, name, Reach.ALL);
@@ -216,12 +223,14 @@ final class References {
     return new Target.Computation(new Address(run, choose(ids, (int) lastRoot, name, summaries)));
   }
 
-  /** All kept runs in which something may have this name; of several, not all. */
+  /**
+   * All kept runs in which something may have this name; of more than {@link #HOLDERS}, not all.
+   */
   private List<Long> runsThatMayHave(String name) {
     List<Long> holders = new ArrayList<>();
     long searched = 0;
     for (long run : records.newestFirst()) {
-      if (holders.size() < 2 && records.isKept(run)) {
+      if (holders.size() <= HOLDERS && records.isKept(run)) {
         RunRecord record = records.record(run);
         try {
           searched += record.hasDirectory() ? 0 : record.size();
