@@ -3,6 +3,7 @@ package dev.thunkgraph.benchmarks;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.primitives.Bytes;
 import dev.thunkgraph.cluster.Cluster;
 import dev.thunkgraph.cluster.ClusterFolder;
 import dev.thunkgraph.cluster.ClusterSettings;
@@ -31,10 +32,13 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Locale;
 import java.util.SplittableRandom;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Semaphore;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.apache.ignite.Ignite;
 import org.apache.ignite.IgniteCompute;
@@ -50,6 +54,7 @@ public final class ClusterBenchmark {
   private static final int SLOTS = 4;
   private static final int PORT = 24700;
   private static final int ROUNDS = 3;
+  private static final String BARE = "a bare Ignite job";
 
   private static final Operator1<Long, Long> SLEEP =
       Operator.of(
@@ -70,7 +75,12 @@ public final class ClusterBenchmark {
           (Blob blob, Long n) ->
               Content.current().open(blob).transferTo(OutputStream.nullOutputStream()));
 
-  private record Cost(double wallMicros, double cpuMicros) {}
+  private static final Operator1<byte[], byte[]> REVERSE =
+      Operator.of("reverse", ClusterBenchmark::reverse);
+  private static final Operator2<String, Integer, Integer> PICK =
+      Operator.of("pick", (String text, Integer from) -> text.indexOf('z', from));
+
+  private record Cost(Figure wall, Figure cpu) {}
 
   private interface Round {
     void run() throws Exception;
@@ -104,9 +114,11 @@ public final class ClusterBenchmark {
       }
       long start = System.nanoTime();
       try (Cluster cluster = Cluster.connect(members)) {
-        System.out.printf("joining: %.1f s%n", (System.nanoTime() - start) / 1e9);
+        double nanos = (double) (System.nanoTime() - start);
+        Row.print("joining a cluster of four workers", Figure.nanos(nanos));
         new ClusterBenchmark(cluster.sendingQuickTasks(), folder).run();
       }
+      timeCommands(folder, members);
     } finally {
       workers.forEach(worker -> worker.destroyForcibly().onExit().join());
       Removal.discard(folder);
@@ -140,72 +152,174 @@ public final class ClusterBenchmark {
   }
 
   private void run() throws Exception {
-    try (Engine engine = Engine.builder().store(folder.resolve("home")).cluster(cluster).build()) {
+    Cost bare;
+    try (Engine engine = away(cluster)) {
       force(engine, SLEEP, WORKERS * SLOTS);
-      sleep(engine, "on new workers");
-      print("100,000 tiny thunks", measure(ROUNDS, 100_000, () -> force(engine, TINY, 100_000)));
-      print("bare Ignite jobs, 16 at a time", measure(ROUNDS, 4_000, () -> bareJobs(4_000)));
-      print("thunks that go alone", measure(ROUNDS, 4_000, () -> force(engine, ALONE, 4_000)));
+      sleep(engine, "on workers that have just started");
+      for (int count : new int[] {100_000, 1_000_000}) {
+        Cost tiny = measure(count > 100_000 ? 1 : ROUNDS, count, () -> force(engine, TINY, count));
+        String what = String.format(Locale.ROOT, "a tiny thunk of %,d, in batches", count);
+        Row.printWithLimit(what, tiny.wall, Figure.nanos(50_000));
+        Row.print("the submitter's CPU for it", tiny.cpu);
+      }
+      bare = measure(ROUNDS, 3_000, () -> bareJobs(3_000, WORKERS * SLOTS));
+      Cost alone = measure(ROUNDS, 3_000, () -> force(engine, ALONE, 3_000));
+      Row.cost("a thunk that goes alone", alone.wall, BARE, bare.wall).print();
+      Row.cost("the submitter's CPU for it", alone.cpu, BARE, bare.cpu).print();
+      Cost trip = measure(ROUNDS, 200, () -> bareJobs(200, 1));
+      Cost lone =
+          measure(
+              ROUNDS,
+              200,
+              () -> LongStream.range(0, 200).forEach(i -> engine.force(ALONE.call(next++))));
+      Row.cost("a `force` of one thunk", lone.wall, BARE + ", one at a time", trip.wall).print();
       sleep(engine, "after all that");
     }
+    largeValues();
     blobs();
-    try (Farm<Long, Long> farm = Farm.fixed(cluster, WORKERS * SLOTS, worker -> n -> n + 1)) {
-      print(
-          "farm jobs",
-          measure(
-              ROUNDS,
-              4_000,
-              () ->
-                  LongStream.range(0, 4_000)
-                      .mapToObj(farm::submit)
-                      .toList()
-                      .forEach(CompletableFuture::join)));
-    }
-    print(
-        "messages between two ranks",
-        measure(ROUNDS, 200_000, () -> Rank.run(cluster, 2, rank -> exchange(rank, 100_000))));
-    try (Engine engine = Engine.inMemory();
-        Federation federation = Federation.of(cluster, engine, ClusterBenchmark::pair)) {
-      print(
-          "tags through two federates",
-          measure(
-              ROUNDS,
-              1_000,
-              () -> federation.launch().fast().timeout(Duration.ofMillis(999)).run()));
-    }
+    residents(bare.wall);
+  }
+
+  private Engine away(Cluster workers) {
+    return Engine.builder().store(folder.resolve("submitter")).cluster(workers).build();
+  }
+
+  private Engine atHome() {
+    return Engine.open(folder.resolve("home"));
   }
 
   private void sleep(Engine engine, String when) throws Exception {
     int count = 20 * WORKERS * SLOTS;
-    Cost cost = measure(ROUNDS, count, () -> force(engine, SLEEP, count));
-    double ideal = 100_000.0 / (WORKERS * SLOTS);
-    System.out.printf(
-        "thunks of 100 ms, %s: %.1f%% of the ideal%n", when, 100 * ideal / cost.wallMicros);
+    Cost cost = measure(ROUNDS, 1, () -> force(engine, SLEEP, count));
+    Row.speed("320 thunks of 100 ms, " + when, cost.wall, "the ideal", Figure.nanos(2e9))
+        .printWithTarget(0.9);
   }
 
-  /** The median round, after one to warm up. CPU time is that of all of this process's threads. */
+  private void largeValues() throws Exception {
+    SplittableRandom random = new SplittableRandom(1);
+    Consumer<Engine> distinct =
+        engine -> {
+          List<Thunk<byte[]>> calls = new ArrayList<>();
+          for (int i = 0; i < 32; i++) {
+            byte[] bytes = new byte[1 << 20];
+            random.nextBytes(bytes);
+            calls.add(REVERSE.call(bytes));
+          }
+          calls.stream().map(engine::submit).toList().forEach(each -> each.future().join());
+        };
+    Consumer<Engine> shared =
+        engine -> {
+          Thunk<String> text = Thunk.value("xyz".repeat(4 << 18) + "z".repeat(1 << 20) + next++);
+          engine.force(
+              Thunk.all(
+                  IntStream.range(0, 400)
+                      .mapToObj(i -> PICK.apply(text, Thunk.value(i)))
+                      .toList()));
+        };
+    try (Engine home = atHome();
+        Engine engine = away(cluster)) {
+      besideHome("a thunk from 1 MiB of bytes to 1 MiB", 32, distinct, engine, home);
+      besideHome("a thunk of 400 that share a text of 4 MiB", 400, shared, engine, home);
+    }
+  }
+
+  private static byte[] reverse(byte[] bytes) {
+    byte[] reversed = bytes.clone();
+    Bytes.reverse(reversed);
+    return reversed;
+  }
+
+  private static void besideHome(
+      String what, int count, Consumer<Engine> work, Engine away, Engine home) throws Exception {
+    double[] nanos = Rounds.medians(1, ROUNDS, i -> work.accept(away), i -> work.accept(home));
+    Row.cost(what, Figure.nanos(nanos[0] / count), "at home", Figure.nanos(nanos[1] / count))
+        .print();
+  }
+
+  private void residents(Figure bare) throws Exception {
+    try (Farm<Long, Long> farm = Farm.fixed(cluster, WORKERS * SLOTS, worker -> n -> n + 1)) {
+      Round jobs =
+          () ->
+              LongStream.range(0, 3_000)
+                  .mapToObj(farm::submit)
+                  .toList()
+                  .forEach(CompletableFuture::join);
+      Row.cost("a farm's job", measure(ROUNDS, 3_000, jobs).wall, BARE, bare).print();
+    }
+    Round messages = () -> Rank.run(cluster, 2, rank -> exchange(rank, 100_000));
+    Row.cost("a message between two ranks", measure(ROUNDS, 200_000, messages).wall, BARE, bare)
+        .print();
+    try (Engine engine = Engine.inMemory();
+        Federation federation = Federation.of(cluster, engine, ClusterBenchmark::pair)) {
+      Round tags = () -> federation.launch().fast().timeout(Duration.ofMillis(499)).run();
+      Row.cost("a tag through two federates", measure(ROUNDS, 500, tags).wall, BARE, bare).print();
+    }
+  }
+
+  /** Whole processes of {@code bin/thunk run}, each on a new store and with new commands. */
+  private static void timeCommands(Path folder, Path members) throws Exception {
+    Rounds.output("bin/thunk", "--version");
+    for (int count : new int[] {1, 100, 1_000}) {
+      double[] nanos =
+          Rounds.medians(
+              count == 1 ? 1 : 0,
+              1,
+              i -> runCommands(folder, count, "--cluster", members.toString()),
+              i -> runCommands(folder, count));
+      String what = String.format(Locale.ROOT, "`run --cluster` of %,d `cp`", count);
+      Row.cost(what, Figure.nanos(nanos[0]), "at home", Figure.nanos(nanos[1])).print();
+    }
+  }
+
+  private static void runCommands(Path parent, int count, String... options) throws Exception {
+    Path folder = Files.createTempDirectory(parent, "graph");
+    Path inputs = Files.createDirectory(folder.resolve("in"));
+    for (int i = 0; i < count; i++) {
+      Files.writeString(inputs.resolve("f" + i), (folder + " " + i + "\n").repeat(100));
+    }
+    Path graph =
+        Files.writeString(
+            folder.resolve("thunks.yaml"),
+            """
+            thunks:
+              copy: {foreach: in/*, run: [cp, "${item}", "out/${name}"], outputs: ["out/${name}"]}
+            """);
+    List<String> command = new ArrayList<>(List.of("bin/thunk", "run", graph.toString(), "--json"));
+    command.addAll(List.of("--store", folder + "/store", "--out", folder + "/out"));
+    command.addAll(List.of(options));
+    Process process =
+        new ProcessBuilder(command).redirectError(folder.resolve("log").toFile()).start();
+    String report = new String(process.getInputStream().readAllBytes(), UTF_8);
+    String log = process.waitFor() + " " + Files.readString(folder.resolve("log"));
+    if (!report.contains("\"executed\":" + count + ",") || log.contains("runs here")) {
+      throw new IllegalStateException(command + " gave " + report + log);
+    }
+  }
+
+  /**
+   * The median round; of several, after one to warm up. CPU time is that of all of this process's
+   * threads.
+   */
   private static Cost measure(int rounds, int count, Round round) throws Exception {
-    round.run();
+    if (rounds > 1) {
+      round.run();
+    }
     List<Cost> costs = new ArrayList<>();
     for (int i = 0; i < rounds; i++) {
       long cpu = cpuNanos();
       long start = System.nanoTime();
       round.run();
       costs.add(
-          new Cost((System.nanoTime() - start) / 1e3 / count, (cpuNanos() - cpu) / 1e3 / count));
+          new Cost(
+              Figure.nanos((double) (System.nanoTime() - start) / count),
+              Figure.nanos((double) (cpuNanos() - cpu) / count)));
     }
-    costs.sort(Comparator.comparingDouble(Cost::wallMicros));
+    costs.sort(Comparator.comparingDouble(cost -> cost.wall.amount()));
     return costs.get(rounds / 2);
   }
 
   private static long cpuNanos() {
     return ProcessHandle.current().info().totalCpuDuration().orElseThrow().toNanos();
-  }
-
-  private static void print(String what, Cost cost) {
-    System.out.printf(
-        "%s: %.1f us each, and %.1f us of the submitter's CPU%n",
-        what, cost.wallMicros, cost.cpuMicros);
   }
 
   private long executedAway() throws InterruptedException {
@@ -224,15 +338,15 @@ public final class ClusterBenchmark {
     }
   }
 
-  private static void bareJobs(int count) throws InterruptedException {
+  private static void bareJobs(int count, int atOnce) throws InterruptedException {
     Ignite ignite = Ignition.allGrids().get(0);
     IgniteCompute compute = ignite.compute(ignite.cluster().forServers());
-    Semaphore room = new Semaphore(WORKERS * SLOTS);
+    Semaphore room = new Semaphore(atOnce);
     for (int i = 0; i < count; i++) {
       room.acquire();
       compute.callAsync(new Nothing()).listen(done -> room.release());
     }
-    room.acquire(WORKERS * SLOTS);
+    room.acquire(atOnce);
   }
 
   private static final class Nothing implements IgniteCallable<Integer> {
@@ -242,25 +356,36 @@ public final class ClusterBenchmark {
     }
   }
 
-  private void blobs() {
+  private void blobs() throws Exception {
     UUID first = cluster.workers().get(0).id();
-    try (Engine engine =
-        Engine.builder()
-            .store(folder.resolve("home"))
-            .cluster(cluster.where(node -> node.id().equals(first)))
-            .build()) {
-      byte[] bytes = new byte[128 << 20];
-      for (int round = 0; round < 3; round++) {
-        // The last round has the blob of the one before.
-        new SplittableRandom(Math.min(round, 1)).nextBytes(bytes);
-        Blob blob = engine.content().put(bytes);
-        long sent = cluster.traffic().sentBlobs();
-        long start = System.nanoTime();
-        engine.force(READ.call(blob, next++));
-        System.out.printf(
-            "reading a blob of 128 MiB: %.2f s, blobs sent: %d%n",
-            (System.nanoTime() - start) / 1e9, cluster.traffic().sentBlobs() - sent);
+    byte[] bytes = new byte[128 << 20];
+    try (Engine home = atHome();
+        Engine engine = away(cluster.where(node -> node.id().equals(first)))) {
+      Blob blob = null;
+      double[] nanos = new double[2];
+      for (int round = 0; round < 2; round++) {
+        new SplittableRandom(round).nextBytes(bytes);
+        Blob made = engine.content().put(bytes);
+        nanos =
+            Rounds.medians(
+                0,
+                1,
+                i -> engine.force(READ.call(made, next++)),
+                i -> home.force(READ.call(home.content().put(bytes), next++)));
+        blob = made;
       }
+      Row.cost(
+              "sending a blob of 128 MiB, which is stored and read",
+              Figure.nanos(nanos[0]),
+              "at home",
+              Figure.nanos(nanos[1]))
+          .print();
+      long sent = cluster.traffic().sentBlobs();
+      engine.force(READ.call(requireNonNull(blob), next++));
+      Row.printWithLimit(
+          "sent when it is read again",
+          Figure.count(cluster.traffic().sentBlobs() - sent, "blobs"),
+          Figure.count(0, "blobs"));
     }
   }
 

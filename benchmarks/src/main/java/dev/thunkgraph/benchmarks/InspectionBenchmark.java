@@ -24,21 +24,20 @@ import java.util.Map;
 import java.util.stream.Stream;
 
 /**
- * Times the inspecting subcommands of {@code bin/thunk} as whole processes. From the root of the
- * checkout:
+ * Times the inspecting subcommands of {@code bin/thunk} as whole processes in a 512 MB heap: {@code
+ * show} beside an empty Java {@code main}, and the others beside the run that they are about.
  *
- * <ul>
- *   <li>{@code fill STORE BLOBS} adds that many blobs to a store, and then a run of a million
- *       thunks.
- *   <li>{@code show STORE} times {@code show} on such a store beside an empty Java {@code main}.
- *   <li>{@code why SHAPE...} times {@code why} and a folded {@code graph} in a 512 MB heap, beside
- *       the run of a million thunks that they are about: a chain, a wavefront or a tree.
- * </ul>
+ * <p>The large store takes minutes to fill, so it is kept. The argument {@code fill} only fills it,
+ * and a number divides every size, for a trial.
  */
 public final class InspectionBenchmark {
+  private static final int BLOBS = 10_000_000;
   private static final int THUNKS = 1_000_000;
-  private static final int SHOW_ROUNDS = 21;
-  private static final int WHY_ROUNDS = 3;
+  private static final int SHOW_ROUNDS = 9;
+
+  /** A question is asked three times if it takes less than this, and else once. */
+  private static final double REPEATED_NANOS = 0.8e9;
+
   private static final String JAVA =
       Path.of(System.getProperty("java.home"), "bin", "java").toString();
   private static final String THUNK = Path.of("bin/thunk").toAbsolutePath().toString();
@@ -58,49 +57,73 @@ public final class InspectionBenchmark {
   }
 
   public static void main(String[] arguments) throws IOException, InterruptedException {
-    switch (arguments[0]) {
-      case "fill" -> fill(Path.of(arguments[1]), Integer.parseInt(arguments[2]));
-      case "show" -> new InspectionBenchmark(Path.of(arguments[1])).timeShow();
+    switch (arguments.length == 0 ? "1" : arguments[0]) {
+      case "fill" -> largeStore(1);
       case "run" ->
-          run(Path.of(arguments[1]), arguments[2], arguments[3], Long.parseLong(arguments[4]));
-      case "why" -> {
-        for (String shape : List.of(arguments).subList(1, arguments.length)) {
-          Path store = Files.createTempDirectory("inspection");
-          try {
-            new InspectionBenchmark(store).timeWhy(shape);
-          } finally {
-            Removal.delete(store);
-          }
-        }
-      }
-      default -> throw new IllegalArgumentException(arguments[0] + " is not fill, show or why");
+          run(
+              Path.of(arguments[1]),
+              arguments[2],
+              Integer.parseInt(arguments[3]),
+              arguments[4],
+              Long.parseLong(arguments[5]));
+      default -> measure(arguments.length == 0 ? 1 : Integer.parseInt(arguments[0]));
     }
   }
 
-  private static void fill(Path folder, int blobs) {
-    try (Store store = Store.open(folder)) {
-      for (long i = 0; i < blobs; i++) {
-        store.contents().put(ByteBuffer.allocate(Long.BYTES).putLong(i).array());
+  private static void measure(int divisor) throws IOException, InterruptedException {
+    int thunks = THUNKS / divisor;
+    Path folder = Files.createTempDirectory("inspection");
+    try {
+      InspectionBenchmark tiny = new InspectionBenchmark(folder.resolve("tiny"));
+      tiny.time(List.of(THUNK, "--version"));
+      run(tiny.store, "tree", 100, "1", 1);
+      tiny.timeShortRun();
+      new InspectionBenchmark(largeStore(divisor)).timeShow(thunks);
+      new InspectionBenchmark(folder.resolve("usual")).timeQuestions("tree", thunks / 10, false);
+      for (String shape : List.of("tree", "chain", "wavefront")) {
+        new InspectionBenchmark(folder.resolve(shape))
+            .timeQuestions(shape, thunks, shape.equals("tree"));
+        Removal.delete(folder.resolve(shape));
       }
+    } finally {
+      Removal.delete(folder);
     }
-    run(folder, "wavefront", "1", 1);
+  }
+
+  /** Its blobs, then a long run, and then a run that has only one of that one's names. */
+  private static Path largeStore(int divisor) throws IOException {
+    Path folder = Path.of("benchmarks/target/inspection-" + BLOBS / divisor).toAbsolutePath();
+    if (!Files.exists(folder)) {
+      System.err.println("filling " + folder);
+      Path filling = Path.of(folder + ".filling");
+      Removal.discard(filling);
+      try (Store store = Store.open(filling)) {
+        for (long i = 0; i < BLOBS / divisor; i++) {
+          store.contents().put(ByteBuffer.allocate(Long.BYTES).putLong(i).array());
+        }
+      }
+      run(filling, "wavefront", THUNKS / divisor, "1", 1);
+      run(filling, "wavefront", THUNKS / divisor, "1", 1);
+      Files.move(filling, folder);
+    }
+    return folder;
   }
 
   /** Forces a graph whose first leaf has the value {@code seed}. */
-  private static void run(Path store, String shape, String version, long seed) {
+  private static void run(Path store, String shape, int thunks, String version, long seed) {
     Operator3<Integer, Long, Long, Long> add =
         Operator.of("add", (Integer index, Long a, Long b) -> 31 * a + b + index).version(version);
     int width =
         switch (shape) {
           case "chain" -> 1;
           case "wavefront" -> 1000;
-          case "tree" -> THUNKS / 2;
+          case "tree" -> thunks / 2;
           default -> throw new IllegalArgumentException(shape + " is not chain, wavefront or tree");
         };
     try (Engine engine = Engine.builder().store(store).threads(2).build()) {
-      List<Thunk<Long>> made = new ArrayList<>(THUNKS);
+      List<Thunk<Long>> made = new ArrayList<>(thunks);
       Thunk<Long> one = Thunk.value(1L);
-      for (int i = 0; i < THUNKS - (shape.equals("tree") ? 1 : 0); i++) {
+      for (int i = 0; i < thunks - (shape.equals("tree") ? 1 : 0); i++) {
         Thunk<Long> first = i == 0 ? Thunk.value(seed) : one;
         Thunk<Long> second = one;
         if (!shape.equals("tree")) {
@@ -110,84 +133,114 @@ public final class InspectionBenchmark {
           first = made.get(2 * (i - width));
           second = made.get(2 * (i - width) + 1);
         }
-        made.add(add.apply(Thunk.value(i), first, second));
+        Thunk<Long> sum = add.apply(Thunk.value(i), first, second);
+        made.add(i == thunks / 3 ? sum.named("inner") : sum);
       }
       engine.force(made.get(made.size() - 1).named("top"));
     }
   }
 
-  private void timeShow() throws IOException, InterruptedException {
+  private void timeShortRun() throws IOException, InterruptedException {
     Map<String, List<String>> commands = new LinkedHashMap<>();
-    String classes = System.getProperty("java.class.path").split(File.pathSeparator, -1)[0];
-    commands.put("an empty main", List.of(JAVA, "-cp", classes, Empty.class.getName()));
-    try (Store opened = Store.openReadOnly(store)) {
-      History history = new History(opened);
-      Address middle = new Address(history.latestRun(), THUNKS / 2);
-      Hash key = history.computation(middle, 0).summary().key().orElseThrow();
-      commands.put(
-          "show of a blob",
-          thunk("show", opened.catalog().blobs("", 1).get(0).hash().abbreviated()));
-      commands.put("show of a thunk's hash", thunk("show", key.abbreviated()));
-      commands.put("show of a computation", thunk("show", middle.toString()));
-      commands.put("show of a label", thunk("show", "top"));
-      commands.put("show of a run", thunk("show", Long.toString(middle.run())));
-      commands.put("log", thunk("log"));
+    for (String question : List.of("log", "show", "why", "graph", "trace", "stats")) {
+      commands.put("`" + question + "` of a run of 99 thunks", thunk(question));
     }
+    besideAnEmptyMain(commands, 5).forEach(Row::print);
+  }
+
+  private void timeShow(int thunks) throws IOException, InterruptedException {
+    Map<String, List<String>> commands = new LinkedHashMap<>();
+    String what = "large store: `show` of ";
+    try (Store opened = Store.openReadOnly(store)) {
+      Address middle = new Address(1, thunks / 2);
+      Hash key = new History(opened).computation(middle, 0).summary().key().orElseThrow();
+      Hash blob = opened.catalog().blobs("", 1).get(0).hash();
+      commands.put(what + "a blob", thunk("show", blob.abbreviated()));
+      commands.put(what + "a thunk, by hash", thunk("show", key.abbreviated()));
+      commands.put(what + "a computation, by id", thunk("show", middle.toString()));
+      commands.put(what + "a label of the long run", thunk("show", "1:top"));
+      commands.put(what + "a label beneath a cached part", thunk("show", "inner"));
+      commands.put(what + "the long run", thunk("show", "1"));
+    }
+    besideAnEmptyMain(commands, SHOW_ROUNDS).forEach(row -> row.printWithTarget(8));
+    String printedForm = "add(" + (thunks / 2 + 1) + ", _, _)";
+    besideAnEmptyMain(Map.of(what + "a thunk as it prints", thunk("show", printedForm)), 3)
+        .forEach(row -> row.printWithTarget(8));
+  }
+
+  private List<Row> besideAnEmptyMain(Map<String, List<String>> commands, int rounds)
+      throws IOException, InterruptedException {
+    String classes = System.getProperty("java.class.path").split(File.pathSeparator, -1)[0];
+    double[] empty = new double[rounds * commands.size()];
     Map<String, double[]> times = new LinkedHashMap<>();
-    for (int round = 0; round < SHOW_ROUNDS; round++) {
+    for (int round = 0, turn = 0; round < rounds; round++) {
       for (Map.Entry<String, List<String>> command : commands.entrySet()) {
-        times.computeIfAbsent(command.getKey(), unused -> new double[SHOW_ROUNDS])[round] =
+        empty[turn++] = time(List.of(JAVA, "-cp", classes, Empty.class.getName()));
+        times.computeIfAbsent(command.getKey(), unused -> new double[rounds])[round] =
             time(command.getValue());
       }
     }
-    double empty = Rounds.median(times.values().iterator().next());
-    times.forEach((name, each) -> report(name, Rounds.median(each), empty));
+    Figure floor = Figure.nanos(Rounds.median(empty));
+    List<Row> rows = new ArrayList<>();
+    times.forEach(
+        (what, each) ->
+            rows.add(Row.cost(what, Figure.nanos(Rounds.median(each)), "an empty `main`", floor)));
+    return rows;
   }
 
-  private void timeWhy(String shape) throws IOException, InterruptedException {
-    time(List.of(THUNK, "--version"));
-    double first = timeRun(shape, "1", 1);
-    report(shape + ": first run", first, first);
-    compare("why", "is new", first, "why");
-    compare("graph", "add x ", first, "graph");
-    double again = timeRun(shape, "2", 1);
-    report(shape + ": run after the operator changed", again, again);
-    compare("why", "version changed", again, "why");
-    double edited = timeRun(shape, "2", 2);
-
-    report(shape + ": run after the first leaf changed", edited, edited);
-    compare("why top", "argument 2 changed: 1 -> 2", edited, "why", "top");
-    compare("graph", "add x ", edited, "graph");
-  }
-
-  private double timeRun(String shape, String version, long seed)
+  private void timeQuestions(String shape, int thunks, boolean all)
       throws IOException, InterruptedException {
-    String classPath = System.getProperty("java.class.path");
-    return time(
-        List.of(
-            JAVA,
-            "-XX:+UseParallelGC",
-            "-Xms2g",
-            "-cp",
-            classPath,
-            InspectionBenchmark.class.getName(),
-            "run",
-            store.toString(),
-            shape,
-            version,
-            Long.toString(seed)));
+    String graph = String.format(Locale.ROOT, "%s of %,d, ", shape, thunks);
+    Asked first = timeRun(graph + "first run", shape, thunks, "1", 1);
+    first.ask("is new", "why").printWithTarget(1);
+    first.ask("add x ", "graph").printWithTarget(1);
+    if (all) {
+      first.ask("critical path", "trace").print();
+      first.ask("hit rate", "stats").print();
+    }
+    Asked again = timeRun(graph + "operator changed", shape, thunks, "2", 1);
+    again.ask("version changed", "why").printWithTarget(1);
+    if (all) {
+      again.ask("changed", "diff").print();
+    }
+    Asked edited = timeRun(graph + "first leaf changed", shape, thunks, "2", 2);
+    edited.ask("argument 2 changed: 1 -> 2", "why", "top").printWithTarget(1);
+    edited.ask("executed", "graph").printWithTarget(1);
+    if (shape.equals("tree")) {
+      edited.ask("add x ", "graph", "--max-nodes", "0").printWithTarget(1);
+    }
   }
 
-  private void compare(String name, String expected, double run, String... arguments)
+  private Asked timeRun(String what, String shape, int thunks, String version, long seed)
       throws IOException, InterruptedException {
-    double[] times = new double[WHY_ROUNDS];
-    for (int round = 0; round < times.length; round++) {
-      times[round] = time(thunk(arguments));
+    List<String> command =
+        Rounds.java(InspectionBenchmark.class, List.of("-XX:+UseParallelGC", "-Xms2g"));
+    command.addAll(List.of("run", store.toString(), shape, "" + thunks, version, "" + seed));
+    return new Asked(what, time(command));
+  }
+
+  /** The latest run. */
+  private final class Asked {
+    private final String what;
+    private final double nanos;
+
+    Asked(String what, double nanos) {
+      this.what = what;
+      this.nanos = nanos;
+    }
+
+    Row ask(String expected, String... arguments) throws IOException, InterruptedException {
+      List<String> command = thunk(arguments);
+      double own = time(command);
+      if (own < REPEATED_NANOS) {
+        own = Rounds.median(new double[] {own, time(command), time(command)});
+      }
       if (!printed.contains(expected)) {
         throw new IllegalStateException("'" + expected + "' is not in the answer:\n" + printed);
       }
+      String question = what + ": `" + String.join(" ", arguments) + "`";
+      return Row.cost(question, Figure.nanos(own), "the run", Figure.nanos(nanos));
     }
-    report("  " + name, Rounds.median(times), run);
   }
 
   private List<String> thunk(String... arguments) {
@@ -206,10 +259,6 @@ public final class InspectionBenchmark {
     if (process.waitFor() != 0) {
       throw new IllegalStateException(argv + " failed:\n" + printed);
     }
-    return (System.nanoTime() - start) / 1e9;
-  }
-
-  private static void report(String name, double seconds, double base) {
-    System.out.printf(Locale.ROOT, "%-48s %7.3f s %6.2fx%n", name, seconds, seconds / base);
+    return System.nanoTime() - start;
   }
 }

@@ -33,7 +33,9 @@ enum Section {
 
   LF("Lingua Franca", new Run(LinguaFrancaBenchmark.class, "", "")),
 
-  CLUSTER("Clusters", new Run(ClusterBenchmark.class, "@bin/cluster.options", ""));
+  CLUSTER(
+      "Clusters",
+      new Run(ClusterBenchmark.class, "@bin/cluster.options -XX:+UseSerialGC -Xmn128m", ""));
 
   /** The JVM's options and the program's arguments are each separated by spaces. */
   record Run(Class<?> main, String options, String arguments) {}
