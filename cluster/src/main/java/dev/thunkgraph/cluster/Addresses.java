@@ -46,6 +46,22 @@ final class Addresses {
       throw new ClusterException(
           "cannot reach the cluster at " + folder.where() + ": no such host is known");
     }
+    hosts.forEach(this::check);
+  }
+
+  private void check(InetAddress host) {
+    if (host.isAnyLocalAddress() || host.isMulticastAddress()) {
+      throw new ClusterException(
+          "hosts has "
+              + host.getHostAddress()
+              + ", which is no one machine: list each by its own address");
+    }
+    // Debian gives a machine's own name the address 127.0.1.1.
+    if (host.isLoopbackAddress() && !hosts.stream().allMatch(InetAddress::isLoopbackAddress)) {
+      throw new ClusterException(
+          "hosts has one that is %s here, which the others cannot reach: list this machine by its address on their network"
+              .formatted(host.getHostAddress()));
+    }
   }
 
   List<InetSocketAddress> all() {

@@ -7,6 +7,7 @@ import dev.thunkgraph.hashing.code.Origins;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.lang.ref.Cleaner;
 import java.nio.file.FileVisitOption;
 import java.nio.file.FileVisitResult;
 import java.nio.file.Files;
@@ -18,18 +19,22 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Queue;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
+import java.util.WeakHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
 
 /** Hashes the class paths of a submitter, and lends their files from where they lie. */
 final class Bundles {
   private static final int MOST_FILES = 100_000;
   private static final long MOST_BYTES = 2L << 30;
 
-  private record Key(@Nullable Object source, Digest digest) {}
+  private static final Cleaner CLEANER = Cleaner.create();
 
   private final Shelf shelf;
-  private final Map<Key, Blob> known = new HashMap<>();
+
+  /** By loader, or by class if that is in memory. Its loans end when that is no longer used. */
+  private final Map<Object, Map<Digest, Blob>> known = new WeakHashMap<>();
 
   Bundles(Shelf shelf) {
     this.shelf = shelf;
@@ -41,41 +46,42 @@ final class Bundles {
       return Optional.empty();
     }
     Map<String, byte[]> inMemory = code.type().map(Origins::inMemory).orElse(Map.of());
-    Key key =
-        new Key(
-            inMemory.isEmpty() ? code.loader() : code.type().orElseThrow().getNestHost(), digest);
-    Blob bundle = known.get(key);
+    Object source = inMemory.isEmpty() ? code.loader() : code.type().orElseThrow().getNestHost();
+    Map<Digest, Blob> bundles = known.computeIfAbsent(source, first -> new HashMap<>());
+    Blob bundle = bundles.get(digest);
     if (bundle == null) {
+      Queue<Runnable> loans = new ConcurrentLinkedQueue<>();
+      CLEANER.register(source, () -> loans.forEach(Runnable::run));
       List<Bundle.Entry> entries = new ArrayList<>();
       if (!inMemory.isEmpty()) {
         Map<String, Blob> files = new HashMap<>();
-        inMemory.forEach((name, bytes) -> files.put(name, lend(bytes, digest)));
+        inMemory.forEach((name, bytes) -> files.put(name, lend(bytes, digest, loans)));
         entries.add(new Bundle.Entry(false, files));
       }
       for (Path path :
           code.type().map(Origins::classPath).orElseGet(() -> Origins.classPath(code.loader()))) {
-        entries.add(entry(path, digest));
+        entries.add(entry(path, digest, loans));
       }
-      bundle = lend(Wire.encode(new Bundle(entries)), digest);
-      known.put(key, bundle);
+      bundle = lend(Wire.encode(new Bundle(entries)), digest, loans);
+      bundles.put(digest, bundle);
     }
     return Optional.of(bundle);
   }
 
-  private Bundle.Entry entry(Path path, Digest digest) throws IOException {
+  private Bundle.Entry entry(Path path, Digest digest, Queue<Runnable> loans) throws IOException {
     boolean isJar = !Files.isDirectory(path);
     Map<String, Blob> files = new HashMap<>();
     for (Path file : isJar ? List.of(path) : filesIn(path)) {
       Blob blob = hash(file, digest);
-      shelf.lend(blob, () -> Files.newInputStream(file));
+      loans.add(shelf.lend(blob, () -> Files.newInputStream(file)));
       files.put((isJar ? file.getFileName() : path.relativize(file)).toString(), blob);
     }
     return new Bundle.Entry(isJar, files);
   }
 
-  private Blob lend(byte[] bytes, Digest digest) {
+  private Blob lend(byte[] bytes, Digest digest, Queue<Runnable> loans) {
     Blob blob = new Blob(digest.hash(bytes), bytes.length);
-    shelf.lend(blob, () -> new ByteArrayInputStream(bytes));
+    loans.add(shelf.lend(blob, () -> new ByteArrayInputStream(bytes)));
     return blob;
   }
 

@@ -98,6 +98,8 @@ final class Calls {
     byte[] bytes = Wire.encode(new Envelope(Kind.REQUEST, id, request));
     CompletableFuture<Object> reply = new CompletableFuture<>();
     open.put(id, new Open(node, reply));
+    // One that is cancelled may never be answered.
+    var unused = reply.whenComplete((answer, thrown) -> open.remove(id));
     if (!failIfGone(id, node)) {
       send(node, bytes);
     }

@@ -11,6 +11,7 @@ import java.security.GeneralSecurityException;
 import java.security.KeyFactory;
 import java.security.KeyStore;
 import java.security.PrivateKey;
+import java.security.Signature;
 import java.security.cert.Certificate;
 import java.security.cert.CertificateFactory;
 import java.security.cert.X509Certificate;
@@ -85,7 +86,9 @@ public final class ClusterFolder {
     X509Certificate member =
         load(folder.resolve(CERTIFICATE), file -> issuedBy(authority, certificate(file)));
     return new ClusterFolder(
-        folder, settings, load(folder.resolve(KEY), file -> tls(authority, member, key(file))));
+        folder,
+        settings,
+        load(folder.resolve(KEY), file -> tls(authority, member, keyOf(member, key(file)))));
   }
 
   private static X509Certificate issuedBy(X509Certificate authority, X509Certificate member) {
@@ -94,6 +97,19 @@ public final class ClusterFolder {
           "it is not from the authority in " + AUTHORITY + ": copy the cluster's whole folder");
     }
     return member;
+  }
+
+  private static PrivateKey keyOf(X509Certificate member, PrivateKey key)
+      throws GeneralSecurityException {
+    Signature signature = Signature.getInstance("SHA256withECDSA");
+    signature.initSign(key);
+    byte[] signed = signature.sign();
+    signature.initVerify(member.getPublicKey());
+    if (!signature.verify(signed)) {
+      throw new ClusterException(
+          "it is not the key of " + CERTIFICATE + ": copy the cluster's whole folder");
+    }
+    return key;
   }
 
   private interface Loader<T> {

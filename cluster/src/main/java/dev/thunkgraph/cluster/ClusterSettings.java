@@ -59,7 +59,8 @@ public record ClusterSettings(
             return super.put(key, value);
           }
         };
-    read.load(new StringReader(text.replace("\uFEFF", "")));
+    // Text that was copied from a page has spaces that do not break.
+    read.load(new StringReader(text.replace("\uFEFF", "").replaceAll("\\h", " ")));
     for (String key : read.stringPropertyNames()) {
       require(KEYS.contains(key), "'" + key + "' is no setting: use " + String.join(", ", KEYS));
     }

@@ -264,7 +264,13 @@ final class Courier {
                         .shelf()
                         .lend(blob, () -> new ByteArrayInputStream(value.toBytes()))));
     flight.answer =
-        Jobs.launch(grid, seat.node.id(), seats.allowed(among), Wire.encode(order), flight.deaths);
+        Jobs.launch(
+            grid,
+            seat.node.id(),
+            seats.allowed(among),
+            Wire.encode(order),
+            group.weight == Seat.SHORT,
+            flight.deaths);
     var unused =
         flight.answer.whenComplete(
             (bytes, thrown) -> ownThread.execute(() -> land(flight, bytes, thrown)));

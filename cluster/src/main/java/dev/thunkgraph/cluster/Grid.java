@@ -70,9 +70,14 @@ final class Grid implements AutoCloseable {
   private volatile Map<UUID, ClusterNode> members = Map.of();
   private volatile List<Node> workers = List.of();
 
-  /** What a worker tells the others of itself. */
+  /** What a worker tells the others of itself, and a folder that its store clears after a kill. */
   record Offer(
-      String name, int slots, Set<String> tags, Digest digest, Optional<InetAddress> address) {}
+      String name,
+      int slots,
+      Set<String> tags,
+      Digest digest,
+      Optional<InetAddress> address,
+      Path scratch) {}
 
   private Grid(ClusterFolder folder, String host, Ignite ignite, Path work) {
     this.folder = folder;
@@ -92,17 +97,18 @@ final class Grid implements AutoCloseable {
     } else {
       addresses.awaitWorker();
     }
-    Path work = temporaryFolder();
+    Path work = temporaryFolder(offer);
     IgniteConfiguration setup =
         GridSetup.of(folder, addresses, own, offer == null ? 0 : offer.slots)
-            .setWorkDirectory(work.toString())
+            .setWorkDirectory(work.toAbsolutePath().toString())
             .setUserAttributes(attributes(offer, own));
     Grid grid;
     try {
       grid = new Grid(folder, own.getHostAddress(), Ignition.start(setup), work);
     } catch (IgniteException e) {
       Removal.discard(work);
-      if (Thread.interrupted()) {
+      // Ignite may have taken the interrupt for the cause of its exception.
+      if (Thread.interrupted() || e.hasCause(InterruptedException.class)) {
         throw new InterruptedException();
       }
       throw cannotJoin(folder, own, e);
@@ -281,6 +287,10 @@ final class Grid implements AutoCloseable {
   }
 
   ClusterException noWorker(String which) {
+    if (ended.isDone()) {
+      return new ClusterException(
+          "the connection to " + folder.where() + " has ended: connect again");
+    }
     return new ClusterException(
         workers.isEmpty()
             ? "no worker is left at " + folder.where()
@@ -307,9 +317,11 @@ final class Grid implements AutoCloseable {
         .build();
   }
 
-  private static Path temporaryFolder() {
+  private static Path temporaryFolder(@Nullable Offer offer) {
     try {
-      return Files.createTempDirectory("thunkgraph-node");
+      return offer == null
+          ? Files.createTempDirectory("thunkgraph-node")
+          : Files.createTempDirectory(offer.scratch, "node");
     } catch (IOException e) {
       throw new UncheckedIOException("cannot make a folder for temporary files", e);
     }

@@ -14,7 +14,6 @@ import org.apache.ignite.configuration.SystemDataRegionConfiguration;
 import org.apache.ignite.events.EventType;
 import org.apache.ignite.failure.StopNodeFailureHandler;
 import org.apache.ignite.logger.NullLogger;
-import org.apache.ignite.spi.collision.jobstealing.JobStealingCollisionSpi;
 import org.apache.ignite.spi.communication.tcp.TcpCommunicationSpi;
 import org.apache.ignite.spi.discovery.tcp.TcpDiscoverySpi;
 import org.apache.ignite.spi.discovery.tcp.ipfinder.vm.TcpDiscoveryVmIpFinder;
@@ -93,11 +92,7 @@ final class GridSetup {
         .setMetricExporterSpi(new NoopMetricExporterSpi())
         // By default a node tells all others its environment and system properties.
         .setIncludeProperties()
-        .setCollisionSpi(
-            new JobStealingCollisionSpi()
-                .setActiveJobsThreshold(slots)
-                .setWaitJobsThreshold(0)
-                .setStealingEnabled(isWorker))
+        .setCollisionSpi(new JobQueue(slots))
         .setFailoverSpi(new JobStealingFailoverSpi())
         .setFailureDetectionTimeout(silence)
         .setClientFailureDetectionTimeout(3 * silence)
@@ -108,7 +103,7 @@ final class GridSetup {
         .setMetricsLogFrequency(0)
         .setIncludeEventTypes(EVENTS)
         // Jobs and messages share this pool.
-        .setPublicThreadPoolSize(slots + SPARE_THREADS)
+        .setPublicThreadPoolSize(JobQueue.STARTED_FOR_A_SLOT * slots + SPARE_THREADS)
         .setStripedPoolSize(1)
         .setDataStreamerThreadPoolSize(1)
         .setDataStorageConfiguration(

@@ -10,6 +10,7 @@ import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.ignite.Ignite;
+import org.apache.ignite.IgniteClientDisconnectedException;
 import org.apache.ignite.IgniteException;
 import org.apache.ignite.cluster.ClusterGroup;
 import org.apache.ignite.cluster.ClusterNode;
@@ -56,10 +57,16 @@ final class Jobs {
    * Starts a job. Cancelling the future cancels it.
    *
    * @param allowed where it may be moved to; null for any worker, even one that joins later
+   * @param isShort whether its like have taken so little that it need not stay free to be stolen
    * @param deaths counts the workers that die under it
    */
   static CompletableFuture<byte[]> launch(
-      Grid grid, UUID target, @Nullable Set<UUID> allowed, byte[] order, AtomicInteger deaths) {
+      Grid grid,
+      UUID target,
+      @Nullable Set<UUID> allowed,
+      byte[] order,
+      boolean isShort,
+      AtomicInteger deaths) {
     CompletableFuture<byte[]> answer = new CompletableFuture<>();
     grid.lane(target)
         .execute(
@@ -75,8 +82,10 @@ final class Jobs {
                       grid.ignite
                           .compute(group)
                           .executeAsync(
-                              new OneJob(target, new Job(grid.self(), order), deaths), null),
-                      answer);
+                              new OneJob(target, new Job(grid.self(), order, isShort), deaths),
+                              null),
+                      answer,
+                      deaths);
                 }
               } catch (RuntimeException e) {
                 answer.completeExceptionally(e);
@@ -85,12 +94,20 @@ final class Jobs {
     return answer;
   }
 
+  static boolean isShort(ComputeJob job) {
+    return job instanceof Job own && own.isShort;
+  }
+
   private static void follow(
-      Grid grid, IgniteFuture<byte[]> job, CompletableFuture<byte[]> answer) {
+      Grid grid, IgniteFuture<byte[]> job, CompletableFuture<byte[]> answer, AtomicInteger deaths) {
     job.listen(
         done -> {
           try {
             answer.complete(done.get());
+          } catch (IgniteClientDisconnectedException e) {
+            // When the last worker dies, nobody is left to say so.
+            deaths.incrementAndGet();
+            answer.completeExceptionally(e);
           } catch (RuntimeException e) {
             answer.completeExceptionally(e);
           }
@@ -156,12 +173,14 @@ final class Jobs {
   private static final class Job implements ComputeJob {
     private final UUID submitter;
     private final byte[] order;
+    private final boolean isShort;
 
     @IgniteInstanceResource private transient @Nullable Ignite ignite;
     private transient @Nullable Thread runner;
     private transient boolean isCancelled;
 
-    Job(UUID submitter, byte[] order) {
+    Job(UUID submitter, byte[] order, boolean isShort) {
+      this.isShort = isShort;
       this.submitter = submitter;
       this.order = order;
     }

@@ -2,9 +2,11 @@ package dev.thunkgraph.cluster;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import com.google.common.cache.CacheBuilder;
 import dev.thunkgraph.graph.Content;
 import dev.thunkgraph.hashing.Blob;
 import dev.thunkgraph.hashing.TreeEntry;
+import dev.thunkgraph.hashing.Value;
 import dev.thunkgraph.hashing.code.Origins;
 import dev.thunkgraph.store.Removal;
 import java.io.IOException;
@@ -31,6 +33,7 @@ import java.util.regex.Pattern;
  */
 final class Loaders {
   private static final int KEPT = 16;
+  private static final int OPERATORS_KEPT = 4096;
   private static final Cleaner CLEANER = Cleaner.create();
   private static final Pattern THUNKGRAPH =
       Pattern.compile(
@@ -39,9 +42,25 @@ final class Loaders {
   /** A class's static state may hold the defaults under which it was initialised. */
   private record Key(Blob bundle, Defaults defaults) {}
 
+  /** A loader, with the operators that were made from it by their shipments. They go together. */
+  record ClassPath(ClassLoader loader, Cache<Value, Workshop.Loaded> operators) {
+    ClassPath(ClassLoader loader) {
+      this(loader, Caffeine.newBuilder().maximumSize(OPERATORS_KEPT).build());
+    }
+  }
+
+  private final ClassPath builtIn = new ClassPath(Loaders.class.getClassLoader());
   private final Content content;
   private final Fetcher fetcher;
-  private final Cache<Key, ClassLoader> loaders = Caffeine.newBuilder().maximumSize(KEPT).build();
+
+  /** The least recently used goes. By frequency, a program's old editions would outlast the new. */
+  private final Map<Key, ClassPath> loaders =
+      CacheBuilder.newBuilder()
+          .concurrencyLevel(1)
+          .maximumSize(KEPT)
+          .<Key, ClassPath>build()
+          .asMap();
+
   private final Lock loading = new ReentrantLock();
 
   Loaders(Content content, Fetcher fetcher) {
@@ -49,20 +68,20 @@ final class Loaders {
     this.fetcher = fetcher;
   }
 
-  ClassLoader of(Optional<Blob> bundle, Defaults defaults, UUID submitter)
+  ClassPath of(Optional<Blob> bundle, Defaults defaults, UUID submitter)
       throws IOException, InterruptedException {
     if (bundle.isEmpty()) {
-      return Loaders.class.getClassLoader();
+      return builtIn;
     }
     Key key = new Key(bundle.get(), defaults);
-    ClassLoader loader = loaders.getIfPresent(key);
+    ClassPath loader = loaders.get(key);
     if (loader != null) {
       return loader;
     }
     loading.lockInterruptibly();
     try {
-      loader = loaders.getIfPresent(key);
-      loader = loader != null ? loader : load(bundle.get(), submitter);
+      loader = loaders.get(key);
+      loader = loader != null ? loader : new ClassPath(load(bundle.get(), submitter));
       loaders.put(key, loader);
       return loader;
     } finally {
@@ -83,6 +102,9 @@ final class Loaders {
             .toList(),
         submitter);
     Path root = Files.createTempDirectory(content.scratch(), "code");
+    // The files go with the loader, even if it is never whole.
+    ClassLoader parent = new ThunkgraphOnly();
+    CLEANER.register(parent, () -> Removal.discard(root));
     List<URL> urls = new ArrayList<>();
     for (Bundle.Entry entry : bundle.entries()) {
       Path place = Files.createDirectory(root.resolve(Integer.toString(urls.size())));
@@ -94,9 +116,7 @@ final class Loaders {
       }
       urls.add(found.toUri().toURL());
     }
-    ClassLoader loader = new URLClassLoader(urls.toArray(new URL[0]), new ThunkgraphOnly());
-    CLEANER.register(loader, () -> Removal.discard(root));
-    return loader;
+    return new URLClassLoader(urls.toArray(new URL[0]), parent);
   }
 
   private void fetch(List<Blob> blobs, UUID submitter) throws IOException {

@@ -133,7 +133,7 @@ final class Residents {
             throw new ClusterException(
                 "the worker is busy with work in another locale or time zone");
           }
-          ClassLoader loader = loaders.of(admit.code, admit.defaults, submitter);
+          ClassLoader loader = loaders.of(admit.code, admit.defaults, submitter).loader();
           Thread.currentThread().setContextClassLoader(loader);
           Shift.SUBMITTER.set(submitter);
           Node node = grid.worker(grid.self()).orElseThrow();

@@ -6,6 +6,7 @@ import com.google.common.collect.Iterables;
 import com.google.common.collect.Iterators;
 import com.google.common.collect.LinkedListMultimap;
 import com.google.common.collect.ListMultimap;
+import com.google.common.collect.Lists;
 import com.google.common.collect.Multimaps;
 import dev.thunkgraph.hashing.Blob;
 import dev.thunkgraph.hashing.Ref;
@@ -20,6 +21,7 @@ import java.io.SequenceInputStream;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
@@ -159,20 +161,21 @@ final class Shelf {
     return bytes == null ? mark : new SequenceInputStream(mark, bytes);
   }
 
+  /** A store comes first, since a file on loan may have changed. */
   private @Nullable InputStream openBlob(Blob blob) {
-    try {
-      Loan[] lent = loans.get(blob).toArray(new Loan[0]);
-      InputStream bytes =
-          lent.length > 0
-              ? lent[lent.length - 1].open()
-              : storeOf(blob).map(store -> store.open(blob)).orElse(null);
-      if (bytes != null) {
+    List<Loan> sources = new ArrayList<>();
+    storeOf(blob).ifPresent(store -> sources.add(() -> store.open(blob)));
+    sources.addAll(Lists.reverse(Arrays.asList(loans.get(blob).toArray(new Loan[0]))));
+    for (Loan source : sources) {
+      try {
+        InputStream bytes = source.open();
         traffic.updateAndGet(before -> before.sent(blob));
+        return bytes;
+      } catch (IOException | MissingContentException gone) {
+        // The next may still have it.
       }
-      return bytes;
-    } catch (IOException | MissingContentException gone) {
-      return null;
     }
+    return null;
   }
 
   private @Nullable InputStream openListing(Tree tree) {

@@ -45,7 +45,7 @@ final class Shift {
   private final Workshop workshop;
   private final UUID submitter;
   private final Order order;
-  private final int slot;
+  private final Slots.Turn turn;
   private final FutureTask<Answer> work = new FutureTask<>(this::answer);
   private final CompletableFuture<Boolean> over = new CompletableFuture<>();
 
@@ -55,11 +55,11 @@ final class Shift {
   private Optional<UUID> sharedBy = Optional.empty();
   private volatile @Nullable Outcome timedOut;
 
-  Shift(Workshop workshop, UUID submitter, Order order, int slot) {
+  Shift(Workshop workshop, UUID submitter, Order order) {
     this.workshop = workshop;
     this.submitter = submitter;
     this.order = order;
-    this.slot = slot;
+    this.turn = workshop.slots.new Turn();
   }
 
   /** Has a thread of the engine do the calls. One that ignores its interrupt keeps no slot. */
@@ -79,9 +79,15 @@ final class Shift {
       ByteWriter out = new ByteWriter(256);
       late.write(out);
       return new Answer(
-          workshop.grid.self(), slot, out.toBytes(), false, Parcel.EMPTY, Optional.empty());
+          workshop.grid.self(),
+          turn.number(),
+          out.toBytes(),
+          false,
+          Parcel.EMPTY,
+          Optional.empty());
     } finally {
       work.cancel(true);
+      turn.end();
       over.complete(true);
     }
   }
@@ -114,7 +120,7 @@ final class Shift {
     Parcel parcel = Parcel.of(named, logs, workshop.home.store().contents());
     return new Answer(
         sharedBy.orElseGet(workshop.grid::self),
-        slot,
+        turn.number(),
         outcomes.toBytes(),
         sharedBy.isPresent(),
         parcel,
@@ -123,7 +129,7 @@ final class Shift {
 
   private Answer refuse(RefusedException.Notice notice) {
     return new Answer(
-        workshop.grid.self(), slot, new byte[0], false, Parcel.EMPTY, Optional.of(notice));
+        workshop.grid.self(), turn.number(), new byte[0], false, Parcel.EMPTY, Optional.of(notice));
   }
 
   private void runCalls(Workshop.Loaded loaded) throws RefusedException, InterruptedException {
@@ -135,12 +141,11 @@ final class Shift {
     if (unpinned.isPresent() && !unpinned.get().equals(loaded.unpinned().hash())) {
       throw differs(operator);
     }
-    workshop.fetcher.fetch(order.large(), false, submitter);
-    List<Value> large =
-        order.large().stream()
-            .map(blob -> Wire.bind(workshop.home.store().contents().read(blob), loaded.loader()))
-            .toList();
+    List<Value> large = workshop.read(order.large(), loaded.loader(), submitter);
     KeyHasher keys = new KeyHasher(workshop.home.store().digest());
+    if (order.mode() == Order.Mode.BATCH) {
+      turn.begin();
+    }
     long start = System.nanoTime();
     ByteReader in = new ByteReader(order.calls());
     do {
@@ -178,7 +183,12 @@ final class Shift {
                 true,
                 submitter);
           }
-          return runWithin(operator.settings().timeout(), task);
+          turn.begin();
+          try {
+            return runWithin(operator.settings().timeout(), task);
+          } finally {
+            turn.end();
+          }
         };
     if (order.mode() == Order.Mode.FRESH) {
       return body.run();

@@ -11,6 +11,7 @@ import dev.thunkgraph.strategies.Remote;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.NetworkInterface;
+import java.net.URLConnection;
 import java.nio.file.Path;
 import java.util.Collection;
 import java.util.List;
@@ -28,6 +29,7 @@ public final class Worker {
   public static final long DEFAULT_MAX_SIZE = 20L << 30;
 
   private static final int MOST_SLOTS = 4096;
+  private static final long RETRY_MILLIS = 2000;
 
   private final Path cluster;
   private final Path store;
@@ -110,10 +112,13 @@ public final class Worker {
    *
    * @param onJoin is told each time that it has joined
    * @param onNews is given a sentence if it has to wait for its store, or has been cut off
-   * @throws ClusterException if it cannot join
+   * @throws ClusterException if it cannot join the first time
    */
   public void serve(Consumer<Node> onJoin, Consumer<String> onNews) throws InterruptedException {
     ClusterFolder folder = ClusterFolder.read(cluster);
+    // The JDK would keep every jar open that a resource was ever read from.
+    URLConnection.setDefaultUseCaches("jar", false);
+    Optional<Consumer<String>> onSetback = Optional.empty();
     while (true) {
       Supply supply = new Supply();
       Engine.Builder builder =
@@ -125,18 +130,38 @@ public final class Worker {
               .cluster(supply);
       digest.ifPresent(builder::digest);
       try (Engine engine = builder.build();
-          Grid grid =
-              Grid.join(
-                  folder, new Grid.Offer(name, slots, tags, engine.store().digest(), address))) {
+          Grid grid = join(folder, engine, onSetback)) {
         open(grid, engine, supply);
         grid.worker(grid.self()).ifPresent(onJoin);
         Calls.await(grid.ended);
       }
       onNews.accept("the cluster has given this worker up for dead; joining again");
+      onSetback = Optional.of(onNews);
     }
   }
 
-  private static void open(Grid grid, Engine engine, Supply supply) {
+  /** With someone to tell, it keeps trying: what cut it off may not be over. */
+  private Grid join(ClusterFolder folder, Engine engine, Optional<Consumer<String>> onSetback)
+      throws InterruptedException {
+    Grid.Offer offer =
+        new Grid.Offer(
+            name, slots, tags, engine.store().digest(), address, engine.content().scratch());
+    for (String told = ""; ; ) {
+      try {
+        return Grid.join(folder, offer);
+      } catch (ClusterException e) {
+        Consumer<String> listener = onSetback.orElseThrow(() -> e);
+        String setback = e.getMessage() + "; still trying";
+        if (!setback.equals(told)) {
+          listener.accept(setback);
+        }
+        told = setback;
+        Thread.sleep(RETRY_MILLIS);
+      }
+    }
+  }
+
+  private void open(Grid grid, Engine engine, Supply supply) {
     Calls calls = new Calls(grid);
     Shelf shelf = new Shelf(grid, calls);
     Contents contents = engine.store().contents();
@@ -150,18 +175,20 @@ public final class Worker {
             () -> grid.members().stream().filter(id -> !id.equals(self)).toList(),
             true);
     supply.fetcher = fetcher;
-    Workshop workshop = new Workshop(grid, calls, requireNonNull(supply.home), fetcher);
+    Workshop workshop = new Workshop(grid, calls, requireNonNull(supply.home), fetcher, slots);
     Residents residents = new Residents(grid, calls, engine, workshop.loaders);
     calls.serveSlowly(
         Workshop.Inquiry.class,
-        (from, inquiry) ->
-            new Load(
-                workshop.running(),
-                grid.queuedHere(),
-                residents.count(),
-                workshop.executed.get(),
-                workshop.jobs.get(),
-                requireNonNull(shelf.traffic.get())));
+        (from, inquiry) -> {
+          int started = workshop.started.get();
+          return new Load(
+              Math.min(started, slots),
+              Math.max(0, started - slots) + grid.queuedHere(),
+              residents.count(),
+              workshop.executed.get(),
+              workshop.jobs.get(),
+              requireNonNull(shelf.traffic.get()));
+        });
     calls.listen();
     Jobs.serve(grid, workshop);
   }

@@ -4,21 +4,29 @@ import static java.util.Objects.requireNonNull;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import com.github.benmanes.caffeine.cache.Scheduler;
 import com.google.common.base.Throwables;
 import dev.thunkgraph.graph.Operator;
+import dev.thunkgraph.hashing.Blob;
 import dev.thunkgraph.hashing.Value;
 import dev.thunkgraph.hashing.code.Fingerprint;
 import dev.thunkgraph.strategies.Remote;
 import java.io.IOException;
-import java.util.BitSet;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.UUID;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /** What all the jobs of one worker share. */
 final class Workshop implements Jobs.Performer {
-  private static final int OPERATORS_KEPT = 4096;
+  /** Decoding makes a value several times its size. */
+  private static final long LARGE_VALUE_BYTES = Runtime.getRuntime().maxMemory() / 32;
+
+  private static final Duration LARGE_VALUE_LIFE = Duration.ofSeconds(10);
 
   /** What is this worker doing? */
   record Inquiry() implements Calls.Request<Load> {}
@@ -33,6 +41,8 @@ final class Workshop implements Jobs.Performer {
     }
   }
 
+  private record Bound(Blob blob, ClassLoader loader) {}
+
   final Grid grid;
   final Remote.Home home;
   final Fetcher fetcher;
@@ -41,11 +51,22 @@ final class Workshop implements Jobs.Performer {
   final AtomicLong executed = new AtomicLong();
   final AtomicLong jobs = new AtomicLong();
 
-  private final Cache<Value, Loaded> operators =
-      Caffeine.newBuilder().maximumSize(OPERATORS_KEPT).build();
-  private final BitSet slots = new BitSet();
+  final Slots slots;
 
-  Workshop(Grid grid, Calls calls, Remote.Home home, Fetcher fetcher) {
+  /** How many jobs have started, and not ended. */
+  final AtomicInteger started = new AtomicInteger();
+
+  /** Many tasks often share one large argument. */
+  private final Cache<Bound, Value> largeValues =
+      Caffeine.newBuilder()
+          .maximumWeight(LARGE_VALUE_BYTES)
+          .weigher((Bound key, Value value) -> value.size())
+          .expireAfterAccess(LARGE_VALUE_LIFE)
+          .scheduler(Scheduler.systemScheduler())
+          .build();
+
+  Workshop(Grid grid, Calls calls, Remote.Home home, Fetcher fetcher, int slots) {
+    this.slots = new Slots(slots);
     this.grid = grid;
     this.home = home;
     this.fetcher = fetcher;
@@ -53,46 +74,48 @@ final class Workshop implements Jobs.Performer {
     this.loaders = new Loaders(home.content(), fetcher);
   }
 
-  synchronized int running() {
-    return slots.cardinality();
-  }
-
   @Override
   public byte[] perform(UUID submitter, byte[] order) throws InterruptedException {
     jobs.incrementAndGet();
-    int slot;
-    synchronized (this) {
-      slot = slots.nextClearBit(1);
-      slots.set(slot);
-    }
+    started.incrementAndGet();
     try {
-      return Wire.encode(new Shift(this, submitter, Wire.decode(order, Order.class), slot).work());
+      return Wire.encode(new Shift(this, submitter, Wire.decode(order, Order.class)).work());
     } finally {
-      synchronized (this) {
-        slots.clear(slot);
-      }
+      started.decrementAndGet();
     }
   }
 
-  Loaded load(Shipment shipment, UUID submitter) throws RefusedException, InterruptedException {
-    Value key = Value.of(shipment);
-    Loaded loaded = operators.getIfPresent(key);
-    if (loaded != null) {
-      return loaded;
+  /** The values that some blobs are the encodings of. */
+  List<Value> read(List<Blob> blobs, ClassLoader loader, UUID submitter) {
+    if (blobs.isEmpty()) {
+      return List.of();
     }
+    fetcher.fetch(blobs, false, submitter);
+    List<Value> values = new ArrayList<>();
+    for (Blob blob : blobs) {
+      values.add(
+          largeValues.get(
+              new Bound(blob, loader),
+              key -> Wire.bind(home.store().contents().read(blob), loader)));
+    }
+    return values;
+  }
+
+  Loaded load(Shipment shipment, UUID submitter) throws RefusedException, InterruptedException {
     try {
-      ClassLoader loader =
+      Loaders.ClassPath code =
           loaders.of(shipment.code(), shipment.defaults().orElseGet(Defaults::current), submitter);
-      Thread.currentThread().setContextClassLoader(loader);
-      loaded =
-          new Loaded(
-              (Operator) Closures.read(shipment.blueprint(), loader),
-              loader,
-              new AtomicReference<>());
+      Value key = Value.of(shipment);
+      Loaded loaded = code.operators().getIfPresent(key);
+      if (loaded == null) {
+        Thread.currentThread().setContextClassLoader(code.loader());
+        Operator operator = (Operator) Closures.read(shipment.blueprint(), code.loader());
+        loaded = new Loaded(operator, code.loader(), new AtomicReference<>());
+        code.operators().put(key, loaded);
+      }
+      return loaded;
     } catch (IOException | ClassNotFoundException | LinkageError | ClassCastException e) {
       throw new RefusedException("it cannot load the operator: " + Throwables.getRootCause(e));
     }
-    operators.put(key, loaded);
-    return loaded;
   }
 }
