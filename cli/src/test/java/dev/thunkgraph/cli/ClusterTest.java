@@ -3,16 +3,18 @@ package dev.thunkgraph.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.thunkgraph.testing.Exit;
-import dev.thunkgraph.testing.Jvm;
 import dev.thunkgraph.testing.Tools;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 class ClusterTest extends GraphFolderTest {
   @Test
+  @Tag("slow")
   void aGraphAndAReactorProgramRunOnAWorker() throws Exception {
     graph(
         """
@@ -20,22 +22,23 @@ class ClusterTest extends GraphFolderTest {
           greet: {run: echo hello, stdout: greeting}
           shout: {run: tr a-z A-Z < greeting, needs: [greet], stdout: loud}
         """);
-    Path example = Tools.projectRoot().resolve("examples/reactors/json");
-    Jvm.compile(
-        folder.resolve("classes"),
-        Map.of("Primes.java", Files.readString(example.resolve("Primes.java"))));
-    List<Object> sieve =
-        List.of(
-            "reactor",
-            "run",
-            example.resolve("sieve.json"),
-            "--class-path",
-            folder.resolve("classes"),
-            "--fast",
-            "--timeout",
-            "2s",
-            "--store",
-            folder.resolve("sieve"));
+    Path program =
+        write(
+            "Pair.lf",
+            """
+            target Java { timeout: 2 ms, fast: true }
+            preamble {= record Count(long value) {} =}
+            reactor Echo {
+              output out: Count
+              timer tick(0, 1 ms)
+              reaction(tick) -> out {= System.out.println("tick"); out.set(new Count(7)); =}
+            }
+            main reactor {
+              echo = new Echo()
+              reaction(echo.out) {= System.out.println(echo.out.get()); =}
+            }
+            """);
+    Object[] pair = {"reactor", "run", program, "--store", folder.resolve("pair")};
 
     try (WorkerProcesses workers = new WorkerProcesses(folder, 120)) {
       Process worker = workers.startWorker("hand");
@@ -51,15 +54,32 @@ class ClusterTest extends GraphFolderTest {
       assertThat(Cli.thunk("verify", "--store", store).code()).isZero();
       assertThat(ran(run())).isEmpty();
 
-      assertThat(Exit.of(workers.thunk(sieve.toArray())).output())
-          .contains("19")
-          .isEqualTo(Cli.thunk(sieve.toArray()).output());
+      String alone = Cli.thunk(pair).output();
+      assertThat(Exit.of(workers.thunk(pair)).output())
+          .isEqualTo("tick\nCount[value=7]\n".repeat(3).strip())
+          .isEqualTo(alone);
       assertThat(Exit.of(workers.thunk("cluster", "status")).output())
           .containsPattern(
               "(?m)^hand +127.0.0.1 +0/1 +0 +2 .* " + Runtime.version().feature() + "$");
 
       worker.destroy();
       assertThat(worker.waitFor()).isEqualTo(128 + 15);
+    }
+  }
+
+  /** The test above runs their like on a free port. */
+  @Test
+  void theManualsCommandLinesParse() throws Exception {
+    String manual = Files.readString(Tools.projectRoot().resolve("docs/cluster.md"));
+    List<String> lines = manual.lines().filter(line -> line.startsWith("thunk ")).toList();
+    assertThat(lines).hasSize(4);
+    for (String line : lines) {
+      String[] words = line.replaceAll(" *[&#].*", "").split(" ", -1);
+      assertThat(
+              Subcommands.load(words[1])
+                  .parseArgs(Arrays.copyOfRange(words, 2, words.length))
+                  .unmatched())
+          .isEmpty();
     }
   }
 

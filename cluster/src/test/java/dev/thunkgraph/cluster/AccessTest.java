@@ -21,7 +21,6 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.concurrent.FutureTask;
 import java.util.stream.Stream;
 import javax.net.ssl.KeyManager;
 import javax.net.ssl.SSLContext;
@@ -30,35 +29,14 @@ import javax.net.ssl.TrustManagerFactory;
 import javax.net.ssl.X509ExtendedKeyManager;
 import org.apache.ignite.Ignite;
 import org.apache.ignite.internal.IgniteEx;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Who can get in, and what is said to those who cannot. */
 class AccessTest {
-  private static FutureTask<Cluster> unreachable;
-  private static Lab empty;
 
   @TempDir Path folder;
-
-  /** This wait runs beside the other tests. */
-  @BeforeAll
-  static void startKnockingWhereNoWorkerIs() throws IOException {
-    empty = new Lab(Duration.ofSeconds(10), 2);
-    unreachable = new FutureTask<>(empty::cluster);
-    new Thread(unreachable).start();
-  }
-
-  @AfterAll
-  static void anUnreachableClusterIsNamed() {
-    try (Lab closed = empty) {
-      assertThatThrownBy(unreachable::get)
-          .cause()
-          .isInstanceOf(ClusterException.class)
-          .hasMessageStartingWith("no worker answers at 127.0.0.1:" + empty.port + "..");
-    }
-  }
 
   /** The TCP sockets on which a process listens, and all of its UDP sockets. */
   private static List<String> listening(long pid) throws IOException {
@@ -207,6 +185,7 @@ class AccessTest {
   }
 
   @Test
+  @Tag("slow")
   void anotherVersionIsRefusedByName() throws Exception {
     Lab lab = Lab.shared();
     Files.writeString(

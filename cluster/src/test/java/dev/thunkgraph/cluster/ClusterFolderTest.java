@@ -53,7 +53,7 @@ class ClusterFolderTest {
 
   @Test
   void settingsAreReadAsEditorsSaveThem() throws IOException {
-    assertThat(read("\uFEFF# ours\r\nhosts = one,\ttwo ::1 \r\nport: 4000 \r\n\r\n", UTF_8))
+    assertThat(read("\uFEFF# ours\r\nhosts =\u00A0one,\ttwo ::1 \r\nport: 4000 \r\n\r\n", UTF_8))
         .isEqualTo(
             new ClusterSettings(List.of("one", "two", "::1"), 4000, 8, Duration.ofSeconds(10)));
   }
@@ -77,6 +77,17 @@ class ClusterFolderTest {
         .hasMessageContaining("is not UTF-8");
   }
 
+  /** No socket is opened: the addresses are only parsed. */
+  @Test
+  void hostsThatCouldNeverFindEachOtherAreRefused() throws IOException {
+    read("hosts = 0.0.0.0", UTF_8);
+    assertThatThrownBy(() -> new Addresses(ClusterFolder.read(folder)))
+        .hasMessageContaining("0.0.0.0, which is no one machine");
+    read("hosts = 127.0.1.1, 192.0.2.1", UTF_8);
+    assertThatThrownBy(() -> new Addresses(ClusterFolder.read(folder)))
+        .hasMessageContaining("127.0.1.1 here, which the others cannot reach");
+  }
+
   @Test
   void aMissingDamagedOrForeignFileIsNamed() throws IOException {
     assertThatThrownBy(() -> ClusterFolder.read(parent)).hasMessageContaining("thunk cluster init");
@@ -88,6 +99,12 @@ class ClusterFolderTest {
         StandardCopyOption.REPLACE_EXISTING);
     assertThatThrownBy(() -> ClusterFolder.read(folder))
         .hasMessageContaining("member.pem: it is not from the authority in ca.pem");
+    Files.copy(
+        folder.resolve("member.key"),
+        other.resolve("member.key"),
+        StandardCopyOption.REPLACE_EXISTING);
+    assertThatThrownBy(() -> ClusterFolder.read(other))
+        .hasMessageContaining("member.key: it is not the key of member.pem");
     Files.writeString(other.resolve("member.key"), "nonsense");
     assertThatThrownBy(() -> ClusterFolder.read(other))
         .hasMessageContaining("cannot read " + other.resolve("member.key"));

@@ -19,10 +19,12 @@ import dev.thunkgraph.hashing.Blob;
 import dev.thunkgraph.hashing.Digest;
 import dev.thunkgraph.hashing.Tree;
 import dev.thunkgraph.store.MissingContentException;
+import dev.thunkgraph.store.Removal;
 import dev.thunkgraph.strategies.Computation;
 import dev.thunkgraph.strategies.Engine;
 import dev.thunkgraph.testing.Exit;
 import dev.thunkgraph.testing.Tools;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -39,7 +41,9 @@ import java.util.concurrent.CopyOnWriteArraySet;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -52,6 +56,23 @@ class ContentTest {
   @BeforeEach
   void findWorkers() throws Exception {
     lab = Lab.shared();
+  }
+
+  /** JUnit would warn of each link in the /etc of a failed command's folder. */
+  @AfterEach
+  void removeFolder() throws IOException {
+    Removal.delete(folder);
+  }
+
+  @Test
+  void aFileOfTheClassPathThatHasChangedDoesNotHideItsStoredCopy() throws Exception {
+    try (Engine engine = lab.engine("a")) {
+      Blob blob = engine.content().put(Work.noise(seed, 1000));
+      Runnable endLoan =
+          lab.cluster().session.shelf().lend(blob, () -> new ByteArrayInputStream(new byte[1000]));
+      assertThat(engine.force(Work.READ.call(blob))).containsExactly(lab.pid("a"), 1000L);
+      endLoan.run();
+    }
   }
 
   @Test
@@ -223,6 +244,7 @@ class ContentTest {
   }
 
   @Test
+  @Tag("slow")
   void aWorkerWhoseToolDiffersIsNotGivenTheCommand() throws Exception {
     Tools.require(Host.sandboxProblem().isEmpty(), "no sandbox: " + Host.sandboxProblem());
     for (String edition : List.of("ours", "theirs")) {

@@ -10,6 +10,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** The programs of examples/cluster, launched from source, so that their classes are in no file. */
@@ -23,6 +24,7 @@ class ExamplesTest {
   }
 
   @Test
+  @Tag("slow")
   void primesAreCountedOnWorkers() throws Exception {
     Lab lab = Lab.shared();
     long before = lab.load("a").executed() + lab.load("b").executed();
@@ -32,6 +34,7 @@ class ExamplesTest {
   }
 
   @Test
+  @Tag("slow")
   void theTiledCholeskyOnTwoRanksEqualsTheSerialOne() throws Exception {
     assertThat(run("RankedCholesky.java", "2", "7", "24").output())
         .isEqualTo("tiles of each rank: [16, 12]\nlargest difference from the serial factor: 0.0");

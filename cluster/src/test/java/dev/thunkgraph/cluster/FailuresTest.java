@@ -19,17 +19,45 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArraySet;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Workers that die, stop, lag and join. */
 class FailuresTest {
+  private static final Operator1<String, Long> HALT =
+      Operator.of(
+          "halt",
+          (String gate) -> {
+            Work.pass(gate);
+            Runtime.getRuntime().halt(1);
+            return 0L;
+          });
+
   @TempDir Path folder;
 
+  /** A worker takes seconds to start, so these checks share one, and its join and its death. */
   @Test
-  void aDeadWorkersJobAndResultsAreMadeElsewhere() throws Exception {
+  @Tag("slow")
+  void jobsFarmsAndFederatesFollowAWorkerThatJoinsAndDies() throws Exception {
     Lab lab = Lab.shared();
-    lab.start("doomed");
+    Lab.Event death = () -> lab.kill("guest");
+    Lab.Event underAFederate = () -> FederationTest.aCheckpointOutlivesItsWorker(lab, death);
+    Lab.Event underAPool =
+        () -> FarmTest.aFixedPoolHeals(lab, folder.resolve("pool"), underAFederate);
+    try {
+      FarmTest.aPoolOnEveryNodeFollows(
+          lab,
+          () -> aWorkerThatJoinsStealsQueuedJobsAndIsSentMore(lab),
+          () -> aDeadWorkersJobAndResultsAreMadeElsewhere(lab, underAPool));
+    } finally {
+      death.happen();
+    }
+  }
+
+  private void aDeadWorkersJobAndResultsAreMadeElsewhere(Lab lab, Lab.Event death)
+      throws Exception {
     Operator1<String, Blob> make =
         Operator.of(
             "make",
@@ -42,7 +70,7 @@ class FailuresTest {
             "use",
             (Blob blob, String gate) ->
                 List.of(Work.pass(gate), (long) Content.current().read(blob).length));
-    Set<String> names = new CopyOnWriteArraySet<>(Set.of("doomed"));
+    Set<String> names = new CopyOnWriteArraySet<>(Set.of("guest"));
     Work.open(folder.resolve("make"));
     try (Engine engine =
         Engine.builder()
@@ -55,17 +83,15 @@ class FailuresTest {
               .future();
       Lab.until(() -> Work.entered(folder.resolve("use")).size() == 1);
       names.add("a");
-      lab.kill("doomed");
+      death.happen();
       Work.open(folder.resolve("use"));
       assertThat(used.get()).containsExactly(lab.pid("a"), 50_000L);
     }
     assertThat(Work.entered(folder.resolve("make")))
-        .containsExactlyInAnyOrder(lab.pid("doomed"), lab.pid("a"));
+        .containsExactlyInAnyOrder(lab.pid("guest"), lab.pid("a"));
   }
 
-  @Test
-  void aWorkerThatJoinsStealsQueuedJobsAndIsSentMore() throws Exception {
-    Lab lab = Lab.shared();
+  private void aWorkerThatJoinsStealsQueuedJobsAndIsSentMore(Lab lab) throws Exception {
     Path held = folder.resolve("held");
     try (Engine hog = lab.engine("a", "b");
         Engine engine = Engine.builder().cluster(lab.cluster()).build()) {
@@ -80,14 +106,10 @@ class FailuresTest {
                       IntStream.range(0, 4).mapToObj(i -> Work.PID.call(Work.unique())).toList()))
               .future();
       Lab.until(() -> lab.load("a").queued() + lab.load("b").queued() == 4);
-      lab.start("late");
-      try {
-        assertThat(pids.get()).containsOnly(lab.pid("late"));
-        assertThat(engine.force(Work.READ.call(engine.content().putText("x"))))
-            .startsWith(lab.pid("late"));
-      } finally {
-        lab.kill("late");
-      }
+      lab.start("guest");
+      assertThat(pids.get()).containsOnly(lab.pid("guest"));
+      assertThat(engine.force(Work.READ.call(engine.content().putText("x"))))
+          .startsWith(lab.pid("guest"));
     }
   }
 
@@ -110,6 +132,7 @@ class FailuresTest {
   }
 
   @Test
+  @Tag("slow")
   void aSilentWorkersJobRunsElsewhereAndTheLossOfAllKeepsFinishedWork() throws Exception {
     Path store = folder.resolve("store");
     Thunk<Long> finished = Work.GATE.call(folder + "/first");
@@ -129,12 +152,16 @@ class FailuresTest {
         lab.awaitJoin(silent);
         lab.cluster().awaitWorkers(2, Duration.ofMinutes(2));
 
-        CompletableFuture<Attempt<Long>> second =
+        CompletableFuture<Attempt<Long>> unserved =
             engine.submit(Thunk.<Long>attempt(Work.GATE.call(folder + "/second"))).future();
         Lab.until(() -> !Work.entered(folder.resolve("second")).isEmpty());
         lab.signal("x", "KILL");
         lab.signal("y", "KILL");
-        assertThatThrownBy(second::get)
+        // A new client waits in vain while the old one does.
+        assertThatThrownBy(() -> Cluster.connect(lab.folder))
+            .isInstanceOf(ClusterException.class)
+            .hasMessageStartingWith("no worker answers at 127.0.0.1:" + lab.port + "..");
+        assertThatThrownBy(unserved::get)
             .hasRootCauseInstanceOf(ClusterException.class)
             .hasMessageContaining("no worker is left at 127.0.0.1:" + lab.port);
       }
@@ -142,6 +169,23 @@ class FailuresTest {
     try (Engine engine = Engine.open(store)) {
       engine.force(finished);
       assertThat(engine.stats().executed()).isZero();
+    }
+  }
+
+  @Test
+  @EnabledIfSystemProperty(named = "thunkgraph.scale", matches = ".+")
+  void aTaskThatKillsThreeWorkersGoesToNoMore() throws Exception {
+    Work.open(folder);
+    try (Lab lab = new Lab(Duration.ofSeconds(10), 4)) {
+      lab.start("w", "x", "y", "z");
+      try (Engine engine = Engine.builder().cluster(lab.cluster()).build()) {
+        assertThatThrownBy(() -> engine.force(Thunk.attempt(HALT.call(folder.toString()))))
+            .hasMessageContaining("3 workers have died while they had this task");
+        assertThat(Work.entered(folder)).hasSize(3).doesNotHaveDuplicates();
+        assertThat(engine.force(Work.PID.call("spared")))
+            .isNotIn(Work.entered(folder))
+            .isNotEqualTo(Work.pid());
+      }
     }
   }
 }

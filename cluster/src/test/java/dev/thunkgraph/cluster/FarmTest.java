@@ -67,29 +67,33 @@ class FarmTest {
     }
   }
 
-  @Test
-  void poolsFollowAJoinAndHealAfterADeath() throws Exception {
-    Set<String> allowed = new CopyOnWriteArraySet<>(Set.of("extra"));
+  /** A part of {@link FailuresTest}, in which the worker "guest" joins and then dies. */
+  static void aPoolOnEveryNodeFollows(Lab lab, Lab.Event join, Lab.Event death) throws Exception {
     try (Farm<String, String> everywhere =
         Farm.everyNode(lab.cluster(), node -> job -> job + node.name())) {
       assertThat(names(everywhere)).containsExactly("a", "b");
-      lab.start("extra");
+      join.happen();
       assertThat(everywhere.broadcast("at "))
           .extracting(CompletableFuture::join)
-          .containsExactly("at a", "at b", "at extra");
-
-      try (Farm<String, Long> pool =
-          Farm.fixed(
-              lab.cluster().where(node -> allowed.contains(node.name())), 2, node -> Work::pass)) {
-        CompletableFuture<Long> job = pool.submit(folder.toString());
-        Lab.until(() -> Work.entered(folder).size() == 1);
-        allowed.add("b");
-        lab.kill("extra");
-        Work.open(folder);
-        assertThat(job.get()).isEqualTo(lab.pid("b"));
-        assertThat(names(pool)).containsExactly("b", "b");
-      }
+          .containsExactly("at a", "at b", "at guest");
+      death.happen();
       assertThat(names(everywhere)).containsExactly("a", "b");
+    }
+  }
+
+  /** A part of {@link FailuresTest}, in which the worker "guest" dies. */
+  static void aFixedPoolHeals(Lab lab, Path gate, Lab.Event death) throws Exception {
+    Set<String> allowed = new CopyOnWriteArraySet<>(Set.of("guest"));
+    try (Farm<String, Long> pool =
+        Farm.fixed(
+            lab.cluster().where(node -> allowed.contains(node.name())), 2, node -> Work::pass)) {
+      CompletableFuture<Long> job = pool.submit(gate.toString());
+      Lab.until(() -> Work.entered(gate).size() == 1);
+      allowed.add("b");
+      death.happen();
+      Work.open(gate);
+      assertThat(job.get()).isEqualTo(lab.pid("b"));
+      assertThat(names(pool)).containsExactly("b", "b");
     }
   }
 

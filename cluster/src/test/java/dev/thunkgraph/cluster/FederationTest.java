@@ -20,9 +20,14 @@ import dev.thunkgraph.reactors.ReactionException;
 import dev.thunkgraph.reactors.ReactorClass;
 import dev.thunkgraph.reactors.State;
 import dev.thunkgraph.reactors.Tag;
+import dev.thunkgraph.reactors.json.ProgramFile;
 import dev.thunkgraph.strategies.Engine;
+import dev.thunkgraph.testing.Jvm;
+import dev.thunkgraph.testing.Tools;
 import java.io.ByteArrayOutputStream;
 import java.io.PrintStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -32,6 +37,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class FederationTest {
   record Reading(int count, long pid) {}
@@ -175,23 +181,22 @@ class FederationTest {
     return Program.of(main);
   }
 
-  @Test
-  void aCheckpointOutlivesItsFederatesWorker() throws Exception {
-    lab.start("brief");
+  /** A part of {@link FailuresTest}, in which the worker "guest" dies. */
+  static void aCheckpointOutlivesItsWorker(Lab lab, Lab.Event death) throws Exception {
     List<Object> seen = new ArrayList<>();
     Federation.Source source = () -> exposing(counter());
     try (Engine engine = Engine.inMemory()) {
       Tree checkpoint;
-      try (Federation federation = Federation.of(lab.on("brief"), engine, source);
+      try (Federation federation = Federation.of(lab.on("guest"), engine, source);
           Execution execution =
               federation.launch().fast().onOutput(event -> seen.add(event.value())).start()) {
         execution.advanceTo(Tag.at(ms(10)));
         checkpoint = execution.checkpoint();
-        lab.kill("brief");
+        death.happen();
         assertThatThrownBy(execution::step)
             .isInstanceOf(ReactionException.class)
             .hasRootCauseMessage(
-                "the federate main.source is lost: its worker brief has left the cluster");
+                "the federate main.source is lost: its worker guest has left the cluster");
       }
       try (Federation federation = Federation.of(lab.on("b"), engine, source);
           Execution execution =
@@ -205,8 +210,8 @@ class FederationTest {
     }
     assertThat(seen)
         .containsExactly(
-            new Reading(1, lab.pid("brief")),
-            new Reading(2, lab.pid("brief")),
+            new Reading(1, lab.pid("guest")),
+            new Reading(2, lab.pid("guest")),
             new Reading(3, lab.pid("b")));
   }
 
@@ -249,6 +254,24 @@ class FederationTest {
               assertThat(event.value()).hasToString("{z=0, m=1, a=2}");
               assertThat(event.tag()).isGreaterThan(Tag.at(ms(50)));
             });
+  }
+
+  @Test
+  void aProgramFileTakesItsClassPathAlong(@TempDir Path folder) throws Exception {
+    Path example = Tools.projectRoot().resolve("examples/reactors/json");
+    Path classes = folder.resolve("classes");
+    Jvm.compile(classes, Map.of("Primes.java", Files.readString(example.resolve("Primes.java"))));
+    ProgramFile file = ProgramFile.read(example.resolve("sieve.json"), List.of(classes));
+    try (Engine engine = Engine.inMemory();
+        Federation federation = Federation.of(lab.on("a"), engine, file, Map.of())) {
+      List<PortEvent> federated = new ArrayList<>();
+      List<PortEvent> alone = new ArrayList<>();
+      traceOf(federation.launch().onOutput(federated::add), 2000);
+      traceOf(file.program(Map.of()).on(engine).onOutput(alone::add), 2000);
+      assertThat(federated)
+          .anyMatch(event -> event.value().toString().equals("19"))
+          .isEqualTo(alone);
+    }
   }
 
   @Test

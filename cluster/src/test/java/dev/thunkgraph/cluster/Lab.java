@@ -168,6 +168,11 @@ final class Lab implements AutoCloseable {
     }
   }
 
+  /** What happens to a worker in the middle of a check. */
+  interface Event {
+    void happen() throws Exception;
+  }
+
   /** Waits for what happens in another process. The test's own timeout ends the wait. */
   static void until(Callable<Boolean> condition) throws Exception {
     while (!condition.call()) {

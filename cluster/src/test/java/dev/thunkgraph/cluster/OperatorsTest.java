@@ -25,12 +25,15 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.StringTokenizer;
+import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeoutException;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -234,6 +237,7 @@ class OperatorsTest {
 
   @Test
   @SuppressWarnings("unchecked")
+  @Tag("slow")
   void editedCodeOfTheSameNameIsNeverTakenForTheOld() throws Exception {
     for (String edition : List.of("first", "second")) {
       Path classes = folder.resolve(edition);
@@ -297,6 +301,25 @@ class OperatorsTest {
   }
 
   @Test
+  void shortJobsThatAreStartedEarlyStillWaitForASlot() throws Exception {
+    // An operator with a timeout is never batched.
+    Operator1<String, Long> gate = Work.GATE.timeout(Duration.ofHours(1));
+    Path held = folder.resolve("held");
+    Work.open(folder);
+    try (Engine engine = Engine.builder().cluster(lab.on("a").sendingQuickTasks()).build()) {
+      IntStream.range(0, 10).forEach(i -> engine.force(gate.call(folder + "/".repeat(i))));
+      Computation<List<Long>> all =
+          engine.submit(
+              Thunk.all(
+                  IntStream.range(0, 4).mapToObj(i -> gate.call(held + "/".repeat(i))).toList()));
+      Lab.until(() -> Work.entered(held).size() >= 2 && lab.load("a").queued() == 2);
+      assertThat(Work.entered(held)).hasSize(2);
+      Work.open(held);
+      assertThat(all.future().get()).hasSize(4).containsOnly(lab.pid("a"));
+    }
+  }
+
+  @Test
   void anAskingOperatorStaysAndItsQuestionsGo() throws Exception {
     Asking<String, List<Long>> asker =
         Operator.asking(
@@ -331,25 +354,32 @@ class OperatorsTest {
   @Test
   void twoClientsShareOneExecution() throws Exception {
     Thunk<Long> thunk = Work.GATE.call(folder.toString());
-    try (Cluster other = Cluster.connect(lab.folder);
-        Engine first = lab.engine("a");
-        Engine second =
-            Engine.builder().cluster(other.where(node -> node.tags().contains("tag-b"))).build()) {
+    Set<UUID> members = lab.cluster().session.grid().members();
+    long maker;
+    String other;
+    try (Engine first = Engine.builder().cluster(Cluster.at(lab.folder)).build()) {
       CompletableFuture<Long> one = first.submit(thunk).future();
       Lab.until(() -> Work.entered(folder).size() == 1);
-      CompletableFuture<Long> two = second.submit(thunk).future();
-      Lab.until(() -> lab.load("b").running() == 1);
-      Work.open(folder);
-      assertThat(List.of(one.get(), two.get())).containsOnly(lab.pid("a"));
-      assertThat(List.of(second.stats().executed(), second.stats().cached()))
-          .containsExactly(0L, 1L);
+      maker = Work.entered(folder).get(0);
+      other = maker == lab.pid("a") ? "b" : "a";
+      Cluster tagged = lab.cluster().where(node -> node.tags().contains("tag-" + other));
+      try (Engine second = Engine.builder().cluster(tagged).build()) {
+        CompletableFuture<Long> two = second.submit(thunk).future();
+        Lab.until(() -> lab.load(other).running() == 1);
+        Work.open(folder);
+        assertThat(List.of(one.get(), two.get())).containsOnly(maker);
+        assertThat(List.of(second.stats().executed(), second.stats().cached()))
+            .containsExactly(0L, 1L);
+      }
     }
-    try (Engine later = lab.engine("b")) {
-      assertThat(later.force(thunk)).isEqualTo(lab.pid("a"));
+    // The first engine's connection has ended with it.
+    Lab.until(() -> members.containsAll(lab.cluster().session.grid().members()));
+    try (Engine later = lab.engine(other)) {
+      assertThat(later.force(thunk)).isEqualTo(maker);
     }
     assertThat(Work.entered(folder)).hasSize(1);
-    try (Engine checking = Engine.builder().cluster(lab.on("b")).check(true).build()) {
-      assertThat(checking.force(thunk)).isEqualTo(lab.pid("b"));
+    try (Engine checking = Engine.builder().cluster(lab.on(other)).check(true).build()) {
+      assertThat(checking.force(thunk)).isEqualTo(lab.pid(other));
     }
   }
 

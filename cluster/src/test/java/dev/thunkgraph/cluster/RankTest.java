@@ -15,6 +15,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -102,6 +103,7 @@ class RankTest {
   }
 
   @Test
+  @Tag("slow")
   void aHandlerFulfilsAKeyWithALargePayload() throws Exception {
     int size = 40 << 20;
     List<Integer> hashes =
