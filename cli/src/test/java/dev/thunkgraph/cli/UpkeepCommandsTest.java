@@ -122,7 +122,7 @@ class UpkeepCommandsTest extends GraphFolderTest {
   @ValueSource(booleans = {false, true})
   void aDamagedBlobIsFoundAndMadeAgainWithOrWithoutARepair(boolean repair) throws IOException {
     build("1", "");
-    try (Stream<Path> files = Files.list(folder.resolve("store/db"))) {
+    try (Stream<Path> files = Files.list(folder.resolve("store/large"))) {
       Path largest =
           files.max(Comparator.comparingLong(file -> file.toFile().length())).orElseThrow();
       byte[] bytes = Files.readAllBytes(largest);
