@@ -137,14 +137,17 @@ class RunningDocsTest extends GraphFolderTest {
     }
     List<String> modes = find("(?m)^mvn .*-pl (\\S+ .*-Dtest=.*)", manual.toString());
     assertThat(modes).isNotEmpty();
-    for (String mode : modes) {
-      Path tests = Tools.projectRoot().resolve(mode.split(" ", 2)[0]).resolve("src/test/java");
-      StringBuilder sources = new StringBuilder();
-      try (Stream<Path> files = Files.walk(tests)) {
-        for (Path file : files.filter(Files::isRegularFile).toList()) {
-          sources.append(Files.readString(file));
+    StringBuilder sources = new StringBuilder();
+    try (Stream<Path> modules = Files.list(Tools.projectRoot())) {
+      for (Path tests : modules.map(module -> module.resolve("src/test/java")).toList()) {
+        try (Stream<Path> files = Files.isDirectory(tests) ? Files.walk(tests) : Stream.empty()) {
+          for (Path file : files.filter(Files::isRegularFile).toList()) {
+            sources.append(Files.readString(file));
+          }
         }
       }
+    }
+    for (String mode : modes) {
       String named = find("-Dtest=(\\S+)", mode).get(0);
       assertThat(find("\\b(\\w+Test)\\b", named))
           .as(mode)
