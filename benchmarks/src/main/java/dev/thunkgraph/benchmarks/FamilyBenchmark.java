@@ -22,10 +22,10 @@ public final class FamilyBenchmark {
 
   public static void main(String[] args) throws Exception {
     List<String[]> peer = taskflow().lines().map(line -> line.split(" ", -1)).toList();
-    long[] values = new long[Shape.TREE.size()];
     try (Engine one = Engine.builder().threads(1).build();
         Engine two = Engine.builder().threads(2).build()) {
       for (Shape shape : Shape.CLASSIC) {
+        long[] values = new long[shape.size()];
         long answer = shape.answer(values);
         List<String[]> rounds =
             peer.stream().filter(row -> row[0].equals(shape.name())).skip(2).toList();

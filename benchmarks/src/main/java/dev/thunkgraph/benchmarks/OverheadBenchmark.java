@@ -27,7 +27,12 @@ import org.openjdk.jmh.annotations.TearDown;
 @OutputTimeUnit(TimeUnit.NANOSECONDS)
 @Fork(
     value = 1,
-    jvmArgs = {"-Xms6g", "-Xmx6g", "--enable-native-access=ALL-UNNAMED"})
+    jvmArgs = {
+      "-Xms6g",
+      "-Xmx6g",
+      "--enable-native-access=ALL-UNNAMED",
+      "-Dsun.misc.unsafe.memory.access=allow"
+    })
 @SuppressWarnings("NullAway.Init") // JMH fills the fields.
 public class OverheadBenchmark {
   @Param public Shape shape;

@@ -11,7 +11,7 @@ enum Section {
 
   LIBRARY("The library", new Run(LibraryBenchmark.class, "", "")),
 
-  FAMILIES("Task families", new Run(FamilyBenchmark.class, "-Xmx30m", "")),
+  FAMILIES("Task families", new Run(FamilyBenchmark.class, "-Xmx32m", "")),
 
   STORE(
       "The store",
