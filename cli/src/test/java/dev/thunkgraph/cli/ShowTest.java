@@ -198,10 +198,10 @@ class ShowTest extends InspectedStoreTest {
             .redirectOutput(folder.resolve("log").toFile())
             .start();
     try {
-      while (!inspect("graph").out().contains("running")
-          || !inspect("show", "slow").out().contains("): running")) {
+      while (!inspect("graph").out().contains("slow  running")) {
         assertThat(process.waitFor(50, TimeUnit.MILLISECONDS)).as("the run has ended").isFalse();
       }
+      assertThat(text("show", "slow").lines().findFirst().orElseThrow()).contains(": running");
       assertThat(json("log").get("runs.0.state")).isEqualTo("running");
       assertThat(text("graph")).contains("last  unfinished", "slow  running", "quick  executed");
       assertThat(text("trace")).contains("quick", "slow");

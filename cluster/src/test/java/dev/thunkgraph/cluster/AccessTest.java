@@ -34,6 +34,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Who can get in, and what is said to those who cannot. */
+@Tag("slow")
 class AccessTest {
 
   @TempDir Path folder;
@@ -185,7 +186,6 @@ class AccessTest {
   }
 
   @Test
-  @Tag("slow")
   void anotherVersionIsRefusedByName() throws Exception {
     Lab lab = Lab.shared();
     Files.writeString(

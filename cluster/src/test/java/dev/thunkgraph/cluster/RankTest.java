@@ -19,6 +19,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
+@Tag("slow")
 class RankTest {
   record Cell(int row, int col) {}
 
@@ -103,7 +104,6 @@ class RankTest {
   }
 
   @Test
-  @Tag("slow")
   void aHandlerFulfilsAKeyWithALargePayload() throws Exception {
     int size = 40 << 20;
     List<Integer> hashes =
