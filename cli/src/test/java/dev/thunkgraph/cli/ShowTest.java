@@ -198,7 +198,7 @@ class ShowTest extends InspectedStoreTest {
             .redirectOutput(folder.resolve("log").toFile())
             .start();
     try {
-      while (!inspect("graph").out().contains("slow  running")) {
+      while (inspect("graph").out().lines().noneMatch(line -> line.matches(" *slow .*running.*"))) {
         assertThat(process.waitFor(50, TimeUnit.MILLISECONDS)).as("the run has ended").isFalse();
       }
       assertThat(text("show", "slow").lines().findFirst().orElseThrow()).contains(": running");
