@@ -40,7 +40,7 @@ final class Deliveries implements AutoCloseable {
   /** Takes a permit. A small root ends sooner than a caller could fall asleep. */
   void await(Semaphore ended) throws InterruptedException {
     if (ended.availablePermits() == 0) {
-      boolean unused = spin.until(() -> ended.availablePermits() > 0);
+      spin.until(() -> ended.availablePermits() > 0);
     }
     ended.acquire();
   }

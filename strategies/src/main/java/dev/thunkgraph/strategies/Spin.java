@@ -16,25 +16,24 @@ final class Spin {
   private int penalty;
   private int skipped;
 
-  /** Whether {@code isOver} came true. If not, the caller goes on to sleep. */
-  boolean until(BooleanSupplier isOver) {
+  /** It may return before {@code isOver} is true, and the caller then goes on to sleep. */
+  void until(BooleanSupplier isOver) {
     if (!HAS_OTHER_CORE || !taken.compareAndSet(false, true)) {
-      return false;
+      return;
     }
     try {
       if (skipped++ < penalty) {
-        return false;
+        return;
       }
       skipped = 0;
       for (long start = System.nanoTime(); System.nanoTime() - start < NANOS; ) {
         if (isOver.getAsBoolean()) {
           penalty /= 2;
-          return true;
+          return;
         }
         Thread.onSpinWait();
       }
       penalty = Math.min(MOST_SKIPPED, 2 * penalty + 1);
-      return false;
     } finally {
       taken.set(false);
     }

@@ -76,7 +76,7 @@ final class Workers {
     onIdle.run();
     if (worker.role == Role.IDLE) {
       lock.release();
-      boolean unused = spin.until(() -> worker.role != Role.IDLE);
+      spin.until(() -> worker.role != Role.IDLE);
       lock.acquire();
     }
     for (long left = IDLE_NANOS; worker.role == Role.IDLE && !closed && left > 0; ) {
