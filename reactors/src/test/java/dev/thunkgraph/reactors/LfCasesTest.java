@@ -43,7 +43,7 @@ class LfCasesTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"Join.lf", "FrozenChildren.lf", "RefusedRing.lf"})
+  @ValueSource(strings = {"Rally.lf", "FrozenChildren.lf", "RefusedRing.lf"})
   void oneOfEachKindGivesItsTrace(String name) throws IOException {
     givesItsTrace(name);
   }

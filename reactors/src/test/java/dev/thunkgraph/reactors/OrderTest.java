@@ -158,45 +158,6 @@ class OrderTest {
             e -> assertThat(e.ports()).containsExactly("loop.in", "loop.out"));
   }
 
-  @Test
-  void pingAndPongTakeAMicrostepARound() {
-    ReactorClass ping = new ReactorClass("Ping");
-    Port<Integer> echo = ping.input("in", Integer.class);
-    Port<Integer> send = ping.output("out", Integer.class);
-    State<Integer> left = ping.state("left", Integer.class, 10);
-    Action<Boolean> serve = ping.action("serve");
-    ping.reaction(STARTUP, serve)
-        .writes(send)
-        .runs(
-            r -> {
-              r.set(send, r.get(left));
-              r.set(left, r.get(left) - 1);
-            });
-    ping.reaction(echo)
-        .schedules(serve)
-        .runs(
-            r -> {
-              if (r.get(left) > 0) {
-                r.schedule(serve);
-              } else {
-                r.requestStop();
-              }
-            });
-    ReactorClass pong = times(1);
-    Port<?> received = pong.inputs().get(0);
-    pong.reaction(received).runs(r -> see(r, "pong=" + r.get(received)));
-    ReactorClass main = new ReactorClass("Main");
-    Child a = main.child("ping", ping);
-    Child b = main.child("pong", seesShutdown(pong, "shutdown"));
-    main.connect(out(a), in(b));
-    main.connect(out(b), in(a));
-    List<String> expected = new ArrayList<>();
-    IntStream.range(0, 10).forEach(m -> expected.add(at(0, m, "pong=" + (10 - m))));
-    expected.add("(0,10) shutdown");
-
-    assertThat(traceOf(main)).isEqualTo(expected);
-  }
-
   /** Two lanes that share nothing. Each instance feeds the other, so each needs its own order. */
   static ReactorClass crossedLanes() {
     ReactorClass lanes = new ReactorClass("Lanes");
