@@ -62,7 +62,7 @@ public sealed class Context permits Mutation {
 
   /** The value of a variable, which the body may then change in place. */
   @Nullable Object lend(State<?> state) {
-    return instance.variables[indexOf(state)];
+    return instance.variable(indexOf(state));
   }
 
   private ProgramException undeclared(Element element, boolean isWritten) {
@@ -84,7 +84,7 @@ public sealed class Context permits Mutation {
     }
     int slot = toRead(element);
     if (slot != Layout.WIDE) {
-      return instance.values[slot] != null;
+      return instance.valueAt(slot) != null;
     }
     for (long endpoint : instance.layout.endpoints[element.id]) {
       if (valueAt(endpoint) != null) {
@@ -129,7 +129,7 @@ public sealed class Context permits Mutation {
   /** The value of a port with one channel, which must be present. */
   public final <T> T get(Port<T> port) {
     int slot = toRead(port);
-    return present(slot == Layout.WIDE ? valueAt(onlyEndpoint(port)) : instance.values[slot], port);
+    return present(slot == Layout.WIDE ? valueAt(onlyEndpoint(port)) : instance.valueAt(slot), port);
   }
 
   public final <T> T get(Port<T> port, int channel) {
@@ -139,7 +139,7 @@ public sealed class Context permits Mutation {
 
   /** The payload of an action, which must be present. */
   public final <T> T get(Action<T> action) {
-    return present(instance.values[toRead(action)], action);
+    return present(instance.valueAt(toRead(action)), action);
   }
 
   /** The value of a variable, which must have one. */
@@ -190,7 +190,7 @@ public sealed class Context permits Mutation {
 
   /** Null leaves the variable with no value. */
   public final <T> void set(State<T> state, @Nullable T value) {
-    instance.variables[indexOf(state)] = value;
+    instance.setVariable(indexOf(state), value);
   }
 
   private long onlyEndpoint(Port<?> port) {
@@ -219,7 +219,7 @@ public sealed class Context permits Mutation {
   private @Nullable Object valueAt(long endpoint) {
     int member = Wire.memberOf(endpoint);
     Instance holder = member == Member.SELF ? instance : instance.children[member];
-    return holder == null ? null : holder.values[Wire.slotOf(endpoint)];
+    return holder == null ? null : holder.valueAt(Wire.slotOf(endpoint));
   }
 
   private void setAt(long endpoint, Object value) {
@@ -248,7 +248,7 @@ public sealed class Context permits Mutation {
   /** As {@link #schedule(Action, Duration, Object)}, with the delay in ticks. */
   public final <T> void scheduleIn(Action<T> action, long ticks, T value) {
     toWrite(action);
-    Line line = instance.timetable.line(action.index);
+    Line line = instance.lines[action.index];
     long delay = Ticks.sum(line.delay, action.checkDelay(ticks));
     long due = Ticks.sum(instance.timeIn(action.mode), action.isPhysical ? fromNow(delay) : delay);
     addEvent(line, due, action.checked(value, action.type));

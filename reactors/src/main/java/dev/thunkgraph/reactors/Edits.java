@@ -20,7 +20,10 @@ final class Edits {
   private final PlannedInstance instance;
   private final ReactorClass type;
   private final Structure structure;
+
+  /** Those from before the edits. */
   private final Plan[] plans;
+
   private final Map<String, Creation> created = new LinkedHashMap<>(4);
   private final Set<Member> deleted = new LinkedHashSet<>(4);
 
@@ -42,9 +45,7 @@ final class Edits {
       instance.structure = new Structure(instance.layout);
     }
     structure = instance.structure;
-    // A plan of its own that is made of the same parts has the same keys, so the agenda holds.
     plans = structure.lower(instance.plan.order);
-    instance.follow(plans[instance.plan.mode]);
   }
 
   @Nullable Member find(String name) {
@@ -165,17 +166,57 @@ final class Edits {
     if (created.size() + deleted.size() + connected.size() + disconnected.size() == 0) {
       return null;
     }
-    List<Replanning> attempts = new ArrayList<>(plans.length);
-    for (Plan plan : plans) {
+    Shape shape = shapeAfter();
+    // A shape that is shared has been judged before.
+    Plan[] shared = shape == null ? null : instance.layout.sharedPlans(shape);
+    if (shared == null) {
+      String objection = editOwnPlans();
+      if (objection != null) {
+        created.values().forEach(creation -> structure.remove(creation.member));
+        return objection;
+      }
+      shared = shape == null ? null : instance.layout.share(shape);
+    }
+    if (shared != null) {
+      instance.replan(structure.share(shared));
+    }
+    instance.run.recordMutation(instance, describe());
+    commit();
+    return null;
+  }
+
+  private @Nullable Shape shapeAfter() {
+    Shape shape = structure.shape(instance.plan.order);
+    if (shape != null) {
+      for (Member member : deleted) {
+        if (member.declaration == null) {
+          shape.members.set(member.index, null);
+        }
+      }
+      for (Creation creation : created.values()) {
+        shape.members.set(creation.member.index, creation.member);
+      }
+      shape.wires.removeAll(disconnected);
+      shape.wires.addAll(connected.values());
+    }
+    return shape;
+  }
+
+  /** Edits those of every mode, or none and returns why. */
+  private @Nullable String editOwnPlans() {
+    Plan[] own = structure.plansToEdit(instance.plan.order);
+    if (own != plans) {
+      instance.replan(own);
+    }
+    List<Replanning> attempts = new ArrayList<>(own.length);
+    for (Plan plan : own) {
       Replanning attempt = attempt(plan);
       attempts.add(attempt);
       if (attempt.objection() != null) {
         attempts.forEach(Replanning::undo);
-        created.values().forEach(creation -> structure.remove(creation.member));
         return attempt.objection();
       }
     }
-    instance.run.recordMutation(instance, describe());
     for (Replanning attempt : attempts) {
       attempt.commit();
       for (Member member : deleted) {
@@ -184,7 +225,7 @@ final class Edits {
         }
       }
     }
-    commit();
+    instance.replan(own);
     return null;
   }
 
@@ -207,11 +248,6 @@ final class Edits {
   }
 
   private void commit() {
-    if (instance.agenda.first() != Agenda.NONE) {
-      Vertex[] vertices = instance.plan.vertices;
-      instance.agenda.rekey(
-          key -> vertices[Vertex.idOf(key)] == null ? Agenda.NONE : vertices[Vertex.idOf(key)].key);
-    }
     structure.hasChanged = true;
     structure.isMutated = true;
     for (Wire wire : disconnected) {
@@ -265,8 +301,14 @@ final class Edits {
   }
 
   private void describe(Wire wire, StringBuilder text) {
-    Plan plan = plans[Math.max(0, wire.mode)];
-    text.append(plan.nameOf(plan.at(wire.from)));
-    text.append(" -> ").append(plan.nameOf(plan.at(wire.to)));
+    text.append(nameOf(wire.from)).append(" -> ").append(nameOf(wire.to));
+  }
+
+  private String nameOf(long endpoint) {
+    int index = Wire.memberOf(endpoint);
+    return index == Member.SELF
+        ? instance.layout.nameOf(Wire.slotOf(endpoint))
+        : requireNonNull(named.getOrDefault(index, structure.members.get(index)))
+            .nameOf(Wire.slotOf(endpoint));
   }
 }

@@ -1,23 +1,28 @@
 package dev.thunkgraph.reactors;
 
 import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Small numbers in the order of their tags, each at most once. It holds no references, so the
  * collector's barriers stay off the path of a step.
  */
-final class EventQueue {
+sealed class EventQueue permits Timetable, Modes.Region {
+  /** So many entries fill a few cache lines, and are searched faster than an index is fetched. */
+  static final int FEW = 12;
+
   private static final int NONE = -1;
   private static final int TIME = 0;
   private static final int MICROSTEP = 1;
   private static final int ID = 2;
   private static final int STRIDE = 3;
+  private static final int LONGS_IN_A_CACHE_LINE = 8;
   private static final long[] NO_ENTRIES = {};
 
   private long[] heap = NO_ENTRIES;
 
-  /** By id: its place in the heap plus 1, or 0. */
-  private int[] places = Channels.NONE;
+  /** By id: its place in the heap plus 1, or 0. Null until the heap has more than a few. */
+  private int @Nullable [] places;
 
   private int size;
 
@@ -26,6 +31,13 @@ final class EventQueue {
 
   private long firstTime = Ticks.NEVER;
   private long firstMicrostep;
+
+  /** Makes room at once, so that the heap lies next to its queue. */
+  void expect(int entries) {
+    if (entries > 1) {
+      heap = new long[STRIDE * Math.min(entries - 1, FEW)];
+    }
+  }
 
   boolean isEmpty() {
     return firstId == NONE;
@@ -71,6 +83,15 @@ final class EventQueue {
     put(id, Ticks.NEVER, 0);
   }
 
+  /** See {@link PlannedInstance#prefetch}. */
+  long prefetch() {
+    long sum = heap.length;
+    for (int i = STRIDE * Math.min(size, FEW) - 1; i > 0; i -= LONGS_IN_A_CACHE_LINE) {
+      sum += heap[i];
+    }
+    return sum;
+  }
+
   private void setFirst(int id, long time, long microstep) {
     firstId = id;
     firstTime = time;
@@ -85,31 +106,48 @@ final class EventQueue {
   private void putAmongOthers(int id, long time, long microstep) {
     if (id == firstId) {
       takeFirst();
-    } else if (id < places.length && places[id] != 0) {
-      removeAt(places[id] - 1, id);
+    } else {
+      int at = placeOf(id);
+      if (at != NONE) {
+        removeAt(at, id);
+      }
     }
     if (Tag.isBefore(time, microstep, firstTime, firstMicrostep) && time != Ticks.NEVER) {
       if (firstId != NONE) {
-        settle(append(firstId), firstId, firstTime, firstMicrostep);
+        settle(append(), firstId, firstTime, firstMicrostep);
       }
       setFirst(id, time, microstep);
     } else if (time != Ticks.NEVER) {
-      settle(append(id), id, time, microstep);
+      settle(append(), id, time, microstep);
     }
   }
 
-  private int append(int id) {
-    if (id >= places.length) {
-      places = Arrays.copyOf(places, Math.max(id + 1, 2 * places.length));
+  private int placeOf(int id) {
+    if (places != null) {
+      return id < places.length ? places[id] - 1 : NONE;
+    }
+    int at = size - 1;
+    while (at != NONE && heap[at * STRIDE + ID] != id) {
+      at--;
+    }
+    return at;
+  }
+
+  private int append() {
+    if (size == FEW && places == null) {
+      places = Channels.NONE;
+      for (int at = 0; at < size; at++) {
+        index((int) heap[at * STRIDE + ID], at);
+      }
     }
     if (size * STRIDE == heap.length) {
-      heap = Arrays.copyOf(heap, Math.max(STRIDE, 2 * heap.length));
+      heap = Arrays.copyOf(heap, STRIDE * (size + size / 2 + 1));
     }
     return size++;
   }
 
   private void removeAt(int at, int id) {
-    places[id] = 0;
+    index(id, NONE);
     if (at < --size) {
       int last = size * STRIDE;
       settle(at, (int) heap[last + ID], heap[last + TIME], heap[last + MICROSTEP]);
@@ -155,6 +193,15 @@ final class EventQueue {
     heap[at * STRIDE + TIME] = time;
     heap[at * STRIDE + MICROSTEP] = microstep;
     heap[at * STRIDE + ID] = id;
-    places[id] = at + 1;
+    index(id, at);
+  }
+
+  private void index(int id, int at) {
+    if (places != null) {
+      if (id >= places.length) {
+        places = Arrays.copyOf(places, Math.max(id + 1, 2 * places.length));
+      }
+      places[id] = at + 1;
+    }
   }
 }

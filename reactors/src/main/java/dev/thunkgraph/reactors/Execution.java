@@ -129,7 +129,7 @@ public final class Execution implements AutoCloseable {
         || instance.layout.type != state.owner) {
       throw new ProgramException(path + " has no state " + state + " of " + state.owner);
     }
-    return Optional.ofNullable((T) instance.variables[state.index]);
+    return Optional.ofNullable((T) instance.variable(state.index));
   }
 
   /** Makes the next microstep the last. Any thread may call it. */

@@ -84,7 +84,7 @@ final class Hosted implements Reactor {
     root.advance(level);
     while (root.hasEmitted()) {
       int slot = root.takeEmitted();
-      host.emit(slot - root.layout.inputs, requireNonNull(root.values[slot]));
+      host.emit(slot - root.layout.inputs, requireNonNull(root.valueAt(slot)));
     }
     if (level >= order.last()) {
       root.finish();

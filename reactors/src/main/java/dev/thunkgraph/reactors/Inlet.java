@@ -31,7 +31,7 @@ public final class Inlet<T> {
   public void schedule(Duration delay, T value) {
     Object payload = action.checked(value, action.type);
     Run run = instance.run;
-    Line line = instance.timetable.line(action.index);
+    Line line = instance.lines[action.index];
     long due =
         Ticks.sum(run.physicalTime.getAsLong(), Ticks.sum(line.delay, action.ticksOf(delay)));
     if (due == Ticks.NEVER) {

@@ -19,8 +19,6 @@ abstract sealed class Instance permits PlannedInstance, NativeInstance {
   /** What follows the last of a list of slots or children. */
   static final int END = -1;
 
-  private static final Object[] NO_VALUES = {};
-
   final Run run;
   final @Nullable PlannedInstance parent;
   final Member member;
@@ -28,11 +26,16 @@ abstract sealed class Instance permits PlannedInstance, NativeInstance {
   final Object[] parameters;
   final int depth;
 
-  /** By slot: what is present at this tag. */
-  final @Nullable Object[] values;
+  /**
+   * From {@link #base} on, by slot, what is present at this tag. Its variables come just before.
+   * Other instances have the rest.
+   */
+  private final @Nullable Object[] cells;
+
+  private final int base;
 
   /**
-   * The links of two lists of slots: those that are present, and from {@code values.length} on, the
+   * The links of two lists of slots: those that are present, and from its end backwards, the
    * outputs to collect. A counted loop costs more to set up than one or two rounds of these do.
    */
   private final int[] links;
@@ -71,7 +74,9 @@ abstract sealed class Instance permits PlannedInstance, NativeInstance {
     this.layout = member.layout;
     this.parameters = parameters;
     this.depth = parent == null ? 1 : parent.depth + 1;
-    this.values = layout.slots == 0 ? NO_VALUES : new Object[layout.slots];
+    Slabs.Room room = run.slabs.take(layout);
+    this.cells = room.cells;
+    this.base = room.base + layout.type.variables.size();
     this.links = layout.slots == 0 ? Channels.NONE : new int[layout.slots + layout.channels];
     this.hasLeftGraph = parent != null && parent.hasLeftGraph;
     run.admit(this);
@@ -111,10 +116,33 @@ abstract sealed class Instance permits PlannedInstance, NativeInstance {
   /** Shows {@code action} this instance and all beneath it, parents first. */
   abstract void forEach(Consumer<Instance> action);
 
+  /** See {@link PlannedInstance#prefetch}. */
+  final int prefetchSlots() {
+    return links.length + (cells.length > base && cells[base] != null ? 1 : 0);
+  }
+
+  /** What is present in a slot at this tag. */
+  final @Nullable Object valueAt(int slot) {
+    return cells[base + slot];
+  }
+
+  final @Nullable Object variable(int index) {
+    return cells[base - 1 - index];
+  }
+
+  final void setVariable(int index, @Nullable Object value) {
+    cells[base - 1 - index] = value;
+  }
+
+  /** Once, when nothing can run it or read it any more. */
+  final void freeCells() {
+    run.slabs.free(layout, new Slabs.Room(cells, base - layout.type.variables.size()));
+  }
+
   /** Makes a slot present, or replaces its value; true in the first case. */
   final boolean fill(int slot, Object value) {
-    boolean isNew = values[slot] == null;
-    values[slot] = value;
+    boolean isNew = cells[base + slot] == null;
+    cells[base + slot] = value;
     if (isNew) {
       links[slot] = firstPresent;
       firstPresent = slot;
@@ -132,7 +160,7 @@ abstract sealed class Instance permits PlannedInstance, NativeInstance {
 
   /** Offers the parent an output that is final once this advance returns. */
   final void emit(int slot) {
-    links[values.length + slot] = firstEmitted;
+    links[links.length - 1 - slot] = firstEmitted;
     firstEmitted = slot;
   }
 
@@ -142,18 +170,18 @@ abstract sealed class Instance permits PlannedInstance, NativeInstance {
 
   /** The output that is left to collect, or {@link #END} unless there is exactly one. */
   final int onlyEmitted() {
-    return firstEmitted != END && links[values.length + firstEmitted] == END ? firstEmitted : END;
+    return firstEmitted != END && links[links.length - 1 - firstEmitted] == END ? firstEmitted : END;
   }
 
   final int takeEmitted() {
     int slot = firstEmitted;
-    firstEmitted = links[values.length + slot];
+    firstEmitted = links[links.length - 1 - slot];
     return slot;
   }
 
   final void clearTag() {
     for (int slot = firstPresent; slot != END; slot = links[slot]) {
-      values[slot] = null;
+      cells[base + slot] = null;
     }
     firstPresent = END;
     firstEmitted = END;

@@ -22,12 +22,17 @@ final class Layout {
 
   static final int MAX_WIDTH = 1 << 20;
 
+  private static final int MOST_SHAPES = 32;
+
   private static final long HEAP = Runtime.getRuntime().maxMemory();
 
   final ReactorClass type;
   final int inputs;
   final int channels;
   final int slots;
+
+  /** How many slots and variables an instance has. */
+  final int cells;
 
   /** By element id. */
   final int[] firstSlot;
@@ -59,6 +64,7 @@ final class Layout {
   private long vertices;
 
   private final Map<PortOrder, Plan[]> lowered = new ConcurrentHashMap<>();
+  private final Map<Shape, Plan[]> byShape = new ConcurrentHashMap<>();
   private final Map<PortOrder, PortOrder> orders = new ConcurrentHashMap<>();
 
   /** Only the parameters that widths depend on need be there. */
@@ -73,6 +79,7 @@ final class Layout {
     inputs = place(type.inputs, 0, parameters);
     channels = place(type.outputs, inputs, parameters);
     slots = place(type.events, channels, parameters);
+    cells = slots + type.variables.size();
     reactions = type.reactions.toArray(new Reaction<?>[0]);
     for (int mode = Mode.NONE; mode < type.modes.size(); mode++) {
       membersByMode.add(new ArrayList<>());
@@ -241,6 +248,19 @@ final class Layout {
   /** The lowered class: a plan for each mode, or one if it has none. */
   Plan[] lower(PortOrder order) {
     return lowered.computeIfAbsent(order, same -> Plan.ofEachMode(this, members, wires, order));
+  }
+
+  /** The plans that its instances of this shape share, if there are any yet. */
+  Plan @Nullable [] sharedPlans(Shape shape) {
+    return byShape.get(shape);
+  }
+
+  /** As {@link #sharedPlans}, made if there is room. The shape must be a valid one. */
+  Plan @Nullable [] share(Shape shape) {
+    return byShape.size() < MOST_SHAPES && shape.isSmall()
+        ? byShape.computeIfAbsent(
+            shape, same -> Plan.ofEachMode(this, shape.members, shape.wires, shape.order))
+        : sharedPlans(shape);
   }
 
   /** About how many bytes an instance takes, with its place in the graph but not its children. */

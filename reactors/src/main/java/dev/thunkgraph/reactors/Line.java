@@ -1,15 +1,11 @@
 package dev.thunkgraph.reactors;
 
-import static java.util.Objects.requireNonNull;
-
 import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** The pending events of one timer, action or delayed wire, in the time of its mode. */
-final class Line {
-  static final long NO_SPACING = -1;
-
+sealed class Line permits SpacedLine {
   /** Its id in the queue of its mode. */
   final int id;
 
@@ -23,33 +19,27 @@ final class Line {
   /** The period of a timer, or the delay of an action or wire. */
   final long delay;
 
-  private final long spacing;
-
-  /** The time of the last event that was accepted, or -1. */
-  long lastAccepted = -1;
-
   /** The first event, which is mostly the only one. */
   long time = Ticks.NEVER;
 
   long microstep;
+
+  /** Null stands for {@code true}, which spares the collector a store; see {@link Slabs}. */
   private @Nullable Object value;
+
   private @Nullable TreeMap<Tag, Object> later;
 
-  Line(int id, int mode, EventQueue queue, Object source, long delay, long spacing) {
+  Line(int id, int mode, EventQueue queue, Object source, long delay) {
     this.id = id;
     this.mode = mode;
     this.queue = queue;
     this.source = source;
     this.delay = delay;
-    this.spacing = spacing;
   }
 
   /** Adds an event for time {@code due}, after the present tag, as the spacing allows. */
   void schedule(long due, long now, long nowMicrostep, Object payload) {
-    long at = due > now ? due : now;
-    if (spacing != NO_SPACING) {
-      at = space(at, payload);
-    }
+    long at = accept(due > now ? due : now, payload);
     if (at != Ticks.NEVER) {
       add(at, at == now ? nowMicrostep + 1 : 0, payload);
     }
@@ -61,24 +51,8 @@ final class Line {
   }
 
   /** The time that an event gets, or {@link Ticks#NEVER} if there is to be no new one. */
-  private long space(long due, Object payload) {
-    long rival = spacing == 0 ? due : lastAccepted;
-    Tag pending = rival < 0 ? null : lastAt(rival);
-    long allowed = Ticks.sum(Math.max(rival, 0), spacing);
-    boolean isEarly = spacing == 0 ? pending != null : rival >= 0 && due < allowed;
-    Action.Policy policy = ((Action<?>) source).policy;
-    if (isEarly && policy == Action.Policy.DROP) {
-      return Ticks.NEVER;
-    }
-    if (isEarly && pending != null && policy != Action.Policy.DEFER) {
-      remove(pending);
-      if (policy == Action.Policy.REPLACE) {
-        add(pending.time(), pending.microstep(), payload);
-        return Ticks.NEVER;
-      }
-    }
-    lastAccepted = isEarly && policy != Action.Policy.UPDATE ? allowed : due;
-    return lastAccepted;
+  long accept(long due, Object payload) {
+    return due;
   }
 
   /** Adds an event. It goes after those that are there for the same time. */
@@ -86,7 +60,9 @@ final class Line {
     if (time == Ticks.NEVER) {
       time = at;
       microstep = atMicrostep;
-      value = payload;
+      if (!Boolean.TRUE.equals(payload)) {
+        value = payload;
+      }
     } else {
       addAnother(at, atMicrostep, payload);
     }
@@ -98,8 +74,9 @@ final class Line {
       later = new TreeMap<>();
     }
     if (at < time) {
-      later.put(new Tag(time, microstep), requireNonNull(value));
+      later.put(new Tag(time, microstep), payload());
       time = Ticks.NEVER;
+      value = null;
       add(at, atMicrostep, payload);
     } else {
       long free = last == null ? atMicrostep : Math.max(atMicrostep, last.microstep() + 1);
@@ -107,7 +84,7 @@ final class Line {
     }
   }
 
-  private @Nullable Tag lastAt(long at) {
+  @Nullable Tag lastAt(long at) {
     Tag last = later == null ? null : later.floorKey(new Tag(at, Long.MAX_VALUE));
     if (last != null) {
       return last.time() == at ? last : null;
@@ -115,7 +92,7 @@ final class Line {
     return time == at ? new Tag(time, microstep) : null;
   }
 
-  private void remove(Tag tag) {
+  void remove(Tag tag) {
     if (later == null || later.remove(tag) == null) {
       take();
     }
@@ -131,8 +108,12 @@ final class Line {
     return taken;
   }
 
+  private Object payload() {
+    return value == null ? Boolean.TRUE : value;
+  }
+
   private Object take() {
-    Object taken = requireNonNull(value);
+    Object taken = payload();
     time = Ticks.NEVER;
     value = null;
     if (later != null && !later.isEmpty()) {
@@ -158,14 +139,13 @@ final class Line {
     time = Ticks.NEVER;
     value = null;
     later = null;
-    lastAccepted = -1;
   }
 
   /** A copy of all its events. */
   Map<Tag, Object> events() {
     Map<Tag, Object> all = later == null ? new TreeMap<>() : new TreeMap<>(later);
-    if (value != null) {
-      all.put(new Tag(time, microstep), value);
+    if (time != Ticks.NEVER) {
+      all.put(new Tag(time, microstep), payload());
     }
     return all;
   }

@@ -27,4 +27,9 @@ final class Member {
     this.bankIndex = bankIndex;
     this.declaration = declaration;
   }
+
+  /** One of its channels, as its parent names it. */
+  String nameOf(int slot) {
+    return name + "." + layout.nameOf(slot);
+  }
 }

@@ -4,10 +4,8 @@ import java.util.Arrays;
 
 /** Which mode of an instance is active, and the time of each: it passes only in the active one. */
 final class Modes {
-  /** One mode of one instance. */
-  static final class Region {
-    final EventQueue queue = new EventQueue();
-
+  /** One mode of one instance, and its queue. */
+  static final class Region extends EventQueue {
     /** While it is active: how far its time is behind the instance's. */
     long lag;
 
@@ -21,7 +19,11 @@ final class Modes {
   }
 
   final Region[] regions;
+
+  /** Set by {@link #setCurrent}. */
   int current;
+
+  private Region active;
 
   /** Whether the current mode has yet to get its first tag since it was entered. */
   boolean isEntering = true;
@@ -41,17 +43,23 @@ final class Modes {
     regions = new Region[type.modes.size()];
     Arrays.setAll(regions, mode -> new Region());
     current = type.initialMode;
+    active = regions[current];
   }
 
   Region active() {
-    return regions[current];
+    return active;
+  }
+
+  void setCurrent(int mode) {
+    current = mode;
+    active = regions[mode];
   }
 
   /** Freezes the current mode at a tag of the instance, and lets the target's time run from it. */
   void switchTo(int target, boolean byReset, long time, long microstep) {
     active().frozen = new Tag(time - active().lag, microstep);
     left = current;
-    current = target;
+    setCurrent(target);
     active().lag = time - active().frozen.time();
     active().needsReset |= byReset;
     isEntering = true;

@@ -38,8 +38,11 @@ public final class Mutation extends Context {
 
   Mutation(PlannedInstance instance, Reaction<?> reaction) {
     super(instance, reaction);
-    Modes modes = instance.timetable.modes;
-    variablesBefore = instance.variables.clone();
+    Modes modes = instance.modes;
+    variablesBefore = new Object[instance.layout.type.variables.size()];
+    for (int i = 0; i < variablesBefore.length; i++) {
+      variablesBefore[i] = instance.variable(i);
+    }
     requestedBefore = modes == null ? Mode.NONE : modes.requested;
     wasRequestedByReset = modes != null && modes.isRequestedByReset;
   }
@@ -151,7 +154,9 @@ public final class Mutation extends Context {
 
   private void refuse(String objection) {
     isRefused = true;
-    System.arraycopy(variablesBefore, 0, instance.variables, 0, variablesBefore.length);
+    for (int i = 0; i < variablesBefore.length; i++) {
+      instance.setVariable(i, variablesBefore[i]);
+    }
     // A later backup may have seen what the body had already done to a part that they share.
     for (Map.Entry<State<?>, Backup> lent : Lists.reverse(List.copyOf(backups.entrySet()))) {
       try {
@@ -166,7 +171,7 @@ public final class Mutation extends Context {
                 + e.getMessage());
       }
     }
-    Modes modes = instance.timetable.modes;
+    Modes modes = instance.modes;
     if (modes != null) {
       modes.requested = requestedBefore;
       modes.isRequestedByReset = wasRequestedByReset;

@@ -126,7 +126,7 @@ final class NativeInstance extends Instance {
     for (int slot = firstPresent(); slot != END; slot = presentAfter(slot)) {
       int known = slot < layout.inputs ? requireNonNull(order).levelOf(slot) : -1;
       if (known > granted && known <= level) {
-        reactor().deliver(slot, requireNonNull(values[slot]));
+        reactor().deliver(slot, requireNonNull(valueAt(slot)));
       }
     }
     granted = level;

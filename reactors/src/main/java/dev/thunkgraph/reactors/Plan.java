@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The local schedule of a reactor, in one mode and for one port order: a graph of its own ports and
- * reactions and of its children's ports. Instances share it until a mutation gives one its own.
+ * reactions and of its children's ports. Instances of one layout and {@link Shape} share it.
  */
 final class Plan {
   final Layout layout;
@@ -216,6 +216,28 @@ final class Plan {
     return (member == Member.SELF ? sources : seats[member].ports)[Wire.slotOf(endpoint)];
   }
 
+  /**
+   * What stands here for a vertex that is due in the plan from before a mutation; null if that has
+   * removed it. No child has begun by then, so none of its ports is due.
+   */
+  @Nullable Vertex counterpart(Vertex due, Plan before) {
+    return switch (due.kind) {
+      case Vertex.SOURCE, Vertex.OUTPUT ->
+          (before.slots[due.slot] == due ? slots : sources)[due.slot];
+      case Vertex.REACTION -> reactions[due.slot];
+      case Vertex.CHILD_START -> seats[due.member] == null ? null : seats[due.member].start;
+      case Vertex.ARRIVAL -> arrivalOf(requireNonNull(due.wire));
+      case Vertex.FAREWELL -> farewell;
+      default -> throw new IllegalStateException(before.nameOf(due) + " is due before a mutation");
+    };
+  }
+
+  private @Nullable Vertex arrivalOf(Wire wire) {
+    int member = Wire.memberOf(wire.to);
+    boolean isSeated = member == Member.SELF || seats[member] != null;
+    return isSeated && wire.equals(at(wire.to).wire) ? at(wire.to).feeder : null;
+  }
+
   void checkUnwritten(Wire wire) {
     Vertex target = at(wire.to);
     Wire other = target.wire;
@@ -348,9 +370,7 @@ final class Plan {
   }
 
   String nameOf(Vertex port) {
-    return port.seat == null
-        ? layout.nameOf(port.slot)
-        : port.seat.member.name + "." + port.seat.member.layout.nameOf(port.slot);
+    return port.seat == null ? layout.nameOf(port.slot) : port.seat.member.nameOf(port.slot);
   }
 
   private String inMode() {

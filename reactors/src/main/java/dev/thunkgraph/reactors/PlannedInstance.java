@@ -11,15 +11,15 @@ import org.jspecify.annotations.Nullable;
 /** An instance of a defined class. It runs a tag by taking vertices of its plan off its agenda. */
 final class PlannedInstance extends Instance {
   private static final Instance[] NO_CHILDREN = {};
-  private static final Object[] NO_VARIABLES = {};
 
   final Agenda agenda = new Agenda();
   final Timetable timetable;
 
-  /** The timetable's queue, if that is its only one: each step saves some dependent loads. */
-  private final @Nullable EventQueue onlyQueue;
+  /** The timetable's, one load nearer. With none, the timetable is its only queue. */
+  final @Nullable Modes modes;
 
-  final @Nullable Object[] variables;
+  /** Those of its timers and actions, by their places among those of the class. */
+  final Line[] lines;
 
   /** By member; null for one that is deleted, or whose mode has not started. */
   @Nullable Instance[] children;
@@ -51,12 +51,15 @@ final class PlannedInstance extends Instance {
 
   boolean hasHeavySteps;
 
+  /** Keeps the compiler from dropping the loads of {@link #prefetch}. */
+  @SuppressWarnings("UnusedVariable")
+  private byte prefetched;
+
   PlannedInstance(Run run, @Nullable PlannedInstance parent, Member member, Object[] parameters) {
     super(run, parent, member, parameters);
-    ReactorClass type = layout.type;
-    timetable = new Timetable(type, parameters);
-    onlyQueue = timetable.modes == null ? timetable.outside : null;
-    variables = type.variables.isEmpty() ? NO_VARIABLES : new Object[type.variables.size()];
+    timetable = new Timetable(layout, parameters);
+    modes = timetable.modes;
+    lines = timetable.declaredLines();
     children = layout.members.isEmpty() ? NO_CHILDREN : new Instance[layout.members.size()];
   }
 
@@ -64,9 +67,11 @@ final class PlannedInstance extends Instance {
   void begin(PortOrder order, long time) {
     isActive = true;
     hasChanged = true;
+    if (time != now && run.exceedsCaches) {
+      prefetch();
+    }
     now = time;
-    EventQueue queue = onlyQueue;
-    if (signals != 0 || queue == null) {
+    if (signals != 0 || modes != null) {
       Transitions.begin(this, order);
       return;
     }
@@ -74,20 +79,52 @@ final class PlannedInstance extends Instance {
       choosePlan(order);
     }
     if (nextTime <= time) {
-      fireDue(queue, time);
+      fireDue(timetable, time);
     }
   }
 
+  /**
+   * Reads a word of each object that a tag is likely to need. Loads that stand together wait for
+   * memory together, where the tag would meet them one at a time. A parent's heap is left until its
+   * child is fetched, since it is a load further away than all that leads to the child.
+   */
+  private void prefetch() {
+    long sum = prefetchSlots() + agenda.first() + timetable.firstTime();
+    if (children.length == 0) {
+      sum += timetable.prefetch();
+    } else if (children[children.length - 1] != null) {
+      sum++;
+    }
+    if (modes != null) {
+      sum += modes.active().firstTime() + modes.active().lag;
+    }
+    prefetched = (byte) (sum + lines.length);
+  }
+
   void choosePlan(PortOrder order) {
-    int mode = timetable.modes == null ? 0 : timetable.modes.current;
+    int mode = modes == null ? 0 : modes.current;
     if (plan == null || !order.isSameAs(plan.order) || plan.mode != mode) {
       follow((structure == null ? layout.lower(order) : structure.lower(order))[mode]);
     }
   }
 
-  void follow(Plan chosen) {
+  private void follow(Plan chosen) {
     plan = chosen;
     slots = chosen.slots;
+  }
+
+  /** Goes on with this tag in the plans that a mutation has edited or chosen. */
+  void replan(Plan[] plans) {
+    Plan before = plan;
+    follow(plans[before.mode]);
+    if (agenda.first() != Agenda.NONE) {
+      agenda.rekey(
+          key -> {
+            Vertex due = before.vertices[Vertex.idOf(key)];
+            Vertex same = due == null ? null : plan.counterpart(due, before);
+            return same == null ? Agenda.NONE : same.key;
+          });
+    }
   }
 
   /** Puts on the agenda what a queue has for this tag, which is at {@code time} in its mode. */
@@ -110,7 +147,7 @@ final class PlannedInstance extends Instance {
 
   /** Makes a timer or action present, by its place among those of the class. */
   void fire(int event, Object value, long time) {
-    Line line = timetable.line(event);
+    Line line = lines[event];
     int slot = layout.channels + event;
     fill(slot, value);
     trigger(slots[slot]);
@@ -186,7 +223,7 @@ final class PlannedInstance extends Instance {
 
   private void pass(Vertex vertex) {
     switch (vertex.kind) {
-      case Vertex.SOURCE -> forward(vertex, requireNonNull(values[vertex.slot]));
+      case Vertex.SOURCE -> forward(vertex, requireNonNull(valueAt(vertex.slot)));
       case Vertex.OUTPUT -> emit(vertex.slot);
       case Vertex.ARRIVAL -> {
         Line line = timetable.lineOf(requireNonNull(vertex.wire), this);
@@ -284,6 +321,9 @@ final class PlannedInstance extends Instance {
   @Nullable Instance activate(Vertex vertex) {
     Instance child = children[vertex.member];
     if (child != null && !child.isActive) {
+      if (run.exceedsCaches) {
+        prefetched = (byte) (child.nextTime + timetable.prefetch());
+      }
       Seat seat = vertex.seat();
       child.nextActive = firstActive;
       firstActive = vertex.member;
@@ -316,7 +356,7 @@ final class PlannedInstance extends Instance {
         collect(seat, child);
         return;
       }
-      next.receive(to.slot, requireNonNull(child.values[child.takeEmitted()]));
+      next.receive(to.slot, requireNonNull(child.valueAt(child.takeEmitted())));
       comeBackTo(seat, child);
       seat = to.seat();
       child = next;
@@ -336,7 +376,7 @@ final class PlannedInstance extends Instance {
   void collect(Seat seat, Instance child) {
     while (child.hasEmitted()) {
       int slot = child.takeEmitted();
-      forward(seat.ports[slot], requireNonNull(child.values[slot]));
+      forward(seat.ports[slot], requireNonNull(child.valueAt(slot)));
     }
     comeBackTo(seat, child);
   }
@@ -362,12 +402,11 @@ final class PlannedInstance extends Instance {
 
   private void finishItself() {
     clearTag();
-    EventQueue queue = onlyQueue;
-    if (queue != null) {
-      nextTime = queue.firstTime();
-      nextMicrostep = queue.firstMicrostep();
-    } else {
+    if (modes != null) {
       timetable.endTag(now, run.microstep, this);
+    } else {
+      nextTime = timetable.firstTime();
+      nextMicrostep = timetable.firstMicrostep();
     }
   }
 

@@ -143,7 +143,7 @@ final class Progression {
       Port<?> port = layout.portAt(slot);
       int channel = slot - layout.firstSlot[port.id];
       bySlot.put(
-          slot, new PortEvent(run.tag(), port.name, channel, requireNonNull(root.values[slot])));
+          slot, new PortEvent(run.tag(), port.name, channel, requireNonNull(root.valueAt(slot))));
     }
     return List.copyOf(bySlot.values());
   }

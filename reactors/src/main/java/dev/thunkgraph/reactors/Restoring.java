@@ -97,7 +97,7 @@ final class Restoring {
       if (state instanceof Map<?, ?> variables) {
         for (State<?> variable : planned.layout.type.variables) {
           Object value = variables.get(variable.name);
-          planned.variables[variable.index] = value == null ? null : thaw(value);
+          planned.setVariable(variable.index, value == null ? null : thaw(value));
         }
       }
       if (read(files, Snapshots.WIRING) instanceof Snapshots.Wiring wiring) {
@@ -168,7 +168,9 @@ final class Restoring {
       for (Snapshots.Event event : schedule.pending().getOrDefault(name, List.of())) {
         line.add(event.tag().time(), event.tag().microstep(), thaw(event.value()));
       }
-      line.lastAccepted = schedule.accepted().getOrDefault(name, -1L);
+      if (line instanceof SpacedLine spaced) {
+        spaced.lastAccepted = schedule.accepted().getOrDefault(name, SpacedLine.NONE_ACCEPTED);
+      }
       line.requeue();
     }
     for (Mode mode : instance.layout.type.modes) {
@@ -179,13 +181,15 @@ final class Restoring {
       region.frozen = saved.frozen();
       region.hasStarted = saved.hasStarted();
       region.needsReset = saved.needsReset();
-      modes.current = mode.name.equals(schedule.mode()) ? mode.index : modes.current;
+      if (mode.name.equals(schedule.mode())) {
+        modes.setCurrent(mode.index);
+      }
       modes.left = mode.name.equals(schedule.left()) ? mode.index : modes.left;
       modes.isEntering = !schedule.entry().isEmpty();
     }
     schedule
         .entry()
-        .forEach(tag -> timetable.outside.put(Timetable.ENTRY, tag.time(), tag.microstep()));
+        .forEach(tag -> timetable.put(Timetable.ENTRY, tag.time(), tag.microstep()));
   }
 
   /** A class's hash holds those of all that it names, so the root's check covers every child. */

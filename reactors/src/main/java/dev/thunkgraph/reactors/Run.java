@@ -20,11 +20,15 @@ import org.jspecify.annotations.Nullable;
  * world. It has no list of instances. What they call during a tag is safe for many threads.
  */
 final class Run {
+  /** About what a processor's last cache holds. */
+  private static final long CACHE_BYTES = 16 << 20;
+
   final Program program;
   final LiveGraph graph;
   final Content content;
   final Function<Thunk<?>, Object> forcer;
   final LongSupplier physicalTime;
+  final Slabs slabs = new Slabs();
 
   /** Tells whoever drives the run that something has come from another thread. */
   private final Runnable alarm;
@@ -40,6 +44,9 @@ final class Run {
 
   /** How far the root's time is behind the program's; 0 unless it is hosted. */
   long lag;
+
+  /** A hint, so threads need not agree on it. */
+  boolean exceedsCaches;
 
   /** Whether anything below has to be seen to between tags. */
   volatile boolean needsAttention;
@@ -99,6 +106,9 @@ final class Run {
   void admit(Instance instance) {
     Layout layout = instance.layout;
     long before = bytes.getAndAdd(layout.ownBytes());
+    if (exceedsCaches != (before > CACHE_BYTES)) {
+      exceedsCaches = !exceedsCaches;
+    }
     PlannedInstance parent = instance.parent;
     boolean isTooDeep = instance.depth + layout.height > Layouts.MAX_DEPTH;
     boolean isElsewhere = topLevelFactory != null;
@@ -137,6 +147,9 @@ final class Run {
     instance.forEach(
         each -> {
           bytes.addAndGet(-each.layout.ownBytes());
+          if (!hasEnded) {
+            each.freeCells();
+          }
           if (each instanceof NativeInstance nativeInstance) {
             nativeInstance.close();
           }

@@ -134,7 +134,7 @@ final class Saving {
   private void write(PlannedInstance instance, Map<String, TreeEntry> files) {
     Map<String, Object> variables = new HashMap<>();
     for (State<?> state : instance.layout.type.variables) {
-      Object value = instance.variables[state.index];
+      Object value = instance.variable(state.index);
       if (value != null) {
         variables.put(state.name, freeze(value, instance, "the state " + state));
       }
@@ -158,7 +158,10 @@ final class Saving {
     Map<String, List<Snapshots.Event>> pending = new HashMap<>();
     Map<String, Long> accepted = new HashMap<>();
     for (Line line : instance.timetable.lines()) {
-      if (line.time == Ticks.NEVER && line.lastAccepted < 0) {
+      if (line instanceof SpacedLine spaced && spaced.lastAccepted != SpacedLine.NONE_ACCEPTED) {
+        accepted.put(nameOf(line, instance), spaced.lastAccepted);
+      }
+      if (line.time == Ticks.NEVER) {
         continue;
       }
       String name = nameOf(line, instance);
@@ -171,14 +174,9 @@ final class Saving {
                 events.add(
                     new Snapshots.Event(tag, freeze(value, instance, "the event of " + name)));
               });
-      if (!events.isEmpty()) {
-        pending.put(name, events);
-      }
-      if (line.lastAccepted >= 0) {
-        accepted.put(name, line.lastAccepted);
-      }
+      pending.put(name, events);
     }
-    Modes modes = instance.timetable.modes;
+    Modes modes = instance.modes;
     if (modes == null) {
       return pending.isEmpty() && accepted.isEmpty()
           ? null
@@ -197,7 +195,7 @@ final class Saving {
               region.hasStarted,
               region.needsReset));
     }
-    EventQueue outside = instance.timetable.outside;
+    EventQueue outside = instance.timetable;
     return new Snapshots.Schedule(
         pending,
         accepted,
@@ -229,7 +227,7 @@ final class Saving {
         instance.structure == null
             ? instance.layout.members.get(index)
             : requireNonNull(instance.structure.members.get(index));
-    return member.name + "." + member.layout.nameOf(Wire.slotOf(endpoint));
+    return member.nameOf(Wire.slotOf(endpoint));
   }
 
   private static Snapshots.Wiring wiring(PlannedInstance instance, Structure structure) {

@@ -9,7 +9,7 @@ import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** The children, wires and plans of an instance that no longer shares those of its layout. */
+/** The children, wires and plans of an instance that has run a mutation. */
 final class Structure {
   private final Layout layout;
 
@@ -31,6 +31,7 @@ final class Structure {
 
   private final ArrayDeque<Integer> freeIndices = new ArrayDeque<>(0);
   private Plan @Nullable [] plans;
+  private boolean ownsPlans;
 
   Structure(Layout layout) {
     this.layout = layout;
@@ -46,8 +47,35 @@ final class Structure {
 
   /** Its plans, one for each mode. Mutations keep them current until the order changes. */
   Plan[] lower(PortOrder order) {
-    if (plans == null || !order.isSameAs(plans[0].order)) {
+    if (plans != null && order.isSameAs(plans[0].order)) {
+      return plans;
+    }
+    if (!isMutated) {
+      return share(layout.lower(order));
+    }
+    Shape shape = shape(order);
+    Plan[] shared = shape == null ? null : layout.share(shape);
+    return shared != null ? share(shared) : plansToEdit(order);
+  }
+
+  /** A copy of its shape, or null if it has given up sharing or is too large for that. */
+  @Nullable Shape shape(PortOrder order) {
+    return ownsPlans || members.size() + wires.size() > Shape.LARGEST
+        ? null
+        : new Shape(new ArrayList<>(members), new ArrayList<>(wires), order);
+  }
+
+  Plan[] share(Plan[] shared) {
+    ownsPlans = false;
+    plans = shared;
+    return shared;
+  }
+
+  /** Makes its plans its own. */
+  Plan[] plansToEdit(PortOrder order) {
+    if (!ownsPlans || plans == null || !order.isSameAs(plans[0].order)) {
       plans = Plan.ofEachMode(layout, members, wires, order);
+      ownsPlans = true;
     }
     return plans;
   }

@@ -11,16 +11,16 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What lies ahead of one instance: a queue for each mode and one for the rest, of its own {@link
- * Line}s and of the earliest event of each child. Lines have even ids, and children odd ones.
+ * What lies ahead of one instance: its own {@link Line}s, and the earliest event of each child. It
+ * is itself the queue of those outside modes, and each mode has another. Lines have even ids, and
+ * children odd ones.
  */
-final class Timetable {
+final class Timetable extends EventQueue {
   /** The id of the first tag of a mode that has been entered. */
   static final int ENTRY = 0;
 
   private static final Line[] NO_LINES = {};
 
-  final EventQueue outside = new EventQueue();
   final @Nullable Modes modes;
 
   /**
@@ -35,20 +35,24 @@ final class Timetable {
     final ArrayDeque<Integer> freeIds = new ArrayDeque<>(0);
   }
 
-  Timetable(ReactorClass type, Object[] parameters) {
+  Timetable(Layout layout, Object[] parameters) {
+    ReactorClass type = layout.type;
+    // Few of its own events are pending at once, as a rule.
+    expect(layout.membersIn(Mode.NONE).size() + Math.min(type.events.size(), 3));
     modes = type.modes.isEmpty() ? null : new Modes(type);
     lines = type.events.isEmpty() ? NO_LINES : new Line[type.events.size()];
     for (int i = 0; i < lines.length; i++) {
-      Element event = type.events.get(i);
-      long spacing = Line.NO_SPACING;
-      if (event instanceof Action<?> action && action.spacing != null) {
-        spacing = action.spacing.ticks(parameters);
-      }
-      Span delay = event instanceof Timer timer ? timer.period : ((Action<?>) event).delay;
-      lines[i] =
-          new Line(
-              2 * i + 2, event.mode, queueOf(event.mode), event, delay.ticks(parameters), spacing);
+      lines[i] = newLine(2 * i + 2, type.events.get(i), parameters);
     }
+  }
+
+  private Line newLine(int id, Element event, Object[] parameters) {
+    Span span = event instanceof Timer timer ? timer.period : ((Action<?>) event).delay;
+    long delay = span.ticks(parameters);
+    EventQueue queue = queueOf(event.mode);
+    return event instanceof Action<?> action && action.spacing != null
+        ? new SpacedLine(id, queue, action, delay, action.spacing.ticks(parameters))
+        : new Line(id, event.mode, queue, event, delay);
   }
 
   static int idOf(Member member) {
@@ -71,9 +75,14 @@ final class Timetable {
     return line(eventOf(id));
   }
 
-  /** That of a timer or action, by its place among those of the class. */
-  Line line(int event) {
+  private Line line(int event) {
     return requireNonNull(lines[event]);
+  }
+
+  /** Those of its timers and actions, until a delayed wire is first used. */
+  @SuppressWarnings("NullAway") // Only the places of wires are ever empty.
+  Line[] declaredLines() {
+    return lines;
   }
 
   Line lineOf(Wire wire, PlannedInstance owner) {
@@ -85,7 +94,7 @@ final class Timetable {
       int next = 2 * (owner.layout.type.events.size() + flights.byWire.size()) + 2;
       int id = flights.freeIds.isEmpty() ? next : flights.freeIds.pop();
       long delay = requireNonNull(wire.delay).ticks(owner.parameters);
-      line = new Line(id, wire.mode, queueOf(wire.mode), wire, delay, Line.NO_SPACING);
+      line = new Line(id, wire.mode, queueOf(wire.mode), wire, delay);
       if (id >> 1 > lines.length) {
         lines = Arrays.copyOf(lines, id);
       }
@@ -120,7 +129,7 @@ final class Timetable {
   }
 
   EventQueue queueOf(int mode) {
-    return mode == Mode.NONE ? outside : modes().regions[mode].queue;
+    return mode == Mode.NONE ? this : modes().regions[mode];
   }
 
   /** The time in a mode, at a time of the instance. */
@@ -128,8 +137,8 @@ final class Timetable {
     if (mode == Mode.NONE) {
       return time;
     }
-    Modes.Region region = modes().regions[mode];
-    return mode == modes().current ? time - region.lag : region.frozen.time();
+    Modes modes = modes();
+    return mode == modes.current ? time - modes.active().lag : modes.regions[mode].frozen.time();
   }
 
   void requeue(Instance child) {
@@ -159,14 +168,14 @@ final class Timetable {
       modes.switchTo(modes.requested, modes.isRequestedByReset, time, microstep);
       modes.requested = Mode.NONE;
       shiftActiveMode(time, microstep - modes.active().frozen.microstep(), owner);
-      outside.put(ENTRY, time, microstep + 1);
+      put(ENTRY, time, microstep + 1);
     }
     report(owner);
   }
 
   /** See {@link Instance#shift}. */
   void shift(long time, long microsteps, PlannedInstance owner) {
-    shift(outside, time, microsteps, owner);
+    shift(this, time, microsteps, owner);
     if (modes != null) {
       shiftActiveMode(time, microsteps, owner);
     }
@@ -175,7 +184,7 @@ final class Timetable {
   private void shiftActiveMode(long time, long microsteps, PlannedInstance owner) {
     Modes.Region region = modes().active();
     if (!region.needsReset && microsteps != 0) {
-      shift(region.queue, time - region.lag, microsteps, owner);
+      shift(region, time - region.lag, microsteps, owner);
     }
   }
 
@@ -204,10 +213,10 @@ final class Timetable {
 
   /** Tells the instance its earliest event, which is all that its parent learns. */
   void report(Instance owner) {
-    owner.nextTime = outside.firstTime();
-    owner.nextMicrostep = outside.firstMicrostep();
+    owner.nextTime = firstTime();
+    owner.nextMicrostep = firstMicrostep();
     if (modes != null && !modes.isEntering) {
-      EventQueue queue = modes.active().queue;
+      EventQueue queue = modes.active();
       long time = Ticks.sum(queue.firstTime(), modes.active().lag);
       if (Tag.isBefore(time, queue.firstMicrostep(), owner.nextTime, owner.nextMicrostep)) {
         owner.nextTime = time;

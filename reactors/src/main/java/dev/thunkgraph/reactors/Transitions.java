@@ -11,7 +11,7 @@ final class Transitions {
 
   static void begin(PlannedInstance instance, PortOrder order) {
     int signals = instance.signals;
-    Modes modes = instance.timetable.modes;
+    Modes modes = instance.modes;
     boolean isAwake = (signals & Signals.DORMANT) == 0;
     if (modes != null && isAwake && (signals & Signals.RESET) != 0) {
       modes.reset(instance.layout.type.initialMode, instance.now, instance.run.microstep);
@@ -24,9 +24,9 @@ final class Transitions {
       if (modes != null && modes.isEntering) {
         enter(instance, modes);
       }
-      instance.fireDue(instance.timetable.outside, instance.now);
+      instance.fireDue(instance.timetable, instance.now);
       if (modes != null) {
-        instance.fireDue(modes.active().queue, instance.now - modes.active().lag);
+        instance.fireDue(modes.active(), instance.now - modes.active().lag);
       }
     }
     if ((signals & Signals.SHUTDOWN) != 0) {
@@ -69,7 +69,7 @@ final class Transitions {
     for (int i = 0; i < type.variables.size(); i++) {
       State<?> state = type.variables.get(i);
       if (state.mode == mode && (state.resets || (signals & Signals.STARTUP) != 0)) {
-        instance.variables[i] = state.initialValue(instance.parameters);
+        instance.setVariable(i, state.initialValue(instance.parameters));
       }
     }
     long now = instance.timeIn(mode);
@@ -79,7 +79,7 @@ final class Transitions {
         if (offset == 0) {
           instance.fire(i, true, now);
         } else {
-          instance.schedule(instance.timetable.line(i), Ticks.sum(now, offset), true);
+          instance.schedule(instance.lines[i], Ticks.sum(now, offset), true);
         }
       }
     }

@@ -4,6 +4,8 @@ import org.jspecify.annotations.Nullable;
 
 /** One channel of a connection. An endpoint is a member's index and a slot, in one number. */
 final class Wire {
+  private static final long SPREAD = 0x9e3779b97f4a7c15L;
+
   final long from;
   final long to;
   final @Nullable Span delay;
@@ -26,5 +28,20 @@ final class Wire {
 
   static int slotOf(long endpoint) {
     return (int) endpoint;
+  }
+
+  /** A delay is equal only to itself, so a new wire never inherits the values in flight on one. */
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof Wire wire
+        && from == wire.from
+        && to == wire.to
+        && delay == wire.delay
+        && mode == wire.mode;
+  }
+
+  @Override
+  public int hashCode() {
+    return Long.hashCode((from * SPREAD + to) * SPREAD) + mode;
   }
 }

@@ -70,6 +70,70 @@ class MutationsTest {
         .containsExactly("(20,0) child=2", "(30,0) child=3");
   }
 
+  /** The second host finds the first one's plans, with a delayed value and a timer still due. */
+  @Test
+  void instancesThatMutateAlikeSharePlansUntilTheyDiffer() {
+    ReactorClass sink = sink("new");
+    ReactorClass host = new ReactorClass("Host");
+    Port<Integer> in = host.input("in", Integer.class);
+    Child kept = host.child("kept", sink("kept"));
+    Child cut = host.child("cut", sink("cut"));
+    host.connect(List.of(in), List.of(in(kept), in(cut))).repeated().after(ms(10));
+    host.reaction(host.timer("t", ms(20), ms(0))).runs(r -> see(r, "timer"));
+    host.mutation(in)
+        .creates(sink)
+        .runs(
+            m -> {
+              if (m.get(in) == 2) {
+                m.disconnect(in(cut));
+                m.connect(in, in(m.create("child", sink)));
+              } else if (m.get(in) == 3 && m.bankIndex() == 0) {
+                m.delete(m.child("child").orElseThrow());
+              }
+            });
+    ReactorClass main = new ReactorClass("Main");
+    Child source = main.child("source", counter(10, 10, 1));
+    main.connect(out(source), in(main.bank("hosts", host, 2))).repeated();
+
+    assertThat(traceOf(main, 30))
+        .containsExactlyInAnyOrder(
+            "(20,0) timer",
+            "(20,0) timer",
+            "(20,0) kept=1",
+            "(20,0) kept=1",
+            "(20,0) new=2",
+            "(20,0) new=2",
+            "(30,0) kept=2",
+            "(30,0) kept=2",
+            "(30,0) new=3");
+  }
+
+  @Test
+  void aReactorThatOutgrowsSharedPlansKeepsItsChildren() {
+    ReactorClass sink = sink("child");
+    ReactorClass host = new ReactorClass("Host");
+    Port<Integer> in = host.input("in", Integer.class);
+    int count = Shape.LARGEST / 2;
+    host.mutation(in).creates(sink).runs(m -> m.connect(in, in(m.create("c" + m.get(in), sink))));
+
+    assertThat(traceOf(chain(counter(1, 1, 1), host), count))
+        .hasSize(count * (count + 1) / 2)
+        .endsWith("(" + count + ",0) child=" + count);
+  }
+
+  @Test
+  void aWireThatIsThereAlreadyIsASecondWriter() {
+    ReactorClass sink = sink("child");
+    ReactorClass host = new ReactorClass("Host");
+    Port<Integer> in = host.input("in", Integer.class);
+    host.mutation(in)
+        .creates(sink)
+        .runs(m -> m.connect(in, in(m.child("c").orElseGet(() -> m.create("c", sink)))));
+
+    assertThatThrownBy(() -> traceOf(chain(counter(1, 1, 1), host), 2))
+        .hasMessageContaining("c.in has two writers");
+  }
+
   private static void seesChildren(ReactorClass type) {
     type.mutation(type.timer("later", ms(20), ms(0)))
         .runs(m -> see(m, "children=" + m.children().stream().map(Child::name).toList()));

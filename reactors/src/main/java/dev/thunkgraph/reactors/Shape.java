@@ -1,0 +1,61 @@
+package dev.thunkgraph.reactors;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All that the plans of a mutated instance are made from. Instances of one layout that have equal
+ * shapes can share their plans, however they came to them.
+ */
+final class Shape {
+  /** A mutation pays for the whole of a shape, so only so many parts and channels have one. */
+  static final int LARGEST = 48;
+
+  /** By index, with nulls in the gaps. */
+  final List<@Nullable Member> members;
+
+  final List<Wire> wires;
+  final PortOrder order;
+
+  Shape(List<@Nullable Member> members, List<Wire> wires, PortOrder order) {
+    this.members = members;
+    this.wires = wires;
+    this.order = order;
+  }
+
+  boolean isSmall() {
+    long size = wires.size();
+    for (Member member : members) {
+      size += member == null ? 1 : 1 + member.layout.channels;
+    }
+    return size <= LARGEST;
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    if (!(other instanceof Shape shape) || members.size() != shape.members.size()) {
+      return false;
+    }
+    for (int i = 0; i < members.size(); i++) {
+      if (!areAlike(members.get(i), shape.members.get(i))) {
+        return false;
+      }
+    }
+    return order.isSameAs(shape.order) && wires.equals(shape.wires);
+  }
+
+  private static boolean areAlike(@Nullable Member one, @Nullable Member other) {
+    return one == null || other == null
+        ? one == other
+        : one.layout == other.layout && one.name.equals(other.name);
+  }
+
+  @Override
+  public int hashCode() {
+    int hash = wires.hashCode();
+    for (Member member : members) {
+      hash = 31 * hash + (member == null ? 0 : member.name.hashCode());
+    }
+    return hash;
+  }
+}
