@@ -42,7 +42,9 @@ ir dedup m.ll -o shared
 reactor run program.lf
 reactor run program.lf
 LINES
-  sed -e '/ source: /d' -e 's/ id: [0-9]*$//' all | awk '!seen[$0]++' >classes
+  # To resolve picocli's constants, JDK 25 would link its old class files, and then leave them out.
+  sed -e '/ source: /d' -e '/^@cp picocli/d' -e 's/ id: [0-9]*$//' all |
+    awk '!seen[$0]++' >classes
   "$java" -Xshare:dump -XX:SharedClassListFile=classes -XX:SharedArchiveFile=../classes.jsa \
     -cp "$classpath" || : >../classes.jsa
   cd ..

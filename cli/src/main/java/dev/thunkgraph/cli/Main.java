@@ -34,9 +34,21 @@ public final class Main {
       err.println("thunk: cannot write to standard output: " + results.loss());
       code = ExitCode.FAILED;
     }
-    if (!Signals.received()) {
+    // From JDK 21 on, System.exit searches every jar for a logger, which takes about 25 ms.
+    if (!Signals.received() && (code != ExitCode.DONE || hasThreadsToWaitFor())) {
       System.exit(code);
     }
+  }
+
+  private static boolean hasThreadsToWaitFor() {
+    ThreadGroup all = Thread.currentThread().getThreadGroup().getParent();
+    Thread[] threads = new Thread[all.activeCount() + 1];
+    int count = all.enumerate(threads);
+    int awaited = 0;
+    for (int i = 0; i < count; i++) {
+      awaited += threads[i].isDaemon() ? 0 : 1;
+    }
+    return awaited > 1 || count == threads.length;
   }
 
   /** Runs one command line in this JVM, and returns its {@link ExitCode}. */
