@@ -1,5 +1,6 @@
 package dev.thunkgraph.hashing;
 
+import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 
@@ -86,6 +87,12 @@ public final class ByteReader {
 
   public byte[] readBytes() {
     return readRaw(readCount());
+  }
+
+  /** As {@link #readBytes}, with no copy made. */
+  ByteBuffer viewBytes() {
+    int length = readCount();
+    return ByteBuffer.wrap(bytes, skip(length), length);
   }
 
   public String readString() {

@@ -2,6 +2,7 @@ package dev.thunkgraph.hashing;
 
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
+import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
@@ -12,6 +13,10 @@ public final class ByteWriter {
       MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.BIG_ENDIAN);
 
   private static final int MAX_SIZE = Integer.MAX_VALUE - 16;
+  private static final int SAMPLE_SHIFT = 5;
+  private static final int SMALLEST_SAMPLE = 64;
+  private static final long MOST_FORESEEN =
+      Math.min(256 << 20, Runtime.getRuntime().maxMemory() / 16);
 
   private byte[] bytes;
   private int size;
@@ -97,6 +102,47 @@ public final class ByteWriter {
   /** A length, then UTF-8. */
   public void writeString(String text) {
     writeBytes(text.getBytes(StandardCharsets.UTF_8));
+  }
+
+  /** As {@link #writeString}, with no array made; false, with nothing written, unless ASCII. */
+  boolean writeIfShortAscii(String text) {
+    int length = text.length();
+    if (length >= 0x80) {
+      return false;
+    }
+    reserve(1 + length);
+    byte[] to = bytes;
+    int start = size + 1;
+    int all = 0;
+    for (int at = 0; at < length; at++) {
+      char next = text.charAt(at);
+      all |= next;
+      to[start + at] = (byte) next;
+    }
+    if (all >= 0x80) {
+      return false;
+    }
+    to[size] = (byte) length;
+    size = start + length;
+    return true;
+  }
+
+  /** Adds {@code length} bytes, which the caller fills in before the next write. */
+  ByteBuffer claim(int length) {
+    reserve(length);
+    size += length;
+    return ByteBuffer.wrap(bytes, size - length, length);
+  }
+
+  /**
+   * Is told after each of many items, which began at {@code start}. Once the first have shown their
+   * size, it makes room for all in one step, within a bound in case those were not typical.
+   */
+  void foresee(int start, int written, int all) {
+    if (written == all >> SAMPLE_SHIFT && written >= SMALLEST_SAMPLE) {
+      long expected = (long) (size - start) << SAMPLE_SHIFT;
+      reserve((int) Math.min(expected + expected / 8, MOST_FORESEEN));
+    }
   }
 
   private void reserve(int more) {

@@ -12,6 +12,9 @@ import org.jspecify.annotations.Nullable;
 
 /** A value held as bytes. What is derived from them is kept, and threads may race to derive it. */
 final class EncodedValue extends Value {
+  /** In a longer encoding, following the framing is quicker than looking at each byte. */
+  private static final int MOST_SEARCHED = 1024;
+
   private final byte[] bytes;
 
   /** Null until the value is bound. */
@@ -70,7 +73,9 @@ final class EncodedValue extends Value {
         }
         found.add(binding);
       }
-      Value value = new EncodedValue(bytes, found, null, refs);
+      EncodedValue value = new EncodedValue(bytes, found, null, refs);
+      value.sha256 = sha256;
+      value.blake3 = blake3;
       // Only a constructor can tell whether the types and checks of its fields still fit.
       value.get();
       return Optional.of(value);
@@ -105,6 +110,9 @@ final class EncodedValue extends Value {
     if (bytes.length <= Hash.SIZE || bytes[0] < Tag.LIST) {
       return false;
     }
+    if (bytes.length > MOST_SEARCHED) {
+      return true;
+    }
     for (int at = 0; at < bytes.length - Hash.SIZE; at++) {
       if (bytes[at] == Tag.BLOB || bytes[at] == Tag.TREE) {
         return true;
@@ -125,17 +133,20 @@ final class EncodedValue extends Value {
 
   @Override
   public Hash hash(Hasher hasher) {
-    boolean isSha256 = hasher.digest() == Digest.SHA256;
-    Hash hash = isSha256 ? sha256 : blake3;
+    Hash hash = hasher.digest() == Digest.SHA256 ? sha256 : blake3;
     if (hash == null) {
       hash = hasher.hash(bytes, 0, bytes.length);
-      if (isSha256) {
-        sha256 = hash;
-      } else {
-        blake3 = hash;
-      }
+      noteHash(hasher.digest(), hash);
     }
     return hash;
+  }
+
+  void noteHash(Digest digest, Hash hash) {
+    if (digest == Digest.SHA256) {
+      sha256 = hash;
+    } else {
+      blake3 = hash;
+    }
   }
 
   @Override
@@ -168,6 +179,11 @@ final class EncodedValue extends Value {
     if (bytes.length > INLINE_SIZE) {
       hash(hasher);
     }
+  }
+
+  @Override
+  public byte[] toBytes() {
+    return bytes.clone();
   }
 
   @Override

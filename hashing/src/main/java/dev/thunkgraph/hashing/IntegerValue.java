@@ -77,6 +77,13 @@ final class IntegerValue extends Value {
   public void prepareKey(Hasher hasher) {}
 
   @Override
+  public byte[] toBytes() {
+    ByteWriter out = new ByteWriter(size() + 10);
+    writeTo(out);
+    return out.toBytes();
+  }
+
+  @Override
   byte[] bytes() {
     return toBytes();
   }

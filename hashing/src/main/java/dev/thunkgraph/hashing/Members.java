@@ -1,13 +1,18 @@
 package dev.thunkgraph.hashing;
 
 import java.util.Arrays;
-import java.util.stream.IntStream;
 
 /**
  * The members of a set or the entries of a map, written as they came, and then put in order: by the
  * tag of the key; then strings and numbers in their natural order, the rest by their bytes.
  */
 final class Members {
+  /** Fewer members than these are sorted by comparing them. */
+  private static final int FEWEST_TO_RANK = 12;
+
+  /** Keys that still tie after so many rankings are compared, which bounds the stack. */
+  private static final int MOST_RANKINGS = 32;
+
   private final ByteWriter out;
   private final Object[] keys;
   private final int[] starts;
@@ -33,6 +38,7 @@ final class Members {
 
   void endMember() {
     starts[++count] = out.size();
+    out.foresee(starts[0], count, keys.length);
   }
 
   void requireAll() {
@@ -55,97 +61,119 @@ final class Members {
   }
 
   void sort() {
-    int[] order = order();
+    int[] order = new int[count];
+    Arrays.setAll(order, member -> member);
+    sort(order, 0, count, MOST_RANKINGS);
+    // Scattered writes overlap in time, and scattered reads would not.
+    int[] places = new int[count];
+    for (int at = 0, place = starts[0]; at < count; at++) {
+      places[order[at]] = place;
+      place += starts[order[at] + 1] - starts[order[at]];
+    }
     byte[] written = Arrays.copyOfRange(out.array(), starts[0], out.size());
-    out.truncate(starts[0]);
-    for (int member : order) {
-      out.writeRaw(written, starts[member] - starts[0], starts[member + 1] - starts[member]);
+    for (int member = 0; member < count; member++) {
+      int length = starts[member + 1] - starts[member];
+      System.arraycopy(written, starts[member] - starts[0], out.array(), places[member], length);
     }
   }
 
-  /** Comparing keys misses the cache, so numbers are sorted, and keys only break their ties. */
-  private int[] order() {
-    int indexBits = Integer.SIZE - Integer.numberOfLeadingZeros(count);
-    long[] ranks = ranks();
-    for (int member = 0; member < count; member++) {
-      ranks[member] = (ranks[member] >> indexBits << indexBits) | member;
+  /**
+   * Comparing keys misses the cache, so numbers that are made of their bytes are sorted, and again
+   * for each group that those leave tied.
+   */
+  private void sort(int[] order, int from, int to, int rankings) {
+    if (to - from < FEWEST_TO_RANK || rankings == 0) {
+      sortByComparing(order, from, to);
+      return;
     }
-    Arrays.sort(ranks);
-    int[] order = new int[count];
-    for (int first = 0, at = 0; at < count; at++) {
-      order[at] = (int) (ranks[at] & ((1L << indexBits) - 1));
-      if (at + 1 == count || ranks[at + 1] >> indexBits != ranks[at] >> indexBits) {
+    int low = Math.max(RadixSort.IGNORED_BITS, Integer.SIZE - Integer.numberOfLeadingZeros(count));
+    long[] ranks = ranks(Arrays.copyOfRange(order, from, to));
+    for (int at = 0; at < ranks.length; at++) {
+      ranks[at] = (ranks[at] >> low << low) | order[from + at];
+    }
+    RadixSort.sort(ranks);
+    for (int first = 0, at = 0; at < ranks.length; at++) {
+      order[from + at] = (int) (ranks[at] & ((1L << low) - 1));
+      if (at + 1 == ranks.length || ranks[at + 1] >> low != ranks[at] >> low) {
         if (at > first) {
-          breakTies(order, first, at + 1);
+          sort(order, from + first, from + at + 1, at + 1 - first < to - from ? rankings - 1 : 0);
         }
         first = at + 1;
       }
     }
-    return order;
   }
 
-  private void breakTies(int[] order, int from, int to) {
-    Integer[] tied = IntStream.range(from, to).mapToObj(at -> order[at]).toArray(Integer[]::new);
-    Arrays.sort(tied, this::compare);
-    for (int at = 0; at < tied.length; at++) {
-      if (at > 0 && compare(tied[at - 1], tied[at]) == 0) {
+  private void sortByComparing(int[] order, int from, int to) {
+    Integer[] members = new Integer[to - from];
+    Arrays.setAll(members, at -> order[from + at]);
+    Arrays.sort(members, this::compare);
+    for (int at = 0; at < members.length; at++) {
+      if (at > 0 && compare(members[at - 1], members[at]) == 0) {
         throw new UnencodableException(
-            "a set or map holds the same value twice: " + keys[tied[at]]);
+            "a set or map holds the same value twice: " + keys[members[at]]);
       }
-      order[from + at] = tied[at];
+      order[from + at] = members[at];
     }
   }
 
   /** For each key, a number that is no greater than that of any later key. */
-  private long[] ranks() {
-    long[] ranks = new long[count];
-    int tag = tagOf(0);
-    if (IntStream.range(1, count).anyMatch(member -> tagOf(member) != tag)) {
-      return ranks;
-    }
-    if (tag == Tag.INT || tag == Tag.LONG) {
-      rankIntegers(ranks);
-    } else if (tag == Tag.STRING) {
-      rankStrings(ranks);
+  private long[] ranks(int[] members) {
+    long[] ranks = new long[members.length];
+    int tag = tagOf(members[0]);
+    if (Arrays.stream(members).anyMatch(member -> tagOf(member) != tag)) {
+      Arrays.setAll(ranks, at -> (long) tagOf(members[at]) << Integer.SIZE);
+    } else if (tag >= Tag.BYTE && tag <= Tag.LONG) {
+      rankIntegers(members, ranks);
+    } else if (tag == Tag.STRING || tag > Tag.BIG_INTEGER) {
+      rankBytes(members, tag == Tag.STRING, ranks);
     }
     return ranks;
   }
 
-  private void rankIntegers(long[] ranks) {
+  private void rankIntegers(int[] members, long[] ranks) {
     long least = Long.MAX_VALUE;
     long most = Long.MIN_VALUE;
-    for (int member = 0; member < count; member++) {
-      ranks[member] = ((Number) keys[member]).longValue();
-      least = Math.min(least, ranks[member]);
-      most = Math.max(most, ranks[member]);
+    for (int at = 0; at < members.length; at++) {
+      ranks[at] = afterTag(members[at]).readSigned();
+      least = Math.min(least, ranks[at]);
+      most = Math.max(most, ranks[at]);
     }
     int spare = Long.numberOfLeadingZeros(most - least);
-    for (int member = 0; member < count; member++) {
-      ranks[member] = ((ranks[member] - least) << spare) ^ Long.MIN_VALUE;
+    for (int at = 0; at < members.length; at++) {
+      ranks[at] = ((ranks[at] - least) << spare) ^ Long.MIN_VALUE;
     }
   }
 
-  /** Nine ASCII characters, from the first in which any two strings differ. */
-  private void rankStrings(long[] ranks) {
-    String first = (String) keys[0];
-    int shared = first.length();
-    for (int member = 1; member < count && shared > 0; member++) {
-      String key = (String) keys[member];
-      int limit = Math.min(shared, key.length());
-      shared = 0;
-      while (shared < limit && key.charAt(shared) == first.charAt(shared)) {
-        shared++;
-      }
+  /** Six bytes, from the first in which any two keys differ. */
+  private void rankBytes(int[] members, boolean areStrings, long[] ranks) {
+    byte[] bytes = out.array();
+    int first = contentOf(members[0], areStrings);
+    int shared = keyEnds[members[0]] - first;
+    for (int at = 1; at < members.length && shared > 0; at++) {
+      int start = contentOf(members[at], areStrings);
+      int end = Math.min(keyEnds[members[at]], start + shared);
+      int same = Arrays.mismatch(bytes, first, first + shared, bytes, start, end);
+      shared = same < 0 ? shared : same;
     }
-    for (int member = 0; member < count; member++) {
-      String key = (String) keys[member];
-      for (int at = shared, shift = 56; shift >= 0 && at < key.length(); at++, shift -= 7) {
-        ranks[member] |= (long) Math.min(key.charAt(at), 127) << shift;
-        if (key.charAt(at) >= 127) {
-          break;
-        }
+    for (int at = 0; at < members.length; at++) {
+      int next = contentOf(members[at], areStrings) + shared;
+      long rank = 0;
+      for (int shift = 56; shift >= 16 && next < keyEnds[members[at]]; shift -= Byte.SIZE) {
+        int unit = bytes[next++] & 0xFF;
+        // Strings compare as UTF-16, in which U+E000 to U+FFFF come after the surrogate pairs.
+        rank |= (long) (areStrings && (unit | 1) == 0xEF ? unit + 0x10 : unit) << shift;
       }
+      ranks[at] = rank ^ Long.MIN_VALUE;
     }
+  }
+
+  /** Where the bytes start by which a key is ordered among those of its tag. */
+  private int contentOf(int member, boolean isString) {
+    return isString ? keyEnds[member] - afterTag(member).readCount() : starts[member];
+  }
+
+  private ByteReader afterTag(int member) {
+    return new ByteReader(out.array(), starts[member] + 1, keyEnds[member] - starts[member] - 1);
   }
 
   private int tagOf(int member) {

@@ -16,7 +16,8 @@ final class PrimitiveArrays {
     }
     long size = (long) Array.getLength(array) * width(letter);
     ValueEncoder.checkSize(size);
-    ByteBuffer items = ByteBuffer.allocate((int) size);
+    out.writeVarint(size);
+    ByteBuffer items = out.claim((int) size);
     if (array instanceof int[] ints) {
       items.asIntBuffer().put(ints);
     } else if (array instanceof long[] longs) {
@@ -38,17 +39,15 @@ final class PrimitiveArrays {
         items.put((byte) (item ? 1 : 0));
       }
     }
-    out.writeBytes(items.array());
   }
 
   static Object read(ByteReader in) {
     int letter = in.readByte();
-    byte[] bytes = in.readBytes();
     if (letter == 'B') {
-      return bytes;
+      return in.readBytes();
     }
-    int length = bytes.length / width(letter);
-    ByteBuffer items = ByteBuffer.wrap(bytes);
+    ByteBuffer items = in.viewBytes();
+    int length = items.remaining() / width(letter);
     switch (letter) {
       case 'I' -> {
         int[] ints = new int[length];
@@ -83,7 +82,7 @@ final class PrimitiveArrays {
       default -> {
         boolean[] booleans = new boolean[length];
         for (int i = 0; i < length; i++) {
-          booleans[i] = bytes[i] != 0;
+          booleans[i] = items.get() != 0;
         }
         return booleans;
       }

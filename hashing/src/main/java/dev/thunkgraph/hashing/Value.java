@@ -1,6 +1,7 @@
 package dev.thunkgraph.hashing;
 
 import java.lang.reflect.Type;
+import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -51,6 +52,13 @@ public abstract sealed class Value permits EncodedValue, IntegerValue {
    */
   public static Value fromBytes(byte[] bytes) {
     return new EncodedValue(bytes, ValueDecoder.hasShapes(bytes) ? null : List.of(), null, null);
+  }
+
+  /** As {@link #fromBytes(byte[])}, for bytes that the caller has found to have this hash. */
+  public static Value fromBytes(byte[] bytes, Digest digest, Hash hash) {
+    EncodedValue value = (EncodedValue) fromBytes(bytes);
+    value.noteHash(digest, hash);
+    return value;
   }
 
   /**
@@ -115,10 +123,11 @@ public abstract sealed class Value permits EncodedValue, IntegerValue {
     return ValuePrinter.print(view, limit);
   }
 
-  public final byte[] toBytes() {
-    ByteWriter out = new ByteWriter(size() + 10);
-    writeTo(out);
-    return out.toBytes();
+  public abstract byte[] toBytes();
+
+  /** The encoding, read-only and with no copy made. */
+  public final ByteBuffer asBuffer() {
+    return ByteBuffer.wrap(bytes()).asReadOnlyBuffer();
   }
 
   /** One line of text, cut after {@code limit} characters. */

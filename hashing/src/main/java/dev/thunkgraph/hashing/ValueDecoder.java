@@ -19,7 +19,9 @@ final class ValueDecoder {
   private final Map<Shape, Binding> bindings = new HashMap<>(4);
   private final List<Ref> refs = new ArrayList<>();
   private Map<Ref, Ref> known = Map.of();
+  private final @Nullable RecentStrings strings;
   private @Nullable Shape latest;
+  private @Nullable Binding latestBinding;
   private int depth;
   private int unclaimed;
   private boolean hasArrays;
@@ -28,6 +30,7 @@ final class ValueDecoder {
   ValueDecoder(byte[] bytes, List<Binding> bindings) {
     in = new ByteReader(bytes);
     unclaimed = bytes.length;
+    strings = bytes.length < RecentStrings.LEAST_ENCODING ? null : new RecentStrings(bytes);
     if (hasShapes(bytes)) {
       in.skip(1);
       for (int left = in.readCount(); left > 0; left--) {
@@ -98,7 +101,7 @@ final class ValueDecoder {
       case Tag.LONG -> in.readSigned();
       case Tag.FLOAT -> Float.intBitsToFloat((int) in.readSigned());
       case Tag.DOUBLE -> Double.longBitsToDouble(in.readFixed());
-      case Tag.STRING -> in.readString();
+      case Tag.STRING -> readString();
       case Tag.UTF16 -> readUtf16();
       case Tag.BIG_INTEGER -> readBigInteger();
       case Tag.BIG_DECIMAL -> {
@@ -180,6 +183,14 @@ final class ValueDecoder {
     return kept;
   }
 
+  private String readString() {
+    if (strings == null) {
+      return in.readString();
+    }
+    int length = in.readCount();
+    return strings.at(in.skip(length), length);
+  }
+
   private String readUtf16() {
     if (PrimitiveArrays.read(in) instanceof char[] chars) {
       return new String(chars);
@@ -206,7 +217,11 @@ final class ValueDecoder {
   }
 
   private List<Object> readList() {
-    Object[] items = new Object[readItemCount()];
+    int count = readItemCount();
+    if (count == 1 || count == 2) {
+      return count == 1 ? List.of(read()) : List.of(read(), read());
+    }
+    Object[] items = new Object[count];
     for (int i = 0; i < items.length; i++) {
       items[i] = read();
     }
@@ -233,18 +248,21 @@ final class ValueDecoder {
     if (shape == null || shape.isEnum != (tag == Tag.ENUM)) {
       throw new MalformedDataException("an unknown shape at byte " + in.position());
     }
-    latest = shape;
+    if (shape != latest) {
+      latest = shape;
+      latestBinding = bindings.get(shape);
+    }
     return shape;
   }
 
   private Object readShaped(int tag) {
     Shape shape = readShape(tag);
+    Binding binding = latestBinding;
     @Nullable Object[] fields = new Object[shape.fieldCount()];
     for (int i = 0; i < fields.length; i++) {
       int next = in.readByte();
       fields[i] = next == Tag.NULL ? null : read(next);
     }
-    Binding binding = bindings.get(shape);
     return binding != null ? binding.instantiate(fields) : view(shape, fields);
   }
 

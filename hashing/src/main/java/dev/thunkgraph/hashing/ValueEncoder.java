@@ -48,7 +48,7 @@ final class ValueEncoder {
 
   private byte[] withShapes() {
     if (bindings.isEmpty()) {
-      return out.toBytes();
+      return out.size() == out.array().length ? out.array() : out.toBytes();
     }
     ByteWriter table = new ByteWriter(128);
     table.writeByte(Tag.SHAPES);
@@ -158,10 +158,14 @@ final class ValueEncoder {
 
   private void writeString(String text) {
     checkSize((long) out.size() + text.length());
+    out.writeByte(Tag.STRING);
+    if (out.writeIfShortAscii(text)) {
+      return;
+    }
     if (isWellFormed(text)) {
-      out.writeByte(Tag.STRING);
       out.writeString(text);
     } else {
+      out.truncate(out.size() - 1);
       out.writeByte(Tag.UTF16);
       PrimitiveArrays.write(text.toCharArray(), out);
     }
@@ -191,7 +195,10 @@ final class ValueEncoder {
   }
 
   private void writeRecord(Record record) {
-    Binding.OfRecord binding = Binding.of(record);
+    Binding.OfRecord binding =
+        lastBinding instanceof Binding.OfRecord last && last.type == record.getClass()
+            ? last
+            : Binding.of(record);
     writeShape(Tag.RECORD, binding);
     List<String> names = binding.shape.names;
     for (int i = 0; i < names.size(); i++) {
@@ -213,7 +220,8 @@ final class ValueEncoder {
     Object[] items = list.toArray();
     out.writeByte(Tag.LIST);
     out.writeVarint(items.length);
-    for (int i = 0; i < items.length; i++) {
+    for (int i = 0, start = out.size(); i < items.length; i++) {
+      out.foresee(start, i, items.length);
       try {
         write(items[i]);
       } catch (UnencodableException e) {

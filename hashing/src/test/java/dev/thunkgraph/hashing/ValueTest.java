@@ -23,6 +23,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -314,14 +315,18 @@ class ValueTest {
   @Test
   void membersComeInTheirNaturalOrderWhateverTheyShare() {
     Random random = new Random(1);
+    List<String> letters =
+        List.of("\0", "a", "\177", "é", "€", "\uE000", "\uFFFF", "😀", "a/long/folder/");
     List<Supplier<Object>> makers =
         List.of(
+            () -> (short) random.nextInt(),
+            random::nextGaussian,
             random::nextLong,
             () -> random.nextInt(5000) - 2500,
             () ->
                 random
-                    .ints(random.nextInt(14), 0, 5)
-                    .mapToObj(at -> "\0a\177é€".substring(at, at + 1))
+                    .ints(random.nextInt(14), 0, letters.size())
+                    .mapToObj(at -> letters.get(at))
                     .reduce("shared/", String::concat));
     for (Supplier<Object> maker : makers) {
       Map<Object, Object> map = new HashMap<>();
@@ -337,6 +342,36 @@ class ValueTest {
       assertThat(Value.of(decoded).get()).isSameAs(decoded);
       assertThatThrownBy(decoded::clear).isInstanceOf(UnsupportedOperationException.class);
     }
+  }
+
+  @Test
+  void otherMembersComeInTheOrderOfTheirBytes() {
+    Random random = new Random(1);
+    Set<Object> set = new HashSet<>();
+    for (int i = 0; i < 3000; i++) {
+      set.add(
+          List.of("shared " + random.nextInt(3), "\uE000" + random.nextInt(9), random.nextInt()));
+      set.add(Optional.of(random.nextLong()));
+    }
+    assertThat(((Set<?>) Value.of(set).get()).stream().map(each -> Value.of(each).toBytes()))
+        .hasSize(set.size())
+        .isSortedAccordingTo(Arrays::compareUnsigned);
+
+    set.addAll(List.of(new int[] {1}, new int[] {1}));
+    assertThatThrownBy(() -> Value.of(set)).hasMessageContaining("the same value twice");
+  }
+
+  @Test
+  void shortStringsThatRecurInALargeValueAreDecodedOnce() {
+    List<String> texts = new ArrayList<>();
+    for (int i = 0; i < 9000; i++) {
+      texts.add("\0".repeat(i % 26) + (i % 7 == 0 ? "" : i % 7 == 1 ? "é" : i % 7));
+    }
+    texts.addAll(0, List.of("twin", new StringBuilder("twin").toString()));
+    List<?> decoded = (List<?>) Value.of(texts).get();
+
+    assertThat(decoded).isEqualTo(texts);
+    assertThat(decoded.get(0)).isSameAs(decoded.get(1));
   }
 
   @Test

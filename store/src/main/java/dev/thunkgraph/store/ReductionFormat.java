@@ -121,7 +121,12 @@ final class ReductionFormat {
       return null;
     }
     byte[] note = new ByteReader(record, noteStart, valueStart - noteStart).readBytes();
-    return new Reduction(Value.fromBytes(value), run, computation, note, basis);
+    return new Reduction(
+        object == null ? Value.fromBytes(value) : Value.fromBytes(value, objects.digest, object),
+        run,
+        computation,
+        note,
+        basis);
   }
 
   private byte[] inlineValue() {
