@@ -16,8 +16,8 @@ import java.util.function.ToDoubleFunction;
 
 /**
  * Times large blobs on their way into and out of a store on disk, beside the digest alone, and
- * beside a plain file that is written and synced. Each round has a new store, which is opened anew
- * to be read.
+ * beside a plain file that is written, and then synced. Each round has a new store, which is opened
+ * anew to be read.
  *
  * <p>Arguments: pairs of a size in MiB and a number of rounds.
  */
@@ -25,7 +25,7 @@ public final class BlobBenchmark {
   private static final double TARGET = 0.7;
 
   /** Nanoseconds. */
-  private record Round(long digest, long file, long in, long pinned, long out) {}
+  private record Round(long digest, long written, long file, long in, long pinned, long out) {}
 
   private BlobBenchmark() {}
 
@@ -44,6 +44,12 @@ public final class BlobBenchmark {
       Figure digest = median(rounds, Round::digest);
       Row.speed(blob + ", in", median(rounds, Round::in), "SHA-256 alone", digest)
           .printWithTarget(TARGET);
+      Row.speed(
+              blob + ", in",
+              median(rounds, Round::in),
+              "a plain file, written and not hashed",
+              median(rounds, Round::written))
+          .print();
       Row.speed(blob + ", out", median(rounds, Round::out), "SHA-256 alone", digest)
           .printWithTarget(TARGET);
       Row.speed(
@@ -80,10 +86,12 @@ public final class BlobBenchmark {
 
     Path plain = folder.resolve("plain");
     start = System.nanoTime();
+    long written;
     try (FileOutputStream file = new FileOutputStream(plain.toFile())) {
       for (long left = size; left > 0; left -= Noise.BLOCK_SIZE) {
         file.write(noise.block);
       }
+      written = System.nanoTime() - start;
       file.getFD().sync();
     }
     long file = System.nanoTime() - start;
@@ -107,7 +115,7 @@ public final class BlobBenchmark {
     try (Store store = Store.open(folder)) {
       start = System.nanoTime();
       Rounds.check(store.contents().open(blob).transferTo(OutputStream.nullOutputStream()), size);
-      return new Round(digest, file, in, pinned, System.nanoTime() - start);
+      return new Round(digest, written, file, in, pinned, System.nanoTime() - start);
     }
   }
 }

@@ -117,7 +117,7 @@ final class BundleReader extends InputStream {
   /** Reads the body in bounded memory, only to check it. */
   void skipChecked(byte[] buffer) throws IOException {
     if (size >= ObjectHead.BULK_SIZE) {
-      new Relay().to("hash", chunk -> body.update(chunk, 0, chunk.length)).pump(List.of(), this);
+      new Relay(body, chunk -> {}).pump(List.of(), this);
     }
     for (int count; (count = read(buffer)) > 0; ) {
       body.update(buffer, 0, count);

@@ -31,9 +31,13 @@ final class Checksum {
   }
 
   static int of(byte[] key, byte[] value, int length) {
+    return of(key, value, 0, length);
+  }
+
+  static int of(byte[] key, byte[] value, int offset, int length) {
     CRC32C crc = new CRC32C();
     crc.update(key, 0, key.length);
-    crc.update(value, 0, length);
+    crc.update(value, offset, length);
     return (int) crc.getValue();
   }
 }

@@ -1,6 +1,7 @@
 package dev.thunkgraph.store;
 
 import dev.thunkgraph.hashing.Hash;
+import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -57,8 +58,10 @@ final class MemoryStorage implements Storage {
       private boolean committed;
 
       @Override
-      public void add(byte[] chunk) {
-        put(Key.chunk(owner, chunks++), chunk.clone());
+      public void add(ByteBuffer chunk) {
+        byte[] copy = new byte[chunk.remaining()];
+        chunk.get(copy);
+        put(Key.chunk(owner, chunks++), copy);
       }
 
       @Override

@@ -14,8 +14,9 @@ import org.jspecify.annotations.Nullable;
  * whole has its digest. Of a large object, other threads read and hash ahead.
  */
 final class ObjectReader {
+  private static final int CHUNKS_IN_GROUP = 4;
   private static final int GROUPS_AHEAD = 4;
-  private static final int CHUNKS_AHEAD = Relay.CHUNKS_IN_GROUP * GROUPS_AHEAD;
+  private static final int CHUNKS_AHEAD = CHUNKS_IN_GROUP * GROUPS_AHEAD;
 
   private static final int MAX_ARRAY = Integer.MAX_VALUE - 16;
 
@@ -102,15 +103,15 @@ final class ObjectReader {
     private int asked;
 
     @Nullable Chunk next() {
-      if (index % Relay.CHUNKS_IN_GROUP == 0) {
+      if (index % CHUNKS_IN_GROUP == 0) {
         // Only now is the caller done with the buffers of the group before.
         while (groups.size() < GROUPS_AHEAD && asked < head.chunks()) {
-          ask(asked, Math.min(Relay.CHUNKS_IN_GROUP, head.chunks() - asked));
+          ask(asked, Math.min(CHUNKS_IN_GROUP, head.chunks() - asked));
         }
         current = Background.await(groups.element());
         CompletableFuture<?> unused = groups.remove();
       }
-      return current[index % Relay.CHUNKS_IN_GROUP];
+      return current[index % CHUNKS_IN_GROUP];
     }
 
     private void ask(int first, int count) {

@@ -7,10 +7,10 @@ import dev.thunkgraph.hashing.Hasher;
 import dev.thunkgraph.hashing.MalformedDataException;
 import dev.thunkgraph.hashing.Ref;
 import dev.thunkgraph.hashing.Value;
-import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.lang.ref.Reference;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -52,7 +52,11 @@ final class ObjectStore {
   Hash putValue(Value value) {
     Hash hash = value.hash(digest.newHasher());
     if (!reuse(value, Item.Kind.VALUE, hash)) {
-      write(Item.Kind.VALUE, hash, value.toBytes());
+      if (value.size() < ObjectHead.BULK_SIZE) {
+        write(Item.Kind.VALUE, hash, value.toBytes());
+      } else {
+        writeBulk(Item.Kind.VALUE, hash, value.asBuffer());
+      }
     }
     Reference.reachabilityFence(value);
     return hash;
@@ -72,11 +76,7 @@ final class ObjectStore {
     Hasher hasher = digest.newHasher();
     Hash owner = newOwner();
     try (Storage.Bulk bulk = storage.beginBulk(owner)) {
-      long size =
-          new Relay()
-              .to("hash", chunk -> hasher.update(chunk, 0, chunk.length))
-              .to("upload", bulk::add)
-              .pump(held, in);
+      long size = new Relay(hasher, bulk::add).pump(held, in);
       Blob blob = new Blob(hasher.finish(), size);
       if (!reuse(blob, Item.Kind.BLOB, blob.hash())) {
         commit(bulk, owner, Item.Kind.BLOB, blob.hash(), size);
@@ -189,14 +189,18 @@ final class ObjectStore {
     } else if (bytes.length < HELD_CHUNKS * ObjectHead.CHUNK_SIZE) {
       writeHeld(kind, hash, bytes.length, split(bytes));
     } else {
-      Hash owner = newOwner();
-      try (Storage.Bulk bulk = storage.beginBulk(owner)) {
-        long size =
-            new Relay().to("upload", bulk::add).pump(List.of(), new ByteArrayInputStream(bytes));
-        commit(bulk, owner, kind, hash, size);
-      } catch (IOException e) {
-        throw new AssertionError("an array can always be read", e);
+      writeBulk(kind, hash, ByteBuffer.wrap(bytes));
+    }
+  }
+
+  private void writeBulk(Item.Kind kind, Hash hash, ByteBuffer bytes) {
+    Hash owner = newOwner();
+    try (Storage.Bulk bulk = storage.beginBulk(owner)) {
+      for (int at = 0, length; at < bytes.limit(); at += length) {
+        length = Math.min(ObjectHead.CHUNK_SIZE, bytes.limit() - at);
+        bulk.add(bytes.slice(at, length));
       }
+      commit(bulk, owner, kind, hash, bytes.limit());
     }
   }
 

@@ -1,7 +1,9 @@
 package dev.thunkgraph.store;
 
+import dev.thunkgraph.hashing.Hasher;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -12,37 +14,40 @@ import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 
 /**
- * Reads a long stream while other threads hash and write it. Each stage has a thread, and is given
- * every chunk in order; it must not keep one.
+ * Reads a long stream while another thread hashes it. Hashing is the slowest part, so the reading
+ * thread also passes the chunks on, while they are in its core's cache.
  */
 final class Relay {
-  /** A thread that is woken for less than a millisecond of work stays on its waker's core. */
-  static final int CHUNKS_IN_GROUP = 8;
+  /** A thread that is woken for much less than a millisecond of work stays on its waker's core. */
+  private static final int CHUNKS_IN_GROUP = 4;
 
   /** Enough to ride out a short stall of the disk. */
   private static final int GROUPS_IN_FLIGHT = 8;
 
-  private record Stage(Consumer<byte[]> work, Executor thread) {}
+  private record Group(List<byte[]> chunks, CompletableFuture<?> hashed) {}
 
-  private record Group(List<byte[]> chunks, CompletableFuture<?> done) {}
-
-  private final List<Stage> stages = new ArrayList<>();
+  private final Hasher hasher;
+  private final Consumer<ByteBuffer> receiver;
+  private final Executor thread = Background.pool("thunkgraph-store-hash", 1);
   private final Deque<Group> inFlight = new ArrayDeque<>();
   private final Deque<byte[]> spares = new ArrayDeque<>();
   private long size;
 
-  Relay to(String name, Consumer<byte[]> work) {
-    stages.add(new Stage(work, Background.pool("thunkgraph-store-".concat(name), 1)));
-    return this;
+  /** The receiver is given every chunk in order, and must not keep or change one. */
+  Relay(Hasher hasher, Consumer<ByteBuffer> receiver) {
+    this.hasher = hasher;
+    this.receiver = receiver;
   }
 
   /**
    * Passes on some whole chunks, then the rest of the stream, and returns how many bytes that was.
-   * Whether it returns or throws, the stages have ended.
+   * Whether it returns or throws, the hasher is no longer in use.
    */
   long pump(List<byte[]> first, InputStream in) throws IOException {
     try {
-      send(first);
+      for (int at = 0; at < first.size(); at += CHUNKS_IN_GROUP) {
+        send(first.subList(at, Math.min(first.size(), at + CHUNKS_IN_GROUP)));
+      }
       for (boolean hasMore = true; hasMore; ) {
         List<byte[]> chunks = new ArrayList<>();
         hasMore = read(in, chunks);
@@ -54,14 +59,15 @@ final class Relay {
       return size;
     } finally {
       for (Group group : inFlight) {
-        group.done.handle((result, failure) -> result).join();
+        group.hashed.handle((result, failure) -> result).join();
       }
     }
   }
 
   /** Fills a group; false at the end of the stream. */
   private boolean read(InputStream in, List<byte[]> chunks) throws IOException {
-    if (inFlight.size() == GROUPS_IN_FLIGHT) {
+    if (inFlight.size() >= GROUPS_IN_FLIGHT
+        || (!inFlight.isEmpty() && inFlight.element().hashed.isDone())) {
       awaitOldest();
     }
     while (chunks.size() < CHUNKS_IN_GROUP) {
@@ -79,20 +85,17 @@ final class Relay {
   }
 
   private void send(List<byte[]> chunks) {
-    CompletableFuture<?>[] tasks = new CompletableFuture<?>[stages.size()];
-    for (int at = 0; at < tasks.length; at++) {
-      Stage stage = stages.get(at);
-      tasks[at] = CompletableFuture.runAsync(() -> chunks.forEach(stage.work), stage.thread);
-    }
-    inFlight.add(new Group(chunks, CompletableFuture.allOf(tasks)));
+    Runnable hash = () -> chunks.forEach(chunk -> hasher.update(chunk, 0, chunk.length));
+    inFlight.add(new Group(chunks, CompletableFuture.runAsync(hash, thread)));
     for (byte[] chunk : chunks) {
+      receiver.accept(ByteBuffer.wrap(chunk));
       size += chunk.length;
     }
   }
 
   private void awaitOldest() {
     Group oldest = inFlight.remove();
-    Background.await(oldest.done);
+    Background.await(oldest.hashed);
     spares.addAll(oldest.chunks);
   }
 }

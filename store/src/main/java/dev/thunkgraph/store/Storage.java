@@ -1,6 +1,7 @@
 package dev.thunkgraph.store;
 
 import dev.thunkgraph.hashing.Hash;
+import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -102,8 +103,8 @@ interface Storage {
 
   /** The chunks of one object, on their way in. For one thread at a time. */
   interface Bulk extends AutoCloseable {
-    /** Copies the next chunk. It must be called from one of the store's own threads. */
-    void add(byte[] chunk);
+    /** Copies the next chunk. */
+    void add(ByteBuffer chunk);
 
     /** Keeps the chunks, in one step with the record that names them. */
     void commit(byte[] key, byte[] head);

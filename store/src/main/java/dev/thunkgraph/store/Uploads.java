@@ -3,13 +3,12 @@ package dev.thunkgraph.store;
 import dev.thunkgraph.hashing.ByteReader;
 import dev.thunkgraph.hashing.ByteWriter;
 import dev.thunkgraph.hashing.Hash;
+import java.io.FileOutputStream;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.ByteBuffer;
-import java.nio.channels.FileChannel;
 import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -19,11 +18,12 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Large objects on their way to the disk. One is stored once the system has its bytes, and a thread
- * syncs it afterwards. Until then a record lists it, so that the next writer checks it.
+ * syncs it afterwards: a sync of a file that is still growing stalls its writer. Until then a
+ * record lists it, so that the next writer checks it.
  */
 final class Uploads {
-  /** The disk is set to work each time that so many more chunks have been written. */
-  private static final int CHUNKS_TO_SYNC = 128;
+  /** The system caches a file in larger pieces, and so for less, if its writes are aligned. */
+  private static final int WRITE_SIZE = ObjectHead.CHUNK_SIZE;
 
   @SuppressWarnings("ArrayRecordComponent")
   private record Unsynced(byte[] key, CompletableFuture<?> sync) {}
@@ -56,7 +56,7 @@ final class Uploads {
       }
       if (Background.await(
           CompletableFuture.supplyAsync(() -> isWhole(head), Background.readers()))) {
-        startSync(head.owner(), key, CompletableFuture.completedFuture(null));
+        startSync(head.owner(), key);
       } else {
         storage.put(key, null);
         files.delete(head.owner());
@@ -102,8 +102,7 @@ final class Uploads {
     return true;
   }
 
-  /** The system reports a failed write to one sync only, so an {@code earlier} one counts too. */
-  private void startSync(Hash owner, byte[] key, CompletableFuture<?> earlier) {
+  private void startSync(Hash owner, byte[] key) {
     Runnable sync =
         () -> {
           files.sync(owner);
@@ -112,7 +111,7 @@ final class Uploads {
             storage.put(Key.UNSYNCED, listed());
           }
         };
-    unsynced.put(owner, new Unsynced(key, earlier.thenRunAsync(sync, syncer())));
+    unsynced.put(owner, new Unsynced(key, CompletableFuture.runAsync(sync, syncer())));
   }
 
   private byte @Nullable [] listed() {
@@ -133,49 +132,45 @@ final class Uploads {
   private final class Upload implements Storage.Bulk {
     private final Hash owner;
     private final Path path = database.newIncomingFile();
-    private final FileChannel file;
-    private final ByteBuffer checksum = ByteBuffer.allocate(Checksum.SIZE);
+
+    /** Not a channel, which an interrupt would close. */
+    private final OutputStream file;
+
+    private final ByteBuffer unwritten = ByteBuffer.allocate(WRITE_SIZE + LargeFiles.STRIDE);
     private int chunks;
-    private CompletableFuture<?> early = CompletableFuture.completedFuture(null);
 
     Upload(Hash owner) {
       this.owner = owner;
       try {
-        file = FileChannel.open(path, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE);
+        file = new FileOutputStream(path.toFile());
       } catch (IOException e) {
         throw failure(e);
       }
     }
 
     @Override
-    public void add(byte[] chunk) {
-      checksum.clear().putInt(0, Checksum.of(Key.chunk(owner, chunks++), chunk, chunk.length));
-      ByteBuffer[] both = {ByteBuffer.wrap(chunk), checksum};
-      try {
-        while (checksum.hasRemaining()) {
-          file.write(both);
-        }
-      } catch (IOException e) {
-        throw failure(e);
-      }
-      if (chunks % CHUNKS_TO_SYNC == 0 && early.isDone()) {
-        Background.await(early);
-        early = CompletableFuture.runAsync(this::syncEarly, syncer());
+    public void add(ByteBuffer chunk) {
+      int start = unwritten.position();
+      int length = chunk.remaining();
+      unwritten.put(chunk);
+      unwritten.putInt(Checksum.of(Key.chunk(owner, chunks++), unwritten.array(), start, length));
+      while (unwritten.position() >= WRITE_SIZE) {
+        write(WRITE_SIZE);
       }
     }
 
-    private void syncEarly() {
-      try (FileChannel same = FileChannel.open(path)) {
-        same.force(false);
-      } catch (NoSuchFileException ended) {
-        // It has been given up, or moved in and has its own sync coming.
+    private void write(int length) {
+      try {
+        file.write(unwritten.array(), 0, length);
       } catch (IOException e) {
         throw failure(e);
       }
+      unwritten.flip().position(length).compact();
     }
 
     @Override
     public void commit(byte[] key, byte[] head) {
+      write(unwritten.position());
       synchronized (Uploads.this) {
         try {
           file.close();
@@ -183,7 +178,7 @@ final class Uploads {
         } catch (IOException e) {
           throw failure(e);
         }
-        startSync(owner, key, early);
+        startSync(owner, key);
         Map<Key, byte @Nullable []> records = new HashMap<>();
         records.put(new Key(key), head);
         records.put(new Key(Key.UNSYNCED), listed());
