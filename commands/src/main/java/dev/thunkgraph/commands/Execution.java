@@ -13,9 +13,7 @@ import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.OptionalInt;
 import java.util.concurrent.atomic.AtomicLong;
@@ -36,7 +34,6 @@ final class Execution {
   private final Invocation invocation;
   private final Tree inputs;
   private final Workspace workspace;
-  private final List<SharedFolders.Folder> shared = new ArrayList<>();
 
   private Execution(Invocation invocation, Tree inputs) {
     this.invocation = invocation;
@@ -47,18 +44,24 @@ final class Execution {
 
   static CommandResult run(Invocation invocation, Tree inputs)
       throws IOException, InterruptedException, CommandException {
+    try {
+      return attempt(invocation, inputs, false);
+    } catch (Mounts.TouchedException mendedByNow) {
+      return attempt(invocation, inputs, true);
+    }
+  }
+
+  private static CommandResult attempt(Invocation invocation, Tree inputs, boolean last)
+      throws IOException, InterruptedException, CommandException {
     Execution execution = new Execution(invocation, inputs);
     boolean handedOver = false;
     long start = System.nanoTime();
-    try {
-      return execution.run();
+    try (Mounts mounts = new Mounts(execution.content)) {
+      return execution.run(mounts, last);
     } catch (CommandException e) {
       handedOver = true;
       throw e;
     } finally {
-      for (SharedFolders.Folder folder : execution.shared) {
-        folder.release();
-      }
       if (!handedOver && System.nanoTime() - start < QUICK_NANOS) {
         Workspace used = execution.workspace;
         SpareFolders.giveBack(used.folder, used.view.resolve(invocation.cwd()));
@@ -68,7 +71,8 @@ final class Execution {
     }
   }
 
-  private CommandResult run() throws IOException, InterruptedException, CommandException {
+  private CommandResult run(Mounts mounts, boolean last)
+      throws IOException, InterruptedException, CommandException {
     Map<Tool, Survey> tools = new LinkedHashMap<>();
     for (Tool tool : invocation.tools()) {
       if (tool.content().isPresent()) {
@@ -77,13 +81,14 @@ final class Execution {
     }
     View view = workspace.create(content, inputs);
     Path etc = workspace.sandboxed ? EtcFolder.in(content.scratch(), invocation.system()) : null;
-    String script = workspace.script(invocation.argv(), etc, share(view.mounts));
+    String script = workspace.script(invocation.argv(), etc, mounts.borrow(view.mounts));
     Duration timeout = TaskRunner.currentSettings().timeout().orElse(FOR_EVER).minus(GRACE);
     OptionalInt status =
         Launcher.run(script, workspace.out, workspace.err, timeout, SpareFolders::recycleOne);
     if (status.isEmpty()) {
       throw failure(view, Launcher.KILLED, CommandException.timedOut(timeout));
     }
+    mounts.check(last);
     if (status.getAsInt() != 0) {
       throw failure(view, status.getAsInt(), CommandException.exited(status.getAsInt()));
     }
@@ -103,17 +108,6 @@ final class Execution {
       Recheck.after(tool.getValue(), tool.getKey(), content.scratch());
     }
     return collect();
-  }
-
-  private Map<String, Path> share(Map<String, Tree> mounts) throws IOException {
-    Map<String, Path> written = new LinkedHashMap<>();
-    for (Map.Entry<String, Tree> mount : mounts.entrySet()) {
-      SharedFolders.Folder folder = SharedFolders.acquire(content, mount.getValue());
-      shared.add(folder);
-      folder.write(content, mount.getValue());
-      written.put(mount.getKey(), folder.path);
-    }
-    return written;
   }
 
   /** A parent that the command has swapped for a link would lead out of the view. */

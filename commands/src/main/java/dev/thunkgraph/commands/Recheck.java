@@ -4,7 +4,6 @@ import dev.thunkgraph.commands.files.Signature;
 import dev.thunkgraph.commands.files.Stat;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -12,14 +11,11 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Makes sure, when a command ends, that an installed tool is as it was. A large tool is surveyed
- * for the first two commands, and after that only when the {@link ToolWatch} leaves a doubt.
+ * for the first two commands, and after that only when the {@link WriteWatch} leaves a doubt.
  */
 final class Recheck {
   /** From this many files on, a survey costs more than asking the watch. */
   static final int LARGE = 100;
-
-  /** The kernel reports no write through a mapping, or through a hard link from elsewhere. */
-  private static final Duration LIFETIME = Duration.ofSeconds(10);
 
   private static final Map<List<String>, Recheck> ALL = new ConcurrentHashMap<>();
 
@@ -27,7 +23,7 @@ final class Recheck {
   private @Nullable Survey latest;
 
   // What held before the latest survey.
-  private long writes = ToolWatch.UNKNOWN;
+  private long writes = WriteWatch.UNKNOWN;
   private long rootsSignature;
   private long nanoTime;
 
@@ -52,23 +48,23 @@ final class Recheck {
       latest = Survey.take(roots, before);
       return latest;
     }
-    long writesNow = ToolWatch.writes(scratch);
+    long writesNow = WriteWatch.writes(scratch);
     long rootsNow = signatureOfRoots();
-    if (writesNow != ToolWatch.UNKNOWN
+    if (writesNow != WriteWatch.UNKNOWN
         && writesNow == writes
         && rootsNow == rootsSignature
         && known.signature() == before.signature()
-        && System.nanoTime() - nanoTime < LIFETIME.toNanos()) {
+        && System.nanoTime() - nanoTime < WriteWatch.LIFETIME.toNanos()) {
       return known;
     }
-    boolean watching = roots.stream().map(Path::of).allMatch(ToolWatch::canWatch);
+    boolean watching = roots.stream().map(Path::of).allMatch(WriteWatch::canWatch);
     if (watching) {
-      ToolWatch.add(known.folders());
+      WriteWatch.add(known.folders());
     }
     Survey now = Survey.take(roots, before);
     boolean covered = watching && now.settled() && now.folders().equals(known.folders());
     latest = now;
-    writes = covered ? writesNow : ToolWatch.UNKNOWN;
+    writes = covered ? writesNow : WriteWatch.UNKNOWN;
     rootsSignature = rootsNow;
     nanoTime = System.nanoTime();
     return now;

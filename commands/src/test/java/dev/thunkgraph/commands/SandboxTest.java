@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import dev.thunkgraph.hashing.Tree;
+import dev.thunkgraph.store.KeptFolder;
 import dev.thunkgraph.testing.Tools;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -73,6 +75,35 @@ class SandboxTest extends ProjectTest {
     }
     project.host = new Host(Isolation.SANDBOX_WITHOUT_OVERLAYS, project.host.system(), Map.of());
     assertThat(project.result()).isEqualTo("1\nrefused");
+  }
+
+  @Test
+  void aMountedFolderThatAnotherProgramChangesNeverGivesAResult() throws Exception {
+    for (int i = 0; i < 50; i++) {
+      project.write("many/" + i, "right");
+    }
+    Tree many = project.engine.snapshot(project.folder.resolve("many"));
+    // The first two commands look at every file, and the later ones rely on the kernel's reports.
+    for (int earlier = 0; earlier < 4; earlier++) {
+      for (int i = 0; i < earlier; i++) {
+        assertThat(read(many, "cat many/7 # " + earlier + i)).isEqualTo("right");
+      }
+      KeptFolder kept = project.engine.content().borrow(many);
+      kept.release();
+      String spoil = "echo wrong > '" + kept.path().resolve("7") + "'";
+      project.engine.force(Command.shell(spoil).on(Project.host(false)));
+      String script = earlier % 2 == 0 ? "cat many/7 # " : "grep right many/7 # ";
+      assertThat(read(many, script + earlier)).isEqualTo("right");
+    }
+  }
+
+  private String read(Tree many, String script) {
+    Command command = Command.shell(script).input("many", many);
+    return project
+        .engine
+        .content()
+        .readText(project.engine.force(command.on(project.host)).out())
+        .strip();
   }
 
   @Test

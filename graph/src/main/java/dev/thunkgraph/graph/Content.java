@@ -4,6 +4,7 @@ import dev.thunkgraph.hashing.Blob;
 import dev.thunkgraph.hashing.Digest;
 import dev.thunkgraph.hashing.Tree;
 import dev.thunkgraph.hashing.TreeEntry;
+import dev.thunkgraph.store.KeptFolder;
 import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
@@ -59,6 +60,12 @@ public interface Content {
 
   /** Writes a tree, file or link out at a path where nothing is yet. */
   void checkout(TreeEntry entry, Path path);
+
+  /**
+   * Lends a tree that is written out, to be read and then released. It costs far less than {@link
+   * #checkout} if the tree, or one like it, has been borrowed from this store before.
+   */
+  KeptFolder borrow(Tree tree);
 
   /** A folder for temporary files. All operators share it, and it goes when the engine closes. */
   Path scratch();

@@ -106,7 +106,7 @@ final class Checkout {
 
   private void create(TreeEntry entry, Path path) throws IOException {
     if (entry instanceof Tree tree) {
-      Files.setPosixFilePermissions(Files.createDirectory(path), EXECUTABLE);
+      createFolder(path);
       folders.add(new Folder(tree, path));
       return;
     }
@@ -121,7 +121,11 @@ final class Checkout {
     waiting.clear();
   }
 
-  private void createLeaf(TreeEntry entry, Path path) {
+  static void createFolder(Path path) throws IOException {
+    Files.setPosixFilePermissions(Files.createDirectory(path), EXECUTABLE);
+  }
+
+  void createLeaf(TreeEntry entry, Path path) {
     try {
       if (entry instanceof TreeEntry.File file) {
         createFile(file.blob(), path);
@@ -166,7 +170,7 @@ final class Checkout {
     }
   }
 
-  private static void stamp(Path path) throws IOException {
+  static void stamp(Path path) throws IOException {
     Files.getFileAttributeView(path, BasicFileAttributeView.class, NOFOLLOW_LINKS)
         .setTimes(MTIME, MTIME, null);
   }

@@ -15,7 +15,7 @@ final class Collector {
   private final Winners winners;
   private final Runs runs;
   private final Pins pins;
-  private final long sizeBefore;
+  private long sizeBefore;
   private long reductionsDropped;
   private long objectsDropped;
   private long runsDropped;
@@ -32,6 +32,11 @@ final class Collector {
     this.pins = pins;
     storage.flush();
     sizeBefore = storage.size();
+  }
+
+  /** For bytes beside the database, which the caller has just given back. */
+  void countAsFreed(long bytes) {
+    sizeBefore += bytes;
   }
 
   void keepRuns(int count) {

@@ -24,6 +24,7 @@ public final class Store implements AutoCloseable {
   private final Runs runs;
   private final Catalog catalog;
   private final Pins pins;
+  private final KeptFolders keptFolders;
   private final Upkeep upkeep;
 
   Store(Digest digest, Optional<Path> folder, Storage storage) {
@@ -38,7 +39,9 @@ public final class Store implements AutoCloseable {
     runs = new Runs(storage);
     catalog = new Catalog(objects, storage);
     pins = new Pins(storage, objects, reductions, winners);
-    upkeep = new Upkeep(storage, objects, winners, runs, pins, canCollect);
+    Path kept = canCollect ? folder.orElseThrow().resolve("folders") : null;
+    keptFolders = new KeptFolders(contents, kept);
+    upkeep = new Upkeep(storage, objects, winners, runs, pins, keptFolders, canCollect);
   }
 
   /** Opens a store, or creates one with SHA-256. A wait is announced on standard error. */
@@ -157,6 +160,16 @@ public final class Store implements AutoCloseable {
   }
 
   /**
+   * Lends a tree that is written out, until it is {@linkplain KeptFolder#release released}. The
+   * folder is kept for later borrowers and processes, and for the parts of a tree that is like it.
+   *
+   * @param fetch is run before anything of the tree is read, if anything has to be
+   */
+  public KeptFolder borrow(Tree tree, Runnable fetch) {
+    return keptFolders.borrow(tree, fetch);
+  }
+
+  /**
    * Makes all that has been written survive a kill of the process.
    *
    * @throws StoreException if it cannot be written; it is kept, and the next flush tries again
@@ -173,6 +186,7 @@ public final class Store implements AutoCloseable {
     try {
       upkeep.close();
     } finally {
+      keptFolders.close();
       storage.close();
     }
   }

@@ -18,6 +18,7 @@ public final class Upkeep {
   private final Winners winners;
   private final Runs runs;
   private final Pins pins;
+  private final KeptFolders folders;
   private final boolean canCollect;
   private @Nullable Thread keeper;
 
@@ -27,12 +28,14 @@ public final class Upkeep {
       Winners winners,
       Runs runs,
       Pins pins,
+      KeptFolders folders,
       boolean canCollect) {
     this.storage = storage;
     this.objects = objects;
     this.winners = winners;
     this.runs = runs;
     this.pins = pins;
+    this.folders = folders;
     this.canCollect = canCollect;
   }
 
@@ -42,7 +45,10 @@ public final class Upkeep {
     return storage.size();
   }
 
-  /** Drops only the content that no reduction names, and that no run on record has used. */
+  /**
+   * Drops only the content that no reduction names and no run on record has used, and each {@link
+   * KeptFolder} that is not lent.
+   */
   public Collected collect() {
     return collect(Long.MAX_VALUE);
   }
@@ -64,6 +70,7 @@ public final class Upkeep {
     return alone(
         () -> {
           Collector collector = newCollector();
+          collector.countAsFreed(folders.clear());
           collector.keepRuns(keptRuns);
           return collector.collect(maxSize, maxSize);
         });
@@ -83,6 +90,7 @@ public final class Upkeep {
       throw new IllegalArgumentException("a store takes one size cap, below Long.MAX_VALUE");
     }
     storage.inflow().setCap(maxSize);
+    folders.fitInto(maxSize - storage.size());
     keeper = Background.start("thunkgraph-store-cap", () -> keepUnder(maxSize));
   }
 
@@ -112,6 +120,8 @@ public final class Upkeep {
     thread.interrupt();
     Background.join(thread);
     objects.holds.clear();
+    folders.fitInto(cap - size());
+    folders.close();
     if (!Thread.currentThread().isInterrupted() && size() > cap) {
       Collected unused = alone(() -> newCollector().collect(cap / 4 * 3, cap));
     }
@@ -125,6 +135,7 @@ public final class Upkeep {
           long size = size();
           long limit = limitOf(cap, size + storage.freeSpace());
           storage.inflow().setLimit(limit);
+          folders.fitInto(limit - size);
           // Roots may take more than the limit, and collecting again at once would not help.
           if (size > Math.max(limit, afterLast + Math.max(limit, afterLast) / 8)) {
             afterLast =

@@ -6,6 +6,7 @@ import dev.thunkgraph.hashing.Digest;
 import dev.thunkgraph.hashing.Ref;
 import dev.thunkgraph.hashing.Tree;
 import dev.thunkgraph.hashing.TreeEntry;
+import dev.thunkgraph.store.KeptFolder;
 import dev.thunkgraph.store.MissingContentException;
 import dev.thunkgraph.store.Removal;
 import dev.thunkgraph.store.Store;
@@ -107,6 +108,11 @@ final class StoreContent implements Content, AutoCloseable {
       fetch(file.blob(), true);
     }
     store.contents().checkoutEntry(entry, path);
+  }
+
+  @Override
+  public KeptFolder borrow(Tree tree) {
+    return store.borrow(tree, () -> fetch(tree, true));
   }
 
   @Override

@@ -12,21 +12,28 @@ import java.nio.file.Path;
 import java.nio.file.WatchEvent;
 import java.nio.file.WatchKey;
 import java.nio.file.WatchService;
+import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Has the kernel report writes in the folders of large tools, so that a command that ends need not
- * survey its tools again. It only ever saves a survey: any doubt counts as a write.
+ * Has the kernel report writes in large tools and mounted inputs, so that a command that ends need
+ * not survey them again. It only ever saves a survey: any doubt counts as a write.
  *
  * <p>Reports come late but in order. So a file is made in a watched folder of our own, and when
  * that is reported, all earlier writes have been.
  */
-final class ToolWatch {
+final class WriteWatch {
   /** What {@link #writes} gives where nothing can be watched. */
   static final long UNKNOWN = -1;
+
+  /**
+   * How long its silence vouches for a survey. The kernel reports no write through a mapping, or
+   * through a hard link from elsewhere.
+   */
+  static final Duration LIFETIME = Duration.ofSeconds(10);
 
   /** Where every write goes through this kernel. */
   private static final Set<String> LOCAL =
@@ -39,7 +46,7 @@ final class ToolWatch {
   private static long writes;
   private static long markers;
 
-  private ToolWatch() {}
+  private WriteWatch() {}
 
   static boolean canWatch(Path root) {
     try {

@@ -1,0 +1,102 @@
+package dev.thunkgraph.commands;
+
+import dev.thunkgraph.graph.Content;
+import dev.thunkgraph.hashing.Tree;
+import dev.thunkgraph.store.KeptFolder;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.WeakHashMap;
+
+/**
+ * The large input folders of one command, which it borrows from the store. The sandbox cannot write
+ * to them, but any other program can, so they are checked when the command has ended: by looking at
+ * every file for the first two commands, and then only when the {@link WriteWatch} leaves a doubt.
+ */
+final class Mounts implements AutoCloseable {
+  private static final Map<KeptFolder, Checks> CHECKS =
+      Collections.synchronizedMap(new WeakHashMap<>());
+
+  /**
+   * Another program has written to a folder, so what the command did with it counts for nothing.
+   */
+  static final class TouchedException extends IOException {
+    TouchedException(String input, Path folder) {
+      super(
+          "another program keeps changing the store's copy of the input '%s', at %s: stop it"
+              .formatted(input, folder));
+    }
+  }
+
+  private record Borrowed(Tree tree, KeptFolder folder) {}
+
+  private final Content content;
+  private final Map<String, Borrowed> borrowed = new LinkedHashMap<>();
+
+  Mounts(Content content) {
+    this.content = content;
+  }
+
+  /** Gives where each of the trees lies, under the same key: its path in the view. */
+  Map<String, Path> borrow(Map<String, Tree> trees) {
+    Map<String, Path> places = new LinkedHashMap<>();
+    for (Map.Entry<String, Tree> mount : trees.entrySet()) {
+      KeptFolder folder = content.borrow(mount.getValue());
+      borrowed.put(mount.getKey(), new Borrowed(mount.getValue(), folder));
+      places.put(mount.getKey(), folder.path());
+    }
+    return places;
+  }
+
+  /**
+   * @param byContent whether to accept a folder that has the right content and other stat data, as
+   *     it always has on a file system whose inode numbers do not last
+   */
+  void check(boolean byContent) throws TouchedException, InterruptedException {
+    boolean seenBefore = false;
+    for (Borrowed mount : borrowed.values()) {
+      seenBefore |= CHECKS.containsKey(mount.folder);
+    }
+    long writes = seenBefore ? WriteWatch.writes(content.scratch()) : WriteWatch.UNKNOWN;
+    for (Map.Entry<String, Borrowed> mount : borrowed.entrySet()) {
+      KeptFolder folder = mount.getValue().folder;
+      if (!CHECKS.computeIfAbsent(folder, first -> new Checks()).isIntact(folder, writes)
+          && !(byContent && content.capture(folder.path()).equals(mount.getValue().tree))) {
+        throw new TouchedException(mount.getKey(), folder.path());
+      }
+    }
+  }
+
+  @Override
+  public void close() {
+    for (Borrowed mount : borrowed.values()) {
+      mount.folder.release();
+    }
+  }
+
+  /** What the latest look at one folder has shown. */
+  private static final class Checks {
+    private long looks;
+    private boolean watched;
+    private long writesBefore = WriteWatch.UNKNOWN;
+    private long nanoTime;
+
+    synchronized boolean isIntact(KeptFolder folder, long writes) {
+      if (writes != WriteWatch.UNKNOWN
+          && writes == writesBefore
+          && System.nanoTime() - nanoTime < WriteWatch.LIFETIME.toNanos()) {
+        return true;
+      }
+      if (++looks == 2 && WriteWatch.canWatch(folder.path())) {
+        WriteWatch.add(folder.folders());
+        watched = true;
+      }
+      boolean intact = folder.isIntact();
+      writesBefore = watched && intact ? writes : WriteWatch.UNKNOWN;
+      nanoTime = System.nanoTime();
+      return intact;
+    }
+  }
+}
