@@ -1,5 +1,7 @@
 package dev.thunkgraph.commands;
 
+import dev.thunkgraph.store.Removal;
+import java.io.IOException;
 import java.nio.file.Path;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -16,7 +18,9 @@ public abstract class ProjectTest {
   }
 
   @AfterEach
-  void close() {
+  void close() throws IOException {
     project.close();
+    // JUnit warns of each link that leads out of its folder, as a virtual environment's do.
+    Removal.delete(temp);
   }
 }
