@@ -28,7 +28,7 @@ import java.util.function.Supplier;
 
 /**
  * Reads all that a graph file needs of the outside world, before anything is submitted. The store
- * remembers what the file wants, and the tree that those files made.
+ * remembers what the file wants.
  */
 final class Intake {
   private static final long MIN_POLL_MILLISECONDS = 100;
@@ -80,7 +80,8 @@ final class Intake {
       tools.put(tool.getKey(), Tool.at(tool.getValue(), engine));
     }
     installed = tools;
-    return new Scope(text, origin, treeOf(sources, engine, trusting), tools, host.get());
+    Tree tree = new SourceTree(engine.store(), engine.content(), key, trusting).of(sources);
+    return new Scope(text, origin, tree, tools, host.get());
   }
 
   private Sources scan() throws IOException {
@@ -116,27 +117,6 @@ final class Intake {
     found.write(next);
     table.put(key, next.toBytes());
     return found;
-  }
-
-  private Tree treeOf(Sources sources, Engine engine, boolean trusting) throws IOException {
-    Table table = engine.store().table("graph sources");
-    byte[] row = trusting ? table.get(key) : null;
-    ByteReader in = row == null ? null : new ByteReader(row);
-    if (in != null && in.readFixed() == sources.signature()) {
-      Tree known = new Tree(in.readHash());
-      if (engine.store().contents().hold(known)) {
-        return known;
-      }
-    }
-    Tree tree = sources.snapshot(engine.store(), engine.content());
-    // A folder that was swapped meanwhile could come back, and its files with their old signatures.
-    if (sources.isSettled() && scan().signature() == sources.signature()) {
-      ByteWriter next = new ByteWriter(40);
-      next.writeFixed(sources.signature());
-      next.writeHash(tree.hash());
-      table.put(key, next.toBytes());
-    }
-    return tree;
   }
 
   /** Polls, for a tenth of the time at most: that sees all that a run would, on any file system. */

@@ -1,17 +1,13 @@
 package dev.thunkgraph.commands.graphfile;
 
 import dev.thunkgraph.commands.Tool;
-import dev.thunkgraph.commands.files.Layout;
 import dev.thunkgraph.commands.files.RelativePaths;
 import dev.thunkgraph.commands.files.Signature;
 import dev.thunkgraph.commands.files.Stat;
-import dev.thunkgraph.graph.Content;
-import dev.thunkgraph.hashing.Tree;
-import dev.thunkgraph.hashing.TreeEntry;
-import dev.thunkgraph.store.Store;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -25,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * to. A link within a named folder stays as it is.
  */
 final class Sources {
-  private record Found(String path, Path file, Stat stat) {}
+  record Found(String path, Path file, Stat stat) {}
 
   /** The tools that are used where they lie, by how they are written. */
   final Map<String, Path> installed = new LinkedHashMap<>();
@@ -69,20 +65,17 @@ final class Sources {
     return settled;
   }
 
-  Tree snapshot(Store store, Content content) {
-    Layout layout = new Layout(content);
-    for (Found source : found.values()) {
-      if (source.stat.isFolder()) {
-        layout.putFolder(source.path);
-      }
-    }
-    List<Found> files = found.values().stream().filter(source -> !source.stat.isFolder()).toList();
-    List<TreeEntry> entries =
-        files.parallelStream().map(source -> store.snapshotEntry(source.file)).toList();
-    for (int i = 0; i < files.size(); i++) {
-      layout.put(files.get(i).path, entries.get(i));
-    }
-    return layout.toTree();
+  /** As {@link #isSettled()}, for one of them. */
+  boolean isSettled(Stat stat) {
+    return stat.isSettled(startedAt);
+  }
+
+  Path root() {
+    return folder.root;
+  }
+
+  Collection<Found> all() {
+    return found.values();
   }
 
   /** A link through which another source is named is taken as the folder that it leads to. */

@@ -59,6 +59,30 @@ class InputsTest extends ProjectTest {
   }
 
   @Test
+  void aFolderThatIsRememberedFollowsEveryEdit() throws Exception {
+    for (int i = 10; i < 20; i++) {
+      for (String folder : List.of("d/", "d/same/", "d/edited/")) {
+        project.write(folder + i, folder + i);
+      }
+    }
+    String list = "find d | sort; find d -type f -perm -100; grep -r '' d | sort";
+    project.graph("thunks: {a: {run: \"%s\", inputs: d, stdout: o}}".formatted(list));
+    // Old enough for their stat data to be trusted.
+    Thread.sleep(150);
+    for (String edit :
+        List.of(
+            ":",
+            "printf 0123456789a > d/edited/12; touch -r d/10 d/edited/12",
+            "rm d/edited/13; chmod +x d/14",
+            "mkdir d/same/new; mv d/edited d/moved",
+            "mv d/same d/edited")) {
+      ProcessBuilder shell = new ProcessBuilder("sh", "-c", edit + "; export LC_ALL=C; " + list);
+      String expected = Exit.of(shell.directory(project.folder.toFile())).output();
+      assertThat(project.result()).as(edit).isEqualTo(expected);
+    }
+  }
+
+  @Test
   void outputsAreNeverTakenForSources() throws Exception {
     project.graph("thunks: {a: {run: ls -A, inputs: [.], stdout: o}}");
     assertThat(project.result()).isEqualTo("thunks.yaml");

@@ -1,0 +1,172 @@
+package dev.thunkgraph.commands.graphfile;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.thunkgraph.commands.files.Layout;
+import dev.thunkgraph.commands.files.RelativePaths;
+import dev.thunkgraph.commands.files.Signature;
+import dev.thunkgraph.commands.files.Stat;
+import dev.thunkgraph.commands.graphfile.Sources.Found;
+import dev.thunkgraph.graph.Content;
+import dev.thunkgraph.hashing.ByteReader;
+import dev.thunkgraph.hashing.ByteWriter;
+import dev.thunkgraph.hashing.Tree;
+import dev.thunkgraph.hashing.TreeEntry;
+import dev.thunkgraph.store.Store;
+import dev.thunkgraph.store.Table;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Takes {@link Sources} into the store. It remembers the tree that all of them made, and the one
+ * that each folder's files made, so after an edit it takes only the files beside the edited one.
+ */
+final class SourceTree {
+  /** Fewer files are as quickly looked up one by one. */
+  private static final int FEWEST_TO_REMEMBER = 8;
+
+  /** What was taken of a file. It is {@code steady} if its signature is sure to stand for that. */
+  private record Taken(TreeEntry entry, boolean steady) {}
+
+  private final Store store;
+  private final Content content;
+  private final Table table;
+  private final byte[] key;
+  private final boolean trusting;
+
+  /**
+   * @param key names the graph
+   * @param trusting whether to take it that the store still has the sources that it had
+   */
+  SourceTree(Store store, Content content, byte[] key, boolean trusting) {
+    this.store = store;
+    this.content = content;
+    this.table = store.table("graph sources");
+    this.key = key;
+    this.trusting = trusting;
+  }
+
+  Tree of(Sources sources) {
+    Tree known = recall(key, sources.signature());
+    return known != null ? known : take(sources);
+  }
+
+  private Tree take(Sources sources) {
+    Layout layout = new Layout(content);
+    Map<String, List<Found>> folders = new LinkedHashMap<>();
+    for (Found source : sources.all()) {
+      if (source.stat().isFolder()) {
+        filesOf(source.path(), folders);
+      } else {
+        filesOf(RelativePaths.parent(source.path()), folders).add(source);
+      }
+    }
+    Map<String, List<Found>> changed = new LinkedHashMap<>();
+    List<Found> wanted = new ArrayList<>();
+    for (Map.Entry<String, List<Found>> folder : folders.entrySet()) {
+      List<Found> files = folder.getValue();
+      Tree known =
+          files.size() < FEWEST_TO_REMEMBER
+              ? null
+              : recall(keyOf(sources, folder.getKey()), signatureOf(files));
+      if (known != null) {
+        layout.put(folder.getKey(), known);
+      } else {
+        changed.put(folder.getKey(), files);
+        wanted.addAll(files);
+      }
+    }
+    List<Taken> taken = wanted.parallelStream().map(file -> take(file, sources)).toList();
+    int next = 0;
+    for (Map.Entry<String, List<Found>> folder : changed.entrySet()) {
+      List<Found> files = folder.getValue();
+      add(sources, folder.getKey(), files, taken.subList(next, next + files.size()), layout);
+      next += files.size();
+    }
+    Tree tree = layout.toTree();
+    if (areSteady(taken)) {
+      remember(key, sources.signature(), tree);
+    }
+    return tree;
+  }
+
+  private void add(
+      Sources sources, String folder, List<Found> files, List<Taken> taken, Layout layout) {
+    if (files.size() < FEWEST_TO_REMEMBER) {
+      layout.putFolder(folder);
+      for (int at = 0; at < files.size(); at++) {
+        layout.put(files.get(at).path(), taken.get(at).entry);
+      }
+      return;
+    }
+    Map<String, TreeEntry> entries = new HashMap<>();
+    for (int at = 0; at < files.size(); at++) {
+      entries.put(RelativePaths.name(files.get(at).path()), taken.get(at).entry);
+    }
+    Tree tree = content.putTree(entries);
+    if (areSteady(taken)) {
+      remember(keyOf(sources, folder), signatureOf(files), tree);
+    }
+    layout.put(folder, tree);
+  }
+
+  private Taken take(Found file, Sources sources) {
+    TreeEntry entry = store.snapshotEntry(file.file());
+    try {
+      // A folder that was swapped meanwhile could come back, and its files with their old
+      // signatures.
+      return new Taken(
+          entry, sources.isSettled(file.stat()) && file.stat().equals(Stat.of(file.file())));
+    } catch (IOException changing) {
+      return new Taken(entry, false);
+    }
+  }
+
+  private static boolean areSteady(List<Taken> files) {
+    for (Taken file : files) {
+      if (!file.steady) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  private static List<Found> filesOf(String folder, Map<String, List<Found>> folders) {
+    return folders.computeIfAbsent(folder, first -> new ArrayList<>());
+  }
+
+  private static long signatureOf(List<Found> files) {
+    Signature signature = new Signature();
+    for (Found file : files) {
+      signature.add(file.path()).add(file.stat().signature());
+    }
+    return signature.value();
+  }
+
+  /** No graph's key begins with a slash. */
+  private static byte[] keyOf(Sources sources, String folder) {
+    return sources.root().resolve(folder).toString().getBytes(UTF_8);
+  }
+
+  private @Nullable Tree recall(byte[] name, long signature) {
+    byte[] row = trusting ? table.get(name) : null;
+    ByteReader in = row == null ? null : new ByteReader(row);
+    if (in == null || in.readFixed() != signature) {
+      return null;
+    }
+    Tree known = new Tree(in.readHash());
+    return store.contents().hold(known) ? known : null;
+  }
+
+  private void remember(byte[] name, long signature, Tree tree) {
+    ByteWriter row = new ByteWriter(40);
+    row.writeFixed(signature);
+    row.writeHash(tree.hash());
+    table.put(name, row.toBytes());
+  }
+}
