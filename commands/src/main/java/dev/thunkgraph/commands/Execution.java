@@ -84,7 +84,13 @@ final class Execution {
     String script = workspace.script(invocation.argv(), etc, mounts.borrow(view.mounts));
     Duration timeout = TaskRunner.currentSettings().timeout().orElse(FOR_EVER).minus(GRACE);
     OptionalInt status =
-        Launcher.run(script, workspace.out, workspace.err, timeout, SpareFolders::recycleOne);
+        Launcher.run(
+            script,
+            workspace.sandboxed,
+            workspace.out,
+            workspace.err,
+            timeout,
+            SpareFolders::recycleOne);
     if (status.isEmpty()) {
       throw failure(view, Launcher.KILLED, CommandException.timedOut(timeout));
     }

@@ -24,6 +24,7 @@ import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A shell that starts commands, one after another, in a process group of its own.
@@ -58,9 +59,17 @@ final class Launcher {
   private static final String GUARD =
       "trap '' INT TERM HUP QUIT; read -r _; kill -s KILL -- -$0 $0; exec rm -rf \"$1\"";
 
+  /** An {@link EmptyNetwork} takes as long to set up as it saves in about so many commands. */
+  static final int BEFORE_A_NETWORK = 12;
+
   private static final Deque<Launcher> IDLE = new ConcurrentLinkedDeque<>();
   private static final AtomicBoolean SWEEPING = new AtomicBoolean();
 
+  private static long sandboxes;
+  private static boolean networksFail;
+
+  private final boolean hasNetwork;
+  private final String group;
   private final Process shell;
   private final Process guard;
   private final LogPipe outPipe;
@@ -70,11 +79,14 @@ final class Launcher {
   private volatile boolean ended;
   private volatile long idleSince;
 
-  private Launcher() throws IOException {
-    shell = start(inOwnGroup());
+  private Launcher(@Nullable EmptyNetwork network) throws IOException {
+    hasNetwork = network != null;
+    List<String> argv = new ArrayList<>(network == null ? List.of() : network.entrance());
+    argv.addAll(inOwnGroup());
+    shell = start(argv);
     BufferedReader lines = new BufferedReader(new InputStreamReader(shell.getInputStream(), UTF_8));
     send(START);
-    String group = lines.readLine();
+    group = lines.readLine();
     if (group == null) {
       throw new IOException("cannot start " + Programs.SHELL);
     }
@@ -85,6 +97,9 @@ final class Launcher {
     List<String> guarding = new ArrayList<>(setsid().stream().toList());
     guarding.addAll(List.of(Programs.SHELL, "-c", GUARD, group, pipes.toString()));
     guard = start(guarding);
+    if (hasNetwork) {
+      send(Sandbox.USE_THIS_NETWORK + "; (" + new Sandbox().trial() + ") </dev/null || exit; ");
+    }
     send(MAKE_PIPES.replace("FOLDER", ShellWords.quote(pipes.toString())));
     if (lines.readLine() == null) {
       guard.getOutputStream().close();
@@ -110,13 +125,15 @@ final class Launcher {
    * Runs a script with no input. When this returns or throws, its processes have been signalled;
    * one that ignores that is killed with its idle launcher.
    *
+   * @param sandboxed whether the script is a {@link Sandbox}'s
    * @param out the file for its standard output, which is not made if there is none
    * @param meanwhile what this thread does first while the script runs
    * @return its exit status; empty if it took longer than {@code timeout}
    */
-  static OptionalInt run(String script, Path out, Path err, Duration timeout, Runnable meanwhile)
+  static OptionalInt run(
+      String script, boolean sandboxed, Path out, Path err, Duration timeout, Runnable meanwhile)
       throws IOException, InterruptedException {
-    Launcher launcher = take();
+    Launcher launcher = take(sandboxed);
     boolean reusable = false;
     try {
       launcher.outPipe.sendTo(out);
@@ -144,13 +161,29 @@ final class Launcher {
    * Starting a launcher briefly copies this process's open files, and a program cannot start while
    * any copy is open for writing. Taking the lock waits out each start that saw the caller's files.
    */
-  private static synchronized Launcher take() throws IOException {
+  private static synchronized Launcher take(boolean sandboxed) throws IOException {
+    boolean withNetwork = sandboxed && ++sandboxes > BEFORE_A_NETWORK && !networksFail;
     for (Launcher idle : IDLE.toArray(new Launcher[0])) {
-      if (!idle.ended && idle.outPipe.isFree() && idle.errPipe.isFree() && IDLE.remove(idle)) {
+      if (idle.hasNetwork == withNetwork && idle.isFree() && IDLE.remove(idle)) {
         return idle;
       }
     }
-    return new Launcher();
+    if (withNetwork) {
+      try (EmptyNetwork network = new EmptyNetwork()) {
+        return new Launcher(network);
+      } catch (IOException soEachSandboxMakesItsOwn) {
+        networksFail = true;
+      }
+    }
+    return new Launcher(null);
+  }
+
+  /** Whether nothing of an earlier command can meet the next. */
+  private boolean isFree() {
+    return !ended
+        && outPipe.isFree()
+        && errPipe.isFree()
+        && (!hasNetwork || EmptyNetwork.isAround(group));
   }
 
   private static List<String> inOwnGroup() {
@@ -165,7 +198,7 @@ final class Launcher {
         .findFirst();
   }
 
-  private static Process start(List<String> argv) throws IOException {
+  static Process start(List<String> argv) throws IOException {
     ProcessBuilder builder =
         new ProcessBuilder(argv).directory(new File("/")).redirectError(Redirect.DISCARD);
     builder.environment().clear();

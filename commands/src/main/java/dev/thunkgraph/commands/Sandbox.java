@@ -24,6 +24,11 @@ final class Sandbox {
   /** Bubblewrap takes 9,000 arguments, the command's included. */
   static final int MAX_ARGUMENTS = 4000;
 
+  /**
+   * A shell in an {@link EmptyNetwork} runs this, and its sandboxes then make none of their own.
+   */
+  static final String USE_THIS_NETWORK = "thunk_network=--share-net";
+
   private record Probe(Isolation isolation, String problem) {}
 
   private static @Nullable Probe probe;
@@ -60,7 +65,22 @@ final class Sandbox {
     }
     add("--chdir", cwd, "--");
     options.addAll(argv);
-    return String.join(" ", "unset OLDPWD SHLVL; exec", system(), ShellWords.join(options), "\n");
+    String words = ShellWords.join(options);
+    return String.join(" ", "unset OLDPWD SHLVL; exec", system(), "$thunk_network", words, "\n");
+  }
+
+  /** The script of a command that does nothing. */
+  String trial() throws IOException {
+    return script("/", Map.of(), List.of(Programs.SHELL, "-c", ":"));
+  }
+
+  /** A command line that runs {@code argv} in new user and network namespaces. */
+  static List<String> inNewNetwork(String... argv) {
+    return new Sandbox()
+        .add(program().orElse("bwrap"), "--unshare-user", "--unshare-net", "--cap-drop", "ALL")
+        .add("--uid", "1000", "--gid", "1000", "--ro-bind", "/", "/", "--")
+        .add(argv)
+        .options;
   }
 
   private Sandbox add(String... words) {
@@ -86,6 +106,10 @@ final class Sandbox {
         }
       }
       fixed.add("--dev", "/dev", "--proc", "/proc");
+      // Root needs no capability to change the kernel's settings, and bubblewrap leaves them open.
+      if (Files.isWritable(Path.of("/proc/sys/kernel/hostname"))) {
+        fixed.readOnly(Path.of("/proc/sys"), "/proc/sys");
+      }
       system = ShellWords.join(fixed.options);
     }
     return system;
@@ -120,7 +144,7 @@ final class Sandbox {
 
   /** What goes wrong with a trivial command; empty if nothing does. */
   private static String attempt(Sandbox sandbox) throws IOException, InterruptedException {
-    String script = sandbox.script("/", Map.of(), List.of(Programs.SHELL, "-c", ":"));
+    String script = sandbox.trial();
     Process process =
         new ProcessBuilder(Programs.SHELL, "-c", script).redirectErrorStream(true).start();
     process.getOutputStream().close();

@@ -38,12 +38,47 @@ class SandboxTest extends ProjectTest {
 
   @Test
   void thereIsNoNetworkInterfaceButLoopback() {
-    assertThat(out("grep : /proc/net/dev | cut -d: -f1")).isEqualTo("lo");
+    // The later ones run in the network of their launcher.
+    for (int i = 0; i <= Launcher.BEFORE_A_NETWORK; i++) {
+      assertThat(out("grep : /proc/net/dev | cut -d: -f1 # " + i)).isEqualTo("lo");
+    }
+  }
+
+  @Test
+  void aPortThatOneCommandHasUsedIsFreeForTheNext() throws Exception {
+    Tools.require(Path.of("/usr/bin/python3"));
+    thereIsNoNetworkInterfaceButLoopback();
+    // The end that closes first stays in TIME_WAIT, where it makes a later bind fail.
+    String serve =
+        """
+        python3 -S -c 'from _socket import *
+        server = socket(); server.bind(("127.0.0.1", 8000)); server.listen()
+        client = socket(); client.connect(("127.0.0.1", 8000))
+        close(server._accept()[0]); client.recv(1); print("served")' #\s""";
+    for (int i = 0; i < 4; i++) {
+      assertThat(out(serve + i)).isEqualTo("served");
+    }
+  }
+
+  @Test
+  void onlyACommandWithoutTheSandboxIsInTheMachinesNetwork() throws Exception {
+    thereIsNoNetworkInterfaceButLoopback();
+    String machines = Files.readSymbolicLink(Path.of("/proc/self/ns/net")).toString();
+    assertThat(out("readlink /proc/self/ns/net")).startsWith("net:").isNotEqualTo(machines);
+    project.host = Project.host(false);
+    assertThat(out("readlink /proc/self/ns/net")).isEqualTo(machines);
   }
 
   @Test
   void theSystemIsReadOnlyAndWhatIsLocalToItHidden() {
     assertThat(out("ls /usr/local; test -w /usr/bin || echo read-only")).isEqualTo("read-only");
+  }
+
+  @Test
+  void notEvenRootMayWriteTheSettingsOfTheKernelOrTheNetwork() {
+    thereIsNoNetworkInterfaceButLoopback();
+    assertThat(out("cd /proc/sys; cat kernel/hostname; find vm net/ipv4 -type f -writable"))
+        .isEqualTo("thunk");
   }
 
   @Test
