@@ -1,24 +1,17 @@
 package dev.thunkgraph.graph;
 
-import dev.thunkgraph.hashing.Blob;
 import dev.thunkgraph.hashing.Tree;
 import dev.thunkgraph.hashing.TreeEntry;
 import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.Iterator;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Answers one thread's questions about source trees, with the latest listings at hand. */
+/** Answers one thread's questions about source trees. */
 final class Sources {
   private static final int MAX_LINKS = 40;
-  private static final int KEPT_ENTRIES = 100_000;
-  private static final int KEPT_LISTINGS = 64;
 
   /** What can be asked about a path. The order is part of the format of a trace. */
   enum Query {
@@ -41,14 +34,14 @@ final class Sources {
   private record Way(Tree root, Tree folder, String path, int end, @Nullable Way parent) {}
 
   private final Content content;
-  private final Map<Tree, Map<String, TreeEntry>> listings = new LinkedHashMap<>(16, 0.75f, true);
-  private int entries;
+  private final Listings listings;
 
   /** Where the last walk ended, since the next is likely to end nearby. */
   private @Nullable Way way;
 
   Sources(Content content) {
     this.content = content;
+    this.listings = new Listings(content);
   }
 
   /** The deepest path that holds both. Null holds nothing, and the empty path everything. */
@@ -95,7 +88,7 @@ final class Sources {
       from = to + 1;
     }
     way = at;
-    return Optional.ofNullable(copy(entry));
+    return Optional.ofNullable(entry).map(Listings::copy);
   }
 
   Answer answer(Tree root, Query query, String path) {
@@ -122,7 +115,9 @@ final class Sources {
       }
     }
     String found = String.join("/", names);
-    return new Answer(valueOf(query, copy(entry)), Objects.requireNonNull(merge(links, found)));
+    return new Answer(
+        valueOf(query, entry == null ? null : Listings.copy(entry)),
+        Objects.requireNonNull(merge(links, found)));
   }
 
   private static List<String> follow(List<String> names, int index, TreeEntry.Link link) {
@@ -157,30 +152,6 @@ final class Sources {
   }
 
   private @Nullable TreeEntry child(@Nullable TreeEntry parent, String name) {
-    if (!(parent instanceof Tree folder)) {
-      return null;
-    }
-    Map<String, TreeEntry> listing = listings.get(folder);
-    if (listing == null) {
-      Iterator<Map<String, TreeEntry>> oldest = listings.values().iterator();
-      while (entries > KEPT_ENTRIES && listings.size() > KEPT_LISTINGS) {
-        entries -= oldest.next().size() + 1;
-        oldest.remove();
-      }
-      listing = new HashMap<>(content.list(folder));
-      listing.replaceAll((entryName, entry) -> Objects.requireNonNull(copy(entry)));
-      listings.put(new Tree(folder.hash()), listing);
-      entries += listing.size() + 1;
-    }
-    return listing.get(name);
-  }
-
-  /** The store keeps content while the objects that it gave live, so this cache has its own. */
-  private static @Nullable TreeEntry copy(@Nullable TreeEntry entry) {
-    if (entry instanceof TreeEntry.File file) {
-      return new TreeEntry.File(
-          new Blob(file.blob().hash(), file.blob().size()), file.executable());
-    }
-    return entry instanceof Tree tree ? new Tree(tree.hash()) : entry;
+    return parent instanceof Tree folder ? listings.of(folder).get(name) : null;
   }
 }

@@ -33,6 +33,10 @@ final class TreeFormat {
   static byte[] write(Map<String, ? extends TreeEntry> entries) {
     SortedMap<String, TreeEntry> sorted = new TreeMap<>(ORDER);
     sorted.putAll(entries);
+    return writeSorted(sorted);
+  }
+
+  private static byte[] writeSorted(SortedMap<String, TreeEntry> sorted) {
     ByteWriter out = new ByteWriter(16 + 64 * sorted.size());
     out.writeVarint(sorted.size());
     for (Map.Entry<String, TreeEntry> entry : sorted.entrySet()) {
@@ -78,7 +82,7 @@ final class TreeFormat {
     }
     String fault;
     try {
-      fault = Arrays.equals(write(entries), bytes) ? null : "its listing is not canonical";
+      fault = Arrays.equals(writeSorted(entries), bytes) ? null : "its listing is not canonical";
     } catch (IllegalArgumentException e) {
       fault = String.valueOf(e.getMessage());
     }
