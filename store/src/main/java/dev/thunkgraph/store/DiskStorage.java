@@ -22,8 +22,8 @@ final class DiskStorage implements Storage {
   private static final long TICK_NANOS = 200_000_000;
   private static final long FULL = Math.min(Runtime.getRuntime().maxMemory() / 12, 32 << 20);
 
-  /** The size at which a batch is written without waiting for the next tick. */
-  private static final long RIPE = FULL / 2;
+  private static final long LEAST_RIPE = FULL / 8;
+  private static final long MOST_RIPE = FULL / 2;
 
   /** So many reductions share one moment of {@link Uses}. */
   private static final int REDUCTIONS_IN_A_TICK = 64;
@@ -66,6 +66,13 @@ final class DiskStorage implements Storage {
   private long objectWrites;
   private volatile @Nullable Thread writer;
   private boolean writerWoken;
+
+  /**
+   * The size at which a batch is written without waiting for the next tick. It starts small and
+   * grows, so that a short burst leaves little for its flush, and a long one makes few files.
+   */
+  private long ripe = LEAST_RIPE;
+
   private volatile boolean closed;
 
   /** Takes over the lock. Without one, the storage is read-only. */
@@ -465,8 +472,9 @@ final class DiskStorage implements Storage {
       startWriter();
     }
     long bytes = filling.bytes();
-    if (bytes >= RIPE && !writerWoken) {
+    if (bytes >= ripe && !writerWoken) {
       writerWoken = true;
+      ripe = Math.min(MOST_RIPE, ripe + ripe / 4);
       LockSupport.unpark(writer);
     }
     return bytes < FULL;
