@@ -17,10 +17,13 @@ import org.jspecify.annotations.Nullable;
  * it happens on a worker, so neither a slow write nor a caller's callback holds up any operator.
  */
 final class Deliveries implements AutoCloseable {
+  /** Past this, being woken adds less than a tenth to a root's time. */
+  private static final long SPIN_NANOS = 300_000;
+
   private final Store store;
   private final Remote.@Nullable Link link;
   private final ReadWriteLock closing = new ReentrantReadWriteLock();
-  private final Spin spin = new Spin();
+  private final Spin spin = new Spin(SPIN_NANOS);
   private boolean closed;
   private @Nullable ForkJoinPool pool;
 

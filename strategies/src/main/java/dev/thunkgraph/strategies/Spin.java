@@ -4,17 +4,21 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;
 
 /**
- * Lets one thread at a time wait without sleeping, for about as long as it takes to sleep and be
- * woken. Each wait that is in vain doubles the number of those that are not tried.
+ * Lets one thread at a time wait briefly without sleeping. Each wait that is in vain doubles the
+ * number of those that are not tried.
  */
 final class Spin {
-  private static final long NANOS = 20_000;
   private static final int MOST_SKIPPED = 256;
   private static final boolean HAS_OTHER_CORE = Runtime.getRuntime().availableProcessors() > 1;
 
   private final AtomicBoolean taken = new AtomicBoolean();
+  private final long nanos;
   private int penalty;
   private int skipped;
+
+  Spin(long nanos) {
+    this.nanos = nanos;
+  }
 
   /** It may return before {@code isOver} is true, and the caller then goes on to sleep. */
   void until(BooleanSupplier isOver) {
@@ -26,7 +30,7 @@ final class Spin {
         return;
       }
       skipped = 0;
-      for (long start = System.nanoTime(); System.nanoTime() - start < NANOS; ) {
+      for (long start = System.nanoTime(); System.nanoTime() - start < nanos; ) {
         if (isOver.getAsBoolean()) {
           penalty /= 2;
           return;
