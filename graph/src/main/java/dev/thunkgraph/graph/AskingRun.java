@@ -77,7 +77,7 @@ final class AskingRun implements Context {
       Traces traces = inquiry.traces;
       if (traces == null) {
         Hash traceKey = runner.keys.ofTraces(thunk.operator(), key);
-        traces = inquiry.traces = new Traces(runner.memo, thunk, traceKey);
+        traces = inquiry.traces = new Traces(runner.memo, thunk, tree, traceKey);
       }
       Value reused = inquiry.mustRunBody || traces.newest == null ? null : reuse(traces);
       if (reused != null || suspended) {

@@ -163,6 +163,13 @@ final class Convergence {
     }
   }
 
+  /** The memo has answered for a key that no computation had. */
+  void onRecalled(Memo.Recalled recalled) {
+    if (memo.isOwn(recalled)) {
+      recent.onRecalled();
+    }
+  }
+
   /** Leaves all finished work to the memo. */
   void forgetRecent() {
     recent.forgetAll();
@@ -170,16 +177,11 @@ final class Convergence {
 
   /** Gives back the memory of a large run, once nothing is unfinished. */
   void shrink() {
+    recent.narrow();
     if (memo.keepsResults() && index.peakSize() > OVERSIZED) {
       forgetRecent();
       index = new HashIndex();
     }
-  }
-
-  /** A hint that {@link #release} will soon be given this node. */
-  void expectRelease(Node node) {
-    index.expectRemoval(node.submittedSlot);
-    index.expectRemoval(node.resolvedSlot);
   }
 
   /** Takes all keys from a node. */

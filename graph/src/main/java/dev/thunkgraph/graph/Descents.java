@@ -47,7 +47,7 @@ final class Descents {
           steps--;
           path.push(edge.nextArgument);
         }
-      } else if (node.state == State.UNOPENED) {
+      } else if (node.state == State.UNOPENED || node.isResolvable()) {
         steps--;
         open.accept(node);
       } else if (node.arguments != null && path.size() < MAX_DEPTH) {

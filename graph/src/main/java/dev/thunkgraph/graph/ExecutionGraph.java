@@ -157,7 +157,15 @@ public final class ExecutionGraph {
   }
 
   public boolean hasUnopened() {
-    return rewriter.agenda.hasUnopened();
+    return rewriter.hasUnopened();
+  }
+
+  /**
+   * While this is on, a computation whose last argument has resolved may wait to be looked up, with
+   * others, by one of the next calls of {@link #open}. That is faster in a large graph.
+   */
+  public void groupLookUps(boolean groups) {
+    rewriter.groupLookUps(groups);
   }
 
   /** A task that has become ready since the last call. */

@@ -34,20 +34,13 @@ final class HashIndex {
 
   /** The slot of the hash, or {@link #NONE}. It is found sooner if that is {@code hint}. */
   int find(Hash hash, int hint) {
-    boolean isThere = hint >= 0 && hint < slots && node(hint) != null && holds(hint, hash);
+    boolean isThere = hint >= 0 && hint < slots && holds(hint, hash);
     return isThere ? hint : table.find(hash, this);
   }
 
   /** Starts to fetch what a {@link #find} of this hash will read. */
   void expect(Hash hash) {
-    table.expect(hash);
-  }
-
-  /** Starts to fetch what a {@link #remove} of this slot will read, if it is one. */
-  void expectRemoval(int slot) {
-    if (slot != NONE && node(slot) != null) {
-      table.expectRemoval(hashes[slot >>> PAGE_BITS][(slot & PAGE_MASK) * 4]);
-    }
+    table.expect(hash.word0());
   }
 
   /** Adds a hash that is absent, and returns its slot. */
@@ -61,7 +54,23 @@ final class HashIndex {
     page[at + 3] = hash.word3();
     set(slot, node);
     table.add(hash.word0(), slot);
+    if (table.isFull()) {
+      makeRoom();
+    }
     return slot;
+  }
+
+  private void makeRoom() {
+    if (!table.isRoomyFor(size)) {
+      table.grow();
+      return;
+    }
+    table.clear();
+    for (int slot = 0; slot < slots; slot++) {
+      if (node(slot) != null) {
+        table.add(hashes[slot >>> PAGE_BITS][(slot & PAGE_MASK) * 4], slot);
+      }
+    }
   }
 
   @Nullable Node node(int slot) {
@@ -79,9 +88,6 @@ final class HashIndex {
   }
 
   void remove(int slot) {
-    long[] page = hashes[slot >>> PAGE_BITS];
-    int first = (slot & PAGE_MASK) * 4;
-    table.remove(page[first], slot);
     set(slot, null);
     size--;
   }
@@ -92,7 +98,8 @@ final class HashIndex {
     return page[at] == hash.word0()
         && page[at + 1] == hash.word1()
         && page[at + 2] == hash.word2()
-        && page[at + 3] == hash.word3();
+        && page[at + 3] == hash.word3()
+        && node(slot) != null;
   }
 
   private int takeSlot() {

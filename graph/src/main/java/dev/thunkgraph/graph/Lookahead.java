@@ -34,6 +34,15 @@ final class Lookahead {
     }
   }
 
+  /** Announces the next questions, if {@code position} is where a group of them begins. */
+  static void announce(
+      Inquiry.Question[] questions, int position, KeyHasher hasher, Convergence convergence) {
+    int end = position % KEYS == 0 ? Math.min(questions.length, position + KEYS) : position;
+    for (int i = position; i < end; i++) {
+      convergence.expect(hasher.submitted(questions[i].thunk));
+    }
+  }
+
   /** It goes no deeper than there are keys to find. */
   private void gather(Application<?> thunk, int from) {
     int arity = Math.min(thunk.arity(), from + KEYS);

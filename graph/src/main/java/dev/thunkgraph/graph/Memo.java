@@ -39,6 +39,11 @@ public interface Memo {
 
   void remember(Operator operator, Hash key, Recalled result);
 
+  /** Whether it had the result from the graph that is asking. */
+  default boolean isOwn(Recalled recalled) {
+    return false;
+  }
+
   /** A hint that {@link #recall} may soon be asked for this key. */
   default void expect(Hash key) {}
 

@@ -100,6 +100,27 @@ sealed class Node implements ComputationId permits LiveNode {
     return state == State.LINKED ? null : thunk;
   }
 
+  /** Whether it is one of the {@link Resolvable}, once the graph has settled. */
+  boolean isResolvable() {
+    return state == State.WAITING && waiting == 0;
+  }
+
+  /** The arguments of a strict thunk that waits for none of them. */
+  Value[] argumentValues() {
+    Application<?> current = thunk();
+    Value[] values = new Value[current.arity()];
+    Edge edge = arguments;
+    for (int i = 0; i < values.length; i++) {
+      if (current.at(i) instanceof Value given) {
+        values[i] = given;
+      } else {
+        values[i] = Objects.requireNonNull(Objects.requireNonNull(edge).argument.value);
+        edge = edge.nextArgument;
+      }
+    }
+    return values;
+  }
+
   Extras extras() {
     if (extras == null) {
       extras = new Extras();

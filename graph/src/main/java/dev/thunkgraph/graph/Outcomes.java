@@ -78,7 +78,7 @@ final class Outcomes {
       }
       concludeIfDue(node);
     } else if (node.waiting == 0) {
-      rewriter.resolve(node);
+      rewriter.resolveSoon(node);
     }
   }
 

@@ -25,11 +25,13 @@ final class Rewriter {
   private final Convergence convergence;
   private final Generations generations = new Generations();
   private final Demand demand = new Demand();
+  private final Resolvable resolvable = new Resolvable();
 
   private final Outcomes outcomes;
 
   private long lastNumber;
   private int races;
+  private boolean groupsLookUps;
 
   Rewriter(KeyHasher keys, ExecutionGraph.Policy policy, Memo memo, Observer observer) {
     this.keys = keys;
@@ -98,6 +100,14 @@ final class Rewriter {
     return didOpen;
   }
 
+  void groupLookUps(boolean groups) {
+    groupsLookUps = groups;
+    if (!groups && !resolvable.isEmpty()) {
+      resolveAll();
+      settle();
+    }
+  }
+
   void reduce(Task task, Thunk<?> result) {
     keys.ensure(result);
     agenda.endTask(task.node);
@@ -134,8 +144,9 @@ final class Rewriter {
     inquiry.asker = task;
     Edge last = null;
     int position = inquiry.firstPosition;
-    for (Inquiry.Question question : inquiry.pending) {
-      last = need(node, last, obtain(question.thunk, node), position++);
+    for (int i = 0; i < inquiry.pending.length; i++) {
+      Lookahead.announce(inquiry.pending, i, keys, convergence);
+      last = need(node, last, obtain(inquiry.pending[i].thunk, node), position++);
     }
     inquiry.unvisited = node.arguments;
     descents.onAsked(inquiry.pending.length);
@@ -161,8 +172,12 @@ final class Rewriter {
   }
 
   private void openOutOfTurn(Node node) {
-    agenda.passOver(node);
-    open(node);
+    if (node.isResolvable()) {
+      resolveAll();
+    } else {
+      agenda.passOver(node);
+      open(node);
+    }
     settle();
   }
 
@@ -318,7 +333,15 @@ final class Rewriter {
 
   // Opening and resolving.
 
+  boolean hasUnopened() {
+    return agenda.hasUnopened() || !resolvable.isEmpty();
+  }
+
   private boolean openNext() {
+    if (agenda.hasUnopened() ? resolvable.isDue() : !resolvable.isEmpty()) {
+      resolveAll();
+      return true;
+    }
     Node node = agenda.pollUnopened(races > 0 || roots.hasSeveral());
     if (node == null) {
       return false;
@@ -338,7 +361,7 @@ final class Rewriter {
       return;
     }
     if (isResolved && thunk.isStrict()) {
-      agenda.offer(new Task(node, thunk, valuesOf(node), key));
+      agenda.offer(new Task(node, thunk, node.argumentValues(), key));
       return;
     }
     node.state = State.WAITING;
@@ -382,6 +405,7 @@ final class Rewriter {
       return false;
     }
     observer.recalled(node, node.thunk(), recalled, !isResolved);
+    convergence.onRecalled(recalled);
     node.restOn(recalled.unkeyedCode());
     if (node.thunk().operator().kind() == Operator.Kind.ASKING) {
       node.setFootprint("");
@@ -394,25 +418,25 @@ final class Rewriter {
     return true;
   }
 
-  private static Value[] valuesOf(Node node) {
-    Application<?> thunk = node.thunk();
-    Value[] values = new Value[thunk.arity()];
-    Edge edge = node.arguments;
-    for (int i = 0; i < values.length; i++) {
-      if (thunk.at(i) instanceof Value value) {
-        values[i] = value;
-      } else {
-        values[i] = Objects.requireNonNull(Objects.requireNonNull(edge).argument.value);
-        edge = edge.nextArgument;
-      }
+  /** The last argument of a strict thunk has its value. */
+  void resolveSoon(Node node) {
+    resolvable.add(node);
+    // In a race, the arm that goes first must not wait while others start.
+    if (!groupsLookUps || races > 0) {
+      resolveAll();
     }
-    return values;
   }
 
-  /** The last argument of a strict thunk has its value. */
-  void resolve(Node node) {
+  private void resolveAll() {
+    for (Resolvable.Resolved each : resolvable.takeAll(keys, convergence, memo)) {
+      if (each != null) {
+        resolve(each.node(), each.values(), each.key());
+      }
+    }
+  }
+
+  private void resolve(Node node, Value[] values, Hash key) {
     Application<?> thunk = node.thunk();
-    Value[] values = valuesOf(node);
     node.arguments = null;
     Generations.clear(node);
     if (node.isTainted()) {
@@ -421,7 +445,6 @@ final class Rewriter {
       agenda.pushGathered(false);
       return;
     }
-    Hash key = keys.resolved(thunk.operator(), values);
     observer.resolved(node, key);
     int slot = convergence.find(key, HashIndex.NONE, node.generation);
     if (slot != HashIndex.NONE) {

@@ -4,7 +4,7 @@ package dev.thunkgraph.graph;
 public enum State {
   /** It has a thunk, whose arguments are not yet in the graph. */
   UNOPENED,
-  /** It needs computations that have not finished. */
+  /** It needs computations that have not finished, or waits to be looked up by their values. */
   WAITING,
   /** It has a task that has not started. */
   READY,

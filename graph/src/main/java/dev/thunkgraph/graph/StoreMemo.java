@@ -51,6 +51,10 @@ public final class StoreMemo implements Memo {
   private volatile boolean checksContent;
   private volatile Predicate<Ref> isElsewhere = ref -> false;
 
+  // In memory, the graph keeps every untainted result. So traces are of use only for another tree.
+  private volatile boolean hasTracesOutsideGraph;
+  private volatile @Nullable Value onlyTracedTree;
+
   // One result is remembered under several keys in a row.
   private @Nullable Recalled lastResult;
   private @Nullable Reduction lastReduction;
@@ -65,6 +69,7 @@ public final class StoreMemo implements Memo {
     this.hidden = hidden;
     this.store = store;
     this.onDisk = store.folder().isPresent();
+    this.hasTracesOutsideGraph = onDisk;
     this.isCapped = store.upkeep().hasCap();
     this.onFailure = onFailure;
   }
@@ -82,6 +87,7 @@ public final class StoreMemo implements Memo {
   /** While this is on, a reduction that names absent content is dropped in place of being used. */
   public void setChecksContent(boolean checksContent) {
     this.checksContent = checksContent;
+    hasTracesOutsideGraph = true;
   }
 
   /** Content that the store lacks does not count as absent if {@code isElsewhere} says so. */
@@ -126,6 +132,11 @@ public final class StoreMemo implements Memo {
   }
 
   @Override
+  public boolean isOwn(Recalled recalled) {
+    return recalled.run() == run;
+  }
+
+  @Override
   public void expect(Hash key) {
     store.reductions().expect(key);
   }
@@ -152,6 +163,15 @@ public final class StoreMemo implements Memo {
       onFailure.accept(e);
       return null;
     }
+  }
+
+  /**
+   * False if a question about {@code tree} can have no trace, unless the graph has its result too.
+   * Any thread may call this.
+   */
+  boolean mayHaveTraces(Value tree) {
+    Value only = onlyTracedTree;
+    return hasTracesOutsideGraph || (only != null && !only.equals(tree));
   }
 
   /** Any thread may call this. */
@@ -263,6 +283,12 @@ public final class StoreMemo implements Memo {
   /** Saves the trace of a task whose result the graph is about to take, if it has one. */
   public void rememberTrace(Task task) {
     if (task.inquiry != null && task.inquiry.update != null) {
+      Value tree = task.arguments[0];
+      if (task.node.isTainted() || mayHaveTraces(tree)) {
+        hasTracesOutsideGraph = true;
+      } else if (onlyTracedTree == null) {
+        onlyTracedTree = tree;
+      }
       task.inquiry.update.apply(this, task);
     }
   }

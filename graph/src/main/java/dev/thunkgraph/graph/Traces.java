@@ -36,9 +36,9 @@ final class Traces {
   /** Those that have been read, newest first, with null for each that is not usable. */
   private final List<@Nullable Trace> read;
 
-  Traces(StoreMemo memo, Application<?> thunk, Hash key) {
+  Traces(StoreMemo memo, Application<?> thunk, Value tree, Hash key) {
     this.key = key;
-    this.newest = memo.findTrace(thunk.operator(), key);
+    this.newest = memo.mayHaveTraces(tree) ? memo.findTrace(thunk.operator(), key) : null;
     this.read = newest == null ? List.of() : new ArrayList<>(2);
   }
 

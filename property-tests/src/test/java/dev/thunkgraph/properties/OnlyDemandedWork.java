@@ -52,7 +52,12 @@ final class OnlyDemandedWork implements Invariant {
         replay.history.endsEarly(thunk.operator())
             ? Rules.move(replay.workload, thunk, seen) instanceof Rules.Wait
             : seen.contains(Outcome.Unfinished.PENDING);
-    if (edges.hasNext() || !mustWait) {
+    boolean mayBeGrouped =
+        replay.groupsLookUps
+            && replay.graph.hasUnopened()
+            && Rules.isStrict(thunk)
+            && seen.stream().allMatch(Outcome.Gave.class::isInstance);
+    if (edges.hasNext() || !(mustWait || mayBeGrouped)) {
       throw new AssertionError(
           thunk + " has seen " + seen + " and demands " + replay.graph.arguments(id));
     }

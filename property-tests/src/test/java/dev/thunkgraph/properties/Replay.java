@@ -43,6 +43,7 @@ final class Replay {
   // These belong to the current graph.
   ExecutionGraph graph;
   Trace trace;
+  boolean groupsLookUps;
   final List<Root> roots = new ArrayList<>();
   final List<Root> finished = new ArrayList<>();
   final List<Task> ready = new ArrayList<>();
@@ -128,6 +129,7 @@ final class Replay {
               pick / 2,
               id -> tell(invariant -> invariant.onAsk(this, id)));
       case UNTANGLE -> change(graph::untangle);
+      case GROUP -> group(pick % 3 > 0);
       case REWIND -> choose(history.hasMemo() ? finished : List.of(), pick, this::rewind);
       case REOPEN -> reopen(pick);
     }
@@ -152,6 +154,11 @@ final class Replay {
     Thunk<?> thunk = workload.thunk(history.program().root(pick));
     tell(invariant -> invariant.beforeAdd(this));
     change(() -> roots.add(new Root(graph.add(thunk), thunk, time)));
+  }
+
+  private void group(boolean groups) {
+    groupsLookUps = groups;
+    change(() -> graph.groupLookUps(groups));
   }
 
   private void release(Root root) {
@@ -256,6 +263,7 @@ final class Replay {
   }
 
   private void openGraph() {
+    groupsLookUps = false;
     trace = new Trace();
     graph =
         new ExecutionGraph(

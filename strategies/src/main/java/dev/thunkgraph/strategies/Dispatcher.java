@@ -61,8 +61,17 @@ final class Dispatcher {
 
   /** Lets another worker take over the cheap work. */
   void relieveDriver() {
-    driver = null;
+    setDriver(null);
     wakeForWork();
+  }
+
+  /** Only a driver is sure to open the graph again soon, so no look-up waits without one. */
+  private void setDriver(@Nullable Worker worker) {
+    if (driver != worker) {
+      driver = worker;
+      graph.groupLookUps(worker != null);
+      collect(null);
+    }
   }
 
   /** Queues the tasks that have become ready, and starts threads for the blocking ones. */
@@ -113,7 +122,7 @@ final class Dispatcher {
   /** Makes the worker the driver, unless another is. */
   boolean mayDrive(Worker worker) {
     if (driver == null && worker.role == Role.COMPUTING) {
-      driver = worker;
+      setDriver(worker);
     }
     return driver == worker || worker.role == Role.ESCORTING;
   }
@@ -184,7 +193,7 @@ final class Dispatcher {
       collect(null);
       boolean mayDrive = (driver == null || driver == worker) && hasCheapWork();
       if (mayDrive && ready.mayStep()) {
-        driver = worker;
+        setDriver(worker);
         Task task = ready.pollCheap();
         if (task == null) {
           graph.open();
@@ -195,9 +204,9 @@ final class Dispatcher {
           return task;
         }
       } else if (ready.hasCostly()) {
+        stopDriving(worker);
         Task task = ready.pollCostly();
         if (task != null && graph.start(task)) {
-          stopDriving(worker);
           wakeForWork();
           return task;
         }
@@ -223,7 +232,7 @@ final class Dispatcher {
 
   void stopDriving(Worker worker) {
     if (driver == worker) {
-      driver = null;
+      setDriver(null);
     }
   }
 

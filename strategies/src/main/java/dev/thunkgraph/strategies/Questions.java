@@ -124,10 +124,10 @@ final class Questions {
   }
 
   private void runOnTop(Worker worker, Task task) {
+    if (!costs.of(task.operator()).isCheap()) {
+      dispatcher.stopDriving(worker);
+    }
     if (worker.role != Role.LINGERING && graph.start(task)) {
-      if (!costs.of(task.operator()).isCheap()) {
-        dispatcher.stopDriving(worker);
-      }
       dispatcher.collectBeside(worker);
       worker.depth++;
       execution.run(worker, task);

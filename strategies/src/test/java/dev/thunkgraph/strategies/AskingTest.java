@@ -128,6 +128,19 @@ class AskingTest {
   }
 
   @Test
+  void anEngineInMemoryLooksForTracesOnlyOnceItHasASecondTree() throws IOException {
+    try (Engine engine = Engine.inMemory()) {
+      write("top", "+x y", "x", "1", "y", "22");
+      assertThat(engine.force(size.call(engine.snapshot(sources), "top"))).isEqualTo(3);
+      assertThat(runs.take()).containsExactlyInAnyOrder("top", "x", "y");
+      assertThat(engine.stats().lookups()).isZero();
+      write("x", "333");
+      assertThat(engine.force(size.call(engine.snapshot(sources), "top"))).isEqualTo(5);
+      assertThat(runs.take()).containsExactlyInAnyOrder("top", "x");
+    }
+  }
+
+  @Test
   void foldersWhoseNamesBeginAlikeAreToldApart() throws IOException {
     write("top", "+a/b/x a/bc/x a/x ab/x a/b/x/y a/b/c/x a/b", "a/b/x", "1", "a/bc/x", "22");
     write("a/x", "4444", "ab/x", "88888888", "a/b/c/x", "x".repeat(16));
