@@ -3,15 +3,35 @@ package dev.thunkgraph.hashing;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** A {@code Long} or an {@code Integer}: common enough to be worth one object in place of three. */
 final class IntegerValue extends Value {
+  /** A tag and nine bytes, which hold no more bits than a long does. */
+  private static final int MOST_PARSED = 10;
+
   private final long number;
   private final int tag;
 
   IntegerValue(long number, int tag) {
     this.number = number;
     this.tag = tag;
+  }
+
+  /** The integer of which these bytes are the one encoding; or null, for the decoder to judge. */
+  static @Nullable IntegerValue parse(byte[] bytes) {
+    int length = bytes.length;
+    if (length < 2
+        || length > MOST_PARSED
+        || (bytes[0] != Tag.INT && bytes[0] != Tag.LONG)
+        || bytes[length - 1] < 0) {
+      return null;
+    }
+    IntegerValue value =
+        new IntegerValue(new ByteReader(bytes, 1, length - 1).readSigned(), bytes[0]);
+    boolean fits = value.tag == Tag.LONG || value.number == (int) value.number;
+    boolean isWhole = value.size() == length;
+    return fits && isWhole ? value : null;
   }
 
   @Override

@@ -51,12 +51,17 @@ public abstract sealed class Value permits EncodedValue, IntegerValue {
    * {@link #bind} it before {@link #get} or {@link #writeKey}.
    */
   public static Value fromBytes(byte[] bytes) {
+    Value integer = IntegerValue.parse(bytes);
+    return integer != null ? integer : encoded(bytes);
+  }
+
+  private static EncodedValue encoded(byte[] bytes) {
     return new EncodedValue(bytes, ValueDecoder.hasShapes(bytes) ? null : List.of(), null, null);
   }
 
   /** As {@link #fromBytes(byte[])}, for bytes that the caller has found to have this hash. */
   public static Value fromBytes(byte[] bytes, Digest digest, Hash hash) {
-    EncodedValue value = (EncodedValue) fromBytes(bytes);
+    EncodedValue value = encoded(bytes);
     value.noteHash(digest, hash);
     return value;
   }

@@ -289,6 +289,19 @@ class ValueTest {
     assertThat(stored.bind(name -> Optional.of(Point.class))).isPresent();
   }
 
+  @Test
+  void bytesThatAreNearlyAnIntegerKeepTheirOwnEncoding() {
+    byte more = (byte) 0x80;
+    for (byte[] bytes :
+        List.of(
+            new byte[] {Tag.LONG, more, 0},
+            new byte[] {Tag.LONG, 2, 2},
+            new byte[] {Tag.INT, more, more, more, more, 0x20})) {
+      assertThat(Value.fromBytes(bytes)).isInstanceOf(EncodedValue.class);
+      assertThat(Value.fromBytes(bytes).toBytes()).isEqualTo(bytes);
+    }
+  }
+
   @ParameterizedTest
   @MethodSource("samples")
   void anEncodingThatIsCutAnywhereIsMalformed(Object object) {
