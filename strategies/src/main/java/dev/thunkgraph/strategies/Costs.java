@@ -34,6 +34,7 @@ final class Costs {
   static final class Cost {
     private final String name;
     private float recentNanos = -1;
+    private long latestNanos;
     private long shortInARow;
 
     /** The mean as of the last time that the engine was idle; negative if there is none. */
@@ -47,7 +48,9 @@ final class Costs {
       this.name = name;
     }
 
-    private void sample(long nanos) {
+    private void sample(long fullNanos) {
+      latestNanos = fullNanos;
+      long nanos = Math.min(fullNanos, LONGEST_SAMPLE);
       boolean isLong = nanos == LONGEST_SAMPLE;
       if (!isLong || shortInARow < SHORT_FOR_A_PAUSE) {
         recentNanos = recentNanos < 0 ? nanos : recentNanos + (nanos - recentNanos) / 32;
@@ -61,6 +64,11 @@ final class Costs {
 
     boolean isSlow() {
       return recentNanos >= LONGEST_SAMPLE / 2f;
+    }
+
+    /** A guess at its next task; negative before the first one. */
+    float nextNanos() {
+      return isSlow() ? latestNanos : recentNanos;
     }
 
     /** A running mean that is exact only for short tasks; negative before the first one. */
@@ -105,7 +113,7 @@ final class Costs {
 
   void record(Application<?> thunk, long nanos) {
     Cost cost = of(thunk.operator());
-    cost.sample(Math.min(nanos, LONGEST_SAMPLE));
+    cost.sample(nanos);
     cost.totalNanos += nanos;
     if (cost.count++ == 0) {
       measured.add(cost);

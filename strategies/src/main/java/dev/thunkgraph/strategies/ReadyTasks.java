@@ -68,7 +68,7 @@ final class ReadyTasks {
     } else if (isCheap(task)) {
       cheap.add(task);
     } else {
-      float nanos = costs.of(task.operator()).recentNanos();
+      float nanos = costs.of(task.operator()).nextNanos();
       prioritized += settings.priority() != 0 ? 1 : 0;
       patience = nanos < 0 ? FIRST_PATIENCE : (int) Math.min(MOST_PATIENCE, nanos / NANOS_PER_STEP);
       unranked.add(task);
