@@ -84,13 +84,13 @@ final class Demand {
     return hasSuspects() && (unfinished <= ALWAYS_SEARCHED || credit >= unfinished);
   }
 
-  /** Searches a graph in which every computation is open. */
-  Rings search(Collection<Node> roots) {
+  /** Unless every computation is open, there must be no suspects. */
+  Rings search(Collection<Node> roots, boolean isAllOpen) {
     suspects.addAll(undemanded);
     Rings rings = new Rings(roots, suspects);
     suspects = new ArrayList<>();
     credit = 0;
-    if (!rings.foundAny) {
+    if (isAllOpen && !rings.foundAny) {
       rewired = false;
       shared = false;
     }

@@ -161,11 +161,12 @@ public final class ExecutionGraph {
   }
 
   /**
-   * While this is on, a computation whose last argument has resolved may wait to be looked up, with
-   * others, by one of the next calls of {@link #open}. That is faster in a large graph.
+   * Says whether the owner is busy calling {@link #open}, so that work may be left to those calls.
+   * Then a computation whose last argument has resolved may wait for others, to be looked up with
+   * them, and {@link #untangle} need not open the graph. Both are faster if the graph is large.
    */
-  public void groupLookUps(boolean groups) {
-    rewriter.groupLookUps(groups);
+  public void setDriven(boolean driven) {
+    rewriter.setDriven(driven);
   }
 
   /** A task that has become ready since the last call. */

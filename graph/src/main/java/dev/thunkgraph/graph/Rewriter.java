@@ -31,7 +31,7 @@ final class Rewriter {
 
   private long lastNumber;
   private int races;
-  private boolean groupsLookUps;
+  private boolean isDriven;
 
   Rewriter(KeyHasher keys, ExecutionGraph.Policy policy, Memo memo, Observer observer) {
     this.keys = keys;
@@ -100,9 +100,9 @@ final class Rewriter {
     return didOpen;
   }
 
-  void groupLookUps(boolean groups) {
-    groupsLookUps = groups;
-    if (!groups && !resolvable.isEmpty()) {
+  void setDriven(boolean driven) {
+    isDriven = driven;
+    if (!driven && !resolvable.isEmpty()) {
       resolveAll();
       settle();
     }
@@ -422,7 +422,7 @@ final class Rewriter {
   void resolveSoon(Node node) {
     resolvable.add(node);
     // In a race, the arm that goes first must not wait while others start.
-    if (!groupsLookUps || races > 0) {
+    if (!isDriven || races > 0) {
       resolveAll();
     }
   }
@@ -581,10 +581,12 @@ final class Rewriter {
 
   private boolean untangleOnce() {
     boolean changed = false;
-    for (outcomes.deliverAll(); openNext(); outcomes.deliverAll()) {
+    // Opening cannot free a knot, but may find that a suspect is needed.
+    boolean opensAll = !isDriven || demand.hasSuspects() || demand.hasUndemanded();
+    for (outcomes.deliverAll(); opensAll && openNext(); outcomes.deliverAll()) {
       changed = true;
     }
-    Rings rings = demand.search(roots.unfinished());
+    Rings rings = demand.search(roots.unfinished(), !hasUnopened());
     for (Node node : rings.unreached) {
       if (!node.state.isFinished()) {
         cancel(node);

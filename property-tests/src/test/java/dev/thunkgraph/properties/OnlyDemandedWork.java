@@ -53,7 +53,7 @@ final class OnlyDemandedWork implements Invariant {
             ? Rules.move(replay.workload, thunk, seen) instanceof Rules.Wait
             : seen.contains(Outcome.Unfinished.PENDING);
     boolean mayBeGrouped =
-        replay.groupsLookUps
+        replay.isDriven
             && replay.graph.hasUnopened()
             && Rules.isStrict(thunk)
             && seen.stream().allMatch(Outcome.Gave.class::isInstance);

@@ -43,7 +43,7 @@ final class Replay {
   // These belong to the current graph.
   ExecutionGraph graph;
   Trace trace;
-  boolean groupsLookUps;
+  boolean isDriven;
   final List<Root> roots = new ArrayList<>();
   final List<Root> finished = new ArrayList<>();
   final List<Task> ready = new ArrayList<>();
@@ -129,7 +129,7 @@ final class Replay {
               pick / 2,
               id -> tell(invariant -> invariant.onAsk(this, id)));
       case UNTANGLE -> change(graph::untangle);
-      case GROUP -> group(pick % 3 > 0);
+      case DRIVE -> drive(pick % 3 > 0);
       case REWIND -> choose(history.hasMemo() ? finished : List.of(), pick, this::rewind);
       case REOPEN -> reopen(pick);
     }
@@ -156,9 +156,9 @@ final class Replay {
     change(() -> roots.add(new Root(graph.add(thunk), thunk, time)));
   }
 
-  private void group(boolean groups) {
-    groupsLookUps = groups;
-    change(() -> graph.groupLookUps(groups));
+  private void drive(boolean driven) {
+    isDriven = driven;
+    change(() -> graph.setDriven(driven));
   }
 
   private void release(Root root) {
@@ -263,7 +263,7 @@ final class Replay {
   }
 
   private void openGraph() {
-    groupsLookUps = false;
+    isDriven = false;
     trace = new Trace();
     graph =
         new ExecutionGraph(

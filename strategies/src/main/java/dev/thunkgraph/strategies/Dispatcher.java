@@ -69,7 +69,7 @@ final class Dispatcher {
   private void setDriver(@Nullable Worker worker) {
     if (driver != worker) {
       driver = worker;
-      graph.groupLookUps(worker != null);
+      graph.setDriven(worker != null);
       collect(null);
     }
   }
@@ -125,6 +125,10 @@ final class Dispatcher {
       setDriver(worker);
     }
     return driver == worker || worker.role == Role.ESCORTING;
+  }
+
+  boolean isWaking() {
+    return waking != null;
   }
 
   boolean isFull() {

@@ -71,7 +71,7 @@ final class Watchdog {
     if (graph.hasRace() && now - nextArmSearch >= 0) {
       escortStarvedArm(now);
     }
-    if (graph.mayHaveRing() && now - nextRingSearch >= 0) {
+    if (graph.mayHaveRing() && now - nextRingSearch >= 0 && !isBetweenDrivers()) {
       graph.untangle();
       nextRingSearch = after(now, RING_SEARCH);
     }
@@ -80,6 +80,11 @@ final class Watchdog {
       progress.publish(false);
       nextPublish = now + PUBLISH;
     }
+  }
+
+  /** A search now would have to open the whole graph, which the next driver is about to do. */
+  private boolean isBetweenDrivers() {
+    return dispatcher.driver() == null && graph.hasUnopened() && dispatcher.isWaking();
   }
 
   private void relieveStuckDriver() {
