@@ -57,10 +57,11 @@ public final class EngineBenchmark {
 
   private static void cold(Shape shape) throws RunnerException {
     boolean isClassic = Shape.CLASSIC.contains(shape);
-    Figure peer = perTask("skyframe", shape);
+    // Every target rests on this figure, which differs much from one JVM to the next.
+    Figure peer = perTask("skyframe", shape, isClassic ? 3 : 1);
     for (Contender contender : isClassic ? CONTENDERS : CONTENDERS.subList(0, 2)) {
       String what = "a task of the " + shape.title() + ", " + contender.title;
-      Row row = Row.speed(what, perTask(contender.method, shape), "Skyframe", peer);
+      Row row = Row.speed(what, perTask(contender.method, shape, 1), "Skyframe", peer);
       if (isClassic) {
         row.printWithTarget(contender.target);
       } else {
@@ -69,12 +70,13 @@ public final class EngineBenchmark {
     }
   }
 
-  private static Figure perTask(String method, Shape shape) throws RunnerException {
+  private static Figure perTask(String method, Shape shape, int jvms) throws RunnerException {
     int repeats = shape.size() >= 1_000_000 ? 1 : shape.size() >= 100_000 ? 3 : 15;
     Options options =
         new OptionsBuilder()
             .include(OverheadBenchmark.class.getName() + "." + method + "$")
             .param("shape", shape.name())
+            .forks(jvms)
             .warmupIterations(3 * repeats)
             .measurementIterations(5 * repeats)
             .shouldFailOnError(true)
