@@ -23,11 +23,11 @@ class RunningDocsTest extends GraphFolderTest {
   private static final Path DOCS = Tools.projectRoot().resolve("docs");
   private static final String MAIN = "#include \"x.h\"\nint main(void) { return X; }\n";
 
-  private static List<String> find(String regex, String text) {
+  static List<String> find(String regex, String text) {
     return Pattern.compile(regex).matcher(text).results().map(found -> found.group(1)).toList();
   }
 
-  private static List<String> blocks(String page, String language) throws IOException {
+  static List<String> blocks(String page, String language) throws IOException {
     return find("(?s)```" + language + "\n(.*?)```", Files.readString(DOCS.resolve(page)));
   }
 
