@@ -18,8 +18,21 @@ final class Resolvable {
   private static final int ENOUGH = 8;
   private static final int MOST_STEPS = 32;
 
+  /** What is opened meanwhile may only wait for them. This bounds how much of that piles up. */
+  private static final int MOST_GROWTH = 1 << 14;
+
+  private final Demand demand;
   private final List<Node> nodes = new ArrayList<>(ENOUGH);
   private int steps;
+
+  /** By how much the unfinished computations have lately grown, and how many there were then. */
+  private int growth;
+
+  private int unfinished;
+
+  Resolvable(Demand demand) {
+    this.demand = demand;
+  }
 
   void add(Node node) {
     nodes.add(node);
@@ -31,7 +44,7 @@ final class Resolvable {
 
   /** Counts a step that could go before them, and says whether it must not. */
   boolean isDue() {
-    return nodes.size() >= ENOUGH || (!nodes.isEmpty() && ++steps > MOST_STEPS);
+    return !nodes.isEmpty() && (nodes.size() >= ENOUGH || ++steps > MOST_STEPS || growth > MOST_GROWTH);
   }
 
   /** Takes all, with null for those that have been cancelled, and announces their keys. */
@@ -46,6 +59,8 @@ final class Resolvable {
     }
     nodes.clear();
     steps = 0;
+    growth = Math.max(0, Math.min(2 * MOST_GROWTH, growth + demand.unfinished() - unfinished));
+    unfinished = demand.unfinished();
     for (Resolved each : all) {
       if (each != null) {
         convergence.expect(each.key);

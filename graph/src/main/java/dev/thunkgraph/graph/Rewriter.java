@@ -25,7 +25,7 @@ final class Rewriter {
   private final Convergence convergence;
   private final Generations generations = new Generations();
   private final Demand demand = new Demand();
-  private final Resolvable resolvable = new Resolvable();
+  private final Resolvable resolvable = new Resolvable(demand);
 
   private final Outcomes outcomes;
 

@@ -1,0 +1,58 @@
+package dev.thunkgraph.graph;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.thunkgraph.hashing.Digest;
+import dev.thunkgraph.hashing.Hash;
+import dev.thunkgraph.hashing.Value;
+import java.util.HashSet;
+import java.util.Optional;
+import java.util.Set;
+import org.junit.jupiter.api.Test;
+
+class ResolvableTest {
+  private static final int ITEMS = 1 << 15;
+  private static final Operator2<Long, Long, Long> ADD =
+      Operator.of("add", (Long a, Long b) -> a + b).version("1");
+
+  /** The sum of the running totals in a range, each of which needs the one before it. */
+  private static final Operator2<Long, Long, Long> TOTALS =
+      Operator.expanding("totals", ResolvableTest::totals).version("1");
+
+  private static Thunk<Long> totals(Long from, Long count) {
+    if (count > 1) {
+      return ADD.apply(TOTALS.call(from, count / 2), TOTALS.call(from + count / 2, count / 2));
+    }
+    return from == 0 ? Thunk.value(0L) : ADD.apply(TOTALS.call(from - 1, 1L), Thunk.value(from));
+  }
+
+  private static final class Census implements Observer {
+    private final Set<ComputationId> unfinished = new HashSet<>();
+    private int most;
+
+    @Override
+    public void became(ComputationId id, Application<?> thunk, Hash key) {
+      unfinished.add(id);
+      most = Math.max(most, unfinished.size());
+    }
+
+    @Override
+    public void done(ComputationId id, Value value) {
+      unfinished.remove(id);
+    }
+  }
+
+  @Test
+  void waitingForCompanyDoesNotOpenAllThatHangsOnOneChain() throws Exception {
+    Census census = new Census();
+    ExecutionGraph graph =
+        new ExecutionGraph(Digest.SHA256, (operator, failed) -> true, Memo.NONE, census);
+    graph.setDriven(true);
+    ComputationId root = graph.add(TOTALS.call(0L, (long) ITEMS));
+    for (Optional<Task> task = graph.next(); task.isPresent(); task = graph.next()) {
+      graph.reduce(task.get(), task.get().run());
+    }
+    assertThat(graph.value(root)).contains(Value.of((ITEMS - 1L) * ITEMS * (ITEMS + 1) / 6));
+    assertThat(census.most).isLessThan(20_000);
+  }
+}
