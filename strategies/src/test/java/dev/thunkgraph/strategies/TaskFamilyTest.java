@@ -1,4 +1,8 @@
 package dev.thunkgraph.strategies;
+import java.util.function.BooleanSupplier;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.TimeUnit;
+import java.util.Arrays;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -95,6 +99,50 @@ class TaskFamilyTest {
             .build()
             .run(engine, () -> IntStream.range(0, 300_002).iterator());
     assertThat(ran).isEqualTo(300_002);
+  }
+
+  /** Successors are listed under the family's lock, so a helper's wait can be made to end there. */
+  @Test
+  void workThatComesAsAHelperGivesUpWaitingIsStillShared() {
+    for (int round = 0; round < 5; round++) {
+      CyclicBarrier both = new CyclicBarrier(2);
+      AtomicReference<Thread> helper = new AtomicReference<>();
+      long ran =
+          TaskFamily.<Integer>builder("pair")
+              .indegree(i -> i / 2)
+              .task(
+                  i -> {
+                    helper.compareAndSet(null, i == 1 ? Thread.currentThread() : null);
+                    both.await(20, TimeUnit.SECONDS);
+                    if (i == 0) {
+                      spinUntil(() -> isResting(helper.get()));
+                    }
+                  })
+              .successors(
+                  (i, fulfil) -> {
+                    if (i == 0) {
+                      spinUntil(() -> helper.get().getState() == Thread.State.WAITING);
+                      List.of(2, 3).forEach(fulfil);
+                    }
+                  })
+              .build()
+              .run(engine, List.of(0, 1));
+      assertThat(ran).isEqualTo(4);
+    }
+  }
+
+  private static boolean isResting(Thread thread) {
+    return Arrays.stream(thread.getStackTrace())
+            .anyMatch(frame -> frame.getMethodName().equals("awaitWork"))
+        && thread.getState() == Thread.State.TIMED_WAITING;
+  }
+
+  /** It gives up if the moment has been missed, which leaves it to the next round. */
+  private static void spinUntil(BooleanSupplier isTime) {
+    long start = System.nanoTime();
+    while (!isTime.getAsBoolean() && System.nanoTime() - start < 100_000_000) {
+      Thread.onSpinWait();
+    }
   }
 
   @Test
