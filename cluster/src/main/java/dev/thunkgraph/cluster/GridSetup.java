@@ -67,11 +67,18 @@ final class GridSetup {
             .setJoinTimeout(JOIN_MILLIS)
             .setReconnectDelay(200);
     discovery.setConnectionRecoveryTimeout(silence);
+    if (!isWorker) {
+      // How long it seeks another worker when its own is gone, and waits for one when it leaves.
+      discovery.setNetworkTimeout(Math.min(silence, TcpDiscoverySpi.DFLT_NETWORK_TIMEOUT));
+    }
 
     TcpCommunicationSpi communication = new TcpCommunicationSpi();
     communication.setLocalAddress(address);
     communication.setLocalPort(isWorker ? settings.port() + settings.workersPerHost() : -1);
     communication.setLocalPortRange(settings.workersPerHost());
+    // A worker would otherwise dial a submitter until it timed out, and turn away its calls
+    // meanwhile.
+    communication.setForceClientToServerConnections(!isWorker);
     communication.setSelectorsCount(2);
     communication.setSocketSendBuffer(1 << 18);
     communication.setSocketReceiveBuffer(1 << 18);

@@ -29,6 +29,7 @@ import javax.net.ssl.TrustManagerFactory;
 import javax.net.ssl.X509ExtendedKeyManager;
 import org.apache.ignite.Ignite;
 import org.apache.ignite.internal.IgniteEx;
+import org.apache.ignite.spi.communication.tcp.TcpCommunicationSpi;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -84,6 +85,20 @@ class AccessTest {
         .containsExactlyInAnyOrder(
             "127.0.0.1:" + lab.port, "127.0.0.1:" + (lab.port + Lab.WORKERS_PER_HOST));
     assertThat(listening(Work.pid())).isEmpty();
+  }
+
+  @Test
+  void workersAreToldNotToDialASubmitter() throws Exception {
+    Ignite ignite = Lab.shared().cluster().session.grid().ignite;
+    assertThat(ignite.cluster().forClients().nodes())
+        .isNotEmpty()
+        .allSatisfy(
+            node ->
+                assertThat(node.attributes())
+                    .containsEntry(
+                        "TcpCommunicationSpi."
+                            + TcpCommunicationSpi.ATTR_FORCE_CLIENT_SERVER_CONNECTIONS,
+                        true));
   }
 
   @Test
