@@ -14,7 +14,7 @@
   <properties>
     <!-- Its tests mostly wait for workers. -->
     <forkCount>2</forkCount>
-    <tests.options>"@${maven.multiModuleProjectDirectory}/bin/cluster.options" -XX:TieredStopAtLevel=1</tests.options>
+    <tests.options>"@${maven.multiModuleProjectDirectory}/bin/cluster.options" "@${maven.multiModuleProjectDirectory}/bin/run.options" "@${project.basedir}/src/test/jvm.options"</tests.options>
   </properties>
 
   <dependencies>

@@ -23,6 +23,8 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 
 /** Workers that die, stop, lag and join. */
 class FailuresTest {
@@ -131,8 +133,10 @@ class FailuresTest {
     }
   }
 
+  /** It has a cluster of its own and mostly waits, so the others run meanwhile. */
   @Test
   @Tag("slow")
+  @Execution(ExecutionMode.CONCURRENT)
   void aSilentWorkersJobRunsElsewhereAndTheLossOfAllKeepsFinishedWork() throws Exception {
     Path store = folder.resolve("store");
     Thunk<Long> finished = Work.GATE.call(folder + "/first");

@@ -29,7 +29,8 @@ final class Lab implements AutoCloseable {
   static final List<String> FLAGS =
       List.of(
           "@" + Tools.projectRoot().resolve("bin/cluster.options"),
-          "-XX:TieredStopAtLevel=1",
+          "@" + Tools.projectRoot().resolve("bin/run.options"),
+          "@" + Tools.projectRoot().resolve("cluster/src/test/jvm.options"),
           "-XX:+UseSerialGC",
           "-XX:-UsePerfData");
 
