@@ -2,6 +2,8 @@ package dev.thunkgraph.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.util.concurrent.Uninterruptibles;
+import dev.thunkgraph.store.Store;
 import java.io.BufferedOutputStream;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
@@ -26,10 +28,16 @@ public final class Main {
     StandardOutput results = new StandardOutput();
     PrintStream out = new PrintStream(new BufferedOutputStream(results), false, UTF_8);
     PrintStream err = new PrintStream(new FileOutputStream(FileDescriptor.err), true, UTF_8);
+    Thread preparing = new Thread(Store::prepare, "thunkgraph-prepare");
+    if (arguments.length > 1 && arguments[0].equals("reactor") && arguments[1].equals("run")) {
+      // It takes about half as long as parsing the command line does.
+      preparing.start();
+    }
     int code;
     try (Signals signals = Signals.interruptThisThread()) {
       code = run(out, err, arguments);
     }
+    Uninterruptibles.joinUninterruptibly(preparing);
     if (code == ExitCode.DONE && results.loss() != null) {
       err.println("thunk: cannot write to standard output: " + results.loss());
       code = ExitCode.FAILED;

@@ -27,9 +27,14 @@ import org.rocksdb.util.Environment;
  * every start, which takes longer than all the rest, and leaves the copy behind after a kill.
  */
 final class NativeLibrary {
+  private static boolean isLoaded;
+
   private NativeLibrary() {}
 
-  static void load() {
+  static synchronized void load() {
+    if (isLoaded) {
+      return;
+    }
     tellWhichLibc();
     try {
       RocksDB.loadLibrary(List.of(unpacked().toString()));
@@ -39,6 +44,7 @@ final class NativeLibrary {
         | UnsatisfiedLinkError noCache) {
       RocksDB.loadLibrary();
     }
+    isLoaded = true;
   }
 
   /** RocksDB would start a shell, ldd and grep to find out, though this process knows already. */

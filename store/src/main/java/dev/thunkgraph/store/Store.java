@@ -89,6 +89,16 @@ public final class Store implements AutoCloseable {
     }
   }
 
+  /** Loads what the first store on disk will need. Another thread may do that ahead of time. */
+  public static void prepare() {
+    try {
+      NativeLibrary.load();
+      var unused = Digest.SHA256.newHasher();
+    } catch (RuntimeException | LinkageError e) {
+      // Opening a store fails in the same way, and says so.
+    }
+  }
+
   /** Whether {@code dir} has the header of a store, of any format. */
   public static boolean exists(Path dir) {
     return Header.exists(dir);
