@@ -108,7 +108,8 @@ final class ReactorReport {
       if ((isOurs && shown > 0) || shown == 20) {
         return;
       }
-      if (!isOurs) {
+      // The classes that all the bodies of a .lf program share are from no file.
+      if (!isOurs && (frame.getFileName() != null || !frame.getClassName().startsWith("lf."))) {
         command.err.println("\tat " + frame);
         shown++;
       }

@@ -1,10 +1,10 @@
 package dev.thunkgraph.reactors;
 
+import com.google.common.base.Joiner;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Joins the channels of some ports, in order, to as many channels of others. */
@@ -136,6 +136,6 @@ public final class Connection {
   }
 
   private static String list(List<Port<?>> ports) {
-    return ports.stream().map(Port::toString).collect(Collectors.joining(", "));
+    return Joiner.on(", ").join(ports);
   }
 }

@@ -129,7 +129,8 @@ public sealed class Context permits Mutation {
   /** The value of a port with one channel, which must be present. */
   public final <T> T get(Port<T> port) {
     int slot = toRead(port);
-    return present(slot == Layout.WIDE ? valueAt(onlyEndpoint(port)) : instance.valueAt(slot), port);
+    return present(
+        slot == Layout.WIDE ? valueAt(onlyEndpoint(port)) : instance.valueAt(slot), port);
   }
 
   public final <T> T get(Port<T> port, int channel) {

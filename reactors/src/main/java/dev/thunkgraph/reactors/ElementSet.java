@@ -10,8 +10,13 @@ final class ElementSet {
   static @Nullable Element[] of(Collection<Element> elements) {
     for (int size = 1; ; size *= 2) {
       @Nullable Element[] table = new Element[size];
-      elements.forEach(element -> table[element.id & (table.length - 1)] = element);
-      if (elements.stream().allMatch(element -> has(table, element))) {
+      boolean collides = false;
+      for (Element element : elements) {
+        int at = element.id & (size - 1);
+        collides |= table[at] != null && table[at] != element;
+        table[at] = element;
+      }
+      if (!collides) {
         return table;
       }
     }

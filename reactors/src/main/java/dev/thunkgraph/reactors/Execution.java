@@ -50,6 +50,9 @@ public final class Execution implements AutoCloseable {
     if (launch.onFiring == null) {
       run.share(launch.parallelism);
     }
+    if (launch.name != null && snapshot == null) {
+      launch.program.hashAhead(run.graph);
+    }
     progression = new Progression(run, snapshot, launch.timeout, launch.onOutput);
     stopwatch.set(run.time);
     run.flush();

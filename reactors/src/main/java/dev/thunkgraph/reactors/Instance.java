@@ -170,7 +170,9 @@ abstract sealed class Instance permits PlannedInstance, NativeInstance {
 
   /** The output that is left to collect, or {@link #END} unless there is exactly one. */
   final int onlyEmitted() {
-    return firstEmitted != END && links[links.length - 1 - firstEmitted] == END ? firstEmitted : END;
+    return firstEmitted != END && links[links.length - 1 - firstEmitted] == END
+        ? firstEmitted
+        : END;
   }
 
   final int takeEmitted() {

@@ -12,6 +12,7 @@ public enum Lifecycle implements Trigger {
   SHUTDOWN(Signals.SHUTDOWN);
 
   final int signal;
+  private final String text = name().toLowerCase(Locale.ROOT);
 
   Lifecycle(int signal) {
     this.signal = signal;
@@ -19,6 +20,6 @@ public enum Lifecycle implements Trigger {
 
   @Override
   public String toString() {
-    return name().toLowerCase(Locale.ROOT);
+    return text;
   }
 }

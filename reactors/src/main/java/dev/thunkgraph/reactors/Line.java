@@ -1,5 +1,7 @@
 package dev.thunkgraph.reactors;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
@@ -109,7 +111,7 @@ sealed class Line permits SpacedLine {
   }
 
   private Object payload() {
-    return value == null ? Boolean.TRUE : value;
+    return requireNonNullElse(value, true);
   }
 
   private Object take() {

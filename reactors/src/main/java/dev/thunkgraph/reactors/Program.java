@@ -6,6 +6,7 @@ import dev.thunkgraph.graph.Thunk;
 import dev.thunkgraph.hashing.Hash;
 import dev.thunkgraph.hashing.Tree;
 import dev.thunkgraph.strategies.Engine;
+import dev.thunkgraph.strategies.LiveGraph;
 import java.math.BigInteger;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -121,6 +122,19 @@ public final class Program {
    */
   public Hash hashOf(ReactorClass type) {
     return hashes.of(type);
+  }
+
+  /**
+   * Has a worker make the hashes that a checkpoint will need. A fingerprint would read the user's
+   * static fields, so every class must have a version in its place.
+   */
+  void hashAhead(LiveGraph graph) {
+    for (ReactorClass type : classes.all) {
+      if (type.version == null) {
+        return;
+      }
+    }
+    graph.offer(() -> hashes.of(main()));
   }
 
   /** Sets up a run in an engine's graph. */

@@ -1,5 +1,6 @@
 package dev.thunkgraph.reactors;
 
+import com.google.common.base.CharMatcher;
 import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -63,7 +64,7 @@ public final class ReactorClass extends Scope {
   private volatile boolean isSealed;
 
   public ReactorClass(String name) {
-    if (name.isBlank() || name.chars().anyMatch(Character::isISOControl)) {
+    if (name.isBlank() || CharMatcher.javaIsoControl().matchesAnyOf(name)) {
       throw new ProgramException("a reactor class needs a name on one line");
     }
     this.name = name;

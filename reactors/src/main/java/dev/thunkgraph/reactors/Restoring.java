@@ -187,9 +187,7 @@ final class Restoring {
       modes.left = mode.name.equals(schedule.left()) ? mode.index : modes.left;
       modes.isEntering = !schedule.entry().isEmpty();
     }
-    schedule
-        .entry()
-        .forEach(tag -> timetable.put(Timetable.ENTRY, tag.time(), tag.microstep()));
+    schedule.entry().forEach(tag -> timetable.put(Timetable.ENTRY, tag.time(), tag.microstep()));
   }
 
   /** A class's hash holds those of all that it names, so the root's check covers every child. */

@@ -113,10 +113,14 @@ final class Saving {
       files.put(Snapshots.CLASS, known);
       return;
     }
-    put(files, Snapshots.CLASS, origin(instance), instance);
-    if (instance.parameters.length == 0) {
-      plainClasses.put(instance.layout.type, requireNonNull(files.get(Snapshots.CLASS)));
+    if (instance.parameters.length > 0) {
+      put(files, Snapshots.CLASS, origin(instance), instance);
+      return;
     }
+    TreeEntry file =
+        new TreeEntry.File(run.content.put(Value.of(origin(instance)).toBytes()), false);
+    files.put(Snapshots.CLASS, file);
+    plainClasses.put(instance.layout.type, file);
   }
 
   private Snapshots.Origin origin(Instance instance) {
@@ -312,7 +316,8 @@ final class Saving {
   }
 
   private void put(Map<String, TreeEntry> files, String name, Object data, Instance instance) {
-    boolean isPlain = parts.isEmpty();
+    // Nothing is like the root's position, and linking a record's hashCode costs a new JVM 5 ms.
+    boolean isPlain = parts.isEmpty() && !name.equals(Snapshots.POSITION);
     TreeEntry.File file = isPlain ? stored.get(data) : null;
     if (file != null) {
       files.put(name, file);

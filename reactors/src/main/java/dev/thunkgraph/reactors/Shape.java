@@ -47,7 +47,7 @@ final class Shape {
   private static boolean areAlike(@Nullable Member one, @Nullable Member other) {
     return one == null || other == null
         ? one == other
-        : one.layout == other.layout && one.name.equals(other.name);
+        : (one.layout == other.layout && one.name.equals(other.name));
   }
 
   @Override

@@ -1,6 +1,7 @@
 package dev.thunkgraph.reactors;
 
 import java.time.Duration;
+import org.jspecify.annotations.Nullable;
 
 /** A logical instant: a time in ticks, and a microstep within it. */
 public record Tag(long time, long microstep) implements Comparable<Tag> {
@@ -32,6 +33,17 @@ public record Tag(long time, long microstep) implements Comparable<Tag> {
     return time != other.time
         ? Long.compare(time, other.time)
         : Long.compare(microstep, other.microstep);
+  }
+
+  // Written out, since linking those of a record costs a new JVM 5 ms.
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof Tag tag && time == tag.time && microstep == tag.microstep;
+  }
+
+  @Override
+  public int hashCode() {
+    return 31 * Long.hashCode(time) + Long.hashCode(microstep);
   }
 
   @Override

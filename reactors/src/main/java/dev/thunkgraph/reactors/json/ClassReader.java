@@ -218,6 +218,9 @@ final class ClassReader {
    * Such as {@code in}, {@code child.out}, {@code bank.out[3]} or {@code interleaved(bank.out)}.
    */
   private Port<?> port(String name, Node place) {
+    if (name.indexOf('(') < 0 && name.indexOf('[') < 0 && named(name) instanceof Port<?> plain) {
+      return plain;
+    }
     Matcher parts = PORT.matcher(name);
     if (!parts.matches()
         || !(named(requireNonNullElse(parts.group(1), parts.group(2))) instanceof Port<?> whole)) {

@@ -6,6 +6,7 @@ import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
@@ -29,6 +30,7 @@ final class JavaNames {
   private static final int MOST_DIMENSIONS = 100;
 
   private final ClassLoader loader;
+  private final Map<String, Method> methods = new HashMap<>();
 
   JavaNames(ClassLoader loader) {
     this.loader = loader;
@@ -73,11 +75,16 @@ final class JavaNames {
 
   /** The one method that {@code package.Class#name} stands for. */
   Method method(Node name) {
+    return methods.computeIfAbsent(name.text(), first -> findMethod(name));
+  }
+
+  private Method findMethod(Node name) {
     Class<?> owner = ownerOf(name);
+    String member = memberOf(name);
     List<Method> found = new ArrayList<>();
     try {
       for (Method method : owner.getDeclaredMethods()) {
-        if (method.getName().equals(memberOf(name)) && !method.isSynthetic()) {
+        if (method.getName().equals(member) && !method.isSynthetic()) {
           found.add(method);
         }
       }
@@ -86,7 +93,7 @@ final class JavaNames {
     }
     if (found.size() != 1) {
       String count = found.isEmpty() ? " has no method " : " has more than one method ";
-      throw name.error(owner.getName() + count + memberOf(name));
+      throw name.error(owner.getName() + count + member);
     }
     return found.get(0);
   }

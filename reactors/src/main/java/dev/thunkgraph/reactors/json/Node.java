@@ -8,6 +8,7 @@ import com.fasterxml.jackson.core.JsonToken;
 import dev.thunkgraph.reactors.ProgramException;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -27,15 +28,21 @@ final class Node {
   private static final int MOST_NESTING = 200;
 
   private final String file;
-  private final JsonLocation location;
+  final int line;
+  final int column;
 
   /** A map or list of nodes, a string, a number or a boolean. */
   private final Object value;
 
-  private Node(String file, JsonLocation location, Object value) {
+  Node(String file, int line, int column, Object value) {
     this.file = file;
-    this.location = location;
+    this.line = line;
+    this.column = column;
     this.value = value;
+  }
+
+  private Node(String file, JsonLocation location, Object value) {
+    this(file, location.getLineNr(), location.getColumnNr(), value);
   }
 
   static Node parse(String file, byte[] json) {
@@ -101,7 +108,7 @@ final class Node {
    */
   String place() {
     Node at = isObject() ? members().get("at") : null;
-    return at != null && at.value instanceof String text ? text : placeOf(file, location);
+    return at != null && at.value instanceof String text ? text : file + ":" + line + ":" + column;
   }
 
   ProgramException error(String problem) {
@@ -125,6 +132,10 @@ final class Node {
     return value instanceof Map;
   }
 
+  boolean isList() {
+    return value instanceof List;
+  }
+
   boolean isText() {
     return value instanceof String;
   }
@@ -139,18 +150,16 @@ final class Node {
 
   /** Refuses any key but these, and {@code at}. */
   Node allow(List<String> keys) {
-    members()
-        .forEach(
-            (key, member) -> {
-              if (!keys.contains(key) && !key.equals("at")) {
-                throw member.error("unknown key '" + key + "': expected one of " + keys);
-              }
-            });
+    for (String key : members().keySet()) {
+      if (!key.equals("at") && !keys.contains(key)) {
+        throw get(key).error("unknown key '" + key + "': expected one of " + keys);
+      }
+    }
     return this;
   }
 
   Node allow(String... keys) {
-    return allow(List.of(keys));
+    return allow(Arrays.asList(keys));
   }
 
   Optional<Node> find(String key) {
@@ -158,24 +167,30 @@ final class Node {
   }
 
   Node get(String key) {
-    return find(key).orElseThrow(() -> error("'" + key + "' is missing"));
+    Node member = members().get(key);
+    if (member == null) {
+      throw error("'" + key + "' is missing");
+    }
+    return member;
   }
 
   Map<String, Node> members(String key) {
-    return find(key).map(Node::members).orElse(Map.of());
+    Node member = members().get(key);
+    return member == null ? Map.of() : member.members();
   }
 
   /** The items of a list. A string alone stands for a list of one. */
   @SuppressWarnings("unchecked")
   List<Node> items() {
-    if (!(value instanceof List) && !isText()) {
+    if (!isList() && !isText()) {
       throw error("a list is expected here");
     }
     return isText() ? List.of(this) : (List<Node>) value;
   }
 
   List<Node> items(String key) {
-    return find(key).map(Node::items).orElse(List.of());
+    Node member = members().get(key);
+    return member == null ? List.of() : member.items();
   }
 
   String text() {
@@ -198,6 +213,6 @@ final class Node {
     if (isObject()) {
       throw error("a list may hold only strings, numbers, booleans and lists");
     }
-    return value instanceof List ? items().stream().map(Node::literal).toList() : value;
+    return isList() ? items().stream().map(Node::literal).toList() : value;
   }
 }

@@ -95,6 +95,16 @@ public final class ProgramFile {
     return new ProgramFile(name, json.clone(), Node.parse(name, json), loader);
   }
 
+  /** What spares a new JVM most of the cost of {@link #parse}. Only this very build can use it. */
+  public static byte[] preparse(String name, byte[] json) {
+    return NodeTable.write(Node.parse(name, json));
+  }
+
+  /** As {@link #parse(String, byte[], ClassLoader)}, given what {@link #preparse} made of it. */
+  public static ProgramFile parse(String name, byte[] json, byte[] preparsed, ClassLoader loader) {
+    return new ProgramFile(name, json.clone(), NodeTable.read(name, preparsed), loader);
+  }
+
   /** With {@link #json} and {@link #loader}, what {@link #parse} makes this again from. */
   public String name() {
     return name;

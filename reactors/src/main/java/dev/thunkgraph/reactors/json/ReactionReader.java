@@ -103,7 +103,9 @@ final class ReactionReader {
   }
 
   private List<Object> arguments(Node call) {
-    return call.items("with").stream().map(name -> owner.named(name.text())).toList();
+    List<Object> arguments = new ArrayList<>();
+    call.items("with").forEach(name -> arguments.add(owner.named(name.text())));
+    return arguments;
   }
 
   @SuppressWarnings("unchecked")

@@ -28,20 +28,32 @@ final class BodyCompiler {
   private BodyCompiler() {}
 
   static Result compile(Javac.Job job) throws IOException {
-    try (Javac javac = new Javac(List.of(job))) {
+    List<Javac.Job> parts = withAccessors(job);
+    try (Javac javac = new Javac(parts)) {
       generate(javac);
-      return new Result(javac.problems, javac.classesOf(job));
+      return new Result(javac.problems, javac.classesOf(parts));
     }
   }
 
   /** What {@link #compile} gives each job; or nothing, since a problem in one stops them all. */
   static Map<Javac.Job, Result> compileTogether(List<Javac.Job> jobs) throws IOException {
-    try (Javac javac = new Javac(jobs)) {
+    Map<Javac.Job, List<Javac.Job>> parts = Maps.toMap(jobs, BodyCompiler::withAccessors);
+    try (Javac javac =
+        new Javac(parts.values().stream().flatMap(List::stream).distinct().toList())) {
       generate(javac);
       return javac.problems.isEmpty()
-          ? Maps.toMap(jobs, job -> new Result(List.of(), javac.classesOf(job)))
+          ? Map.copyOf(
+              Maps.transformValues(parts, its -> new Result(List.of(), javac.classesOf(its))))
           : Map.of();
     }
+  }
+
+  private static List<Javac.Job> withAccessors(Javac.Job job) {
+    List<Javac.Job> parts = new ArrayList<>(List.of(job));
+    for (Accessor accessor : Accessor.namedIn(job.source())) {
+      parts.add(new Javac.Job(accessor.name(), accessor.source(), job.needs(), job.classPath()));
+    }
+    return parts;
   }
 
   private static void generate(Javac javac) throws IOException {

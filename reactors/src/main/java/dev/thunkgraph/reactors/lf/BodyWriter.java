@@ -174,16 +174,16 @@ final class BodyWriter {
     boolean isEffect = uses.effects.contains(name);
     if (part.member() instanceof Syntax.Action it) {
       JavaType type = part.owner().typeOf(it.type());
-      String accessor = frame.action(type, isEffect);
+      Accessor accessor = Accessor.ofAction(type, isEffect);
       String value =
           "new "
-              + accessor
+              + accessor.name()
               + "($c, "
               + frame.declaration(name, "Action")
               + ", "
               + (isEffect && it.isPhysical())
               + ")";
-      frame.constant(FrameWriter.applied(accessor, type), name, value);
+      frame.constant(accessor.applied(type), name, value);
     } else if (part.member() instanceof Syntax.Timer) {
       frame.constant(
           BODY + "Signal",
@@ -199,11 +199,11 @@ final class BodyWriter {
 
   /** Within a bank, {@code $i} is the member. */
   private Field port(String name, ReactorType.Port port, boolean isInBank) {
-    String accessor = frame.channel(port.type(), uses.effects.contains(name));
-    String type = FrameWriter.applied(accessor, port.type());
+    Accessor accessor = Accessor.ofPort(port.type(), uses.effects.contains(name));
+    String type = accessor.applied(port.type());
     String channel = isInBank && !port.isMultiport() ? "$i" : "-1";
     String value =
-        "new " + accessor + "($c, " + frame.declaration(name, "Port") + ", " + channel + ")";
+        "new " + accessor.name() + "($c, " + frame.declaration(name, "Port") + ", " + channel + ")";
     return port.isMultiport()
         ? new Field(
             BODY + "Multiport<" + port.type().boxed().source() + ", " + type + ">",
@@ -224,7 +224,7 @@ final class BodyWriter {
     String member = "Child$" + child;
     source.line("final class %s {", member);
     fields.forEach((name, field) -> source.line("final %s %s;", field.type, name));
-    source.line("%s(%s $c, $Body $b, int $i) {", member, frame.context());
+    source.line("%s(%s $c, %s $b, int $i) {", member, frame.context(), source.self);
     fields.forEach((name, field) -> source.line("this.%s = %s;", name, field.value));
     source.line("} }");
     if (isBank) {

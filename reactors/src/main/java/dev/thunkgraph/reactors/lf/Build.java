@@ -11,6 +11,7 @@ import dev.thunkgraph.graph.Thunk;
 import dev.thunkgraph.hashing.Blob;
 import dev.thunkgraph.hashing.Tree;
 import dev.thunkgraph.reactors.ProgramException;
+import dev.thunkgraph.reactors.json.ProgramFile;
 import dev.thunkgraph.strategies.ComputationException;
 import dev.thunkgraph.strategies.Engine;
 import java.util.List;
@@ -25,7 +26,7 @@ final class Build {
   /**
    * A compiled program.
    *
-   * @param object an {@link ObjectFile}, but for its interfaces
+   * @param object an {@link ObjectFile}, packed, but for its interfaces
    */
   record Result(Blob object, int classes, int bodies, int distinctBodies) {}
 
@@ -81,11 +82,11 @@ final class Build {
             request,
             file -> parse(file, requireNonNull(request.files.get(file)).blob()),
             new Toolchain(new Thunks(context, batches()), content, request.classPath));
+    ObjectFile object = linked.object();
+    object.entries.put(
+        ObjectFile.PREPARSED, ProgramFile.preparse(request.root, object.get(ObjectFile.PROGRAM)));
     return new Result(
-        content.put(linked.object().toBytes()),
-        linked.classes(),
-        linked.bodies(),
-        linked.distinctBodies());
+        content.put(object.pack()), linked.classes(), linked.bodies(), linked.distinctBodies());
   }
 
   /** Made late, so that a program that the store has loads none of the compiler. */

@@ -1,15 +1,15 @@
 package dev.thunkgraph.reactors.lf;
 
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 
 /**
  * The class that a body is a method of, with a field for each name that the body uses. An object of
- * it lives for one run: state is read into its fields before, and written back after.
+ * it lives for one run: state is read into its fields before, and written back after. One more,
+ * with those fields blank, holds the declarations and makes the others, so that a body is a single
+ * class.
  */
 final class FrameWriter {
   static final String API = "dev.thunkgraph.reactors.";
@@ -22,7 +22,7 @@ final class FrameWriter {
   private final List<String> initialisers = new ArrayList<>();
   private final List<String> before = new ArrayList<>();
   private final List<String> after = new ArrayList<>();
-  private final Set<String> accessors = new HashSet<>();
+  private final List<String> blanks = new ArrayList<>();
 
   FrameWriter(JavaSource source, boolean isMutation) {
     this.source = source;
@@ -48,6 +48,9 @@ final class FrameWriter {
   void constant(String type, String name, String value) {
     source.line("final %s %s;", type, name);
     initialisers.add("this." + name + " = " + value + ";");
+    String blank =
+        type.equals("boolean") ? "false" : JavaType.plain(type).isPrimitive() ? "0" : "null";
+    blanks.add("this." + name + " = " + blank + ";");
   }
 
   void state(JavaType type, String name) {
@@ -66,82 +69,27 @@ final class FrameWriter {
     }
   }
 
-  /** The class of one channel of a port, written at its first use. */
-  String channel(JavaType type, boolean isWritten) {
-    String name = accessorName(isWritten ? "Output" : "Input", type);
-    if (accessors.add(name)) {
-      String value = openAccessor(name, "Channel", type);
-      source.line("%s(%sContext c, %2$sPort p, int i) { super(c, p, i); }", name, API);
-      source.line(
-          "protected %s $at(%sPort p, int i) { return new %1$s($context, p, i); }", name, API);
-      source.line(isWritten ? "public void set(%s value) { $set(value); }" : "", value);
-      source.line(isWritten && type.isVoid() ? "public void set() { $set(true); } }" : "}");
-    }
-    return name;
-  }
-
-  /** The class of an action, written at its first use. */
-  String action(JavaType type, boolean isScheduled) {
-    String name = accessorName(isScheduled ? "Action" : "Trigger", type);
-    if (accessors.add(name)) {
-      String value = openAccessor(name, "Event", type);
-      source.line("%s(%sContext c, %2$sAction a, boolean b) { super(c, a, b); }", name, API);
-      if (isScheduled) {
-        source.line(
-            "public void schedule(java.time.Duration delay, %s value) { $schedule(delay, value); }",
-            value);
-        source.line(
-            type.isVoid()
-                ? "public void schedule(java.time.Duration delay) { $schedule(delay, true); }"
-                : "");
-      }
-      source.line("}");
-    }
-    return name;
-  }
-
-  /** The type of an accessor for values of a type. One class serves all but the primitives. */
-  static String applied(String accessor, JavaType type) {
-    return type.isPrimitive() ? accessor : accessor + "<" + type.source() + ">";
-  }
-
-  private static String accessorName(String kind, JavaType type) {
-    return kind + "$" + (type.isPrimitive() ? type.name() : "");
-  }
-
-  /** Gives the type that it takes its values as. */
-  private String openAccessor(String name, String superclass, JavaType type) {
-    String boxed = type.isPrimitive() ? type.boxed().source() : "$V";
-    String value = type.isPrimitive() && !type.isVoid() ? type.name() : boxed;
-    source.line(
-        "static final class %s%s extends %s%s<%s> {",
-        name, type.isPrimitive() ? "" : "<$V>", BODY, superclass, boxed);
-    source.line("public %s get() { return $get(); }", value);
-    return value;
-  }
-
   /** Adds what runs the method {@code $body}, which the caller writes. */
   void writeEntry(Place place) {
     source.line(
-        "%s(%s $c, $Body $b) { super($c); %s }",
+        "%s(%s $c, %1$s $b) { super($c); %s }",
         source.self, context(), String.join(" ", initialisers));
     source.line(
-        "void $run(%s $c, $Body $b) throws java.lang.Exception { %s $body(); %s }",
-        context(), String.join(" ", before), String.join(" ", after));
-    String parameters = Routine.parameters(kinds.size(), place);
-    source.line(
-        "public static %sBody %s(%s) { return new $Body(%s); }",
-        API, Routine.METHOD, parameters, Routine.arguments(kinds.size()));
-    source.line("static final class $Body implements %sBody<%s> {", API, context());
-    StringBuilder assignments = new StringBuilder();
+        "void $once(%s $c, %s $b) throws java.lang.Exception { %s $body(); %s }",
+        context(), source.self, String.join(" ", before), String.join(" ", after));
+    StringBuilder assignments = new StringBuilder(String.join(" ", blanks));
     for (int i = 0; i < kinds.size(); i++) {
-      source.line("final %s $%d;", kinds.get(i), i);
-      assignments.append("this.$" + i + " = (" + kinds.get(i) + ") $" + i + "; ");
+      source.line("%s $%d;", kinds.get(i), i);
+      assignments.append(" this.$" + i + " = (" + kinds.get(i) + ") $" + i + ";");
     }
-    source.line("$Body(%s) { %s}", parameters, assignments);
+    String parameters = Routine.parameters(kinds.size(), place);
+    source.line("%s(%s) { super(null); %s }", source.self, parameters, assignments);
     source.line(
-        "public void run(%s $c) throws java.lang.Exception { new %s($c, this).$run($c, this); } }",
-        context(), source.self);
+        "public static %sBody %s(%s) { return new %s(%s).$asBody(); }",
+        API, Routine.METHOD, parameters, source.self, Routine.arguments(kinds.size()));
+    source.line(
+        "protected void $run(%sContext $c) throws java.lang.Exception { new %s((%s) $c, this).$once((%3$s) $c, this); }",
+        API, source.self, context());
   }
 
   Routine finish(Namespace namespace, List<String> variables) {

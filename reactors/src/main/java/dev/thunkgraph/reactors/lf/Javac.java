@@ -167,7 +167,13 @@ final class Javac implements AutoCloseable {
 
   /** The class files that a job has given, by the names that they have in their package. */
   Tree classesOf(Job one) {
-    return content.putTree(classesByJob.getOrDefault(one.name, Map.of()));
+    return classesOf(List.of(one));
+  }
+
+  Tree classesOf(List<Job> some) {
+    Map<String, TreeEntry> classes = new HashMap<>();
+    some.forEach(one -> classes.putAll(classesByJob.getOrDefault(one.name, Map.of())));
+    return content.putTree(classes);
   }
 
   @Override

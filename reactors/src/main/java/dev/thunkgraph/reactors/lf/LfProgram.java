@@ -11,6 +11,7 @@ import java.net.URLClassLoader;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A {@code .lf} file that has been compiled, or an object that was written from one. Every mistake
@@ -34,20 +35,27 @@ public final class LfProgram {
 
   private final String name;
   private final ObjectFile object;
-  private final ClassLoader loader;
+  private final byte @Nullable [] preparsed;
+  private final ObjectLoader loader;
   private final Counts counts;
 
-  private LfProgram(Path file, ObjectFile object, List<Path> classPath, Counts counts)
+  private LfProgram(
+      Path file,
+      ObjectFile object,
+      byte @Nullable [] preparsed,
+      List<Path> classPath,
+      Counts counts)
       throws IOException {
     this.name = file.toString();
     this.object = object;
+    this.preparsed = preparsed;
     this.counts = counts;
     URL[] urls = new URL[classPath.size()];
     for (int i = 0; i < urls.length; i++) {
       urls[i] = classPath.get(i).toRealPath().toUri().toURL();
     }
     ClassLoader own = LfProgram.class.getClassLoader();
-    this.loader = object.loader(urls.length == 0 ? own : new URLClassLoader(urls, own));
+    this.loader = new ObjectLoader(object, urls.length == 0 ? own : new URLClassLoader(urls, own));
   }
 
   /** Whether a file is named as a source or an object is. */
@@ -67,7 +75,7 @@ public final class LfProgram {
       if (!classPath.isEmpty()) {
         Library.restamp(object, Sources.classPath(engine, classPath));
       }
-      return new LfProgram(file, object, classPath, new Counts(0, 0, 0, 0));
+      return new LfProgram(file, object, null, classPath, new Counts(0, 0, 0, 0));
     }
     Build build = new Build();
     Build.Request request =
@@ -83,11 +91,9 @@ public final class LfProgram {
             result.bodies(),
             result.distinctBodies(),
             engine.stats().executed() - before);
+    ObjectFile object = ObjectFile.unpack(engine.content().read(result.object()));
     return new LfProgram(
-        file,
-        ObjectFile.read(file.toString(), engine.content().read(result.object())),
-        classPath,
-        counts);
+        file, object, object.entries.remove(ObjectFile.PREPARSED), classPath, counts);
   }
 
   /** All 0 for an object. {@code compiled} takes in any other work of the engine at the time. */
@@ -102,7 +108,11 @@ public final class LfProgram {
 
   /** The classes, to run. */
   public ProgramFile load() {
-    return ProgramFile.parse(name, object.get(ObjectFile.PROGRAM), loader);
+    loader.loadAhead();
+    byte[] json = object.get(ObjectFile.PROGRAM);
+    return preparsed == null
+        ? ProgramFile.parse(name, json, loader)
+        : ProgramFile.parse(name, json, preparsed, loader);
   }
 
   /**
@@ -122,10 +132,8 @@ public final class LfProgram {
 
   /** The classes, to check: of those from imported objects there are only the interfaces. */
   public ProgramFile loadInterfaces() {
-    return ProgramFile.parse(
-        name,
-        object.entries.getOrDefault(ObjectFile.CHECKED, object.get(ObjectFile.PROGRAM)),
-        loader);
+    byte[] checked = object.entries.get(ObjectFile.CHECKED);
+    return checked == null ? load() : ProgramFile.parse(name, checked, loader);
   }
 
   /**

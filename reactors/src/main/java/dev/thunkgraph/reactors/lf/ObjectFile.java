@@ -3,19 +3,26 @@ package dev.thunkgraph.reactors.lf;
 import static java.util.Objects.requireNonNull;
 
 import dev.thunkgraph.reactors.ProgramException;
+import java.io.BufferedInputStream;
+import java.io.BufferedOutputStream;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
+import java.io.DataInputStream;
+import java.io.DataOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.time.LocalDateTime;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.zip.DeflaterOutputStream;
+import java.util.zip.InflaterInputStream;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipInputStream;
 import java.util.zip.ZipOutputStream;
-import org.jspecify.annotations.Nullable;
 
 /** A compiled program as a jar: its class files, and some JSON under {@code META-INF/reactors}. */
 final class ObjectFile {
@@ -34,10 +41,13 @@ final class ObjectFile {
   /** The causality interfaces of those classes, each as an external class. */
   static final String INTERFACES = FOLDER + "interfaces.json";
 
-  private static final String CLASSES = JavaSource.PACKAGE + "/";
-  private static final String SUFFIX = ".class";
+  /** Only in a store: {@link #PROGRAM}, as {@code ProgramFile.preparse} gives it. */
+  static final String PREPARSED = FOLDER + "program.table";
 
-  final Map<String, byte[]> entries = new TreeMap<>();
+  private static final String CLASSES = JavaSource.PACKAGE + "/";
+  static final String SUFFIX = ".class";
+
+  final Map<String, byte[]> entries = new HashMap<>();
 
   static boolean isNamed(String file) {
     return file.endsWith(".jar");
@@ -66,11 +76,26 @@ final class ObjectFile {
     } catch (IOException | IllegalArgumentException e) {
       throw new ProgramException(name + " is damaged: " + e.getMessage(), e);
     }
+    // A stream ends without a word at a header that is cut short or spoilt.
+    if (!object.entries.isEmpty() && !endsAfter(jar, object.entries.size())) {
+      throw new ProgramException(name + " is damaged: a part of it is missing");
+    }
     if (!object.entries.containsKey(PROGRAM) || !object.entries.containsKey(EXPORTS)) {
       throw new ProgramException(
           name + " is not an object that this version of 'thunk reactor compile -o' writes");
     }
     return object;
+  }
+
+  /** Whether a jar has the record that ends one, and that gives this number of entries. */
+  private static boolean endsAfter(byte[] jar, int entries) {
+    ByteBuffer bytes = ByteBuffer.wrap(jar).order(ByteOrder.LITTLE_ENDIAN);
+    for (int at = jar.length - ZipEntry.ENDHDR; at >= 0; at--) {
+      if (bytes.getInt(at) == ZipEntry.ENDSIG) {
+        return bytes.getChar(at + ZipEntry.ENDTOT) == Math.min(entries, Character.MAX_VALUE);
+      }
+    }
+    return false;
   }
 
   byte[] get(String entry) {
@@ -97,7 +122,7 @@ final class ObjectFile {
   byte[] toBytes() {
     ByteArrayOutputStream jar = new ByteArrayOutputStream();
     try (ZipOutputStream zip = new ZipOutputStream(jar)) {
-      for (Map.Entry<String, byte[]> it : entries.entrySet()) {
+      for (Map.Entry<String, byte[]> it : new TreeMap<>(entries).entrySet()) {
         ZipEntry entry = new ZipEntry(it.getKey());
         entry.setTimeLocal(LocalDateTime.of(2000, 1, 1, 0, 0));
         zip.putNextEntry(entry);
@@ -109,27 +134,37 @@ final class ObjectFile {
     return jar.toByteArray();
   }
 
-  /** Loads its classes. They can be read as resources too, so that they have fingerprints. */
-  ClassLoader loader(ClassLoader parent) {
-    return new ClassLoader(parent) {
-      @Override
-      protected Class<?> loadClass(String name, boolean resolve) throws ClassNotFoundException {
-        // Asking the parent first would search every jar for each generated class.
-        byte[] bytes = entries.get(name.replace('.', '/') + SUFFIX);
-        if (bytes == null) {
-          return super.loadClass(name, resolve);
-        }
-        synchronized (getClassLoadingLock(name)) {
-          Class<?> loaded = findLoadedClass(name);
-          return loaded != null ? loaded : defineClass(name, bytes, 0, bytes.length);
-        }
+  /**
+   * The form in which a store keeps it. Compressed as a whole, classes that are alike take little
+   * room, and a new JVM has little to hash and one stream to inflate.
+   */
+  byte[] pack() {
+    ByteArrayOutputStream packed = new ByteArrayOutputStream();
+    try (DataOutputStream out =
+        new DataOutputStream(new BufferedOutputStream(new DeflaterOutputStream(packed)))) {
+      out.writeInt(entries.size());
+      for (Map.Entry<String, byte[]> it : new TreeMap<>(entries).entrySet()) {
+        out.writeUTF(it.getKey());
+        out.writeInt(it.getValue().length);
+        out.write(it.getValue());
       }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return packed.toByteArray();
+  }
 
-      @Override
-      public @Nullable InputStream getResourceAsStream(String name) {
-        byte[] bytes = entries.get(name);
-        return bytes != null ? new ByteArrayInputStream(bytes) : super.getResourceAsStream(name);
+  static ObjectFile unpack(byte[] packed) throws IOException {
+    ObjectFile object = new ObjectFile();
+    InputStream inflated = new InflaterInputStream(new ByteArrayInputStream(packed));
+    try (DataInputStream in = new DataInputStream(new BufferedInputStream(inflated))) {
+      for (int left = in.readInt(); left > 0; left--) {
+        String name = in.readUTF();
+        byte[] bytes = new byte[in.readInt()];
+        in.readFully(bytes);
+        object.entries.put(name, bytes);
       }
-    };
+    }
+    return object;
   }
 }

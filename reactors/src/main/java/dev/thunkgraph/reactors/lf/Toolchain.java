@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.objectweb.asm.ClassReader;
 import org.objectweb.asm.ClassVisitor;
 import org.objectweb.asm.ClassWriter;
@@ -91,7 +92,6 @@ final class Toolchain {
 
   /** All class files, by their names in their package. Stack traces through them name .lf lines. */
   Map<String, byte[]> link() {
-
     Map<String, byte[]> classes = new HashMap<>(imported);
     compiled.forEach(
         (unit, tree) -> {
@@ -100,12 +100,18 @@ final class Toolchain {
           content
               .files(tree)
               .forEach(
-                  (name, bytes) -> classes.put(name, relocate(content.read(bytes), file, lines)));
+                  (name, bytes) -> {
+                    if (!Accessor.isOne(name)) {
+                      classes.put(name, relocate(content.read(bytes), file, lines));
+                    } else if (!classes.containsKey(name)) {
+                      classes.put(name, relocate(content.read(bytes), null, new int[0]));
+                    }
+                  });
         });
     return classes;
   }
 
-  private static byte[] relocate(byte[] classFile, String file, int[] lines) {
+  private static byte[] relocate(byte[] classFile, @Nullable String file, int[] lines) {
     ClassWriter writer = new ClassWriter(0);
     ClassVisitor relocation =
         new ClassVisitor(Opcodes.ASM9, writer) {

@@ -21,6 +21,7 @@ final class Unit {
   private static final Pattern NOISE =
       Pattern.compile(
           "\\b(lf\\.)?[\\p{L}\\p{N}_]+_[0-9a-f]{16}(<[^>]*>)?\\.|\\bjava\\.(lang|util|time)\\.(?=[A-Z])|\\bdev\\.thunkgraph\\.reactors\\.(lf\\.body\\.)?"
+              + "|\\blf\\.(?=(Input|Output|Action|Trigger)\\$)"
               + "|(?<=\\b(Input|Output|Action|Trigger|Child|Class|Bank))\\$[\\p{L}\\p{N}_]*");
 
   final String name;

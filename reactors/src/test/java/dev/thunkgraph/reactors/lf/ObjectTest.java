@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.thunkgraph.reactors.CausalityException;
+import dev.thunkgraph.reactors.ProgramException;
 import dev.thunkgraph.reactors.ReactorClass;
 import dev.thunkgraph.reactors.json.ProgramFile;
 import dev.thunkgraph.strategies.Engine;
@@ -93,6 +94,19 @@ class ObjectTest extends Workbench {
     try (Engine other = Engine.inMemory()) {
       assertThat(LfProgram.compile(other, source, List.of()).toObject())
           .isEqualTo(compile(source).toObject());
+    }
+  }
+
+  @Test
+  void anObjectThatIsCutShortAnywhereIsRefused() throws IOException {
+    byte[] whole = Files.readAllBytes(library());
+
+    // Every header is longer than a step.
+    for (int length = whole.length - 1; length >= 0; length -= 23) {
+      byte[] cut = Arrays.copyOf(whole, length);
+      assertThatThrownBy(() -> ObjectFile.read("lib.jar", cut))
+          .isInstanceOf(ProgramException.class)
+          .hasMessageMatching("lib.jar is (damaged|not an object).*");
     }
   }
 

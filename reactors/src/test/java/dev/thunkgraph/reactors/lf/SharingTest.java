@@ -48,6 +48,29 @@ class SharingTest extends Workbench {
   }
 
   @Test
+  void aBodyIsOneClassAndSharesThoseOfItsPorts() throws IOException {
+    LfProgram compiled =
+        compile(
+            """
+            preamble {= int run(int x) { return x + 1; } =}
+            reactor Step(by: char = 'a', twice: boolean = false) {
+              input in: int
+              output out: int
+              reaction(in) -> out {= out.set(run(in.get()) + (twice ? by : 0)); =}
+            }
+            main reactor {
+              step = new Step()
+              reaction(startup) -> step.in {= step.in.set(1); =}
+              reaction(step.out) {= System.out.println(step.out.get()); =}
+            }""");
+
+    assertThat(ObjectFile.read("", compiled.toObject()).classes().keySet())
+        .filteredOn(name -> name.contains("$") && !name.endsWith("$Child$step"))
+        .containsExactlyInAnyOrder("Input$int", "Output$int");
+    assertThat(run(compiled)).containsExactly("2");
+  }
+
+  @Test
   void aBodyThatNeedsItsTypeIsWrittenOutForEach() throws IOException {
     LfProgram compiled =
         compile(

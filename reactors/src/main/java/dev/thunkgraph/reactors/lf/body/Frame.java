@@ -1,5 +1,6 @@
 package dev.thunkgraph.reactors.lf.body;
 
+import dev.thunkgraph.reactors.Body;
 import dev.thunkgraph.reactors.Context;
 import dev.thunkgraph.reactors.Tag;
 import java.time.Duration;
@@ -10,6 +11,14 @@ public abstract class Frame {
 
   protected Frame(Context context) {
     this.context = context;
+  }
+
+  /** Runs the body once, in a new frame. */
+  protected abstract void $run(Context context) throws Exception;
+
+  /** A frame is no body itself, since its {@code run} would hide a preamble's. */
+  protected final Body<Context> $asBody() {
+    return this::$run;
   }
 
   /** Logical time since the start. */
