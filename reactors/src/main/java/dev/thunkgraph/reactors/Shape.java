@@ -45,9 +45,10 @@ final class Shape {
   }
 
   private static boolean areAlike(@Nullable Member one, @Nullable Member other) {
-    return one == null || other == null
-        ? one == other
-        : (one.layout == other.layout && one.name.equals(other.name));
+    if (one == null || other == null) {
+      return one == other;
+    }
+    return one.layout == other.layout && one.name.equals(other.name);
   }
 
   @Override
