@@ -1,5 +1,6 @@
 package dev.thunkgraph.store;
 
+import java.util.LinkedHashMap;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.SortedMap;
@@ -13,8 +14,8 @@ final class Batch {
 
   final ReductionLog reductions = new ReductionLog();
 
-  /** A null value is a removal. */
-  Map<Key, byte @Nullable []> records = new HashMap<>();
+  /** A null value is a removal. Upkeep writes keys in order, and then they need no sorting. */
+  Map<Key, byte @Nullable []> records = new LinkedHashMap<>();
 
   /** The chunks of each run. */
   final Map<Long, SortedMap<Key, byte[]>> chunks = new HashMap<>();
@@ -54,7 +55,7 @@ final class Batch {
 
   void clear() {
     reductions.clear();
-    records = new HashMap<>();
+    records = new LinkedHashMap<>();
     chunks.clear();
     recordBytes = 0;
     chunkBytes = 0;

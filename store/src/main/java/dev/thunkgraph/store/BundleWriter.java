@@ -1,5 +1,6 @@
 package dev.thunkgraph.store;
 
+import java.util.stream.LongStream;
 import dev.thunkgraph.hashing.ByteWriter;
 import dev.thunkgraph.hashing.Hash;
 import dev.thunkgraph.hashing.Hasher;
@@ -45,6 +46,7 @@ public final class BundleWriter implements AutoCloseable {
   private final OutputStream out;
   private final Hasher heads;
   private final HashNumbers written = HashNumbers.exact();
+  private final HashNumbers writtenKeys = HashNumbers.exact();
   private final Set<Item> lacking = new HashSet<>();
   private final ByteWriter page = new ByteWriter(1024);
 
@@ -100,7 +102,7 @@ public final class BundleWriter implements AutoCloseable {
   /** Adds an item with all that it names; false if that is not all there, and it is left out. */
   public boolean add(Item item) {
     return item.kind() == Item.Kind.THUNK
-        ? written.contains(item)
+        ? writtenKeys.contains(item)
             || addReduction(item.hash(), store.reductions().stored(item.hash()))
         : addObject(item);
   }
@@ -135,8 +137,7 @@ public final class BundleWriter implements AutoCloseable {
 
   /** If reductions name much of the store, reading all of its blobs beats looking each one up. */
   private void addBlobsInOrder(Makers makers) {
-    HashNumbers wanted = HashNumbers.byFirstWord();
-    forEachMadeBy(makers, (key, reduction) -> reduction.namedIfAble().forEach(wanted::add));
+    HashNumbers wanted = blobsNamedBy(makers);
     if (wanted.size() * BYTES_FOR_A_LOOK_UP < store.storage.size()) {
       return;
     }
@@ -145,12 +146,29 @@ public final class BundleWriter implements AutoCloseable {
         Item.Kind.BLOB.prefix,
         (key, record) -> {
           Item blob = new Item(Item.Kind.BLOB, Key.hashIn(key));
-          if (wanted.contains(blob)
+          if (wanted.find(blob.hash()) != HashNumbers.ABSENT
               && !written.contains(blob)
               && !writeBlob(blob, ObjectHead.parse(record))) {
             lacking.add(blob);
           }
         });
+  }
+
+  private HashNumbers blobsNamedBy(Makers makers) {
+    LongStream.Builder words = LongStream.builder();
+    forEachMadeBy(
+        makers,
+        (key, reduction) -> {
+          for (Item item : reduction.namedIfAble()) {
+            if (item.kind() == Item.Kind.BLOB) {
+              // With the sign flipped, they sort as hashes do.
+              words.add(item.hash().word0() ^ Long.MIN_VALUE);
+            }
+          }
+        });
+    HashNumbers blobs = HashNumbers.byFirstWord();
+    words.build().sorted().forEach(word -> blobs.add(new Hash(word ^ Long.MIN_VALUE, 0, 0, 0)));
+    return blobs;
   }
 
   /**
@@ -211,7 +229,7 @@ public final class BundleWriter implements AutoCloseable {
         return false;
       }
     }
-    if (written.add(new Item(Item.Kind.THUNK, key))) {
+    if (writtenKeys.add(new Item(Item.Kind.THUNK, key))) {
       if (reductions + racedReductions == 0) {
         store.flush();
         writeEntry(

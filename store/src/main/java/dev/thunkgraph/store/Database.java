@@ -31,6 +31,7 @@ import org.rocksdb.WriteBatch;
  */
 final class Database implements AutoCloseable {
   private static final int PAGE_BYTES = 2 << 20;
+  private static final int USUAL_RECORD = 1024;
 
   private final Path folder;
   private final boolean readOnly;
@@ -136,15 +137,19 @@ final class Database implements AutoCloseable {
     List<Scan.Entry> entries = new ArrayList<>();
     Connection open = enter();
     try (RocksIterator records = open.rocks.newIterator(open.handle(family), Tuning.READ_ONCE)) {
+      // An array costs less to make in Java than in RocksDB's native code.
+      byte[] buffer = new byte[USUAL_RECORD];
       long bytes = 0;
       for (records.seek(first); records.isValid(); records.next()) {
-        byte[] key = records.key();
+        int length = records.key(buffer);
+        byte[] key = length <= buffer.length ? Arrays.copyOf(buffer, length) : records.key();
         if (Arrays.compareUnsigned(key, end) >= 0) {
           break;
         }
-        byte[] record = records.value();
-        entries.add(new Scan.Entry(key, Checksum.strip(key, record, record.length)));
-        bytes += record.length;
+        length = records.value(buffer);
+        byte[] record = length <= buffer.length ? buffer : records.value();
+        entries.add(new Scan.Entry(key, Checksum.strip(key, record, length)));
+        bytes += length;
         if (entries.size() >= limit || bytes >= PAGE_BYTES) {
           break;
         }

@@ -1,8 +1,8 @@
 package dev.thunkgraph.store;
 
+import java.util.LinkedHashMap;
 import dev.thunkgraph.hashing.Hash;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -101,7 +101,7 @@ final class Sweep {
     survey.marks.rescue(holds.drain(), cut.results());
     synchronized (holds) {
       survey.marks.rescue(holds.drain(), cut.results());
-      Map<Key, byte @Nullable []> records = new HashMap<>();
+      Map<Key, byte @Nullable []> records = new LinkedHashMap<>();
       for (Doomed object : slice) {
         if (isDoomed(kind, object.hash)) {
           ObjectStore.remove(kind, object.hash, object.head, records);
