@@ -1,5 +1,10 @@
 package dev.thunkgraph.cli;
 
+import dev.thunkgraph.graph.Operator2;
+import dev.thunkgraph.graph.history.Target;
+import dev.thunkgraph.graph.history.GraphQuery;
+import dev.thunkgraph.graph.history.ComputationSummary;
+import dev.thunkgraph.graph.history.History;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -64,6 +69,30 @@ class ShowTest extends InspectedStoreTest {
     assertThat(hashes).hasSize(3).doesNotHaveDuplicates();
     for (Object hash : hashes) {
       assertThat(json("show", hash.toString().substring(0, 10)).get("id")).isEqualTo("1:1");
+    }
+  }
+
+  @Test
+  void aThunkIsFoundAsItPrintsAmongOthersThatBeginAlike() throws Exception {
+    Operator2<Object, Object, String> pair =
+        Operator.of("pair", (Object a, Object b) -> a + "+" + b);
+    List<Object> parts = List.of(1, 12L, -1, "a", "a, b", "é", 1.5, "x".repeat(40));
+    Thunk<String> zero = pair.call(0, 0);
+    List<Thunk<String>> thunks = new ArrayList<>();
+    parts.forEach(a -> parts.forEach(b -> thunks.add(pair.call(a, b))));
+    parts.forEach(b -> thunks.add(pair.apply(zero, Thunk.value(b))));
+    force(Thunk.all(thunks));
+
+    try (Store opened = Store.openReadOnly(store())) {
+      History history = new History(opened);
+      List<ComputationSummary> all =
+          history.graph(1, GraphQuery.WHOLE).nodes().stream()
+              .map(node -> node.computation().orElseThrow())
+              .toList();
+      assertThat(all).hasSize(thunks.size() + 1);
+      for (ComputationSummary each : all) {
+        assertThat(history.resolve(each.name())).isEqualTo(new Target.Computation(each.address()));
+      }
     }
   }
 

@@ -34,16 +34,20 @@ public final class ByteReader {
 
   /** Moves past {@code length} bytes, and returns the index of the first. */
   public int skip(int length) {
-    if (length < 0 || length > remaining()) {
-      throw new MalformedDataException("the data is cut short at byte " + end);
+    int start = position;
+    if (length < 0 || length > end - start) {
+      throw cutShort();
     }
-    position += length;
-    return position - length;
+    position = start + length;
+    return start;
   }
 
   /** A byte, from 0 to 255. */
   public int readByte() {
-    return bytes[skip(1)] & 0xFF;
+    if (position >= end) {
+      throw cutShort();
+    }
+    return bytes[position++] & 0xFF;
   }
 
   public long readFixed() {
@@ -51,8 +55,13 @@ public final class ByteReader {
   }
 
   public long readVarint() {
-    long value = 0;
-    for (int shift = 0; shift < 64; shift += 7) {
+    int first = readByte();
+    return first < 0x80 ? first : readLongVarint(first);
+  }
+
+  private long readLongVarint(int first) {
+    long value = first & 0x7F;
+    for (int shift = 7; shift < 64; shift += 7) {
       int next = readByte();
       value |= (long) (next & 0x7F) << shift;
       if (next < 0x80) {
@@ -98,5 +107,9 @@ public final class ByteReader {
   public String readString() {
     int length = readCount();
     return new String(bytes, skip(length), length, StandardCharsets.UTF_8);
+  }
+
+  private MalformedDataException cutShort() {
+    return new MalformedDataException("the data is cut short at byte " + end);
   }
 }

@@ -1,5 +1,6 @@
 package dev.thunkgraph.hashing;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -380,11 +381,42 @@ class ValueTest {
     for (int i = 0; i < 9000; i++) {
       texts.add("\0".repeat(i % 26) + (i % 7 == 0 ? "" : i % 7 == 1 ? "é" : i % 7));
     }
-    texts.addAll(0, List.of("twin", new StringBuilder("twin").toString()));
+    texts.addAll(0, List.of("twin", "twin"));
     List<?> decoded = (List<?>) Value.of(texts).get();
 
     assertThat(decoded).isEqualTo(texts);
     assertThat(decoded.get(0)).isSameAs(decoded.get(1));
+  }
+
+  @Test
+  void aValueIsRuledOutOnlyByTextThatItDoesNotPrintAs() {
+    List<Value> values =
+        Stream.concat(
+                samples(),
+                Stream.of(0, 5, 12, -12L, "ab\uD800", new Hash(1L << 16, 0, 0, 0), "a", "a, b", "a\"", "a\n", "x".repeat(30), "x".repeat(31)))
+            .map(Value::of)
+            .toList();
+    Set<Integer> outcomes = new HashSet<>();
+    for (Value printed : values) {
+      String own = printed.toString(32);
+      PrintedText text = new PrintedText("f(" + own + ")", 32);
+      for (Value value : values) {
+        int end = text.match(2, new ByteReader(value.toBytes()));
+        outcomes.add(Math.min(end, 0));
+        if (value.toString(32).equals(own) && !text.traces(2).isEmpty()) {
+          String bytes = new String(value.toBytes(), ISO_8859_1);
+          assertThat(text.traces(2))
+              .as(own)
+              .anyMatch(trace -> bytes.contains(new String(trace, ISO_8859_1)));
+        }
+        if (end != PrintedText.UNSURE && value.toString(32).equals(own)) {
+          assertThat(end).as(own).isEqualTo(2 + own.length());
+        }
+      }
+    }
+    assertThat(outcomes).containsOnly(0, PrintedText.DIFFERS, PrintedText.UNSURE);
+    assertThat(new PrintedText("12", 32).match(0, new ByteReader(Value.of(1).toBytes())))
+        .isEqualTo(PrintedText.DIFFERS);
   }
 
   @Test

@@ -80,6 +80,24 @@ final class Database implements AutoCloseable {
     }
   }
 
+  /** Reads a record of {@link Family#BULK}; null if it is absent or damaged, or does not fit. */
+  @Nullable Chunk getBulk(byte[] key, byte[] buffer) {
+    Connection open = enter();
+    try {
+      int length = open.rocks.get(open.handle(Family.BULK), Tuning.READ_ONCE, key, buffer);
+      return length <= buffer.length && Checksum.holds(key, buffer, length)
+          ? new Chunk(buffer, length - Checksum.SIZE)
+          : null;
+    } catch (RocksDBException e) {
+      if (isDamage(e)) {
+        return null;
+      }
+      throw failure("read", e);
+    } finally {
+      leave();
+    }
+  }
+
   /** Whether nothing has ever been written to the store at {@code folder}. */
   static boolean isBlank(Path folder) {
     return !Salvage.isUnsettled(folder)

@@ -195,8 +195,9 @@ final class DiskStorage implements Storage {
   @Override
   public @Nullable Chunk getChunk(byte[] key, byte[] spare) {
     checkOpen();
-    Chunk chunk = large.read(Key.hashIn(key), Key.indexIn(key), spare);
-    return chunk != null ? chunk : Chunk.of(database.get(Family.BULK, key));
+    Chunk chunk = key[0] == Key.CHUNK ? large.read(Key.hashIn(key), Key.indexIn(key), spare) : null;
+    chunk = chunk != null ? chunk : database.getBulk(key, spare);
+    return chunk != null ? chunk : Chunk.of(getChunk(key));
   }
 
   @Override

@@ -118,7 +118,17 @@ public final class Runs {
    * @throws StoreException if it is damaged
    */
   public byte[] chunk(long run, int index) {
-    byte[] chunk = storage.getChunk(Key.runChunk(run, index));
+    return found(storage.getChunk(Key.runChunk(run, index)), run, index).clone();
+  }
+
+  /** As {@link #chunk(long, int)}, from the start of an array that is {@code spare} if that fits. */
+  public ByteBuffer chunk(long run, int index, byte[] spare) {
+    Chunk chunk = found(storage.getChunk(Key.runChunk(run, index), spare), run, index);
+    byte[] own = chunk.bytes() == spare ? spare : chunk.bytes().clone();
+    return ByteBuffer.wrap(own, 0, chunk.length());
+  }
+
+  private <T> T found(@Nullable T chunk, long run, int index) {
     if (chunk == null) {
       throw new StoreException(
           "the record of run "
@@ -128,7 +138,7 @@ public final class Runs {
               + " of "
               + chunkCount(run));
     }
-    return chunk.clone();
+    return chunk;
   }
 
   /** Goes by the runs themselves where the counter is lost, so that none is written over. */

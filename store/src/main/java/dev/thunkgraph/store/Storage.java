@@ -24,7 +24,7 @@ interface Storage {
   /** As {@link #get}, for what {@link #append} or a {@link Bulk} wrote. */
   byte @Nullable [] getChunk(byte[] key);
 
-  /** A chunk that a {@link Bulk} wrote, which may be read into {@code spare}. */
+  /** As {@link #getChunk(byte[])}, and it may be read into {@code spare}. */
   default @Nullable Chunk getChunk(byte[] key, byte[] spare) {
     return Chunk.of(getChunk(key));
   }

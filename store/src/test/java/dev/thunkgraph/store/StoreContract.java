@@ -1,5 +1,6 @@
 package dev.thunkgraph.store;
 
+import java.nio.ByteBuffer;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -209,6 +210,10 @@ abstract class StoreContract {
     assertThat(store.runs().chunks(1)).containsExactlyElementsOf(expected);
     restart();
     assertThat(store.runs().chunks(1)).containsExactlyElementsOf(expected);
+    byte[] spare = new byte[200_015];
+    for (int index = 0; index < 40; index++) {
+      assertThat(store.runs().chunk(1, index, spare)).isEqualTo(ByteBuffer.wrap(expected.get(index)));
+    }
     assertThat(store.runs().chunks(2)).hasSize(40);
     assertThat(store.runs().summary(1)).contains(Samples.text("after 39"));
     assertThat(store.runs().summary(2)).isEmpty();

@@ -1,11 +1,14 @@
 package dev.thunkgraph.graph.history;
 
+import org.jspecify.annotations.Nullable;
+import java.util.HashSet;
+import java.util.Set;
 import java.util.BitSet;
 import java.util.List;
 
 /** Finds the computations of one record that bear a name, with no index and no graph. */
 final class Bearers extends RunRecord.Visitor {
-  private final String name;
+  private final SoughtName name;
   private final long lastRoot;
   private final BitSet found = new BitSet();
 
@@ -15,7 +18,7 @@ final class Bearers extends RunRecord.Visitor {
   private int sinceLastRoot;
 
   private Bearers(String name, long lastRoot) {
-    this.name = name;
+    this.name = new SoughtName(name);
     this.lastRoot = lastRoot;
   }
 
@@ -30,7 +33,27 @@ final class Bearers extends RunRecord.Visitor {
       return labelled;
     }
     List<Long> roots = record.roots();
-    return record.scan(new Bearers(name, roots.isEmpty() ? 0 : roots.get(roots.size() - 1))).found;
+    Bearers bearers = new Bearers(name, roots.isEmpty() ? 0 : roots.get(roots.size() - 1));
+    Set<Long> suspects = record.isLong() && record.hasDirectory() ? suspects(record, name) : null;
+    return (suspects == null ? record.scan(bearers) : record.scan(suspects, bearers)).found;
+  }
+
+  /** Those that were ever a thunk that prints so; null if no search of the bytes tells. */
+  private static @Nullable Set<Long> suspects(RunRecord record, String name) {
+    List<RecordedCode> operators = record.operators();
+    BitSet chunks = ChunkSearch.of(record, new SoughtName(name).traces(operators));
+    if (chunks == null) {
+      return null;
+    }
+    Bearers inChunks = new Bearers(name, Long.MAX_VALUE);
+    inChunks.operators.addAll(operators);
+    inChunks.knowsCode = true;
+    BitSet found = record.scan(chunks, inChunks).found;
+    Set<Long> ids = new HashSet<>();
+    for (int id = found.nextSetBit(0); id >= 0; id = found.nextSetBit(id + 1)) {
+      ids.add((long) id);
+    }
+    return ids;
   }
 
   /** Whether any may, which the directory of a long record tells. */
@@ -39,7 +62,13 @@ final class Bearers extends RunRecord.Visitor {
   }
 
   private static boolean hasOperator(RunRecord record, String name) {
-    return record.operators().stream().anyMatch(operator -> Step.mayBeCalled(operator, name));
+    SoughtName sought = new SoughtName(name);
+    for (RecordedCode operator : record.operators()) {
+      if (sought.mayBeOf(operator)) {
+        return true;
+      }
+    }
+    return false;
   }
 
   @Override
@@ -50,7 +79,7 @@ final class Bearers extends RunRecord.Visitor {
       if (!operator.auxiliary()) {
         known.set(id);
       }
-      if (!found.get(id) && Step.isCalled(operator, event, name)) {
+      if (name.isOf(operator, event) && !found.get(id)) {
         found.set(id);
         sinceLastRoot += id >= lastRoot ? 1 : 0;
       }

@@ -1,5 +1,6 @@
 package dev.thunkgraph.graph.history;
 
+import org.jspecify.annotations.Nullable;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.thunkgraph.hashing.ByteReader;
@@ -55,13 +56,14 @@ final class EventReader {
   /** By shortcut; done before the latest root; failed by its own throw; or a mutation. */
   boolean flag;
 
-  /** Stands for the literal arguments, or the result, in comparisons. */
-  long checksum;
-
-  EventReader(int chunk, byte[] bytes, int offset) {
+  EventReader(int chunk, byte[] bytes, int offset, int end) {
     this.chunk = chunk;
     this.bytes = bytes;
-    this.in = new ByteReader(bytes, offset, bytes.length - offset);
+    this.in = new ByteReader(bytes, offset, end - offset);
+  }
+
+  EventReader(int chunk, byte[] bytes, int offset) {
+    this(chunk, bytes, offset, bytes.length);
   }
 
   /** The chunk and offset of the event. Later events have greater positions. */
@@ -97,7 +99,7 @@ final class EventReader {
         worker = type == Event.VISITED ? Optional.of(in.readString()) : Optional.empty();
         type = Event.EXECUTED;
       }
-      case Event.DONE -> checksum = skipValue(0);
+      case Event.DONE -> resultSize = skipValue(in);
       case Event.LINKED -> other = id();
       default -> readRareEvent();
     }
@@ -115,12 +117,10 @@ final class EventReader {
     skipLabel();
     arity = in.readCount();
     restAt = in.position();
-    long sum = 0;
     for (int i = 0; i < arity; i++) {
       lastArgumentAt = in.position();
-      sum = skipValue(sum);
+      skipValue(in);
     }
-    checksum = sum;
   }
 
   private void readRareEvent() {
@@ -144,15 +144,14 @@ final class EventReader {
         for (int left = in.readCount(); left > 0; left--) {
           skipBytes();
           skipBytes();
-          skipValue(0);
+          skipValue(in);
         }
-        checksum = checksum(0, bytes, restAt, in.position() - restAt);
       }
       case Event.REPLACED -> {
         skipBytes();
         lastArgumentAt = in.position();
         flag = bytes[lastArgumentAt] == THUNK;
-        skipValue(0);
+        skipValue(in);
       }
       case Event.FAILED -> {
         flag = skipBytes() > 0;
@@ -189,20 +188,47 @@ final class EventReader {
     labelAt = in.skip(labelLength);
   }
 
-  private long skipValue(long sum) {
-    int from = in.position();
-    long form = in.readVarint();
+  /** Returns the size of its encoding; 0 for a thunk. */
+  private static long skipValue(ByteReader from) {
+    long form = from.readVarint();
+    if (form >= INLINE) {
+      from.skip((int) (form - INLINE));
+      return form - INLINE;
+    }
     if (form == THUNK) {
-      return sum;
+      return 0;
     }
-    if (form == LARGE) {
-      in.skip(Hash.SIZE);
-      resultSize = in.readVarint();
-    } else {
-      resultSize = form - INLINE;
-      in.skip((int) resultSize);
+    from.skip(Hash.SIZE);
+    return from.readVarint();
+  }
+
+  /** Stands for the result, or for all that was read, in comparisons. */
+  long checksum() {
+    return checksum(0, bytes, restAt, in.position() - restAt);
+  }
+
+  /** Stands for the arguments that are values, wherever among them the thunks are. */
+  long literalsChecksum() {
+    ByteReader rest = from(restAt);
+    long sum = 0;
+    for (int i = 0; i < arity; i++) {
+      int from = rest.position();
+      if (skipValue(rest) > 0) {
+        sum = checksum(sum, bytes, from, rest.position() - from);
+      }
     }
-    return checksum(sum, bytes, from, in.position() - from);
+    return sum;
+  }
+
+  /** The encoding of an argument, which is empty for a thunk; null if it is a large value. */
+  @Nullable ByteReader inlineArgument(int position) {
+    ByteReader rest = from(restAt);
+    for (int i = 0; i < position; i++) {
+      skipValue(rest);
+    }
+    long form = rest.readVarint();
+    int length = form == THUNK ? 0 : (int) (form - INLINE);
+    return form == LARGE ? null : new ByteReader(bytes, rest.position(), length);
   }
 
   static long checksum(long seed, byte[] bytes, int from, int length) {
@@ -212,6 +238,15 @@ final class EventReader {
       sum ^= sum >>> 29;
     }
     return sum;
+  }
+
+  /** That of {@link #hash}. A handle to read it with would be slow until it is compiled. */
+  long firstWord() {
+    byte[] all = bytes;
+    int at = hashAt;
+    int high = all[at] << 24 | (all[at + 1] & 0xFF) << 16 | (all[at + 2] & 0xFF) << 8;
+    int low = all[at + 4] << 24 | (all[at + 5] & 0xFF) << 16 | (all[at + 6] & 0xFF) << 8;
+    return (long) (high | (all[at + 3] & 0xFF)) << 32 | ((low | (all[at + 7] & 0xFF)) & 0xFFFFFFFFL);
   }
 
   Hash hash() {

@@ -28,12 +28,13 @@ final class Names {
     }
     found.clear(0);
     if (found.isEmpty()) {
+      SoughtName sought = new SoughtName(name);
       for (int node = 1; node <= graph.size(); node++) {
         Step step = graph.principal(node);
         if (step != null
-            && Step.mayBeCalled(step.operator(), name)
+            && sought.mayBeOf(step.operator())
             && (name.equals(step.operator().name())
-                || (!step.hasLabel() && Step.isCalled(step.operator(), step.event(), name)))) {
+                || (!step.hasLabel() && sought.isOf(step.operator(), step.event())))) {
           found.set(node);
         }
       }

@@ -113,7 +113,7 @@ final class Prefixes {
     @Override
     void visit(EventReader event) {
       if ((event.type == Event.BECAME || event.type == Event.RESOLVED)
-          && event.hash().word0() >>> shift == leading
+          && event.firstWord() >>> shift == leading
           && found.size() <= CANDIDATES
           && event.hash().toString().startsWith(hex)) {
         Hash key = event.hash();

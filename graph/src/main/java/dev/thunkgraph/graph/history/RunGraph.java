@@ -125,6 +125,10 @@ final class RunGraph {
   }
 
   private void visit(int node) {
+    if (reach == Reach.ALL && run(node).isPlain(id(node))) {
+      walkPlain(node);
+      return;
+    }
     if (reach == Reach.ALL
         || (reach == Reach.OWN && !isBorrowed(node) && home.hasEdges(id(node)))) {
       walk(node, true);
@@ -166,6 +170,20 @@ final class RunGraph {
     }
     isCutShort |= lineage.isCutShort();
     return needs;
+  }
+
+  /** As {@link #walk}, for a computation that has no {@link Lineage} to follow. */
+  private void walkPlain(int node) {
+    RunIndex run = run(node);
+    int row = run.firstStep(id(node));
+    nodes.set(node, FIRST_EDGE, edges.last() + 1);
+    for (int edge : run.edges(row)) {
+      addEdge(node, run, run.target(edge));
+    }
+    nodes.set(node, END_EDGE, edges.last() + 1);
+    nodes.set(node, PRINCIPAL_RUN, nodes.get(node, RUN));
+    nodes.set(node, PRINCIPAL_ID, id(node));
+    nodes.set(node, PRINCIPAL_ROW, row);
   }
 
   private int walkEdges(int node, Step step, int firstPosition, boolean adds) {
@@ -226,8 +244,10 @@ final class RunGraph {
   }
 
   private int slotOf(RunIndex run) {
-    if (run.equals(home) && !runs.isEmpty()) {
-      return 0;
+    for (int slot = 0; slot < Math.min(2, runs.size()); slot++) {
+      if (run.equals(runs.get(slot))) {
+        return slot;
+      }
     }
     Integer slot = slots.get(run);
     if (slot == null) {

@@ -103,7 +103,7 @@ final class RunIndex extends RunRecord.Visitor {
         edges.set(edge, PREVIOUS, steps.get(step, LAST_EDGE));
         steps.set(step, LAST_EDGE, edge);
       }
-      case Event.RESOLVED -> steps.set(step, RESOLVED, (int) event.hash().word0());
+      case Event.RESOLVED -> steps.set(step, RESOLVED, (int) event.firstWord());
       case Event.EXECUTED -> {
         steps.set(step, NANOS, Float.floatToRawIntBits((float) (nanos(step) + event.nanos)));
         int flags = computations.get(id, FLAGS) & ~RUNNING;
@@ -116,7 +116,7 @@ final class RunIndex extends RunRecord.Visitor {
           raise(id, ran(step));
         }
         computations.setLong(id, END, event.position());
-        computations.setLong(id, RESULT, event.type == Event.DONE ? event.checksum : 0);
+        computations.setLong(id, RESULT, event.type == Event.DONE ? event.checksum() : 0);
       }
       default -> visitRare(id, step, event);
     }
@@ -136,7 +136,7 @@ final class RunIndex extends RunRecord.Visitor {
     } else if (event.type == Event.READ) {
       int reading = readings.add();
       readings.setLong(reading, EVENT, event.position());
-      readings.setLong(reading, CHECKSUM, event.checksum);
+      readings.setLong(reading, CHECKSUM, event.checksum());
       steps.set(step, READ, reading);
     } else if (event.type == Event.LINKED) {
       computations.set(id, LINK, (int) event.other);
@@ -157,7 +157,7 @@ final class RunIndex extends RunRecord.Visitor {
 
   private void addStep(int id, int previous, EventReader event) {
     int step = steps.add();
-    long key = event.hash().word0();
+    long key = event.firstWord();
     steps.set(step, OPERATOR, (int) event.number);
     steps.setLong(step, START, event.position());
     steps.setLong(step, KEY, key);
@@ -165,7 +165,7 @@ final class RunIndex extends RunRecord.Visitor {
     steps.setLong(
         step,
         LITERALS,
-        operatorOf(event).isAsking() ? event.lastArgumentChecksum() : event.checksum);
+        operatorOf(event).isAsking() ? event.lastArgumentChecksum() : event.literalsChecksum());
     if (event.hasLabel()) {
       steps.set(step, LABEL, addLabel(id, event));
     }
@@ -238,6 +238,16 @@ final class RunIndex extends RunRecord.Visitor {
       step = next(step);
     }
     return step != 0 || link(id) != 0;
+  }
+
+  /** Whether it was one thunk, whose operator ran here and asked nothing: the usual case. */
+  boolean isPlain(int id) {
+    int step = firstStep(id);
+    return step != 0
+        && next(step) == 0
+        && steps.get(step, RECALL) == 0
+        && link(id) == 0
+        && !operator(step).isAsking();
   }
 
   long endPosition(int id) {

@@ -1,5 +1,6 @@
 package dev.thunkgraph.graph.history;
 
+import java.nio.ByteBuffer;
 import dev.thunkgraph.store.Runs;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -18,6 +19,8 @@ import java.util.function.Predicate;
 /** The chunks of one run, as far as it had come when this was made. For one thread at a time. */
 final class RunRecord {
   private static final int CACHED_CHUNKS = 48;
+  private static final LongPredicate ALL = id -> true;
+  static final int LARGEST_USUAL_CHUNK = 256 << 10;
 
   final long number;
 
@@ -48,6 +51,16 @@ final class RunRecord {
     return chunkCount;
   }
 
+  /** Whether it is too long to be kept in memory. */
+  boolean isLong() {
+    return chunkCount > CACHED_CHUNKS;
+  }
+
+  /** A chunk, which may be read into {@code spare}. Any thread may call this. */
+  ByteBuffer read(int index, byte[] spare) {
+    return runs.chunk(number, index, spare);
+  }
+
   /** Whether a part of it can be found without reading the rest. */
   boolean hasDirectory() {
     return chunkCount > 0 && ChunkDirectory.isOne(chunk(chunkCount - 1));
@@ -55,15 +68,17 @@ final class RunRecord {
 
   /** Shows a visitor each event, in order. */
   <V extends Visitor> V scan(V visitor) {
-    return scanAll(id -> true, visitor);
+    return scanAll(ALL, visitor);
   }
 
   /** Reads on until the visitor is satisfied, and shows it the events of some computations. */
   <V extends Visitor> V scanAll(LongPredicate ids, V visitor) {
+    // A long record would only sweep through the cache.
+    byte[] spare = isLong() ? new byte[LARGEST_USUAL_CHUNK] : null;
     for (int index = 0; index < chunkCount && !visitor.isSatisfied(); index++) {
-      // A long record would only sweep through the cache.
-      byte[] bytes = chunkCount > CACHED_CHUNKS ? runs.chunk(number, index) : chunk(index);
-      scan(new EventReader(index, bytes, 0), ids, visitor);
+      ByteBuffer bytes =
+          spare != null ? read(index, spare) : ByteBuffer.wrap(chunk(index));
+      scan(new EventReader(index, bytes.array(), 0, bytes.limit()), ids, visitor);
     }
     visitor.knowsCode = true;
     return visitor;
@@ -81,6 +96,11 @@ final class RunRecord {
     }
     Arrays.sort(sorted);
     return scan(chunksWith(bits), id -> Arrays.binarySearch(sorted, id) >= 0, visitor);
+  }
+
+  /** Shows a visitor, which knows the code, each event of some chunks. */
+  <V extends Visitor> V scan(BitSet chunks, V visitor) {
+    return scan(chunks, ALL, visitor);
   }
 
   /** A visitor's first scan must take in the chunks that declare code. */

@@ -13,6 +13,11 @@ record Step(RunIndex run, int id, int row) {
 
   static final int ARGUMENTS_SHOWN = 3;
 
+  /** How an argument prints that is a thunk. */
+  static final String THUNK = "_";
+
+  static final String SEPARATOR = ", ";
+
   RecordedCode operator() {
     return run.operator(row);
   }
@@ -46,7 +51,7 @@ record Step(RunIndex run, int id, int row) {
     for (Optional<RecordedValue> argument :
         arguments.subList(operator.isAsking() ? 1 : 0, arguments.size())) {
       text.append(separator).append(describe(argument));
-      separator = ", ";
+      separator = SEPARATOR;
     }
     if (became.arity > ARGUMENTS_SHOWN) {
       text.append(", and ").append(became.arity - ARGUMENTS_SHOWN).append(" more");
@@ -54,27 +59,7 @@ record Step(RunIndex run, int id, int row) {
     return text.append(')').toString();
   }
 
-  /** Whether this is the operator's name, or may be how one of its thunks prints. */
-  static boolean mayBeCalled(RecordedCode operator, String name) {
-    int length = operator.name().length();
-    return name.startsWith(operator.name())
-        && (name.length() == length || name.charAt(length) == '(');
-  }
-
-  /** Whether this is the name of a thunk's operator, or how the thunk prints. */
-  static boolean isCalled(RecordedCode operator, EventReader became, String name) {
-    int length = operator.name().length();
-    if (!mayBeCalled(operator, name) || name.length() == length) {
-      return name.equals(operator.name());
-    }
-    // The first argument alone rules out most of a million.
-    return (became.arity == 0
-            || operator.isAsking()
-            || name.startsWith(describe(became.arguments(1).get(0)), length + 1))
-        && describe(operator, became).equals(name);
-  }
-
   private static String describe(Optional<RecordedValue> argument) {
-    return argument.isEmpty() ? "_" : argument.get().toString(VALUE_WIDTH);
+    return argument.isEmpty() ? THUNK : argument.get().toString(VALUE_WIDTH);
   }
 }

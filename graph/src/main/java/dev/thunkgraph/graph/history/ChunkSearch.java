@@ -1,0 +1,120 @@
+package dev.thunkgraph.graph.history;
+
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds the chunks of a long record that hold any of some byte strings, on two threads and with no
+ * event decoded. It looks at one pair of bytes in each stretch, so short that every occurrence has
+ * such a pair in its last bytes.
+ */
+final class ChunkSearch implements Runnable {
+  private static final int LONGEST_STRETCH = 7;
+
+  /** If more than this part of the chunks are found, the search is of no use. */
+  private static final int SHARE_FOUND = 4;
+
+  private final RunRecord record;
+  private final List<byte[]> needles;
+  private final int stretch;
+  private final boolean[] pairs = new boolean[1 << 2 * Byte.SIZE];
+  private final AtomicInteger next = new AtomicInteger();
+  private final BitSet found = new BitSet();
+  private volatile boolean isGivenUp;
+
+  private ChunkSearch(RunRecord record, List<byte[]> needles, int stretch) {
+    this.record = record;
+    this.needles = needles;
+    this.stretch = stretch;
+    for (byte[] needle : needles) {
+      for (int at = needle.length - 1 - stretch; at < needle.length - 1; at++) {
+        pairs[pairAt(needle, at)] = true;
+      }
+    }
+  }
+
+  /** Null if the needles are none, too short or too common, or a chunk cannot be read. */
+  static @Nullable BitSet of(RunRecord record, List<byte[]> needles) {
+    int stretch = needles.isEmpty() ? 0 : LONGEST_STRETCH;
+    for (byte[] needle : needles) {
+      stretch = Math.min(stretch, needle.length - 1);
+    }
+    if (stretch < 1) {
+      return null;
+    }
+    ChunkSearch search = new ChunkSearch(record, needles, stretch);
+    CompletableFuture<?> other = CompletableFuture.runAsync(search);
+    try {
+      search.run();
+    } finally {
+      other.join();
+    }
+    return search.isGivenUp ? null : search.found;
+  }
+
+  @Override
+  public void run() {
+    byte[] spare = new byte[RunRecord.LARGEST_USUAL_CHUNK];
+    try {
+      for (int index; !isGivenUp && (index = next.getAndIncrement()) < record.chunkCount(); ) {
+        ByteBuffer chunk = record.read(index, spare);
+        if (holdsAny(chunk.array(), chunk.limit())) {
+          add(index);
+        }
+      }
+    } catch (RuntimeException e) {
+      // Whoever then reads the whole record meets the failure again.
+      isGivenUp = true;
+    }
+  }
+
+  private synchronized void add(int index) {
+    found.set(index);
+    if (found.cardinality() > record.chunkCount() / SHARE_FOUND) {
+      isGivenUp = true;
+    }
+  }
+
+  private boolean holdsAny(byte[] bytes, int end) {
+    for (int at = nextPair(bytes, 0, end); at >= 0; at = nextPair(bytes, at + stretch, end)) {
+      for (int last = at + 1; last <= at + stretch && last < end; last++) {
+        if (endsAny(bytes, last + 1)) {
+          return true;
+        }
+      }
+    }
+    return false;
+  }
+
+  /** The first pair from here on, a stretch apart, that a needle has; -1 if there is none. */
+  private int nextPair(byte[] bytes, int from, int end) {
+    boolean[] known = pairs;
+    for (int at = from, step = stretch; at < end - 1; at += step) {
+      if (known[pairAt(bytes, at)]) {
+        return at;
+      }
+    }
+    return -1;
+  }
+
+  private boolean endsAny(byte[] bytes, int end) {
+    for (byte[] needle : needles) {
+      int start = end - needle.length;
+      if (start >= 0
+          && bytes[end - 1] == needle[needle.length - 1]
+          && Arrays.equals(bytes, start, end, needle, 0, needle.length)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private static int pairAt(byte[] bytes, int at) {
+    return (bytes[at] & 0xFF) << Byte.SIZE | (bytes[at + 1] & 0xFF);
+  }
+}
