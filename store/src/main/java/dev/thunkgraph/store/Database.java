@@ -169,14 +169,14 @@ final class Database implements AutoCloseable {
         entries.add(new Scan.Entry(key, Checksum.strip(key, record, length)));
         bytes += length;
         if (entries.size() >= limit || bytes >= PAGE_BYTES) {
-          break;
+          return new Scan.Page(entries, false, null);
         }
       }
       records.status();
-      return new Scan.Page(entries, null);
+      return new Scan.Page(entries, true, null);
     } catch (RocksDBException e) {
       if (isDamage(e)) {
-        return new Scan.Page(entries, String.valueOf(e.getMessage()));
+        return new Scan.Page(entries, false, String.valueOf(e.getMessage()));
       }
       throw failure("read", e);
     } finally {

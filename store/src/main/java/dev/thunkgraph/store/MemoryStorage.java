@@ -146,6 +146,7 @@ final class MemoryStorage implements Storage {
             .filter(entry -> entry.value() != null)
             .limit(limit)
             .toList(),
+        false,
         null);
   }
 

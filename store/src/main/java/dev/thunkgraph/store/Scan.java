@@ -4,13 +4,11 @@ import dev.thunkgraph.hashing.Hash;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CancellationException;
-import java.util.concurrent.CompletableFuture;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Goes through records in the order of their keys, a page at a time, with no lock held between.
- * Another thread reads the next page meanwhile.
+ * Other threads read the next pages meanwhile.
  */
 final class Scan {
   private static final int PAGE_RECORDS = 4096;
@@ -28,9 +26,10 @@ final class Scan {
   /**
    * Some records in order; none only at the end of their range.
    *
+   * @param isWhole whether they are known to reach the end of their range
    * @param damage RocksDB's complaint, if a damaged file stopped the reading
    */
-  record Page(List<Entry> entries, @Nullable String damage) {}
+  record Page(List<Entry> entries, boolean isWhole, @Nullable String damage) {}
 
   /** Receives records. */
   interface Visitor {
@@ -63,30 +62,38 @@ final class Scan {
 
   private static void range(
       Storage storage, Family family, byte[] first, byte[] end, Visitor visitor) {
-    checkInterrupt();
-    for (Page page = storage.page(family, first, end, PAGE_RECORDS); ; ) {
+    Stripes ahead = new Stripes(storage, family, end);
+    for (byte[] from = first; ; ) {
+      checkInterrupt();
+      Page page = storage.page(family, from, end, PAGE_RECORDS);
       if (page.entries.isEmpty() && page.damage == null) {
         return;
       }
-      Supplier<Page> next = page.damage == null ? following(page, storage, family, end) : null;
-      for (Entry entry : page.entries) {
-        visitor.visit(entry.key, entry.value);
+      boolean isDense = page.damage == null && page.entries.size() >= WORTH_A_THREAD;
+      if (isDense) {
+        ahead.beginAfter(page.entries);
       }
-      if (next == null) {
-        throw new DamagedFileException(String.valueOf(page.damage));
+      visitAll(page.entries, visitor);
+      if (page.damage != null) {
+        throw new DamagedFileException(page.damage);
       }
-      page = next.get();
-      checkInterrupt();
+      from = after(page.entries.get(page.entries.size() - 1).key);
+      while (isDense) {
+        checkInterrupt();
+        Page stripe = ahead.next();
+        visitAll(stripe.entries, visitor);
+        if (!stripe.entries.isEmpty()) {
+          from = after(stripe.entries.get(stripe.entries.size() - 1).key);
+        }
+        // Otherwise the next stripe may not follow on, or the keys have thinned out.
+        isDense = stripe.isWhole && stripe.entries.size() >= WORTH_A_THREAD;
+      }
     }
   }
 
-  private static Supplier<Page> following(Page page, Storage storage, Family family, byte[] end) {
-    byte[] from = after(page.entries.get(page.entries.size() - 1).key);
-    Supplier<Page> read = () -> storage.page(family, from, end, PAGE_RECORDS);
-    if (page.entries.size() < WORTH_A_THREAD) {
-      return read;
+  private static void visitAll(List<Entry> entries, Visitor visitor) {
+    for (Entry entry : entries) {
+      visitor.visit(entry.key, entry.value);
     }
-    CompletableFuture<Page> ahead = CompletableFuture.supplyAsync(read, Background.readers());
-    return () -> Background.await(ahead);
   }
 }
