@@ -1,19 +1,22 @@
 package dev.thunkgraph.cli;
 
-import dev.thunkgraph.graph.Operator2;
-import dev.thunkgraph.graph.history.Target;
-import dev.thunkgraph.graph.history.GraphQuery;
-import dev.thunkgraph.graph.history.ComputationSummary;
-import dev.thunkgraph.graph.history.History;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.thunkgraph.graph.Operator;
+import dev.thunkgraph.graph.Operator2;
 import dev.thunkgraph.graph.Thunk;
+import dev.thunkgraph.graph.history.Address;
+import dev.thunkgraph.graph.history.ComputationSummary;
+import dev.thunkgraph.graph.history.GraphQuery;
+import dev.thunkgraph.graph.history.History;
+import dev.thunkgraph.graph.history.Target;
 import dev.thunkgraph.store.Store;
 import dev.thunkgraph.strategies.Stats;
 import dev.thunkgraph.testing.Exit;
 import dev.thunkgraph.testing.Tools;
+import java.math.BigInteger;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -93,6 +96,31 @@ class ShowTest extends InspectedStoreTest {
       for (ComputationSummary each : all) {
         assertThat(history.resolve(each.name())).isEqualTo(new Target.Computation(each.address()));
       }
+    }
+  }
+
+  @Test
+  void aThunkIsFoundAsItPrintsInALongRecord() throws Exception {
+    Operator2<Object, String, Integer> pad = Operator.of("pad", (Object a, String b) -> 0);
+    String filler = "x".repeat(1000);
+    List<Thunk<Integer>> thunks = new ArrayList<>();
+    for (int i = 0; i < 13_000; i++) {
+      thunks.add(pad.call(i % 2 == 0 ? i : "file " + i, filler));
+    }
+    thunks.add(pad.call(BigInteger.valueOf(9000), filler));
+    force(Thunk.all(thunks));
+
+    try (Store opened = Store.openReadOnly(store())) {
+      History history = new History(opened);
+      String rest = ", \"" + filler.substring(0, 31) + "...)";
+      for (String first : List.of("0", "12998", "\"file 1\"", "\"file 7001\"")) {
+        Address found = history.computationOf(history.resolve("pad(" + first + rest)).orElseThrow();
+        assertThat(history.computation(found, 0).summary().name()).isEqualTo("pad(" + first + rest);
+      }
+      assertThatThrownBy(() -> history.resolve("pad(9000" + rest))
+          .hasMessageContaining("ambiguous");
+      assertThatThrownBy(() -> history.resolve("pad(9001" + rest))
+          .hasMessageContaining("nothing is");
     }
   }
 

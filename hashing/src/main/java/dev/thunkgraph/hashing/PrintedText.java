@@ -2,13 +2,15 @@ package dev.thunkgraph.hashing;
 
 import static java.nio.charset.StandardCharsets.UTF_16BE;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import java.time.Year;
+
 import java.math.BigDecimal;
+import java.time.Year;
 import java.util.ArrayList;
 import java.util.List;
+
 /**
- * Compares text with how encoded values print, for a search among millions. It knows
- * only the usual values: integers, and strings as far as they need no escape.
+ * Compares text with how encoded values print, for a search among millions. It knows only the usual
+ * values: integers, and strings as far as they need no escape.
  */
 public final class PrintedText {
   /** The value does not print so. */

@@ -393,7 +393,19 @@ class ValueTest {
     List<Value> values =
         Stream.concat(
                 samples(),
-                Stream.of(0, 5, 12, -12L, "ab\uD800", new Hash(1L << 16, 0, 0, 0), "a", "a, b", "a\"", "a\n", "x".repeat(30), "x".repeat(31)))
+                Stream.of(
+                    0,
+                    5,
+                    12,
+                    -12L,
+                    "ab\uD800",
+                    new Hash(1L << 16, 0, 0, 0),
+                    "a",
+                    "a, b",
+                    "a\"",
+                    "a\n",
+                    "x".repeat(30),
+                    "x".repeat(31)))
             .map(Value::of)
             .toList();
     Set<Integer> outcomes = new HashSet<>();

@@ -1,9 +1,9 @@
 package dev.thunkgraph.store;
 
-import org.jspecify.annotations.Nullable;
 import dev.thunkgraph.hashing.Hash;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Numbers hashes from 0 as they are added, in flat arrays with no object for each. A scan gives

@@ -121,7 +121,9 @@ public final class Runs {
     return found(storage.getChunk(Key.runChunk(run, index)), run, index).clone();
   }
 
-  /** As {@link #chunk(long, int)}, from the start of an array that is {@code spare} if that fits. */
+  /**
+   * As {@link #chunk(long, int)}, from the start of an array that is {@code spare} if that fits.
+   */
   public ByteBuffer chunk(long run, int index, byte[] spare) {
     Chunk chunk = found(storage.getChunk(Key.runChunk(run, index), spare), run, index);
     byte[] own = chunk.bytes() == spare ? spare : chunk.bytes().clone();

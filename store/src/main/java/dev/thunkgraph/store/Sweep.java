@@ -1,8 +1,8 @@
 package dev.thunkgraph.store;
 
-import java.util.LinkedHashMap;
 import dev.thunkgraph.hashing.Hash;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;

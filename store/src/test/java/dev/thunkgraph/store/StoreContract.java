@@ -1,6 +1,5 @@
 package dev.thunkgraph.store;
 
-import java.nio.ByteBuffer;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -13,6 +12,7 @@ import dev.thunkgraph.hashing.Value;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -212,7 +212,8 @@ abstract class StoreContract {
     assertThat(store.runs().chunks(1)).containsExactlyElementsOf(expected);
     byte[] spare = new byte[200_015];
     for (int index = 0; index < 40; index++) {
-      assertThat(store.runs().chunk(1, index, spare)).isEqualTo(ByteBuffer.wrap(expected.get(index)));
+      assertThat(store.runs().chunk(1, index, spare))
+          .isEqualTo(ByteBuffer.wrap(expected.get(index)));
     }
     assertThat(store.runs().chunks(2)).hasSize(40);
     assertThat(store.runs().summary(1)).contains(Samples.text("after 39"));

@@ -1,10 +1,10 @@
 package dev.thunkgraph.graph.history;
 
-import org.jspecify.annotations.Nullable;
-import java.util.HashSet;
-import java.util.Set;
 import java.util.BitSet;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Finds the computations of one record that bear a name, with no index and no graph. */
 final class Bearers extends RunRecord.Visitor {
@@ -48,7 +48,7 @@ final class Bearers extends RunRecord.Visitor {
     Bearers inChunks = new Bearers(name, Long.MAX_VALUE);
     inChunks.operators.addAll(operators);
     inChunks.knowsCode = true;
-    BitSet found = record.scan(chunks, inChunks).found;
+    BitSet found = record.scan(chunks, id -> true, inChunks).found;
     Set<Long> ids = new HashSet<>();
     for (int id = found.nextSetBit(0); id >= 0; id = found.nextSetBit(id + 1)) {
       ids.add((long) id);

@@ -22,7 +22,7 @@ final class ChunkSearch implements Runnable {
   private final RunRecord record;
   private final List<byte[]> needles;
   private final int stretch;
-  private final boolean[] pairs = new boolean[1 << 2 * Byte.SIZE];
+  private final boolean[] pairs = new boolean[1 << (2 * Byte.SIZE)];
   private final AtomicInteger next = new AtomicInteger();
   private final BitSet found = new BitSet();
   private volatile boolean isGivenUp;
@@ -58,6 +58,7 @@ final class ChunkSearch implements Runnable {
   }
 
   @Override
+  @SuppressWarnings("ByteBufferBackingArray") // A chunk starts where its array does.
   public void run() {
     byte[] spare = new byte[RunRecord.LARGEST_USUAL_CHUNK];
     try {

@@ -1,6 +1,5 @@
 package dev.thunkgraph.graph.history;
 
-import org.jspecify.annotations.Nullable;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.thunkgraph.hashing.ByteReader;
@@ -12,6 +11,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Decodes the {@link Event}s of one chunk, each into this object's fields. It allocates nothing
@@ -246,7 +246,8 @@ final class EventReader {
     int at = hashAt;
     int high = all[at] << 24 | (all[at + 1] & 0xFF) << 16 | (all[at + 2] & 0xFF) << 8;
     int low = all[at + 4] << 24 | (all[at + 5] & 0xFF) << 16 | (all[at + 6] & 0xFF) << 8;
-    return (long) (high | (all[at + 3] & 0xFF)) << 32 | ((low | (all[at + 7] & 0xFF)) & 0xFFFFFFFFL);
+    return (long) (high | (all[at + 3] & 0xFF)) << 32
+        | ((low | (all[at + 7] & 0xFF)) & 0xFFFFFFFFL);
   }
 
   Hash hash() {

@@ -1,7 +1,7 @@
 package dev.thunkgraph.graph.history;
 
-import java.nio.ByteBuffer;
 import dev.thunkgraph.store.Runs;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
@@ -19,7 +19,6 @@ import java.util.function.Predicate;
 /** The chunks of one run, as far as it had come when this was made. For one thread at a time. */
 final class RunRecord {
   private static final int CACHED_CHUNKS = 48;
-  private static final LongPredicate ALL = id -> true;
   static final int LARGEST_USUAL_CHUNK = 256 << 10;
 
   final long number;
@@ -68,7 +67,7 @@ final class RunRecord {
 
   /** Shows a visitor each event, in order. */
   <V extends Visitor> V scan(V visitor) {
-    return scanAll(ALL, visitor);
+    return scanAll(id -> true, visitor);
   }
 
   /** Reads on until the visitor is satisfied, and shows it the events of some computations. */
@@ -76,8 +75,7 @@ final class RunRecord {
     // A long record would only sweep through the cache.
     byte[] spare = isLong() ? new byte[LARGEST_USUAL_CHUNK] : null;
     for (int index = 0; index < chunkCount && !visitor.isSatisfied(); index++) {
-      ByteBuffer bytes =
-          spare != null ? read(index, spare) : ByteBuffer.wrap(chunk(index));
+      ByteBuffer bytes = spare != null ? read(index, spare) : ByteBuffer.wrap(chunk(index));
       scan(new EventReader(index, bytes.array(), 0, bytes.limit()), ids, visitor);
     }
     visitor.knowsCode = true;
@@ -96,11 +94,6 @@ final class RunRecord {
     }
     Arrays.sort(sorted);
     return scan(chunksWith(bits), id -> Arrays.binarySearch(sorted, id) >= 0, visitor);
-  }
-
-  /** Shows a visitor, which knows the code, each event of some chunks. */
-  <V extends Visitor> V scan(BitSet chunks, V visitor) {
-    return scan(chunks, ALL, visitor);
   }
 
   /** A visitor's first scan must take in the chunks that declare code. */

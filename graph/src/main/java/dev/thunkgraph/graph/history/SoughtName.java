@@ -1,9 +1,9 @@
 package dev.thunkgraph.graph.history;
 
-import java.util.ArrayList;
-import java.util.List;
 import dev.thunkgraph.hashing.ByteReader;
 import dev.thunkgraph.hashing.PrintedText;
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A name that may be that of an operator, or how one of its thunks prints. For one thread. */
