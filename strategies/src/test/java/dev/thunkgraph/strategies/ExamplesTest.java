@@ -118,30 +118,36 @@ class ExamplesTest {
     assertThat(exit.err().strip()).isEqualTo("ran {" + ran + "}");
   }
 
+  /** On a thousand modules, times the scale. */
   @Test
   @Tag("slow")
   void theCheckerRechecksOnlyWhatAnEditReaches() throws Exception {
     compile("ModuleChecker");
     assertThat(run("ModuleChecker", EXAMPLES.resolve("modules").toString(), "main").output())
         .isEqualTo("no errors");
+    int modules = 1000 * Integer.getInteger("thunkgraph.scale", 1);
+    int lastImporter = modules / 2 - 2;
     // Module i imports 2i+1 and 2i+2. The last, and one other, import one that is missing.
-    for (int i = 0; i < 4_999; i++) {
+    for (int i = 0; i <= lastImporter; i++) {
       writeModule(
           "m" + i,
           "import m%d\nimport m%d\nfn f(n: Int): Int = m%1$d.f(n)\n"
               .formatted(2 * i + 1, 2 * i + 2));
     }
-    for (int i = 4_999; i < 9_999; i++) {
+    for (int i = lastImporter + 1; i < modules - 1; i++) {
       writeModule(
           "m" + i,
-          i < 9_997 ? "fn f(n: Int): Int = n" : "import extra\nfn f(n: Int): Int = extra.f(n)");
+          i < modules - 3
+              ? "fn f(n: Int): Int = n"
+              : "import extra\nfn f(n: Int): Int = extra.f(n)");
     }
     assertChecks(
         """
-        m9997.mod:2: unknown function extra.f
-        m9998.mod:2: unknown function extra.f
-        extra.mod does not exist""",
-        "check=10000, depth=10000, header=10000, parse=10000, program=1");
+        m%d.mod:2: unknown function extra.f
+        m%d.mod:2: unknown function extra.f
+        extra.mod does not exist"""
+            .formatted(modules - 3, modules - 2),
+        "check=%d, depth=%1$d, header=%1$d, parse=%1$d, program=1".formatted(modules));
 
     writeModule("extra", "fn f(n: Int): Int = n");
     assertChecks("no errors", "check=3, depth=1, header=1, parse=1, program=1");
@@ -152,18 +158,21 @@ class ExamplesTest {
     writeModule("extra", "fn f(n: Str): Int = 42");
     assertChecks(
         """
-        m9997.mod:2: extra.f takes [Str], not [Int]
-        m9998.mod:2: extra.f takes [Str], not [Int]""",
+        m%d.mod:2: extra.f takes [Str], not [Int]
+        m%d.mod:2: extra.f takes [Str], not [Int]"""
+            .formatted(modules - 3, modules - 2),
         "check=3, depth=1, header=1, parse=1, program=1");
 
     writeModule("extra", "no longer reached");
-    writeModule("m4998", "fn f(n: Int): Int = n");
+    writeModule("m" + lastImporter, "fn f(n: Int): Int = n");
     // It was on the longest chain of imports, so each module above it gets a new depth.
-    assertChecks("no errors", "check=2, depth=13, header=1, parse=1, program=1");
+    int chain = Integer.toBinaryString(lastImporter + 1).length();
+    assertChecks("no errors", "check=2, depth=" + chain + ", header=1, parse=1, program=1");
 
-    writeModule("m4998", "import m2498\nfn f(n: Int): Int = n");
+    int above = (lastImporter - 1) / 2;
+    writeModule("m" + lastImporter, "import m" + above + "\nfn f(n: Int): Int = n");
     assertThat(run("ModuleChecker", "src", "m0").output())
         .startsWith("import cycle: ")
-        .contains("depth(\"m2498\") -> depth(\"m4998\")");
+        .contains("depth(\"m%d\") -> depth(\"m%d\")".formatted(above, lastImporter));
   }
 }

@@ -100,10 +100,15 @@ class ScaleTest {
     }
   }
 
+  /** The heap has 27 bytes for each call. A scale of 4 makes it ten million calls in 256 MiB. */
   @Test
-  void tenMillionTailCallsFitInASmallHeap() throws Exception {
-    Exit exit = Exit.of(Jvm.java("-Xmx256m", Loop.class.getName(), store.toString()));
-    assertThat(exit.output().lines()).containsExactly("50000005000000", "50000005000000");
+  void millionsOfTailCallsFitInASmallHeap() throws Exception {
+    int scale = Integer.getInteger("thunkgraph.scale", 1);
+    long calls = 2_500_000L * scale;
+    String heap = "-Xmx" + 64 * scale + "m";
+    Exit exit = Exit.of(Jvm.java(heap, Loop.class.getName(), store.toString(), "" + calls));
+    String sum = "" + calls * (calls + 1) / 2;
+    assertThat(exit.output().lines()).containsExactly(sum, sum);
   }
 
   static final class Loop {
@@ -111,7 +116,7 @@ class ScaleTest {
       for (Engine.Builder builder :
           List.of(Engine.builder(), Engine.builder().store(Path.of(args[0])))) {
         try (Engine engine = builder.build()) {
-          System.out.println(engine.force(LOOP.call(10L * MILLION, 0L)));
+          System.out.println(engine.force(LOOP.call(Long.valueOf(args[1]), 0L)));
         }
       }
     }
