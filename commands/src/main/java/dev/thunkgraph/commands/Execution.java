@@ -91,10 +91,10 @@ final class Execution {
             workspace.err,
             timeout,
             SpareFolders::recycleOne);
+    mounts.check(last);
     if (status.isEmpty()) {
       throw failure(view, Launcher.KILLED, CommandException.timedOut(timeout));
     }
-    mounts.check(last);
     if (status.getAsInt() != 0) {
       throw failure(view, status.getAsInt(), CommandException.exited(status.getAsInt()));
     }

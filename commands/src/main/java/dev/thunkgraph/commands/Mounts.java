@@ -23,10 +23,8 @@ final class Mounts implements AutoCloseable {
    * Another program has written to a folder, so what the command did with it counts for nothing.
    */
   static final class TouchedException extends IOException {
-    TouchedException(String input, Path folder) {
-      super(
-          "another program keeps changing the store's copy of the input '%s', at %s: stop it"
-              .formatted(input, folder));
+    TouchedException(String input) {
+      super("another program keeps changing the store's copy of the input " + input + ": stop it");
     }
   }
 
@@ -60,12 +58,17 @@ final class Mounts implements AutoCloseable {
       seenBefore |= CHECKS.containsKey(mount.folder);
     }
     long writes = seenBefore ? WriteWatch.writes(content.scratch()) : WriteWatch.UNKNOWN;
+    String touched = null;
+    // All are checked, so that all are mended for the next attempt.
     for (Map.Entry<String, Borrowed> mount : borrowed.entrySet()) {
       KeptFolder folder = mount.getValue().folder;
       if (!CHECKS.computeIfAbsent(folder, first -> new Checks()).isIntact(folder, writes)
           && !(byContent && content.capture(folder.path()).equals(mount.getValue().tree))) {
-        throw new TouchedException(mount.getKey(), folder.path());
+        touched = "'" + mount.getKey() + "', at " + folder.path();
       }
+    }
+    if (touched != null) {
+      throw new TouchedException(touched);
     }
   }
 

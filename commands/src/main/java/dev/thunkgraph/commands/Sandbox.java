@@ -75,10 +75,12 @@ final class Sandbox {
   }
 
   /** A command line that runs {@code argv} in new user and network namespaces. */
-  static List<String> inNewNetwork(String... argv) {
+  static List<String> inNewNetwork(String... argv) throws IOException {
     return new Sandbox()
         .add(program().orElse("bwrap"), "--unshare-user", "--unshare-net", "--cap-drop", "ALL")
-        .add("--uid", "1000", "--gid", "1000", "--ro-bind", "/", "/", "--")
+        .add("--uid", "1000", "--gid", "1000", "--chdir", "/")
+        .software()
+        .add("--")
         .add(argv)
         .options;
   }
@@ -93,19 +95,7 @@ final class Sandbox {
       Sandbox fixed = new Sandbox().add(program().orElse("bwrap"));
       fixed.add("--unshare-all", "--unshare-user", "--die-with-parent", "--new-session");
       fixed.add("--cap-drop", "ALL", "--uid", "1000", "--gid", "1000", "--hostname", "thunk");
-      fixed.readOnly(Path.of("/usr"), "/usr");
-      if (Files.isDirectory(Path.of("/usr/local"))) {
-        fixed.add("--tmpfs", "/usr/local");
-      }
-      for (String name : SystemFolders.BESIDE_USR) {
-        Path path = Path.of(name);
-        if (Files.isSymbolicLink(path)) {
-          fixed.add("--symlink", Files.readSymbolicLink(path).toString(), name);
-        } else if (Files.isDirectory(path)) {
-          fixed.readOnly(path, name);
-        }
-      }
-      fixed.add("--dev", "/dev", "--proc", "/proc");
+      fixed.software().add("--dev", "/dev", "--proc", "/proc");
       // Root needs no capability to change the kernel's settings, and bubblewrap leaves them open.
       if (Files.isWritable(Path.of("/proc/sys/kernel/hostname"))) {
         fixed.readOnly(Path.of("/proc/sys"), "/proc/sys");
@@ -113,6 +103,22 @@ final class Sandbox {
       system = ShellWords.join(fixed.options);
     }
     return system;
+  }
+
+  private Sandbox software() throws IOException {
+    readOnly(Path.of("/usr"), "/usr");
+    if (Files.isDirectory(Path.of("/usr/local"))) {
+      add("--tmpfs", "/usr/local");
+    }
+    for (String name : SystemFolders.BESIDE_USR) {
+      Path path = Path.of(name);
+      if (Files.isSymbolicLink(path)) {
+        add("--symlink", Files.readSymbolicLink(path).toString(), name);
+      } else if (Files.isDirectory(path)) {
+        readOnly(path, name);
+      }
+    }
+    return this;
   }
 
   private static Optional<String> program() {

@@ -116,29 +116,30 @@ class SandboxTest extends ProjectTest {
   void aMountedFolderThatAnotherProgramChangesNeverGivesAResult() throws Exception {
     for (int i = 0; i < 50; i++) {
       project.write("many/" + i, "right");
+      project.write("more/" + i, "right too");
     }
     Tree many = project.engine.snapshot(project.folder.resolve("many"));
+    Tree more = project.engine.snapshot(project.folder.resolve("more"));
     // The first two commands look at every file, and the later ones rely on the kernel's reports.
     for (int earlier = 0; earlier < 4; earlier++) {
       for (int i = 0; i < earlier; i++) {
-        assertThat(read(many, "cat many/7 # " + earlier + i)).isEqualTo("right");
+        assertThat(read(many, more, "cat many/7 # " + earlier + i)).isEqualTo("right");
       }
-      KeptFolder kept = project.engine.content().borrow(many);
-      kept.release();
-      String spoil = "echo wrong > '" + kept.path().resolve("7") + "'";
-      project.engine.force(Command.shell(spoil).on(Project.host(false)));
-      String script = earlier % 2 == 0 ? "cat many/7 # " : "grep right many/7 # ";
-      assertThat(read(many, script + earlier)).isEqualTo("right");
+      for (Tree tree : List.of(many, more)) {
+        KeptFolder kept = project.engine.content().borrow(tree);
+        kept.release();
+        String spoil = "echo wrong > '" + kept.path().resolve("7") + "'";
+        project.engine.force(Command.shell(spoil).on(Project.host(false)));
+      }
+      String reader = earlier % 2 == 0 ? "cat" : "grep -h right";
+      assertThat(read(many, more, reader + " many/7 more/7 # " + earlier))
+          .isEqualToIgnoringNewLines("rightright too");
     }
   }
 
-  private String read(Tree many, String script) {
-    Command command = Command.shell(script).input("many", many);
-    return project
-        .engine
-        .content()
-        .readText(project.engine.force(command.on(project.host)).out())
-        .strip();
+  private String read(Tree many, Tree more, String script) {
+    Command command = Command.shell(script).input("many", many).input("more", more);
+    return project.engine.content().readText(project.engine.force(command.on(project.host)).out());
   }
 
   @Test

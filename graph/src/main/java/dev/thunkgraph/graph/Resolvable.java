@@ -44,7 +44,8 @@ final class Resolvable {
 
   /** Counts a step that could go before them, and says whether it must not. */
   boolean isDue() {
-    return !nodes.isEmpty() && (nodes.size() >= ENOUGH || ++steps > MOST_STEPS || growth > MOST_GROWTH);
+    return !nodes.isEmpty()
+        && (nodes.size() >= ENOUGH || ++steps > MOST_STEPS || growth > MOST_GROWTH);
   }
 
   /** Takes all, with null for those that have been cancelled, and announces their keys. */

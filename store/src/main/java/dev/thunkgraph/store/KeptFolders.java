@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  * that of a {@link KeptFolder}, and is not held while one is written or checked.
  */
 final class KeptFolders {
+  private static final String PREFIX = "kept-";
   private static final int MOST_FOLDERS = 256;
   private static final long MOST_BYTES = 10L << 30;
   private static final int SHARE_OF_DISK = 10;
@@ -79,7 +80,7 @@ final class KeptFolders {
       }
     }
     if (found == null) {
-      found = new KeptFolder(this, contents, all.resolve(UUID.randomUUID().toString()), tree);
+      found = new KeptFolder(this, contents, all.resolve(PREFIX + UUID.randomUUID()), tree);
     }
     folders.remove(found);
     folders.add(found);
@@ -186,6 +187,11 @@ final class KeptFolders {
     return folder.ready && !folder.spoilt;
   }
 
+  /** The place may be a link to a folder that holds other things too. */
+  private static boolean isOwn(File home) {
+    return home.getName().startsWith(PREFIX);
+  }
+
   /** Takes over what earlier processes have left, at the first call. */
   private Path open() {
     if (root != null) {
@@ -197,7 +203,8 @@ final class KeptFolders {
     } catch (IOException e) {
       throw StoreException.cannot("make a temporary folder", e);
     }
-    for (File home : Objects.requireNonNullElse(all.toFile().listFiles(), new File[0])) {
+    for (File home :
+        Objects.requireNonNullElse(all.toFile().listFiles(KeptFolders::isOwn), new File[0])) {
       boolean isLink = Files.isSymbolicLink(home.toPath());
       FolderIndex index = isLink ? null : FolderIndex.read(home.toPath().resolve(KeptFolder.INDEX));
       if (index == null) {

@@ -185,12 +185,21 @@ class KeptFoldersTest {
   @Test
   void whatACrashLeavesIsMendedOrRemoved() throws Exception {
     for (String crash :
-        List.of("rm index", "truncate -s 20 index", "truncate -s -21 index", "mv tree/b ../part")) {
+        List.of("rm index", "truncate -s 20 index", "truncate -s -21 index", "mv tree/b ../kept-")) {
       Path path = use(version(Map.of()));
       reopen();
       shell(path.getParent(), crash);
       assertThat(List.of(use(version(Map.of())))).as(crash).isEqualTo(kept());
     }
+  }
+
+  @Test
+  void aLinkToAFolderOfTheUsersLosesNothingThere() throws Exception {
+    Path mine = Files.createDirectories(temp.resolve("disk/mine"));
+    Files.createSymbolicLink(folder.resolve("folders"), mine.getParent());
+    use(version(Map.of()));
+    store.upkeep().collect();
+    assertThat(mine.getParent().toFile().list()).containsExactly("mine");
   }
 
   @Test
