@@ -37,14 +37,16 @@ run graph.yaml
 run graph.yaml --json
 log
 graph
+show
 show all
 ir dedup m.ll -o shared
 reactor run program.lf
 reactor run program.lf
 LINES
   # To resolve picocli's constants, JDK 25 would link its old class files, and then leave them out.
-  sed -e '/ source: /d' -e '/^@cp picocli/d' -e 's/ id: [0-9]*$//' all |
-    awk '!seen[$0]++' >classes
+  # So it would for the constants of the command line's classes, which name picocli's.
+  sed -e '/ source: /d' -e '/^@cp picocli/d' -e '/^@cp dev.thunkgraph.cli/d' \
+    -e 's/ id: [0-9]*$//' all | awk '!seen[$0]++' >classes
   "$java" -Xshare:dump -XX:SharedClassListFile=classes -XX:SharedArchiveFile=../classes.jsa \
     -cp "$classpath" || : >../classes.jsa
   cd ..

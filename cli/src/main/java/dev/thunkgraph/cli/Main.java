@@ -29,7 +29,7 @@ public final class Main {
     PrintStream out = new PrintStream(new BufferedOutputStream(results), false, UTF_8);
     PrintStream err = new PrintStream(new FileOutputStream(FileDescriptor.err), true, UTF_8);
     Thread preparing = new Thread(Store::prepare, "thunkgraph-prepare");
-    if (arguments.length > 1 && arguments[0].equals("reactor") && arguments[1].equals("run")) {
+    if (opensStoreAtOnce(arguments)) {
       // It takes about half as long as parsing the command line does.
       preparing.start();
     }
@@ -46,6 +46,14 @@ public final class Main {
     if (!Signals.received() && (code != ExitCode.DONE || hasThreadsToWaitFor())) {
       System.exit(code);
     }
+  }
+
+  private static boolean opensStoreAtOnce(String[] arguments) {
+    return switch (arguments.length == 0 ? "" : arguments[0]) {
+      case "log", "show", "why", "graph", "diff", "trace", "stats" -> true;
+      case "reactor" -> arguments.length > 1 && arguments[1].equals("run");
+      default -> false;
+    };
   }
 
   private static boolean hasThreadsToWaitFor() {
