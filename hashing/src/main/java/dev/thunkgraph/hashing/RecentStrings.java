@@ -14,15 +14,18 @@ final class RecentStrings {
   private static final int WORDS = 3;
 
   private static final int LONGEST = WORDS * Long.BYTES - 1;
-  private static final int SLOT_BITS = 12;
+  private static final int MOST_SLOTS = 1 << 14;
+  private static final int BYTES_FOR_A_SLOT = 64;
   private static final long MIXER = 0x9E3779B97F4A7C15L;
 
   private final byte[] bytes;
-  private final String[] strings = new String[1 << SLOT_BITS];
-  private final long[] words = new long[WORDS << SLOT_BITS];
+  private final String[] strings;
+  private final long[] words;
 
   RecentStrings(byte[] bytes) {
     this.bytes = bytes;
+    strings = new String[Math.min(MOST_SLOTS, bytes.length / BYTES_FOR_A_SLOT)];
+    words = new long[WORDS * strings.length];
   }
 
   /** The string whose UTF-8 lies there. */
@@ -34,7 +37,7 @@ final class RecentStrings {
     long second = word(start + Long.BYTES, length - Long.BYTES);
     long third = word(start + 2 * Long.BYTES, length - 2 * Long.BYTES) << Byte.SIZE | length;
     long hash = ((first * MIXER + second) * MIXER + third) * MIXER;
-    int slot = (int) (hash >>> (Long.SIZE - SLOT_BITS));
+    int slot = (int) (((hash >>> Integer.SIZE) * strings.length) >>> Integer.SIZE);
     int at = WORDS * slot;
     if (words[at] != first || words[at + 1] != second || words[at + 2] != third) {
       words[at] = first;

@@ -82,19 +82,19 @@ final class Database implements AutoCloseable {
 
   /** Reads a record of {@link Family#BULK}; null if it is absent or damaged, or does not fit. */
   @Nullable Chunk getBulk(byte[] key, byte[] buffer) {
-    Connection open = enter();
     try {
-      int length = open.rocks.get(open.handle(Family.BULK), Tuning.READ_ONCE, key, buffer);
+      int length =
+          call(
+              "read",
+              open -> open.rocks.get(open.handle(Family.BULK), Tuning.READ_ONCE, key, buffer));
       return length <= buffer.length && Checksum.holds(key, buffer, length)
           ? new Chunk(buffer, length - Checksum.SIZE)
           : null;
-    } catch (RocksDBException e) {
+    } catch (StoreException e) {
       if (isDamage(e)) {
         return null;
       }
-      throw failure("read", e);
-    } finally {
-      leave();
+      throw e;
     }
   }
 

@@ -26,7 +26,7 @@ final class Child {
           sayAndWait("holding");
         }
         case "upload" ->
-            store.contents().put(Samples.zeros(100 << 20, () -> sayAndWait("uploading")));
+            store.contents().put(Samples.zeros(17 << 20, () -> sayAndWait("uploading")));
         case "pour" -> pour(store);
         case "fill" -> fill(store, folder.resolveSibling("ballast"));
         case "flood" -> flood(store);

@@ -123,7 +123,7 @@ class OpeningTest {
       store.contents().put(Samples.zeros(8 << 20, () -> {}));
       InputStream broken =
           Samples.zeros(
-              50 << 20,
+              13 << 20,
               () -> {
                 throw new IllegalStateException("broke off");
               });

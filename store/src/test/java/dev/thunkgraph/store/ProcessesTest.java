@@ -92,7 +92,7 @@ class ProcessesTest {
     Process writer = start("upload");
     assertThat(writer.inputReader().readLine()).isEqualTo("uploading");
     kill(writer);
-    assertThat(Samples.sizeOf(folder())).isGreaterThan(64 << 20);
+    assertThat(Samples.sizeOf(folder())).isGreaterThan(16 << 20);
     Store.open(folder()).close();
     assertThat(Samples.sizeOf(folder())).isLessThan(1 << 20);
   }

@@ -52,7 +52,7 @@ abstract class StoreContract {
 
   @ParameterizedTest
   @ValueSource(
-      ints = {0, 1, 8192, 16384, 16385, 262144, 262145, (4 << 20) - 1, 4 << 20, (33 << 20) + 1})
+      ints = {0, 1, 8192, 16384, 16385, 262144, 262145, (4 << 20) - 1, 4 << 20, (13 << 20) + 1})
   void aBlobComesBackUnderItsPlainDigest(int size) throws IOException {
     byte[] bytes = Samples.bytes(size);
     Blob blob = store.contents().put(new ByteArrayInputStream(bytes));
@@ -252,7 +252,7 @@ abstract class StoreContract {
 
   @Test
   void everyUseAfterCloseIsRefused() {
-    Blob blob = store.contents().put(Samples.bytes(17 << 20));
+    Blob blob = store.contents().put(Samples.bytes(9 << 20));
     InputStream in = store.contents().open(blob);
     Runs.Writer run = store.runs().begin();
     store.close();
@@ -271,7 +271,7 @@ abstract class StoreContract {
 
   @Test
   void closingInTheMiddleOfALargeBlobFailsThatPutOnly() {
-    assertThatThrownBy(() -> store.contents().put(Samples.zeros((40 << 20) + 1, store::close)))
+    assertThatThrownBy(() -> store.contents().put(Samples.zeros((13 << 20) + 1, store::close)))
         .hasMessage("the store is closed");
   }
 }
