@@ -53,7 +53,7 @@ final class HashIndex {
     page[at + 2] = hash.word2();
     page[at + 3] = hash.word3();
     set(slot, node);
-    table.add(hash.word0(), slot);
+    table.add(hash.word0(), slot, this);
     if (table.isFull()) {
       makeRoom();
     }
@@ -68,7 +68,7 @@ final class HashIndex {
     table.clear();
     for (int slot = 0; slot < slots; slot++) {
       if (node(slot) != null) {
-        table.add(hashes[slot >>> PAGE_BITS][(slot & PAGE_MASK) * 4], slot);
+        table.add(firstWord(slot), slot, this);
       }
     }
   }
@@ -79,6 +79,10 @@ final class HashIndex {
 
   private void set(int slot, @Nullable Node node) {
     nodes[slot >>> PAGE_BITS][slot & PAGE_MASK] = node;
+  }
+
+  long firstWord(int slot) {
+    return hashes[slot >>> PAGE_BITS][(slot & PAGE_MASK) * 4];
   }
 
   Hash hash(int slot) {

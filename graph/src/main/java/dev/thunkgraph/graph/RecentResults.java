@@ -69,15 +69,9 @@ final class RecentResults {
 
   private void forgetDownTo(long limit) {
     while (bytes > limit && !nodes.isEmpty()) {
-      Node[] group = new Node[GROUP];
-      int count = 0;
-      for (; count < GROUP && bytes > limit && !nodes.isEmpty(); count++) {
-        group[count] = nodes.remove();
-        bytes -= weight(group[count]);
-      }
-      for (int i = 0; i < count; i++) {
-        convergence.release(group[i]);
-      }
+      Node oldest = nodes.remove();
+      bytes -= weight(oldest);
+      convergence.release(oldest);
     }
   }
 

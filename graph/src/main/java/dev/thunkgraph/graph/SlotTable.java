@@ -38,9 +38,21 @@ final class SlotTable {
     touched += cells[home(word0)];
   }
 
-  void add(long word0, int slot) {
-    place((word0 & 0xFFFFFFFF00000000L) | (slot + 1));
-    taken++;
+  /** A hash that comes and goes takes its old cell again, so that its probes do not lengthen. */
+  void add(long word0, int slot, HashIndex index) {
+    long entry = (word0 & 0xFFFFFFFF00000000L) | (slot + 1);
+    int at = home(entry);
+    while (cells[at] != 0 && cells[at] != entry && !isLeftBy(word0, cells[at], index)) {
+      at = after(at);
+    }
+    taken += cells[at] == 0 ? 1 : 0;
+    cells[at] = entry;
+  }
+
+  private static boolean isLeftBy(long word0, long cell, HashIndex index) {
+    int slot = (int) cell - 1;
+    return (cell ^ word0) >>> 32 == 0
+        && (index.node(slot) == null || (index.firstWord(slot) ^ word0) >>> 32 != 0);
   }
 
   boolean isFull() {

@@ -31,6 +31,22 @@ class HashIndexTest {
     assertThat(index.peakSize()).isLessThan(2 * 60_000);
   }
 
+  /** If each return left a cell behind, this would take minutes. */
+  @Test
+  void aKeyThatComesAndGoesCostsTheSameEachTime() {
+    Hash restless = new Hash(1, 2, 3, 4);
+    Hash neighbour = new Hash(2, 2, 3, 4);
+    int kept = index.add(neighbour, new Node(1, 1));
+    for (int step = 0; step < 1_000_000; step++) {
+      if (step % 2 == 0) {
+        add();
+      }
+      index.remove(index.add(restless, new Node(1, 1)));
+    }
+    assertThat(index.find(restless, HashIndex.NONE)).isEqualTo(HashIndex.NONE);
+    assertThat(index.find(neighbour, HashIndex.NONE)).isEqualTo(kept);
+  }
+
   private void add() {
     Hash hash = new Hash(random.nextLong(), 0, 0, random.nextLong());
     entries.add(new Entry(hash, index.add(hash, new Node(1, 1))));
