@@ -306,6 +306,10 @@ public final class ExecutionGraph {
     return remainingPaths.of(task.node, cost);
   }
 
+  public boolean hasSeveralRoots() {
+    return rewriter.roots.hasSeveral();
+  }
+
   /** Whether a short-circuiting computation is unfinished. */
   public boolean hasRace() {
     return rewriter.hasRace();

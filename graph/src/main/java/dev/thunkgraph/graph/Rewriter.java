@@ -152,6 +152,9 @@ final class Rewriter {
     descents.onAsked(inquiry.pending.length);
     agenda.pushGathered(false);
     demand.onRewired();
+    if (resolvable.isDue()) {
+      resolveAll();
+    }
     settle();
   }
 

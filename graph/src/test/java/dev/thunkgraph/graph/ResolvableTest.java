@@ -43,6 +43,31 @@ class ResolvableTest {
   }
 
   @Test
+  void aBodyThatKeepsAskingDoesNotHoldUpAWaitingLookUp() throws Exception {
+    ExecutionGraph graph = new ExecutionGraph();
+    ComputationId sum = graph.add(ADD.apply(ADD.call(1L, 2L), Thunk.value(100L)));
+    Task inner = graph.next().orElseThrow();
+    graph.add(ADD.call(0L, 0L));
+    Task asker = graph.next().orElseThrow();
+    graph.setDriven(true);
+    graph.reduce(inner, inner.run());
+    assertThat(graph.state(sum)).isEqualTo(State.WAITING);
+    asker.inquiry = new Inquiry();
+    for (long n = 1; n <= 40; n++) {
+      asker.inquiry.firstPosition += asker.inquiry.pending.length;
+      asker.inquiry.pending =
+          new Inquiry.Question[] {new Inquiry.Question((Application<?>) ADD.call(n, n))};
+      graph.ask(asker);
+      Task question = graph.nextQuestionTask(asker.id());
+      graph.start(question);
+      graph.reduce(question, question.run());
+      asker = graph.readyTask(asker.id());
+      graph.start(asker);
+    }
+    assertThat(graph.state(sum)).isEqualTo(State.READY);
+  }
+
+  @Test
   void waitingForCompanyDoesNotOpenAllThatHangsOnOneChain() throws Exception {
     Census census = new Census();
     ExecutionGraph graph =

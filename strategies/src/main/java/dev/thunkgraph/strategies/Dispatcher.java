@@ -35,6 +35,11 @@ final class Dispatcher {
   /** A worker that has been woken to compute, and has not yet looked for a task. */
   private @Nullable Worker waking;
 
+  private int steps;
+
+  /** While it is, no asking body may become the driver. */
+  private boolean isStepDue;
+
   Dispatcher(ExecutionGraph graph, ReadyTasks ready, Workers workers, int threads) {
     this.graph = graph;
     this.ready = ready;
@@ -59,10 +64,23 @@ final class Dispatcher {
     return driver;
   }
 
+  /** Counts the cheap steps that drivers have taken, other than for their own questions. */
+  int steps() {
+    return steps;
+  }
+
   /** Lets another worker take over the cheap work. */
   void relieveDriver() {
     setDriver(null);
     wakeForWork();
+  }
+
+  /** Has the cheap work that is in line go before any more questions, if there is some. */
+  void serveTheLine() {
+    if (hasCheapWork()) {
+      isStepDue = true;
+      relieveDriver();
+    }
   }
 
   /** Only a driver is sure to open the graph again soon, so no look-up waits without one. */
@@ -121,7 +139,7 @@ final class Dispatcher {
 
   /** Makes the worker the driver, unless another is. */
   boolean mayDrive(Worker worker) {
-    if (driver == null && worker.role == Role.COMPUTING) {
+    if (driver == null && worker.role == Role.COMPUTING && !isStepDue) {
       setDriver(worker);
     }
     return driver == worker || worker.role == Role.ESCORTING;
@@ -198,6 +216,8 @@ final class Dispatcher {
       boolean mayDrive = (driver == null || driver == worker) && hasCheapWork();
       if (mayDrive && ready.mayStep()) {
         setDriver(worker);
+        steps++;
+        isStepDue = false;
         Task task = ready.pollCheap();
         if (task == null) {
           graph.open();

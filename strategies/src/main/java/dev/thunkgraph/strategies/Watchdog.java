@@ -26,6 +26,9 @@ final class Watchdog {
 
   private static final int PROMPT_ESCORTS = 16;
 
+  /** How long a driver may do nothing but answer its own questions, while other roots wait. */
+  private static final int MOST_SELFISH_TICKS = 10;
+
   /** A search of the graph is followed by this many times its length with none. */
   private static final int REST_PER_SEARCH = 50;
 
@@ -39,6 +42,8 @@ final class Watchdog {
   private long stuckAwaySince;
   private @Nullable Worker lastDriver;
   private long lastDriverTasks;
+  private int lastSteps;
+  private int selfishTicks;
   private long nextArmSearch = System.nanoTime();
   private long nextRingSearch = nextArmSearch + RING_SEARCH;
   private long nextPublish = nextArmSearch;
@@ -92,9 +97,14 @@ final class Watchdog {
     if (driver == null) {
       return;
     }
+    selfishTicks = driver == lastDriver && dispatcher.steps() == lastSteps ? selfishTicks + 1 : 0;
     if (driver == lastDriver && driver.tasksBegun == lastDriverTasks && driver.task != null) {
       dispatcher.relieveDriver();
+    } else if (selfishTicks > MOST_SELFISH_TICKS && graph.hasSeveralRoots()) {
+      selfishTicks = 0;
+      dispatcher.serveTheLine();
     }
+    lastSteps = dispatcher.steps();
     lastDriver = driver;
     lastDriverTasks = driver.tasksBegun;
   }

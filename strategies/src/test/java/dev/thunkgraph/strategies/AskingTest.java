@@ -18,6 +18,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.CyclicBarrier;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
@@ -211,6 +212,32 @@ class AskingTest {
     write("seed", "abc");
     assertThat(askAnew(CHAIN, 100_000)).isEqualTo(5_000_050_003L);
     assertThat(threads.getTotalStartedThreadCount() - before).isLessThan(600);
+  }
+
+  /** On one thread, nobody else could take the other root up. */
+  @Test
+  void aBodyThatKeepsAskingDoesNotHoldUpAnotherRoot() throws Exception {
+    Operator1<Long, Long> next = Operator.of("next", (Long n) -> n + 1);
+    CountDownLatch begun = new CountDownLatch(100_000);
+    AtomicBoolean isOver = new AtomicBoolean();
+    Asking<Integer, Long> insistent =
+        Operator.<Integer, Long>asking(
+                "insistent",
+                (context, key) -> {
+                  long n = 0;
+                  for (; !isOver.get() && n < 2_000_000; begun.countDown()) {
+                    n = context.get(next.call(n));
+                  }
+                  return n;
+                })
+            .version("1");
+    try (Engine engine = Engine.builder().threads(1).build()) {
+      Computation<Long> asker = engine.submit(insistent.call(nothing(engine), 0));
+      begun.await();
+      assertThat(engine.force(next.apply(next.apply(next.call(-9L))))).isEqualTo(-6);
+      isOver.set(true);
+      assertThat(asker.future().get()).isLessThan(2_000_000);
+    }
   }
 
   @Test
