@@ -185,7 +185,8 @@ class KeptFoldersTest {
   @Test
   void whatACrashLeavesIsMendedOrRemoved() throws Exception {
     for (String crash :
-        List.of("rm index", "truncate -s 20 index", "truncate -s -21 index", "mv tree/b ../kept-")) {
+        List.of(
+            "rm index", "truncate -s 20 index", "truncate -s -21 index", "mv tree/b ../kept-")) {
       Path path = use(version(Map.of()));
       reopen();
       shell(path.getParent(), crash);
