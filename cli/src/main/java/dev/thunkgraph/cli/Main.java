@@ -50,7 +50,7 @@ public final class Main {
 
   private static boolean opensStoreAtOnce(String[] arguments) {
     return switch (arguments.length == 0 ? "" : arguments[0]) {
-      case "log", "show", "why", "graph", "diff", "trace", "stats" -> true;
+      case "run", "log", "show", "why", "graph", "diff", "trace", "stats" -> true;
       case "reactor" -> arguments.length > 1 && arguments[1].equals("run");
       default -> false;
     };
