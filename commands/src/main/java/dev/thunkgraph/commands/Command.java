@@ -157,7 +157,7 @@ public final class Command {
     if (timeout.isNegative() || timeout.isZero()) {
       throw new IllegalArgumentException("a command's timeout must be positive");
     }
-    run = TIMED.computeIfAbsent(timeout.plus(Execution.GRACE), RUN::timeout);
+    run = TIMED.computeIfAbsent(Execution.allowanceFor(timeout), RUN::timeout);
     return this;
   }
 

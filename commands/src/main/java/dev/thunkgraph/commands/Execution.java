@@ -20,12 +20,10 @@ import java.util.concurrent.atomic.AtomicLong;
 
 /** The body of a command's thunk: write the view, run, and take the outputs into the store. */
 final class Execution {
-  /**
-   * The engine gives a command this much longer than its timeout. So the command is ended here,
-   * where its last lines and its folder can go into the failure.
-   */
-  static final Duration GRACE = Duration.ofSeconds(10);
+  /** For writing and checking the inputs of one attempt. */
+  private static final Duration GRACE = Duration.ofMinutes(1);
 
+  private static final int ATTEMPTS = 2;
   private static final Duration FOR_EVER = Duration.ofMillis(Long.MAX_VALUE);
   private static final AtomicLong STARTED = new AtomicLong();
   private static final long QUICK_NANOS = 50_000_000;
@@ -40,6 +38,18 @@ final class Execution {
     this.inputs = inputs;
     Path folder = content.scratch().resolve(Workspace.NAME + STARTED.incrementAndGet());
     this.workspace = new Workspace(folder.toAbsolutePath(), invocation);
+  }
+
+  /**
+   * How long the engine is to wait for a command. Each attempt has the whole timeout and is ended
+   * here, where its last lines and its folder can go into the failure.
+   */
+  static Duration allowanceFor(Duration timeout) {
+    return timeout.plus(GRACE).multipliedBy(ATTEMPTS);
+  }
+
+  static Duration timeoutWithin(Duration allowance) {
+    return allowance.dividedBy(ATTEMPTS).minus(GRACE);
   }
 
   static CommandResult run(Invocation invocation, Tree inputs)
@@ -82,7 +92,7 @@ final class Execution {
     View view = workspace.create(content, inputs);
     Path etc = workspace.sandboxed ? EtcFolder.in(content.scratch(), invocation.system()) : null;
     String script = workspace.script(invocation.argv(), etc, mounts.borrow(view.mounts));
-    Duration timeout = TaskRunner.currentSettings().timeout().orElse(FOR_EVER).minus(GRACE);
+    Duration timeout = timeoutWithin(TaskRunner.currentSettings().timeout().orElse(FOR_EVER));
     OptionalInt status =
         Launcher.run(
             script,

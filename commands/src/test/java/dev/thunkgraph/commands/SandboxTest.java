@@ -9,6 +9,7 @@ import dev.thunkgraph.store.KeptFolder;
 import dev.thunkgraph.testing.Tools;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
@@ -135,6 +136,14 @@ class SandboxTest extends ProjectTest {
       assertThat(read(many, more, reader + " many/7 more/7 # " + earlier))
           .isEqualToIgnoringNewLines("rightright too");
     }
+  }
+
+  @Test
+  void theEngineWaitsForBothAttemptsAndEachHasTheWholeTimeout() {
+    Duration timeout = Duration.ofHours(1);
+    Duration allowance = Execution.allowanceFor(timeout);
+    assertThat(allowance).isGreaterThan(timeout.multipliedBy(2));
+    assertThat(Execution.timeoutWithin(allowance)).isEqualTo(timeout);
   }
 
   private String read(Tree many, Tree more, String script) {
