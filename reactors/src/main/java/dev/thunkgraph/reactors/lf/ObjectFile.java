@@ -26,7 +26,7 @@ import java.util.zip.ZipOutputStream;
 
 /** A compiled program as a jar: its class files, and some JSON under {@code META-INF/reactors}. */
 final class ObjectFile {
-  /** It changes when the JSON does, or what generated classes run against. */
+  /** It changes when an earlier jar could no longer be read, or its classes no longer run. */
   private static final String FOLDER = "META-INF/reactors/1/";
 
   /** The lowered classes. */
