@@ -14,9 +14,9 @@ import java.util.Arrays;
  */
 final class SlotTable {
   /** Up to this size the table grows fourfold, which saves moving most entries once more. */
-  private static final int MODEST_CELLS = 1 << 23;
+  private static final int MODEST_CELLS = 1 << 22;
 
-  private long[] cells = new long[1 << 7];
+  private long[] cells = new long[1 << 8];
   private int taken;
 
   /** Keeps the reads that warm the cache from being optimised away. */
