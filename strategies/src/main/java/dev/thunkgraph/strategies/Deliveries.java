@@ -8,6 +8,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
 import org.jspecify.annotations.Nullable;
@@ -18,12 +19,13 @@ import org.jspecify.annotations.Nullable;
  */
 final class Deliveries implements AutoCloseable {
   /** Past this, being woken adds less than a tenth to a root's time. */
-  private static final long SPIN_NANOS = 300_000;
+  private static final long LONE_SPIN_NANOS = 300_000;
 
   private final Store store;
   private final Remote.@Nullable Link link;
   private final ReadWriteLock closing = new ReentrantReadWriteLock();
-  private final Spin spin = new Spin(SPIN_NANOS);
+  private final Spin spin = new Spin();
+  private final AtomicInteger callers = new AtomicInteger();
   private boolean closed;
   private @Nullable ForkJoinPool pool;
 
@@ -42,10 +44,16 @@ final class Deliveries implements AutoCloseable {
 
   /** Takes a permit. A small root ends sooner than a caller could fall asleep. */
   void await(Semaphore ended) throws InterruptedException {
-    if (ended.availablePermits() == 0) {
-      spin.until(() -> ended.availablePermits() > 0);
+    // Other callers have better use for the core.
+    long nanos = callers.getAndIncrement() == 0 ? LONE_SPIN_NANOS : Spin.WAKE_NANOS;
+    try {
+      if (ended.availablePermits() == 0) {
+        spin.until(() -> ended.availablePermits() > 0, nanos);
+      }
+      ended.acquire();
+    } finally {
+      callers.decrementAndGet();
     }
-    ended.acquire();
   }
 
   /** Makes all finished work safe from a kill, and lists what {@code value} names but is absent. */

@@ -8,20 +8,18 @@ import java.util.function.BooleanSupplier;
  * number of those that are not tried.
  */
 final class Spin {
+  /** About as long as it takes to sleep and be woken. */
+  static final long WAKE_NANOS = 20_000;
+
   private static final int MOST_SKIPPED = 256;
   private static final boolean HAS_OTHER_CORE = Runtime.getRuntime().availableProcessors() > 1;
 
   private final AtomicBoolean taken = new AtomicBoolean();
-  private final long nanos;
   private int penalty;
   private int skipped;
 
-  Spin(long nanos) {
-    this.nanos = nanos;
-  }
-
   /** It may return before {@code isOver} is true, and the caller then goes on to sleep. */
-  void until(BooleanSupplier isOver) {
+  void until(BooleanSupplier isOver, long nanos) {
     if (!HAS_OTHER_CORE || !taken.compareAndSet(false, true)) {
       return;
     }

@@ -15,16 +15,13 @@ import java.util.concurrent.locks.Condition;
 final class Workers {
   private static final long IDLE_NANOS = TimeUnit.SECONDS.toNanos(10);
 
-  /** About as long as it takes to sleep and be woken. */
-  private static final long SPIN_NANOS = 20_000;
-
   private final Scheduler scheduler;
   private final BriefLock lock;
   private final Condition allEnded;
   private final Set<Worker> all = new LinkedHashSet<>();
   private final ArrayDeque<Worker> idle = new ArrayDeque<>();
   private final int[] inRole = new int[Role.values().length];
-  private final Spin spin = new Spin(SPIN_NANOS);
+  private final Spin spin = new Spin();
   private int started;
   private boolean closed;
 
@@ -79,7 +76,7 @@ final class Workers {
     onIdle.run();
     if (worker.role == Role.IDLE) {
       lock.release();
-      spin.until(() -> worker.role != Role.IDLE);
+      spin.until(() -> worker.role != Role.IDLE, Spin.WAKE_NANOS);
       lock.acquire();
     }
     for (long left = IDLE_NANOS; worker.role == Role.IDLE && !closed && left > 0; ) {
