@@ -3,7 +3,7 @@ package dev.thunkgraph.hashing;
 import java.util.Arrays;
 
 /** Sorts longs by their high bits, in time that is linear in their number. */
-final class RadixSort {
+public final class RadixSort {
   private static final int DIGIT_BITS = 11;
   private static final int DIGITS = 1 << DIGIT_BITS;
 
@@ -18,23 +18,30 @@ final class RadixSort {
       Arrays.sort(items);
       return;
     }
-    long[] spare = new long[items.length];
-    for (int shift = IGNORED_BITS; shift < Long.SIZE; shift += 2 * DIGIT_BITS) {
-      distribute(items, spare, shift);
-      distribute(spare, items, shift + DIGIT_BITS);
+    sortByTopBits(items, new long[items.length], items.length, Long.SIZE - IGNORED_BITS);
+  }
+
+  /**
+   * Sorts the first {@code size} items as signed numbers, and keeps the order of those that agree
+   * in their top {@code bits}, which is 22 or 44. It overwrites as many of {@code spare}.
+   */
+  public static void sortByTopBits(long[] items, long[] spare, int size, int bits) {
+    for (int shift = Long.SIZE - bits; shift < Long.SIZE; shift += 2 * DIGIT_BITS) {
+      distribute(items, spare, size, shift);
+      distribute(spare, items, size, shift + DIGIT_BITS);
     }
   }
 
-  private static void distribute(long[] from, long[] to, int shift) {
+  private static void distribute(long[] from, long[] to, int size, int shift) {
     int[] starts = new int[DIGITS + 1];
-    for (long item : from) {
-      starts[digit(item, shift) + 1]++;
+    for (int i = 0; i < size; i++) {
+      starts[digit(from[i], shift) + 1]++;
     }
     for (int digit = 0; digit < DIGITS; digit++) {
       starts[digit + 1] += starts[digit];
     }
-    for (long item : from) {
-      to[starts[digit(item, shift)]++] = item;
+    for (int i = 0; i < size; i++) {
+      to[starts[digit(from[i], shift)]++] = from[i];
     }
   }
 

@@ -1,11 +1,12 @@
 package dev.thunkgraph.store;
 
+import dev.thunkgraph.hashing.RadixSort;
+
 /** Sorts the entries of a {@link ReductionLog} by key. */
 final class KeyOrder {
-  private static final int DIGIT_BITS = 11;
-  private static final int DIGITS = 1 << DIGIT_BITS;
+  private static final int SORTED_BITS = 22;
 
-  /** Each holds the top half of a key's first word, then its entry. */
+  /** Each holds the top half of a key's first word, with its sign flipped, then its entry. */
   private long[] items = {};
 
   private long[] spare = {};
@@ -18,29 +19,15 @@ final class KeyOrder {
       spare = new long[items.length];
     }
     for (int entry = 0; entry < size; entry++) {
-      items[entry] = (log.word(entry, 0) >>> 32 << 32) | entry;
+      items[entry] = ((log.word(entry, 0) ^ Long.MIN_VALUE) >>> 32 << 32) | entry;
     }
-    // Keys are hashes, so after two stable passes over their top bits few are out of place.
-    distribute(items, spare, size, 64 - 2 * DIGIT_BITS);
-    distribute(spare, items, size, 64 - DIGIT_BITS);
+    // Keys are hashes, so after a stable sort by their top bits few are out of place.
+    RadixSort.sortByTopBits(items, spare, size, SORTED_BITS);
     return settle(log, size);
   }
 
   int entry(int rank) {
     return (int) items[rank];
-  }
-
-  private static void distribute(long[] from, long[] to, int size, int shift) {
-    int[] starts = new int[DIGITS + 1];
-    for (int i = 0; i < size; i++) {
-      starts[((int) (from[i] >>> shift) & (DIGITS - 1)) + 1]++;
-    }
-    for (int digit = 0; digit < DIGITS; digit++) {
-      starts[digit + 1] += starts[digit];
-    }
-    for (int i = 0; i < size; i++) {
-      to[starts[(int) (from[i] >>> shift) & (DIGITS - 1)]++] = from[i];
-    }
   }
 
   /** An insertion sort, in which a later entry takes the place of an earlier one with its key. */
@@ -66,7 +53,7 @@ final class KeyOrder {
   }
 
   private static int compare(ReductionLog log, long left, long right) {
-    int order = Long.compare(left >>> 32, right >>> 32);
+    int order = Long.compare(left >> 32, right >> 32);
     for (int word = 0; order == 0 && word < 4; word++) {
       order = Long.compareUnsigned(log.word((int) left, word), log.word((int) right, word));
     }
