@@ -291,6 +291,9 @@ class RunProcessTest extends GraphFolderTest {
     Exit exit = Exit.of(builder.directory(folder.toFile()));
 
     assertThat(exit.code()).as(exit.out() + exit.err()).isZero();
-    assertThat(exit.err()).contains("No space left").doesNotContain("\tat ");
+    // The store has its own words for it; a command or the out folder passes on the system's.
+    assertThat(exit.err())
+        .containsAnyOf("the disk is full", "No space left")
+        .doesNotContain("\tat ");
   }
 }
