@@ -14,6 +14,7 @@
     <module>hashing</module>
     <module>store</module>
     <module>graph</module>
+    <module>history</module>
     <module>strategies</module>
     <module>commands</module>
     <module>ir</module>
@@ -63,6 +64,11 @@
       <dependency>
         <groupId>dev.thunkgraph</groupId>
         <artifactId>thunkgraph-graph</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.thunkgraph</groupId>
+        <artifactId>thunkgraph-history</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

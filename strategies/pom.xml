@@ -14,7 +14,7 @@
   <dependencies>
     <dependency>
       <groupId>dev.thunkgraph</groupId>
-      <artifactId>thunkgraph-graph</artifactId>
+      <artifactId>thunkgraph-history</artifactId>
     </dependency>
     <dependency>
       <groupId>dev.thunkgraph</groupId>

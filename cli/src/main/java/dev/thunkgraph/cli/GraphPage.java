@@ -2,7 +2,7 @@ package dev.thunkgraph.cli;
 
 import dev.thunkgraph.graph.history.ComputationSummary;
 import dev.thunkgraph.graph.history.GraphView;
-import dev.thunkgraph.graph.history.Rewrite;
+import dev.thunkgraph.graph.history.RecordedRewrite;
 import dev.thunkgraph.graph.history.Status;
 import java.io.IOException;
 import java.io.PrintStream;
@@ -45,7 +45,7 @@ final class GraphPage {
   private static Object data(GraphView.Node node, Map<Long, ComputationSummary> byId) {
     List<Object> replay = new ArrayList<>();
     for (GraphView.Moment moment : node.replay()) {
-      Optional<Rewrite> rewrite = moment.rewrite();
+      Optional<RecordedRewrite> rewrite = moment.rewrite();
       replay.add(
           HistoryJson.object(
               "at",
@@ -87,8 +87,8 @@ final class GraphPage {
         replay);
   }
 
-  private static String rest(Rewrite rewrite, Map<Long, ComputationSummary> byId) {
-    if (rewrite instanceof Rewrite.Read read) {
+  private static String rest(RecordedRewrite rewrite, Map<Long, ComputationSummary> byId) {
+    if (rewrite instanceof RecordedRewrite.Read read) {
       int more = read.count() - read.answers().size();
       return read.answers().stream().map(RewriteText::answer).collect(Collectors.joining("\n"))
           + (more > 0 ? "\nand " + more + " more" : "");

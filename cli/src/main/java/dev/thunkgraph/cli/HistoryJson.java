@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNull;
 import dev.thunkgraph.graph.history.Change;
 import dev.thunkgraph.graph.history.Changes;
 import dev.thunkgraph.graph.history.ComputationSummary;
+import dev.thunkgraph.graph.history.RecordedRewrite;
 import dev.thunkgraph.graph.history.RecordedValue;
-import dev.thunkgraph.graph.history.Rewrite;
 import dev.thunkgraph.graph.history.RunSummary;
 import dev.thunkgraph.hashing.Blob;
 import dev.thunkgraph.hashing.Tree;
@@ -117,7 +117,7 @@ final class HistoryJson {
     return object("list", list, "complete", changes.complete());
   }
 
-  static Object of(Rewrite.Answer answer) {
+  static Object of(RecordedRewrite.Answer answer) {
     return object("query", answer.query(), "path", answer.path(), "value", of(answer.value()));
   }
 

@@ -2,8 +2,8 @@ package dev.thunkgraph.cli;
 
 import dev.thunkgraph.graph.history.Address;
 import dev.thunkgraph.graph.history.ComputationSummary;
+import dev.thunkgraph.graph.history.RecordedRewrite;
 import dev.thunkgraph.graph.history.RecordedValue;
-import dev.thunkgraph.graph.history.Rewrite;
 import dev.thunkgraph.hashing.Value;
 import java.io.PrintStream;
 import java.util.ArrayList;
@@ -28,14 +28,14 @@ final class RewriteText {
     this.limit = limit;
   }
 
-  void print(List<Rewrite> rewrites) {
-    for (Rewrite rewrite : rewrites) {
+  void print(List<RecordedRewrite> rewrites) {
+    for (RecordedRewrite rewrite : rewrites) {
       String verb = verb(rewrite);
       String line = verb + INDENT.substring(verb.length()) + rest(rewrite, others);
       out.println(Text.clean(line).stripTrailing());
-      if (rewrite instanceof Rewrite.Became became) {
+      if (rewrite instanceof RecordedRewrite.Became became) {
         printThunk(became);
-      } else if (rewrite instanceof Rewrite.Read read) {
+      } else if (rewrite instanceof RecordedRewrite.Read read) {
         read.answers().stream()
             .skip(1)
             .forEach(each -> out.println(INDENT + Text.clean(answer(each))));
@@ -46,13 +46,13 @@ final class RewriteText {
                   + (read.count() - read.answers().size())
                   + " more, which --all shows");
         }
-      } else if (rewrite instanceof Rewrite.Failed failed && !failed.message().isEmpty()) {
+      } else if (rewrite instanceof RecordedRewrite.Failed failed && !failed.message().isEmpty()) {
         out.print(Text.lines(failed.message()).indent(INDENT.length()));
       }
     }
   }
 
-  private void printThunk(Rewrite.Became became) {
+  private void printThunk(RecordedRewrite.Became became) {
     out.println(INDENT + "hash " + became.key());
     out.println(
         Text.clean(
@@ -70,35 +70,35 @@ final class RewriteText {
     }
   }
 
-  static String verb(Rewrite rewrite) {
+  static String verb(RecordedRewrite rewrite) {
     return rewrite.getClass().getSimpleName().toLowerCase(Locale.ROOT);
   }
 
   /** What follows the {@link #verb}. {@code others} has what is known of the ids that it names. */
-  static String rest(Rewrite rewrite, Map<Long, ComputationSummary> others) {
-    if (rewrite instanceof Rewrite.Submitted submitted) {
+  static String rest(RecordedRewrite rewrite, Map<Long, ComputationSummary> others) {
+    if (rewrite instanceof RecordedRewrite.Submitted submitted) {
       return "at " + Text.time(submitted.time());
-    } else if (rewrite instanceof Rewrite.Became became) {
+    } else if (rewrite instanceof RecordedRewrite.Became became) {
       return became.text() + (became.label().isEmpty() ? "" : ", named " + became.label().get());
-    } else if (rewrite instanceof Rewrite.Needs needs) {
+    } else if (rewrite instanceof RecordedRewrite.Needs needs) {
       return "for argument " + (needs.position() + 1) + ", " + other(needs.argument(), others);
-    } else if (rewrite instanceof Rewrite.Asked asked) {
+    } else if (rewrite instanceof RecordedRewrite.Asked asked) {
       return "for " + other(asked.question(), others);
-    } else if (rewrite instanceof Rewrite.Read read) {
+    } else if (rewrite instanceof RecordedRewrite.Read read) {
       return answer(read.answers().get(0));
-    } else if (rewrite instanceof Rewrite.Running running) {
+    } else if (rewrite instanceof RecordedRewrite.Running running) {
       return "from " + Text.time(running.start()) + " on thread " + running.thread();
-    } else if (rewrite instanceof Rewrite.Resolved resolved) {
+    } else if (rewrite instanceof RecordedRewrite.Resolved resolved) {
       return "to hash " + resolved.key();
-    } else if (rewrite instanceof Rewrite.Converged converged) {
+    } else if (rewrite instanceof RecordedRewrite.Converged converged) {
       return "with " + converged.label().orElse("another thunk") + ", which has the same hash";
-    } else if (rewrite instanceof Rewrite.Linked linked) {
+    } else if (rewrite instanceof RecordedRewrite.Linked linked) {
       return "to " + other(linked.target(), others);
-    } else if (rewrite instanceof Rewrite.Recalled recalled) {
+    } else if (rewrite instanceof RecordedRewrite.Recalled recalled) {
       return "from "
           + recalled.maker()
           + (recalled.byShortcut() ? ", by its hash as submitted" : "");
-    } else if (rewrite instanceof Rewrite.Executed executed) {
+    } else if (rewrite instanceof RecordedRewrite.Executed executed) {
       return (executed.time().isZero()
               ? "too quickly to be timed"
               : "in " + Text.time(executed.time()))
@@ -109,13 +109,13 @@ final class RewriteText {
               .map(name -> " on worker " + Text.clean(name) + ", slot ")
               .orElse(" on thread ")
           + executed.thread();
-    } else if (rewrite instanceof Rewrite.Replaced replaced) {
+    } else if (rewrite instanceof RecordedRewrite.Replaced replaced) {
       return "by "
           + replaced.description()
           + replaced.snapshot().map(tree -> ": " + tree.toString(VALUE_WIDTH)).orElse("");
-    } else if (rewrite instanceof Rewrite.Done done) {
+    } else if (rewrite instanceof RecordedRewrite.Done done) {
       return done.value().toString(VALUE_WIDTH);
-    } else if (rewrite instanceof Rewrite.Failed failed) {
+    } else if (rewrite instanceof RecordedRewrite.Failed failed) {
       return failed.exception().isEmpty()
           ? "because what it needs did"
           : "with " + failed.exception();
@@ -123,7 +123,7 @@ final class RewriteText {
     return "";
   }
 
-  static String answer(Rewrite.Answer answer) {
+  static String answer(RecordedRewrite.Answer answer) {
     String value = answer.value().toString(VALUE_WIDTH);
     if (answer.value() instanceof RecordedValue.Small small
         && small.value().view() instanceof Optional<?> found) {
@@ -150,16 +150,16 @@ final class RewriteText {
         : computation.error().orElse("").lines().findFirst().orElse("");
   }
 
-  static Map<String, @Nullable Object> toJson(Rewrite rewrite) {
+  static Map<String, @Nullable Object> toJson(RecordedRewrite rewrite) {
     Map<String, @Nullable Object> object = HistoryJson.object("rewrite", verb(rewrite));
     object.putAll(HistoryJson.object(fields(rewrite)));
     return object;
   }
 
-  private static Object[] fields(Rewrite rewrite) {
-    if (rewrite instanceof Rewrite.Submitted submitted) {
+  private static Object[] fields(RecordedRewrite rewrite) {
+    if (rewrite instanceof RecordedRewrite.Submitted submitted) {
       return new Object[] {"at", submitted.time()};
-    } else if (rewrite instanceof Rewrite.Became became) {
+    } else if (rewrite instanceof RecordedRewrite.Became became) {
       List<@Nullable Object> arguments = new ArrayList<>();
       became.arguments().forEach(each -> arguments.add(each.map(HistoryJson::of).orElse(null)));
       return new Object[] {
@@ -176,25 +176,25 @@ final class RewriteText {
         "arguments",
         arguments
       };
-    } else if (rewrite instanceof Rewrite.Needs needs) {
+    } else if (rewrite instanceof RecordedRewrite.Needs needs) {
       return new Object[] {"argument", needs.position() + 1, "id", needs.argument()};
-    } else if (rewrite instanceof Rewrite.Asked asked) {
+    } else if (rewrite instanceof RecordedRewrite.Asked asked) {
       return new Object[] {"id", asked.question()};
-    } else if (rewrite instanceof Rewrite.Read read) {
+    } else if (rewrite instanceof RecordedRewrite.Read read) {
       return new Object[] {
         "count", read.count(), "answers", read.answers().stream().map(HistoryJson::of).toList()
       };
-    } else if (rewrite instanceof Rewrite.Running running) {
+    } else if (rewrite instanceof RecordedRewrite.Running running) {
       return new Object[] {"at", running.start(), "thread", running.thread()};
-    } else if (rewrite instanceof Rewrite.Resolved resolved) {
+    } else if (rewrite instanceof RecordedRewrite.Resolved resolved) {
       return new Object[] {"hash", resolved.key()};
-    } else if (rewrite instanceof Rewrite.Converged converged) {
+    } else if (rewrite instanceof RecordedRewrite.Converged converged) {
       return new Object[] {"label", converged.label()};
-    } else if (rewrite instanceof Rewrite.Linked linked) {
+    } else if (rewrite instanceof RecordedRewrite.Linked linked) {
       return new Object[] {"id", linked.target()};
-    } else if (rewrite instanceof Rewrite.Recalled recalled) {
+    } else if (rewrite instanceof RecordedRewrite.Recalled recalled) {
       return new Object[] {"id", recalled.maker(), "shortcut", recalled.byShortcut()};
-    } else if (rewrite instanceof Rewrite.Executed executed) {
+    } else if (rewrite instanceof RecordedRewrite.Executed executed) {
       return new Object[] {
         "at",
         executed.start(),
@@ -205,13 +205,13 @@ final class RewriteText {
         "worker",
         executed.worker().orElse(null)
       };
-    } else if (rewrite instanceof Rewrite.Replaced replaced) {
+    } else if (rewrite instanceof RecordedRewrite.Replaced replaced) {
       return new Object[] {
         "by", replaced.description(), "snapshot", replaced.snapshot().map(HistoryJson::of)
       };
-    } else if (rewrite instanceof Rewrite.Done done) {
+    } else if (rewrite instanceof RecordedRewrite.Done done) {
       return new Object[] {"value", HistoryJson.of(done.value())};
-    } else if (rewrite instanceof Rewrite.Failed failed) {
+    } else if (rewrite instanceof RecordedRewrite.Failed failed) {
       return new Object[] {"exception", failed.exception(), "message", failed.message()};
     }
     return new Object[0];

@@ -4,7 +4,7 @@ import dev.thunkgraph.graph.history.Address;
 import dev.thunkgraph.graph.history.ComputationHistory;
 import dev.thunkgraph.graph.history.ComputationSummary;
 import dev.thunkgraph.graph.history.History;
-import dev.thunkgraph.graph.history.Rewrite;
+import dev.thunkgraph.graph.history.RecordedRewrite;
 import dev.thunkgraph.graph.history.RunSummary;
 import dev.thunkgraph.graph.history.Target;
 import dev.thunkgraph.hashing.Tree;
@@ -134,7 +134,7 @@ final class ShowCommand extends InspectingCommand {
       line("");
       boolean isLive =
           Stream.concat(computation.first().stream(), computation.last().stream())
-              .anyMatch(Rewrite.Replaced.class::isInstance);
+              .anyMatch(RecordedRewrite.Replaced.class::isInstance);
       if (isLive && result.get().view() instanceof Tree tree) {
         ContentText.show(store.contents(), tree, false, limit, out);
       } else {

@@ -37,7 +37,8 @@ class ModulesTest {
           "hashing", List.of(),
           "store", List.of("hashing"),
           "graph", List.of("store"),
-          "strategies", List.of("graph"),
+          "history", List.of("graph"),
+          "strategies", List.of("history"),
           "commands", List.of("strategies"),
           "ir", List.of("commands"),
           "reactors", List.of("strategies"),
@@ -77,7 +78,7 @@ class ModulesTest {
         .noneMatch(dependency -> NOT_FOR_THE_LIBRARY.stream().anyMatch(dependency::contains))
         .filteredOn(dependency -> dependency.startsWith("dev.thunkgraph:"))
         .isSubsetOf(
-            beneath("graph").stream()
+            beneath("history").stream()
                 .map(module -> "dev.thunkgraph:thunkgraph-" + module)
                 .toList());
   }
@@ -88,7 +89,11 @@ class ModulesTest {
   }
 
   private static String packageOf(String module) {
-    return "dev.thunkgraph." + module + "..";
+    return switch (module) {
+      case "graph" -> "dev.thunkgraph.graph";
+      case "history" -> "dev.thunkgraph.graph.history..";
+      default -> "dev.thunkgraph." + module + "..";
+    };
   }
 
   private static List<String> dependenciesIn(Path module) throws Exception {

@@ -59,6 +59,10 @@ final class DiskStorage implements Storage {
   private final Object writing = new Object();
 
   private final OperatorSet operators;
+
+  /** The operators of the reductions that were there at the start, or came from elsewhere. */
+  private final OperatorSet inherited;
+
   private boolean operatorsChanged;
   private Batch filling = new Batch();
   private Batch sealed = new Batch();
@@ -88,6 +92,7 @@ final class DiskStorage implements Storage {
       byte[] stored = database.get(Family.RECORDS, Key.OPERATORS);
       boolean isNew = stored == null && database.isUnwritten();
       operators = isNew ? OperatorSet.empty() : new OperatorSet(stored);
+      inherited = new OperatorSet(operators.toBytes());
       operatorsChanged = isNew;
       filters = newFilters(isNew);
       uses = new Uses(lock == null ? null : database.get(Family.RECORDS, Key.CLOCK), lock != null);
@@ -235,6 +240,11 @@ final class DiskStorage implements Storage {
   }
 
   @Override
+  public boolean mayHaveInherited(Hash operator) {
+    return inherited.mayContain(operator);
+  }
+
+  @Override
   public boolean mayHaveReduction(Hash operator, Hash key) {
     checkOpen();
     Filters known = filters;
@@ -323,6 +333,7 @@ final class DiskStorage implements Storage {
   @Override
   public synchronized void admit(OperatorSet more) {
     operatorsChanged |= operators.addAll(more);
+    inherited.addAll(more);
   }
 
   @Override
@@ -383,7 +394,7 @@ final class DiskStorage implements Storage {
       compactor.alone(database::salvage);
       synchronized (this) {
         // What comes to light may be older than these records were.
-        operatorsChanged |= operators.addAll(new OperatorSet(null));
+        admit(new OperatorSet(null));
         filters = newFilters(false);
         hot.forgetAll();
       }

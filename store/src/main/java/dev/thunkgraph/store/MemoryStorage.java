@@ -15,6 +15,7 @@ final class MemoryStorage implements Storage {
   private ReductionLog reductions = new ReductionLog();
   private final Uses uses = new Uses(null, false);
   private final Inflow inflow = new Inflow();
+  private volatile boolean hasAdmitted;
   private volatile boolean closed;
 
   @Override
@@ -93,6 +94,11 @@ final class MemoryStorage implements Storage {
   }
 
   @Override
+  public boolean mayHaveInherited(Hash operator) {
+    return hasAdmitted;
+  }
+
+  @Override
   public boolean mayHaveReduction(Hash operator, Hash key) {
     return true;
   }
@@ -124,7 +130,9 @@ final class MemoryStorage implements Storage {
   }
 
   @Override
-  public void admit(OperatorSet operators) {}
+  public void admit(OperatorSet operators) {
+    hasAdmitted = true;
+  }
 
   @Override
   public synchronized Scan.Page page(Family family, byte[] first, byte[] end, int limit) {

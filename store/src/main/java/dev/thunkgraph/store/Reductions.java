@@ -44,6 +44,14 @@ public final class Reductions {
     return read(key);
   }
 
+  /**
+   * False only if each reduction of this operator was given to {@link #put} since the store was
+   * opened. It waits for nothing, and reads no file.
+   */
+  public boolean mayHaveInherited(Hash operator) {
+    return storage.mayHaveInherited(operator);
+  }
+
   /** A hint that {@code get} may soon be given this key. Many hints in a row overlap in time. */
   public void expect(Hash key) {
     storage.expectReduction(key);

@@ -45,6 +45,9 @@ interface Storage {
   /** For each object or run that has large chunks, the key of one or more; uploads left out. */
   List<byte[]> bulkChunks();
 
+  /** See {@link Reductions#mayHaveInherited}. */
+  boolean mayHaveInherited(Hash operator);
+
   /** False only if no reduction lies under this key. It is much cheaper than a look-up. */
   boolean mayHaveReduction(Hash operator, Hash key);
 

@@ -38,7 +38,7 @@ final class Comparison {
   private boolean classesDiffer;
 
   /** Each answer about the source tree that has changed, after what it was. */
-  private final List<List<Rewrite.Answer>> changedAnswers = new ArrayList<>(0);
+  private final List<List<RecordedRewrite.Answer>> changedAnswers = new ArrayList<>(0);
 
   Comparison(Matching matching, int node) {
     this.matching = matching;
@@ -141,13 +141,13 @@ final class Comparison {
 
   private void compareAnswers(Step earlier, Step later) {
     if (earlier.run().readChecksum(earlier.row()) != later.run().readChecksum(later.row())) {
-      Map<String, Rewrite.Answer> before = new HashMap<>();
+      Map<String, RecordedRewrite.Answer> before = new HashMap<>();
       earlier
           .run()
           .answers(earlier.row())
           .forEach(each -> before.put(each.query() + " " + each.path(), each));
-      for (Rewrite.Answer answer : later.run().answers(later.row())) {
-        Rewrite.Answer old = before.remove(answer.query() + " " + answer.path());
+      for (RecordedRewrite.Answer answer : later.run().answers(later.row())) {
+        RecordedRewrite.Answer old = before.remove(answer.query() + " " + answer.path());
         if (old != null && !old.equals(answer)) {
           changedAnswers.add(List.of(old, answer));
         }

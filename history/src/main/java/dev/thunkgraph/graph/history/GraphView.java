@@ -75,5 +75,5 @@ public record GraphView(
    * @param rewrite empty in a node that stands for several computations
    * @param ended how many of the node's computations have ended by then
    */
-  public record Moment(int number, Optional<Rewrite> rewrite, int ended) {}
+  public record Moment(int number, Optional<RecordedRewrite> rewrite, int ended) {}
 }

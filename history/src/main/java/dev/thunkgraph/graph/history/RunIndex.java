@@ -403,7 +403,7 @@ final class RunIndex extends RunRecord.Visitor {
     return readings.getLong(steps.get(step, READ), CHECKSUM);
   }
 
-  List<Rewrite.Answer> answers(int step) {
+  List<RecordedRewrite.Answer> answers(int step) {
     int reading = steps.get(step, READ);
     return reading == 0 ? List.of() : record.at(readings.getLong(reading, EVENT)).answers();
   }

@@ -261,12 +261,13 @@ final class EventReader {
         : checksum(0, bytes, lastArgumentAt, in.position() - lastArgumentAt);
   }
 
-  List<Rewrite.Answer> answers() {
+  List<RecordedRewrite.Answer> answers() {
     ByteReader rest = from(restAt);
-    List<Rewrite.Answer> answers = new ArrayList<>();
+    List<RecordedRewrite.Answer> answers = new ArrayList<>();
     for (int left = rest.readCount(); left > 0; left--) {
       answers.add(
-          new Rewrite.Answer(rest.readString(), rest.readString(), readValue(rest).orElseThrow()));
+          new RecordedRewrite.Answer(
+              rest.readString(), rest.readString(), readValue(rest).orElseThrow()));
     }
     return answers;
   }

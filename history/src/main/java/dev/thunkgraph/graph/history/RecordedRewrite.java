@@ -6,8 +6,8 @@ import java.util.List;
 import java.util.Optional;
 
 /** One thing that happened to a computation. Times count from the start of its run. */
-public sealed interface Rewrite {
-  record Submitted(Duration time) implements Rewrite {}
+public sealed interface RecordedRewrite {
+  record Submitted(Duration time) implements RecordedRewrite {}
 
   /**
    * It has a new thunk: its first, or one that it reduced to.
@@ -27,37 +27,37 @@ public sealed interface Rewrite {
       Hash key,
       int arity,
       List<Optional<RecordedValue>> arguments)
-      implements Rewrite {}
+      implements RecordedRewrite {}
 
   /** An edge was added for an argument. Positions count from 0. */
-  record Needs(int position, Address argument) implements Rewrite {}
+  record Needs(int position, Address argument) implements RecordedRewrite {}
 
   /** An edge was added for a question of an asking operator. */
-  record Asked(Address question) implements Rewrite {}
+  record Asked(Address question) implements RecordedRewrite {}
 
   /**
    * What an asking operator read of its source tree.
    *
    * @param answers the first of them, in order
    */
-  record Read(List<Answer> answers, int count) implements Rewrite {}
+  record Read(List<Answer> answers, int count) implements RecordedRewrite {}
 
   /** {@code query} is "file", "folder", "list" or "exists". */
   record Answer(String query, String path, RecordedValue value) {}
 
   /** Its arguments are all values now, which gives it a second hash. */
-  record Resolved(Hash key) implements Rewrite {}
+  record Resolved(Hash key) implements RecordedRewrite {}
 
   /** Another thunk turned out to have its hash. */
-  record Converged(Optional<String> label) implements Rewrite {}
+  record Converged(Optional<String> label) implements RecordedRewrite {}
 
-  record Linked(Address target) implements Rewrite {}
+  record Linked(Address target) implements RecordedRewrite {}
 
   /** The store knew one of its hashes: the shortcut, or the one with resolved arguments. */
-  record Recalled(boolean byShortcut, Address maker) implements Rewrite {}
+  record Recalled(boolean byShortcut, Address maker) implements RecordedRewrite {}
 
   /** Its operator had started, and not yet ended. Only slow ones are seen so. */
-  record Running(Duration start, int thread) implements Rewrite {}
+  record Running(Duration start, int thread) implements RecordedRewrite {}
 
   /**
    * Its operator ran until it returned, threw, had to wait for answers or was cancelled.
@@ -65,7 +65,7 @@ public sealed interface Rewrite {
    * @param time zero if it was too quick to be timed
    */
   record Executed(Duration start, Duration time, int thread, Optional<String> worker)
-      implements Rewrite {}
+      implements RecordedRewrite {}
 
   /**
    * A live computation has new content or edges: by one mutation, or by all the steps since the
@@ -73,12 +73,13 @@ public sealed interface Rewrite {
    *
    * @param snapshot the tree that it has come to; empty for a mutation
    */
-  record Replaced(String description, Optional<RecordedValue> snapshot) implements Rewrite {}
+  record Replaced(String description, Optional<RecordedValue> snapshot)
+      implements RecordedRewrite {}
 
-  record Done(RecordedValue value) implements Rewrite {}
+  record Done(RecordedValue value) implements RecordedRewrite {}
 
   /** {@code exception} names a class, and is empty if it failed because another did. */
-  record Failed(String exception, String message) implements Rewrite {}
+  record Failed(String exception, String message) implements RecordedRewrite {}
 
-  record Cancelled() implements Rewrite {}
+  record Cancelled() implements RecordedRewrite {}
 }

@@ -21,9 +21,9 @@ import java.util.TreeSet;
  */
 public record ComputationHistory(
     ComputationSummary summary,
-    List<Rewrite> first,
+    List<RecordedRewrite> first,
     long omitted,
-    List<Rewrite> last,
+    List<RecordedRewrite> last,
     Map<Long, ComputationSummary> others) {
 
   static ComputationHistory read(RunRecord record, long id, int limit) {
@@ -32,13 +32,13 @@ public record ComputationHistory(
       throw HistoryException.noComputation(new Address(record.number, id));
     }
     Set<Long> ids = new TreeSet<>();
-    for (Collection<Rewrite> rewrites : List.of(collector.first, collector.last)) {
-      for (Rewrite rewrite : rewrites) {
-        if (rewrite instanceof Rewrite.Needs needs) {
+    for (Collection<RecordedRewrite> rewrites : List.of(collector.first, collector.last)) {
+      for (RecordedRewrite rewrite : rewrites) {
+        if (rewrite instanceof RecordedRewrite.Needs needs) {
           ids.add(needs.argument().id());
-        } else if (rewrite instanceof Rewrite.Asked asked) {
+        } else if (rewrite instanceof RecordedRewrite.Asked asked) {
           ids.add(asked.question().id());
-        } else if (rewrite instanceof Rewrite.Linked linked) {
+        } else if (rewrite instanceof RecordedRewrite.Linked linked) {
           ids.add(linked.target().id());
         }
       }
@@ -62,8 +62,8 @@ public record ComputationHistory(
 
   private static final class Collector extends RunRecord.Visitor {
     final RunIndex index;
-    final List<Rewrite> first = new ArrayList<>();
-    final Deque<Rewrite> last = new ArrayDeque<>();
+    final List<RecordedRewrite> first = new ArrayList<>();
+    final Deque<RecordedRewrite> last = new ArrayDeque<>();
     long omitted;
     private final int limit;
 
@@ -76,14 +76,14 @@ public record ComputationHistory(
     void visit(EventReader event) {
       index.operators.addAll(operators.subList(index.operators.size(), operators.size()));
       index.visit(event);
-      Rewrite rewrite = rewriteOf(event, index, limit);
+      RecordedRewrite rewrite = rewriteOf(event, index, limit);
       // That it was seen running says nothing once it has ended.
-      if (event.type == Event.EXECUTED && last.peekLast() instanceof Rewrite.Running) {
+      if (event.type == Event.EXECUTED && last.peekLast() instanceof RecordedRewrite.Running) {
         last.removeLast();
       } else if (event.type == Event.EXECUTED
           && last.isEmpty()
           && !first.isEmpty()
-          && first.get(first.size() - 1) instanceof Rewrite.Running) {
+          && first.get(first.size() - 1) instanceof RecordedRewrite.Running) {
         first.remove(first.size() - 1);
       }
       if (event.type == Event.ROOT) {
@@ -102,15 +102,15 @@ public record ComputationHistory(
   }
 
   /** {@code index} must have come as far as the event. */
-  static Rewrite rewriteOf(EventReader event, RunIndex index, int limit) {
+  static RecordedRewrite rewriteOf(EventReader event, RunIndex index, int limit) {
     long run = index.record.number;
     Duration time = Duration.ofNanos(1000 * event.micros);
     return switch (event.type) {
-      case Event.ROOT -> new Rewrite.Submitted(time);
+      case Event.ROOT -> new RecordedRewrite.Submitted(time);
       case Event.BECAME -> {
         RecordedCode operator = index.operatorOf(event);
         String text = Step.describe(operator, event);
-        yield new Rewrite.Became(
+        yield new RecordedRewrite.Became(
             text,
             operator.isAsking() || event.arity > Step.ARGUMENTS_SHOWN || text.contains("..."),
             operator.name(),
@@ -122,26 +122,26 @@ public record ComputationHistory(
       }
       case Event.NEEDS ->
           index.isQuestion(event)
-              ? new Rewrite.Asked(new Address(run, event.other))
-              : new Rewrite.Needs((int) event.number, new Address(run, event.other));
+              ? new RecordedRewrite.Asked(new Address(run, event.other))
+              : new RecordedRewrite.Needs((int) event.number, new Address(run, event.other));
       case Event.READ -> {
-        List<Rewrite.Answer> all = event.answers();
-        yield new Rewrite.Read(
+        List<RecordedRewrite.Answer> all = event.answers();
+        yield new RecordedRewrite.Read(
             List.copyOf(all.subList(0, Math.min(limit, all.size()))), all.size());
       }
-      case Event.RUNNING -> new Rewrite.Running(time, (int) event.number);
-      case Event.RESOLVED -> new Rewrite.Resolved(event.hash());
-      case Event.CONVERGED -> new Rewrite.Converged(event.label());
-      case Event.LINKED -> new Rewrite.Linked(new Address(run, event.other));
+      case Event.RUNNING -> new RecordedRewrite.Running(time, (int) event.number);
+      case Event.RESOLVED -> new RecordedRewrite.Resolved(event.hash());
+      case Event.CONVERGED -> new RecordedRewrite.Converged(event.label());
+      case Event.LINKED -> new RecordedRewrite.Linked(new Address(run, event.other));
       case Event.RECALLED ->
-          new Rewrite.Recalled(event.flag, new Address(event.number, event.other));
+          new RecordedRewrite.Recalled(event.flag, new Address(event.number, event.other));
       case Event.EXECUTED ->
-          new Rewrite.Executed(
+          new RecordedRewrite.Executed(
               time, Duration.ofNanos(event.nanos), (int) event.number, event.worker);
-      case Event.REPLACED -> new Rewrite.Replaced(event.text(0), event.snapshot());
-      case Event.DONE -> new Rewrite.Done(event.result());
-      case Event.FAILED -> new Rewrite.Failed(event.text(0), event.text(1));
-      default -> new Rewrite.Cancelled();
+      case Event.REPLACED -> new RecordedRewrite.Replaced(event.text(0), event.snapshot());
+      case Event.DONE -> new RecordedRewrite.Done(event.result());
+      case Event.FAILED -> new RecordedRewrite.Failed(event.text(0), event.text(1));
+      default -> new RecordedRewrite.Cancelled();
     };
   }
 }

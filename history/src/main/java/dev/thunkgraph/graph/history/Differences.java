@@ -131,7 +131,7 @@ final class Differences {
   }
 
   /** Two answers to one question about a source tree, as changes to its files. */
-  void compareAnswers(Rewrite.Answer before, Rewrite.Answer after) {
+  void compareAnswers(RecordedRewrite.Answer before, RecordedRewrite.Answer after) {
     where = "";
     String path = after.path();
     Object was = answerOf(before);
@@ -154,7 +154,7 @@ final class Differences {
   }
 
   /** Null for absence. */
-  private @Nullable Object answerOf(Rewrite.Answer answer) {
+  private @Nullable Object answerOf(RecordedRewrite.Answer answer) {
     Object view = read(store, answer.value()).map(Value::view).orElse(answer);
     return view instanceof Optional<?> found
         ? found.orElse(null)
