@@ -15,8 +15,9 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.logging.Level;
 import java.util.logging.Logger;
+import java.util.stream.IntStream;
 
-/** Drives Bazel's in-memory evaluator over a shape. */
+/** Drives Bazel's in-memory evaluator over a shape or a fan. */
 public final class Skyframe implements Peer {
   private static final SkyFunctionName NODE = SkyFunctionName.createNonHermetic("NODE");
 
@@ -41,16 +42,32 @@ public final class Skyframe implements Peer {
   private SequencedRecordingDifferencer differencer;
   private InMemoryMemoizingEvaluator evaluator;
   private Shape shape;
+  private Key root;
 
   @Override
   public long evaluate(Shape shape) throws InterruptedException {
     this.shape = shape;
+    return evaluateAnew(this::compute, shape.size());
+  }
+
+  @Override
+  public long evaluateFan(int leaves) throws InterruptedException {
+    return evaluateAnew(this::computeFan, leaves + 1);
+  }
+
+  @Override
+  public long executed() {
+    return executed.sum();
+  }
+
+  private long evaluateAnew(SkyFunction function, int size) throws InterruptedException {
+    root = new Key(size - 1);
     changes.clear();
     executed.reset();
     differencer = new SequencedRecordingDifferencer();
-    evaluator = new InMemoryMemoizingEvaluator(Map.of(NODE, this::compute), differencer);
+    evaluator = new InMemoryMemoizingEvaluator(Map.of(NODE, function), differencer);
     long answer = evaluateRoot();
-    if (executed.sum() != shape.size()) {
+    if (executed.sum() != size) {
       throw new IllegalStateException(executed + " nodes ran");
     }
     return answer;
@@ -64,7 +81,6 @@ public final class Skyframe implements Peer {
   }
 
   private long evaluateRoot() throws InterruptedException {
-    Key root = new Key(shape.size() - 1);
     EvaluationContext context =
         EvaluationContext.newBuilder()
             .setParallelism(2)
@@ -80,7 +96,7 @@ public final class Skyframe implements Peer {
     int second = shape.secondInput(node);
     long sum = node;
     if (first == Shape.NONE) {
-      sum += changes.isEmpty() ? 0 : changes.getOrDefault(node, 0L);
+      sum += changeOf(node);
     } else if (second == Shape.NONE) {
       Sum input = (Sum) environment.getValue(new Key(first));
       if (input == null) {
@@ -97,5 +113,29 @@ public final class Skyframe implements Peer {
     }
     executed.increment();
     return new Sum(sum);
+  }
+
+  private SkyValue computeFan(SkyKey key, SkyFunction.Environment environment)
+      throws InterruptedException {
+    int node = ((Key) key).node();
+    long sum = 0;
+    if (node < root.node()) {
+      sum = node + changeOf(node);
+    } else {
+      List<Key> leaves = IntStream.range(0, node).mapToObj(Key::new).toList();
+      SkyframeLookupResult values = environment.getValuesAndExceptions(leaves);
+      if (environment.valuesMissing()) {
+        return null;
+      }
+      for (Key leaf : leaves) {
+        sum += ((Sum) values.get(leaf)).value();
+      }
+    }
+    executed.increment();
+    return new Sum(sum);
+  }
+
+  private long changeOf(int leaf) {
+    return changes.isEmpty() ? 0 : changes.getOrDefault(leaf, 0L);
   }
 }

@@ -1,5 +1,6 @@
-// Runs the shapes of Shape.java on Taskflow, on two threads, construction included.
-// Prints "NAME NANOSECONDS ROOT" for each round, the first two of which warm up.
+// Runs the shapes of Shape.java on Taskflow, on two threads.
+// Prints "NAME WHOLE RUN ROOT" for each round, the first two of which warm up.
+// WHOLE is the nanoseconds with the graph's construction, and RUN those without.
 #include <chrono>
 #include <cstdio>
 #include <taskflow/taskflow.hpp>
@@ -24,9 +25,12 @@ void run(const char *name, int size, First first, Second second) {
       if (a != NONE) tasks[a].precede(tasks[node]);
       if (b != NONE) tasks[b].precede(tasks[node]);
     }
+    auto built = std::chrono::steady_clock::now();
     executor.run(flow).wait();
-    std::chrono::nanoseconds time = std::chrono::steady_clock::now() - start;
-    std::printf("%s %ld %ld\n", name, time.count(), static_cast<long>(values.back()));
+    auto end = std::chrono::steady_clock::now();
+    std::chrono::nanoseconds whole = end - start, alone = end - built;
+    std::printf("%s %ld %ld %ld\n", name, whole.count(), alone.count(),
+                static_cast<long>(values.back()));
   }
 }
 

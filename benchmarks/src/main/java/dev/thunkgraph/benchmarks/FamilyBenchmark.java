@@ -29,17 +29,15 @@ public final class FamilyBenchmark {
         long answer = shape.answer(values);
         List<String[]> rounds =
             peer.stream().filter(row -> row[0].equals(shape.name())).skip(2).toList();
-        rounds.forEach(row -> Rounds.check(Long.parseLong(row[2]), answer));
-        double theirs =
-            Rounds.median(rounds.stream().mapToDouble(row -> Long.parseLong(row[1])).toArray());
-        double ours =
+        rounds.forEach(row -> Rounds.check(Long.parseLong(row[3]), answer));
+        double family =
             Rounds.medians(5, 9, round -> Rounds.check(sum(two, shape, values), answer))[0];
-        Row.speed(
-                "a task of the " + shape.title(),
-                Figure.nanos(ours / shape.size()),
-                "Taskflow",
-                Figure.nanos(theirs / shape.size()))
-            .printWithTarget(2);
+        double loop = Rounds.medians(5, 9, round -> Rounds.check(shape.answer(values), answer))[0];
+        String what = "a task of the " + shape.title();
+        Figure ours = Figure.nanos(family / shape.size());
+        Row.speed(what, ours, "Taskflow", perTask(rounds, 1, shape)).printWithTarget(2);
+        Row.speed(what, ours, "Taskflow's run alone", perTask(rounds, 2, shape)).print();
+        Row.cost(what, ours, "a plain loop", Figure.nanos(loop / shape.size())).print();
       }
       double[] nanos = Rounds.medians(1, 5, round -> runCostly(one), round -> runCostly(two));
       Row.speed(
@@ -55,6 +53,11 @@ public final class FamilyBenchmark {
         Row.printWithLimit("peak memory of the process", Figure.bytes(bytes), Figure.bytes(100e6));
       }
     }
+  }
+
+  private static Figure perTask(List<String[]> rounds, int column, Shape shape) {
+    double[] nanos = rounds.stream().mapToDouble(row -> Long.parseLong(row[column])).toArray();
+    return Figure.nanos(Rounds.median(nanos) / shape.size());
   }
 
   private static long sum(Engine engine, Shape shape, long[] values) {

@@ -1,5 +1,9 @@
 package dev.thunkgraph.benchmarks;
 
+import dev.thunkgraph.graph.ComputationId;
+import dev.thunkgraph.graph.ExecutionGraph;
+import dev.thunkgraph.graph.Task;
+import dev.thunkgraph.graph.Thunk;
 import dev.thunkgraph.hashing.Tree;
 import dev.thunkgraph.store.Removal;
 import dev.thunkgraph.strategies.Engine;
@@ -8,7 +12,9 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.BenchmarkMode;
 import org.openjdk.jmh.annotations.Fork;
@@ -21,7 +27,10 @@ import org.openjdk.jmh.annotations.Setup;
 import org.openjdk.jmh.annotations.State;
 import org.openjdk.jmh.annotations.TearDown;
 
-/** One whole shape on two threads, from nothing: construction, opening and closing included. */
+/**
+ * One whole shape. But for {@link #byHand}, it runs on two threads and from nothing: construction,
+ * opening and closing are included.
+ */
 @State(Scope.Benchmark)
 @BenchmarkMode(Mode.SingleShotTime)
 @OutputTimeUnit(TimeUnit.NANOSECONDS)
@@ -50,10 +59,43 @@ public class OverheadBenchmark {
       peer = Peer.skyframe();
     }
 
-    /** Lets go of the last graph, so that the collector has only this one to see to. */
-    @Setup(Level.Iteration)
+    /** Lets go of the graph, so that the collector has only the next one to see to. */
+    @TearDown(Level.Iteration)
     public void renew() throws ReflectiveOperationException {
       peer = peer.getClass().getConstructor().newInstance();
+    }
+  }
+
+  /** A new copy of a {@link FilledStore} for each round. */
+  @State(Scope.Benchmark)
+  public static class Copy {
+    @Param("")
+    public String original;
+
+    Path folder;
+
+    @Setup(Level.Iteration)
+    public void make(OverheadBenchmark benchmark) throws IOException {
+      folder = benchmark.folder;
+      FilledStore.copy(Path.of(original), folder);
+    }
+  }
+
+  /** The orders, which are worked out before the timer starts. */
+  @State(Scope.Benchmark)
+  public static class Orders {
+    final int[] byColumns = BuildOrder.byColumns();
+    final int[] depthFirst = BuildOrder.depthFirst();
+  }
+
+  /** New thunks for each round, since a thunk may remember what a graph worked out for it. */
+  @State(Scope.Benchmark)
+  public static class Built {
+    Thunk<Long> root;
+
+    @Setup(Level.Iteration)
+    public void build(OverheadBenchmark benchmark) {
+      root = Sums.build(benchmark.shape);
       System.gc();
     }
   }
@@ -81,13 +123,40 @@ public class OverheadBenchmark {
   }
 
   @Benchmark
-  public void inMemoryBottomUp() {
+  public void bottomUp() {
     force(Engine.builder().strategy(Strategy.bottomUp()));
   }
 
   @Benchmark
   public void onDisk() {
     force(Engine.builder().store(folder));
+  }
+
+  @Benchmark
+  public void filledStore(Copy copy) {
+    force(Engine.builder().store(copy.folder));
+  }
+
+  @Benchmark
+  public void byColumns(Orders orders) {
+    force(Engine.builder(), () -> Sums.buildInOrder(shape, orders.byColumns));
+  }
+
+  @Benchmark
+  public void depthFirst(Orders orders) {
+    force(Engine.builder(), () -> Sums.buildInOrder(shape, orders.depthFirst));
+  }
+
+  @Benchmark
+  public void byHand(Built built) throws Exception {
+    ExecutionGraph graph = new ExecutionGraph();
+    ComputationId id = graph.add(built.root);
+    long executed = 0;
+    for (Optional<Task> task = graph.next(); task.isPresent(); task = graph.next()) {
+      graph.reduce(task.get(), task.get().run());
+      executed++;
+    }
+    check(Long.parseLong(graph.value(id).orElseThrow().toString()), executed);
   }
 
   @Benchmark
@@ -99,8 +168,12 @@ public class OverheadBenchmark {
   }
 
   private void force(Engine.Builder builder) {
+    force(builder, () -> Sums.build(shape));
+  }
+
+  private void force(Engine.Builder builder, Supplier<Thunk<Long>> root) {
     try (Engine engine = builder.threads(2).build()) {
-      check(engine.force(Sums.build(shape)), engine.stats().executed());
+      check(engine.force(root.get()), engine.stats().executed());
     }
   }
 

@@ -14,8 +14,14 @@ public interface Peer {
   /** Evaluates a shape in a new evaluator, on two threads, and checks that every node ran. */
   long evaluate(Shape shape) throws InterruptedException;
 
-  /** Adds {@code amount} to a leaf of the last shape, and evaluates that again. */
+  /** The same for a root that asks for all of its leaves at once, and sums their numbers. */
+  long evaluateFan(int leaves) throws InterruptedException;
+
+  /** Adds {@code amount} to a leaf of the last graph, and evaluates that again. */
   long changeLeaf(int leaf, long amount) throws InterruptedException;
+
+  /** How many nodes have run to their end in the last evaluator. */
+  long executed();
 
   /** Loads the driver against the jar that the variable {@code SKYFRAME_JAR} names. */
   static Peer skyframe() throws IOException, ReflectiveOperationException {

@@ -6,7 +6,10 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 
-/** Prints the table of docs/performance.md: the sections that the arguments name, or all. */
+/**
+ * Prints the table of docs/performance.md: the sections that the arguments name, or all. Other
+ * words after {@code engine} go to {@link EngineBenchmark}, which then runs alone.
+ */
 public final class Report {
   private static final Splitter WORDS = Splitter.on(' ').omitEmptyStrings();
 
@@ -14,6 +17,12 @@ public final class Report {
 
   public static void main(String[] args) throws IOException, InterruptedException {
     List<String> names = Arrays.stream(Section.values()).map(Report::nameOf).toList();
+    if (args.length > 1 && args[0].equals(nameOf(Section.ENGINE)) && !names.contains(args[1])) {
+      Section.Run all = Section.ENGINE.runs.get(0);
+      String words = String.join(" ", List.of(args).subList(1, args.length));
+      Section.Run picked = new Section.Run(all.main(), all.options(), words);
+      System.exit(print(Section.ENGINE.title, List.of(picked)) ? 0 : 1);
+    }
     if (!names.containsAll(List.of(args))) {
       System.err.println("usage: benchmarks/run [SECTION...], among " + String.join(" ", names));
       System.exit(2);
@@ -21,7 +30,7 @@ public final class Report {
     boolean whole = true;
     for (Section section : Section.values()) {
       if (args.length == 0 || List.of(args).contains(nameOf(section))) {
-        whole &= print(section);
+        whole &= print(section.title, section.runs);
       }
     }
     System.exit(whole ? 0 : 1);
@@ -32,10 +41,11 @@ public final class Report {
   }
 
   /** Whether every run succeeded. One that fails, for want of a peer say, stops no other. */
-  private static boolean print(Section section) throws IOException, InterruptedException {
-    System.out.println("## " + section.title + "\n\n" + Row.HEAD);
+  private static boolean print(String title, List<Section.Run> runs)
+      throws IOException, InterruptedException {
+    System.out.println("## " + title + "\n\n" + Row.HEAD);
     boolean whole = true;
-    for (Section.Run run : section.runs) {
+    for (Section.Run run : runs) {
       List<String> command = Rounds.java(run.main(), WORDS.splitToList(run.options()));
       command.addAll(WORDS.splitToList(run.arguments()));
       if (new ProcessBuilder(command).inheritIO().start().waitFor() != 0) {

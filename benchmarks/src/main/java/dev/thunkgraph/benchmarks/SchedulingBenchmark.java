@@ -1,7 +1,6 @@
 package dev.thunkgraph.benchmarks;
 
 import dev.thunkgraph.graph.Operator;
-import dev.thunkgraph.graph.Operator1;
 import dev.thunkgraph.graph.Operator2;
 import dev.thunkgraph.graph.Thunk;
 import dev.thunkgraph.strategies.Engine;
@@ -12,13 +11,14 @@ import java.util.stream.IntStream;
 
 /** How well an engine uses a second thread, and how quickly it ends a race. */
 public final class SchedulingBenchmark {
-  private static final int THUNKS = 50_000;
+  /** The work of all thunks in a round together. */
+  private static final int ROUND_MICROS = 500_000;
 
-  private static final Operator1<Integer, Integer> COSTLY =
+  private static final Operator2<Integer, Integer, Integer> COSTLY =
       Operator.of(
           "costly",
-          (Integer n) -> {
-            Rounds.spin(10_000);
+          (Integer n, Integer micros) -> {
+            Rounds.spin(1000L * micros);
             return n;
           });
   private static final Operator2<Integer, Integer, Boolean> EQUAL =
@@ -27,13 +27,8 @@ public final class SchedulingBenchmark {
   private SchedulingBenchmark() {}
 
   public static void main(String[] args) throws Exception {
-    double[] nanos = Rounds.medians(3, 7, round -> runCostly(1), round -> runCostly(2));
-    Row.speed(
-            "a thunk of 10 µs, on two threads",
-            Figure.nanos(nanos[1] / THUNKS),
-            "one thread",
-            Figure.nanos(nanos[0] / THUNKS))
-        .printWithTarget(1.8);
+    printSpeedUp(10);
+    printSpeedUp(100);
 
     for (int arms : List.of(10_000, 100_000, 1_000_000)) {
       double all = Rounds.medians(1 + 1_000_000 / arms, 5, round -> race(arms))[0];
@@ -54,10 +49,24 @@ public final class SchedulingBenchmark {
     }
   }
 
-  private static void runCostly(int threads) {
+  private static void printSpeedUp(int micros) throws Exception {
+    int thunks = ROUND_MICROS / micros;
+    double[] nanos =
+        Rounds.medians(
+            3, 7, round -> runCostly(1, thunks, micros), round -> runCostly(2, thunks, micros));
+    Row.speed(
+            "a thunk of " + micros + " µs, on two threads",
+            Figure.nanos(nanos[1] / thunks),
+            "one thread",
+            Figure.nanos(nanos[0] / thunks))
+        .printWithTarget(1.8);
+  }
+
+  private static void runCostly(int threads, int thunks, int micros) {
     try (Engine engine = Engine.builder().threads(threads).build()) {
-      engine.force(Thunk.all(IntStream.range(0, THUNKS).mapToObj(COSTLY::call).toList()));
-      Rounds.check(engine.stats().executed(), THUNKS);
+      engine.force(
+          Thunk.all(IntStream.range(0, thunks).mapToObj(n -> COSTLY.call(n, micros)).toList()));
+      Rounds.check(engine.stats().executed(), thunks);
     }
   }
 

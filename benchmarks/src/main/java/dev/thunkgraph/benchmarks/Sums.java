@@ -5,8 +5,7 @@ import dev.thunkgraph.graph.Operator1;
 import dev.thunkgraph.graph.Operator2;
 import dev.thunkgraph.graph.Operator3;
 import dev.thunkgraph.graph.Thunk;
-import java.util.ArrayList;
-import java.util.List;
+import java.util.function.IntUnaryOperator;
 
 /** The shapes as thunks. */
 final class Sums {
@@ -25,18 +24,36 @@ final class Sums {
   }
 
   static Thunk<Long> buildOn(Shape shape, Operator1<Long, Long> leaf) {
-    List<Thunk<Long>> nodes = new ArrayList<>(shape.size());
-    for (int node = 0; node < shape.size(); node++) {
+    return construct(shape, leaf, step -> step, 0);
+  }
+
+  /** The same thunk as {@link #build} gives, with its nodes constructed in another order. */
+  static Thunk<Long> buildInOrder(Shape shape, int[] order) {
+    return construct(shape, LEAF, step -> order[step], 0);
+  }
+
+  /** Other thunks of the same shape: each node adds {@code firstIndex} more than its number. */
+  static Thunk<Long> buildFrom(Shape shape, long firstIndex) {
+    return construct(shape, LEAF, step -> step, firstIndex);
+  }
+
+  private static Thunk<Long> construct(
+      Shape shape, Operator1<Long, Long> leaf, IntUnaryOperator order, long firstIndex) {
+    @SuppressWarnings("unchecked") // The array does not leave this method.
+    Thunk<Long>[] nodes = (Thunk<Long>[]) new Thunk<?>[shape.size()];
+    for (int step = 0; step < shape.size(); step++) {
+      int node = order.applyAsInt(step);
       int first = shape.firstInput(node);
       int second = shape.secondInput(node);
+      long index = firstIndex + node;
       if (first == Shape.NONE) {
-        nodes.add(leaf.call((long) node));
+        nodes[node] = leaf.call(index);
       } else if (second == Shape.NONE) {
-        nodes.add(ADD.apply(Thunk.value((long) node), nodes.get(first)));
+        nodes[node] = ADD.apply(Thunk.value(index), nodes[first]);
       } else {
-        nodes.add(ADD_TWO.apply(Thunk.value((long) node), nodes.get(first), nodes.get(second)));
+        nodes[node] = ADD_TWO.apply(Thunk.value(index), nodes[first], nodes[second]);
       }
     }
-    return nodes.get(shape.size() - 1);
+    return nodes[shape.size() - 1];
   }
 }
