@@ -1,41 +1,81 @@
 package dev.thunkgraph.store;
 
+import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
-import java.util.concurrent.Executor;
-import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The store's threads. They are daemons, and waiting for them leaves an interrupt pending. */
-final class Background {
+/**
+ * The threads of one store. They are daemons, and waiting for them leaves an interrupt pending.
+ *
+ * <p>No task waits in a queue, and a {@link FutureTask} allocates nothing to report a failure. So a
+ * task may wait for an earlier one, and a full heap cannot leave one unfinished.
+ */
+final class Background implements AutoCloseable {
   private static final int ITEMS_FOR_A_THREAD = 16;
   private static final int LONGEST_STRETCH = 256;
 
-  private Background() {}
+  private final List<Thread> threads = new ArrayList<>();
+  private final ThreadPoolExecutor pool =
+      new ThreadPoolExecutor(
+          0,
+          Integer.MAX_VALUE,
+          1,
+          TimeUnit.SECONDS,
+          new SynchronousQueue<>(),
+          work -> newThread("thunkgraph-store-task", work));
 
-  static Thread start(String name, Runnable work) {
-    Thread thread = daemon(name, work);
+  /** Starts a thread, which must end by itself once the store is closed. */
+  synchronized Thread start(String name, Runnable work) {
+    if (pool.isShutdown()) {
+      throw StoreException.closed();
+    }
+    Thread thread = newThread(name, work);
     thread.start();
     return thread;
   }
 
-  /** Runs tasks in order on up to {@code threads} threads, which end when they have been idle. */
-  static Executor pool(String name, int threads) {
-    ThreadPoolExecutor pool =
-        new ThreadPoolExecutor(
-            threads,
-            threads,
-            1,
-            TimeUnit.SECONDS,
-            new LinkedBlockingQueue<>(),
-            work -> daemon(name, work));
-    pool.allowCoreThreadTimeOut(true);
-    return pool;
+  /** Starts a task at once. Nothing interrupts it. */
+  synchronized <T extends @Nullable Object> Future<T> submit(Callable<T> work) {
+    try {
+      return pool.submit(work);
+    } catch (RejectedExecutionException e) {
+      throw StoreException.closed();
+    }
+  }
+
+  Future<?> run(Runnable work) {
+    return submit(Executors.callable(work));
+  }
+
+  /** Refuses more work, and waits until every thread has ended. */
+  @Override
+  public void close() {
+    List<Thread> started;
+    synchronized (this) {
+      pool.shutdown();
+      started = List.copyOf(threads);
+    }
+    started.forEach(Background::join);
+  }
+
+  private synchronized Thread newThread(String name, Runnable work) {
+    threads.removeIf(thread -> thread.getState() == Thread.State.TERMINATED && !thread.isAlive());
+    Thread thread = new Thread(work, name);
+    thread.setDaemon(true);
+    threads.add(thread);
+    return thread;
   }
 
   /** Works through files on up to eight cores, if they are many. A failure stops the rest. */
@@ -60,35 +100,34 @@ final class Background {
             next.set(items.size());
           }
         };
-    CompletableFuture<?>[] tasks = new CompletableFuture<?>[threads];
-    for (int thread = 0; thread < threads; thread++) {
-      tasks[thread] = CompletableFuture.runAsync(share, task -> start("thunkgraph-files", task));
+    try (Background background = new Background()) {
+      Stream.generate(() -> background.run(share))
+          .limit(threads)
+          .toList()
+          .forEach(Background::await);
     }
-    await(CompletableFuture.allOf(tasks));
-  }
-
-  /** The threads that read ahead, for all stores. Their tasks wait for no other. */
-  static Executor readers() {
-    return Readers.POOL;
-  }
-
-  private static final class Readers {
-    static final Executor POOL =
-        pool("thunkgraph-store-reader", Math.max(4, Runtime.getRuntime().availableProcessors()));
   }
 
   /** Waits for a task, and throws what it threw. */
-  static <T extends @Nullable Object> T await(CompletableFuture<T> task) {
+  static <T extends @Nullable Object> T await(Future<T> task) {
+    boolean interrupted = false;
     try {
-      return task.join();
-    } catch (CompletionException e) {
-      if (e.getCause() instanceof RuntimeException cause) {
-        throw cause;
+      while (true) {
+        try {
+          return task.get();
+        } catch (InterruptedException e) {
+          interrupted = true;
+        }
       }
+    } catch (ExecutionException e) {
       if (e.getCause() instanceof Error cause) {
         throw cause;
       }
-      throw e;
+      throw e.getCause() instanceof RuntimeException cause ? cause : new IllegalStateException(e);
+    } finally {
+      if (interrupted) {
+        Thread.currentThread().interrupt();
+      }
     }
   }
 
@@ -104,11 +143,5 @@ final class Background {
     if (interrupted) {
       Thread.currentThread().interrupt();
     }
-  }
-
-  private static Thread daemon(String name, Runnable work) {
-    Thread thread = new Thread(work, name);
-    thread.setDaemon(true);
-    return thread;
   }
 }

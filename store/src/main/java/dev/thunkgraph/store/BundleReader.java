@@ -117,7 +117,9 @@ final class BundleReader extends InputStream {
   /** Reads the body in bounded memory, only to check it. */
   void skipChecked(byte[] buffer) throws IOException {
     if (size >= ObjectHead.BULK_SIZE) {
-      new Relay(body, chunk -> {}).pump(List.of(), this);
+      try (Background background = new Background()) {
+        new Relay(background, body, chunk -> {}).pump(List.of(), this);
+      }
     }
     for (int count; (count = read(buffer)) > 0; ) {
       body.update(buffer, 0, count);

@@ -5,7 +5,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.Semaphore;
+import java.util.concurrent.Future;
+import java.util.concurrent.locks.ReentrantLock;
+import org.jspecify.annotations.Nullable;
 import org.rocksdb.CompactionOptions;
 import org.rocksdb.CompressionType;
 import org.rocksdb.SstFileMetaData;
@@ -37,15 +39,18 @@ final class Compactor {
   private static final long LONG_LOG = 256 << 10;
 
   private final Database database;
+  private final Background background;
   private final Set<String> unmergeable = ConcurrentHashMap.newKeySet();
-  private final Semaphore merging = new Semaphore(1);
+  private final ReentrantLock merging = new ReentrantLock();
   private final Map<Family, Integer> bursts = new ConcurrentHashMap<>();
   private volatile long lastBurst = System.nanoTime();
   private volatile boolean mergingInCalm;
   private volatile boolean inBackground;
   private volatile boolean aborted;
+  private @Nullable Future<?> lastMerge;
 
-  Compactor(Database database) {
+  Compactor(Database database, Background background) {
+    this.background = background;
     this.database = database;
   }
 
@@ -65,11 +70,11 @@ final class Compactor {
     synchronized (this) {
       abort();
     }
-    merging.acquireUninterruptibly();
+    merging.lock();
     try {
       work.run();
     } finally {
-      merging.release();
+      merging.unlock();
     }
   }
 
@@ -106,22 +111,24 @@ final class Compactor {
           calm || files.size() >= CROWDED_IN_BURST
               ? choose(files, calm ? Long.MAX_VALUE : BURST_BUDGET)
               : List.of();
-      if (!chosen.isEmpty() && merging.tryAcquire()) {
-        inBackground = true;
-        mergingInCalm = calm;
+      if (!chosen.isEmpty() && (lastMerge == null || lastMerge.isDone())) {
+        lastMerge = background.run(() -> mergeUnlessBusy(family, chosen, calm));
+      }
+    }
+  }
+
+  private void mergeUnlessBusy(Family family, List<String> names, boolean calm) {
+    if (merging.tryLock()) {
+      try {
         aborted = false;
-        Background.start(
-            "thunkgraph-store-merge",
-            () -> {
-              try {
-                merge(family, chosen);
-              } finally {
-                synchronized (this) {
-                  inBackground = false;
-                }
-                merging.release();
-              }
-            });
+        mergingInCalm = calm;
+        inBackground = true;
+        merge(family, names);
+      } finally {
+        synchronized (this) {
+          inBackground = false;
+        }
+        merging.unlock();
       }
     }
   }

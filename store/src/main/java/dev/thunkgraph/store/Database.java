@@ -11,7 +11,8 @@ import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.concurrent.locks.ReentrantReadWriteLock;
+import java.util.concurrent.locks.ReadWriteLock;
+import java.util.concurrent.locks.StampedLock;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.rocksdb.DBOptions;
@@ -35,7 +36,10 @@ final class Database implements AutoCloseable {
 
   private final Path folder;
   private final boolean readOnly;
-  private final ReentrantReadWriteLock guard = new ReentrantReadWriteLock();
+
+  /** A reentrant lock allocates once it is taken, and on a full heap would stay taken for ever. */
+  private final ReadWriteLock guard = new StampedLock().asReadWriteLock();
+
   private final AtomicLong incomingFiles = new AtomicLong();
   private final AtomicLong loggedBytes = new AtomicLong();
   private final AtomicBoolean logUnsynced = new AtomicBoolean();
@@ -44,7 +48,7 @@ final class Database implements AutoCloseable {
   private volatile @Nullable Connection connection;
 
   private volatile boolean failed;
-  private boolean closed;
+  private volatile boolean closed;
 
   Database(Path folder, boolean readOnly) {
     this.folder = folder;
@@ -135,7 +139,7 @@ final class Database implements AutoCloseable {
         open -> {
           try (RocksIterator keys = open.rocks.newIterator(open.handle(family), Tuning.READ_ONCE)) {
             for (keys.seek(prefix); keys.isValid(); keys.next()) {
-              if (guard.hasQueuedThreads()) {
+              if (closed) {
                 return false;
               }
               keys.key(key);

@@ -53,6 +53,7 @@ final class DiskStorage implements Storage {
   private final LargeFiles large;
   private final Uploads uploads;
   private final Uses uses;
+  private final Background background = new Background();
   private final Inflow inflow = new Inflow();
   private volatile Filters filters;
   private final HotReductions hot = new HotReductions();
@@ -86,7 +87,7 @@ final class DiskStorage implements Storage {
     large = new LargeFiles(folder);
     database = lock == null ? openView() : new Database(folder, false);
     try {
-      compactor = new Compactor(database);
+      compactor = new Compactor(database, background);
       batchWriter = new BatchWriter(database, compactor);
       uploads = new Uploads(folder, database, large, this);
       byte[] stored = database.get(Family.RECORDS, Key.OPERATORS);
@@ -99,8 +100,10 @@ final class DiskStorage implements Storage {
       if (lock != null) {
         uploads.recover();
       }
-    } catch (RuntimeException e) {
+    } catch (RuntimeException | Error e) {
+      closed = true;
       database.close();
+      background.close();
       large.close();
       throw e;
     }
@@ -338,7 +341,13 @@ final class DiskStorage implements Storage {
 
   @Override
   public Scan.Page page(Family family, byte[] first, byte[] end, int limit) {
+    checkOpen();
     return database.page(family, first, end, limit);
+  }
+
+  @Override
+  public Background background() {
+    return background;
   }
 
   @Override
@@ -425,11 +434,17 @@ final class DiskStorage implements Storage {
 
   @Override
   public void close() {
-    try {
-      uploads.awaitSyncs();
-    } catch (StoreException e) {
-      // What has failed stays listed, and the next writer checks it.
+    try (background) {
+      try {
+        uploads.awaitSyncs();
+      } catch (StoreException | OutOfMemoryError e) {
+        // What has failed stays listed, and the next writer checks it.
+      }
+      writeAndClose();
     }
+  }
+
+  private void writeAndClose() {
     synchronized (writing) {
       synchronized (this) {
         if (closed) {
@@ -463,8 +478,8 @@ final class DiskStorage implements Storage {
     objectWrites = 0;
     return new Filters(
         new OperatorSet(operators.toBytes()),
-        new EarlierKeys(database, Family.REDUCTIONS, isEmpty),
-        new EarlierKeys(database, Family.RECORDS, isEmpty),
+        new EarlierKeys(database, background, Family.REDUCTIONS, isEmpty),
+        new EarlierKeys(database, background, Family.RECORDS, isEmpty),
         later,
         ++reductionWrites);
   }
@@ -510,7 +525,7 @@ final class DiskStorage implements Storage {
 
   private void startWriter() {
     checkWritable();
-    writer = Background.start("thunkgraph-store-writer", this::writeBehind);
+    writer = background.start("thunkgraph-store-writer", this::writeBehind);
   }
 
   private void writeBehind() {
@@ -524,7 +539,7 @@ final class DiskStorage implements Storage {
           writeSealed();
         }
         compactor.tick();
-      } catch (StoreException e) {
+      } catch (StoreException | OutOfMemoryError e) {
         // The batch is kept, so the next flush meets the same failure if it lasts.
       }
     }

@@ -18,11 +18,13 @@ final class EarlierKeys {
 
   private final Database database;
   private final Family family;
+  private final Background background;
   private final AtomicLong misses = new AtomicLong();
   private final AtomicBoolean begun = new AtomicBoolean();
   private volatile @Nullable KeyFilter keys;
 
-  EarlierKeys(Database database, Family family, boolean isEmpty) {
+  EarlierKeys(Database database, Background background, Family family, boolean isEmpty) {
+    this.background = background;
     this.database = database;
     this.family = family;
     if (isEmpty) {
@@ -45,7 +47,7 @@ final class EarlierKeys {
     if (count * KEYS_FOR_A_MISS >= expected
         && KeyFilter.canHold(expected)
         && !begun.getAndSet(true)) {
-      Background.start("thunkgraph-store-keys", () -> read(expected + FEWEST_MISSES));
+      background.start("thunkgraph-store-keys", () -> read(expected + FEWEST_MISSES));
     }
   }
 

@@ -14,7 +14,7 @@ final class KeyOrder {
   /** Orders the latest entry of each key, and returns how many there are. */
   int sort(ReductionLog log) {
     int size = log.size();
-    if (items.length < size) {
+    if (spare.length < size) {
       items = new long[size + size / 4];
       spare = new long[items.length];
     }

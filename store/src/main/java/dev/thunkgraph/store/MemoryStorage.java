@@ -14,6 +14,7 @@ final class MemoryStorage implements Storage {
   private final Map<Key, byte[]> records = new ConcurrentHashMap<>();
   private ReductionLog reductions = new ReductionLog();
   private final Uses uses = new Uses(null, false);
+  private final Background background = new Background();
   private final Inflow inflow = new Inflow();
   private volatile boolean hasAdmitted;
   private volatile boolean closed;
@@ -159,6 +160,11 @@ final class MemoryStorage implements Storage {
   }
 
   @Override
+  public Background background() {
+    return background;
+  }
+
+  @Override
   public Uses uses() {
     return uses;
   }
@@ -203,10 +209,13 @@ final class MemoryStorage implements Storage {
   }
 
   @Override
-  public synchronized void close() {
-    closed = true;
-    records.clear();
-    reductions = new ReductionLog();
+  public void close() {
+    synchronized (this) {
+      closed = true;
+      records.clear();
+      reductions = new ReductionLog();
+    }
+    background.close();
   }
 
   private void checkOpen() {

@@ -5,8 +5,7 @@ import dev.thunkgraph.hashing.Hasher;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.Deque;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Executor;
+import java.util.concurrent.Future;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -96,8 +95,7 @@ final class ObjectReader {
 
   /** Groups of chunks that are being read and checked. */
   private final class Ahead {
-    private final Executor checker = Background.pool("thunkgraph-store-hash", 1);
-    private final Deque<CompletableFuture<@Nullable Chunk[]>> groups = new ArrayDeque<>();
+    private final Deque<Future<@Nullable Chunk[]>> groups = new ArrayDeque<>();
     private final byte[][] buffers = new byte[CHUNKS_AHEAD][];
     private @Nullable Chunk[] current = {};
     private int asked;
@@ -109,16 +107,24 @@ final class ObjectReader {
           ask(asked, Math.min(CHUNKS_IN_GROUP, head.chunks() - asked));
         }
         current = Background.await(groups.element());
-        CompletableFuture<?> unused = groups.remove();
+        Future<?> unused = groups.remove();
       }
       return current[index % CHUNKS_IN_GROUP];
     }
 
     private void ask(int first, int count) {
-      CompletableFuture<@Nullable Chunk[]> read =
-          CompletableFuture.supplyAsync(() -> read(first, count), Background.readers());
+      Future<?> previous = groups.peekLast();
       groups.add(
-          CompletableFuture.supplyAsync(() -> check(first, Background.await(read)), checker));
+          storage
+              .background()
+              .submit(
+                  () -> {
+                    @Nullable Chunk[] chunks = read(first, count);
+                    if (previous != null) {
+                      Background.await(previous);
+                    }
+                    return check(first, chunks);
+                  }));
       asked += count;
     }
 

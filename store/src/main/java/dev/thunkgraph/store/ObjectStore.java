@@ -76,7 +76,7 @@ final class ObjectStore {
     Hasher hasher = digest.newHasher();
     Hash owner = newOwner();
     try (Storage.Bulk bulk = storage.beginBulk(owner)) {
-      long size = new Relay(hasher, bulk::add).pump(held, in);
+      long size = new Relay(storage.background(), hasher, bulk::add).pump(held, in);
       Blob blob = new Blob(hasher.finish(), size);
       if (!reuse(blob, Item.Kind.BLOB, blob.hash())) {
         commit(bulk, owner, Item.Kind.BLOB, blob.hash(), size);

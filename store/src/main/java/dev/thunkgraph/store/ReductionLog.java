@@ -24,8 +24,10 @@ final class ReductionLog {
   private static final int OFFSET_BITS = 16;
   private static final int LENGTH_BITS = 26;
   static final int MAX_RECORD = (1 << LENGTH_BITS) - 64;
-  private static final int MISSES_AT_ONCE = 64;
   private static final int MAX_NOTE = MAX_RECORD - 1024;
+
+  /** It is too small for any entry, so nothing writes to it. */
+  private static final long[] NO_INDEX = new long[1];
 
   private long[][] entries = new long[4][];
   private final List<ByteWriter> records = new ArrayList<>();
@@ -40,13 +42,9 @@ final class ReductionLog {
    * Open addressing: a slot holds the low half of a key's first word, then its entry plus 1.
    * Imports and collections write keys in order, so the top half would crowd one end of the table.
    */
-  private long[] index = new long[64];
+  private long[] index = NO_INDEX;
 
   private int indexed;
-
-  /** Keeps the reads that warm the cache from being optimised away. */
-  @SuppressWarnings("UnusedVariable")
-  private long touched;
 
   int size() {
     return size;
@@ -121,27 +119,22 @@ final class ReductionLog {
 
   /** Empties the log, and keeps its pages for the next entries. */
   void clear() {
-    for (int page = 0; page <= recordPage && page < records.size(); page++) {
-      records.get(page).truncate(0);
-      if (records.get(page).array().length > 2 << OFFSET_BITS) {
-        records.set(page, newRecordPage());
-      }
-    }
-    if (indexed > index.length / 16) {
-      Arrays.fill(index, 0);
-    } else if (indexed > 0) {
-      index = new long[64];
-    }
     recordPage = 0;
     size = 0;
-    indexed = 0;
     recordBytes = 0;
     last = null;
+    index = NO_INDEX;
+    indexed = 0;
+    records.forEach(page -> page.truncate(0));
+    records.removeIf(page -> page.array().length > 2 << OFFSET_BITS);
   }
 
   private ByteWriter recordPage() {
+    if (recordPage < records.size() && records.get(recordPage).size() >= 1 << OFFSET_BITS) {
+      recordPage++;
+    }
     if (recordPage == records.size()) {
-      records.add(newRecordPage());
+      records.add(new ByteWriter((1 << OFFSET_BITS) + 2 * ReductionFormat.INLINE_SIZE));
     }
     return records.get(recordPage);
   }
@@ -149,16 +142,8 @@ final class ReductionLog {
   /** The address of what has been written to the page from {@code offset} on. */
   private long endRecord(ByteWriter page, int offset) {
     int length = page.size() - offset;
-    long address = ((((long) recordPage << OFFSET_BITS) | offset) << LENGTH_BITS) | length;
     recordBytes += length;
-    if (page.size() >= 1 << OFFSET_BITS) {
-      recordPage++;
-    }
-    return address;
-  }
-
-  private static ByteWriter newRecordPage() {
-    return new ByteWriter((1 << OFFSET_BITS) + 2 * ReductionFormat.INLINE_SIZE);
+    return ((((long) recordPage << OFFSET_BITS) | offset) << LENGTH_BITS) | length;
   }
 
   private void add(Hash key, long address) {
@@ -179,19 +164,13 @@ final class ReductionLog {
   }
 
   private void catchUp() {
-    while (size > index.length / 8 * 5) {
+    if (size > index.length / 8 * 5) {
       growIndex();
     }
-    while (indexed < size) {
-      int end = Math.min(size, indexed + MISSES_AT_ONCE);
-      for (int entry = indexed; entry < end; entry++) {
-        touched += index[home(word(entry, 0) << 32)];
-      }
-      for (; indexed < end; indexed++) {
-        long first = word(indexed, 0);
-        int slot = slotOf(first, word(indexed, 1), word(indexed, 2), word(indexed, 3));
-        index[slot] = (first << 32) | (indexed + 1);
-      }
+    for (; indexed < size; indexed++) {
+      long first = word(indexed, 0);
+      int slot = slotOf(first, word(indexed, 1), word(indexed, 2), word(indexed, 3));
+      index[slot] = (first << 32) | (indexed + 1);
     }
   }
 
@@ -218,7 +197,7 @@ final class ReductionLog {
 
   private void growIndex() {
     long[] old = index;
-    index = new long[2 * old.length];
+    index = new long[Math.max(64, 4 * Integer.highestOneBit(size))];
     for (long slot : old) {
       if (slot != 0) {
         int at = home(slot);

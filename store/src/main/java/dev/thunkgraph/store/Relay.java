@@ -9,8 +9,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Deque;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Executor;
+import java.util.concurrent.Future;
 import java.util.function.Consumer;
 
 /**
@@ -24,44 +23,39 @@ final class Relay {
   /** Enough to ride out a short stall of the disk. */
   private static final int GROUPS_IN_FLIGHT = 8;
 
-  private record Group(List<byte[]> chunks, CompletableFuture<?> hashed) {}
+  private record Group(List<byte[]> chunks, Future<?> hashed) {}
 
   private final Hasher hasher;
   private final Consumer<ByteBuffer> receiver;
-  private final Executor thread = Background.pool("thunkgraph-store-hash", 1);
+  private final Background background;
   private final Deque<Group> inFlight = new ArrayDeque<>();
   private final Deque<byte[]> spares = new ArrayDeque<>();
   private long size;
 
   /** The receiver is given every chunk in order, and must not keep or change one. */
-  Relay(Hasher hasher, Consumer<ByteBuffer> receiver) {
+  Relay(Background background, Hasher hasher, Consumer<ByteBuffer> receiver) {
+    this.background = background;
     this.hasher = hasher;
     this.receiver = receiver;
   }
 
   /**
    * Passes on some whole chunks, then the rest of the stream, and returns how many bytes that was.
-   * Whether it returns or throws, the hasher is no longer in use.
+   * If it throws, the hasher may still be in use.
    */
   long pump(List<byte[]> first, InputStream in) throws IOException {
-    try {
-      for (int at = 0; at < first.size(); at += CHUNKS_IN_GROUP) {
-        send(first.subList(at, Math.min(first.size(), at + CHUNKS_IN_GROUP)));
-      }
-      for (boolean hasMore = true; hasMore; ) {
-        List<byte[]> chunks = new ArrayList<>();
-        hasMore = read(in, chunks);
-        send(chunks);
-      }
-      while (!inFlight.isEmpty()) {
-        awaitOldest();
-      }
-      return size;
-    } finally {
-      for (Group group : inFlight) {
-        group.hashed.handle((result, failure) -> result).join();
-      }
+    for (int at = 0; at < first.size(); at += CHUNKS_IN_GROUP) {
+      send(first.subList(at, Math.min(first.size(), at + CHUNKS_IN_GROUP)));
     }
+    for (boolean hasMore = true; hasMore; ) {
+      List<byte[]> chunks = new ArrayList<>();
+      hasMore = read(in, chunks);
+      send(chunks);
+    }
+    while (!inFlight.isEmpty()) {
+      awaitOldest();
+    }
+    return size;
   }
 
   /** Fills a group; false at the end of the stream. */
@@ -85,8 +79,15 @@ final class Relay {
   }
 
   private void send(List<byte[]> chunks) {
-    Runnable hash = () -> chunks.forEach(chunk -> hasher.update(chunk, 0, chunk.length));
-    inFlight.add(new Group(chunks, CompletableFuture.runAsync(hash, thread)));
+    Group previous = inFlight.peekLast();
+    Runnable hash =
+        () -> {
+          if (previous != null) {
+            Background.await(previous.hashed);
+          }
+          chunks.forEach(chunk -> hasher.update(chunk, 0, chunk.length));
+        };
+    inFlight.add(new Group(chunks, background.run(hash)));
     for (byte[] chunk : chunks) {
       receiver.accept(ByteBuffer.wrap(chunk));
       size += chunk.length;

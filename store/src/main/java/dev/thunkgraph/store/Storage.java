@@ -68,6 +68,9 @@ interface Storage {
   /** Up to {@code limit} records from {@code first} to before {@code end}, as of a flush. */
   Scan.Page page(Family family, byte[] first, byte[] end, int limit);
 
+  /** Its threads, which have all ended once {@link #close} returns. */
+  Background background();
+
   Uses uses();
 
   Inflow inflow();

@@ -190,14 +190,20 @@ public final class Store implements AutoCloseable {
     }
   }
 
-  /** Flushes, and lets the next writer in even if that fails. Closing again does nothing. */
+  /**
+   * Flushes. Even if that fails, it ends every thread of the store and lets the next writer in.
+   * Closing again does nothing.
+   */
   @Override
   public void close() {
     try {
       upkeep.close();
     } finally {
-      keptFolders.close();
-      storage.close();
+      try {
+        keptFolders.close();
+      } finally {
+        storage.close();
+      }
     }
   }
 }

@@ -5,7 +5,7 @@ import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.Deque;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
 
 /**
  * Reads ahead of a {@link Scan} on several threads, as RocksDB takes longer over a record than most
@@ -17,7 +17,7 @@ final class Stripes {
   private final Storage storage;
   private final Family family;
   private final byte[] end;
-  private final Deque<CompletableFuture<Scan.Page>> pages = new ArrayDeque<>();
+  private final Deque<Future<Scan.Page>> pages = new ArrayDeque<>();
   private byte[] from = {};
   private long width;
   private int limit;
@@ -54,9 +54,7 @@ final class Stripes {
           Arrays.compareUnsigned(after, first) <= 0 || Arrays.compareUnsigned(after, end) > 0;
       byte[] to = isLast ? end : after;
       int most = limit;
-      pages.add(
-          CompletableFuture.supplyAsync(
-              () -> storage.page(family, first, to, most), Background.readers()));
+      pages.add(storage.background().submit(() -> storage.page(family, first, to, most)));
       from = to;
     }
   }

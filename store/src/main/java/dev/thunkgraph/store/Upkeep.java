@@ -91,7 +91,7 @@ public final class Upkeep {
     }
     storage.inflow().setCap(maxSize);
     folders.fitInto(maxSize - storage.size());
-    keeper = Background.start("thunkgraph-store-cap", () -> keepUnder(maxSize));
+    keeper = storage.background().start("thunkgraph-store-cap", () -> keepUnder(maxSize));
   }
 
   public boolean hasCap() {

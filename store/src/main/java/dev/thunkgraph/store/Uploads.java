@@ -10,10 +10,10 @@ import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Executor;
+import java.util.concurrent.Future;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,15 +25,16 @@ final class Uploads {
   /** The system caches a file in larger pieces, and so for less, if its writes are aligned. */
   private static final int WRITE_SIZE = ObjectHead.CHUNK_SIZE;
 
-  @SuppressWarnings("ArrayRecordComponent")
-  private record Unsynced(byte[] key, CompletableFuture<?> sync) {}
-
   private final Path folder;
   private final Database database;
   private final LargeFiles files;
   private final Storage storage;
-  private final Map<Hash, Unsynced> unsynced = new HashMap<>();
-  private @Nullable Executor syncer;
+
+  /** The key of each object whose file has not been synced, by its owner. */
+  private final Map<Hash, byte[]> unsynced = new LinkedHashMap<>();
+
+  /** The task that works through those; null when it has found none left. */
+  private @Nullable Future<?> syncing;
 
   Uploads(Path folder, Database database, LargeFiles files, Storage storage) {
     this.folder = folder;
@@ -54,15 +55,15 @@ final class Uploads {
       if (head == null) {
         continue;
       }
-      if (Background.await(
-          CompletableFuture.supplyAsync(() -> isWhole(head), Background.readers()))) {
-        startSync(head.owner(), key);
+      if (Background.await(storage.background().submit(() -> isWhole(head)))) {
+        unsynced.put(head.owner(), key);
       } else {
         storage.put(key, null);
         files.delete(head.owner());
       }
     }
     storage.put(Key.UNSYNCED, listed());
+    startSyncing();
   }
 
   Storage.Bulk begin(Hash owner) {
@@ -82,14 +83,13 @@ final class Uploads {
 
   /** Waits until all that has been stored survives a loss of power. */
   void awaitSyncs() {
-    CompletableFuture<?>[] syncs;
+    List<Hash> owners;
     synchronized (this) {
-      if (unsynced.isEmpty()) {
-        return;
-      }
-      syncs = unsynced.values().stream().map(Unsynced::sync).toArray(CompletableFuture<?>[]::new);
+      owners = List.copyOf(unsynced.keySet());
     }
-    Background.await(CompletableFuture.allOf(syncs));
+    if (!owners.isEmpty()) {
+      Background.await(storage.background().run(() -> owners.forEach(this::sync)));
+    }
   }
 
   private boolean isWhole(ObjectHead head) {
@@ -102,31 +102,43 @@ final class Uploads {
     return true;
   }
 
-  private void startSync(Hash owner, byte[] key) {
-    Runnable sync =
-        () -> {
-          files.sync(owner);
-          synchronized (this) {
-            unsynced.remove(owner);
-            storage.put(Key.UNSYNCED, listed());
-          }
-        };
-    unsynced.put(owner, new Unsynced(key, CompletableFuture.runAsync(sync, syncer())));
+  /** After a failure the object stays listed, and {@link #awaitSyncs} tries it again. */
+  private void startSyncing() {
+    if (syncing == null || syncing.isDone()) {
+      syncing =
+          storage
+              .background()
+              .run(
+                  () -> {
+                    for (Hash owner; (owner = nextToSync()) != null; ) {
+                      sync(owner);
+                    }
+                  });
+    }
+  }
+
+  private synchronized @Nullable Hash nextToSync() {
+    if (unsynced.isEmpty()) {
+      syncing = null;
+      return null;
+    }
+    return unsynced.keySet().iterator().next();
+  }
+
+  private void sync(Hash owner) {
+    files.sync(owner);
+    synchronized (this) {
+      unsynced.remove(owner);
+      storage.put(Key.UNSYNCED, listed());
+    }
   }
 
   private byte @Nullable [] listed() {
     ByteWriter out = new ByteWriter(64);
-    for (Unsynced object : unsynced.values()) {
-      out.writeRaw(object.key, 0, object.key.length);
+    for (byte[] key : unsynced.values()) {
+      out.writeRaw(key, 0, key.length);
     }
     return unsynced.isEmpty() ? null : out.toBytes();
-  }
-
-  private synchronized Executor syncer() {
-    if (syncer == null) {
-      syncer = Background.pool("thunkgraph-store-sync", 1);
-    }
-    return syncer;
   }
 
   private final class Upload implements Storage.Bulk {
@@ -178,11 +190,12 @@ final class Uploads {
         } catch (IOException e) {
           throw failure(e);
         }
-        startSync(owner, key);
+        unsynced.put(owner, key);
         Map<Key, byte @Nullable []> records = new HashMap<>();
         records.put(new Key(key), head);
         records.put(new Key(Key.UNSYNCED), listed());
         storage.putAll(records);
+        startSyncing();
       }
     }
 

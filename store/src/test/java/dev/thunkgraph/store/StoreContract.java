@@ -21,7 +21,9 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.LongStream;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -273,5 +275,22 @@ abstract class StoreContract {
   void closingInTheMiddleOfALargeBlobFailsThatPutOnly() {
     assertThatThrownBy(() -> store.contents().put(Samples.zeros((13 << 20) + 1, store::close)))
         .hasMessage("the store is closed");
+  }
+
+  @Test
+  void closingLeavesNoThread() throws IOException {
+    Set<Thread> before = Thread.getAllStackTraces().keySet();
+    LongStream.range(0, 20_000).forEach(number -> Child.step(store, number));
+    restart();
+    LongStream.range(20_000, 30_000)
+        .forEach(number -> store.reductions().get(Samples.OPERATOR, Samples.key(number)));
+    InputStream halfRead =
+        store.contents().open(store.contents().put(Samples.zeros(9 << 20, () -> {})));
+    assertThat(halfRead.read()).isZero();
+    Samples.assertWhole(store);
+    store.close();
+    assertThat(Thread.getAllStackTraces().keySet())
+        .filteredOn(thread -> thread.getName().startsWith("thunkgraph"))
+        .isSubsetOf(before);
   }
 }
