@@ -102,14 +102,14 @@ final class Compactor {
     }
   }
 
-  /** Starts a merge in the background, if one is due. */
-  void tick() {
+  /** Starts a merge in the background, if one is due that copies no more than {@code room}. */
+  void tick(long room) {
     boolean calm = System.nanoTime() - lastBurst > CALM_NANOS;
     for (Family family : MERGED) {
       List<SstFileMetaData> files = files(family);
       List<String> chosen =
           calm || files.size() >= CROWDED_IN_BURST
-              ? choose(files, calm ? Long.MAX_VALUE : BURST_BUDGET)
+              ? choose(files, calm ? room : Math.min(room, BURST_BUDGET))
               : List.of();
       if (!chosen.isEmpty() && (lastMerge == null || lastMerge.isDone())) {
         lastMerge = background.run(() -> mergeUnlessBusy(family, chosen, calm));

@@ -25,9 +25,6 @@ final class DiskStorage implements Storage {
   private static final long LEAST_RIPE = FULL / 8;
   private static final long MOST_RIPE = FULL / 2;
 
-  /** So many reductions share one moment of {@link Uses}. */
-  private static final int REDUCTIONS_IN_A_TICK = 64;
-
   private static final long WRITES_FOR_NEW_FILTERS = 1 << 20;
 
   /**
@@ -487,7 +484,7 @@ final class DiskStorage implements Storage {
   private void noteWritten(Hash key) {
     filters.later.add(key);
     hot.forget(key);
-    if (++reductionWrites % REDUCTIONS_IN_A_TICK == 0) {
+    if (++reductionWrites % Uses.REDUCTIONS_IN_A_TICK == 0) {
       uses.tick();
     }
   }
@@ -538,7 +535,7 @@ final class DiskStorage implements Storage {
           }
           writeSealed();
         }
-        compactor.tick();
+        compactor.tick(inflow.cap() / 2);
       } catch (StoreException | OutOfMemoryError e) {
         // The batch is kept, so the next flush meets the same failure if it lasts.
       }
@@ -554,7 +551,7 @@ final class DiskStorage implements Storage {
   }
 
   private synchronized void sealIfAtLeast(long bytes) {
-    uses.drainTo(filling);
+    uses.drainTo(filling::put, filling.bytes() > 0);
     if (filling.bytes() >= bytes) {
       if (operatorsChanged) {
         filling.put(new Key(Key.OPERATORS), operators.toBytes());

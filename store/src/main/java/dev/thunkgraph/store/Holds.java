@@ -34,7 +34,7 @@ final class Holds {
     }
   }
 
-  private final boolean enabled;
+  private volatile boolean enabled;
   private final ArrayList<Hold> holds = new ArrayList<>();
   private int pruneAt = FEWEST_TO_PRUNE;
 
@@ -46,6 +46,14 @@ final class Holds {
   /** A store that is never collected needs none. */
   Holds(boolean enabled) {
     this.enabled = enabled;
+  }
+
+  boolean isEnabled() {
+    return enabled;
+  }
+
+  void enable() {
+    enabled = true;
   }
 
   void add(Object holder, Item.Kind kind, Hash hash) {

@@ -70,14 +70,18 @@ final class Inflow {
     }
   }
 
-  /** Waits until enough has been written to measure the store again; false once the cap is gone. */
-  synchronized boolean awaitWrites() throws InterruptedException {
+  /** Waits until the store is due to be measured, and says how much was written; 0 with no cap. */
+  synchronized long awaitWrites() throws InterruptedException {
     while (!isDue() && cap != Long.MAX_VALUE) {
       wait();
     }
-    unmeasured = 0;
+    return cap == Long.MAX_VALUE ? 0 : unmeasured;
+  }
+
+  /** Lets writers go on, now that the store has room for these bytes or has been collected. */
+  synchronized void release(long bytes) {
+    unmeasured -= bytes;
     notifyAll();
-    return cap != Long.MAX_VALUE;
   }
 
   synchronized void fail(Throwable cause) {

@@ -131,15 +131,17 @@ final class KeptFolders {
     trim(room(), WORKING_SET);
   }
 
-  /** Removes all that are unused, and gives the bytes that they took. */
+  /** Removes all that are unused from the store's folder, and gives the bytes that they took. */
   long clear() {
-    return trim(0, 0);
+    return lasting == null ? 0 : trim(0, 0);
   }
 
-  /** From now on, they have only what the rest of a store leaves of its cap. */
+  /** From now on, those in the store's folder have only what the rest leaves of its cap. */
   void fitInto(long bytes) {
-    roomUnderCap = bytes;
-    makeRoom();
+    if (lasting != null) {
+      roomUnderCap = bytes;
+      makeRoom();
+    }
   }
 
   /** Leaves the folders within the limits, if they have been looked at. */

@@ -2,9 +2,13 @@ package dev.thunkgraph.store;
 
 import dev.thunkgraph.hashing.Hash;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.LongAdder;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -12,6 +16,11 @@ import org.jspecify.annotations.Nullable;
 /** Keeps every record on the heap. */
 final class MemoryStorage implements Storage {
   private final Map<Key, byte[]> records = new ConcurrentHashMap<>();
+  private final LongAdder recordBytes = new LongAdder();
+
+  /** Each family's keys in order: sorted for its first page, and dropped by the next flush. */
+  private final Map<Family, Key[]> sorted = new EnumMap<>(Family.class);
+
   private ReductionLog reductions = new ReductionLog();
   private final Uses uses = new Uses(null, false);
   private final Background background = new Background();
@@ -29,11 +38,12 @@ final class MemoryStorage implements Storage {
   @Override
   public void put(byte[] key, byte @Nullable [] value) {
     checkOpen();
-    if (value == null) {
-      records.remove(new Key(key));
-    } else {
-      records.put(new Key(key), value);
-    }
+    byte[] old = value == null ? records.remove(new Key(key)) : records.put(new Key(key), value);
+    recordBytes.add(sizeOf(key, value) - sizeOf(key, old));
+  }
+
+  private static long sizeOf(byte[] key, byte @Nullable [] value) {
+    return value == null ? 0 : Survey.sizeOf(key, value);
   }
 
   @Override
@@ -83,9 +93,8 @@ final class MemoryStorage implements Storage {
 
   @Override
   public void dropBulk(byte[] chunk) {
-    int index = 0;
-    while (records.remove(new Key(Key.sibling(chunk, index))) != null) {
-      index++;
+    for (int index = 0; records.containsKey(new Key(Key.sibling(chunk, index))); index++) {
+      put(Key.sibling(chunk, index), null);
     }
   }
 
@@ -116,6 +125,9 @@ final class MemoryStorage implements Storage {
       Hash operator, Hash key, Reduction reduction, @Nullable Hash object) {
     checkOpen();
     reductions.put(key, reduction, object, uses.now());
+    if (reductions.size() % Uses.REDUCTIONS_IN_A_TICK == 0) {
+      uses.tick();
+    }
   }
 
   @Override
@@ -138,25 +150,29 @@ final class MemoryStorage implements Storage {
   @Override
   public synchronized Scan.Page page(Family family, byte[] first, byte[] end, int limit) {
     checkOpen();
-    boolean ofReductions = family == Family.REDUCTIONS;
+    Key[] keys = sorted.computeIfAbsent(family, this::sortedKeys);
+    int found = Arrays.binarySearch(keys, new Key(first));
+    List<Scan.Entry> entries = new ArrayList<>();
+    for (int at = found < 0 ? -found - 1 : found; at < keys.length; at++) {
+      byte[] key = keys[at].bytes;
+      if (entries.size() == limit || Arrays.compareUnsigned(key, end) >= 0) {
+        break;
+      }
+      byte[] value = family == Family.REDUCTIONS ? getReduction(Hash.read(key, 0)) : get(key);
+      if (value != null) {
+        entries.add(new Scan.Entry(key, value));
+      }
+    }
+    return new Scan.Page(entries, false, null);
+  }
+
+  private Key[] sortedKeys(Family family) {
     Stream<Key> keys =
-        ofReductions
+        family == Family.REDUCTIONS
             ? IntStream.range(0, reductions.size())
                 .mapToObj(entry -> new Key(reductions.key(entry).toBytes()))
             : records.keySet().stream();
-    return new Scan.Page(
-        keys.filter(key -> key.compareTo(new Key(first)) >= 0 && key.compareTo(new Key(end)) < 0)
-            .sorted()
-            .distinct()
-            .map(key -> key.bytes)
-            .map(
-                key ->
-                    new Scan.Entry(key, ofReductions ? getReduction(Hash.read(key, 0)) : get(key)))
-            .filter(entry -> entry.value() != null)
-            .limit(limit)
-            .toList(),
-        false,
-        null);
+    return keys.sorted().distinct().toArray(Key[]::new);
   }
 
   @Override
@@ -175,13 +191,13 @@ final class MemoryStorage implements Storage {
   }
 
   @Override
-  public long size() {
-    return 0;
+  public synchronized long size() {
+    return recordBytes.sum() + reductions.bytes();
   }
 
   @Override
   public long freeSpace() {
-    return 0;
+    return Long.MAX_VALUE / 2;
   }
 
   @Override
@@ -190,7 +206,18 @@ final class MemoryStorage implements Storage {
   }
 
   @Override
-  public void reclaim() {}
+  public synchronized void reclaim() {
+    sorted.clear();
+    ReductionLog kept = new ReductionLog();
+    KeyOrder order = new KeyOrder();
+    for (int rank = 0, count = order.sort(reductions); rank < count; rank++) {
+      int entry = order.entry(rank);
+      if (reductions.recordLength(entry) > 0) {
+        kept.put(reductions.key(entry), reductions.record(entry));
+      }
+    }
+    reductions = kept;
+  }
 
   @Override
   public void salvage() {}
@@ -204,8 +231,15 @@ final class MemoryStorage implements Storage {
   }
 
   @Override
-  public void flush() {
+  public boolean isFlushed() {
+    return !closed;
+  }
+
+  @Override
+  public synchronized void flush() {
     checkOpen();
+    uses.drainTo((key, value) -> put(key.bytes, value), false);
+    sorted.clear();
   }
 
   @Override
@@ -213,6 +247,7 @@ final class MemoryStorage implements Storage {
     synchronized (this) {
       closed = true;
       records.clear();
+      sorted.clear();
       reductions = new ReductionLog();
     }
     background.close();

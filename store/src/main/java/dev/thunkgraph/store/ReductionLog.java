@@ -84,10 +84,11 @@ final class ReductionLog {
   byte @Nullable [] find(Hash key) {
     catchUp();
     long slot = index[slotOf(key.word0(), key.word1(), key.word2(), key.word3())];
-    if (slot == 0) {
-      return null;
-    }
-    int entry = (int) slot - 1;
+    return slot == 0 ? null : record((int) slot - 1);
+  }
+
+  /** A copy of an entry's record, or {@link #REMOVED}. */
+  byte[] record(int entry) {
     int length = recordLength(entry);
     if (length == 0) {
       return REMOVED;

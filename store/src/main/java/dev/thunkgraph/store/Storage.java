@@ -75,7 +75,7 @@ interface Storage {
 
   Inflow inflow();
 
-  /** How many bytes the store takes on the disk. */
+  /** How many bytes the store takes. */
   long size();
 
   /** How many more bytes the disk has room for. */
@@ -95,9 +95,7 @@ interface Storage {
   void flush();
 
   /** Whether nothing waits to be written but uses, which can wait for the next batch. */
-  default boolean isFlushed() {
-    return false;
-  }
+  boolean isFlushed();
 
   /** Waits until the chunks of all large objects survive a loss of power. */
   void syncBulk();

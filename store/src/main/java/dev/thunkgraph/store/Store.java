@@ -41,7 +41,7 @@ public final class Store implements AutoCloseable {
     pins = new Pins(storage, objects, reductions, winners);
     Path kept = canCollect ? folder.orElseThrow().resolve("folders") : null;
     keptFolders = new KeptFolders(contents, kept);
-    upkeep = new Upkeep(storage, objects, winners, runs, pins, keptFolders, canCollect);
+    upkeep = new Upkeep(storage, objects, winners, runs, pins, keptFolders, folder.isEmpty());
   }
 
   /** Opens a store, or creates one with SHA-256. A wait is announced on standard error. */
@@ -104,7 +104,7 @@ public final class Store implements AutoCloseable {
     return Header.exists(dir);
   }
 
-  /** A store that keeps everything on the heap until it is closed. */
+  /** A store that keeps everything on the heap until it is closed, or is given a size cap. */
   public static Store inMemory(Digest digest) {
     return new Store(digest, Optional.empty(), new MemoryStorage());
   }

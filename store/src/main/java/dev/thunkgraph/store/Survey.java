@@ -135,7 +135,7 @@ final class Survey {
     }
   }
 
-  private static long sizeOf(byte[] key, byte @Nullable [] value) {
+  static long sizeOf(byte[] key, byte @Nullable [] value) {
     return FRAMING + key.length + (value == null ? 0L : value.length);
   }
 }

@@ -19,7 +19,7 @@ public final class Upkeep {
   private final Runs runs;
   private final Pins pins;
   private final KeptFolders folders;
-  private final boolean canCollect;
+  private final boolean inMemory;
   private @Nullable Thread keeper;
 
   Upkeep(
@@ -29,17 +29,17 @@ public final class Upkeep {
       Runs runs,
       Pins pins,
       KeptFolders folders,
-      boolean canCollect) {
+      boolean inMemory) {
     this.storage = storage;
     this.objects = objects;
     this.winners = winners;
     this.runs = runs;
     this.pins = pins;
     this.folders = folders;
-    this.canCollect = canCollect;
+    this.inMemory = inMemory;
   }
 
-  /** How many bytes the store's database takes on the disk; 0 if it is in memory. */
+  /** How many bytes the store takes on the disk; in memory, how many its records have. */
   public long size() {
     storage.flush();
     return storage.size();
@@ -63,7 +63,7 @@ public final class Upkeep {
    * takes at most {@code maxSize} bytes or has only its roots left. The space comes back at once.
    *
    * @param keptRuns the records of all but this many of the latest runs are dropped first
-   * @throws StoreException if the store is in memory or read-only
+   * @throws StoreException if the store is read-only, or in memory with no {@link #cap}
    */
   public Collected collect(long maxSize, int keptRuns) {
     checkCollectable(Math.min(maxSize, keptRuns));
@@ -78,20 +78,42 @@ public final class Upkeep {
 
   /**
    * From now on, has a thread collect down to three quarters of {@code maxSize} whenever the store
-   * has grown past it. Writers that get an eighth ahead of that thread wait. On a disk with no room
-   * for twice the size, it begins earlier. Closing the store leaves it within the size, unless more
-   * is pinned.
+   * has nearly reached it. Writers that get an eighth ahead of that thread wait. On a disk with no
+   * room for twice the size, it begins earlier. Closing the store leaves it within the size, unless
+   * more is pinned.
    *
-   * @throws StoreException if the store is in memory or read-only
+   * <p>A store in memory tracks holds only from this call on, so it keeps all earlier content.
+   *
+   * @throws StoreException if the store is read-only
    */
   public synchronized void cap(long maxSize) {
+    if (inMemory && maxSize >= 0 && !objects.holds.isEnabled()) {
+      beginTracking();
+    }
     checkCollectable(maxSize);
     if (maxSize == Long.MAX_VALUE || keeper != null) {
       throw new IllegalArgumentException("a store takes one size cap, below Long.MAX_VALUE");
     }
-    storage.inflow().setCap(maxSize);
     folders.fitInto(maxSize - storage.size());
-    keeper = storage.background().start("thunkgraph-store-cap", () -> keepUnder(maxSize));
+    storage.inflow().setCap(maxSize);
+    try {
+      keeper = storage.background().start("thunkgraph-store-cap", () -> keepUnder(maxSize));
+    } finally {
+      if (keeper == null) {
+        // Writers would wait for it for ever.
+        storage.inflow().setCap(Long.MAX_VALUE);
+      }
+    }
+  }
+
+  private void beginTracking() {
+    objects.holds.enable();
+    storage.uses().beginJournal();
+    storage.flush();
+    for (Item.Kind kind : Item.Kind.OBJECTS) {
+      Scan.kind(
+          storage, kind.prefix, (key, head) -> objects.holds.add(this, kind, Key.hashIn(key)));
+    }
   }
 
   public boolean hasCap() {
@@ -122,7 +144,7 @@ public final class Upkeep {
     objects.holds.clear();
     folders.fitInto(cap - size());
     folders.close();
-    if (!Thread.currentThread().isInterrupted() && size() > cap) {
+    if (!inMemory && !Thread.currentThread().isInterrupted() && size() > cap) {
       Collected unused = alone(() -> newCollector().collect(cap / 4 * 3, cap));
     }
   }
@@ -130,20 +152,21 @@ public final class Upkeep {
   private void keepUnder(long cap) {
     long afterLast = 0;
     try {
-      while (storage.inflow().awaitWrites()) {
+      for (long written; (written = storage.inflow().awaitWrites()) > 0; ) {
         try {
           long size = size();
           long limit = limitOf(cap, size + storage.freeSpace());
           storage.inflow().setLimit(limit);
           folders.fitInto(limit - size);
           // Roots may take more than the limit, and collecting again at once would not help.
-          if (size > Math.max(limit, afterLast + Math.max(limit, afterLast) / 8)) {
+          if (size > Math.max(limit - limit / 16, afterLast + Math.max(limit, afterLast) / 8)) {
             afterLast =
                 alone(() -> newCollector().collect(limit / 4 * 3, Long.MAX_VALUE)).sizeAfter();
           }
         } catch (RuntimeException | Error e) {
           storage.inflow().fail(e);
         }
+        storage.inflow().release(written);
       }
     } catch (InterruptedException closing) {
       // The thread that closes the store makes the last collection.
@@ -163,8 +186,11 @@ public final class Upkeep {
     if (limit < 0) {
       throw new IllegalArgumentException("a limit cannot be negative, but got " + limit);
     }
-    if (!canCollect) {
-      throw new StoreException("only a store that is on disk and open for writing is collected");
+    if (!objects.holds.isEnabled()) {
+      throw new StoreException(
+          inMemory
+              ? "a store in memory is collected only under a size cap: set one when you create it"
+              : "only a store that is open for writing is collected");
     }
   }
 

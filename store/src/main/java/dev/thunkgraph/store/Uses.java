@@ -6,6 +6,7 @@ import dev.thunkgraph.hashing.Hash;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,10 +15,13 @@ import org.jspecify.annotations.Nullable;
  * the newest take the place of the oldest.
  */
 final class Uses {
+  /** So many reductions share one moment. */
+  static final int REDUCTIONS_IN_A_TICK = 64;
+
   private static final int SEGMENT_SIZE = 4 << 10;
   private static final int SEGMENTS = 8192;
 
-  private final boolean journals;
+  private volatile boolean journals;
   private final long opened;
   private final Map<Key, byte[]> unwritten = new HashMap<>();
   private final ByteWriter segment = new ByteWriter(64);
@@ -39,6 +43,10 @@ final class Uses {
     segmentNumber = in.getLong();
     now = opened;
     drained = opened - 1;
+  }
+
+  void beginJournal() {
+    journals = true;
   }
 
   long now() {
@@ -81,18 +89,22 @@ final class Uses {
     lastEntry = time;
   }
 
-  /** Adds what has changed to a batch, so that the clock is never behind the batch's records. */
-  synchronized void drainTo(Batch batch) {
+  /**
+   * Gives the records that have changed, so that the clock is never behind those written with them.
+   *
+   * @param hasOthers whether any others are being written: the clock alone is not worth a write
+   */
+  synchronized void drainTo(BiConsumer<Key, byte[]> records, boolean hasOthers) {
     boolean hasEntries = lastEntry > drained;
     if (hasEntries) {
       saveSegment();
-      unwritten.forEach(batch::put);
+      unwritten.forEach(records);
       unwritten.clear();
     }
-    if (now > drained && batch.bytes() > 0) {
-      drained = now;
-      batch.put(
+    if (now > drained && (hasEntries || hasOthers)) {
+      records.accept(
           new Key(Key.CLOCK), ByteBuffer.allocate(16).putLong(now).putLong(segmentNumber).array());
+      drained = now;
     }
   }
 

@@ -8,17 +8,21 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.thunkgraph.hashing.Blob;
 import dev.thunkgraph.hashing.Digest;
+import dev.thunkgraph.hashing.Hash;
 import dev.thunkgraph.hashing.Tree;
 import dev.thunkgraph.hashing.TreeEntry;
 import dev.thunkgraph.hashing.Value;
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CancellationException;
+import java.util.concurrent.Future;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
@@ -301,7 +305,7 @@ class CollectionTest {
   }
 
   @Test
-  void anInterruptStopsItAndOnlyAWritableStoreOnDiskIsCollected() {
+  void anInterruptStopsItAndAReaderOrAnUncappedStoreInMemoryRefuses() {
     try (Store store = Store.open(folder);
         Store reader = Store.openReadOnly(folder);
         Store inMemory = Store.inMemory(Digest.SHA256)) {
@@ -311,7 +315,70 @@ class CollectionTest {
       assertThat(Thread.interrupted()).isTrue();
       assertThat(Samples.kept(store, 1)).hasSize(1);
       assertThatThrownBy(reader.upkeep()::collect).hasMessageContaining("open for writing");
-      assertThatThrownBy(inMemory.upkeep()::collect).hasMessageContaining("on disk");
+      assertThatThrownBy(inMemory.upkeep()::collect).hasMessageContaining("under a size cap");
     }
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {16_000, 300_000, 4 * MIB})
+  void inMemoryTheHeldThePinnedAndTheRecentlyUsedStay(int size) {
+    try (Store store = Store.inMemory(Digest.SHA256)) {
+      Hash earlier = store.contents().put(Samples.text("before the cap")).hash();
+      store.upkeep().cap(1L << 40);
+      Blob held = store.contents().put(Samples.text("held"));
+      LongStream.range(0, 8).forEach(number -> Samples.putResult(store, number, size));
+      store.pins().put("result", new Item(Item.Kind.THUNK, key(1)));
+      store.reductions().get(OPERATOR, key(2));
+      assertThat(store.upkeep().size()).isBetween(8L * size, 9L * size);
+
+      assertThat(store.upkeep().collect(size * 9L / 2).sizeAfter())
+          .isBetween(4L * size, size * 9L / 2);
+      assertThat(Samples.kept(store, 8)).containsExactly(1L, 2L, 6L, 7L);
+      assertThat(store.contents().isComplete(held)).isTrue();
+      assertThat(store.catalog().blobs(earlier.toString(), 1)).hasSize(1);
+      Samples.assertWhole(store);
+    }
+  }
+
+  @Test
+  void inMemoryACapHoldsForManySmallReductions() {
+    try (Store store = Store.inMemory(Digest.SHA256)) {
+      store.upkeep().cap(4 * MIB);
+      assertThat(store.upkeep().hasCap()).isTrue();
+      LongStream.range(0, 300_000).forEach(number -> Child.step(store, number));
+      assertThat(store.upkeep().size()).isLessThan(8 * MIB);
+      assertThat(Samples.kept(store, 300_000)).hasSizeGreaterThan(20_000).endsWith(299_999L);
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {500_000, 4 * MIB})
+  void twoWritersNeverTakeTwiceTheCap(int size) {
+    long cap = 32 * MIB;
+    long largest = 0;
+    try (Store store = Store.open(folder);
+        Background threads = new Background()) {
+      store.upkeep().cap(cap);
+      List<Future<?>> writers = new ArrayList<>();
+      for (long first : List.of(0L, 1000L)) {
+        writers.add(
+            threads.run(
+                () ->
+                    LongStream.range(first, first + 2 * cap / size)
+                        .forEach(number -> Samples.putResult(store, number, size))));
+      }
+      while (!writers.stream().allMatch(Future::isDone)) {
+        largest = Math.max(largest, sizeWhileItChanges(folder.toFile()));
+      }
+      writers.forEach(Background::await);
+    }
+    assertThat(largest).isLessThan(2 * cap);
+  }
+
+  private static long sizeWhileItChanges(File file) {
+    File[] children = file.listFiles();
+    return children == null
+        ? file.length()
+        : Arrays.stream(children).mapToLong(CollectionTest::sizeWhileItChanges).sum();
   }
 }
