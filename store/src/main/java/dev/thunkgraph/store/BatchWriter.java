@@ -2,16 +2,17 @@ package dev.thunkgraph.store;
 
 import dev.thunkgraph.hashing.Hash;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
+import java.util.concurrent.Future;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Puts a batch into RocksDB: a few records through its log, many as a finished file, which costs a
  * tenth as much for each. A run's chunks go before the record that counts them, and reductions
- * last, so that nothing is durable before what it names. For one thread at a time.
+ * last, so that nothing is durable before what it names. Their file is made meanwhile, by a second
+ * thread. For one thread at a time.
  */
 final class BatchWriter {
   private static final int MANY_REDUCTIONS = 8192;
@@ -21,19 +22,38 @@ final class BatchWriter {
 
   private final Database database;
   private final Compactor compactor;
+  private final Background background;
   private final KeyOrder order = new KeyOrder();
   private final byte[][] keys = new byte[GROUP][Hash.SIZE];
   private final byte[][] records = new byte[GROUP][32];
   private final int[] lengths = new int[GROUP];
 
-  BatchWriter(Database database, Compactor compactor) {
+  BatchWriter(Database database, Compactor compactor, Background background) {
+    this.background = background;
     this.database = database;
     this.compactor = compactor;
   }
 
   void write(Batch batch) {
+    if (batch.reductions.size() < MANY_REDUCTIONS) {
+      writeOthers(batch, batch.reductions.size());
+      return;
+    }
+    compactor.yieldToBurst(Family.REDUCTIONS);
+    try (SortedFile file = new SortedFile(database, Family.REDUCTIONS)) {
+      Future<?> filled = background.run(() -> fill(file, batch.reductions));
+      try {
+        writeOthers(batch, 0);
+      } finally {
+        Background.await(filled);
+      }
+      file.ingest();
+    }
+  }
+
+  /** Writes chunks and records, and so many reductions through the log. */
+  private void writeOthers(Batch batch, int reductions) {
     ReductionLog log = batch.reductions;
-    boolean many = log.size() >= MANY_REDUCTIONS;
     try (Database.Update update = database.update()) {
       for (SortedMap<Key, byte[]> chunks : batch.chunks.values()) {
         writeChunks(chunks, update);
@@ -46,16 +66,11 @@ final class BatchWriter {
           update.put(Family.RECORDS, entry.getKey().bytes, entry.getValue());
         }
       }
-      for (int entry = 0; !many && entry < log.size(); entry++) {
-        load(log, entry, 0);
-        byte[] record = lengths[0] == 0 ? null : Arrays.copyOf(records[0], lengths[0]);
-        update.put(Family.REDUCTIONS, keys[0], record);
+      for (int entry = 0; entry < reductions; entry++) {
+        byte[] record = log.recordLength(entry) == 0 ? null : log.record(entry);
+        update.put(Family.REDUCTIONS, log.key(entry).toBytes(), record);
       }
       update.commit();
-    }
-    if (many) {
-      compactor.yieldToBurst(Family.REDUCTIONS);
-      ingest(log);
     }
   }
 
@@ -74,6 +89,7 @@ final class BatchWriter {
       for (Map.Entry<Key, byte[]> chunk : chunks.entrySet()) {
         file.put(chunk.getKey().bytes, chunk.getValue(), chunk.getValue().length);
       }
+      file.finish();
       file.ingest();
     }
   }
@@ -91,29 +107,28 @@ final class BatchWriter {
           file.put(entry.getKey().bytes, value, value.length);
         }
       }
+      file.finish();
       file.ingest();
     }
   }
 
-  private void ingest(ReductionLog log) {
+  private void fill(SortedFile file, ReductionLog log) {
     int count = order.sort(log);
-    try (SortedFile file = new SortedFile(database, Family.REDUCTIONS)) {
-      for (int first = 0; first < count; first += GROUP) {
-        int size = Math.min(GROUP, count - first);
-        // Sorted entries lie all over memory. In a loop of their own, the cache misses overlap.
-        for (int at = 0; at < size; at++) {
-          load(log, order.entry(first + at), at);
-        }
-        for (int at = 0; at < size; at++) {
-          if (lengths[at] == 0) {
-            file.remove(keys[at]);
-          } else {
-            file.put(keys[at], records[at], lengths[at]);
-          }
+    for (int first = 0; first < count; first += GROUP) {
+      int size = Math.min(GROUP, count - first);
+      // Sorted entries lie all over memory. In a loop of their own, the cache misses overlap.
+      for (int at = 0; at < size; at++) {
+        load(log, order.entry(first + at), at);
+      }
+      for (int at = 0; at < size; at++) {
+        if (lengths[at] == 0) {
+          file.remove(keys[at]);
+        } else {
+          file.put(keys[at], records[at], lengths[at]);
         }
       }
-      file.ingest();
     }
+    file.finish();
   }
 
   private void load(ReductionLog log, int entry, int at) {

@@ -15,13 +15,10 @@ import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.StampedLock;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
-import org.rocksdb.DBOptions;
 import org.rocksdb.IngestExternalFileOptions;
-import org.rocksdb.Options;
 import org.rocksdb.RocksDBException;
 import org.rocksdb.RocksIterator;
 import org.rocksdb.SstFileMetaData;
-import org.rocksdb.SstFileWriter;
 import org.rocksdb.Status;
 import org.rocksdb.WriteBatch;
 
@@ -217,13 +214,6 @@ final class Database implements AutoCloseable {
     return folder.resolve("incoming").resolve(Long.toString(incomingFiles.incrementAndGet()));
   }
 
-  SstFileWriter newFileWriter(Family family) {
-    try (DBOptions database = new DBOptions();
-        Options options = new Options(database, Tuning.of(family))) {
-      return new SstFileWriter(Tuning.FILES, options);
-    }
-  }
-
   /** Moves a finished file in. That is synced, so what was logged before it is synced first. */
   void ingest(Family family, Path file) {
     write(
@@ -264,7 +254,7 @@ final class Database implements AutoCloseable {
     }
   }
 
-  StoreException failure(String verb, RocksDBException cause) {
+  StoreException failure(String verb, Exception cause) {
     return StoreException.cannotUse(verb, folder, cause);
   }
 

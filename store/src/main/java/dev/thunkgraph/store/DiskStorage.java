@@ -85,7 +85,7 @@ final class DiskStorage implements Storage {
     database = lock == null ? openView() : new Database(folder, false);
     try {
       compactor = new Compactor(database, background);
-      batchWriter = new BatchWriter(database, compactor);
+      batchWriter = new BatchWriter(database, compactor, background);
       uploads = new Uploads(folder, database, large, this);
       byte[] stored = database.get(Family.RECORDS, Key.OPERATORS);
       boolean isNew = stored == null && database.isUnwritten();

@@ -124,6 +124,7 @@ final class Salvage {
         from = nextReadable(reader, last);
       }
       if (!isEmpty) {
+        copy.finish();
         copy.ingest();
       }
     } catch (RocksDBException e) {

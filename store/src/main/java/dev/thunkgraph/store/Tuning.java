@@ -6,7 +6,6 @@ import org.rocksdb.ColumnFamilyOptions;
 import org.rocksdb.CompactionStyle;
 import org.rocksdb.CompressionType;
 import org.rocksdb.DBOptions;
-import org.rocksdb.EnvOptions;
 import org.rocksdb.InfoLogLevel;
 import org.rocksdb.LRUCache;
 import org.rocksdb.ReadOptions;
@@ -23,7 +22,6 @@ final class Tuning {
   static final WriteOptions WRITE = new WriteOptions().setNoSlowdown(true);
   static final ReadOptions READ = new ReadOptions();
   static final ReadOptions READ_ONCE = new ReadOptions().setFillCache(false);
-  static final EnvOptions FILES = new EnvOptions();
 
   private static final LRUCache BLOCKS = new LRUCache(32 << 20, 2);
   private static final BloomFilter FILTER = new BloomFilter(12);
