@@ -136,11 +136,6 @@ public final class StoreMemo implements Memo {
     return recalled.run() == run;
   }
 
-  @Override
-  public void expect(Hash key) {
-    store.reductions().expect(key);
-  }
-
   /** What is stored under the key, even if it is hidden. */
   public @Nullable Recalled find(Application<?> thunk, Hash key) {
     if (!onDisk && !(hasSavedExpansion && thunk.operator().kind() == Operator.Kind.EXPANDING)) {

@@ -1,6 +1,5 @@
 package dev.thunkgraph.store;
 
-import dev.thunkgraph.hashing.Hash;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -13,7 +12,6 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.StampedLock;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.rocksdb.IngestExternalFileOptions;
 import org.rocksdb.RocksDBException;
@@ -45,7 +43,7 @@ final class Database implements AutoCloseable {
   private volatile @Nullable Connection connection;
 
   private volatile boolean failed;
-  private volatile boolean closed;
+  private boolean closed;
 
   Database(Path folder, boolean readOnly) {
     this.folder = folder;
@@ -114,8 +112,9 @@ final class Database implements AutoCloseable {
     return file.getName().endsWith(".sst") || file.getName().endsWith(".log");
   }
 
-  boolean isUnwritten() {
-    return call("read", open -> open.rocks.getLatestSequenceNumber() == 0);
+  /** RocksDB's number for it, which goes up with each; 0 if there has been none. */
+  long latestWrite() {
+    return call("read", open -> open.rocks.getLatestSequenceNumber());
   }
 
   /** The size of a family's files and memory tables. */
@@ -126,29 +125,6 @@ final class Database implements AutoCloseable {
             open.rocks.getLongProperty(open.handle(family), "rocksdb.live-sst-files-size")
                 + open.rocks.getLongProperty(
                     open.handle(family), "rocksdb.cur-size-all-mem-tables"));
-  }
-
-  /** Gives the hash that follows {@code prefix} in each key; false if it gave way to a close. */
-  boolean scanHashes(Family family, byte[] prefix, Consumer<Hash> each) {
-    byte[] key = new byte[prefix.length + Hash.SIZE];
-    return call(
-        "read",
-        open -> {
-          try (RocksIterator keys = open.rocks.newIterator(open.handle(family), Tuning.READ_ONCE)) {
-            for (keys.seek(prefix); keys.isValid(); keys.next()) {
-              if (closed) {
-                return false;
-              }
-              keys.key(key);
-              if (!Arrays.equals(key, 0, prefix.length, prefix, 0, prefix.length)) {
-                break;
-              }
-              each.accept(Hash.read(key, prefix.length));
-            }
-            keys.status();
-            return true;
-          }
-        });
   }
 
   /** See {@link Storage#page}. */

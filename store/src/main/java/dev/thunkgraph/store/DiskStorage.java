@@ -25,23 +25,6 @@ final class DiskStorage implements Storage {
   private static final long LEAST_RIPE = FULL / 8;
   private static final long MOST_RIPE = FULL / 2;
 
-  private static final long WRITES_FOR_NEW_FILTERS = 1 << 20;
-
-  /**
-   * Between them, these know the hash of every reduction and object, so most misses cost no
-   * look-up.
-   *
-   * @param operators those of the earlier reductions
-   * @param later has all in the batches, and all written since these were made
-   * @param writes how many reductions had been written by then
-   */
-  private record Filters(
-      OperatorSet operators,
-      EarlierKeys reductions,
-      EarlierKeys objects,
-      KeyFilter later,
-      long writes) {}
-
   private final Path folder;
   private final Database database;
   private final @Nullable WriterLock lock;
@@ -52,8 +35,7 @@ final class DiskStorage implements Storage {
   private final Uses uses;
   private final Background background = new Background();
   private final Inflow inflow = new Inflow();
-  private volatile Filters filters;
-  private final HotReductions hot = new HotReductions();
+  private volatile KnownKeys keys;
   private final Object writing = new Object();
 
   private final OperatorSet operators;
@@ -61,11 +43,13 @@ final class DiskStorage implements Storage {
   /** The operators of the reductions that were there at the start, or came from elsewhere. */
   private final OperatorSet inherited;
 
+  /** The operators of the reductions that {@link #keys} was not given. */
+  private final OperatorSet earlier;
+
   private boolean operatorsChanged;
   private Batch filling = new Batch();
   private Batch sealed = new Batch();
   private long reductionWrites;
-  private long objectWrites;
   private volatile @Nullable Thread writer;
   private boolean writerWoken;
 
@@ -88,13 +72,15 @@ final class DiskStorage implements Storage {
       batchWriter = new BatchWriter(database, compactor, background);
       uploads = new Uploads(folder, database, large, this);
       byte[] stored = database.get(Family.RECORDS, Key.OPERATORS);
-      boolean isNew = stored == null && database.isUnwritten();
+      boolean isNew = stored == null && database.latestWrite() == 0;
       operators = isNew ? OperatorSet.empty() : new OperatorSet(stored);
       inherited = new OperatorSet(operators.toBytes());
       operatorsChanged = isNew;
-      filters = newFilters(isNew);
+      earlier = new OperatorSet(operators.toBytes());
+      keys = new KnownKeys(this, database, isNew);
       uses = new Uses(lock == null ? null : database.get(Family.RECORDS, Key.CLOCK), lock != null);
       if (lock != null) {
+        keys.load(keysFile());
         uploads.recover();
       }
     } catch (RuntimeException | Error e) {
@@ -133,17 +119,13 @@ final class DiskStorage implements Storage {
       return find(key);
     }
     checkOpen();
-    Filters known = filters;
-    Hash hash = Key.hashIn(key);
-    if (known.later.mayContain(hash)) {
-      return find(key);
-    }
-    if (!known.objects.mayContain(hash)) {
+    KnownKeys known = keys;
+    if (!known.mayContain(Key.hashIn(key))) {
       return null;
     }
-    byte[] head = database.get(Family.RECORDS, key);
+    byte[] head = find(key);
     if (head == null) {
-      known.objects.countMiss();
+      known.countMiss();
     }
     return head;
   }
@@ -173,11 +155,10 @@ final class DiskStorage implements Storage {
       synchronized (this) {
         if (hasRoom()) {
           for (Map.Entry<Key, byte @Nullable []> record : records.entrySet()) {
-            filling.put(record.getKey(), record.getValue());
             if (Key.isObject(record.getKey().bytes)) {
-              filters.later.add(Key.hashIn(record.getKey().bytes));
-              objectWrites++;
+              keys.add(Key.hashIn(record.getKey().bytes));
             }
+            filling.put(record.getKey(), record.getValue());
           }
           return;
         }
@@ -247,48 +228,24 @@ final class DiskStorage implements Storage {
   @Override
   public boolean mayHaveReduction(Hash operator, Hash key) {
     checkOpen();
-    Filters known = filters;
-    return (known.operators.mayContain(operator) && known.reductions.mayContain(key))
-        || known.later.mayContain(key);
-  }
-
-  @Override
-  public void expectReduction(Hash key) {
-    filters.later.expect(key);
+    KnownKeys known = keys;
+    return earlier.mayContain(operator) ? known.mayContain(key) : known.mayBeAdded(key);
   }
 
   @Override
   public byte @Nullable [] getReduction(Hash key) {
-    checkOpen();
-    byte[] record = hot.get(key);
-    if (record != null) {
-      return record;
+    byte[] record;
+    synchronized (this) {
+      checkOpen();
+      record = filling.reductions.find(key);
+      record = record != null ? record : sealed.reductions.find(key);
     }
-    long writesBefore = -1;
-    Filters known = filters;
-    if (known.later.mayContain(key)) {
-      synchronized (this) {
-        record = filling.reductions.find(key);
-        record = record != null ? record : sealed.reductions.find(key);
-        writesBefore = reductionWrites;
-      }
-      if (record != null) {
-        return record == ReductionLog.REMOVED ? null : record;
-      }
+    if (record != null) {
+      return record == ReductionLog.REMOVED ? null : record;
     }
     record = database.get(Family.REDUCTIONS, key.toBytes());
     if (record == null) {
-      if (writesBefore < 0) {
-        known.reductions.countMiss();
-      }
-    } else {
-      synchronized (this) {
-        // Otherwise the record may have been replaced while it was being read.
-        if (reductionWrites == writesBefore
-            || (known.writes == filters.writes && !known.later.mayContain(key))) {
-          hot.offer(key, record);
-        }
-      }
+      keys.countMiss();
     }
     return record;
   }
@@ -302,8 +259,8 @@ final class DiskStorage implements Storage {
             operators.add(operator);
             operatorsChanged = true;
           }
-          filling.reductions.put(key, reduction, object, uses.now());
           noteWritten(key);
+          filling.reductions.put(key, reduction, object, uses.now());
           return;
         }
       }
@@ -321,8 +278,8 @@ final class DiskStorage implements Storage {
     while (true) {
       synchronized (this) {
         if (hasRoom()) {
-          filling.reductions.put(key, record);
           noteWritten(key);
+          filling.reductions.put(key, record);
           return;
         }
       }
@@ -359,7 +316,9 @@ final class DiskStorage implements Storage {
 
   @Override
   public long size() {
-    return large.size() + Database.files(folder).stream().mapToLong(File::length).sum();
+    return large.size()
+        + Database.files(folder).stream().mapToLong(File::length).sum()
+        + Math.max(0, keys.savedBytes() - keysFile().toFile().length());
   }
 
   @Override
@@ -370,7 +329,7 @@ final class DiskStorage implements Storage {
   @Override
   public long overhead() {
     return Database.files(folder).stream()
-        .filter(file -> !Database.holdsRecords(file))
+        .filter(file -> !Database.holdsRecords(file) && !file.getName().equals(KnownKeys.FILE))
         .mapToLong(File::length)
         .sum();
   }
@@ -379,12 +338,11 @@ final class DiskStorage implements Storage {
   public void reclaim() {
     synchronized (writing) {
       flush();
-      synchronized (this) {
-        // A filter cannot forget, and would fill up with the keys that have been removed.
-        if (objectWrites + reductionWrites - filters.writes >= WRITES_FOR_NEW_FILTERS) {
-          filters = newFilters(false);
-        }
+      // A filter cannot forget, and would fill up with the keys that have been removed.
+      if (keys.hasGrown()) {
+        forgetKeys();
       }
+      boolean unused = keysFile().toFile().delete();
     }
     try {
       compactor.alone(compactor::mergeAll);
@@ -398,12 +356,9 @@ final class DiskStorage implements Storage {
     synchronized (writing) {
       flush();
       compactor.alone(database::salvage);
-      synchronized (this) {
-        // What comes to light may be older than these records were.
-        admit(new OperatorSet(null));
-        filters = newFilters(false);
-        hot.forgetAll();
-      }
+      // What comes to light may be older than these records were.
+      admit(new OperatorSet(null));
+      forgetKeys();
     }
   }
 
@@ -456,34 +411,33 @@ final class DiskStorage implements Storage {
         if (lock != null) {
           writeAll();
           compactor.beforeClose();
+          keys.save(keysFile());
         }
       }
     }
   }
 
   /** The sealed batch must be empty. */
-  private Filters newFilters(boolean isEmpty) {
-    KeyFilter later = new KeyFilter();
+  private synchronized void forgetKeys() {
+    KnownKeys fresh = new KnownKeys(this, database, false);
     for (int entry = 0; entry < filling.reductions.size(); entry++) {
-      later.add(filling.reductions.key(entry));
+      fresh.add(filling.reductions.key(entry));
     }
     for (Key key : filling.records.keySet()) {
       if (Key.isObject(key.bytes)) {
-        later.add(Key.hashIn(key.bytes));
+        fresh.add(Key.hashIn(key.bytes));
       }
     }
-    objectWrites = 0;
-    return new Filters(
-        new OperatorSet(operators.toBytes()),
-        new EarlierKeys(database, background, Family.REDUCTIONS, isEmpty),
-        new EarlierKeys(database, background, Family.RECORDS, isEmpty),
-        later,
-        ++reductionWrites);
+    earlier.addAll(operators);
+    keys = fresh;
+  }
+
+  private Path keysFile() {
+    return folder.resolve("db").resolve(KnownKeys.FILE);
   }
 
   private void noteWritten(Hash key) {
-    filters.later.add(key);
-    hot.forget(key);
+    keys.add(key);
     if (++reductionWrites % Uses.REDUCTIONS_IN_A_TICK == 0) {
       uses.tick();
     }

@@ -2,47 +2,30 @@ package dev.thunkgraph.store;
 
 import dev.thunkgraph.hashing.Hash;
 import java.lang.invoke.VarHandle;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.LongBuffer;
 import java.util.Arrays;
 
 /**
- * A Bloom filter of hashes that touches one word for each. One thread at a time adds, and any may
- * ask. Past a share of the heap it stops growing, and only says "maybe" more often.
+ * A Bloom filter of hashes, in layers that each give a key one word. A full layer is followed by a
+ * larger one, until past a share of the heap the filter only says "maybe" more often. One thread at
+ * a time adds, and any may ask.
  */
 final class KeyFilter {
-  private static final int LARGE = 1 << 20;
+  private static final int FIRST_WORDS = 1 << 13;
+  private static final int GROWTH = 4;
   private static final int KEYS_IN_A_WORD = 3;
-  private static final long MOST_WORDS =
-      Math.min(Runtime.getRuntime().maxMemory() / 7, 256 << 20) / 8;
-
-  private static final int GROUP = 16;
+  private static final long MOST_BYTES = Math.min(Runtime.getRuntime().maxMemory() / 8, 256 << 20);
 
   /** The latest keys. Their words are changed together, so that the cache misses overlap. */
-  private final long[] latest = new long[GROUP];
+  private final long[] latest = new long[16];
 
   private int pending;
-  private volatile long[] words;
-  private long room;
+  private volatile long[][] layers = {new long[FIRST_WORDS]};
 
-  /** Keeps the reads that warm the cache from being optimised away. */
-  @SuppressWarnings("UnusedVariable")
-  private long touched;
-
-  /** A filter that starts small, and grows. */
-  KeyFilter() {
-    words = new long[1 << 12];
-    room = words.length / 4;
-  }
-
-  /** A filter of a fixed size. */
-  KeyFilter(long keys) {
-    words = new long[(int) Math.min(MOST_WORDS, 1 + keys / KEYS_IN_A_WORD)];
-    room = Long.MAX_VALUE;
-  }
-
-  /** Whether a filter of so many keys would still say "no" to most others. */
-  static boolean canHold(long keys) {
-    return keys < 16 * MOST_WORDS;
-  }
+  /** How many more keys the last layer takes. */
+  private long room = KEYS_IN_A_WORD * FIRST_WORDS;
 
   boolean mayContain(Hash key) {
     long word0 = key.word0();
@@ -53,53 +36,90 @@ final class KeyFilter {
     }
     // A key leaves the latest only once it is in its word.
     VarHandle.acquireFence();
-    long[] current = words;
     long bits = bits(word0);
-    return (current[place(word0, current)] & bits) == bits;
-  }
-
-  /** Starts to fetch what {@link #mayContain} will read. */
-  void expect(Hash key) {
-    long[] current = words;
-    touched += current[place(key.word0(), current)];
+    for (long[] layer : layers) {
+      if ((layer[place(word0, layer)] & bits) == bits) {
+        return true;
+      }
+    }
+    return false;
   }
 
   void add(Hash key) {
+    if (pending == latest.length) {
+      settle();
+    }
     latest[pending++] = key.word0();
-    if (pending < GROUP) {
-      return;
-    }
-    long[] current = words;
-    for (long word0 : latest) {
-      current[place(word0, current)] |= bits(word0);
-    }
-    VarHandle.releaseFence();
-    pending = 0;
-    room -= GROUP;
-    if (room == 0) {
-      grow(current);
-    }
   }
 
-  private static int place(long word0, long[] words) {
-    return (int) (((word0 >>> 32) * words.length) >>> 32);
+  boolean hasGrown() {
+    return layers.length > 1;
+  }
+
+  /** The length of {@link #toBytes}. */
+  int bytes() {
+    return Long.BYTES * (1 + Arrays.stream(layers).mapToInt(layer -> layer.length).sum());
+  }
+
+  /** The room that is left, then the layers. */
+  byte[] toBytes() {
+    settle();
+    ByteBuffer bytes = ByteBuffer.allocate(bytes()).order(ByteOrder.LITTLE_ENDIAN);
+    LongBuffer words = bytes.asLongBuffer().put(room);
+    Arrays.stream(layers).forEach(words::put);
+    return bytes.array();
+  }
+
+  static KeyFilter fromBytes(byte[] bytes) {
+    LongBuffer words = ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN).asLongBuffer();
+    KeyFilter filter = new KeyFilter();
+    long room = words.get();
+    while (words.get(filter.last()).hasRemaining()) {
+      filter.grow();
+    }
+    filter.room = room;
+    return filter;
+  }
+
+  private void settle() {
+    if (room <= 0 && (long) GROWTH * Long.BYTES * last().length <= MOST_BYTES) {
+      grow();
+    }
+    long[] layer = last();
+    int added = 0;
+    for (int at = 0; at < pending; at++) {
+      int place = place(latest[at], layer);
+      long word = layer[place] | bits(latest[at]);
+      added += word == layer[place] ? 0 : 1;
+      layer[place] = word;
+    }
+    VarHandle.releaseFence();
+    room -= added;
+    pending = 0;
+  }
+
+  private void grow() {
+    long[][] grown = Arrays.copyOf(layers, layers.length + 1);
+    grown[layers.length] = new long[GROWTH * last().length];
+    layers = grown;
+    room = (long) KEYS_IN_A_WORD * last().length;
+  }
+
+  private long[] last() {
+    return layers[layers.length - 1];
+  }
+
+  /** The multiplication spreads keys that come in order. */
+  private static int place(long word0, long[] layer) {
+    return (int) ((word0 * 0x9E3779B97F4A7C15L) >>> 32) & (layer.length - 1);
   }
 
   private static long bits(long w) {
-    return (1L << w) | (1L << (w >> 6)) | (1L << (w >> 12)) | (1L << (w >> 18)) | (1L << (w >> 24));
-  }
-
-  /** The keys are not at hand, so each old word is repeated: hence it grows while it is sparse. */
-  private void grow(long[] old) {
-    int shift = old.length < LARGE ? 4 : 2;
-    if ((long) old.length << shift > MOST_WORDS) {
-      return;
-    }
-    long[] grown = new long[old.length << shift];
-    for (int at = 0; at < old.length; at++) {
-      Arrays.fill(grown, at << shift, (at + 1) << shift, old[at]);
-    }
-    room = grown.length < LARGE ? grown.length / 4 : (long) KEYS_IN_A_WORD * grown.length;
-    words = grown;
+    return (1L << w)
+        | (1L << (w >> 6))
+        | (1L << (w >> 12))
+        | (1L << (w >> 18))
+        | (1L << (w >> 24))
+        | (1L << (w >> 58));
   }
 }

@@ -4,7 +4,7 @@ import dev.thunkgraph.hashing.Hash;
 import dev.thunkgraph.hashing.MalformedDataException;
 import dev.thunkgraph.hashing.Value;
 import java.lang.ref.Reference;
-import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
 
 /** What thunks came to, by key. */
@@ -17,7 +17,7 @@ public final class Reductions {
   private final Storage storage;
   private final Holds holds;
   private final Winners winners;
-  private final AtomicLong lookups = new AtomicLong();
+  private final LongAdder lookups = new LongAdder();
 
   Reductions(ObjectStore objects, Storage storage, Winners winners) {
     this.holds = objects.holds;
@@ -34,13 +34,13 @@ public final class Reductions {
    *     need not go to the disk
    */
   public @Nullable Reduction get(Hash operator, Hash key) {
-    lookups.incrementAndGet();
+    lookups.increment();
     return storage.mayHaveReduction(operator, key) ? read(key) : null;
   }
 
   /** As {@link #get(Hash, Hash)}, for those who do not know the operator. */
   public @Nullable Reduction get(Hash key) {
-    lookups.incrementAndGet();
+    lookups.increment();
     return read(key);
   }
 
@@ -50,11 +50,6 @@ public final class Reductions {
    */
   public boolean mayHaveInherited(Hash operator) {
     return storage.mayHaveInherited(operator);
-  }
-
-  /** A hint that {@code get} may soon be given this key. Many hints in a row overlap in time. */
-  public void expect(Hash key) {
-    storage.expectReduction(key);
   }
 
   /** Stores a reduction in the place of any under this key. It is durable after earlier content. */
@@ -81,7 +76,7 @@ public final class Reductions {
 
   /** How many times {@code get} has been called since the store was opened. */
   public long lookups() {
-    return lookups.get();
+    return lookups.sum();
   }
 
   /**

@@ -90,8 +90,6 @@ interface Storage {
   /** Replaces damaged files with what can still be read of them. */
   void salvage();
 
-  default void expectReduction(Hash key) {}
-
   void flush();
 
   /** Whether nothing waits to be written but uses, which can wait for the next batch. */

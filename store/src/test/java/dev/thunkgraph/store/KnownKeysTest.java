@@ -1,0 +1,76 @@
+package dev.thunkgraph.store;
+
+import static dev.thunkgraph.store.Samples.OPERATOR;
+import static dev.thunkgraph.store.Samples.key;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class KnownKeysTest {
+  private static final int COUNT = 30_001;
+
+  @TempDir Path folder;
+
+  @BeforeEach
+  void fill() {
+    try (Store store = Store.open(folder)) {
+      LongStream.range(0, COUNT).forEach(number -> Child.step(store, number));
+    }
+  }
+
+  @Test
+  void theNextWritersKnowEveryKeyAndRuleOutOthersAtOnce() {
+    for (int opening = 0; opening < 3; opening++) {
+      try (Store store = Store.open(folder)) {
+        assertThat(mayHave(store, 0, COUNT + opening / 2)).isEqualTo(COUNT + opening / 2);
+        assertThat(mayHave(store, -1002, -2)).isLessThan(20);
+        Child.step(store, COUNT - 1L + opening);
+      }
+    }
+  }
+
+  @Test
+  void aWriterThatDoesNotSaveThemVoidsThem() {
+    try (Database database = new Database(folder, false);
+        Database.Update update = database.update()) {
+      byte[] record = database.get(Family.REDUCTIONS, key(1).toBytes());
+      update.put(Family.REDUCTIONS, key(-2).toBytes(), record);
+      update.commit();
+    }
+    try (Store store = Store.open(folder)) {
+      assertThat(store.reductions().get(OPERATOR, key(-2))).isEqualTo(Samples.reduction(1L));
+    }
+  }
+
+  @Test
+  void aDamagedFileHidesNothing() throws IOException {
+    Path file = folder.resolve("db").resolve(KnownKeys.FILE);
+    Files.write(file, new byte[(int) Files.size(file)]);
+    try (Store store = Store.open(folder)) {
+      assertThat(mayHave(store, 0, COUNT)).isEqualTo(COUNT);
+    }
+  }
+
+  @Test
+  void aCollectionHidesNothingThatItKeeps() {
+    try (Store store = Store.open(folder)) {
+      store.upkeep().collect();
+      assertThat(mayHave(store, 0, COUNT)).isEqualTo(COUNT);
+    }
+    try (Store store = Store.open(folder)) {
+      assertThat(mayHave(store, 0, COUNT)).isEqualTo(COUNT);
+    }
+  }
+
+  private static long mayHave(Store store, long first, long end) {
+    return LongStream.range(first, end)
+        .filter(number -> store.storage.mayHaveReduction(OPERATOR, key(number)))
+        .count();
+  }
+}
