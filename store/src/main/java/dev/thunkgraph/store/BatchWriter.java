@@ -1,6 +1,5 @@
 package dev.thunkgraph.store;
 
-import dev.thunkgraph.hashing.Hash;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -18,15 +17,10 @@ final class BatchWriter {
   private static final int MANY_REDUCTIONS = 8192;
   private static final int MANY_RECORD_BYTES = 4 << 20;
   static final int MANY_CHUNK_BYTES = 1 << 20;
-  private static final int GROUP = 64;
 
   private final Database database;
   private final Compactor compactor;
   private final Background background;
-  private final KeyOrder order = new KeyOrder();
-  private final byte[][] keys = new byte[GROUP][Hash.SIZE];
-  private final byte[][] records = new byte[GROUP][32];
-  private final int[] lengths = new int[GROUP];
 
   BatchWriter(Database database, Compactor compactor, Background background) {
     this.background = background;
@@ -67,8 +61,8 @@ final class BatchWriter {
         }
       }
       for (int entry = 0; entry < reductions; entry++) {
-        byte[] record = log.recordLength(entry) == 0 ? null : log.record(entry);
-        update.put(Family.REDUCTIONS, log.key(entry).toBytes(), record);
+        byte[] record = log.record(entry);
+        update.put(Family.REDUCTIONS, log.key(entry).toBytes(), record.length == 0 ? null : record);
       }
       update.commit();
     }
@@ -87,7 +81,7 @@ final class BatchWriter {
     }
     try (SortedFile file = new SortedFile(database, Family.BULK)) {
       for (Map.Entry<Key, byte[]> chunk : chunks.entrySet()) {
-        file.put(chunk.getKey().bytes, chunk.getValue(), chunk.getValue().length);
+        file.put(chunk.getKey().bytes, chunk.getValue(), 0, chunk.getValue().length);
       }
       file.finish();
       file.ingest();
@@ -104,7 +98,7 @@ final class BatchWriter {
         if (value == null) {
           file.remove(entry.getKey().bytes);
         } else {
-          file.put(entry.getKey().bytes, value, value.length);
+          file.put(entry.getKey().bytes, value, 0, value.length);
         }
       }
       file.finish();
@@ -112,34 +106,16 @@ final class BatchWriter {
     }
   }
 
-  private void fill(SortedFile file, ReductionLog log) {
-    int count = order.sort(log);
-    for (int first = 0; first < count; first += GROUP) {
-      int size = Math.min(GROUP, count - first);
-      // Sorted entries lie all over memory. In a loop of their own, the cache misses overlap.
-      for (int at = 0; at < size; at++) {
-        load(log, order.entry(first + at), at);
-      }
-      for (int at = 0; at < size; at++) {
-        if (lengths[at] == 0) {
-          file.remove(keys[at]);
-        } else {
-          file.put(keys[at], records[at], lengths[at]);
-        }
-      }
-    }
+  private static void fill(SortedFile file, ReductionLog log) {
+    KeyOrder.forEach(
+        log,
+        (key, page, offset, length) -> {
+          if (length == 0) {
+            file.remove(key);
+          } else {
+            file.put(key, page, offset, length);
+          }
+        });
     file.finish();
-  }
-
-  private void load(ReductionLog log, int entry, int at) {
-    log.key(entry).write(keys[at], 0);
-    int length = log.recordLength(entry);
-    lengths[at] = length;
-    if (length > records[at].length) {
-      records[at] = new byte[length];
-    }
-    if (length > 0) {
-      log.copyRecord(entry, records[at], 0);
-    }
   }
 }

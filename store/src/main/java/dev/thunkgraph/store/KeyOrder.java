@@ -1,39 +1,53 @@
 package dev.thunkgraph.store;
 
+import dev.thunkgraph.hashing.Hash;
 import dev.thunkgraph.hashing.RadixSort;
+import java.util.Arrays;
 
 /** Sorts the entries of a {@link ReductionLog} by key. */
 final class KeyOrder {
   private static final int SORTED_BITS = 22;
+  private static final int GROUP = 128;
 
-  /** Each holds the top half of a key's first word, with its sign flipped, then its entry. */
-  private long[] items = {};
-
-  private long[] spare = {};
-
-  /** Orders the latest entry of each key, and returns how many there are. */
-  int sort(ReductionLog log) {
-    int size = log.size();
-    if (spare.length < size) {
-      items = new long[size + size / 4];
-      spare = new long[items.length];
-    }
-    for (int entry = 0; entry < size; entry++) {
-      items[entry] = ((log.word(entry, 0) ^ Long.MIN_VALUE) >>> 32 << 32) | entry;
-    }
-    // Keys are hashes, so after a stable sort by their top bits few are out of place.
-    RadixSort.sortByTopBits(items, spare, size, SORTED_BITS);
-    return settle(log, size);
+  /** Receives an entry, whose record is empty for a removal. It must keep neither array. */
+  interface Visitor {
+    void visit(byte[] key, byte[] page, int offset, int length);
   }
 
-  int entry(int rank) {
-    return (int) items[rank];
+  private KeyOrder() {}
+
+  /** Gives the latest entry of each key, in order. */
+  static void forEach(ReductionLog log, Visitor visitor) {
+    // Each holds the top half of a key's first word, with its sign flipped, then its entry.
+    long[] items = new long[log.size()];
+    Arrays.setAll(items, entry -> ((log.word(entry, 0) ^ Long.MIN_VALUE) >>> 32 << 32) | entry);
+    // Keys are hashes, so after a stable sort by their top bits few are out of place.
+    RadixSort.sortByTopBits(items, new long[items.length], items.length, SORTED_BITS);
+    int count = settle(log, items);
+    byte[][] keys = new byte[GROUP][Hash.SIZE];
+    long[] addresses = new long[GROUP];
+    for (int first = 0; first < count; first += GROUP) {
+      int size = Math.min(GROUP, count - first);
+      // Sorted entries lie all over memory. In a loop of their own, the cache misses overlap.
+      for (int at = 0; at < size; at++) {
+        addresses[at] = log.address((int) items[first + at]);
+        log.key((int) items[first + at]).write(keys[at], 0);
+      }
+      for (int at = 0; at < size; at++) {
+        long address = addresses[at];
+        visitor.visit(
+            keys[at],
+            log.page(address),
+            ReductionLog.offset(address),
+            ReductionLog.length(address));
+      }
+    }
   }
 
   /** An insertion sort, in which a later entry takes the place of an earlier one with its key. */
-  private int settle(ReductionLog log, int size) {
+  private static int settle(ReductionLog log, long[] items) {
     int count = 0;
-    for (int i = 0; i < size; i++) {
+    for (int i = 0; i < items.length; i++) {
       long item = items[i];
       int at = count;
       int order = -1;

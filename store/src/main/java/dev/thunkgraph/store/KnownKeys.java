@@ -62,7 +62,10 @@ final class KnownKeys {
 
   void add(Hash key) {
     filter.add(key);
-    checksum = null;
+    // Threads that look up read this object, so it is not written to for nothing.
+    if (checksum != null) {
+      checksum = null;
+    }
   }
 
   boolean hasGrown() {

@@ -209,13 +209,13 @@ final class MemoryStorage implements Storage {
   public synchronized void reclaim() {
     sorted.clear();
     ReductionLog kept = new ReductionLog();
-    KeyOrder order = new KeyOrder();
-    for (int rank = 0, count = order.sort(reductions); rank < count; rank++) {
-      int entry = order.entry(rank);
-      if (reductions.recordLength(entry) > 0) {
-        kept.put(reductions.key(entry), reductions.record(entry));
-      }
-    }
+    KeyOrder.forEach(
+        reductions,
+        (key, page, offset, length) -> {
+          if (length > 0) {
+            kept.put(Hash.read(key, 0), Arrays.copyOfRange(page, offset, offset + length));
+          }
+        });
     reductions = kept;
   }
 

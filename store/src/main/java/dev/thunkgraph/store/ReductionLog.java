@@ -89,13 +89,11 @@ final class ReductionLog {
 
   /** A copy of an entry's record, or {@link #REMOVED}. */
   byte[] record(int entry) {
-    int length = recordLength(entry);
-    if (length == 0) {
-      return REMOVED;
-    }
-    byte[] record = new byte[length];
-    copyRecord(entry, record, 0);
-    return record;
+    long address = address(entry);
+    int offset = offset(address);
+    return length(address) == 0
+        ? REMOVED
+        : Arrays.copyOfRange(page(address), offset, offset + length(address));
   }
 
   Hash key(int entry) {
@@ -107,15 +105,22 @@ final class ReductionLog {
     return entries[entry >>> PAGE_BITS][(entry & PAGE_MASK) * WIDTH + word];
   }
 
-  /** Zero for a removal. */
-  int recordLength(int entry) {
-    return (int) word(entry, 4) & ((1 << LENGTH_BITS) - 1);
+  /** Where an entry's record lies. */
+  long address(int entry) {
+    return word(entry, 4);
   }
 
-  void copyRecord(int entry, byte[] to, int at) {
-    long place = word(entry, 4) >>> LENGTH_BITS;
-    byte[] page = records.get((int) (place >>> OFFSET_BITS)).array();
-    System.arraycopy(page, (int) place & ((1 << OFFSET_BITS) - 1), to, at, recordLength(entry));
+  byte[] page(long address) {
+    return records.get((int) (address >>> (LENGTH_BITS + OFFSET_BITS))).array();
+  }
+
+  static int offset(long address) {
+    return (int) (address >>> LENGTH_BITS) & ((1 << OFFSET_BITS) - 1);
+  }
+
+  /** Zero for a removal. */
+  static int length(long address) {
+    return (int) address & ((1 << LENGTH_BITS) - 1);
   }
 
   /** Empties the log, and keeps its pages for the next entries. */

@@ -18,10 +18,10 @@ import java.util.function.Consumer;
  */
 final class Relay {
   /** A thread that is woken for much less than a millisecond of work stays on its waker's core. */
-  private static final int CHUNKS_IN_GROUP = 4;
+  private static final int CHUNKS_IN_GROUP = 8;
 
   /** Enough to ride out a short stall of the disk. */
-  private static final int GROUPS_IN_FLIGHT = 8;
+  private static final int GROUPS_IN_FLIGHT = 3;
 
   private record Group(List<byte[]> chunks, Future<?> hashed) {}
 

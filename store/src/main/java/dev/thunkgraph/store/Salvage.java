@@ -116,7 +116,7 @@ final class Salvage {
             last = records.key();
             byte[] value = latest(family, last, records.value());
             if (value != null) {
-              copy.put(last, value, value.length);
+              copy.put(last, value, 0, value.length);
               isEmpty = false;
             }
           }

@@ -67,10 +67,10 @@ final class SortedFile implements AutoCloseable {
   }
 
   /** Adds a record, whose key must be greater than the one before. */
-  void put(byte[] key, byte[] value, int length) {
+  void put(byte[] key, byte[] value, int offset, int length) {
     addKey(key, PUT, length + Checksum.SIZE);
-    unwritten.writeRaw(value, 0, length);
-    writeInt(unwritten, Integer.reverseBytes(Checksum.of(key, value, length)));
+    unwritten.writeRaw(value, offset, length);
+    writeInt(unwritten, Integer.reverseBytes(Checksum.of(key, value, offset, length)));
   }
 
   void remove(byte[] key) {

@@ -7,6 +7,8 @@ import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -30,6 +32,7 @@ final class Child {
         case "pour" -> pour(store);
         case "fill" -> fill(store, folder.resolveSibling("ballast"));
         case "flood" -> flood(store);
+        case "starve" -> starve(store);
         case "cap" -> overflowCap(store);
         default -> System.out.println(store.snapshot(Path.of(arguments[0])).hash());
       }
@@ -103,6 +106,46 @@ final class Child {
     Blob blob = store.contents().put(Samples.zeros(150 << 20, () -> {}));
     System.out.println(
         store.contents().open(blob).transferTo(OutputStream.nullOutputStream()) >> 20);
+  }
+
+  /**
+   * Writes on a heap that is full again and again, and prints how many accepted writes are lost.
+   */
+  private static void starve(Store store) {
+    int round = 20_000;
+    BitSet accepted = new BitSet(8 * round);
+    byte[] large = Samples.bytes(4 << 20);
+    List<byte[]> ballast = new ArrayList<>(4096);
+    for (int number = 0; number < 8 * round; number++) {
+      try {
+        step(store, number);
+        accepted.set(number);
+        if (number % round == round - 1) {
+          large[0]++;
+          store.contents().put(large);
+          // The first round loads the classes: one whose loading fails stays unusable.
+          while (number > round) {
+            ballast.add(new byte[32 << 10]);
+          }
+          store.flush();
+        }
+      } catch (OutOfMemoryError full) {
+        try {
+          store.flush();
+        } catch (OutOfMemoryError again) {
+          // The batch must wait for the next flush.
+        }
+        ballast.clear();
+      }
+    }
+    store.close();
+    try (Store next = Store.open(store.folder().orElseThrow())) {
+      System.out.println(
+          accepted.stream()
+              .filter(
+                  number -> next.reductions().get(Samples.OPERATOR, Samples.key(number)) == null)
+              .count());
+    }
   }
 
   private static void sayAndWait(String word) {

@@ -123,6 +123,13 @@ class ProcessesTest {
   }
 
   @Test
+  void aFullHeapLosesNoWriteThatWasAccepted() throws Exception {
+    ProcessBuilder child = child("starve");
+    child.command().add(1, "-Xmx64m");
+    assertThat(Exit.of(child).output()).isEqualTo("0");
+  }
+
+  @Test
   void memoryIsBounded() throws Exception {
     ProcessBuilder child = child("flood");
     child.command().add(1, "-Xmx64m");

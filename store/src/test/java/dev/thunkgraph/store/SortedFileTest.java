@@ -26,7 +26,7 @@ class SortedFileTest {
     try (Database database = new Database(folder, false);
         Background background = new Background()) {
       try (SortedFile file = new SortedFile(database, Family.RECORDS)) {
-        records.forEach((key, value) -> file.put(key.bytes, value, value.length));
+        records.forEach((key, value) -> file.put(key.bytes, value, 0, value.length));
         file.finish();
         file.ingest();
       }
