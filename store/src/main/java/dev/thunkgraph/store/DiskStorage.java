@@ -51,7 +51,8 @@ final class DiskStorage implements Storage {
   private Batch sealed = new Batch();
   private long reductionWrites;
   private volatile @Nullable Thread writer;
-  private boolean writerWoken;
+  private volatile boolean writerWoken;
+  private volatile boolean isFull;
 
   /**
    * The size at which a batch is written without waiting for the next tick. It starts small and
@@ -151,19 +152,15 @@ final class DiskStorage implements Storage {
 
   @Override
   public void putAll(Map<Key, byte @Nullable []> records) {
-    while (true) {
-      synchronized (this) {
-        if (hasRoom()) {
-          for (Map.Entry<Key, byte @Nullable []> record : records.entrySet()) {
-            if (Key.isObject(record.getKey().bytes)) {
-              keys.add(Key.hashIn(record.getKey().bytes));
-            }
-            filling.put(record.getKey(), record.getValue());
-          }
-          return;
+    makeRoom();
+    synchronized (this) {
+      beginWrite();
+      for (Map.Entry<Key, byte @Nullable []> record : records.entrySet()) {
+        if (Key.isObject(record.getKey().bytes)) {
+          keys.add(Key.hashIn(record.getKey().bytes));
         }
+        filling.put(record.getKey(), record.getValue());
       }
-      makeRoom();
     }
   }
 
@@ -188,14 +185,10 @@ final class DiskStorage implements Storage {
 
   @Override
   public void append(long run, int index, byte[] chunk) {
-    while (true) {
-      synchronized (this) {
-        if (hasRoom()) {
-          filling.append(run, index, chunk);
-          return;
-        }
-      }
-      makeRoom();
+    makeRoom();
+    synchronized (this) {
+      beginWrite();
+      filling.append(run, index, chunk);
     }
   }
 
@@ -252,19 +245,15 @@ final class DiskStorage implements Storage {
 
   @Override
   public void putReduction(Hash operator, Hash key, Reduction reduction, @Nullable Hash object) {
-    while (true) {
-      synchronized (this) {
-        if (hasRoom()) {
-          if (!operators.mayContain(operator)) {
-            operators.add(operator);
-            operatorsChanged = true;
-          }
-          noteWritten(key);
-          filling.reductions.put(key, reduction, object, uses.now());
-          return;
-        }
+    makeRoom();
+    synchronized (this) {
+      beginWrite();
+      if (!operators.mayContain(operator)) {
+        operators.add(operator);
+        operatorsChanged = true;
       }
-      makeRoom();
+      noteWritten(key);
+      filling.reductions.put(key, reduction, object, uses.now());
     }
   }
 
@@ -275,15 +264,11 @@ final class DiskStorage implements Storage {
 
   @Override
   public void putReduction(Hash key, byte[] record) {
-    while (true) {
-      synchronized (this) {
-        if (hasRoom()) {
-          noteWritten(key);
-          filling.reductions.put(key, record);
-          return;
-        }
-      }
-      makeRoom();
+    makeRoom();
+    synchronized (this) {
+      beginWrite();
+      noteWritten(key);
+      filling.reductions.put(key, record);
     }
   }
 
@@ -443,11 +428,12 @@ final class DiskStorage implements Storage {
     }
   }
 
-  /** Whether the filling batch can take a write now. It sees to it that the batch gets written. */
-  private boolean hasRoom() {
+  /** Sees to it that the filling batch gets written. */
+  private void beginWrite() {
     checkOpen();
     if (writer == null) {
-      startWriter();
+      checkWritable();
+      writer = background.start("thunkgraph-store-writer", this::writeBehind);
     }
     long bytes = filling.bytes();
     if (bytes >= ripe && !writerWoken) {
@@ -455,16 +441,23 @@ final class DiskStorage implements Storage {
       ripe = Math.min(MOST_RIPE, ripe + ripe / 4);
       LockSupport.unpark(writer);
     }
-    return bytes < FULL;
+    if (bytes >= FULL) {
+      isFull = true;
+    }
   }
 
-  /** Waits for the batch being written, and hands the full one to the background thread. */
+  /** If a batch is full, waits for the one being written, and hands it to the background thread. */
   private void makeRoom() {
-    synchronized (writing) {
-      writeSealed();
-      sealIfAtLeast(FULL);
+    if (isFull) {
+      synchronized (writing) {
+        checkOpen();
+        if (isFull) {
+          writeSealed();
+          seal();
+        }
+      }
+      LockSupport.unpark(writer);
     }
-    LockSupport.unpark(writer);
   }
 
   private void checkWritable() {
@@ -474,22 +467,21 @@ final class DiskStorage implements Storage {
     }
   }
 
-  private void startWriter() {
-    checkWritable();
-    writer = background.start("thunkgraph-store-writer", this::writeBehind);
-  }
-
   private void writeBehind() {
     while (!closed) {
       LockSupport.parkNanos(TICK_NANOS);
       try {
         synchronized (writing) {
           if (sealed.bytes() == 0) {
-            sealIfAtLeast(1);
+            seal();
           }
           writeSealed();
         }
         compactor.tick(inflow.cap() / 2);
+        if (writerWoken) {
+          // A wait within the write may have used up the permit.
+          LockSupport.unpark(writer);
+        }
       } catch (StoreException | OutOfMemoryError e) {
         // The batch is kept, so the next flush meets the same failure if it lasts.
       }
@@ -499,14 +491,14 @@ final class DiskStorage implements Storage {
   private void writeAll() {
     synchronized (writing) {
       writeSealed();
-      sealIfAtLeast(1);
+      seal();
       writeSealed();
     }
   }
 
-  private synchronized void sealIfAtLeast(long bytes) {
+  private synchronized void seal() {
     uses.drainTo(filling::put, filling.bytes() > 0);
-    if (filling.bytes() >= bytes) {
+    if (filling.bytes() > 0) {
       if (operatorsChanged) {
         filling.put(new Key(Key.OPERATORS), operators.toBytes());
         operatorsChanged = false;
@@ -515,6 +507,7 @@ final class DiskStorage implements Storage {
       sealed = filling;
       filling = empty;
       writerWoken = false;
+      isFull = false;
     }
   }
 

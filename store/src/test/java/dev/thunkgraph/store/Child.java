@@ -111,6 +111,7 @@ final class Child {
   /**
    * Writes on a heap that is full again and again, and prints how many accepted writes are lost.
    */
+  @SuppressWarnings("ModifiedButNotUsed") // The ballast only takes room.
   private static void starve(Store store) {
     int round = 20_000;
     BitSet accepted = new BitSet(8 * round);
