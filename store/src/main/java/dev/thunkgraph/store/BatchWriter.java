@@ -1,39 +1,53 @@
 package dev.thunkgraph.store;
 
-import dev.thunkgraph.hashing.Hash;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
+import java.util.concurrent.Future;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Puts a batch into RocksDB: a few records through its log, many as a finished file, which costs a
  * tenth as much for each. A run's chunks go before the record that counts them, and reductions
- * last, so that nothing is durable before what it names. For one thread at a time.
+ * last, so that nothing is durable before what it names. Their file is made meanwhile, by a second
+ * thread. For one thread at a time.
  */
 final class BatchWriter {
   private static final int MANY_REDUCTIONS = 8192;
   private static final int MANY_RECORD_BYTES = 4 << 20;
   static final int MANY_CHUNK_BYTES = 1 << 20;
-  private static final int GROUP = 64;
 
   private final Database database;
   private final Compactor compactor;
-  private final KeyOrder order = new KeyOrder();
-  private final byte[][] keys = new byte[GROUP][Hash.SIZE];
-  private final byte[][] records = new byte[GROUP][32];
-  private final int[] lengths = new int[GROUP];
+  private final Background background;
 
-  BatchWriter(Database database, Compactor compactor) {
+  BatchWriter(Database database, Compactor compactor, Background background) {
+    this.background = background;
     this.database = database;
     this.compactor = compactor;
   }
 
   void write(Batch batch) {
+    if (batch.reductions.size() < MANY_REDUCTIONS) {
+      writeOthers(batch, batch.reductions.size());
+      return;
+    }
+    compactor.yieldToBurst(Family.REDUCTIONS);
+    try (SortedFile file = new SortedFile(database, Family.REDUCTIONS)) {
+      Future<?> filled = background.run(() -> fill(file, batch.reductions));
+      try {
+        writeOthers(batch, 0);
+      } finally {
+        Background.await(filled);
+      }
+      file.ingest();
+    }
+  }
+
+  /** Writes chunks and records, and so many reductions through the log. */
+  private void writeOthers(Batch batch, int reductions) {
     ReductionLog log = batch.reductions;
-    boolean many = log.size() >= MANY_REDUCTIONS;
     try (Database.Update update = database.update()) {
       for (SortedMap<Key, byte[]> chunks : batch.chunks.values()) {
         writeChunks(chunks, update);
@@ -46,16 +60,11 @@ final class BatchWriter {
           update.put(Family.RECORDS, entry.getKey().bytes, entry.getValue());
         }
       }
-      for (int entry = 0; !many && entry < log.size(); entry++) {
-        load(log, entry, 0);
-        byte[] record = lengths[0] == 0 ? null : Arrays.copyOf(records[0], lengths[0]);
-        update.put(Family.REDUCTIONS, keys[0], record);
+      for (int entry = 0; entry < reductions; entry++) {
+        byte[] record = log.record(entry);
+        update.put(Family.REDUCTIONS, log.key(entry).toBytes(), record.length == 0 ? null : record);
       }
       update.commit();
-    }
-    if (many) {
-      compactor.yieldToBurst(Family.REDUCTIONS);
-      ingest(log);
     }
   }
 
@@ -72,8 +81,9 @@ final class BatchWriter {
     }
     try (SortedFile file = new SortedFile(database, Family.BULK)) {
       for (Map.Entry<Key, byte[]> chunk : chunks.entrySet()) {
-        file.put(chunk.getKey().bytes, chunk.getValue(), chunk.getValue().length);
+        file.put(chunk.getKey().bytes, chunk.getValue(), 0, chunk.getValue().length);
       }
+      file.finish();
       file.ingest();
     }
   }
@@ -88,43 +98,24 @@ final class BatchWriter {
         if (value == null) {
           file.remove(entry.getKey().bytes);
         } else {
-          file.put(entry.getKey().bytes, value, value.length);
+          file.put(entry.getKey().bytes, value, 0, value.length);
         }
       }
+      file.finish();
       file.ingest();
     }
   }
 
-  private void ingest(ReductionLog log) {
-    int count = order.sort(log);
-    try (SortedFile file = new SortedFile(database, Family.REDUCTIONS)) {
-      for (int first = 0; first < count; first += GROUP) {
-        int size = Math.min(GROUP, count - first);
-        // Sorted entries lie all over memory. In a loop of their own, the cache misses overlap.
-        for (int at = 0; at < size; at++) {
-          load(log, order.entry(first + at), at);
-        }
-        for (int at = 0; at < size; at++) {
-          if (lengths[at] == 0) {
-            file.remove(keys[at]);
+  private static void fill(SortedFile file, ReductionLog log) {
+    KeyOrder.forEach(
+        log,
+        (key, page, offset, length) -> {
+          if (length == 0) {
+            file.remove(key);
           } else {
-            file.put(keys[at], records[at], lengths[at]);
+            file.put(key, page, offset, length);
           }
-        }
-      }
-      file.ingest();
-    }
-  }
-
-  private void load(ReductionLog log, int entry, int at) {
-    log.key(entry).write(keys[at], 0);
-    int length = log.recordLength(entry);
-    lengths[at] = length;
-    if (length > records[at].length) {
-      records[at] = new byte[length];
-    }
-    if (length > 0) {
-      log.copyRecord(entry, records[at], 0);
-    }
+        });
+    file.finish();
   }
 }

@@ -1,6 +1,5 @@
 package dev.thunkgraph.store;
 
-import dev.thunkgraph.hashing.Hash;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -11,16 +10,13 @@ import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.concurrent.locks.ReentrantReadWriteLock;
-import java.util.function.Consumer;
+import java.util.concurrent.locks.ReadWriteLock;
+import java.util.concurrent.locks.StampedLock;
 import org.jspecify.annotations.Nullable;
-import org.rocksdb.DBOptions;
 import org.rocksdb.IngestExternalFileOptions;
-import org.rocksdb.Options;
 import org.rocksdb.RocksDBException;
 import org.rocksdb.RocksIterator;
 import org.rocksdb.SstFileMetaData;
-import org.rocksdb.SstFileWriter;
 import org.rocksdb.Status;
 import org.rocksdb.WriteBatch;
 
@@ -35,7 +31,10 @@ final class Database implements AutoCloseable {
 
   private final Path folder;
   private final boolean readOnly;
-  private final ReentrantReadWriteLock guard = new ReentrantReadWriteLock();
+
+  /** A reentrant lock allocates once it is taken, and on a full heap would stay taken for ever. */
+  private final ReadWriteLock guard = new StampedLock().asReadWriteLock();
+
   private final AtomicLong incomingFiles = new AtomicLong();
   private final AtomicLong loggedBytes = new AtomicLong();
   private final AtomicBoolean logUnsynced = new AtomicBoolean();
@@ -113,8 +112,9 @@ final class Database implements AutoCloseable {
     return file.getName().endsWith(".sst") || file.getName().endsWith(".log");
   }
 
-  boolean isUnwritten() {
-    return call("read", open -> open.rocks.getLatestSequenceNumber() == 0);
+  /** RocksDB's number for it, which goes up with each; 0 if there has been none. */
+  long latestWrite() {
+    return call("read", open -> open.rocks.getLatestSequenceNumber());
   }
 
   /** The size of a family's files and memory tables. */
@@ -125,29 +125,6 @@ final class Database implements AutoCloseable {
             open.rocks.getLongProperty(open.handle(family), "rocksdb.live-sst-files-size")
                 + open.rocks.getLongProperty(
                     open.handle(family), "rocksdb.cur-size-all-mem-tables"));
-  }
-
-  /** Gives the hash that follows {@code prefix} in each key; false if it gave way to a close. */
-  boolean scanHashes(Family family, byte[] prefix, Consumer<Hash> each) {
-    byte[] key = new byte[prefix.length + Hash.SIZE];
-    return call(
-        "read",
-        open -> {
-          try (RocksIterator keys = open.rocks.newIterator(open.handle(family), Tuning.READ_ONCE)) {
-            for (keys.seek(prefix); keys.isValid(); keys.next()) {
-              if (guard.hasQueuedThreads()) {
-                return false;
-              }
-              keys.key(key);
-              if (!Arrays.equals(key, 0, prefix.length, prefix, 0, prefix.length)) {
-                break;
-              }
-              each.accept(Hash.read(key, prefix.length));
-            }
-            keys.status();
-            return true;
-          }
-        });
   }
 
   /** See {@link Storage#page}. */
@@ -213,13 +190,6 @@ final class Database implements AutoCloseable {
     return folder.resolve("incoming").resolve(Long.toString(incomingFiles.incrementAndGet()));
   }
 
-  SstFileWriter newFileWriter(Family family) {
-    try (DBOptions database = new DBOptions();
-        Options options = new Options(database, Tuning.of(family))) {
-      return new SstFileWriter(Tuning.FILES, options);
-    }
-  }
-
   /** Moves a finished file in. That is synced, so what was logged before it is synced first. */
   void ingest(Family family, Path file) {
     write(
@@ -260,7 +230,7 @@ final class Database implements AutoCloseable {
     }
   }
 
-  StoreException failure(String verb, RocksDBException cause) {
+  StoreException failure(String verb, Exception cause) {
     return StoreException.cannotUse(verb, folder, cause);
   }
 

@@ -25,26 +25,6 @@ final class DiskStorage implements Storage {
   private static final long LEAST_RIPE = FULL / 8;
   private static final long MOST_RIPE = FULL / 2;
 
-  /** So many reductions share one moment of {@link Uses}. */
-  private static final int REDUCTIONS_IN_A_TICK = 64;
-
-  private static final long WRITES_FOR_NEW_FILTERS = 1 << 20;
-
-  /**
-   * Between them, these know the hash of every reduction and object, so most misses cost no
-   * look-up.
-   *
-   * @param operators those of the earlier reductions
-   * @param later has all in the batches, and all written since these were made
-   * @param writes how many reductions had been written by then
-   */
-  private record Filters(
-      OperatorSet operators,
-      EarlierKeys reductions,
-      EarlierKeys objects,
-      KeyFilter later,
-      long writes) {}
-
   private final Path folder;
   private final Database database;
   private final @Nullable WriterLock lock;
@@ -53,9 +33,9 @@ final class DiskStorage implements Storage {
   private final LargeFiles large;
   private final Uploads uploads;
   private final Uses uses;
+  private final Background background = new Background();
   private final Inflow inflow = new Inflow();
-  private volatile Filters filters;
-  private final HotReductions hot = new HotReductions();
+  private volatile KnownKeys keys;
   private final Object writing = new Object();
 
   private final OperatorSet operators;
@@ -63,13 +43,16 @@ final class DiskStorage implements Storage {
   /** The operators of the reductions that were there at the start, or came from elsewhere. */
   private final OperatorSet inherited;
 
+  /** The operators of the reductions that {@link #keys} was not given. */
+  private final OperatorSet earlier;
+
   private boolean operatorsChanged;
   private Batch filling = new Batch();
   private Batch sealed = new Batch();
   private long reductionWrites;
-  private long objectWrites;
   private volatile @Nullable Thread writer;
-  private boolean writerWoken;
+  private volatile boolean writerWoken;
+  private volatile boolean isFull;
 
   /**
    * The size at which a batch is written without waiting for the next tick. It starts small and
@@ -86,21 +69,25 @@ final class DiskStorage implements Storage {
     large = new LargeFiles(folder);
     database = lock == null ? openView() : new Database(folder, false);
     try {
-      compactor = new Compactor(database);
-      batchWriter = new BatchWriter(database, compactor);
+      compactor = new Compactor(database, background);
+      batchWriter = new BatchWriter(database, compactor, background);
       uploads = new Uploads(folder, database, large, this);
       byte[] stored = database.get(Family.RECORDS, Key.OPERATORS);
-      boolean isNew = stored == null && database.isUnwritten();
+      boolean isNew = stored == null && database.latestWrite() == 0;
       operators = isNew ? OperatorSet.empty() : new OperatorSet(stored);
       inherited = new OperatorSet(operators.toBytes());
       operatorsChanged = isNew;
-      filters = newFilters(isNew);
+      earlier = new OperatorSet(operators.toBytes());
+      keys = new KnownKeys(this, database, isNew);
       uses = new Uses(lock == null ? null : database.get(Family.RECORDS, Key.CLOCK), lock != null);
       if (lock != null) {
+        keys.load(keysFile());
         uploads.recover();
       }
-    } catch (RuntimeException e) {
+    } catch (RuntimeException | Error e) {
+      closed = true;
       database.close();
+      background.close();
       large.close();
       throw e;
     }
@@ -133,17 +120,13 @@ final class DiskStorage implements Storage {
       return find(key);
     }
     checkOpen();
-    Filters known = filters;
-    Hash hash = Key.hashIn(key);
-    if (known.later.mayContain(hash)) {
-      return find(key);
-    }
-    if (!known.objects.mayContain(hash)) {
+    KnownKeys known = keys;
+    if (!known.mayContain(Key.hashIn(key))) {
       return null;
     }
-    byte[] head = database.get(Family.RECORDS, key);
+    byte[] head = find(key);
     if (head == null) {
-      known.objects.countMiss();
+      known.countMiss();
     }
     return head;
   }
@@ -169,20 +152,15 @@ final class DiskStorage implements Storage {
 
   @Override
   public void putAll(Map<Key, byte @Nullable []> records) {
-    while (true) {
-      synchronized (this) {
-        if (hasRoom()) {
-          for (Map.Entry<Key, byte @Nullable []> record : records.entrySet()) {
-            filling.put(record.getKey(), record.getValue());
-            if (Key.isObject(record.getKey().bytes)) {
-              filters.later.add(Key.hashIn(record.getKey().bytes));
-              objectWrites++;
-            }
-          }
-          return;
+    makeRoom();
+    synchronized (this) {
+      beginWrite();
+      for (Map.Entry<Key, byte @Nullable []> record : records.entrySet()) {
+        if (Key.isObject(record.getKey().bytes)) {
+          keys.add(Key.hashIn(record.getKey().bytes));
         }
+        filling.put(record.getKey(), record.getValue());
       }
-      makeRoom();
     }
   }
 
@@ -207,14 +185,10 @@ final class DiskStorage implements Storage {
 
   @Override
   public void append(long run, int index, byte[] chunk) {
-    while (true) {
-      synchronized (this) {
-        if (hasRoom()) {
-          filling.append(run, index, chunk);
-          return;
-        }
-      }
-      makeRoom();
+    makeRoom();
+    synchronized (this) {
+      beginWrite();
+      filling.append(run, index, chunk);
     }
   }
 
@@ -247,67 +221,39 @@ final class DiskStorage implements Storage {
   @Override
   public boolean mayHaveReduction(Hash operator, Hash key) {
     checkOpen();
-    Filters known = filters;
-    return (known.operators.mayContain(operator) && known.reductions.mayContain(key))
-        || known.later.mayContain(key);
-  }
-
-  @Override
-  public void expectReduction(Hash key) {
-    filters.later.expect(key);
+    KnownKeys known = keys;
+    return earlier.mayContain(operator) ? known.mayContain(key) : known.mayBeAdded(key);
   }
 
   @Override
   public byte @Nullable [] getReduction(Hash key) {
-    checkOpen();
-    byte[] record = hot.get(key);
-    if (record != null) {
-      return record;
+    byte[] record;
+    synchronized (this) {
+      checkOpen();
+      record = filling.reductions.find(key);
+      record = record != null ? record : sealed.reductions.find(key);
     }
-    long writesBefore = -1;
-    Filters known = filters;
-    if (known.later.mayContain(key)) {
-      synchronized (this) {
-        record = filling.reductions.find(key);
-        record = record != null ? record : sealed.reductions.find(key);
-        writesBefore = reductionWrites;
-      }
-      if (record != null) {
-        return record == ReductionLog.REMOVED ? null : record;
-      }
+    if (record != null) {
+      return record == ReductionLog.REMOVED ? null : record;
     }
     record = database.get(Family.REDUCTIONS, key.toBytes());
     if (record == null) {
-      if (writesBefore < 0) {
-        known.reductions.countMiss();
-      }
-    } else {
-      synchronized (this) {
-        // Otherwise the record may have been replaced while it was being read.
-        if (reductionWrites == writesBefore
-            || (known.writes == filters.writes && !known.later.mayContain(key))) {
-          hot.offer(key, record);
-        }
-      }
+      keys.countMiss();
     }
     return record;
   }
 
   @Override
   public void putReduction(Hash operator, Hash key, Reduction reduction, @Nullable Hash object) {
-    while (true) {
-      synchronized (this) {
-        if (hasRoom()) {
-          if (!operators.mayContain(operator)) {
-            operators.add(operator);
-            operatorsChanged = true;
-          }
-          filling.reductions.put(key, reduction, object, uses.now());
-          noteWritten(key);
-          return;
-        }
+    makeRoom();
+    synchronized (this) {
+      beginWrite();
+      if (!operators.mayContain(operator)) {
+        operators.add(operator);
+        operatorsChanged = true;
       }
-      makeRoom();
+      noteWritten(key);
+      filling.reductions.put(key, reduction, object, uses.now());
     }
   }
 
@@ -318,15 +264,11 @@ final class DiskStorage implements Storage {
 
   @Override
   public void putReduction(Hash key, byte[] record) {
-    while (true) {
-      synchronized (this) {
-        if (hasRoom()) {
-          filling.reductions.put(key, record);
-          noteWritten(key);
-          return;
-        }
-      }
-      makeRoom();
+    makeRoom();
+    synchronized (this) {
+      beginWrite();
+      noteWritten(key);
+      filling.reductions.put(key, record);
     }
   }
 
@@ -338,7 +280,13 @@ final class DiskStorage implements Storage {
 
   @Override
   public Scan.Page page(Family family, byte[] first, byte[] end, int limit) {
+    checkOpen();
     return database.page(family, first, end, limit);
+  }
+
+  @Override
+  public Background background() {
+    return background;
   }
 
   @Override
@@ -353,7 +301,9 @@ final class DiskStorage implements Storage {
 
   @Override
   public long size() {
-    return large.size() + Database.files(folder).stream().mapToLong(File::length).sum();
+    return large.size()
+        + Database.files(folder).stream().mapToLong(File::length).sum()
+        + Math.max(0, keys.savedBytes() - keysFile().toFile().length());
   }
 
   @Override
@@ -364,7 +314,7 @@ final class DiskStorage implements Storage {
   @Override
   public long overhead() {
     return Database.files(folder).stream()
-        .filter(file -> !Database.holdsRecords(file))
+        .filter(file -> !Database.holdsRecords(file) && !file.getName().equals(KnownKeys.FILE))
         .mapToLong(File::length)
         .sum();
   }
@@ -373,12 +323,11 @@ final class DiskStorage implements Storage {
   public void reclaim() {
     synchronized (writing) {
       flush();
-      synchronized (this) {
-        // A filter cannot forget, and would fill up with the keys that have been removed.
-        if (objectWrites + reductionWrites - filters.writes >= WRITES_FOR_NEW_FILTERS) {
-          filters = newFilters(false);
-        }
+      // A filter cannot forget, and would fill up with the keys that have been removed.
+      if (keys.hasGrown()) {
+        forgetKeys();
       }
+      boolean unused = keysFile().toFile().delete();
     }
     try {
       compactor.alone(compactor::mergeAll);
@@ -392,12 +341,9 @@ final class DiskStorage implements Storage {
     synchronized (writing) {
       flush();
       compactor.alone(database::salvage);
-      synchronized (this) {
-        // What comes to light may be older than these records were.
-        admit(new OperatorSet(null));
-        filters = newFilters(false);
-        hot.forgetAll();
-      }
+      // What comes to light may be older than these records were.
+      admit(new OperatorSet(null));
+      forgetKeys();
     }
   }
 
@@ -425,11 +371,17 @@ final class DiskStorage implements Storage {
 
   @Override
   public void close() {
-    try {
-      uploads.awaitSyncs();
-    } catch (StoreException e) {
-      // What has failed stays listed, and the next writer checks it.
+    try (background) {
+      try {
+        uploads.awaitSyncs();
+      } catch (StoreException | OutOfMemoryError e) {
+        // What has failed stays listed, and the next writer checks it.
+      }
+      writeAndClose();
     }
+  }
+
+  private void writeAndClose() {
     synchronized (writing) {
       synchronized (this) {
         if (closed) {
@@ -444,44 +396,44 @@ final class DiskStorage implements Storage {
         if (lock != null) {
           writeAll();
           compactor.beforeClose();
+          keys.save(keysFile());
         }
       }
     }
   }
 
   /** The sealed batch must be empty. */
-  private Filters newFilters(boolean isEmpty) {
-    KeyFilter later = new KeyFilter();
+  private synchronized void forgetKeys() {
+    KnownKeys fresh = new KnownKeys(this, database, false);
     for (int entry = 0; entry < filling.reductions.size(); entry++) {
-      later.add(filling.reductions.key(entry));
+      fresh.add(filling.reductions.key(entry));
     }
     for (Key key : filling.records.keySet()) {
       if (Key.isObject(key.bytes)) {
-        later.add(Key.hashIn(key.bytes));
+        fresh.add(Key.hashIn(key.bytes));
       }
     }
-    objectWrites = 0;
-    return new Filters(
-        new OperatorSet(operators.toBytes()),
-        new EarlierKeys(database, Family.REDUCTIONS, isEmpty),
-        new EarlierKeys(database, Family.RECORDS, isEmpty),
-        later,
-        ++reductionWrites);
+    earlier.addAll(operators);
+    keys = fresh;
+  }
+
+  private Path keysFile() {
+    return folder.resolve("db").resolve(KnownKeys.FILE);
   }
 
   private void noteWritten(Hash key) {
-    filters.later.add(key);
-    hot.forget(key);
-    if (++reductionWrites % REDUCTIONS_IN_A_TICK == 0) {
+    keys.add(key);
+    if (++reductionWrites % Uses.REDUCTIONS_IN_A_TICK == 0) {
       uses.tick();
     }
   }
 
-  /** Whether the filling batch can take a write now. It sees to it that the batch gets written. */
-  private boolean hasRoom() {
+  /** Sees to it that the filling batch gets written. */
+  private void beginWrite() {
     checkOpen();
     if (writer == null) {
-      startWriter();
+      checkWritable();
+      writer = background.start("thunkgraph-store-writer", this::writeBehind);
     }
     long bytes = filling.bytes();
     if (bytes >= ripe && !writerWoken) {
@@ -489,16 +441,23 @@ final class DiskStorage implements Storage {
       ripe = Math.min(MOST_RIPE, ripe + ripe / 4);
       LockSupport.unpark(writer);
     }
-    return bytes < FULL;
+    if (bytes >= FULL) {
+      isFull = true;
+    }
   }
 
-  /** Waits for the batch being written, and hands the full one to the background thread. */
+  /** If a batch is full, waits for the one being written, and hands it to the background thread. */
   private void makeRoom() {
-    synchronized (writing) {
-      writeSealed();
-      sealIfAtLeast(FULL);
+    if (isFull) {
+      synchronized (writing) {
+        checkOpen();
+        if (isFull) {
+          writeSealed();
+          seal();
+        }
+      }
+      LockSupport.unpark(writer);
     }
-    LockSupport.unpark(writer);
   }
 
   private void checkWritable() {
@@ -508,23 +467,22 @@ final class DiskStorage implements Storage {
     }
   }
 
-  private void startWriter() {
-    checkWritable();
-    writer = Background.start("thunkgraph-store-writer", this::writeBehind);
-  }
-
   private void writeBehind() {
     while (!closed) {
       LockSupport.parkNanos(TICK_NANOS);
       try {
         synchronized (writing) {
           if (sealed.bytes() == 0) {
-            sealIfAtLeast(1);
+            seal();
           }
           writeSealed();
         }
-        compactor.tick();
-      } catch (StoreException e) {
+        compactor.tick(inflow.cap() / 2);
+        if (writerWoken) {
+          // A wait within the write may have used up the permit.
+          LockSupport.unpark(writer);
+        }
+      } catch (StoreException | OutOfMemoryError e) {
         // The batch is kept, so the next flush meets the same failure if it lasts.
       }
     }
@@ -533,14 +491,14 @@ final class DiskStorage implements Storage {
   private void writeAll() {
     synchronized (writing) {
       writeSealed();
-      sealIfAtLeast(1);
+      seal();
       writeSealed();
     }
   }
 
-  private synchronized void sealIfAtLeast(long bytes) {
-    uses.drainTo(filling);
-    if (filling.bytes() >= bytes) {
+  private synchronized void seal() {
+    uses.drainTo(filling::put, filling.bytes() > 0);
+    if (filling.bytes() > 0) {
       if (operatorsChanged) {
         filling.put(new Key(Key.OPERATORS), operators.toBytes());
         operatorsChanged = false;
@@ -549,6 +507,7 @@ final class DiskStorage implements Storage {
       sealed = filling;
       filling = empty;
       writerWoken = false;
+      isFull = false;
     }
   }
 

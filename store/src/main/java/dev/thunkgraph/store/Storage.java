@@ -68,11 +68,14 @@ interface Storage {
   /** Up to {@code limit} records from {@code first} to before {@code end}, as of a flush. */
   Scan.Page page(Family family, byte[] first, byte[] end, int limit);
 
+  /** Its threads, which have all ended once {@link #close} returns. */
+  Background background();
+
   Uses uses();
 
   Inflow inflow();
 
-  /** How many bytes the store takes on the disk. */
+  /** How many bytes the store takes. */
   long size();
 
   /** How many more bytes the disk has room for. */
@@ -87,14 +90,10 @@ interface Storage {
   /** Replaces damaged files with what can still be read of them. */
   void salvage();
 
-  default void expectReduction(Hash key) {}
-
   void flush();
 
   /** Whether nothing waits to be written but uses, which can wait for the next batch. */
-  default boolean isFlushed() {
-    return false;
-  }
+  boolean isFlushed();
 
   /** Waits until the chunks of all large objects survive a loss of power. */
   void syncBulk();

@@ -41,7 +41,7 @@ public final class Store implements AutoCloseable {
     pins = new Pins(storage, objects, reductions, winners);
     Path kept = canCollect ? folder.orElseThrow().resolve("folders") : null;
     keptFolders = new KeptFolders(contents, kept);
-    upkeep = new Upkeep(storage, objects, winners, runs, pins, keptFolders, canCollect);
+    upkeep = new Upkeep(storage, objects, winners, runs, pins, keptFolders, folder.isEmpty());
   }
 
   /** Opens a store, or creates one with SHA-256. A wait is announced on standard error. */
@@ -104,7 +104,7 @@ public final class Store implements AutoCloseable {
     return Header.exists(dir);
   }
 
-  /** A store that keeps everything on the heap until it is closed. */
+  /** A store that keeps everything on the heap until it is closed, or is given a size cap. */
   public static Store inMemory(Digest digest) {
     return new Store(digest, Optional.empty(), new MemoryStorage());
   }
@@ -190,14 +190,20 @@ public final class Store implements AutoCloseable {
     }
   }
 
-  /** Flushes, and lets the next writer in even if that fails. Closing again does nothing. */
+  /**
+   * Flushes. Even if that fails, it ends every thread of the store and lets the next writer in.
+   * Closing again does nothing.
+   */
   @Override
   public void close() {
     try {
       upkeep.close();
     } finally {
-      keptFolders.close();
-      storage.close();
+      try {
+        keptFolders.close();
+      } finally {
+        storage.close();
+      }
     }
   }
 }
