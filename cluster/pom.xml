@@ -19,6 +19,10 @@
 
   <dependencies>
     <dependency>
+      <groupId>com.github.ben-manes.caffeine</groupId>
+      <artifactId>caffeine</artifactId>
+    </dependency>
+    <dependency>
       <groupId>dev.thunkgraph</groupId>
       <artifactId>thunkgraph-commands</artifactId>
     </dependency>

@@ -21,10 +21,6 @@
       <artifactId>rocksdbjni</artifactId>
     </dependency>
     <dependency>
-      <groupId>com.github.ben-manes.caffeine</groupId>
-      <artifactId>caffeine</artifactId>
-    </dependency>
-    <dependency>
       <groupId>dev.thunkgraph</groupId>
       <artifactId>thunkgraph-testing</artifactId>
       <scope>test</scope>

@@ -243,6 +243,8 @@ final class Shift {
       outcome = Outcome.of(result, System.nanoTime() - start);
     } catch (StoreException e) {
       throw new RefusedException("its store has failed: " + e.getMessage());
+    } catch (DetachedTask.NotDetachableException e) {
+      throw new RefusedException(String.valueOf(e.getMessage()));
     } catch (Throwable thrown) {
       outcome = Outcome.of(thrown, System.nanoTime() - start);
     }

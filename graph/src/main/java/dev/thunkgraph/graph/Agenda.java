@@ -16,20 +16,21 @@ final class Agenda {
   private final ArrayDeque<Node> unopened = new ArrayDeque<>();
   private final List<Node> gathered = new ArrayList<>();
   private final ArrayDeque<Task> ready = new ArrayDeque<>();
+  private final ArrayDeque<Task> cancelled = new ArrayDeque<>();
   private int opened;
   private int tasks;
+  private int searches;
 
   /** Takes a new computation, which is queued by the next {@link #pushGathered}. */
   void gather(Node node) {
     gathered.add(node);
   }
 
-  /** Queues what has been gathered, so that the first is opened first, or else the last. */
-  void pushGathered(boolean lastFirst) {
-    for (int i = 0, count = gathered.size(); i < count; i++) {
-      unopened.push(gathered.get(lastFirst ? i : count - 1 - i));
+  /** Queues what has been gathered, so that the first is opened first. */
+  void pushGathered() {
+    for (int i = gathered.size() - 1; i >= 0; i--) {
+      unopened.push(gathered.remove(i));
     }
-    gathered.clear();
   }
 
   boolean hasUnopened() {
@@ -42,33 +43,69 @@ final class Agenda {
     return (++opened & (period - 1)) == 0 ? unopened.pollLast() : unopened.pollFirst();
   }
 
+  /** Whether the next to be opened is the oldest, so that none may go out of turn. */
+  boolean isTurnOfOldest() {
+    return ((opened + 1) & (FAIRNESS - 1)) == 0;
+  }
+
   /** Keeps the queue from growing with computations that are opened out of turn. */
   void passOver(Node node) {
+    opened++;
     while (!unopened.isEmpty()
-        && (unopened.peek() == node || unopened.peek().state != State.UNOPENED)) {
+        && (unopened.element() == node || unopened.element().state != State.UNOPENED)) {
       unopened.pop();
     }
   }
 
-  void offer(Task task) {
-    task.node.state = State.READY;
+  /** Makes a task the current one of its computation, and ready. */
+  void offer(Task task, State state) {
+    task.node.state = state;
     task.node.task = task;
-    tasks++;
+    task.status = Task.Status.READY;
+    count(task, 1);
     ready.add(task);
+  }
+
+  /** An asking task has to wait for its answers. */
+  void suspend(Task task) {
+    task.node.state = State.WAITING;
+    task.status = Task.Status.WAITING;
+    count(task, -1);
+  }
+
+  void end(Task task) {
+    count(task, task.status == Task.Status.WAITING ? 0 : -1);
+    task.status = Task.Status.OVER;
+    task.node.task = null;
+  }
+
+  void cancel(Task task) {
+    if (task.status == Task.Status.RUNNING) {
+      cancelled.add(task);
+    }
+    end(task);
+  }
+
+  private void count(Task task, int change) {
+    tasks += change;
+    searches += task.isSearch() ? change : 0;
   }
 
   @Nullable Task pollReady() {
     return ready.poll();
   }
 
-  void endTask(Node node) {
-    node.task = null;
-    node.state = State.WAITING;
-    tasks--;
+  @Nullable Task pollCancelled() {
+    return cancelled.poll();
   }
 
   /** Whether any task is ready or running. */
   boolean hasTasks() {
     return tasks > 0;
+  }
+
+  /** Whether an answer is awaited after which some thunk may turn out to need running work. */
+  boolean hasSearches() {
+    return searches > 0;
   }
 }

@@ -1,6 +1,5 @@
 package dev.thunkgraph.graph;
 
-import dev.thunkgraph.hashing.Digest;
 import dev.thunkgraph.hashing.Value;
 import java.util.ArrayList;
 import java.util.List;
@@ -13,17 +12,7 @@ public final class Application<T> extends Thunk<T> {
   static final int VALUE_WIDTH = 40;
   private static final int ARGUMENTS_SHOWN = 4;
 
-  private static final int RESOLVED = 1;
-  private static final int LAST_IS_OLDEST = 2;
-  private static final int ONE_BIRTH = 4;
-
-  /** Threads race to count it, which at worst costs some speed. */
-  private static int births;
-
   private final Operator operator;
-
-  /** When it was made, with the two flags above in its lowest bits. */
-  private final int birth;
 
   // Each argument is a Value or an Application. Up to three stand in these fields, which saves an
   // array for each of millions of thunks; any other number stand in an array in the first.
@@ -33,12 +22,11 @@ public final class Application<T> extends Thunk<T> {
 
   private final @Nullable String label;
 
-  // What KeyHasher keeps of the hash as submitted. It is immutable, since threads race to write it.
-  private @Nullable Object sha256Key;
-  private @Nullable Object blake3Key;
+  /** What {@link KeyHasher} knows of it. The object is immutable, since threads race to write. */
+  @Nullable Object key;
 
-  /** Where a graph last had this object's key. It is only a hint, since graphs race to write it. */
-  int lastSlot = HashIndex.NONE;
+  /** See {@link ThunkNodes}. */
+  @Nullable Node node;
 
   Application(Operator operator, Object first, @Nullable Object second, @Nullable Object third) {
     this(operator, first, second, third, null);
@@ -55,31 +43,27 @@ public final class Application<T> extends Thunk<T> {
     this.second = second;
     this.third = third;
     this.label = label;
-    this.birth = nextBirth() | flags();
+    this.key = needsPreparing() ? KeyHasher.UNPREPARED : null;
     if (!operator.applied) {
       operator.applied = true;
       KnownOperators.add(operator);
     }
   }
 
-  private static int nextBirth() {
-    return births += ONE_BIRTH;
-  }
-
-  private int flags() {
-    int from = 0;
-    int to = arity() - 1;
-    while (from <= to && !(at(from) instanceof Application)) {
-      from++;
+  /** Most thunks do not, which spares each root a walk through all that is beneath it. */
+  private boolean needsPreparing() {
+    if (!operator.isKnownSettled() || isRace()) {
+      return true;
     }
-    if (from > to) {
-      return RESOLVED;
+    for (int i = 0, arity = arity(); i < arity; i++) {
+      Object argument = at(i);
+      if (argument instanceof Application<?> thunk
+          ? !KeyHasher.isSettled(thunk)
+          : !((Value) argument).isKnownSettled()) {
+        return true;
+      }
     }
-    return second != null
-            && at(to) instanceof Application<?> last
-            && last.birth - ((Application<?>) at(from)).birth < 0
-        ? LAST_IS_OLDEST
-        : 0;
+    return false;
   }
 
   static <T> Application<T> of(Operator operator, List<? extends Thunk<?>> thunks) {
@@ -90,9 +74,24 @@ public final class Application<T> extends Thunk<T> {
     return new Application<>(operator, arguments, null, null);
   }
 
-  /** The same operator and label, on values. */
-  Application<T> withArguments(Value[] values) {
-    return new Application<>(operator, values, null, null, label);
+  /** The same operator and label, with the values that these edges have brought for its thunks. */
+  Application<T> resolve(@Nullable Edge edges) {
+    Object[] all = first instanceof Object[] many ? many.clone() : null;
+    Object one = all != null ? all : first;
+    Object two = second;
+    Object three = third;
+    for (Edge edge = edges; edge != null; edge = edge.nextArgument) {
+      if (all != null) {
+        all[edge.position] = edge.value();
+      } else if (edge.position == 0) {
+        one = edge.value();
+      } else if (edge.position == 1) {
+        two = edge.value();
+      } else {
+        three = edge.value();
+      }
+    }
+    return new Application<>(operator, one, two, three, label);
   }
 
   public Operator operator() {
@@ -101,6 +100,10 @@ public final class Application<T> extends Thunk<T> {
 
   public Optional<String> label() {
     return Optional.ofNullable(label);
+  }
+
+  @Nullable String labelOrNull() {
+    return label;
   }
 
   /** The label, or else the operator's name. */
@@ -129,17 +132,23 @@ public final class Application<T> extends Thunk<T> {
     return position == 0 ? first : position == 1 ? second : Objects.requireNonNull(third);
   }
 
-  /** Whether every argument is a value, so that the thunk's two keys are one. */
-  boolean isResolved() {
-    return (birth & RESOLVED) != 0;
+  /** The argument at {@code position} of a {@linkplain #isCall call}. */
+  Value valueAt(int position) {
+    return (Value) at(position);
   }
 
-  /**
-   * Whether it has two or three arguments, and its last thunk was made before its first. A walk
-   * that takes older arguments first goes through memory in order, and misses the cache far less.
-   */
-  boolean isLastArgumentOldest() {
-    return (birth & LAST_IS_OLDEST) != 0;
+  /** Whether its operator could run on it as it is, so that its two keys are one. */
+  boolean isCall() {
+    for (int i = arity() - 1; i >= 0; i--) {
+      if (at(i) instanceof Application) {
+        return false;
+      }
+    }
+    return isStrict();
+  }
+
+  boolean isRace() {
+    return operator.kind() == Operator.Kind.SHORT_CIRCUITING;
   }
 
   /** Whether the operator takes the values of all its arguments at once. */
@@ -148,18 +157,6 @@ public final class Application<T> extends Thunk<T> {
     return kind == Operator.Kind.FUNCTION
         || kind == Operator.Kind.EXPANDING
         || kind == Operator.Kind.ASKING;
-  }
-
-  @Nullable Object key(Digest digest) {
-    return digest == Digest.SHA256 ? sha256Key : blake3Key;
-  }
-
-  void setKey(Digest digest, Object key) {
-    if (digest == Digest.SHA256) {
-      sha256Key = key;
-    } else {
-      blake3Key = key;
-    }
   }
 
   @Override

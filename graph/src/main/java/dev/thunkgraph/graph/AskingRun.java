@@ -1,11 +1,6 @@
 package dev.thunkgraph.graph;
 
-import dev.thunkgraph.graph.Inquiry.Batch;
-import dev.thunkgraph.graph.Inquiry.Question;
-import dev.thunkgraph.graph.Sources.Query;
 import dev.thunkgraph.hashing.Blob;
-import dev.thunkgraph.hashing.ByteReader;
-import dev.thunkgraph.hashing.ByteWriter;
 import dev.thunkgraph.hashing.Hash;
 import dev.thunkgraph.hashing.Tree;
 import dev.thunkgraph.hashing.Value;
@@ -14,21 +9,13 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One go at an asking computation: its traces first, and then its body.
- *
- * <p>Both put their questions through the same methods, which write each with its answer as a step.
- * A trace holds if replaying its questions writes its own bytes again. A step is a {@link Query}
- * with a path, or {@link #ASK} with an operator and its keys; the answers follow as parts of a key.
- * A question for any other thunk is no step: the earlier answers fix the thunk, and so its value.
+ * One go at an asking computation: its traces first, and then its body. Both put their questions
+ * through the same methods, so whatever a trace has asked in vain is at hand for the body.
  */
 final class AskingRun implements Context {
-  private static final int ASK = 0x10;
-  private static final List<Query> QUERIES = List.of(Query.values());
-
   /** Unwinds a body that has to wait. It has no stack trace, so one object serves all. */
   private static final class Suspension extends Error {
     Suspension() {
@@ -40,375 +27,362 @@ final class AskingRun implements Context {
   private static final Suspension SUSPENSION = new Suspension();
 
   private final TaskRunner runner;
-  private final Inquiry inquiry;
-  private final Application<?> thunk;
-  private final Value tree;
-  private final Value key;
+  private final AskingTask task;
   private final Thread thread = Thread.currentThread();
-  private Task task;
-  private boolean suspended;
-  private boolean ended;
+  private boolean isSuspended;
+  boolean hasEnded;
 
   // What one pass over the questions has gathered.
-  private final ByteWriter steps = new ByteWriter(48);
-  private int firstAnswerAt;
-  private int firstStepEnd;
-  private @Nullable Batch lastToOperators;
-  private @Nullable Batch lastForThunks;
-  private @Nullable String footprint;
-  private Set<Class<?>> unkeyedCode = Set.of();
-  private boolean hasTaintedAnswer;
-  private boolean isStorable = true;
+  private @Nullable Object firstStep;
+  private @Nullable List<Object> laterSteps;
+  private @Nullable Questions lastToOperators;
+  private @Nullable Questions lastForThunks;
+  private boolean isTraceable = true;
+  private @Nullable Failure thrownFailure;
+  private @Nullable Throwable thrownAs;
+  @Nullable String footprint;
+  Basis answersBasis = Basis.NONE;
 
-  AskingRun(TaskRunner runner, Task task, Inquiry inquiry) {
+  // How it ended.
+  @Nullable Trace trace;
+
+  /** Where the result came from, if no body ran. */
+  Memo.@Nullable Entry reused;
+
+  /** The earlier trace in memory that {@link #trace} takes the place of. */
+  @Nullable Trace replaced;
+
+  /** False if it took a trace by its footprint. */
+  boolean hasAsked = true;
+
+  int slot = StoredTraces.NEW;
+  @Nullable Hash tracesKey;
+
+  AskingRun(TaskRunner runner, AskingTask task) {
     this.runner = runner;
     this.task = task;
-    this.inquiry = inquiry;
-    this.thunk = task.thunk();
-    this.tree = task.arguments[0];
-    this.key = task.arguments[1];
   }
 
   /** The result, or null if it has to wait and has left that to the graph. */
   @SuppressWarnings("unchecked") // Asking's type parameters typed the key.
   @Nullable Value run() throws Exception {
+    Operator operator = task.operator();
     try {
-      inquiry.readings = List.of();
-      Traces traces = inquiry.traces;
-      if (traces == null) {
-        Hash traceKey = runner.keys.ofTraces(thunk.operator(), key);
-        traces = inquiry.traces = new Traces(runner.memo, thunk, tree, traceKey);
+      if (!task.mustRunBody && !operator.isUncached() && (reuseKept() || reuseStored())) {
+        return isSuspended ? null : Objects.requireNonNull(trace).result;
       }
-      Value reused = inquiry.mustRunBody || traces.newest == null ? null : reuse(traces);
-      if (reused != null || suspended) {
-        return reused;
-      }
-      inquiry.mustRunBody = true;
+      task.mustRunBody = true;
       Object result =
-          ((Operator.Function2<Context, Object, ?>) thunk.operator().body()).apply(this, key.get());
-      if (suspended) {
+          ((Operator.Function2<Context, Object, ?>) operator.body()).apply(this, key().get());
+      if (isSuspended) {
         return null;
       }
-      Value value = TaskRunner.encodeResult(thunk.operator(), result);
-      conclude(traces, value, null);
+      Value value = TaskRunner.encodeResult(operator, result);
+      conclude(value);
       return value;
     } catch (Throwable thrown) {
-      if (suspended) {
+      if (isSuspended) {
         return null;
       }
       throw thrown;
     } finally {
-      ended = true;
+      hasEnded = true;
     }
   }
 
-  private @Nullable Value reuse(Traces traces) {
-    int signature = Signature.UNKNOWN;
-    for (int age = 0; age < traces.count(); age++) {
-      Trace trace = traces.get(age, signature, runner.memo, thunk);
-      if (trace == null) {
+  private Value key() {
+    return task.call().valueAt(1);
+  }
+
+  // Traces. These return true if one holds, or if the run is suspended.
+
+  private boolean reuseKept() {
+    for (Trace kept = task.earlierTraces; kept != null; kept = kept.older) {
+      if (!runner.holds(task, kept.basis)) {
         continue;
       }
-      if (trace.hasEntry(entryAt(trace.footprint()))) {
-        inquiry.reused = trace;
-        inquiry.footprint = trace.footprint();
-        inquiry.unkeyedCode = trace.unkeyedCode();
-        return trace.result();
+      replaced = kept;
+      if (isUnchanged(kept.footprint, kept.entry)) {
+        return takeUnasked(kept.takenBy(task.node));
       }
-      if (replay(trace)) {
-        unkeyedCode = UnkeyedCode.union(unkeyedCode, trace.unkeyedCode());
-        conclude(traces, trace.result(), trace);
-        return trace.result();
+      if (kept.hasSteps() && replay(kept)) {
+        return takeReplayed(kept.asEntry());
       }
-      if (suspended) {
-        break;
+      if (endPass()) {
+        return true;
       }
-      signature = signature();
-      steps.truncate(0);
-      firstStepEnd = 0;
-      inquiry.readings = List.of();
-      lastToOperators = null;
-      footprint = null;
-      unkeyedCode = Set.of();
-      hasTaintedAnswer = false;
-      isStorable = true;
     }
-    return null;
+    replaced = null;
+    return false;
   }
 
-  private byte[] entryAt(@Nullable String path) {
-    return path == null
-        ? Trace.NO_ENTRY
-        : Trace.bytesOf(runner.sources().at((Tree) tree.get(), path));
-  }
-
-  private void conclude(Traces traces, Value result, @Nullable Trace replayed) {
-    inquiry.reused = replayed;
-    inquiry.footprint = footprint;
-    inquiry.unkeyedCode = unkeyedCode;
-    if (isStorable) {
-      byte[] entry = hasTaintedAnswer ? null : entryAt(footprint);
-      int written = replayed != null ? replayed.written() : traces.written() + 1;
-      int[] signatures =
-          replayed != null
-              ? replayed.signatures()
-              : traces.newest == null ? Trace.NO_SIGNATURES : traces.signaturesAfter(signature());
-      byte[] note = Trace.note(written, unkeyedCode, footprint, entry, signatures, steps);
-      inquiry.update =
-          replayed != null
-              ? new Traces.Update(traces.key, replayed.slot(), result, note, null)
-              : new Traces.Update(traces.key, 0, result, note, traces.newest);
+  private boolean reuseStored() {
+    StoreMemo memo = runner.memo;
+    if (memo == null || !task.mayHaveStoredTraces) {
+      return false;
     }
+    if (task.stored == null) {
+      task.stored =
+          new StoredTraces(memo, task.thunk(), runner.keys.ofTraces(task.operator(), key()));
+    }
+    for (int age = 0; age < task.stored.count(); age++) {
+      StoredTrace stored = task.stored.get(age);
+      if (stored == null || !runner.holds(task, stored.maker().basis())) {
+        continue;
+      }
+      if (isUnchanged(stored.footprint(), stored.entry())) {
+        return takeUnasked(stored.takenBy(task.node));
+      }
+      if (stored.replay(this, task.thunk(), memo, runner.keys)) {
+        slot = stored.slot();
+        return takeReplayed(stored.maker());
+      }
+      if (endPass()) {
+        return true;
+      }
+    }
+    return false;
   }
 
-  // Replaying.
-
-  private boolean replay(Trace trace) {
-    byte[] note = trace.stored().note();
-    for (ByteReader in = trace.steps(); in.remaining() > 0; ) {
-      int start = in.position();
-      int written = steps.size();
-      if (!replayStep(in)) {
-        return false;
+  private boolean replay(Trace kept) {
+    for (int i = 0; i < kept.stepCount(); i++) {
+      if (kept.step(i) instanceof Questions questions) {
+        Questions now = ask(questions, false);
+        if (now == null || !now.hasSameAnswers(questions)) {
+          return false;
+        }
+      } else {
+        Reading reading = (Reading) kept.step(i);
+        Reading now = readAgain(reading.query, reading.path());
+        if (now == null || !now.answer().equals(reading.answer())) {
+          return false;
+        }
       }
-      int end = start + steps.size() - written;
-      if (end > note.length
-          || !Arrays.equals(note, start, end, steps.array(), written, steps.size())) {
-        return false;
-      }
-      in.skip(end - in.position());
     }
     return true;
   }
 
-  private boolean replayStep(ByteReader in) {
-    int kind = in.readByte();
-    if (kind != ASK) {
-      read(QUERIES.get(kind), in.readString());
-      return isStorable;
+  /** Forgets a pass that has shown a trace not to hold, unless it only has to wait. */
+  private boolean endPass() {
+    firstStep = null;
+    laterSteps = null;
+    lastToOperators = null;
+    footprint = null;
+    answersBasis = Basis.NONE;
+    isTraceable = true;
+    return isSuspended;
+  }
+
+  private boolean isUnchanged(@Nullable String path, byte @Nullable [] entry) {
+    return entry != null && Arrays.equals(entry, entryAt(path));
+  }
+
+  private byte[] entryAt(@Nullable String path) {
+    return path == null
+        ? StoredTrace.NO_ENTRY
+        : StoredTrace.bytesOf(runner.sources().at((Tree) task.tree.get(), path));
+  }
+
+  private boolean takeUnasked(Trace taken) {
+    trace = taken;
+    reused = taken.asEntry();
+    footprint = taken.footprint;
+    hasAsked = false;
+    return true;
+  }
+
+  private boolean takeReplayed(Memo.Entry maker) {
+    reused = maker;
+    task.restOn(maker.basis());
+    conclude(((Constant<?>) maker.thunk()).value());
+    return true;
+  }
+
+  private void conclude(Value result) {
+    Basis own = task.basis();
+    if (!isTraceable || !own.isStorable()) {
+      return;
     }
-    String name = in.readString();
-    Operator operator =
-        name.isEmpty()
-            ? thunk.operator()
-            : KnownOperators.find(name, in.readHash(), in.readString());
-    Value[] keys = new Value[in.readCount()];
-    for (int i = 0; i < keys.length; i++) {
-      Optional<Value> key = Value.fromBytes(in.readBytes()).bind(new ClassFinder(thunk));
-      if (key.isEmpty() || !runner.memo.isUsable(key.get())) {
-        return false;
-      }
-      keys[i] = key.get();
+    // The answers' own conditions are met again by asking, but not by comparing the footprint.
+    byte[] entry = answersBasis.isConditional() ? null : entryAt(footprint);
+    Basis basis = own.with(answersBasis.withoutConditions());
+    Object steps = Trace.stepsOf(firstStep, laterSteps);
+    trace = new Trace(task.node, result, steps, basis, footprint, entry, null);
+    if (task.stored != null) {
+      tracesKey = task.stored.key;
+    } else if (!task.operator().isKnownSettled() || !key().isKnownSettled()) {
+      tracesKey =
+          task.graph.memo.keepsResults() ? runner.keys.ofTraces(task.operator(), key()) : null;
     }
-    return operator instanceof Asking<?, ?> asking && ask(asking, keys) != null && isStorable;
+    boolean isFirst =
+        task.earlierTraces == null && (task.stored == null || task.stored.count() == 0);
+    slot = isFirst ? StoredTraces.FIRST : slot;
   }
 
   // Steps.
 
-  /** The answer, or else the exception that says why the path is no good. */
-  @SuppressWarnings("EnumOrdinal")
-  private Object read(Query query, String path) {
-    try {
-      Sources.Answer answer = runner.sources().answer((Tree) tree.get(), query, path);
-      footprint = Sources.merge(footprint, answer.footprint());
-      steps.writeByte(query.ordinal());
-      steps.writeString(path);
-      Value value = Value.of(answer.value());
-      int answerAt = steps.size();
-      runner.keys.writeKey(value, steps);
-      endStep(answerAt);
-      if (inquiry.readings.isEmpty()) {
-        inquiry.readings = new ArrayList<>(2);
+  private void addStep(Object step) {
+    if (firstStep == null) {
+      firstStep = step;
+    } else {
+      laterSteps = laterSteps != null ? laterSteps : new ArrayList<>();
+      laterSteps.add(step);
+    }
+  }
+
+  List<Reading> readings() {
+    List<Reading> readings = new ArrayList<>(0);
+    if (firstStep instanceof Reading reading) {
+      readings.add(reading);
+    }
+    for (Object step : laterSteps == null ? List.of() : laterSteps) {
+      if (step instanceof Reading reading) {
+        readings.add(reading);
       }
-      inquiry.readings.add(new Reading(query.word, path, value));
-      return answer.value();
+    }
+    return readings;
+  }
+
+  private Reading read(Sources.Query query, String path) {
+    try {
+      Sources.Answer answer = runner.sources().answer((Tree) task.tree.get(), query, path);
+      Reading reading = new Reading(query, path, Value.of(answer.value()), answer.footprint());
+      footprint = Sources.merge(footprint, answer.footprint());
+      addStep(reading);
+      return reading;
     } catch (IllegalArgumentException badPath) {
       // A body may catch this, and it can come of a link, so the result rests on the whole tree.
       footprint = "";
-      isStorable = false;
-      return badPath;
+      isTraceable = false;
+      throw badPath;
     }
   }
 
-  /** The answered questions, or null once the run is suspended. */
-  private Question @Nullable [] ask(Asking<?, ?> operator, Value[] keys) {
-    Application<?>[] thunks = new Application<?>[keys.length];
-    for (int i = 0; i < keys.length; i++) {
-      thunks[i] = operator.question(tree, keys[i]);
-    }
-    Question[] questions = answer(thunks, true);
-    if (questions == null) {
+  /** Null if the path is no good in this tree. */
+  @Nullable Reading readAgain(Sources.Query query, String path) {
+    try {
+      return read(query, path);
+    } catch (IllegalArgumentException badPath) {
       return null;
     }
-    steps.writeByte(ASK);
-    if (operator.definition == thunk.operator().definition) {
-      steps.writeVarint(0);
-    } else {
-      steps.writeString(operator.name());
-      steps.writeHash(operator.fingerprint().hash());
-      steps.writeString(KnownOperators.describe(operator));
-    }
-    steps.writeVarint(keys.length);
-    for (Value key : keys) {
-      steps.writeVarint(key.size());
-      key.writeTo(steps);
-    }
-    int answerAt = steps.size();
-    for (Question question : questions) {
-      footprint = Sources.merge(footprint, question.footprint);
-      hasTaintedAnswer |= question.tainted;
-      if (question.value != null) {
-        runner.keys.writeKey(question.value, steps);
-      }
-    }
-    endStep(answerAt);
-    return questions;
-  }
-
-  private void endStep(int answerAt) {
-    if (firstStepEnd == 0) {
-      firstAnswerAt = answerAt;
-      firstStepEnd = steps.size();
-    }
-  }
-
-  private int signature() {
-    return Signature.of(steps.array(), firstAnswerAt, firstStepEnd);
   }
 
   /**
-   * Answers from an earlier go if that asked the same at this point, and else from the graph.
+   * Answers from an earlier pass if that asked the same at this point, and else from the graph.
    *
+   * @param isBlank whether {@code asked} has no answers, and can take them
    * @return null once the run is suspended
    */
-  private Question @Nullable [] answer(Application<?>[] thunks, boolean isStep) {
-    Batch previous = isStep ? lastToOperators : lastForThunks;
-    Batch batch =
-        previous != null ? previous.next : isStep ? inquiry.toOperators : inquiry.forThunks;
-    if (batch == null || !isSame(batch.questions, thunks)) {
-      batch = new Batch(new Question[thunks.length]);
-      for (int i = 0; i < thunks.length; i++) {
-        runner.keys.prepare(thunks[i]);
-        batch.questions[i] = new Question(thunks[i]);
-      }
+  @Nullable Questions ask(Questions asked, boolean isBlank) {
+    boolean isStep = asked.operator != null;
+    Questions previous = isStep ? lastToOperators : lastForThunks;
+    Questions batch = previous != null ? previous.next : isStep ? task.toOperators : task.forThunks;
+    if (batch == null || !batch.asksTheSame(asked, runner.keys)) {
+      batch = isBlank ? asked : asked.again();
+      task.setPending(batch, runner.keys);
       if (previous != null) {
         previous.next = batch;
       } else if (isStep) {
-        inquiry.toOperators = batch;
+        task.toOperators = batch;
       } else {
-        inquiry.forThunks = batch;
+        task.forThunks = batch;
       }
-      if (thunks.length > 0 && !await(batch.questions)) {
+      if (batch.size() > 0 && !runner.owner.ask(task)) {
+        isSuspended = true;
         return null;
       }
     }
     if (isStep) {
       lastToOperators = batch;
+      addStep(batch);
+      footprint = Sources.merge(footprint, batch.footprint);
+      answersBasis = answersBasis.with(batch.basis);
+      isTraceable &= !batch.hasFailure();
     } else {
       lastForThunks = batch;
+      task.restOn(batch.basis);
     }
-    for (Question question : batch.questions) {
-      isStorable &= question.value != null;
-      unkeyedCode = UnkeyedCode.union(unkeyedCode, question.unkeyedCode);
-    }
-    return batch.questions;
+    return batch;
   }
 
-  private boolean await(Question[] questions) {
-    inquiry.firstPosition += inquiry.pending.length;
-    inquiry.pending = questions;
-    Task resumed = runner.asker.await(task);
-    suspended = resumed == null;
-    task = resumed != null ? resumed : task;
-    return !suspended;
-  }
-
-  private boolean isSame(Question[] earlier, Application<?>[] thunks) {
-    for (int i = 0; i < thunks.length && earlier.length == thunks.length; i++) {
-      if (!isSame(earlier[i].thunk, thunks[i])) {
-        return false;
-      }
-    }
-    return earlier.length == thunks.length;
-  }
-
-  private boolean isSame(Application<?> earlier, Application<?> thunk) {
-    if (Asking.isQuestion(thunk.operator()) && earlier.operator() == thunk.operator()) {
-      return earlier.at(1).equals(thunk.at(1));
-    }
-    return runner.keys.submitted(earlier).equals(runner.keys.hash(thunk));
+  /** The failure of a question that came into the body as {@code thrown}, if one did. */
+  @Nullable Failure failureBehind(Throwable thrown) {
+    return thrownAs == thrown ? thrownFailure : null;
   }
 
   // The body's side.
 
   private void checkUsable() {
-    if (ended) {
+    if (hasEnded) {
       throw new IllegalStateException(
-          "the context of " + thunk.name() + " was used after its body had returned");
+          "the context of " + task.thunk().name() + " was used after its body had returned");
     }
     if (Thread.currentThread() != thread) {
       throw new IllegalStateException(
           "a context works only on its body's thread: use getAll for parallel work");
     }
-    if (suspended) {
+    if (isSuspended) {
       throw SUSPENSION;
     }
   }
 
   @SuppressWarnings({"unchecked", "TypeParameterUnusedInFormals"}) // The query fixes the type.
-  private <T> T query(Query query, String path) {
+  private <T> T query(Sources.Query query, String path) {
     checkUsable();
-    Object answer = read(query, path);
-    if (answer instanceof IllegalArgumentException badPath) {
-      throw badPath;
-    }
-    return (T) answer;
+    return (T) read(query, path).answer().get();
   }
 
   @Override
   public Optional<Blob> file(String path) {
-    return query(Query.FILE, path);
+    return query(Sources.Query.FILE, path);
   }
 
   @Override
   public Optional<Tree> folder(String path) {
-    return query(Query.FOLDER, path);
+    return query(Sources.Query.FOLDER, path);
   }
 
   @Override
   public Optional<List<String>> list(String path) {
-    return query(Query.LIST, path);
+    return query(Sources.Query.LIST, path);
   }
 
   @Override
   public boolean exists(String path) {
-    return this.<Boolean>query(Query.EXISTS, path);
+    return this.<Boolean>query(Sources.Query.EXISTS, path);
   }
 
   @Override
   @SuppressWarnings("unchecked") // Asking's type parameters typed the result.
   public <K, R> R get(Asking<K, R> operator, K key) {
     checkUsable();
-    Question[] questions = ask(operator, new Value[] {operator.encode(key, 2)});
-    if (questions == null) {
+    Questions asked = new Questions(operator, 1);
+    asked.set(0, operator.encode(key, 2));
+    Questions answered = ask(asked, true);
+    if (answered == null) {
       throw SUSPENSION;
     }
-    return (R) valueOf(questions[0]);
+    return (R) valueOf(answered, 0);
   }
 
   @Override
+  @SuppressWarnings("unchecked") // Asking's type parameters typed the results.
   public <K, R> List<R> getAll(Asking<K, R> operator, List<? extends K> keys) {
     checkUsable();
-    Value[] values = new Value[keys.size()];
-    int i = 0;
+    Questions asked = new Questions(operator, keys.size());
+    int count = 0;
     for (K key : keys) {
-      values[i++] = operator.encode(key, 2);
+      asked.set(count++, operator.encode(key, 2));
     }
-    Question[] questions = ask(operator, values);
-    if (questions == null) {
+    Questions answered = ask(asked, true);
+    if (answered == null) {
       throw SUSPENSION;
     }
-    return valuesOf(questions);
+    Object[] values = new Object[count];
+    for (int i = 0; i < count; i++) {
+      values[i] = valueOf(answered, i);
+    }
+    return (List<R>) List.of(values);
   }
 
   @Override
@@ -420,14 +394,14 @@ final class AskingRun implements Context {
   @SuppressWarnings("unchecked") // A thunk's type is that of its value.
   public <T> List<T> getAll(List<? extends Thunk<? extends T>> thunks) {
     checkUsable();
-    Application<?>[] applications =
-        thunks.stream().filter(Application.class::isInstance).toArray(Application<?>[]::new);
-    Question[] questions = answer(applications, false);
-    if (questions == null) {
-      throw SUSPENSION;
+    Object[] applications = thunks.stream().filter(Application.class::isInstance).toArray();
+    Questions asked = new Questions(null, applications.length);
+    for (int i = 0; i < applications.length; i++) {
+      asked.set(i, applications[i]);
     }
-    for (Question question : questions) {
-      isStorable &= !question.tainted;
+    Questions answered = ask(asked, true);
+    if (answered == null) {
+      throw SUSPENSION;
     }
     List<Object> values = new ArrayList<>(thunks.size());
     int next = 0;
@@ -435,31 +409,27 @@ final class AskingRun implements Context {
       values.add(
           each instanceof Constant<?> constant
               ? constant.value().get()
-              : valueOf(questions[next++]));
+              : valueOf(answered, next++));
     }
     return (List<T>) List.copyOf(values);
   }
 
-  @SuppressWarnings("unchecked") // Asking's type parameters typed the results.
-  private <R> List<R> valuesOf(Question[] questions) {
-    Object[] values = new Object[questions.length];
-    for (int i = 0; i < values.length; i++) {
-      values[i] = valueOf(questions[i]);
+  private Object valueOf(Questions answered, int i) {
+    Value value = answered.value(i);
+    if (value != null) {
+      return value.get();
     }
-    return (List<R>) List.of(values);
-  }
-
-  private Object valueOf(Question question) {
-    if (question.value != null) {
-      return question.value.get();
-    }
-    Failure failure = Objects.requireNonNull(question.failure);
+    Failure failure = answered.failure(i);
+    Application<?> question =
+        answered.operator == null
+            ? answered.thunk(i)
+            : answered.operator.question(task.tree, answered.key(i));
     RuntimeException thrown =
         failure.firstThrown() instanceof CycleException cycle
             ? cycle
-            : new UnansweredException(question.thunk, failure.firstThrown());
-    inquiry.thrownFailure = failure;
-    inquiry.thrownAs = thrown;
+            : new UnansweredException(question, failure.firstThrown());
+    thrownFailure = failure;
+    thrownAs = thrown;
     throw thrown;
   }
 }

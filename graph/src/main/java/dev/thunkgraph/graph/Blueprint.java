@@ -15,6 +15,7 @@ public final class Blueprint implements Serializable {
   private final Operator.Kind kind;
   private final Object body;
   private final @Nullable String version;
+  private final @Nullable Duration lifetime;
   private final @Nullable String identity;
   private final @Nullable Duration timeout;
   private final int retries;
@@ -29,6 +30,7 @@ public final class Blueprint implements Serializable {
     kind = operator.kind();
     body = operator.body();
     version = operator.definition.version;
+    lifetime = operator.definition.lifetime;
     identity = identityOf(operator);
     timeout = settings.timeout().orElse(null);
     retries = settings.retries();
@@ -47,7 +49,7 @@ public final class Blueprint implements Serializable {
 
   /** A new operator. Its identity is worked out afresh, from the code that this JVM has. */
   public Operator build() {
-    Operator copy = build(new Definition(name, kind, body, version));
+    Operator copy = build(new Definition(name, kind, body, version, lifetime));
     if (identity == null || identity.equals(identityOf(copy))) {
       return copy;
     }

@@ -5,7 +5,6 @@ import dev.thunkgraph.graph.Operator.Kind;
 import dev.thunkgraph.graph.Operator.Settings;
 import dev.thunkgraph.hashing.Tree;
 import dev.thunkgraph.hashing.TreeEntry;
-import dev.thunkgraph.hashing.Value;
 import java.lang.reflect.Method;
 import java.nio.file.NoSuchFileException;
 import java.util.List;
@@ -43,10 +42,10 @@ enum BuiltIn {
         new ListOperator(new Definition(name, kind, this, "built-in 1"), GLUE));
   }
 
-  Object run(Value[] arguments) throws Exception {
-    Object[] values = new Object[arguments.length];
+  Object run(Application<?> call) throws Exception {
+    Object[] values = new Object[call.arity()];
     for (int i = 0; i < values.length; i++) {
-      values[i] = arguments[i].get();
+      values[i] = call.valueAt(i).get();
     }
     return switch (this) {
       case ALL -> List.of(values);

@@ -27,8 +27,33 @@ public abstract sealed class Configurable<O extends Configurable<O>> extends Ope
    */
   public final O version(String version) {
     Objects.requireNonNull(version, "version");
+    return redefined(version, definition.lifetime);
+  }
+
+  /**
+   * Declares that the function reads the world. It runs again for each root, and its result is
+   * never stored. What takes that result runs again only if it differs. The variant has an identity
+   * of its own.
+   */
+  public final O uncached() {
+    return redefined(definition.version, Duration.ZERO);
+  }
+
+  /**
+   * As {@link #uncached}, but a result is stored, and serves each root that needs it within {@code
+   * lifetime} of when its run began.
+   */
+  public final O freshFor(Duration lifetime) {
+    if (lifetime.isNegative()) {
+      throw new IllegalArgumentException("the freshFor of " + name() + " must not be negative");
+    }
+    return redefined(definition.version, lifetime);
+  }
+
+  private O redefined(@Nullable String version, @Nullable Duration lifetime) {
     return variant(
-        new Definition(definition.name, definition.kind, definition.body, version), settings);
+        new Definition(definition.name, definition.kind, definition.body, version, lifetime),
+        settings);
   }
 
   /** Interrupts and fails a try that takes longer than {@code timeout}. */

@@ -1,61 +1,135 @@
 package dev.thunkgraph.graph;
 
-import dev.thunkgraph.hashing.Hash;
 import dev.thunkgraph.hashing.Value;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
-import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
-/** Knows which computation has each key, and for how long a finished one keeps its keys. */
+/**
+ * Knows which computation has each key. A key is one of these:
+ *
+ * <ul>
+ *   <li>a call with small arguments, which is compared exactly and costs no digest;
+ *   <li>the digest of any other call, of a race, or of a thunk that is not settled;
+ *   <li>a {@link Question}, or one about another source tree than the latest.
+ * </ul>
+ *
+ * Any other thunk has no key until its arguments resolve, and is known by its object meanwhile.
+ */
 final class Convergence {
-  private static final int OVERSIZED = 1 << 18;
+  private static final int SMALL_CALL_BYTES = 256;
 
-  private final Memo memo;
-  private final RecentResults recent = new RecentResults(this);
-  private final ArrayDeque<Node> failed = new ArrayDeque<>();
-  private HashIndex index = new HashIndex();
+  /** A computation under one key. */
+  abstract static class Entry {
+    @Nullable Object key;
 
-  Convergence(Memo memo) {
-    this.memo = memo;
+    abstract Node node();
   }
 
-  /**
-   * The slot of this key, if a root of {@code generation} may share its computation.
-   *
-   * @param hint where it may be; any number will do
-   */
-  int find(Hash key, int hint, int generation) {
-    int slot = index.find(key, hint);
-    if (slot == HashIndex.NONE || Generations.mayShare(at(slot), generation)) {
-      return slot;
+  /** A further key of a computation: that of a thunk as built, or of an earlier step. */
+  static final class Alias extends Entry {
+    private final Node node;
+    final Operator operator;
+    final boolean isCall;
+    final String name;
+
+    Alias(Object key, Node node, Application<?> thunk, boolean isCall) {
+      this.key = key;
+      this.node = node;
+      this.operator = thunk.operator();
+      this.isCall = isCall;
+      this.name = thunk.name();
     }
-    Node node = at(slot);
-    index.remove(slot);
-    // Its successor may settle a race another way, so nothing that is made from it may be stored.
-    node.extras().tainted |= !node.state.isFinished();
-    return HashIndex.NONE;
+
+    @Override
+    Node node() {
+      return node;
+    }
   }
 
-  Node at(int slot) {
-    return Objects.requireNonNull(index.node(slot));
+  final ThunkNodes thunks = new ThunkNodes();
+  private final KeyHasher keys;
+  private final QuestionIndex questions;
+  private final HashIndex<Object, Entry> table =
+      new HashIndex<>() {
+        @Override
+        boolean matches(Entry entry, Object key) {
+          return key instanceof Application<?> call
+              ? entry.key instanceof Application<?> other && isSame(call, other)
+              : key.equals(entry.key);
+        }
+      };
+
+  Convergence(KeyHasher keys, QuestionIndex questions) {
+    this.keys = keys;
+    this.questions = questions;
   }
 
-  /** A hint that {@link #find} will soon be asked for this key. */
-  void expect(Hash key) {
-    index.expect(key);
+  /** The key of a prepared thunk, if it has one that takes no work. */
+  @Nullable Object keyOf(Application<?> thunk) {
+    if (thunk.isRace() || !KeyHasher.isSettled(thunk)) {
+      return keys.lastHash(thunk);
+    }
+    return thunk.isCall() && isOwnKey(thunk) ? thunk : null;
   }
 
-  /** Gives the node a key that {@link #find} has just missed, and returns its slot. */
-  int claim(Node node, Hash key, boolean isResolved) {
-    int slot = index.add(key, node);
-    if (isResolved) {
-      node.resolvedSlot = slot;
+  /** A key outlives its computation's work, so it holds nothing large, and keeps no content. */
+  static boolean isOwnKey(Application<?> call) {
+    int bytes = 0;
+    for (int i = 0, arity = call.arity(); i < arity; i++) {
+      Value value = call.valueAt(i);
+      bytes += value.size();
+      if (bytes > SMALL_CALL_BYTES || !value.refs().isEmpty()) {
+        return false;
+      }
+    }
+    return KeyHasher.isSettled(call) && call.operator().kind() != Operator.Kind.ASKING;
+  }
+
+  @Nullable Node find(Object key) {
+    if (key instanceof Question question) {
+      return question.node;
+    }
+    Entry entry = table.find(hashOf(key), key);
+    return entry == null ? null : entry.node();
+  }
+
+  /** Gives a node the key of its call, which no other may have. */
+  void claim(Node node, Object key) {
+    node.key = key;
+    if (key instanceof Question question) {
+      question.node = node;
     } else {
-      node.submittedSlot = slot;
+      table.add(hashOf(key), node);
     }
-    return slot;
+    questions.onClaimed(key);
+  }
+
+  /** Gives a node a further key, which no other may have. */
+  void claim(Node node, Object key, Application<?> thunk, boolean isCall) {
+    table.add(hashOf(key), addAlias(node, key, thunk, isCall));
+  }
+
+  /** Notes a key under which the node's value is to be stored, but by which it is not found. */
+  Alias addAlias(Node node, Object key, Application<?> thunk, boolean isCall) {
+    Node.Extras extras = node.extras();
+    extras.aliases = extras.aliases != null ? extras.aliases : new ArrayList<>(2);
+    Alias alias = new Alias(key, node, thunk, isCall);
+    extras.aliases.add(alias);
+    return alias;
+  }
+
+  /** Takes a key from whoever has it, for a successor. */
+  void displace(Object key) {
+    Entry entry = key instanceof Question question ? question.node : table.find(hashOf(key), key);
+    if (entry != null && !entry.node().state.isFinished()) {
+      // The successor may settle a race another way, so nothing made from this one may be stored.
+      entry.node().restOn(Basis.UNCACHED);
+    }
+    if (entry != null && !(key instanceof Question)) {
+      table.remove(hashOf(key), entry);
+    }
   }
 
   /** Sets the current thunk's keys aside, ahead of a tail call. */
@@ -66,147 +140,79 @@ final class Convergence {
       calls = node.extras().tailCalls = new TailCalls(thunk);
     }
     calls.vouched |= thunk.operator().definition.vouched;
-    if (calls.keepsNext()) {
-      keep(calls, node.submittedSlot, thunk, false);
-      keep(calls, node.resolvedSlot, thunk, true);
-    } else {
-      release(node, node.submittedSlot);
-      release(node, node.resolvedSlot);
+    Object key = node.key;
+    if (key != null) {
+      table.remove(hashOf(key), node);
+      node.key = null;
+      if (!node.basis().isConditional() || find(key) == null) {
+        claim(node, key, thunk, true);
+      }
     }
-    node.submittedSlot = HashIndex.NONE;
-    node.resolvedSlot = HashIndex.NONE;
-  }
-
-  private static void keep(TailCalls calls, int slot, Application<?> thunk, boolean isResolved) {
-    if (slot != HashIndex.NONE) {
-      calls.aliases.add(new TailCalls.Alias(slot, thunk.operator(), isResolved, thunk.name()));
+    List<Alias> aliases = node.aliases();
+    boolean isKept = calls.keepsNext();
+    while (!isKept && aliases.size() > calls.aliasesKept) {
+      remove(aliases.remove(aliases.size() - 1));
     }
+    calls.aliasesKept = aliases.size();
   }
 
   /** The names of the thunks that a node has kept keys of, from the one with {@code key} on. */
-  List<String> stepsSince(Node node, Hash key) {
+  List<String> stepsSince(Node node, @Nullable Object key) {
     List<String> names = new ArrayList<>();
-    TailCalls calls = node.tailCalls();
-    int from = index.find(key, HashIndex.NONE);
+    Entry from = key == null ? null : table.find(hashOf(key), key);
     boolean afterShortcut = false;
-    for (TailCalls.Alias alias : calls == null ? List.<TailCalls.Alias>of() : calls.aliases) {
-      boolean isSameStep = afterShortcut && alias.isResolved();
-      if (names.isEmpty() ? alias.slot() == from : !isSameStep) {
-        names.add(alias.name());
+    for (Alias alias : node.aliases()) {
+      if (names.isEmpty() ? alias == from : !(afterShortcut && alias.isCall)) {
+        names.add(alias.name);
       }
-      afterShortcut = !alias.isResolved();
+      afterShortcut = !alias.isCall;
     }
     return names;
   }
 
-  /** Tells the memo the value under each key but the one in {@code recalledSlot}. */
-  void remember(Node node, Value value, int recalledSlot) {
-    if (!memo.keepsResults()) {
-      return;
-    }
-    Memo.Recalled result =
-        new Memo.Recalled(new Constant<>(value), node.unkeyedCode(), 0, node.number());
-    if (node.thunk != null) {
-      Operator operator = node.thunk.operator();
-      if (node.resolvedSlot != recalledSlot) {
-        remember(node, node.resolvedSlot, operator, true, result);
-      }
-      if (node.submittedSlot != recalledSlot) {
-        remember(node, node.submittedSlot, operator, false, result);
-      }
-    }
-    TailCalls calls = node.tailCalls();
-    if (calls != null) {
-      for (TailCalls.Alias alias : calls.aliases) {
-        remember(node, alias.slot(), alias.operator(), alias.isResolved(), result);
-      }
-    }
-  }
-
-  private void remember(
-      Node node, int slot, Operator operator, boolean isResolved, Memo.Recalled result) {
-    if (!owns(node, slot)) {
-      return;
-    }
-    boolean holdsAlways =
-        isResolved && (operator.kind() == Operator.Kind.FUNCTION || operator.definition.vouched);
-    memo.remember(
-        operator,
-        index.hash(slot),
-        holdsAlways && !result.unkeyedCode().isEmpty()
-            ? new Memo.Recalled(result.thunk(), raceOf(operator, result), 0, node.number())
-            : result);
-  }
-
-  /** A pinned operator vouches for the code beneath it, but not for how a race there ended. */
-  private static Set<Class<?>> raceOf(Operator operator, Memo.Recalled result) {
-    return operator.kind() != Operator.Kind.FUNCTION && UnkeyedCode.hasRace(result.unkeyedCode())
-        ? UnkeyedCode.RACE
-        : Set.of();
-  }
-
-  /** Keeps the keys of a node that is done or has failed, for as long as they may be used. */
-  void keepFinished(Node node) {
-    if (node.failedIn() != 0) {
-      failed.add(node);
-    } else if (node.value != null && memo.wantsBack(node.value)) {
-      release(node);
-    } else if (memo.keepsResults()) {
-      recent.add(node);
-    }
-  }
-
-  /** Forgets the failures that no root of {@code generation} or later may see. */
-  void forgetFailuresBefore(int generation) {
-    while (!failed.isEmpty() && failed.peek().failedIn() < generation) {
-      release(failed.remove());
-    }
-  }
-
-  /** The memo has answered for a key that no computation had. */
-  void onRecalled(Memo.Recalled recalled) {
-    if (memo.isOwn(recalled)) {
-      recent.onRecalled();
-    }
-  }
-
-  /** Leaves all finished work to the memo. */
-  void forgetRecent() {
-    recent.forgetAll();
-  }
-
-  /** Gives back the memory of a large run, once nothing is unfinished. */
-  void shrink() {
-    recent.narrow();
-    if (memo.keepsResults() && index.peakSize() > OVERSIZED) {
-      forgetRecent();
-      index = new HashIndex();
-    }
-  }
-
   /** Takes all keys from a node. */
   void release(Node node) {
-    release(node, node.submittedSlot);
-    release(node, node.resolvedSlot);
-    node.submittedSlot = HashIndex.NONE;
-    node.resolvedSlot = HashIndex.NONE;
-    TailCalls calls = node.tailCalls();
-    if (calls != null) {
-      for (TailCalls.Alias alias : calls.aliases) {
-        release(node, alias.slot());
+    Object key = node.key;
+    if (key != null) {
+      if (!(key instanceof Question)) {
+        remove(node);
       }
-      node.extras().tailCalls = null;
+      questions.onReleased(node, key);
+      node.key = null;
+    }
+    if (node.extras != null) {
+      node.aliases().forEach(this::remove);
+      node.extras.aliases = null;
     }
   }
 
-  private void release(Node node, int slot) {
-    if (owns(node, slot)) {
-      index.remove(slot);
-    }
+  private void remove(Entry entry) {
+    table.remove(hashOf(Objects.requireNonNull(entry.key)), entry);
   }
 
-  /** A node loses a key when a root that may not share it asks for that key. */
-  private boolean owns(Node node, int slot) {
-    return slot != HashIndex.NONE && index.node(slot) == node;
+  private static int hashOf(Object key) {
+    if (!(key instanceof Application<?> call)) {
+      return HashIndex.spread(key.hashCode());
+    }
+    long hash = call.operator().fingerprint().hash().word0();
+    for (int i = 0, arity = call.arity(); i < arity; i++) {
+      hash = (hash ^ (hash >>> 31)) * 0x9E3779B97F4A7C15L + call.valueAt(i).quickHash();
+    }
+    return HashIndex.spread(hash);
+  }
+
+  private static boolean isSame(Application<?> call, Application<?> other) {
+    Operator operator = call.operator();
+    if (call.arity() != other.arity()
+        || operator.kind() != other.operator().kind()
+        || !operator.fingerprint().equals(other.operator().fingerprint())) {
+      return false;
+    }
+    for (int i = 0, arity = call.arity(); i < arity; i++) {
+      if (!call.valueAt(i).isSameAs(other.valueAt(i))) {
+        return false;
+      }
+    }
+    return true;
   }
 }

@@ -13,9 +13,9 @@ import java.util.Optional;
  *         arms -> (arm, n) -> n % 2 == 0 ? Optional.of(Thunk.value(n)) : Optional.empty());
  * }</pre>
  *
- * <p>It runs on the thread that owns the graph, so it must be quick and cannot read content: leave
- * real work to the thunk that it answers with. To use a failure as data, wrap the arm in {@link
- * Thunk#attempt}.
+ * <p>It runs as a task, on one thread at a time, and the other arms go on meanwhile. Only its
+ * answer is stored, so leave real work to the thunk that it answers with. To use a failure as data,
+ * wrap the arm in {@link Thunk#attempt}.
  */
 @FunctionalInterface
 public interface Decider<A, R> {

@@ -4,6 +4,7 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Finds the computations that no root needs.
@@ -26,17 +27,13 @@ final class Demand {
   private boolean rewired;
   private boolean shared;
 
-  int unfinished() {
-    return unfinished;
-  }
-
   void onAdded() {
     unfinished++;
     credit += CREDIT_PER_NODE;
   }
 
   void onFinished() {
-    unfinished--;
+    rewired &= --unfinished > 0;
   }
 
   void onRewired() {
@@ -48,7 +45,7 @@ final class Demand {
   }
 
   boolean mayHaveRing() {
-    return rewired && shared && unfinished > 0;
+    return rewired && shared;
   }
 
   void lower(Node node) {
@@ -68,12 +65,8 @@ final class Demand {
     }
   }
 
-  boolean hasUndemanded() {
-    return !undemanded.isEmpty();
-  }
-
-  Node pollUndemanded() {
-    return undemanded.pop();
+  @Nullable Node pollUndemanded() {
+    return undemanded.poll();
   }
 
   boolean hasSuspects() {
@@ -84,16 +77,11 @@ final class Demand {
     return hasSuspects() && (unfinished <= ALWAYS_SEARCHED || credit >= unfinished);
   }
 
-  /** Unless every computation is open, there must be no suspects. */
-  Rings search(Collection<Node> roots, boolean isAllOpen) {
-    suspects.addAll(undemanded);
+  Rings search(Collection<Node> roots) {
     Rings rings = new Rings(roots, suspects);
     suspects = new ArrayList<>();
     credit = 0;
-    if (isAllOpen && !rings.foundAny) {
-      rewired = false;
-      shared = false;
-    }
+    shared = rings.foundAny;
     return rings;
   }
 }

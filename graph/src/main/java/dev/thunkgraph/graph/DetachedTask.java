@@ -9,7 +9,6 @@ import org.jspecify.annotations.Nullable;
 /** The work of a {@link Task} in a process that does not have its graph. */
 public final class DetachedTask {
   private final Application<?> thunk;
-  private final Value[] arguments;
 
   /**
    * What a body returned, as data.
@@ -37,8 +36,7 @@ public final class DetachedTask {
 
   /** A call of a function or an expanding operator, on bound values. */
   public DetachedTask(Operator operator, List<Value> arguments) {
-    this.arguments = arguments.toArray(new Value[0]);
-    this.thunk = new Application<>(operator, this.arguments, null, null);
+    this.thunk = new Application<>(operator, arguments.toArray(), null, null);
   }
 
   /** What {@link Task#key} would be in this process, with the code that it has loaded. */
@@ -46,10 +44,25 @@ public final class DetachedTask {
     return keys.hash(thunk);
   }
 
+  /** The operator reads the {@link Outside}, and so has to run where its graph is. */
+  public static final class NotDetachableException extends Exception {
+    NotDetachableException() {
+      super("it reads the outside of the machine that it runs on");
+    }
+  }
+
   /** Calls the operator, on a thread that has a {@link TaskRunner}. */
   public Result run() throws Exception {
-    TaskRunner.setCurrentSettings(thunk.operator().settings());
-    Thunk<?> result = TaskRunner.invoke(thunk.operator(), arguments);
+    TaskRunner runner = TaskRunner.beginDetached(thunk.operator().settings());
+    Thunk<?> result;
+    try {
+      result = TaskRunner.invoke(thunk);
+    } catch (Exception e) {
+      throw runner.wasRefused ? new NotDetachableException() : e;
+    }
+    if (runner.wasRefused) {
+      throw new NotDetachableException();
+    }
     if (result instanceof Constant<?> constant) {
       return new Result(constant.value(), false);
     }

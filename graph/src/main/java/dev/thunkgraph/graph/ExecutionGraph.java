@@ -7,13 +7,15 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Supplier;
+import java.util.function.Consumer;
+import java.util.function.LongSupplier;
 import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Computations on their way to values, as a plain state machine: no threads, no I/O and no
- * recursion. It has one owner at a time, who may deliver outcomes in any order.
+ * Computations on their way to values, as a state machine that waits for nothing. It has one owner
+ * at a time. All that could take long is a {@link Task}, which the owner has run anywhere, and
+ * whose outcome it delivers in any order: an operator, a decider, a digest, a look-up.
  *
  * <pre>{@code
  * ExecutionGraph graph = new ExecutionGraph();
@@ -25,207 +27,249 @@ import org.jspecify.annotations.Nullable;
  * }</pre>
  *
  * <ol>
- *   <li>An id names one computation through every rewrite. Edges hold ids, never hashes.
- *   <li>A rewrite costs in proportion to the edges that it touches. It hashes a thunk when that
- *       enters the graph and when its last argument resolves, and no ancestor.
- *   <li>A computation that comes to have the hash of another becomes a link to it.
- *   <li>Work is offered only while a root demands it, and is cancelled when none does.
+ *   <li>An id names one computation through every {@link Rewrite}. Edges hold ids, never hashes.
+ *   <li>{@link #hash} gives what an eager rehash would, whenever it is asked.
+ *   <li>A rewrite costs in proportion to the edges that it touches, and works out no digest.
+ *   <li>A computation that comes to be equal to another becomes a link to it. So a call runs once,
+ *       unless it is uncached, has expired, or has read something that has since changed.
+ *   <li>Without races, order changes no result. No root sees a failure that is older than itself.
  *   <li>While a root is unfinished, {@link #next} has a task, or one is running.
+ *   <li>Work starts only while a root demands it, and is cancelled when none does.
  *   <li>Only the current task of a computation can change it.
+ *   <li>What is {@linkplain Rewrite.Memoized memoized} is true for as long as its basis holds.
  * </ol>
  */
 public final class ExecutionGraph {
-
-  /** Decides when a computation ends whose outcome no longer depends on its other arguments. */
-  @FunctionalInterface
+  /** What a strategy decides of the graph's structure. The owner's thread calls it. */
   public interface Policy {
     /**
-     * True to end it now and stop demanding them; false to wait for them.
+     * Whether a computation whose outcome no longer depends on its other arguments ends now, and
+     * stops demanding them.
      *
      * @param failed whether the outcome is a failure
      */
     boolean endsEarly(Operator operator, boolean failed);
+
+    /**
+     * Whether an arm is left unopened until {@link #openArm}, or until the race has nothing else to
+     * wait for.
+     */
+    default boolean defers(ComputationId id, Application<?> race, int arm) {
+      return false;
+    }
   }
 
   /** An arm of a race, and the ready tasks beneath it. */
   public record Arm(ComputationId id, List<Task> ready) {}
 
-  private final Rewriter rewriter;
-  private final RemainingPaths remainingPaths = new RemainingPaths();
+  /** How many computations have come to each end, with auxiliary operators left out. */
+  public record Counts(long executed, long cached, long linked, long cancelled, long failed) {}
+
+  /**
+   * How much finished work {@link #trim} leaves in the graph.
+   *
+   * @param countsContent whether the blobs and trees that results name are part of those bytes
+   * @param releasesContent whether no result that names any is left, so that it can be collected
+   */
+  public record Room(long bytes, boolean countsContent, boolean releasesContent) {}
+
+  private final Reducer reducer;
 
   /** A graph that keeps its results itself, and ends computations as early as it can. */
   public ExecutionGraph() {
-    this(Digest.SHA256, (operator, failed) -> true, Memo.NONE, new Observer() {});
+    this(Digest.SHA256, (operator, failed) -> true, Memo.NONE, System::currentTimeMillis, null);
   }
 
-  public ExecutionGraph(Digest digest, Policy policy, Memo memo, Observer observer) {
-    rewriter = new Rewriter(new KeyHasher(digest), policy, memo, observer);
+  /**
+   * A graph that looks results up in {@code memo}.
+   *
+   * @param clock epoch milliseconds, by which results expire
+   * @param rewrites is given each rewrite as it is applied, and must neither wait nor call the
+   *     graph
+   */
+  public ExecutionGraph(
+      Digest digest,
+      Policy policy,
+      Memo memo,
+      LongSupplier clock,
+      @Nullable Consumer<Rewrite> rewrites) {
+    reducer = new Reducer(digest, policy, memo, clock, rewrites);
   }
+
+  // Roots.
 
   /** Adds a root under a new id. It is demanded until it finishes or is released. */
   public ComputationId add(Thunk<?> thunk) {
-    return rewriter.addRoot(thunk);
+    return reducer.addRoot(thunk, null);
   }
 
-  /** Stops demanding a root. It goes on only if another root needs it. */
+  /**
+   * Stops demanding a root, which goes on only if another needs it. If it has finished, its id need
+   * no longer keep a large value.
+   */
   public void release(ComputationId root) {
-    rewriter.releaseRoot((Node) root);
+    reducer.releaseRoot((Node) root);
   }
 
   /** Starts a finished root again from {@code thunk}, and asks the memo anew for all results. */
   public void rewind(ComputationId root, Thunk<?> thunk) {
-    rewriter.rewind((Node) root, thunk);
+    if (!state(root).isFinished()) {
+      throw new IllegalStateException("only a finished computation can be rewound");
+    }
+    reducer.retention.forgetAll();
+    reducer.addRoot(thunk, (Node) root);
   }
 
-  /** Starts a ready task, if there is one or can be one before the running tasks end. */
+  /** A root that has ended, with a value or a failure, since the last call. */
+  public @Nullable ComputationId pollFinished() {
+    return reducer.roots.pollFinished();
+  }
+
+  /** Whether {@link #pollFinished} has a root. */
+  public boolean hasFinished() {
+    return reducer.roots.hasFinished();
+  }
+
+  // Tasks.
+
+  /**
+   * Starts the task of an operator, if there is one or can be one before the running tasks end. It
+   * runs the other kinds of task itself.
+   */
   public Optional<Task> next() {
     while (true) {
       Task task = pollReady();
-      if (task != null && start(task)) {
-        return Optional.of(task);
-      }
-      if (task == null && !open()) {
-        if (rewriter.agenda.hasTasks() || !mayHaveRing() || !untangle()) {
+      if (task == null) {
+        if (!open() && (hasTasks() || !mayHaveRing() || !untangle())) {
           return Optional.empty();
         }
+      } else if (start(task)) {
+        if (task.kind() == Task.Kind.RUN) {
+          return Optional.of(task);
+        }
+        runHere(task);
       }
     }
   }
 
+  private void runHere(Task task) {
+    Thunk<?> result;
+    try {
+      result = task.run();
+    } catch (Exception e) {
+      fail(task, e);
+      return;
+    }
+    reduce(task, result);
+  }
+
   /**
-   * The task gave a value, as a {@link Constant}, or a thunk to go on with.
+   * Takes what {@link Task#run} gave: a value, as a {@link Constant}, or a thunk to go on with.
    *
    * @return false, with nothing changed, if the task is not running any more
    */
   public boolean reduce(Task task, Thunk<?> result) {
-    boolean isCurrent = isRunning(task);
-    if (isCurrent) {
-      rewriter.reduce(task, result);
-    }
-    return isCurrent;
+    return isRunning(task) && reducer.reduce(task, result);
   }
 
   /** The task threw. The result is as that of {@link #reduce}. */
   public boolean fail(Task task, Throwable thrown) {
-    return fail(task, thrown, true);
+    return isRunning(task) && reducer.fail(task, thrown, true);
   }
 
   /** As {@link #fail}, but no {@code attempt} or race can catch it: it reaches the roots. */
   public boolean abort(Task task, Throwable thrown) {
-    return fail(task, thrown, false);
-  }
-
-  private boolean fail(Task task, Throwable thrown, boolean catchable) {
-    boolean isCurrent = isRunning(task);
-    if (isCurrent) {
-      rewriter.fail(task, thrown, catchable);
-    }
-    return isCurrent;
+    return isRunning(task) && reducer.fail(task, thrown, false);
   }
 
   /** Replaces a running task with a ready one. The result is as that of {@link #reduce}. */
   public boolean retry(Task task) {
-    boolean isCurrent = isRunning(task);
-    if (isCurrent) {
-      rewriter.retry(task);
-    }
-    return isCurrent;
+    return isRunning(task) && reducer.retry(task);
   }
 
   /**
-   * An asking task has questions: each becomes an edge, and a new task goes on once all are
-   * answered. The result is as that of {@link #reduce}.
+   * An asking task has questions. Unless all have answers already, it stops running, and is ready
+   * again once they have. The result is as that of {@link #reduce}.
    */
   public boolean ask(Task task) {
-    boolean isCurrent = isRunning(task);
-    if (isCurrent) {
-      rewriter.ask(task);
-    }
-    return isCurrent;
+    return isRunning(task) && reducer.ask((AskingTask) task);
+  }
+
+  /**
+   * A task is about to read the world, which no later root may then take on trust.
+   *
+   * @return the generation of all roots so far; 0 if the task is not running any more
+   */
+  public int observe(Task task) {
+    return isRunning(task) ? reducer.generations.observe(task.node) : 0;
   }
 
   // The steps of next(), for an owner that picks the order itself.
 
   /**
-   * Looks one thunk up, or else puts its arguments in the graph. Opening as late as possible keeps
-   * the graph small.
+   * Looks one thunk up, or else puts its arguments in the graph. That goes depth first.
    *
    * @return false if every computation is open
    */
   public boolean open() {
-    return rewriter.open();
+    return reducer.open();
   }
 
   public boolean hasUnopened() {
-    return rewriter.hasUnopened();
+    return reducer.agenda.hasUnopened();
   }
 
-  /**
-   * Says whether the owner is busy calling {@link #open}, so that work may be left to those calls.
-   * Then a computation whose last argument has resolved may wait for others, to be looked up with
-   * them, and {@link #untangle} need not open the graph. Both are faster if the graph is large.
-   */
-  public void setDriven(boolean driven) {
-    rewriter.setDriven(driven);
+  /** Demands an arm that the policy has deferred, unless that race is over. */
+  public void openArm(ComputationId id, Application<?> race, int arm) {
+    reducer.openArm(nodeOf(id), race, arm);
+  }
+
+  /** Opens the questions that a task waits for, and gives the ready task of each, once. */
+  public @Nullable Task nextQuestionTask(Task asker) {
+    return reducer.nextQuestionTask((AskingTask) asker);
   }
 
   /** A task that has become ready since the last call. */
   public @Nullable Task pollReady() {
-    return rewriter.agenda.pollReady();
+    return reducer.agenda.pollReady();
   }
 
-  /** The computation's task, if it is ready. */
-  public @Nullable Task readyTask(ComputationId id) {
-    return state(id) == State.READY ? ((Node) id).task : null;
-  }
-
-  /** Opens what an asking computation waits for, and gives each ready task among that once. */
-  public @Nullable Task nextQuestionTask(ComputationId id) {
-    return rewriter.nextQuestionTask((Node) id);
-  }
-
-  /**
-   * Gives the first ready task that a computation waits for at any depth, each time that it is
-   * asked. It may give up, with null.
-   */
-  public Supplier<@Nullable Task> tasksBeneath(ComputationId id) {
-    return rewriter.descents.from((Node) id);
-  }
-
-  public boolean isReady(Task task) {
-    return task.node.task == task && task.node.state == State.READY;
-  }
-
-  public boolean isRunning(Task task) {
-    return task.node.task == task && task.node.state == State.RUNNING;
+  /** A running task that no root needs any more, since the last call. */
+  public @Nullable Task pollCancelled() {
+    return reducer.agenda.pollCancelled();
   }
 
   /** Marks a task as running; false if it has started already, or is no longer demanded. */
   public boolean start(Task task) {
-    boolean isReady = isReady(task);
-    if (isReady) {
-      task.node.state = State.RUNNING;
-    }
-    return isReady;
+    return isReady(task) && reducer.start(task);
   }
 
   /** Makes a running task ready again, for an owner that has found it cannot run it after all. */
   public boolean putBack(Task task) {
-    boolean isRunning = isRunning(task);
-    if (isRunning) {
-      task.node.state = State.READY;
-    }
-    return isRunning;
+    return isRunning(task) && reducer.putBack(task);
+  }
+
+  public boolean isReady(Task task) {
+    return task.status == Task.Status.READY;
+  }
+
+  public boolean isRunning(Task task) {
+    return task.status == Task.Status.RUNNING;
+  }
+
+  /** Whether it has asked, and some of its questions have no answer yet. */
+  public boolean isWaiting(Task task) {
+    return task.status == Task.Status.WAITING;
   }
 
   /** Whether any task is ready or running. */
   public boolean hasTasks() {
-    return rewriter.agenda.hasTasks();
+    return reducer.agenda.hasTasks();
   }
 
   /** Whether {@link #untangle} could find anything. */
   public boolean mayHaveRing() {
-    return rewriter.mayHaveRing();
+    return reducer.demand.mayHaveRing();
   }
 
   /**
@@ -235,52 +279,71 @@ public final class ExecutionGraph {
    * @return whether anything changed
    */
   public boolean untangle() {
-    return rewriter.untangle();
+    return reducer.untangle();
   }
 
-  /** A root that has ended, with a value or a failure, since the last call. */
-  public @Nullable ComputationId pollFinished() {
-    return rewriter.roots.pollFinished();
+  // Memory.
+
+  public void setRoom(Room room) {
+    reducer.retention.setRoom(room);
   }
 
-  /** The rewrites of live computations, whose snapshots go to {@code content}. */
-  public LiveComputations live(Content content, LiveObserver observer) {
-    return new LiveComputations(rewriter, content, observer);
+  /** Forgets the finished work that does not fit the room, as far as the memo has it. */
+  public void trim() {
+    reducer.retention.trim();
   }
 
-  /** Leaves all finished work to the memo, if that keeps results. */
+  /** The owner runs what this returns once the memo has all the rewrites so far. */
+  public Runnable whenSaved() {
+    return reducer.retention.mark();
+  }
+
+  /** Leaves all finished work to the memo, as far as that has it. */
   public void forgetFinished() {
-    rewriter.forgetFinished();
+    reducer.retention.forgetSaved();
+  }
+
+  /** Forgets every large result. The thunks that it has seen would otherwise keep those. */
+  public void forgetLarge() {
+    reducer.retention.forgetLarge();
+  }
+
+  /** The bytes of the large values that wait for whatever is to consume them. */
+  public long unconsumedBytes() {
+    return reducer.held.heapBytes();
+  }
+
+  /** Likewise, of the blobs and trees that such values name. */
+  public long unconsumedContent() {
+    return reducer.held.contentBytes();
   }
 
   // Questions.
 
   public State state(ComputationId id) {
-    return ((Node) id).state;
+    return nodeOf(id).state;
   }
 
   public Optional<Value> value(ComputationId id) {
-    return Optional.ofNullable(((Node) id).value);
+    return Optional.ofNullable(nodeOf(id).value);
   }
 
   public Optional<Failure> failure(ComputationId id) {
-    Node.Extras extras = ((Node) id).extras;
-    return Optional.ofNullable(extras == null ? null : extras.failure);
+    return Optional.ofNullable(nodeOf(id).failure());
   }
 
   /** The current thunk, until the computation is done. */
   public Optional<Application<?>> thunk(ComputationId id) {
-    return Optional.ofNullable(((Node) id).thunk);
+    return Optional.ofNullable(nodeOf(id).thunk);
   }
 
-  /**
-   * What a waiting computation has edges to, in order, or the one target of a link. An argument
-   * that was a value from the start has an edge only if the operator may end early.
-   */
+  /** The unfinished computations that it is waiting for. A link has one, its target. */
   public List<ComputationId> arguments(ComputationId id) {
     List<ComputationId> arguments = new ArrayList<>();
-    for (Edge edge = ((Node) id).arguments; edge != null; edge = edge.nextArgument) {
-      arguments.add(edge.argument);
+    for (Edge edge = nodeOf(id).arguments; edge != null; edge = edge.nextArgument) {
+      if (edge.isDemanded()) {
+        arguments.add(edge.argument().id());
+      }
     }
     return arguments;
   }
@@ -293,26 +356,36 @@ public final class ExecutionGraph {
    * @return empty if the hash would have to hold itself, because of a cycle
    */
   public Optional<Hash> hash(ComputationId id) {
-    return Optional.ofNullable(rewriter.hashes.of((Node) id));
+    return Optional.ofNullable(reducer.hashes.of(nodeOf(id)));
   }
 
-  /** How many hashes {@link #hash} has had to work out. */
-  public long rehashed() {
-    return rewriter.hashes.computed();
+  public Counts counts() {
+    return reducer.rewriter.counts();
+  }
+
+  /** A number that no id of this graph has, for a {@linkplain LiveComputations live} one. */
+  public long newNumber() {
+    return reducer.newNumber();
   }
 
   /** The cost of a ready task and of the longest chain of computations that wait for it. */
   public long remainingPath(Task task, ToLongFunction<Application<?>> cost) {
-    return remainingPaths.of(task.node, cost);
+    return new RemainingPaths(cost).of(task.node);
   }
 
-  public boolean hasSeveralRoots() {
-    return rewriter.roots.hasSeveral();
+  /** Whether more than one root, or a race, competes for the workers. */
+  public boolean hasRivals() {
+    return reducer.hasRivals();
+  }
+
+  /** Whether a ring may be left that no root needs. */
+  public boolean mayHaveUndemandedRing() {
+    return reducer.demand.hasSuspects();
   }
 
   /** Whether a short-circuiting computation is unfinished. */
   public boolean hasRace() {
-    return rewriter.hasRace();
+    return reducer.outcomes.races > 0;
   }
 
   /**
@@ -321,5 +394,9 @@ public final class ExecutionGraph {
    */
   public Optional<Arm> starvedArm(Collection<Task> running) {
     return Starvation.findArm(running);
+  }
+
+  private static Node nodeOf(ComputationId id) {
+    return ((Node) id).current();
   }
 }

@@ -20,6 +20,9 @@ public final class Failure {
   private final boolean catchable;
   private boolean isOfKnot;
 
+  /** What a value rests on that is made from it. */
+  Basis basis;
+
   private Failure(
       Node node, @Nullable Throwable thrown, List<Failure> inherited, boolean catchable) {
     TailCalls calls = node.tailCalls();
@@ -29,25 +32,39 @@ public final class Failure {
     this.inherited = inherited;
     this.firstThrown = thrown != null ? thrown : inherited.get(0).firstThrown;
     this.catchable = catchable;
+    this.basis = Basis.NONE;
   }
 
   static Failure thrown(Node node, Throwable thrown, boolean catchable) {
-    return new Failure(node, thrown, List.of(), catchable);
+    Failure failure = new Failure(node, thrown, List.of(), catchable);
+    failure.basis = Basis.UNCACHED;
+    return failure;
+  }
+
+  /** Unlike what an operator throws, a cycle would be met again by any root. */
+  static Failure ofCycle(Node node, CycleException cycle, Basis members) {
+    Failure failure = new Failure(node, cycle, List.of(), true);
+    failure.basis = members.with(Basis.CYCLE);
+    return failure;
   }
 
   /** What a member of a cycle is told of the next member, which it waits for in vain. */
-  static Failure ofKnot(Node next, CycleException cycle) {
-    Failure failure = thrown(next, cycle, true);
+  static Failure ofKnot(Node next, CycleException cycle, Basis members) {
+    Failure failure = ofCycle(next, cycle, members);
     failure.isOfKnot = true;
     return failure;
   }
 
   static Failure inherited(Node node, List<Failure> failures) {
     boolean catchable = true;
+    Basis basis = node.basis();
     for (Failure failure : failures) {
       catchable &= failure.catchable;
+      basis = basis.with(failure.basis);
     }
-    return new Failure(node, null, List.copyOf(failures), catchable);
+    Failure failure = new Failure(node, null, List.copyOf(failures), catchable);
+    failure.basis = basis;
+    return failure;
   }
 
   /** What the computation itself threw; empty if it failed because another did. */

@@ -3,51 +3,66 @@ package dev.thunkgraph.graph;
 import java.util.ArrayDeque;
 
 /**
- * Keeps a failure from roots that came after it.
+ * Keeps what was seen of the world from the roots that came after it: a failure, an uncached run,
+ * the clock or an outside read.
  *
- * <p>Roots with no failure between them are one generation. A failure bears the generation in which
- * it happened, and so does each computation that comes to rest on it. A later generation shares
- * none of those, and makes its own in their place.
+ * <p>Roots with no such observation between them are one generation. A computation that makes one
+ * is <i>limited</i> to the current generation, and so is each that waits for it. A later generation
+ * shares none of those as they are. It checks what can be checked, and runs the rest again.
  */
 final class Generations {
+  /** {@code graph} says whose node it is, for those who find one in a thunk. */
+  record Generation(int number, ThunkNodes graph) {}
+
   private final ArrayDeque<Node> pending = new ArrayDeque<>();
-  private int current = 1;
-  private boolean hasFailure;
+  private Generation current;
+  private boolean hasObserved;
+
+  Generations(ThunkNodes graph) {
+    current = new Generation(1, graph);
+  }
 
   /** The generation of a root that is added now. */
-  int ofNewRoot() {
-    if (hasFailure) {
-      hasFailure = false;
-      current++;
+  Generation ofNewRoot() {
+    if (hasObserved) {
+      hasObserved = false;
+      current = new Generation(current.number + 1, current.graph);
     }
     return current;
   }
 
-  /** The generation of a failure that happens now. */
-  int ofNewFailure() {
-    hasFailure = true;
-    return current;
+  /** The node is about to observe the world, or has failed. Returns the current generation. */
+  int observe(Node node) {
+    hasObserved = true;
+    limit(node, current.number);
+    return current.number;
   }
 
-  static boolean mayShare(Node node, int generation) {
-    return node.failedIn() == 0 || node.failedIn() >= generation;
+  static boolean mayShare(Node node, Node dependant) {
+    return node.limit() == 0 || node.limit() >= dependant.generation.number;
   }
 
   /** Notes that {@code dependant} now needs {@code argument}, which was in the graph already. */
   void onShared(Node dependant, Node argument) {
-    if (argument.failedIn() != 0) {
-      expose(dependant, argument.failedIn());
+    if (argument.limit() != 0) {
+      limit(dependant, argument.limit());
     }
-    if (argument.generation < dependant.generation) {
+    if (argument.generation.number < dependant.generation.number) {
       raise(argument, dependant.generation);
     }
   }
 
-  /** Marks a node, and all that wait for it, as resting on a failure of {@code generation}. */
-  void expose(Node from, int generation) {
+  /** A node whose result turns out not to rest on what it has seen may be shared again. */
+  static void lift(Node node) {
+    if (node.extras != null && !node.extras.basis.isLimited()) {
+      node.extras.limit = 0;
+    }
+  }
+
+  private void limit(Node from, int generation) {
     for (Node node = from; node != null; node = pending.poll()) {
-      if (node.failedIn() == 0 || node.failedIn() > generation) {
-        node.extras().failedIn = generation;
+      if (node.limit() == 0 || node.limit() > generation) {
+        node.extras().limit = generation;
         for (Edge edge = node.dependants; edge != null; edge = edge.nextDependant) {
           if (edge.dependant != null) {
             pending.push(edge.dependant);
@@ -57,20 +72,13 @@ final class Generations {
     }
   }
 
-  /** A node that has got past every failure that it saw may be shared again. */
-  static void clear(Node node) {
-    if (node.extras != null && !node.extras.tainted) {
-      node.extras.failedIn = 0;
-    }
-  }
-
-  private void raise(Node from, int generation) {
+  private void raise(Node from, Generation generation) {
     for (Node node = from; node != null; node = pending.poll()) {
-      if (node.generation < generation) {
+      if (node.generation.number < generation.number) {
         node.generation = generation;
         for (Edge edge = node.arguments; edge != null; edge = edge.nextArgument) {
           if (edge.isDemanded()) {
-            pending.push(edge.argument);
+            pending.push(edge.argument());
           }
         }
       }

@@ -5,37 +5,39 @@ import dev.thunkgraph.hashing.Digest;
 import dev.thunkgraph.hashing.Hash;
 import dev.thunkgraph.hashing.Hasher;
 import dev.thunkgraph.hashing.Value;
-import java.util.Arrays;
-import java.util.Objects;
-import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Computes the keys of thunks, for one thread. A key is the digest of the operator's kind and
- * identity, and then of each argument: a value as {@link Value#writeKey} gives it, or a tag and the
- * key of a thunk.
+ * Works out the keys of thunks when they are asked for, on one thread. A key is the digest of the
+ * operator's kind and identity, and then of each argument: a value as {@link Value#writeKey} gives
+ * it, or a tag and the key of a thunk. Each thunk keeps its key, so none is hashed twice.
+ *
+ * <p>A thunk is <i>settled</i> if no identity in it or beneath it holds state that can change. The
+ * key of any other is worked out anew for each root, before that can change again.
  */
 public final class KeyHasher {
-  /** A key that holds state which can change. Any other is kept as a bare {@link Hash}. */
-  private record Dated(Hash key, int epoch) {}
+  /**
+   * What a thunk keeps in the rarer cases. A settled thunk otherwise keeps null, or its SHA-256.
+   *
+   * @param epoch when the keys of an unsettled thunk were worked out
+   */
+  private record Kept(boolean isSettled, int epoch, @Nullable Hash sha256, @Nullable Hash blake3) {}
 
-  private static final AtomicInteger EPOCH = new AtomicInteger();
-
-  /** After so many thunks, another thread is worth waking. */
-  private static final int HASHED_ALONE = 1 << 14;
-
-  private static final @Nullable Application<?>[] NO_PATH = {};
-  private static final int[] NO_POSITIONS = {};
+  private static final AtomicInteger EPOCH = new AtomicInteger(1);
+  private static final int NO_EPOCH = 0;
   private static final int KEPT_SIZE = 1 << 16;
 
+  /** What a thunk keeps until {@link #prepare} has seen it, if it needs that. */
+  static final Object UNPREPARED = new Kept(false, NO_EPOCH, null, null);
+
   private final Digest digest;
-  private final Hasher hasher;
+  private final Hashing hashing = new Hashing();
+  private @Nullable Hasher hasher;
   private ByteWriter out = new ByteWriter(256);
 
   public KeyHasher(Digest digest) {
     this.digest = digest;
-    this.hasher = digest.newHasher();
   }
 
   /**
@@ -43,128 +45,149 @@ public final class KeyHasher {
    * out anew when it is next prepared. Call it ahead of each root.
    */
   public static void beginEpoch() {
-    EPOCH.incrementAndGet();
+    EPOCH.updateAndGet(epoch -> epoch + 1 == NO_EPOCH ? epoch + 2 : epoch + 1);
   }
 
   /** The hash of a value, or of a thunk as it was built. */
   public Hash hash(Thunk<?> thunk) {
     prepare(thunk);
     return thunk instanceof Application<?> application
-        ? submitted(application)
-        : ((Constant<?>) thunk).value().hash(hasher);
+        ? lastHash(application)
+        : hash(((Constant<?>) thunk).value());
+  }
+
+  /** The hash of a thunk that has been in a graph, with the identities that it had there. */
+  public Hash lastHash(Application<?> thunk) {
+    Hash known = known(thunk);
+    while (known == null) {
+      hashing.walk(thunk);
+      known = known(thunk);
+    }
+    return known;
   }
 
   /**
-   * Does now whatever hashing a graph would do on being given {@code thunk}. Each thunk keeps its
-   * key, so this costs only what has not been hashed before.
+   * Does all that a graph would have to wait for on being given {@code thunk}: it takes the
+   * identities in it, and hashes the races and what is not settled. Most thunks need nothing.
+   *
+   * @throws dev.thunkgraph.hashing.code.FingerprintException if something in it has no identity
    */
   public void prepare(Thunk<?> thunk) {
-    prepare(thunk, null);
-  }
-
-  /**
-   * As {@link #prepare(Thunk)}. A large graph is shared with {@code helper}, which may never run.
-   */
-  public void prepare(Thunk<?> thunk, @Nullable Executor helper) {
-    if (thunk instanceof Application<?> application) {
-      int epoch = EPOCH.get();
-      if (!isHashed(application, epoch)) {
-        hashBeneath(application, epoch, helper, false);
-      }
-    } else {
-      ((Constant<?>) thunk).value().prepareKey(hasher);
+    if (thunk instanceof Constant<?> constant) {
+      constant.value().hasSettledCode();
+      constant.value().refs();
+    } else if (!isSettled((Application<?>) thunk)) {
+      new Preparing().walk((Application<?>) thunk);
     }
   }
 
-  /** As {@link #prepare}, but a key from an earlier epoch will do. */
+  /** As {@link #prepare}, but an earlier epoch will do. */
   void ensure(Thunk<?> thunk) {
-    if (!(thunk instanceof Application<?> application) || application.key(digest) == null) {
+    if (thunk instanceof Application<?> application && application.key == UNPREPARED) {
       prepare(thunk);
     }
   }
 
-  /** The key that the thunk was last given, even in an earlier epoch. */
-  Hash submitted(Application<?> root) {
-    Object known = root.key(digest);
-    return known != null ? keyIn(known) : hashBeneath(root, EPOCH.get(), null, false);
+  static boolean isSettled(Application<?> thunk) {
+    return !(thunk.key instanceof Kept kept) || kept.isSettled;
   }
 
-  private static Hash keyIn(Object kept) {
-    return kept instanceof Hash key ? key : ((Dated) kept).key;
+  private @Nullable Hash known(Application<?> thunk) {
+    Object key = thunk.key;
+    if (key instanceof Kept kept) {
+      return digest == Digest.SHA256 ? kept.sha256 : kept.blake3;
+    }
+    return digest == Digest.SHA256 ? (Hash) key : null;
   }
 
-  private boolean isHashed(Application<?> thunk, int epoch) {
-    Object kept = thunk.key(digest);
-    return kept instanceof Hash || (kept instanceof Dated dated && dated.epoch - epoch >= 0);
+  private Object keep(@Nullable Object before, Hash key) {
+    if (digest == Digest.SHA256 && !(before instanceof Kept)) {
+      return key;
+    }
+    Kept kept =
+        before instanceof Kept known ? known : new Kept(true, NO_EPOCH, (Hash) before, null);
+    return digest == Digest.SHA256
+        ? new Kept(kept.isSettled, kept.epoch, key, kept.blake3)
+        : new Kept(kept.isSettled, kept.epoch, kept.sha256, key);
   }
 
-  /** A helper takes the arguments backwards, so that the two threads meet in the middle. */
-  private Hash hashBeneath(
-      Application<?> root, int epoch, @Nullable Executor helper, boolean backwards) {
-    // The path from the root, with the position to go on from in each thunk on it.
-    @Nullable Application<?>[] path = NO_PATH;
-    int[] positions = NO_POSITIONS;
-    int depth = 0;
-    int hashed = 0;
-    boolean hasBranched = false;
-    Application<?> thunk = root;
-    int position = 0;
-    while (true) {
-      int arity = thunk.arity();
-      if (position < arity) {
-        boolean fromLast = backwards != thunk.isLastArgumentOldest();
-        Object argument = thunk.at(fromLast ? arity - ++position : position++);
-        if (argument instanceof Application<?> child && !isHashed(child, epoch)) {
-          hasBranched |=
-              position < arity && (fromLast || thunk.at(arity - 1) instanceof Application);
-          if (depth == path.length) {
-            path = Arrays.copyOf(path, 2 * depth + 4);
-            positions = Arrays.copyOf(positions, path.length);
-          }
-          path[depth] = thunk;
-          positions[depth++] = position;
-          thunk = child;
-          position = 0;
+  private abstract static class ThunkWalk extends PostOrder<Application<?>> {
+    @Override
+    final void pushChildren(Application<?> thunk) {
+      for (int i = thunk.arity() - 1; i >= 0; i--) {
+        if (thunk.at(i) instanceof Application<?> argument) {
+          push(argument);
         }
-        continue;
       }
-      Hash key = hashOneLevel(thunk, epoch);
-      if (depth == 0) {
-        return key;
-      }
-      if (++hashed == HASHED_ALONE && hasBranched && helper != null) {
-        helper.execute(() -> new KeyHasher(digest).hashBeneath(root, epoch, null, true));
-      }
-      thunk = Objects.requireNonNull(path[--depth]);
-      position = positions[depth];
     }
   }
 
-  private Hash hashOneLevel(Application<?> thunk, int epoch) {
-    boolean isSettled = thunk.operator().fingerprintIn(epoch).isSettled();
+  private final class Hashing extends ThunkWalk {
+    @Override
+    boolean isDone(Application<?> thunk) {
+      return known(thunk) != null;
+    }
+
+    @Override
+    void visit(Application<?> thunk) {
+      Object before = thunk.key;
+      Hash key = hashOneLevel(thunk);
+      // Another thread may have prepared it meanwhile, with later identities.
+      if (key != null && thunk.key == before) {
+        thunk.key = keep(before, key);
+      }
+    }
+  }
+
+  private final class Preparing extends ThunkWalk {
+    private final int epoch = EPOCH.get();
+
+    @Override
+    boolean isDone(Application<?> thunk) {
+      return !(thunk.key instanceof Kept kept)
+          || kept.isSettled
+          || (kept.epoch != NO_EPOCH && kept.epoch - epoch >= 0);
+    }
+
+    @Override
+    void visit(Application<?> thunk) {
+      boolean isSettled = thunk.operator().fingerprintIn(epoch).isSettled();
+      for (int i = 0, arity = thunk.arity(); i < arity; i++) {
+        isSettled &=
+            thunk.at(i) instanceof Application<?> argument
+                ? isSettled(argument)
+                : thunk.valueAt(i).hasSettledCode();
+      }
+      if (isSettled && !thunk.isRace()) {
+        thunk.key = null;
+        return;
+      }
+      Hash key = null;
+      while (key == null) {
+        for (int i = 0, arity = thunk.arity(); i < arity; i++) {
+          if (thunk.at(i) instanceof Application<?> argument) {
+            hashing.walk(argument);
+          }
+        }
+        key = hashOneLevel(thunk);
+      }
+      thunk.key = keep(isSettled ? null : new Kept(false, epoch, null, null), key);
+    }
+  }
+
+  /** Null if a thread with another digest has just written over an argument's key. */
+  private @Nullable Hash hashOneLevel(Application<?> thunk) {
     begin(thunk.operator());
     for (int i = 0, arity = thunk.arity(); i < arity; i++) {
-      Object argument = thunk.at(i);
-      if (argument instanceof Application<?> child) {
-        Object kept = Objects.requireNonNull(child.key(digest));
-        add(keyIn(kept));
-        isSettled &= kept instanceof Hash;
+      if (thunk.at(i) instanceof Application<?> argument) {
+        Hash key = known(argument);
+        if (key == null) {
+          return null;
+        }
+        add(key);
       } else {
-        add((Value) argument);
-        isSettled &= ((Value) argument).hasSettledCode();
+        add(thunk.valueAt(i));
       }
-    }
-    Hash key = finish();
-    if (isSettled || !isHashed(thunk, epoch)) {
-      thunk.setKey(digest, isSettled ? key : new Dated(key, epoch));
-    }
-    return key;
-  }
-
-  Hash resolved(Operator operator, Value[] arguments) {
-    begin(operator);
-    for (Value argument : arguments) {
-      add(argument);
     }
     return finish();
   }
@@ -176,12 +199,22 @@ public final class KeyHasher {
     return finish();
   }
 
+  /** The identity of an operator as the latest root has it. */
+  static Hash identityOf(Operator operator) {
+    return operator.fingerprintIn(EPOCH.get()).hash();
+  }
+
+  /** What stands for a key in a {@link Question}: itself, unless its classes' state can change. */
+  Value questionKey(Operator operator, Value key) {
+    return key.hasSettledCode() ? key : Value.of(ofTraces(operator, key).toBytes());
+  }
+
   void writeKey(Value value, ByteWriter to) {
-    value.writeKey(to, hasher);
+    value.writeKey(to, hasher());
   }
 
   Hash hash(Value value) {
-    return value.hash(hasher);
+    return value.hash(hasher());
   }
 
   @SuppressWarnings("EnumOrdinal")
@@ -192,7 +225,7 @@ public final class KeyHasher {
   }
 
   void add(Value value) {
-    value.writeKey(out, hasher);
+    writeKey(value, out);
   }
 
   void add(Hash thunk) {
@@ -202,10 +235,17 @@ public final class KeyHasher {
 
   Hash finish() {
     boolean isLarge = out.size() > KEPT_SIZE;
-    Hash key = out.drainTo(hasher);
+    Hash key = out.drainTo(hasher());
     if (isLarge) {
       out = new ByteWriter(256);
     }
     return key;
+  }
+
+  private Hasher hasher() {
+    if (hasher == null) {
+      hasher = digest.newHasher();
+    }
+    return hasher;
   }
 }

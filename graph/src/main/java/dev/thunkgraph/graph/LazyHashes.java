@@ -3,7 +3,9 @@ package dev.thunkgraph.graph;
 import dev.thunkgraph.hashing.Hash;
 import dev.thunkgraph.hashing.Value;
 import java.util.ArrayDeque;
+import java.util.HashSet;
 import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,19 +16,19 @@ import org.jspecify.annotations.Nullable;
  */
 final class LazyHashes {
   private final KeyHasher keys;
-  private final ArrayDeque<Node> pending = new ArrayDeque<>();
-  private long computed;
 
   LazyHashes(KeyHasher keys) {
     this.keys = keys;
   }
 
-  /** How many hashes have been worked out. */
-  long computed() {
-    return computed;
+  void markStale(Node node) {
+    if (node.extras != null && node.extras.hash != null) {
+      markAbove(node);
+    }
   }
 
-  void markStale(Node from) {
+  private static void markAbove(Node from) {
+    ArrayDeque<Node> pending = new ArrayDeque<>();
     for (Node node = from; node != null; node = pending.poll()) {
       if (node.extras != null && node.extras.hash != null) {
         node.extras.hash = null;
@@ -41,69 +43,79 @@ final class LazyHashes {
 
   /** The hash, or null if it would have to hold itself. */
   @Nullable Hash of(Node root) {
-    // A node is marked from when its arguments are pushed until it is hashed.
-    pending.push(root);
-    while (!pending.isEmpty()) {
-      Node node = pending.peek();
-      if (node.extras().hash != null) {
-        pending.pop();
-      } else if (node.mark == 0 && (node instanceof LiveNode || isMadeOfArguments(node))) {
-        node.mark = 1;
+    Walk walk = new Walk();
+    walk.walk(root);
+    return root.extras().hash;
+  }
+
+  private final class Walk extends PostOrder<Node> {
+    /** The nodes whose arguments are being hashed. */
+    private final Set<Node> path = new HashSet<>();
+
+    private boolean hasMetRing;
+
+    @Override
+    boolean isDone(Node node) {
+      return hasMetRing || node.extras().hash != null;
+    }
+
+    @Override
+    void pushChildren(Node node) {
+      if ((node instanceof LiveNode || isMadeOfArguments(node)) && node.arguments != null) {
+        path.add(node);
         for (Edge edge = node.arguments; edge != null; edge = edge.nextArgument) {
-          if (edge.argument.mark != 0) {
-            pending.forEach(unfinished -> unfinished.mark = 0);
-            pending.clear();
-            return null;
+          if (!edge.hasValue()) {
+            hasMetRing |= path.contains(edge.argument());
+            push(edge.argument());
           }
-          pending.push(edge.argument);
         }
-      } else {
-        node.mark = 0;
-        node.extras().hash = node instanceof LiveNode live ? live.rehash() : compute(node);
-        computed++;
       }
     }
-    return root.extras().hash;
+
+    @Override
+    void visit(Node node) {
+      if (!hasMetRing) {
+        path.remove(node);
+        node.extras().hash = node instanceof LiveNode live ? live.rehash() : compute(node);
+      }
+    }
   }
 
   /** Other thunks than these are keyed by their arguments as submitted. */
   private static boolean isMadeOfArguments(Node node) {
     return node.state == State.LINKED
-        || (node.state == State.WAITING && node.thunk().isStrict() && node.inquiry() == null);
+        || (node.state == State.WAITING && node.thunk().isStrict() && callOf(node) == null);
+  }
+
+  private static @Nullable Application<?> callOf(Node node) {
+    return node.task != null ? node.task.call : node.extras().waitingCall;
   }
 
   private Hash compute(Node node) {
     if (node.value != null) {
       return keys.hash(node.value);
     }
-    if (node.task != null) {
-      return node.task.key();
-    }
-    Inquiry inquiry = node.inquiry();
-    if (inquiry != null) {
-      return Objects.requireNonNull(inquiry.asker).key();
-    }
     if (!isMadeOfArguments(node)) {
-      return keys.submitted(node.thunk());
+      Application<?> call = callOf(node);
+      return keys.lastHash(call != null ? call : node.thunk());
     }
     Edge edge = Objects.requireNonNull(node.arguments);
     if (node.state == State.LINKED) {
-      return Objects.requireNonNull(edge.argument.extras().hash);
+      return Objects.requireNonNull(edge.argument().extras().hash);
     }
     Application<?> thunk = node.thunk();
     keys.begin(thunk.operator());
     for (int i = 0; i < thunk.arity(); i++) {
       if (thunk.at(i) instanceof Value value) {
         keys.add(value);
-      } else {
-        Node argument = Objects.requireNonNull(edge).argument;
-        if (argument.value != null) {
-          keys.add(argument.value);
-        } else {
-          keys.add(Objects.requireNonNull(argument.extras().hash));
-        }
-        edge = edge.nextArgument;
+        continue;
       }
+      if (Objects.requireNonNull(edge).hasValue()) {
+        keys.add(edge.value());
+      } else {
+        keys.add(Objects.requireNonNull(edge.argument().extras().hash));
+      }
+      edge = edge.nextArgument;
     }
     return keys.finish();
   }

@@ -6,11 +6,14 @@ import java.util.ArrayDeque;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Consumer;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The rewrites of a graph's live computations, for the graph's owner. Such a computation is not
- * reduced: whoever drives it replaces its content and its edges. It never links to another.
+ * The rewrites of a graph's live computations, for one thread at a time. They have no edge to its
+ * other computations, so that need not be the graph's owner. Such a computation is not reduced:
+ * whoever drives it replaces its content and its edges. It never links to another.
  *
  * <p>Its hash is that of a {@link Tree}, which holds its content, and each child under its name. No
  * rewrite hashes anything, so a {@link #checkpoint} costs what has changed since the last.
@@ -19,14 +22,29 @@ public final class LiveComputations {
   /** New content for a computation, which stands for all the steps that led to it. */
   public record Replacement(ComputationId id, Map<String, TreeEntry> content) {}
 
-  private final Rewriter rewriter;
   private final Content content;
-  private final LiveObserver observer;
+  private final LongSupplier numbers;
+  private final @Nullable Consumer<Rewrite> rewrites;
+  private final LazyHashes hashes;
 
-  LiveComputations(Rewriter rewriter, Content content, LiveObserver observer) {
-    this.rewriter = rewriter;
+  /**
+   * Live computations whose snapshots go to {@code content}.
+   *
+   * @param numbers gives those of new ids; see {@link ExecutionGraph#newNumber}
+   * @param rewrites takes them, among those of the graph's other computations
+   */
+  public LiveComputations(
+      Content content, LongSupplier numbers, @Nullable Consumer<Rewrite> rewrites) {
     this.content = content;
-    this.observer = observer;
+    this.numbers = numbers;
+    this.rewrites = rewrites;
+    this.hashes = new LazyHashes(new KeyHasher(content.digest()));
+  }
+
+  private void emit(Rewrite rewrite) {
+    if (rewrites != null) {
+      rewrites.accept(rewrite);
+    }
   }
 
   /**
@@ -36,14 +54,14 @@ public final class LiveComputations {
    * @param kind what it is an instance of
    */
   public ComputationId spawn(@Nullable ComputationId parent, String name, String kind) {
-    LiveNode node = new LiveNode(rewriter.newNumber(), name, content);
+    LiveNode node = new LiveNode(numbers.getAsLong(), name, content);
     int position = 0;
     if (parent != null) {
       position = ((LiveNode) parent).adopt(node);
-      rewriter.hashes.markStale((LiveNode) parent);
+      hashes.markStale((LiveNode) parent);
     }
-    if (observer != LiveObserver.NONE) {
-      observer.spawned(node, parent, position, node.path(), kind);
+    if (rewrites != null) {
+      emit(new Rewrite.Spawned(node, parent, position, node.path(), kind));
     }
     return node;
   }
@@ -54,15 +72,15 @@ public final class LiveComputations {
     node.content = restored.content;
     node.snapshot = snapshot;
     node.extras().hash = snapshot.hash();
-    observer.replaced(node, "a stored snapshot", snapshot);
+    emit(new Rewrite.Replaced(node, "a stored snapshot", snapshot));
   }
 
   /** A rewrite that is recorded by itself. It leaves the content to a later replacement. */
   public void mutate(ComputationId id, String description) {
     LiveNode node = (LiveNode) id;
     node.content = null;
-    rewriter.hashes.markStale(node);
-    observer.replaced(node, description, null);
+    hashes.markStale(node);
+    emit(new Rewrite.Replaced(node, description, null));
   }
 
   /** Replaces content, and then asks for the root's hash. All that it names is stored by then. */
@@ -70,12 +88,12 @@ public final class LiveComputations {
     for (Replacement replacement : replacements) {
       LiveNode node = (LiveNode) replacement.id;
       node.content = replacement.content;
-      rewriter.hashes.markStale(node);
+      hashes.markStale(node);
     }
-    // The store may throw in mid-walk, which must not spoil the walks of other computations.
-    new LazyHashes(new KeyHasher(content.digest())).of((LiveNode) root);
+    hashes.of((LiveNode) root);
     for (Replacement replacement : replacements) {
-      observer.replaced(replacement.id, description, snapshotOf((LiveNode) replacement.id));
+      emit(
+          new Rewrite.Replaced(replacement.id, description, snapshotOf((LiveNode) replacement.id)));
     }
     return Objects.requireNonNull(snapshotOf((LiveNode) root));
   }
@@ -83,24 +101,24 @@ public final class LiveComputations {
   /** Records what a computation threw. It stays until it is ended. */
   public void fail(ComputationId id, Throwable thrown) {
     ((LiveNode) id).state = State.FAILED;
-    observer.threw(id, thrown);
+    emit(new Rewrite.Threw(id, thrown));
   }
 
   /** Takes a computation out of the graph, with all beneath it. */
   public void end(ComputationId id) {
     LiveNode top = (LiveNode) id;
     if (top.dependants != null) {
-      rewriter.hashes.markStale(Objects.requireNonNull(top.dependants.dependant));
+      hashes.markStale(Objects.requireNonNull(top.dependants.dependant));
     }
     top.leaveParent();
     ArrayDeque<LiveNode> pending = new ArrayDeque<>();
     for (LiveNode node = top; node != null; node = pending.poll()) {
       for (Edge edge = node.arguments; edge != null; edge = edge.nextArgument) {
-        pending.push((LiveNode) edge.argument);
+        pending.push((LiveNode) edge.argument());
       }
       if (node.state == State.LIVE) {
         node.state = State.CANCELLED;
-        observer.ended(node, snapshotOf(node));
+        emit(new Rewrite.Ended(node, snapshotOf(node)));
       }
       node.arguments = null;
       node.dependants = null;

@@ -11,6 +11,9 @@ import org.jspecify.annotations.Nullable;
 
 /** A computation with content and named children, in the place of a thunk and its arguments. */
 final class LiveNode extends Node {
+  private static final Generations.Generation NO_GENERATION =
+      new Generations.Generation(0, new ThunkNodes());
+
   final String name;
   private final Content trees;
 
@@ -26,7 +29,7 @@ final class LiveNode extends Node {
   private int children;
 
   LiveNode(long number, String name, Content trees) {
-    super(number, 0);
+    super(number, NO_GENERATION);
     this.name = name;
     this.trees = trees;
     state = State.LIVE;
@@ -38,7 +41,7 @@ final class LiveNode extends Node {
     child.dependants = edge;
     edge.nextArgument = arguments;
     if (arguments != null) {
-      ((LiveNode) arguments.argument).before = edge;
+      ((LiveNode) arguments.argument()).before = edge;
     }
     arguments = edge;
     return edge.position;
@@ -55,7 +58,7 @@ final class LiveNode extends Node {
       before.nextArgument = edge.nextArgument;
     }
     if (edge.nextArgument != null) {
-      ((LiveNode) edge.nextArgument.argument).before = before;
+      ((LiveNode) edge.nextArgument.argument()).before = before;
     }
     dependants = null;
     before = null;
@@ -68,7 +71,7 @@ final class LiveNode extends Node {
     }
     Map<String, TreeEntry> entries = new HashMap<>(content);
     for (Edge edge = arguments; edge != null; edge = edge.nextArgument) {
-      LiveNode child = (LiveNode) edge.argument;
+      LiveNode child = (LiveNode) edge.argument();
       entries.put(child.name, Objects.requireNonNull(child.snapshot));
     }
     snapshot = trees.putTree(entries);

@@ -1,22 +1,25 @@
 package dev.thunkgraph.graph;
 
 import dev.thunkgraph.hashing.Hash;
-import dev.thunkgraph.hashing.Value;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Where a graph finds the results of earlier work, and leaves its own. */
+/**
+ * Where the look-ups of a graph find the results of earlier work. It learns new ones from the
+ * graph's {@link Rewrite.Memoized} rewrites.
+ */
 public interface Memo {
   /** Knows nothing. A graph that has it keeps every result itself. */
   Memo NONE =
       new Memo() {
         @Override
-        public @Nullable Recalled recall(Application<?> thunk, Hash key) {
-          return null;
+        public boolean mayHave(Operator operator, boolean ownToo) {
+          return false;
         }
 
         @Override
-        public void remember(Operator operator, Hash key, Recalled result) {}
+        public @Nullable Entry find(Application<?> thunk, Hash key) {
+          return null;
+        }
 
         @Override
         public boolean keepsResults() {
@@ -25,33 +28,27 @@ public interface Memo {
       };
 
   /**
-   * What a thunk is known to reduce to.
+   * What a thunk is known to reduce to, for as long as {@code basis} holds.
    *
    * @param thunk a {@link Constant}, or the thunk to go on with
-   * @param unkeyedCode classes that the key does not hold: it is true only while they are unchanged
-   * @param run the run that made it, or 0 for the current one
+   * @param run the run that made it, or {@link #THIS_RUN}
    * @param computation its number in that run
    */
-  record Recalled(Thunk<?> thunk, Set<Class<?>> unkeyedCode, long run, long computation) {}
-
-  /** Looks up one of the two keys of {@code thunk}. */
-  @Nullable Recalled recall(Application<?> thunk, Hash key);
-
-  void remember(Operator operator, Hash key, Recalled result);
-
-  /** Whether it had the result from the graph that is asking. */
-  default boolean isOwn(Recalled recalled) {
-    return false;
+  record Entry(Thunk<?> thunk, Basis basis, long run, long computation) {
+    public static final long THIS_RUN = -1;
   }
 
-  /** A hint that {@link #recall} may soon be asked for this key. */
-  default void expect(Hash key) {}
+  /**
+   * False if a look-up for this operator must miss. The graph's owner calls it, so it must not
+   * wait.
+   *
+   * @param ownToo whether the results of the asking graph count
+   */
+  boolean mayHave(Operator operator, boolean ownToo);
 
-  /** Whether what it is told can be recalled, so that the graph may let finished work go. */
+  /** Looks up one of the two keys of {@code thunk}. Only tasks call it, on any thread. */
+  @Nullable Entry find(Application<?> thunk, Hash key);
+
+  /** Whether what it is told can be found again, so that the graph may let finished work go. */
   boolean keepsResults();
-
-  /** Whether the graph should let go of this result at once, as holding it costs the memo room. */
-  default boolean wantsBack(Value value) {
-    return false;
-  }
 }

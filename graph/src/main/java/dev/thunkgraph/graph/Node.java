@@ -2,13 +2,12 @@ package dev.thunkgraph.graph;
 
 import dev.thunkgraph.hashing.Hash;
 import dev.thunkgraph.hashing.Value;
-import java.util.Collection;
+import java.util.List;
 import java.util.Objects;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** One computation. Only the owner of its graph touches it. */
-sealed class Node implements ComputationId permits LiveNode {
+sealed class Node extends Convergence.Entry implements ComputationId permits LiveNode {
   private final long number;
 
   State state = State.UNOPENED;
@@ -30,18 +29,39 @@ sealed class Node implements ComputationId permits LiveNode {
   /** How many demanded edges lead here, and one more while it is a root. */
   int demand;
 
-  /** Where the current thunk's two keys are in the {@link HashIndex}. */
-  int submittedSlot = HashIndex.NONE;
-
-  int resolvedSlot = HashIndex.NONE;
-
-  /** The latest generation of roots that has demanded it; see {@link Generations}. */
-  int generation;
+  /** The latest generation of roots that has demanded it. */
+  Generations.Generation generation;
 
   /** Scratch for one walk of the graph, which sets it back to 0. */
   int mark;
 
+  /** How much a shortcut would save; see {@link Shortcuts}. */
+  byte work;
+
+  byte costlyLevels;
+  private byte flags;
+
   @Nullable Extras extras;
+
+  /** It is beneath an arm of a race. */
+  static final int IN_RACE = 1;
+
+  /** It has been shared since it finished, or since {@link Retention} last looked. */
+  static final int USED = 2;
+
+  static final int FORGOTTEN = 4;
+
+  /** It is a root that has not been released. */
+  static final int ROOT = 8;
+
+  /** It has been decided as a race. */
+  static final int WINNER = 16;
+
+  /** The {@link QuestionIndex} knows what its result was read from. */
+  static final int INDEXED = 32;
+
+  /** It has taken over the call of another node, which keeps the thunk as it was built. */
+  static final int CALL_ONLY = 64;
 
   /** What most computations never need, kept apart so that they do not pay for it. */
   static final class Extras {
@@ -51,37 +71,55 @@ sealed class Node implements ComputationId permits LiveNode {
     /** A computation further along the chain of links. */
     @Nullable Node link;
 
-    /** The first thunk and the keys of a computation that has made tail calls. */
+    /** The node whose id it bears, if it has taken over from that one. */
+    @Nullable Node id;
+
+    /** For an id, the node that bears it now. */
+    @Nullable Node current;
+
+    boolean isSuperseded;
+
+    /** Whether it is a link because of its thunk as built, and not because of its call. */
+    boolean isLinkedByThunk;
+
+    /** Whether a run of its own gave a result that is not stored. */
+    boolean ranUncached;
+
+    /** Its keys other than {@link Convergence.Entry#key}, oldest first. */
+    @Nullable List<Convergence.Alias> aliases;
+
     @Nullable TailCalls tailCalls;
 
     /** What the arguments have shown so far, if that can settle the outcome early. */
-    @Nullable Verdict verdict;
+    @Nullable Arms arms;
 
-    /** The state of an asking computation, from its first question until it ends. */
-    @Nullable Inquiry inquiry;
+    /** The failures of a strict thunk's arguments. */
+    @Nullable List<Failure> failures;
+
+    /** The result that an earlier generation had for its thunk, which may still hold. */
+    Memo.@Nullable Entry earlier;
+
+    /** Its call, while it waits to see whether an earlier generation's run of that will do. */
+    @Nullable Application<?> waitingCall;
+
+    /** The large arguments that it holds; see {@link HeldResults}. */
+    @Nullable List<Value> held;
 
     /** The path in the source tree that holds all that its value was read from, if anything. */
     @Nullable String footprint;
 
     @Nullable Failure failure;
 
-    /** The earliest generation of a failure that it rests on, or 0. */
-    int failedIn;
+    /** The latest generation that may share it as it is, or 0 for any. */
+    int limit;
 
-    /** Whether its value is made from a failure. */
-    boolean tainted;
-
-    /** Whether it is a root that has not been released. */
-    boolean root;
-
-    /** The classes whose code its result may rest on, but its keys do not hold. */
-    Set<Class<?>> unkeyedCode = Set.of();
+    Basis basis = Basis.NONE;
 
     /** See {@link RemainingPaths}; negative until it is computed. */
     long remainingPath = -1;
   }
 
-  Node(long number, int generation) {
+  Node(long number, Generations.Generation generation) {
     this.number = number;
     this.generation = generation;
   }
@@ -89,6 +127,40 @@ sealed class Node implements ComputationId permits LiveNode {
   @Override
   public long number() {
     return number;
+  }
+
+  @Override
+  Node node() {
+    return this;
+  }
+
+  /** What the outside knows it as. */
+  Node id() {
+    return extras == null || extras.id == null ? this : extras.id;
+  }
+
+  /** The node that bears this id now. */
+  Node current() {
+    return extras == null || extras.current == null ? this : extras.current;
+  }
+
+  /** Has this node speak for the id of {@code earlier} from now on. */
+  void takeOver(Node earlier) {
+    extras().id = earlier.id();
+    earlier.id().extras().current = this;
+  }
+
+  /** Whether it has left its id to another node, and only keeps its old keys and dependants. */
+  boolean isSuperseded() {
+    return extras != null && extras.isSuperseded;
+  }
+
+  boolean is(int flag) {
+    return (flags & flag) != 0;
+  }
+
+  void set(int flag, boolean on) {
+    flags = (byte) (on ? flags | flag : flags & ~flag);
   }
 
   Application<?> thunk() {
@@ -100,25 +172,9 @@ sealed class Node implements ComputationId permits LiveNode {
     return state == State.LINKED ? null : thunk;
   }
 
-  /** Whether it is one of the {@link Resolvable}, once the graph has settled. */
-  boolean isResolvable() {
-    return state == State.WAITING && waiting == 0;
-  }
-
-  /** The arguments of a strict thunk that waits for none of them. */
-  Value[] argumentValues() {
-    Application<?> current = thunk();
-    Value[] values = new Value[current.arity()];
-    Edge edge = arguments;
-    for (int i = 0; i < values.length; i++) {
-      if (current.at(i) instanceof Value given) {
-        values[i] = given;
-      } else {
-        values[i] = Objects.requireNonNull(Objects.requireNonNull(edge).argument.value);
-        edge = edge.nextArgument;
-      }
-    }
-    return values;
+  /** Whether it can change with no help from its arguments. */
+  boolean hasWork() {
+    return task != null && task.status != Task.Status.WAITING;
   }
 
   Extras extras() {
@@ -128,22 +184,39 @@ sealed class Node implements ComputationId permits LiveNode {
     return extras;
   }
 
-  boolean isTainted() {
-    return extras != null && extras.tainted;
+  /** For a node that has finished, and may be kept for long. */
+  void dropUnusedExtras() {
+    Extras own = extras();
+    own.link = null;
+    own.failures = null;
+    own.earlier = null;
+    own.waitingCall = null;
+    boolean isUsed =
+        own.id != null || own.current != null || own.isSuperseded || own.aliases != null;
+    if (!isUsed && own.limit == 0 && own.basis.isNone() && own.footprint == null) {
+      extras = own.failure == null && own.tailCalls == null ? null : own;
+    }
   }
 
-  int failedIn() {
-    return extras == null ? 0 : extras.failedIn;
+  /** What has led it to where it is waiting now. */
+  Basis basisSoFar() {
+    Arms arms = arms();
+    Basis own = arms != null ? basis().with(arms.verdict.basis()) : basis();
+    return task instanceof AskingTask asker ? own.with(asker.basisSoFar()) : own;
   }
 
-  Set<Class<?>> unkeyedCode() {
-    return extras == null ? Set.of() : extras.unkeyedCode;
+  int limit() {
+    return extras == null ? 0 : extras.limit;
   }
 
-  /** Notes that its result may rest on code that its keys do not hold. */
-  void restOn(Collection<Class<?>> classes) {
-    if (!classes.isEmpty()) {
-      extras().unkeyedCode = UnkeyedCode.union(unkeyedCode(), classes);
+  Basis basis() {
+    return extras == null ? Basis.NONE : extras.basis;
+  }
+
+  /** Notes that its result rests on more than its keys hold. */
+  void restOn(Basis basis) {
+    if (!basis.isNone()) {
+      extras().basis = basis().with(basis);
     }
   }
 
@@ -153,27 +226,24 @@ sealed class Node implements ComputationId permits LiveNode {
     }
   }
 
-  @Nullable Verdict verdict() {
-    return extras == null ? null : extras.verdict;
-  }
-
   @Nullable String footprint() {
     return extras == null ? null : extras.footprint;
   }
 
-  /** For a node that has finished, and may be kept for long. */
-  void dropUnusedExtras() {
-    if (failedIn() == 0 && footprint() == null && tailCalls() == null && unkeyedCode().isEmpty()) {
-      extras = null;
-    }
+  @Nullable Failure failure() {
+    return extras == null ? null : extras.failure;
   }
 
-  @Nullable Inquiry inquiry() {
-    return extras == null ? null : extras.inquiry;
+  @Nullable Arms arms() {
+    return extras == null ? null : extras.arms;
   }
 
   @Nullable TailCalls tailCalls() {
     return extras == null ? null : extras.tailCalls;
+  }
+
+  List<Convergence.Alias> aliases() {
+    return extras == null || extras.aliases == null ? List.of() : extras.aliases;
   }
 
   /** The end of the chain of links that starts here. It shortens the chain as it goes. */

@@ -75,6 +75,9 @@ public abstract sealed class Operator implements Code permits Configurable {
     final Object body;
     final @Nullable String version;
 
+    /** How long a result may be served: zero if it is uncached, and null if for ever. */
+    final @Nullable Duration lifetime;
+
     /** Whether the user vouches for code that the identity leaves out. */
     final boolean vouched;
 
@@ -82,6 +85,15 @@ public abstract sealed class Operator implements Code permits Configurable {
     volatile int epoch;
 
     Definition(String name, Kind kind, Object body, @Nullable String version) {
+      this(name, kind, body, version, null);
+    }
+
+    Definition(
+        String name,
+        Kind kind,
+        Object body,
+        @Nullable String version,
+        @Nullable Duration lifetime) {
       if (name.isBlank()) {
         throw new IllegalArgumentException("an operator needs a name");
       }
@@ -89,6 +101,7 @@ public abstract sealed class Operator implements Code permits Configurable {
       this.kind = kind;
       this.body = Objects.requireNonNull(body, "the operator's function");
       this.version = version;
+      this.lifetime = lifetime;
       this.vouched = version != null && !(body instanceof BuiltIn);
     }
   }
@@ -195,6 +208,26 @@ public abstract sealed class Operator implements Code permits Configurable {
   @Override
   public final Object sharedByVariants() {
     return definition;
+  }
+
+  /** How long a result may be served: zero if it is uncached, and empty if for ever. */
+  public final Optional<Duration> lifetime() {
+    return Optional.ofNullable(definition.lifetime);
+  }
+
+  final boolean isUncached() {
+    return definition.lifetime != null && definition.lifetime.isZero();
+  }
+
+  /** Whether its identity has been taken, and holds nothing that can change. */
+  final boolean isKnownSettled() {
+    Fingerprint fingerprint = definition.fingerprint;
+    return fingerprint != null && fingerprint.isSettled();
+  }
+
+  @Override
+  public final String keyedOptions() {
+    return definition.lifetime == null ? "" : "fresh for " + definition.lifetime;
   }
 
   @Override

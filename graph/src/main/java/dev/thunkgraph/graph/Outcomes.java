@@ -2,151 +2,376 @@ package dev.thunkgraph.graph;
 
 import dev.thunkgraph.hashing.Value;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Passes each value or failure along the edges that wait for it, and picks the rewrite that it
- * calls for in the dependant.
+ * The way back from a task: it ends computations, passes each value or failure along the edges that
+ * wait for it, and cancels what no root needs.
  */
 final class Outcomes {
-  private final Rewriter rewriter;
-  private final Agenda agenda;
-  private final Generations generations;
-  private final ExecutionGraph.Policy policy;
+  private final Reducer reducer;
 
   /** Lists of edges whose argument has finished. */
   private final ArrayDeque<Edge> queue = new ArrayDeque<>();
 
-  Outcomes(
-      Rewriter rewriter, Agenda agenda, Generations generations, ExecutionGraph.Policy policy) {
-    this.rewriter = rewriter;
-    this.agenda = agenda;
-    this.generations = generations;
-    this.policy = policy;
+  /** Running work that nothing demands, though a thunk that is not open yet may turn out to. */
+  private final List<Node> orphans = new ArrayList<>();
+
+  /** How many races are unfinished. */
+  int races;
+
+  boolean hasDroppedExpansion;
+
+  Outcomes(Reducer reducer) {
+    this.reducer = reducer;
   }
 
-  /** Queues an edge, with those that follow it among its argument's dependants. */
-  void add(Edge first) {
-    queue.add(first);
+  /** Works off all that follows from the latest change. */
+  void settle() {
+    Demand demand = reducer.demand;
+    while (true) {
+      deliverAll();
+      Node undemanded = demand.pollUndemanded();
+      if (undemanded != null) {
+        cancelIfUndemanded(undemanded);
+      } else if (demand.isSearchDue()) {
+        untangle();
+      } else if (!(reducer.roots.hasLost() && leaveRoots()) && (orphans.isEmpty() || !adopt())) {
+        return;
+      }
+    }
   }
 
-  void deliverAll() {
+  /** Returns whether there is more to settle. */
+  private boolean leaveRoots() {
+    Roots roots = reducer.roots;
+    boolean isIdle = roots.size() == 0;
+    List<Node> members = isIdle ? roots.takeMembers() : List.of();
+    members.forEach(reducer.demand::lower);
+    if (members.isEmpty()) {
+      roots.forgetLoss();
+      reducer.retention.onRootsEnded(roots.oldestGeneration(), isIdle);
+      reducer.convergence.thunks.setBusy(!isIdle);
+    }
+    return !members.isEmpty();
+  }
+
+  // Delivering.
+
+  Edge attach(Node node, Node argument, int position) {
+    Edge edge = new Edge(node, argument, position);
+    node.waiting++;
+    if (argument.state.isFinished()) {
+      queue.add(edge);
+    } else {
+      argument.demand++;
+      edge.nextDependant = argument.dependants;
+      argument.dependants = edge;
+    }
+    return edge;
+  }
+
+  private void deliverAll() {
     for (Edge first = queue.poll(); first != null; first = queue.poll()) {
-      for (Edge edge = first; edge != null; edge = edge.nextDependant) {
+      for (Edge edge = first, next; edge != null; edge = next) {
+        next = edge.nextDependant;
+        edge.nextDependant = null;
         Node node = edge.dependant;
         if (node != null) {
           edge.dependant = null;
           node.waiting--;
-          deliver(node, edge.position, edge.argument);
+          deliver(node, edge, edge.argument());
         }
       }
     }
   }
 
-  private void deliver(Node node, int position, Node argument) {
+  private void deliver(Node node, Edge edge, Node argument) {
     Value value = argument.value;
-    if (value == null) {
-      Failure failure = Objects.requireNonNull(argument.extras().failure);
-      deliverFailure(node, position, failure, argument.failedIn());
+    Application<?> waitingCall = node.extras == null ? null : node.extras.waitingCall;
+    if (waitingCall != null) {
+      node.extras().waitingCall = null;
+      node.arguments = null;
+      reducer.resolve(node, waitingCall);
+    } else if (value == null) {
+      deliverFailure(node, edge.position, Objects.requireNonNull(argument.failure()));
+    } else if (node.task instanceof AskingTask asker) {
+      asker.pending().answer(edge.position - asker.firstPosition, argument);
+      resumeIfAnswered(asker);
+    } else {
+      Shortcuts.onArgument(node, argument);
+      deliverValue(node, edge, argument, value);
+    }
+  }
+
+  private void deliverValue(Node node, Edge edge, Node argument, Value value) {
+    Arms arms = node.arms();
+    if (arms != null) {
+      arms.arrived.add(new Verdict.Arrival(edge.position, value, null, argument.basis()));
+      decideIfDue(node, arms);
       return;
     }
-    Verdict verdict = node.verdict();
-    if (argument.extras != null && (verdict == null || !verdict.isSettled())) {
-      node.restOn(argument.unkeyedCode());
-      if (argument.isTainted()) {
-        node.extras().tainted = true;
-        generations.expose(node, argument.failedIn());
-      }
-    }
-    Inquiry inquiry = node.inquiry();
+    node.restOn(argument.basis());
     if (node.state == State.LINKED) {
       node.setFootprint(argument.footprint());
-      rewriter.finish(node, value, HashIndex.NONE);
-    } else if (inquiry != null) {
-      Inquiry.Question question = inquiry.pendingAt(position);
-      question.value = value;
-      question.footprint = argument.footprint();
-      question.tainted = argument.isTainted();
-      question.unkeyedCode = argument.unkeyedCode();
-      resumeIfAnswered(node, inquiry);
-    } else if (verdict != null) {
-      if (!verdict.isSettled()) {
-        verdict.onValue(position, value);
+      finish(node, value, node.extras().isLinkedByThunk ? Rewrite.Source.SHORTCUT : null);
+      return;
+    }
+    edge.setValue(value);
+    if (node.extras != null && node.extras.failures != null) {
+      failIfDue(node);
+    } else {
+      reducer.held.hold(node, value);
+      if (node.waiting == 0) {
+        reducer.resolve(node);
       }
-      concludeIfDue(node);
+    }
+  }
+
+  private void deliverFailure(Node node, int position, Failure failure) {
+    Arms arms = node.arms();
+    if (node.task instanceof AskingTask asker && failure.isCatchable()) {
+      asker.pending().fail(position - asker.firstPosition, failure);
+      resumeIfAnswered(asker);
+    } else if (node.task instanceof AskingTask asker) {
+      reducer.agenda.end(asker);
+      dropArguments(node);
+      fail(node, Failure.inherited(node, List.of(failure)));
+    } else if (node.state == State.LINKED) {
+      fail(node, Failure.inherited(node, List.of(failure)));
+    } else if (arms != null) {
+      arms.arrived.add(new Verdict.Arrival(position, null, failure, failure.basis));
+      decideIfDue(node, arms);
+    } else {
+      Node.Extras extras = node.extras();
+      extras.failures = extras.failures != null ? extras.failures : new ArrayList<>(1);
+      extras.failures.add(failure);
+      failIfDue(node);
+    }
+  }
+
+  private void failIfDue(Node node) {
+    if (node.waiting == 0 || reducer.policy.endsEarly(node.thunk().operator(), true)) {
+      List<Failure> failures = Objects.requireNonNull(node.extras().failures);
+      dropArguments(node);
+      fail(node, Failure.inherited(node, failures));
+    }
+  }
+
+  private void resumeIfAnswered(AskingTask asker) {
+    if (asker.node.waiting == 0) {
+      asker.node.arguments = null;
+      asker.resume();
+      reducer.agenda.offer(asker, State.READY);
+    }
+  }
+
+  /** Takes the next step of a race, a branch or an attempt. */
+  void decideIfDue(Node node, Arms arms) {
+    if (node.task != null) {
+      return;
+    }
+    boolean isLast = node.waiting == 0 && arms.deferred.isEmpty();
+    if (arms.isDecided) {
+      arms.takeArrived().forEach(arms.verdict::onLate);
+      boolean failed = arms.verdict.answer() == null;
+      if (node.waiting == 0 || reducer.policy.endsEarly(node.thunk().operator(), failed)) {
+        conclude(node, arms.verdict);
+      }
+    } else if (isLast || !arms.arrived.isEmpty()) {
+      reducer.agenda.offer(new Decision(reducer, node, arms, isLast), State.WAITING);
     } else if (node.waiting == 0) {
-      rewriter.resolveSoon(node);
+      reducer.demandArm(node, arms, arms.deferred.nextSetBit(0));
     }
   }
 
-  private void deliverFailure(Node node, int position, Failure failure, int generation) {
-    generations.expose(node, generation);
-    if (node.state == State.LINKED) {
-      rewriter.fail(node, Failure.inherited(node, List.of(failure)));
+  private void conclude(Node node, Verdict verdict) {
+    dropArguments(node);
+    node.restOn(verdict.basis());
+    Thunk<?> answer = verdict.answer();
+    if (answer == null) {
+      fail(node, verdict.failure(node));
       return;
     }
-    Inquiry inquiry = node.inquiry();
-    if (inquiry != null) {
-      inquiry.pendingAt(position).failure = failure;
-      node.extras().tainted = true;
-      if (failure.isCatchable()) {
-        resumeIfAnswered(node, inquiry);
-      } else {
-        rewriter.dropArguments(node);
-        rewriter.fail(node, Failure.inherited(node, List.of(failure)));
+    if (reducer.memo.keepsResults() && node.thunk().isRace()) {
+      node.restOn(Basis.RACE);
+    }
+    reducer.become(node, answer);
+  }
+
+  // Ending.
+
+  /** {@code recalled} says under which key a look-up has just found the value, if one has. */
+  void finish(Node node, Value value, Rewrite.@Nullable Source recalled) {
+    TailCalls calls = node.tailCalls();
+    if ((node.thunk != null && node.thunk.operator().definition.vouched)
+        || (calls != null && calls.vouched)) {
+      // No key above holds the code of the records that a pinned operator makes.
+      node.restOn(Basis.of(value.classes(), Basis.NEVER, null));
+    }
+    Generations.lift(node);
+    if (reducer.memo.keepsResults()) {
+      Shortcuts.memoize(node, value, recalled, reducer.rewriter);
+    }
+    if (calls != null) {
+      calls.first = null;
+    }
+    reducer.rewriter.apply(node, new Rewrite.Done(node.id(), value));
+    end(node);
+  }
+
+  void fail(Node node, Failure failure) {
+    if (failure.thrown().isPresent() && !failure.basis.hasCycle()) {
+      reducer.generations.observe(node);
+    }
+    node.restOn(failure.basis);
+    reducer.rewriter.apply(node, new Rewrite.Failed(node.id(), node.ownThunk(), failure));
+    end(node);
+  }
+
+  private void end(Node node) {
+    node.arguments = null;
+    reducer.demand.onFinished();
+    if (node.dependants != null) {
+      queue.add(node.dependants);
+      node.dependants = null;
+    }
+    boolean ranUncached = false;
+    if (node.extras != null) {
+      Node.Extras extras = node.extras;
+      reducer.held.release(node);
+      ranUncached = extras.ranUncached;
+      hasDroppedExpansion |= extras.tailCalls != null && node.value == null;
+      if (extras.isSuperseded && node.state != State.CANCELLED) {
+        node.id().extras().current = node;
       }
-      return;
+      node.dropUnusedExtras();
     }
-    Verdict verdict = node.verdict();
-    if (verdict == null) {
-      verdict = node.extras().verdict = new Verdict(node.thunk());
-    }
-    verdict.onFailure(position, failure);
-    concludeIfDue(node);
-  }
-
-  private void resumeIfAnswered(Node node, Inquiry inquiry) {
-    if (node.waiting == 0) {
-      node.arguments = null;
-      inquiry.unvisited = null;
-      agenda.offer(Objects.requireNonNull(inquiry.asker).next(false));
+    reducer.roots.onFinished(node);
+    Trace trace = node.key == null ? null : reducer.questions.onFinished(node);
+    if (node.state == State.CANCELLED) {
+      reducer.retention.discard(node);
+    } else {
+      reducer.retention.add(node, trace, ranUncached);
     }
   }
 
-  void concludeIfDue(Node node) {
-    Verdict verdict = Objects.requireNonNull(node.verdict());
-    if (node.waiting == 0 && !verdict.isSettled()) {
-      verdict.onEnd();
+  // Cancelling.
+
+  void dropArguments(Node node) {
+    for (Edge edge = node.arguments; edge != null; edge = edge.nextArgument) {
+      drop(edge);
     }
-    if (verdict.isSettled()
-        && (node.waiting == 0
-            || policy.endsEarly(node.thunk().operator(), verdict.answer() == null))) {
-      rewriter.conclude(node, verdict);
+    node.arguments = null;
+    if (node.arms() != null) {
+      node.extras().arms = null;
+      races -= node.thunk().isRace() ? 1 : 0;
     }
+  }
+
+  private void drop(Edge edge) {
+    if (edge.dependant != null) {
+      edge.dependant.waiting--;
+      edge.dependant = null;
+      reducer.demand.lower(edge.argument());
+    }
+  }
+
+  private void cancelIfUndemanded(Node node) {
+    if (node.demand > 0 || node.state.isFinished()) {
+      // What demands it again may be something that only it demands.
+      reducer.demand.suspect(node);
+    } else if (node.state == State.RUNNING && reducer.roots.size() > 0) {
+      orphans.add(node);
+    } else {
+      cancel(node);
+    }
+  }
+
+  /**
+   * Opens the graph, in case that needs an orphan, and then cancels those that it does not.
+   *
+   * @return whether there is more to settle
+   */
+  private boolean adopt() {
+    orphans.removeIf(node -> node.demand > 0 || node.state.isFinished());
+    boolean hasRoots = reducer.roots.size() > 0;
+    int count = orphans.size();
+    orphans.removeIf(node -> node.state != State.RUNNING && cancel(node));
+    if (orphans.isEmpty() || orphans.size() < count) {
+      return count > 0;
+    }
+    if (hasRoots && reducer.agenda.hasUnopened()) {
+      while (reducer.openNext()) {
+        deliverAll();
+      }
+      return true;
+    }
+    if (hasRoots && reducer.agenda.hasSearches()) {
+      return false;
+    }
+    orphans.removeIf(node -> node.state.isFinished() || cancel(node));
+    return true;
+  }
+
+  private boolean cancel(Node node) {
+    if (node.task != null) {
+      reducer.agenda.cancel(node.task);
+    }
+    dropArguments(node);
+    node.dependants = null;
+    boolean wasRunning = node.state == State.RUNNING;
+    reducer.rewriter.apply(node, new Rewrite.Cancelled(node.id(), node.ownThunk(), wasRunning));
+    end(node);
+    return true;
+  }
+
+  // Rings.
+
+  /** Returns whether anything changed. */
+  boolean untangle() {
+    Rings rings = reducer.demand.search(reducer.roots.all());
+    for (Node node : rings.unreached) {
+      // Running work has no edges, and so loses its demand with those that lead to it.
+      if (!node.state.isFinished() && node.state != State.RUNNING) {
+        cancel(node);
+      }
+    }
+    rings.knots.forEach(this::cut);
+    return !rings.unreached.isEmpty() || !rings.knots.isEmpty();
   }
 
   /** Ends the waiting of computations that wait only for each other. */
-  void cut(List<Node> knot) {
-    // A member that is only waiting out its other arguments can still finish, so it is no cycle.
+  private void cut(List<Node> knot) {
+    Basis members = Basis.NONE;
     for (Node member : knot) {
-      Verdict verdict = member.verdict();
-      if (verdict != null && verdict.isSettled()) {
-        rewriter.conclude(member, verdict);
+      // A member that is waiting out its losers, or has an arm in reserve, can still finish.
+      Arms arms = member.arms();
+      if (arms != null && arms.isDecided) {
+        conclude(member, arms.verdict);
         return;
       }
+      if (arms != null && !arms.deferred.isEmpty()) {
+        reducer.demandArm(member, arms, arms.deferred.nextSetBit(0));
+        return;
+      }
+      members = members.with(member.basisSoFar());
     }
     // Every edge in it fails at once, so that the outcome does not depend on where it was entered.
     CycleException cycle = Rings.describe(knot);
-    int generation = generations.ofNewFailure();
     Map<Edge, Failure> failures = new LinkedHashMap<>();
     for (Node member : knot) {
+      reducer.roots.holdMember(member);
       for (Edge edge = member.arguments; edge != null; edge = edge.nextArgument) {
         // A link ends as its target does, which may yet catch the cycle.
         if (edge.isDemanded() && member.state != State.LINKED) {
-          failures.put(edge, Failure.ofKnot(edge.argument, cycle));
+          failures.put(edge, Failure.ofKnot(edge.argument(), cycle, members));
+          reducer.rewriter.emit(new Rewrite.Cut(member.id(), edge.position, cycle));
         }
       }
     }
@@ -154,8 +379,8 @@ final class Outcomes {
         (edge, failure) -> {
           Node member = edge.dependant;
           if (member != null) {
-            rewriter.drop(edge);
-            deliverFailure(member, edge.position, failure, generation);
+            drop(edge);
+            deliverFailure(member, edge.position, failure);
           }
         });
   }

@@ -39,7 +39,7 @@ final class Rings {
     for (int i = 0; i < unreached.size(); i++) {
       for (Edge edge = unreached.get(i).arguments; edge != null; edge = edge.nextArgument) {
         if (edge.isDemanded()) {
-          addIfUnreached(edge.argument);
+          addIfUnreached(edge.argument());
         }
       }
     }
@@ -69,14 +69,14 @@ final class Rings {
         if (back == null) {
           return;
         }
-        node = path.isEmpty() ? root : path.peek().argument;
+        node = path.isEmpty() ? root : path.element().argument();
         edge = back.nextArgument;
-      } else if (edge.isDemanded() && edge.argument.mark == 0) {
+      } else if (edge.isDemanded() && edge.argument().mark == 0) {
         path.push(edge);
-        node = edge.argument;
+        node = edge.argument();
         edge = enter(node);
       } else {
-        while (edge.isDemanded() && boundaries.element().mark > edge.argument.mark) {
+        while (edge.isDemanded() && boundaries.element().mark > edge.argument().mark) {
           boundaries.pop();
         }
         edge = edge.nextArgument;
@@ -101,9 +101,10 @@ final class Rings {
     boolean isRing = false;
     boolean hasExit = false;
     for (Node member : component) {
+      hasExit |= member.hasWork();
       for (Edge edge = member.arguments; edge != null; edge = edge.nextArgument) {
-        isRing |= edge.isDemanded() && edge.argument.mark != ASSIGNED;
-        hasExit |= edge.isDemanded() && edge.argument.mark == ASSIGNED;
+        isRing |= edge.isDemanded() && edge.argument().mark != ASSIGNED;
+        hasExit |= edge.isDemanded() && edge.argument().mark == ASSIGNED;
       }
     }
     foundAny |= isRing;
@@ -164,7 +165,7 @@ final class Rings {
   private static Node firstDemanded(Node node) {
     for (Edge edge = node.arguments; edge != null; edge = edge.nextArgument) {
       if (edge.isDemanded()) {
-        return edge.argument;
+        return edge.argument();
       }
     }
     throw new AssertionError("each member of a knot waits for another");

@@ -2,9 +2,12 @@ package dev.thunkgraph.graph;
 
 import dev.thunkgraph.hashing.Tree;
 import dev.thunkgraph.hashing.TreeEntry;
+import dev.thunkgraph.store.MissingContentException;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -89,6 +92,46 @@ final class Sources {
     }
     way = at;
     return Optional.ofNullable(entry).map(Listings::copy);
+  }
+
+  /**
+   * Each path at which two trees differ, folders too. It gives null if they are more than {@code
+   * limit}, if a link has come to be among them, or if a listing is gone.
+   */
+  @Nullable List<String> changes(Tree from, Tree to, int limit) {
+    record Change(String path, @Nullable TreeEntry before, @Nullable TreeEntry after) {}
+    List<String> paths = new ArrayList<>();
+    ArrayDeque<Change> pending = new ArrayDeque<>(List.of(new Change("", from, to)));
+    try {
+      for (Change change = pending.poll(); change != null; change = pending.poll()) {
+        if (change.after instanceof TreeEntry.Link || paths.size() + pending.size() > limit) {
+          return null;
+        }
+        paths.add(change.path);
+        String folder = change.path.isEmpty() ? "" : change.path + "/";
+        Map<String, TreeEntry> before = entriesIn(change.before);
+        Map<String, TreeEntry> after = entriesIn(change.after);
+        before.forEach(
+            (name, entry) -> {
+              if (!entry.equals(after.get(name))) {
+                pending.add(new Change(folder + name, entry, after.get(name)));
+              }
+            });
+        after.forEach(
+            (name, entry) -> {
+              if (!before.containsKey(name)) {
+                pending.add(new Change(folder + name, null, entry));
+              }
+            });
+      }
+    } catch (MissingContentException collected) {
+      return null;
+    }
+    return paths;
+  }
+
+  private Map<String, TreeEntry> entriesIn(@Nullable TreeEntry entry) {
+    return entry instanceof Tree folder ? listings.of(folder) : Map.of();
   }
 
   Answer answer(Tree root, Query query, String path) {

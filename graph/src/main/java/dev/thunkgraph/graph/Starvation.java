@@ -28,7 +28,7 @@ final class Starvation {
           for (Edge arm = node.arguments; arm != null; arm = arm.nextArgument) {
             search.collectReady(arm, ready);
             if (!ready.isEmpty()) {
-              return Optional.of(new ExecutionGraph.Arm(arm.argument, ready));
+              return Optional.of(new ExecutionGraph.Arm(arm.argument().id(), ready));
             }
           }
         }
@@ -41,12 +41,12 @@ final class Starvation {
 
   /** Whether it is an undecided race of which no arm has finished since the last search. */
   private static boolean isStuckRace(Node node) {
-    Verdict verdict = node.verdict();
-    if (verdict == null || verdict.isSettled()) {
+    Arms arms = node.arms();
+    if (arms == null || arms.isDecided) {
       return false;
     }
-    boolean isStuck = verdict.lastSeenWaiting == node.waiting;
-    verdict.lastSeenWaiting = node.waiting;
+    boolean isStuck = arms.lastSeenWaiting == node.waiting;
+    arms.lastSeenWaiting = node.waiting;
     return isStuck;
   }
 
@@ -63,14 +63,16 @@ final class Starvation {
   }
 
   private void collectReady(Edge arm, List<Task> ready) {
-    for (Node node = arm.isDemanded() ? arm.argument : null; node != null; node = pending.poll()) {
+    for (Node node = arm.isDemanded() ? arm.argument() : null;
+        node != null;
+        node = pending.poll()) {
       if (mark(node, SEARCHED)) {
-        if (node.state == State.READY && node.task != null) {
+        if (node.task != null && node.task.status == Task.Status.READY) {
           ready.add(node.task);
         }
         for (Edge edge = node.arguments; edge != null; edge = edge.nextArgument) {
           if (edge.isDemanded()) {
-            pending.push(edge.argument);
+            pending.push(edge.argument());
           }
         }
       }

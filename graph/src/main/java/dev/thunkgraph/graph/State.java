@@ -4,8 +4,10 @@ package dev.thunkgraph.graph;
 public enum State {
   /** It has a thunk, whose arguments are not yet in the graph. */
   UNOPENED,
-  /** It needs computations that have not finished, or waits to be looked up by their values. */
+  /** It needs computations that have not finished. */
   WAITING,
+  /** It waits for the answer to a look-up, or for its key. */
+  LOOKING_UP,
   /** It has a task that has not started. */
   READY,
   RUNNING,

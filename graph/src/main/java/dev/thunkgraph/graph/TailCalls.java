@@ -1,7 +1,5 @@
 package dev.thunkgraph.graph;
 
-import java.util.ArrayList;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,13 +13,11 @@ final class TailCalls {
   private static final int ALL_KEPT = 1024;
   private static final int KEPT_PER_DOUBLING = 32;
 
-  /** A key of an earlier thunk. It holds no arguments, which may be large. */
-  record Alias(int slot, Operator operator, boolean isResolved, String name) {}
-
   /** The thunk that it started as, until it is done. */
   @Nullable Application<?> first;
 
-  final List<Alias> aliases = new ArrayList<>(2);
+  /** How many of its aliases are those of earlier steps. */
+  int aliasesKept;
 
   /** Whether one of the operators was pinned by the user. */
   boolean vouched;

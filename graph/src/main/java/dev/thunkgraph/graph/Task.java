@@ -2,117 +2,230 @@ package dev.thunkgraph.graph;
 
 import dev.thunkgraph.hashing.Hash;
 import dev.thunkgraph.hashing.Value;
+import java.util.Arrays;
+import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Leave to run one operator on values, once. A graph takes the outcome of a task only while that is
- * the current task of its computation, so a late or repeated outcome changes nothing.
+ * One piece of work that a graph has handed out: as a rule, one execution of an operator on
+ * resolved arguments. The graph takes its outcome only while it is the current task of its
+ * computation, so a late or repeated outcome changes nothing.
  */
-public final class Task {
-  final Node node;
-  final Value[] arguments;
-  private final Application<?> thunk;
-  private final Hash key;
-  private final int retried;
-  private final boolean resumes;
-
-  /** What the earlier tasks of an asking computation have left. */
-  @Nullable Inquiry inquiry;
-
-  Task(Node node, Application<?> thunk, Value[] arguments, Hash key) {
-    this(node, thunk, arguments, key, 0, false);
+public sealed class Task permits AskingTask, Decision, Keying, Lookup {
+  /** What a task is for. */
+  public enum Kind {
+    /** Runs an operator. */
+    RUN,
+    /** Shows a decider the arms that have finished. */
+    DECIDE,
+    /** Works out the key of a call whose arguments are too large to compare. */
+    KEY,
+    /** Asks the memo, or checks whether an earlier result still holds. */
+    LOOK_UP
   }
 
-  private Task(
-      Node node, Application<?> thunk, Value[] arguments, Hash key, int retried, boolean resumes) {
-    this.resumes = resumes;
+  enum Status {
+    READY,
+    RUNNING,
+    /** It has asked, and will be ready again once it has its answers. */
+    WAITING,
+    OVER
+  }
+
+  /** What the tasks give that keep their findings to themselves. */
+  static final Constant<Object> NOTHING = new Constant<>(Value.of(false));
+
+  final Reducer graph;
+  final Node node;
+
+  /** The operator on values; null if the arguments are not all values yet. */
+  final @Nullable Application<?> call;
+
+  Status status = Status.READY;
+
+  private final Node id;
+  private final Application<?> thunk;
+  private final int retried;
+
+  // Its own thread writes these while it runs.
+  private Basis basis = Basis.NONE;
+  private @Nullable Set<OutsideReads.Read> reads;
+  private long nanos;
+  private boolean isShared;
+
+  /** The generation in which it first read the world, or 0. */
+  int observedIn;
+
+  Task(Reducer graph, Node node, @Nullable Application<?> call, int retried) {
+    this.graph = graph;
     this.node = node;
-    this.thunk = thunk;
-    this.arguments = arguments;
-    this.key = key;
+    this.id = node.id();
+    this.thunk = node.thunk();
+    this.call = call;
     this.retried = retried;
   }
 
-  /** The task for another try, or for going on once its questions are answered. */
-  Task next(boolean isRetry) {
-    Task next = new Task(node, thunk, arguments, key, isRetry ? retried + 1 : retried, !isRetry);
-    next.inquiry = isRetry ? null : inquiry;
-    return next;
+  public Kind kind() {
+    return Kind.RUN;
   }
 
-  public ComputationId id() {
-    return node;
+  public final ComputationId id() {
+    return id;
   }
 
   /** The thunk as it was built, whose arguments may be other thunks. */
-  public Application<?> thunk() {
+  public final Application<?> thunk() {
     return thunk;
   }
 
-  public Operator operator() {
+  public final Operator operator() {
     return thunk.operator();
   }
 
-  public List<Value> arguments() {
-    return List.of(arguments);
+  /** The values that the operator is to run on. */
+  public final List<Value> arguments() {
+    Value[] values = new Value[call().arity()];
+    Arrays.setAll(values, call()::valueAt);
+    return List.of(values);
   }
 
   /** The hash of the thunk with its arguments resolved. */
-  public Hash key() {
-    return key;
+  public final Hash key() {
+    return new KeyHasher(graph.digest).lastHash(call());
   }
 
   /** How many tries came before this one. */
-  public int retried() {
+  public final int retried() {
     return retried;
   }
 
   /** Whether it goes on with a try that had to wait for answers. */
   public boolean resumes() {
-    return resumes;
+    return false;
   }
 
-  /** How often its try has been unwound to wait. */
+  /** How often its body has been unwound to wait. */
   public int restarts() {
-    return inquiry == null ? 0 : inquiry.restarts;
+    return 0;
   }
 
   /** Whether {@code thrown} is the failure of one of its questions, which it has let pass. */
   public boolean inherits(Throwable thrown) {
-    return inquiry != null && inquiry.thrownAs == thrown;
+    return false;
   }
 
-  /** What an asking task has read of its source tree, in its body or to check a trace. */
-  public List<Reading> readings() {
-    return inquiry == null ? List.of() : inquiry.readings;
+  /** Whether it is beneath an arm of a race. For the graph's owner. */
+  public final boolean isInRace() {
+    return node.is(Node.IN_RACE);
   }
 
-  /** Where the result came from, if an asking task took it from a trace and ran no body. */
-  public Optional<Memo.Recalled> reused() {
-    Trace trace = inquiry == null ? null : inquiry.reused;
-    return trace == null
-        ? Optional.empty()
-        : Optional.of(
-            new Memo.Recalled(
-                new Constant<>(trace.result()),
-                trace.unkeyedCode(),
-                trace.stored().run(),
-                trace.stored().computation()));
+  /** Whether large arguments are held for it. For the graph's owner. */
+  public final boolean consumesLarge() {
+    return node.extras != null && node.extras.held != null;
+  }
+
+  /** Whether what it gave rests on its key alone. */
+  public final boolean isPure() {
+    return !basis().isConditional();
+  }
+
+  /** The bytes of what it has given or found, and perhaps of the content that this names. */
+  public long bytesOf(Thunk<?> result, boolean withContent) {
+    return result instanceof Constant<?> constant
+        ? constant.value().size() + (withContent ? HeldResults.contentBytes(constant.value()) : 0)
+        : 0;
   }
 
   /**
-   * Calls the operator. One that asks, or reads or creates content, needs a {@link TaskRunner}.
+   * Says how it went, ahead of its outcome.
    *
-   * @return a {@link Constant}, or the thunk to go on with
+   * @param isShared whether another machine had the result from running it for someone else
    */
-  public Thunk<?> run() throws Exception {
-    return TaskRunner.invoke(thunk.operator(), arguments);
+  public final void setTime(long nanos, boolean isShared) {
+    this.nanos = nanos;
+    this.isShared = isShared;
+  }
+
+  /**
+   * Does the work on this thread. An operator that asks, or that reads or creates content, needs a
+   * {@link TaskRunner}; so does one that reads the {@link Outside}, unless this is the owner's
+   * thread.
+   *
+   * @return what to give {@link ExecutionGraph#reduce}
+   */
+  public final Thunk<?> run() throws Exception {
+    return TaskRunner.runByHand(this);
   }
 
   @Override
-  public String toString() {
-    return thunk.withArguments(arguments).toString();
+  public final String toString() {
+    return (call != null ? call : thunk).toString();
+  }
+
+  final Application<?> call() {
+    if (call == null) {
+      throw new IllegalStateException("the arguments of " + thunk + " are not all values yet");
+    }
+    return call;
+  }
+
+  final boolean runsUsersCode() {
+    return kind() == Kind.RUN || kind() == Kind.DECIDE;
+  }
+
+  /** Whether its answer may lead its computation to work that is in the graph already. */
+  boolean isSearch() {
+    return false;
+  }
+
+  final void restOn(Basis more) {
+    basis = basis.with(more);
+  }
+
+  final void noteRead(OutsideReads.Read read) {
+    reads = reads != null ? reads : new LinkedHashSet<>();
+    reads.add(read);
+  }
+
+  /** What its own run rests on. */
+  final Basis basis() {
+    if (reads != null) {
+      restOn(Basis.of(Set.of(), Basis.NEVER, new OutsideReads(reads, Set.of())));
+      reads = null;
+    }
+    return basis;
+  }
+
+  /** The work, on any thread. It gives null if an asking body has been unwound. */
+  @Nullable Thunk<?> perform(TaskRunner runner) throws Exception {
+    return runner.prepared(TaskRunner.invoke(call()), graph.memo);
+  }
+
+  /** Changes the graph by the outcome. */
+  void deliver(Thunk<?> result) {
+    passOnBasis();
+    Shortcuts.onRan(node, nanos);
+    graph.rewriter.apply(new Rewrite.Reduced(node.id(), thunk, result, nanos, isShared));
+    graph.become(node, result);
+  }
+
+  final void passOnBasis() {
+    if (!basis().isNone()) {
+      node.restOn(basis);
+      node.extras().ranUncached |= !basis.isStorable();
+    }
+  }
+
+  Failure failure(Throwable thrown, boolean catchable) {
+    return Failure.thrown(node, thrown, catchable);
+  }
+
+  Task nextTry() {
+    if (kind() != Kind.RUN) {
+      throw new IllegalArgumentException("only the task of an operator can be tried again");
+    }
+    return new Task(graph, node, call, retried + 1);
   }
 }

@@ -1,137 +1,114 @@
 package dev.thunkgraph.graph;
 
-import dev.thunkgraph.hashing.ByteReader;
-import dev.thunkgraph.hashing.ByteWriter;
-import dev.thunkgraph.hashing.Tree;
-import dev.thunkgraph.hashing.TreeEntry;
 import dev.thunkgraph.hashing.Value;
-import dev.thunkgraph.store.Reduction;
 import java.util.Arrays;
-import java.util.Optional;
-import java.util.Set;
+import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One run of an asking body: its result, and its questions with the hashes of their answers. It is
- * stored as a reduction whose note holds, after its tag:
- *
- * <ol>
- *   <li>how many traces of this operator and key had been written, with it;
- *   <li>its {@link UnkeyedCode};
- *   <li>its footprint: {@link #NOTHING}, {@link #UNKNOWN}, or {@link #PATH} with a path and what
- *       was there. While that is unchanged, no question need be asked;
- *   <li>if that byte has {@link #SIGNED} added, a count and the {@link Signature}s of this trace
- *       and of those before it, newest first;
- *   <li>its steps, as {@link AskingRun} writes them.
- * </ol>
- *
- * @param slot which of the keys of its operator and key it is stored under
- * @param entry the bytes for what was at the footprint; null if the questions must be asked
- * @param stepsStart where the steps start in the note
+ * One run of an asking body: its result, and its questions with their answers. It holds for another
+ * source tree if that has the same at its footprint, or else if each question has the same answer.
+ * A question for any other thunk is no step: the earlier answers fix the thunk, and so its value.
  */
-@SuppressWarnings("ArrayRecordComponent")
-record Trace(
-    int slot,
-    Reduction stored,
-    Value result,
-    int written,
-    Set<Class<?>> unkeyedCode,
-    @Nullable String footprint,
-    byte @Nullable [] entry,
-    int[] signatures,
-    int stepsStart) {
+public final class Trace {
+  private static final int STEP_BYTES = 64;
+  private static final Object[] NO_STEPS = {};
 
-  private static final int NOTHING = 0;
-  private static final int UNKNOWN = 1;
-  private static final int PATH = 2;
+  final Value result;
 
-  private static final int SIGNED = 4;
-  static final byte[] NO_ENTRY = {};
-  static final int[] NO_SIGNATURES = {};
+  /**
+   * A {@link Reading} or {@link Questions}, or an array of any other number of them; null if they
+   * are only in the store.
+   */
+  private final @Nullable Object steps;
 
-  static byte[] note(
-      int written,
-      Set<Class<?>> unkeyedCode,
+  /** What it rests on, apart from what its steps would show again. */
+  final Basis basis;
+
+  /** The deepest path that holds all that was read, here or beneath; null if nothing was. */
+  final @Nullable String footprint;
+
+  /** The bytes for what was at the footprint; null if the questions must be asked. */
+  final byte @Nullable [] entry;
+
+  /** Where its questions are on record, if that is not under its own computation. */
+  final Memo.@Nullable Entry maker;
+
+  /** Roughly what it takes on the heap. */
+  final int bytes;
+
+  final boolean holdsContent;
+
+  /** The computation that it is forgotten with. */
+  final Node node;
+
+  /** The one before it for its question. Tasks read this while the graph's owner shortens it. */
+  @Nullable Trace older;
+
+  Trace(
+      Node node,
+      Value result,
+      @Nullable Object steps,
+      Basis basis,
       @Nullable String footprint,
       byte @Nullable [] entry,
-      int[] signatures,
-      ByteWriter steps) {
-    ByteWriter note = new ByteWriter(steps.size() + (footprint == null ? 16 : 96));
-    note.writeByte(StoreMemo.TRACE);
-    note.writeVarint(written);
-    UnkeyedCode.write(unkeyedCode, note);
-    int kind = entry == null ? UNKNOWN : footprint == null ? NOTHING : PATH;
-    note.writeByte(kind | (signatures.length > 0 ? SIGNED : 0));
-    if (entry != null && footprint != null) {
-      note.writeString(footprint);
-      note.writeBytes(entry);
-    }
-    if (signatures.length > 0) {
-      note.writeVarint(signatures.length);
-      for (int signature : signatures) {
-        note.writeSigned(signature);
+      Memo.@Nullable Entry maker) {
+    this.node = node;
+    this.result = result;
+    this.steps = steps;
+    this.basis = basis;
+    this.footprint = footprint;
+    this.entry = entry;
+    this.maker = maker;
+    long size = 0;
+    boolean namesContent = false;
+    for (int i = 0; i < stepCount(); i++) {
+      size += STEP_BYTES;
+      if (step(i) instanceof Questions questions) {
+        for (int q = 0; q < questions.size(); q++) {
+          Value answer = Objects.requireNonNull(questions.value(q));
+          size += STEP_BYTES / 2 + questions.key(q).size() + answer.size();
+          namesContent |= !answer.refs().isEmpty() || !questions.key(q).refs().isEmpty();
+        }
+      } else {
+        size += STEP_BYTES + ((Reading) step(i)).answer().size();
       }
     }
-    note.writeRaw(steps.array(), 0, steps.size());
-    return note.toBytes();
+    this.bytes = (int) Math.min(Integer.MAX_VALUE / 2, size);
+    this.holdsContent = namesContent;
   }
 
-  static int writtenOf(Reduction stored) {
-    return (int) new ByteReader(stored.note(), 1, stored.note().length - 1).readVarint();
-  }
-
-  /** Null if a class that it rests on has changed. */
-  static @Nullable Trace read(int slot, Reduction stored, Application<?> thunk) {
-    ByteReader in = new ByteReader(stored.note(), 1, stored.note().length - 1);
-    int written = (int) in.readVarint();
-    Set<Class<?>> unkeyedCode = UnkeyedCode.read(in, thunk);
-    Optional<Value> result = stored.value().bind(new ClassFinder(thunk));
-    if (unkeyedCode == null || result.isEmpty()) {
-      return null;
+  /** Steps in the form that a trace keeps: most bodies have just one. */
+  static Object stepsOf(@Nullable Object first, @Nullable List<Object> rest) {
+    if (rest == null) {
+      return first != null ? first : NO_STEPS;
     }
-    int flags = in.readByte();
-    int kind = flags & ~SIGNED;
-    String footprint = kind == PATH ? in.readString() : null;
-    byte[] entry = kind == PATH ? in.readBytes() : kind == NOTHING ? NO_ENTRY : null;
-    int[] signatures = kind == flags ? NO_SIGNATURES : new int[in.readCount()];
-    for (int i = 0; i < signatures.length; i++) {
-      signatures[i] = (int) in.readSigned();
-    }
-    return new Trace(
-        slot,
-        stored,
-        result.get(),
-        written,
-        UnkeyedCode.withBasis(unkeyedCode, stored),
-        footprint,
-        entry,
-        signatures,
-        in.position());
+    Object[] all = new Object[1 + rest.size()];
+    Arrays.setAll(all, i -> i == 0 ? first : rest.get(i - 1));
+    return all;
   }
 
-  static byte[] bytesOf(Optional<TreeEntry> entry) {
-    if (entry.isEmpty()) {
-      return NO_ENTRY;
-    }
-    ByteWriter out = new ByteWriter(48);
-    if (entry.get() instanceof TreeEntry.File file) {
-      out.writeByte('f');
-      out.writeHash(file.blob().hash());
-    } else if (entry.get() instanceof TreeEntry.Link link) {
-      out.writeByte('l');
-      out.writeString(link.target());
-    } else {
-      out.writeByte('t');
-      out.writeHash(((Tree) entry.get()).hash());
-    }
-    return out.toBytes();
+  /** The same trace, for a computation that has taken it with no questions asked. */
+  Trace takenBy(Node taker) {
+    return new Trace(taker, result, steps, basis, footprint, entry, asEntry());
   }
 
-  boolean hasEntry(byte[] bytes) {
-    return Arrays.equals(entry, bytes);
+  Memo.Entry asEntry() {
+    return maker != null
+        ? maker
+        : new Memo.Entry(new Constant<>(result), basis, Memo.Entry.THIS_RUN, node.number());
   }
 
-  ByteReader steps() {
-    return new ByteReader(stored.note(), stepsStart, stored.note().length - stepsStart);
+  boolean hasSteps() {
+    return steps != null;
+  }
+
+  int stepCount() {
+    return steps == null ? 0 : steps instanceof Object[] all ? all.length : 1;
+  }
+
+  Object step(int i) {
+    return steps instanceof Object[] all ? all[i] : Objects.requireNonNull(steps);
   }
 }

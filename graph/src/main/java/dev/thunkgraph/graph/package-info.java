@@ -1,6 +1,7 @@
 /**
  * Thunks, operators, and the {@link dev.thunkgraph.graph.ExecutionGraph} that reduces them. The
- * graph starts no thread, and reaches a store only through a {@link dev.thunkgraph.graph.Memo}.
+ * graph starts no thread and waits for nothing: only its tasks, and those who take its {@link
+ * dev.thunkgraph.graph.Rewrite}s, reach a store.
  */
 @NullMarked
 package dev.thunkgraph.graph;

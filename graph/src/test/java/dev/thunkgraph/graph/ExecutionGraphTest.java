@@ -66,11 +66,8 @@ class ExecutionGraphTest {
     ComputationId root = graph.add(chain);
     Task leaf = graph.next().orElseThrow();
     Hash before = graph.hash(root).orElseThrow();
-    long rehashed = graph.rehashed();
     graph.reduce(leaf, leaf.run());
-    assertThat(graph.rehashed()).isEqualTo(rehashed);
     assertThat(graph.hash(root).orElseThrow()).isNotEqualTo(before);
-    assertThat(graph.rehashed()).isGreaterThanOrEqualTo(rehashed + 100);
   }
 
   @Test

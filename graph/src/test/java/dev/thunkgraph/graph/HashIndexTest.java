@@ -2,61 +2,49 @@ package dev.thunkgraph.graph;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.thunkgraph.hashing.Hash;
-import java.util.ArrayList;
-import java.util.List;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class HashIndexTest {
-  private record Entry(Hash hash, int slot) {}
-
-  private final HashIndex index = new HashIndex();
-  private final List<Entry> entries = new ArrayList<>();
-  private final Random random = new Random(1);
-
-  @Test
-  void keysKeepTheirSlotsThroughGrowthAndChurnWhateverTheHint() {
-    for (int size : List.of(100, 60_000, 10)) {
-      for (int step = 0; step < 100_000; step++) {
-        if (entries.size() < size) {
-          add();
-        } else {
-          removeAny();
+  private final HashIndex<Integer, int[]> index =
+      new HashIndex<>() {
+        @Override
+        boolean matches(int[] entry, Integer key) {
+          return entry[0] == key;
         }
+      };
+
+  /** With few hashes, entries collide and lie in long runs that wrap round the table. */
+  @ParameterizedTest
+  @ValueSource(ints = {7, 300, Integer.MAX_VALUE})
+  void itAgreesWithAMapWhileItGrowsAndEmpties(int hashes) {
+    Map<Integer, int[]> expected = new HashMap<>();
+    Random random = new Random(hashes);
+    for (int step = 0; step < 60_000; step++) {
+      int key = random.nextInt(3_000);
+      int hash = HashIndex.spread(key % hashes);
+      int[] entry = index.find(hash, key);
+      assertThat(entry).isSameAs(expected.get(key));
+      boolean isEmptying = step / 30_000 == 1;
+      if (entry == null && !isEmptying) {
+        expected.put(key, new int[] {key});
+        index.add(hash, expected.get(key));
+      } else if (entry != null && (isEmptying || random.nextInt(3) == 0)) {
+        index.remove(hash, expected.remove(key));
       }
-      assertThat(entries)
-          .allMatch(entry -> index.find(entry.hash, random.nextInt(100_000) - 2) == entry.slot);
+      assertThat(index.size()).isEqualTo(expected.size());
     }
-    assertThat(index.peakSize()).isLessThan(2 * 60_000);
   }
 
-  /** If each return left a cell behind, this would take minutes. */
   @Test
-  void aKeyThatComesAndGoesCostsTheSameEachTime() {
-    Hash restless = new Hash(1, 2, 3, 4);
-    Hash neighbour = new Hash(2, 2, 3, 4);
-    int kept = index.add(neighbour, new Node(1, 1));
-    for (int step = 0; step < 1_000_000; step++) {
-      if (step % 2 == 0) {
-        add();
-      }
-      index.remove(index.add(restless, new Node(1, 1)));
-    }
-    assertThat(index.find(restless, HashIndex.NONE)).isEqualTo(HashIndex.NONE);
-    assertThat(index.find(neighbour, HashIndex.NONE)).isEqualTo(kept);
-  }
-
-  private void add() {
-    Hash hash = new Hash(random.nextLong(), 0, 0, random.nextLong());
-    entries.add(new Entry(hash, index.add(hash, new Node(1, 1))));
-  }
-
-  private void removeAny() {
-    int at = random.nextInt(entries.size());
-    Entry entry = entries.set(at, entries.get(entries.size() - 1));
-    entries.remove(entries.size() - 1);
-    index.remove(entry.slot);
-    assertThat(index.find(entry.hash, entry.slot)).isEqualTo(HashIndex.NONE);
+  void anEntryIsRemovedOnlyAsItself() {
+    int[] entry = {1};
+    index.add(5, entry);
+    index.remove(5, new int[] {1});
+    assertThat(index.find(5, 1)).isSameAs(entry);
   }
 }

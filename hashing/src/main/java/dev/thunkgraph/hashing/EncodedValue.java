@@ -172,6 +172,23 @@ final class EncodedValue extends Value {
   }
 
   @Override
+  public boolean isKnownSettled() {
+    return code != null || bound().isEmpty();
+  }
+
+  @Override
+  public long quickHash() {
+    long hash = bytes.length;
+    for (int at = 0; at < bytes.length; ) {
+      boolean isWord = bytes.length - at >= Long.BYTES;
+      hash += isWord ? (long) ByteWriter.FIXED.get(bytes, at) : bytes[at];
+      hash = (hash ^ (hash >>> 32)) * 0x9E3779B97F4A7C15L;
+      at += isWord ? Long.BYTES : 1;
+    }
+    return hash;
+  }
+
+  @Override
   public void prepareKey(Hasher hasher) {
     if (!bound().isEmpty()) {
       code();

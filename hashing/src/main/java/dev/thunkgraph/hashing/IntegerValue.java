@@ -94,6 +94,16 @@ final class IntegerValue extends Value {
   }
 
   @Override
+  public boolean isKnownSettled() {
+    return true;
+  }
+
+  @Override
+  public long quickHash() {
+    return number;
+  }
+
+  @Override
   public void prepareKey(Hasher hasher) {}
 
   @Override

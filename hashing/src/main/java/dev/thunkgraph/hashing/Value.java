@@ -120,6 +120,17 @@ public abstract sealed class Value permits EncodedValue, IntegerValue {
   /** False if what {@link #writeKey} writes can change, since a class of it reads mutable state. */
   public abstract boolean hasSettledCode();
 
+  /** Whether {@link #hasSettledCode} is known to be true already. It works nothing out. */
+  public abstract boolean isKnownSettled();
+
+  /** A hash for tables in memory, which costs far less than a digest. */
+  public abstract long quickHash();
+
+  /** Whether two bound values have the same encoding, and the very same classes. */
+  public final boolean isSameAs(Value other) {
+    return this == other || (equals(other) && classes().equals(other.classes()));
+  }
+
   /** Does the slow part of {@link #writeKey} now, on this thread. */
   public abstract void prepareKey(Hasher hasher);
 

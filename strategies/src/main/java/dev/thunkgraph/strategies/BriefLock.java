@@ -13,10 +13,22 @@ final class BriefLock {
   void acquire() {
     for (int i = 0; !lock.tryLock(); i++) {
       if (i == SPINS) {
-        lock.lock();
+        waitForIt();
         return;
       }
       Thread.onSpinWait();
+    }
+  }
+
+  /** Joining the queue takes a little heap. Without that, it goes on trying. */
+  @SuppressWarnings({"LockNotBeforeTry", "ThreadPriorityCheck"})
+  private void waitForIt() {
+    try {
+      lock.lock();
+    } catch (OutOfMemoryError full) {
+      while (!lock.tryLock()) {
+        Thread.yield();
+      }
     }
   }
 
@@ -32,10 +44,6 @@ final class BriefLock {
       Thread.yield();
       acquire();
     }
-  }
-
-  boolean isHeldByCurrentThread() {
-    return lock.isHeldByCurrentThread();
   }
 
   Condition newCondition() {

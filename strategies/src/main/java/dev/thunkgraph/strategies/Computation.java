@@ -16,7 +16,8 @@ public sealed interface Computation<T> permits Submission {
   /**
    * Stops demanding the result. Work that no other root needs is interrupted.
    *
-   * @return false if the future had completed already
+   * @return false if the computation had ended already. A future that was completed from outside,
+   *     as by {@code orTimeout}, has not ended it
    */
   boolean cancel();
 }

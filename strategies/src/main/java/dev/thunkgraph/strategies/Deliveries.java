@@ -3,10 +3,12 @@ package dev.thunkgraph.strategies;
 import dev.thunkgraph.hashing.Ref;
 import dev.thunkgraph.hashing.Value;
 import dev.thunkgraph.store.Store;
+import dev.thunkgraph.store.StoreException;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.concurrent.ForkJoinPool;
+import java.util.concurrent.ForkJoinWorkerThread;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.ReadWriteLock;
@@ -24,12 +26,14 @@ final class Deliveries implements AutoCloseable {
   private final Store store;
   private final Remote.@Nullable Link link;
   private final ReadWriteLock closing = new ReentrantReadWriteLock();
+  private final Threads threads;
   private final Spin spin = new Spin();
   private final AtomicInteger callers = new AtomicInteger();
   private boolean closed;
   private @Nullable ForkJoinPool pool;
 
-  Deliveries(Store store, Remote.@Nullable Link link) {
+  Deliveries(Store store, Remote.@Nullable Link link, Threads threads) {
+    this.threads = threads;
     this.link = link;
     this.store = store;
   }
@@ -37,9 +41,44 @@ final class Deliveries implements AutoCloseable {
   /** The pool makes up for a callback that joins another future, and its idle threads end. */
   synchronized void execute(Runnable delivery) {
     if (pool == null) {
-      pool = new ForkJoinPool(4, ForkJoinPool.defaultForkJoinWorkerThreadFactory, null, true);
+      pool = new ForkJoinPool(4, this::newThread, null, true);
     }
     pool.execute(delivery);
+  }
+
+  private ForkJoinWorkerThread newThread(ForkJoinPool of) {
+    ForkJoinWorkerThread thread = ForkJoinPool.defaultForkJoinWorkerThreadFactory.newThread(of);
+    thread.setName("thunkgraph-delivery");
+    return threads.add(thread);
+  }
+
+  /**
+   * Keeps the winners of races in the store until {@link #releaseWinners}.
+   *
+   * @return a number that changes when they have been dropped
+   */
+  long holdWinners() {
+    return store.folder().isPresent() ? store.reductions().holdWinners() : 0;
+  }
+
+  void releaseWinners() {
+    closing.readLock().lock();
+    try {
+      if (!closed && store.folder().isPresent()) {
+        store.reductions().releaseWinners();
+      }
+    } catch (StoreException e) {
+      // They stay until the next collection, and the next flush reports the store.
+    } finally {
+      closing.readLock().unlock();
+    }
+  }
+
+  /** Lets the threads end once they have made the deliveries so far. */
+  synchronized void shutDown() {
+    if (pool != null) {
+      pool.shutdown();
+    }
   }
 
   /** Takes a permit. A small root ends sooner than a caller could fall asleep. */

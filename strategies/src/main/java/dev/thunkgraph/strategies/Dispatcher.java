@@ -6,15 +6,17 @@ import dev.thunkgraph.strategies.Worker.Role;
 import java.util.ArrayDeque;
 import java.util.Collection;
 import java.util.List;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.RunnableFuture;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Decides which thread runs which task.
  *
- * <p>One computing worker at a time is the <i>driver</i>: it opens the graph and runs the cheap
- * tasks, so that those cost no hand-off and no contention. Other workers wake only for costly
- * tasks, or when the {@link Watchdog} finds the driver stuck in one that was not cheap after all.
+ * <p>Handing a task to another core costs more than a cheap task does. So one worker at a time is
+ * the <i>driver</i>: it opens the graph, and runs the graph's own tasks and the cheap ones. Other
+ * workers wake for costly tasks, or when the {@link Watchdog} finds the driver stuck.
  */
 final class Dispatcher {
   private static final int MAX_BLOCKING = 1024;
@@ -24,26 +26,23 @@ final class Dispatcher {
 
   private final ExecutionGraph graph;
   private final ReadyTasks ready;
+  private final Costs costs;
   private final Workers workers;
+  private final BooleanSupplier isAnyRunning;
   private final int threads;
-
   private final ArrayDeque<RunnableFuture<?>> jobs = new ArrayDeque<>();
-
   private @Nullable RemoteTasks remote;
   private @Nullable Worker driver;
 
-  /** A worker that has been woken to compute, and has not yet looked for a task. */
+  /** A worker that has been woken, and has not yet looked for a task. */
   private @Nullable Worker waking;
 
-  private int steps;
-
-  /** While it is, no asking body may become the driver. */
-  private boolean isStepDue;
-
-  Dispatcher(ExecutionGraph graph, ReadyTasks ready, Workers workers, int threads) {
+  Dispatcher(ExecutionGraph graph, ReadyTasks ready, Costs costs, Workers workers, int threads) {
     this.graph = graph;
     this.ready = ready;
+    this.costs = costs;
     this.workers = workers;
+    this.isAnyRunning = workers::isAnyInTask;
     this.threads = threads;
   }
 
@@ -64,94 +63,78 @@ final class Dispatcher {
     return driver;
   }
 
-  /** Counts the cheap steps that drivers have taken, other than for their own questions. */
-  int steps() {
-    return steps;
-  }
-
-  /** Lets another worker take over the cheap work. */
-  void relieveDriver() {
-    setDriver(null);
-    wakeForWork();
-  }
-
-  /** Has the cheap work that is in line go before any more questions, if there is some. */
-  void serveTheLine() {
-    if (hasCheapWork()) {
-      isStepDue = true;
-      relieveDriver();
-    }
-  }
-
-  /** Only a driver is sure to open the graph again soon, so no look-up waits without one. */
-  private void setDriver(@Nullable Worker worker) {
-    if (driver != worker) {
+  /** Makes the worker the driver, unless another is. */
+  boolean mayDrive(Worker worker) {
+    if (driver == null && worker.role == Role.COMPUTING) {
       driver = worker;
-      graph.setDriven(worker != null);
-      collect(null);
     }
+    return driver == worker;
   }
 
-  /** Queues the tasks that have become ready, and starts threads for the blocking ones. */
-  void collect(@Nullable Worker escort) {
-    for (Task task = graph.pollReady(); task != null; task = graph.pollReady()) {
-      if (!graph.isReady(task)) {
-        continue;
-      }
-      if (remote != null && remote.wants(task)) {
-        remote.add(task);
-      } else {
-        ready.add(task);
-      }
-      if (escort != null) {
-        escort.assigned.push(task);
+  void stopDriving(Worker worker) {
+    driver = driver == worker ? null : driver;
+  }
+
+  boolean isFull() {
+    return workers.count(Role.COMPUTING) >= threads;
+  }
+
+  /** Queues the tasks that have become ready, and stops those that are no longer needed. */
+  void collect(@Nullable Worker worker) {
+    for (Task task = graph.pollCancelled(); task != null; task = graph.pollCancelled()) {
+      workers.interrupt(task);
+      if (remote != null) {
+        remote.cancel(task);
       }
     }
-    while (workers.count(Role.BLOCKING) < MAX_BLOCKING) {
-      Task task = ready.pollBlocking();
-      if (task == null) {
-        break;
+    for (Task task = graph.pollReady(); task != null; task = graph.pollReady()) {
+      if (graph.isReady(task)) {
+        queue(task);
+        if (worker != null && worker.role == Role.ESCORTING) {
+          worker.assigned.push(task);
+        }
       }
+    }
+    while (!ready.blocking.isEmpty() && workers.count(Role.BLOCKING) < MAX_BLOCKING) {
+      Task task = ready.blocking.remove();
       if (graph.isReady(task)) {
         workers.wake(Role.BLOCKING).assigned.add(task);
       }
     }
   }
 
-  /** Wakes one more computing worker, if there is room and work for it. That wakes the next. */
+  void queue(Task task) {
+    if (remote != null && remote.wants(task)) {
+      remote.add(task);
+    } else {
+      ready.add(task);
+    }
+  }
+
+  /** Wakes one more worker, if there is room and work for it. That wakes the next. */
   void wakeForWork() {
-    if (waking == null
-        && workers.count(Role.COMPUTING) < threads
-        && (ready.hasCostly() || !jobs.isEmpty() || (driver == null && hasCheapWork()))) {
-      waking = workers.wake(Role.COMPUTING);
+    if (waking != null) {
+      return;
+    }
+    if (!isFull()) {
+      boolean hasWork = hasCostly() || !jobs.isEmpty() || (driver == null && hasCheapWork());
+      waking = hasWork ? workers.wake(Role.COMPUTING) : null;
+    } else if (driver == null
+        && !ready.urgent.isEmpty()
+        && workers.count(Role.ASSISTING) < threads) {
+      waking = workers.wake(Role.ASSISTING);
     }
   }
 
   private boolean hasCheapWork() {
-    return ready.hasCheap() || graph.hasUnopened();
+    return !ready.urgent.isEmpty() || !ready.cheap.isEmpty() || graph.hasUnopened();
   }
 
-  /** Passes on the work that has come up while {@code worker} stays in an asking body. */
-  void collectBeside(Worker worker) {
-    collect(worker.role == Role.ESCORTING ? worker : null);
-    wakeForWork();
+  private boolean hasCostly() {
+    return ready.size() > 0 && ready.costly.hasNext(isAnyRunning);
   }
 
-  /** Makes the worker the driver, unless another is. */
-  boolean mayDrive(Worker worker) {
-    if (driver == null && worker.role == Role.COMPUTING && !isStepDue) {
-      setDriver(worker);
-    }
-    return driver == worker || worker.role == Role.ESCORTING;
-  }
-
-  boolean isWaking() {
-    return waking != null;
-  }
-
-  boolean isFull() {
-    return workers.count(Role.COMPUTING) >= threads;
-  }
+  // Jobs.
 
   void offer(RunnableFuture<?> job, boolean atOnce) {
     if (atOnce) {
@@ -164,16 +147,14 @@ final class Dispatcher {
 
   /** Jobs go before tasks, since they are parts of work that has started. */
   @Nullable RunnableFuture<?> nextJob(Worker worker) {
-    if (worker.job == null
-        && !jobs.isEmpty()
-        && worker.role == Role.COMPUTING
-        && workers.count(Role.COMPUTING) <= threads) {
+    if (worker.job == null && !jobs.isEmpty() && isWithinThreads(worker)) {
       worker.job = jobs.remove();
     }
     if (worker.job != null) {
       waking = waking == worker ? null : waking;
       stopDriving(worker);
-      collectBeside(worker);
+      collect(worker);
+      wakeForWork();
     }
     return worker.job;
   }
@@ -188,8 +169,16 @@ final class Dispatcher {
     }
   }
 
+  // Tasks.
+
+  private boolean isWithinThreads(Worker worker) {
+    return worker.role == Role.COMPUTING && workers.count(Role.COMPUTING) <= threads;
+  }
+
   /** Starts a task for a worker. With none, a worker that is still the driver has had its turn. */
   @Nullable Task next(Worker worker) {
+    waking = waking == worker ? null : waking;
+    collect(worker);
     if (worker.role != Role.COMPUTING) {
       Task task = nextAssigned(worker);
       if (task != null) {
@@ -198,71 +187,76 @@ final class Dispatcher {
       }
       workers.setRole(worker, Role.COMPUTING);
     }
-    if (waking == worker) {
-      waking = null;
-    }
-    if (workers.count(Role.COMPUTING) > threads) {
+    if (!isWithinThreads(worker)) {
       stopDriving(worker);
-      collect(null);
       return null;
     }
-    return nextComputed(worker);
-  }
-
-  private @Nullable Task nextComputed(Worker worker) {
-    int opened = 0;
     while (true) {
-      collect(null);
-      boolean mayDrive = (driver == null || driver == worker) && hasCheapWork();
-      if (mayDrive && ready.mayStep()) {
-        setDriver(worker);
-        steps++;
-        isStepDue = false;
-        Task task = ready.pollCheap();
-        if (task == null) {
-          graph.open();
-          if (++opened == OPENED_PER_TURN) {
-            return null;
-          }
-        } else if (graph.start(task)) {
-          return task;
+      Task task = nextCheap(worker);
+      if (task != null || (driver == worker && worker.opened >= OPENED_PER_TURN)) {
+        return task;
+      }
+      stopDriving(worker);
+      if (hasCostly()) {
+        if (ready.costly.needsDurations() && !costs.durations.isLoaded()) {
+          worker.job = new FutureTask<>(costs.durations::load);
+          return null;
         }
-      } else if (ready.hasCostly()) {
-        stopDriving(worker);
-        Task task = ready.pollCostly();
+        task = ready.pollCostly(isAnyRunning);
         if (task != null && graph.start(task)) {
           wakeForWork();
           return task;
         }
       } else if (graph.hasTasks() || hasCheapWork() || !graph.mayHaveRing() || !graph.untangle()) {
-        stopDriving(worker);
         return null;
       }
+      collect(worker);
     }
   }
 
-  /** Starts tasks that are like {@code first} and next in line, if they are brief and many. */
-  @Nullable TaskBatch startBatch(Worker worker, Task first) {
-    if (driver == worker || worker.role != Role.COMPUTING) {
-      return null;
+  /**
+   * Opens the graph until it can start a task that is not worth another thread. It gives null if
+   * there is none, if it is a costly task's turn, or if it has been opening for long.
+   */
+  @Nullable Task nextCheap(Worker worker) {
+    worker.opened = 0;
+    while (hasCheapWork() && mayDrive(worker)) {
+      Task task = ready.urgent.poll();
+      boolean hasRival = task == null && hasCostly();
+      if (task == null && !ready.cheap.isEmpty()) {
+        if (hasRival && !ready.mayRunCheap()) {
+          return null;
+        }
+        task = ready.cheap.remove();
+      }
+      if (task == null) {
+        if ((hasRival && !ready.mayOpen()) || ++worker.opened >= OPENED_PER_TURN) {
+          return null;
+        }
+        graph.open();
+        collect(worker);
+        if (graph.hasFinished()) {
+          worker.opened = OPENED_PER_TURN;
+          return null;
+        }
+      } else if (graph.start(task)) {
+        shareIfSlow(worker, task);
+        return task;
+      }
     }
-    List<Task> tasks = ready.pollAlike(first, threads);
-    return tasks.size() < 2 ? null : new TaskBatch(tasks);
+    return null;
   }
 
-  void requeue(Task task) {
-    ready.add(task);
-  }
-
-  void stopDriving(Worker worker) {
-    if (driver == worker) {
-      setDriver(null);
+  /** Lets others go on with the cheap work, while the worker hashes or decides at length. */
+  private void shareIfSlow(Worker worker, Task task) {
+    if (task.kind() != Task.Kind.RUN && costs.of(task).isSlow()) {
+      stopDriving(worker);
+      wakeForWork();
     }
   }
 
   private @Nullable Task nextAssigned(Worker worker) {
     if (worker.escortedArm != null && !graph.state(worker.escortedArm).isFinished()) {
-      collect(worker);
       for (int i = 0; i < OPENED_PER_TURN && worker.assigned.isEmpty() && graph.open(); i++) {
         collect(worker);
       }
@@ -275,6 +269,15 @@ final class Dispatcher {
       }
     }
     worker.escortedArm = null;
+    // A decision must not wait for a thread that one of its own losers is holding.
+    while (isFull() && (driver == null || driver == worker) && !ready.urgent.isEmpty()) {
+      Task task = ready.urgent.remove();
+      if (graph.start(task)) {
+        workers.setRole(worker, Role.ASSISTING);
+        driver = worker;
+        return task;
+      }
+    }
     return null;
   }
 

@@ -10,7 +10,7 @@ import dev.thunkgraph.store.Store;
 import java.nio.file.Path;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -25,21 +25,25 @@ import org.jspecify.annotations.Nullable;
  * }</pre>
  */
 public final class Engine implements AutoCloseable {
+  private static final long CLOSE_NANOS = TimeUnit.SECONDS.toNanos(10);
+
+  private final Threads threads = new Threads();
   private final Store store;
   private final StoreContent content;
   private final Scheduler scheduler;
   private final Deliveries deliveries;
+  private @Nullable LiveGraph live;
   private final Remote.@Nullable Link link;
 
   private Engine(Store store, Options options, @Nullable Remote remote) {
     this.store = store;
     this.content = new StoreContent(store);
-    this.scheduler = new Scheduler(store, content, options);
+    this.scheduler = new Scheduler(store, content, options, threads);
     this.link =
         remote == null
             ? null
             : remote.attach(new EngineHome(scheduler, store, content, options.check()));
-    this.deliveries = new Deliveries(store, link);
+    this.deliveries = new Deliveries(store, link, threads);
     if (link != null) {
       content.setLink(link);
       scheduler.setLink(link);
@@ -56,7 +60,7 @@ public final class Engine implements AutoCloseable {
     return builder().store(folder).build();
   }
 
-  /** An engine that keeps its results until it is closed. */
+  /** An engine that keeps its results on the heap, in up to a third of it, until it is closed. */
   public static Engine inMemory() {
     return builder().build();
   }
@@ -91,16 +95,17 @@ public final class Engine implements AutoCloseable {
         call,
         "return the thunk from an Operator.expanding, or get its value through the context of an"
             + " Operator.asking");
-    // The caller's thread hashes, so that other work goes on meanwhile.
+    scheduler.checkOpen();
     KeyHasher.beginEpoch();
-    new KeyHasher(store.digest())
-        .prepare(
-            thunk,
-            scheduler.threads() < 2
-                ? null
-                : help -> scheduler.offer(new FutureTask<>(help, null), false));
+    new KeyHasher(store.digest()).prepare(thunk);
     Submission<T> submission = new Submission<>(thunk, scheduler, deliveries, awaited);
-    scheduler.submit(submission);
+    try {
+      scheduler.submit(submission);
+    } finally {
+      if (!submission.hasId()) {
+        submission.letGoOfWinners();
+      }
+    }
     return submission;
   }
 
@@ -116,7 +121,7 @@ public final class Engine implements AutoCloseable {
   }
 
   private void refuseInsideOperator(String call, String advice) {
-    if (Worker.current() != null || scheduler.isOwnedByCurrentThread()) {
+    if (Worker.current() != null || scheduler.journal.isConsuming()) {
       throw new IllegalStateException(
           call + " cannot be called inside an operator or a listener: " + advice);
     }
@@ -128,8 +133,11 @@ public final class Engine implements AutoCloseable {
   }
 
   /** The door through which reactors live in this engine's graph. */
-  public LiveGraph live() {
-    return new EngineLiveGraph(scheduler, content);
+  public synchronized LiveGraph live() {
+    if (live == null) {
+      live = new EngineLiveGraph(scheduler, content);
+    }
+    return live;
   }
 
   /**
@@ -161,21 +169,27 @@ public final class Engine implements AutoCloseable {
 
   /**
    * Cancels the unfinished roots, gives running operators ten seconds to answer their interrupt,
-   * and writes out all finished work.
+   * writes out all finished work, and waits for its threads to end.
    */
   @Override
   public void close() {
     refuseInsideOperator("close", "close the engine where it was opened");
+    long deadline = System.nanoTime() + CLOSE_NANOS;
     try (Deliveries closedLast = deliveries;
         StoreContent closedSecond = content;
         Remote.Link closedFirst = link) {
-      scheduler.close();
+      scheduler.close(deadline);
+    } finally {
+      deliveries.shutDown();
+      threads.joinUntil(
+          Math.max(deadline - System.nanoTime(), CLOSE_NANOS / 10) + System.nanoTime());
     }
   }
 
   /** What a builder has been told, apart from where the store is. */
   record Options(
       int threads,
+      long maxSize,
       Strategy strategy,
       boolean keepGoing,
       boolean check,
@@ -213,7 +227,8 @@ public final class Engine implements AutoCloseable {
 
     /**
      * Has the engine {@link Engine#collect collect} its store whenever that grows past this many
-     * bytes, and leave it within them when it closes. By default a store grows without limit.
+     * bytes, and leave it within them when it closes. By default a store grows without limit. An
+     * engine in memory forgets the results, blobs and trees that no recent root has used.
      */
     public Builder maxSize(long bytes) {
       if (bytes < 0) {
@@ -290,9 +305,6 @@ public final class Engine implements AutoCloseable {
     }
 
     public Engine build() {
-      if (folder == null && maxSize != Long.MAX_VALUE) {
-        throw new IllegalStateException("maxSize limits a store on disk: give store(folder) too");
-      }
       Store store =
           folder == null
               ? Store.inMemory(Objects.requireNonNullElse(digest, Digest.SHA256))
@@ -301,12 +313,13 @@ public final class Engine implements AutoCloseable {
                   Optional.ofNullable(digest),
                   onWait != null ? onWait : System.err::println);
       if (maxSize != Long.MAX_VALUE && !dryRun) {
-        store.upkeep().cap(maxSize);
+        // In memory the graph has the other half, for the results themselves.
+        store.upkeep().cap(folder == null ? maxSize / 2 : maxSize);
       }
       try {
         return new Engine(
             store,
-            new Options(threads, strategy, keepGoing, check, dryRun, listener, title),
+            new Options(threads, maxSize, strategy, keepGoing, check, dryRun, listener, title),
             remote);
       } catch (RuntimeException unreachable) {
         store.close();

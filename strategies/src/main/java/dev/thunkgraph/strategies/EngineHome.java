@@ -10,12 +10,12 @@ record EngineHome(Scheduler scheduler, Store store, Content content, boolean che
     implements Remote.Home {
   @Override
   public void take(Remote.Taker taker) {
-    scheduler.changeRemote(tasks -> tasks.take(taker));
+    scheduler.takeRemote(taker);
   }
 
   @Override
   public void report(List<Remote.Report> reports) {
-    scheduler.changeRemote(tasks -> reports.forEach(tasks::end));
+    scheduler.endRemote(reports);
   }
 
   @Override

@@ -1,35 +1,46 @@
 package dev.thunkgraph.strategies;
 
 import dev.thunkgraph.graph.Content;
-import dev.thunkgraph.graph.ExecutionGraph;
 import dev.thunkgraph.graph.LiveComputations;
+import dev.thunkgraph.graph.Rewrite;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.FutureTask;
 import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
 
-/** The live computations of an engine's own graph. */
+/**
+ * The live computations of an engine's own graph. They have a lock of their own, since a checkpoint
+ * writes to the store.
+ */
 final class EngineLiveGraph implements LiveGraph {
   private final Scheduler scheduler;
-  private final Content content;
-
-  /** Belongs to whoever owns the graph. */
-  private @Nullable LiveComputations live;
+  private final LiveComputations live;
+  private final List<Rewrite> rewrites = new ArrayList<>();
 
   EngineLiveGraph(Scheduler scheduler, Content content) {
     this.scheduler = scheduler;
-    this.content = content;
+    this.live =
+        new LiveComputations(
+            content, scheduler::newNumber, scheduler.journal.isRecording() ? rewrites::add : null);
   }
 
   @Override
-  public <T> T rewrite(Function<LiveComputations, T> rewrites) {
-    return scheduler.own((graph, progress) -> rewrites.apply(liveOf(graph, progress)));
-  }
-
-  private LiveComputations liveOf(ExecutionGraph graph, Progress progress) {
-    if (live == null) {
-      live = graph.live(content, progress.liveObserver());
+  public synchronized <T> T rewrite(Function<LiveComputations, T> changes) {
+    scheduler.checkOpen();
+    RuntimeException faultBefore = scheduler.fault();
+    scheduler.journal.beginRecord();
+    T result;
+    try {
+      result = changes.apply(live);
+    } finally {
+      if (!rewrites.isEmpty()) {
+        List<Rewrite> made = List.copyOf(rewrites);
+        rewrites.clear();
+        scheduler.append(made);
+      }
     }
-    return live;
+    scheduler.throwFaultSince(faultBefore);
+    return result;
   }
 
   @Override
@@ -44,10 +55,9 @@ final class EngineLiveGraph implements LiveGraph {
 
   @Override
   public void publish() {
-    scheduler.own(
-        (graph, progress) -> {
-          progress.publish(false);
-          return progress;
-        });
+    scheduler.checkOpen();
+    RuntimeException faultBefore = scheduler.fault();
+    scheduler.publish();
+    scheduler.throwFaultSince(faultBefore);
   }
 }

@@ -1,35 +1,39 @@
 package dev.thunkgraph.strategies;
 
-import dev.thunkgraph.graph.ComputationId;
 import dev.thunkgraph.graph.Constant;
 import dev.thunkgraph.graph.ExecutionGraph;
 import dev.thunkgraph.graph.Memo;
+import dev.thunkgraph.graph.Rewrite;
 import dev.thunkgraph.graph.StoreMemo;
 import dev.thunkgraph.graph.Task;
 import dev.thunkgraph.graph.Thunk;
 import dev.thunkgraph.hashing.Value;
 import dev.thunkgraph.store.StoreException;
 import java.time.Duration;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Takes a worker through one task: it lets go of the graph, runs the body, and gives the graph the
+ * Takes a worker through one task: it lets go of the graph, runs the task, and gives the graph the
  * outcome. Every method is entered and left as the graph's owner.
  */
 final class Execution {
-  /** Reading the clock twice costs a tenth of a cheap task, so only one in so many is timed. */
+  /** Reading the clock twice costs a third of a cheap task, so only one in so many is timed. */
   private static final int TIMED_EVERY = 8;
 
   private final BriefLock lock;
   private final ExecutionGraph graph;
   private final StoreMemo memo;
+  private final Journal journal;
   private final Costs costs;
-  private final Progress progress;
+  private final RankedTasks costly;
   private final Engine.Options options;
+  private final Consumer<RuntimeException> onFault;
+
+  /** How many operators have failed in a way that the graph does not count. */
+  private long aborted;
 
   /**
    * Counts the watchdog's looks. A task that spans one is timed after all, from a recent reading.
@@ -40,15 +44,19 @@ final class Execution {
       BriefLock lock,
       ExecutionGraph graph,
       StoreMemo memo,
+      Journal journal,
       Costs costs,
-      Progress progress,
-      Engine.Options options) {
+      RankedTasks costly,
+      Engine.Options options,
+      Consumer<RuntimeException> onFault) {
     this.lock = lock;
     this.graph = graph;
     this.memo = memo;
+    this.journal = journal;
     this.costs = costs;
-    this.progress = progress;
+    this.costly = costly;
     this.options = options;
+    this.onFault = onFault;
   }
 
   @SuppressWarnings("NonAtomicVolatileUpdate") // Only the graph's owner writes it.
@@ -56,114 +64,86 @@ final class Execution {
     ticks++;
   }
 
+  long aborted() {
+    return aborted;
+  }
+
   /** Runs a task that the graph has marked as running. */
-  void run(Worker worker, Task first) {
-    if (options.dryRun() && !first.operator().settings().auxiliary()) {
-      graph.abort(first, new NotRunException());
+  void run(Worker worker, Task task) {
+    boolean isOperator = task.kind() == Task.Kind.RUN;
+    if (isOperator && options.dryRun() && !task.operator().settings().auxiliary()) {
+      graph.abort(task, new NotRunException());
       return;
     }
-    if (!first.resumes()) {
-      progress.started(first);
-    }
-    begin(worker, first);
+    begin(worker, task);
     Thunk<?> result = null;
     Throwable thrown = null;
-    Value expansion = null;
+    Rewrite finding = null;
     long nanos;
+    journal.passOnToListener();
     lock.release();
     try {
-      result = worker.runner().run(first);
+      result = worker.runner().run(task);
       nanos = elapsed(worker);
-      expansion = result == null ? null : StoreMemo.encodeExpansion(result, nanos);
+      finding = isOperator && result != null ? examine(task, result, nanos) : null;
     } catch (Throwable e) {
       thrown = e;
       nanos = elapsed(worker);
     } finally {
       lock.acquire();
     }
-    // An asking body may have gone on under later tasks, or have been left with none.
-    Task task = worker.task;
+    // An asking body that was unwound has left its task to whoever takes it next.
+    boolean isOwn = worker.task == task;
     end(worker);
-    if (task == null || !graph.isRunning(task)) {
+    if (!isOwn || !graph.isRunning(task)) {
       return;
     }
-    progress.read(task);
     account(worker, task, nanos);
-    if (thrown != null) {
+    if (thrown instanceof StackOverflowError && isOperator && worker.depth > 0) {
+      // It had only a share of the stack. A second try never runs on top of another body.
+      graph.retry(task);
+    } else if (thrown != null) {
       fail(task, thrown);
     } else if (hasExpired(task, nanos)) {
       fail(task, timedOut(task));
     } else if (result != null) {
-      reduce(task, result, expansion, nanos);
+      reduce(task, result, finding, nanos);
     }
-  }
-
-  /** Whether tasks may go in batches, where nobody is told that each one starts. */
-  boolean allowsBatches() {
-    return options.threads() > 1 && !options.dryRun() && !progress.isListenedTo();
   }
 
   /**
-   * Runs tasks that the graph has marked as running.
-   *
-   * @param requeue takes each task that did not begin
+   * What the stream of rewrites is to say of a result, if anything. It may read the store, and need
+   * not own the graph.
    */
-  void run(Worker worker, TaskBatch batch, Consumer<Task> requeue) {
-    worker.batch = batch;
-    worker.tasksBegun++;
-    lock.release();
-    try {
-      batch.run(worker.runner());
-    } finally {
-      lock.acquire();
+  @Nullable Rewrite examine(Task task, Thunk<?> result, long nanos) {
+    if (result instanceof Constant<?> fresh) {
+      return options.check() && task.isPure() ? compareWithStored(task, fresh.value()) : null;
     }
-    worker.batch = null;
-    end(worker);
-    settle(worker, batch, batch.end() + 1, requeue);
+    Value encoded = task.isPure() ? StoreMemo.encodeExpansion(result, nanos) : null;
+    return encoded == null
+        ? null
+        : new Rewrite.Expanded(task.id(), task.operator(), task.key(), encoded);
   }
 
-  /** Leaves a worker with only the task that it is in, so that a slow one holds up no other. */
-  void dissolveBatch(Worker worker, Consumer<Task> requeue) {
-    if (worker.batch != null) {
-      worker.endBatch();
-      settle(worker, worker.batch, worker.batch.end(), requeue);
-    }
-  }
-
-  private void settle(Worker worker, TaskBatch batch, int finished, Consumer<Task> requeue) {
-    if (!batch.isRestReturned) {
-      batch.isRestReturned = true;
-      batch.tasks.subList(batch.end() + 1, batch.tasks.size()).stream()
-          .filter(graph::putBack)
-          .forEach(requeue);
-    }
-    while (batch.settled < finished) {
-      int i = batch.settled++;
-      Task task = batch.tasks.get(i);
-      if (graph.isRunning(task)) {
-        long nanos = Math.max(1, batch.times[i + 1] - batch.times[i]);
-        worker.startNanos = batch.times[i];
-        account(worker, task, nanos);
-        Thunk<?> result = batch.results[i];
-        if (result != null) {
-          reduce(task, result, null, nanos);
-        } else {
-          fail(task, Objects.requireNonNull(batch.thrown[i]));
-        }
-      }
-    }
-    worker.startNanos = batch.times[batch.end()];
+  private @Nullable Rewrite compareWithStored(Task task, Value fresh) {
+    Memo.Entry entry = memo.find(task.thunk(), task.key());
+    return entry != null
+            && !entry.basis().needsCheck()
+            && entry.thunk() instanceof Constant<?> stored
+            && !stored.value().equals(fresh)
+        ? new Rewrite.Diverged(task.id(), task.thunk(), stored.value(), fresh)
+        : null;
   }
 
   void begin(Worker worker, Task task) {
     worker.task = task;
     worker.startTicks = ticks;
     worker.isTimed =
-        ++worker.tasksBegun % TIMED_EVERY == 0
+        (++worker.tasksBegun * 0x9E3779B97F4A7C15L >>> 32) % TIMED_EVERY == 0
             || worker.clockTicks != worker.startTicks
-            || !costs.of(task.operator()).isCheap()
+            || !costs.of(task).isCheap()
             || task.operator().settings().timeout().isPresent()
-            || progress.isListenedTo();
+            || options.listener() != null;
     if (worker.isTimed) {
       worker.startNanos = System.nanoTime();
       worker.clockTicks = worker.startTicks;
@@ -184,15 +164,19 @@ final class Execution {
   }
 
   void account(Worker worker, Task task, long nanos) {
-    progress.ran(task, worker.startNanos, nanos, worker.number);
+    if (journal.isRecording() && task.kind() == Task.Kind.RUN) {
+      journal.accept(new Rewrite.Ran(task.id(), worker.startNanos, nanos, worker.number, null));
+    }
     if (nanos > 0) {
-      costs.record(task.thunk(), nanos);
+      costs.record(task, nanos);
     }
   }
 
   static boolean hasExpired(Task task, long nanos) {
     Optional<Duration> timeout = task.operator().settings().timeout();
-    return timeout.isPresent() && Duration.ofNanos(nanos).compareTo(timeout.get()) > 0;
+    return timeout.isPresent()
+        && task.kind() == Task.Kind.RUN
+        && Duration.ofNanos(nanos).compareTo(timeout.get()) > 0;
   }
 
   static TimeoutException timedOut(Task task) {
@@ -205,40 +189,40 @@ final class Execution {
 
   /** Ends a try that threw or timed out. */
   void fail(Task task, Throwable thrown) {
-    if (thrown instanceof StoreException || Submission.lostContentIn(thrown) != null) {
-      // The store's trouble is no fact about the operator, so no value may be made of it.
+    boolean isOperator = task.kind() == Task.Kind.RUN;
+    if (thrown instanceof StoreException fault && !isOperator) {
+      onFault.accept(fault);
       graph.abort(task, thrown);
-    } else if (task.retried() < task.operator().settings().retries() && !task.inherits(thrown)) {
+    } else if (thrown instanceof StoreException || Submission.lostContentIn(thrown) != null) {
+      // The store's trouble is no fact about the operator, so no value may be made of it.
+      abort(task, thrown);
+    } else if (isOperator
+        && task.retried() < task.operator().settings().retries()
+        && !task.inherits(thrown)) {
       graph.retry(task);
     } else {
       graph.fail(task, thrown);
     }
   }
 
-  void reduce(Task task, Thunk<?> result, @Nullable Value expansion, long nanos) {
-    ComputationId id = task.id();
-    Optional<Memo.Recalled> reused = task.reused();
-    if (reused.isPresent()) {
-      progress.recalled(id, task.thunk(), reused.get(), false);
-    } else {
-      progress.executed(task, result, nanos);
-    }
-    if (expansion != null) {
-      memo.rememberExpansion(task, expansion);
-    }
-    memo.rememberTrace(task);
-    graph.reduce(task, options.check() ? compareWithStored(task, result) : result);
+  void abort(Task task, Throwable thrown) {
+    aborted += Submission.lostContentIn(thrown) == null ? 1 : 0;
+    graph.abort(task, thrown);
   }
 
-  private Thunk<?> compareWithStored(Task task, Thunk<?> result) {
-    Memo.Recalled recalled = memo.find(task.thunk(), task.key());
-    if (recalled != null
-        && recalled.thunk() instanceof Constant<?> stored
-        && result instanceof Constant<?> fresh
-        && !stored.value().equals(fresh.value())) {
-      progress.diverged(task, stored.value(), fresh.value());
-      return stored;
+  /** {@code finding} is what {@link #examine} gave. */
+  void reduce(Task task, Thunk<?> result, @Nullable Rewrite finding, long nanos) {
+    if (nanos > 0) {
+      costs.of(task).sampleBytes(task.bytesOf(result, options.maxSize() != Long.MAX_VALUE));
+      task.setTime(nanos, false);
     }
-    return result;
+    if (task.kind() == Task.Kind.RUN) {
+      costly.onOutcome();
+    }
+    if (finding != null) {
+      journal.accept(finding);
+    }
+    graph.reduce(
+        task, finding instanceof Rewrite.Diverged kept ? new Constant<>(kept.stored()) : result);
   }
 }

@@ -5,9 +5,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import com.google.common.base.Throwables;
 import java.util.Objects;
 import java.util.concurrent.CancellationException;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
-import java.util.concurrent.Executor;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.Condition;
@@ -36,8 +34,6 @@ final class FamilyRun<K> {
 
   private static final long IDLE_NANOS = MILLISECONDS.toNanos(2);
   private static final int IDLE_SPINS = 2_000;
-  private static final Executor SOON =
-      CompletableFuture.delayedExecutor(2, MILLISECONDS, Runnable::run);
 
   private final TaskFamily<K> family;
   private final Scheduler scheduler;
@@ -284,7 +280,7 @@ final class FamilyRun<K> {
   private void watch(long seen) {
     if (isAlone && !isWatched) {
       isWatched = true;
-      SOON.execute(() -> relieveIfStillIn(seen));
+      scheduler.onNextTick(() -> relieveIfStillIn(seen));
     }
   }
 

@@ -6,9 +6,10 @@ import dev.thunkgraph.hashing.Value;
 import java.time.Duration;
 
 /**
- * Is told of an engine's progress. Calls come one at a time and hold the engine up, so they must be
- * quick and must not call the engine, except for {@link Engine#stats} and {@link Engine#content}.
- * An exception from one fails the roots that are unfinished.
+ * Is told of an engine's progress. Calls come one at a time, in order, and a little after what they
+ * tell of. Work goes on meanwhile, but a root's result is delivered only once the listener has
+ * heard all that came before it. They must not call the engine, except for {@link Engine#stats} and
+ * {@link Engine#content}. An exception from one fails the roots that are under way.
  *
  * <p>Auxiliary operators are left out, unless one fails or a stored result of one stands for work
  * beneath it.

@@ -1,16 +1,15 @@
 package dev.thunkgraph.strategies;
 
 import dev.thunkgraph.graph.Content;
-import dev.thunkgraph.graph.ExecutionGraph;
 import dev.thunkgraph.graph.LiveComputations;
-import dev.thunkgraph.graph.LiveObserver;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
 
 /** The door to a graph's live computations, such as reactors. It is safe for many threads. */
 public interface LiveGraph {
   /** A graph of its own with no record, for use inside an operator. */
   static LiveGraph detached(Content content) {
-    LiveComputations live = new ExecutionGraph().live(content, LiveObserver.NONE);
+    LiveComputations live = new LiveComputations(content, new AtomicLong()::incrementAndGet, null);
     return new LiveGraph() {
       @Override
       public synchronized <T> T rewrite(Function<LiveComputations, T> rewrites) {
@@ -33,7 +32,7 @@ public interface LiveGraph {
   }
 
   /**
-   * Applies rewrites as the graph's owner. They must not run a user's code.
+   * Applies rewrites, one caller at a time. They must not run a user's code.
    *
    * @throws IllegalStateException if the engine is closed
    */

@@ -2,11 +2,12 @@ package dev.thunkgraph.strategies;
 
 import dev.thunkgraph.graph.ExecutionGraph;
 import dev.thunkgraph.graph.Operator;
-import dev.thunkgraph.graph.StoreMemo;
+import dev.thunkgraph.graph.Rewrite;
 import dev.thunkgraph.graph.Task;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** The tasks that wait for other machines, or are there. It is for the graph's owner. */
 final class RemoteTasks {
@@ -14,9 +15,9 @@ final class RemoteTasks {
   private final ExecutionGraph graph;
   private final Costs costs;
   private final Execution execution;
-  private final Progress progress;
+  private final Journal journal;
+  private final RankedTasks waiting;
   private final ReadyTasks atHome;
-  private final ReadyTasks waiting;
   private final Set<Task> running = new HashSet<>();
 
   /** Whether the link knows that there is something to take. */
@@ -25,30 +26,32 @@ final class RemoteTasks {
   RemoteTasks(
       Remote.Link link,
       ExecutionGraph graph,
-      Strategy strategy,
       Costs costs,
       Execution execution,
-      Progress progress,
+      Journal journal,
+      RankedTasks waiting,
       ReadyTasks atHome) {
     this.link = link;
     this.graph = graph;
     this.costs = costs;
     this.execution = execution;
-    this.progress = progress;
+    this.journal = journal;
+    this.waiting = waiting;
     this.atHome = atHome;
-    this.waiting = new ReadyTasks(graph, strategy, costs);
   }
 
-  /** Glue is not worth the trip, a blocking body needs no core, and asking needs the graph. */
+  /**
+   * Glue is not worth the trip, a blocking body needs no core, asking needs the graph, and workers
+   * would keep a result that is not to be kept.
+   */
   boolean wants(Task task) {
     Operator operator = task.operator();
-    if (operator.settings().auxiliary()
-        || operator.settings().blocking()
-        || operator.kind() == Operator.Kind.ASKING) {
-      return false;
-    }
-    float nanos = costs.of(operator).recentNanos();
-    return link.wants(task, nanos >= 0 && Float.isFinite(nanos));
+    return task.kind() == Task.Kind.RUN
+        && !operator.settings().auxiliary()
+        && !operator.settings().blocking()
+        && operator.kind() != Operator.Kind.ASKING
+        && operator.lifetime().isEmpty()
+        && link.wants(task, costs.of(task).isQuick());
   }
 
   void add(Task task) {
@@ -64,20 +67,14 @@ final class RemoteTasks {
   }
 
   void take(Remote.Taker taker) {
-    while (waiting.hasCostly() || waiting.hasCheap()) {
-      Task task = waiting.hasCostly() ? waiting.pollCostly() : waiting.pollCheap();
-      if (task == null || !graph.isReady(task)) {
-        continue;
-      }
-      if (!wants(task)) {
+    for (Task task = waiting.poll(() -> false); task != null; task = waiting.poll(() -> false)) {
+      if (graph.isReady(task) && !wants(task)) {
         atHome.add(task);
-        continue;
-      }
-      graph.start(task);
-      running.add(task);
-      progress.started(task);
-      if (!taker.take(task, costs.expectedNanos(task.thunk()))) {
-        return;
+      } else if (graph.start(task)) {
+        running.add(task);
+        if (!taker.take(task, costs.expectedNanos(task.thunk()))) {
+          return;
+        }
       }
     }
     isOffered = false;
@@ -89,15 +86,17 @@ final class RemoteTasks {
     }
   }
 
-  void end(Remote.Report report) {
+  /** {@code finding} is what {@link Execution#examine} gave for a result. */
+  void end(Remote.Report report, @Nullable Rewrite finding) {
     Task task = report.task();
     if (!running.remove(task) || !graph.isRunning(task)) {
       return;
     }
+    waiting.onOutcome();
     if (report instanceof Remote.Returned returned) {
-      reduce(task, returned);
+      reduce(task, returned, finding);
     } else if (report instanceof Remote.Threw threw) {
-      progress.visited(task, threw.visit());
+      note(task, threw.visit());
       Throwable thrown = threw.thrown();
       if (Execution.hasExpired(task, threw.visit().nanos())) {
         thrown = Execution.timedOut(task);
@@ -105,23 +104,30 @@ final class RemoteTasks {
       }
       execution.fail(task, thrown);
     } else if (report instanceof Remote.Abandoned abandoned) {
-      graph.abort(task, abandoned.cause());
+      execution.abort(task, abandoned.cause());
     } else {
       graph.putBack(task);
       atHome.add(task);
     }
   }
 
-  private void reduce(Task task, Remote.Returned returned) {
+  private void reduce(Task task, Remote.Returned returned, @Nullable Rewrite finding) {
     long nanos = returned.visit().nanos();
-    progress.visited(task, returned.visit());
+    note(task, returned.visit());
     if (returned.shared()) {
-      progress.shared(task, returned.result());
+      task.setTime(nanos, true);
       graph.reduce(task, returned.result());
     } else {
-      costs.record(task.thunk(), nanos);
-      execution.reduce(
-          task, returned.result(), StoreMemo.encodeExpansion(returned.result(), nanos), nanos);
+      costs.record(task, nanos);
+      execution.reduce(task, returned.result(), finding, nanos);
+    }
+  }
+
+  private void note(Task task, Remote.Visit visit) {
+    if (journal.isRecording()) {
+      journal.accept(
+          new Rewrite.Ran(
+              task.id(), visit.startNanos(), visit.nanos(), visit.slot(), visit.machine()));
     }
   }
 }

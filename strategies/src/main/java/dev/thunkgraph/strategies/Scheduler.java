@@ -1,156 +1,211 @@
 package dev.thunkgraph.strategies;
 
+import com.google.common.base.Throwables;
+import dev.thunkgraph.graph.ComputationId;
 import dev.thunkgraph.graph.Content;
 import dev.thunkgraph.graph.ExecutionGraph;
-import dev.thunkgraph.graph.Operator;
+import dev.thunkgraph.graph.Rewrite;
+import dev.thunkgraph.graph.State;
 import dev.thunkgraph.graph.StoreMemo;
 import dev.thunkgraph.graph.Task;
 import dev.thunkgraph.graph.TaskRunner;
-import dev.thunkgraph.graph.history.RunRecorder;
+import dev.thunkgraph.graph.Thunk;
 import dev.thunkgraph.store.Store;
+import dev.thunkgraph.store.StoreException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.RunnableFuture;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.Condition;
-import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Passes one graph between callers, workers and the watchdog. Whoever holds the lock owns the graph
- * and all that belongs to it; no operator runs under the lock.
+ * and all that belongs to it. No task, listener or use of the store runs under the lock.
  */
-final class Scheduler {
-  private static final long CLOSE_NANOS = TimeUnit.SECONDS.toNanos(10);
-
+final class Scheduler implements Journal.Host {
   /** How many ticks with no root end the watchdog's thread. */
   private static final int IDLE_TICKS = 50;
+
+  /** It is made ahead of need, since there may then be no heap to make it in. */
+  private static final Consumer<Scheduler> STOP_ALL = Scheduler::stopAll;
+
+  final Journal journal;
 
   private final BriefLock lock = new BriefLock();
   private final Condition closing = lock.newCondition();
   private final Store store;
   private final Content content;
   private final Engine.Options options;
+  private final Threads threads;
   private final StoreMemo memo;
   private final ExecutionGraph graph;
   private final Workers workers;
-  private final Progress progress;
-  private final Roots roots;
+  private final Submissions submissions;
   private final Dispatcher dispatcher;
   private final Execution execution;
-  private final Questions questions;
+  private final AskingWaits waits;
   private final Watchdog watchdog;
   private final Costs costs;
+  private final MemoryBudget memory;
   private final ReadyTasks ready;
+  private final List<Runnable> dueNextTick = new ArrayList<>();
   private @Nullable RemoteTasks remote;
 
-  /** A failure of the store or the listener, which fails the roots that are unfinished now. */
-  private @Nullable RuntimeException fault;
+  /** The latest failure of the store or the listener. It fails the roots that are under way. */
+  private volatile @Nullable RuntimeException fault;
 
   /** What left the graph half rewritten, if anything has. */
-  private @Nullable Throwable brokenBy;
+  private volatile @Nullable Throwable brokenBy;
 
+  private boolean hasNewFault;
   private boolean isWatched;
-  private boolean closed;
+  private volatile boolean closed;
 
-  Scheduler(Store store, Content content, Engine.Options options) {
+  Scheduler(Store store, Content content, Engine.Options options, Threads threads) {
     this.store = store;
     this.content = content;
     this.options = options;
-    memo = new StoreMemo(store, options.check(), this::onFault);
-    workers = new Workers(this, lock);
-    progress = new Progress(options.listener(), workers, this::onFault);
-    graph = new ExecutionGraph(store.digest(), this::endsEarly, memo, progress);
-    costs = new Costs(store.table("durations"));
-    roots = new Roots(graph, memo, costs);
-    ready = new ReadyTasks(graph, options.strategy(), costs);
-    dispatcher = new Dispatcher(graph, ready, workers, options.threads());
-    execution = new Execution(lock, graph, memo, costs, progress, options);
-    questions = new Questions(graph, execution, dispatcher, workers, costs);
-    watchdog = new Watchdog(graph, dispatcher, execution, workers, progress);
-  }
-
-  /** Has tasks go to other machines from now on. */
-  void setLink(Remote.Link link) {
-    lock.acquire();
-    try {
-      memo.setElsewhere(link::finds);
-      if (!options.dryRun()) {
-        remote =
-            new RemoteTasks(link, graph, options.strategy(), costs, execution, progress, ready);
-        dispatcher.setRemote(remote);
-        progress.setRemote(remote);
-      }
-    } finally {
-      lock.release();
-    }
-  }
-
-  void changeRemote(Consumer<RemoteTasks> action) {
-    lock.acquire();
-    try {
-      RemoteTasks tasks = remote;
-      if (!closed && tasks != null) {
-        change(() -> action.accept(tasks));
-      }
-    } finally {
-      lock.release();
-    }
+    this.threads = threads;
+    boolean onDisk = store.folder().isPresent();
+    GraphPolicy policy = new GraphPolicy(options);
+    memo = new StoreMemo(store, options.check());
+    journal = new Journal(store, memo, options, threads, this);
+    workers = new Workers(this, lock, threads);
+    graph =
+        new ExecutionGraph(
+            store.digest(),
+            policy,
+            memo,
+            System::currentTimeMillis,
+            journal.isConsumed() ? this::onRewrite : null);
+    memory = new MemoryBudget(graph, onDisk, options.maxSize());
+    costs = new Costs(new Durations(onDisk ? store.table("durations") : null));
+    submissions = new Submissions(graph, memo, journal, costs);
+    ready = new ReadyTasks(graph, options, costs, memory);
+    dispatcher = new Dispatcher(graph, ready, costs, workers, options.threads());
+    execution =
+        new Execution(lock, graph, memo, journal, costs, ready.costly, options, this::noteFault);
+    waits = new AskingWaits(graph, execution, dispatcher, workers, costs, this::betweenTasks);
+    watchdog = new Watchdog(graph, policy, dispatcher, execution, workers, journal, this::stats);
   }
 
   int threads() {
     return options.threads();
   }
 
-  boolean isOwnedByCurrentThread() {
-    return lock.isHeldByCurrentThread();
-  }
-
-  private boolean endsEarly(Operator operator, boolean failed) {
-    if (failed && options.dryRun()) {
-      return false;
+  private void onRewrite(Rewrite rewrite) {
+    if (rewrite instanceof Rewrite.Cancelled cancelled && cancelled.wasRunning()) {
+      watchdog.noteCutShort(cancelled.id());
     }
-    return operator.kind() == Operator.Kind.SHORT_CIRCUITING
-        ? options.strategy().endsEarly(operator)
-        : !options.keepGoing();
+    journal.accept(rewrite);
   }
 
-  private void onFault(RuntimeException e) {
-    fault = fault == null ? e : fault;
-  }
+  // Owning the graph.
 
   /** Changes the graph from outside a worker, and sets going whatever follows. */
   private void change(Runnable change) {
+    lock.acquire();
     try {
-      change.run();
-      deliverRoots();
-      dispatcher.collect(null);
-      dispatcher.wakeForWork();
+      if (!closed) {
+        change.run();
+        followUp();
+        dispatcher.collect(null);
+        dispatcher.wakeForWork();
+        journal.passOnToListener();
+      }
     } catch (RuntimeException | Error e) {
       breakDown(e);
       throw e;
+    } finally {
+      lock.release();
     }
   }
 
-  private void deliverRoots() {
-    if (fault != null) {
-      roots.abandonAll(fault, true);
-      fault = null;
+  /** Returns whether the journal is behind. */
+  private boolean followUp() {
+    if (hasNewFault) {
+      hasNewFault = false;
+      submissions.abandonAll(Objects.requireNonNull(fault));
     }
-    roots.deliverFinished();
+    submissions.deliverFinished();
+    boolean isBehind = journal.checkProgress();
+    graph.trim();
+    return isBehind;
   }
 
+  private void betweenTasks() {
+    if (!closed && followUp()) {
+      lock.release();
+      journal.awaitRoom();
+      lock.acquire();
+    }
+  }
+
+  private void noteFault(RuntimeException e) {
+    fault = e;
+    hasNewFault = true;
+  }
+
+  @Nullable RuntimeException fault() {
+    return fault;
+  }
+
+  /**
+   * Throws any failure of the store or the listener that has come since {@link #fault} gave this.
+   */
+  void throwFaultSince(@Nullable RuntimeException before) {
+    Throwable broken = brokenBy;
+    if (broken != null) {
+      Throwables.throwIfUnchecked(broken);
+    }
+    RuntimeException latest = fault;
+    if (latest != null && latest != before) {
+      throw latest;
+    }
+  }
+
+  @Override
+  public void onFault(RuntimeException e) {
+    change(() -> noteFault(e));
+    fault = e;
+  }
+
+  @Override
+  public Runnable whenSaved() {
+    return graph.whenSaved();
+  }
+
+  @Override
+  public void onBroken(Throwable cause) {
+    lock.acquire();
+    try {
+      breakDown(cause);
+    } finally {
+      lock.release();
+    }
+  }
+
+  /** Closes the engine to new work. The cause is most often a full heap, so it takes no memory. */
   private void breakDown(Throwable cause) {
-    if (brokenBy == null) {
-      brokenBy = cause;
-      closed = true;
-      workers.runningTasks().forEach(workers::interrupt);
-      dispatcher.cancelJobs();
-      roots.abandonAll(cause, false);
+    if (brokenBy != null) {
+      return;
     }
+    brokenBy = cause;
+    closed = true;
+    HeapReserve.spendOn(this, STOP_ALL);
   }
 
-  private void checkOpen() {
+  private void stopAll() {
+    submissions.failAll(Objects.requireNonNull(brokenBy));
+    workers.runningTasks().forEach(workers::interrupt);
+    dispatcher.cancelJobs();
+    closing.signalAll();
+  }
+
+  void checkOpen() {
     if (closed) {
       throw new IllegalStateException(
           brokenBy == null ? "the engine is closed" : "the engine has broken down", brokenBy);
@@ -160,72 +215,68 @@ final class Scheduler {
   // What callers ask for.
 
   void submit(Submission<?> submission) {
-    lock.acquire();
-    try {
-      admitWork();
-      change(
-          () -> {
-            roots.add(submission);
-            progress.submitted(submission.id());
-            // A stored root is answered here, with no thread woken.
-            graph.open();
-          });
-      startWatching();
-    } finally {
-      lock.release();
+    journal.beginRecord();
+    Task[] lookup = new Task[1];
+    change(
+        () -> {
+          submissions.add(submission);
+          lookup[0] = startLookup(submission.id());
+          startWatching();
+        });
+    if (!submission.hasId()) {
+      checkOpen();
+    }
+    if (lookup[0] != null) {
+      runHere(lookup[0]);
     }
   }
 
-  private void admitWork() {
-    checkOpen();
-    if (!progress.isRecording() && store.folder().isPresent() && !options.dryRun()) {
-      RunRecorder recorder = new RunRecorder(store, options.title(), this::onFault);
-      memo.setRun(recorder.number());
-      progress.recordTo(recorder);
+  /** A stored root is answered by its caller, with no thread woken. */
+  private @Nullable Task startLookup(ComputationId root) {
+    Task first = graph.state(root) == State.UNOPENED && graph.open() ? graph.pollReady() : null;
+    if (first != null && first.kind() == Task.Kind.LOOK_UP && graph.start(first)) {
+      return first;
     }
+    if (first != null) {
+      dispatcher.queue(first);
+    }
+    return null;
   }
 
-  /** Lends the graph, for rewrites that make no task ready. */
-  <T> T own(BiFunction<ExecutionGraph, Progress, T> action) {
-    lock.acquire();
-    try {
-      admitWork();
-      T result = action.apply(graph, progress);
-      RuntimeException failure = fault;
-      if (failure != null) {
-        deliverRoots();
-        throw failure;
-      }
-      return result;
-    } finally {
-      lock.release();
+  private void runHere(Task lookup) {
+    Runnable outcome;
+    try (TaskRunner runner = newRunner(null)) {
+      Thunk<?> found = Objects.requireNonNull(runner.run(lookup));
+      outcome = () -> graph.reduce(lookup, found);
+    } catch (Throwable e) {
+      outcome = () -> execution.fail(lookup, e);
     }
+    change(outcome);
   }
 
   /** Starts a root again; false if it is too late for that. */
   boolean rewind(Submission<?> submission) {
-    lock.acquire();
-    try {
-      if (closed || submission.future().isDone()) {
-        return false;
-      }
-      change(() -> roots.rewind(submission));
-      startWatching();
-      return true;
-    } finally {
-      lock.release();
-    }
+    boolean[] isRewound = {false};
+    change(
+        () -> {
+          if (!submission.future().isDone()) {
+            submissions.rewind(submission);
+            isRewound[0] = true;
+            startWatching();
+          }
+        });
+    return isRewound[0];
   }
 
-  void release(Submission<?> submission) {
-    lock.acquire();
-    try {
-      if (!closed) {
-        change(() -> roots.release(submission));
-      }
-    } finally {
-      lock.release();
-    }
+  /** Stops demanding a root; false if it had ended. */
+  boolean release(Submission<?> submission) {
+    boolean[] wasUnfinished = {false};
+    change(
+        () -> {
+          wasUnfinished[0] = submissions.release(submission);
+          journal.seal();
+        });
+    return wasUnfinished[0];
   }
 
   /**
@@ -243,38 +294,142 @@ final class Scheduler {
     }
   }
 
-  void forgetFinished() {
+  /** Has the watchdog's thread run something quick in a few milliseconds, without the lock. */
+  void onNextTick(Runnable look) {
+    change(
+        () -> {
+          dueNextTick.add(look);
+          startWatching();
+        });
+  }
+
+  /** Has tasks go to other machines from now on. */
+  void setLink(Remote.Link link) {
+    memo.setElsewhere(link::finds);
+    if (!options.dryRun()) {
+      costs.durations.load();
+      change(
+          () -> {
+            RankedTasks waiting = new RankedTasks(graph, options.strategy(), costs, memory);
+            remote = new RemoteTasks(link, graph, costs, execution, journal, waiting, ready);
+            dispatcher.setRemote(remote);
+          });
+    }
+  }
+
+  void takeRemote(Remote.Taker taker) {
+    change(
+        () -> {
+          if (remote != null) {
+            remote.take(taker);
+          }
+        });
+  }
+
+  void endRemote(List<Remote.Report> reports) {
+    List<@Nullable Rewrite> findings = new ArrayList<>();
+    for (Remote.Report report : reports) {
+      findings.add(
+          report instanceof Remote.Returned returned && !returned.shared() && !closed
+              ? examine(returned)
+              : null);
+    }
+    change(
+        () -> {
+          for (int i = 0; remote != null && i < reports.size(); i++) {
+            remote.end(reports.get(i), findings.get(i));
+          }
+        });
+  }
+
+  private @Nullable Rewrite examine(Remote.Returned returned) {
+    try {
+      return execution.examine(returned.task(), returned.result(), returned.visit().nanos());
+    } catch (StoreException e) {
+      onFault(e);
+      return null;
+    }
+  }
+
+  long newNumber() {
     lock.acquire();
     try {
-      graph.forgetFinished();
+      return graph.newNumber();
     } finally {
       lock.release();
     }
+  }
+
+  /** Adds rewrites of live computations to the stream. */
+  void append(List<Rewrite> rewrites) {
+    lock.acquire();
+    try {
+      checkOpen();
+      rewrites.forEach(journal);
+      betweenTasks();
+    } finally {
+      lock.release();
+    }
+  }
+
+  /** Hands the store what has been recorded, so that the run can be inspected. */
+  void publish() {
+    change(() -> journal.publish(stats()));
+    journal.drain();
+  }
+
+  void forgetFinished() {
+    change(journal::seal);
+    journal.drain();
+    change(
+        () -> {
+          journal.checkProgress();
+          graph.forgetFinished();
+        });
   }
 
   Stats stats() {
     lock.acquire();
     try {
-      return progress.stats(store.reductions().lookups());
+      ExecutionGraph.Counts counts = graph.counts();
+      return new Stats(
+          counts.executed(),
+          counts.cached(),
+          counts.linked(),
+          counts.cancelled(),
+          counts.failed() + execution.aborted(),
+          store.reductions().lookups());
     } finally {
       lock.release();
     }
   }
 
-  void close() {
+  /** Waits for running operators until {@link System#nanoTime} has reached the deadline. */
+  void close(long deadline) {
+    Runnable saveDurations;
     lock.acquire();
     try {
-      if (!closed) {
-        roots.abandonAll(new CancellationException("the engine was closed"), true);
-        dispatcher.cancelJobs();
-        closed = true;
-        progress.publish(true);
+      if (workers.isClosed()) {
+        return;
       }
+      change(
+          () -> {
+            submissions.abandonAll(new CancellationException("the engine was closed"));
+            dispatcher.cancelJobs();
+            dispatcher.collect(null);
+            graph.forgetLarge();
+            journal.seal();
+            closed = true;
+          });
+      closed = true;
+      saveDurations = costs.durations.takeNews();
       closing.signalAll();
-      workers.close(CLOSE_NANOS);
+      workers.close(deadline);
     } finally {
       lock.release();
     }
+    journal.close(stats());
+    saveDurations.run();
   }
 
   // The engine's own threads.
@@ -282,20 +437,25 @@ final class Scheduler {
   private void startWatching() {
     if (!isWatched) {
       isWatched = true;
-      Thread thread = new Thread(this::watch, "thunkgraph-watchdog");
-      thread.setDaemon(true);
-      thread.start();
+      threads.add(new Thread(this::watch, "thunkgraph-watchdog")).start();
     }
   }
 
   private void watch() {
     lock.acquire();
     try {
-      for (int idle = 0; idle < IDLE_TICKS && !closed; idle = roots.isEmpty() ? idle + 1 : 0) {
+      for (int idle = 0; !closed; idle = submissions.isEmpty() ? idle + 1 : 0) {
+        closing.awaitNanos(watchdog.pauseNanos(!dueNextTick.isEmpty()));
         change(watchdog::look);
-        closing.awaitNanos(watchdog.pauseNanos());
+        idle = dueNextTick.isEmpty() ? idle : 0;
+        if (idle == IDLE_TICKS - 1 && !closed) {
+          dueNextTick.add(costs.durations.takeNews());
+        } else if (idle == IDLE_TICKS && !closed) {
+          journal.publish(stats());
+          return;
+        }
+        runDue();
       }
-      progress.publish(false);
     } catch (InterruptedException | RuntimeException | Error e) {
       breakDown(e);
     } finally {
@@ -304,39 +464,68 @@ final class Scheduler {
     }
   }
 
-  TaskRunner newRunner(Worker worker) {
-    return new TaskRunner(content, memo, task -> await(worker, task));
+  private void runDue() {
+    List<Runnable> due = List.copyOf(dueNextTick);
+    dueNextTick.clear();
+    lock.release();
+    try {
+      HeapReserve.refill();
+      due.forEach(Runnable::run);
+    } finally {
+      lock.acquire();
+    }
   }
 
-  private @Nullable Task await(Worker worker, Task task) {
-    long nanos = execution.elapsed(worker);
+  /** With no worker, it is for a caller's look-up. */
+  TaskRunner newRunner(@Nullable Worker worker) {
+    return new TaskRunner(
+        content,
+        memo,
+        new TaskRunner.Owner() {
+          @Override
+          public boolean ask(Task task) {
+            return Scheduler.this.ask(Objects.requireNonNull(worker), task);
+          }
+
+          @Override
+          public int observe(Task task) {
+            int[] generation = {0};
+            change(() -> generation[0] = graph.observe(task));
+            return generation[0];
+          }
+        });
+  }
+
+  private boolean ask(Worker worker, Task task) {
     lock.acquire();
     try {
-      if (!closed) {
-        Task next = questions.await(worker, task, nanos);
-        deliverRoots();
-        return next;
-      }
+      boolean goesOn = !closed && waits.ask(worker, task);
+      betweenTasks();
+      return goesOn;
     } catch (RuntimeException | Error e) {
       breakDown(e);
+      return false;
     } finally {
       lock.release();
     }
-    return null;
   }
 
   /** The life of a worker. */
   void work(Worker worker) {
     lock.acquire();
     try {
+      worker.setRunner(newRunner(worker));
       while (!closed && takeTurn(worker)) {
-        deliverRoots();
+        betweenTasks();
       }
     } catch (RuntimeException | Error e) {
       breakDown(e);
     } finally {
-      workers.onEnded(worker);
-      lock.release();
+      try {
+        workers.onEnded(worker);
+      } finally {
+        lock.release();
+      }
     }
   }
 
@@ -345,25 +534,27 @@ final class Scheduler {
     RunnableFuture<?> job = dispatcher.nextJob(worker);
     if (job != null) {
       lock.release();
-      job.run();
-      lock.acquire();
+      try {
+        job.run();
+      } finally {
+        lock.acquire();
+      }
       worker.job = null;
       Execution.end(worker);
       return true;
     }
     Task task = dispatcher.next(worker);
-    deliverRoots();
-    if (task == null && dispatcher.driver() == worker) {
-      lock.takeTurns();
-    } else if (task == null) {
-      return workers.rest(worker, dispatcher::wakeForWork);
-    } else if (graph.isRunning(task) && !questions.handOver(task)) {
-      TaskBatch batch = execution.allowsBatches() ? dispatcher.startBatch(worker, task) : null;
-      if (batch != null) {
-        execution.run(worker, batch, dispatcher::requeue);
-      } else {
+    if (task != null) {
+      submissions.deliverFinished();
+      if (!waits.handOver(task)) {
         execution.run(worker, task);
       }
+    } else if (dispatcher.driver() == worker || worker.job != null) {
+      lock.takeTurns();
+    } else {
+      followUp();
+      journal.passOnToListener();
+      return workers.rest(worker, dispatcher::wakeForWork);
     }
     return true;
   }

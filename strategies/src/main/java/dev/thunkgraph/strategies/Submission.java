@@ -16,6 +16,8 @@ import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** One root, from when it is submitted until its outcome is in the caller's hands. */
@@ -23,7 +25,19 @@ final class Submission<T> implements Computation<T> {
   /** How often one piece of content may go missing before that is the caller's problem. */
   private static final int REWINDS_PER_REF = 2;
 
+  /** It is made ahead of need, since there may then be no heap to make it in. */
+  private static final Consumer<Submission<?>> FAIL =
+      submission -> {
+        submission.letGoOfWinners();
+        submission.future.completeExceptionally(submission.engineFault);
+      };
+
+  /** How often the store had dropped the winners of races when this began to hold them. */
+  final long winnerDrops;
+
   private final Scheduler scheduler;
+  private final @Nullable RuntimeException faultBefore;
+  private final AtomicBoolean holdsWinners = new AtomicBoolean(true);
   private final Deliveries deliveries;
 
   /** Wakes the thread in {@link #await}, which then delivers; null if nobody waits. */
@@ -34,7 +48,7 @@ final class Submission<T> implements Computation<T> {
       new CompletableFuture<>() {
         @Override
         public boolean cancel(boolean mayInterruptIfRunning) {
-          scheduler.release(Submission.this);
+          release();
           return super.cancel(mayInterruptIfRunning);
         }
       };
@@ -49,6 +63,8 @@ final class Submission<T> implements Computation<T> {
     this.thunk = thunk;
     this.scheduler = scheduler;
     this.deliveries = deliveries;
+    this.faultBefore = scheduler.fault();
+    this.winnerDrops = deliveries.holdWinners();
     this.ended = awaited ? new Semaphore(0) : null;
   }
 
@@ -58,6 +74,10 @@ final class Submission<T> implements Computation<T> {
 
   void setId(ComputationId id) {
     this.id = id;
+  }
+
+  boolean hasId() {
+    return id != null;
   }
 
   @Override
@@ -72,7 +92,23 @@ final class Submission<T> implements Computation<T> {
 
   @Override
   public boolean cancel() {
-    return !future.isDone() && future.cancel(true);
+    return future.isDone() ? release() : future.cancel(true);
+  }
+
+  private boolean release() {
+    boolean wasUnfinished = scheduler.release(this);
+    if (wasUnfinished) {
+      scheduler.journal.drain();
+      letGoOfWinners();
+    }
+    return wasUnfinished;
+  }
+
+  /** All that was derived from them must be in the store. */
+  void letGoOfWinners() {
+    if (holdsWinners.getAndSet(false)) {
+      deliveries.releaseWinners();
+    }
   }
 
   /** The root has ended with one of the two. */
@@ -112,19 +148,35 @@ final class Submission<T> implements Computation<T> {
   @SuppressWarnings("unchecked") // The thunk's type is that of its value.
   private void deliver() {
     try {
+      scheduler.journal.drain();
       if (engineFault != null) {
-        future.completeExceptionally(engineFault);
-      } else if (rewindsFor(missingContent())) {
+        fail(engineFault);
         return;
-      } else if (failure != null) {
+      }
+      scheduler.throwFaultSince(faultBefore);
+      if (rewindsFor(missingContent())) {
+        return;
+      }
+      letGoOfWinners();
+      if (failure != null) {
         future.completeExceptionally(new ComputationException(failure));
       } else {
         future.complete((T) Objects.requireNonNull(value).get());
       }
+      thunk = null;
     } catch (RuntimeException | Error e) {
-      future.completeExceptionally(e);
+      fail(e);
     }
+  }
+
+  private void fail(Throwable cause) {
+    engineFault = cause;
     thunk = null;
+    if (cause instanceof OutOfMemoryError) {
+      HeapReserve.spendOn(this, FAIL);
+    } else {
+      FAIL.accept(this);
+    }
   }
 
   private List<Ref> missingContent() {

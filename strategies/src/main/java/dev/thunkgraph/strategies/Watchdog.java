@@ -2,12 +2,15 @@ package dev.thunkgraph.strategies;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import dev.thunkgraph.graph.ComputationId;
 import dev.thunkgraph.graph.ExecutionGraph;
+import dev.thunkgraph.graph.Rewrite;
 import dev.thunkgraph.graph.Task;
 import dev.thunkgraph.strategies.Worker.Role;
 import java.util.Collection;
 import java.util.List;
 import java.util.concurrent.TimeoutException;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,9 +29,6 @@ final class Watchdog {
 
   private static final int PROMPT_ESCORTS = 16;
 
-  /** How long a driver may do nothing but answer its own questions, while other roots wait. */
-  private static final int MOST_SELFISH_TICKS = 10;
-
   /** A search of the graph is followed by this many times its length with none. */
   private static final int REST_PER_SEARCH = 50;
 
@@ -36,33 +36,37 @@ final class Watchdog {
   private final Dispatcher dispatcher;
   private final Execution execution;
   private final Workers workers;
-  private final Progress progress;
+  private final GraphPolicy policy;
+  private final Journal journal;
+  private final Supplier<Stats> stats;
 
   private List<Task> lastAway = List.of();
   private long stuckAwaySince;
   private @Nullable Worker lastDriver;
   private long lastDriverTasks;
-  private int lastSteps;
-  private int selfishTicks;
   private long nextArmSearch = System.nanoTime();
   private long nextRingSearch = nextArmSearch + RING_SEARCH;
   private long nextPublish = nextArmSearch;
 
   Watchdog(
       ExecutionGraph graph,
+      GraphPolicy policy,
       Dispatcher dispatcher,
       Execution execution,
       Workers workers,
-      Progress progress) {
+      Journal journal,
+      Supplier<Stats> stats) {
     this.execution = execution;
     this.graph = graph;
     this.dispatcher = dispatcher;
     this.workers = workers;
-    this.progress = progress;
+    this.policy = policy;
+    this.journal = journal;
+    this.stats = stats;
   }
 
-  long pauseNanos() {
-    return dispatcher.driver() != null || graph.hasRace() ? QUICK_TICK : SLOW_TICK;
+  long pauseNanos(boolean isAwaited) {
+    return isAwaited || dispatcher.driver() != null || graph.hasRace() ? QUICK_TICK : SLOW_TICK;
   }
 
   void look() {
@@ -70,26 +74,51 @@ final class Watchdog {
     long now = System.nanoTime();
     relieveStuckDriver();
     for (Worker worker : List.copyOf(workers.all())) {
-      execution.dissolveBatch(worker, dispatcher::requeue);
       watch(worker, now);
     }
+    policy.openDueArms(graph, now);
     if (graph.hasRace() && now - nextArmSearch >= 0) {
       escortStarvedArm(now);
     }
-    if (graph.mayHaveRing() && now - nextRingSearch >= 0 && !isBetweenDrivers()) {
+    // A lone root finds its cycles when it runs out of work.
+    boolean isUrgent = graph.hasRivals() || graph.mayHaveUndemandedRing();
+    if (isUrgent && graph.mayHaveRing() && now - nextRingSearch >= 0) {
       graph.untangle();
       nextRingSearch = after(now, RING_SEARCH);
     }
     if (now - nextPublish >= 0) {
-      progress.noteRunning();
-      progress.publish(false);
+      noteRunning();
+      journal.publish(stats.get());
       nextPublish = now + PUBLISH;
+    }
+    journal.passOn();
+  }
+
+  /** Puts the tasks that are running on record, once each, for those who look in meanwhile. */
+  private void noteRunning() {
+    for (Worker worker : workers.all()) {
+      Task task = recordedTaskOf(worker);
+      if (task != null && worker.tasksNoted != worker.tasksBegun) {
+        worker.tasksNoted = worker.tasksBegun;
+        journal.accept(new Rewrite.Running(task.id(), worker.startNanos, worker.number));
+      }
     }
   }
 
-  /** A search now would have to open the whole graph, which the next driver is about to do. */
-  private boolean isBetweenDrivers() {
-    return dispatcher.driver() == null && graph.hasUnopened() && dispatcher.isWaking();
+  /** Puts on record for how long the operator of a computation had run when it was cancelled. */
+  void noteCutShort(ComputationId id) {
+    for (Worker worker : workers.all()) {
+      Task task = recordedTaskOf(worker);
+      if (task != null && task.id().equals(id)) {
+        long nanos = System.nanoTime() - worker.startNanos;
+        journal.accept(new Rewrite.Ran(id, worker.startNanos, nanos, worker.number, null));
+      }
+    }
+  }
+
+  private @Nullable Task recordedTaskOf(Worker worker) {
+    Task task = journal.isRecording() && !worker.wasInterrupted ? worker.task : null;
+    return task != null && task.kind() == Task.Kind.RUN ? task : null;
   }
 
   private void relieveStuckDriver() {
@@ -97,14 +126,9 @@ final class Watchdog {
     if (driver == null) {
       return;
     }
-    selfishTicks = driver == lastDriver && dispatcher.steps() == lastSteps ? selfishTicks + 1 : 0;
     if (driver == lastDriver && driver.tasksBegun == lastDriverTasks && driver.task != null) {
-      dispatcher.relieveDriver();
-    } else if (selfishTicks > MOST_SELFISH_TICKS && graph.hasSeveralRoots()) {
-      selfishTicks = 0;
-      dispatcher.serveTheLine();
+      dispatcher.stopDriving(driver);
     }
-    lastSteps = dispatcher.steps();
     lastDriver = driver;
     lastDriverTasks = driver.tasksBegun;
   }

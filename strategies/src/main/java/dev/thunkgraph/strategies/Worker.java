@@ -14,8 +14,8 @@ import org.jspecify.annotations.Nullable;
  * fields only as the graph's owner.
  */
 final class Worker extends Thread {
-  /** The main thread has 8 MiB on Linux. The rest is for asking bodies that lie beneath. */
-  private static final long STACK_BYTES = 32 << 20;
+  /** Each of the bodies that can lie on it has four times what a Java thread has by default. */
+  private static final long STACK_BYTES = AskingWaits.MAX_DEPTH * (4L << 20);
 
   enum Role {
     IDLE,
@@ -25,6 +25,8 @@ final class Worker extends Thread {
     BLOCKING,
     /** Runs the tasks of an arm that would otherwise starve. */
     ESCORTING,
+    /** Runs look-ups and decisions while every computing worker is busy. */
+    ASSISTING,
     /** Is in an asking body that waits for its answers. */
     WAITING,
     /** Is still in an operator whose outcome nobody wants. */
@@ -49,8 +51,8 @@ final class Worker extends Thread {
   /** The task whose body it is in; the innermost, if asking bodies lie beneath. */
   @Nullable Task task;
 
-  /** While it has one, {@link #task} is set only once that has been ended. */
-  @Nullable TaskBatch batch;
+  /** How many computations it has opened in its latest turn. */
+  int opened;
 
   int depth;
   long tasksBegun;
@@ -78,19 +80,14 @@ final class Worker extends Thread {
     this.number = number;
     this.scheduler = scheduler;
     this.woken = woken;
-    setDaemon(true);
   }
 
   static @Nullable Worker current() {
     return Thread.currentThread() instanceof Worker worker ? worker : null;
   }
 
-  /** Lets no further task of its batch begin, so that {@link #task} is the one that it is in. */
-  void endBatch() {
-    if (batch != null && task == null) {
-      task = batch.tasks.get(batch.end());
-      startNanos = batch.times[batch.end()];
-    }
+  void setRunner(TaskRunner runner) {
+    this.runner = runner;
   }
 
   TaskRunner runner() {
@@ -99,9 +96,6 @@ final class Worker extends Thread {
 
   @Override
   public void run() {
-    try (TaskRunner opened = scheduler.newRunner(this)) {
-      runner = opened;
-      scheduler.work(this);
-    }
+    scheduler.work(this);
   }
 }

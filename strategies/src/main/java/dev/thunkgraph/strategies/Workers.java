@@ -8,15 +8,13 @@ import java.util.Collection;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.Condition;
 
 /** An engine's threads and their roles. They start on demand, and end when idle for a while. */
 final class Workers {
-  private static final long IDLE_NANOS = TimeUnit.SECONDS.toNanos(10);
-
   private final Scheduler scheduler;
   private final BriefLock lock;
+  private final Threads threads;
   private final Condition allEnded;
   private final Set<Worker> all = new LinkedHashSet<>();
   private final ArrayDeque<Worker> idle = new ArrayDeque<>();
@@ -25,7 +23,8 @@ final class Workers {
   private int started;
   private boolean closed;
 
-  Workers(Scheduler scheduler, BriefLock lock) {
+  Workers(Scheduler scheduler, BriefLock lock, Threads threads) {
+    this.threads = threads;
     this.scheduler = scheduler;
     this.lock = lock;
     this.allEnded = lock.newCondition();
@@ -55,7 +54,7 @@ final class Workers {
   Worker wake(Role role) {
     Worker worker = idle.poll();
     if (worker == null) {
-      worker = new Worker(++started, scheduler, lock.newCondition());
+      worker = threads.add(new Worker(++started, scheduler, lock.newCondition()));
       worker.start();
       all.add(worker);
     }
@@ -79,7 +78,7 @@ final class Workers {
       spin.until(() -> worker.role != Role.IDLE, Spin.WAKE_NANOS);
       lock.acquire();
     }
-    for (long left = IDLE_NANOS; worker.role == Role.IDLE && !closed && left > 0; ) {
+    for (long left = Threads.IDLE_NANOS; worker.role == Role.IDLE && !closed && left > 0; ) {
       try {
         left = worker.woken.awaitNanos(left);
       } catch (InterruptedException stray) {
@@ -98,10 +97,19 @@ final class Workers {
     }
   }
 
+  /** Whether any is in a task whose outcome is wanted. */
+  boolean isAnyInTask() {
+    for (Worker worker : all) {
+      if (worker.task != null && !worker.wasInterrupted) {
+        return true;
+      }
+    }
+    return false;
+  }
+
   List<Task> runningTasks() {
     List<Task> running = new ArrayList<>();
     for (Worker worker : all) {
-      worker.endBatch();
       if (worker.task != null && !worker.wasInterrupted) {
         running.add(worker.task);
       }
@@ -112,7 +120,6 @@ final class Workers {
   /** Interrupts the thread that is running {@code task}, if one is. */
   void interrupt(Task task) {
     for (Worker worker : all) {
-      worker.endBatch();
       if (worker.task == task) {
         worker.wasInterrupted = true;
         worker.interruptNanos = System.nanoTime();
@@ -121,15 +128,14 @@ final class Workers {
     }
   }
 
-  /** Ends the idle threads, and waits up to {@code nanos} for the others. */
-  void close(long nanos) {
+  /** Ends the idle threads, and waits for the others until the deadline. */
+  void close(long deadline) {
     closed = true;
     for (Worker worker : idle) {
       worker.woken.signal();
     }
     boolean interrupted = false;
-    for (long deadline = System.nanoTime() + nanos;
-        !all.isEmpty() && deadline - System.nanoTime() > 0; ) {
+    while (!all.isEmpty() && deadline - System.nanoTime() > 0) {
       try {
         allEnded.awaitNanos(deadline - System.nanoTime());
       } catch (InterruptedException e) {

@@ -115,21 +115,7 @@ class AskingTest {
   }
 
   @Test
-  void olderTracesWithAnotherFirstAnswerAreNotRead() throws IOException {
-    long[] lookups = new long[20];
-    try (Engine engine = Engine.inMemory()) {
-      for (int length = 0; length < lookups.length; length++) {
-        write("leaf", "x".repeat(length));
-        lookups[length] = -engine.stats().lookups();
-        assertThat(engine.force(size.call(engine.snapshot(sources), "leaf"))).isEqualTo(length);
-        lookups[length] += engine.stats().lookups();
-      }
-    }
-    assertThat(lookups[19]).isEqualTo(lookups[1]);
-  }
-
-  @Test
-  void anEngineInMemoryLooksForTracesOnlyOnceItHasASecondTree() throws IOException {
+  void anEngineInMemoryKeepsItsTracesInTheGraph() throws IOException {
     try (Engine engine = Engine.inMemory()) {
       write("top", "+x y", "x", "1", "y", "22");
       assertThat(engine.force(size.call(engine.snapshot(sources), "top"))).isEqualTo(3);

@@ -281,11 +281,6 @@ class UpkeepTest {
     assertThat(runs.take()).containsExactly("sum", "sum", "make 2", "sum");
   }
 
-  @Test
-  void aCapNeedsAStoreOnDisk() {
-    assertThatThrownBy(Engine.builder().maxSize(MIB)::build).hasMessageContaining("store(folder)");
-  }
-
   private void exportLatest(Path store) {
     try (Store opened = Store.openReadOnly(store)) {
       History history = new History(opened);

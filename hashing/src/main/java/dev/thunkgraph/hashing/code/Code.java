@@ -12,6 +12,11 @@ public interface Code {
   /** The version that stands in for the body's bytecode, if the user has pinned one. */
   Optional<String> pinnedVersion();
 
+  /** The options that are part of its identity, as text; empty if it has none. */
+  default String keyedOptions() {
+    return "";
+  }
+
   /** An object that all variants of one function share, if they differ in nothing above. */
   default Object sharedByVariants() {
     return this;

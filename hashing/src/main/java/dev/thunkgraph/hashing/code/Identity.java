@@ -49,7 +49,7 @@ final class Identity {
     Optional<String> version = code.pinnedVersion();
     if (version.isPresent()) {
       Identity identity = new Identity(roots);
-      identity.add("name", Sum.of(code.name()));
+      identity.addNameAndOptions(code);
       identity.add("version", Sum.of(version.get()));
       identity.addCaptures(body, lambda, null);
       return identity;
@@ -59,7 +59,7 @@ final class Identity {
       int known = roots.items().size();
       Reach reach = Reach.of(roots.items());
       Identity identity = new Identity(roots);
-      identity.add("name", Sum.of(code.name()));
+      identity.addNameAndOptions(code);
       identity.addCaptures(body, lambda, reach);
       identity.addCode(reach);
       if (roots.items().size() == known) {
@@ -116,6 +116,13 @@ final class Identity {
   /** May be called once. */
   Hash finish() {
     return sum.finish();
+  }
+
+  private void addNameAndOptions(Code code) {
+    add("name", Sum.of(code.name()));
+    if (!code.keyedOptions().isEmpty()) {
+      add("options", Sum.of(code.keyedOptions()));
+    }
   }
 
   private void addCaptures(Object body, @Nullable SerializedLambda lambda, @Nullable Reach reach) {

@@ -9,8 +9,10 @@ import org.jspecify.annotations.Nullable;
 /** Where a class comes from. */
 final class Origin {
   private static final String ROOT = "dev.thunkgraph.";
+
+  /** The package of each module. One that lies within another comes first. */
   private static final List<String> MODULES =
-      List.of("hashing", "store", "graph", "strategies", "commands", "reactors");
+      List.of("hashing", "store", "graph.history", "graph", "strategies", "commands", "reactors");
 
   private static final ClassValue<Boolean> FIXED =
       new ClassValue<>() {
@@ -53,10 +55,14 @@ final class Origin {
 
   /** The module of Thunkgraph whose packages hold a class of this name, if any. */
   static @Nullable String moduleOf(String className) {
-    int end = className.startsWith(ROOT) ? className.indexOf('.', ROOT.length()) : -1;
-    return end > 0 && MODULES.contains(className.substring(ROOT.length(), end))
-        ? className.substring(0, end)
-        : null;
+    if (className.startsWith(ROOT)) {
+      for (String module : MODULES) {
+        if (className.startsWith(module + ".", ROOT.length())) {
+          return ROOT + module;
+        }
+      }
+    }
+    return null;
   }
 
   private static boolean isJdk(Class<?> type) {

@@ -3,13 +3,11 @@ package dev.thunkgraph.graph.history;
 import dev.thunkgraph.graph.Application;
 import dev.thunkgraph.graph.ComputationId;
 import dev.thunkgraph.graph.Constant;
-import dev.thunkgraph.graph.Failure;
-import dev.thunkgraph.graph.LiveObserver;
+import dev.thunkgraph.graph.KeyHasher;
 import dev.thunkgraph.graph.Memo;
-import dev.thunkgraph.graph.Observer;
 import dev.thunkgraph.graph.Operator;
 import dev.thunkgraph.graph.Reading;
-import dev.thunkgraph.graph.Task;
+import dev.thunkgraph.graph.Rewrite;
 import dev.thunkgraph.hashing.ByteWriter;
 import dev.thunkgraph.hashing.Hash;
 import dev.thunkgraph.hashing.Hasher;
@@ -30,11 +28,13 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Writes the record of one run, as {@link Event} describes it, for the owner of a graph. */
-public final class RunRecorder implements Observer, LiveObserver {
+/**
+ * Writes the record of one run, as {@link Event} describes it, from the rewrites of its graph. It
+ * is for one thread at a time.
+ */
+public final class RunRecorder {
   private static final int CHUNK_SIZE = 250_000;
   private static final int INLINE_SIZE = 1024;
 
@@ -48,7 +48,6 @@ public final class RunRecorder implements Observer, LiveObserver {
   private final Runs.Writer writer;
   private final Hasher hasher;
   private final String title;
-  private final Consumer<StoreException> onFailure;
   private final Instant started = Instant.now();
   private final long startNanos = System.nanoTime();
 
@@ -62,23 +61,16 @@ public final class RunRecorder implements Observer, LiveObserver {
   private long written;
   private long lastId;
   private long lastTime;
-  private int convergedLabelAt;
-  private int convergedEnd = -1;
   private boolean changed = true;
   private boolean truncated;
 
-  /**
-   * Begins a run.
-   *
-   * @param onFailure is told when the store fails, since a rewrite cannot be left half done
-   */
-  public RunRecorder(Store store, String title, Consumer<StoreException> onFailure) {
+  /** Begins a run. Each method throws {@link StoreException} if the store fails. */
+  public RunRecorder(Store store, String title) {
     this.store = store;
     this.writer = store.runs().begin();
     this.hasher = store.digest().newHasher();
     this.chunkSize = Math.min(CHUNK_SIZE, writer.limit() / 4);
     this.title = title;
-    this.onFailure = onFailure;
     summarize(new RunSummary.Counts(0, 0, 0, 0, 0), false);
   }
 
@@ -86,34 +78,87 @@ public final class RunRecorder implements Observer, LiveObserver {
     return writer.number();
   }
 
-  public void submitted(ComputationId root) {
+  /** Records one rewrite. {@code keys} works out the hashes that the record has. */
+  public void record(Rewrite rewrite, KeyHasher keys) {
+    int size = out.size();
+    try {
+      recordCommon(rewrite, keys);
+    } catch (StoreException e) {
+      // Later events would refer to this one.
+      out.truncate(Math.min(size, out.size()));
+      out.writeByte(Event.TRUNCATED);
+      truncated = true;
+      throw e;
+    }
+  }
+
+  private void recordCommon(Rewrite rewrite, KeyHasher keys) {
+    ComputationId id = rewrite.id();
+    if (truncated) {
+      changed = true;
+    } else if (rewrite instanceof Rewrite.Needs needs) {
+      needs(id, needs.position(), needs.argument());
+    } else if (rewrite instanceof Rewrite.Became became) {
+      became(id, became.thunk(), keys.lastHash(became.thunk()));
+    } else if (rewrite instanceof Rewrite.Resolved resolved) {
+      resolved(id, keys.lastHash(resolved.call()));
+    } else if (rewrite instanceof Rewrite.Ran ran) {
+      ran(ran);
+    } else if (rewrite instanceof Rewrite.Done done) {
+      done(id, done.value());
+    } else {
+      recordRare(id, rewrite);
+    }
+  }
+
+  private void recordRare(ComputationId id, Rewrite rewrite) {
+    if (rewrite instanceof Rewrite.Submitted submitted) {
+      submitted(id, submitted.nanoTime());
+    } else if (rewrite instanceof Rewrite.Converged converged) {
+      converged(converged);
+    } else if (rewrite instanceof Rewrite.Linked linked) {
+      linked(id, linked.target());
+    } else if (rewrite instanceof Rewrite.Recalled recalled) {
+      recalled(id, recalled.entry(), recalled.source() == Rewrite.Source.SHORTCUT);
+    } else if (rewrite instanceof Rewrite.Running running) {
+      running(id, running.startNanos(), running.thread());
+    } else if (rewrite instanceof Rewrite.Read read) {
+      read(id, read.readings());
+    } else if (rewrite instanceof Rewrite.Failed failed) {
+      threw(id, failed.failure().thrown().or(failed.failure()::cycle).orElse(null));
+    } else if (rewrite instanceof Rewrite.Cancelled) {
+      begin(Event.CANCELLED, id);
+    } else if (rewrite instanceof Rewrite.Spawned born) {
+      spawned(id, born.parent(), born.position(), born.path(), born.kind());
+    } else if (rewrite instanceof Rewrite.Replaced replaced) {
+      replaced(id, replaced.description(), replaced.snapshot());
+    } else if (rewrite instanceof Rewrite.Ended ended) {
+      done(id, ended.snapshot() == null ? UNSAVED : Value.of(ended.snapshot()));
+    } else if (rewrite instanceof Rewrite.Threw threw) {
+      threw(id, threw.thrown());
+    }
+  }
+
+  private void submitted(ComputationId root, long nanoTime) {
     if (begin(Event.ROOT, root)) {
       directory.noteLabel(ChunkDirectory.ROOT);
-      writeTime(System.nanoTime());
+      writeTime(nanoTime);
     }
   }
 
-  /** A body ran from {@code startNanos}, by {@link System#nanoTime}, on a numbered thread. */
-  public void executed(ComputationId id, long startNanos, long nanos, int thread) {
-    if (begin(Event.EXECUTED, id)) {
-      writeTime(startNanos);
-      out.writeVarint(nanos);
-      out.writeVarint(thread);
-    }
-  }
-
-  /** As {@link #executed}, in a numbered slot of a cluster's worker. */
-  public void visited(ComputationId id, long startNanos, long nanos, int slot, String worker) {
-    if (begin(Event.VISITED, id)) {
-      writeTime(startNanos);
-      out.writeVarint(nanos);
-      out.writeVarint(slot);
-      out.writeString(worker);
+  private void ran(Rewrite.Ran ran) {
+    if (begin(ran.machine() == null ? Event.EXECUTED : Event.VISITED, ran.id())) {
+      writeTime(ran.startNanos());
+      out.writeVarint(ran.nanos());
+      out.writeVarint(ran.thread());
+      if (ran.machine() != null) {
+        out.writeString(ran.machine());
+      }
     }
   }
 
   /** A body that started at {@code startNanos} has not ended yet. */
-  public void running(ComputationId id, long startNanos, int thread) {
+  private void running(ComputationId id, long startNanos, int thread) {
     if (begin(Event.RUNNING, id)) {
       writeTime(startNanos);
       out.writeVarint(thread);
@@ -121,7 +166,7 @@ public final class RunRecorder implements Observer, LiveObserver {
   }
 
   /** All that an asking computation has read of its source tree. */
-  public void read(ComputationId id, List<Reading> readings) {
+  private void read(ComputationId id, List<Reading> readings) {
     if (begin(Event.READ, id)) {
       out.writeVarint(readings.size());
       for (Reading reading : readings) {
@@ -133,11 +178,7 @@ public final class RunRecorder implements Observer, LiveObserver {
     }
   }
 
-  @Override
-  public void became(ComputationId id, Application<?> thunk, Hash key) {
-    if (truncated) {
-      return;
-    }
+  private void became(ComputationId id, Application<?> thunk, Hash key) {
     int operator = numberOf(thunk.operator());
     int arity = thunk.arity();
     for (int i = 0; i < arity; i++) {
@@ -161,75 +202,50 @@ public final class RunRecorder implements Observer, LiveObserver {
     }
   }
 
-  @Override
-  public void needs(ComputationId id, int position, ComputationId argument) {
+  private void needs(ComputationId id, int position, ComputationId argument) {
     if (begin(Event.NEEDS, id)) {
       out.writeVarint(position);
       writeId(argument);
     }
   }
 
-  @Override
-  public void resolved(ComputationId id, Hash key) {
+  private void resolved(ComputationId id, Hash key) {
     if (begin(Event.RESOLVED, id)) {
       out.writeHash(key);
     }
   }
 
-  @Override
-  public void converged(Application<?> thunk, ComputationId onto, @Nullable Value earlier) {
-    if (truncated) {
-      return;
-    }
-    int operator = numberOf(thunk.operator());
-    if (begin(Event.CONVERGED, onto)) {
+  private void converged(Rewrite.Converged converged) {
+    int operator = numberOf(converged.operator());
+    if (begin(Event.CONVERGED, converged.id())) {
       out.writeVarint(operator);
-      out.writeByte(earlier != null ? 1 : 0);
-      convergedLabelAt = out.size();
-      writeLabel(thunk.label());
-      convergedEnd = out.size();
+      out.writeByte(converged.isEarlier() ? 1 : 0);
+      writeLabel(Optional.ofNullable(converged.label()));
     }
   }
 
-  @Override
-  public void linked(
-      ComputationId id, Application<?> thunk, ComputationId target, @Nullable Value earlier) {
-    if (out.size() == convergedEnd && lastId == target.number()) {
-      // The thunk has a computation of its own, so its label is no other name for the target.
-      out.truncate(convergedLabelAt);
-      writeLabel(Optional.empty());
-    }
-    convergedEnd = -1;
+  private void linked(ComputationId id, ComputationId target) {
     if (begin(Event.LINKED, id)) {
       writeId(target);
     }
   }
 
-  @Override
-  public void recalled(
-      ComputationId id, Application<?> thunk, Memo.Recalled recalled, boolean byShortcut) {
+  private void recalled(ComputationId id, Memo.Entry entry, boolean byShortcut) {
     if (begin(Event.RECALLED, id)) {
       out.writeByte(byShortcut ? 1 : 0);
-      out.writeVarint(recalled.run());
-      out.writeVarint(recalled.computation());
+      out.writeVarint(entry.run() == Memo.Entry.THIS_RUN ? number() : entry.run());
+      out.writeVarint(entry.computation());
     }
   }
 
-  @Override
-  public void done(ComputationId id, Value value) {
+  private void done(ComputationId id, Value value) {
     declareClasses(value);
     if (begin(Event.DONE, id)) {
       writeValue(value);
     }
   }
 
-  @Override
-  public void failed(ComputationId id, @Nullable Application<?> thunk, Failure failure) {
-    threw(id, failure.thrown().or(failure::cycle).orElse(null));
-  }
-
-  @Override
-  public void threw(ComputationId id, @Nullable Throwable thrown) {
+  private void threw(ComputationId id, @Nullable Throwable thrown) {
     if (begin(Event.FAILED, id)) {
       out.writeString(thrown == null ? "" : thrown.getClass().getName());
       String message = thrown == null ? "" : Objects.requireNonNullElse(thrown.getMessage(), "");
@@ -240,17 +256,8 @@ public final class RunRecorder implements Observer, LiveObserver {
     }
   }
 
-  @Override
-  public void cancelled(ComputationId id, @Nullable Application<?> thunk, @Nullable Task running) {
-    begin(Event.CANCELLED, id);
-  }
-
-  @Override
-  public void spawned(
+  private void spawned(
       ComputationId id, @Nullable ComputationId parent, int position, String path, String kind) {
-    if (truncated) {
-      return;
-    }
     int operator = numberOfLive(kind);
     if (begin(Event.BECAME, id)) {
       out.writeVarint(operator);
@@ -259,14 +266,13 @@ public final class RunRecorder implements Observer, LiveObserver {
       out.writeVarint(0);
     }
     if (parent == null) {
-      submitted(id);
+      submitted(id, System.nanoTime());
     } else {
       needs(parent, position, id);
     }
   }
 
-  @Override
-  public void replaced(ComputationId id, String description, @Nullable Tree snapshot) {
+  private void replaced(ComputationId id, String description, @Nullable Tree snapshot) {
     if (begin(Event.REPLACED, id)) {
       out.writeString(description);
       if (snapshot == null) {
@@ -275,11 +281,6 @@ public final class RunRecorder implements Observer, LiveObserver {
         writeValue(Value.of(snapshot));
       }
     }
-  }
-
-  @Override
-  public void ended(ComputationId id, @Nullable Tree snapshot) {
-    done(id, snapshot == null ? UNSAVED : Value.of(snapshot));
   }
 
   private int numberOfLive(String kind) {
@@ -320,11 +321,7 @@ public final class RunRecorder implements Observer, LiveObserver {
   private void summarize(RunSummary.Counts counts, boolean closed) {
     Duration elapsed = Duration.ofNanos(System.nanoTime() - startNanos);
     RunSummary.State state = closed ? RunSummary.State.CLOSED : RunSummary.State.RUNNING;
-    try {
-      writer.summarize(new RunSummary(number(), title, started, elapsed, state, counts).toBytes());
-    } catch (StoreException e) {
-      onFailure.accept(e);
-    }
+    writer.summarize(new RunSummary(number(), title, started, elapsed, state, counts).toBytes());
   }
 
   /** A large result is stored with its reduction, but nothing else stores a large argument. */
@@ -336,12 +333,8 @@ public final class RunRecorder implements Observer, LiveObserver {
     if (storedLiterals.size() == REMEMBERED_LITERALS) {
       storedLiterals.clear();
     }
-    try {
-      if (storedLiterals.add(value.hash(hasher))) {
-        store.catalog().putValue(value);
-      }
-    } catch (StoreException e) {
-      onFailure.accept(e);
+    if (storedLiterals.add(value.hash(hasher))) {
+      store.catalog().putValue(value);
     }
   }
 
@@ -373,13 +366,13 @@ public final class RunRecorder implements Observer, LiveObserver {
     } catch (StoreException e) {
       // Later events would refer to the lost ones.
       truncated = true;
-      onFailure.accept(e);
+      out.truncate(0);
+      throw e;
     }
     directory.endChunk();
     out.truncate(0);
     lastId = 0;
     lastTime = 0;
-    convergedEnd = -1;
   }
 
   private int numberOf(Operator operator) {

@@ -5,22 +5,25 @@ import dev.thunkgraph.graph.ExecutionGraph;
 import dev.thunkgraph.graph.StoreMemo;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
 
-/** The submissions that the graph is working on. */
-final class Roots {
+/** The submissions that the graph is working on. It is for the graph's owner. */
+final class Submissions {
   private final ExecutionGraph graph;
   private final StoreMemo memo;
+  private final Journal journal;
   private final Costs costs;
   private final Map<ComputationId, Submission<?>> unfinished = new HashMap<>();
   private final Set<ComputationId> rewound = new HashSet<>();
+  private long winnerDrops;
 
-  Roots(ExecutionGraph graph, StoreMemo memo, Costs costs) {
+  Submissions(ExecutionGraph graph, StoreMemo memo, Journal journal, Costs costs) {
     this.graph = graph;
     this.memo = memo;
+    this.journal = journal;
     this.costs = costs;
   }
 
@@ -29,60 +32,69 @@ final class Roots {
   }
 
   void add(Submission<?> submission) {
-    beginWork();
+    if (submission.winnerDrops != winnerDrops) {
+      // The store has dropped the winners of races, so the graph must not build on them either.
+      winnerDrops = submission.winnerDrops;
+      graph.forgetFinished();
+    }
     submission.setId(graph.add(submission.thunk()));
     unfinished.put(submission.id(), submission);
   }
 
   /** Until the root ends again, results that name missing content are dropped as they are met. */
   void rewind(Submission<?> submission) {
-    beginWork();
     rewound.add(submission.id());
     memo.setChecksContent(true);
     unfinished.put(submission.id(), submission);
     graph.rewind(submission.id(), submission.thunk());
   }
 
-  private void beginWork() {
-    if (unfinished.isEmpty() && memo.holdWinners()) {
-      graph.forgetFinished();
+  /** Returns false if the root had ended. */
+  boolean release(Submission<?> submission) {
+    boolean wasUnfinished = unfinished.containsKey(submission.id());
+    if (wasUnfinished) {
+      forget(submission.id());
     }
-  }
-
-  void release(Submission<?> submission) {
-    if (forget(submission.id()) != null) {
-      graph.release(submission.id());
-    }
+    return wasUnfinished;
   }
 
   void deliverFinished() {
     for (ComputationId root = graph.pollFinished(); root != null; root = graph.pollFinished()) {
-      Submission<?> submission = forget(root);
+      Submission<?> submission = unfinished.get(root);
       if (submission != null) {
+        journal.seal();
         submission.end(graph.value(root).orElse(null), graph.failure(root).orElse(null));
+        forget(root);
       }
     }
   }
 
-  void abandonAll(Throwable reason, boolean graphIsSound) {
+  void abandonAll(Throwable reason) {
     for (Submission<?> submission : List.copyOf(unfinished.values())) {
-      forget(submission.id());
+      graph.release(submission.id());
+      journal.seal();
       submission.abandon(reason);
-      if (graphIsSound) {
-        graph.release(submission.id());
-      }
+      forget(submission.id());
     }
   }
 
-  private @Nullable Submission<?> forget(ComputationId root) {
-    Submission<?> submission = unfinished.remove(root);
+  /** As {@link #abandonAll}, with no use of a graph that may be half rewritten. */
+  void failAll(Throwable reason) {
+    for (Iterator<Submission<?>> all = unfinished.values().iterator();
+        all.hasNext();
+        all.remove()) {
+      all.next().abandon(reason);
+    }
+  }
+
+  private void forget(ComputationId root) {
+    unfinished.remove(root);
+    graph.release(root);
     if (rewound.remove(root)) {
       memo.setChecksContent(!rewound.isEmpty());
     }
-    if (submission != null && unfinished.isEmpty()) {
-      memo.releaseWinners();
-      costs.save();
+    if (unfinished.isEmpty()) {
+      costs.learn();
     }
-    return submission;
   }
 }

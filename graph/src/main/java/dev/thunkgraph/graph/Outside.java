@@ -1,0 +1,144 @@
+package dev.thunkgraph.graph;
+
+import dev.thunkgraph.hashing.Digest;
+import dev.thunkgraph.hashing.Hash;
+import dev.thunkgraph.hashing.Value;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
+
+/**
+ * Reads the world from inside an operator, and keeps what was read as a trace. The result, and each
+ * shortcut above it, is served only to a root for which every answer is still the same. Absence is
+ * an answer too.
+ *
+ * <pre>{@code
+ * Operator.of("greeting", (String name) -> Outside.variable("HELLO").orElse("Hello ") + name);
+ * }</pre>
+ *
+ * <p>It works only on the thread of a running operator. A read that throws makes the run uncached.
+ */
+public final class Outside {
+  private static final Map<String, Sensor<?>> SENSORS = new ConcurrentHashMap<>();
+
+  private static final Sensor<Optional<byte[]>> FILE = sensor("file", Outside::readFile);
+  private static final Sensor<Optional<List<String>>> FOLDER = sensor("folder", Outside::namesIn);
+  private static final Sensor<Optional<String>> VARIABLE =
+      sensor("variable", name -> Optional.ofNullable(System.getenv(name)));
+
+  /** One kind of question about the world. */
+  public static final class Sensor<T> {
+    private final String name;
+    private final Operator.Function1<String, T> answers;
+
+    private Sensor(String name, Operator.Function1<String, T> answers) {
+      this.name = name;
+      this.answers = answers;
+    }
+
+    /** The answer as it is now, which goes into the trace of the running operator. */
+    public T ask(String question) throws Exception {
+      Task task = TaskRunner.observe();
+      boolean isTraced = false;
+      try {
+        T answer = answers.apply(question);
+        task.noteRead(new OutsideReads.Read(name, question, hashOf(answer)));
+        isTraced = true;
+        return answer;
+      } finally {
+        task.restOn(isTraced ? Basis.NONE : Basis.UNCACHED);
+      }
+    }
+  }
+
+  private Outside() {}
+
+  /**
+   * Defines a kind of question, whose answers are values. A stored trace holds only in a process
+   * that has defined its sensors.
+   *
+   * @throws IllegalArgumentException if another sensor has this name
+   */
+  public static <T> Sensor<T> sensor(String name, Operator.Function1<String, T> answers) {
+    Sensor<T> sensor = new Sensor<>(name, answers);
+    if (SENSORS.putIfAbsent(name, sensor) != null) {
+      throw new IllegalArgumentException("there is a sensor called '" + name + "' already");
+    }
+    return sensor;
+  }
+
+  /** The bytes of a file, or empty if nothing is at the path. */
+  public static Optional<byte[]> read(Path file) throws IOException {
+    return askOfSystem(FILE, nameOf(file));
+  }
+
+  /** The sorted names in a folder, or empty if nothing is at the path. */
+  public static Optional<List<String>> list(Path folder) throws IOException {
+    return askOfSystem(FOLDER, nameOf(folder));
+  }
+
+  /** A variable of the environment. */
+  public static Optional<String> variable(String name) {
+    try {
+      return askOfSystem(VARIABLE, name);
+    } catch (IOException e) {
+      throw new AssertionError("reading a variable takes no I/O", e);
+    }
+  }
+
+  private static <T> T askOfSystem(Sensor<T> sensor, String question) throws IOException {
+    try {
+      return sensor.ask(question);
+    } catch (IOException | RuntimeException e) {
+      throw e;
+    } catch (Exception e) {
+      throw new AssertionError("the sensors here throw nothing else", e);
+    }
+  }
+
+  /** A relative path stays so, since a process in another folder would read another file. */
+  private static String nameOf(Path path) {
+    if (!path.getFileSystem().equals(Path.of("").getFileSystem())) {
+      throw new IllegalArgumentException(path + " is not in the system's own file system");
+    }
+    return path.toString();
+  }
+
+  private static Optional<byte[]> readFile(String path) throws IOException {
+    try {
+      return Optional.of(Files.readAllBytes(Path.of(path)));
+    } catch (NoSuchFileException absent) {
+      return Optional.empty();
+    }
+  }
+
+  private static Optional<List<String>> namesIn(String path) throws IOException {
+    try (Stream<Path> entries = Files.list(Path.of(path))) {
+      return Optional.of(entries.map(entry -> entry.getFileName().toString()).sorted().toList());
+    } catch (NoSuchFileException absent) {
+      return Optional.empty();
+    }
+  }
+
+  private static Hash hashOf(Object answer) {
+    return Value.of(answer).hash(Digest.SHA256.newHasher());
+  }
+
+  /** The hash of the answer as it is now; empty if there is no such sensor, or it throws. */
+  static Optional<Hash> answerNow(String sensorName, String question) {
+    Sensor<?> sensor = SENSORS.get(sensorName);
+    try {
+      return sensor == null
+          ? Optional.empty()
+          : Optional.of(hashOf(sensor.answers.apply(question)));
+    } catch (Exception unanswerable) {
+      return Optional.empty();
+    }
+  }
+}

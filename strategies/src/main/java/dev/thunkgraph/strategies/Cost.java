@@ -1,0 +1,56 @@
+package dev.thunkgraph.strategies;
+
+/** How long one kind of task has lately taken, and how large its results were. */
+final class Cost {
+  /** Below this, handing a task to another thread costs more than running it. */
+  private static final float CHEAP_NANOS = 2_500;
+
+  /** One pause of the JVM must not make a cheap operator look costly for long. */
+  private static final long LONGEST_SAMPLE = 50_000;
+
+  /** A long sample after so many short ones is taken to be a pause. */
+  private static final int SHORT_FOR_A_PAUSE = 256;
+
+  private static final long LARGE_BYTES = 16 << 10;
+
+  private float recentNanos = -1;
+  private long latestNanos;
+  private long shortInARow;
+  private long recentBytes;
+
+  void sample(long fullNanos) {
+    latestNanos = fullNanos;
+    long nanos = Math.min(fullNanos, LONGEST_SAMPLE);
+    boolean isLong = nanos == LONGEST_SAMPLE;
+    if (!isLong || shortInARow < SHORT_FOR_A_PAUSE) {
+      recentNanos = recentNanos < 0 ? nanos : recentNanos + (nanos - recentNanos) / 32;
+    }
+    shortInARow = isLong ? 0 : shortInARow + 1;
+  }
+
+  void sampleBytes(long bytes) {
+    recentBytes = Math.max(bytes, recentBytes / 2);
+  }
+
+  boolean isCheap() {
+    return recentNanos >= 0 && recentNanos < CHEAP_NANOS;
+  }
+
+  boolean isSlow() {
+    return recentNanos >= LONGEST_SAMPLE / 2f;
+  }
+
+  /** Whether it is known to take only some microseconds. */
+  boolean isQuick() {
+    return recentNanos >= 0 && !isSlow();
+  }
+
+  boolean hasLargeResults() {
+    return recentBytes >= LARGE_BYTES;
+  }
+
+  /** A guess at its next task; negative before the first one. */
+  float nextNanos() {
+    return isSlow() ? latestNanos : recentNanos;
+  }
+}
