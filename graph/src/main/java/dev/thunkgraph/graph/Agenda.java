@@ -1,8 +1,6 @@
 package dev.thunkgraph.graph;
 
 import java.util.ArrayDeque;
-import java.util.ArrayList;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** What a graph has yet to do: the computations to open, and the tasks to hand out. */
@@ -14,23 +12,37 @@ final class Agenda {
   private static final int LONE_FAIRNESS = 1 << 17;
 
   private final ArrayDeque<Node> unopened = new ArrayDeque<>();
-  private final List<Node> gathered = new ArrayList<>();
+  private final ArrayDeque<Node> gathered = new ArrayDeque<>();
   private final ArrayDeque<Task> ready = new ArrayDeque<>();
   private final ArrayDeque<Task> cancelled = new ArrayDeque<>();
+  private final Prefetcher prefetcher = new Prefetcher();
+  private @Nullable Node firstGathered;
   private int opened;
   private int tasks;
   private int searches;
 
   /** Takes a new computation, which is queued by the next {@link #pushGathered}. */
   void gather(Node node) {
-    gathered.add(node);
+    if (firstGathered == null) {
+      firstGathered = node;
+    } else {
+      gathered.push(node);
+    }
   }
 
   /** Queues what has been gathered, so that the first is opened first. */
   void pushGathered() {
-    for (int i = gathered.size() - 1; i >= 0; i--) {
-      unopened.push(gathered.remove(i));
+    if (firstGathered != null) {
+      while (!gathered.isEmpty()) {
+        unopened.push(gathered.pop());
+      }
+      unopened.push(firstGathered);
+      firstGathered = null;
     }
+  }
+
+  void push(Node node) {
+    unopened.push(node);
   }
 
   boolean hasUnopened() {
@@ -40,7 +52,11 @@ final class Agenda {
   /** The next computation in the queue. It may have been opened out of turn, or cancelled. */
   @Nullable Node pollUnopened(boolean hasRivals) {
     int period = hasRivals ? FAIRNESS : LONE_FAIRNESS;
-    return (++opened & (period - 1)) == 0 ? unopened.pollLast() : unopened.pollFirst();
+    Node node = (++opened & (period - 1)) == 0 ? unopened.pollLast() : unopened.pollFirst();
+    if (node != null && node.is(Node.PARTLY_OPEN)) {
+      prefetcher.onTaken(unopened);
+    }
+    return node;
   }
 
   /** Whether the next to be opened is the oldest, so that none may go out of turn. */
@@ -51,10 +67,13 @@ final class Agenda {
   /** Keeps the queue from growing with computations that are opened out of turn. */
   void passOver(Node node) {
     opened++;
-    while (!unopened.isEmpty()
-        && (unopened.element() == node || unopened.element().state != State.UNOPENED)) {
+    while (!unopened.isEmpty() && (unopened.element() == node || isOpen(unopened.element()))) {
       unopened.pop();
     }
+  }
+
+  private static boolean isOpen(Node node) {
+    return node.state != State.UNOPENED && !node.is(Node.PARTLY_OPEN);
   }
 
   /** Makes a task the current one of its computation, and ready. */
@@ -92,11 +111,11 @@ final class Agenda {
   }
 
   @Nullable Task pollReady() {
-    return ready.poll();
+    return ready.isEmpty() ? null : ready.remove();
   }
 
   @Nullable Task pollCancelled() {
-    return cancelled.poll();
+    return cancelled.isEmpty() ? null : cancelled.remove();
   }
 
   /** Whether any task is ready or running. */

@@ -1,6 +1,7 @@
 package dev.thunkgraph.graph;
 
 import dev.thunkgraph.hashing.Value;
+import java.lang.invoke.VarHandle;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -16,9 +17,10 @@ public final class Application<T> extends Thunk<T> {
 
   // Each argument is a Value or an Application. Up to three stand in these fields, which saves an
   // array for each of millions of thunks; any other number stand in an array in the first.
-  private final Object first;
-  private final @Nullable Object second;
-  private final @Nullable Object third;
+  // They change only in a graph's own copy, until that has become a call.
+  private Object first;
+  private @Nullable Object second;
+  private @Nullable Object third;
 
   private final @Nullable String label;
 
@@ -43,7 +45,9 @@ public final class Application<T> extends Thunk<T> {
     this.second = second;
     this.third = third;
     this.label = label;
-    this.key = needsPreparing() ? KeyHasher.UNPREPARED : null;
+    seal();
+    // As final fields would, this makes a thunk safe to share with no lock.
+    VarHandle.storeStoreFence();
     if (!operator.applied) {
       operator.applied = true;
       KnownOperators.add(operator);
@@ -74,24 +78,35 @@ public final class Application<T> extends Thunk<T> {
     return new Application<>(operator, arguments, null, null);
   }
 
-  /** The same operator and label, with the values that these edges have brought for its thunks. */
-  Application<T> resolve(@Nullable Edge edges) {
-    Object[] all = first instanceof Object[] many ? many.clone() : null;
-    Object one = all != null ? all : first;
-    Object two = second;
-    Object three = third;
-    for (Edge edge = edges; edge != null; edge = edge.nextArgument) {
-      if (all != null) {
-        all[edge.position] = edge.value();
-      } else if (edge.position == 0) {
-        one = edge.value();
-      } else if (edge.position == 1) {
-        two = edge.value();
-      } else {
-        three = edge.value();
-      }
+  private Application(Application<T> original) {
+    operator = original.operator;
+    first = original.first instanceof Object[] all ? all.clone() : original.first;
+    second = original.second;
+    third = original.third;
+    label = original.label;
+  }
+
+  /** A copy, which {@link #fill} and then {@link #seal} turn into the call of this thunk. */
+  Application<T> toFill() {
+    return new Application<>(this);
+  }
+
+  void fill(int position, Value value) {
+    if (first instanceof Object[] all) {
+      all[position] = value;
+    } else if (position == 0) {
+      first = value;
+    } else if (position == 1) {
+      second = value;
+    } else {
+      third = value;
     }
-    return new Application<>(operator, one, two, three, label);
+  }
+
+  void seal() {
+    if (needsPreparing()) {
+      key = KeyHasher.UNPREPARED;
+    }
   }
 
   public Operator operator() {
@@ -139,12 +154,24 @@ public final class Application<T> extends Thunk<T> {
 
   /** Whether its operator could run on it as it is, so that its two keys are one. */
   boolean isCall() {
-    for (int i = arity() - 1; i >= 0; i--) {
+    return !(first instanceof Application || second instanceof Application)
+        && !(third instanceof Application || (isList() && nextThunk(0) >= 0))
+        && isStrict();
+  }
+
+  /** The position of the first argument from {@code position} on that is a thunk; else -1. */
+  int nextThunk(int position) {
+    for (int i = position, arity = arity(); i < arity; i++) {
       if (at(i) instanceof Application) {
-        return false;
+        return i;
       }
     }
-    return isStrict();
+    return -1;
+  }
+
+  /** Whether its arguments were given as a list, of any length. */
+  boolean isList() {
+    return first instanceof Object[];
   }
 
   boolean isRace() {

@@ -190,15 +190,17 @@ final class Convergence {
     table.remove(hashOf(Objects.requireNonNull(entry.key)), entry);
   }
 
-  private static int hashOf(Object key) {
-    if (!(key instanceof Application<?> call)) {
-      return HashIndex.spread(key.hashCode());
+  private static long hashOf(Object key) {
+    if (!(key instanceof Application<?> call) || call.arity() == 0) {
+      long code = key instanceof Application ? 0 : key.hashCode();
+      return HashIndex.hashOf(0, code, 0);
     }
-    long hash = call.operator().fingerprint().hash().word0();
-    for (int i = 0, arity = call.arity(); i < arity; i++) {
-      hash = (hash ^ (hash >>> 31)) * 0x9E3779B97F4A7C15L + call.valueAt(i).quickHash();
+    long rest = 0;
+    for (int i = 1, arity = call.arity(); i < arity; i++) {
+      rest = (rest ^ (rest >>> 31)) * 0xBF58476D1CE4E5B9L + call.valueAt(i).quickHash();
     }
-    return HashIndex.spread(hash);
+    long operator = call.operator().fingerprint().hash().word0();
+    return HashIndex.hashOf(operator, call.valueAt(0).quickHash(), rest);
   }
 
   private static boolean isSame(Application<?> call, Application<?> other) {

@@ -66,7 +66,7 @@ final class Demand {
   }
 
   @Nullable Node pollUndemanded() {
-    return undemanded.poll();
+    return undemanded.isEmpty() ? null : undemanded.remove();
   }
 
   boolean hasSuspects() {

@@ -1,6 +1,5 @@
 package dev.thunkgraph.graph;
 
-import dev.thunkgraph.hashing.Value;
 import org.jspecify.annotations.Nullable;
 
 /** One computation's need of another. It is a member of a list in each of the two. */
@@ -14,12 +13,11 @@ final class Edge {
   @Nullable Edge nextArgument;
   @Nullable Edge nextDependant;
 
-  /** The node, and then the value that it gave, which the graph may meanwhile forget. */
-  private Object target;
+  private final Node argument;
 
   Edge(Node dependant, Node argument, int position) {
     this.dependant = dependant;
-    this.target = argument;
+    this.argument = argument;
     this.position = position;
   }
 
@@ -28,18 +26,6 @@ final class Edge {
   }
 
   Node argument() {
-    return (Node) target;
-  }
-
-  boolean hasValue() {
-    return target instanceof Value;
-  }
-
-  Value value() {
-    return (Value) target;
-  }
-
-  void setValue(Value value) {
-    target = value;
+    return argument;
   }
 }

@@ -64,7 +64,7 @@ final class LazyHashes {
       if ((node instanceof LiveNode || isMadeOfArguments(node)) && node.arguments != null) {
         path.add(node);
         for (Edge edge = node.arguments; edge != null; edge = edge.nextArgument) {
-          if (!edge.hasValue()) {
+          if (edge.isDemanded()) {
             hasMetRing |= path.contains(edge.argument());
             push(edge.argument());
           }
@@ -99,24 +99,30 @@ final class LazyHashes {
       Application<?> call = callOf(node);
       return keys.lastHash(call != null ? call : node.thunk());
     }
-    Edge edge = Objects.requireNonNull(node.arguments);
     if (node.state == State.LINKED) {
-      return Objects.requireNonNull(edge.argument().extras().hash);
+      return hashOf(Objects.requireNonNull(node.arguments));
     }
-    Application<?> thunk = node.thunk();
+    // An argument that it has yet to demand, or that has failed, stands as it was submitted.
+    Application<?> thunk = node.filling != null ? node.filling : node.thunk();
+    Hash[] hashes = new Hash[thunk.arity()];
+    for (Edge edge = node.arguments; edge != null; edge = edge.nextArgument) {
+      hashes[edge.position] = edge.isDemanded() ? hashOf(edge) : null;
+    }
+    for (int i = thunk.nextThunk(0); i >= 0; i = thunk.nextThunk(i + 1)) {
+      hashes[i] = hashes[i] != null ? hashes[i] : keys.lastHash((Application<?>) thunk.at(i));
+    }
     keys.begin(thunk.operator());
-    for (int i = 0; i < thunk.arity(); i++) {
+    for (int i = 0; i < hashes.length; i++) {
       if (thunk.at(i) instanceof Value value) {
         keys.add(value);
-        continue;
-      }
-      if (Objects.requireNonNull(edge).hasValue()) {
-        keys.add(edge.value());
       } else {
-        keys.add(Objects.requireNonNull(edge.argument().extras().hash));
+        keys.add(hashes[i]);
       }
-      edge = edge.nextArgument;
     }
     return keys.finish();
+  }
+
+  private static Hash hashOf(Edge edge) {
+    return Objects.requireNonNull(edge.argument().extras().hash);
   }
 }

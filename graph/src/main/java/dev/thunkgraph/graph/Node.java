@@ -15,6 +15,9 @@ sealed class Node extends Convergence.Entry implements ComputationId permits Liv
   /** The current thunk. A computation that is done lets go of it. */
   @Nullable Application<?> thunk;
 
+  /** A strict thunk with the values that it has so far in the place of their thunks. */
+  @Nullable Application<?> filling;
+
   @Nullable Value value;
   @Nullable Task task;
 
@@ -31,9 +34,6 @@ sealed class Node extends Convergence.Entry implements ComputationId permits Liv
 
   /** The latest generation of roots that has demanded it. */
   Generations.Generation generation;
-
-  /** Scratch for one walk of the graph, which sets it back to 0. */
-  int mark;
 
   /** How much a shortcut would save; see {@link Shortcuts}. */
   byte work;
@@ -63,6 +63,9 @@ sealed class Node extends Convergence.Entry implements ComputationId permits Liv
   /** It has taken over the call of another node, which keeps the thunk as it was built. */
   static final int CALL_ONLY = 64;
 
+  /** It has yet to demand some of its arguments. */
+  static final int PARTLY_OPEN = 128;
+
   /** What most computations never need, kept apart so that they do not pay for it. */
   static final class Extras {
     /** The current hash, or null while it is stale. */
@@ -76,6 +79,9 @@ sealed class Node extends Convergence.Entry implements ComputationId permits Liv
 
     /** For an id, the node that bears it now. */
     @Nullable Node current;
+
+    /** Scratch for one walk of the graph, which sets it back to 0. */
+    int mark;
 
     boolean isSuperseded;
 
@@ -174,7 +180,7 @@ sealed class Node extends Convergence.Entry implements ComputationId permits Liv
 
   /** Whether it can change with no help from its arguments. */
   boolean hasWork() {
-    return task != null && task.status != Task.Status.WAITING;
+    return is(PARTLY_OPEN) || (task != null && task.status != Task.Status.WAITING);
   }
 
   Extras extras() {

@@ -77,8 +77,8 @@ final class Outcomes {
   }
 
   private void deliverAll() {
-    for (Edge first = queue.poll(); first != null; first = queue.poll()) {
-      for (Edge edge = first, next; edge != null; edge = next) {
+    while (!queue.isEmpty()) {
+      for (Edge edge = queue.remove(), next; edge != null; edge = next) {
         next = edge.nextDependant;
         edge.nextDependant = null;
         Node node = edge.dependant;
@@ -104,7 +104,6 @@ final class Outcomes {
       asker.pending().answer(edge.position - asker.firstPosition, argument);
       resumeIfAnswered(asker);
     } else {
-      Shortcuts.onArgument(node, argument);
       deliverValue(node, edge, argument, value);
     }
   }
@@ -112,24 +111,44 @@ final class Outcomes {
   private void deliverValue(Node node, Edge edge, Node argument, Value value) {
     Arms arms = node.arms();
     if (arms != null) {
+      Shortcuts.onArgument(node, argument);
       arms.arrived.add(new Verdict.Arrival(edge.position, value, null, argument.basis()));
       decideIfDue(node, arms);
       return;
     }
-    node.restOn(argument.basis());
     if (node.state == State.LINKED) {
+      node.restOn(argument.basis());
+      Shortcuts.onArgument(node, argument);
       node.setFootprint(argument.footprint());
       finish(node, value, node.extras().isLinkedByThunk ? Rewrite.Source.SHORTCUT : null);
       return;
     }
-    edge.setValue(value);
-    if (node.extras != null && node.extras.failures != null) {
-      failIfDue(node);
-    } else {
-      reducer.held.hold(node, value);
-      if (node.waiting == 0) {
+    take(node, edge.position, argument, value);
+    resolveIfDue(node);
+  }
+
+  /** Gives a strict thunk the value of one of its arguments. */
+  void take(Node node, int position, Node argument, Value value) {
+    if (node.filling == null) {
+      node.filling = node.thunk().toFill();
+    }
+    node.filling.fill(position, value);
+    node.restOn(argument.basis());
+    Shortcuts.onArgument(node, argument);
+    reducer.held.hold(node, value);
+  }
+
+  /** Takes the next step of a strict thunk, if its arguments have shown enough for that. */
+  void resolveIfDue(Node node) {
+    boolean hasAll = node.waiting == 0 && !node.is(Node.PARTLY_OPEN);
+    List<Failure> failures = node.extras == null ? null : node.extras.failures;
+    if (failures == null) {
+      if (hasAll) {
         reducer.resolve(node);
       }
+    } else if (hasAll || reducer.policy.endsEarly(node.thunk().operator(), true)) {
+      dropArguments(node);
+      fail(node, Failure.inherited(node, failures));
     }
   }
 
@@ -151,15 +170,7 @@ final class Outcomes {
       Node.Extras extras = node.extras();
       extras.failures = extras.failures != null ? extras.failures : new ArrayList<>(1);
       extras.failures.add(failure);
-      failIfDue(node);
-    }
-  }
-
-  private void failIfDue(Node node) {
-    if (node.waiting == 0 || reducer.policy.endsEarly(node.thunk().operator(), true)) {
-      List<Failure> failures = Objects.requireNonNull(node.extras().failures);
-      dropArguments(node);
-      fail(node, Failure.inherited(node, failures));
+      resolveIfDue(node);
     }
   }
 
@@ -268,6 +279,8 @@ final class Outcomes {
       drop(edge);
     }
     node.arguments = null;
+    node.filling = null;
+    node.set(Node.PARTLY_OPEN, false);
     if (node.arms() != null) {
       node.extras().arms = null;
       races -= node.thunk().isRace() ? 1 : 0;

@@ -103,7 +103,7 @@ final class QuestionIndex {
   }
 
   private Question find(Hash identity, Value key) {
-    int hash = hashOf(identity, key);
+    long hash = hashOf(identity, key);
     sought = identity;
     Question question = table.find(hash, key);
     if (question == null) {
@@ -113,8 +113,8 @@ final class QuestionIndex {
     return question;
   }
 
-  private static int hashOf(Hash identity, Value key) {
-    return HashIndex.spread(identity.word0() + key.quickHash());
+  private static long hashOf(Hash identity, Value key) {
+    return HashIndex.hashOf(identity.word0(), key.quickHash(), 0);
   }
 
   /** The store keeps a tree for as long as the object that it gave for it can be reached. */

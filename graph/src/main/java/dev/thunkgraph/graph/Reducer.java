@@ -3,6 +3,7 @@ package dev.thunkgraph.graph;
 import dev.thunkgraph.hashing.Digest;
 import dev.thunkgraph.hashing.Value;
 import java.time.Duration;
+import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
@@ -308,6 +309,8 @@ final class Reducer {
     Node node = agenda.pollUnopened(hasRivals());
     if (node != null && node.state == State.UNOPENED) {
       open(node);
+    } else if (node != null && node.is(Node.PARTLY_OPEN)) {
+      demandTheRest(node);
     }
     return node != null;
   }
@@ -352,13 +355,44 @@ final class Reducer {
       demandArms(node);
       return;
     }
-    Edge last = null;
-    for (int i = 0, arity = thunk.arity(); i < arity; i++) {
-      if (thunk.at(i) instanceof Application<?> argument) {
-        last = need(node, last, obtain(argument, node), i);
+    demandFrom(node, null, 0);
+  }
+
+  /**
+   * A function's few arguments are demanded one at a time, each when all before it are open. By
+   * then most have finished, and need no place in the queues. A list's are demanded together.
+   */
+  private void demandFrom(Node node, @Nullable Edge before, int position) {
+    Application<?> thunk = node.thunk();
+    Edge last = before;
+    for (int i = thunk.nextThunk(position); i >= 0; ) {
+      Node argument = obtain((Application<?>) thunk.at(i), node);
+      if (argument.value != null) {
+        rewriter.emit(new Rewrite.Needs(node.id(), i, argument.id()));
+        outcomes.take(node, i, argument, argument.value);
+      } else {
+        last = need(node, last, argument, i);
+      }
+      i = thunk.nextThunk(i + 1);
+      if (i >= 0 && argument.state == State.UNOPENED && !thunk.isList()) {
+        node.set(Node.PARTLY_OPEN, true);
+        agenda.push(node);
+        agenda.pushGathered();
+        return;
       }
     }
     agenda.pushGathered();
+    outcomes.resolveIfDue(node);
+  }
+
+  private void demandTheRest(Node node) {
+    node.set(Node.PARTLY_OPEN, false);
+    hashes.markStale(node);
+    Edge last = Objects.requireNonNull(node.arguments);
+    while (last.nextArgument != null) {
+      last = last.nextArgument;
+    }
+    demandFrom(node, last, last.position + 1);
   }
 
   private void demandArms(Node node) {
@@ -407,7 +441,8 @@ final class Reducer {
 
   /** The last argument of a strict thunk has its value. */
   void resolve(Node node) {
-    Application<?> call = node.thunk().resolve(node.arguments);
+    Application<?> call = Objects.requireNonNull(node.filling);
+    call.seal();
     rewriter.apply(node, new Rewrite.Resolved(node.id(), call));
     resolve(node, call);
   }

@@ -27,10 +27,10 @@ final class RemainingPaths extends PostOrder<Node> {
   /** A node is marked until its own path is known, which ends a walk round a ring. */
   @Override
   void pushChildren(Node node) {
-    if (node.mark == 0) {
-      node.mark = 1;
+    if (node.extras().mark == 0) {
+      node.extras().mark = 1;
       for (Edge edge = node.dependants; edge != null; edge = edge.nextDependant) {
-        if (edge.dependant != null && edge.dependant.mark == 0) {
+        if (edge.dependant != null && edge.dependant.extras().mark == 0) {
           push(edge.dependant);
         }
       }
@@ -45,7 +45,7 @@ final class RemainingPaths extends PostOrder<Node> {
         longest = Math.max(longest, edge.dependant.extras().remainingPath);
       }
     }
-    node.mark = 0;
+    node.extras().mark = 0;
     node.extras().remainingPath =
         node.state == State.LINKED ? longest : longest + cost.applyAsLong(node.thunk());
   }

@@ -58,6 +58,7 @@ final class Rewriter {
 
   void apply(Node node, Rewrite.Resolved resolved) {
     node.arguments = null;
+    node.filling = null;
     enter(node, State.WAITING, resolved);
   }
 

@@ -31,7 +31,7 @@ final class Rings {
 
   Rings(Collection<Node> roots, Collection<Node> suspects) {
     for (Node root : roots) {
-      if (root.mark == 0) {
+      if (root.extras().mark == 0) {
         search(root);
       }
     }
@@ -44,13 +44,13 @@ final class Rings {
       }
     }
     for (Node node : visited) {
-      node.mark = 0;
+      node.extras().mark = 0;
     }
   }
 
   private void addIfUnreached(Node node) {
-    if (node.mark == 0 && !node.state.isFinished()) {
-      node.mark = ASSIGNED;
+    if (node.extras().mark == 0 && !node.state.isFinished()) {
+      node.extras().mark = ASSIGNED;
       visited.add(node);
       unreached.add(node);
     }
@@ -71,12 +71,13 @@ final class Rings {
         }
         node = path.isEmpty() ? root : path.element().argument();
         edge = back.nextArgument;
-      } else if (edge.isDemanded() && edge.argument().mark == 0) {
+      } else if (edge.isDemanded() && edge.argument().extras().mark == 0) {
         path.push(edge);
         node = edge.argument();
         edge = enter(node);
       } else {
-        while (edge.isDemanded() && boundaries.element().mark > edge.argument().mark) {
+        while (edge.isDemanded()
+            && boundaries.element().extras().mark > edge.argument().extras().mark) {
           boundaries.pop();
         }
         edge = edge.nextArgument;
@@ -87,7 +88,7 @@ final class Rings {
   private @Nullable Edge enter(Node node) {
     visited.add(node);
     unassigned.add(node);
-    node.mark = unassigned.size();
+    node.extras().mark = unassigned.size();
     boundaries.push(node);
     return node.arguments;
   }
@@ -97,14 +98,14 @@ final class Rings {
       return;
     }
     boundaries.pop();
-    List<Node> component = unassigned.subList(node.mark - 1, unassigned.size());
+    List<Node> component = unassigned.subList(node.extras().mark - 1, unassigned.size());
     boolean isRing = false;
     boolean hasExit = false;
     for (Node member : component) {
       hasExit |= member.hasWork();
       for (Edge edge = member.arguments; edge != null; edge = edge.nextArgument) {
-        isRing |= edge.isDemanded() && edge.argument().mark != ASSIGNED;
-        hasExit |= edge.isDemanded() && edge.argument().mark == ASSIGNED;
+        isRing |= edge.isDemanded() && edge.argument().extras().mark != ASSIGNED;
+        hasExit |= edge.isDemanded() && edge.argument().extras().mark == ASSIGNED;
       }
     }
     foundAny |= isRing;
@@ -112,7 +113,7 @@ final class Rings {
       knots.add(new ArrayList<>(component));
     }
     for (Node member : component) {
-      member.mark = ASSIGNED;
+      member.extras().mark = ASSIGNED;
     }
     component.clear();
   }

@@ -66,7 +66,7 @@ final class Roots {
   }
 
   @Nullable Node pollFinished() {
-    return finished.poll();
+    return finished.isEmpty() ? null : finished.remove();
   }
 
   /** Whether a root has left since {@link #forgetLoss}. */

@@ -35,7 +35,7 @@ final class Starvation {
       }
       return Optional.empty();
     } finally {
-      search.marked.forEach(node -> node.mark = 0);
+      search.marked.forEach(node -> node.extras().mark = 0);
     }
   }
 
@@ -80,10 +80,10 @@ final class Starvation {
   }
 
   private boolean mark(Node node, int mark) {
-    if (node.mark != 0) {
+    if (node.extras().mark != 0) {
       return false;
     }
-    node.mark = mark;
+    node.extras().mark = mark;
     return marked.add(node);
   }
 }

@@ -45,26 +45,38 @@ public sealed class Task permits AskingTask, Decision, Keying, Lookup {
 
   Status status = Status.READY;
 
-  private final Node id;
   private final Application<?> thunk;
-  private final int retried;
+  private float nanos;
+  private @Nullable Extras extras;
 
-  // Its own thread writes these while it runs.
-  private Basis basis = Basis.NONE;
-  private @Nullable Set<OutsideReads.Read> reads;
-  private long nanos;
-  private boolean isShared;
+  /** What most tasks never need. The thread that runs the task writes it meanwhile. */
+  private static final class Extras {
+    @Nullable Node id;
+    int retried;
+    boolean isShared;
+    Basis basis = Basis.NONE;
+    @Nullable Set<OutsideReads.Read> reads;
 
-  /** The generation in which it first read the world, or 0. */
-  int observedIn;
+    /** The generation in which it first read the world, or 0. */
+    int observedIn;
+  }
 
   Task(Reducer graph, Node node, @Nullable Application<?> call, int retried) {
     this.graph = graph;
     this.node = node;
-    this.id = node.id();
     this.thunk = node.thunk();
     this.call = call;
-    this.retried = retried;
+    if (retried > 0 || node.id() != node) {
+      extras().id = node.id();
+      extras().retried = retried;
+    }
+  }
+
+  private Extras extras() {
+    if (extras == null) {
+      extras = new Extras();
+    }
+    return extras;
   }
 
   public Kind kind() {
@@ -72,7 +84,8 @@ public sealed class Task permits AskingTask, Decision, Keying, Lookup {
   }
 
   public final ComputationId id() {
-    return id;
+    Extras own = extras;
+    return own == null || own.id == null ? node : own.id;
   }
 
   /** The thunk as it was built, whose arguments may be other thunks. */
@@ -98,7 +111,8 @@ public sealed class Task permits AskingTask, Decision, Keying, Lookup {
 
   /** How many tries came before this one. */
   public final int retried() {
-    return retried;
+    Extras own = extras;
+    return own == null ? 0 : own.retried;
   }
 
   /** Whether it goes on with a try that had to wait for answers. */
@@ -144,8 +158,10 @@ public sealed class Task permits AskingTask, Decision, Keying, Lookup {
    * @param isShared whether another machine had the result from running it for someone else
    */
   public final void setTime(long nanos, boolean isShared) {
-    this.nanos = nanos;
-    this.isShared = isShared;
+    this.nanos = (float) nanos;
+    if (isShared) {
+      extras().isShared = true;
+    }
   }
 
   /**
@@ -180,22 +196,34 @@ public sealed class Task permits AskingTask, Decision, Keying, Lookup {
     return false;
   }
 
+  /** Has the owner note that it reads the world, and returns the generation of the first time. */
+  final int observe(TaskRunner.Owner owner) {
+    if (extras().observedIn == 0) {
+      extras().observedIn = owner.observe(this);
+    }
+    return extras().observedIn;
+  }
+
   final void restOn(Basis more) {
-    basis = basis.with(more);
+    if (!more.isNone()) {
+      extras().basis = extras().basis.with(more);
+    }
   }
 
   final void noteRead(OutsideReads.Read read) {
-    reads = reads != null ? reads : new LinkedHashSet<>();
-    reads.add(read);
+    Extras own = extras();
+    own.reads = own.reads != null ? own.reads : new LinkedHashSet<>();
+    own.reads.add(read);
   }
 
   /** What its own run rests on. */
   final Basis basis() {
-    if (reads != null) {
-      restOn(Basis.of(Set.of(), Basis.NEVER, new OutsideReads(reads, Set.of())));
-      reads = null;
+    Extras own = extras;
+    if (own != null && own.reads != null) {
+      restOn(Basis.of(Set.of(), Basis.NEVER, new OutsideReads(own.reads, Set.of())));
+      own.reads = null;
     }
-    return basis;
+    return own == null ? Basis.NONE : own.basis;
   }
 
   /** The work, on any thread. It gives null if an asking body has been unwound. */
@@ -206,13 +234,15 @@ public sealed class Task permits AskingTask, Decision, Keying, Lookup {
   /** Changes the graph by the outcome. */
   void deliver(Thunk<?> result) {
     passOnBasis();
-    Shortcuts.onRan(node, nanos);
-    graph.rewriter.apply(new Rewrite.Reduced(node.id(), thunk, result, nanos, isShared));
+    Shortcuts.onRan(node, (long) nanos);
+    boolean isShared = extras != null && extras.isShared;
+    graph.rewriter.apply(new Rewrite.Reduced(node.id(), thunk, result, (long) nanos, isShared));
     graph.become(node, result);
   }
 
   final void passOnBasis() {
-    if (!basis().isNone()) {
+    Basis basis = basis();
+    if (!basis.isNone()) {
       node.restOn(basis);
       node.extras().ranUncached |= !basis.isStorable();
     }
@@ -226,6 +256,6 @@ public sealed class Task permits AskingTask, Decision, Keying, Lookup {
     if (kind() != Kind.RUN) {
       throw new IllegalArgumentException("only the task of an operator can be tried again");
     }
-    return new Task(graph, node, call, retried + 1);
+    return new Task(graph, node, call, retried() + 1);
   }
 }

@@ -105,15 +105,8 @@ public final class TaskRunner implements AutoCloseable {
       runner.wasRefused = true;
       throw new IllegalStateException("Outside works only in an operator's own body");
     }
-    runner.observe(task);
+    task.observe(runner.owner);
     return task;
-  }
-
-  private int observe(Task observer) {
-    if (observer.observedIn == 0) {
-      observer.observedIn = owner.observe(observer);
-    }
-    return observer.observedIn;
   }
 
   /** Whether a result with this basis will do for the roots that demand the task. */
@@ -121,7 +114,7 @@ public final class TaskRunner implements AutoCloseable {
     if (!basis.needsCheck()) {
       return true;
     }
-    int generation = observe(asker);
+    int generation = asker.observe(owner);
     return generation != 0 && asker.graph.check.holds(basis, generation);
   }
 

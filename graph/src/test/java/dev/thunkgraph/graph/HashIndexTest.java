@@ -26,7 +26,7 @@ class HashIndexTest {
     Random random = new Random(hashes);
     for (int step = 0; step < 60_000; step++) {
       int key = random.nextInt(3_000);
-      int hash = HashIndex.spread(key % hashes);
+      long hash = HashIndex.hashOf(0, key % hashes, key % 100);
       int[] entry = index.find(hash, key);
       assertThat(entry).isSameAs(expected.get(key));
       boolean isEmptying = step / 30_000 == 1;

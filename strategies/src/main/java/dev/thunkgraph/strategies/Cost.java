@@ -13,6 +13,10 @@ final class Cost {
 
   private static final long LARGE_BYTES = 16 << 10;
 
+  /** The first tasks find the caches cold, so the quickest of so many stands for them. */
+  private static final int WARM_UP = 4;
+
+  private int samples;
   private float recentNanos = -1;
   private long latestNanos;
   private long shortInARow;
@@ -22,8 +26,10 @@ final class Cost {
     latestNanos = fullNanos;
     long nanos = Math.min(fullNanos, LONGEST_SAMPLE);
     boolean isLong = nanos == LONGEST_SAMPLE;
-    if (!isLong || shortInARow < SHORT_FOR_A_PAUSE) {
-      recentNanos = recentNanos < 0 ? nanos : recentNanos + (nanos - recentNanos) / 32;
+    if (samples < WARM_UP) {
+      recentNanos = samples++ == 0 ? nanos : Math.min(nanos, recentNanos);
+    } else if (!isLong || shortInARow < SHORT_FOR_A_PAUSE) {
+      recentNanos = recentNanos + (nanos - recentNanos) / 32;
     }
     shortInARow = isLong ? 0 : shortInARow + 1;
   }

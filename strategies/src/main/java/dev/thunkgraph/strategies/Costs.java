@@ -1,6 +1,7 @@
 package dev.thunkgraph.strategies;
 
 import dev.thunkgraph.graph.Application;
+import dev.thunkgraph.graph.Operator;
 import dev.thunkgraph.graph.Task;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -37,13 +38,19 @@ final class Costs {
   private final @Nullable OfOperator[] recent = new OfOperator[16];
   private final List<OfOperator> measured = new ArrayList<>();
 
+  private @Nullable Operator lastOperator;
+  private @Nullable OfOperator last;
+
   Costs(Durations durations) {
     this.durations = durations;
   }
 
   Cost of(Task task) {
-    OfOperator costs = of(task.operator().name());
-    return task.kind() == Task.Kind.RUN ? costs.run : costs.other;
+    if (task.operator() != lastOperator || last == null) {
+      lastOperator = task.operator();
+      last = of(lastOperator.name());
+    }
+    return task.kind() == Task.Kind.RUN ? last.run : last.other;
   }
 
   @SuppressWarnings("ReferenceEquality") // A quick test for the usual case.
