@@ -30,8 +30,18 @@ final class EagerHashes implements Invariant {
 
   @Override
   public void onAsk(Replay replay, ComputationId id) {
-    Optional<Hash> eager = rebuild(replay, id, new HashMap<>()).map(keys::hash);
-    assertThat(replay.graph.hash(id)).as("the hash of %s", id).isEqualTo(eager);
+    Map<ComputationId, Optional<Thunk<?>>> rebuilt = new HashMap<>();
+    Optional<Hash> eager = rebuild(replay, id, rebuilt).map(keys::hash);
+    Optional<Hash> lazy = replay.graph.hash(id);
+    if (rebuilt.keySet().stream().noneMatch(each -> needsAnotherRun(replay, each))) {
+      assertThat(lazy).as("the hash of %s", id).isEqualTo(eager);
+    }
+  }
+
+  /** Whether it may hold the outcome that a root had before it was rewound. */
+  private static boolean needsAnotherRun(Replay replay, ComputationId id) {
+    return replay.trace.needsOf(id).values().stream()
+        .anyMatch(need -> need.isAmbiguous || (need.outcome instanceof Outcome.Failed && replay.trace.wasRewound(need.argument)));
   }
 
   @Override
@@ -55,32 +65,27 @@ final class EagerHashes implements Invariant {
     if (state == State.DONE) {
       return Optional.of(new Constant<>(graph.value(id).orElseThrow()));
     }
-    Iterator<ComputationId> edges = graph.arguments(id).iterator();
     if (state == State.LINKED) {
-      return rebuild(replay, edges.next(), rebuilt);
+      return rebuild(replay, graph.arguments(id).get(0), rebuilt);
     }
     Application<?> thunk = graph.thunk(id).orElseThrow();
-    List<Thunk<?>> arguments = new ArrayList<>();
-    if (state == State.READY || state == State.RUNNING) {
-      Task task =
-          Stream.concat(replay.ready.stream(), replay.running.stream())
-              .filter(held -> held.id().equals(id))
-              .findAny()
-              .orElseThrow();
-      task.arguments().forEach(value -> arguments.add(new Constant<>(value)));
-    } else if (state == State.WAITING && Rules.isStrict(thunk)) {
-      for (Thunk<?> argument : Rules.demanded(thunk)) {
-        Optional<Thunk<?>> now =
-            argument instanceof Constant
-                ? Optional.of(argument)
-                : rebuild(replay, edges.next(), rebuilt);
-        if (now.isEmpty()) {
-          return now;
-        }
-        arguments.add(now.get());
-      }
-    } else {
+    Map<Integer, Trace.Need> needs = replay.trace.needsOf(id);
+    if (state.isFinished() || needs.isEmpty() || !Rules.isStrict(thunk)) {
       return Optional.of(thunk);
+    }
+    List<Thunk<?>> arguments = new ArrayList<>();
+    for (int i = 0; i < thunk.arity(); i++) {
+      Trace.Need need = needs.get(i);
+      Optional<Thunk<?>> now =
+          need == null
+              ? Optional.of(thunk.argument(i))
+              : need.value != null
+                  ? Optional.of(new Constant<>(need.value))
+                  : rebuild(replay, need.argument, rebuilt);
+      if (now.isEmpty()) {
+        return now;
+      }
+      arguments.add(now.get());
     }
     return Optional.of(apply(thunk.operator(), arguments));
   }

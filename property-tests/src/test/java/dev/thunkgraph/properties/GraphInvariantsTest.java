@@ -28,7 +28,7 @@ class GraphInvariantsTest {
   }
 
   @Property(tries = TRIES)
-  void workIsLinearAndHashesNoAncestor(@ForAll("histories") History history) {
+  void workIsLinearAndRewritesHashNothing(@ForAll("histories") History history) {
     Replay.check(history, new LinearWork());
   }
 

@@ -41,8 +41,6 @@ record History(
     DELIVER_LATE(3),
     ASK_HASH(6),
     UNTANGLE(1),
-    /** Says that the graph is being opened, or no longer is. */
-    DRIVE(2),
     /** Starts a finished root again, as the engine does when its content is missing. */
     REWIND(1),
     /** Starts a new graph on the memo as it is, without its latest results, or with gaps. */

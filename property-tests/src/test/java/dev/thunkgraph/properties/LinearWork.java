@@ -1,5 +1,11 @@
 package dev.thunkgraph.properties;
 
+import dev.thunkgraph.graph.Application;
+import dev.thunkgraph.graph.Thunk;
+import java.util.Set;
+import java.util.HashSet;
+import java.util.IdentityHashMap;
+import com.google.common.collect.Sets;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.thunkgraph.graph.ComputationId;
@@ -10,35 +16,42 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** 3. A rewrite hashes no ancestor that is not about to run, and total work is linear. */
+/** 3. A rewrite works out no digest, and total work is linear. */
 final class LinearWork implements Invariant {
-  private long rehashed;
-  private int resolved;
   private int earlierLookups;
 
   @Override
   public void afterChange(Replay replay) {
-    ExecutionGraph graph = replay.graph;
-    assertThat(graph.rehashed()).as("hashes worked out unasked").isEqualTo(rehashed);
-    List<ComputationId> all = replay.trace.resolved;
-    for (ComputationId id : all.subList(resolved, all.size())) {
-      assertThat(graph.state(id))
-          .as("%s, whose second key was worked out", id)
-          .isNotIn(State.WAITING, State.UNOPENED);
-    }
-    resolved = all.size();
+    assertThat(replay.digestsInGraph).as("digests that the graph worked out unasked").isZero();
   }
 
   @Override
   public void onAsk(Replay replay, ComputationId id) {
     ExecutionGraph graph = replay.graph;
-    graph.hash(id);
-    long afterFirst = graph.rehashed();
-    int beneath = replay.reachableFrom(List.of(id)).size();
-    assertThat(afterFirst - rehashed).as("hashes for %s", id).isLessThanOrEqualTo(beneath);
-    graph.hash(id);
-    assertThat(graph.rehashed()).as("hashes after asking again").isEqualTo(afterFirst);
-    rehashed = afterFirst;
+    assertThat(CountedDigests.during(() -> graph.hash(id)))
+        .as("digests for %s", id)
+        .isLessThanOrEqualTo(mostDigests(replay, id));
+    assertThat(CountedDigests.during(() -> graph.hash(id))).as("digests on asking again").isZero();
+  }
+
+  /** One for each computation, edge and thunk beneath it, however many paths lead there. */
+  private static int mostDigests(Replay replay, ComputationId id) {
+    Set<ComputationId> beneath = new HashSet<>();
+    for (ComputationId each : replay.reachableFrom(List.of(id))) {
+      beneath.add(each);
+      replay.trace.needsOf(each).values().forEach(need -> beneath.add(need.argument));
+    }
+    Set<Thunk<?>> thunks = Sets.newIdentityHashSet();
+    beneath.forEach(each -> replay.graph.thunk(each).ifPresent(thunk -> gather(thunk, thunks)));
+    return beneath.size() + thunks.size();
+  }
+
+  private static void gather(Thunk<?> thunk, Set<Thunk<?>> thunks) {
+    if (thunk instanceof Application<?> application && thunks.add(thunk)) {
+      for (int i = 0; i < application.arity(); i++) {
+        gather(application.argument(i), thunks);
+      }
+    }
   }
 
   @Override
@@ -51,14 +64,12 @@ final class LinearWork implements Invariant {
           .isLessThanOrEqualTo(trace.thunks.size() + trace.resolved.size());
     }
     if (trace.cancellations + trace.rewinds == 0 && !replay.mayHaveFailed()) {
-      Map<Hash, Integer> arities = new HashMap<>();
-      trace.thunks.forEach(borne -> arities.put(borne.key(), borne.thunk().arity()));
+      Map<Thunk<?>, Integer> arities = new IdentityHashMap<>();
+      trace.thunks.forEach(borne -> arities.put(borne.thunk(), borne.thunk().arity()));
       assertThat(trace.edges)
           .as("edges")
           .isLessThanOrEqualTo(arities.values().stream().mapToInt(n -> n).sum());
     }
     earlierLookups = replay.memo.lookups;
-    rehashed = 0;
-    resolved = 0;
   }
 }

@@ -1,5 +1,9 @@
 package dev.thunkgraph.properties;
 
+import dev.thunkgraph.graph.Rewrite;
+import dev.thunkgraph.graph.KeyHasher;
+import dev.thunkgraph.graph.Basis;
+import dev.thunkgraph.hashing.Digest;
 import dev.thunkgraph.graph.Application;
 import dev.thunkgraph.graph.Constant;
 import dev.thunkgraph.graph.Memo;
@@ -18,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A memo that outlives its graphs, and loses results as a crash or a collection would. */
 final class LosingMemo implements Memo {
-  record Result(Operator operator, Hash key, Value value, int time) {
+  record Result(Operator operator, Hash key, Value value, Basis basis, int graph, int time) {
     boolean isWinner() {
       return operator.kind() == Operator.Kind.SHORT_CIRCUITING;
     }
@@ -31,6 +35,7 @@ final class LosingMemo implements Memo {
   final List<Result> overwritten = new ArrayList<>();
 
   int lookups;
+  private int graph;
 
   LosingMemo(IntSupplier clock) {
     this.clock = clock;
@@ -38,6 +43,11 @@ final class LosingMemo implements Memo {
 
   Map<Hash, Result> results() {
     return Collections.unmodifiableMap(results);
+  }
+
+  /** What it has so far is the work of other graphs than the next. */
+  void onNewGraph() {
+    graph++;
   }
 
   /** Loses all that was written from {@code time} on. */
@@ -50,20 +60,36 @@ final class LosingMemo implements Memo {
     results.values().removeIf(result -> !result.isWinner() && random.nextBoolean());
   }
 
-  @Override
-  public @Nullable Recalled recall(Application<?> thunk, Hash key) {
-    lookups++;
-    Result result = results.get(key);
-    return result == null ? null : new Recalled(new Constant<>(result.value()), Set.of(), 1, 1);
+  void remember(Rewrite.Memoized fact) {
+    Hash key = fact.key(new KeyHasher(Digest.SHA256));
+    Result result =
+        new Result(fact.operator(), key, fact.value(), fact.basis(), graph, clock.getAsInt());
+    Result earlier = results.putIfAbsent(key, result);
+    if (earlier != null && !earlier.value().equals(fact.value())) {
+      overwritten.add(earlier);
+    }
   }
 
   @Override
-  public void remember(Operator operator, Hash key, Recalled recalled) {
-    Value value = ((Constant<?>) recalled.thunk()).value();
-    Result earlier = results.putIfAbsent(key, new Result(operator, key, value, clock.getAsInt()));
-    if (earlier != null && !earlier.value().equals(value)) {
-      overwritten.add(earlier);
-    }
+  public boolean mayHave(Operator operator, boolean ownToo) {
+    return results.values().stream()
+        .anyMatch(
+            result ->
+                result.operator().name().equals(operator.name())
+                    && (ownToo || result.graph() != graph));
+  }
+
+  @Override
+  public @Nullable Entry find(Application<?> thunk, Hash key) {
+    lookups++;
+    Result result = results.get(key);
+    return result == null
+        ? null
+        : new Entry(
+            new Constant<>(result.value()),
+            result.basis(),
+            result.graph() == graph ? Entry.THIS_RUN : result.graph(),
+            1);
   }
 
   @Override

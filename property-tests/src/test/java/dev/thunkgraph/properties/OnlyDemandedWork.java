@@ -1,5 +1,7 @@
 package dev.thunkgraph.properties;
 
+import java.util.Map;
+import com.google.common.collect.HashMultiset;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.thunkgraph.graph.Application;
@@ -13,7 +15,11 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Set;
 
-/** 7. Nothing undemanded starts or goes on, and nothing demanded stays cancelled. */
+/**
+ * 7. Nothing undemanded starts or goes on, and nothing demanded stays cancelled. The members of a
+ * cut cycle are demanded while there is any root. A running operator may outlast its demand while a
+ * search is outstanding, which may turn out to need it.
+ */
 final class OnlyDemandedWork implements Invariant {
   @Override
   public void onStart(Replay replay, Task task) {
@@ -23,9 +29,11 @@ final class OnlyDemandedWork implements Invariant {
   @Override
   public void afterChange(Replay replay) {
     Set<ComputationId> demanded = demanded(replay);
+    boolean isSearching = replay.tasks().anyMatch(task -> isSearch(replay, task));
     for (ComputationId id : replay.trace.ids) {
       State state = replay.graph.state(id);
-      if (demanded.contains(id) ? state == State.CANCELLED : !state.isFinished()) {
+      boolean mayGoOn = state.isFinished() || (state == State.RUNNING && isSearching);
+      if (demanded.contains(id) ? state == State.CANCELLED : !mayGoOn) {
         throw new AssertionError(id + " is " + state + ", while the roots demand " + demanded);
       }
       if (state == State.WAITING) {
@@ -37,33 +45,47 @@ final class OnlyDemandedWork implements Invariant {
     }
   }
 
+  private static boolean isSearch(Replay replay, Task task) {
+    return task.kind() == Task.Kind.KEY
+        || (task.kind() == Task.Kind.LOOK_UP && replay.trace.callOf(task.id()).isEmpty());
+  }
+
   /** The edges that make up demand must be those that the rules call for. */
   private static void checkIsRightToWait(Replay replay, ComputationId id) {
     Application<?> thunk = replay.graph.thunk(id).orElseThrow();
-    Iterator<ComputationId> edges = replay.graph.arguments(id).iterator();
-    List<Outcome> seen = new ArrayList<>();
-    for (Thunk<?> argument : Rules.demanded(thunk)) {
-      seen.add(
-          argument instanceof Constant<?> constant && Rules.isStrict(thunk)
-              ? new Outcome.Gave(constant.value().get(), false)
-              : Outcome.of(replay.graph, edges.next()));
+    Map<Integer, Trace.Need> needs = replay.trace.needsOf(id);
+    if (needs.values().stream().anyMatch(need -> need.isAmbiguous)) {
+      return;
     }
+    List<Outcome> seen = new ArrayList<>();
+    List<ComputationId> unfinished = new ArrayList<>();
+    for (Thunk<?> argument : Rules.demanded(thunk)) {
+      Trace.Need need = needs.get(seen.size());
+      if (argument instanceof Constant<?> constant) {
+        seen.add(new Outcome.Gave(constant.value().get(), false));
+      } else {
+        seen.add(need.outcome);
+        if (need.outcome == Outcome.Unfinished.PENDING) {
+          unfinished.add(need.argument);
+        }
+      }
+    }
+    boolean isDeciding = replay.tasks().anyMatch(task -> task.id().equals(id));
     boolean mustWait =
-        replay.history.endsEarly(thunk.operator())
-            ? Rules.move(replay.workload, thunk, seen) instanceof Rules.Wait
-            : seen.contains(Outcome.Unfinished.PENDING);
-    boolean mayBeGrouped =
-        replay.isDriven
-            && replay.graph.hasUnopened()
-            && Rules.isStrict(thunk)
-            && seen.stream().allMatch(Outcome.Gave.class::isInstance);
-    if (edges.hasNext() || !(mustWait || mayBeGrouped)) {
-      throw new AssertionError(
-          thunk + " has seen " + seen + " and demands " + replay.graph.arguments(id));
+        !unfinished.isEmpty()
+            && (!replay.history.endsEarly(thunk.operator())
+                || Rules.move(replay.workload, thunk, seen) instanceof Rules.Wait);
+    List<ComputationId> arguments = replay.graph.arguments(id);
+    if (!HashMultiset.create(arguments).equals(HashMultiset.create(unfinished))
+        || !(mustWait || isDeciding)) {
+      throw new AssertionError(thunk + " has seen " + seen + " and demands " + arguments);
     }
   }
 
   private static Set<ComputationId> demanded(Replay replay) {
-    return replay.reachableFrom(replay.roots.stream().map(Replay.Root::id).toList());
+    List<ComputationId> sources = new ArrayList<>(replay.trace.cut);
+    sources.removeIf(id -> replay.graph.state(id) == State.DONE || replay.graph.state(id) == State.FAILED);
+    replay.roots.forEach(root -> sources.add(root.id()));
+    return replay.reachableFrom(sources);
   }
 }

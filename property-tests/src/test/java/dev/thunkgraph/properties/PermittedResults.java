@@ -33,7 +33,7 @@ final class PermittedResults implements Invariant {
     if (!replay.history.program().hasRace() && replay.mishapsSince(root.addedAt()).isEmpty()) {
       assertThat(graph.value(root.id()))
           .as("%s, against a run of it alone", root)
-          .isEqualTo(alone(root.thunk()));
+          .isEqualTo(alone(replay.workload.thunk(root.definition())));
     }
   }
 

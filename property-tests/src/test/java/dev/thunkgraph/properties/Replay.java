@@ -1,5 +1,7 @@
 package dev.thunkgraph.properties;
 
+import dev.thunkgraph.graph.Rewrite;
+import dev.thunkgraph.graph.KeyHasher;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.ImmutableSet;
@@ -30,25 +32,32 @@ final class Replay {
   /** Far more than any generated program needs. */
   private static final int MOST_TASKS = 5_000;
 
-  record Root(ComputationId id, Thunk<?> thunk, int addedAt) {}
+  record Root(ComputationId id, int definition, Thunk<?> thunk, int addedAt) {}
 
   /** A task has failed. {@code isMishap} if its operator would not have thrown. */
   record Thrown(Call call, Throwable cause, boolean isMishap, int time) {}
 
   final History history;
+
+  /** For the model. Each graph has thunks of its own, as each process would. */
   final Workload workload;
+
   final LosingMemo memo = new LosingMemo(this::time);
   final List<Thrown> thrown = new ArrayList<>();
 
   // These belong to the current graph.
   ExecutionGraph graph;
   Trace trace;
-  boolean isDriven;
+  private Workload built;
   final List<Root> roots = new ArrayList<>();
   final List<Root> finished = new ArrayList<>();
   final List<Task> ready = new ArrayList<>();
   final List<Task> running = new ArrayList<>();
+  final List<Task> interrupted = new ArrayList<>();
   private final List<Task> over = new ArrayList<>();
+
+  /** The digests that the graph's own methods have worked out, other than when it was asked. */
+  long digestsInGraph;
 
   private final List<Invariant> invariants;
   private final Map<Set<Call>, Model> models = new HashMap<>();
@@ -104,6 +113,11 @@ final class Replay {
     return model.hasMetCycle();
   }
 
+  /** The tasks that are ready or running. */
+  Stream<Task> tasks() {
+    return Stream.concat(ready.stream(), running.stream());
+  }
+
   /** These computations, and all that their edges lead to. */
   Set<ComputationId> reachableFrom(List<ComputationId> ids) {
     SuccessorsFunction<ComputationId> edges = graph::arguments;
@@ -129,7 +143,6 @@ final class Replay {
               pick / 2,
               id -> tell(invariant -> invariant.onAsk(this, id)));
       case UNTANGLE -> change(graph::untangle);
-      case DRIVE -> drive(pick % 3 > 0);
       case REWIND -> choose(history.hasMemo() ? finished : List.of(), pick, this::rewind);
       case REOPEN -> reopen(pick);
     }
@@ -151,14 +164,11 @@ final class Replay {
   }
 
   private void add(int pick) {
-    Thunk<?> thunk = workload.thunk(history.program().root(pick));
+    int definition = history.program().root(pick);
+    Thunk<?> thunk = built.thunk(definition);
+    new KeyHasher(Digest.SHA256).prepare(thunk);
     tell(invariant -> invariant.beforeAdd(this));
-    change(() -> roots.add(new Root(graph.add(thunk), thunk, time)));
-  }
-
-  private void drive(boolean driven) {
-    isDriven = driven;
-    change(() -> graph.setDriven(driven));
+    change(() -> roots.add(new Root(graph.add(thunk), definition, thunk, time)));
   }
 
   private void release(Root root) {
@@ -170,7 +180,7 @@ final class Replay {
     tell(invariant -> invariant.beforeRewind(this, root.id()));
     trace.onRewound(root.id());
     finished.remove(root);
-    roots.add(new Root(root.id(), root.thunk(), time));
+    roots.add(new Root(root.id(), root.definition(), root.thunk(), time));
     change(() -> graph.rewind(root.id(), root.thunk()));
   }
 
@@ -203,11 +213,14 @@ final class Replay {
 
   private void start(Task task) {
     assertThat(graph.start(task)).as("%s starts", task).isTrue();
-    change(() -> onStarted(task));
+    onStarted(task);
+    change(() -> {});
   }
 
   private void onStarted(Task task) {
-    tell(invariant -> invariant.onStart(this, task));
+    if (task.kind() == Task.Kind.RUN) {
+      tell(invariant -> invariant.onStart(this, task));
+    }
     ready.remove(task);
     running.add(task);
   }
@@ -220,7 +233,9 @@ final class Replay {
       fail(task, new ArithmeticException(e.toString()), false);
       return;
     }
-    tell(invariant -> invariant.beforeReduce(this, task, result));
+    if (task.kind() == Task.Kind.RUN) {
+      tell(invariant -> invariant.beforeReduce(this, task, result));
+    }
     deliver(task, () -> graph.reduce(task, result));
   }
 
@@ -239,12 +254,13 @@ final class Replay {
     BooleanSupplier delivery =
         switch (pick % 5) {
           case 0 -> () -> graph.reduce(task, Thunk.value(-1));
-          case 1 -> () -> graph.reduce(task, workload.thunk(history.program().root(pick)));
+          case 1 -> () -> graph.reduce(task, built.thunk(history.program().root(pick)));
           case 2 -> () -> graph.fail(task, new IOException("late"));
           case 3 -> () -> graph.retry(task);
           default -> () -> graph.start(task);
         };
-    change(() -> tell(invariant -> invariant.onLate(this, delivery)));
+    tell(invariant -> invariant.onLate(this, delivery));
+    change(() -> {});
   }
 
   private void reopen(int pick) {
@@ -257,36 +273,58 @@ final class Replay {
     } else if (pick % 3 == 2) {
       memo.collect(new Random(pick));
     }
-    Stream.of(roots, finished, ready, running, over).forEach(List::clear);
+    Stream.of(roots, finished, ready, running, interrupted, over).forEach(List::clear);
     openGraph();
     add(pick % 2);
   }
 
   private void openGraph() {
-    isDriven = false;
+    built = new Workload(history.program());
+    memo.onNewGraph();
     trace = new Trace();
     graph =
         new ExecutionGraph(
             Digest.SHA256,
             (operator, failed) -> history.endsEarly(operator),
             history.hasMemo() ? memo : Memo.NONE,
-            trace);
+            () -> 0,
+            rewrite -> CountedDigests.apart(() -> onRewrite(rewrite)));
+  }
+
+  private void onRewrite(Rewrite rewrite) {
+    trace.accept(rewrite);
+    if (rewrite instanceof Rewrite.Memoized fact) {
+      memo.remember(fact);
+    }
   }
 
   private void change(Runnable change) {
-    change.run();
+    digestsInGraph += CountedDigests.during(change);
     for (Task task = graph.pollReady(); task != null; task = graph.pollReady()) {
       ready.add(task);
     }
     ready.stream().filter(task -> !graph.isReady(task)).forEach(over::add);
     ready.removeIf(task -> !graph.isReady(task));
-    running.stream().filter(trace.interrupted::contains).forEach(over::add);
-    running.removeAll(trace.interrupted);
+    for (Task task = graph.pollCancelled(); task != null; task = graph.pollCancelled()) {
+      assertThat(running.remove(task)).as("%s was running as it was cancelled", task).isTrue();
+      interrupted.add(task);
+      over.add(task);
+    }
     for (ComputationId id = graph.pollFinished(); id != null; id = graph.pollFinished()) {
       onFinished(id);
     }
+    if (roots.isEmpty()) {
+      trace.cut.clear();
+    }
     tell(invariant -> invariant.afterChange(this));
     time++;
+    ready.stream().filter(task -> task.kind() != Task.Kind.RUN).findFirst().ifPresent(this::answer);
+  }
+
+  private void answer(Task task) {
+    assertThat(graph.start(task)).as("%s starts", task).isTrue();
+    onStarted(task);
+    finish(task);
   }
 
   private void onFinished(ComputationId id) {

@@ -1,5 +1,6 @@
 package dev.thunkgraph.properties;
 
+import dev.thunkgraph.graph.Constant;
 import dev.thunkgraph.graph.Application;
 import dev.thunkgraph.graph.Attempt;
 import dev.thunkgraph.graph.Operator;
@@ -27,6 +28,11 @@ final class Rules {
   static boolean isStrict(Application<?> thunk) {
     Operator.Kind kind = thunk.operator().kind();
     return kind == Operator.Kind.FUNCTION || kind == Operator.Kind.EXPANDING;
+  }
+
+  /** Whether its operator could run on it as it is. */
+  static boolean isCall(Application<?> thunk) {
+    return isStrict(thunk) && demanded(thunk).stream().allMatch(Constant.class::isInstance);
   }
 
   /** The arguments that a thunk demands. */

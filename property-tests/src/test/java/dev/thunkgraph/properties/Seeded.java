@@ -13,6 +13,10 @@ import net.jqwik.api.lifecycle.PropertyLifecycleContext;
  * thunkgraph.scale}. Both are 1 unless they are set.
  */
 public final class Seeded implements AroundPropertyHook {
+  static {
+    CountedDigests.install();
+  }
+
   @Override
   public PropagationMode propagateTo() {
     return PropagationMode.ALL_DESCENDANTS;

@@ -41,18 +41,18 @@ class SharingTest {
     int size = program.definitions().size();
     Trace trace = new Trace();
     ExecutionGraph graph =
-        new ExecutionGraph(Digest.SHA256, (operator, failed) -> true, Memo.NONE, trace);
+        new ExecutionGraph(Digest.SHA256, (operator, failed) -> true, Memo.NONE, () -> 0, trace);
     ComputationId root = graph.add(new Workload(program).thunk(program.root(0)));
     graph.untangle();
-    graph.hash(root);
-    assertThat(graph.rehashed()).isEqualTo(size);
+    assertThat(CountedDigests.during(() -> graph.hash(root))).isEqualTo(size);
+    long digests = CountedDigests.soFar();
 
     for (Optional<Task> task = graph.next(); task.isPresent(); task = graph.next()) {
       graph.reduce(task.get(), task.get().run());
     }
 
     assertThat(graph.state(root)).isEqualTo(State.DONE);
-    assertThat(graph.rehashed()).isEqualTo(size);
+    assertThat(CountedDigests.soFar()).isEqualTo(digests);
     assertThat(trace.ids).hasSize(size);
     assertThat(trace.resolved.size()).isLessThan(size);
     assertThat(trace.edges).isLessThan(2 * size);

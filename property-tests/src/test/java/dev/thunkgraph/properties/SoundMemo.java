@@ -1,5 +1,7 @@
 package dev.thunkgraph.properties;
 
+import dev.thunkgraph.graph.Operator;
+import com.google.common.collect.Iterables;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.thunkgraph.graph.ComputationId;
@@ -19,11 +21,6 @@ import java.util.stream.Collectors;
  */
 final class SoundMemo implements Invariant {
   private final Map<Hash, Thunk<?>> thunks = new HashMap<>();
-
-  @Override
-  public void beforeReduce(Replay replay, Task task, Thunk<?> result) {
-    thunks.put(task.key(), result);
-  }
 
   @Override
   public void onFinished(Replay replay, Replay.Root root) {
@@ -61,8 +58,11 @@ final class SoundMemo implements Invariant {
           .isIn(decided.outcomes(thunk));
     }
     if (replay.history.hasMemo() && !replay.mayHaveFailed()) {
-      for (Trace.Borne borne : replay.trace.thunks) {
-        if (replay.graph.state(borne.id()) == State.DONE) {
+      for (Trace.Borne borne : Iterables.concat(replay.trace.thunks, replay.trace.resolved)) {
+        boolean isAlwaysStored =
+            Rules.isCall(borne.thunk())
+                || borne.thunk().operator().kind() == Operator.Kind.SHORT_CIRCUITING;
+        if (isAlwaysStored && replay.graph.state(borne.id()) == State.DONE) {
           assertThat(replay.memo.results().get(borne.key()))
               .as("what is stored for %s", borne.thunk())
               .isNotNull();
@@ -72,6 +72,7 @@ final class SoundMemo implements Invariant {
   }
 
   private void noteThunks(Replay replay) {
-    replay.trace.thunks.forEach(borne -> thunks.put(borne.key(), borne.thunk()));
+    Iterables.concat(replay.trace.thunks, replay.trace.resolved)
+        .forEach(borne -> thunks.put(borne.key(), borne.thunk()));
   }
 }
