@@ -22,6 +22,8 @@ final class Outcomes {
   /** Running work that nothing demands, though a thunk that is not open yet may turn out to. */
   private final List<Node> orphans = new ArrayList<>();
 
+  private final CutEdges cuts = new CutEdges();
+
   /** How many races are unfinished. */
   int races;
 
@@ -55,6 +57,9 @@ final class Outcomes {
     members.forEach(reducer.demand::lower);
     if (members.isEmpty()) {
       roots.forgetLoss();
+      if (isIdle) {
+        cuts.clear();
+      }
       reducer.retention.onRootsEnded(roots.oldestGeneration(), isIdle);
       reducer.convergence.thunks.setBusy(!isIdle);
     }
@@ -94,10 +99,13 @@ final class Outcomes {
   private void deliver(Node node, Edge edge, Node argument) {
     Value value = argument.value;
     Application<?> waitingCall = node.extras == null ? null : node.extras.waitingCall;
+    CutEdges.Cut copied = argument.basis().hasCycle() ? cuts.find(node, edge) : null;
     if (waitingCall != null) {
       node.extras().waitingCall = null;
       node.arguments = null;
       reducer.resolve(node, waitingCall);
+    } else if (copied != null) {
+      cutAsCopy(node, edge.position, copied);
     } else if (value == null) {
       deliverFailure(node, edge.position, Objects.requireNonNull(argument.failure()));
     } else if (node.task instanceof AskingTask asker) {
@@ -346,6 +354,14 @@ final class Outcomes {
     return !rings.unreached.isEmpty() || !rings.knots.isEmpty();
   }
 
+  /** Fails an edge of a node whose thunk is equal to that of a cycle's member. */
+  private void cutAsCopy(Node node, int position, CutEdges.Cut cut) {
+    reducer.roots.holdMember(node);
+    reducer.generations.onShared(node, cut.member());
+    reducer.rewriter.emit(new Rewrite.Cut(node.id(), position, cut.cycle()));
+    deliverFailure(node, position, cut.failure());
+  }
+
   /** Ends the waiting of computations that wait only for each other. */
   private void cut(List<Node> knot) {
     Basis members = Basis.NONE;
@@ -370,7 +386,9 @@ final class Outcomes {
       for (Edge edge = member.arguments; edge != null; edge = edge.nextArgument) {
         // A link ends as its target does, which may yet catch the cycle.
         if (edge.isDemanded() && member.state != State.LINKED) {
-          failures.put(edge, Failure.ofKnot(edge.argument(), cycle, members));
+          Failure failure = Failure.ofKnot(edge.argument(), cycle, members);
+          failures.put(edge, failure);
+          cuts.add(new CutEdges.Cut(member, member.thunk(), edge.position, cycle, failure));
           reducer.rewriter.emit(new Rewrite.Cut(member.id(), edge.position, cycle));
         }
       }

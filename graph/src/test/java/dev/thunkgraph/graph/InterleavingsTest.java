@@ -32,6 +32,16 @@ class InterleavingsTest {
   }
 
   @Test
+  void aCopyOfACyclesMemberEndsAsTheMemberDoes() {
+    ComputationId copy = graph.add(Thunk.all(List.of(Thunk.attempt(step("back")))));
+    startAll();
+
+    reduce("back", Thunk.all(List.of(Thunk.attempt(step("back")))));
+
+    assertThat(graph.failure(copy).orElseThrow().firstThrown()).isInstanceOf(CycleException.class);
+  }
+
+  @Test
   void aRingThatClosesAsItsLastRootLeavesIsCancelled() {
     Thunk<Integer> sum = ADD.apply(step("back"), step("slow"));
     ComputationId root = graph.add(sum);
