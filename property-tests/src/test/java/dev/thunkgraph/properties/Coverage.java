@@ -84,7 +84,9 @@ final class Coverage implements Invariant {
     note(Case.LINK, trace.links.stream().anyMatch(link -> !roots.contains(link.id())));
     note(Case.LINK_AFTER_ARGUMENTS_RESOLVE, trace.linksOnResolving > 0);
     note(Case.CANCEL, trace.cancellations > 0);
-    note(Case.CANCEL_RUNNING, replay.interrupted.stream().anyMatch(task -> task.kind() == Task.Kind.RUN));
+    note(
+        Case.CANCEL_RUNNING,
+        replay.interrupted.stream().anyMatch(task -> task.kind() == Task.Kind.RUN));
     note(Case.CYCLE, hadCycle);
     note(Case.RING_WITHOUT_CYCLE, hadRing && !replay.mayHaveFailed() && replay.roots.isEmpty());
     note(Case.RECALL, trace.recalls > 0);

@@ -12,17 +12,14 @@ import dev.thunkgraph.graph.Operator1;
 import dev.thunkgraph.graph.Operator2;
 import dev.thunkgraph.graph.Operator3;
 import dev.thunkgraph.graph.State;
-import dev.thunkgraph.graph.Task;
 import dev.thunkgraph.graph.Thunk;
 import dev.thunkgraph.hashing.Digest;
 import dev.thunkgraph.hashing.Hash;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
 
 /** 2. The hash of an id is what an eager, recursive rehash gives, whenever it is asked. */
 final class EagerHashes implements Invariant {
@@ -41,7 +38,11 @@ final class EagerHashes implements Invariant {
   /** Whether it may hold the outcome that a root had before it was rewound. */
   private static boolean needsAnotherRun(Replay replay, ComputationId id) {
     return replay.trace.needsOf(id).values().stream()
-        .anyMatch(need -> need.isAmbiguous || (need.outcome instanceof Outcome.Failed && replay.trace.wasRewound(need.argument)));
+        .anyMatch(
+            need ->
+                need.isAmbiguous
+                    || (need.outcome instanceof Outcome.Failed
+                        && replay.trace.wasRewound(need.argument)));
   }
 
   @Override

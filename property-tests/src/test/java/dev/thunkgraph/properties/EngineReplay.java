@@ -105,6 +105,10 @@ final class EngineReplay implements AutoCloseable {
         checkOutcome(history.program().root(root.pick()), outcome);
       }
     }
+    if (!closesEarly) {
+      // The listener has heard all once a result is delivered, which a cancelled root's is not.
+      engine.force(Thunk.value(0));
+    }
     assertThat(tries.running).as("what runs with no root left").isEmpty();
     if (reopens) {
       engine.close();

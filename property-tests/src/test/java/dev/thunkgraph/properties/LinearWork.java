@@ -1,20 +1,17 @@
 package dev.thunkgraph.properties;
 
-import dev.thunkgraph.graph.Application;
-import dev.thunkgraph.graph.Thunk;
-import java.util.Set;
-import java.util.HashSet;
-import java.util.IdentityHashMap;
-import com.google.common.collect.Sets;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.collect.Sets;
+import dev.thunkgraph.graph.Application;
 import dev.thunkgraph.graph.ComputationId;
 import dev.thunkgraph.graph.ExecutionGraph;
-import dev.thunkgraph.graph.State;
-import dev.thunkgraph.hashing.Hash;
-import java.util.HashMap;
+import dev.thunkgraph.graph.Thunk;
+import java.util.HashSet;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /** 3. A rewrite works out no digest, and total work is linear. */
 final class LinearWork implements Invariant {

@@ -1,13 +1,13 @@
 package dev.thunkgraph.properties;
 
-import dev.thunkgraph.graph.Rewrite;
-import dev.thunkgraph.graph.KeyHasher;
-import dev.thunkgraph.graph.Basis;
-import dev.thunkgraph.hashing.Digest;
 import dev.thunkgraph.graph.Application;
+import dev.thunkgraph.graph.Basis;
 import dev.thunkgraph.graph.Constant;
+import dev.thunkgraph.graph.KeyHasher;
 import dev.thunkgraph.graph.Memo;
 import dev.thunkgraph.graph.Operator;
+import dev.thunkgraph.graph.Rewrite;
+import dev.thunkgraph.hashing.Digest;
 import dev.thunkgraph.hashing.Hash;
 import dev.thunkgraph.hashing.Value;
 import java.util.ArrayList;
@@ -16,7 +16,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
-import java.util.Set;
 import java.util.function.IntSupplier;
 import org.jspecify.annotations.Nullable;
 

@@ -1,9 +1,8 @@
 package dev.thunkgraph.properties;
 
-import java.util.Map;
-import com.google.common.collect.HashMultiset;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.collect.HashMultiset;
 import dev.thunkgraph.graph.Application;
 import dev.thunkgraph.graph.ComputationId;
 import dev.thunkgraph.graph.Constant;
@@ -11,8 +10,8 @@ import dev.thunkgraph.graph.State;
 import dev.thunkgraph.graph.Task;
 import dev.thunkgraph.graph.Thunk;
 import java.util.ArrayList;
-import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 
 /**
@@ -84,7 +83,8 @@ final class OnlyDemandedWork implements Invariant {
 
   private static Set<ComputationId> demanded(Replay replay) {
     List<ComputationId> sources = new ArrayList<>(replay.trace.cut);
-    sources.removeIf(id -> replay.graph.state(id) == State.DONE || replay.graph.state(id) == State.FAILED);
+    sources.removeIf(
+        id -> replay.graph.state(id) == State.DONE || replay.graph.state(id) == State.FAILED);
     replay.roots.forEach(root -> sources.add(root.id()));
     return replay.reachableFrom(sources);
   }

@@ -1,7 +1,5 @@
 package dev.thunkgraph.properties;
 
-import dev.thunkgraph.graph.Rewrite;
-import dev.thunkgraph.graph.KeyHasher;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.ImmutableSet;
@@ -9,7 +7,9 @@ import com.google.common.graph.SuccessorsFunction;
 import com.google.common.graph.Traverser;
 import dev.thunkgraph.graph.ComputationId;
 import dev.thunkgraph.graph.ExecutionGraph;
+import dev.thunkgraph.graph.KeyHasher;
 import dev.thunkgraph.graph.Memo;
+import dev.thunkgraph.graph.Rewrite;
 import dev.thunkgraph.graph.Task;
 import dev.thunkgraph.graph.Thunk;
 import dev.thunkgraph.hashing.Digest;

@@ -1,8 +1,8 @@
 package dev.thunkgraph.properties;
 
-import dev.thunkgraph.graph.Constant;
 import dev.thunkgraph.graph.Application;
 import dev.thunkgraph.graph.Attempt;
+import dev.thunkgraph.graph.Constant;
 import dev.thunkgraph.graph.Operator;
 import dev.thunkgraph.graph.Thunk;
 import java.util.ArrayList;

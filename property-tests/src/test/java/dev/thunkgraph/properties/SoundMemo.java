@@ -1,12 +1,11 @@
 package dev.thunkgraph.properties;
 
-import dev.thunkgraph.graph.Operator;
-import com.google.common.collect.Iterables;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.collect.Iterables;
 import dev.thunkgraph.graph.ComputationId;
+import dev.thunkgraph.graph.Operator;
 import dev.thunkgraph.graph.State;
-import dev.thunkgraph.graph.Task;
 import dev.thunkgraph.graph.Thunk;
 import dev.thunkgraph.hashing.Hash;
 import java.util.Collection;

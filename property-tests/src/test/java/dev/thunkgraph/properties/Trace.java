@@ -2,23 +2,24 @@ package dev.thunkgraph.properties;
 
 import dev.thunkgraph.graph.Application;
 import dev.thunkgraph.graph.ComputationId;
-import dev.thunkgraph.graph.Rewrite;
 import dev.thunkgraph.graph.KeyHasher;
+import dev.thunkgraph.graph.Rewrite;
+import dev.thunkgraph.hashing.Digest;
 import dev.thunkgraph.hashing.Hash;
 import dev.thunkgraph.hashing.Value;
-import dev.thunkgraph.hashing.Digest;
-import java.util.List;
 import java.util.ArrayList;
-import java.util.Map;
 import java.util.HashMap;
-import java.util.Set;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
-import java.util.TreeMap;
+import java.util.Set;
 import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
+
 /** All that the rewrites of one graph have said. It works out no key until it is asked for one. */
 final class Trace implements Consumer<Rewrite> {
   /** A computation has had this thunk, or has resolved to this call. */

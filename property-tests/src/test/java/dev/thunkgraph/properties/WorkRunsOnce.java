@@ -67,7 +67,11 @@ final class WorkRunsOnce implements Invariant {
   @Override
   public void onStart(Replay replay, Task task) {
     Call call = Call.of(task);
-    assertThat(replay.running.stream().filter(other -> other.kind() == Task.Kind.RUN).filter(replay.graph::isRunning).map(Call::of))
+    assertThat(
+            replay.running.stream()
+                .filter(other -> other.kind() == Task.Kind.RUN)
+                .filter(replay.graph::isRunning)
+                .map(Call::of))
         .as("running")
         .doesNotContain(call);
     assertThat(computed).as("computed").doesNotContain(call);
