@@ -176,7 +176,7 @@ class GraphPageTest extends InspectedStoreTest {
     String manual = Files.readString(Tools.projectRoot().resolve("docs/architecture.md"));
     String diagram = manual.split("```(mermaid)?", -1)[1];
     assertThat((List<?>) browser.evaluate(render, diagram))
-        .hasSize(9)
+        .hasSize(10)
         .allSatisfy(
             module -> assertThat(Tools.projectRoot().resolve(module + "/pom.xml")).exists());
   }

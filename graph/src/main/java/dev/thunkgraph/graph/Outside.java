@@ -9,6 +9,7 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
@@ -25,21 +26,23 @@ import java.util.stream.Stream;
  * <p>It works only on the thread of a running operator. A read that throws makes the run uncached.
  */
 public final class Outside {
-  private static final Map<String, Sensor<?>> SENSORS = new ConcurrentHashMap<>();
+  private static final Map<String, Operator.Function1<String, ?>> SENSORS =
+      new ConcurrentHashMap<>();
 
   private static final Sensor<Optional<byte[]>> FILE = sensor("file", Outside::readFile);
   private static final Sensor<Optional<List<String>>> FOLDER = sensor("folder", Outside::namesIn);
   private static final Sensor<Optional<String>> VARIABLE =
       sensor("variable", name -> Optional.ofNullable(System.getenv(name)));
 
-  /** One kind of question about the world. */
+  /**
+   * One kind of question about the world. It holds only its name, so that the state which its
+   * function reads is not in the identity of the operators that ask it.
+   */
   public static final class Sensor<T> {
     private final String name;
-    private final Operator.Function1<String, T> answers;
 
-    private Sensor(String name, Operator.Function1<String, T> answers) {
+    private Sensor(String name) {
       this.name = name;
-      this.answers = answers;
     }
 
     /** The answer as it is now, which goes into the trace of the running operator. */
@@ -47,7 +50,8 @@ public final class Outside {
       Task task = TaskRunner.observe();
       boolean isTraced = false;
       try {
-        T answer = answers.apply(question);
+        @SuppressWarnings("unchecked") // The function was given with this type.
+        T answer = (T) Objects.requireNonNull(SENSORS.get(name)).apply(question);
         task.noteRead(new OutsideReads.Read(name, question, hashOf(answer)));
         isTraced = true;
         return answer;
@@ -66,11 +70,10 @@ public final class Outside {
    * @throws IllegalArgumentException if another sensor has this name
    */
   public static <T> Sensor<T> sensor(String name, Operator.Function1<String, T> answers) {
-    Sensor<T> sensor = new Sensor<>(name, answers);
-    if (SENSORS.putIfAbsent(name, sensor) != null) {
+    if (SENSORS.putIfAbsent(name, answers) != null) {
       throw new IllegalArgumentException("there is a sensor called '" + name + "' already");
     }
-    return sensor;
+    return new Sensor<>(name);
   }
 
   /** The bytes of a file, or empty if nothing is at the path. */
@@ -132,11 +135,9 @@ public final class Outside {
 
   /** The hash of the answer as it is now; empty if there is no such sensor, or it throws. */
   static Optional<Hash> answerNow(String sensorName, String question) {
-    Sensor<?> sensor = SENSORS.get(sensorName);
+    Operator.Function1<String, ?> sensor = SENSORS.get(sensorName);
     try {
-      return sensor == null
-          ? Optional.empty()
-          : Optional.of(hashOf(sensor.answers.apply(question)));
+      return sensor == null ? Optional.empty() : Optional.of(hashOf(sensor.apply(question)));
     } catch (Exception unanswerable) {
       return Optional.empty();
     }

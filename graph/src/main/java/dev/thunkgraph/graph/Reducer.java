@@ -367,7 +367,7 @@ final class Reducer {
     Edge last = before;
     for (int i = thunk.nextThunk(position); i >= 0; ) {
       Node argument = obtain((Application<?>) thunk.at(i), node);
-      if (argument.value != null) {
+      if (argument.value != null && !argument.basis().hasCycle()) {
         rewriter.emit(new Rewrite.Needs(node.id(), i, argument.id()));
         outcomes.take(node, i, argument, argument.value);
       } else {

@@ -34,6 +34,12 @@ final class Cost {
     shortInARow = isLong ? 0 : shortInARow + 1;
   }
 
+  /** A task that was taken for cheap is still running, milliseconds later. */
+  void noteStuck() {
+    samples = WARM_UP;
+    recentNanos = Math.max(recentNanos, 2 * CHEAP_NANOS);
+  }
+
   void sampleBytes(long bytes) {
     recentBytes = Math.max(bytes, recentBytes / 2);
   }

@@ -16,22 +16,15 @@ import org.jspecify.annotations.Nullable;
  * One run of a {@link TaskFamily}. It has a <i>lane</i> for each of the engine's threads: lane 0
  * leads from start to end, and the others are jobs that come when there is work to share, and go.
  *
- * <p>The lanes share one {@link Frontier} under a lock. Passing that between cores costs far more
- * than a tiny task does, so a lane that finds its tasks tiny runs <i>alone</i>: it keeps the
- * frontier to itself, until it is found stuck in a task that was not tiny after all.
+ * <p>The lanes share one {@link Frontier} under a lock. They go by the same {@link Cost} as the
+ * graph's tasks: while those of the family are cheap, one lane runs them <i>alone</i> and keeps the
+ * frontier to itself, until the engine's watchdog finds it stuck in one.
  */
 final class FamilyRun<K> {
-  private static final long TINY_NANOS = 1_000;
-  private static final int TINY_PER_READING = 64;
+  /** A lone lane reads the clock once for so many tasks. */
+  private static final int TASKS_PER_READING = 64;
 
-  /** A lane runs alone once its tiny tasks have made up for its slow ones. It starts in debt. */
-  private static final long FIRST_DEBT = 64 * TINY_NANOS;
-
-  private static final long MOST_DEBT = MILLISECONDS.toNanos(5);
-
-  /** What tiny tasks can save up, so that one pause of the JVM does not end a lone run. */
-  private static final long MOST_CREDIT = MILLISECONDS.toNanos(2);
-
+  private static final long STEP_ASIDE_NANOS = 2_000;
   private static final long IDLE_NANOS = MILLISECONDS.toNanos(2);
   private static final int IDLE_SPINS = 2_000;
 
@@ -39,6 +32,7 @@ final class FamilyRun<K> {
   private final Scheduler scheduler;
   private final Frontier<K> frontier;
   private final Consumer<K> fulfilment;
+  private final Cost cost = new Cost();
   private final BriefLock lock = new BriefLock();
   private final Condition changed = lock.newCondition();
 
@@ -189,23 +183,22 @@ final class FamilyRun<K> {
   }
 
   private void work(int lane) {
-    long debt = FIRST_DEBT;
     try {
       while (!done && stoppedBy == null) {
         if (Thread.currentThread().isInterrupted()) {
           throw cancellation();
         }
         // Keys from outside may come at any time, and need the frontier.
-        boolean isTiny = debt <= 0 && openTo == null;
-        if (isTiny && running > 0 && !isAlone) {
+        boolean isCheap = cost.isCheap() && openTo == null;
+        if (isCheap && running > 0 && !isAlone) {
           stepAside();
-          debt = FIRST_DEBT;
-          continue;
+          isCheap = running == 0 && cost.isCheap() && !done;
         }
         K key = isAlone ? null : frontier.poll(lane);
-        if (key != null) {
-          long excess = isTiny ? runAlone(key, lane) : runShared(key);
-          debt = Math.max(-MOST_CREDIT, Math.min(MOST_DEBT, debt + excess));
+        if (key != null && isCheap) {
+          runAlone(key, lane);
+        } else if (key != null) {
+          runShared(key);
         } else if (running == 0 && !frontier.hasReady() && !staysOpen()) {
           done = true;
         } else if (!awaitWork(lane)) {
@@ -221,8 +214,8 @@ final class FamilyRun<K> {
     }
   }
 
-  /** Runs tasks while they are tiny. Returns how much longer they took than tiny ones would. */
-  private long runAlone(K first, int lane) {
+  /** Runs tasks while they are cheap. */
+  private void runAlone(K first, int lane) {
     running++;
     isAlone = true;
     watch(0);
@@ -231,7 +224,6 @@ final class FamilyRun<K> {
     lock.release();
     K key = first;
     boolean isRelieved = false;
-    long excess = 0;
     try {
       for (long start = System.nanoTime(); key != null; key = frontier.poll(lane)) {
         loneTask.setRelease(++number);
@@ -244,11 +236,11 @@ final class FamilyRun<K> {
           break;
         }
         fulfilSuccessors(key);
-        if (number % TINY_PER_READING == 0) {
+        if ((number - before) % TASKS_PER_READING == 0) {
           long now = System.nanoTime();
-          excess = Math.max(excess, -MOST_CREDIT) + now - start - TINY_PER_READING * TINY_NANOS;
+          cost.sample((now - start) / TASKS_PER_READING);
           start = now;
-          if (excess > 0 || stoppedBy != null || Thread.currentThread().isInterrupted()) {
+          if (!cost.isCheap() || stoppedBy != null || Thread.currentThread().isInterrupted()) {
             break;
           }
         }
@@ -261,17 +253,15 @@ final class FamilyRun<K> {
     executed += number - before;
     if (isRelieved) {
       fulfilSuccessors(Objects.requireNonNull(key));
-      return MOST_CREDIT + MOST_DEBT;
     }
-    return excess;
   }
 
   /**
-   * Lets another lane find that no task is running, so that it goes on alone if its are tiny too.
+   * Lets another lane find that no task is running, so that it goes on alone if its are cheap too.
    */
   private void stepAside() {
     lock.release();
-    for (long start = System.nanoTime(); System.nanoTime() - start < 2 * TINY_NANOS; ) {
+    for (long start = System.nanoTime(); System.nanoTime() - start < STEP_ASIDE_NANOS; ) {
       Thread.onSpinWait();
     }
     lock.acquire();
@@ -290,6 +280,7 @@ final class FamilyRun<K> {
       isWatched = false;
       if (seen != 0 && loneTask.compareAndSet(seen, 0)) {
         isAlone = false;
+        cost.noteStuck();
         shareWork();
       }
       watch(loneTask.get());
@@ -300,8 +291,8 @@ final class FamilyRun<K> {
     }
   }
 
-  /** Runs one task while other lanes have the frontier. Returns as {@link #runAlone} does. */
-  private long runShared(K key) {
+  /** Runs one task while other lanes have the frontier. */
+  private void runShared(K key) {
     running++;
     shareWork();
     lock.release();
@@ -314,8 +305,8 @@ final class FamilyRun<K> {
       running--;
     }
     executed++;
+    cost.sample(nanos);
     fulfilSuccessors(key);
-    return nanos - TINY_NANOS;
   }
 
   private void run(K key) {

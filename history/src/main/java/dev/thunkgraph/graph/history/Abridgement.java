@@ -16,10 +16,10 @@ final class Abridgement {
             || query.maxNodes() == 0
             || query.maxNodes() == Integer.MAX_VALUE;
     Records suited = wantsAll ? records : records.suitedTo(run);
-    if (!suited.isSparing() || fits(new RunGraph(suited, run, Reach.OWN), query)) {
+    if (!suited.isSparing() || fits(new RunGraph(suited, run, Reach.CHANGED), query)) {
       return new RunGraph(suited, run);
     }
-    RunGraph graph = new RunGraph(suited, run, Reach.OWN);
+    RunGraph graph = new RunGraph(suited, run, Reach.CHANGED);
     for (int node = graph.nextClosed(0); node >= 0; node = graph.nextClosed(node + 1)) {
       if (!query.auxiliary() && graph.isGlue(node)) {
         graph.open(node);

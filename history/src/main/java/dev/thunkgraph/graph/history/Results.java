@@ -7,6 +7,7 @@ import dev.thunkgraph.store.Item;
 import dev.thunkgraph.store.MissingContentException;
 import dev.thunkgraph.store.Store;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -14,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 
 /** Finds what the store keeps of a target, to pin or export it. */
 final class Results {
@@ -38,21 +40,24 @@ final class Results {
     if (target instanceof Target.Content content) {
       return Item.of(content.ref());
     }
-    Optional<Hash> key =
-        target instanceof Target.Key thunk
-            ? Optional.of(thunk.hash())
-            : history.computationOf(target).flatMap(this::firstKey);
-    return key.isPresent() && store.reductions().get(key.get()) != null
-        ? new Item(Item.Kind.THUNK, key.get())
-        : new Item(Item.Kind.VALUE, history.valueOf(target).hash(store.digest().newHasher()));
+    List<Hash> keys = new ArrayList<>();
+    if (target instanceof Target.Key thunk) {
+      keys.add(thunk.hash());
+    }
+    history.computationOf(target).ifPresent(address -> keys.addAll(firstKeys(address)));
+    for (Hash key : keys) {
+      if (store.reductions().get(key) != null) {
+        return new Item(Item.Kind.THUNK, key);
+      }
+    }
+    return new Item(Item.Kind.VALUE, history.valueOf(target).hash(store.digest().newHasher()));
   }
 
-  private Optional<Hash> firstKey(Address address) {
-    RunIndex run = records.index(address.run());
-    int id = (int) address.id();
-    return run.firstStep(id) == 0
-        ? Optional.empty()
-        : Optional.of(new Step(run, id, run.firstStep(id)).event().hash());
+  /** Its first thunk's shortcut, which may not have been stored, and then the key after that. */
+  private List<Hash> firstKeys(Address address) {
+    List<Hash> keys = new ArrayList<>();
+    records.record(address.run()).scan(Set.of(address.id()), new KeyReader(keys::add));
+    return keys.subList(0, Math.min(2, keys.size()));
   }
 
   Bundle.Summary export(Target target, Path file) {
@@ -96,7 +101,11 @@ final class Results {
           BitSet ids = makers.get(run);
           return run == wholeRun || (ids != null && id <= Integer.MAX_VALUE && ids.get((int) id));
         });
-    importers.forEach((run, ids) -> records.record(run).scan(ids, new KeyAdder(bundle)));
+    importers.forEach(
+        (run, ids) ->
+            records
+                .record(run)
+                .scan(ids, new KeyReader(key -> bundle.add(new Item(Item.Kind.THUNK, key)))));
     if (graph.isPartial()) {
       bundle.leaveOutRaces();
     }
@@ -115,17 +124,17 @@ final class Results {
     }
   }
 
-  private static final class KeyAdder extends RunRecord.Visitor {
-    private final BundleWriter bundle;
+  private static final class KeyReader extends RunRecord.Visitor {
+    private final Consumer<Hash> taker;
 
-    KeyAdder(BundleWriter bundle) {
-      this.bundle = bundle;
+    KeyReader(Consumer<Hash> taker) {
+      this.taker = taker;
     }
 
     @Override
     void visit(EventReader event) {
       if (event.type == Event.BECAME || event.type == Event.RESOLVED) {
-        bundle.add(new Item(Item.Kind.THUNK, event.hash()));
+        taker.accept(event.hash());
       }
     }
   }

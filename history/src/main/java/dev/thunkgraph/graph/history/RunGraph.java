@@ -19,6 +19,8 @@ final class RunGraph {
   /** Which nodes are open from the start. */
   enum Reach {
     ALL,
+    /** Those that have edges in the graph's own run, unless all beneath them was cached. */
+    CHANGED,
     /** Those that have edges in the graph's own run. */
     OWN,
     NONE
@@ -51,6 +53,7 @@ final class RunGraph {
   private @Nullable LongIndex homeIdsByKey;
   private final BitSet closed = new BitSet();
   private final Rows stack = new Rows(1);
+  private @Nullable BitSet changed;
   private Reach reach;
   private boolean isCutShort;
 
@@ -124,13 +127,25 @@ final class RunGraph {
     }
   }
 
+  private boolean isWithinReach(int id) {
+    return reach == Reach.CHANGED
+        ? changed().get(id)
+        : reach == Reach.OWN && !home.targets(id).isEmpty();
+  }
+
+  private BitSet changed() {
+    if (changed == null) {
+      changed = ChangedPart.of(home);
+    }
+    return changed;
+  }
+
   private void visit(int node) {
     if (reach == Reach.ALL && run(node).isPlain(id(node))) {
       walkPlain(node);
       return;
     }
-    if (reach == Reach.ALL
-        || (reach == Reach.OWN && !isBorrowed(node) && home.hasEdges(id(node)))) {
+    if (reach == Reach.ALL || (!isBorrowed(node) && isWithinReach(id(node)))) {
       walk(node, true);
       return;
     }

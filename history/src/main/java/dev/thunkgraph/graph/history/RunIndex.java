@@ -231,13 +231,18 @@ final class RunIndex extends RunRecord.Visitor {
         : key(step);
   }
 
-  /** Whether it has an edge or a link in this very run. */
-  boolean hasEdges(int id) {
-    int step = firstStep(id);
-    while (step != 0 && steps.get(step, LAST_EDGE) == 0) {
-      step = next(step);
+  /** What it has an edge or a link to in this very run. */
+  List<Integer> targets(int id) {
+    List<Integer> targets = new ArrayList<>(2);
+    for (int step = firstStep(id); step != 0; step = next(step)) {
+      for (int edge : edges(step)) {
+        targets.add(target(edge));
+      }
     }
-    return step != 0 || link(id) != 0;
+    if (link(id) != 0) {
+      targets.add(link(id));
+    }
+    return targets;
   }
 
   /** Whether it was one thunk, whose operator ran here and asked nothing: the usual case. */

@@ -1,0 +1,192 @@
+package dev.thunkgraph.strategies;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.common.base.Throwables;
+import dev.thunkgraph.graph.Content;
+import dev.thunkgraph.graph.Operator;
+import dev.thunkgraph.graph.Operator1;
+import dev.thunkgraph.graph.Operator2;
+import dev.thunkgraph.graph.Thunk;
+import dev.thunkgraph.hashing.Blob;
+import dev.thunkgraph.testing.Exit;
+import dev.thunkgraph.testing.Jvm;
+import java.io.File;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** What an engine holds. A scale of 20 gives 2,000 results of 5 MB. */
+class MemoryTest {
+  private static final int RESULTS = 100 * Integer.getInteger("thunkgraph.scale", 1);
+  private static final int SIZE = 5_000_000;
+  private static final long CAP = 50 << 20;
+
+  static final Operator2<Integer, Integer, byte[]> BYTES = Operator.of("bytes", MemoryTest::bytes);
+  static final Operator1<byte[], Long> LENGTH =
+      Operator.of("length", (byte[] b) -> (long) b.length);
+  static final Operator2<byte[], byte[], Long> BOTH =
+      Operator.of("both", (byte[] a, byte[] b) -> (a.length + b.length) / 2L);
+  static final Operator1<Integer, Blob> BLOB =
+      Operator.of("blob", (Integer seed) -> Content.current().put(bytes(seed, SIZE)));
+  static final Operator1<Blob, Long> READ =
+      Operator.of("read", (Blob blob) -> (long) Content.current().read(blob).length);
+
+  @TempDir Path store;
+
+  static byte[] bytes(int seed, int size) {
+    byte[] bytes = new byte[size];
+    bytes[0] = (byte) (seed >> 8);
+    bytes[1] = (byte) seed;
+    return bytes;
+  }
+
+  private String output(String heap, Class<?> main, String... arguments) throws Exception {
+    List<String> command =
+        new ArrayList<>(List.of("-Xmx" + heap, main.getName(), store.toString()));
+    command.addAll(List.of(arguments));
+    return Exit.of(Jvm.java(command.toArray(String[]::new))).output().strip();
+  }
+
+  @ParameterizedTest
+  @Tag("slow")
+  @ValueSource(
+      strings = {
+        "disk short-circuiting single",
+        "memory bottom-up single",
+        "memory short-circuiting pairs"
+      })
+  void largeResultsAreConsumedAsTheyAreMade(String how) throws Exception {
+    assertThat(output("256m", Fan.class, (how + " " + RESULTS).split(" ", -1)))
+        .isEqualTo("" + (long) RESULTS * SIZE);
+  }
+
+  static final class Fan {
+    public static void main(String[] args) {
+      Engine.Builder builder = Engine.builder().threads(2).strategy(Strategy.named(args[2]));
+      IntFunction<Thunk<Long>> part =
+          args[3].equals("pairs")
+              ? i -> BOTH.apply(BYTES.call(2 * i, SIZE), BYTES.priority(-1).call(2 * i + 1, SIZE))
+              : i -> LENGTH.apply(BYTES.call(i, SIZE));
+      try (Engine engine =
+          (args[1].equals("disk") ? builder.store(Path.of(args[0])) : builder).build()) {
+        System.out.println(sum(engine, Integer.parseInt(args[4]), part));
+      }
+    }
+  }
+
+  private static long sum(Engine engine, int count, IntFunction<Thunk<Long>> part) {
+    return engine.force(
+        ScaleTest.SUM.apply(Thunk.all(IntStream.range(0, count).mapToObj(part).toList())));
+  }
+
+  @Test
+  @Tag("slow")
+  void blobsUnderACapLeaveTheStoreUnderTwiceThat() throws Exception {
+    String[] printed = output("256m", Blobs.class, "" + RESULTS).split(" ", -1);
+    assertThat(printed[0]).isEqualTo("" + (long) RESULTS * SIZE);
+    assertThat(Long.parseLong(printed[1])).isBetween(CAP / 4, 2 * CAP);
+  }
+
+  static final class Blobs {
+    public static void main(String[] args) {
+      AtomicLong peak = new AtomicLong();
+      Operator1<Long, Long> measure =
+          Operator.of(
+                  "measure",
+                  (Long n) -> n + 0 * peak.accumulateAndGet(sizeOf(new File(args[0])), Math::max))
+              .version("1");
+      Operator2<Integer, Long, Long> tag = Operator.of("tag", (Integer i, Long n) -> n + i);
+      Operator2<Integer, Long, Long> untag = Operator.of("untag", (Integer i, Long n) -> n - i);
+      try (Engine engine =
+          Engine.builder().store(Path.of(args[0])).maxSize(CAP).threads(2).build()) {
+        IntFunction<Thunk<Long>> part =
+            i ->
+                untag.apply(
+                    Thunk.value(i),
+                    measure.apply(tag.apply(Thunk.value(i), READ.apply(BLOB.call(i)))));
+        System.out.println(sum(engine, Integer.parseInt(args[1]), part) + " " + peak);
+      }
+    }
+
+    private static long sizeOf(File file) {
+      File[] inner = file.listFiles();
+      return inner == null ? file.length() : Stream.of(inner).mapToLong(Blobs::sizeOf).sum();
+    }
+  }
+
+  @Test
+  void anEngineInMemoryForgetsWhatNoRecentRootUsed() {
+    Runs runs = new Runs();
+    Operator1<Integer, byte[]> make =
+        Operator.of("make", (Integer seed) -> runs.note("make " + seed, bytes(seed, 100_000)))
+            .version("1");
+    try (Engine engine = Engine.builder().maxSize(4 << 20).build()) {
+      for (int seed = 1; seed <= 100; seed++) {
+        engine.force(make.call(0));
+        engine.force(make.call(seed));
+      }
+      assertThat(runs.take()).hasSize(101);
+      Stream.of(0, 100, 1).map(make::call).forEach(engine::force);
+      assertThat(runs.take()).containsExactly("make 1");
+    }
+  }
+
+  @Test
+  @Tag("slow")
+  void anEngineInMemoryWithACapLetsGoOfBlobsToo() throws Exception {
+    assertThat(output("128m", BlobsInMemory.class)).isEqualTo("" + 100L * SIZE);
+  }
+
+  static final class BlobsInMemory {
+    public static void main(String[] args) {
+      try (Engine engine = Engine.builder().maxSize(CAP).threads(2).build()) {
+        System.out.println(sum(engine, 100, i -> READ.apply(BLOB.call(i))));
+      }
+    }
+  }
+
+  @ParameterizedTest
+  @Tag("slow")
+  @ValueSource(strings = {"force", "submit"})
+  void whenTheHeapFillsTheCallerIsTold(String call) throws Exception {
+    assertThat(output("48m", Endless.class, call).lines()).containsExactly("true", "true");
+  }
+
+  /** Each level waits for the next, so the graph itself fills the heap. */
+  static final class Endless {
+    static final Operator1<Long, Long> DEEPER = Operator.expanding("deeper", Endless::deeper);
+
+    static Thunk<Long> deeper(Long n) {
+      return ScaleTest.ADD.apply(DEEPER.call(n + 1), Thunk.value(1L));
+    }
+
+    public static void main(String[] args) {
+      for (Engine.Builder builder :
+          List.of(Engine.builder(), Engine.builder().store(Path.of(args[0])))) {
+        Throwable thrown = attempt(builder, args[1]);
+        System.out.println(Throwables.getRootCause(thrown) instanceof OutOfMemoryError);
+      }
+    }
+
+    private static Throwable attempt(Engine.Builder builder, String call) {
+      try (Engine engine = builder.build()) {
+        Thunk<Long> root = DEEPER.call(0L);
+        Long value =
+            call.equals("force") ? engine.force(root) : engine.submit(root).future().join();
+        return new AssertionError(value);
+      } catch (RuntimeException | OutOfMemoryError e) {
+        return e;
+      }
+    }
+  }
+}
