@@ -32,6 +32,10 @@ final class AskingRun implements Context {
   private boolean isSuspended;
   boolean hasEnded;
 
+  // The traces of one question mostly have one footprint.
+  private @Nullable String lastPath;
+  private byte[] lastEntry = StoredTrace.NO_ENTRY;
+
   // What one pass over the questions has gathered.
   private @Nullable Object firstStep;
   private @Nullable List<Object> laterSteps;
@@ -178,9 +182,14 @@ final class AskingRun implements Context {
   }
 
   private byte[] entryAt(@Nullable String path) {
-    return path == null
-        ? StoredTrace.NO_ENTRY
-        : StoredTrace.bytesOf(runner.sources().at((Tree) task.tree.get(), path));
+    if (path == null) {
+      return StoredTrace.NO_ENTRY;
+    }
+    if (!path.equals(lastPath)) {
+      lastEntry = StoredTrace.bytesOf(runner.sources().at((Tree) task.tree.get(), path));
+      lastPath = path;
+    }
+    return lastEntry;
   }
 
   private boolean takeUnasked(Trace taken) {
@@ -356,9 +365,7 @@ final class AskingRun implements Context {
   @SuppressWarnings("unchecked") // Asking's type parameters typed the result.
   public <K, R> R get(Asking<K, R> operator, K key) {
     checkUsable();
-    Questions asked = new Questions(operator, 1);
-    asked.set(0, operator.encode(key, 2));
-    Questions answered = ask(asked, true);
+    Questions answered = ask(new Questions(operator, new Object[] {operator.encode(key, 2)}), true);
     if (answered == null) {
       throw SUSPENSION;
     }
@@ -369,12 +376,12 @@ final class AskingRun implements Context {
   @SuppressWarnings("unchecked") // Asking's type parameters typed the results.
   public <K, R> List<R> getAll(Asking<K, R> operator, List<? extends K> keys) {
     checkUsable();
-    Questions asked = new Questions(operator, keys.size());
+    Object[] encoded = new Object[keys.size()];
     int count = 0;
     for (K key : keys) {
-      asked.set(count++, operator.encode(key, 2));
+      encoded[count++] = operator.encode(key, 2);
     }
-    Questions answered = ask(asked, true);
+    Questions answered = ask(new Questions(operator, encoded), true);
     if (answered == null) {
       throw SUSPENSION;
     }
@@ -395,11 +402,7 @@ final class AskingRun implements Context {
   public <T> List<T> getAll(List<? extends Thunk<? extends T>> thunks) {
     checkUsable();
     Object[] applications = thunks.stream().filter(Application.class::isInstance).toArray();
-    Questions asked = new Questions(null, applications.length);
-    for (int i = 0; i < applications.length; i++) {
-      asked.set(i, applications[i]);
-    }
-    Questions answered = ask(asked, true);
+    Questions answered = ask(new Questions(null, applications), true);
     if (answered == null) {
       throw SUSPENSION;
     }

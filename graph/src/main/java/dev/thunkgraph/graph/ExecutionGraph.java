@@ -96,6 +96,11 @@ public final class ExecutionGraph {
     reducer = new Reducer(digest, policy, memo, clock, rewrites);
   }
 
+  /** Leaves out {@link Rewrite.Started} and {@link Rewrite.Reduced}, which no store needs. */
+  public void omitProgress() {
+    reducer.rewriter.tellsProgress = false;
+  }
+
   // Roots.
 
   /** Adds a root under a new id. It is demanded until it finishes or is released. */

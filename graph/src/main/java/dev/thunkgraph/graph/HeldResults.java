@@ -5,7 +5,6 @@ import dev.thunkgraph.hashing.Ref;
 import dev.thunkgraph.hashing.Value;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
-import java.util.Map;
 
 /** Counts the large results that wait in the graph for whatever is to consume them. */
 final class HeldResults {
@@ -14,7 +13,7 @@ final class HeldResults {
   /** What a tree counts for, since its size is not at hand. */
   private static final int TREE_BYTES = 64 << 10;
 
-  private final Map<Value, Integer> holders = new IdentityHashMap<>();
+  private final IdentityHashMap<Value, Integer> holders = new IdentityHashMap<>();
   private long heapBytes;
   private long contentBytes;
 

@@ -39,7 +39,7 @@ sealed class Node extends Convergence.Entry implements ComputationId permits Liv
   byte work;
 
   byte costlyLevels;
-  private byte flags;
+  private short flags;
 
   @Nullable Extras extras;
 
@@ -65,6 +65,9 @@ sealed class Node extends Convergence.Entry implements ComputationId permits Liv
 
   /** It has yet to demand some of its arguments. */
   static final int PARTLY_OPEN = 128;
+
+  /** It answers its question for an earlier source tree, and not for the latest. */
+  static final int OUTDATED = 256;
 
   /** What most computations never need, kept apart so that they do not pay for it. */
   static final class Extras {
@@ -166,7 +169,7 @@ sealed class Node extends Convergence.Entry implements ComputationId permits Liv
   }
 
   void set(int flag, boolean on) {
-    flags = (byte) (on ? flags | flag : flags & ~flag);
+    flags = (short) (on ? flags | flag : flags & ~flag);
   }
 
   Application<?> thunk() {
@@ -227,12 +230,17 @@ sealed class Node extends Convergence.Entry implements ComputationId permits Liv
   }
 
   void setFootprint(@Nullable String footprint) {
-    if (footprint != null) {
+    if (key instanceof Question question && question.node == this) {
+      question.footprint = footprint;
+    } else if (footprint != null) {
       extras().footprint = footprint;
     }
   }
 
   @Nullable String footprint() {
+    if (key instanceof Question question && question.node == this) {
+      return question.footprint;
+    }
     return extras == null ? null : extras.footprint;
   }
 

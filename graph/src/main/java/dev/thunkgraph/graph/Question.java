@@ -14,6 +14,9 @@ final class Question extends Dependants {
   /** Its computation for the latest tree, unless something that this read has since changed. */
   @Nullable Node node;
 
+  /** The footprint of that computation, once it is done. */
+  @Nullable String footprint;
+
   @Nullable Trace newest;
 
   /** How many computations that the graph holds are of this question, in any tree. */

@@ -242,6 +242,9 @@ final class QuestionIndex {
       }
     }
     for (Question question = stale.poll(); question != null; question = stale.poll()) {
+      if (question.node != null) {
+        question.node.set(Node.OUTDATED, true);
+      }
       question.node = null;
       question.takeDependants(stale::add);
     }

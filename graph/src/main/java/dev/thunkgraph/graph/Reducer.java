@@ -105,7 +105,7 @@ final class Reducer {
     if (task.kind() == Task.Kind.RUN) {
       task.node.state = State.RUNNING;
       if (!task.resumes()) {
-        rewriter.emit(new Rewrite.Started(task.node.id(), task.thunk()));
+        rewriter.apply(new Rewrite.Started(task.node.id(), task.thunk()));
       }
     }
     return true;
@@ -422,7 +422,8 @@ final class Reducer {
     arms.deferred.clear(arm);
     Edge others = node.arguments;
     Node argument = obtain((Application<?>) node.thunk().at(arm), node);
-    need(node, null, argument, arm).nextArgument = others;
+    Edge edge = need(node, null, argument, arm);
+    edge.nextArgument = others;
     agenda.pushGathered();
   }
 
@@ -529,7 +530,16 @@ final class Reducer {
     Node node = task.node;
     Questions batch = task.pending();
     Edge last = null;
+    if (node.key instanceof Question) {
+      // The history has an edge for each question, and so needs all to be put.
+      rewriter.countCached(batch.takeUnchanged(!memo.keepsResults()));
+    } else {
+      batch.takeNone();
+    }
     for (int i = 0; i < batch.size(); i++) {
+      if (batch.isAnswered(i)) {
+        continue;
+      }
       Node asked =
           batch.operator == null
               ? obtain(batch.thunk(i), node)

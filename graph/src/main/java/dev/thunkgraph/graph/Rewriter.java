@@ -13,6 +13,8 @@ final class Rewriter {
   /** Null if nobody takes them. The compiler then need not make them at all. */
   private final @Nullable Consumer<Rewrite> consumer;
 
+  boolean tellsProgress = true;
+
   private long executed;
   private long cached;
   private long linked;
@@ -26,6 +28,11 @@ final class Rewriter {
 
   ExecutionGraph.Counts counts() {
     return new ExecutionGraph.Counts(executed, cached, linked, cancelled, failed);
+  }
+
+  /** So many questions have kept their answers, with no change to the graph. */
+  void countCached(int questions) {
+    cached += questions;
   }
 
   boolean isConsumed() {
@@ -80,10 +87,18 @@ final class Rewriter {
     emit(recalled);
   }
 
+  void apply(Rewrite.Started started) {
+    if (tellsProgress) {
+      emit(started);
+    }
+  }
+
   void apply(Rewrite.Reduced reduced) {
     executed += reduced.isShared() ? 0 : count(reduced.thunk().operator());
     cached += reduced.isShared() && reduced.result() instanceof Constant ? 1 : 0;
-    emit(reduced);
+    if (tellsProgress) {
+      emit(reduced);
+    }
   }
 
   void apply(Node node, Rewrite.Done done) {

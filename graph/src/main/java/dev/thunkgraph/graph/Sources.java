@@ -52,7 +52,7 @@ final class Sources {
     if (a == null || b == null) {
       return a == null ? b : a;
     }
-    int end = sharedPath(a, b);
+    int end = a.isEmpty() ? 0 : sharedPath(a, b);
     return end == a.length() ? a : end == b.length() ? b : a.substring(0, end);
   }
 

@@ -184,15 +184,15 @@ record StoredTrace(
     if (!(operator instanceof Asking<?, ?> asking)) {
       return null;
     }
-    Questions asked = new Questions(asking, in.readCount());
-    for (int i = 0; i < asked.size(); i++) {
+    Object[] keys = new Object[in.readCount()];
+    for (int i = 0; i < keys.length; i++) {
       Optional<Value> key = Value.fromBytes(in.readBytes()).bind(new ClassFinder(thunk));
       if (key.isEmpty() || !memo.isUsable(key.get())) {
         return null;
       }
-      asked.set(i, key.get());
+      keys[i] = key.get();
     }
-    Questions answered = run.ask(asked, true);
+    Questions answered = run.ask(new Questions(asking, keys), true);
     return answered == null || answered.hasFailure() ? null : answered;
   }
 }

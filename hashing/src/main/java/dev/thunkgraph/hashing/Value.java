@@ -127,6 +127,7 @@ public abstract sealed class Value permits EncodedValue, IntegerValue {
   public abstract long quickHash();
 
   /** Whether two bound values have the same encoding, and the very same classes. */
+  @SuppressWarnings("ReferenceEquality") // The usual case, at no cost.
   public final boolean isSameAs(Value other) {
     return this == other || (equals(other) && classes().equals(other.classes()));
   }

@@ -24,8 +24,8 @@ final class Cost {
 
   void sample(long fullNanos) {
     latestNanos = fullNanos;
-    long nanos = Math.min(fullNanos, LONGEST_SAMPLE);
-    boolean isLong = nanos == LONGEST_SAMPLE;
+    float nanos = (float) Math.min(fullNanos, LONGEST_SAMPLE);
+    boolean isLong = fullNanos >= LONGEST_SAMPLE;
     if (samples < WARM_UP) {
       recentNanos = samples++ == 0 ? nanos : Math.min(nanos, recentNanos);
     } else if (!isLong || shortInARow < SHORT_FOR_A_PAUSE) {

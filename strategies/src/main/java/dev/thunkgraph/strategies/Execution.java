@@ -139,7 +139,7 @@ final class Execution {
     worker.task = task;
     worker.startTicks = ticks;
     worker.isTimed =
-        (++worker.tasksBegun * 0x9E3779B97F4A7C15L >>> 32) % TIMED_EVERY == 0
+        ((++worker.tasksBegun * 0x9E3779B97F4A7C15L) >>> 32) % TIMED_EVERY == 0
             || worker.clockTicks != worker.startTicks
             || !costs.of(task).isCheap()
             || task.operator().settings().timeout().isPresent()

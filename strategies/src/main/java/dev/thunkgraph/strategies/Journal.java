@@ -126,10 +126,6 @@ final class Journal implements Consumer<Rewrite> {
 
   @Override
   public void accept(Rewrite rewrite) {
-    if (listener == null
-        && (rewrite instanceof Rewrite.Started || rewrite instanceof Rewrite.Reduced)) {
-      return;
-    }
     if (size == filling.length) {
       filling = Arrays.copyOf(filling, BATCH_SIZE);
     }

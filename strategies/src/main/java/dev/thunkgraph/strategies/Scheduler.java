@@ -81,6 +81,9 @@ final class Scheduler implements Journal.Host {
             memo,
             System::currentTimeMillis,
             journal.isConsumed() ? this::onRewrite : null);
+    if (options.listener() == null) {
+      graph.omitProgress();
+    }
     memory = new MemoryBudget(graph, onDisk, options.maxSize());
     costs = new Costs(new Durations(onDisk ? store.table("durations") : null));
     submissions = new Submissions(graph, memo, journal, costs);

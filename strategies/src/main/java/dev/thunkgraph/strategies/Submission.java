@@ -26,11 +26,7 @@ final class Submission<T> implements Computation<T> {
   private static final int REWINDS_PER_REF = 2;
 
   /** It is made ahead of need, since there may then be no heap to make it in. */
-  private static final Consumer<Submission<?>> FAIL =
-      submission -> {
-        submission.letGoOfWinners();
-        submission.future.completeExceptionally(submission.engineFault);
-      };
+  private static final Consumer<Submission<?>> FAIL = Submission::completeByFault;
 
   /** How often the store had dropped the winners of races when this began to hold them. */
   final long winnerDrops;
@@ -177,6 +173,11 @@ final class Submission<T> implements Computation<T> {
     } else {
       FAIL.accept(this);
     }
+  }
+
+  private void completeByFault() {
+    letGoOfWinners();
+    future.completeExceptionally(engineFault);
   }
 
   private List<Ref> missingContent() {

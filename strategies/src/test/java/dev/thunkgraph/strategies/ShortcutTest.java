@@ -9,15 +9,21 @@ import dev.thunkgraph.graph.Content;
 import dev.thunkgraph.graph.Operator;
 import dev.thunkgraph.graph.Operator3;
 import dev.thunkgraph.graph.Thunk;
+import dev.thunkgraph.hashing.Blob;
+import dev.thunkgraph.hashing.Tree;
 import dev.thunkgraph.hashing.TreeEntry;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Not every shortcut is stored, but unchanged work of any size costs few look-ups. */
 class ShortcutTest {
@@ -87,6 +93,34 @@ class ShortcutTest {
       files.put("f7", new TreeEntry.File(content.putText("xyz"), false));
       assertThat(engine.force(total.call(content.putTree(files), ""))).isEqualTo(502);
       assertThat(touched.take()).containsExactly("total(\"\")", "size(\"f7\")");
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(longs = {Long.MAX_VALUE, 100_000})
+  void aWideRootInMemoryFollowsEachEditWhateverItHasForgotten(long maxSize) {
+    Asking<Integer, Integer> size =
+        Operator.asking("size", (context, i) -> context.readText("f" + i).orElse("").length());
+    Asking<Integer, List<Integer>> sizes =
+        Operator.asking(
+            "sizes", (context, n) -> context.getAll(size, IntStream.range(0, n).boxed().toList()));
+    List<Integer> expected = new ArrayList<>(Collections.nCopies(100, 0));
+    Map<String, TreeEntry> files = new HashMap<>();
+    Random random = new Random(1);
+    try (Engine engine = Engine.builder().maxSize(maxSize).build()) {
+      for (int round = 0; round < 300; round++) {
+        int file = random.nextInt(4) * 33;
+        expected.set(file, random.nextInt(3));
+        Blob text = engine.content().putText("x".repeat(expected.get(file)));
+        files.put("f" + file, new TreeEntry.File(text, false));
+        Tree tree = engine.content().putTree(files);
+        // Now and then an edit is seen by another root alone.
+        if (random.nextInt(3) == 0) {
+          assertThat(engine.force(size.call(tree, file))).isEqualTo(expected.get(file));
+        } else {
+          assertThat(engine.force(sizes.call(tree, 100))).isEqualTo(expected);
+        }
+      }
     }
   }
 }

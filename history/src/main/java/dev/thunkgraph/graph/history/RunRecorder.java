@@ -52,6 +52,8 @@ public final class RunRecorder {
   private final long startNanos = System.nanoTime();
 
   private final Map<Hash, Integer> operators = new HashMap<>();
+  private final @Nullable Fingerprint[] recentOperators = new Fingerprint[64];
+  private final int[] recentNumbers = new int[64];
   private final Map<String, Hash> liveKinds = new HashMap<>();
   private final Set<Class<?>> classes = new HashSet<>();
   private final Set<Hash> storedLiterals = new HashSet<>();
@@ -375,8 +377,18 @@ public final class RunRecorder {
     lastTime = 0;
   }
 
+  @SuppressWarnings("ReferenceEquality") // A quick test for the usual case.
   private int numberOf(Operator operator) {
     Fingerprint fingerprint = operator.fingerprint();
+    int recent = fingerprint.hashCode() & (recentOperators.length - 1);
+    if (recentOperators[recent] != fingerprint) {
+      recentNumbers[recent] = declare(operator, fingerprint);
+      recentOperators[recent] = fingerprint;
+    }
+    return recentNumbers[recent];
+  }
+
+  private int declare(Operator operator, Fingerprint fingerprint) {
     Integer number = operators.get(fingerprint.hash());
     if (number == null) {
       number = operators.size();
