@@ -353,7 +353,8 @@ public final class ExecutionGraph {
    * operator on its arguments as they stand. A thunk that is unopened, may end early, has failed or
    * was cancelled has its hash as submitted.
    *
-   * @return empty if the hash would have to hold itself, because of a cycle
+   * @return empty if the hash would have to hold itself, because of a cycle, or if the graph has
+   *     forgotten the large value that it would be the hash of
    */
   public Optional<Hash> hash(ComputationId id) {
     return Optional.ofNullable(reducer.hashes.of(nodeOf(id)));

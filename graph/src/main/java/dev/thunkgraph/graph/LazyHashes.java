@@ -41,8 +41,11 @@ final class LazyHashes {
     }
   }
 
-  /** The hash, or null if it would have to hold itself. */
+  /** The hash, or null if it would have to hold itself or a value that is gone. */
   @Nullable Hash of(Node root) {
+    if (root.state == State.DONE && root.value == null) {
+      return null;
+    }
     Walk walk = new Walk();
     walk.walk(root);
     return root.extras().hash;

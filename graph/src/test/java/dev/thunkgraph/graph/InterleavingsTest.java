@@ -42,6 +42,18 @@ class InterleavingsTest {
   }
 
   @Test
+  void aLargeValueThatIsForgottenHasNoHash() {
+    ComputationId root = graph.add(step("large"));
+    startAll();
+    reduce("large", Thunk.value("x".repeat(2000)));
+
+    graph.release(root);
+    graph.forgetFinished();
+
+    assertThat(graph.hash(root)).isEmpty();
+  }
+
+  @Test
   void aRingThatClosesAsItsLastRootLeavesIsCancelled() {
     Thunk<Integer> sum = ADD.apply(step("back"), step("slow"));
     ComputationId root = graph.add(sum);
