@@ -132,6 +132,13 @@ final class Convergence {
     }
   }
 
+  /** Has a displaced node be found by its call again, unless it is forgotten or has a successor. */
+  void reinstate(Node node) {
+    if (node.key != null && find(node.key) == null) {
+      table.add(hashOf(node.key), node);
+    }
+  }
+
   /** Sets the current thunk's keys aside, ahead of a tail call. */
   void retireThunk(Node node) {
     Application<?> thunk = node.thunk();

@@ -99,6 +99,9 @@ sealed class Node extends Convergence.Entry implements ComputationId permits Liv
     /** The result that an earlier generation had for its thunk, which may still hold. */
     Memo.@Nullable Entry earlier;
 
+    /** The finished call whose key it has taken, which gets that back if this is cancelled. */
+    @Nullable Node displaced;
+
     /** Its call, while it waits to see whether an earlier generation's run of that will do. */
     @Nullable Application<?> waitingCall;
 
@@ -190,6 +193,7 @@ sealed class Node extends Convergence.Entry implements ComputationId permits Liv
     own.link = null;
     own.failures = null;
     own.earlier = null;
+    own.displaced = null;
     own.waitingCall = null;
     boolean isUsed =
         own.id != null || own.current != null || own.isSuperseded || own.aliases != null;

@@ -250,6 +250,7 @@ final class Outcomes {
       node.dependants = null;
     }
     boolean ranUncached = false;
+    Node displaced = node.extras == null ? null : node.extras.displaced;
     if (node.extras != null) {
       Node.Extras extras = node.extras;
       reducer.held.release(node);
@@ -264,6 +265,9 @@ final class Outcomes {
     Trace trace = node.key == null ? null : reducer.questions.onFinished(node);
     if (node.state == State.CANCELLED) {
       reducer.retention.discard(node);
+      if (displaced != null) {
+        reducer.convergence.reinstate(displaced);
+      }
     } else {
       reducer.retention.add(node, trace, ranUncached);
     }

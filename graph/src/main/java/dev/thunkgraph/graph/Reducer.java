@@ -444,6 +444,8 @@ final class Reducer {
     node.set(Node.CALL_ONLY, node != from || node.is(Node.CALL_ONLY));
     if (known != null) {
       node.extras().earlier = resultOf(known);
+      boolean isFunction = call.operator().kind() == Operator.Kind.FUNCTION;
+      node.extras().displaced = isFunction && known.value != null ? known : null;
       convergence.displace(key);
     }
     convergence.claim(node, key);

@@ -3,6 +3,7 @@ package dev.thunkgraph.graph;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.thunkgraph.hashing.Value;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -51,6 +52,22 @@ class InterleavingsTest {
     graph.forgetFinished();
 
     assertThat(graph.hash(root)).isEmpty();
+  }
+
+  @Test
+  void aResultOutlivesARootThatLeavesWhileCheckingIt() {
+    Operator1<String, Integer> fresh = STEP.freshFor(Duration.ofDays(1));
+    graph.add(fresh.call("page").named("page"));
+    startAll();
+    reduce("page", Thunk.value(1));
+    ComputationId impatient = graph.add(fresh.call("page"));
+    graph.open();
+    graph.release(impatient);
+
+    ComputationId later = graph.add(fresh.call("page"));
+    startAll();
+
+    assertThat(graph.value(later)).contains(Value.of(1));
   }
 
   @Test
