@@ -118,6 +118,8 @@ final class Dispatcher {
     }
     if (!isFull()) {
       boolean hasWork = hasCostly() || !jobs.isEmpty() || (driver == null && hasCheapWork());
+      // The last task may have ended off the workers, and left only a cycle to be found.
+      hasWork |= driver == null && !graph.hasTasks() && graph.mayHaveRing();
       waking = hasWork ? workers.wake(Role.COMPUTING) : null;
     } else if (driver == null
         && !ready.urgent.isEmpty()
