@@ -458,7 +458,9 @@ final class Reducer {
   /** Whether it is an earlier generation's run, whose result may pass a check once it has one. */
   private static boolean mayYetHold(Node known) {
     Task task = known.task;
+    // After a search it may go on to need other work, and that may need the one who waits for it.
     return task != null
+        && !task.isSearch()
         && task.operator().kind() == Operator.Kind.FUNCTION
         && !task.operator().isUncached();
   }

@@ -71,6 +71,28 @@ class InterleavingsTest {
   }
 
   @Test
+  void aLaterRootDoesNotWaitForWhatAnEarlierOneHasYetToOpen() throws Exception {
+    Thunk<Integer> page = STEP.freshFor(Duration.ofDays(1)).call("page").named("page");
+    Thunk<Integer> sum = ADD.apply(page, Thunk.value(1));
+    Operator1<Integer, Integer> jump = Operator.expanding("jump", (Integer n) -> Thunk.value(n));
+    graph.add(sum);
+    startAll();
+    reduce("page", Thunk.value(1));
+    graph.add(jump.call(0).named("first"));
+    startAll();
+    graph.reduce(running.get("first"), sum);
+    graph.open();
+    Task check = graph.pollReady();
+    graph.start(check);
+    check.run();
+
+    ComputationId later = graph.add(jump.call(0));
+    startAll();
+
+    assertThat(graph.state(later)).isEqualTo(State.RUNNING);
+  }
+
+  @Test
   void aRingThatClosesAsItsLastRootLeavesIsCancelled() {
     Thunk<Integer> sum = ADD.apply(step("back"), step("slow"));
     ComputationId root = graph.add(sum);
