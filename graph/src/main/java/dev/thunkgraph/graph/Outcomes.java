@@ -376,6 +376,13 @@ final class Outcomes {
         conclude(member, arms.verdict);
         return;
       }
+      // So can one that has failed, and is only waiting to report the failures of the others.
+      List<Failure> failed = member.extras == null ? null : member.extras.failures;
+      if (failed != null) {
+        dropArguments(member);
+        fail(member, Failure.inherited(member, failed));
+        return;
+      }
       if (arms != null && !arms.deferred.isEmpty()) {
         reducer.demandArm(member, arms, arms.deferred.nextSetBit(0));
         return;

@@ -2,6 +2,7 @@ package dev.thunkgraph.graph;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.thunkgraph.hashing.Digest;
 import dev.thunkgraph.hashing.Value;
 import java.time.Duration;
 import java.util.HashMap;
@@ -17,7 +18,7 @@ class InterleavingsTest {
       Operator.of("add", (Integer a, Integer b) -> a + b);
 
   private final Map<String, Task> running = new HashMap<>();
-  private final ExecutionGraph graph = new ExecutionGraph();
+  private ExecutionGraph graph = new ExecutionGraph();
 
   @Test
   void aLinkOnACaughtCycleGivesItsTargetsValue() {
@@ -90,6 +91,21 @@ class InterleavingsTest {
     startAll();
 
     assertThat(graph.state(later)).isEqualTo(State.RUNNING);
+  }
+
+  @Test
+  void aRingWithAMemberThatHasFailedIsNoCycleWhenTheGraphKeepsGoing() {
+    graph =
+        new ExecutionGraph(Digest.SHA256, (operator, failed) -> false, Memo.NONE, () -> 0, null);
+    Thunk<Integer> sum = ADD.apply(ADD.apply(step("broken"), step("back")), Thunk.value(1));
+    ComputationId root = graph.add(sum);
+    startAll();
+    IllegalStateException thrown = new IllegalStateException();
+    graph.fail(running.get("broken"), thrown);
+
+    reduce("back", sum);
+
+    assertThat(graph.failure(root).orElseThrow().firstThrown()).isSameAs(thrown);
   }
 
   @Test
