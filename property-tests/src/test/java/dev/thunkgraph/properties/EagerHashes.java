@@ -30,7 +30,9 @@ final class EagerHashes implements Invariant {
     Map<ComputationId, Optional<Thunk<?>>> rebuilt = new HashMap<>();
     Optional<Hash> eager = rebuild(replay, id, rebuilt).map(keys::hash);
     Optional<Hash> lazy = replay.graph.hash(id);
-    if (rebuilt.keySet().stream().noneMatch(each -> needsAnotherRun(replay, each))) {
+    if (replay.hasLetGoOfValue(id)) {
+      assertThat(lazy).as("the hash of %s, whose value is gone", id).isEmpty();
+    } else if (rebuilt.keySet().stream().noneMatch(each -> needsAnotherRun(replay, each))) {
       assertThat(lazy).as("the hash of %s", id).isEqualTo(eager);
     }
   }
@@ -64,7 +66,7 @@ final class EagerHashes implements Invariant {
     ExecutionGraph graph = replay.graph;
     State state = graph.state(id);
     if (state == State.DONE) {
-      return Optional.of(new Constant<>(graph.value(id).orElseThrow()));
+      return Optional.of(new Constant<>(replay.trace.valueOf(id).orElseThrow()));
     }
     if (state == State.LINKED) {
       return rebuild(replay, graph.arguments(id).get(0), rebuilt);

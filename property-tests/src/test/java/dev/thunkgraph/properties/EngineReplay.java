@@ -1,5 +1,9 @@
 package dev.thunkgraph.properties;
 
+import dev.thunkgraph.graph.Application;
+import dev.thunkgraph.graph.Operator;
+import java.time.Duration;
+import java.util.function.ToIntFunction;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.thunkgraph.graph.Thunk;
@@ -31,18 +35,21 @@ final class EngineReplay implements AutoCloseable {
   private final Probe probe = new Probe();
   private final Tries tries = new Tries();
   private final Workload workload;
-  private final Model flawless;
+  private final World world = World.create();
+  private final boolean forgets;
 
   /** What roots have given, as long as nothing has failed. */
   private final Map<Integer, Outcome> settled = new HashMap<>();
 
   private Engine engine;
+  private int submitted;
+  private boolean hasMetCycle;
 
   private EngineReplay(EngineHistory history, @Nullable Path folder) {
     this.history = history;
     this.folder = folder;
-    this.workload = new Workload(history.program(), probe);
-    this.flawless = new Model(workload, Set.of(), Map.of());
+    this.workload = new Workload(history.program(), world, probe);
+    this.forgets = folder == null && history.maxSize() != Long.MAX_VALUE;
     this.engine = open();
   }
 
@@ -52,7 +59,7 @@ final class EngineReplay implements AutoCloseable {
       for (EngineHistory.Round round : history.rounds()) {
         replay.play(round);
       }
-      replay.checkNothingRanTwice();
+      replay.checkRepeats();
     }
   }
 
@@ -77,14 +84,36 @@ final class EngineReplay implements AutoCloseable {
             .threads(history.threads())
             .keepGoing(history.keepGoing())
             .listener(tries)
-            .strategy(history.bottomUp() ? Strategy.bottomUp() : Strategy.shortCircuiting());
-    return (folder == null ? builder : builder.store(folder)).build();
+            .strategy(strategy());
+    return (folder == null ? builder.maxSize(history.maxSize()) : builder.store(folder)).build();
+  }
+
+  private Strategy strategy() {
+    if (!history.delaysArms()) {
+      return history.bottomUp() ? Strategy.bottomUp() : Strategy.shortCircuiting();
+    }
+    return new Strategy() {
+      /** The last delay never ends, so that only the other arms' ends can open that arm. */
+      @Override
+      public Duration delay(Application<?> race, int arm) {
+        return List.of(Duration.ZERO, Duration.ofNanos(1), Duration.ofDays(1)).get(arm % 3);
+      }
+
+      @Override
+      public boolean endsEarly(Operator operator) {
+        return !history.bottomUp();
+      }
+    };
   }
 
   private void play(EngineHistory.Round round) throws Exception {
     probe.beginRound(round.flakiness());
     List<Computation<Integer>> computations = new ArrayList<>();
+    List<Integer> moments = new ArrayList<>();
     for (EngineHistory.Root root : round.roots()) {
+      root.changes().forEach(world::change);
+      moments.add(world.now());
+      submitted++;
       computations.add(engine.submit(workload.thunk(history.program().root(root.pick()))));
       Probe.dawdle();
     }
@@ -102,7 +131,7 @@ final class EngineReplay implements AutoCloseable {
       EngineHistory.Root root = round.roots().get(i);
       Outcome outcome = await(computations.get(i));
       if (outcome != Outcome.Unfinished.PENDING || !(closesEarly || root.isCancelled())) {
-        checkOutcome(history.program().root(root.pick()), outcome);
+        checkOutcome(history.program().root(root.pick()), outcome, world.sightsSince(moments.get(i)));
       }
     }
     if (!closesEarly) {
@@ -117,21 +146,22 @@ final class EngineReplay implements AutoCloseable {
     checkSettledRootsRunNothing();
   }
 
-  private void checkOutcome(int definition, Outcome outcome) {
+  private void checkOutcome(int definition, Outcome outcome, World.Sights sights) {
     Thunk<Integer> thunk = workload.thunk(definition);
     Set<Call> mishaps = Set.copyOf(probe.mishaps);
-    Model model = mishaps.isEmpty() ? flawless : new Model(workload, mishaps, Map.of());
+    Model model = new Model(workload, mishaps, Map.of(), sights);
+    boolean looks = history.program().looks();
     assertThat(outcome).as("the outcome of %d", definition).isIn(model.permitted(thunk));
-    if (mishaps.isEmpty() && !history.program().hasRace()) {
+    if (mishaps.isEmpty() && !history.program().hasRace() && (!looks || sights.isCertain())) {
       Optional<Object> alone =
-          PermittedResults.alone(new Workload(history.program()).thunk(definition)).map(Value::get);
+          PermittedResults.alone(new Workload(history.program(), world).thunk(definition)).map(Value::get);
       assertThat(
               outcome instanceof Outcome.Gave gave ? Optional.of(gave.value()) : Optional.empty())
           .as("%d, against a run of it alone", definition)
           .isEqualTo(alone);
     }
-    // A mishap in a cancelled try is no failure, but it does bring in another model.
-    if (!tries.hasFailure && !flawless.hasMetCycle() && !model.hasMetCycle()) {
+    hasMetCycle |= model.hasMetCycle();
+    if (!tries.hasFailure && !hasMetCycle && !looks && !forgets) {
       assertThat(settled.computeIfAbsent(definition, first -> outcome))
           .as("what %d gave before", definition)
           .isEqualTo(outcome);
@@ -148,17 +178,26 @@ final class EngineReplay implements AutoCloseable {
     assertThat(engine.stats().executed()).as("operators run for settled roots").isEqualTo(executed);
   }
 
-  private void checkNothingRanTwice() {
-    for (String operator : List.of("mix", "divide")) {
-      int repeats =
-          probe.runs.entrySet().stream()
-              .filter(runs -> runs.getElement().operator().equals(operator))
-              .mapToInt(runs -> runs.getCount() - 1)
-              .sum();
-      assertThat(repeats)
-          .as("repeats of %s in %s", operator, probe.runs)
-          .isLessThanOrEqualTo(tries.inVain.count(operator));
+  private void checkRepeats() {
+    if (!forgets) {
+      checkRepeats("mix", call -> 1);
+      checkRepeats("divide", call -> 1);
+      checkRepeats("peek FRESH", call -> 1);
+      checkRepeats("peek READ", call -> 1 + world.changesOf(Workload.cellOf(call)));
+      checkRepeats("peek UNCACHED", call -> submitted);
     }
+  }
+
+  /** Any run beyond those that are due must make up for one that failed or was cancelled. */
+  private void checkRepeats(String operator, ToIntFunction<Call> due) {
+    int repeats =
+        probe.runs.entrySet().stream()
+            .filter(runs -> runs.getElement().operator().equals(operator))
+            .mapToInt(runs -> Math.max(0, runs.getCount() - due.applyAsInt(runs.getElement())))
+            .sum();
+    assertThat(repeats)
+        .as("repeats of %s in %s", operator, probe.runs)
+        .isLessThanOrEqualTo(tries.inVain.count(operator));
   }
 
   @Override

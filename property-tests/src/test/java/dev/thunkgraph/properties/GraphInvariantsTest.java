@@ -1,5 +1,6 @@
 package dev.thunkgraph.properties;
 
+import java.util.Set;
 import net.jqwik.api.Arbitrary;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
@@ -15,6 +16,16 @@ class GraphInvariantsTest {
   @Provide
   Arbitrary<History> histories() {
     return History.of(Programs.any());
+  }
+
+  @Provide
+  Arbitrary<History> pureHistories() {
+    return History.of(Programs.pure());
+  }
+
+  @Provide
+  Arbitrary<History> lookingHistories() {
+    return History.of(Programs.looking());
   }
 
   @Property(tries = TRIES)
@@ -35,6 +46,11 @@ class GraphInvariantsTest {
   @Property(tries = TRIES)
   void equalWorkRunsOnce(@ForAll("histories") History history) {
     Replay.check(history, new WorkRunsOnce());
+  }
+
+  @Property(tries = TRIES)
+  void aLookAtTheWorldRunsOnlyWhenItIsDue(@ForAll("lookingHistories") History history) {
+    Replay.check(history, new LooksRunWhenDue());
   }
 
   @Property(tries = TRIES)
@@ -64,7 +80,17 @@ class GraphInvariantsTest {
 
   @Property(tries = 2_000)
   @Tag("slow")
-  void allHoldAtOnceInHistoriesThatReachTheHardCases(@ForAll("histories") History history) {
+  void allHoldAtOnceInHistoriesThatReachTheHardCases(@ForAll("pureHistories") History history) {
+    checkAll(history, Coverage.Case.OF_PURE_PROGRAMS);
+  }
+
+  @Property(tries = 2_000)
+  @Tag("slow")
+  void allHoldAtOnceWhileTheWorldChanges(@ForAll("lookingHistories") History history) {
+    checkAll(history, Coverage.Case.OF_LOOKING_PROGRAMS);
+  }
+
+  private static void checkAll(History history, Set<Coverage.Case> cases) {
     Coverage coverage = new Coverage();
     Replay.check(
         history,
@@ -72,12 +98,13 @@ class GraphInvariantsTest {
         new LinearWork(),
         new EagerHashes(),
         new WorkRunsOnce(),
+        new LooksRunWhenDue(),
         new PermittedResults(),
         new NoStall(),
         new OnlyDemandedWork(),
         new LateResults(),
         new SoundMemo(),
         coverage);
-    coverage.collect();
+    coverage.collect(cases);
   }
 }

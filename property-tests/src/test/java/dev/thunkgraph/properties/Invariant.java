@@ -12,16 +12,23 @@ interface Invariant {
 
   default void beforeAdd(Replay replay) {}
 
+  /** The task of an operator has started. */
   default void onStart(Replay replay, Task task) {}
 
-  /** A running task is about to be reduced to {@code result}. */
+  /** A task of any kind has run, and its outcome has yet to be delivered. */
+  default void onRun(Replay replay, Task task) {}
+
+  /** A task of any kind is about to deliver what it gave. */
+  default void beforeDelivery(Replay replay, Task task) {}
+
+  /** The task of an operator is about to be reduced to {@code result}. */
   default void beforeReduce(Replay replay, Task task, Thunk<?> result) {}
 
   /** The history asks for the hash of {@code id}. */
   default void onAsk(Replay replay, ComputationId id) {}
 
   /** The history delivers a late outcome by {@code delivery}, which says whether it was taken. */
-  default void onLate(Replay replay, BooleanSupplier delivery) {}
+  default void onLate(Replay replay, Task task, BooleanSupplier delivery) {}
 
   default void onFinished(Replay replay, Replay.Root root) {}
 

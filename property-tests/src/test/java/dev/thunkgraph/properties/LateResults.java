@@ -1,5 +1,6 @@
 package dev.thunkgraph.properties;
 
+import dev.thunkgraph.graph.Task;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.thunkgraph.graph.ComputationId;
@@ -12,7 +13,7 @@ import java.util.function.BooleanSupplier;
 /** 8. A late, repeated or outdated result changes nothing. */
 final class LateResults implements Invariant {
   @Override
-  public void onLate(Replay replay, BooleanSupplier delivery) {
+  public void onLate(Replay replay, Task late, BooleanSupplier delivery) {
     List<Object> before = everythingIn(replay);
     boolean wasTaken = delivery.getAsBoolean();
     assertThat(everythingIn(replay)).as("the graph after a late result").isEqualTo(before);

@@ -60,7 +60,15 @@ final class LinearWork implements Invariant {
           .as("look-ups")
           .isLessThanOrEqualTo(trace.thunks.size() + trace.resolved.size());
     }
-    if (trace.cancellations + trace.rewinds == 0 && !replay.mayHaveFailed()) {
+    Program program = replay.history.program();
+    if (!replay.history.hasMemo()
+        && !program.hasRace()
+        && !program.looks()
+        && !program.has(Program.Form.AND, Program.Form.OR)
+        && trace.ids.stream().flatMap(id -> trace.valueOf(id).stream()).allMatch(value -> value.size() < 200)) {
+      assertThat(replay.digestsElsewhere).as("digests with no memo, race or large value").isZero();
+    }
+    if (trace.cancellations + replay.losses == 0 && !program.looks() && !replay.mayHaveFailed()) {
       Map<Thunk<?>, Integer> arities = new IdentityHashMap<>();
       trace.thunks.forEach(borne -> arities.put(borne.thunk(), borne.thunk().arity()));
       assertThat(trace.edges)

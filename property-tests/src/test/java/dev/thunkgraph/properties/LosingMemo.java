@@ -29,8 +29,9 @@ final class LosingMemo implements Memo {
 
   private final IntSupplier clock;
   private final Map<Hash, Result> results = new LinkedHashMap<>();
+  private final List<Result> unsaved = new ArrayList<>();
 
-  /** The results that were given a second, different value. */
+  /** The results that needed no check, and were given a second, different value. */
   final List<Result> overwritten = new ArrayList<>();
 
   int lookups;
@@ -42,6 +43,14 @@ final class LosingMemo implements Memo {
 
   Map<Hash, Result> results() {
     return Collections.unmodifiableMap(results);
+  }
+
+  /** A memo that has this one result from another graph. */
+  static LosingMemo of(Result result) {
+    LosingMemo memo = new LosingMemo(() -> 0);
+    memo.graph = -1;
+    memo.results.put(result.key(), result);
+    return memo;
   }
 
   /** What it has so far is the work of other graphs than the next. */
@@ -59,14 +68,22 @@ final class LosingMemo implements Memo {
     results.values().removeIf(result -> !result.isWinner() && random.nextBoolean());
   }
 
+  /** Takes a fact, which no look-up finds until the next {@link #save}. */
   void remember(Rewrite.Memoized fact) {
     Hash key = fact.key(new KeyHasher(Digest.SHA256));
-    Result result =
-        new Result(fact.operator(), key, fact.value(), fact.basis(), graph, clock.getAsInt());
-    Result earlier = results.putIfAbsent(key, result);
-    if (earlier != null && !earlier.value().equals(fact.value())) {
-      overwritten.add(earlier);
+    unsaved.add(new Result(fact.operator(), key, fact.value(), fact.basis(), graph, clock.getAsInt()));
+  }
+
+  void save() {
+    for (Result result : unsaved) {
+      Result earlier = results.get(result.key());
+      if (earlier == null || earlier.basis().needsCheck()) {
+        results.put(result.key(), result);
+      } else if (!earlier.value().equals(result.value())) {
+        overwritten.add(earlier);
+      }
     }
+    unsaved.clear();
   }
 
   @Override

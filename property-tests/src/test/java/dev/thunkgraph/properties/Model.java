@@ -24,7 +24,7 @@ import java.util.stream.IntStream;
  * by hash, and try each combination of what its arguments may have given so far. A ring feeds its
  * own outcomes back, so visits repeat until nothing is new.
  *
- * <p>With no race, mishap or caught cycle, a thunk has one value or none.
+ * <p>With no race, mishap, caught cycle or change of the world, a thunk has one value or none.
  */
 final class Model {
   private static final class Entry {
@@ -47,6 +47,7 @@ final class Model {
   private final Workload workload;
   private final Set<Call> mishaps;
   private final Map<Hash, Value> winners;
+  private final World.Sights sights;
   private final KeyHasher keys = new KeyHasher(Digest.SHA256);
   private final Map<Hash, Entry> entries = new HashMap<>();
   private final Set<Entry> visited = new HashSet<>();
@@ -55,8 +56,10 @@ final class Model {
   /**
    * @param mishaps calls that may fail although they have a result
    * @param winners races that are decided already, by key
+   * @param sights what each look at the world may see, whatever the others have seen
    */
-  Model(Workload workload, Set<Call> mishaps, Map<Hash, Value> winners) {
+  Model(Workload workload, Set<Call> mishaps, Map<Hash, Value> winners, World.Sights sights) {
+    this.sights = sights;
     this.workload = workload;
     this.mishaps = mishaps;
     this.winners = winners;
@@ -80,7 +83,7 @@ final class Model {
   /** The outcomes as they look from outside a graph. */
   Set<Outcome> permitted(Thunk<?> thunk) {
     return outcomes(thunk).stream()
-        .map(outcome -> outcome.withMadeFromFailure(false))
+        .map(outcome -> outcome.withFleeting(false))
         .collect(Collectors.toSet());
   }
 
@@ -123,16 +126,16 @@ final class Model {
   }
 
   private void play(Entry entry, List<Entry> arguments, List<Outcome> seen) {
-    boolean sawMadeFromFailure = seen.stream().anyMatch(Model::isMadeFromFailure);
+    boolean sawFleeting = seen.stream().anyMatch(Model::isFleeting);
     Rules.Move move = Rules.move(workload, (Application<?>) entry.thunk, seen);
     if (move instanceof Rules.GoOn next) {
-      goOn(entry, next.thunk(), sawMadeFromFailure || next.madeFromFailure());
+      goOn(entry, next.thunk(), sawFleeting || next.isFleeting());
     } else if (move instanceof Rules.Run run) {
       if (mishaps.contains(run.call().withoutCauses())) {
         grow(entry.outcomes, Outcome.Failed.THREW);
       }
       try {
-        goOn(entry, workload.evaluate(run.call()), sawMadeFromFailure);
+        run(entry, run.call(), sawFleeting);
       } catch (ArithmeticException byZero) {
         grow(entry.outcomes, Outcome.Failed.THREW);
       }
@@ -150,16 +153,27 @@ final class Model {
     }
   }
 
-  private void goOn(Entry entry, Thunk<?> thunk, boolean madeFromFailure) {
-    Entry next = visit(thunk);
-    grow(entry.tailCalls, next);
-    for (Outcome outcome : List.copyOf(next.outcomes)) {
-      grow(entry.outcomes, madeFromFailure ? outcome.withMadeFromFailure(true) : outcome);
+  private void run(Entry entry, Call call, boolean sawFleeting) {
+    World.Look look = Workload.lookOf(call).orElse(null);
+    if (look == null) {
+      goOn(entry, workload.evaluate(call), sawFleeting);
+      return;
+    }
+    for (int seen : sights.of(look, Workload.cellOf(call))) {
+      goOn(entry, workload.evaluate(call, seen), sawFleeting || look == World.Look.UNCACHED);
     }
   }
 
-  private static boolean isMadeFromFailure(Outcome outcome) {
-    return outcome instanceof Outcome.Gave gave && gave.madeFromFailure();
+  private void goOn(Entry entry, Thunk<?> thunk, boolean isFleeting) {
+    Entry next = visit(thunk);
+    grow(entry.tailCalls, next);
+    for (Outcome outcome : List.copyOf(next.outcomes)) {
+      grow(entry.outcomes, isFleeting ? outcome.withFleeting(true) : outcome);
+    }
+  }
+
+  private static boolean isFleeting(Outcome outcome) {
+    return outcome instanceof Outcome.Gave gave && gave.isFleeting();
   }
 
   /** A cycle is an error only among thunks that may all be left waiting for each other. */

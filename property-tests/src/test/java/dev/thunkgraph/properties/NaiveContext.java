@@ -13,25 +13,40 @@ import java.util.Set;
 
 /** Answers the questions of {@link Script} by plain recursion over a map of files. */
 final class NaiveContext implements Context {
-  /** All that one run of a module's body was told, in order. */
-  record Answers(int module, List<Object> answers) {}
+  /**
+   * All that one run of a module's body was told, in order.
+   *
+   * @param isUncached whether it took an uncached thunk's value, and so leaves no trace
+   */
+  record Answers(int module, List<Object> answers, boolean isUncached) {}
 
   private final Script script;
-  private final Map<String, String> files;
+  private final Sources sources;
   private final Set<Answers> reached;
   private final List<Object> answers = new ArrayList<>();
+  private boolean isUncached;
 
-  private NaiveContext(Script script, Map<String, String> files, Set<Answers> reached) {
+  private NaiveContext(Script script, Sources sources, Set<Answers> reached) {
     this.script = script;
-    this.files = files;
+    this.sources = sources;
     this.reached = reached;
   }
 
-  static int evaluate(Script script, int module, Map<String, String> files, Set<Answers> reached) {
-    NaiveContext context = new NaiveContext(script, files, reached);
-    int result = script.body(context, module);
-    reached.add(new Answers(module, context.answers));
+  static int evaluate(Script script, int module, Sources sources, Set<Answers> reached) {
+    NaiveContext context = new NaiveContext(script, sources, reached);
+    int result;
+    try {
+      result = script.body(context, context::see, module);
+    } catch (Exception e) {
+      throw new AssertionError("only a sensor throws, and none is asked here", e);
+    }
+    reached.add(new Answers(module, context.answers, context.isUncached));
     return result;
+  }
+
+  private int see(char verb, int cell) {
+    isUncached |= verb == 'u';
+    return noted(script.world.cell(cell));
   }
 
   private <T> T noted(T answer) {
@@ -41,19 +56,19 @@ final class NaiveContext implements Context {
 
   @Override
   public Optional<String> readText(String path) {
-    return noted(Optional.ofNullable(files.get(path)));
+    return noted(Optional.ofNullable(sources.files().get(sources.follow(path))));
   }
 
   @Override
   public boolean exists(String path) {
-    return noted(files.containsKey(path));
+    return noted(sources.files().containsKey(sources.follow(path)));
   }
 
   @Override
   public Optional<List<String>> list(String folder) {
     List<String> names =
-        files.keySet().stream()
-            .filter(path -> path.startsWith(folder))
+        sources.files().keySet().stream()
+            .filter(path -> path.startsWith(sources.follow(folder)))
             .map(path -> path.substring(2))
             .sorted()
             .toList();
@@ -63,7 +78,7 @@ final class NaiveContext implements Context {
   @Override
   @SuppressWarnings("unchecked") // Every module gives an Integer.
   public <K, R> R get(Asking<K, R> operator, K key) {
-    return (R) noted(evaluate(script, (Integer) key, files, reached));
+    return (R) noted(evaluate(script, (Integer) key, sources, reached));
   }
 
   @Override

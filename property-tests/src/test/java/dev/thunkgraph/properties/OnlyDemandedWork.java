@@ -1,5 +1,6 @@
 package dev.thunkgraph.properties;
 
+import com.google.common.collect.Iterables;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.HashMultiset;
@@ -56,12 +57,20 @@ final class OnlyDemandedWork implements Invariant {
     if (needs.values().stream().anyMatch(need -> need.isAmbiguous)) {
       return;
     }
+    if (replay.trace.callOf(id).isPresent()) {
+      checkAwaitsEarlierRun(replay, id);
+      return;
+    }
     List<Outcome> seen = new ArrayList<>();
+    List<Replay.Arm> unopened = new ArrayList<>();
     List<ComputationId> unfinished = new ArrayList<>();
     for (Thunk<?> argument : Rules.demanded(thunk)) {
       Trace.Need need = needs.get(seen.size());
       if (argument instanceof Constant<?> constant) {
         seen.add(new Outcome.Gave(constant.value().get(), false));
+      } else if (need == null) {
+        unopened.add(new Replay.Arm(id, thunk, seen.size()));
+        seen.add(Outcome.Unfinished.PENDING);
       } else {
         seen.add(need.outcome);
         if (need.outcome == Outcome.Unfinished.PENDING) {
@@ -69,16 +78,29 @@ final class OnlyDemandedWork implements Invariant {
         }
       }
     }
+    boolean isUndecided = Rules.move(replay.workload, thunk, seen) instanceof Rules.Wait;
+    if (isUndecided && !replay.deferred.containsAll(unopened)) {
+      throw new AssertionError(unopened + " are not open, though only these are deferred: " + replay.deferred);
+    }
     boolean isDeciding = replay.tasks().anyMatch(task -> task.id().equals(id));
     boolean mustWait =
         !unfinished.isEmpty()
             && (!replay.history.endsEarly(thunk.operator())
-                || Rules.move(replay.workload, thunk, seen) instanceof Rules.Wait);
+                || isUndecided);
     List<ComputationId> arguments = replay.graph.arguments(id);
     if (!HashMultiset.create(arguments).equals(HashMultiset.create(unfinished))
         || !(mustWait || isDeciding)) {
       throw new AssertionError(thunk + " has seen " + seen + " and demands " + arguments);
     }
+  }
+
+  /** A call may wait for an earlier root's look at the world, to see whether that will do. */
+  private static void checkAwaitsEarlierRun(Replay replay, ComputationId id) {
+    ComputationId earlier = Iterables.getOnlyElement(replay.graph.arguments(id));
+    assertThat(replay.trace.callOf(earlier).map(Application::name).orElse("no call"))
+        .as("what %s waits for", id)
+        .isIn("peek READ", "peek FRESH");
+    assertThat(replay.tasks().map(Task::id)).contains(earlier);
   }
 
   private static Set<ComputationId> demanded(Replay replay) {

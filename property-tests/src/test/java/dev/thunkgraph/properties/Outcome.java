@@ -7,7 +7,8 @@ import dev.thunkgraph.graph.ExecutionGraph;
 
 /** How a computation ends, or that it has not. */
 sealed interface Outcome {
-  record Gave(Object value, boolean madeFromFailure) implements Outcome {
+  /** A value is fleeting if it is made from a failure or an uncached run, and may not be stored. */
+  record Gave(Object value, boolean isFleeting) implements Outcome {
     public Gave {
       value = withoutCause(value);
     }
@@ -31,7 +32,7 @@ sealed interface Outcome {
     return value instanceof Attempt.Failed<?> ? new Attempt.Failed<>("", "") : value;
   }
 
-  /** Nobody outside a graph can tell whether a value was made from a failure, so this says no. */
+  /** Nobody outside a graph can tell whether a value is fleeting, so this says no. */
   static Outcome of(ExecutionGraph graph, ComputationId id) {
     return switch (graph.state(id)) {
       case DONE -> new Gave(graph.value(id).orElseThrow().get(), false);
@@ -40,7 +41,7 @@ sealed interface Outcome {
     };
   }
 
-  default Outcome withMadeFromFailure(boolean madeFromFailure) {
-    return this instanceof Gave gave ? new Gave(gave.value(), madeFromFailure) : this;
+  default Outcome withFleeting(boolean isFleeting) {
+    return this instanceof Gave gave ? new Gave(gave.value(), isFleeting) : this;
   }
 }

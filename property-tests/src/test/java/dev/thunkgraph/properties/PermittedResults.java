@@ -13,7 +13,7 @@ import java.util.Optional;
 
 /**
  * 5. Without races, order and strategy change neither a result nor its hash. A race gives one of
- * its permitted results. A root sees no failure that is older than itself.
+ * its permitted results. A root sees no failure that is older than itself, and no older state of the world unless a lifetime allows that.
  */
 final class PermittedResults implements Invariant {
   @Override
@@ -21,7 +21,7 @@ final class PermittedResults implements Invariant {
     ExecutionGraph graph = replay.graph;
     assertThat(Outcome.of(graph, root.id()))
         .as("the outcome of %s", root)
-        .isIn(replay.model(root.addedAt()).permitted(root.thunk()));
+        .isIn(replay.model(root).permitted(root.thunk()));
     List<Throwable> causes =
         graph.failure(root.id()).stream()
             .flatMap(failure -> failure.causes().stream())
@@ -30,7 +30,8 @@ final class PermittedResults implements Invariant {
     assertThat(replay.thrown)
         .as("failures from before %s", root)
         .noneMatch(thrown -> thrown.time() < root.addedAt() && causes.contains(thrown.cause()));
-    if (!replay.history.program().hasRace() && replay.mishapsSince(root.addedAt()).isEmpty()) {
+    Program program = replay.history.program();
+    if (!program.hasRace() && replay.mishapsSince(root.addedAt()).isEmpty() && (!program.looks() || replay.world.sightsSince(root.moment()).isCertain())) {
       assertThat(graph.value(root.id()))
           .as("%s, against a run of it alone", root)
           .isEqualTo(alone(replay.workload.thunk(root.definition())));

@@ -25,7 +25,13 @@ record Program(List<Definition> definitions) {
     ANY,
     QUORUM,
     /** A user's decider, which answers with thunks and has a last resort. */
-    FIRST_NON_ZERO;
+    FIRST_NON_ZERO,
+    /** Passes its argument through a value that is too large to compare without a digest. */
+    LARGE,
+    /** Gives the cell of the world that its argument picks. The salt says how it looks. */
+    PEEK,
+    /** Looks likewise, and goes on as the target that the cell picks. */
+    STEER;
 
     boolean isRace() {
       return this == ANY || this == QUORUM || this == FIRST_NON_ZERO;
@@ -41,7 +47,7 @@ record Program(List<Definition> definitions) {
   record Definition(Form form, int salt, List<Integer> arguments, List<Integer> targets) {
     @Override
     public String toString() {
-      return form + "/" + salt + arguments + (form == Form.JUMP ? " to " + targets : "");
+      return form + "/" + salt + arguments + (form == Form.JUMP || form == Form.STEER ? " to " + targets : "");
     }
   }
 
@@ -56,6 +62,14 @@ record Program(List<Definition> definitions) {
 
   boolean hasRace() {
     return definitions.stream().anyMatch(definition -> definition.form().isRace());
+  }
+
+  boolean looks() {
+    return has(Form.PEEK, Form.STEER);
+  }
+
+  boolean has(Form... forms) {
+    return definitions.stream().map(Definition::form).anyMatch(List.of(forms)::contains);
   }
 
   @Override

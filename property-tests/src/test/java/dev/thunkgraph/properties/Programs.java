@@ -3,6 +3,7 @@ package dev.thunkgraph.properties;
 import dev.thunkgraph.properties.Program.Definition;
 import dev.thunkgraph.properties.Program.Form;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.stream.Stream;
 import net.jqwik.api.Arbitraries;
@@ -45,7 +46,8 @@ final class Programs {
           Form.ATTEMPT,
           Form.FIRST_NON_ZERO);
   private static final List<Form> EVERYTHING =
-      Stream.concat(PLAIN.stream(), Stream.of(Form.values())).toList();
+      Stream.concat(PLAIN.stream(), EnumSet.range(Form.MIX, Form.FIRST_NON_ZERO).stream()).toList();
+  private static final List<Form> LOOKING = List.of(Form.PEEK, Form.PEEK, Form.STEER);
 
   /** A definition whose references count back from its place, so it stays valid as lists shrink. */
   private record Draft(
@@ -54,12 +56,34 @@ final class Programs {
   private Programs() {}
 
   static Arbitrary<Program> any() {
+    return Arbitraries.oneOf(pure(), looking());
+  }
+
+  static Arbitrary<Program> pure() {
     return Arbitraries.oneOf(
-        of(PLAIN, 6), of(CATCHING, 4), of(RACING, 4), of(TANGLED, 2), of(EVERYTHING, 4));
+        of(PLAIN, 6), of(CATCHING, 4), of(RACING, 4), of(TANGLED, 2), of(large(EVERYTHING), 4));
+  }
+
+  /** Programs of which most look at the world. */
+  static Arbitrary<Program> looking() {
+    return Arbitraries.oneOf(
+        of(looking(large(PLAIN)), 6),
+        of(looking(CATCHING), 4),
+        of(looking(large(RACING)), 4),
+        of(looking(TANGLED), 2),
+        of(looking(looking(large(EVERYTHING))), 4));
+  }
+
+  private static List<Form> looking(List<Form> palette) {
+    return Stream.concat(palette.stream(), LOOKING.stream()).toList();
+  }
+
+  private static List<Form> large(List<Form> palette) {
+    return Stream.concat(palette.stream(), Stream.of(Form.LARGE, Form.LARGE)).toList();
   }
 
   static Arbitrary<Program> withoutRaces() {
-    return Arbitraries.oneOf(of(PLAIN, 6), of(CATCHING, 4), of(CATCHING, 2));
+    return Arbitraries.oneOf(of(PLAIN, 6), of(CATCHING, 4), of(CATCHING, 2), of(looking(large(CATCHING)), 4));
   }
 
   /** One jump in {@code rarity} may lead to a later definition. */

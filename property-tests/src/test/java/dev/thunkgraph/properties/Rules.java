@@ -20,7 +20,7 @@ final class Rules {
 
   record Run(Call call) implements Move {}
 
-  record GoOn(Thunk<?> thunk, boolean madeFromFailure) implements Move {}
+  record GoOn(Thunk<?> thunk, boolean isFleeting) implements Move {}
 
   private Rules() {}
 

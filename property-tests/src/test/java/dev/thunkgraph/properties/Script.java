@@ -1,5 +1,6 @@
 package dev.thunkgraph.properties;
 
+import dev.thunkgraph.graph.Operator1;
 import dev.thunkgraph.graph.Asking;
 import dev.thunkgraph.graph.Context;
 import dev.thunkgraph.graph.CycleException;
@@ -20,32 +21,59 @@ final class Script {
    */
   static final List<Character> VERBS = List.of('+', 'g', 'a', 'p', 'e', 'l', 'r');
 
+  /** Read the outside; get a thunk that does; get an uncached thunk; ask an uncached operator. */
+  static final List<Character> LOOKING_VERBS = List.of('o', 't', 'u', 'q');
+
+  final World world = World.create();
+
   /** The modules whose bodies have run to their end. */
   final Queue<Integer> finished = new ConcurrentLinkedQueue<>();
+
+  volatile boolean hasCaughtCycle;
 
   private final boolean hasCycles;
   private final Asking<Integer, Integer> low = Operator.asking("low", this::run).version("1");
   private final Asking<Integer, Integer> high = Operator.asking("high", this::run).version("1");
+  private final Operator1<Integer, Integer> read =
+      Operator.of("read", (Integer cell) -> world.see(World.Look.READ, cell)).version("1");
+  private final Operator1<Integer, Integer> sample =
+      Operator.of("sample", (Integer cell) -> world.cell(cell)).version("1").uncached();
+  private final Asking<Integer, Integer> survey =
+      Operator.asking("survey", (Context context, Integer cell) -> world.cell(cell)).version("1").uncached();
 
   Script(boolean hasCycles) {
     this.hasCycles = hasCycles;
   }
 
   static String path(int module) {
-    return module / 2 + "/" + module;
+    return module / 2 + "/" + module % 2;
   }
 
   Asking<Integer, Integer> operator(int module) {
     return module < COUNT / 2 ? low : high;
   }
 
-  private int run(Context context, int module) {
-    int result = body(context, module);
+  /** How a body reads a cell of the world. */
+  interface Looks {
+    int see(char verb, int cell) throws Exception;
+  }
+
+  private int run(Context context, int module) throws Exception {
+    int result = body(context, (verb, cell) -> see(context, verb, cell), module);
     finished.add(module);
     return result;
   }
 
-  int body(Context context, int module) {
+  private int see(Context context, char verb, int cell) throws Exception {
+    return switch (verb) {
+      case 'o' -> world.see(World.Look.READ, cell);
+      case 't' -> context.get(read.call(cell));
+      case 'u' -> context.get(sample.call(cell));
+      default -> context.get(survey, cell);
+    };
+  }
+
+  int body(Context context, Looks looks, int module) throws Exception {
     int sum = 0;
     // A module with no file passes the question on, so that most of them are reached.
     for (String word : context.readText(path(module)).orElse("g0").split(" ", -1)) {
@@ -59,9 +87,11 @@ final class Script {
               case 'e' -> context.exists(path(2 * number)) ? 1 : 0;
               case 'l' -> context.list("" + number).map(List::size).orElse(0);
               case 'r' -> context.readText(path(2 * number + 1)).orElse("").length();
-              default -> number;
+              case '+' -> number;
+              default -> looks.see(word.charAt(0), number % World.CELLS);
             };
       } catch (CycleException cycle) {
+        hasCaughtCycle = true;
         sum++;
       }
     }

@@ -25,12 +25,22 @@ final class StableIds implements Invariant {
       if (!byNumber.computeIfAbsent(id.number(), number -> id).equals(id)) {
         throw new AssertionError("two computations have the number of " + id);
       }
-      Ending now = new Ending(graph.state(id), graph.value(id), graph.failure(id));
+      Ending now = new Ending(graph.state(id), valueOf(replay, id), graph.failure(id));
       Ending earlier = now.state().isFinished() ? endings.put(id, now) : endings.get(id);
       if (earlier != null && !earlier.equals(now)) {
         throw new AssertionError(id + " went from " + earlier + " to " + now);
       }
     }
+  }
+
+  /** The id of a forgotten computation need not keep a large value. */
+  private static Optional<Value> valueOf(Replay replay, ComputationId id) {
+    Optional<Value> given = replay.trace.valueOf(id);
+    Optional<Value> kept = replay.graph.value(id);
+    if (!kept.equals(given) && !replay.hasLetGoOfValue(id)) {
+      throw new AssertionError(id + " has " + kept + ", though its rewrite gave " + given);
+    }
+    return given;
   }
 
   @Override
@@ -48,9 +58,9 @@ final class StableIds implements Invariant {
 
   /** An id's outcome is an outcome of every thunk that has borne it. */
   private static void checkThunks(Replay replay) {
-    Model model = replay.model(0);
+    Model model = replay.model();
     for (Trace.Borne borne : replay.trace.thunks) {
-      Outcome outcome = Outcome.of(replay.graph, borne.id());
+      Outcome outcome = replay.trace.outcomeOf(borne.id());
       if (outcome != Outcome.Unfinished.PENDING) {
         assertThat(outcome)
             .as("%s, once %s", borne.id(), borne.thunk())

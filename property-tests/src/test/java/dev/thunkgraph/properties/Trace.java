@@ -53,10 +53,11 @@ final class Trace implements Consumer<Rewrite> {
   /** The members of the cycles that have been cut since the graph last had no root. */
   final Set<ComputationId> cut = new LinkedHashSet<>();
 
+  final List<Rewrite.Recalled> recalls = new ArrayList<>();
+
   int edges;
   int failures;
   int cancellations;
-  int recalls;
   int events;
   int rewinds;
   int linksOnResolving;
@@ -126,8 +127,8 @@ final class Trace implements Consumer<Rewrite> {
       calls.put(id, call.call());
     } else if (rewrite instanceof Rewrite.Linked link) {
       onLinked(link);
-    } else if (rewrite instanceof Rewrite.Recalled) {
-      recalls++;
+    } else if (rewrite instanceof Rewrite.Recalled recall) {
+      recalls.add(recall);
     } else if (rewrite instanceof Rewrite.Cancelled) {
       cancellations++;
     } else if (rewrite instanceof Rewrite.Done || rewrite instanceof Rewrite.Failed) {

@@ -1,5 +1,6 @@
 package dev.thunkgraph.properties;
 
+import dev.thunkgraph.graph.Operator;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.thunkgraph.graph.ComputationId;
@@ -17,18 +18,24 @@ import java.util.Set;
 
 /**
  * 4. Links form no cycle, and linked ids give one value. A resolved hash has one accepted result,
- * and is not run again while it is running or stored.
+ * and is not run again while it is running or stored, whatever its arguments were made from: so the dependants of an uncached run are cut off by its value. {@link LooksRunWhenDue} has the calls that look at the world.
  */
 final class WorkRunsOnce implements Invariant {
   private final Map<Call, Task> started = new HashMap<>();
   private final Set<Call> computed = new HashSet<>();
+  private int losses;
 
-  /** A root that comes after a failure shares nothing that rests on it. */
-  private boolean hasRootAfterFailure;
+  /** A root that comes after a failure or a look at the world shares nothing that rests on it. */
+  private boolean hasLaterRoot;
+  private boolean hasLooked;
 
   @Override
   public void afterChange(Replay replay) {
     ExecutionGraph graph = replay.graph;
+    if (replay.losses > losses && !replay.history.hasMemo()) {
+      computed.clear();
+    }
+    losses = replay.losses;
     for (Trace.Link link : replay.trace.links) {
       Set<ComputationId> chain = new HashSet<>();
       for (ComputationId at = link.id();
@@ -41,20 +48,25 @@ final class WorkRunsOnce implements Invariant {
       State state = graph.state(link.id());
       if ((state == State.DONE || state == State.FAILED)
           && (state != graph.state(link.target())
-              || !graph.value(link.id()).equals(graph.value(link.target())))) {
+              || !replay.trace.valueOf(link.id()).equals(replay.trace.valueOf(link.target())))) {
         throw new AssertionError(
             link
                 + " gave "
-                + Outcome.of(graph, link.id())
+                + replay.trace.outcomeOf(link.id())
                 + " and "
-                + Outcome.of(graph, link.target()));
+                + replay.trace.outcomeOf(link.target()));
       }
     }
   }
 
   @Override
+  public void onRun(Replay replay, Task task) {
+    hasLooked |= task.kind() == Task.Kind.LOOK_UP && replay.history.program().looks();
+  }
+
+  @Override
   public void beforeAdd(Replay replay) {
-    hasRootAfterFailure = replay.mayHaveFailed();
+    hasLaterRoot = hasLooked || replay.mayHaveFailed();
   }
 
   @Override
@@ -67,6 +79,12 @@ final class WorkRunsOnce implements Invariant {
   @Override
   public void onStart(Replay replay, Task task) {
     Call call = Call.of(task);
+    if (Workload.lookOf(call).isPresent()) {
+      hasLooked = true;
+      return;
+    }
+    // A check of what an expansion gave before is a look at the world, which no later root joins.
+    if (!(hasLooked && hasLaterRoot && task.operator().kind() == Operator.Kind.EXPANDING)) {
     assertThat(
             replay.running.stream()
                 .filter(other -> other.kind() == Task.Kind.RUN)
@@ -74,13 +92,15 @@ final class WorkRunsOnce implements Invariant {
                 .map(Call::of))
         .as("running")
         .doesNotContain(call);
+}
     assertThat(computed).as("computed").doesNotContain(call);
-    assertThat(replay.memo.results().containsKey(task.key())).as("%s is stored", call).isFalse();
+    LosingMemo.Result stored = replay.memo.results().get(task.key());
+    assertThat(stored != null && !stored.basis().needsCheck()).as("%s is stored", call).isFalse();
     Task earlier = started.put(call, task);
     if (earlier != null
         && task.retried() == 0
-        && !hasRootAfterFailure
-        && replay.trace.rewinds == 0) {
+        && !hasLaterRoot
+        && replay.losses == 0) {
       assertThat(replay.graph.state(earlier.id()))
           .as("the earlier run of %s", call)
           .isEqualTo(State.CANCELLED);
@@ -90,12 +110,14 @@ final class WorkRunsOnce implements Invariant {
   @Override
   public void beforeClose(Replay replay) {
     assertThat(replay.memo.overwritten).as("stored results that got a second value").isEmpty();
-    if (!replay.mayHaveFailed()) {
+    boolean mayLoseWinners = replay.losses > 0 && !replay.history.hasMemo();
+    Program program = replay.history.program();
+    if (!replay.mayHaveFailed() && !program.looks() && !(mayLoseWinners && program.hasRace())) {
       Map<Hash, Value> results = new HashMap<>();
       for (Trace.Borne borne : replay.trace.thunks) {
         replay
-            .graph
-            .value(borne.id())
+            .trace
+            .valueOf(borne.id())
             .ifPresent(
                 value ->
                     assertThat(results.computeIfAbsent(borne.key(), key -> value))

@@ -1,6 +1,10 @@
 package dev.thunkgraph.properties;
 
+import dev.thunkgraph.graph.KeyHasher;
+import dev.thunkgraph.hashing.Digest;
+import com.google.common.collect.Iterables;
 import dev.thunkgraph.graph.Attempt;
+import dev.thunkgraph.graph.Configurable;
 import dev.thunkgraph.graph.Decider;
 import dev.thunkgraph.graph.Operator;
 import dev.thunkgraph.graph.Operator1;
@@ -21,46 +25,97 @@ final class Workload {
   private static final Operator1<List<Integer>, Integer> SUM = Operator.of("sum", Workload::sum);
   private static final Operator1<Attempt<Integer>, Integer> RECOVER =
       Operator.of("recover", Workload::recover);
+  private static final Operator2<Integer, Integer, String> PAD = Operator.of("pad", Workload::pad);
+  private static final Operator1<String, Integer> UNPAD = Operator.of("unpad", Workload::unpad);
 
-  // Pinned, which leaves the probe and the program out of their identities.
+  // Pinned, which leaves the probe and the program out of their identities. The version is the
+  // world's name, since a stored expansion finds its operators by identity among all in the JVM.
   private final Operator3<Integer, Integer, Integer, Integer> mix;
   private final Operator2<Integer, Integer, Integer> divide;
   private final Operator2<List<Integer>, Integer, Integer> jump;
   private final ShortCircuit<Integer, Integer> firstNonZero;
 
+  private final List<Operator1<Integer, Integer>> peeks = new ArrayList<>();
+  private final List<Operator2<List<Integer>, Integer, Integer>> steers = new ArrayList<>();
+
+  private final World world;
   private final Consumer<Call> probe;
   private final List<Thunk<Integer>> thunks = new ArrayList<>();
 
-  Workload(Program program) {
-    this(program, call -> {});
+  Workload(Program program, World world) {
+    this(program, world, call -> {});
   }
 
-  /** Calls {@code probe} in each body of {@code mix}, {@code divide} and {@code jump}. */
-  Workload(Program program, Consumer<Call> probe) {
+  /** Calls {@code probe} in each body of a pinned operator, but for the decider. */
+  Workload(Program program, World world, Consumer<Call> probe) {
+    this.world = world;
     this.probe = probe;
     mix =
         Operator.of(
                 "mix",
                 (Integer salt, Integer a, Integer b) -> probed("mix", salt, a, b).mix(salt, a, b))
-            .version("1");
+            .version(world.name);
     divide =
         Operator.of("divide", (Integer a, Integer b) -> probed("divide", a, b).divide(a, b))
-            .version("1")
+            .version(world.name)
             .blocking();
     jump =
         Operator.expanding(
                 "jump",
                 (List<Integer> targets, Integer n) -> probed("jump", targets, n).jump(targets, n))
-            .version("1");
+            .version(world.name);
     firstNonZero =
         Operator.<Integer, Integer>shortCircuiting("firstNonZero", arms -> new FirstNonZero())
-            .version("1");
+            .version(world.name);
+    if (program.looks()) {
+      List.of(World.Look.values()).forEach(this::defineLooks);
+    }
     for (int value = 0; value < Program.VALUES; value++) {
       thunks.add(Thunk.value(value));
     }
     for (Definition definition : program.definitions()) {
       thunks.add(build(definition));
     }
+  }
+
+  private void defineLooks(World.Look look) {
+    String peek = "peek " + look;
+    String steer = "steer " + look;
+    peeks.add(declare(look, Operator.of(peek, (Integer n) -> probed(peek, n).see(look, n))));
+    steers.add(
+        declare(
+            look,
+            Operator.expanding(
+                steer,
+                (List<Integer> targets, Integer n) ->
+                    jump(targets, probed(steer, targets, n).see(look, n)))));
+  }
+
+  private <O extends Configurable<O>> O declare(World.Look look, O operator) {
+    O pinned = operator.version(world.name);
+    return switch (look) {
+      case READ -> pinned;
+      case UNCACHED -> pinned.uncached();
+      case FRESH -> pinned.freshFor(World.LIFETIME);
+    };
+  }
+
+  /** How a call looks at the world, if it does. */
+  static Optional<World.Look> lookOf(Call call) {
+    int space = call.operator().indexOf(' ');
+    return space < 0
+        ? Optional.empty()
+        : Optional.of(World.Look.valueOf(call.operator().substring(space + 1)));
+  }
+
+  /** The cell that a call looks at. */
+  static int cellOf(Call call) {
+    return (int) Iterables.getLast(call.arguments()) % World.CELLS;
+  }
+
+  /** Takes the identities of its operators now, since those are digests too. */
+  void prepare() {
+    thunks.forEach(new KeyHasher(Digest.SHA256)::prepare);
   }
 
   Thunk<Integer> thunk(int definition) {
@@ -83,6 +138,9 @@ final class Workload {
       case ANY -> Thunk.any(arms);
       case QUORUM -> SUM.apply(Thunk.quorum(definition.salt(), arms));
       case FIRST_NON_ZERO -> firstNonZero.apply(arms);
+      case LARGE -> UNPAD.apply(PAD.apply(Thunk.value(definition.salt()), first));
+      case PEEK -> peeks.get(definition.salt()).apply(first);
+      case STEER -> steers.get(definition.salt()).apply(Thunk.value(definition.targets()), first);
     };
   }
 
@@ -98,9 +156,23 @@ final class Workload {
       case "count" -> Thunk.value(count((boolean) in.get(0)));
       case "sum" -> Thunk.value(sum((List<Integer>) in.get(0)));
       case "recover" -> Thunk.value(recover((Attempt<Integer>) in.get(0)));
+      case "pad" -> Thunk.value(pad((int) in.get(0), (int) in.get(1)));
+      case "unpad" -> Thunk.value(unpad((String) in.get(0)));
       case "all" -> Thunk.value(in);
       default -> throw new AssertionError(call);
     };
+  }
+
+  /** What a call that looks reduces to when it sees this value. */
+  @SuppressWarnings("unchecked") // build() typed the arguments.
+  Thunk<?> evaluate(Call call, int seen) {
+    return call.arguments().size() == 1
+        ? Thunk.value(seen)
+        : jump((List<Integer>) call.arguments().get(0), seen);
+  }
+
+  private int see(World.Look look, int n) throws Exception {
+    return world.see(look, n % World.CELLS);
   }
 
   private Workload probed(String operator, Object... arguments) {
@@ -118,6 +190,15 @@ final class Workload {
 
   private Thunk<Integer> jump(List<Integer> targets, int n) {
     return thunks.get(targets.get(n % targets.size()));
+  }
+
+  /** Too large to be its own key; with the salt 0, too large for a forgotten id to keep as well. */
+  private static String pad(Integer salt, Integer n) {
+    return n.toString().repeat(salt == 0 ? 1100 : 300);
+  }
+
+  private static int unpad(String padded) {
+    return padded.charAt(0) - '0';
   }
 
   private static boolean isOdd(Integer n) {
