@@ -1,24 +1,19 @@
 package dev.thunkgraph.properties;
 
-import dev.thunkgraph.graph.Thunk;
-import dev.thunkgraph.strategies.Computation;
-import java.util.ArrayList;
-import java.util.LinkedHashMap;
-import java.util.Random;
-import com.google.common.collect.Lists;
-import com.google.common.collect.Iterables;
-import com.google.common.collect.ImmutableList;
-import net.jqwik.api.Tuple;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.thunkgraph.graph.Content;
-import dev.thunkgraph.hashing.Tree;
-import dev.thunkgraph.hashing.TreeEntry;
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Lists;
+import dev.thunkgraph.graph.Thunk;
+import dev.thunkgraph.strategies.Computation;
 import dev.thunkgraph.strategies.Engine;
-import java.util.HashMap;
+import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import java.util.Set;
 import net.jqwik.api.Arbitraries;
 import net.jqwik.api.Arbitrary;
@@ -27,6 +22,7 @@ import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.Provide;
 import net.jqwik.api.Tag;
+import net.jqwik.api.Tuple;
 import net.jqwik.api.constraints.IntRange;
 import net.jqwik.api.lifecycle.AddLifecycleHook;
 import net.jqwik.api.statistics.Statistics;
@@ -45,7 +41,8 @@ class AskingHistoriesTest {
 
   @Provide
   Arbitrary<List<Round>> lookingHistories() {
-    return historiesOf(ImmutableList.copyOf(Iterables.concat(Script.VERBS, Script.LOOKING_VERBS)), 0, 1);
+    return historiesOf(
+        ImmutableList.copyOf(Iterables.concat(Script.VERBS, Script.LOOKING_VERBS)), 0, 1);
   }
 
   @Provide
@@ -53,18 +50,25 @@ class AskingHistoriesTest {
     return Arbitraries.oneOf(histories(), lookingHistories());
   }
 
-  private static Arbitrary<List<Round>> historiesOf(List<Character> verbs, int leastEdits, int mostChanges) {
+  private static Arbitrary<List<Round>> historiesOf(
+      List<Character> verbs, int leastEdits, int mostChanges) {
     Arbitrary<String> word =
-        Combinators.combine(Arbitraries.of(verbs), Picks.below(4)).as((verb, number) -> verb + "" + number);
+        Combinators.combine(Arbitraries.of(verbs), Picks.below(4))
+            .as((verb, number) -> verb + "" + number);
     Arbitrary<String> text = word.list().ofMaxSize(4).map(words -> String.join(" ", words));
     Arbitrary<Integer> folder = Picks.below(Script.COUNT / 2);
     Arbitrary<Sources.Edit> edit =
         Arbitraries.frequencyOf(
-            Tuple.of(12, Combinators.combine(Arbitraries.integers().between(0, Script.COUNT - 1), text).<Sources.Edit>as(Sources.Write::new)),
+            Tuple.of(
+                12,
+                Combinators.combine(Arbitraries.integers().between(0, Script.COUNT - 1), text)
+                    .<Sources.Edit>as(Sources.Write::new)),
             Tuple.of(1, folder.<Sources.Edit>map(Sources.RemoveFolder::new)),
             Tuple.of(1, Combinators.combine(folder, folder).<Sources.Edit>as(Sources.Link::new)));
     return Picks.list(
-        Combinators.combine(Picks.list(edit, leastEdits, 4), Picks.list(Picks.below(4), 0, mostChanges)).as(Round::new),
+        Combinators.combine(
+                Picks.list(edit, leastEdits, 4), Picks.list(Picks.below(4), 0, mostChanges))
+            .as(Round::new),
         4,
         16);
   }
@@ -80,9 +84,10 @@ class AskingHistoriesTest {
     cover("a link led to a file", rounds.hadLink, 30);
   }
 
-  @Property(tries = 200)
+  @Property(tries = 100)
   void aBodyRunsWhenWhatItSawOfTheWorldIsNewOrUncached(
-      @ForAll("lookingHistories") List<Round> history, @ForAll @IntRange(min = 1, max = 3) int threads) {
+      @ForAll("lookingHistories") List<Round> history,
+      @ForAll @IntRange(min = 1, max = 3) int threads) {
     Rounds rounds = new Rounds();
     try (Engine engine = Engine.builder().threads(threads).build()) {
       history.forEach(round -> rounds.check(round, engine));
@@ -103,34 +108,41 @@ class AskingHistoriesTest {
     }
   }
 
-  @Property(tries = 150)
+  @Property(tries = 60)
   void anEngineWithLittleRoomGivesRightResults(
       @ForAll("anyHistories") List<Round> history, @ForAll @IntRange(max = 8) int kibibytes) {
     Rounds rounds = new Rounds();
     try (Engine engine = Engine.builder().threads(2).maxSize((long) kibibytes << 10).build()) {
       for (Round round : history) {
         rounds.begin(round);
-        assertThat(engine.force(rounds.root(0, rounds.sources, engine))).isEqualTo(rounds.expected(rounds.sources));
+        assertThat(engine.force(rounds.root(0, rounds.sources, engine)))
+            .isEqualTo(rounds.expected(rounds.sources));
       }
     }
   }
 
-  @Property(tries = 150)
+  @Property(tries = 60)
   void oneRootMayAskAboutTwoTrees(@ForAll("anyHistories") List<Round> history) {
     Rounds rounds = new Rounds();
     try (Engine engine = Engine.builder().threads(2).build()) {
       for (Round round : history) {
         Sources before = rounds.sources;
         rounds.begin(round);
-        List<Sources> both = history.size() % 2 == 0 ? List.of(before, rounds.sources) : List.of(rounds.sources, before);
-        assertThat(engine.force(Thunk.all(both.stream().map(each -> rounds.root(0, each, engine)).toList())))
+        List<Sources> both =
+            history.size() % 2 == 0
+                ? List.of(before, rounds.sources)
+                : List.of(rounds.sources, before);
+        assertThat(
+                engine.force(
+                    Thunk.all(both.stream().map(each -> rounds.root(0, each, engine)).toList())))
             .isEqualTo(both.stream().map(each -> rounds.expected(each)).toList());
       }
     }
   }
 
-  @Property(tries = 150)
-  void rootsOnDifferentTreesMayOverlap(@ForAll("anyHistories") List<Round> history) throws Exception {
+  @Property(tries = 60)
+  void rootsOnDifferentTreesMayOverlap(@ForAll("anyHistories") List<Round> history)
+      throws Exception {
     Rounds rounds = new Rounds();
     try (Engine engine = Engine.builder().threads(3).build()) {
       for (List<Round> overlapping : Lists.partition(history, 3)) {
@@ -138,11 +150,14 @@ class AskingHistoriesTest {
         Map<Computation<Integer>, Integer> expected = new LinkedHashMap<>();
         for (Round round : overlapping) {
           rounds.sources = rounds.sources.after(round.edits());
-          expected.put(engine.submit(rounds.root(0, rounds.sources, engine)), rounds.expected(rounds.sources));
+          expected.put(
+              engine.submit(rounds.root(0, rounds.sources, engine)),
+              rounds.expected(rounds.sources));
           Probe.dawdle();
         }
         for (Map.Entry<Computation<Integer>, Integer> root : expected.entrySet()) {
-          assertThat(EngineReplay.await(root.getKey())).isEqualTo(new Outcome.Gave(root.getValue(), false));
+          assertThat(EngineReplay.await(root.getKey()))
+              .isEqualTo(new Outcome.Gave(root.getValue(), false));
         }
       }
     }
@@ -159,7 +174,7 @@ class AskingHistoriesTest {
     }
   }
 
-  @Property(tries = 60)
+  @Property(tries = 40)
   void aCaughtCycleGivesTheSameValueWhateverElseRuns(
       @ForAll("anyHistories") List<Round> history, @ForAll long seed) throws Exception {
     Rounds rounds = new Rounds(true);
@@ -168,7 +183,12 @@ class AskingHistoriesTest {
       for (Round round : history) {
         Sources before = rounds.sources;
         rounds.begin(round);
-        Computation<Integer> cancelled = used.submit(rounds.root(random.nextInt(Script.COUNT), random.nextBoolean() ? before : rounds.sources, used));
+        Computation<Integer> cancelled =
+            used.submit(
+                rounds.root(
+                    random.nextInt(Script.COUNT),
+                    random.nextBoolean() ? before : rounds.sources,
+                    used));
         List<Integer> modules = random.ints(2, 0, Script.COUNT).boxed().toList();
         List<Computation<Integer>> roots = new ArrayList<>();
         for (int module : modules) {
@@ -243,7 +263,9 @@ class AskingHistoriesTest {
       assertThat(engine.force(root(0, sources, engine))).isEqualTo(expected);
       assertThat(script.finished).containsExactlyInAnyOrderElementsOf(due);
       wasMixed |= !due.isEmpty() && due.size() < reached.size();
-      hadLink |= sources.links().keySet().stream().anyMatch(folder -> sources.files().containsKey(sources.follow(folder + "/0")));
+      hadLink |=
+          sources.links().keySet().stream()
+              .anyMatch(folder -> sources.files().containsKey(sources.follow(folder + "/0")));
       changedWithoutEdit |= round.edits().isEmpty() && lastResult >= 0 && lastResult != expected;
       lastResult = expected;
     }

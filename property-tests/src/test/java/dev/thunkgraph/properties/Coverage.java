@@ -1,17 +1,17 @@
 package dev.thunkgraph.properties;
 
-import dev.thunkgraph.graph.Memo;
-import dev.thunkgraph.graph.Rewrite;
-import dev.thunkgraph.graph.Operator;
-import java.util.ArrayList;
 import com.google.common.collect.Iterables;
 import dev.thunkgraph.graph.ComputationId;
 import dev.thunkgraph.graph.KeyHasher;
+import dev.thunkgraph.graph.Memo;
+import dev.thunkgraph.graph.Operator;
+import dev.thunkgraph.graph.Rewrite;
 import dev.thunkgraph.graph.State;
 import dev.thunkgraph.graph.Task;
 import dev.thunkgraph.graph.Thunk;
 import dev.thunkgraph.hashing.Digest;
 import dev.thunkgraph.hashing.Hash;
+import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.HashSet;
 import java.util.List;
@@ -88,7 +88,9 @@ final class Coverage implements Invariant {
       note(
           Case.RUNNING_WITHOUT_DEMAND,
           replay.trace.cut.isEmpty()
-              && !replay.reachableFrom(replay.roots.stream().map(Replay.Root::id).toList()).contains(id));
+              && !replay
+                  .reachableFrom(replay.roots.stream().map(Replay.Root::id).toList())
+                  .contains(id));
     }
     for (ComputationId id : replay.trace.ids) {
       note(
@@ -121,7 +123,9 @@ final class Coverage implements Invariant {
 
   @Override
   public void beforeDelivery(Replay replay, Task task) {
-    note(Case.ANSWER_OVERTAKEN, task.kind() != Task.Kind.RUN && !task.equals(Iterables.getLast(ran)));
+    note(
+        Case.ANSWER_OVERTAKEN,
+        task.kind() != Task.Kind.RUN && !task.equals(Iterables.getLast(ran)));
   }
 
   @Override
@@ -129,7 +133,8 @@ final class Coverage implements Invariant {
     note(
         Case.WORLD_CHANGES_DURING_ROOT,
         replay.history.program().looks()
-            && replay.world.sightsSince(root.moment()).recent().stream().anyMatch(values -> values.size() > 1));
+            && replay.world.sightsSince(root.moment()).recent().stream()
+                .anyMatch(values -> values.size() > 1));
   }
 
   @Override
@@ -153,7 +158,9 @@ final class Coverage implements Invariant {
   @Override
   public void onLate(Replay replay, Task task, BooleanSupplier delivery) {
     reached.add(Case.LATE_RESULT);
-    note(Case.ANSWER_AFTER_CANCELLATION, task.kind() != Task.Kind.RUN && replay.interrupted.contains(task));
+    note(
+        Case.ANSWER_AFTER_CANCELLATION,
+        task.kind() != Task.Kind.RUN && replay.interrupted.contains(task));
   }
 
   @Override

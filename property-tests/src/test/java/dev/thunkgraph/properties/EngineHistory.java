@@ -10,7 +10,13 @@ import net.jqwik.api.Combinators;
  * @param maxSize of an engine in memory
  */
 record EngineHistory(
-    Program program, boolean bottomUp, boolean keepGoing, boolean delaysArms, long maxSize, int threads, List<Round> rounds) {
+    Program program,
+    boolean bottomUp,
+    boolean keepGoing,
+    boolean delaysArms,
+    long maxSize,
+    int threads,
+    List<Round> rounds) {
 
   /**
    * One submission.
@@ -30,7 +36,9 @@ record EngineHistory(
   record Round(List<Root> roots, int flakiness, boolean reopens, boolean closesEarly) {}
 
   static Arbitrary<EngineHistory> of(Arbitrary<Program> programs) {
-    Arbitrary<Root> roots = Combinators.combine(Picks.below(6), Picks.oneIn(4), Picks.list(Picks.below(4), 0, 1)).as(Root::new);
+    Arbitrary<Root> roots =
+        Combinators.combine(Picks.below(6), Picks.oneIn(4), Picks.list(Picks.below(4), 0, 1))
+            .as(Root::new);
     Arbitrary<Integer> flakiness = Picks.below(15).map(pick -> Math.max(0, pick - 9));
     Arbitrary<Round> rounds =
         Combinators.combine(Picks.list(roots, 1, 4), flakiness, Picks.oneIn(2), Picks.oneIn(3))

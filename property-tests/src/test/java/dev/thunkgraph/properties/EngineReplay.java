@@ -1,11 +1,9 @@
 package dev.thunkgraph.properties;
 
-import dev.thunkgraph.graph.Application;
-import dev.thunkgraph.graph.Operator;
-import java.time.Duration;
-import java.util.function.ToIntFunction;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.thunkgraph.graph.Application;
+import dev.thunkgraph.graph.Operator;
 import dev.thunkgraph.graph.Thunk;
 import dev.thunkgraph.hashing.Value;
 import dev.thunkgraph.strategies.Computation;
@@ -13,6 +11,7 @@ import dev.thunkgraph.strategies.ComputationException;
 import dev.thunkgraph.strategies.Engine;
 import dev.thunkgraph.strategies.Strategy;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -23,6 +22,7 @@ import java.util.concurrent.CancellationException;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
 
 /** Takes threaded engines through one history, and holds them to the model. */
@@ -131,7 +131,8 @@ final class EngineReplay implements AutoCloseable {
       EngineHistory.Root root = round.roots().get(i);
       Outcome outcome = await(computations.get(i));
       if (outcome != Outcome.Unfinished.PENDING || !(closesEarly || root.isCancelled())) {
-        checkOutcome(history.program().root(root.pick()), outcome, world.sightsSince(moments.get(i)));
+        checkOutcome(
+            history.program().root(root.pick()), outcome, world.sightsSince(moments.get(i)));
       }
     }
     if (!closesEarly) {
@@ -154,7 +155,8 @@ final class EngineReplay implements AutoCloseable {
     assertThat(outcome).as("the outcome of %d", definition).isIn(model.permitted(thunk));
     if (mishaps.isEmpty() && !history.program().hasRace() && (!looks || sights.isCertain())) {
       Optional<Object> alone =
-          PermittedResults.alone(new Workload(history.program(), world).thunk(definition)).map(Value::get);
+          PermittedResults.alone(new Workload(history.program(), world).thunk(definition))
+              .map(Value::get);
       assertThat(
               outcome instanceof Outcome.Gave gave ? Optional.of(gave.value()) : Optional.empty())
           .as("%d, against a run of it alone", definition)

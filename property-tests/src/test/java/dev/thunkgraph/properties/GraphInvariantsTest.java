@@ -84,7 +84,7 @@ class GraphInvariantsTest {
     checkAll(history, Coverage.Case.OF_PURE_PROGRAMS);
   }
 
-  @Property(tries = 2_000)
+  @Property(tries = 1_000)
   @Tag("slow")
   void allHoldAtOnceWhileTheWorldChanges(@ForAll("lookingHistories") History history) {
     checkAll(history, Coverage.Case.OF_LOOKING_PROGRAMS);

@@ -34,7 +34,10 @@ record History(
     static Arbitrary<Habits> any() {
       List<Long> rooms = List.of(Long.MAX_VALUE, Long.MAX_VALUE, Long.MAX_VALUE, 3000L, 900L, 0L);
       return Combinators.combine(
-              Picks.oneIn(3), Picks.oneIn(3), Picks.oneIn(4), Picks.below(rooms.size()).map(rooms::get))
+              Picks.oneIn(3),
+              Picks.oneIn(3),
+              Picks.oneIn(4),
+              Picks.below(rooms.size()).map(rooms::get))
           .as(Habits::new);
     }
 
@@ -60,7 +63,10 @@ record History(
     FAIL(2),
     RETRY(1),
     RELEASE(2),
-    /** Delivers its own outcome, or a wrong one, for a task that is cancelled, replaced or delivered. */
+    /**
+     * Delivers its own outcome, or a wrong one, for a task that is cancelled, replaced or
+     * delivered.
+     */
     DELIVER_LATE(3),
     ASK_HASH(6),
     UNTANGLE(1),
@@ -105,7 +111,13 @@ record History(
             stepsFavouring(Action.WORK, Action.REOPEN),
             stepsFavouring(Action.ADD, Action.WORK, Action.CHANGE, Action.FORGET));
     return Combinators.combine(
-            programs, Picks.oneIn(3), Picks.oneIn(3), Picks.oneIn(2), Habits.any(), steps, Picks.below(1000))
+            programs,
+            Picks.oneIn(3),
+            Picks.oneIn(3),
+            Picks.oneIn(2),
+            Habits.any(),
+            steps,
+            Picks.below(1000))
         .as(History::new);
   }
 

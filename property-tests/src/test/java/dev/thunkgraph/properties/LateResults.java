@@ -1,10 +1,10 @@
 package dev.thunkgraph.properties;
 
-import dev.thunkgraph.graph.Task;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.thunkgraph.graph.ComputationId;
 import dev.thunkgraph.graph.ExecutionGraph;
+import dev.thunkgraph.graph.Task;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

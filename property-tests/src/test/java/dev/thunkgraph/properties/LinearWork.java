@@ -65,7 +65,9 @@ final class LinearWork implements Invariant {
         && !program.hasRace()
         && !program.looks()
         && !program.has(Program.Form.AND, Program.Form.OR)
-        && trace.ids.stream().flatMap(id -> trace.valueOf(id).stream()).allMatch(value -> value.size() < 200)) {
+        && trace.ids.stream()
+            .flatMap(id -> trace.valueOf(id).stream())
+            .allMatch(value -> value.size() < 200)) {
       assertThat(replay.digestsElsewhere).as("digests with no memo, race or large value").isZero();
     }
     if (trace.cancellations + replay.losses == 0 && !program.looks() && !replay.mayHaveFailed()) {

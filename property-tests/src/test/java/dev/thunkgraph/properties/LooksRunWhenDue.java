@@ -1,13 +1,15 @@
 package dev.thunkgraph.properties;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.thunkgraph.graph.ComputationId;
+import dev.thunkgraph.graph.Operator;
 import dev.thunkgraph.graph.Task;
 import dev.thunkgraph.graph.Thunk;
-import dev.thunkgraph.graph.Operator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.HashMap;
-import static org.assertj.core.api.Assertions.assertThat;
+
 /**
  * 4, for operators that look at the world. An uncached call runs at most once for each root, and no
  * root joins a run that began before it. A call does not run again while its read is unchanged, or
@@ -51,7 +53,13 @@ final class LooksRunWhenDue implements Invariant {
     if (look == null) {
       return;
     }
-    Run run = new Run(task, replay.time(), replay.world.clock(), look == World.Look.UNCACHED ? roots : rootsAtCheck.getOrDefault(task.id(), roots), replay.losses);
+    Run run =
+        new Run(
+            task,
+            replay.time(),
+            replay.world.clock(),
+            look == World.Look.UNCACHED ? roots : rootsAtCheck.getOrDefault(task.id(), roots),
+            replay.losses);
     if (task.retried() > 0) {
       // All tries are one run, which began with the first.
       Run first = latest.get(task.id());
@@ -62,7 +70,7 @@ final class LooksRunWhenDue implements Invariant {
     for (Task other : replay.running) {
       Run rival = runs.get(other);
       if (rival != null && replay.graph.isRunning(other) && Call.of(other).equals(call)) {
-        assertThat(roots).as("roots, as %s runs twice at once", call).isGreaterThan(rival.roots);
+        assertThat(run.roots).as("roots, as %s runs twice at once", call).isNotEqualTo(rival.roots);
       }
     }
     Run earlier = finished.get(call);

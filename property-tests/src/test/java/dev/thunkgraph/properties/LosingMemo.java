@@ -71,7 +71,8 @@ final class LosingMemo implements Memo {
   /** Takes a fact, which no look-up finds until the next {@link #save}. */
   void remember(Rewrite.Memoized fact) {
     Hash key = fact.key(new KeyHasher(Digest.SHA256));
-    unsaved.add(new Result(fact.operator(), key, fact.value(), fact.basis(), graph, clock.getAsInt()));
+    unsaved.add(
+        new Result(fact.operator(), key, fact.value(), fact.basis(), graph, clock.getAsInt()));
   }
 
   void save() {

@@ -7,7 +7,6 @@ import dev.thunkgraph.hashing.Blob;
 import dev.thunkgraph.hashing.Tree;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 

@@ -1,9 +1,9 @@
 package dev.thunkgraph.properties;
 
-import com.google.common.collect.Iterables;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.HashMultiset;
+import com.google.common.collect.Iterables;
 import dev.thunkgraph.graph.Application;
 import dev.thunkgraph.graph.ComputationId;
 import dev.thunkgraph.graph.Constant;
@@ -80,13 +80,12 @@ final class OnlyDemandedWork implements Invariant {
     }
     boolean isUndecided = Rules.move(replay.workload, thunk, seen) instanceof Rules.Wait;
     if (isUndecided && !replay.deferred.containsAll(unopened)) {
-      throw new AssertionError(unopened + " are not open, though only these are deferred: " + replay.deferred);
+      throw new AssertionError(
+          unopened + " are not open, though only these are deferred: " + replay.deferred);
     }
     boolean isDeciding = replay.tasks().anyMatch(task -> task.id().equals(id));
     boolean mustWait =
-        !unfinished.isEmpty()
-            && (!replay.history.endsEarly(thunk.operator())
-                || isUndecided);
+        !unfinished.isEmpty() && (!replay.history.endsEarly(thunk.operator()) || isUndecided);
     List<ComputationId> arguments = replay.graph.arguments(id);
     if (!HashMultiset.create(arguments).equals(HashMultiset.create(unfinished))
         || !(mustWait || isDeciding)) {

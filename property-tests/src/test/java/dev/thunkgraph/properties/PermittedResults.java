@@ -13,7 +13,8 @@ import java.util.Optional;
 
 /**
  * 5. Without races, order and strategy change neither a result nor its hash. A race gives one of
- * its permitted results. A root sees no failure that is older than itself, and no older state of the world unless a lifetime allows that.
+ * its permitted results. A root sees no failure that is older than itself, and no older state of
+ * the world unless a lifetime allows that.
  */
 final class PermittedResults implements Invariant {
   @Override
@@ -31,7 +32,9 @@ final class PermittedResults implements Invariant {
         .as("failures from before %s", root)
         .noneMatch(thrown -> thrown.time() < root.addedAt() && causes.contains(thrown.cause()));
     Program program = replay.history.program();
-    if (!program.hasRace() && replay.mishapsSince(root.addedAt()).isEmpty() && (!program.looks() || replay.world.sightsSince(root.moment()).isCertain())) {
+    if (!program.hasRace()
+        && replay.mishapsSince(root.addedAt()).isEmpty()
+        && (!program.looks() || replay.world.sightsSince(root.moment()).isCertain())) {
       assertThat(graph.value(root.id()))
           .as("%s, against a run of it alone", root)
           .isEqualTo(alone(replay.workload.thunk(root.definition())));

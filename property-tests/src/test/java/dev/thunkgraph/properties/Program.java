@@ -47,7 +47,11 @@ record Program(List<Definition> definitions) {
   record Definition(Form form, int salt, List<Integer> arguments, List<Integer> targets) {
     @Override
     public String toString() {
-      return form + "/" + salt + arguments + (form == Form.JUMP || form == Form.STEER ? " to " + targets : "");
+      return form
+          + "/"
+          + salt
+          + arguments
+          + (form == Form.JUMP || form == Form.STEER ? " to " + targets : "");
     }
   }
 

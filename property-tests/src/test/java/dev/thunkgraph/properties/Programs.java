@@ -83,7 +83,8 @@ final class Programs {
   }
 
   static Arbitrary<Program> withoutRaces() {
-    return Arbitraries.oneOf(of(PLAIN, 6), of(CATCHING, 4), of(CATCHING, 2), of(looking(large(CATCHING)), 4));
+    return Arbitraries.oneOf(
+        of(PLAIN, 6), of(CATCHING, 4), of(CATCHING, 2), of(looking(large(CATCHING)), 4));
   }
 
   /** One jump in {@code rarity} may lead to a later definition. */

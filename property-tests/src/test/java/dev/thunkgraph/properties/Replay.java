@@ -1,17 +1,15 @@
 package dev.thunkgraph.properties;
 
-import dev.thunkgraph.graph.Application;
-import dev.thunkgraph.graph.Operator;
-import org.jspecify.annotations.Nullable;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.ImmutableSet;
 import com.google.common.graph.SuccessorsFunction;
 import com.google.common.graph.Traverser;
+import dev.thunkgraph.graph.Application;
 import dev.thunkgraph.graph.ComputationId;
 import dev.thunkgraph.graph.ExecutionGraph;
-import dev.thunkgraph.graph.KeyHasher;
 import dev.thunkgraph.graph.Memo;
+import dev.thunkgraph.graph.Operator;
 import dev.thunkgraph.graph.Rewrite;
 import dev.thunkgraph.graph.Task;
 import dev.thunkgraph.graph.Thunk;
@@ -29,6 +27,7 @@ import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Drives graphs through one history by hand, with invariants watching. */
 final class Replay {
@@ -37,7 +36,11 @@ final class Replay {
 
   /** What goes on beside the work that is left after the last step, and for how long. */
   private static final List<History.Action> DISTURBANCES =
-      List.of(History.Action.RUN, History.Action.OPEN_ARM, History.Action.FORGET, History.Action.DELIVER_LATE);
+      List.of(
+          History.Action.RUN,
+          History.Action.OPEN_ARM,
+          History.Action.FORGET,
+          History.Action.DELIVER_LATE);
 
   private static final int UNSETTLED_TURNS = 100;
 
@@ -114,7 +117,8 @@ final class Replay {
     replay.drain(random);
     if (history.program().looks()) {
       // A root that has finished meets its own results, in a world that may have moved on.
-      replay.take(random.nextBoolean() ? History.Action.CHANGE : History.Action.TICK, random.nextInt(60));
+      replay.take(
+          random.nextBoolean() ? History.Action.CHANGE : History.Action.TICK, random.nextInt(60));
       replay.take(random.nextBoolean() ? History.Action.REOPEN : History.Action.SAVE, 0);
       replay.add(0);
       replay.drain(random);
@@ -190,10 +194,16 @@ final class Replay {
       case RUN -> choose(running, pick, this::run);
       case FINISH -> choose(running, pick, this::finish);
       case WORK -> IntStream.rangeClosed(0, pick % 3).forEach(i -> work(pick / 3));
-      case FAIL -> choose(runningOperators(), pick, task -> fail(task, new IOException("mishap"), true));
-      case RETRY -> choose(runningOperators(), pick, task -> deliver(task, () -> graph.retry(task)));
+      case FAIL ->
+          choose(runningOperators(), pick, task -> fail(task, new IOException("mishap"), true));
+      case RETRY ->
+          choose(runningOperators(), pick, task -> deliver(task, () -> graph.retry(task)));
       case RELEASE -> choose(roots, pick, this::release);
-      case DELIVER_LATE -> choose(pick % 2 == 0 || interrupted.isEmpty() ? over : interrupted, pick / 2, task -> deliverLate(task, pick));
+      case DELIVER_LATE ->
+          choose(
+              pick % 2 == 0 || interrupted.isEmpty() ? over : interrupted,
+              pick / 2,
+              task -> deliverLate(task, pick));
       case ASK_HASH ->
           choose(
               pick % 2 == 0 ? roots.stream().map(Root::id).toList() : List.copyOf(trace.ids),
@@ -367,7 +377,7 @@ final class Replay {
           case 1 -> () -> graph.reduce(task, built.thunk(history.program().root(pick)));
           case 2 -> () -> graph.fail(task, new IOException("late"));
           case 3 -> () -> graph.retry(task);
-      case 4, 5 -> ownOutcome(task);
+          case 4, 5 -> ownOutcome(task);
           default -> () -> graph.start(task);
         };
     tell(invariant -> invariant.onLate(this, task, delivery));

@@ -1,10 +1,10 @@
 package dev.thunkgraph.properties;
 
-import dev.thunkgraph.graph.Operator1;
 import dev.thunkgraph.graph.Asking;
 import dev.thunkgraph.graph.Context;
 import dev.thunkgraph.graph.CycleException;
 import dev.thunkgraph.graph.Operator;
+import dev.thunkgraph.graph.Operator1;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -39,7 +39,9 @@ final class Script {
   private final Operator1<Integer, Integer> sample =
       Operator.of("sample", (Integer cell) -> world.cell(cell)).version("1").uncached();
   private final Asking<Integer, Integer> survey =
-      Operator.asking("survey", (Context context, Integer cell) -> world.cell(cell)).version("1").uncached();
+      Operator.asking("survey", (Context context, Integer cell) -> world.cell(cell))
+          .version("1")
+          .uncached();
 
   Script(boolean hasCycles) {
     this.hasCycles = hasCycles;

@@ -1,21 +1,21 @@
 package dev.thunkgraph.properties;
 
-import dev.thunkgraph.graph.Application;
-import dev.thunkgraph.graph.Thunk;
-import dev.thunkgraph.graph.KeyHasher;
-import dev.thunkgraph.graph.Basis;
-import dev.thunkgraph.graph.Operator;
-import dev.thunkgraph.hashing.Hash;
-import dev.thunkgraph.hashing.Value;
-import com.google.common.collect.Iterables;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.collect.Iterables;
+import dev.thunkgraph.graph.Application;
+import dev.thunkgraph.graph.Basis;
 import dev.thunkgraph.graph.ComputationId;
 import dev.thunkgraph.graph.ExecutionGraph;
+import dev.thunkgraph.graph.KeyHasher;
 import dev.thunkgraph.graph.Memo;
+import dev.thunkgraph.graph.Operator;
 import dev.thunkgraph.graph.State;
 import dev.thunkgraph.graph.Task;
+import dev.thunkgraph.graph.Thunk;
 import dev.thunkgraph.hashing.Digest;
+import dev.thunkgraph.hashing.Hash;
+import dev.thunkgraph.hashing.Value;
 import dev.thunkgraph.properties.Program.Definition;
 import dev.thunkgraph.properties.Program.Form;
 import java.util.ArrayList;

@@ -1,28 +1,28 @@
 package dev.thunkgraph.properties;
 
-import dev.thunkgraph.graph.Application;
-import dev.thunkgraph.graph.ExecutionGraph;
-import dev.thunkgraph.hashing.Value;
-import dev.thunkgraph.hashing.Digest;
-import java.util.Random;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.Iterables;
+import dev.thunkgraph.graph.Application;
 import dev.thunkgraph.graph.ComputationId;
+import dev.thunkgraph.graph.ExecutionGraph;
 import dev.thunkgraph.graph.Operator;
 import dev.thunkgraph.graph.State;
 import dev.thunkgraph.graph.Thunk;
+import dev.thunkgraph.hashing.Digest;
 import dev.thunkgraph.hashing.Hash;
+import dev.thunkgraph.hashing.Value;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Random;
 import java.util.Set;
 import java.util.stream.Collectors;
 
 /**
  * 9. After a close, crash or collection at any point, what is stored is right whenever its basis
- * holds. None of it is made from a failure or an uncached run that its key leaves out, and all of it
- * agrees with the stored winners of races.
+ * holds. None of it is made from a failure or an uncached run that its key leaves out, and all of
+ * it agrees with the stored winners of races.
  */
 final class SoundMemo implements Invariant {
   private static final int FUTURES = 3;
@@ -73,7 +73,9 @@ final class SoundMemo implements Invariant {
   private static boolean isAlwaysStored(Replay replay, Application<?> thunk) {
     Operator.Kind kind = thunk.operator().kind();
     return replay.history.program().looks()
-        ? Rules.isCall(thunk) && kind == Operator.Kind.FUNCTION && !thunk.name().endsWith("UNCACHED")
+        ? Rules.isCall(thunk)
+            && kind == Operator.Kind.FUNCTION
+            && !thunk.name().endsWith("UNCACHED")
         : Rules.isCall(thunk) || kind == Operator.Kind.SHORT_CIRCUITING;
   }
 

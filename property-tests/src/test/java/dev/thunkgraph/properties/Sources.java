@@ -3,11 +3,13 @@ package dev.thunkgraph.properties;
 import dev.thunkgraph.graph.Content;
 import dev.thunkgraph.hashing.Tree;
 import dev.thunkgraph.hashing.TreeEntry;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.HashMap;
+
 /**
- * The source tree of a {@link Script}: four folders of two modules each. A folder is there only while it has a file.
+ * The source tree of a {@link Script}: four folders of two modules each. A folder is there only
+ * while it has a file.
  *
  * @param files the text at each path, as it would be with no link
  * @param links the folders that are links, with the folder that each leads to
@@ -31,7 +33,8 @@ record Sources(Map<String, String> files, Map<String, String> links) {
     for (Edit edit : edits) {
       if (edit instanceof Write write) {
         newFiles.compute(
-            Script.path(write.module()), (path, old) -> write.text().isEmpty() ? null : write.text());
+            Script.path(write.module()),
+            (path, old) -> write.text().isEmpty() ? null : write.text());
       } else if (edit instanceof RemoveFolder remove) {
         newFiles.keySet().removeIf(path -> path.startsWith(remove.folder() + "/"));
         newLinks.remove("" + remove.folder());
@@ -40,7 +43,9 @@ record Sources(Map<String, String> files, Map<String, String> links) {
         newLinks.compute(
             "" + Math.min(link.folder(), link.target()),
             (folder, old) ->
-                link.folder() == link.target() ? null : "" + Math.max(link.folder(), link.target()));
+                link.folder() == link.target()
+                    ? null
+                    : "" + Math.max(link.folder(), link.target()));
       }
     }
     return new Sources(newFiles, newLinks);

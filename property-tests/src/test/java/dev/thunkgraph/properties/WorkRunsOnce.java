@@ -1,11 +1,11 @@
 package dev.thunkgraph.properties;
 
-import dev.thunkgraph.graph.Operator;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.thunkgraph.graph.ComputationId;
 import dev.thunkgraph.graph.Constant;
 import dev.thunkgraph.graph.ExecutionGraph;
+import dev.thunkgraph.graph.Operator;
 import dev.thunkgraph.graph.State;
 import dev.thunkgraph.graph.Task;
 import dev.thunkgraph.graph.Thunk;
@@ -18,7 +18,9 @@ import java.util.Set;
 
 /**
  * 4. Links form no cycle, and linked ids give one value. A resolved hash has one accepted result,
- * and is not run again while it is running or stored, whatever its arguments were made from: so the dependants of an uncached run are cut off by its value. {@link LooksRunWhenDue} has the calls that look at the world.
+ * and is not run again while it is running or stored, whatever its arguments were made from: so the
+ * dependants of an uncached run are cut off by its value. {@link LooksRunWhenDue} has the calls
+ * that look at the world.
  */
 final class WorkRunsOnce implements Invariant {
   private final Map<Call, Task> started = new HashMap<>();
@@ -27,6 +29,7 @@ final class WorkRunsOnce implements Invariant {
 
   /** A root that comes after a failure or a look at the world shares nothing that rests on it. */
   private boolean hasLaterRoot;
+
   private boolean hasLooked;
 
   @Override
@@ -85,22 +88,19 @@ final class WorkRunsOnce implements Invariant {
     }
     // A check of what an expansion gave before is a look at the world, which no later root joins.
     if (!(hasLooked && hasLaterRoot && task.operator().kind() == Operator.Kind.EXPANDING)) {
-    assertThat(
-            replay.running.stream()
-                .filter(other -> other.kind() == Task.Kind.RUN)
-                .filter(replay.graph::isRunning)
-                .map(Call::of))
-        .as("running")
-        .doesNotContain(call);
-}
+      assertThat(
+              replay.running.stream()
+                  .filter(other -> other.kind() == Task.Kind.RUN)
+                  .filter(replay.graph::isRunning)
+                  .map(Call::of))
+          .as("running")
+          .doesNotContain(call);
+    }
     assertThat(computed).as("computed").doesNotContain(call);
     LosingMemo.Result stored = replay.memo.results().get(task.key());
     assertThat(stored != null && !stored.basis().needsCheck()).as("%s is stored", call).isFalse();
     Task earlier = started.put(call, task);
-    if (earlier != null
-        && task.retried() == 0
-        && !hasLaterRoot
-        && replay.losses == 0) {
+    if (earlier != null && task.retried() == 0 && !hasLaterRoot && replay.losses == 0) {
       assertThat(replay.graph.state(earlier.id()))
           .as("the earlier run of %s", call)
           .isEqualTo(State.CANCELLED);

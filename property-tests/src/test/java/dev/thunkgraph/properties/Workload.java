@@ -1,17 +1,17 @@
 package dev.thunkgraph.properties;
 
-import dev.thunkgraph.graph.KeyHasher;
-import dev.thunkgraph.hashing.Digest;
 import com.google.common.collect.Iterables;
 import dev.thunkgraph.graph.Attempt;
 import dev.thunkgraph.graph.Configurable;
 import dev.thunkgraph.graph.Decider;
+import dev.thunkgraph.graph.KeyHasher;
 import dev.thunkgraph.graph.Operator;
 import dev.thunkgraph.graph.Operator1;
 import dev.thunkgraph.graph.Operator2;
 import dev.thunkgraph.graph.Operator3;
 import dev.thunkgraph.graph.ShortCircuit;
 import dev.thunkgraph.graph.Thunk;
+import dev.thunkgraph.hashing.Digest;
 import dev.thunkgraph.properties.Program.Definition;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,18 +1,17 @@
 package dev.thunkgraph.properties;
 
-import java.util.Map;
-import java.util.concurrent.atomic.AtomicLong;
-import dev.thunkgraph.graph.Outside;
-import java.util.List;
 import com.google.common.collect.MapMaker;
+import dev.thunkgraph.graph.Outside;
+import java.time.Duration;
 import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
 import java.util.Set;
-import java.util.Objects;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import java.util.concurrent.CopyOnWriteArrayList;
-import java.time.Duration;
-import org.jspecify.annotations.Nullable;
+
 /**
  * What a program can look at and a history can change: a few cells, and a clock. It keeps each
  * state that it has had. One thread changes it, and any may look.
@@ -118,7 +117,8 @@ final class World {
   int changesOf(int cell) {
     return (int)
         IntStream.range(1, moments.size())
-            .filter(i -> !moments.get(i).cells().get(cell).equals(moments.get(i - 1).cells().get(cell)))
+            .filter(
+                i -> !moments.get(i).cells().get(cell).equals(moments.get(i - 1).cells().get(cell)))
             .count();
   }
 
@@ -134,7 +134,9 @@ final class World {
     return IntStream.range(0, CELLS)
         .mapToObj(
             cell ->
-                moments.stream().map(moment -> moment.cells().get(cell)).collect(Collectors.toSet()))
+                moments.stream()
+                    .map(moment -> moment.cells().get(cell))
+                    .collect(Collectors.toSet()))
         .toList();
   }
 }
