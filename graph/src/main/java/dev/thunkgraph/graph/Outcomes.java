@@ -261,6 +261,7 @@ final class Outcomes {
       node.dependants = null;
     }
     boolean ranUncached = false;
+    Node displaced = node.extras == null ? null : node.extras.displaced;
     if (node.extras != null) {
       Node.Extras extras = node.extras;
       reducer.held.release(node);
@@ -275,6 +276,9 @@ final class Outcomes {
     Trace trace = node.key == null ? null : reducer.questions.onFinished(node);
     if (node.state == State.CANCELLED) {
       reducer.retention.discard(node);
+      if (displaced != null) {
+        reducer.convergence.reinstate(displaced);
+      }
     } else {
       reducer.retention.add(node, trace, ranUncached);
     }
@@ -383,6 +387,13 @@ final class Outcomes {
       Arms arms = member.arms();
       if (arms != null && arms.isDecided) {
         conclude(member, arms.verdict);
+        return;
+      }
+      // So can one that has failed, and is only waiting to report the failures of the others.
+      List<Failure> failed = member.extras == null ? null : member.extras.failures;
+      if (failed != null) {
+        dropArguments(member);
+        fail(member, Failure.inherited(member, failed));
         return;
       }
       if (arms != null && !arms.deferred.isEmpty()) {

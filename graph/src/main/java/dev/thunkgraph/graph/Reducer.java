@@ -480,6 +480,8 @@ final class Reducer {
     node.set(Node.CALL_ONLY, node != from || node.is(Node.CALL_ONLY));
     if (known != null) {
       node.extras().earlier = resultOf(known);
+      boolean isFunction = call.operator().kind() == Operator.Kind.FUNCTION;
+      node.extras().displaced = isFunction && known.value != null ? known : null;
       convergence.displace(key);
     }
     convergence.claim(node, key);
@@ -492,7 +494,9 @@ final class Reducer {
   /** Whether it is an earlier generation's run, whose result may pass a check once it has one. */
   private static boolean mayYetHold(Node known) {
     Task task = known.task;
+    // After a search it may go on to need other work, and that may need the one who waits for it.
     return task != null
+        && !task.isSearch()
         && task.operator().kind() == Operator.Kind.FUNCTION
         && !task.operator().isUncached();
   }

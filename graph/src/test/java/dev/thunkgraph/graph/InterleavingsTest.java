@@ -2,7 +2,9 @@ package dev.thunkgraph.graph;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.thunkgraph.hashing.Digest;
 import dev.thunkgraph.hashing.Value;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -16,7 +18,7 @@ class InterleavingsTest {
       Operator.of("add", (Integer a, Integer b) -> a + b);
 
   private final Map<String, Task> running = new HashMap<>();
-  private final ExecutionGraph graph = new ExecutionGraph();
+  private ExecutionGraph graph = new ExecutionGraph();
 
   @Test
   void aLinkOnACaughtCycleGivesItsTargetsValue() {
@@ -39,6 +41,71 @@ class InterleavingsTest {
     reduce("back", Thunk.all(List.of(Thunk.attempt(step("back")))));
 
     assertThat(graph.failure(copy).orElseThrow().firstThrown()).isInstanceOf(CycleException.class);
+  }
+
+  @Test
+  void aLargeValueThatIsForgottenHasNoHash() {
+    ComputationId root = graph.add(step("large"));
+    startAll();
+    reduce("large", Thunk.value("x".repeat(2000)));
+
+    graph.release(root);
+    graph.forgetFinished();
+
+    assertThat(graph.hash(root)).isEmpty();
+  }
+
+  @Test
+  void aResultOutlivesARootThatLeavesWhileCheckingIt() {
+    Operator1<String, Integer> fresh = STEP.freshFor(Duration.ofDays(1));
+    graph.add(fresh.call("page").named("page"));
+    startAll();
+    reduce("page", Thunk.value(1));
+    ComputationId impatient = graph.add(fresh.call("page"));
+    graph.open();
+    graph.release(impatient);
+
+    ComputationId later = graph.add(fresh.call("page"));
+    startAll();
+
+    assertThat(graph.value(later)).contains(Value.of(1));
+  }
+
+  @Test
+  void aLaterRootDoesNotWaitForWhatAnEarlierOneHasYetToOpen() throws Exception {
+    Thunk<Integer> page = STEP.freshFor(Duration.ofDays(1)).call("page").named("page");
+    Thunk<Integer> sum = ADD.apply(page, Thunk.value(1));
+    Operator1<Integer, Integer> jump = Operator.expanding("jump", (Integer n) -> Thunk.value(n));
+    graph.add(sum);
+    startAll();
+    reduce("page", Thunk.value(1));
+    graph.add(jump.call(0).named("first"));
+    startAll();
+    graph.reduce(running.get("first"), sum);
+    graph.open();
+    Task check = graph.pollReady();
+    graph.start(check);
+    check.run();
+
+    ComputationId later = graph.add(jump.call(0));
+    startAll();
+
+    assertThat(graph.state(later)).isEqualTo(State.RUNNING);
+  }
+
+  @Test
+  void aRingWithAMemberThatHasFailedIsNoCycleWhenTheGraphKeepsGoing() {
+    graph =
+        new ExecutionGraph(Digest.SHA256, (operator, failed) -> false, Memo.NONE, () -> 0, null);
+    Thunk<Integer> sum = ADD.apply(ADD.apply(step("broken"), step("back")), Thunk.value(1));
+    ComputationId root = graph.add(sum);
+    startAll();
+    IllegalStateException thrown = new IllegalStateException();
+    graph.fail(running.get("broken"), thrown);
+
+    reduce("back", sum);
+
+    assertThat(graph.failure(root).orElseThrow().firstThrown()).isSameAs(thrown);
   }
 
   @Test
