@@ -154,9 +154,7 @@ public final class Application<T> extends Thunk<T> {
 
   /** Whether its operator could run on it as it is, so that its two keys are one. */
   boolean isCall() {
-    return !(first instanceof Application || second instanceof Application)
-        && !(third instanceof Application || (isList() && nextThunk(0) >= 0))
-        && isStrict();
+    return isStrict() && nextThunk(0) < 0;
   }
 
   /** The position of the first argument from {@code position} on that is a thunk; else -1. */

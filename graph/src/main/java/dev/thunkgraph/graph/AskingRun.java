@@ -26,9 +26,12 @@ final class AskingRun implements Context {
   @SuppressWarnings("StaticAssignmentOfThrowable")
   private static final Suspension SUSPENSION = new Suspension();
 
+  private static final int ASKS_PER_STACK_CHECK = 64;
+
   private final TaskRunner runner;
   private final AskingTask task;
   private final Thread thread = Thread.currentThread();
+  private int asks;
   private boolean isSuspended;
   boolean hasEnded;
 
@@ -283,6 +286,9 @@ final class AskingRun implements Context {
    * @return null once the run is suspended
    */
   @Nullable Questions ask(Questions asked, boolean isBlank) {
+    if (++asks % ASKS_PER_STACK_CHECK == 0) {
+      StackCheck.requireRoom();
+    }
     boolean isStep = asked.operator != null;
     Questions previous = isStep ? lastToOperators : lastForThunks;
     Questions batch = previous != null ? previous.next : isStep ? task.toOperators : task.forThunks;

@@ -134,7 +134,9 @@ final class AskingTask extends Task {
     node.restOn(last.answersBasis);
     node.setFootprint(last.footprint);
     Trace trace = last.trace;
-    if (trace != null && trace.result.equals(((Constant<?>) result).value())) {
+    if (trace != null
+        && trace.result.equals(((Constant<?>) result).value())
+        && !graph.mayBeOfOtherState(node)) {
       graph.questions.record(node, trace, last.replaced, last.hasAsked);
       if (last.hasAsked && graph.memo.keepsResults()) {
         graph.rewriter.emit(

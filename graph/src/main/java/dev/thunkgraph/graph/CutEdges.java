@@ -20,12 +20,13 @@ final class CutEdges {
       Node member, Application<?> thunk, int position, CycleException cycle, Failure failure) {}
 
   private static final int LEVELS_HASHED = 2;
+  private static final int ARGUMENTS_HASHED = 3;
 
   private final ListMultimap<Long, Cut> cuts = ArrayListMultimap.create();
 
   void add(Cut cut) {
     if (!(cut.member.task instanceof AskingTask)) {
-      cuts.put(hashOf(cut.thunk, LEVELS_HASHED), cut);
+      cuts.put(keyOf(cut.thunk, cut.position), cut);
     }
   }
 
@@ -41,7 +42,7 @@ final class CutEdges {
         || (own != null && !own.isCatchable())) {
       return null;
     }
-    for (Cut cut : cuts.get(hashOf(node.thunk(), LEVELS_HASHED))) {
+    for (Cut cut : cuts.get(keyOf(node.thunk(), edge.position))) {
       if (cut.position == edge.position
           && Generations.mayShare(cut.member, node)
           && isSame(cut.thunk, node.thunk())) {
@@ -51,12 +52,16 @@ final class CutEdges {
     return null;
   }
 
+  private static long keyOf(Application<?> thunk, int position) {
+    return (31 * hashOf(thunk, LEVELS_HASHED) + thunk.arity()) * 0x9E3779B97F4A7C15L + position;
+  }
+
   private static long hashOf(Object argument, int levels) {
     if (!(argument instanceof Application<?> thunk)) {
       return ((Value) argument).quickHash();
     }
     long hash = thunk.operator().fingerprint().hash().word0();
-    for (int i = 0; levels > 0 && i < thunk.arity(); i++) {
+    for (int i = 0; levels > 0 && i < Math.min(thunk.arity(), ARGUMENTS_HASHED); i++) {
       hash = 31 * hash + hashOf(thunk.at(i), levels - 1);
     }
     return hash;

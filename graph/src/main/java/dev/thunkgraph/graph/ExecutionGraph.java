@@ -308,6 +308,11 @@ public final class ExecutionGraph {
     reducer.retention.forgetSaved();
   }
 
+  /** Forgets all finished work, since the memo may have failed to take some. */
+  public void forgetAll() {
+    reducer.retention.forgetAll();
+  }
+
   /** Forgets every large result. The thunks that it has seen would otherwise keep those. */
   public void forgetLarge() {
     reducer.retention.forgetLarge();

@@ -69,6 +69,9 @@ sealed class Node extends Convergence.Entry implements ComputationId permits Liv
   /** It answers its question for an earlier source tree, and not for the latest. */
   static final int OUTDATED = 256;
 
+  /** It has had a thunk or call whose key holds state that can change. */
+  static final int UNSETTLED = 512;
+
   /** What most computations never need, kept apart so that they do not pay for it. */
   static final class Extras {
     /** The current hash, or null while it is stale. */
@@ -87,6 +90,9 @@ sealed class Node extends Convergence.Entry implements ComputationId permits Liv
     int mark;
 
     boolean isSuperseded;
+
+    /** How many nodes have borne its id before it. */
+    long steps;
 
     /** Whether it is a link because of its thunk as built, and not because of its call. */
     boolean isLinkedByThunk;
@@ -268,14 +274,18 @@ sealed class Node extends Convergence.Entry implements ComputationId permits Liv
   Node followLinks() {
     Node end = this;
     while (end.state == State.LINKED) {
-      end = Objects.requireNonNull(end.extras().link);
+      end = end.nextLink();
     }
     for (Node at = this; at != end; ) {
-      Node next = Objects.requireNonNull(at.extras().link);
+      Node next = at.nextLink();
       at.extras().link = end;
       at = next;
     }
     return end;
+  }
+
+  private Node nextLink() {
+    return isSuperseded() ? id().current() : Objects.requireNonNull(extras().link);
   }
 
   @Override

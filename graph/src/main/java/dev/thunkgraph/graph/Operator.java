@@ -7,6 +7,7 @@ import java.io.Serializable;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -105,6 +106,9 @@ public abstract sealed class Operator implements Code permits Configurable {
       this.vouched = version != null && !(body instanceof BuiltIn);
     }
   }
+
+  /** How often any operator has been found to have another identity than it had. */
+  static final AtomicInteger IDENTITY_CHANGES = new AtomicInteger();
 
   final Definition definition;
   final Settings settings;
@@ -259,6 +263,10 @@ public abstract sealed class Operator implements Code permits Configurable {
   private Fingerprint identify() {
     // No lock is held meanwhile, since fingerprinting may wait for a class initialiser.
     Fingerprint fingerprint = Fingerprints.of(this);
+    Fingerprint before = definition.fingerprint;
+    if (before != null && !before.equals(fingerprint)) {
+      IDENTITY_CHANGES.incrementAndGet();
+    }
     definition.fingerprint = fingerprint;
     return fingerprint;
   }

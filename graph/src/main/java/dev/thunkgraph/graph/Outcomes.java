@@ -233,6 +233,10 @@ final class Outcomes {
       // No key above holds the code of the records that a pinned operator makes.
       node.restOn(Basis.of(value.classes(), Basis.NEVER, null));
     }
+    if (reducer.mayBeOfOtherState(node)) {
+      reducer.generations.observe(node);
+      node.restOn(Basis.UNCACHED);
+    }
     Generations.lift(node);
     if (reducer.memo.keepsResults()) {
       Shortcuts.memoize(node, value, recalled, reducer.rewriter);

@@ -159,6 +159,14 @@ final class Reducer {
     return ++lastNumber;
   }
 
+  /**
+   * Whether the program has changed state that is in some key while a root was under way. The
+   * node's keys may then be of one state, and its value of another.
+   */
+  boolean mayBeOfOtherState(Node node) {
+    return node.is(Node.UNSETTLED) && roots.hasIdentityChanged();
+  }
+
   boolean hasRivals() {
     return outcomes.races > 0 || roots.size() > 1;
   }
@@ -294,13 +302,39 @@ final class Reducer {
     next.thunk = node.thunk;
     next.state = node.state;
     next.set(Node.IN_RACE, node.is(Node.IN_RACE));
+    next.set(Node.UNSETTLED, node.is(Node.UNSETTLED));
+    next.extras().steps = node.extras().steps + 1;
     next.extras().held = node.extras().held;
     node.extras().held = null;
     node.extras().isSuperseded = true;
     rewriter.apply(node, new Rewrite.Linked(node.id(), node.thunk(), node.id(), null));
-    node.extras().link = next;
-    node.arguments = outcomes.attach(node, next, 0);
+    Node link = TailCalls.isKept(node.extras().steps) ? node : foldIntoEarlierStep(node);
+    link.arguments = outcomes.attach(link, next, 0);
     return next;
+  }
+
+  /**
+   * Lets go of a step of a long loop, if only the step before waits for it. That one then rests on
+   * all that both do. Returns whichever is left.
+   */
+  private Node foldIntoEarlierStep(Node node) {
+    Edge edge = node.dependants;
+    Node earlier = edge == null || node.demand > 1 ? null : edge.dependant;
+    if (earlier == null || !earlier.isSuperseded() || earlier.id() != node.id()) {
+      return node;
+    }
+    earlier.restOn(node.basis());
+    earlier.set(Node.UNSETTLED, earlier.is(Node.UNSETTLED) || node.is(Node.UNSETTLED));
+    TailCalls calls = earlier.tailCalls();
+    if (calls != null) {
+      calls.vouched |= node.thunk().operator().definition.vouched;
+      calls.vouched |= node.tailCalls() != null && node.tailCalls().vouched;
+    }
+    earlier.waiting--;
+    node.dependants = null;
+    demand.onFinished();
+    retention.discard(node);
+    return earlier;
   }
 
   // Opening.

@@ -58,14 +58,22 @@ final class Rewriter {
     return operator.settings.auxiliary() ? 0 : 1;
   }
 
+  private static void noteIfUnsettled(Node node, Application<?> thunk) {
+    if (!KeyHasher.isSettled(thunk)) {
+      node.set(Node.UNSETTLED, true);
+    }
+  }
+
   void apply(Node node, Rewrite.Became became) {
     node.thunk = became.thunk();
+    noteIfUnsettled(node, became.thunk());
     enter(node, State.UNOPENED, became);
   }
 
   void apply(Node node, Rewrite.Resolved resolved) {
     node.arguments = null;
     node.filling = null;
+    noteIfUnsettled(node, resolved.call());
     enter(node, State.WAITING, resolved);
   }
 

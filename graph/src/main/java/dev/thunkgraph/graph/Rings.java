@@ -49,7 +49,7 @@ final class Rings {
   }
 
   private void addIfUnreached(Node node) {
-    if (node.extras().mark == 0 && !node.state.isFinished()) {
+    if (node.extras().mark == 0 && !node.state.isFinished() && !node.is(Node.FORGOTTEN)) {
       node.extras().mark = ASSIGNED;
       visited.add(node);
       unreached.add(node);

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The computations that are demanded for their own sake. */
 final class Roots {
-  private record Root(Node node, int generation) {}
+  private record Root(Node node, int generation, int identityChanges) {}
 
   /** By id, oldest first. */
   private final Map<Node, Root> unfinished = new LinkedHashMap<>();
@@ -32,7 +32,8 @@ final class Roots {
     latest = number;
     root.set(Node.ROOT, true);
     root.demand++;
-    unfinished.put(root.id(), new Root(root, root.generation.number()));
+    unfinished.put(
+        root.id(), new Root(root, root.generation.number(), Operator.IDENTITY_CHANGES.get()));
   }
 
   /** The node that holds the demand of a root; null if that has finished or been released. */
@@ -87,6 +88,12 @@ final class Roots {
 
   int size() {
     return unfinished.size();
+  }
+
+  /** Whether the identity of some operator has changed since the oldest root was added. */
+  boolean hasIdentityChanged() {
+    return !unfinished.isEmpty()
+        && unfinished.values().iterator().next().identityChanges != Operator.IDENTITY_CHANGES.get();
   }
 
   int oldestGeneration() {

@@ -46,6 +46,9 @@ public final class StoreMemo implements Memo {
   private static final long LEAST_SAVED_NANOS = 20_000;
   private static final long MOST_SAVED_BYTES = 64 << 20;
 
+  /** A store in memory keeps what it is given, so it is given only so much. */
+  private static final long MOST_IN_MEMORY = Runtime.getRuntime().maxMemory() / 32;
+
   final StoredBases bases;
   private final Store store;
   private final boolean onDisk;
@@ -58,6 +61,7 @@ public final class StoreMemo implements Memo {
 
   // These belong to the thread that saves. One result comes under several keys in a row.
   private final ByteWriter steps = new ByteWriter(64);
+  private long expansionBytes;
   private @Nullable Reduction last;
   private Basis lastBasis = Basis.NONE;
 
@@ -243,7 +247,8 @@ public final class StoreMemo implements Memo {
 
   private void saveExpansion(Rewrite.Expanded expanded) {
     hasSavedExpansion = true;
-    if (!hidden) {
+    expansionBytes += onDisk ? 0 : 2L * expanded.encoded().size();
+    if (!hidden && expansionBytes <= MOST_IN_MEMORY) {
       Reduction reduction =
           new Reduction(expanded.encoded(), run, expanded.id().number(), EXPANSION_NOTE);
       store.reductions().put(expanded.operator().fingerprint().hash(), expanded.key(), reduction);

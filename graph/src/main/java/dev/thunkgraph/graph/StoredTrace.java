@@ -20,7 +20,8 @@ import org.jspecify.annotations.Nullable;
  *   <li>the classes of its basis;
  *   <li>its footprint: {@link #NOTHING}, {@link #UNKNOWN}, or {@link #PATH} with a path and what
  *       was there;
- *   <li>if that byte has {@link #SIGNED} added, a count and as many numbers, which mean nothing;
+ *   <li>if that byte has {@link #SIGNED} added, as in older stores, a count and as many numbers to
+ *       skip;
  *   <li>if it has {@link #CHECKED} added, the expiry and outside reads of its basis;
  *   <li>its steps. One is a {@link Sources.Query} with a path, or {@link #ASK} with an operator and
  *       its keys; the answers follow as parts of a key.

@@ -30,7 +30,10 @@ final class TailCalls {
 
   /** Counts a step, and says whether to keep its keys. */
   boolean keepsNext() {
-    long step = steps++;
+    return isKept(steps++);
+  }
+
+  static boolean isKept(long step) {
     return step < ALL_KEPT || (step & (Long.highestOneBit(step) / KEPT_PER_DOUBLING - 1)) == 0;
   }
 }

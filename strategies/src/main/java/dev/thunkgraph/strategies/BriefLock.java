@@ -36,6 +36,13 @@ final class BriefLock {
     lock.unlock();
   }
 
+  /** For a thread that is ending, and whose stack may have overflowed in a {@link #release}. */
+  void releaseAll() {
+    while (lock.isHeldByCurrentThread()) {
+      lock.unlock();
+    }
+  }
+
   /** Lets in whoever is waiting. */
   @SuppressWarnings("ThreadPriorityCheck") // The lock is unfair, and would be taken right back.
   void takeTurns() {

@@ -27,7 +27,7 @@ final class EngineLiveGraph implements LiveGraph {
   @Override
   public synchronized <T> T rewrite(Function<LiveComputations, T> changes) {
     scheduler.checkOpen();
-    RuntimeException faultBefore = scheduler.fault();
+    Scheduler.Fault faultBefore = scheduler.fault();
     scheduler.journal.beginRecord();
     T result;
     try {
@@ -56,7 +56,7 @@ final class EngineLiveGraph implements LiveGraph {
   @Override
   public void publish() {
     scheduler.checkOpen();
-    RuntimeException faultBefore = scheduler.fault();
+    Scheduler.Fault faultBefore = scheduler.fault();
     scheduler.publish();
     scheduler.throwFaultSince(faultBefore);
   }

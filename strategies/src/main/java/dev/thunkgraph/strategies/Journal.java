@@ -78,11 +78,13 @@ final class Journal implements Consumer<Rewrite> {
   private boolean hasUnpublished;
   private @Nullable Runnable lastSaved;
 
-  // The consumer's side.
-  private final ReentrantLock consuming = new ReentrantLock();
+  // The consumer's side. The lock is fair, so that a caller waits only for its own batches.
+  private final ReentrantLock consuming = new ReentrantLock(true);
   private final KeyHasher keys;
   private volatile @Nullable RunRecorder recorder;
-  private boolean hasStoreFailed;
+
+  /** A store that has just failed would fail again, and slowly, for each result in the queue. */
+  private @Nullable RuntimeException storeFailure;
 
   Journal(Store store, StoreMemo memo, Engine.Options options, Threads threads, Host host) {
     this.store = store;
@@ -220,7 +222,7 @@ final class Journal implements Consumer<Rewrite> {
 
   private void consumeWhileDue() {
     do {
-      consumeUpTo(Integer.MAX_VALUE, true);
+      consumeUpTo(Long.MAX_VALUE);
       isScheduled.set(false);
     } while (!batches.isEmpty() && !isBroken && isScheduled.compareAndSet(false, true));
   }
@@ -229,68 +231,74 @@ final class Journal implements Consumer<Rewrite> {
   void drain() {
     int due = waitingBatches.get();
     if (due > 0 && !isConsuming()) {
-      consumeUpTo(due, false);
+      consumeUpTo(due);
     }
   }
 
-  /**
-   * The journal's own thread gives way between batches, so that a caller waits only for its own.
-   */
-  private void consumeUpTo(int weight, boolean givesWay) {
-    for (long left = weight; left > 0 && !isBroken; ) {
-      int consumed = consumeOne();
-      if (consumed == 0) {
-        return;
+  private void consumeUpTo(long weight) {
+    try {
+      for (long left = weight, consumed = 1; left > 0 && consumed > 0; left -= consumed) {
+        consumed = consumeOne();
       }
-      left -= givesWay ? 0 : consumed;
+    } catch (RuntimeException | Error e) {
+      breakDown(e);
     }
   }
 
   private int consumeOne() {
+    consuming.lock();
     try {
-      consuming.lock();
-      try {
-        Batch batch = batches.poll();
-        if (batch == null) {
-          hasStoreFailed = false;
-          return 0;
-        }
-        consume(batch);
-        saved = batch.whenSaved;
-        waitingBytes.addAndGet(-batch.bytes);
-        waitingBatches.addAndGet(-weightOf(batch));
-        hasStoreFailed &= !batches.isEmpty();
-        return weightOf(batch);
-      } finally {
-        consuming.unlock();
+      Batch batch = isBroken ? null : batches.poll();
+      if (batch == null) {
+        return 0;
       }
+      consume(batch);
+      saved = batch.whenSaved;
+      waitingBytes.addAndGet(-batch.bytes);
+      waitingBatches.addAndGet(-weightOf(batch));
+      storeFailure = batches.isEmpty() ? null : storeFailure;
+      return weightOf(batch);
     } catch (RuntimeException | Error e) {
-      isBroken = true;
-      batches.clear();
-      host.onBroken(e);
+      // Whoever drains next must learn of the gap.
+      breakDown(e);
       return 0;
+    } finally {
+      consuming.unlock();
     }
+  }
+
+  private void breakDown(Throwable cause) {
+    while (!batches.isEmpty()) {
+      batches.poll();
+    }
+    host.onBroken(cause);
+    isBroken = true;
   }
 
   private void consume(Batch batch) {
     RunRecorder record = recorder;
+    boolean hasLost = false;
     for (int i = 0; i < batch.size; i++) {
       Rewrite rewrite = batch.rewrites[i];
       try {
         if (record != null) {
           record.record(rewrite, keys);
         }
-        // A store that has just failed would fail again, and slowly, for each result in the queue.
-        if (!hasStoreFailed) {
+        if (storeFailure == null) {
           memo.save(rewrite, keys);
+        } else {
+          hasLost |= rewrite instanceof Rewrite.Memoized || rewrite instanceof Rewrite.Traced;
         }
       } catch (StoreException | FingerprintException e) {
-        hasStoreFailed = true;
-        host.onFault(e);
+        storeFailure = e;
+        hasLost = true;
       }
       if (listener != null) {
         tell(listener, rewrite);
       }
+    }
+    if (hasLost && storeFailure != null) {
+      host.onFault(storeFailure);
     }
     if (batch.stats != null) {
       publish(batch.stats, false);
@@ -324,7 +332,7 @@ final class Journal implements Consumer<Rewrite> {
   /** Consumes what has been sealed, and ends the record of the run. */
   void close(Stats stats) {
     thread.shutdown();
-    consumeUpTo(Integer.MAX_VALUE, false);
+    consumeUpTo(Long.MAX_VALUE);
     consuming.lock();
     try {
       if (!isBroken) {

@@ -32,6 +32,15 @@ final class Scheduler implements Journal.Host {
   /** It is made ahead of need, since there may then be no heap to make it in. */
   private static final Consumer<Scheduler> STOP_ALL = Scheduler::stopAll;
 
+  /** One occurrence of a failure, which may be thrown many times. */
+  static final class Fault {
+    private final RuntimeException cause;
+
+    private Fault(RuntimeException cause) {
+      this.cause = cause;
+    }
+  }
+
   final Journal journal;
 
   private final BriefLock lock = new BriefLock();
@@ -55,7 +64,7 @@ final class Scheduler implements Journal.Host {
   private @Nullable RemoteTasks remote;
 
   /** The latest failure of the store or the listener. It fails the roots that are under way. */
-  private volatile @Nullable RuntimeException fault;
+  private volatile @Nullable Fault fault;
 
   /** What left the graph half rewritten, if anything has. */
   private volatile @Nullable Throwable brokenBy;
@@ -131,7 +140,12 @@ final class Scheduler implements Journal.Host {
   private boolean followUp() {
     if (hasNewFault) {
       hasNewFault = false;
-      submissions.abandonAll(Objects.requireNonNull(fault));
+      RuntimeException cause = Objects.requireNonNull(fault).cause;
+      submissions.abandonAll(cause);
+      if (cause instanceof StoreException) {
+        // A later root must not be given a result that the store has failed to take.
+        graph.forgetAll();
+      }
     }
     submissions.deliverFinished();
     boolean isBehind = journal.checkProgress();
@@ -148,32 +162,32 @@ final class Scheduler implements Journal.Host {
   }
 
   private void noteFault(RuntimeException e) {
-    fault = e;
+    fault = new Fault(e);
     hasNewFault = true;
   }
 
-  @Nullable RuntimeException fault() {
+  @Nullable Fault fault() {
     return fault;
   }
 
   /**
    * Throws any failure of the store or the listener that has come since {@link #fault} gave this.
    */
-  void throwFaultSince(@Nullable RuntimeException before) {
+  void throwFaultSince(@Nullable Fault before) {
     Throwable broken = brokenBy;
     if (broken != null) {
       Throwables.throwIfUnchecked(broken);
     }
-    RuntimeException latest = fault;
+    Fault latest = fault;
     if (latest != null && latest != before) {
-      throw latest;
+      throw latest.cause;
     }
   }
 
   @Override
   public void onFault(RuntimeException e) {
     change(() -> noteFault(e));
-    fault = e;
+    fault = closed ? new Fault(e) : fault;
   }
 
   @Override
@@ -193,10 +207,7 @@ final class Scheduler implements Journal.Host {
 
   /** Closes the engine to new work. The cause is most often a full heap, so it takes no memory. */
   private void breakDown(Throwable cause) {
-    if (brokenBy != null) {
-      return;
-    }
-    brokenBy = cause;
+    brokenBy = brokenBy != null ? brokenBy : cause;
     closed = true;
     HeapReserve.spendOn(this, STOP_ALL);
   }
@@ -223,7 +234,7 @@ final class Scheduler implements Journal.Host {
     change(
         () -> {
           submissions.add(submission);
-          lookup[0] = startLookup(submission.id());
+          lookup[0] = startLookup(submission.id(), submission.isAwaited());
           startWatching();
         });
     if (!submission.hasId()) {
@@ -234,10 +245,10 @@ final class Scheduler implements Journal.Host {
     }
   }
 
-  /** A stored root is answered by its caller, with no thread woken. */
-  private @Nullable Task startLookup(ComputationId root) {
+  /** A stored root is answered by its caller if that would wait anyway, with no thread woken. */
+  private @Nullable Task startLookup(ComputationId root, boolean isAwaited) {
     Task first = graph.state(root) == State.UNOPENED && graph.open() ? graph.pollReady() : null;
-    if (first != null && first.kind() == Task.Kind.LOOK_UP && graph.start(first)) {
+    if (isAwaited && first != null && first.kind() == Task.Kind.LOOK_UP && graph.start(first)) {
       return first;
     }
     if (first != null) {
@@ -450,7 +461,7 @@ final class Scheduler implements Journal.Host {
       for (int idle = 0; !closed; idle = submissions.isEmpty() ? idle + 1 : 0) {
         closing.awaitNanos(watchdog.pauseNanos(!dueNextTick.isEmpty()));
         change(watchdog::look);
-        idle = dueNextTick.isEmpty() ? idle : 0;
+        idle = dueNextTick.isEmpty() && submissions.isEmpty() ? idle : 0;
         if (idle == IDLE_TICKS - 1 && !closed) {
           dueNextTick.add(costs.durations.takeNews());
         } else if (idle == IDLE_TICKS && !closed) {
@@ -521,13 +532,17 @@ final class Scheduler implements Journal.Host {
       while (!closed && takeTurn(worker)) {
         betweenTasks();
       }
+      if (brokenBy != null) {
+        // If the stack was full, the others may not have been told.
+        breakDown(brokenBy);
+      }
     } catch (RuntimeException | Error e) {
       breakDown(e);
     } finally {
       try {
         workers.onEnded(worker);
       } finally {
-        lock.release();
+        lock.releaseAll();
       }
     }
   }

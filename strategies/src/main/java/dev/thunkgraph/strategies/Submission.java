@@ -32,7 +32,7 @@ final class Submission<T> implements Computation<T> {
   final long winnerDrops;
 
   private final Scheduler scheduler;
-  private final @Nullable RuntimeException faultBefore;
+  private final Scheduler.@Nullable Fault faultBefore;
   private final AtomicBoolean holdsWinners = new AtomicBoolean(true);
   private final Deliveries deliveries;
 
@@ -70,6 +70,10 @@ final class Submission<T> implements Computation<T> {
 
   void setId(ComputationId id) {
     this.id = id;
+  }
+
+  boolean isAwaited() {
+    return ended != null;
   }
 
   boolean hasId() {

@@ -11,6 +11,7 @@ import dev.thunkgraph.graph.Context;
 import dev.thunkgraph.graph.CycleException;
 import dev.thunkgraph.graph.Operator;
 import dev.thunkgraph.graph.Operator1;
+import dev.thunkgraph.graph.Operator2;
 import dev.thunkgraph.graph.ShortCircuit;
 import dev.thunkgraph.graph.Thunk;
 import dev.thunkgraph.hashing.Tree;
@@ -157,6 +158,38 @@ class LivenessTest {
             round % 3 == 2 ? engine.force(Thunk.all(List.of(b, a))).get(1) : engine.force(a);
         assertThat(value).isEqualTo("a(!b(!))");
       }
+    }
+  }
+
+  static final Asking<Integer, Integer> LEAF = Operator.asking("leaf", (context, n) -> n);
+
+  private static int runAway(Context context, int n) {
+    return context.get(LEAF, n % 10) + runAway(context, n + 1);
+  }
+
+  @Test
+  @Tag("slow")
+  void aBodyThatOverflowsItsStackWhileItAsksFailsAlone() {
+    Asking<Integer, Integer> runaway = Operator.asking("runaway", LivenessTest::runAway);
+    try (Engine engine = Engine.inMemory()) {
+      Tree nothing = engine.content().putTree(Map.of());
+      assertThatThrownBy(() -> engine.force(runaway.call(nothing, 0)))
+          .isInstanceOf(ComputationException.class)
+          .hasCauseInstanceOf(StackOverflowError.class);
+      assertThat(engine.force(SAME.call(1))).isEqualTo(1);
+    }
+  }
+
+  @Test
+  @Tag("slow")
+  void aWideGraphAboveACaughtCycleFinishes() {
+    Operator2<String, Integer, Integer> plus =
+        Operator.of("plus", (String text, Integer n) -> text.length() + n);
+    try (Engine engine = Engine.inMemory()) {
+      Thunk<String> caught = CATCHING.call(engine.content().putTree(Map.of()), "a");
+      List<Thunk<Integer>> parts =
+          IntStream.range(0, 200_000).mapToObj(i -> plus.apply(caught, Thunk.value(i))).toList();
+      assertThat(engine.force(Thunk.all(parts))).endsWith(8 + 199_999);
     }
   }
 }

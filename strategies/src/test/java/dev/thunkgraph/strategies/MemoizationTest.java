@@ -15,6 +15,7 @@ import dev.thunkgraph.hashing.Tree;
 import dev.thunkgraph.hashing.TreeEntry;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -230,5 +231,32 @@ class MemoizationTest {
     Operator1<Object, Object> echo = Operator.of("echo", (Object data) -> data);
     assertThat(forceAnew(echo.call(encoding))).isEqualTo(encoding);
     assertThat(forceAnew(echo.call(encoding))).isEqualTo(encoding);
+  }
+
+  static final class Scaling {
+    static final Map<String, Integer> SETTINGS = new HashMap<>();
+    static final Operator1<Integer, Integer> SCALE =
+        Operator.of("scale", (Integer n) -> n * SETTINGS.get("factor"));
+
+    private Scaling() {}
+  }
+
+  @Test
+  void aResultIsNotStoredUnderTheKeyOfAStateThatChangedWhileItsRootWaited() throws Exception {
+    Gate gate = new Gate("input");
+    Operator1<Integer, Integer> slow =
+        Operator.of("slow", (Integer n) -> gate.pass(n)).version("1");
+    Thunk<Integer> root = Scaling.SCALE.apply(slow.call(300));
+    Scaling.SETTINGS.put("factor", 1);
+    try (Engine engine = Engine.builder().store(store).threads(2).build()) {
+      Computation<Integer> first = engine.submit(root);
+      gate.awaitEntry();
+      Scaling.SETTINGS.put("factor", 2);
+      assertThat(engine.force(Scaling.SCALE.call(5))).isEqualTo(10);
+      gate.open();
+      first.future().get();
+    }
+    Scaling.SETTINGS.put("factor", 1);
+    assertThat(forceAnew(root)).isEqualTo(300);
   }
 }

@@ -7,6 +7,7 @@ import dev.thunkgraph.graph.Content;
 import dev.thunkgraph.graph.Operator;
 import dev.thunkgraph.graph.Operator1;
 import dev.thunkgraph.graph.Operator2;
+import dev.thunkgraph.graph.Outside;
 import dev.thunkgraph.graph.Thunk;
 import dev.thunkgraph.hashing.Blob;
 import dev.thunkgraph.testing.Exit;
@@ -186,6 +187,46 @@ class MemoryTest {
         return new AssertionError(value);
       } catch (RuntimeException | OutOfMemoryError e) {
         return e;
+      }
+    }
+  }
+
+  @Test
+  @Tag("slow")
+  void neitherALoopThatReadsTheWorldNorSlowExpansionsPileUp() throws Exception {
+    assertThat(output("48m", Loops.class).lines()).containsExactly("0", "0", "2000");
+  }
+
+  static final class Loops {
+    static final Operator1<Long, Long> POLL = Operator.expanding("poll", Loops::poll).uncached();
+    static final Operator1<Long, Long> WATCH = Operator.expanding("watch", Loops::watch);
+    static final Operator1<Integer, Long> PLAN = Operator.expanding("plan", Loops::plan);
+
+    static Thunk<Long> poll(Long left) {
+      return left == 0 ? Thunk.value(left) : POLL.call(left - 1);
+    }
+
+    static Thunk<Long> watch(Long left) {
+      return Outside.variable("PATH").isEmpty() || left == 0
+          ? Thunk.value(left)
+          : WATCH.call(left - 1);
+    }
+
+    static Thunk<Long> plan(Integer seed) throws InterruptedException {
+      Thread.sleep(5);
+      return LENGTH.call(bytes(seed, 20_000));
+    }
+
+    public static void main(String[] args) {
+      try (Engine engine = Engine.builder().threads(16).build()) {
+        System.out.println(engine.force(POLL.call(300_000L)));
+        System.out.println(engine.force(WATCH.call(300_000L)));
+        long sum = 0;
+        for (int round = 0; round < 40; round++) {
+          int from = 50 * round;
+          sum += sum(engine, 50, i -> PLAN.call(from + i));
+        }
+        System.out.println(sum / 20_000);
       }
     }
   }
