@@ -361,7 +361,7 @@ public final class ExecutionGraph {
   /**
    * The hash of the computation as it stands: of its value, of its link's target, or of its
    * operator on its arguments as they stand. A thunk that is unopened, may end early, has failed or
-   * was cancelled has its hash as submitted.
+   * was cancelled has its hash as submitted, and so has an argument that has failed.
    *
    * @return empty if the hash would have to hold itself, because of a cycle, or if the graph has
    *     forgotten the large value that it would be the hash of

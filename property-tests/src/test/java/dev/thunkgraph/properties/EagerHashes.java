@@ -80,7 +80,7 @@ final class EagerHashes implements Invariant {
     for (int i = 0; i < thunk.arity(); i++) {
       Trace.Need need = needs.get(i);
       Optional<Thunk<?>> now =
-          need == null
+          need == null || need.outcome instanceof Outcome.Failed
               ? Optional.of(thunk.argument(i))
               : need.value != null
                   ? Optional.of(new Constant<>(need.value))

@@ -79,13 +79,17 @@ final class OnlyDemandedWork implements Invariant {
       }
     }
     boolean isUndecided = Rules.move(replay.workload, thunk, seen) instanceof Rules.Wait;
-    if (isUndecided && !replay.deferred.containsAll(unopened)) {
+    // A function demands its arguments one at a time, as the graph is opened.
+    boolean isPartlyOpen =
+        Rules.isStrict(thunk) && !unopened.isEmpty() && replay.graph.hasUnopened();
+    if (isUndecided && !isPartlyOpen && !replay.deferred.containsAll(unopened)) {
       throw new AssertionError(
           unopened + " are not open, though only these are deferred: " + replay.deferred);
     }
     boolean isDeciding = replay.tasks().anyMatch(task -> task.id().equals(id));
     boolean mustWait =
-        !unfinished.isEmpty() && (!replay.history.endsEarly(thunk.operator()) || isUndecided);
+        (isPartlyOpen || !unfinished.isEmpty())
+            && (!replay.history.endsEarly(thunk.operator()) || isUndecided);
     List<ComputationId> arguments = replay.graph.arguments(id);
     if (!HashMultiset.create(arguments).equals(HashMultiset.create(unfinished))
         || !(mustWait || isDeciding)) {
