@@ -12,20 +12,24 @@ import org.jspecify.annotations.Nullable;
 /**
  * The edges of the cycles that have been cut since the graph last had no root.
  *
- * <p>A copy of a member's thunk, such as a stored expansion makes, has a computation of its own.
- * That lies outside the cycle, and would catch what the member cannot. So its edges are cut alike.
+ * <p>A copy of a member's thunk, such as a stored expansion or another generation makes, has a
+ * computation of its own. That lies outside the cycle, and would catch what the member cannot. So
+ * its edges are cut alike.
  */
 final class CutEdges {
+  /** {@code edge} is the position of an argument, or the {@link Question} that was asked. */
   record Cut(
-      Node member, Application<?> thunk, int position, CycleException cycle, Failure failure) {}
+      Node member, Application<?> thunk, Object edge, CycleException cycle, Failure failure) {}
 
   private static final int LEVELS_HASHED = 2;
 
   private final ListMultimap<Long, Cut> cuts = ArrayListMultimap.create();
 
-  void add(Cut cut) {
-    if (!(cut.member.task instanceof AskingTask)) {
-      cuts.put(hashOf(cut.thunk, LEVELS_HASHED), cut);
+  void add(Node member, Edge edge, CycleException cycle, Failure failure) {
+    Object name = nameOf(member, edge);
+    if (name != null) {
+      Application<?> thunk = thunkOf(member);
+      cuts.put(hashOf(thunk, LEVELS_HASHED), new Cut(member, thunk, name, cycle, failure));
     }
   }
 
@@ -36,19 +40,28 @@ final class CutEdges {
   /** The cut of this edge in an equal thunk, if there has been one. */
   @Nullable Cut find(Node node, Edge edge) {
     Failure own = edge.argument().failure();
-    if (node.state == State.LINKED
-        || node.task instanceof AskingTask
-        || (own != null && !own.isCatchable())) {
+    if (node.state == State.LINKED || (own != null && !own.isCatchable())) {
       return null;
     }
-    for (Cut cut : cuts.get(hashOf(node.thunk(), LEVELS_HASHED))) {
-      if (cut.position == edge.position
+    for (Cut cut : cuts.get(hashOf(thunkOf(node), LEVELS_HASHED))) {
+      if (cut.edge.equals(nameOf(node, edge))
           && Generations.mayShare(cut.member, node)
-          && isSame(cut.thunk, node.thunk())) {
+          && isSame(cut.thunk, thunkOf(node))) {
         return cut;
       }
     }
     return null;
+  }
+
+  private static Application<?> thunkOf(Node node) {
+    return node.task instanceof AskingTask asker ? asker.call() : node.thunk();
+  }
+
+  /** The position of a question depends on the traces that were tried before it. */
+  private static @Nullable Object nameOf(Node node, Edge edge) {
+    return node.task instanceof AskingTask
+        ? QuestionIndex.questionOf(edge.argument().key)
+        : Integer.valueOf(edge.position);
   }
 
   private static long hashOf(Object argument, int levels) {

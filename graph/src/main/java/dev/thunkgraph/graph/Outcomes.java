@@ -399,7 +399,7 @@ final class Outcomes {
         if (edge.isDemanded() && member.state != State.LINKED) {
           Failure failure = Failure.ofKnot(edge.argument(), cycle, members);
           failures.put(edge, failure);
-          cuts.add(new CutEdges.Cut(member, member.thunk(), edge.position, cycle, failure));
+          cuts.add(member, edge, cycle, failure);
           reducer.rewriter.emit(new Rewrite.Cut(member.id(), edge.position, cycle));
         }
       }

@@ -503,7 +503,8 @@ final class Reducer {
           batch.operator == null
               ? obtain(batch.thunk(i), node)
               : obtainQuestion(task, batch.operator, i);
-      if (asked.value != null) {
+      // What was made from a cycle comes along an edge, which is cut if the asker is a member too.
+      if (asked.value != null && !asked.basis().hasCycle()) {
         rewriter.emit(new Rewrite.Needs(node.id(), task.firstPosition + i, asked.id()));
         batch.answer(i, asked);
       } else {
