@@ -6,27 +6,32 @@ import dev.thunkgraph.hashing.Value;
 import java.util.ArrayDeque;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The edges of the cycles that have been cut since the graph last had no root.
  *
- * <p>A copy of a member's thunk, such as a stored expansion makes, has a computation of its own.
- * That lies outside the cycle, and would catch what the member cannot. So its edges are cut alike.
+ * <p>A copy of a member's thunk, such as a stored expansion or another generation makes, has a
+ * computation of its own. That lies outside the cycle, and would catch what the member cannot. So
+ * its edges are cut alike.
  */
 final class CutEdges {
+  /** {@code edge} is the position of an argument, or the {@link Question} that was asked. */
   record Cut(
-      Node member, Application<?> thunk, int position, CycleException cycle, Failure failure) {}
+      Node member, Application<?> thunk, Object edge, CycleException cycle, Failure failure) {}
 
   private static final int LEVELS_HASHED = 2;
   private static final int ARGUMENTS_HASHED = 3;
 
   private final ListMultimap<Long, Cut> cuts = ArrayListMultimap.create();
 
-  void add(Cut cut) {
-    if (!(cut.member.task instanceof AskingTask)) {
-      cuts.put(keyOf(cut.thunk, cut.position), cut);
+  void add(Node member, Edge edge, CycleException cycle, Failure failure) {
+    Object name = nameOf(member, edge);
+    if (name != null) {
+      Application<?> thunk = thunkOf(member);
+      cuts.put(keyOf(thunk, name), new Cut(member, thunk, name, cycle, failure));
     }
   }
 
@@ -37,23 +42,34 @@ final class CutEdges {
   /** The cut of this edge in an equal thunk, if there has been one. */
   @Nullable Cut find(Node node, Edge edge) {
     Failure own = edge.argument().failure();
-    if (node.state == State.LINKED
-        || node.task instanceof AskingTask
-        || (own != null && !own.isCatchable())) {
+    if (node.state == State.LINKED || (own != null && !own.isCatchable())) {
       return null;
     }
-    for (Cut cut : cuts.get(keyOf(node.thunk(), edge.position))) {
-      if (cut.position == edge.position
+    Object name = nameOf(node, edge);
+    for (Cut cut : cuts.get(keyOf(thunkOf(node), name))) {
+      if (cut.edge.equals(name)
           && Generations.mayShare(cut.member, node)
-          && isSame(cut.thunk, node.thunk())) {
+          && isSame(cut.thunk, thunkOf(node))) {
         return cut;
       }
     }
     return null;
   }
 
-  private static long keyOf(Application<?> thunk, int position) {
-    return (31 * hashOf(thunk, LEVELS_HASHED) + thunk.arity()) * 0x9E3779B97F4A7C15L + position;
+  private static Application<?> thunkOf(Node node) {
+    return node.task instanceof AskingTask asker ? asker.call() : node.thunk();
+  }
+
+  /** The position of a question depends on the traces that were tried before it. */
+  private static @Nullable Object nameOf(Node node, Edge edge) {
+    return node.task instanceof AskingTask
+        ? QuestionIndex.questionOf(edge.argument().key)
+        : Integer.valueOf(edge.position);
+  }
+
+  private static long keyOf(Application<?> thunk, @Nullable Object edge) {
+    long shape = 31 * hashOf(thunk, LEVELS_HASHED) + thunk.arity();
+    return shape * 0x9E3779B97F4A7C15L + Objects.hashCode(edge);
   }
 
   private static long hashOf(Object argument, int levels) {
