@@ -7,6 +7,9 @@ import java.util.concurrent.locks.ReentrantLock;
 final class BriefLock {
   private static final int SPINS = 512;
 
+  /** How long a sleeping thread is given to wake and take its turn. */
+  private static final long TURN_NANOS = 1_000_000;
+
   private final ReentrantLock lock = new ReentrantLock();
 
   @SuppressWarnings("LockNotBeforeTry")
@@ -48,7 +51,10 @@ final class BriefLock {
   void takeTurns() {
     if (lock.hasQueuedThreads()) {
       release();
-      Thread.yield();
+      long start = System.nanoTime();
+      while (!lock.isLocked() && lock.hasQueuedThreads() && System.nanoTime() - start < TURN_NANOS) {
+        Thread.yield();
+      }
       acquire();
     }
   }

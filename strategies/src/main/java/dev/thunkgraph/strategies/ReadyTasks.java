@@ -14,6 +14,10 @@ import org.jspecify.annotations.Nullable;
 final class ReadyTasks implements Strategy.Backlog {
   private static final int MOST_PATIENCE = 1 << 16;
   private static final int FIRST_PATIENCE = 1 << 13;
+
+  /** A task of unknown cost does not wait once so many steps have brought no other. */
+  private static final int STEPS_IN_VAIN = 1 << 9;
+
   private static final float NANOS_PER_STEP = 1_000;
 
   /** Look-ups, keys and decisions, which may make other work needless. */
@@ -32,6 +36,7 @@ final class ReadyTasks implements Strategy.Backlog {
   private int patience;
 
   private int waited;
+  private int vainAt;
   private boolean isInRace;
 
   ReadyTasks(ExecutionGraph graph, Engine.Options options, Costs costs, MemoryBudget memory) {
@@ -53,6 +58,7 @@ final class ReadyTasks implements Strategy.Backlog {
     } else {
       float nanos = cost.nextNanos();
       patience = nanos < 0 ? FIRST_PATIENCE : (int) Math.min(MOST_PATIENCE, nanos / NANOS_PER_STEP);
+      vainAt = nanos < 0 ? waited + STEPS_IN_VAIN : Integer.MAX_VALUE;
       isInRace = task.isInRace();
       costly.add(task);
     }
@@ -79,6 +85,7 @@ final class ReadyTasks implements Strategy.Backlog {
   /** The most urgent costly task. One that has turned out to be cheap moves to that queue. */
   @Nullable Task pollCostly(BooleanSupplier isAnyRunning) {
     waited = 0;
+    vainAt = vainAt == Integer.MAX_VALUE ? vainAt : STEPS_IN_VAIN;
     Task task = costly.poll(isAnyRunning);
     for (; task != null && isCheap(task, costs.of(task)); task = costly.poll(isAnyRunning)) {
       cheap.add(task);
@@ -103,7 +110,7 @@ final class ReadyTasks implements Strategy.Backlog {
 
   @Override
   public boolean isOverdue() {
-    return waited >= (costly.hasPriorities() ? MOST_PATIENCE : patience);
+    return waited >= (costly.hasPriorities() ? MOST_PATIENCE : Math.min(patience, vainAt));
   }
 
   @Override
