@@ -8,8 +8,11 @@ final class Agenda {
   /** Depth first keeps the graph small; taking the oldest this often is fair to arms and roots. */
   private static final int FAIRNESS = 1 << 10;
 
-  /** With no rivals, only a failure beside an endless expansion is waiting to be found. */
-  private static final int LONE_FAIRNESS = 1 << 17;
+  /**
+   * With no rivals, only a failure beside endless work is waiting to be found. Thunks as built come
+   * to an end, so this counts tail calls and questions.
+   */
+  private static final int LONE_FAIRNESS = 1 << 20;
 
   private final ArrayDeque<Node> unopened = new ArrayDeque<>();
   private final ArrayDeque<Node> gathered = new ArrayDeque<>();
@@ -18,6 +21,7 @@ final class Agenda {
   private final Prefetcher prefetcher = new Prefetcher();
   private @Nullable Node firstGathered;
   private int opened;
+  private int rewirings;
   private int tasks;
   private int searches;
 
@@ -45,14 +49,21 @@ final class Agenda {
     unopened.push(node);
   }
 
+  /** A computation has made a tail call, or has asked. */
+  void onRewired() {
+    rewirings = Math.min(LONE_FAIRNESS, rewirings + 1);
+  }
+
   boolean hasUnopened() {
     return !unopened.isEmpty();
   }
 
   /** The next computation in the queue. It may have been opened out of turn, or cancelled. */
   @Nullable Node pollUnopened(boolean hasRivals) {
-    int period = hasRivals ? FAIRNESS : LONE_FAIRNESS;
-    Node node = (++opened & (period - 1)) == 0 ? unopened.pollLast() : unopened.pollFirst();
+    boolean takesOldest = (hasRivals && isTurnOfOldest()) || rewirings >= LONE_FAIRNESS;
+    opened++;
+    rewirings = takesOldest ? 0 : rewirings;
+    Node node = takesOldest ? unopened.pollLast() : unopened.pollFirst();
     if (node != null && node.is(Node.PARTLY_OPEN)) {
       prefetcher.onTaken(unopened);
     }

@@ -198,6 +198,7 @@ final class Reducer {
     if (node.thunk != null) {
       held.release(node);
       convergence.retireThunk(node);
+      agenda.onRewired();
       demand.onRewired();
       node = apartFromConditions(node);
     }
@@ -593,6 +594,7 @@ final class Reducer {
     if (last != null) {
       task.unvisited = node.arguments;
       agenda.suspend(task);
+      agenda.onRewired();
       agenda.pushGathered();
       demand.onRewired();
       settle();
