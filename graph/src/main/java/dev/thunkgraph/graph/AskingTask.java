@@ -33,6 +33,11 @@ final class AskingTask extends Task {
   /** The next edge that {@link Reducer#nextQuestionTask} will look at. */
   @Nullable Edge unvisited;
 
+  /** How many of the pending questions the graph has taken, and the last edge that it made. */
+  int questionsPut;
+
+  @Nullable Edge lastEdge;
+
   boolean mustRunBody;
 
   /** Null until they are read. */
@@ -81,6 +86,7 @@ final class AskingTask extends Task {
     firstPosition += pending == null ? 0 : pending.size();
     pending = questions;
     pendingKeys = null;
+    questionsPut = 0;
     Asking<?, ?> operator = questions.operator;
     pendingIdentity = operator == null ? null : KeyHasher.identityOf(operator);
     for (int i = 0; i < questions.size(); i++) {
@@ -117,6 +123,7 @@ final class AskingTask extends Task {
   void resume() {
     resumes = true;
     unvisited = null;
+    lastEdge = null;
   }
 
   @Override

@@ -182,8 +182,8 @@ final class Outcomes {
     }
   }
 
-  private void resumeIfAnswered(AskingTask asker) {
-    if (asker.node.waiting == 0) {
+  void resumeIfAnswered(AskingTask asker) {
+    if (asker.node.waiting == 0 && !asker.node.is(Node.PARTLY_OPEN)) {
       asker.node.arguments = null;
       asker.resume();
       reducer.agenda.offer(asker, State.READY);

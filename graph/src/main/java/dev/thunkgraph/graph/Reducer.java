@@ -421,6 +421,10 @@ final class Reducer {
   }
 
   private void demandTheRest(Node node) {
+    if (node.task instanceof AskingTask asker) {
+      putTheRest(asker);
+      return;
+    }
     node.set(Node.PARTLY_OPEN, false);
     hashes.markStale(node);
     Edge last = Objects.requireNonNull(node.arguments);
@@ -432,7 +436,8 @@ final class Reducer {
 
   private void demandArms(Node node) {
     Application<?> thunk = node.thunk();
-    Arms arms = node.extras().arms = new Arms(thunk);
+    Arms arms = new Arms(thunk);
+    node.extras().arms = arms;
     outcomes.races += thunk.isRace() ? 1 : 0;
     Edge last = null;
     int count = thunk.operator().kind() == Operator.Kind.BRANCH ? 1 : thunk.arity();
@@ -568,14 +573,28 @@ final class Reducer {
   boolean ask(AskingTask task) {
     Node node = task.node;
     Questions batch = task.pending();
-    Edge last = null;
     if (node.key instanceof Question) {
       // The history has an edge for each question, and so needs all to be put.
       rewriter.countCached(batch.takeUnchanged(!memo.keepsResults()));
     } else {
       batch.takeNone();
     }
-    for (int i = 0; i < batch.size(); i++) {
+    putQuestions(task);
+    if (node.waiting > 0) {
+      agenda.suspend(task);
+      agenda.onRewired();
+      settle();
+    }
+    return true;
+  }
+
+  /** As with a function's arguments, each is put only when all before it are open. */
+  private void putQuestions(AskingTask task) {
+    Node node = task.node;
+    Questions batch = task.pending();
+    node.set(Node.PARTLY_OPEN, false);
+    while (task.questionsPut < batch.size() && !node.is(Node.PARTLY_OPEN)) {
+      int i = task.questionsPut++;
       if (batch.isAnswered(i)) {
         continue;
       }
@@ -587,19 +606,22 @@ final class Reducer {
       if (asked.value != null && !asked.basis().hasCycle()) {
         rewriter.emit(new Rewrite.Needs(node.id(), task.firstPosition + i, asked.id()));
         batch.answer(i, asked);
-      } else {
-        last = need(node, last, asked, task.firstPosition + i);
+        continue;
+      }
+      task.lastEdge = need(node, task.lastEdge, asked, task.firstPosition + i);
+      task.unvisited = task.unvisited != null ? task.unvisited : task.lastEdge;
+      demand.onRewired();
+      if (asked.state == State.UNOPENED && task.questionsPut < batch.size()) {
+        node.set(Node.PARTLY_OPEN, true);
+        agenda.push(node);
       }
     }
-    if (last != null) {
-      task.unvisited = node.arguments;
-      agenda.suspend(task);
-      agenda.onRewired();
-      agenda.pushGathered();
-      demand.onRewired();
-      settle();
-    }
-    return true;
+    agenda.pushGathered();
+  }
+
+  private void putTheRest(AskingTask task) {
+    putQuestions(task);
+    outcomes.resumeIfAnswered(task);
   }
 
   private Node obtainQuestion(AskingTask task, Asking<?, ?> operator, int i) {
@@ -621,11 +643,18 @@ final class Reducer {
   }
 
   @Nullable Task nextQuestionTask(AskingTask asker) {
-    while (asker.unvisited != null && asker.status == Task.Status.WAITING) {
+    while (asker.status == Task.Status.WAITING
+        && (asker.unvisited != null || asker.node.is(Node.PARTLY_OPEN))) {
       if (hasRivals() && agenda.isTurnOfOldest()) {
         return null;
       }
       Edge edge = asker.unvisited;
+      if (edge == null) {
+        agenda.passOver(asker.node);
+        putTheRest(asker);
+        settle();
+        continue;
+      }
       asker.unvisited = edge.nextArgument;
       Node question = edge.isDemanded() ? edge.argument() : null;
       if (question != null && question.state == State.UNOPENED) {

@@ -10,7 +10,6 @@ import dev.thunkgraph.graph.Thunk;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 
 /** 3. A rewrite works out no digest, and total work is linear. */
@@ -71,7 +70,7 @@ final class LinearWork implements Invariant {
       assertThat(replay.digestsElsewhere).as("digests with no memo, race or large value").isZero();
     }
     if (trace.cancellations + replay.losses == 0 && !program.looks() && !replay.mayHaveFailed()) {
-      Map<Thunk<?>, Integer> arities = new IdentityHashMap<>();
+      IdentityHashMap<Thunk<?>, Integer> arities = new IdentityHashMap<>();
       trace.thunks.forEach(borne -> arities.put(borne.thunk(), borne.thunk().arity()));
       assertThat(trace.edges)
           .as("edges")

@@ -52,7 +52,9 @@ final class BriefLock {
     if (lock.hasQueuedThreads()) {
       release();
       long start = System.nanoTime();
-      while (!lock.isLocked() && lock.hasQueuedThreads() && System.nanoTime() - start < TURN_NANOS) {
+      while (!lock.isLocked()
+          && lock.hasQueuedThreads()
+          && System.nanoTime() - start < TURN_NANOS) {
         Thread.yield();
       }
       acquire();

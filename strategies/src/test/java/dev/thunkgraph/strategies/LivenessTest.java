@@ -156,13 +156,14 @@ class LivenessTest {
         }
         String value =
             round % 3 == 2 ? engine.force(Thunk.all(List.of(b, a))).get(1) : engine.force(a);
-        assertThat(value).isEqualTo("a(!b(!))");
+        assertThat(value).isEqualTo("a(!!)");
       }
     }
   }
 
   static final Asking<Integer, Integer> LEAF = Operator.asking("leaf", (context, n) -> n);
 
+  @SuppressWarnings("InfiniteRecursion") // The overflow is what is tested.
   private static int runAway(Context context, int n) {
     return context.get(LEAF, n % 10) + runAway(context, n + 1);
   }
@@ -189,7 +190,7 @@ class LivenessTest {
       Thunk<String> caught = CATCHING.call(engine.content().putTree(Map.of()), "a");
       List<Thunk<Integer>> parts =
           IntStream.range(0, 200_000).mapToObj(i -> plus.apply(caught, Thunk.value(i))).toList();
-      assertThat(engine.force(Thunk.all(parts))).endsWith(8 + 199_999);
+      assertThat(engine.force(Thunk.all(parts))).endsWith("a(!!)".length() + 199_999);
     }
   }
 }
