@@ -12,7 +12,7 @@ final class Agenda {
    * With no rivals, only a failure beside endless work is waiting to be found. Thunks as built come
    * to an end, so this counts tail calls and questions.
    */
-  private static final int LONE_FAIRNESS = 1 << 20;
+  private static final int LONE_FAIRNESS = 1 << 17;
 
   private final ArrayDeque<Node> unopened = new ArrayDeque<>();
   private final ArrayDeque<Node> gathered = new ArrayDeque<>();
@@ -60,9 +60,14 @@ final class Agenda {
 
   /** The next computation in the queue. It may have been opened out of turn, or cancelled. */
   @Nullable Node pollUnopened(boolean hasRivals) {
-    boolean takesOldest = (hasRivals && isTurnOfOldest()) || rewirings >= LONE_FAIRNESS;
+    boolean takesOldest = isTurnOfOldest(hasRivals);
     opened++;
-    rewirings = takesOldest ? 0 : rewirings;
+    if (takesOldest) {
+      rewirings = 0;
+      while (unopened.size() > 1 && isOpen(unopened.getLast())) {
+        unopened.removeLast();
+      }
+    }
     Node node = takesOldest ? unopened.pollLast() : unopened.pollFirst();
     if (node != null && node.is(Node.PARTLY_OPEN)) {
       prefetcher.onTaken(unopened);
@@ -71,8 +76,8 @@ final class Agenda {
   }
 
   /** Whether the next to be opened is the oldest, so that none may go out of turn. */
-  boolean isTurnOfOldest() {
-    return ((opened + 1) & (FAIRNESS - 1)) == 0;
+  boolean isTurnOfOldest(boolean hasRivals) {
+    return (hasRivals && ((opened + 1) & (FAIRNESS - 1)) == 0) || rewirings >= LONE_FAIRNESS;
   }
 
   /** Keeps the queue from growing with computations that are opened out of turn. */

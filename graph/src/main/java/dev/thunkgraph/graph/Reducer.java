@@ -588,10 +588,14 @@ final class Reducer {
     return true;
   }
 
-  /** As with a function's arguments, each is put only when all before it are open. */
+  /**
+   * As with a function's arguments, each is put only when all before it are open. Once results are
+   * being lost for want of room, all are put together, so that an edge keeps each answer.
+   */
   private void putQuestions(AskingTask task) {
     Node node = task.node;
     Questions batch = task.pending();
+    boolean losesResults = !memo.keepsResults() && retention.hasForgotten();
     node.set(Node.PARTLY_OPEN, false);
     while (task.questionsPut < batch.size() && !node.is(Node.PARTLY_OPEN)) {
       int i = task.questionsPut++;
@@ -611,7 +615,7 @@ final class Reducer {
       task.lastEdge = need(node, task.lastEdge, asked, task.firstPosition + i);
       task.unvisited = task.unvisited != null ? task.unvisited : task.lastEdge;
       demand.onRewired();
-      if (asked.state == State.UNOPENED && task.questionsPut < batch.size()) {
+      if (asked.state == State.UNOPENED && task.questionsPut < batch.size() && !losesResults) {
         node.set(Node.PARTLY_OPEN, true);
         agenda.push(node);
       }
@@ -645,7 +649,7 @@ final class Reducer {
   @Nullable Task nextQuestionTask(AskingTask asker) {
     while (asker.status == Task.Status.WAITING
         && (asker.unvisited != null || asker.node.is(Node.PARTLY_OPEN))) {
-      if (hasRivals() && agenda.isTurnOfOldest()) {
+      if (agenda.isTurnOfOldest(hasRivals())) {
         return null;
       }
       Edge edge = asker.unvisited;

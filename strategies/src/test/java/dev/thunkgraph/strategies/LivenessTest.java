@@ -181,6 +181,33 @@ class LivenessTest {
     }
   }
 
+  /** It ends at once if it starts below zero. */
+  static int askWithoutEnd(Context context, int first) {
+    for (int n = first; n >= 0; n++) {
+      context.get(LEAF, n);
+    }
+    return context.get(LEAF, first);
+  }
+
+  @Test
+  @Tag("slow")
+  void aFailureIsFoundBesideWorkWithoutEnd() {
+    Operator2<Object, Integer, Integer> both = Operator.of("both", (Object a, Integer b) -> b);
+    Operator1<Integer, Integer> inverse = Operator.of("inverse", (Integer n) -> 1 / n);
+    Asking<Integer, Integer> asking = Operator.asking("asking", LivenessTest::askWithoutEnd);
+    try (Engine engine = Engine.builder().threads(2).build()) {
+      Tree nothing = engine.content().putTree(Map.of());
+      // Bodies that are known to be cheap stay on the thread that opens the graph.
+      engine.force(
+          Thunk.all(IntStream.range(-5000, 0).mapToObj(n -> asking.call(nothing, n)).toList()));
+      for (Thunk<?> endless :
+          List.of(asking.call(nothing, 0), MemoryTest.Endless.DEEPER.call(0L))) {
+        assertThatThrownBy(() -> engine.force(both.apply(endless, inverse.call(0))))
+            .hasCauseInstanceOf(ArithmeticException.class);
+      }
+    }
+  }
+
   @Test
   @Tag("slow")
   void aWideGraphAboveACaughtCycleFinishes() {

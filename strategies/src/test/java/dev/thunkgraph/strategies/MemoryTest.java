@@ -3,7 +3,9 @@ package dev.thunkgraph.strategies;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.base.Throwables;
+import dev.thunkgraph.graph.Asking;
 import dev.thunkgraph.graph.Content;
+import dev.thunkgraph.graph.Context;
 import dev.thunkgraph.graph.Operator;
 import dev.thunkgraph.graph.Operator1;
 import dev.thunkgraph.graph.Operator2;
@@ -16,6 +18,7 @@ import java.io.File;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
@@ -123,6 +126,34 @@ class MemoryTest {
       File[] inner = file.listFiles();
       return inner == null ? file.length() : Stream.of(inner).mapToLong(Blobs::sizeOf).sum();
     }
+  }
+
+  static final AtomicLong STEPS = new AtomicLong();
+  static final Asking<Integer, Integer> STEP =
+      Operator.asking("step", MemoryTest::step).version("1");
+
+  static int step(Context context, int n) {
+    int below = n == 0 ? 0 : context.get(STEP, n - 1);
+    STEPS.incrementAndGet();
+    return below + 1;
+  }
+
+  @Test
+  void aBatchThatDoesNotFitRunsEachQuestionAtMostTwice() {
+    int count = 5000;
+    Asking<Integer, Integer> all =
+        Operator.asking(
+                "all",
+                (Context context, Integer n) ->
+                    context
+                        .getAll(STEP, IntStream.range(0, n).mapToObj(i -> n - i).toList())
+                        .size())
+            .version("1");
+    try (Engine engine = Engine.builder().maxSize(100_000).threads(1).build()) {
+      assertThat(engine.force(all.call(engine.content().putTree(Map.of()), count)))
+          .isEqualTo(count);
+    }
+    assertThat(STEPS.get()).isBetween(count + 1L, 2 * (count + 1L));
   }
 
   @Test
