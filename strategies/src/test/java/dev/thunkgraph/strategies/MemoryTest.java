@@ -12,6 +12,7 @@ import dev.thunkgraph.graph.Operator2;
 import dev.thunkgraph.graph.Outside;
 import dev.thunkgraph.graph.Thunk;
 import dev.thunkgraph.hashing.Blob;
+import dev.thunkgraph.hashing.Tree;
 import dev.thunkgraph.testing.Exit;
 import dev.thunkgraph.testing.Jvm;
 import java.io.File;
@@ -133,13 +134,13 @@ class MemoryTest {
       Operator.asking("step", MemoryTest::step).version("1");
 
   static int step(Context context, int n) {
-    int below = n == 0 ? 0 : context.get(STEP, n - 1);
+    int below = n <= 1 ? 0 : context.get(STEP, n - 1);
     STEPS.incrementAndGet();
     return below + 1;
   }
 
   @Test
-  void aBatchThatDoesNotFitRunsEachQuestionAtMostTwice() {
+  void aBatchThatDoesNotFitRunsEachQuestionOnce() {
     int count = 5000;
     Asking<Integer, Integer> all =
         Operator.asking(
@@ -150,10 +151,14 @@ class MemoryTest {
                         .size())
             .version("1");
     try (Engine engine = Engine.builder().maxSize(100_000).threads(1).build()) {
-      assertThat(engine.force(all.call(engine.content().putTree(Map.of()), count)))
-          .isEqualTo(count);
+      Tree nothing = engine.content().putTree(Map.of());
+      // This fills the room, and shows that steps are cheap.
+      engine.force(
+          Thunk.all(IntStream.range(-count, 0).mapToObj(n -> STEP.call(nothing, n)).toList()));
+      STEPS.set(0);
+      assertThat(engine.force(all.call(nothing, count))).isEqualTo(count);
     }
-    assertThat(STEPS.get()).isBetween(count + 1L, 2 * (count + 1L));
+    assertThat(STEPS).hasValue(count);
   }
 
   @Test
