@@ -1,6 +1,7 @@
 package dev.thunkgraph.hashing;
 
 import java.lang.reflect.AccessibleObject;
+import java.lang.reflect.Array;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Field;
 import java.lang.reflect.InvocationTargetException;
@@ -8,6 +9,7 @@ import java.lang.reflect.RecordComponent;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** A {@link Shape} together with the class that has it in this JVM. */
@@ -55,8 +57,12 @@ abstract sealed class Binding {
     return null;
   }
 
-  /** The record with these fields, or the constant. */
-  abstract Object instantiate(@Nullable Object[] fields);
+  /**
+   * The record with exactly these fields, or the constant.
+   *
+   * @param areTaken whether the fields are those of a record of this very class
+   */
+  abstract Object instantiate(@Nullable Object[] fields, boolean areTaken);
 
   static final class OfEnum extends Binding {
     private final Enum<?> constant;
@@ -69,7 +75,7 @@ abstract sealed class Binding {
     }
 
     @Override
-    Object instantiate(@Nullable Object[] fields) {
+    Object instantiate(@Nullable Object[] fields, boolean areTaken) {
       return constant;
     }
   }
@@ -79,6 +85,10 @@ abstract sealed class Binding {
     private final Field[] fields;
 
     private final Constructor<?> constructor;
+
+    /** Null until the constructor has altered or refused a field. */
+    @SuppressWarnings("NullableOptional")
+    private volatile @Nullable Optional<RecordFields> direct;
 
     private OfRecord(Class<?> type, Shape shape, Field[] fields, Constructor<?> constructor) {
       super(type, shape);
@@ -121,14 +131,88 @@ abstract sealed class Binding {
       }
     }
 
+    /**
+     * The constructor judges whether stored fields still fit. But they have been through it once,
+     * and one that escapes or scales them would do so again, so its record may not be the one.
+     */
     @Override
-    Object instantiate(@Nullable Object[] values) {
+    Object instantiate(@Nullable Object[] values, boolean areTaken) {
+      Optional<RecordFields> known = direct;
+      if (areTaken && known != null && known.isPresent()) {
+        return known.get().create(values);
+      }
+      Record record;
       try {
-        return constructor.newInstance(values);
+        record = (Record) constructor.newInstance(withOwnArrays(values));
       } catch (ReflectiveOperationException | IllegalArgumentException e) {
+        if (areTaken && direct().isPresent()) {
+          return direct().get().create(values);
+        }
         throw new MalformedDataException(
             "the constructor of " + type.getName() + " refuses the encoded fields", causeOf(e));
       }
+      for (int i = 0; i < values.length; i++) {
+        if (!isKept(values[i], field(record, i))) {
+          return direct().isPresent() ? direct().get().create(values) : ifEqual(record, values);
+        }
+      }
+      return record;
+    }
+
+    /** A constructor may change an array in place. */
+    private static @Nullable Object[] withOwnArrays(@Nullable Object[] values) {
+      @Nullable Object[] own = values;
+      for (int i = 0; i < values.length; i++) {
+        Object value = values[i];
+        if (value != null && value.getClass().isArray()) {
+          int length = Array.getLength(value);
+          Object copy = Array.newInstance(value.getClass().getComponentType(), length);
+          System.arraycopy(value, 0, copy, 0, length);
+          own = own == values ? values.clone() : own;
+          own[i] = copy;
+        }
+      }
+      return own;
+    }
+
+    /** An equal set or map may iterate in another order, and an equal list may be mutable. */
+    private static boolean isKept(@Nullable Object given, @Nullable Object held) {
+      if (given == held || given == null || held == null) {
+        return given == held;
+      }
+      boolean isFlat =
+          given instanceof Number
+              || given instanceof String
+              || given instanceof Boolean
+              || given instanceof Character
+              || given.getClass().isArray();
+      return isFlat && Objects.deepEquals(given, held);
+    }
+
+    private Record ifEqual(Record record, @Nullable Object[] values) {
+      for (int i = 0; i < values.length; i++) {
+        Object held = field(record, i);
+        if (!isKept(values[i], held)
+            && (held == null || values[i] == null || !Value.of(held).equals(Value.of(values[i])))) {
+          throw new MalformedDataException(
+              "the constructor of "
+                  + type.getName()
+                  + " would change its field "
+                  + fields[i].getName()
+                  + " a second time, and this JVM has no jdk.unsupported module by which to avoid"
+                  + " that: make the change in a static factory method");
+        }
+      }
+      return record;
+    }
+
+    private Optional<RecordFields> direct() {
+      Optional<RecordFields> known = direct;
+      if (known == null) {
+        known = RecordFields.of(type, fields);
+        direct = known;
+      }
+      return known;
     }
 
     private static Throwable causeOf(Exception e) {

@@ -20,6 +20,9 @@ final class EncodedValue extends Value {
   /** Null until the value is bound. */
   private final @Nullable List<Binding> bindings;
 
+  /** Whether the bytes are of an object of this JVM, so that they are known to fit its classes. */
+  private final boolean isOwn;
+
   private volatile @Nullable Object shared;
   private volatile @Nullable List<Ref> refs;
   private @Nullable Hash sha256;
@@ -30,7 +33,9 @@ final class EncodedValue extends Value {
       byte[] bytes,
       @Nullable List<Binding> bindings,
       @Nullable Object shared,
-      @Nullable List<Ref> refs) {
+      @Nullable List<Ref> refs,
+      boolean isOwn) {
+    this.isOwn = isOwn;
     this.refs = refs;
     this.bytes = bytes;
     this.bindings = bindings;
@@ -41,7 +46,7 @@ final class EncodedValue extends Value {
   public Object get() {
     Object object = shared;
     if (object == null) {
-      ValueDecoder decoder = new ValueDecoder(bytes, bound()).reusing(refs);
+      ValueDecoder decoder = new ValueDecoder(bytes, bound()).reusing(refs, isOwn);
       object = decoder.decode();
       if (refs == null) {
         refs = List.copyOf(decoder.refs());
@@ -73,7 +78,7 @@ final class EncodedValue extends Value {
         }
         found.add(binding);
       }
-      EncodedValue value = new EncodedValue(bytes, found, null, refs);
+      EncodedValue value = new EncodedValue(bytes, found, null, refs, false);
       value.sha256 = sha256;
       value.blake3 = blake3;
       // Only a constructor can tell whether the types and checks of its fields still fit.

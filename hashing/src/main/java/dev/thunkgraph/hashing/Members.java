@@ -3,8 +3,9 @@ package dev.thunkgraph.hashing;
 import java.util.Arrays;
 
 /**
- * The members of a set or the entries of a map, written as they came, and then put in order: by the
- * tag of the key; then strings and numbers in their natural order, the rest by their bytes.
+ * The members of a set or the entries of a map, written as they came. If that order means nothing,
+ * they are then sorted: by the tag of the key; then strings, numbers and the constants of an enum
+ * in their natural order, the rest by their bytes.
  */
 final class Members {
   /** Fewer members than these are sorted by comparing them. */
@@ -17,10 +18,12 @@ final class Members {
   private final Object[] keys;
   private final int[] starts;
   private final int[] keyEnds;
+  private final boolean sorts;
   private int count;
 
   /** The first member starts where {@code out} is now. */
-  Members(ByteWriter out, int size) {
+  Members(ByteWriter out, int size, boolean sorts) {
+    this.sorts = sorts;
     this.out = out;
     keys = new Object[size];
     starts = new int[size + 1];
@@ -41,9 +44,12 @@ final class Members {
     out.foresee(starts[0], count, keys.length);
   }
 
-  void requireAll() {
+  void finish() {
     if (count < keys.length) {
       throw changed();
+    }
+    if (sorts && !areInOrder()) {
+      sort();
     }
   }
 
@@ -51,7 +57,7 @@ final class Members {
     return new UnencodableException("a map changed while it was being encoded");
   }
 
-  boolean areInOrder() {
+  private boolean areInOrder() {
     for (int member = 1; member < count; member++) {
       if (compare(member - 1, member) >= 0) {
         return false;
@@ -60,7 +66,7 @@ final class Members {
     return true;
   }
 
-  void sort() {
+  private void sort() {
     int[] order = new int[count];
     Arrays.setAll(order, member -> member);
     sort(order, 0, count, MOST_RANKINGS);
@@ -124,7 +130,7 @@ final class Members {
       Arrays.setAll(ranks, at -> (long) tagOf(members[at]) << Integer.SIZE);
     } else if (tag >= Tag.BYTE && tag <= Tag.LONG) {
       rankIntegers(members, ranks);
-    } else if (tag == Tag.STRING || tag > Tag.BIG_INTEGER) {
+    } else if (tag == Tag.STRING || (tag > Tag.BIG_INTEGER && tag != Tag.ENUM)) {
       rankBytes(members, tag == Tag.STRING, ranks);
     }
     return ranks;
@@ -183,6 +189,12 @@ final class Members {
   @SuppressWarnings("unchecked") // One tag means one class.
   private int compare(int left, int right) {
     int tag = tagOf(left);
+    if (keys[left] instanceof Enum<?> one && keys[right] instanceof Enum<?> other) {
+      Class<?> type = one.getDeclaringClass();
+      return type == other.getDeclaringClass()
+          ? ((Comparable<Object>) keys[left]).compareTo(other)
+          : type.getName().compareTo(other.getDeclaringClass().getName());
+    }
     return tag == tagOf(right) && tag <= Tag.BIG_INTEGER
         ? ((Comparable<Object>) keys[left]).compareTo(keys[right])
         : Arrays.compareUnsigned(

@@ -40,5 +40,10 @@ final class Tag {
   /** In a key: the fingerprint of the classes of the value that follows. */
   static final int CODE = 27;
 
+  /** As {@link #SET} and {@link #MAP}, with one of the {@link Comparators} before the count. */
+  static final int SORTED_SET = 28;
+
+  static final int SORTED_MAP = 29;
+
   private Tag() {}
 }

@@ -13,8 +13,9 @@ import org.jspecify.annotations.Nullable;
  * Immutable data in its canonical encoding: equal values have equal bytes in any JVM, and the bytes
  * can be read without the classes that wrote them.
  *
- * <p>Making a value takes a snapshot of the object. {@link #get} gives unmodifiable collections
- * that iterate in one fixed order, and a fresh copy of any array.
+ * <p>Making a value takes a snapshot of the object. {@link #get} gives unmodifiable collections and
+ * a fresh copy of any array. A set or map keeps its order and its comparator; one that has no order
+ * of its own gets a fixed one. A record has exactly the fields that it had.
  */
 public abstract sealed class Value permits EncodedValue, IntegerValue {
   /** The largest encoding that stands in a key as itself, not as its hash. */
@@ -56,7 +57,8 @@ public abstract sealed class Value permits EncodedValue, IntegerValue {
   }
 
   private static EncodedValue encoded(byte[] bytes) {
-    return new EncodedValue(bytes, ValueDecoder.hasShapes(bytes) ? null : List.of(), null, null);
+    return new EncodedValue(
+        bytes, ValueDecoder.hasShapes(bytes) ? null : List.of(), null, null, false);
   }
 
   /** As {@link #fromBytes(byte[])}, for bytes that the caller has found to have this hash. */

@@ -4,12 +4,16 @@ import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashMap;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /** Turns canonical bytes into unmodifiable Java objects, with the user's classes or without. */
@@ -25,6 +29,7 @@ final class ValueDecoder {
   private int depth;
   private int unclaimed;
   private boolean hasArrays;
+  private boolean isOwn;
 
   /** A shape that is not among {@code bindings} is decoded as a view. */
   ValueDecoder(byte[] bytes, List<Binding> bindings) {
@@ -51,8 +56,13 @@ final class ValueDecoder {
     return shapes.values();
   }
 
-  /** Has {@link #decode} give these objects in the place of new ones that equal them. */
-  ValueDecoder reusing(@Nullable List<Ref> earlier) {
+  /**
+   * Has {@link #decode} give these objects in the place of new ones that equal them.
+   *
+   * @param isOwn whether the bytes were encoded from objects of the very classes that are bound
+   */
+  ValueDecoder reusing(@Nullable List<Ref> earlier, boolean isOwn) {
+    this.isOwn = isOwn;
     if (earlier != null && !earlier.isEmpty()) {
       known = new HashMap<>();
       for (Ref ref : earlier) {
@@ -134,6 +144,10 @@ final class ValueDecoder {
       }
       case Tag.LIST, Tag.SET -> skipAll(in.readCount(), false);
       case Tag.MAP -> skipAll(2L * in.readCount(), false);
+      case Tag.SORTED_SET, Tag.SORTED_MAP -> {
+        skipAll(Comparators.hasValue(in.readByte()) ? 1 : 0, false);
+        skipAll((tag == Tag.SORTED_MAP ? 2L : 1L) * in.readCount(), false);
+      }
       case Tag.PRESENT -> skipAll(1, false);
       case Tag.RECORD -> skipAll(readShape(tag).fieldCount(), true);
       case Tag.ENUM -> readShape(tag);
@@ -168,6 +182,7 @@ final class ValueDecoder {
           case Tag.LIST -> readList();
           case Tag.SET -> readSet();
           case Tag.MAP -> readMap();
+          case Tag.SORTED_SET, Tag.SORTED_MAP -> readSorted(tag == Tag.SORTED_MAP);
           case Tag.PRESENT -> Optional.of(read());
           default ->
               throw new MalformedDataException(
@@ -242,6 +257,45 @@ final class ValueDecoder {
     return new DecodedMap(keys, values);
   }
 
+  @SuppressWarnings("unchecked") // The comparator sorted these very keys.
+  private Object readSorted(boolean isMap) {
+    int kind = in.readByte();
+    Comparator<Object> comparator = (Comparator<Object>) Comparators.read(kind, this::read);
+    Map<Object, Object> entries = isMap ? readMap() : Map.of();
+    Set<Object> keys = isMap ? entries.keySet() : readSet();
+    if (bindings.size() < shapes.size()) {
+      // A view of a key cannot be compared.
+      return isMap ? entries : keys;
+    }
+    if (comparator == null && Comparators.hasValue(kind)) {
+      throw new MalformedDataException("no comparator precedes byte " + in.position());
+    }
+    try {
+      if (isMap) {
+        TreeMap<Object, Object> sorted = new TreeMap<>(comparator);
+        sorted.putAll(entries);
+        requireSameOrder(keys, sorted.keySet());
+        return Collections.unmodifiableNavigableMap(sorted);
+      }
+      TreeSet<Object> sorted = new TreeSet<>(comparator);
+      sorted.addAll(keys);
+      requireSameOrder(keys, sorted);
+      return Collections.unmodifiableNavigableSet(sorted);
+    } catch (RuntimeException e) {
+      throw new MalformedDataException(
+          "the keys of a sorted set or map are not in the order of its comparator", e);
+    }
+  }
+
+  private static void requireSameOrder(Set<Object> encoded, Set<Object> sorted) {
+    Iterator<Object> others = sorted.iterator();
+    for (Object key : encoded) {
+      if (!others.hasNext() || others.next() != key) {
+        throw new IllegalStateException("a key is repeated or out of place");
+      }
+    }
+  }
+
   private Shape readShape(int tag) {
     long id = in.readFixed();
     Shape shape = latest != null && latest.id == id ? latest : shapes.get(id);
@@ -263,7 +317,7 @@ final class ValueDecoder {
       int next = in.readByte();
       fields[i] = next == Tag.NULL ? null : read(next);
     }
-    return binding != null ? binding.instantiate(fields) : view(shape, fields);
+    return binding != null ? binding.instantiate(fields, isOwn) : view(shape, fields);
   }
 
   private static Object view(Shape shape, @Nullable Object[] fields) {

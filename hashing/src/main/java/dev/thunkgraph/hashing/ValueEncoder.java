@@ -37,7 +37,8 @@ final class ValueEncoder {
         encoder.withShapes(),
         List.copyOf(encoder.bindings.values()),
         encoder.frozen && !encoder.hasArrays ? object : null,
-        encoder.refs.isEmpty() ? List.of() : List.copyOf(encoder.refs));
+        encoder.refs.isEmpty() ? List.of() : List.copyOf(encoder.refs),
+        true);
   }
 
   static void checkSize(long size) {
@@ -232,16 +233,16 @@ final class ValueEncoder {
 
   private void writeSet(Set<?> set) {
     Object[] keys = set.toArray();
-    Members members = begin(Tag.SET, keys.length);
+    Members members = begin(set, keys.length);
     for (Object key : keys) {
       writeKey(key, members, "a member of a set");
       members.endMember();
     }
-    end(members, set instanceof DecodedSet);
+    members.finish();
   }
 
   private void writeMap(Map<?, ?> map) {
-    Members members = begin(Tag.MAP, map.size());
+    Members members = begin(map, map.size());
     for (Map.Entry<?, ?> entry : map.entrySet()) {
       writeKey(entry.getKey(), members, "a key of a map");
       try {
@@ -251,13 +252,20 @@ final class ValueEncoder {
       }
       members.endMember();
     }
-    end(members, map instanceof DecodedMap);
+    members.finish();
   }
 
-  private Members begin(int tag, int size) {
-    out.writeByte(tag);
+  private Members begin(Object container, int size) {
+    frozen &= container instanceof DecodedSet || container instanceof DecodedMap;
+    KeyOrder order = KeyOrder.of(container);
+    if (order instanceof KeyOrder.Sorted sorted) {
+      out.writeByte(container instanceof Map ? Tag.SORTED_MAP : Tag.SORTED_SET);
+      Comparators.write(sorted.comparator(), out, this::write);
+    } else {
+      out.writeByte(container instanceof Map ? Tag.MAP : Tag.SET);
+    }
     out.writeVarint(size);
-    return new Members(out, size);
+    return new Members(out, size, order == KeyOrder.Plain.CANONICAL);
   }
 
   private void writeKey(Object key, Members members, String place) {
@@ -267,14 +275,5 @@ final class ValueEncoder {
       throw e.within(place);
     }
     members.endKey(key);
-  }
-
-  private void end(Members members, boolean isDecoded) {
-    members.requireAll();
-    boolean areInOrder = members.areInOrder();
-    frozen &= isDecoded && areInOrder;
-    if (!areInOrder) {
-      members.sort();
-    }
   }
 }

@@ -13,8 +13,12 @@ import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
+import java.util.NavigableSet;
 import java.util.Optional;
 import java.util.Set;
+import java.util.SortedMap;
+import java.util.SortedSet;
 
 /** Finds the declared types that no value can have, and says what to use in their place. */
 final class ValueTypes {
@@ -40,7 +44,11 @@ final class ValueTypes {
           Collection.class,
           List.class,
           Set.class,
-          Map.class);
+          SortedSet.class,
+          NavigableSet.class,
+          Map.class,
+          SortedMap.class,
+          NavigableMap.class);
 
   private ValueTypes() {}
 
@@ -101,7 +109,8 @@ final class ValueTypes {
   static UnencodableException refusal(Class<?> type) {
     String advice;
     if (isContainer(type)) {
-      advice = "use List, Set or Map, which arrive as unmodifiable copies";
+      advice =
+          "use List, Set, Map, SortedSet or SortedMap, which arrive as unmodifiable copies in the same order";
     } else if (type.isArray()) {
       advice = "use a List, since only arrays of primitives are values";
     } else if (Path.class.isAssignableFrom(type) || File.class.isAssignableFrom(type)) {

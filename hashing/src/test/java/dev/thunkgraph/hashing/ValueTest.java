@@ -26,7 +26,6 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.HexFormat;
-import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -35,6 +34,7 @@ import java.util.OptionalInt;
 import java.util.Random;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.UUID;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -128,6 +128,9 @@ class ValueTest {
         List.of(List.of(), List.of(1)),
         List.of(List.of(1), List.of()),
         Map.of("k", "v"),
+        new TreeMap<>(Map.of("k", "v")),
+        new TreeSet<>(Set.of("ab", "c")),
+        new TreeSet<>(Set.of("ab", "c")).descendingSet(),
         Map.of("m", Map.of("k", "v")),
         Map.of("a", 1, "b", 2),
         Map.of("a", 2, "b", 1),
@@ -200,15 +203,15 @@ class ValueTest {
   }
 
   @Test
-  void setsAndMapsHaveOneEncodingAndOneOrderHoweverTheyWereFilled() {
+  void hashedSetsAndMapsHaveOneEncodingAndOneOrderHoweverTheyWereFilled() {
     List<Object> members =
         new ArrayList<>(List.of("b", "a", "é", 10, 9, -1, new Size(0, 0), new Point(0, 0)));
     Set<String> encodings = new LinkedHashSet<>();
     Set<String> orders = new LinkedHashSet<>();
     for (int seed = 0; seed < 20; seed++) {
       Collections.shuffle(members, new Random(seed));
-      Map<Object, Object> map = new LinkedHashMap<>();
-      members.forEach(member -> map.put(member, new LinkedHashSet<>(members)));
+      Map<Object, Object> map = new HashMap<>(1 << (seed % 8));
+      members.forEach(member -> map.put(member, new HashSet<>(members)));
       encodings.add(Arrays.toString(Value.of(map).toBytes()));
       orders.add(Value.of(map).get().toString());
     }

@@ -1,0 +1,45 @@
+package dev.thunkgraph.hashing;
+
+import java.io.IOException;
+import java.io.ObjectOutputStream;
+import java.io.OutputStream;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds what stands behind an unmodifiable, synchronized or checked view. No method tells, but it
+ * is the first set or map that the view hands to serialization.
+ */
+final class Views extends ObjectOutputStream {
+  private final Object view;
+  private @Nullable Object backing;
+
+  private Views(Object view) throws IOException {
+    super(OutputStream.nullOutputStream());
+    this.view = view;
+    enableReplaceObject(true);
+  }
+
+  /** Null if there is none, or if it is serialized as something else, as {@code Set.of} is. */
+  static @Nullable Object backing(Object view) {
+    try (Views stream = new Views(view)) {
+      stream.writeObject(view);
+      return stream.backing;
+    } catch (IOException notSerializable) {
+      return null;
+    }
+  }
+
+  @Override
+  @SuppressWarnings("ReferenceEquality") // A view equals what is behind it.
+  protected @Nullable Object replaceObject(Object object) {
+    if (object == view) {
+      return object;
+    }
+    if (backing == null && (object instanceof Set || object instanceof Map)) {
+      backing = object;
+    }
+    return null;
+  }
+}
