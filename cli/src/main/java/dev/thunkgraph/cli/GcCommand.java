@@ -33,7 +33,7 @@ final class GcCommand extends WritingCommand {
   int run() throws IOException {
     InspectingCommand.atLeast(0, keptRuns, "--keep-runs");
     Collected done;
-    try (Store store = openExisting()) {
+    try (Store store = openForUpkeep()) {
       done = store.upkeep().collect(maxSize, keptRuns);
     }
     if (json) {

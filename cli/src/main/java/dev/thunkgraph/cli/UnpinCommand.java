@@ -28,10 +28,11 @@ final class UnpinCommand extends WritingCommand {
 
   @Override
   int run() throws IOException {
-    try (Store store = openExisting()) {
+    try (Store store = openForUpkeep()) {
       SortedMap<String, Item> pins = store.pins().all();
+      String named = pins.containsKey(pin) ? pin : pin.replaceFirst("^pin:", "");
       List<String> names =
-          pins.containsKey(pin) ? List.of(pin) : namesOf(itemOf(store, pins), pins);
+          pins.containsKey(named) ? List.of(named) : namesOf(itemOf(store, pins), pins);
       if (names.isEmpty()) {
         throw new UsageException(
             "'" + Text.clean(pin) + "' is not pinned: 'thunk pin' lists the pins");

@@ -12,18 +12,17 @@ import picocli.CommandLine.Option;
     footerHeading = "Examples:%n",
     footer = {
       "  thunk verify             changes nothing, and works during a run",
-      "  thunk verify --repair    drops what is damaged, so that it is made again"
+      "  thunk verify --repair    keeps all that is whole, and drops the rest"
     })
 final class VerifyCommand extends WritingCommand {
-  @Option(names = "--repair", description = "Drop what is damaged, and the results that need it.")
+  @Option(
+      names = "--repair",
+      description = "Rebuild lost bookkeeping; drop what is damaged, and the results that need it.")
   private boolean repair;
 
   @Override
   int run() throws IOException {
-    Verification found;
-    try (Store store = repair ? openExisting() : Store.openReadOnly(store())) {
-      found = repair ? store.upkeep().repair() : store.upkeep().verify();
-    }
+    Verification found = repair ? Store.repair(store(), this::announce) : verify();
     if (json) {
       Json.print(toJson(found), out);
     } else {
@@ -32,11 +31,17 @@ final class VerifyCommand extends WritingCommand {
     return found.isSound() ? ExitCode.DONE : ExitCode.FAILED;
   }
 
+  private Verification verify() {
+    try (Store store = Store.openReadOnly(store())) {
+      return store.upkeep().verify();
+    }
+  }
+
   private void print(Verification found) {
     for (Verification.Problem problem : found.problems()) {
+      String cure = problem.isOfFile() ? "; all that is whole is kept" : "; dropped";
       out.println(
-          Text.clean(
-              problem.subject() + " " + problem.fault() + (problem.repaired() ? "; dropped" : "")));
+          Text.clean(problem.subject() + " " + problem.fault() + (problem.repaired() ? cure : "")));
     }
     String outcome = found.found() == 0 ? "all sound" : Text.count(found.found(), "problem");
     if (found.found() > 0) {

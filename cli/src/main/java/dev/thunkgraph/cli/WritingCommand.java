@@ -10,7 +10,17 @@ import java.util.function.Supplier;
 abstract class WritingCommand extends Subcommand {
   /** Opens the store, and creates it if need be. */
   final Store open(Optional<Digest> digest) {
-    return Store.open(store(), digest, message -> err.println("thunk: " + Text.clean(message)));
+    return Store.open(store(), digest, this::announce);
+  }
+
+  /** As {@link #openExisting}, for what frees space, and so must work on a full disk. */
+  final Store openForUpkeep() {
+    requireStore();
+    return Store.openForUpkeep(store(), this::announce);
+  }
+
+  final void announce(String message) {
+    err.println("thunk: " + Text.clean(message));
   }
 
   /** Opens the store, and creates nothing at a mistyped path. */

@@ -13,6 +13,8 @@ import dev.thunkgraph.hashing.Blob;
 import dev.thunkgraph.hashing.Tree;
 import dev.thunkgraph.hashing.TreeEntry;
 import dev.thunkgraph.store.Bundle;
+import dev.thunkgraph.store.Removal;
+import dev.thunkgraph.store.Store;
 import dev.thunkgraph.strategies.ComputationException;
 import dev.thunkgraph.strategies.Engine;
 import dev.thunkgraph.testing.Exit;
@@ -21,12 +23,14 @@ import java.nio.file.FileSystem;
 import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /**
@@ -34,7 +38,7 @@ import org.junit.jupiter.params.provider.ValueSource;
  * them whole.
  */
 class FixtureTest {
-  private static final int LATEST_FORMAT = 2;
+  private static final int LATEST_FORMAT = 3;
 
   enum Colour {
     RED
@@ -100,11 +104,12 @@ class FixtureTest {
   }
 
   @ParameterizedTest
-  @ValueSource(ints = {1, 2})
-  void theStoreOpensWhole(int format) throws IOException {
+  @CsvSource({"2, 15", "3, 14"})
+  void theStoreOpensWhole(int format, int reductions) throws IOException {
     unpack(format);
     assertThat(thunk("verify").output())
-        .isEqualTo("checked 7 objects (4.3 MiB), 15 reductions, 2 runs and 2 pins: all sound");
+        .isEqualTo(
+            "checked 7 objects (4.3 MiB), %d reductions, 2 runs and 2 pins: all sound", reductions);
     assertThat(thunk("log").output()).contains("first", "second");
     assertThat(thunk("graph", 2).output()).contains("nine and sixteen", "square(4)");
     assertThat(thunk("show", "invert").output()).contains("/ by zero");
@@ -122,9 +127,40 @@ class FixtureTest {
     }
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"CURRENT", "MANIFEST"})
+  void aStoreOfFormat2IsRefusedAndRebuiltWithoutItsBookkeeping(String start) throws IOException {
+    unpack(2);
+    String pins = thunk("pin").output();
+    try (Stream<Path> files = Files.list(store().resolve("db"))) {
+      Path file =
+          files.filter(path -> path.getFileName().toString().startsWith(start)).findAny().get();
+      Files.write(file, Arrays.copyOf(Files.readAllBytes(file), (int) Files.size(file) - 5));
+    }
+
+    assertThat(thunk("gc").err()).contains("is damaged", "thunk verify --repair");
+    assertThat(thunk("verify", "--repair").output())
+        .contains("7 objects (4.3 MiB)", "2 runs and 2 pins");
+    assertThat(thunk("pin").output()).isEqualTo(pins);
+  }
+
   @Test
-  void theBundleGivesEveryResult() throws IOException {
-    unpack(1);
+  void thePinsOfFormat2GetTheirSecondCopiesFromTheFirstWriter() throws IOException {
+    unpack(2);
+    String pins = thunk("pin").output();
+    assertThat(store().resolve("header")).content().contains("format 2");
+
+    Store.open(store()).close();
+    Removal.delete(store().resolve("db"));
+
+    assertThat(store().resolve("header")).content().contains("format 3");
+    assertThat(thunk("pin").output()).isEqualTo(pins);
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {2, 3})
+  void theBundleGivesEveryResult(int format) throws IOException {
+    unpack(format);
     try (Bundle bundle = Bundle.open(folder.resolve("bundle"));
         Engine engine = Engine.open(folder.resolve("other"))) {
       bundle.importInto(engine.store(), true);

@@ -15,7 +15,8 @@ import org.junit.jupiter.api.io.TempDir;
 
 /**
  * Runs, collects and imports on a small disk with more and more room, so that one write after
- * another is the first to fail. {@code thunkgraph.scale} multiplies the steps.
+ * another is the first to fail. A collection needs none. {@code thunkgraph.scale} multiplies the
+ * steps.
  */
 @Tag("slow")
 class FullDiskTest {
@@ -49,9 +50,8 @@ class FullDiskTest {
             "" + Integer.getInteger("thunkgraph.scale", 1));
     child.command().addAll(0, smallDisk);
     List<String> outcomes = Exit.of(child).output().lines().toList();
-    for (String job : Workshop.JOBS) {
-      assertThat(outcomes).contains(job + " failed", job + " worked");
-    }
+    assertThat(outcomes)
+        .containsOnly("run failed", "run worked", "gc worked", "import failed", "import worked");
   }
 
   public static void main(String[] arguments) throws IOException {
@@ -62,7 +62,7 @@ class FullDiskTest {
     int seed = 0;
     for (String job : Workshop.JOBS) {
       boolean worked = false;
-      for (double room = 16_000; !worked; room *= growth) {
+      for (double room = 0; !worked; room = Math.max(16_000, room * growth)) {
         String[] line = workshop.prepare(job, seed++);
         Path ballast =
             Files.write(

@@ -36,7 +36,7 @@ class KillTest {
       Process process = builder.redirectErrorStream(true).redirectOutput(log.toFile()).start();
       try {
         while (process.isAlive()
-            && !Files.readString(store.resolve("holder")).equals("" + process.pid())) {
+            && !Files.readString(store.resolve("holder")).startsWith(process.pid() + "\n")) {
           Thread.sleep(1);
         }
         // The moment is drawn from a little more than the time that this job was last seen to take.

@@ -86,6 +86,27 @@ class UpkeepCommandsTest extends GraphFolderTest {
   }
 
   @Test
+  void aPinsNameIsAReferenceThatHidesNoLaterResult() throws IOException {
+    build("a", "first");
+    String first = thunk("cat", "sum").output();
+    thunk("pin", "sum", "--name", "release").output();
+    thunk("pin", "sum", "--name", "sum").output();
+    thunk("put", folder.resolve("extra"), "--name", "7").output();
+    build("a", "second");
+
+    assertThat(thunk("cat", "release").output()).isEqualTo(first);
+    assertThat(thunk("cat", "sum").output()).isNotEqualTo(first);
+    assertThat(thunk("cat", "pin:sum").output()).isEqualTo(first);
+    assertThat(thunk("cat", "7").output()).isEqualTo("first");
+    thunk("gc", "--max-size", "0").output();
+    thunk("get", "release", folder.resolve("copy")).output();
+    thunk("export", "release", folder.resolve("bundle")).output();
+    assertThat(folder.resolve("copy/sum")).hasContent(first);
+    assertThat(thunk("show", "release").output()).contains("CommandResult(files=tree");
+    assertThat(thunk("unpin", "pin:release").output()).isEqualTo("unpinned release");
+  }
+
+  @Test
   void standardInputCanBePut() throws Exception {
     ProcessBuilder put = Jvm.java(Main.class.getName(), "put", "-", "--store", folder + "/store");
     String blob = Exit.of(put.redirectInput(write("in", "piped").toFile())).output();

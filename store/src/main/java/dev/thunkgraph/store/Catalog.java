@@ -15,8 +15,10 @@ import java.util.Optional;
 public final class Catalog {
   private final ObjectStore objects;
   private final Storage storage;
+  private final Pins pins;
 
-  Catalog(ObjectStore objects, Storage storage) {
+  Catalog(ObjectStore objects, Storage storage, Pins pins) {
+    this.pins = pins;
     this.objects = objects;
     this.storage = storage;
   }
@@ -51,9 +53,13 @@ public final class Catalog {
         Family.REDUCTIONS, padded(prefix, "0").toBytes(), padded(prefix, "f").toBytes(), limit);
   }
 
-  /** One of {@link #values}, not bound to its classes; empty if it is absent or damaged. */
+  /**
+   * One of {@link #values}, or a pinned result, not bound to its classes; empty if it is absent or
+   * damaged.
+   */
   public Optional<Value> value(Hash hash) {
     byte[] bytes = objects.read(Item.Kind.VALUE, hash);
+    bytes = bytes != null ? bytes : pins.value(hash);
     return bytes == null ? Optional.empty() : Optional.of(Value.fromBytes(bytes));
   }
 

@@ -20,7 +20,6 @@ final class Collector {
   private long objectsDropped;
   private long runsDropped;
   private long pinned;
-  private boolean hasSalvaged;
   private boolean hasClearedHeap;
   private boolean hasDroppedWinners;
 
@@ -31,6 +30,8 @@ final class Collector {
     this.runs = runs;
     this.pins = pins;
     storage.flush();
+    requireNoLoss();
+    pins.mend();
     sizeBefore = storage.size();
   }
 
@@ -48,34 +49,34 @@ final class Collector {
    * Collects down to {@code aim}, and again with a lower aim while that leaves over {@code most}.
    */
   Collected collect(long aim, long most) {
-    Cut cut = collectOrSalvage(aim - storage.overhead());
+    Cut cut = collectWithin(aim - storage.overhead());
     for (int round = 1; round < MOST_ROUNDS && cut.results() > Ages.WINNER; round++) {
       long excess = storage.size() - most;
       if (excess <= 0) {
         break;
       }
-      cut = collectOrSalvage(cut.bytes() - 2 * excess);
+      cut = collectWithin(cut.bytes() - 2 * excess);
     }
     return new Collected(
         sizeBefore, storage.size(), reductionsDropped, objectsDropped, runsDropped, pinned);
   }
 
-  private Cut collectOrSalvage(long budget) {
+  private Cut collectWithin(long budget) {
     while (true) {
-      try {
-        Cut cut = surveyAndSweep(Math.max(0, budget));
-        if (cut != null) {
-          storage.reclaim();
-          return cut;
-        }
-      } catch (DamagedFileException e) {
-        if (hasSalvaged) {
-          throw e.forUser();
-        }
-        hasSalvaged = true;
-        storage.salvage();
-        pins.dropWinners();
+      Cut cut = surveyAndSweep(Math.max(0, budget));
+      if (cut != null) {
+        storage.losses().discardFiles();
+        storage.reclaim();
+        return cut;
       }
+    }
+  }
+
+  /** After a loss, what seems to be of no use may belong to something that is not seen. */
+  private void requireNoLoss() {
+    List<String> losses = storage.losses().all();
+    if (!losses.isEmpty()) {
+      throw new DamagedFileException(losses.get(0));
     }
   }
 
@@ -83,6 +84,10 @@ final class Collector {
   private @Nullable Cut surveyAndSweep(long budget) {
     try {
       Survey survey = new Survey(storage, objects, winners, pins, startOfOldestRun());
+      requireNoLoss();
+      if (survey.marks.lacksPinned) {
+        pins.requireWhole();
+      }
       if (survey.latest > storage.uses().now()) {
         // The clock's record has been lost.
         storage.uses().advanceTo(survey.latest);

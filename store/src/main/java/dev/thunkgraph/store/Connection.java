@@ -4,10 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Objects;
-import java.util.Set;
 import java.util.concurrent.locks.LockSupport;
 import org.rocksdb.ColumnFamilyDescriptor;
 import org.rocksdb.ColumnFamilyHandle;
@@ -15,13 +12,13 @@ import org.rocksdb.DBOptions;
 import org.rocksdb.FlushOptions;
 import org.rocksdb.RocksDB;
 import org.rocksdb.RocksDBException;
+import org.rocksdb.RocksIterator;
 import org.rocksdb.SstFileMetaData;
 import org.rocksdb.Status;
 import org.rocksdb.WriteBatch;
 
 /** One opening of RocksDB, with its column families. {@link Database} guards its use. */
 final class Connection implements AutoCloseable {
-  private static final int READER_ATTEMPTS = 20;
 
   private static final long POLL_NANOS = 200_000;
   private static final int POLLS_TO_GIVE_UP = 5000;
@@ -32,9 +29,9 @@ final class Connection implements AutoCloseable {
   private final DBOptions options;
   private final List<ColumnFamilyHandle> handles = new ArrayList<>();
 
-  private Connection(Path dir, boolean readOnly) throws RocksDBException {
+  private Connection(Path dir, DBOptions options, boolean readOnly) throws RocksDBException {
     this.dir = dir;
-    options = Tuning.database(readOnly);
+    this.options = options;
     List<ColumnFamilyDescriptor> families = new ArrayList<>();
     for (Family family : Family.values()) {
       families.add(new ColumnFamilyDescriptor(family.title.getBytes(UTF_8), Tuning.of(family)));
@@ -42,7 +39,7 @@ final class Connection implements AutoCloseable {
     try {
       rocks =
           readOnly
-              ? RocksDB.openReadOnly(options, dir.toString(), families, handles)
+              ? RocksDB.openAsSecondary(options, dir.toString(), dir.toString(), families, handles)
               : RocksDB.open(options, dir.toString(), families, handles);
     } catch (RocksDBException e) {
       options.close();
@@ -50,30 +47,49 @@ final class Connection implements AutoCloseable {
     }
   }
 
-  static Connection forWriting(Path dir) throws RocksDBException {
-    return new Connection(dir, false);
+  /** Only here may RocksDB start afresh, which it would also do for a lost file CURRENT. */
+  static Connection create(Path dir) throws RocksDBException {
+    return new Connection(
+        dir,
+        Tuning.database(false).setCreateIfMissing(true).setCreateMissingColumnFamilies(true),
+        false);
+  }
+
+  /** On a disk that is short of room, the log is not copied into tables at once. */
+  static Connection forWriting(Path dir, boolean isShortOfRoom) throws RocksDBException {
+    return new Connection(
+        dir, Tuning.database(false).setAvoidFlushDuringRecovery(isShortOfRoom), false);
+  }
+
+  /** As a secondary instance, which is the only kind that RocksDB allows beside a writer. */
+  static Connection forReading(Path dir) throws RocksDBException {
+    return new Connection(dir, Tuning.database(true), true);
   }
 
   /**
-   * A file that the writer adds or deletes meanwhile could be a hole in the view, so then it starts
-   * over. Each such change makes the manifest longer.
+   * Closes and throws if a table cannot be opened, or one of the records that a writer begins with
+   * cannot be read. Such a table would hide all older ones.
    */
-  static Connection forReading(Path dir) throws RocksDBException {
-    for (int attempt = 1; attempt < READER_ATTEMPTS; attempt++) {
-      Set<String> before = files(dir);
-      try {
-        Connection connection = new Connection(dir, true);
-        if (files(dir).containsAll(before)) {
-          return connection;
-        }
-        connection.close();
-      } catch (RocksDBException e) {
-        if (files(dir).equals(before)) {
-          throw e;
+  Connection probed() throws RocksDBException {
+    try {
+      for (Family family : List.of(Family.RECORDS, Family.REDUCTIONS)) {
+        try (RocksIterator records = rocks.newIterator(handle(family), Tuning.READ)) {
+          records.seek(Scan.END);
+          records.status();
         }
       }
+      for (byte[] key : List.of(Key.LAST_RUN, Key.CLOCK, Key.WINNERS)) {
+        byte[] unused = rocks.get(handle(Family.RECORDS), Tuning.READ, key);
+      }
+      return this;
+    } catch (RocksDBException e) {
+      close();
+      throw e;
     }
-    return new Connection(dir, true);
+  }
+
+  int tableCount() {
+    return rocks.getLiveFilesMetaData().size();
   }
 
   @SuppressWarnings("EnumOrdinal")
@@ -163,15 +179,5 @@ final class Connection implements AutoCloseable {
   public void close() {
     rocks.close();
     options.close();
-  }
-
-  /** The names of the files, and the length of the manifest. */
-  private static Set<String> files(Path dir) {
-    Set<String> files = new HashSet<>();
-    for (String name : Objects.requireNonNullElse(dir.toFile().list(), new String[0])) {
-      files.add(
-          name.startsWith("MANIFEST") ? name + " " + dir.resolve(name).toFile().length() : name);
-    }
-    return files;
   }
 }

@@ -1,6 +1,6 @@
 package dev.thunkgraph.store;
 
-/** One of RocksDB's table files cannot be read through. {@link Storage#salvage} mends that. */
+/** One of RocksDB's files is lost or cannot be read through. A repair deals with that. */
 final class DamagedFileException extends RuntimeException {
   DamagedFileException(String complaint) {
     super(complaint);

@@ -1,5 +1,6 @@
 package dev.thunkgraph.store;
 
+import dev.thunkgraph.hashing.Digest;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -21,16 +22,19 @@ import org.rocksdb.Status;
 import org.rocksdb.WriteBatch;
 
 /**
- * RocksDB made safe to share: no call reaches it once it is closed, damage reads as absence, and
- * failures become messages. After a failed write RocksDB refuses all others, so it is opened anew
- * before the next.
+ * RocksDB made safe to share: no call reaches it once it is closed, damage reads as absence, and is
+ * noted as a loss, and failures become messages. After a failed write RocksDB refuses all others,
+ * so it is opened anew before the next.
  */
 final class Database implements AutoCloseable {
   private static final int PAGE_BYTES = 2 << 20;
   private static final int USUAL_RECORD = 1024;
 
   private final Path folder;
+  private final Digest digest;
   private final boolean readOnly;
+  private final Opener opener;
+  final Losses losses;
 
   /** A reentrant lock allocates once it is taken, and on a full heap would stay taken for ever. */
   private final ReadWriteLock guard = new StampedLock().asReadWriteLock();
@@ -42,27 +46,37 @@ final class Database implements AutoCloseable {
   /** Null once closed. */
   private volatile @Nullable Connection connection;
 
+  /** Null for a reader. */
+  private volatile @Nullable Ledger ledger;
+
+  /** RocksDB's first complaint of a damaged table, since the database was opened or salvaged. */
+  private volatile @Nullable String damage;
+
   private volatile boolean failed;
   private boolean closed;
 
-  Database(Path folder, boolean readOnly) {
+  Database(Path folder, Digest digest, Access access) {
+    NativeLibrary.load();
     this.folder = folder;
-    this.readOnly = readOnly;
+    this.digest = digest;
+    readOnly = access == Access.READ;
+    losses = new Losses(folder);
+    opener = new Opener(folder, digest, losses);
     try {
       if (readOnly) {
-        connection = Connection.forReading(folder.resolve("db"));
+        connection = opener.forReading();
       } else {
         clearIncoming();
-        Salvage.settle(folder);
-        connection = Connection.forWriting(folder.resolve("db"));
+        writeThrough(opener.forWriting(access == Access.REPAIR));
       }
-    } catch (RocksDBException e) {
+    } catch (IOException | RocksDBException e) {
       throw failure("open", e);
     }
   }
 
   /** The value under a key; null if it is absent or damaged. */
   byte @Nullable [] get(Family family, byte[] key) {
+    RocksDBException failure;
     Connection open = enter();
     try {
       byte[] record =
@@ -70,13 +84,11 @@ final class Database implements AutoCloseable {
               open.handle(family), family == Family.BULK ? Tuning.READ_ONCE : Tuning.READ, key);
       return record == null ? null : Checksum.strip(key, record, record.length);
     } catch (RocksDBException e) {
-      if (isDamage(e)) {
-        return null;
-      }
-      throw failure("read", e);
+      failure = e;
     } finally {
       leave();
     }
+    return getsPast(failure, open) ? get(family, key) : null;
   }
 
   /** Reads a record of {@link Family#BULK}; null if it is absent or damaged, or does not fit. */
@@ -97,10 +109,14 @@ final class Database implements AutoCloseable {
     }
   }
 
-  /** Whether nothing has ever been written to the store at {@code folder}. */
-  static boolean isBlank(Path folder) {
-    return !Salvage.isUnsettled(folder)
-        && files(folder).stream().noneMatch(file -> holdsRecords(file) && file.length() > 0);
+  boolean hasMetDamage() {
+    return damage != null;
+  }
+
+  /** Whether nothing has been written since this view was opened. */
+  boolean isCurrent() {
+    Ledger.State now = readOnly ? Ledger.read(folder.resolve("db")) : null;
+    return now == null || now.sequence() <= latestWrite();
   }
 
   static List<File> files(Path folder) {
@@ -130,6 +146,7 @@ final class Database implements AutoCloseable {
   /** See {@link Storage#page}. */
   Scan.Page page(Family family, byte[] first, byte[] end, int limit) {
     List<Scan.Entry> entries = new ArrayList<>();
+    RocksDBException failure;
     Connection open = enter();
     try (RocksIterator records = open.rocks.newIterator(open.handle(family), Tuning.READ_ONCE)) {
       // An array costs less to make in Java than in RocksDB's native code.
@@ -152,16 +169,16 @@ final class Database implements AutoCloseable {
       records.status();
       return new Scan.Page(entries, true, null);
     } catch (RocksDBException e) {
-      if (isDamage(e)) {
-        return new Scan.Page(entries, false, String.valueOf(e.getMessage()));
-      }
-      throw failure("read", e);
+      failure = e;
     } finally {
       leave();
     }
+    return getsPast(failure, open)
+        ? page(family, first, end, limit)
+        : new Scan.Page(entries, false, String.valueOf(failure.getMessage()));
   }
 
-  /** The first key of each file of large chunks. */
+  /** The first key of each file of a run's chunks. */
   List<byte[]> bulkChunks() {
     return call(
         "read",
@@ -171,7 +188,11 @@ final class Database implements AutoCloseable {
   void sync() {
     write(
         open -> {
+          long sequence = open.rocks.getLatestSequenceNumber();
           open.rocks.syncWal();
+          if (!failed) {
+            ledger().noteSynced(sequence);
+          }
           return true;
         });
   }
@@ -204,6 +225,7 @@ final class Database implements AutoCloseable {
             options.setMoveFiles(true);
             open.rocks.ingestExternalFile(open.handle(family), List.of(file.toString()), options);
           }
+          ledger().noteFiles(open.rocks.getLatestSequenceNumber());
           return true;
         });
   }
@@ -218,12 +240,34 @@ final class Database implements AutoCloseable {
         });
   }
 
+  /** Deletes a table that may be merged, for which RocksDB has no call. */
+  synchronized void dropTable(Family family, long number) throws IOException {
+    write(Connection::flushTables);
+    int id = call("read", open -> open.handle(family).getID());
+    guard.writeLock().lock();
+    try {
+      disconnect();
+      try {
+        Manifest.dropTable(folder.resolve("db"), id, number);
+      } finally {
+        reconnect();
+      }
+    } catch (RocksDBException e) {
+      throw failure("write to", e);
+    } finally {
+      guard.writeLock().unlock();
+    }
+  }
+
   /** Runs {@code work} while the database cannot close. */
   <T> T call(String verb, Work<T> work) {
     Connection open = enter();
     try {
       return work.apply(open);
     } catch (RocksDBException e) {
+      if (isDamage(e) && !readOnly) {
+        noteDamage(e);
+      }
       throw failure(verb, e);
     } finally {
       leave();
@@ -246,24 +290,67 @@ final class Database implements AutoCloseable {
 
   /** Puts a new database in the place of this one, with all that can still be read. */
   synchronized void salvage() {
-    write(Connection::flushTables);
+    if (readOnly) {
+      throw readOnly();
+    }
+    String loss = Objects.requireNonNullElse(damage, "a table is damaged");
     guard.writeLock().lock();
     try {
-      Connection old = Objects.requireNonNull(connection);
-      Salvage.copy(old, folder);
-      connection = null;
-      old.close();
+      disconnect();
       try {
-        Salvage.swap(folder);
-      } finally {
-        failed = true;
-        Salvage.settle(folder);
-        reconnect();
+        writeThrough(opener.salvaged(loss));
+        damage = null;
+      } catch (IOException | RocksDBException | RuntimeException e) {
+        readMeanwhile();
+        throw e;
       }
-    } catch (RocksDBException e) {
+    } catch (IOException | RocksDBException e) {
       throw failure("repair", e);
     } finally {
       guard.writeLock().unlock();
+    }
+  }
+
+  /**
+   * Throws unless a read has failed for damage. A reader goes on with a salvaged copy, and returns
+   * true. A writer leaves the salvage to a repair, or to the next writer.
+   */
+  private boolean getsPast(RocksDBException failure, Connection used) {
+    if (!isDamage(failure)) {
+      throw failure("read", failure);
+    }
+    if (!readOnly) {
+      noteDamage(failure);
+      return false;
+    }
+    guard.writeLock().lock();
+    try {
+      if (damage == null && used.equals(connection)) {
+        noteDamage(failure);
+        connection = opener.copyForReading();
+        used.close();
+      }
+      return !used.equals(connection);
+    } catch (IOException | RocksDBException e) {
+      throw failure("read", e);
+    } finally {
+      guard.writeLock().unlock();
+    }
+  }
+
+  private void noteDamage(RocksDBException failure) {
+    if (damage != null) {
+      return;
+    }
+    String complaint = String.valueOf(failure.getMessage());
+    losses.note(complaint);
+    damage = complaint;
+    try {
+      if (!readOnly) {
+        Files.writeString(folder.resolve("db").resolve(Audit.DAMAGE), complaint);
+      }
+    } catch (IOException diskIsFull) {
+      // The next process meets the same damage.
     }
   }
 
@@ -303,29 +390,49 @@ final class Database implements AutoCloseable {
     }
     guard.writeLock().lock();
     try {
-      connection = null;
-      if (old != null) {
-        old.close();
-      }
+      disconnect();
       if (!closed) {
         reconnect();
       }
-    } catch (RocksDBException e) {
+    } catch (IOException | RocksDBException e) {
       throw failure("write to", e);
     } finally {
       guard.writeLock().unlock();
     }
   }
 
-  private void reconnect() throws RocksDBException {
+  private void disconnect() {
+    try (Ledger oldLedger = ledger;
+        Connection old = connection) {
+      connection = null;
+      ledger = null;
+    }
+  }
+
+  private void reconnect() throws IOException, RocksDBException {
     try {
-      connection = Connection.forWriting(folder.resolve("db"));
-      failed = false;
-    } catch (RocksDBException e) {
-      // Opening for writing takes room on the disk. Until there is some, reads go on.
-      connection = Connection.forReading(folder.resolve("db"));
+      writeThrough(opener.again());
+    } catch (IOException | RocksDBException | StoreException e) {
+      readMeanwhile();
       throw e;
     }
+  }
+
+  private void writeThrough(Connection open) {
+    ledger = new Ledger(folder.resolve("db"), digest, open.rocks.getLatestSequenceNumber());
+    connection = open;
+    failed = false;
+  }
+
+  /** Opening for writing takes room on the disk. Until there is some, reads go on. */
+  private void readMeanwhile() throws RocksDBException {
+    failed = true;
+    connection = Connection.forReading(folder.resolve("db"));
+  }
+
+  /** For work that has written, so that the connection is a writer's. */
+  private Ledger ledger() {
+    return Objects.requireNonNull(ledger);
   }
 
   private Connection enter() {
@@ -395,9 +502,22 @@ final class Database implements AutoCloseable {
       bytes += key.length + (value == null ? 0 : value.length);
     }
 
+    /** As {@link #put}, for records that need not be written in one step with the others. */
+    void add(Family family, byte[] key, byte @Nullable [] value) {
+      put(family, key, value);
+      if (bytes >= PAGE_BYTES) {
+        commit();
+      }
+    }
+
     void commit() {
       if (bytes > 0) {
-        change(open -> open.write(batch));
+        change(
+            open -> {
+              open.write(batch);
+              ledger().noteWritten(open.rocks.getLatestSequenceNumber());
+              return true;
+            });
         loggedBytes.addAndGet(bytes);
         logUnsynced.set(true);
         batch.clear();

@@ -1,5 +1,6 @@
 package dev.thunkgraph.store;
 
+import dev.thunkgraph.hashing.Digest;
 import dev.thunkgraph.hashing.Hash;
 import java.io.File;
 import java.nio.file.Path;
@@ -7,7 +8,10 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.BiConsumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,6 +30,8 @@ final class DiskStorage implements Storage {
   private static final long MOST_RIPE = FULL / 2;
 
   private final Path folder;
+  private final Digest digest;
+  private final Reserve reserve;
   private final Database database;
   private final @Nullable WriterLock lock;
   private final BatchWriter batchWriter;
@@ -54,6 +60,12 @@ final class DiskStorage implements Storage {
   private volatile boolean writerWoken;
   private volatile boolean isFull;
 
+  /** What is pinned is not left in the log, whose name makes it look like a file to clean up. */
+  private volatile boolean hasNewPin;
+
+  /** How much has been written since the reserve was last made to fit. */
+  private long bytesPastReserve;
+
   /**
    * The size at which a batch is written without waiting for the next tick. It starts small and
    * grows, so that a short burst leaves little for its flush, and a long one makes few files.
@@ -62,12 +74,17 @@ final class DiskStorage implements Storage {
 
   private volatile boolean closed;
 
-  /** Takes over the lock. Without one, the storage is read-only. */
-  DiskStorage(Path folder, @Nullable WriterLock lock) {
+  /** Takes over the lock. Only a reader has none. */
+  DiskStorage(Path folder, Digest digest, Access access, @Nullable WriterLock lock) {
+    this.digest = digest;
     this.folder = folder;
     this.lock = lock;
     large = new LargeFiles(folder);
-    database = lock == null ? openView() : new Database(folder, false);
+    reserve = new Reserve(folder);
+    if (access == Access.UPKEEP || access == Access.REPAIR) {
+      reserve.release();
+    }
+    database = lock == null ? openView() : new Database(folder, digest, access);
     try {
       compactor = new Compactor(database, background);
       batchWriter = new BatchWriter(database, compactor, background);
@@ -83,6 +100,7 @@ final class DiskStorage implements Storage {
       if (lock != null) {
         keys.load(keysFile());
         uploads.recover();
+        reserve.fillIfRoom();
       }
     } catch (RuntimeException | Error e) {
       closed = true;
@@ -98,7 +116,7 @@ final class DiskStorage implements Storage {
     Database view = null;
     try {
       large.holdAll();
-      view = new Database(folder, true);
+      view = new Database(folder, digest, Access.READ);
       large.holdAll();
       return view;
     } catch (RuntimeException e) {
@@ -159,6 +177,9 @@ final class DiskStorage implements Storage {
         if (Key.isObject(record.getKey().bytes)) {
           keys.add(Key.hashIn(record.getKey().bytes));
         }
+        if (record.getKey().bytes[0] == Key.PIN && record.getValue() != null) {
+          hasNewPin = true;
+        }
         filling.put(record.getKey(), record.getValue());
       }
     }
@@ -178,8 +199,10 @@ final class DiskStorage implements Storage {
   @Override
   public @Nullable Chunk getChunk(byte[] key, byte[] spare) {
     checkOpen();
-    Chunk chunk = key[0] == Key.CHUNK ? large.read(Key.hashIn(key), Key.indexIn(key), spare) : null;
-    chunk = chunk != null ? chunk : database.getBulk(key, spare);
+    if (key[0] == Key.CHUNK) {
+      return large.read(Key.hashIn(key), Key.indexIn(key), spare);
+    }
+    Chunk chunk = database.getBulk(key, spare);
     return chunk != null ? chunk : Chunk.of(getChunk(key));
   }
 
@@ -201,7 +224,9 @@ final class DiskStorage implements Storage {
   @Override
   public void dropBulk(byte[] chunk) {
     checkWritable();
-    if (chunk[0] != Key.CHUNK || !uploads.drop(Key.hashIn(chunk))) {
+    if (chunk[0] == Key.CHUNK) {
+      uploads.drop(Key.hashIn(chunk));
+    } else {
       database.dropBulk(chunk);
     }
   }
@@ -211,6 +236,16 @@ final class DiskStorage implements Storage {
     List<byte[]> chunks = new ArrayList<>(database.bulkChunks());
     uploads.owners().forEach(owner -> chunks.add(Key.chunk(owner, 0)));
     return chunks;
+  }
+
+  @Override
+  public boolean hasBulk(ObjectHead head) {
+    return large.has(head);
+  }
+
+  @Override
+  public void identifyBulk(Hash owner, BiConsumer<byte[], byte[]> heads) {
+    large.identify(owner, digest, heads);
   }
 
   @Override
@@ -320,6 +355,32 @@ final class DiskStorage implements Storage {
   }
 
   @Override
+  public <T> T withReserve(Supplier<T> work) {
+    checkWritable();
+    reserve.release();
+    try {
+      return work.get();
+    } finally {
+      reserve.fillIfRoom();
+    }
+  }
+
+  @Override
+  public Losses losses() {
+    return database.losses;
+  }
+
+  @Override
+  public boolean hasMetDamage() {
+    return database.hasMetDamage();
+  }
+
+  @Override
+  public boolean isCurrent() {
+    return database.isCurrent();
+  }
+
+  @Override
   public void reclaim() {
     synchronized (writing) {
       flush();
@@ -329,11 +390,29 @@ final class DiskStorage implements Storage {
       }
       boolean unused = keysFile().toFile().delete();
     }
-    try {
-      compactor.alone(compactor::mergeAll);
-    } catch (StoreException e) {
-      throw Database.isDamage(e) ? new DamagedFileException(String.valueOf(e.getMessage())) : e;
+    while (true) {
+      try {
+        compactor.alone(compactor::mergeAll);
+        return;
+      } catch (StoreException e) {
+        if (Database.isDamage(e)) {
+          throw new DamagedFileException(String.valueOf(e.getCause()));
+        }
+        if (!e.isOfFullDisk() || !evacuate()) {
+          throw e;
+        }
+      }
     }
+  }
+
+  private boolean evacuate() {
+    AtomicBoolean hasFreed = new AtomicBoolean();
+    synchronized (writing) {
+      // Opening anew deletes what the merge has left.
+      database.write(open -> true);
+      compactor.alone(() -> hasFreed.set(new Evacuation(folder, database).run()));
+    }
+    return hasFreed.get();
   }
 
   @Override
@@ -395,8 +474,9 @@ final class DiskStorage implements Storage {
           database) {
         if (lock != null) {
           writeAll();
-          compactor.beforeClose();
+          compactor.beforeClose(hasNewPin && !Reserve.isShort(folder));
           keys.save(keysFile());
+          reserve.fill();
         }
       }
     }
@@ -514,6 +594,11 @@ final class DiskStorage implements Storage {
   private void writeSealed() {
     if (sealed.bytes() > 0) {
       batchWriter.write(sealed);
+      bytesPastReserve += sealed.bytes();
+      if (bytesPastReserve > FULL / 4) {
+        bytesPastReserve = 0;
+        reserve.fillIfRoom();
+      }
       synchronized (this) {
         sealed.clear();
       }

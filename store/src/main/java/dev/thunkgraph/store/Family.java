@@ -6,10 +6,7 @@ enum Family {
   RECORDS("default"),
   /** Apart, because their files are made outside RocksDB and would overlap all others. */
   REDUCTIONS("reductions"),
-  /**
-   * Files that each hold chunks of one run or, from format 1, of one large object. They are never
-   * merged, only deleted.
-   */
+  /** Files that each hold chunks of one run. They are never merged, only deleted. */
   BULK("bulk");
 
   final String title;

@@ -18,14 +18,25 @@ import org.jspecify.annotations.Nullable;
  * RocksDB, so that a store can be refused without opening, and thereby changing, its database.
  */
 final class Header {
-  /** Every store of format 1 is one of format 2 as well. */
-  private static final int FORMAT = 2;
+  private static final int FORMAT = 3;
+
+  /** It lacks the second copies of pins, and is otherwise the same. */
+  private static final int OLDEST_FORMAT = 2;
 
   private static final String NAME = "header";
   private static final String PARTIAL = "header.partial";
   private static final String TITLE = "thunkgraph store";
 
-  private record Found(int format, Digest digest) {}
+  /**
+   * What a header says.
+   *
+   * @param damage what is wrong with it, if this has come from the {@link Ledger} instead
+   */
+  record Found(int format, Digest digest, @Nullable String damage) {
+    boolean isLatest() {
+      return format == FORMAT && damage == null;
+    }
+  }
 
   private Header() {}
 
@@ -36,7 +47,7 @@ final class Header {
     if (read(folder, wanted) != null) {
       return;
     }
-    List<String> early = List.of(WriterLock.LOCK, WriterLock.HOLDER, PARTIAL);
+    List<String> early = List.of(WriterLock.LOCK, Holder.NAME, PARTIAL);
     if (names != null
         && names.length > 0
         && !(early.containsAll(List.of(names)) && WriterLock.hasLockFile(folder))) {
@@ -52,13 +63,14 @@ final class Header {
     }
   }
 
-  /** The store's digest, after writing the header if it is absent or older. The caller locks. */
-  static Digest establish(Path folder, Optional<Digest> wanted) {
+  /** The header, which is written if the store is new. The caller locks. */
+  static Found establish(Path folder, Optional<Digest> wanted) {
     Found found = read(folder, wanted);
-    if (found != null && found.format == FORMAT) {
-      return found.digest;
-    }
-    Digest digest = found != null ? found.digest : wanted.orElse(Digest.SHA256);
+    return found != null ? found : write(folder, wanted.orElse(Digest.SHA256));
+  }
+
+  /** Writes one of the latest format. */
+  static Found write(Path folder, Digest digest) {
     String text =
         String.join("", TITLE, "\nformat " + FORMAT, "\ndigest ", digest.toString(), "\n");
     try (FileOutputStream out = new FileOutputStream(folder.resolve(PARTIAL).toFile())) {
@@ -68,22 +80,57 @@ final class Header {
     } catch (IOException e) {
       throw StoreException.cannot("create a store at " + folder, e);
     }
-    return digest;
+    return new Found(FORMAT, digest, null);
   }
 
   static boolean exists(Path folder) {
-    return Files.isRegularFile(folder.resolve(NAME));
+    return Files.isRegularFile(folder.resolve(NAME)) || Ledger.read(folder.resolve("db")) != null;
   }
 
-  static Digest require(Path folder) {
+  static boolean isLatest(Path folder) {
+    return require(folder).isLatest();
+  }
+
+  static Found require(Path folder) {
     Found found = read(folder, Optional.empty());
     if (found == null) {
       throw new StoreException("there is no store at " + folder);
     }
-    return found.digest;
+    return found;
   }
 
   private static @Nullable Found read(Path folder, Optional<Digest> wanted) {
+    Found found;
+    try {
+      found = parse(folder);
+      found = found != null ? found : fromLedger(folder, "the file header is missing");
+    } catch (IllegalArgumentException e) {
+      found = fromLedger(folder, "the file header is damaged: " + e.getMessage());
+      if (found == null) {
+        throw new StoreException(
+            folder + " is not a store, or its header is damaged: " + e.getMessage(), e);
+      }
+    }
+    if (found != null && wanted.orElse(found.digest) != found.digest) {
+      throw new StoreException(
+          "the store at "
+              + folder
+              + " uses "
+              + found.digest
+              + ", not "
+              + wanted.get()
+              + ": a store keeps its digest for life");
+    }
+    return found;
+  }
+
+  private static @Nullable Found fromLedger(Path folder, String damage) {
+    Ledger.State ledger = Ledger.read(folder.resolve("db"));
+    return ledger == null ? null : new Found(FORMAT, ledger.digest(), damage);
+  }
+
+  /** Null if there is no header. It throws {@link IllegalArgumentException} for a garbled one. */
+  private static @Nullable Found parse(Path folder) {
     Path file = folder.resolve(NAME);
     if (!Files.isRegularFile(file)) {
       return null;
@@ -94,39 +141,24 @@ final class Header {
     } catch (IOException e) {
       throw StoreException.cannot("read " + file, e);
     }
-    int format;
-    Digest digest;
-    try {
-      if (!lines[0].equals(TITLE)) {
-        throw new IllegalArgumentException("it does not begin with '" + TITLE + "'");
-      }
-      format = Integer.parseUnsignedInt(field(lines, 1, "format "));
-      if (format < 1 || format > FORMAT) {
-        throw new StoreException(
-            "the store at "
-                + folder
-                + " has format "
-                + format
-                + ", and this version of Thunkgraph reads formats up to "
-                + FORMAT
-                + ": use a newer version, or another folder");
-      }
-      digest = Digest.named(field(lines, 2, "digest "));
-    } catch (IllegalArgumentException e) {
-      throw new StoreException(
-          folder + " is not a store, or its header is damaged: " + e.getMessage(), e);
+    if (!lines[0].equals(TITLE)) {
+      throw new IllegalArgumentException("it does not begin with '" + TITLE + "'");
     }
-    if (wanted.orElse(digest) != digest) {
+    int format = Integer.parseUnsignedInt(field(lines, 1, "format "));
+    if (format < OLDEST_FORMAT || format > FORMAT) {
       throw new StoreException(
           "the store at "
               + folder
-              + " uses "
-              + digest
-              + ", not "
-              + wanted.get()
-              + ": a store keeps its digest for life");
+              + " has format "
+              + format
+              + ", and this version of Thunkgraph reads formats "
+              + OLDEST_FORMAT
+              + " to "
+              + FORMAT
+              + ": use another version, or another folder. If no other version has written to it,"
+              + " delete its file header and run 'thunk verify --repair'");
     }
-    return new Found(format, digest);
+    return new Found(format, Digest.named(field(lines, 2, "digest ")), null);
   }
 
   private static String field(String[] lines, int line, String label) {

@@ -80,6 +80,10 @@ final class Key implements Comparable<Key> {
     return Item.Kind.withPrefix(key[0]) != null;
   }
 
+  static boolean isRunChunk(byte[] key) {
+    return key.length == 13 && key[0] == RUN_CHUNK;
+  }
+
   /** The hash in the key of an object, or the owner in that of a chunk. */
   static Hash hashIn(byte[] key) {
     return Hash.read(key, 1);

@@ -1,8 +1,11 @@
 package dev.thunkgraph.store;
 
+import dev.thunkgraph.hashing.Digest;
 import dev.thunkgraph.hashing.Hash;
+import dev.thunkgraph.hashing.Hasher;
 import java.io.File;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
@@ -12,6 +15,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,16 +23,18 @@ import org.jspecify.annotations.Nullable;
  * that each end with their checksum. RocksDB would make the writer wait for the disk, and then drop
  * the bytes from the system's cache.
  *
- * <p>An interrupt closes a channel, so only the store's own threads read and sync.
+ * <p>An interrupt closes a channel, so only the store's own threads read through one.
  */
 final class LargeFiles implements AutoCloseable {
   static final int STRIDE = ObjectHead.CHUNK_SIZE + Checksum.SIZE;
+
+  private record Held(FileChannel channel, long length) {}
 
   private final Path store;
   private final Path folder;
 
   /** A reader holds every file open, as the writer may delete any of them. */
-  private final Map<Hash, FileChannel> held = new ConcurrentHashMap<>();
+  private final Map<Hash, Held> held = new ConcurrentHashMap<>();
 
   LargeFiles(Path store) {
     this.store = store;
@@ -40,7 +46,8 @@ final class LargeFiles implements AutoCloseable {
     for (Hash owner : owners()) {
       try {
         if (!held.containsKey(owner)) {
-          held.put(owner, FileChannel.open(pathOf(owner)));
+          long length = Files.size(pathOf(owner));
+          held.put(owner, new Held(FileChannel.open(pathOf(owner)), length));
         }
       } catch (NoSuchFileException collected) {
         // It went after its head.
@@ -53,9 +60,9 @@ final class LargeFiles implements AutoCloseable {
   /** Reads a chunk into {@code buffer}; null if it is absent or damaged. */
   @Nullable Chunk read(Hash owner, int index, byte[] buffer) {
     try {
-      FileChannel open = held.get(owner);
+      Held open = held.get(owner);
       if (open != null) {
-        return read(open, owner, index, buffer);
+        return read(open.channel, owner, index, buffer);
       }
       try (FileChannel file = FileChannel.open(pathOf(owner))) {
         return read(file, owner, index, buffer);
@@ -77,6 +84,38 @@ final class LargeFiles implements AutoCloseable {
         : null;
   }
 
+  /** Whether an object's file is there, and of its length. */
+  boolean has(ObjectHead head) {
+    Held open = held.get(head.owner());
+    long length = open != null ? open.length : pathOf(head.owner()).toFile().length();
+    return length >= head.size() + (long) Checksum.SIZE * head.chunks();
+  }
+
+  /** Gives the key and the head of the blob that a file holds, unless that is damaged. */
+  void identify(Hash owner, Digest digest, BiConsumer<byte[], byte[]> heads) {
+    Hasher hasher = digest.newHasher();
+    long size = 0;
+    try (InputStream in = Files.newInputStream(pathOf(owner))) {
+      byte[] buffer = new byte[STRIDE];
+      for (int index = 0, length; (length = in.readNBytes(buffer, 0, STRIDE)) > 0; index++) {
+        if (!Checksum.holds(Key.chunk(owner, index), buffer, length)) {
+          return;
+        }
+        hasher.update(buffer, 0, length - Checksum.SIZE);
+        size += length - Checksum.SIZE;
+      }
+    } catch (NoSuchFileException collected) {
+      return;
+    } catch (IOException e) {
+      throw StoreException.cannotUse("read", store, e);
+    }
+    if (size >= ObjectHead.BULK_SIZE) {
+      heads.accept(
+          Key.object(Item.Kind.BLOB, hasher.finish()),
+          new ObjectHead(size, 0, owner.toBytes()).toBytes());
+    }
+  }
+
   void moveIn(Path file, Hash owner) throws IOException {
     if (!Files.isDirectory(folder)) {
       Files.createDirectory(folder);
@@ -86,21 +125,12 @@ final class LargeFiles implements AutoCloseable {
 
   /** Makes a file and its name survive a loss of power. */
   void sync(Hash owner) {
-    for (Path path : List.of(pathOf(owner), folder, store)) {
-      try (FileChannel channel = FileChannel.open(path)) {
-        channel.force(true);
-      } catch (NoSuchFileException collected) {
-        return;
-      } catch (IOException e) {
-        throw StoreException.cannotUse("write to", store, e);
-      }
-    }
+    Syncs.all(store, pathOf(owner), folder, store);
   }
 
-  /** Returns whether there was such a file. */
-  boolean delete(Hash owner) {
+  void delete(Hash owner) {
     try {
-      return Files.deleteIfExists(pathOf(owner));
+      Files.deleteIfExists(pathOf(owner));
     } catch (IOException e) {
       throw StoreException.cannotUse("write to", store, e);
     }
@@ -125,8 +155,8 @@ final class LargeFiles implements AutoCloseable {
   @Override
   public void close() {
     try {
-      for (FileChannel file : held.values()) {
-        file.close();
+      for (Held file : held.values()) {
+        file.channel.close();
       }
     } catch (IOException e) {
       throw StoreException.cannotUse("close", store, e);

@@ -16,6 +16,9 @@ final class Marks {
   private final AgeTable trees = new AgeTable(HashNumbers.exact());
   private final AgeTable values = new AgeTable(HashNumbers.exact());
 
+  /** Whether something that is pinned seems to be absent, or cannot be read. */
+  boolean lacksPinned;
+
   Marks(ObjectStore objects) {
     this.objects = objects;
   }
@@ -29,9 +32,12 @@ final class Marks {
     };
   }
 
-  /** It reaches what the object names only with {@link #passDown}. */
-  void lower(Item item, char age) {
-    of(item.kind()).lower(item.hash(), age);
+  /** Returns whether it was older. What the object names is reached only by {@link #passDown}. */
+  boolean lower(Item item, char age) {
+    AgeTable table = of(item.kind());
+    boolean isLowered = table.lower(item.hash(), age);
+    lacksPinned |= !isLowered && age == Ages.PINNED && table.age(item.hash(), Ages.UNUSED) != age;
+    return isLowered;
   }
 
   /**
@@ -48,8 +54,9 @@ final class Marks {
             continue;
           }
           read.set(number);
-          for (Item child : namedBy(new Item(kind, table.numbers.hash(number)))) {
-            if (of(child.kind()).lower(child.hash(), table.age(number)) && child.kind() == kind) {
+          Item parent = new Item(kind, table.numbers.hash(number));
+          for (Item child : namedBy(parent)) {
+            if (lower(child, table.age(number)) && child.kind() == kind) {
               pending.push(table.numbers.find(child.hash()));
             }
           }
@@ -72,6 +79,8 @@ final class Marks {
 
   private List<Item> namedBy(Item item) {
     Scan.checkInterrupt();
-    return Objects.requireNonNullElse(objects.namedBy(item), List.of());
+    List<Item> named = objects.namedBy(item);
+    lacksPinned |= named == null && of(item.kind()).age(item.hash(), Ages.UNUSED) == Ages.PINNED;
+    return Objects.requireNonNullElse(named, List.of());
   }
 }

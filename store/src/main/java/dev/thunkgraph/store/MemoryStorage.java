@@ -9,6 +9,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.function.BiConsumer;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -25,6 +27,7 @@ final class MemoryStorage implements Storage {
   private final Uses uses = new Uses(null, false);
   private final Background background = new Background();
   private final Inflow inflow = new Inflow();
+  private final Losses losses = new Losses(null);
   private volatile boolean hasAdmitted;
   private volatile boolean closed;
 
@@ -217,6 +220,34 @@ final class MemoryStorage implements Storage {
           }
         });
     reductions = kept;
+  }
+
+  @Override
+  public boolean hasBulk(ObjectHead head) {
+    return true;
+  }
+
+  @Override
+  public void identifyBulk(Hash owner, BiConsumer<byte[], byte[]> heads) {}
+
+  @Override
+  public <T> T withReserve(Supplier<T> work) {
+    return work.get();
+  }
+
+  @Override
+  public Losses losses() {
+    return losses;
+  }
+
+  @Override
+  public boolean hasMetDamage() {
+    return false;
+  }
+
+  @Override
+  public boolean isCurrent() {
+    return true;
   }
 
   @Override

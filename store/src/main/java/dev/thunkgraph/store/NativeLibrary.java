@@ -18,7 +18,9 @@ import java.nio.file.attribute.PosixFileAttributes;
 import java.nio.file.attribute.PosixFilePermission;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
+import java.util.Objects;
 import java.util.zip.ZipEntry;
+import org.jspecify.annotations.Nullable;
 import org.rocksdb.RocksDB;
 import org.rocksdb.util.Environment;
 
@@ -29,11 +31,17 @@ import org.rocksdb.util.Environment;
 final class NativeLibrary {
   private static boolean isLoaded;
 
+  /** After one failure, RocksDB takes that attempt to be still going on. */
+  private static @Nullable String failure;
+
   private NativeLibrary() {}
 
   static synchronized void load() {
     if (isLoaded) {
       return;
+    }
+    if (failure != null) {
+      throw new StoreException(failure);
     }
     tellWhichLibc();
     try {
@@ -42,9 +50,22 @@ final class NativeLibrary {
         | InvalidPathException
         | UnsupportedOperationException
         | UnsatisfiedLinkError noCache) {
-      RocksDB.loadLibrary();
+      try {
+        RocksDB.loadLibrary();
+      } catch (UnsatisfiedLinkError | RuntimeException noTemp) {
+        failure = advice(noCache, Objects.requireNonNullElse(noTemp.getCause(), noTemp));
+        throw new StoreException(failure, noTemp);
+      }
     }
     isLoaded = true;
+  }
+
+  private static String advice(Throwable ofCache, Throwable ofTemp) {
+    return "cannot load RocksDB's native library from the cache folder ("
+        + ofCache.getMessage()
+        + ") or from the temporary folder ("
+        + ofTemp.getMessage()
+        + "): set XDG_CACHE_HOME to a folder of your own that has room and is not mounted noexec";
   }
 
   /** RocksDB would start a shell, ldd and grep to find out, though this process knows already. */

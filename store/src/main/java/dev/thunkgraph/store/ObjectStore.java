@@ -13,7 +13,6 @@ import java.lang.ref.Reference;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -157,9 +156,10 @@ final class ObjectStore {
     }
   }
 
-  /** Null if the object is absent. */
+  /** Null if the object is absent, or its file is. */
   @Nullable ObjectHead head(Item.Kind kind, Hash hash) {
-    return ObjectHead.parse(storage.get(Key.object(kind, hash)));
+    ObjectHead head = ObjectHead.parse(storage.get(Key.object(kind, hash)));
+    return head == null || (head.isBulk() && !storage.hasBulk(head)) ? null : head;
   }
 
   ObjectReader reader(Item.Kind kind, Hash hash, ObjectHead head) {
@@ -243,24 +243,22 @@ final class ObjectStore {
     return new ObjectHead(size, storage.uses().tick(), rest);
   }
 
-  private static Hash newOwner() {
+  static Hash newOwner() {
     ThreadLocalRandom random = ThreadLocalRandom.current();
     return new Hash(
         System.currentTimeMillis(), System.nanoTime(), random.nextLong(), random.nextLong());
   }
 
-  /** Leaves alone a copy that was stored since {@code damaged}, or no head at all, was read. */
+  /**
+   * Removes the head of a damaged object. Its chunks may be all that is left of a pin, so they stay
+   * for upkeep. Leaves alone a copy that was stored since {@code damaged}, or no head, was read.
+   */
   synchronized void drop(Item.Kind kind, Hash hash, @Nullable ObjectHead damaged) {
     ObjectHead head = head(kind, hash);
     if (head != null && (damaged == null || !Arrays.equals(head.toBytes(), damaged.toBytes()))) {
       return;
     }
-    if (head != null && head.isBulk()) {
-      storage.dropBulk(Key.chunk(head.owner(), 0));
-    }
-    Map<Key, byte @Nullable []> records = new HashMap<>();
-    remove(kind, hash, head, records);
-    storage.putAll(records);
+    storage.put(Key.object(kind, hash), null);
     noteLoss();
   }
 

@@ -3,19 +3,26 @@ package dev.thunkgraph.store;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.thunkgraph.hashing.Blob;
+import dev.thunkgraph.hashing.Hash;
 import dev.thunkgraph.hashing.MalformedDataException;
 import dev.thunkgraph.hashing.Ref;
 import dev.thunkgraph.hashing.Tree;
 import java.lang.ref.Reference;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.concurrent.Future;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Named items that no collection drops, nor anything that they name. A change to them survives a
  * loss of power, and so does all that was stored before it. It waits for a collection to end.
+ *
+ * <p>On disk each is kept twice, so that no one file takes it along.
  */
 @SuppressWarnings("ReachabilityFenceUsage") // After a throw, nothing needs the hold.
 public final class Pins {
@@ -26,7 +33,16 @@ public final class Pins {
   private final Reductions reductions;
   private final Winners winners;
 
-  Pins(Storage storage, ObjectStore objects, Reductions reductions, Winners winners) {
+  /** Null in memory. */
+  private final @Nullable PinFiles copies;
+
+  Pins(
+      Storage storage,
+      ObjectStore objects,
+      Reductions reductions,
+      Winners winners,
+      @Nullable PinFiles copies) {
+    this.copies = copies;
     this.storage = storage;
     this.objects = objects;
     this.reductions = reductions;
@@ -49,8 +65,10 @@ public final class Pins {
     checkName(name);
     storage.inflow().upkeep.lock();
     try {
+      Pin pin;
       synchronized (winners) {
-        Item missing = missingOf(item, new Completeness(objects));
+        pin = withReduction(new Pin(item, null));
+        Item missing = missingOf(pin, new Completeness(objects));
         if (missing != null) {
           objects.noteLoss();
           throw new StoreException("cannot pin " + item + ": " + missing + " is not in the store");
@@ -59,11 +77,7 @@ public final class Pins {
           winners.spare();
         }
       }
-      storage.syncBulk();
-      // Within one batch, the pin would reach the disk before a reduction.
-      storage.flush();
-      storage.put(Key.pin(name), Key.object(item.kind(), item.hash()));
-      storage.sync();
+      write(name, pin, true);
     } finally {
       storage.inflow().upkeep.unlock();
     }
@@ -79,12 +93,32 @@ public final class Pins {
     Item item = Item.of(held);
     storage.inflow().upkeep.lock();
     try {
-      storage.syncBulk();
-      storage.flush();
-      storage.put(Key.pin(name), Key.object(item.kind(), item.hash()));
+      // The first copy is synced, so that none outlives both its record and its content.
+      write(name, new Pin(item, null), storage.get(Key.pin(name)) == null);
     } finally {
       storage.inflow().upkeep.unlock();
       Reference.reachabilityFence(held);
+    }
+  }
+
+  private void write(String name, Pin pin, boolean syncs) {
+    storage.syncBulk();
+    // Within one batch, the pin would reach the disk before a reduction.
+    storage.flush();
+    PinFiles files = copies;
+    if (files == null || !objects.holds.isEnabled()) {
+      storage.put(Key.pin(name), pin.toBytes());
+      return;
+    }
+    files.put(name, pin.toBytes());
+    storage.put(Key.pin(name), pin.toBytes());
+    if (syncs) {
+      Future<?> copy = storage.background().run(() -> files.sync(name));
+      try {
+        storage.sync();
+      } finally {
+        Background.await(copy);
+      }
     }
   }
 
@@ -96,7 +130,8 @@ public final class Pins {
 
   /** The blob or tree of this name; empty if there is no such pin, or its content is damaged. */
   public Optional<Ref> get(String name) {
-    Item item = parse(storage.get(Key.pin(name)));
+    Pin pin = find(name);
+    Item item = pin == null ? null : pin.item();
     if (item == null || item.kind() == Item.Kind.THUNK || item.kind() == Item.Kind.VALUE) {
       return Optional.empty();
     }
@@ -110,38 +145,154 @@ public final class Pins {
     return Optional.of(ref);
   }
 
-  /** Returns whether there was such a pin. */
+  /**
+   * What a pin keeps; empty if there is no such pin. If it is a thunk that no longer has the result
+   * that was pinned, this is that result, for {@link Catalog#value}.
+   */
+  public Optional<Item> item(String name) {
+    Pin pin = find(name);
+    if (pin == null || pin.reduction() == null) {
+      return Optional.ofNullable(pin).map(Pin::item);
+    }
+    ReductionFormat stored = reductions.stored(pin.item().hash());
+    return Optional.of(
+        stored != null && stored.hasSameValue(pin.reduction())
+            ? pin.item()
+            : new Item(Item.Kind.VALUE, pin.reduction().valueHash(objects.digest)));
+  }
+
+  /** Returns whether there was such a pin. It works on a full disk. */
   public boolean remove(String name) {
-    if (storage.get(Key.pin(name)) == null) {
+    if (find(name) == null && (copies == null || copies.get(name) == null)) {
       return false;
     }
-    storage.put(Key.pin(name), null);
-    storage.sync();
-    return true;
+    storage.inflow().upkeep.lock();
+    try {
+      return storage.withReserve(
+          () -> {
+            storage.put(Key.pin(name), null);
+            storage.sync();
+            if (copies != null && copies.remove(name)) {
+              copies.sync(name);
+            }
+            return true;
+          });
+    } finally {
+      storage.inflow().upkeep.unlock();
+    }
   }
 
   /** Every pin, by its name. */
   public SortedMap<String, Item> all() {
     storage.flush();
-    try {
-      return read();
-    } catch (DamagedFileException e) {
-      throw e.forUser();
-    }
+    SortedMap<String, Item> items = new TreeMap<>();
+    read().forEach((name, pin) -> items.put(name, pin.item()));
+    return items;
   }
 
-  SortedMap<String, Item> read() {
-    SortedMap<String, Item> pins = new TreeMap<>();
-    Scan.kind(
-        storage,
-        Key.PIN,
-        (key, record) -> {
-          Item item = parse(record);
-          if (item != null) {
-            pins.put(nameIn(key), item);
+  SortedMap<String, Pin> read() {
+    SortedMap<String, Pin> pins = new TreeMap<>();
+    BiConsumer<String, byte @Nullable []> add =
+        (name, record) -> {
+          Pin pin = Pin.parse(record);
+          if (pin != null) {
+            pins.put(name, pin);
+          }
+        };
+    try {
+      Scan.kind(storage, Key.PIN, (key, record) -> add.accept(nameIn(key), record));
+    } catch (DamagedFileException e) {
+      Objects.requireNonNull(copies).all().forEach(add);
+    }
+    return pins;
+  }
+
+  private @Nullable Pin find(String name) {
+    byte[] record = storage.get(Key.pin(name));
+    return Pin.parse(
+        record == null && copies != null && storage.hasMetDamage() ? copies.get(name) : record);
+  }
+
+  /** The encoding of a value that stands in the reduction of a pin; or null. */
+  byte @Nullable [] value(Hash hash) {
+    storage.flush();
+    for (Pin pin : read().values()) {
+      ReductionFormat reduction = pin.reduction();
+      if (reduction != null
+          && reduction.object == null
+          && reduction.valueHash(objects.digest).equals(hash)) {
+        return reduction.inlineValue();
+      }
+    }
+    return null;
+  }
+
+  /** Whether a pin's second copy is gone. One that a kill has left ahead of its record is not. */
+  boolean lacksCopy(String name) {
+    return copies != null
+        && copies.get(name) == null
+        && Header.isLatest(copies.store)
+        && storage.isCurrent();
+  }
+
+  /** Makes each pin's two copies agree, from whichever is left. The caller has the lock. */
+  void mend() {
+    PinFiles files = copies;
+    if (files == null) {
+      return;
+    }
+    SortedMap<String, byte[]> copied = restoreRecords();
+    read()
+        .forEach(
+            (name, pin) -> {
+              byte[] record = withReduction(pin).toBytes();
+              if (!Arrays.equals(record, copied.get(name))) {
+                storage.put(Key.pin(name), record);
+                if (!Reserve.isFull(files.store)) {
+                  files.put(name, record);
+                  files.sync(name);
+                }
+              }
+            });
+    storage.flush();
+  }
+
+  /** Gives each copy that has no record one, and returns all copies. */
+  SortedMap<String, byte[]> restoreRecords() {
+    SortedMap<String, byte[]> copied = copies == null ? new TreeMap<>() : copies.all();
+    copied.forEach(
+        (name, record) -> {
+          if (storage.get(Key.pin(name)) == null) {
+            storage.put(Key.pin(name), record);
           }
         });
-    return pins;
+    storage.flush();
+    return copied;
+  }
+
+  private Pin withReduction(Pin pin) {
+    return pin.item().kind() == Item.Kind.THUNK && pin.reduction() == null
+        ? new Pin(pin.item(), reductions.stored(pin.item().hash()))
+        : pin;
+  }
+
+  /** Throws unless every pin is whole. What one has lost may name anything else in the store. */
+  void requireWhole() {
+    Completeness completeness = new Completeness(objects);
+    read()
+        .forEach(
+            (name, pin) -> {
+              Item missing = missingOf(pin, completeness);
+              if (missing != null) {
+                throw new StoreException(
+                    "nothing is collected while pin "
+                        + name
+                        + " needs "
+                        + missing
+                        + ", which is absent or damaged: run 'thunk verify --repair', then store"
+                        + " that again or unpin it");
+              }
+            });
   }
 
   static String nameIn(byte[] key) {
@@ -149,11 +300,12 @@ public final class Pins {
   }
 
   /** The item itself or a part of it, if that is absent or damaged; or null. */
-  @Nullable Item missingOf(Item item, Completeness completeness) {
+  @Nullable Item missingOf(Pin pin, Completeness completeness) {
+    Item item = pin.item();
     if (item.kind() != Item.Kind.THUNK) {
       return completeness.missingOf(List.of(item));
     }
-    ReductionFormat reduction = reductions.stored(item.hash());
+    ReductionFormat reduction = withReduction(pin).reduction();
     try {
       return reduction == null ? item : completeness.missingOf(reduction.named());
     } catch (MalformedDataException damaged) {
@@ -163,17 +315,12 @@ public final class Pins {
 
   /** As {@link Winners#drop}, unless that would take a pinned reduction with it. */
   boolean dropWinners() {
-    return read().values().stream().noneMatch(this::restsOnRace) && winners.drop();
+    return read().values().stream().map(Pin::item).noneMatch(this::restsOnRace) && winners.drop();
   }
 
   private boolean restsOnRace(Item item) {
     ReductionFormat reduction =
         item.kind() == Item.Kind.THUNK ? reductions.stored(item.hash()) : null;
     return reduction != null && reduction.basis != Reduction.Basis.KEY;
-  }
-
-  private static @Nullable Item parse(byte @Nullable [] record) {
-    Item.Kind kind = record == null ? null : Item.Kind.withPrefix(record[0]);
-    return record == null || kind == null ? null : new Item(kind, Key.hashIn(record));
   }
 }

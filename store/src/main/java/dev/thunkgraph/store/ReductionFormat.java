@@ -2,6 +2,7 @@ package dev.thunkgraph.store;
 
 import dev.thunkgraph.hashing.ByteReader;
 import dev.thunkgraph.hashing.ByteWriter;
+import dev.thunkgraph.hashing.Digest;
 import dev.thunkgraph.hashing.Hash;
 import dev.thunkgraph.hashing.MalformedDataException;
 import dev.thunkgraph.hashing.Value;
@@ -86,6 +87,10 @@ final class ReductionFormat {
     return out.toBytes();
   }
 
+  byte[] toBytes() {
+    return record;
+  }
+
   boolean hasSameValue(ReductionFormat other) {
     return Arrays.equals(
         record, valueStart, record.length, other.record, other.valueStart, other.record.length);
@@ -129,7 +134,11 @@ final class ReductionFormat {
         basis);
   }
 
-  private byte[] inlineValue() {
+  Hash valueHash(Digest digest) {
+    return object != null ? object : digest.hash(inlineValue());
+  }
+
+  byte[] inlineValue() {
     return Arrays.copyOfRange(record, valueStart, record.length);
   }
 }

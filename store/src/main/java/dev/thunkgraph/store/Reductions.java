@@ -61,6 +61,7 @@ public final class Reductions {
       storage.putReduction(operator, key, reduction, object);
     } else {
       storage.uses().advanceTo(winners.since());
+      boolean unused = winners.use(Long.MAX_VALUE);
       // A collection must not take this for a dropped winner that had the same key.
       synchronized (holds) {
         storage.putReduction(operator, key, reduction, object);
@@ -110,7 +111,13 @@ public final class Reductions {
       int sweeps = holds.sweeps();
       ReductionFormat stored = stored(key);
       Reduction reduction = stored == null ? null : stored.read(objects);
-      if (reduction == null) {
+      if (stored == null || reduction == null) {
+        if (storage.hasMetDamage() && holds.isEnabled()) {
+          winners.distrust();
+        }
+        return null;
+      }
+      if (stored.basis != Reduction.Basis.KEY && !winners.use(stored.time)) {
         return null;
       }
       try {

@@ -69,10 +69,15 @@ public final class Runs {
     }
     Writer writer = new Writer(last + 1, offset);
     firstOwn = Math.min(firstOwn, writer.number);
-    byte[] span = ByteBuffer.allocate(16).putLong(writer.number).putLong(first).array();
+    byte[] span = span(writer.number, first);
     storage.putAll(
         Map.of(new Key(Key.LAST_RUN), span, new Key(Key.run(writer.number)), writer.head()));
     return writer;
+  }
+
+  /** The record {@link Key#LAST_RUN}. */
+  static byte[] span(long last, long first) {
+    return ByteBuffer.allocate(16).putLong(last).putLong(first).array();
   }
 
   /** The runs that are kept, oldest first. */

@@ -1,182 +1,262 @@
 package dev.thunkgraph.store;
 
+import dev.thunkgraph.hashing.Digest;
+import dev.thunkgraph.hashing.Hash;
 import java.io.IOException;
-import java.math.BigInteger;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Arrays;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.EnumMap;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
-import org.rocksdb.DBOptions;
-import org.rocksdb.Options;
-import org.rocksdb.RocksDBException;
-import org.rocksdb.SstFileMetaData;
-import org.rocksdb.SstFileReader;
-import org.rocksdb.SstFileReaderIterator;
 
 /**
- * Copies what can be read of a damaged database into a new one. RocksDB can neither merge a damaged
- * table file nor be told to forget it.
+ * Makes a new database of every record that can still be read in the tables and logs of a damaged
+ * one. It needs no manifest. RocksDB can neither merge a damaged table nor be told to forget it,
+ * and its own repair is not open to Java.
  *
- * <p>The copy is made in the folder {@code salvage}, and takes the old one's place by two renames.
- * The next writer completes those after a kill.
+ * <p>The new one is made in the folder {@code salvage}, and takes the old one's place by two
+ * renames. The next writer completes those after a kill.
  */
 final class Salvage {
   private static final String FOLDER = "salvage";
 
-  /** Enough of a key to tell one chunk from the next. */
-  private static final int PROBE_BYTES = 40;
+  /** A table, with what its records tell of it. */
+  private static final class Source {
+    final TableFile file;
+    boolean isOfReductions = true;
+    boolean isOfRun = true;
 
-  private final Connection old;
+    /** Twice the number of its latest write, and one more if it was ingested after that. */
+    long age;
+
+    Source(TableFile file) {
+      this.file = file;
+    }
+
+    Family family() {
+      return isOfReductions
+          ? Family.REDUCTIONS
+          : isOfRun && file.wasIngested() ? Family.BULK : Family.RECORDS;
+    }
+  }
+
+  private final Path store;
+  private final Digest digest;
   private final Database fresh;
+  private final Database.Update update;
+  private final List<Path> damaged = new ArrayList<>();
+  private final Map<Family, Long> newest = new EnumMap<>(Family.class);
+  private long lastRun;
 
-  private Salvage(Connection old, Database fresh) {
-    this.old = old;
+  private Salvage(Path store, Digest digest, Database fresh, Database.Update update) {
+    this.store = store;
+    this.digest = digest;
     this.fresh = fresh;
+    this.update = update;
   }
 
-  /** All of {@code old} must be in table files, and stay as it is meanwhile. */
-  static void copy(Connection old, Path store) throws RocksDBException {
+  /** Replaces the database of a store, which must be closed, and keeps its damaged files. */
+  static void replace(Path store, Digest digest, Losses losses) throws IOException {
     settle(store);
-    try (Database fresh = new Database(Files.createDirectory(store.resolve(FOLDER)), false)) {
-      Salvage salvage = new Salvage(old, fresh);
-      for (Family family : Family.values()) {
-        List<SstFileMetaData> files = old.files(family);
-        for (int at = files.size() - 1; at >= 0; at--) {
-          Path file = Path.of(files.get(at).path(), files.get(at).fileName());
-          if (family == Family.BULK) {
-            salvage.link(file);
-          } else {
-            salvage.copyFile(family, file);
-          }
-        }
-      }
-    } catch (IOException e) {
-      settle(store);
-      throw StoreException.cannot("repair the store at " + store, e);
-    } catch (RocksDBException | RuntimeException e) {
-      settle(store);
-      throw e;
-    }
-  }
-
-  /** From here on the copy counts, though it takes {@link #settle} to put it in place. */
-  static void swap(Path store) {
+    Path db = Files.createDirectories(store.resolve("db"));
+    Path folder = Files.createDirectory(store.resolve(FOLDER));
     try {
-      Files.move(store.resolve("db"), store.resolve(FOLDER).resolve("old"));
-    } catch (IOException e) {
-      throw StoreException.cannot("repair the store at " + store, e);
+      for (Path file : copy(store, new DatabaseFiles(db), digest, folder)) {
+        losses.keep(file);
+      }
+      Syncs.all(store, folder, store.resolve("damaged"), store);
+      Files.move(db, folder.resolve("old"));
+    } finally {
+      settle(store);
     }
   }
 
-  static boolean isUnsettled(Path store) {
-    return Files.exists(store.resolve(FOLDER));
+  /** Makes the new database in {@code folder}, and returns the files that were not read through. */
+  static List<Path> copy(Path store, DatabaseFiles files, Digest digest, Path folder)
+      throws IOException {
+    try (Database fresh = new Database(folder, digest, Access.WRITE);
+        Database.Update update = fresh.update()) {
+      Salvage salvage = new Salvage(store, digest, fresh, update);
+      List<Source> tables = salvage.survey(files.tables.values());
+      // A log stays for as long as any family needs it, so it may hold what tables have replaced.
+      salvage.copyLogs(files.logs.values(), false);
+      for (Source table : tables) {
+        salvage.copyTable(table);
+      }
+      salvage.copyLogs(files.logs.values(), true);
+      salvage.checkHeads();
+      salvage.restorePins();
+      salvage.resetCounters();
+      fresh.write(Connection::flushTables);
+      return salvage.damaged;
+    }
+  }
+
+  /** The folder of the database, which between the two renames is the new one. */
+  static Path database(Path store) {
+    Path db = store.resolve("db");
+    Path replacement = store.resolve(FOLDER).resolve("db");
+    return !db.toFile().exists() && replacement.toFile().exists() ? replacement : db;
   }
 
   /** Puts a finished copy in place, and deletes whatever else is left of a salvage. */
-  static void settle(Path store) {
+  static void settle(Path store) throws IOException {
     Path folder = store.resolve(FOLDER);
-    if (!isUnsettled(store)) {
-      return;
-    }
-    try {
-      if (!Files.exists(store.resolve("db"))) {
-        Files.move(folder.resolve("db"), store.resolve("db"));
-      }
+    if (folder.toFile().exists()) {
+      Files.move(Files.createDirectories(database(store)), store.resolve("db"));
+      Syncs.all(store, store);
       Removal.delete(folder);
-    } catch (IOException e) {
-      throw StoreException.cannot("clear " + folder, e);
     }
   }
 
-  private void link(Path file) throws IOException {
-    if (!Files.exists(file)) {
-      return;
-    }
-    try {
-      fresh.ingest(Family.BULK, Files.createLink(fresh.newIncomingFile(), file));
-    } catch (StoreException e) {
-      if (!Database.isDamage(e)) {
-        throw e;
+  /** The tables, oldest first. Those of one family never overlap in age. */
+  private List<Source> survey(Collection<Path> tables) throws IOException {
+    List<Source> sources = new ArrayList<>();
+    for (Path path : tables) {
+      Source source = new Source(new TableFile(path));
+      boolean isWhole =
+          source.file.read(
+              (key, value) -> {
+                source.isOfReductions &= key.length == Hash.SIZE;
+                source.isOfRun &= Key.isRunChunk(key);
+              });
+      if (!isWhole) {
+        damaged.add(path);
       }
+      long sequence = source.file.statedSequence();
+      if (sequence == 0) {
+        // An ingested file of format 2 follows all that have a lower number.
+        sequence =
+            source.file.wasIngested()
+                ? newest.getOrDefault(source.family(), 0L)
+                : source.file.highestSequence;
+      }
+      source.age = 2 * sequence + (source.file.wasIngested() ? 1 : 0);
+      newest.merge(source.family(), sequence, Math::max);
+      sources.add(source);
     }
+    sources.sort(Comparator.comparingLong(source -> source.age));
+    return sources;
   }
 
-  private void copyFile(Family family, Path file) throws RocksDBException {
-    try (DBOptions database = new DBOptions();
-        Options options = new Options(database, Tuning.of(family));
-        SstFileReader reader = new SstFileReader(options);
-        SortedFile copy = new SortedFile(fresh, family)) {
-      reader.open(file.toString());
-      boolean isEmpty = true;
-      for (byte[] from = {}; from != null; ) {
-        byte[] last = from;
-        try (SstFileReaderIterator records = reader.newIterator(Tuning.READ_ONCE)) {
-          for (records.seek(from); records.isValid(); records.next()) {
-            last = records.key();
-            byte[] value = latest(family, last, records.value());
-            if (value != null) {
-              copy.put(last, value, 0, value.length);
-              isEmpty = false;
+  private void copyTable(Source table) throws IOException {
+    Family family = table.family();
+    try (SortedFile copy = new SortedFile(fresh, family)) {
+      table.file.read(
+          (key, record) -> {
+            byte[] value = kept(family, key, record);
+            if (value == null) {
+              update.add(family, key, null);
+            } else {
+              copy.put(key, value, 0, value.length);
             }
-          }
-        }
-        from = nextReadable(reader, last);
-      }
-      if (!isEmpty) {
+          });
+      update.commit();
+      if (!copy.isEmpty()) {
         copy.finish();
         copy.ingest();
       }
-    } catch (RocksDBException e) {
-      if (!Database.isDamage(e)) {
-        throw e;
+    }
+  }
+
+  private void copyLogs(Collection<Path> logs, boolean afterTables) throws IOException {
+    LoggedBatch.Visitor copier =
+        (family, sequence, key, record) -> {
+          if (afterTables == (sequence > newest.getOrDefault(family, 0L))) {
+            update.add(family, key, kept(family, key, record));
+          }
+        };
+    for (Path log : logs) {
+      LogFile read =
+          LogFile.read(log, (batch, isIntact) -> LoggedBatch.read(batch, isIntact, copier));
+      if (afterTables && (read.isDamaged() || read.length() < Files.size(log))) {
+        damaged.add(log);
+      }
+    }
+    update.commit();
+  }
+
+  /** A race's winner may be among what is lost, so nothing that rests on any race is kept. */
+  private byte @Nullable [] kept(Family family, byte[] key, byte @Nullable [] record) {
+    if (record == null) {
+      return null;
+    }
+    if (family == Family.REDUCTIONS) {
+      ReductionFormat reduction = key.length == Hash.SIZE ? ReductionFormat.parse(record) : null;
+      lastRun = Math.max(lastRun, reduction == null ? 0 : reduction.run);
+      return reduction == null || reduction.basis != Reduction.Basis.KEY ? null : record;
+    }
+    if (key[0] == Key.RUN || key[0] == Key.RUN_CHUNK) {
+      lastRun = Math.max(lastRun, Key.runIn(key));
+    }
+    return record;
+  }
+
+  /** Drops the heads that have lost a chunk, and makes new ones for the large files with none. */
+  private void checkHeads() throws IOException {
+    LargeFiles large = new LargeFiles(store);
+    Set<Hash> headless = new HashSet<>(large.owners());
+    for (Item.Kind kind : Item.Kind.OBJECTS) {
+      for (byte[] from = {kind.prefix}; ; ) {
+        byte[] end = {(byte) (kind.prefix + 1)};
+        List<Scan.Entry> page = fresh.page(Family.RECORDS, from, end, Integer.MAX_VALUE).entries();
+        if (page.isEmpty()) {
+          break;
+        }
+        for (Scan.Entry entry : page) {
+          ObjectHead head = ObjectHead.parse(entry.value());
+          if (head == null || !(head.isBulk() ? headless.remove(head.owner()) : hasChunks(head))) {
+            update.add(Family.RECORDS, entry.key(), null);
+          }
+          from = Scan.after(entry.key());
+        }
+      }
+    }
+    update.commit();
+    for (Hash owner : headless) {
+      large.identify(owner, digest, (key, head) -> update.add(Family.RECORDS, key, head));
+    }
+  }
+
+  private boolean hasChunks(ObjectHead head) {
+    for (int index = 0; !head.isInline() && index < head.chunks(); index++) {
+      if (fresh.get(Family.RECORDS, Key.chunk(head.owner(), index)) == null) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  private void restorePins() {
+    for (Map.Entry<String, byte[]> copy : new PinFiles(store).all().entrySet()) {
+      update.add(Family.RECORDS, Key.pin(copy.getKey()), copy.getValue());
+      Pin pin = Pin.parse(copy.getValue());
+      if (pin != null && pin.reduction() != null) {
+        byte[] key = pin.item().hash().toBytes();
+        if (fresh.get(Family.REDUCTIONS, key) == null) {
+          update.add(
+              Family.REDUCTIONS, key, kept(Family.REDUCTIONS, key, pin.reduction().toBytes()));
+        }
       }
     }
   }
 
-  /** Null if a newer file removes the record. Where damage hides that, this file's word stands. */
-  private byte @Nullable [] latest(Family family, byte[] key, byte[] inFile)
-      throws RocksDBException {
-    byte[] record;
-    try {
-      record = old.rocks.get(old.handle(family), Tuning.READ, key);
-    } catch (RocksDBException e) {
-      if (!Database.isDamage(e)) {
-        throw e;
-      }
-      record = inFile;
+  /** What has come to light may be newer or older than these records were. */
+  private void resetCounters() {
+    for (byte[] key : List.of(Key.FILTER, Key.UNSYNCED)) {
+      update.add(Family.RECORDS, key, null);
     }
-    return record == null ? null : Checksum.strip(key, record, record.length);
-  }
-
-  /**
-   * The first key past the damage that follows {@code last}; null if there is none. It seeks in
-   * doubling steps, and walks back from where it lands.
-   */
-  private static byte @Nullable [] nextReadable(SstFileReader reader, byte[] last) {
-    BigInteger start = new BigInteger(1, Arrays.copyOf(last, PROBE_BYTES));
-    for (int bit = 0; bit <= 8 * PROBE_BYTES; bit++) {
-      BigInteger probe = start.add(BigInteger.ONE.shiftLeft(bit));
-      boolean isPastEnd = probe.bitLength() > 8 * PROBE_BYTES;
-      try (SstFileReaderIterator records = reader.newIterator(Tuning.READ)) {
-        if (isPastEnd) {
-          records.seekToLast();
-        } else {
-          // The bit above makes the array as long as a probe, and one byte more.
-          byte[] bytes = probe.setBit(8 * PROBE_BYTES).toByteArray();
-          records.seek(Arrays.copyOfRange(bytes, 1, bytes.length));
-        }
-        byte[] found = null;
-        for (;
-            records.isValid() && Arrays.compareUnsigned(records.key(), last) > 0;
-            records.prev()) {
-          found = records.key();
-        }
-        if (found != null || isPastEnd) {
-          return found;
-        }
-      }
-    }
-    return null;
+    update.add(Family.RECORDS, Key.OPERATORS, new OperatorSet(null).toBytes());
+    update.add(Family.RECORDS, Key.LAST_LOSS, ObjectStore.newOwner().toBytes());
+    List<Scan.Entry> oldest = fresh.page(Family.RECORDS, Key.run(0), Key.run(-1), 1).entries();
+    long firstRun = oldest.isEmpty() ? lastRun + 1 : Key.runIn(oldest.get(0).key());
+    update.add(Family.RECORDS, Key.LAST_RUN, Runs.span(lastRun, firstRun));
+    update.commit();
   }
 }

@@ -13,7 +13,9 @@ import org.jspecify.annotations.Nullable;
 final class Scan {
   private static final int PAGE_RECORDS = 4096;
   private static final int WORTH_A_THREAD = 256;
-  private static final byte[] END = new byte[Hash.SIZE + 1];
+
+  /** Past every key. */
+  static final byte[] END = new byte[Hash.SIZE + 1];
 
   static {
     Arrays.fill(END, (byte) -1);

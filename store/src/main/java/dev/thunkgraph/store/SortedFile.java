@@ -8,7 +8,6 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
-import java.util.zip.CRC32C;
 
 /**
  * A file in RocksDB's block-based table format, version 5, written in key order and then moved into
@@ -20,7 +19,7 @@ import java.util.zip.CRC32C;
  */
 final class SortedFile implements AutoCloseable {
   private static final int BLOCK_SIZE = 4096;
-  private static final int RECORDS_FOR_A_RESTART = 16;
+  static final int RECORDS_FOR_A_RESTART = 16;
 
   /** The system caches a file in larger pieces, and so for less, if its writes are aligned. */
   private static final int WRITE_SIZE = 256 << 10;
@@ -33,9 +32,8 @@ final class SortedFile implements AutoCloseable {
   private static final long DELETE = 0;
 
   private static final int CRC32C_TYPE = 1;
-  private static final int CRC_MASK = 0xA282EAD8;
   private static final int FOOTER_HANDLES = 40;
-  private static final int VERSION = 5;
+  static final int VERSION = 5;
   private static final long MAGIC = 0x88E241B785F4CFF7L;
 
   private final Database database;
@@ -76,6 +74,10 @@ final class SortedFile implements AutoCloseable {
   void remove(byte[] key) {
     addKey(key, DELETE, 0);
     deletions++;
+  }
+
+  boolean isEmpty() {
+    return count == 0;
   }
 
   /** Completes the file, which must not be empty, and syncs it. */
@@ -151,9 +153,7 @@ final class SortedFile implements AutoCloseable {
   private byte[] endBlock(int start) {
     byte[] handle = varints(written + start, unwritten.size() - start);
     unwritten.writeByte(0);
-    CRC32C crc = new CRC32C();
-    crc.update(unwritten.array(), start, unwritten.size() - start);
-    writeInt(unwritten, Integer.rotateRight((int) crc.getValue(), 15) + CRC_MASK);
+    writeInt(unwritten, LogFile.masked(unwritten.array(), start, unwritten.size() - start));
     return handle;
   }
 
@@ -174,6 +174,7 @@ final class SortedFile implements AutoCloseable {
     block.add("rocksdb.num.entries", varints(count));
     block.add("rocksdb.raw.key.size", varints(keyBytes));
     block.add("rocksdb.raw.value.size", varints(valueBytes));
+    block.add(TableFile.SEQUENCE, varints(database.latestWrite()));
     return block.toBytes();
   }
 

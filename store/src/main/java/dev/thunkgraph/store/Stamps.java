@@ -3,11 +3,7 @@ package dev.thunkgraph.store;
 import dev.thunkgraph.hashing.Hash;
 import dev.thunkgraph.hashing.Tree;
 import dev.thunkgraph.hashing.TreeEntry;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.Arrays;
-import java.util.UUID;
 
 /**
  * What was written to a kept folder. A stamp says, in 64 bits, that the inode with some stat data
@@ -16,7 +12,7 @@ import java.util.UUID;
  */
 final class Stamps {
   /** After a power loss, an inode may be on the disk without its bytes. */
-  private static final long BOOT = mix(0, boot());
+  private static final long BOOT = mix(0, Boot.ID);
 
   final long[] sorted;
 
@@ -57,13 +53,5 @@ final class Stamps {
       state = mix(state, text.charAt(at));
     }
     return state;
-  }
-
-  private static String boot() {
-    try {
-      return Files.readString(Path.of("/proc/sys/kernel/random/boot_id"));
-    } catch (IOException soNoEarlierProcessIsTrusted) {
-      return UUID.randomUUID().toString();
-    }
   }
 }

@@ -4,6 +4,8 @@ import dev.thunkgraph.hashing.Hash;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiConsumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -45,6 +47,12 @@ interface Storage {
   /** For each object or run that has large chunks, the key of one or more; uploads left out. */
   List<byte[]> bulkChunks();
 
+  /** Whether the chunks of a large object seem to be there. They are not read. */
+  boolean hasBulk(ObjectHead head);
+
+  /** Gives the key and a new head for the large chunks of an owner, if they are intact. */
+  void identifyBulk(Hash owner, BiConsumer<byte[], byte[]> heads);
+
   /** See {@link Reductions#mayHaveInherited}. */
   boolean mayHaveInherited(Hash operator);
 
@@ -83,6 +91,17 @@ interface Storage {
 
   /** The part of {@link #size} that no record accounts for. */
   long overhead();
+
+  /** Runs work that frees space, with the room that the store keeps for that. */
+  <T> T withReserve(Supplier<T> work);
+
+  Losses losses();
+
+  /** Whether a read has met a damaged file, so that a record which seems absent may not be. */
+  boolean hasMetDamage();
+
+  /** Whether this sees all that has been written, which a reader beside a writer does not. */
+  boolean isCurrent();
 
   /** Gives the space of removed records back. It throws {@link DamagedFileException}. */
   void reclaim();

@@ -4,8 +4,10 @@ import dev.thunkgraph.hashing.Digest;
 import dev.thunkgraph.hashing.Tree;
 import dev.thunkgraph.hashing.TreeEntry;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Content, reductions and run records under one digest. A store and all its parts are safe for many
@@ -37,8 +39,9 @@ public final class Store implements AutoCloseable {
     contents = new Contents(objects);
     reductions = new Reductions(objects, storage, winners);
     runs = new Runs(storage);
-    catalog = new Catalog(objects, storage);
-    pins = new Pins(storage, objects, reductions, winners);
+    PinFiles copies = storage instanceof DiskStorage ? new PinFiles(folder.orElseThrow()) : null;
+    pins = new Pins(storage, objects, reductions, winners, copies);
+    catalog = new Catalog(objects, storage, pins);
     Path kept = canCollect ? folder.orElseThrow().resolve("folders") : null;
     keptFolders = new KeptFolders(contents, kept);
     upkeep = new Upkeep(storage, objects, winners, runs, pins, keptFolders, folder.isEmpty());
@@ -53,40 +56,103 @@ public final class Store implements AutoCloseable {
    * Opens a store for writing, and creates it if {@code dir} is absent or empty.
    *
    * @param digest the digest that the store must have; if empty, any, or SHA-256 for a new store
-   * @param onWait is given a sentence that names the holder, if another writer must be waited for
+   * @param onWait is given a sentence that names the holder, if another writer must be waited for;
+   *     and one that names a loss, for as long as that has not been repaired
    * @throws StoreException with no file touched, if the folder holds something else, a newer format
-   *     or another digest; or if this thread has the store open already, or is interrupted waiting
+   *     or another digest; or if this thread has the store open already, or is interrupted waiting;
+   *     or if it has lost its header or manifest, which takes {@link #repair}
    */
   public static Store open(Path dir, Optional<Digest> digest, Consumer<String> onWait) {
     Path folder = dir.toAbsolutePath();
     Header.admit(folder, digest);
-    WriterLock lock = WriterLock.acquire(folder, onWait);
+    Store store = open(folder, digest, onWait, Access.WRITE);
     try {
-      Digest actual = Header.establish(folder, digest);
-      return new Store(actual, Optional.of(folder), new DiskStorage(folder, lock));
+      List<String> losses = store.storage.losses().all();
+      if (!losses.isEmpty()) {
+        onWait.accept(StoreException.adviceOn(folder, losses.get(0)));
+      }
+      return store;
     } catch (RuntimeException | Error e) {
-      lock.close();
+      store.close();
       throw e;
     }
   }
 
   /**
-   * Opens a view of a store as it is now, even while another process writes. It creates no file.
+   * As {@link #open(Path, Optional, Consumer)}, to remove pins or to collect. It creates no store,
+   * and works on a full disk, with room that the store keeps for this.
+   */
+  public static Store openForUpkeep(Path dir, Consumer<String> onWait) {
+    Path folder = dir.toAbsolutePath();
+    return open(folder, Optional.of(Header.require(folder).digest()), onWait, Access.UPKEEP);
+  }
+
+  /** As {@link Upkeep#repair}, and also for a store that does not open for writing. */
+  public static Verification repair(Path dir, Consumer<String> onWait) {
+    Path folder = dir.toAbsolutePath();
+    Optional<Digest> digest = Optional.of(Header.require(folder).digest());
+    try (Store store = open(folder, digest, onWait, Access.REPAIR)) {
+      return store.upkeep.repair();
+    }
+  }
+
+  private static Store open(
+      Path folder, Optional<Digest> digest, Consumer<String> onWait, Access access) {
+    WriterLock lock = WriterLock.acquire(folder, onWait);
+    Header.Found header;
+    Store store;
+    try {
+      header = Header.establish(folder, digest);
+      if (header.damage() != null && access != Access.REPAIR) {
+        throw StoreException.needsRepair(folder, header.damage());
+      }
+      store = onDisk(folder, header, access, lock);
+    } catch (RuntimeException | Error e) {
+      lock.close();
+      throw e;
+    }
+    try {
+      if (!header.isLatest()) {
+        store.upgrade(folder);
+      }
+      return store;
+    } catch (RuntimeException | Error e) {
+      store.close();
+      throw e;
+    }
+  }
+
+  private static Store onDisk(
+      Path folder, Header.Found header, Access access, @Nullable WriterLock lock) {
+    Storage storage = new DiskStorage(folder, header.digest(), access, lock);
+    if (header.damage() != null) {
+      storage.losses().note(header.damage());
+    }
+    return new Store(header.digest(), Optional.of(folder), storage);
+  }
+
+  /** The header comes last, so a kill leaves the older format. So does a full disk. */
+  private void upgrade(Path dir) {
+    pins.mend();
+    if (!Reserve.isFull(dir)) {
+      storage.sync();
+      Header.write(dir, digest);
+    }
+  }
+
+  /**
+   * Opens a view of a store as it is now, even while another process writes. It changes no file. Of
+   * a damaged store it reads a temporary copy, with all that is whole in it.
    *
    * @throws StoreException if there is no store at {@code dir}
    */
   public static Store openReadOnly(Path dir) {
     Path folder = dir.toAbsolutePath();
-    Digest digest = Header.require(folder);
-    try {
-      return new Store(digest, Optional.of(folder), new DiskStorage(folder, null));
-    } catch (StoreException e) {
-      // Its first writer is still making the database, or was killed at that.
-      if (Database.isBlank(folder)) {
-        return new Store(digest, Optional.of(folder), new MemoryStorage());
-      }
-      throw e;
-    }
+    Header.Found header = Header.require(folder);
+    // Its first writer may still be making the database, or have been killed at that.
+    return Audit.isBlank(folder)
+        ? new Store(header.digest(), Optional.of(folder), new MemoryStorage())
+        : onDisk(folder, header, Access.READ, null);
   }
 
   /** Loads what the first store on disk will need. Another thread may do that ahead of time. */

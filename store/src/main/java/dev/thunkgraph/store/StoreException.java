@@ -9,6 +9,8 @@ import org.rocksdb.RocksDBException;
 
 /** The store could not do what was asked. The message is fit to show to a user. */
 public final class StoreException extends RuntimeException {
+  private static final String FULL = "the disk is full. Free some space and try again";
+
   public StoreException(String message) {
     super(message);
   }
@@ -17,8 +19,20 @@ public final class StoreException extends RuntimeException {
     super(message, cause);
   }
 
+  boolean isOfFullDisk() {
+    return String.valueOf(getMessage()).endsWith(FULL);
+  }
+
   static StoreException closed() {
     return new StoreException("the store is closed");
+  }
+
+  static StoreException needsRepair(Path store, String loss) {
+    return new StoreException(adviceOn(store, loss));
+  }
+
+  static String adviceOn(Path store, String loss) {
+    return "the store at " + store + " is damaged (" + loss + "): run 'thunk verify --repair'";
   }
 
   /** As in "cannot write to the store at .thunk: the disk is full". */
@@ -26,9 +40,9 @@ public final class StoreException extends RuntimeException {
     String reason =
         cause instanceof IOException io ? reasonOf(io) : String.valueOf(cause.getMessage());
     if (reason.contains("No space left") || reason.contains("quota exceeded")) {
-      reason = "the disk is full. Free some space and try again";
+      reason = FULL;
     } else if (cause instanceof RocksDBException rocks && Database.isDamage(rocks)) {
-      reason = "it is damaged (" + reason + "). Move it away to start with an empty one";
+      reason = "it is damaged (" + reason + "): run 'thunk verify --repair'";
     }
     return new StoreException("cannot " + verb + " the store at " + store + ": " + reason, cause);
   }

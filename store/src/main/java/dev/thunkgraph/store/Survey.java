@@ -45,7 +45,6 @@ final class Survey {
    * @param recent an object that nothing names is needed only if it was used from this time on
    */
   Survey(Storage storage, ObjectStore objects, Winners winners, Pins pins, long recent) {
-
     this.winners = winners;
     this.marks = new Marks(objects);
     now = storage.uses().tick();
@@ -59,13 +58,7 @@ final class Survey {
       Scan.kind(storage, kind.prefix, (key, head) -> addObject(kind, key, head, recent));
     }
     held.forEach(item -> marks.lower(item, Ages.HELD));
-    for (Item pinned : pins.read().values()) {
-      if (pinned.kind() == Item.Kind.THUNK) {
-        pinnedKeys.add(pinned.hash());
-      } else {
-        marks.lower(pinned, Ages.PINNED);
-      }
-    }
+    pins.read().values().forEach(this::addPin);
     Scan.all(storage, Family.REDUCTIONS, this::addReduction);
     marks.passDown();
     Item.Kind.OBJECTS.forEach(kind -> marks.of(kind).addTo(results));
@@ -91,6 +84,19 @@ final class Survey {
 
   private char lastUse(Hash hash, long written) {
     return (char) Math.min(Ages.of(now, written), uses.age(hash, Ages.UNUSED));
+  }
+
+  private void addPin(Pin pin) {
+    if (pin.item().kind() != Item.Kind.THUNK) {
+      marks.lower(pin.item(), Ages.PINNED);
+      return;
+    }
+    pinnedKeys.add(pin.item().hash());
+    if (pin.reduction() == null) {
+      marks.lacksPinned = true;
+    } else {
+      pin.reduction().namedIfAble().forEach(item -> marks.lower(item, Ages.PINNED));
+    }
   }
 
   private void addSegment(byte[] key, byte @Nullable [] segment) {

@@ -10,6 +10,7 @@ import org.rocksdb.InfoLogLevel;
 import org.rocksdb.LRUCache;
 import org.rocksdb.ReadOptions;
 import org.rocksdb.WriteOptions;
+import org.rocksdb.util.StdErrLogger;
 
 /** RocksDB's options. They are native objects, made once and shared by every store in the JVM. */
 final class Tuning {
@@ -23,6 +24,7 @@ final class Tuning {
   static final ReadOptions READ = new ReadOptions();
   static final ReadOptions READ_ONCE = new ReadOptions().setFillCache(false);
 
+  private static final StdErrLogger SILENT = new StdErrLogger(InfoLogLevel.NUM_INFO_LOG_LEVELS);
   private static final LRUCache BLOCKS = new LRUCache(32 << 20, 2);
   private static final BloomFilter FILTER = new BloomFilter(12);
   private static final ColumnFamilyOptions MERGED = merged();
@@ -30,12 +32,11 @@ final class Tuning {
 
   private Tuning() {}
 
+  /** docs/store.md says what each option that bears on safety does in RocksDB's source. */
   static DBOptions database(boolean readOnly) {
     DBOptions options =
         new DBOptions()
-            .setCreateIfMissing(!readOnly)
-            .setCreateMissingColumnFamilies(!readOnly)
-            // A damaged file must cost its own records, not the whole store.
+            // With it, one damaged table stops all writes. What else it checks, an Audit does.
             .setParanoidChecks(false)
             // A reader holds every file open, as the writer may delete any of them.
             .setMaxOpenFiles(readOnly ? -1 : 512)
@@ -49,6 +50,10 @@ final class Tuning {
             .setStatsDumpPeriodSec(0)
             .setStatsPersistPeriodSec(0);
     options.setInfoLogLevel(InfoLogLevel.ERROR_LEVEL).setKeepLogFileNum(1);
+    if (readOnly) {
+      // A secondary instance would otherwise make a folder for its messages.
+      options.setLogger(SILENT);
+    }
     return options;
   }
 

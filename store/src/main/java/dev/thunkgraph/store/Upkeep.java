@@ -63,11 +63,12 @@ public final class Upkeep {
    * takes at most {@code maxSize} bytes or has only its roots left. The space comes back at once.
    *
    * @param keptRuns the records of all but this many of the latest runs are dropped first
-   * @throws StoreException if the store is read-only, or in memory with no {@link #cap}
+   * @throws StoreException if the store is read-only, or in memory with no {@link #cap}; or, with
+   *     nothing dropped, if a loss has not been {@linkplain #repair repaired} or a pin is not whole
    */
   public Collected collect(long maxSize, int keptRuns) {
     checkCollectable(Math.min(maxSize, keptRuns));
-    return alone(
+    return freeing(
         () -> {
           Collector collector = newCollector();
           collector.countAsFreed(folders.clear());
@@ -125,9 +126,12 @@ public final class Upkeep {
     return alone(() -> new Verifier(storage, objects, winners, runs, pins, false).run());
   }
 
-  /** As {@link #verify}, and drops what is damaged, so that it will be made again. */
+  /**
+   * As {@link #verify}, and drops what is damaged, so that it will be made again. A loss that it
+   * has reported is not reported again, but for a pin that is not whole.
+   */
   public Verification repair() {
-    return alone(() -> new Verifier(storage, objects, winners, runs, pins, true).run());
+    return freeing(() -> new Verifier(storage, objects, winners, runs, pins, true).run());
   }
 
   /** Ends the cap with a last collection, in which nothing is held any more. */
@@ -144,8 +148,9 @@ public final class Upkeep {
     objects.holds.clear();
     folders.fitInto(cap - size());
     folders.close();
-    if (!inMemory && !Thread.currentThread().isInterrupted() && size() > cap) {
-      Collected unused = alone(() -> newCollector().collect(cap / 4 * 3, cap));
+    long room = cap - Math.min(cap / 4, Reserve.sizeFor(cap));
+    if (!inMemory && !Thread.currentThread().isInterrupted() && size() > room) {
+      Collected unused = freeing(() -> newCollector().collect(cap / 4 * 3, room));
     }
   }
 
@@ -161,7 +166,7 @@ public final class Upkeep {
           // Roots may take more than the limit, and collecting again at once would not help.
           if (size > Math.max(limit - limit / 16, afterLast + Math.max(limit, afterLast) / 8)) {
             afterLast =
-                alone(() -> newCollector().collect(limit / 4 * 3, Long.MAX_VALUE)).sizeAfter();
+                freeing(() -> newCollector().collect(limit / 4 * 3, Long.MAX_VALUE)).sizeAfter();
           }
         } catch (RuntimeException | Error e) {
           storage.inflow().fail(e);
@@ -192,6 +197,10 @@ public final class Upkeep {
               ? "a store in memory is collected only under a size cap: set one when you create it"
               : "only a store that is open for writing is collected");
     }
+  }
+
+  private <T> T freeing(Supplier<T> work) {
+    return alone(() -> storage.withReserve(work));
   }
 
   <T> T alone(Supplier<T> work) {

@@ -75,10 +75,9 @@ final class Uploads {
     return files.owners();
   }
 
-  /** Returns whether the owner had a file. */
-  synchronized boolean drop(Hash owner) {
+  synchronized void drop(Hash owner) {
     unsynced.remove(owner);
-    return files.delete(owner);
+    files.delete(owner);
   }
 
   /** Waits until all that has been stored survives a loss of power. */

@@ -29,7 +29,14 @@ public record Verification(
    * @param subject such as {@code blob:HASH}, {@code run:3} or {@code pin NAME}
    * @param fault completes a sentence, such as "is damaged"
    */
-  public record Problem(String subject, String fault, boolean repaired) {}
+  public record Problem(String subject, String fault, boolean repaired) {
+    static final String FILE = "a file of the store";
+
+    /** Whether it is one of the store's files that is at fault, and not something in them. */
+    public boolean isOfFile() {
+      return subject.equals(FILE);
+    }
+  }
 
   /** Whether nothing is wrong, or nothing any more. */
   public boolean isSound() {

@@ -2,7 +2,9 @@ package dev.thunkgraph.store;
 
 import dev.thunkgraph.hashing.Hash;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a whole store and checks it, and may drop what is damaged. The caller has the lock. */
@@ -17,7 +19,14 @@ final class Verifier {
   private final Pins pins;
   private final boolean repairs;
   private final List<Verification.Problem> problems = new ArrayList<>();
-  private final Completeness completeness;
+  private final List<byte[]> chunks = new ArrayList<>();
+
+  /** The owners of the large files, until a head that names one is found. */
+  private final Set<Hash> headless = new HashSet<>();
+
+  private Completeness completeness;
+  private boolean hasBrokenPin;
+  private final Set<Item> restored = new HashSet<>();
   private long found;
   private long repaired;
   private long objectCount;
@@ -45,16 +54,25 @@ final class Verifier {
   }
 
   Verification run() {
+    for (byte[] chunk : storage.bulkChunks()) {
+      if (chunk[0] == Key.CHUNK) {
+        headless.add(Key.hashIn(chunk));
+      }
+    }
     storage.flush();
     if (repairs) {
       salvageIfNeeded();
+      pins.restoreRecords();
     }
     untilDamage(() -> Scan.all(storage, Family.RECORDS, this::checkRecord));
     untilDamage(() -> Scan.all(storage, Family.REDUCTIONS, this::checkReduction));
     storage.flush();
-    untilDamage(() -> pins.read().forEach(this::checkPin));
-    if (mayHaveLostWinner) {
-      pins.dropWinners();
+    pins.read().forEach(this::checkPin);
+    for (String loss : storage.losses().all()) {
+      reportFile(loss);
+    }
+    if (repairs) {
+      finishRepair();
     }
     storage.flush();
     return new Verification(
@@ -70,25 +88,34 @@ final class Verifier {
   }
 
   private void salvageIfNeeded() {
-    try {
-      Scan.all(storage, Family.RECORDS, (key, value) -> {});
-      Scan.all(storage, Family.REDUCTIONS, (key, value) -> {});
-    } catch (DamagedFileException e) {
+    for (Family family : Family.values()) {
+      untilDamage(() -> Scan.all(storage, family, (key, value) -> {}));
+    }
+    if (storage.hasMetDamage()) {
       storage.salvage();
       mayHaveLostWinner = true;
-      report("a table file", DAMAGED + " (" + e.getMessage() + ")", true);
     }
   }
 
-  private void untilDamage(Runnable check) {
+  /** The storage lists the damage among its losses. */
+  private static void untilDamage(Runnable check) {
     try {
       check.run();
-    } catch (DamagedFileException e) {
-      String fault = DAMAGED + ", which hides what lies after it (" + e.getMessage() + ")";
-      if (problems.stream().noneMatch(problem -> problem.fault().equals(fault))) {
-        report("a table file", fault, false);
-      }
+    } catch (DamagedFileException hidesTheRest) {
+      // Only a salvage gets past it.
     }
+  }
+
+  private void finishRepair() {
+    pins.mend();
+    if (!hasBrokenPin) {
+      chunks.forEach(this::dropIfStray);
+    }
+    if (mayHaveLostWinner) {
+      winners.dropAfterLoss();
+    }
+    storage.sync();
+    storage.losses().acknowledge();
   }
 
   private void checkRecord(byte[] key, byte @Nullable [] value) {
@@ -98,7 +125,7 @@ final class Verifier {
     } else if (key[0] == Key.CHUNK || key[0] == Key.RUN_CHUNK) {
       // A chunk is checked through its head. With none, it only takes room.
       if (repairs) {
-        dropIfStray(key);
+        chunks.add(key);
       }
     } else if (value == null) {
       report(subjectOf(key), DAMAGED, repairs);
@@ -121,6 +148,9 @@ final class Verifier {
 
   private void checkObject(Item item, @Nullable ObjectHead head) {
     objectCount++;
+    if (head != null && head.isBulk()) {
+      headless.remove(head.owner());
+    }
     if (head != null && isSound(item, head)) {
       bytes += head.size();
       if (item.kind() == Item.Kind.BLOB) {
@@ -204,16 +234,45 @@ final class Verifier {
   }
 
   /** A pin stays, since storing the content again is the only cure. */
-  private void checkPin(String name, Item item) {
+  private void checkPin(String name, Pin pin) {
     pinCount++;
-    Item missing = pins.missingOf(item, completeness);
+    Item missing = pins.missingOf(pin, completeness);
+    while (repairs && missing != null && restore(missing)) {
+      completeness = new Completeness(objects);
+      missing = pins.missingOf(pin, completeness);
+    }
     if (missing != null) {
+      hasBrokenPin = true;
       report("pin " + name, lacks(missing) + ": store that again, or unpin it", false);
     }
+    if (pins.lacksCopy(name)) {
+      reportFile("the second copy of the pin '" + name + "' in pins/");
+    }
+  }
+
+  /** Looks for an object among the large files that have lost their heads, and so their kinds. */
+  private boolean restore(Item missing) {
+    for (Hash owner : headless) {
+      storage.identifyBulk(owner, storage::put);
+    }
+    headless.clear();
+    if (missing.kind() == Item.Kind.THUNK || objects.head(Item.Kind.BLOB, missing.hash()) == null) {
+      return false;
+    }
+    byte[] bytes =
+        missing.kind() == Item.Kind.BLOB ? null : objects.read(Item.Kind.BLOB, missing.hash());
+    if (bytes != null) {
+      objects.write(missing.kind(), missing.hash(), bytes);
+    }
+    return restored.add(missing);
   }
 
   private static String lacks(Item missing) {
     return "needs " + missing + ", which is absent or damaged";
+  }
+
+  private void reportFile(String loss) {
+    report(Verification.Problem.FILE, "was lost or damaged (" + loss + ")", repairs);
   }
 
   private void report(String subject, String fault, boolean isRepaired) {

@@ -17,6 +17,14 @@ final class Winners {
   private boolean due;
   private long drops;
 
+  /** Whether the drop that is due must not be taken back. */
+  private boolean isAfterLoss;
+
+  /** Whether this process has read or written a reduction that rests on a race. */
+  private volatile boolean areInUse;
+
+  private volatile boolean areDistrusted;
+
   Winners(Storage storage) {
     this.storage = storage;
   }
@@ -49,13 +57,49 @@ final class Winners {
     storage.put(Key.WINNERS, ByteBuffer.allocate(8).putLong(time).array());
     since = time;
     due = false;
+    isAfterLoss = false;
     drops++;
     return true;
   }
 
   /** Takes back a drop that is still to come. */
   synchronized void spare() {
-    due = false;
+    due &= isAfterLoss;
+  }
+
+  /** As {@link #drop}, and for good: one of them may have been lost. */
+  synchronized void dropAfterLoss() {
+    isAfterLoss = true;
+    drop();
+  }
+
+  /** Notes the use of a reduction that rests on a race, and says whether it still counts. */
+  boolean use(long time) {
+    if (!areInUse) {
+      synchronized (this) {
+        areInUse = time >= since();
+      }
+    }
+    return time >= since();
+  }
+
+  /**
+   * Says that a reduction was not found where the store is damaged. It may be a winner, whose race
+   * would now go another way. So the earlier ones stop counting, until a salvage drops them.
+   *
+   * @throws StoreException if it is too late for that
+   */
+  void distrust() {
+    if (areDistrusted) {
+      return;
+    }
+    synchronized (this) {
+      if (areInUse && !areDistrusted) {
+        throw new DamagedFileException("it may have held the winner of a race").forUser();
+      }
+      since = Math.max(since(), storage.uses().tick());
+      areDistrusted = true;
+    }
   }
 
   long since() {

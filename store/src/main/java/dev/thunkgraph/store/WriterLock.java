@@ -2,36 +2,50 @@ package dev.thunkgraph.store;
 
 import java.io.IOException;
 import java.io.RandomAccessFile;
+import java.nio.channels.FileLock;
 import java.nio.channels.OverlappingFileLockException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
-import java.util.Optional;
+import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** The right to write to a store. It is the system's lock, so it ends with its process. */
+/**
+ * The right to write to a store. It is the system's lock, so it ends with its process. But it also
+ * ends when any code of that process closes the file, as in hashing or copying a folder that holds
+ * the store. So whoever gets the lock goes on only if the {@link Holder} is gone. Where that cannot
+ * be seen, the holder shows that it is alive by taking the lock again and again.
+ */
 final class WriterLock implements AutoCloseable {
   static final String LOCK = "lock";
-  static final String HOLDER = "holder";
 
   private static final long POLL_MILLIS = 25;
+  private static final long RENEWAL_NANOS = 100_000_000;
 
-  /**
-   * The stores that this JVM holds or waits for, each with the thread that asked. Closing any
-   * descriptor of a file drops all of a process's locks on it, so no second one may be opened.
-   */
+  /** For so many polls in a row the lock must be free, before an unseen holder counts as gone. */
+  private static final int POLLS_FOR_SILENCE = 80;
+
+  /** The stores that this JVM holds or waits for, each with the thread that asked. */
   private static final Map<Path, Thread> CLAIMS = new ConcurrentHashMap<>();
 
   private final Path folder;
   private final Consumer<String> onWait;
+  private final Holder holder;
+
+  /** One on each of two bytes, so that one can be renewed while the other holds. */
+  private final @Nullable FileLock[] locks = new FileLock[2];
+
   private @Nullable RandomAccessFile file;
+  private volatile @Nullable Thread renewer;
   private String announced = "";
   private boolean claimed;
 
-  private WriterLock(Path folder, Consumer<String> onWait) {
+  private WriterLock(Path folder, Consumer<String> onWait) throws IOException {
     this.folder = folder;
+    this.holder = new Holder(folder);
     this.onWait = onWait;
   }
 
@@ -61,6 +75,13 @@ final class WriterLock implements AutoCloseable {
 
   @Override
   public synchronized void close() {
+    Thread thread = renewer;
+    if (thread != null) {
+      renewer = null;
+      LockSupport.unpark(thread);
+      Background.join(thread);
+      holder.clear();
+    }
     try {
       if (file != null) {
         file.close();
@@ -91,47 +112,62 @@ final class WriterLock implements AutoCloseable {
 
   private void take() throws IOException, InterruptedException {
     file = new RandomAccessFile(folder.resolve(LOCK).toFile(), "rw");
-    while (!tryLock(file)) {
-      // A holder writes its name only once it has the lock.
-      Thread.sleep(POLL_MILLIS);
-      if (tryLock(file)) {
+    for (int silentPolls = 0, polls = 0; ; polls++) {
+      Holder.Presence presence =
+          tryLock(0) && tryLock(1) ? holder.presence() : Holder.Presence.ALIVE;
+      silentPolls = presence == Holder.Presence.UNKNOWN ? silentPolls + 1 : 0;
+      if (presence == Holder.Presence.NONE || silentPolls > POLLS_FOR_SILENCE) {
         break;
       }
-      pause(holder());
+      unlock(0);
+      unlock(1);
+      // A holder writes its name only once it has the lock.
+      if (polls > 0 && silentPolls == 0) {
+        pause(holder.describe());
+      } else {
+        Thread.sleep(POLL_MILLIS);
+      }
     }
-    Files.writeString(folder.resolve(HOLDER), Long.toString(ProcessHandle.current().pid()));
+    holder.claim();
+    Thread thread = new Thread(this::renew, "thunkgraph-store-lock");
+    thread.setDaemon(true);
+    renewer = thread;
+    thread.start();
   }
 
-  private static boolean tryLock(RandomAccessFile file) throws IOException {
+  private void renew() {
+    for (int place = 0; renewer != null; place = 1 - place) {
+      LockSupport.parkNanos(RENEWAL_NANOS);
+      try {
+        unlock(place);
+        boolean unused = tryLock(place);
+      } catch (IOException | OutOfMemoryError e) {
+        // The next round tries again.
+      }
+    }
+  }
+
+  private boolean tryLock(int place) throws IOException {
     try {
-      return file.getChannel().tryLock() != null;
+      locks[place] = Objects.requireNonNull(file).getChannel().tryLock(place, 1, false);
     } catch (OverlappingFileLockException heldByAnotherClassLoader) {
       return false;
     }
+    return locks[place] != null;
   }
 
-  private String holder() {
-    try {
-      long pid = Long.parseLong(Files.readString(folder.resolve(HOLDER)));
-      Optional<String> command =
-          ProcessHandle.of(pid).flatMap(process -> process.info().commandLine());
-      return "process " + pid + command.map(line -> " (" + shortened(line) + ")").orElse("");
-    } catch (IOException | NumberFormatException unnamed) {
-      return "another process";
+  private void unlock(int place) throws IOException {
+    FileLock lock = locks[place];
+    if (lock != null) {
+      lock.release();
+      locks[place] = null;
     }
   }
 
-  /** The middle of a JVM's command line is its class path. */
-  private static String shortened(String line) {
-    return line.length() <= 160
-        ? line
-        : line.substring(0, 50) + " ... " + line.substring(line.length() - 105);
-  }
-
-  private void pause(String holder) throws InterruptedException {
-    if (!holder.equals(announced)) {
-      announced = holder;
-      onWait.accept("waiting for the store at " + folder + ", which is held by " + holder);
+  private void pause(String other) throws InterruptedException {
+    if (!other.equals(announced)) {
+      announced = other;
+      onWait.accept("waiting for the store at " + folder + ", which is held by " + other);
     }
     Thread.sleep(POLL_MILLIS);
   }

@@ -2,6 +2,8 @@ package dev.thunkgraph.store;
 
 import dev.thunkgraph.hashing.Blob;
 import dev.thunkgraph.hashing.Digest;
+import dev.thunkgraph.hashing.TreeEntry;
+import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
@@ -9,7 +11,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.LongStream;
@@ -21,6 +25,12 @@ final class Child {
   public static void main(String[] arguments) throws Exception {
     Path folder = Path.of(arguments[1]);
     Consumer<String> onWait = System.out::println;
+    if (arguments[0].equals("brim")) {
+      for (String garbage : List.of("large", "older", "newer", "no reserve")) {
+        freeFullDisk(folder, garbage, onWait);
+      }
+      return;
+    }
     try (Store store = Store.open(folder, Optional.empty(), onWait)) {
       switch (arguments[0]) {
         case "hold" -> {
@@ -35,6 +45,50 @@ final class Child {
         case "starve" -> starve(store);
         case "cap" -> overflowCap(store);
         default -> System.out.println(store.snapshot(Path.of(arguments[0])).hash());
+      }
+    }
+  }
+
+  /** Unpins 12 MiB and collects, each on a full disk. What stays is more than the reserve. */
+  private static void freeFullDisk(Path folder, String garbage, Consumer<String> onWait)
+      throws IOException {
+    Path ballast = folder.resolveSibling("ballast");
+    for (String name : garbage.equals("older") ? List.of("go", "stay") : List.of("stay", "go")) {
+      try (Store store = Store.open(folder)) {
+        boolean isSmall = name.equals("stay") || garbage.endsWith("er");
+        int size = isSmall ? 8 << 10 : 4 << 20;
+        Map<String, TreeEntry> files = new HashMap<>();
+        for (int file = 0; file < (name.equals("go") ? 12 << 20 : 3 << 20) / size; file++) {
+          Blob blob = store.contents().put(Samples.bytes(size, name.hashCode() + file));
+          files.put("f" + file, new TreeEntry.File(blob, false));
+        }
+        store.pins().put(name, store.contents().putTree(files));
+      }
+    }
+    if (garbage.equals("no reserve")) {
+      Files.delete(folder.resolve("reserve"));
+    }
+    fillDisk(ballast);
+    try (Store store = Store.openForUpkeep(folder, onWait)) {
+      store.pins().remove("go");
+    }
+    fillDisk(ballast);
+    try (Store store = Store.openForUpkeep(folder, onWait)) {
+      long size = store.upkeep().collect().sizeAfter();
+      Verification found = store.upkeep().verify();
+      System.out.println(
+          size < 4 << 20 && found.isSound() && found.pins() == 1 ? garbage : size + " " + found);
+    }
+    Files.delete(ballast);
+    Removal.delete(folder);
+  }
+
+  private static void fillDisk(Path ballast) throws IOException {
+    try (OutputStream out = new FileOutputStream(ballast.toFile(), true)) {
+      Samples.zeros(64 << 20, () -> {}).transferTo(out);
+    } catch (IOException full) {
+      if (ballast.toFile().getUsableSpace() > 0) {
+        throw full;
       }
     }
   }

@@ -56,6 +56,7 @@ class CollectionTest {
       assertThat(
               Samples.sizeOf(folder)
                   - Files.size(folder.resolve("header"))
+                  - Files.size(folder.resolve("reserve"))
                   - Files.size(folder.resolve("holder")))
           .isEqualTo(done.sizeAfter())
           .isLessThan(limit);

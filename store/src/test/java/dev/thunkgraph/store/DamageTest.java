@@ -61,8 +61,9 @@ class DamageTest {
     }
     harmLargestFile(damage);
     assertFoundAndMended(large);
-    assertThat(Samples.sizeOf(folder)).isLessThan(7 << 20);
     try (Store store = Store.open(folder)) {
+      store.pins().put("large", store.contents().put(large));
+      assertThat(store.upkeep().collect().sizeAfter()).isLessThan(7 << 20);
       assertThat(store.reductions().get(Samples.OPERATOR, Samples.key(1)))
           .isEqualTo(Samples.reduction(1));
     }
@@ -186,7 +187,7 @@ class DamageTest {
   }
 
   @Test
-  void aLogThatIsCutShortKeepsWhatCameBefore() throws Exception {
+  void aLogThatIsCutShortIsReportedAndKeepsWhatCameBefore() throws Exception {
     try (Store store = Store.open(folder)) {
       store.table("t").put(Samples.text("first"), new byte[1]);
       store.flush();
@@ -196,7 +197,7 @@ class DamageTest {
     Files.write(log, Arrays.copyOf(Files.readAllBytes(log), (int) Files.size(log) - 3));
     try (Store store = Store.open(folder)) {
       assertThat(store.table("t").get(Samples.text("first"))).isNotNull();
-      assertThat(store.table("t").get(Samples.text("second"))).isNull();
+      assertThat(store.upkeep().verify().problems()).singleElement().asString().contains("log");
     }
   }
 
@@ -234,7 +235,7 @@ class DamageTest {
       assertThat(List.of(repair.found(), repair.repaired())).containsExactly(7L, 6L);
       assertThat(Samples.kept(store, 4)).containsExactly(3L);
       store.contents().put(Samples.text("pinned"));
-      assertThat(store.upkeep().verify().problems()).isEmpty();
+      assertThat(store.upkeep().repair().problems()).isEmpty();
       assertThat(store.upkeep().collect().sizeAfter()).isLessThan(1 << 18);
     }
   }
@@ -263,7 +264,7 @@ class DamageTest {
       store.pins().put("large", new Item(Item.Kind.THUNK, Samples.key(-7)));
       assertThat(store.upkeep().verify().problems())
           .map(Verification.Problem::subject)
-          .containsExactly("a table file");
+          .containsExactly("a file of the store");
       assertThat(store.upkeep().repair().isSound()).isTrue();
     }
     try (Store store = Store.open(folder)) {
@@ -272,18 +273,21 @@ class DamageTest {
       assertThat(after.pins()).isEqualTo(1);
       assertThat(store.reductions().get(Samples.key(-5))).isNull();
       if (damage.equals("flipped")) {
-        assertThat(Samples.kept(store, count)).hasSizeBetween(count - 100, count - 1);
+        assertThat(Samples.kept(store, count)).hasSizeBetween(count - 100, count);
       }
     }
   }
 
   @Test
-  void aCollectionGetsPastADamagedFileAndAKillInThatIsMadeGood() throws Exception {
+  void aCollectionWaitsForARepairAndAKillInThatIsMadeGood() throws Exception {
     try (Store store = Store.open(folder)) {
       LongStream.range(0, 300).forEach(number -> Samples.putResult(store, number, 3000));
     }
     harmLargestFile("flipped");
     try (Store store = Store.open(folder)) {
+      assertThatThrownBy(() -> store.upkeep().collect(500_000))
+          .hasMessageContaining("verify --repair");
+      assertThat(store.upkeep().repair().isSound()).isTrue();
       assertThat(store.upkeep().collect(500_000).sizeAfter()).isBetween(400_000L, 500_000L);
     }
     Files.move(
@@ -326,7 +330,7 @@ class DamageTest {
   }
 
   private void harm(Family family, byte[] key, String damage) throws RocksDBException {
-    try (Connection open = Connection.forWriting(folder.resolve("db"))) {
+    try (Connection open = Connection.forWriting(folder.resolve("db"), false)) {
       byte[] record = open.rocks.get(open.handle(family), key);
       if (damage.equals("removed")) {
         open.rocks.delete(open.handle(family), key);

@@ -2,6 +2,7 @@ package dev.thunkgraph.store;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.thunkgraph.hashing.Digest;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -12,7 +13,7 @@ class DatabaseTest {
   @Test
   void writesThatOutrunTheFlushesWaitAndDoNotFail() {
     byte[] value = Samples.bytes(17 << 20);
-    try (Database database = new Database(folder, false)) {
+    try (Database database = new Database(folder, Digest.SHA256, Access.WRITE)) {
       for (int number = 0; number < 6; number++) {
         try (Database.Update update = database.update()) {
           update.put(Family.RECORDS, Key.run(number), value);

@@ -4,6 +4,7 @@ import static dev.thunkgraph.store.Samples.OPERATOR;
 import static dev.thunkgraph.store.Samples.key;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.thunkgraph.hashing.Digest;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -37,7 +38,7 @@ class KnownKeysTest {
 
   @Test
   void aWriterThatDoesNotSaveThemVoidsThem() {
-    try (Database database = new Database(folder, false);
+    try (Database database = new Database(folder, Digest.SHA256, Access.WRITE);
         Database.Update update = database.update()) {
       byte[] record = database.get(Family.REDUCTIONS, key(1).toBytes());
       update.put(Family.REDUCTIONS, key(-2).toBytes(), record);

@@ -26,10 +26,10 @@ class OpeningTest {
   @Test
   void aNewerFormatIsRefusedWithNoFileTouched() throws IOException {
     Store.open(folder).close();
-    Files.writeString(folder.resolve("header"), "thunkgraph store\nformat 3\nwho knows what\n");
+    Files.writeString(folder.resolve("header"), "thunkgraph store\nformat 4\nwho knows what\n");
     Map<Path, FileTime> before = times();
-    assertThatThrownBy(() -> Store.open(folder)).hasMessageContaining("has format 3");
-    assertThatThrownBy(() -> Store.openReadOnly(folder)).hasMessageContaining("has format 3");
+    assertThatThrownBy(() -> Store.open(folder)).hasMessageContaining("has format 4");
+    assertThatThrownBy(() -> Store.openReadOnly(folder)).hasMessageContaining("has format 4");
     assertThat(times()).isEqualTo(before);
   }
 
@@ -139,7 +139,7 @@ class OpeningTest {
         store.reductions().put(Samples.OPERATOR, Samples.key(number), Samples.reduction(number));
       }
     }
-    DiskStorage storage = new DiskStorage(folder, null);
+    DiskStorage storage = new DiskStorage(folder, Digest.SHA256, Access.READ, null);
     try {
       assertThat(storage.mayHaveReduction(Samples.key(-7), Samples.key(-8))).isFalse();
       for (long absent = -2;

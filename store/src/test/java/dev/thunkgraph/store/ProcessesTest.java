@@ -69,6 +69,70 @@ class ProcessesTest {
     assertThat(other.inputReader().readLine()).isEqualTo("holding");
   }
 
+  /** In a namespace of its own, the other cannot see whether this process is alive. */
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void theLockHoldsWhenItsFileIsReadOrDeleted(boolean inNamespace) throws Exception {
+    ProcessBuilder child = child("hold");
+    if (inNamespace) {
+      child.command().addAll(0, bubblewrap("--unshare-pid", "--proc", "/proc"));
+    }
+    Process other;
+    try (Store first = Store.open(folder())) {
+      assertThat(Files.readAllBytes(folder().resolve("lock"))).isEmpty();
+      if (!inNamespace) {
+        Files.delete(folder().resolve("lock"));
+      }
+      other = child.start();
+      children.add(other);
+      assertThat(other.inputReader().readLine()).startsWith("waiting for the store");
+    }
+    assertThat(other.inputReader().lines().anyMatch("holding"::equals)).isTrue();
+  }
+
+  @Test
+  void aCopyOfAStoreThatIsOpenIsNotHeld() throws Exception {
+    Process holder = start("hold");
+    assertThat(holder.inputReader().readLine()).isEqualTo("holding");
+    Path copy = Files.createDirectory(temp.resolve("copy"));
+    for (String name : List.of("header", "lock", "holder")) {
+      Files.copy(folder().resolve(name), copy.resolve(name));
+    }
+
+    List<String> notices = new ArrayList<>();
+    Consumer<String> onWait =
+        notice -> {
+          notices.add(notice);
+          kill(holder);
+        };
+    Store.open(copy, Optional.empty(), onWait).close();
+    assertThat(notices).isEmpty();
+  }
+
+  @Test
+  void aCacheAndATemporaryFolderThatAreNoexecAreAClearError() throws Exception {
+    Tools.require("unshare", "mount");
+    Path noexec = Files.createDirectory(temp.resolve("noexec"));
+    List<String> mounted =
+        List.of(
+            "unshare",
+            "-rm",
+            "sh",
+            "-c",
+            "mount -t tmpfs -o noexec tmpfs \"$0\" && exec \"$@\"",
+            noexec.toString());
+    ProcessBuilder probe = new ProcessBuilder("true");
+    probe.command().addAll(0, mounted);
+    Tools.require(Exit.of(probe).code() == 0, "a folder cannot be mounted noexec here");
+    ProcessBuilder child = child("hold");
+    child.command().add(1, "-Djava.io.tmpdir=" + noexec);
+    child.command().addAll(0, mounted);
+    child.environment().put("XDG_CACHE_HOME", noexec.toString());
+
+    assertThat(Exit.of(child).err())
+        .contains("StoreException: cannot load RocksDB", noexec.toString(), "XDG_CACHE_HOME");
+  }
+
   @ParameterizedTest
   @ValueSource(ints = {1, 4, 9})
   void aKillLosesNothingThatWasFlushedAndLeavesNoReductionWithoutItsBlob(int flushes)
@@ -109,16 +173,26 @@ class ProcessesTest {
     assertThat(Integer.parseInt(onSmallDisk("cap"))).isGreaterThan(80);
   }
 
-  private String onSmallDisk(String scenario) throws Exception {
+  @Test
+  void pinsAreRemovedAndSpaceIsFreedOnADiskWithNoFreeByte() throws Exception {
+    assertThat(onSmallDisk("brim").lines())
+        .containsExactly("large", "older", "newer", "no reserve");
+  }
+
+  private static List<String> bubblewrap(String... options) throws Exception {
     Tools.require("bwrap");
-    List<String> smallDisk =
-        List.of(
-            "bwrap", "--dev-bind", "/", "/", "--size", "" + (32 << 20), "--tmpfs", temp.toString());
+    List<String> line =
+        new ArrayList<>(List.of("bwrap", "--die-with-parent", "--dev-bind", "/", "/"));
+    line.addAll(List.of(options));
     ProcessBuilder probe = new ProcessBuilder("true");
-    probe.command().addAll(0, smallDisk);
-    Tools.require(Exit.of(probe).code() == 0, "bubblewrap cannot mount a small disk here");
+    probe.command().addAll(0, line);
+    Tools.require(Exit.of(probe).code() == 0, "bubblewrap does not work here: " + line);
+    return line;
+  }
+
+  private String onSmallDisk(String scenario) throws Exception {
     ProcessBuilder child = child(scenario);
-    child.command().addAll(0, smallDisk);
+    child.command().addAll(0, bubblewrap("--size", "" + (32 << 20), "--tmpfs", temp.toString()));
     return Exit.of(child).output();
   }
 

@@ -2,6 +2,7 @@ package dev.thunkgraph.store;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.thunkgraph.hashing.Digest;
 import java.nio.file.Path;
 import java.util.Random;
 import java.util.SortedMap;
@@ -23,7 +24,7 @@ class SortedFileTest {
       int length = number % 1000 == 16 ? 600_000 : random.nextInt(200);
       records.put(new Key(Samples.bytes(1 + random.nextInt(150), number)), Samples.bytes(length));
     }
-    try (Database database = new Database(folder, false);
+    try (Database database = new Database(folder, Digest.SHA256, Access.WRITE);
         Background background = new Background()) {
       try (SortedFile file = new SortedFile(database, Family.RECORDS)) {
         records.forEach((key, value) -> file.put(key.bytes, value, 0, value.length));

@@ -74,6 +74,7 @@ public final class History {
    *   <li>A name, in the latest run that has it, or in run 3 as {@code 3:NAME}. It is a label, a
    *       thunk as it prints, such as {@code fib(9)}, or an operator. {@code :NAME} is never taken
    *       for a hash or a number.
+   *   <li>The name of a pin, if it is none of those; {@code pin:NAME} is always that.
    * </ul>
    *
    * @throws HistoryException with the candidates, if it is unknown or ambiguous
@@ -93,7 +94,7 @@ public final class History {
     } else if (target instanceof Target.Key key) {
 
       Reduction reduction = store.reductions().get(key.hash());
-      if (reduction != null && key.computation().isEmpty() && StoreMemo.isResult(reduction)) {
+      if (reduction != null && StoreMemo.isResult(reduction)) {
         return reduction.value();
       }
     }

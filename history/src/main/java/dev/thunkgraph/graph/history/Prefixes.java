@@ -5,6 +5,7 @@ import dev.thunkgraph.hashing.Ref;
 import dev.thunkgraph.store.Catalog;
 import dev.thunkgraph.store.Reduction;
 import dev.thunkgraph.store.Store;
+import dev.thunkgraph.store.StoreException;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.LinkedHashMap;
@@ -71,7 +72,12 @@ final class Prefixes {
     Reduction reduction = store.reductions().get(key);
     if (reduction != null && records.isKept(reduction.run())) {
       KeySearch search = new KeySearch(reduction.run(), key.toString());
-      records.record(reduction.run()).scan(Set.of(reduction.computation()), search);
+      try {
+        records.record(reduction.run()).scan(Set.of(reduction.computation()), search);
+      } catch (StoreException damaged) {
+        // The result is whole without the record of its run.
+        return new Target.Key(key, Optional.empty());
+      }
       if (!search.found.isEmpty()) {
         return search.found.values().iterator().next();
       }

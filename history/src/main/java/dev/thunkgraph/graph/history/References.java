@@ -2,6 +2,7 @@ package dev.thunkgraph.graph.history;
 
 import dev.thunkgraph.graph.history.RunGraph.Reach;
 import dev.thunkgraph.hashing.MalformedDataException;
+import dev.thunkgraph.store.Item;
 import dev.thunkgraph.store.Store;
 import dev.thunkgraph.store.StoreException;
 import java.util.ArrayList;
@@ -22,6 +23,7 @@ final class References {
   /** Fewer hex digits than these are more likely a name, such as "add" or "face". */
   private static final int LIKELY_HASH = 6;
 
+  private static final String PIN = "pin:";
   private static final int LONGEST_NUMBER = 18;
 
   /** How much is read of records that have no directory, to learn which runs have a name. */
@@ -30,15 +32,61 @@ final class References {
   /** Up to so many runs that may have a name are each searched for it. */
   private static final int HOLDERS = 3;
 
+  private final Store store;
   private final Records records;
   private final Prefixes prefixes;
 
   References(Store store, Records records) {
+    this.store = store;
     this.records = records;
     this.prefixes = new Prefixes(store, records);
   }
 
+  /** A pin's name counts where the text means nothing else, so that no pin hides a later run. */
   Target resolve(String text) {
+    if (text.startsWith(PIN) && isPin(text.substring(PIN.length()))) {
+      return pinned(text.substring(PIN.length()));
+    }
+    try {
+      Target found = resolveInRecords(text);
+      boolean isByPrefix = Prefixes.isHex(text) && text.length() < LIKELY_HASH && !isNumber(text);
+      return isByPrefix && !(found instanceof Target.Computation) && isPin(text)
+          ? pinned(text)
+          : found;
+    } catch (HistoryException | StoreException unknown) {
+      if (isPin(text)) {
+        return pinned(text);
+      }
+      throw unknown;
+    }
+  }
+
+  private boolean isPin(String name) {
+    return store.pins().item(name).isPresent();
+  }
+
+  private Target pinned(String name) {
+    Item item = store.pins().item(name).orElseThrow();
+    return switch (item.kind()) {
+      case THUNK -> prefixes.withMaker(item.hash());
+      case VALUE -> new Target.LargeValue(item.hash());
+      case BLOB, TREE ->
+          new Target.Content(
+              store
+                  .pins()
+                  .get(name)
+                  .orElseThrow(
+                      () ->
+                          new HistoryException(
+                              "pin "
+                                  + name
+                                  + " needs "
+                                  + item
+                                  + ", which is absent or damaged: see 'thunk verify'")));
+    };
+  }
+
+  private Target resolveInRecords(String text) {
     int colon = text.indexOf(':');
     String head = colon < 0 ? text : text.substring(0, colon);
     String rest = text.substring(colon + 1);

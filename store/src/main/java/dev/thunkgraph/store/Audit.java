@@ -1,0 +1,151 @@
+package dev.thunkgraph.store;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Locale;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Checks that RocksDB's files are all there and agree, before RocksDB sees them. Opening them for
+ * writing deletes every table that the manifest does not name, and every log that was replayed,
+ * with or without a hole. The records in tables are not read.
+ */
+final class Audit {
+  /** The file in which a writer says that it has met a damaged table. */
+  static final String DAMAGE = "damage";
+
+  /**
+   * What is wrong.
+   *
+   * @param isBookkeeping whether it is the list of the tables that is lost, and not records
+   */
+  record Fault(String description, boolean isBookkeeping) {}
+
+  /** Null if all is well. */
+  final @Nullable Fault fault;
+
+  /** How many tables RocksDB must find. */
+  int tables;
+
+  /** The number of the latest write that RocksDB must find. */
+  long sequence;
+
+  private final DatabaseFiles files;
+  private boolean hasGap;
+
+  /**
+   * Reads the manifest and the logs.
+   *
+   * @param ledger as it was before the files were listed
+   */
+  Audit(DatabaseFiles files, Ledger.@Nullable State ledger) throws IOException {
+    this.files = files;
+    fault = check(ledger);
+  }
+
+  /** Whether the database of this store has never been opened to the end, so has held nothing. */
+  static boolean isBlank(Path store) {
+    DatabaseFiles files = new DatabaseFiles(Salvage.database(store));
+    if (!files.options.isEmpty() || Ledger.read(files.db) != null) {
+      return false;
+    }
+    for (Path file : files.withRecords()) {
+      if (file.toFile().length() > 0) {
+        return false;
+      }
+    }
+    return new PinFiles(store).isEmpty() && new LargeFiles(store).owners().isEmpty();
+  }
+
+  private @Nullable Fault check(Ledger.@Nullable State ledger) throws IOException {
+    Manifest manifest = Manifest.read(files.db);
+    if (manifest == null) {
+      return new Fault("db/CURRENT or the manifest that it names is missing or damaged", true);
+    }
+    if (!manifest.isSound() || isBehind(manifest, ledger)) {
+      return new Fault("db/" + manifest.name + " is damaged or cut short", true);
+    }
+    tables = manifest.tables.size();
+    sequence = manifest.lastSequence;
+    String loss = checkLogs(manifest);
+    if (loss == null && ledger != null && sequence < ledger.sequence()) {
+      loss = "the end of the log, db/*.log, is missing";
+    }
+    loss = loss != null ? loss : checkTables(manifest);
+    if (loss != null) {
+      return new Fault(loss, false);
+    }
+    for (Map.Entry<Long, Path> table : files.tables.entrySet()) {
+      if (!manifest.tables.containsKey(table.getKey())
+          && mayHoldOnlyCopy(new TableFile(table.getValue()), manifest, ledger != null)) {
+        return new Fault(
+            "db/" + manifest.name + " does not list " + nameOf(table.getValue()), true);
+      }
+    }
+    return null;
+  }
+
+  /**
+   * A kill leaves unlisted tables too, whose records are elsewhere as well or were never confirmed.
+   * Only the ledger tells an unconfirmed ingestion from one that a cut has taken off the manifest.
+   */
+  private boolean mayHoldOnlyCopy(TableFile unlisted, Manifest manifest, boolean hasLedger) {
+    return unlisted.statedSequence() > sequence
+        || (!hasLedger
+            && unlisted.wasIngested()
+            && DatabaseFiles.numberOf(unlisted.path) > manifest.highestTable);
+  }
+
+  /** With no ledger to vouch for it, an unfinished last record counts as a cut. */
+  private boolean isBehind(Manifest manifest, Ledger.@Nullable State ledger) throws IOException {
+    if (ledger == null) {
+      return manifest.length < Files.size(files.db.resolve(manifest.name));
+    }
+    return manifest.number == ledger.manifest()
+        ? manifest.length < ledger.manifestLength()
+        : manifest.number < ledger.manifest();
+  }
+
+  private @Nullable String checkLogs(Manifest manifest) throws IOException {
+    if (files.logs.tailMap(manifest.newestLog).isEmpty()) {
+      return "the log, db/*.log, is missing";
+    }
+    for (Path log : files.logs.tailMap(manifest.oldestLog).values()) {
+      if (LogFile.read(log, this::follow).isDamaged()) {
+        return nameOf(log) + " is damaged";
+      }
+      if (hasGap) {
+        return "the writes before " + nameOf(log) + " are missing";
+      }
+    }
+    return null;
+  }
+
+  private void follow(byte[] batch, boolean isIntact) {
+    if (isIntact) {
+      long first = LoggedBatch.firstSequence(batch);
+      hasGap |= first > sequence + 1;
+      sequence = Math.max(sequence, first + LoggedBatch.count(batch) - 1);
+    }
+  }
+
+  private @Nullable String checkTables(Manifest manifest) throws IOException {
+    for (Map.Entry<Long, Long> table : manifest.tables.entrySet()) {
+      Path file = files.tables.get(table.getKey());
+      if (file == null) {
+        return String.format(Locale.ROOT, "db/%06d.sst is missing", table.getKey());
+      }
+      if (Files.size(file) != table.getValue()) {
+        return nameOf(file) + " has " + Files.size(file) + " bytes, not " + table.getValue();
+      }
+    }
+    Path note = files.db.resolve(DAMAGE);
+    return note.toFile().exists() ? Losses.textOf(note) : null;
+  }
+
+  private static String nameOf(Path file) {
+    return "db/" + file.getFileName();
+  }
+}

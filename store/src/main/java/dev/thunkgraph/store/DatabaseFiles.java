@@ -1,0 +1,67 @@
+package dev.thunkgraph.store;
+
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+
+/** A listing of RocksDB's folder. */
+final class DatabaseFiles {
+  final Path db;
+
+  /** By their numbers. */
+  final SortedMap<Long, Path> tables = new TreeMap<>();
+
+  final SortedMap<Long, Path> logs = new TreeMap<>();
+
+  /** RocksDB writes these whenever it has opened, and never reads them. */
+  final List<Path> options = new ArrayList<>();
+
+  /** Every name, and the length of the manifest. */
+  private final Set<String> state = new HashSet<>();
+
+  DatabaseFiles(Path db) {
+    this.db = db;
+    for (String name : Objects.requireNonNullElse(db.toFile().list(), new String[0])) {
+      Path file = db.resolve(name);
+      state.add(name);
+      if (name.startsWith("MANIFEST")) {
+        state.add(Long.toString(file.toFile().length()));
+      } else if (name.startsWith("OPTIONS") && !name.endsWith("tmp")) {
+        options.add(file);
+      } else if (name.endsWith(".sst") || name.endsWith(".log")) {
+        try {
+          (name.endsWith(".sst") ? tables : logs).put(numberOf(file), file);
+        } catch (NumberFormatException foreign) {
+          // RocksDB leaves it alone too.
+        }
+      }
+    }
+  }
+
+  static long numberOf(Path file) {
+    String name = file.getFileName().toString();
+    return Long.parseLong(name.substring(0, name.lastIndexOf('.')));
+  }
+
+  /** The tables, and then the logs. */
+  List<Path> withRecords() {
+    List<Path> files = new ArrayList<>(tables.values());
+    files.addAll(logs.values());
+    return files;
+  }
+
+  /** Whether a writer has since neither added a file nor made these stale. */
+  boolean areCurrent() {
+    return new DatabaseFiles(db).state.equals(state);
+  }
+
+  /** Whether a writer has since deleted a file, or changed the manifest. */
+  boolean areStale() {
+    return !new DatabaseFiles(db).state.containsAll(state);
+  }
+}

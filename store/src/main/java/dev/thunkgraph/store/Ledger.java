@@ -1,0 +1,129 @@
+package dev.thunkgraph.store;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.thunkgraph.hashing.Digest;
+import java.io.FileInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.RandomAccessFile;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The file {@code db/ledger}: how far RocksDB's log and manifest have got. Neither can tell by
+ * itself that its end is gone. It is written after what it describes, in place and with no sync, so
+ * it may say too little but never too much. Without it, only that check is lost.
+ */
+final class Ledger implements AutoCloseable {
+  private static final String NAME = "ledger";
+  private static final byte[] KEY = NAME.getBytes(UTF_8);
+  private static final int DIGEST_AT = 5 * Long.BYTES;
+  private static final long BOOT = Boot.ID.hashCode();
+
+  /**
+   * What the file says.
+   *
+   * @param sequence RocksDB's number for the latest write that must be there. After a new start of
+   *     the system, that is the latest which was synced
+   */
+  record State(Digest digest, long sequence, long synced, long manifest, long manifestLength) {}
+
+  private final Path db;
+  private final byte[] digest;
+  private @Nullable RandomAccessFile file;
+  private long written;
+  private long synced;
+  private long manifest;
+  private long manifestLength;
+
+  /** For a writer that has just opened the database. */
+  Ledger(Path db, Digest digest, long sequence) {
+    this.db = db;
+    this.digest = digest.toString().getBytes(UTF_8);
+    State earlier = read(db);
+    synced = earlier == null ? 0 : Math.min(earlier.synced, sequence);
+    noteFiles(sequence);
+  }
+
+  /** Null if the file is absent or damaged. */
+  static @Nullable State read(Path db) {
+    try (InputStream in = new FileInputStream(db.resolve(NAME).toFile())) {
+      byte[] record = in.readNBytes(256);
+      byte[] bytes = Checksum.strip(KEY, record, record.length);
+      if (bytes == null || bytes.length < DIGEST_AT) {
+        return null;
+      }
+      ByteBuffer fields = ByteBuffer.wrap(bytes);
+      boolean isSameBoot = fields.getLong() == BOOT;
+      long written = fields.getLong();
+      long synced = fields.getLong();
+      return new State(
+          Digest.named(new String(bytes, DIGEST_AT, bytes.length - DIGEST_AT, UTF_8)),
+          isSameBoot ? written : synced,
+          synced,
+          fields.getLong(),
+          fields.getLong());
+    } catch (IOException | IllegalArgumentException unreadable) {
+      return null;
+    }
+  }
+
+  synchronized void noteWritten(long sequence) {
+    written = Math.max(written, sequence);
+    save();
+  }
+
+  synchronized void noteSynced(long sequence) {
+    synced = Math.max(synced, sequence);
+    noteWritten(sequence);
+  }
+
+  /** As {@link #noteWritten}, when the manifest has changed. */
+  synchronized void noteFiles(long sequence) {
+    try {
+      Manifest current = Manifest.read(db);
+      if (current != null
+          && (current.number > manifest
+              || (current.number == manifest && current.length > manifestLength))) {
+        manifest = current.number;
+        manifestLength = current.length;
+      }
+    } catch (IOException e) {
+      // The earlier figures still hold.
+    }
+    noteWritten(sequence);
+  }
+
+  @Override
+  public synchronized void close() {
+    noteFiles(written);
+    try {
+      if (file != null) {
+        file.close();
+      }
+    } catch (IOException e) {
+      // It says too little, then.
+    }
+  }
+
+  private void save() {
+    ByteBuffer fields = ByteBuffer.allocate(DIGEST_AT + digest.length);
+    fields.putLong(BOOT).putLong(written).putLong(synced);
+    fields.putLong(manifest).putLong(manifestLength).put(digest);
+    byte[] record = Checksum.append(KEY, fields.array());
+    try {
+      if (file == null) {
+        file = new RandomAccessFile(db.resolve(NAME).toFile(), "rw");
+        if (file.length() > record.length) {
+          file.setLength(record.length);
+        }
+      }
+      file.seek(0);
+      file.write(record);
+    } catch (IOException diskIsFull) {
+      // It says too little, then.
+    }
+  }
+}

@@ -1,0 +1,111 @@
+package dev.thunkgraph.store;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.thunkgraph.hashing.ByteReader;
+import dev.thunkgraph.hashing.ByteWriter;
+import dev.thunkgraph.hashing.Digest;
+import dev.thunkgraph.hashing.MalformedDataException;
+import java.io.IOException;
+import java.io.RandomAccessFile;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.Objects;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The folder {@code pins}: a second copy of each pin's record, outside RocksDB, in a file that is
+ * named after the SHA-256 of the pin's name. A copy is written before the record, and deleted after
+ * it. So it is never the older of the two.
+ */
+final class PinFiles {
+  private static final byte[] KEY = {Key.PIN};
+
+  final Path store;
+  private final Path folder;
+
+  PinFiles(Path store) {
+    this.store = store;
+    folder = store.resolve("pins");
+  }
+
+  boolean isEmpty() {
+    return files().length == 0;
+  }
+
+  /** The record of a pin; null if its file is absent or damaged. */
+  byte @Nullable [] get(String name) {
+    Map.Entry<String, byte[]> pin = read(pathOf(name));
+    return pin == null ? null : pin.getValue();
+  }
+
+  /** The records of all whose files are intact, by their names. */
+  SortedMap<String, byte[]> all() {
+    SortedMap<String, byte[]> pins = new TreeMap<>();
+    for (String file : files()) {
+      Map.Entry<String, byte[]> pin = read(folder.resolve(file));
+      if (pin != null && pathOf(pin.getKey()).endsWith(file)) {
+        pins.put(pin.getKey(), pin.getValue());
+      }
+    }
+    return pins;
+  }
+
+  /** In one write and in place, which no kill can leave half done. */
+  void put(String name, byte[] record) {
+    ByteWriter out = new ByteWriter(128);
+    out.writeBytes(name.getBytes(UTF_8));
+    out.writeBytes(record);
+    try {
+      if (!Files.isDirectory(folder)) {
+        Files.createDirectories(folder);
+      }
+      try (RandomAccessFile file = new RandomAccessFile(pathOf(name).toFile(), "rw")) {
+        file.write(Checksum.append(KEY, out.toBytes()));
+      }
+    } catch (IOException e) {
+      throw StoreException.cannotUse("write to", store, e);
+    }
+  }
+
+  /** Makes a change survive a loss of power. */
+  void sync(String name) {
+    Syncs.all(store, pathOf(name), folder, store);
+  }
+
+  /** Returns whether there was such a file. */
+  boolean remove(String name) {
+    try {
+      return Files.deleteIfExists(pathOf(name));
+    } catch (IOException e) {
+      throw StoreException.cannotUse("write to", store, e);
+    }
+  }
+
+  /** The rest of an earlier, longer record may follow the checksum. */
+  private Map.@Nullable Entry<String, byte[]> read(Path file) {
+    try {
+      byte[] bytes = Files.isRegularFile(file) ? Files.readAllBytes(file) : new byte[0];
+      ByteReader in = new ByteReader(bytes);
+      Map.Entry<String, byte[]> pin = Map.entry(new String(in.readBytes(), UTF_8), in.readBytes());
+      in.skip(Checksum.SIZE);
+      return Checksum.holds(KEY, bytes, in.position()) ? pin : null;
+    } catch (NoSuchFileException | MalformedDataException lost) {
+      return null;
+    } catch (IOException e) {
+      throw StoreException.cannotUse("read", store, e);
+    }
+  }
+
+  private String[] files() {
+    return Objects.requireNonNullElse(folder.toFile().list(), new String[0]);
+  }
+
+  private Path pathOf(String name) {
+    return folder.resolve(Digest.SHA256.hash(name.getBytes(UTF_8)).toString());
+  }
+}

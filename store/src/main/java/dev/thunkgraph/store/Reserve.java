@@ -1,0 +1,84 @@
+package dev.thunkgraph.store;
+
+import java.io.File;
+import java.io.IOException;
+import java.io.RandomAccessFile;
+import java.nio.file.Path;
+
+/**
+ * The file {@code reserve}, which only takes up room. RocksDB has to write in order to open and to
+ * remove, so upkeep on a full disk begins by giving that room back.
+ */
+final class Reserve {
+  private static final int LEAST = 256 << 10;
+  private static final int MOST = 64 << 20;
+  private static final int SHARE_OF_DATABASE = 16;
+
+  private final Path store;
+  private final File file;
+
+  Reserve(Path store) {
+    this.store = store;
+    file = store.resolve("reserve").toFile();
+  }
+
+  /** Whether the disk may lack the room for a copy of the database. */
+  static boolean isShort(Path store) {
+    return store.toFile().getUsableSpace() < 2 * (databaseSize(store) + LEAST);
+  }
+
+  /** Whether the disk has no room to spare for anything that can wait. */
+  static boolean isFull(Path store) {
+    return store.toFile().getUsableSpace() < LEAST / 2;
+  }
+
+  /** How much is set aside for a database of this size. */
+  static long sizeFor(long databaseSize) {
+    return Math.max(LEAST, Math.min(MOST, databaseSize / SHARE_OF_DATABASE));
+  }
+
+  /** Gives up its room, if the disk is short of that. */
+  synchronized void release() {
+    if (isShort(store) && !file.delete()) {
+      // A store that has had no room for one has these to spare.
+      new DatabaseFiles(store.resolve("db")).options.forEach(Removal::discard);
+      Removal.discard(store.resolve("db").resolve(KnownKeys.FILE));
+    }
+  }
+
+  /** Takes its room, or as much as there is. */
+  synchronized void fill() {
+    long wanted = sizeFor(databaseSize(store));
+    long length = file.length();
+    if (length >= wanted - wanted / 4 && length <= 2 * wanted) {
+      return;
+    }
+    try (RandomAccessFile out = new RandomAccessFile(file, "rw")) {
+      if (length > wanted) {
+        out.setLength(wanted);
+      }
+      out.seek(length);
+      byte[] zeros = new byte[LEAST];
+      for (; length < wanted; length += zeros.length) {
+        out.write(zeros, 0, (int) Math.min(zeros.length, wanted - length));
+      }
+    } catch (IOException diskIsFull) {
+      // The next writer tries again.
+    }
+  }
+
+  /** As {@link #fill}, unless that could take the room from the next write. */
+  void fillIfRoom() {
+    if (!isShort(store)) {
+      fill();
+    }
+  }
+
+  private static long databaseSize(Path store) {
+    long size = 0;
+    for (File each : Database.files(store)) {
+      size += each.length();
+    }
+    return size;
+  }
+}

@@ -1,0 +1,35 @@
+package dev.thunkgraph.store;
+
+import java.io.IOException;
+import java.nio.channels.ClosedByInterruptException;
+import java.nio.channels.FileChannel;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+
+/** Makes files, and the names in folders, survive a loss of power. */
+final class Syncs {
+  private Syncs() {}
+
+  /** What is not there is passed over. An interrupt stays pending. */
+  static void all(Path store, Path... paths) {
+    boolean interrupted = false;
+    try {
+      for (int at = 0; at < paths.length; at++) {
+        try (FileChannel channel = FileChannel.open(paths[at])) {
+          channel.force(true);
+        } catch (ClosedByInterruptException e) {
+          interrupted |= Thread.interrupted();
+          at--;
+        } catch (NoSuchFileException deleted) {
+          // Its folder follows.
+        }
+      }
+    } catch (IOException e) {
+      throw StoreException.cannotUse("write to", store, e);
+    } finally {
+      if (interrupted) {
+        Thread.currentThread().interrupt();
+      }
+    }
+  }
+}
