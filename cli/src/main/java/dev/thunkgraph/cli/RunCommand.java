@@ -5,6 +5,7 @@ import dev.thunkgraph.cluster.Node;
 import dev.thunkgraph.commands.graphfile.GraphFileException;
 import dev.thunkgraph.commands.graphfile.GraphRun;
 import dev.thunkgraph.store.StoreException;
+import dev.thunkgraph.strategies.CheckException;
 import dev.thunkgraph.strategies.ComputationException;
 import dev.thunkgraph.strategies.Engine;
 import dev.thunkgraph.strategies.Remote;
@@ -64,7 +65,9 @@ final class RunCommand extends Subcommand {
       description = "List the commands that would run, and run none.")
   private boolean dryRun;
 
-  @Option(names = "--check", description = "Run stored commands again, and fail if one differs.")
+  @Option(
+      names = "--check",
+      description = "Run stored commands again, and fail and drop any that differs.")
   private boolean check;
 
   @Option(
@@ -175,6 +178,8 @@ final class RunCommand extends Subcommand {
       try {
         report.finished(dryRun ? graph.force(engine, host) : graph.run(engine, host));
       } catch (ComputationException e) {
+        report.failed(e);
+      } catch (CheckException e) {
         report.failed(e);
       } catch (CancellationException e) {
         // The interrupt has done its work, and must not cut short the closing of the store.

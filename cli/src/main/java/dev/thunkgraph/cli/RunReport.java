@@ -5,6 +5,7 @@ import dev.thunkgraph.commands.CommandException;
 import dev.thunkgraph.commands.graphfile.Outcome;
 import dev.thunkgraph.graph.Application;
 import dev.thunkgraph.graph.Failure;
+import dev.thunkgraph.strategies.CheckException;
 import dev.thunkgraph.strategies.ComputationException;
 import dev.thunkgraph.strategies.Engine;
 import dev.thunkgraph.strategies.NotRunException;
@@ -54,6 +55,14 @@ final class RunReport {
     }
   }
 
+  /** The commands that differ are named from what the listener has heard. */
+  void failed(CheckException exception) {
+    failures.addAll(listener.failures());
+    if (listener.divergences().isEmpty()) {
+      failures.add(new Failed("the run", exception));
+    }
+  }
+
   /** The last name on the chain that the user gave. */
   private static String nameOf(Failure.Cause cause) {
     String name = "";
@@ -92,6 +101,7 @@ final class RunReport {
       result.put("failures", failed);
     }
     if (!diverged.isEmpty()) {
+      err.println("thunk: what differed is dropped from the store, and no outputs were written");
       result.put("nondeterministic", diverged);
     }
     if (dryRun) {

@@ -24,6 +24,7 @@ final class Subcommands {
           "get",
           "pin",
           "unpin",
+          "forget",
           "gc",
           "verify",
           "export",

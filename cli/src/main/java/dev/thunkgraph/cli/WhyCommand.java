@@ -130,7 +130,7 @@ final class WhyCommand extends InspectingCommand {
       case NO_RESULT_BEFORE ->
           "is unchanged, but had failed or not finished, so nothing was stored";
       case RESULT_NOT_USED ->
-          "is unchanged, but its result was collected, lost or made from a failure, or was being checked";
+          "is unchanged, but its result was collected, forgotten, lost or made from a failure, or was being checked";
       case UNSTABLE -> "is unchanged, but gave another value: it is a race, or is not pure";
     };
   }

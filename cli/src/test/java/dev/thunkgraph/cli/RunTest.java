@@ -101,6 +101,34 @@ class RunTest extends GraphFolderTest {
         .doesNotContain("steady is");
     assertThat(folder.resolve("out/dice/roll")).hasContent(roll);
     assertThat(ran(run("--check", "steady"))).containsExactly("steady");
+    assertThat(ran(run())).containsExactly("dice");
+    assertThat(Files.readString(folder.resolve("out/dice/roll"))).isNotEqualTo(roll);
+  }
+
+  @Test
+  void forgetHasANamedCommandOrEachOfAGroupRunAgain() throws Exception {
+    graph(
+        """
+        thunks:
+          first: {run: echo 1, stdout: o}
+          each: {foreach: [x, y], run: 'echo ${item} > ${item}', outputs: '${item}'}
+          last: {run: cat o x y, needs: [first, each], stdout: all}
+        """);
+    run().output();
+    assertThat(forget("first").output()).matches("dropped \\d+ reductions");
+    assertThat(ran(run())).containsExactly("first");
+    forget("each").output();
+    assertThat(ran(run())).containsExactlyInAnyOrder("each[x]", "each[y]");
+    assertThat(ran(run())).isEmpty();
+    forget("command").output();
+    assertThat(ran(run())).hasSize(4);
+    assertThat(forget("frist").err()).contains("nothing is named 'frist'", "first");
+    assertThat(forget("1").err()).contains("only a thunk or an operator");
+    assertThat(forget("1").code()).isEqualTo(2);
+  }
+
+  private Exit forget(String reference) {
+    return Cli.thunk("forget", reference, "--store", folder.resolve("store"));
   }
 
   @Test

@@ -258,6 +258,19 @@ class WhyTest extends InspectedStoreTest {
     assertThat(json("why").each("causes", "reason")).containsExactly("result_not_used");
   }
 
+  @Test
+  void whatIsForgottenByItsTextOrItsOperatorRunsAgain() throws Exception {
+    Thunk<Long> sum = ADD.apply(ADD.call(1L, 2L), ADD.call(3L, 4L));
+    force(sum);
+    text("pin", "add(1, 2)");
+    text("forget", "add(1, 2)");
+    assertThat(inspect("verify").code()).isZero();
+    assertThat(force(sum).executed()).isEqualTo(1);
+    assertThat(text("why", "add(1, 2)")).contains("forgotten");
+    text("forget", "add");
+    assertThat(force(sum).executed()).isEqualTo(3);
+  }
+
   private void writeSources() throws IOException {
     write("src/c/a", "aa\n#h/x\n");
     write("src/c/b", "b\n#h/y\n#h/absent\n");

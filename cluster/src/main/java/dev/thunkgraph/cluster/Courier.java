@@ -243,7 +243,7 @@ final class Courier {
     if (seat == null) {
       return false;
     }
-    boolean mustRun = group.isDuplicated || home.checks() || first.retried() > 0;
+    boolean mustRun = group.isDuplicated || home.mustRun(first) || first.retried() > 0;
     Order.Mode mode =
         group.limit > 1 ? Order.Mode.BATCH : mustRun ? Order.Mode.FRESH : Order.Mode.SHARED;
     Flight flight = new Flight(group, seat);

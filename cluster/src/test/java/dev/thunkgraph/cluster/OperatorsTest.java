@@ -381,6 +381,10 @@ class OperatorsTest {
     try (Engine checking = Engine.builder().cluster(lab.on(other)).check(true).build()) {
       assertThat(checking.force(thunk)).isEqualTo(lab.pid(other));
     }
+    try (Engine forgetful = lab.engine(other)) {
+      forgetful.forget(thunk);
+      assertThat(forgetful.force(thunk)).isEqualTo(lab.pid(other));
+    }
   }
 
   @Test

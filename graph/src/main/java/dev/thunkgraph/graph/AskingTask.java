@@ -155,6 +155,7 @@ final class AskingTask extends Task {
       super.deliver(result);
     } else {
       passOnBasis();
+      Forgetting.onTraceTaken(node, last.replaced);
       graph.recall(node, last.reused, Rewrite.Source.TRACE);
     }
   }

@@ -187,6 +187,10 @@ final class Convergence {
       questions.onReleased(node, key);
       node.key = null;
     }
+    releaseAliases(node);
+  }
+
+  void releaseAliases(Node node) {
     if (node.extras != null) {
       node.aliases().forEach(this::remove);
       node.extras.aliases = null;

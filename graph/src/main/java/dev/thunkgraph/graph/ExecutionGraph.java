@@ -318,6 +318,11 @@ public final class ExecutionGraph {
     reducer.retention.forgetLarge();
   }
 
+  /** The way to drop particular results. */
+  public Forgetting forgetting() {
+    return reducer.forgetting;
+  }
+
   /** The bytes of the large values that wait for whatever is to consume them. */
   public long unconsumedBytes() {
     return reducer.held.heapBytes();

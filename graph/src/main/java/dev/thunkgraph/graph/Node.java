@@ -39,6 +39,10 @@ sealed class Node extends Convergence.Entry implements ComputationId permits Liv
   byte work;
 
   byte costlyLevels;
+
+  /** The operators at and beneath it; see {@link Forgetting}. */
+  long beneath;
+
   private short flags;
 
   @Nullable Extras extras;
@@ -71,6 +75,15 @@ sealed class Node extends Convergence.Entry implements ComputationId permits Liv
 
   /** It has had a thunk or call whose key holds state that can change. */
   static final int UNSETTLED = 512;
+
+  /** It was under way when something was forgotten that it may have used. */
+  static final int DISTRUSTED = 1024;
+
+  /** Something beneath it has been forgotten, so its value is only that of its call. */
+  static final int FOUND_BY_CALL = 2048;
+
+  /** A look-up has given it a value that stands for work beneath its key. */
+  static final int RECALLED_WHOLE = 4096;
 
   /** What most computations never need, kept apart so that they do not pay for it. */
   static final class Extras {

@@ -33,6 +33,10 @@ final class Outcomes {
     this.reducer = reducer;
   }
 
+  List<Node> orphans() {
+    return orphans;
+  }
+
   /** Works off all that follows from the latest change. */
   void settle() {
     Demand demand = reducer.demand;
@@ -109,7 +113,7 @@ final class Outcomes {
     } else if (value == null) {
       deliverFailure(node, edge.position, Objects.requireNonNull(argument.failure()));
     } else if (node.task instanceof AskingTask asker) {
-      asker.pending().answer(edge.position - asker.firstPosition, argument);
+      asker.pending().answer(edge.position - asker.firstPosition, argument, node);
       resumeIfAnswered(asker);
     } else {
       deliverValue(node, edge, argument, value);

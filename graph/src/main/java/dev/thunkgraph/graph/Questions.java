@@ -59,7 +59,7 @@ final class Questions {
    *
    * @return how many it took over
    */
-  int takeUnchanged(boolean mayTake) {
+  int takeUnchanged(boolean mayTake, Node asker) {
     if (operator == null || size() < MANY) {
       return 0;
     }
@@ -78,6 +78,7 @@ final class Questions {
       if (answerer != null && !answerer.is(Node.OUTDATED | Node.FORGOTTEN)) {
         now[i] = answerer;
         answers[i] = earlier.answers[i];
+        asker.beneath |= answerer.beneath;
         taken++;
       }
     }
@@ -115,7 +116,8 @@ final class Questions {
     return (Failure) Objects.requireNonNull(answers[i]);
   }
 
-  void answer(int i, Node answerer) {
+  void answer(int i, Node answerer, Node asker) {
+    asker.beneath |= answerer.beneath;
     answers[i] = answerer.value;
     if (wide != null && wide.answerers != null) {
       wide.answerers[i] = answerer;

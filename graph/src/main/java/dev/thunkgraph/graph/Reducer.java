@@ -36,6 +36,7 @@ final class Reducer {
   final Generations generations;
   final Retention retention;
   final Outcomes outcomes;
+  final Forgetting forgetting;
 
   private final KeyHasher keys;
   private long lastNumber;
@@ -57,6 +58,7 @@ final class Reducer {
     generations = new Generations(convergence.thunks);
     retention = new Retention(convergence, memo.keepsResults());
     outcomes = new Outcomes(this);
+    forgetting = new Forgetting(this);
   }
 
   // What the owner asks for.
@@ -160,11 +162,11 @@ final class Reducer {
   }
 
   /**
-   * Whether the program has changed state that is in some key while a root was under way. The
-   * node's keys may then be of one state, and its value of another.
+   * Whether the program has changed state that is in some key, or forgotten a result, while a root
+   * was under way. The node's keys may then be of one state, and its value of another.
    */
   boolean mayBeOfOtherState(Node node) {
-    return node.is(Node.UNSETTLED) && roots.hasIdentityChanged();
+    return (node.is(Node.UNSETTLED) && roots.hasIdentityChanged()) || forgetting.distrusts(node);
   }
 
   boolean hasRivals() {
@@ -302,6 +304,7 @@ final class Reducer {
     next.takeOver(node);
     next.thunk = node.thunk;
     next.state = node.state;
+    next.beneath = Forgetting.filterOf(node.thunk().operator());
     next.set(Node.IN_RACE, node.is(Node.IN_RACE));
     next.set(Node.UNSETTLED, node.is(Node.UNSETTLED));
     next.extras().steps = node.extras().steps + 1;
@@ -325,6 +328,7 @@ final class Reducer {
       return node;
     }
     earlier.restOn(node.basis());
+    earlier.beneath |= node.beneath;
     earlier.set(Node.UNSETTLED, earlier.is(Node.UNSETTLED) || node.is(Node.UNSETTLED));
     TailCalls calls = earlier.tailCalls();
     if (calls != null) {
@@ -562,6 +566,7 @@ final class Reducer {
     rewriter.apply(new Rewrite.Recalled(node.id(), node.thunk(), entry, source, isOwn));
     node.restOn(entry.basis());
     if (entry.thunk() instanceof Constant<?> constant) {
+      Forgetting.onRecalled(node, source);
       outcomes.finish(node, constant.value(), source);
     } else {
       become(node, entry.thunk());
@@ -575,7 +580,7 @@ final class Reducer {
     Questions batch = task.pending();
     if (node.key instanceof Question) {
       // The history has an edge for each question, and so needs all to be put.
-      rewriter.countCached(batch.takeUnchanged(!memo.keepsResults()));
+      rewriter.countCached(batch.takeUnchanged(!memo.keepsResults(), node));
     } else {
       batch.takeNone();
     }
@@ -609,7 +614,7 @@ final class Reducer {
       // What was made from a cycle comes along an edge, which is cut if the asker is a member too.
       if (asked.value != null && !asked.basis().hasCycle()) {
         rewriter.emit(new Rewrite.Needs(node.id(), task.firstPosition + i, asked.id()));
-        batch.answer(i, asked);
+        batch.answer(i, asked, node);
         continue;
       }
       task.lastEdge = need(node, task.lastEdge, asked, task.firstPosition + i);

@@ -3,6 +3,7 @@ package dev.thunkgraph.graph;
 import dev.thunkgraph.hashing.Value;
 import java.util.ArrayDeque;
 import java.util.List;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -181,6 +182,19 @@ final class Retention {
   /** Forgets what takes much room, since thunks that outlive the graph still name their nodes. */
   void forgetLarge() {
     forgetAllOf(List.of(large, withContent, winners));
+  }
+
+  /** Forgets the finished computations that pass a test, which sees each once. */
+  void forgetIf(Predicate<Node> test) {
+    for (Line line : lines) {
+      for (int left = line.nodes.size(); left > 0; left--) {
+        if (test.test(line.nodes.element())) {
+          forget(line);
+        } else {
+          line.nodes.add(line.nodes.remove());
+        }
+      }
+    }
   }
 
   private void forgetAllOf(List<Line> some) {

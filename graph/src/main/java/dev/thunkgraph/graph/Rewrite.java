@@ -108,8 +108,8 @@ public sealed interface Rewrite {
       ComputationId id, Application<?> thunk, Thunk<?> result, long nanos, boolean isShared)
       implements Rewrite {}
 
-  /** In a check, its operator gave another value than the stored one, which stays. */
-  record Diverged(ComputationId id, Application<?> thunk, Value stored, Value fresh)
+  /** In a check, its operator gave another value than the one that is stored under {@code key}. */
+  record Diverged(ComputationId id, Application<?> thunk, Hash key, Value stored, Value fresh)
       implements Rewrite {}
 
   // Ends.

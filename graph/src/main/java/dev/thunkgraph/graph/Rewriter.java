@@ -66,6 +66,7 @@ final class Rewriter {
 
   void apply(Node node, Rewrite.Became became) {
     node.thunk = became.thunk();
+    node.beneath |= Forgetting.filterOf(became.thunk().operator());
     noteIfUnsettled(node, became.thunk());
     enter(node, State.UNOPENED, became);
   }

@@ -24,6 +24,7 @@ final class Shortcuts {
   private Shortcuts() {}
 
   static void onArgument(Node node, Node argument) {
+    node.beneath |= argument.beneath;
     node.work = (byte) Math.min(ENOUGH_WORK, node.work + argument.work);
     node.costlyLevels = (byte) Math.max(node.costlyLevels, argument.costlyLevels - 1);
   }

@@ -53,6 +53,8 @@ public final class StoreMemo implements Memo {
   private final Store store;
   private final boolean onDisk;
   private final boolean hidden;
+  private final StoreCheck check = new StoreCheck();
+  private volatile ForgetMarks marks;
   private volatile long run;
   private volatile boolean hasSaved;
   private volatile boolean hasSavedExpansion;
@@ -68,19 +70,46 @@ public final class StoreMemo implements Memo {
   /**
    * A memo on {@code store}.
    *
-   * @param hidden whether to hide what is stored, so that it runs again, and to leave it as it is
+   * @param hidden whether to hide what is stored, so that it runs again, and to {@linkplain #check
+   *     compare} it
    */
   public StoreMemo(Store store, boolean hidden) {
     this.hidden = hidden;
     this.store = store;
     this.onDisk = store.folder().isPresent();
     this.bases = new StoredBases(store, () -> run);
+    this.marks = ForgetMarks.read(store);
   }
 
   /** Whether the value of a reduction is the result of a thunk. */
   public static boolean isResult(Reduction stored) {
     return stored.note().length == 0
         || (stored.note()[0] != EXPANSION && stored.note()[0] != READS);
+  }
+
+  /** Whether a reduction is a trace of an asking operator. */
+  public static boolean isTrace(Reduction stored) {
+    return stored.note().length > 0 && stored.note()[0] == TRACE;
+  }
+
+  /** What has turned out to differ from the results that it hides; null if it hides none. */
+  public @Nullable StoreCheck check() {
+    return hidden ? check : null;
+  }
+
+  /** Call it when results have been forgotten. */
+  public void rereadMarks() {
+    marks = ForgetMarks.read(store);
+  }
+
+  /** Whether a result that another machine has kept for this task may be a forgotten one. */
+  public boolean mayHaveForgotten(Task task) {
+    return marks.covers(task);
+  }
+
+  /** The run that new reductions are credited to; 0 for none. */
+  public long run() {
+    return run;
   }
 
   /** Sets the number of the run that new reductions are credited to. */
@@ -120,7 +149,7 @@ public final class StoreMemo implements Memo {
   @Override
   public @Nullable Entry find(Application<?> thunk, Hash key) {
     Reduction stored = get(thunk.operator(), key);
-    if (stored == null) {
+    if (stored == null || !(isRecorded(stored) || isOfCall(thunk, key))) {
       return null;
     }
     if (!isUsable(stored.value())) {
@@ -135,8 +164,19 @@ public final class StoreMemo implements Memo {
     }
   }
 
+  /** False if it may stand for a forgotten result; see {@link ForgetMarks}. */
+  boolean isRecorded(Reduction stored) {
+    return !marks.isUnrecorded(stored.run());
+  }
+
+  /** Whether {@code key}, or the key that it is a slot of, is that of the thunk's call. */
+  private boolean isOfCall(Application<?> thunk, Hash key) {
+    return thunk.isCall() == (new KeyHasher(store.digest()).lastHash(thunk).word1() == key.word1());
+  }
+
   @Nullable Reduction get(Operator operator, Hash key) {
-    return store.reductions().get(operator.fingerprint().hash(), key);
+    Reduction stored = store.reductions().get(operator.fingerprint().hash(), key);
+    return stored == null || marks.hides(operator, stored.run()) ? null : stored;
   }
 
   boolean isUsable(Value value) {
@@ -195,11 +235,16 @@ public final class StoreMemo implements Memo {
         last = HeldResults.isLarge(result.value()) ? null : reduction;
         lastBasis = result.basis();
       }
+      if (hidden) {
+        check.compare(result, result.key(keys), reduction, this);
+      }
       put(result.operator(), result.key(keys), reduction);
     } else if (rewrite instanceof Rewrite.Traced traced) {
       StoredTraces.write(traced, this, keys, steps);
     } else if (rewrite instanceof Rewrite.Expanded expanded) {
       saveExpansion(expanded);
+    } else if (rewrite instanceof Rewrite.Diverged diverged) {
+      check.add(diverged);
     }
   }
 
@@ -259,7 +304,9 @@ public final class StoreMemo implements Memo {
     if (!hasSaved) {
       hasSaved = true;
     }
-    if (!hidden || get(operator, key) == null) {
+    Reduction kept = hidden ? get(operator, key) : null;
+    // A check cannot compare a saved expansion, so the value takes its place as in any run.
+    if (kept == null || !isResult(kept)) {
       store.reductions().put(operator.fingerprint().hash(), key, reduction);
     }
   }

@@ -69,10 +69,12 @@ final class StoredTraces {
     }
     byte[] note = StoredTrace.note(written, trace, steps.array(), steps.size(), memo.bases);
     long number = traced.id().number();
-    memo.put(
-        operator,
-        keyOf(key, slot),
-        memo.reduction(operator, trace.result, trace.basis, number, note));
+    Reduction fresh = memo.reduction(operator, trace.result, trace.basis, number, note);
+    StoreCheck check = memo.check();
+    if (check != null) {
+      check.compare(traced, key, fresh, steps.size(), memo);
+    }
+    memo.put(operator, keyOf(key, slot), fresh);
   }
 
   private static boolean endsWith(byte[] note, ByteWriter steps) {

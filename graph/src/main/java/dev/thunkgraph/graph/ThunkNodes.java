@@ -24,7 +24,7 @@ final class ThunkNodes {
     if (ownerOf(node) != this) {
       node = contested == null ? null : contested.get(thunk);
     }
-    return node == null || node.is(Node.FORGOTTEN) ? null : node;
+    return node == null || node.is(Node.FORGOTTEN | Node.FOUND_BY_CALL) ? null : node;
   }
 
   void put(Application<?> thunk, Node node) {

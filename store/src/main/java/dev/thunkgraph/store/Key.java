@@ -18,6 +18,7 @@ final class Key implements Comparable<Key> {
   static final byte ROW = 'x';
 
   static final byte[] FILTER = {'F'};
+  static final byte[] FORGET_MARKS = {'G'};
   static final byte[] LAST_LOSS = {'L'};
   static final byte[] LAST_RUN = {'N'};
   static final byte[] OPERATORS = {'O'};

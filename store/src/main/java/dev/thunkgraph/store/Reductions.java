@@ -75,6 +75,38 @@ public final class Reductions {
     storage.removeReduction(key);
   }
 
+  /** Is shown the key of a reduction, and what made it. */
+  public interface Visitor {
+    void visit(Hash key, long run, long computation);
+  }
+
+  /** Goes through all that are well formed, in time in proportion to their number. */
+  public void forEach(Visitor visitor) {
+    storage.flush();
+    try {
+      Scan.all(
+          storage,
+          Family.REDUCTIONS,
+          (key, record) -> {
+            ReductionFormat stored = counted(record);
+            if (stored != null) {
+              visitor.visit(Hash.read(key, 0), stored.run, stored.computation);
+            }
+          });
+    } catch (DamagedFileException e) {
+      throw e.forUser();
+    }
+  }
+
+  /** Bytes that say which reductions no longer count. No collection drops them. */
+  public byte @Nullable [] forgetMarks() {
+    return storage.get(Key.FORGET_MARKS);
+  }
+
+  public void setForgetMarks(byte[] marks) {
+    storage.put(Key.FORGET_MARKS, marks);
+  }
+
   /** How many times {@code get} has been called since the store was opened. */
   public long lookups() {
     return lookups.sum();

@@ -1,7 +1,9 @@
 package dev.thunkgraph.strategies;
 
+import dev.thunkgraph.graph.Application;
 import dev.thunkgraph.graph.Content;
 import dev.thunkgraph.graph.KeyHasher;
+import dev.thunkgraph.graph.Operator;
 import dev.thunkgraph.graph.Thunk;
 import dev.thunkgraph.hashing.Digest;
 import dev.thunkgraph.hashing.Tree;
@@ -39,10 +41,7 @@ public final class Engine implements AutoCloseable {
     this.store = store;
     this.content = new StoreContent(store);
     this.scheduler = new Scheduler(store, content, options, threads);
-    this.link =
-        remote == null
-            ? null
-            : remote.attach(new EngineHome(scheduler, store, content, options.check()));
+    this.link = remote == null ? null : remote.attach(new EngineHome(scheduler, store, content));
     this.deliveries = new Deliveries(store, link, threads);
     if (link != null) {
       content.setLink(link);
@@ -73,6 +72,7 @@ public final class Engine implements AutoCloseable {
    * The value of a thunk. Once this returns, the value survives a kill of the process.
    *
    * @throws ComputationException if the thunk fails
+   * @throws CheckException if the engine {@linkplain Builder#check checks}, and a result differs
    * @throws java.util.concurrent.CancellationException if this thread is interrupted, which it then
    *     stays, or the engine is closed meanwhile
    * @throws IllegalStateException inside an operator, or if the engine is closed
@@ -154,6 +154,32 @@ public final class Engine implements AutoCloseable {
     return store.upkeep().collect(maxSize);
   }
 
+  /**
+   * Drops the result of a thunk, with every shortcut above it, so that it runs again when it is
+   * next needed, in this process or another. What it needs stays, and what needs it runs again only
+   * if the result differs. Roots that are under way may still end with the old result.
+   *
+   * @throws IllegalStateException inside an operator, or if the engine is closed
+   */
+  public void forget(Thunk<?> thunk) {
+    beginForgetting();
+    if (Objects.requireNonNull(thunk, "the thunk") instanceof Application<?> application) {
+      scheduler.forgetter.forget(application);
+    }
+  }
+
+  /** As {@link #forget(Thunk)}, for every result of an operator with its present identity. */
+  public void forget(Operator operator) {
+    beginForgetting();
+    scheduler.forgetter.forget(Objects.requireNonNull(operator, "the operator"));
+  }
+
+  private void beginForgetting() {
+    refuseInsideOperator("forget", "declare an operator uncached() if it must always run");
+    scheduler.checkOpen();
+    KeyHasher.beginEpoch();
+  }
+
   /** The store, which the engine closes. */
   public Store store() {
     return store;
@@ -179,6 +205,7 @@ public final class Engine implements AutoCloseable {
         StoreContent closedSecond = content;
         Remote.Link closedFirst = link) {
       scheduler.close(deadline);
+      scheduler.forgetter.close();
     } finally {
       deliveries.shutDown();
       threads.joinUntil(
@@ -270,7 +297,10 @@ public final class Engine implements AutoCloseable {
       return this;
     }
 
-    /** Runs stored work again, and tells {@link Listener#diverged} of each result that differs. */
+    /**
+     * Runs stored work again. A result that differs is {@linkplain Engine#forget forgotten}, and
+     * the roots under way go on with the new one and then fail with a {@link CheckException}.
+     */
     public Builder check(boolean check) {
       this.check = check;
       return this;

@@ -131,7 +131,7 @@ final class Execution {
             && !entry.basis().needsCheck()
             && entry.thunk() instanceof Constant<?> stored
             && !stored.value().equals(fresh)
-        ? new Rewrite.Diverged(task.id(), task.thunk(), stored.value(), fresh)
+        ? new Rewrite.Diverged(task.id(), task.thunk(), task.key(), stored.value(), fresh)
         : null;
   }
 
@@ -219,10 +219,10 @@ final class Execution {
     if (task.kind() == Task.Kind.RUN) {
       costly.onOutcome();
     }
-    if (finding != null) {
+    if (finding instanceof Rewrite.Diverged
+        || (finding != null && !graph.forgetting().distrusts(task))) {
       journal.accept(finding);
     }
-    graph.reduce(
-        task, finding instanceof Rewrite.Diverged kept ? new Constant<>(kept.stored()) : result);
+    graph.reduce(task, result);
   }
 }

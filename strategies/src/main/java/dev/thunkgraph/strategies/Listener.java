@@ -42,7 +42,7 @@ public interface Listener {
   /** No root needs it any more. */
   default void cancelled(ComputationId id, Application<?> thunk) {}
 
-  /** In a check, its operator gave another value than the stored one, which stays. */
+  /** In a check, its operator gave another value than the stored one. */
   default void diverged(ComputationId id, Application<?> thunk, Value stored, Value fresh) {}
 
   /**

@@ -54,8 +54,8 @@ public interface Remote {
 
     Content content();
 
-    /** Whether stored results must not stand in for running. */
-    boolean checks();
+    /** Whether no stored result may stand in for running it: in a check, or once forgotten. */
+    boolean mustRun(Task task);
 
     /** Starts the most urgent tasks, until none is left or {@code taker} has had enough. */
     void take(Taker taker);

@@ -4,6 +4,7 @@ import com.google.common.base.Throwables;
 import dev.thunkgraph.graph.ComputationId;
 import dev.thunkgraph.graph.Content;
 import dev.thunkgraph.graph.ExecutionGraph;
+import dev.thunkgraph.graph.Forgetting;
 import dev.thunkgraph.graph.Rewrite;
 import dev.thunkgraph.graph.State;
 import dev.thunkgraph.graph.StoreMemo;
@@ -42,6 +43,7 @@ final class Scheduler implements Journal.Host {
   }
 
   final Journal journal;
+  final Forgetter forgetter;
 
   private final BriefLock lock = new BriefLock();
   private final Condition closing = lock.newCondition();
@@ -82,6 +84,7 @@ final class Scheduler implements Journal.Host {
     GraphPolicy policy = new GraphPolicy(options);
     memo = new StoreMemo(store, options.check());
     journal = new Journal(store, memo, options, threads, this);
+    forgetter = new Forgetter(this, store, memo);
     workers = new Workers(this, lock, threads);
     graph =
         new ExecutionGraph(
@@ -388,8 +391,21 @@ final class Scheduler implements Journal.Host {
 
   /** Hands the store what has been recorded, so that the run can be inspected. */
   void publish() {
-    change(() -> journal.publish(stats()));
+    change(
+        () -> {
+          journal.publish(stats());
+          journal.seal();
+        });
     journal.drain();
+  }
+
+  void forgetting(Consumer<Forgetting> step) {
+    change(() -> step.accept(graph.forgetting()));
+  }
+
+  /** Whether no result that another machine has kept may stand in for running the task. */
+  boolean mustRun(Task task) {
+    return options.check() || memo.mayHaveForgotten(task);
   }
 
   void forgetFinished() {

@@ -33,6 +33,7 @@ final class Submission<T> implements Computation<T> {
 
   private final Scheduler scheduler;
   private final Scheduler.@Nullable Fault faultBefore;
+  private final int reportedBefore;
   private final AtomicBoolean holdsWinners = new AtomicBoolean(true);
   private final Deliveries deliveries;
 
@@ -60,6 +61,7 @@ final class Submission<T> implements Computation<T> {
     this.scheduler = scheduler;
     this.deliveries = deliveries;
     this.faultBefore = scheduler.fault();
+    this.reportedBefore = scheduler.forgetter.reported();
     this.winnerDrops = deliveries.holdWinners();
     this.ended = awaited ? new Semaphore(0) : null;
   }
@@ -158,8 +160,15 @@ final class Submission<T> implements Computation<T> {
         return;
       }
       letGoOfWinners();
+      CheckException differs = scheduler.forgetter.failureOfCheck(reportedBefore);
       if (failure != null) {
-        future.completeExceptionally(new ComputationException(failure));
+        ComputationException thrown = new ComputationException(failure);
+        if (differs != null) {
+          thrown.addSuppressed(differs);
+        }
+        future.completeExceptionally(thrown);
+      } else if (differs != null) {
+        future.completeExceptionally(differs);
       } else {
         future.complete((T) Objects.requireNonNull(value).get());
       }

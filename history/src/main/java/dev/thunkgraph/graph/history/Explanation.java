@@ -51,7 +51,10 @@ public record Explanation(
     NEW,
     /** It is the same thunk, but failed, was cancelled or did not end in the earlier run. */
     NO_RESULT_BEFORE,
-    /** It is the same thunk, but its result was collected, lost, never stored, or being checked. */
+    /**
+     * It is the same thunk, but its result was collected, forgotten, lost, never stored, or being
+     * checked.
+     */
     RESULT_NOT_USED,
     /** It is the same thunk, and gave another value: a race, or an operator that is not pure. */
     UNSTABLE

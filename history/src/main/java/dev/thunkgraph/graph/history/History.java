@@ -1,5 +1,6 @@
 package dev.thunkgraph.graph.history;
 
+import dev.thunkgraph.graph.Forgotten;
 import dev.thunkgraph.graph.StoreMemo;
 import dev.thunkgraph.hashing.Value;
 import dev.thunkgraph.store.Bundle;
@@ -148,6 +149,26 @@ public final class History {
    */
   public Bundle.Summary export(Target target, Path file) {
     return new Results(store, records, this).export(target, file);
+  }
+
+  /**
+   * Drops the results of a thunk, or of each operator of this name, with the shortcuts above them.
+   * Glue stands for the nearest work beneath it. No engine may be open on the store.
+   *
+   * @return how many reductions were removed
+   */
+  public int forget(String reference) {
+    return forget(NamedWork.find(reference, records, references), 0);
+  }
+
+  /**
+   * As {@link #forget(String)}, for an engine that has published its record. It takes time in
+   * proportion to the reductions and the records that are kept.
+   *
+   * @param liveRun that engine's run, or 0
+   */
+  public int forget(Forgotten what, long liveRun) {
+    return new ForgottenResults(store, what, liveRun).remove();
   }
 
   /** The value itself; empty if it is large, and the store does not have it. */

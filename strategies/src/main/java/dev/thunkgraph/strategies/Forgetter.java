@@ -1,0 +1,118 @@
+package dev.thunkgraph.strategies;
+
+import dev.thunkgraph.graph.Application;
+import dev.thunkgraph.graph.ForgetMarks;
+import dev.thunkgraph.graph.Forgotten;
+import dev.thunkgraph.graph.KeyHasher;
+import dev.thunkgraph.graph.Operator;
+import dev.thunkgraph.graph.StoreCheck;
+import dev.thunkgraph.graph.StoreMemo;
+import dev.thunkgraph.graph.history.History;
+import dev.thunkgraph.hashing.Hash;
+import dev.thunkgraph.store.Store;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Drops results from an engine's graph and its store, one request at a time: those that a caller
+ * names, and those that a check has found wrong. Work goes on meanwhile.
+ */
+final class Forgetter {
+  private final Scheduler scheduler;
+  private final Store store;
+  private final StoreMemo memo;
+
+  /** How many of a check's differences have been dropped, and how many thrown. */
+  private int dropped;
+
+  private volatile int reported;
+
+  Forgetter(Scheduler scheduler, Store store, StoreMemo memo) {
+    this.scheduler = scheduler;
+    this.store = store;
+    this.memo = memo;
+  }
+
+  void forget(Operator operator) {
+    forget(List.of(operator), Forgotten.of(operator));
+  }
+
+  void forget(Application<?> thunk) {
+    Forgotten what = Forgotten.of(thunk, new KeyHasher(store.digest()));
+    Optional<Hash> operator = what.operatorOfUnresolved();
+    if (operator.isPresent() && store.folder().isEmpty()) {
+      // There is no record of the run that would tell its call.
+      Set<Hash> keys = new HashSet<>(what.keys());
+      scheduler.forgetting(graph -> graph.callOf(thunk).ifPresent(keys::add));
+      boolean isResolved = keys.size() > what.keys().size();
+      what = isResolved ? Forgotten.ofKeys(keys) : Forgotten.ofOperators(Set.of(operator.get()));
+    }
+    forget(List.of(thunk.operator()), what);
+  }
+
+  private synchronized void forget(Collection<Operator> operators, Forgotten what) {
+    scheduler.forgetting(graph -> graph.begin(operators));
+    try {
+      scheduler.publish();
+      if (store.folder().isPresent()) {
+        new History(store).forget(what, memo.run());
+      } else {
+        // A store in memory has only expansions, and no record of what they belong to.
+        List<Hash> keys = new ArrayList<>();
+        store.reductions().forEach((key, run, computation) -> keys.add(key));
+        keys.forEach(store.reductions()::remove);
+        ForgetMarks.add(store, what, 0, Set.of(), 0);
+      }
+      memo.rereadMarks();
+    } finally {
+      scheduler.forgetting(graph -> graph.end(what));
+    }
+  }
+
+  /** What to give {@link #failureOfCheck} for a root that begins now. */
+  int reported() {
+    return reported;
+  }
+
+  /** Drops what a check has found wrong, and tells of all that no earlier root has. */
+  @Nullable CheckException failureOfCheck(int reportedBefore) {
+    StoreCheck check = memo.check();
+    List<StoreCheck.Difference> found = check == null ? List.of() : check.since(reportedBefore);
+    if (found.isEmpty()) {
+      return null;
+    }
+    synchronized (this) {
+      dropDifferences();
+      reported = Math.max(reported, reportedBefore + found.size());
+    }
+    return new CheckException(found);
+  }
+
+  /** Drops what a check has found for roots that were cancelled, maybe by an interrupt. */
+  void close() {
+    boolean wasInterrupted = Thread.interrupted();
+    try {
+      dropDifferences();
+    } finally {
+      if (wasInterrupted) {
+        Thread.currentThread().interrupt();
+      }
+    }
+  }
+
+  private synchronized void dropDifferences() {
+    StoreCheck check = memo.check();
+    List<StoreCheck.Difference> found = check == null ? List.of() : check.since(dropped);
+    if (!found.isEmpty()) {
+      forget(
+          found.stream().map(StoreCheck.Difference::operator).toList(),
+          Forgotten.ofKeys(Set.copyOf(found.stream().map(StoreCheck.Difference::key).toList())));
+      dropped += found.size();
+    }
+  }
+}
