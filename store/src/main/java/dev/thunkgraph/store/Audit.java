@@ -26,13 +26,17 @@ final class Audit {
   /** Null if all is well. */
   final @Nullable Fault fault;
 
-  /** How many tables RocksDB must find. */
-  int tables;
+  /** The size of all the tables that RocksDB must find. */
+  long tableBytes;
+
+  /** The size of the logs that RocksDB will replay. */
+  long logBytes;
+
+  final DatabaseFiles files;
 
   /** The number of the latest write that RocksDB must find. */
-  long sequence;
+  private long sequence;
 
-  private final DatabaseFiles files;
   private boolean hasGap;
 
   /**
@@ -47,8 +51,11 @@ final class Audit {
 
   /** Whether the database of this store has never been opened to the end, so has held nothing. */
   static boolean isBlank(Path store) {
+    if (Ledger.read(store.resolve("db")) != null) {
+      return false;
+    }
     DatabaseFiles files = new DatabaseFiles(Salvage.database(store));
-    if (!files.options.isEmpty() || Ledger.read(files.db) != null) {
+    if (!files.options.isEmpty()) {
       return false;
     }
     for (Path file : files.withRecords()) {
@@ -67,7 +74,6 @@ final class Audit {
     if (!manifest.isSound() || isBehind(manifest, ledger)) {
       return new Fault("db/" + manifest.name + " is damaged or cut short", true);
     }
-    tables = manifest.tables.size();
     sequence = manifest.lastSequence;
     String loss = checkLogs(manifest);
     if (loss == null && ledger != null && sequence < ledger.sequence()) {
@@ -125,6 +131,7 @@ final class Audit {
 
   private void follow(byte[] batch, boolean isIntact) {
     if (isIntact) {
+      logBytes += batch.length;
       long first = LoggedBatch.firstSequence(batch);
       hasGap |= first > sequence + 1;
       sequence = Math.max(sequence, first + LoggedBatch.count(batch) - 1);
@@ -133,6 +140,7 @@ final class Audit {
 
   private @Nullable String checkTables(Manifest manifest) throws IOException {
     for (Map.Entry<Long, Long> table : manifest.tables.entrySet()) {
+      tableBytes += table.getValue();
       Path file = files.tables.get(table.getKey());
       if (file == null) {
         return String.format(Locale.ROOT, "db/%06d.sst is missing", table.getKey());

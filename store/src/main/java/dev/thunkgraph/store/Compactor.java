@@ -133,13 +133,9 @@ final class Compactor {
     }
   }
 
-  /**
-   * Tidies up. All is in the log already, so a failure here loses nothing.
-   *
-   * @param emptiesLog whether even a short log is moved into tables
-   */
-  void beforeClose(boolean emptiesLog) {
-    if (emptiesLog || database.loggedBytes() > LONG_LOG) {
+  /** Tidies up. All is in the log already, so a failure here loses nothing. */
+  void beforeClose() {
+    if (database.loggedBytes() > LONG_LOG) {
       attempt(Connection::flushTables);
     }
     for (Family family : MERGED) {

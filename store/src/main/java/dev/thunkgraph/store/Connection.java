@@ -88,8 +88,8 @@ final class Connection implements AutoCloseable {
     }
   }
 
-  int tableCount() {
-    return rocks.getLiveFilesMetaData().size();
+  long tableBytes() throws RocksDBException {
+    return rocks.getAggregatedLongProperty("rocksdb.live-sst-files-size");
   }
 
   @SuppressWarnings("EnumOrdinal")

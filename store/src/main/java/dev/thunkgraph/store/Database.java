@@ -113,10 +113,18 @@ final class Database implements AutoCloseable {
     return damage != null;
   }
 
-  /** Whether nothing has been written since this view was opened. */
+  /** See {@link Storage#isCurrent}. */
   boolean isCurrent() {
-    Ledger.State now = readOnly ? Ledger.read(folder.resolve("db")) : null;
-    return now == null || now.sequence() <= latestWrite();
+    if (!readOnly) {
+      return true;
+    }
+    Ledger.State now = Ledger.read(folder.resolve("db"));
+    return now != null && now.isOfThisBoot() && now.sequence() <= latestWrite();
+  }
+
+  /** For a writer that has just opened; see {@link Ledger#followsRestart}. */
+  boolean followsRestart() {
+    return ledger().followsRestart;
   }
 
   static List<File> files(Path folder) {
@@ -124,8 +132,22 @@ final class Database implements AutoCloseable {
     return files == null ? List.of() : List.of(files);
   }
 
+  static long size(Path folder) {
+    long size = 0;
+    for (File file : files(folder)) {
+      size += file.length();
+    }
+    return size;
+  }
+
+  /** The size of all table files, which costs no look at the disk. */
+  long tableBytes() {
+    return call("read", Connection::tableBytes);
+  }
+
   static boolean holdsRecords(File file) {
-    return file.getName().endsWith(".sst") || file.getName().endsWith(".log");
+    String name = file.getName();
+    return name.endsWith(".sst") || name.endsWith(".log") || name.endsWith(LogCopies.SUFFIX);
   }
 
   /** RocksDB's number for it, which goes up with each; 0 if there has been none. */
@@ -195,6 +217,20 @@ final class Database implements AutoCloseable {
           }
           return true;
         });
+  }
+
+  /** Brings the ledger up to date, which costs too much to do for every write but a pin's. */
+  void noteProgress() {
+    Object unused =
+        call(
+            "read",
+            open -> {
+              Ledger current = ledger;
+              if (current != null) {
+                current.noteWritten(open.rocks.getLatestSequenceNumber());
+              }
+              return true;
+            });
   }
 
   /** How much has gone through RocksDB's log since it was opened. */
@@ -406,6 +442,9 @@ final class Database implements AutoCloseable {
         Connection old = connection) {
       connection = null;
       ledger = null;
+      if (oldLedger != null && old != null) {
+        oldLedger.noteWritten(old.rocks.getLatestSequenceNumber());
+      }
     }
   }
 
@@ -484,6 +523,7 @@ final class Database implements AutoCloseable {
   final class Update implements AutoCloseable {
     private final WriteBatch batch = new WriteBatch();
     private long bytes;
+    private boolean hasPin;
 
     /** Writes a record, or removes it if {@code value} is null. */
     void put(Family family, byte[] key, byte @Nullable [] value) {
@@ -499,6 +539,7 @@ final class Database implements AutoCloseable {
       } finally {
         leave();
       }
+      hasPin |= family == Family.RECORDS && key[0] == Key.PIN;
       bytes += key.length + (value == null ? 0 : value.length);
     }
 
@@ -515,7 +556,9 @@ final class Database implements AutoCloseable {
         change(
             open -> {
               open.write(batch);
-              ledger().noteWritten(open.rocks.getLatestSequenceNumber());
+              if (hasPin) {
+                ledger().noteWritten(open.rocks.getLatestSequenceNumber());
+              }
               return true;
             });
         loggedBytes.addAndGet(bytes);

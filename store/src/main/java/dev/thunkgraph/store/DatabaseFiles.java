@@ -18,6 +18,9 @@ final class DatabaseFiles {
 
   final SortedMap<Long, Path> logs = new TreeMap<>();
 
+  /** See {@link LogCopies}. */
+  final SortedMap<Long, Path> logCopies = new TreeMap<>();
+
   /** RocksDB writes these whenever it has opened, and never reads them. */
   final List<Path> options = new ArrayList<>();
 
@@ -33,13 +36,21 @@ final class DatabaseFiles {
         state.add(Long.toString(file.toFile().length()));
       } else if (name.startsWith("OPTIONS") && !name.endsWith("tmp")) {
         options.add(file);
-      } else if (name.endsWith(".sst") || name.endsWith(".log")) {
-        try {
-          (name.endsWith(".sst") ? tables : logs).put(numberOf(file), file);
-        } catch (NumberFormatException foreign) {
-          // RocksDB leaves it alone too.
-        }
+      } else if (name.endsWith(".sst")) {
+        add(file, tables);
+      } else if (name.endsWith(".log")) {
+        add(file, logs);
+      } else if (name.endsWith(LogCopies.SUFFIX)) {
+        add(file, logCopies);
       }
+    }
+  }
+
+  private static void add(Path file, SortedMap<Long, Path> numbered) {
+    try {
+      numbered.put(numberOf(file), file);
+    } catch (NumberFormatException foreign) {
+      // RocksDB leaves it alone too.
     }
   }
 

@@ -60,7 +60,6 @@ final class DiskStorage implements Storage {
   private volatile boolean writerWoken;
   private volatile boolean isFull;
 
-  /** What is pinned is not left in the log, whose name makes it look like a file to clean up. */
   private volatile boolean hasNewPin;
 
   /** How much has been written since the reserve was last made to fit. */
@@ -100,7 +99,7 @@ final class DiskStorage implements Storage {
       if (lock != null) {
         keys.load(keysFile());
         uploads.recover();
-        reserve.fillIfRoom();
+        reserve.fillIfRoom(database.tableBytes());
       }
     } catch (RuntimeException | Error e) {
       closed = true;
@@ -126,6 +125,11 @@ final class DiskStorage implements Storage {
       large.close();
       throw e;
     }
+  }
+
+  /** For a writer that has just opened: whether what was not synced may have been lost. */
+  boolean followsRestart() {
+    return database.followsRestart();
   }
 
   boolean isWritable() {
@@ -337,7 +341,7 @@ final class DiskStorage implements Storage {
   @Override
   public long size() {
     return large.size()
-        + Database.files(folder).stream().mapToLong(File::length).sum()
+        + Database.size(folder)
         + Math.max(0, keys.savedBytes() - keysFile().toFile().length());
   }
 
@@ -361,7 +365,7 @@ final class DiskStorage implements Storage {
     try {
       return work.get();
     } finally {
-      reserve.fillIfRoom();
+      reserve.fillIfRoom(Database.size(folder));
     }
   }
 
@@ -474,9 +478,12 @@ final class DiskStorage implements Storage {
           database) {
         if (lock != null) {
           writeAll();
-          compactor.beforeClose(hasNewPin && !Reserve.isShort(folder));
+          compactor.beforeClose();
           keys.save(keysFile());
-          reserve.fill();
+          reserve.fill(database.tableBytes());
+          if (hasNewPin) {
+            LogCopies.write(folder.resolve("db"));
+          }
         }
       }
     }
@@ -557,6 +564,7 @@ final class DiskStorage implements Storage {
           }
           writeSealed();
         }
+        database.noteProgress();
         compactor.tick(inflow.cap() / 2);
         if (writerWoken) {
           // A wait within the write may have used up the permit.
@@ -597,7 +605,7 @@ final class DiskStorage implements Storage {
       bytesPastReserve += sealed.bytes();
       if (bytesPastReserve > FULL / 4) {
         bytesPastReserve = 0;
-        reserve.fillIfRoom();
+        reserve.fillIfRoom(database.tableBytes());
       }
       synchronized (this) {
         sealed.clear();

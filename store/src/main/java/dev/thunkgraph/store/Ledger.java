@@ -28,7 +28,16 @@ final class Ledger implements AutoCloseable {
    * @param sequence RocksDB's number for the latest write that must be there. After a new start of
    *     the system, that is the latest which was synced
    */
-  record State(Digest digest, long sequence, long synced, long manifest, long manifestLength) {}
+  record State(
+      Digest digest,
+      boolean isOfThisBoot,
+      long sequence,
+      long synced,
+      long manifest,
+      long manifestLength) {}
+
+  /** Whether the system may have lost power since the last writer. */
+  final boolean followsRestart;
 
   private final Path db;
   private final byte[] digest;
@@ -43,6 +52,7 @@ final class Ledger implements AutoCloseable {
     this.db = db;
     this.digest = digest.toString().getBytes(UTF_8);
     State earlier = read(db);
+    followsRestart = earlier == null || !earlier.isOfThisBoot;
     synced = earlier == null ? 0 : Math.min(earlier.synced, sequence);
     noteFiles(sequence);
   }
@@ -61,6 +71,7 @@ final class Ledger implements AutoCloseable {
       long synced = fields.getLong();
       return new State(
           Digest.named(new String(bytes, DIGEST_AT, bytes.length - DIGEST_AT, UTF_8)),
+          isSameBoot,
           isSameBoot ? written : synced,
           synced,
           fields.getLong(),
@@ -71,13 +82,16 @@ final class Ledger implements AutoCloseable {
   }
 
   synchronized void noteWritten(long sequence) {
-    written = Math.max(written, sequence);
-    save();
+    if (sequence > written) {
+      written = sequence;
+      save();
+    }
   }
 
   synchronized void noteSynced(long sequence) {
     synced = Math.max(synced, sequence);
-    noteWritten(sequence);
+    written = Math.max(written, sequence);
+    save();
   }
 
   /** As {@link #noteWritten}, when the manifest has changed. */
@@ -93,7 +107,8 @@ final class Ledger implements AutoCloseable {
     } catch (IOException e) {
       // The earlier figures still hold.
     }
-    noteWritten(sequence);
+    written = Math.max(written, sequence);
+    save();
   }
 
   @Override

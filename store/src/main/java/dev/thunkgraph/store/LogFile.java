@@ -44,11 +44,11 @@ final class LogFile {
   static LogFile read(Path file, Visitor visitor) throws IOException {
     LogFile log = new LogFile(visitor);
     try (InputStream in = Files.newInputStream(file)) {
-      byte[] block = new byte[BLOCK_SIZE];
       int size = BLOCK_SIZE;
       for (long start = 0; size == BLOCK_SIZE; start += size) {
-        size = in.readNBytes(block, 0, BLOCK_SIZE);
-        log.readBlock(ByteBuffer.wrap(block, 0, size).order(ByteOrder.LITTLE_ENDIAN), start);
+        byte[] block = in.readNBytes(BLOCK_SIZE);
+        size = block.length;
+        log.readBlock(ByteBuffer.wrap(block).order(ByteOrder.LITTLE_ENDIAN), start);
       }
     }
     log.endRecord(false);

@@ -37,10 +37,13 @@ final class Opener {
       Removal.delete(db);
       return Connection.create(db);
     }
-    Audit.Fault fault = audit().fault;
+    Audit audit = audit();
+    Audit.Fault fault = audit.fault;
     if (fault == null) {
       try {
-        return Connection.forWriting(db, Reserve.isShort(store)).probed();
+        Connection open = connect(audit).probed();
+        LogCopies.discard(audit.files);
+        return open;
       } catch (RocksDBException e) {
         fault = new Audit.Fault(damageIn(e), false);
       }
@@ -53,18 +56,18 @@ final class Opener {
 
   /** For a writer whose last write failed. It is too late to salvage, which the next one does. */
   Connection again() throws IOException, RocksDBException {
-    Audit.Fault fault = audit().fault;
-    if (fault != null) {
-      throw StoreException.needsRepair(store, fault.description());
+    Audit audit = audit();
+    if (audit.fault != null) {
+      throw StoreException.needsRepair(store, audit.fault.description());
     }
-    return Connection.forWriting(db, Reserve.isShort(store));
+    return connect(audit);
   }
 
   /** For a writer that has closed the database. */
   Connection salvaged(String loss) throws IOException, RocksDBException {
     losses.record(loss);
     Salvage.replace(store, digest, losses);
-    return Connection.forWriting(db, Reserve.isShort(store));
+    return again();
   }
 
   /**
@@ -82,9 +85,9 @@ final class Opener {
         if (audit.fault != null) {
           loss = audit.fault.description();
         } else {
-          Connection view = Connection.forReading(dir).probed();
+          Connection view = Connection.forReading(dir);
           // A secondary instance goes back to before a table that it cannot open.
-          if (view.tableCount() == audit.tables && !files.areStale()) {
+          if (view.tableBytes() == audit.tableBytes && !files.areStale()) {
             return view;
           }
           view.close();
@@ -124,6 +127,10 @@ final class Opener {
         Removal.discard(folder);
       }
     }
+  }
+
+  private Connection connect(Audit passed) throws RocksDBException {
+    return Connection.forWriting(db, Reserve.isShort(store, passed.tableBytes + passed.logBytes));
   }
 
   private Audit audit() throws IOException {

@@ -20,7 +20,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * The folder {@code pins}: a second copy of each pin's record, outside RocksDB, in a file that is
  * named after the SHA-256 of the pin's name. A copy is written before the record, and deleted after
- * it. So it is never the older of the two.
+ * it. So it is never the older of the two. A new one is not synced: the first writer after each
+ * start of the system writes those that are missing.
  */
 final class PinFiles {
   private static final byte[] KEY = {Key.PIN};
@@ -72,15 +73,17 @@ final class PinFiles {
     }
   }
 
-  /** Makes a change survive a loss of power. */
+  /** Sees to it that a loss of power brings back no older copy. */
   void sync(String name) {
-    Syncs.all(store, pathOf(name), folder, store);
+    Syncs.all(store, pathOf(name));
   }
 
-  /** Returns whether there was such a file. */
-  boolean remove(String name) {
+  /** For good, also through a loss of power. */
+  void remove(String name) {
     try {
-      return Files.deleteIfExists(pathOf(name));
+      if (Files.deleteIfExists(pathOf(name))) {
+        Syncs.all(store, folder);
+      }
     } catch (IOException e) {
       throw StoreException.cannotUse("write to", store, e);
     }

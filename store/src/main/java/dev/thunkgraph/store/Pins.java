@@ -14,7 +14,6 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
-import java.util.concurrent.Future;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
@@ -93,7 +92,7 @@ public final class Pins {
     Item item = Item.of(held);
     storage.inflow().upkeep.lock();
     try {
-      // The first copy is synced, so that none outlives both its record and its content.
+      // The first record is synced, so that no copy outlives both that and its content.
       write(name, new Pin(item, null), storage.get(Key.pin(name)) == null);
     } finally {
       storage.inflow().upkeep.unlock();
@@ -110,14 +109,15 @@ public final class Pins {
       storage.put(Key.pin(name), pin.toBytes());
       return;
     }
-    files.put(name, pin.toBytes());
-    storage.put(Key.pin(name), pin.toBytes());
+    byte[] record = pin.toBytes();
+    byte[] earlier = files.get(name);
+    files.put(name, record);
+    storage.put(Key.pin(name), record);
     if (syncs) {
-      Future<?> copy = storage.background().run(() -> files.sync(name));
-      try {
-        storage.sync();
-      } finally {
-        Background.await(copy);
+      storage.sync();
+      // A copy that a loss of power takes is written again, but an older one must not come back.
+      if (earlier != null && !Arrays.equals(earlier, record)) {
+        files.sync(name);
       }
     }
   }
@@ -172,8 +172,8 @@ public final class Pins {
           () -> {
             storage.put(Key.pin(name), null);
             storage.sync();
-            if (copies != null && copies.remove(name)) {
-              copies.sync(name);
+            if (copies != null) {
+              copies.remove(name);
             }
             return true;
           });

@@ -23,8 +23,8 @@ final class Reserve {
   }
 
   /** Whether the disk may lack the room for a copy of the database. */
-  static boolean isShort(Path store) {
-    return store.toFile().getUsableSpace() < 2 * (databaseSize(store) + LEAST);
+  static boolean isShort(Path store, long databaseSize) {
+    return store.toFile().getUsableSpace() < 2 * (databaseSize + LEAST);
   }
 
   /** Whether the disk has no room to spare for anything that can wait. */
@@ -39,7 +39,7 @@ final class Reserve {
 
   /** Gives up its room, if the disk is short of that. */
   synchronized void release() {
-    if (isShort(store) && !file.delete()) {
+    if (isShort(store, Database.size(store)) && !file.delete()) {
       // A store that has had no room for one has these to spare.
       new DatabaseFiles(store.resolve("db")).options.forEach(Removal::discard);
       Removal.discard(store.resolve("db").resolve(KnownKeys.FILE));
@@ -47,8 +47,8 @@ final class Reserve {
   }
 
   /** Takes its room, or as much as there is. */
-  synchronized void fill() {
-    long wanted = sizeFor(databaseSize(store));
+  synchronized void fill(long databaseSize) {
+    long wanted = sizeFor(databaseSize);
     long length = file.length();
     if (length >= wanted - wanted / 4 && length <= 2 * wanted) {
       return;
@@ -68,17 +68,9 @@ final class Reserve {
   }
 
   /** As {@link #fill}, unless that could take the room from the next write. */
-  void fillIfRoom() {
-    if (!isShort(store)) {
-      fill();
+  void fillIfRoom(long databaseSize) {
+    if (!isShort(store, databaseSize)) {
+      fill(databaseSize);
     }
-  }
-
-  private static long databaseSize(Path store) {
-    long size = 0;
-    for (File each : Database.files(store)) {
-      size += each.length();
-    }
-    return size;
   }
 }

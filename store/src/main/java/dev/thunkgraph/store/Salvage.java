@@ -84,12 +84,13 @@ final class Salvage {
         Database.Update update = fresh.update()) {
       Salvage salvage = new Salvage(store, digest, fresh, update);
       List<Source> tables = salvage.survey(files.tables.values());
+      Collection<Path> logs = LogCopies.bestOf(files);
       // A log stays for as long as any family needs it, so it may hold what tables have replaced.
-      salvage.copyLogs(files.logs.values(), false);
+      salvage.copyLogs(logs, false);
       for (Source table : tables) {
         salvage.copyTable(table);
       }
-      salvage.copyLogs(files.logs.values(), true);
+      salvage.copyLogs(logs, true);
       salvage.checkHeads();
       salvage.restorePins();
       salvage.resetCounters();

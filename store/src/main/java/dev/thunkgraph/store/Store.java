@@ -114,6 +114,8 @@ public final class Store implements AutoCloseable {
     try {
       if (!header.isLatest()) {
         store.upgrade(folder);
+      } else if (store.storage instanceof DiskStorage disk && disk.followsRestart()) {
+        store.pins.mend();
       }
       return store;
     } catch (RuntimeException | Error e) {

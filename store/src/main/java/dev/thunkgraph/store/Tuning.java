@@ -1,5 +1,6 @@
 package dev.thunkgraph.store;
 
+import java.util.Properties;
 import org.rocksdb.BlockBasedTableConfig;
 import org.rocksdb.BloomFilter;
 import org.rocksdb.ColumnFamilyOptions;
@@ -25,6 +26,7 @@ final class Tuning {
   static final ReadOptions READ_ONCE = new ReadOptions().setFillCache(false);
 
   private static final StdErrLogger SILENT = new StdErrLogger(InfoLogLevel.NUM_INFO_LOG_LEVELS);
+  private static final DBOptions DATABASE = database();
   private static final LRUCache BLOCKS = new LRUCache(32 << 20, 2);
   private static final BloomFilter FILTER = new BloomFilter(12);
   private static final ColumnFamilyOptions MERGED = merged();
@@ -32,29 +34,37 @@ final class Tuning {
 
   private Tuning() {}
 
-  /** docs/store.md says what each option that bears on safety does in RocksDB's source. */
+  /** docs/store.md gives the reasons for the options that bear on safety. */
   static DBOptions database(boolean readOnly) {
-    DBOptions options =
-        new DBOptions()
-            // With it, one damaged table stops all writes. What else it checks, an Audit does.
-            .setParanoidChecks(false)
-            // A reader holds every file open, as the writer may delete any of them.
-            .setMaxOpenFiles(readOnly ? -1 : 512)
-            .setMaxFileOpeningThreads(1)
-            .setSkipStatsUpdateOnDbOpen(true)
-            .setMaxTotalWalSize(LOG_SIZE)
-            .setMaxManifestFileSize(64 << 10)
-            // The kernel's read-ahead keeps the disk busy while a large object is being hashed.
-            .setAdviseRandomOnOpen(false)
-            .setAllowFAllocate(false)
-            .setStatsDumpPeriodSec(0)
-            .setStatsPersistPeriodSec(0);
-    options.setInfoLogLevel(InfoLogLevel.ERROR_LEVEL).setKeepLogFileNum(1);
+    DBOptions options = new DBOptions(DATABASE);
     if (readOnly) {
+      // A reader holds every file open, as the writer may delete any of them.
+      options.setMaxOpenFiles(-1);
       // A secondary instance would otherwise make a folder for its messages.
       options.setLogger(SILENT);
     }
     return options;
+  }
+
+  private static DBOptions database() {
+    Properties withNoSetter = new Properties();
+    // The manifest has the database's id too, and one more file would cost two syncs.
+    withNoSetter.setProperty("write_identity_file", "false");
+    return DBOptions.getDBOptionsFromProps(withNoSetter)
+        // With it, one damaged table stops all writes. What else it checks, an Audit does.
+        .setParanoidChecks(false)
+        .setMaxOpenFiles(512)
+        .setMaxFileOpeningThreads(1)
+        .setSkipStatsUpdateOnDbOpen(true)
+        .setMaxTotalWalSize(LOG_SIZE)
+        .setMaxManifestFileSize(64 << 10)
+        // The kernel's read-ahead keeps the disk busy while a large object is being hashed.
+        .setAdviseRandomOnOpen(false)
+        .setAllowFAllocate(false)
+        .setStatsDumpPeriodSec(0)
+        .setStatsPersistPeriodSec(0)
+        .setInfoLogLevel(InfoLogLevel.ERROR_LEVEL)
+        .setKeepLogFileNum(1);
   }
 
   static ColumnFamilyOptions of(Family family) {

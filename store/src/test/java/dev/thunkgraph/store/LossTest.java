@@ -139,6 +139,27 @@ class LossTest {
     assertThat(notices).hasSize(2);
   }
 
+  @Test
+  void aLogThatIsCutOrChangedCostsNoPinnedByte() throws IOException {
+    for (int size = 100; size < 360; size += 13) {
+      pin("pin " + size, size);
+      int at = size - 100;
+      change(
+          last(".log"),
+          bytes -> {
+            bytes[at] ^= 0x55;
+            return at % 2 == 0 ? Arrays.copyOf(bytes, at) : bytes;
+          });
+
+      assertThat(Store.repair(folder, notices::add))
+          .extracting(Verification::found, Verification::repaired)
+          .containsExactly(1L, 1L);
+      try (Store store = open()) {
+        assertPinned(store, "pin " + size, size);
+      }
+    }
+  }
+
   /** RocksDB passes over a whole block of zeros with no complaint, whatever its options. */
   @ParameterizedTest
   @ValueSource(ints = {4096, 32768})
@@ -210,6 +231,7 @@ class LossTest {
           .pins()
           .put("tree", store.contents().putTree(Map.of("f", new TreeEntry.File(blob, false))));
     }
+    open().close();
     Files.delete(last(".sst"));
 
     for (int repair = 0; repair < 2; repair++) {
@@ -316,6 +338,7 @@ class LossTest {
       Samples.putResult(store, 0, 100);
     }
     Files.write(last(".log"), new byte[100]);
+    Files.write(last("pins/"), new byte[0]);
     change(
         last("ledger"),
         record -> {
@@ -324,6 +347,9 @@ class LossTest {
           return Checksum.append(Samples.text("ledger"), ofEarlierBoot);
         });
 
+    try (Store reader = Store.openReadOnly(folder)) {
+      Samples.assertWhole(reader);
+    }
     try (Store store = open()) {
       assertPinned(store, "small", 100);
       assertThat(Samples.kept(store, 1)).isEmpty();
