@@ -271,6 +271,17 @@ class WhyTest extends InspectedStoreTest {
     assertThat(force(sum).executed()).isEqualTo(3);
   }
 
+  @Test
+  void aBundleDoesNotBringBackWhatIsForgotten() {
+    Thunk<Long> sum = ADD.apply(ADD.call(1L, 2L), ADD.call(3L, 4L));
+    force(sum);
+    text("export", "--all", folder.resolve("bundle"));
+    text("forget", "add(1, 2)");
+    text("import", folder.resolve("bundle"), "--trust");
+    assertThat(force(sum).executed()).isEqualTo(1);
+    assertThat(force(sum).executed()).isZero();
+  }
+
   private void writeSources() throws IOException {
     write("src/c/a", "aa\n#h/x\n");
     write("src/c/b", "b\n#h/y\n#h/absent\n");

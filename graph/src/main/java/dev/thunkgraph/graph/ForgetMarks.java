@@ -88,10 +88,11 @@ public final class ForgetMarks {
     return run < firstRecorded || (!laterUnrecorded.isEmpty() && laterUnrecorded.contains(run));
   }
 
-  /** Whether no result that this operator had in this run counts. */
-  boolean hides(Operator operator, long run) {
+  /** Whether a result of this run does not count. A bundle may bring back one that was removed. */
+  boolean hides(Operator operator, Hash key, long run) {
     return isUnrecorded(run)
         && (operator.kind() != Operator.Kind.FUNCTION
+            || (run == 0 && keys.contains(key.word0()))
             || run <= operators.getOrDefault(operator.fingerprint().hash(), -1L));
   }
 

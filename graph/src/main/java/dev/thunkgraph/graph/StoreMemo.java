@@ -176,7 +176,7 @@ public final class StoreMemo implements Memo {
 
   @Nullable Reduction get(Operator operator, Hash key) {
     Reduction stored = store.reductions().get(operator.fingerprint().hash(), key);
-    return stored == null || marks.hides(operator, stored.run()) ? null : stored;
+    return stored == null || marks.hides(operator, key, stored.run()) ? null : stored;
   }
 
   boolean isUsable(Value value) {
