@@ -38,8 +38,8 @@ abstract sealed class Binding {
     this.shape = shape;
   }
 
-  static OfRecord of(Record record) {
-    return (OfRecord) OF_CLASS.get(record.getClass()).get(0);
+  static OfRecord ofRecord(Class<?> type) {
+    return (OfRecord) OF_CLASS.get(type).get(0);
   }
 
   @SuppressWarnings("EnumOrdinal")

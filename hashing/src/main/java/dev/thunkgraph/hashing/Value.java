@@ -77,6 +77,19 @@ public abstract sealed class Value permits EncodedValue, IntegerValue {
     ValueTypes.check(type);
   }
 
+  /**
+   * A record with exactly the fields that an earlier one had, whatever its constructor would make
+   * of them.
+   *
+   * @throws MalformedDataException if the class is no record, or does not take them
+   */
+  public static Object recordOf(Class<?> type, @Nullable Object[] fields) {
+    if (!type.isRecord()) {
+      throw new MalformedDataException(type.getName() + " is not a record");
+    }
+    return Binding.ofRecord(type).instantiate(fields, false);
+  }
+
   /** The Java object. */
   public abstract Object get();
 

@@ -199,7 +199,7 @@ final class ValueEncoder {
     Binding.OfRecord binding =
         lastBinding instanceof Binding.OfRecord last && last.type == record.getClass()
             ? last
-            : Binding.of(record);
+            : Binding.ofRecord(record.getClass());
     writeShape(Tag.RECORD, binding);
     List<String> names = binding.shape.names;
     for (int i = 0; i < names.size(); i++) {

@@ -1,8 +1,8 @@
 package dev.thunkgraph.reactors;
 
+import dev.thunkgraph.hashing.MalformedDataException;
 import dev.thunkgraph.hashing.Value;
 import java.lang.reflect.Array;
-import java.lang.reflect.Constructor;
 import java.lang.reflect.Method;
 import java.lang.reflect.RecordComponent;
 import java.time.Duration;
@@ -34,7 +34,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Turns state that changes in place into a value and back. A value's collections are unmodifiable
- * and in canonical order, but after a resume an {@code ArrayList} must be one again.
+ * copies, but after a resume an {@code ArrayList} must be one again.
  */
 final class Mutables {
   /** An object of the named class, with these items in this order. */
@@ -64,7 +64,8 @@ final class Mutables {
 
   private static final Pattern UNMODIFIABLE =
       Pattern.compile(
-          "java\\.util\\.(ImmutableCollections\\$|Collections\\$(Unmodifiable|Empty|Singleton|Copies))(?!Sorted|Navigable).*");
+          "java\\.util\\.(ImmutableCollections\\$|Collections\\$(Unmodifiable|Empty|Singleton|Copies))(?!Sorted|Navigable).*"
+              + "|dev\\.thunkgraph\\.hashing\\.Decoded(Set|Map)");
 
   private static final ClassValue<List<Method>> ACCESSORS =
       new ClassValue<>() {
@@ -160,7 +161,7 @@ final class Mutables {
     }
     depth--;
     if (!isMutable && !(object instanceof Record)) {
-      // A view such as unmodifiableMap(linkedHashMap) has an order, which a value would lose.
+      // Checkpoints hold a view such as unmodifiableMap(linkedHashMap) as its items.
       differs |= items.size() > 1 && name.startsWith("java.util.Collections$Unmodifiable");
       name =
           object instanceof Map
@@ -294,14 +295,8 @@ final class Mutables {
       return items.toArray((Object[]) Array.newInstance(type.getComponentType(), items.size()));
     }
     try {
-      Constructor<?> canonical =
-          type.getDeclaredConstructor(
-              Arrays.stream(type.getRecordComponents())
-                  .map(RecordComponent::getType)
-                  .toArray(Class<?>[]::new));
-      canonical.trySetAccessible();
-      return canonical.newInstance(items.toArray());
-    } catch (ReflectiveOperationException | IllegalArgumentException e) {
+      return Value.recordOf(type, items.toArray());
+    } catch (MalformedDataException | IllegalArgumentException e) {
       throw new ProgramException(type.getName() + " no longer takes its saved fields", e);
     }
   }

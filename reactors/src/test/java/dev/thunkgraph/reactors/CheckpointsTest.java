@@ -287,6 +287,26 @@ class CheckpointsTest {
     }
   }
 
+  record Note(String text, List<Long> times, Map<String, Integer> limits) {
+    Note {
+      text = text.replace("&", "&amp;");
+      limits = Map.copyOf(limits);
+    }
+  }
+
+  @Test
+  void aRecordsConstructorDoesNotChangeItAgain() {
+    ReactorClass main = new ReactorClass("Main");
+    State<Note> note =
+        main.state("note", Note.class, new Note("a&b", new ArrayList<>(), Map.of("most", 9)));
+    main.reaction(main.timer("t", ms(0), ms(1)))
+        .runs(r -> r.get(note).times.add(r.elapsed().toMillis()));
+    main.reaction(SHUTDOWN).runs(r -> see(r, r.get(note)));
+
+    assertThat(traceOf(main, 2))
+        .containsExactly("(2,0) Note[text=a&amp;b, times=[0, 1, 2], limits={most=9}]");
+  }
+
   @Test
   void aMapInTheOrderOfAccessStaysSo() {
     ReactorClass main = new ReactorClass("Main");
