@@ -1,5 +1,6 @@
 package dev.thunkgraph.cli;
 
+import dev.thunkgraph.graph.ForgetMarks;
 import dev.thunkgraph.graph.history.History;
 import dev.thunkgraph.hashing.Value;
 import dev.thunkgraph.store.Bundle;
@@ -58,7 +59,8 @@ final class ExportCommand extends InspectingCommand {
 
   private static Bundle.Summary exportAll(Store store, Path file) {
     try (BundleWriter bundle = new BundleWriter(store, file)) {
-      bundle.addMadeBy((run, computation) -> true);
+      ForgetMarks marks = ForgetMarks.read(store);
+      bundle.addMadeBy((run, computation) -> !marks.isUnrecorded(run));
       return bundle.finish();
     }
   }

@@ -282,6 +282,17 @@ class WhyTest extends InspectedStoreTest {
     assertThat(force(sum).executed()).isZero();
   }
 
+  @Test
+  void anExportLeavesOutWhatMayStandForAForgottenResult() {
+    Thunk<Long> sum = ADD.apply(ADD.call(1L, 2L), ADD.call(3L, 4L));
+    force(sum);
+    text("gc", "--keep-runs", "0");
+    try (Engine engine = engine().build()) {
+      engine.forget(ADD.call(1L, 2L));
+    }
+    assertThat(text("export", "--all", folder.resolve("bundle"))).startsWith("wrote 0 reductions");
+  }
+
   private void writeSources() throws IOException {
     write("src/c/a", "aa\n#h/x\n");
     write("src/c/b", "b\n#h/y\n#h/absent\n");

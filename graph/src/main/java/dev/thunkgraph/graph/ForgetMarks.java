@@ -33,7 +33,7 @@ public final class ForgetMarks {
     this.firstRecorded = firstRecorded;
   }
 
-  static ForgetMarks read(Store store) {
+  public static ForgetMarks read(Store store) {
     byte[] bytes = store.reductions().forgetMarks();
     if (bytes == null) {
       return new ForgetMarks(0);
@@ -84,7 +84,8 @@ public final class ForgetMarks {
     store.reductions().setForgetMarks(out.toBytes());
   }
 
-  boolean isUnrecorded(long run) {
+  /** Whether a result of this run may stand for a forgotten one. */
+  public boolean isUnrecorded(long run) {
     return run < firstRecorded || (!laterUnrecorded.isEmpty() && laterUnrecorded.contains(run));
   }
 

@@ -1,5 +1,6 @@
 package dev.thunkgraph.graph.history;
 
+import dev.thunkgraph.graph.ForgetMarks;
 import dev.thunkgraph.hashing.Hash;
 import dev.thunkgraph.store.Bundle;
 import dev.thunkgraph.store.BundleWriter;
@@ -64,7 +65,8 @@ final class Results {
     Optional<Address> address = history.computationOf(target);
     try (BundleWriter bundle = new BundleWriter(store, file)) {
       if (target instanceof Target.Run run) {
-        addGraph(new RunGraph(records, run.number()), run.number(), bundle);
+        boolean isWhole = !ForgetMarks.read(store).isUnrecorded(run.number());
+        addGraph(new RunGraph(records, run.number()), isWhole ? run.number() : -1, bundle);
       } else if (address.isPresent()) {
         RunIndex run = records.index(address.get().run());
         addGraph(
@@ -96,6 +98,9 @@ final class Results {
         addComputation(step.run(), step.id());
       }
     }
+    ForgetMarks marks = ForgetMarks.read(store);
+    makers.keySet().removeIf(marks::isUnrecorded);
+    importers.keySet().removeIf(run -> marks.isUnrecorded(0));
     bundle.addMadeBy(
         (run, id) -> {
           BitSet ids = makers.get(run);
