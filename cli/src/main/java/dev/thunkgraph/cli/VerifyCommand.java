@@ -48,7 +48,7 @@ final class VerifyCommand extends WritingCommand {
       outcome +=
           repair
               ? ", " + found.repaired() + " repaired"
-              : "; 'thunk verify --repair' drops what is damaged";
+              : "; 'thunk verify --repair' keeps all that is whole";
     }
     if (found.incomplete() > 0) {
       outcome +=

@@ -23,8 +23,8 @@ import org.rocksdb.WriteBatch;
 
 /**
  * RocksDB made safe to share: no call reaches it once it is closed, damage reads as absence, and is
- * noted as a loss, and failures become messages. After a failed write RocksDB refuses all others,
- * so it is opened anew before the next.
+ * noted as a loss, and failures become messages. After a failed write RocksDB may refuse all
+ * others, or log them after a hole, so it is opened anew before the next.
  */
 final class Database implements AutoCloseable {
   private static final int PAGE_BYTES = 2 << 20;
@@ -226,7 +226,7 @@ final class Database implements AutoCloseable {
             "read",
             open -> {
               Ledger current = ledger;
-              if (current != null) {
+              if (current != null && !failed) {
                 current.noteWritten(open.rocks.getLatestSequenceNumber());
               }
               return true;
@@ -442,7 +442,7 @@ final class Database implements AutoCloseable {
         Connection old = connection) {
       connection = null;
       ledger = null;
-      if (oldLedger != null && old != null) {
+      if (oldLedger != null && old != null && !failed) {
         oldLedger.noteWritten(old.rocks.getLatestSequenceNumber());
       }
     }

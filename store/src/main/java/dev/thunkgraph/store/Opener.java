@@ -72,9 +72,11 @@ final class Opener {
 
   /**
    * A file that a writer adds or deletes meanwhile could be a hole in the view, or look like a
-   * loss, so then it starts over.
+   * loss, so then it starts over. A loss must show twice, since a listing does not show that a
+   * writer has switched to another manifest.
    */
   Connection forReading() throws IOException, RocksDBException {
+    String suspected = null;
     for (int attempt = 1; attempt < READER_ATTEMPTS; attempt++) {
       Path dir = Salvage.database(store);
       Ledger.State ledger = Ledger.read(dir);
@@ -101,10 +103,12 @@ final class Opener {
         }
         continue;
       }
-      if (files.areCurrent()) {
+      boolean isSteady = files.areCurrent();
+      if (isSteady && loss.equals(suspected)) {
         losses.note(loss);
         return copyForReading();
       }
+      suspected = isSteady ? loss : null;
     }
     return Connection.forReading(Salvage.database(store));
   }

@@ -227,11 +227,15 @@ public final class Pins {
     return null;
   }
 
-  /** Whether a pin's second copy is gone. One that a kill has left ahead of its record is not. */
+  /**
+   * Whether a pin's second copy is gone. One that a kill has left ahead of its record is not. It is
+   * read twice, since a writer may have been changing it.
+   */
   boolean lacksCopy(String name) {
     return copies != null
         && copies.get(name) == null
         && Header.isLatest(copies.store)
+        && copies.get(name) == null
         && storage.isCurrent();
   }
 

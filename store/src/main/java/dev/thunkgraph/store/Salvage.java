@@ -220,9 +220,23 @@ final class Salvage {
       }
     }
     update.commit();
+    boolean arePinsKnown = Header.isLatest(store);
     for (Hash owner : headless) {
-      large.identify(owner, digest, (key, head) -> update.add(Family.RECORDS, key, head));
+      large.identify(
+          owner,
+          digest,
+          (key, head) -> {
+            update.add(Family.RECORDS, key, head);
+            if (!arePinsKnown) {
+              pinAsRecovered(new Item(Item.Kind.BLOB, Key.hashIn(key)));
+            }
+          });
     }
+  }
+
+  /** In format 2 a pin has no second copy, so it may have been lost with its blob's head. */
+  private void pinAsRecovered(Item blob) {
+    update.add(Family.RECORDS, Key.pin("recovered-" + blob.hash()), new Pin(blob, null).toBytes());
   }
 
   private boolean hasChunks(ObjectHead head) {
@@ -234,17 +248,10 @@ final class Salvage {
     return true;
   }
 
+  /** A pin's copy of a reduction stays in the pin, since the stored one may have been forgotten. */
   private void restorePins() {
     for (Map.Entry<String, byte[]> copy : new PinFiles(store).all().entrySet()) {
       update.add(Family.RECORDS, Key.pin(copy.getKey()), copy.getValue());
-      Pin pin = Pin.parse(copy.getValue());
-      if (pin != null && pin.reduction() != null) {
-        byte[] key = pin.item().hash().toBytes();
-        if (fresh.get(Family.REDUCTIONS, key) == null) {
-          update.add(
-              Family.REDUCTIONS, key, kept(Family.REDUCTIONS, key, pin.reduction().toBytes()));
-        }
-      }
     }
   }
 

@@ -140,6 +140,23 @@ class LossTest {
   }
 
   @Test
+  void inFormat2ALargeBlobWhosePinIsLostIsPinnedAsRecovered() throws IOException {
+    pin("large", 5 << 20);
+    for (String name : List.of("pins/", "ledger", ".copy", ".log")) {
+      Files.delete(last(name));
+    }
+    Files.writeString(last("header"), Files.readString(last("header")).replace("t 3", "t 2"));
+
+    assertThat(Store.repair(folder, notices::add).pins()).isEqualTo(1);
+    try (Store store = open()) {
+      store.upkeep().collect(0);
+      String name = store.pins().all().firstKey();
+      assertThat(name).startsWith("recovered-");
+      assertPinned(store, name, 5 << 20);
+    }
+  }
+
+  @Test
   void aLogThatIsCutOrChangedCostsNoPinnedByte() throws IOException {
     for (int size = 100; size < 360; size += 13) {
       pin("pin " + size, size);
@@ -303,7 +320,7 @@ class LossTest {
   }
 
   @Test
-  void aPinnedResultOutlivesItsReduction() {
+  void aPinnedResultOutlivesItsReductionAndDoesNotBringItBack() throws IOException {
     try (Store store = open()) {
       Samples.putResult(store, 0, 100);
       Value result = store.reductions().get(Samples.key(0)).value();
@@ -313,7 +330,10 @@ class LossTest {
       assertThat(store.catalog().value(store.pins().item("result").orElseThrow().hash()))
           .contains(result);
     }
+    Files.delete(last("CURRENT"));
+    assertThat(Store.repair(folder, notices::add).isSound()).isTrue();
     try (Store store = open()) {
+      assertThat(store.reductions().get(Samples.key(0))).isNull();
       assertThat(store.upkeep().collect(0).objects()).isZero();
       Samples.assertWhole(store);
     }
