@@ -41,7 +41,7 @@ record Parcel(List<Map<String, TreeEntry>> listings, List<byte[]> blobs, List<Bl
           parcel.add(blob, logs.contains(blob) ? LOG_SIZE : SMALL_SIZE, store);
         } else {
           Map<String, TreeEntry> listing = store.list((Tree) ref);
-          parcel.listings.add(listing);
+          parcel.listings.add(Map.copyOf(listing));
           left.addAll(Shelf.refsIn(listing));
         }
       } catch (MissingContentException elsewhere) {

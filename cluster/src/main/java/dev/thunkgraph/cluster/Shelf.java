@@ -180,7 +180,8 @@ final class Shelf {
 
   private @Nullable InputStream openListing(Tree tree) {
     for (Contents store : stores) {
-      byte[] bytes = listing(store, tree).map(Wire::encode).orElse(null);
+      // Its order is no part of a listing, and a comparator would have to travel with it.
+      byte[] bytes = listing(store, tree).map(Map::copyOf).map(Wire::encode).orElse(null);
       if (bytes != null) {
         return new ByteArrayInputStream(
             ByteBuffer.allocate(Integer.BYTES + bytes.length)

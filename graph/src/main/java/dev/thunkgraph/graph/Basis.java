@@ -13,6 +13,7 @@ public final class Basis {
   private static final int RACE_BIT = 1;
   private static final int UNCACHED_BIT = 2;
   private static final int CYCLE_BIT = 4;
+  private static final int CANDIDATE_BIT = 8;
   static final long NEVER = Long.MAX_VALUE;
 
   /** The key alone. */
@@ -57,6 +58,15 @@ public final class Basis {
   @SuppressWarnings("ReferenceEquality") // There is one such object.
   boolean isNone() {
     return this == NONE;
+  }
+
+  /** The basis of one of an observed call's {@link Candidates}. It never passes up an edge. */
+  static Basis ofCandidate(long expiry, OutsideReads reads) {
+    return new Basis(CANDIDATE_BIT, Set.of(), expiry, reads);
+  }
+
+  boolean isCandidate() {
+    return (bits & CANDIDATE_BIT) != 0;
   }
 
   public boolean hasRace() {

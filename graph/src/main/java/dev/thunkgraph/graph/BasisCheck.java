@@ -1,11 +1,18 @@
 package dev.thunkgraph.graph;
 
+import com.google.common.collect.MapMaker;
 import dev.thunkgraph.hashing.Hash;
+import dev.thunkgraph.hashing.UnencodableException;
 import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
@@ -18,13 +25,50 @@ import org.jspecify.annotations.Nullable;
  */
 final class BasisCheck {
   /** {@code number} is greater for answers that were begun later, in any graph. */
-  private record Answers(
-      int generation, long number, Map<List<String>, Optional<Hash>> byQuestion) {}
+  private record Answers(int generation, long number, Map<List<String>, Answer> byQuestion) {
+    Answers(int generation) {
+      this(generation, BEGUN.incrementAndGet(), new ConcurrentHashMap<>());
+    }
+
+    Answer to(String sensor, String question) {
+      return byQuestion
+          .computeIfAbsent(List.of(sensor, question), first -> new Answer())
+          .ask(sensor, question);
+    }
+  }
+
+  /** Threads that want it at once wait for the first. */
+  private static final class Answer {
+    private boolean isAsked;
+
+    /** Null if the sensor is unknown, or threw. */
+    @Nullable Hash hash;
+
+    @Nullable String text;
+
+    synchronized Answer ask(String sensor, String question) {
+      if (!isAsked) {
+        Object value = Outside.answerNow(sensor, question);
+        try {
+          hash = value == null ? null : Outside.hashOf(value);
+        } catch (UnencodableException soItHoldsForNobody) {
+          hash = null;
+        }
+        text = value instanceof String string ? string : null;
+        isAsked = true;
+      }
+      return this;
+    }
+  }
+
+  /** So many reads make a part, on average. */
+  private static final int PART = 32;
 
   private static final AtomicLong BEGUN = new AtomicLong();
 
   private final LongSupplier clock;
-  private volatile @Nullable Answers latest;
+  private @Nullable Answers latest;
+  private @Nullable Map<Object, OutsideReads> shared;
 
   BasisCheck(LongSupplier clock) {
     this.clock = clock;
@@ -45,10 +89,77 @@ final class BasisCheck {
         && (basis.reads == null || holds(basis.reads, answersOf(generation)));
   }
 
-  private Answers answersOf(int generation) {
+  /** As {@link #holds(Basis, int)}, with every question asked anew. */
+  boolean holdsNow(Basis basis) {
+    return basis.expiry == Basis.NEVER
+        && (basis.reads == null || holds(basis.reads, new Answers(0)));
+  }
+
+  Optional<String> text(String sensor, String question, int generation) {
+    return Optional.ofNullable(answersOf(generation).to(sensor, question).text);
+  }
+
+  /** Adds the reads, at any depth, that do not hold. */
+  void addChanges(OutsideReads reads, int generation, List<ChangedRead> changes) {
+    Answers answers = answersOf(generation);
+    Set<OutsideReads> seen = new HashSet<>();
+    Deque<OutsideReads> pending = new ArrayDeque<>(List.of(reads));
+    while (!pending.isEmpty() && changes.size() < ChangedRead.MOST) {
+      OutsideReads next = pending.poll();
+      next.parts.stream().filter(seen::add).forEach(pending::add);
+      for (OutsideReads.Read read : next.reads) {
+        if (!holds(read, answers)) {
+          changes.add(ChangedRead.of(read, answers.to(read.sensor(), read.question()).hash));
+        }
+      }
+    }
+  }
+
+  /**
+   * The reads of one run, cut into parts where a question's hash says so. Runs that read much the
+   * same then have most parts in common, and each of those is one object.
+   */
+  OutsideReads inParts(String sensor, Map<String, String> answers) {
+    List<OutsideReads> parts = new ArrayList<>();
+    List<String> part = new ArrayList<>(List.of(sensor));
+    for (Map.Entry<String, String> read : new TreeMap<>(answers).entrySet()) {
+      part.add(read.getKey());
+      part.add(read.getValue());
+      if (((read.getKey().hashCode() * 0x9E3779B9) >>> 16) % PART == 0) {
+        parts.add(share(part));
+        part = new ArrayList<>(List.of(sensor));
+      }
+    }
+    parts.add(share(part));
+    return shared().computeIfAbsent(parts, first -> new OutsideReads(Set.of(), parts));
+  }
+
+  /** {@code part} is a sensor, and then questions and answers in turn. */
+  private OutsideReads share(List<String> part) {
+    return shared()
+        .computeIfAbsent(
+            part,
+            first -> {
+              List<OutsideReads.Read> reads = new ArrayList<>();
+              for (int i = 1; i < part.size(); i += 2) {
+                Hash answer = Outside.hashOf(part.get(i + 1));
+                reads.add(new OutsideReads.Read(part.get(0), part.get(i), answer));
+              }
+              return new OutsideReads(reads, Set.of());
+            });
+  }
+
+  private synchronized Map<Object, OutsideReads> shared() {
+    if (shared == null) {
+      shared = new MapMaker().weakValues().makeMap();
+    }
+    return shared;
+  }
+
+  private synchronized Answers answersOf(int generation) {
     Answers answers = latest;
     if (answers == null || answers.generation != generation) {
-      answers = new Answers(generation, BEGUN.incrementAndGet(), new ConcurrentHashMap<>());
+      answers = new Answers(generation);
       latest = answers;
     }
     return answers;
@@ -79,12 +190,6 @@ final class BasisCheck {
   }
 
   private static boolean holds(OutsideReads.Read read, Answers answers) {
-    List<String> question = List.of(read.sensor(), read.question());
-    Optional<Hash> answer = answers.byQuestion.get(question);
-    if (answer == null) {
-      answer = Outside.answerNow(read.sensor(), read.question());
-      answers.byQuestion.put(question, answer);
-    }
-    return answer.equals(Optional.of(read.answer()));
+    return read.answer().equals(answers.to(read.sensor(), read.question()).hash);
   }
 }

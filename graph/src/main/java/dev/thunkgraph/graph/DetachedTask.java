@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
 /** The work of a {@link Task} in a process that does not have its graph. */
 public final class DetachedTask {
   private final Application<?> thunk;
+  private Observed.@Nullable Reads reads;
 
   /**
    * What a body returned, as data.
@@ -59,6 +60,8 @@ public final class DetachedTask {
       result = TaskRunner.invoke(thunk);
     } catch (Exception e) {
       throw runner.wasRefused ? new NotDetachableException() : e;
+    } finally {
+      reads = runner.detachedReads;
     }
     if (runner.wasRefused) {
       throw new NotDetachableException();
@@ -69,5 +72,10 @@ public final class DetachedTask {
     ThunkEncoding encoding = new ThunkEncoding(Long.MAX_VALUE);
     encoding.add((Application<?>) result);
     return new Result(Value.of(encoding.rows()), true);
+  }
+
+  /** What an {@link Observed} body read before it returned or threw. */
+  public Optional<Observed.Reads> reads() {
+    return Optional.ofNullable(reads);
   }
 }

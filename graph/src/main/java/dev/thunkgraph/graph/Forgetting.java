@@ -89,6 +89,7 @@ public final class Forgetting {
     }
     reducer.outcomes.orphans().forEach(node -> distrustIfDue(node, what));
     reducer.retention.forgetIf(node -> mayBeAbove(node) && !keepsOnlyItsCall(node, what));
+    reducer.candidates.dropFromMemory();
     filters = new long[0];
   }
 

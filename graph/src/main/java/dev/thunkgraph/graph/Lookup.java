@@ -1,6 +1,13 @@
 package dev.thunkgraph.graph;
 
 import dev.thunkgraph.hashing.Hash;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,6 +22,7 @@ final class Lookup extends Task {
   private final @Nullable Hash digest;
 
   private Memo.@Nullable Entry found;
+  private boolean isByTrace;
 
   Lookup(
       Reducer graph,
@@ -49,8 +57,8 @@ final class Lookup extends Task {
       found = earlier;
     } else if (asksMemo) {
       Hash key = digest != null ? digest : runner.keys.lastHash(call != null ? call : thunk());
-      Memo.Entry stored = graph.memo.find(thunk(), key);
-      if (stored != null && runner.holds(this, stored.basis())) {
+      Memo.Entry stored = search(runner, key);
+      if (stored != null) {
         runner.keys.prepare(stored.thunk());
         found = stored;
       }
@@ -58,11 +66,63 @@ final class Lookup extends Task {
     return NOTHING;
   }
 
+  private Memo.@Nullable Entry search(TaskRunner runner, Hash key) {
+    Memo.Entry stored = graph.memo.find(thunk(), key);
+    if (stored != null && runner.holds(this, stored.basis())) {
+      return stored;
+    }
+    if (call != null && operator().body() instanceof Observed body) {
+      return searchTraces(runner, call, body);
+    }
+    if (call != null && stored != null && stored.basis().reads != null && runner.memo != null) {
+      runner.memo.saveChanges(id().number(), changes(stored, null, runner));
+    }
+    return null;
+  }
+
+  private Memo.@Nullable Entry searchTraces(TaskRunner runner, Application<?> call, Observed body) {
+    UnaryOperator<String> answers = body.answers(arguments(), Content.current());
+    Hash key = runner.keys.ofTraces(operator(), call.valueAt(0));
+    List<Memo.Entry> rejected = new ArrayList<>(0);
+    Memo.Entry entry =
+        graph.candidates.find(call, key, answers, basis -> runner.holds(this, basis), rejected);
+    isByTrace = entry != null;
+    if (entry == null && !rejected.isEmpty() && runner.memo != null) {
+      // The nearest miss tells best why the call runs.
+      List<List<ChangedRead>> misses = new ArrayList<>();
+      rejected.forEach(candidate -> misses.add(changes(candidate, answers, runner)));
+      runner.memo.saveChanges(
+          id().number(), Collections.min(misses, Comparator.comparingInt(List::size)));
+    }
+    return entry;
+  }
+
+  /**
+   * Why a candidate does not hold. {@code answers} are about the arguments, if it has asked any.
+   */
+  private List<ChangedRead> changes(
+      Memo.Entry candidate, @Nullable UnaryOperator<String> answers, TaskRunner runner) {
+    OutsideReads reads = Objects.requireNonNull(candidate.basis().reads);
+    List<ChangedRead> changes = new ArrayList<>();
+    if (answers != null) {
+      for (OutsideReads.Read read : reads.reads) {
+        if (!Candidates.holds(read, answers)) {
+          changes.add(ChangedRead.of(read, Outside.hashOf(answers.apply(read.question()))));
+        }
+      }
+      reads = new OutsideReads(Set.of(), reads.parts);
+    }
+    graph.check.addChanges(reads, observe(runner.owner), changes);
+    changes.sort(Comparator.comparing(ChangedRead::question));
+    return changes.subList(0, Math.min(changes.size(), ChangedRead.MOST));
+  }
+
   @Override
   void deliver(Thunk<?> nothing) {
     if (found != null) {
       node.setFootprint(operator().kind() == Operator.Kind.ASKING ? "" : null);
-      graph.recall(node, found, call == null ? Rewrite.Source.SHORTCUT : Rewrite.Source.CALL);
+      Rewrite.Source ofCall = isByTrace ? Rewrite.Source.TRACE : Rewrite.Source.CALL;
+      graph.recall(node, found, call == null ? Rewrite.Source.SHORTCUT : ofCall);
     } else if (call == null) {
       graph.demandArguments(node);
     } else {

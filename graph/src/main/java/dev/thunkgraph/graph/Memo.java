@@ -49,6 +49,11 @@ public interface Memo {
   /** Looks up one of the two keys of {@code thunk}. Only tasks call it, on any thread. */
   @Nullable Entry find(Application<?> thunk, Hash key);
 
+  /** As {@link #find}, for a result that may well not do, and so is not to be kept for this. */
+  default @Nullable Entry peek(Application<?> thunk, Hash key) {
+    return find(thunk, key);
+  }
+
   /** Whether what it is told can be found again, so that the graph may let finished work go. */
   boolean keepsResults();
 }

@@ -12,7 +12,9 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Reads the world from inside an operator, and keeps what was read as a trace. The result, and each
@@ -59,9 +61,37 @@ public final class Outside {
         task.restOn(isTraced ? Basis.NONE : Basis.UNCACHED);
       }
     }
+
+    /**
+     * For an {@link Observed} body: a text that is costly to find, as the roots under way first
+     * found it. It goes into no trace. Empty if the sensor throws.
+     */
+    public Optional<String> textForTheseRoots(String question) {
+      return TaskRunner.textForTheseRoots(name, question);
+    }
+
+    public String name() {
+      return name;
+    }
   }
 
   private Outside() {}
+
+  /**
+   * For an {@link Observed} body: says what its run has read. No root that comes after this call
+   * takes the result on trust, so {@code reads} should make sure last that it is all still so.
+   */
+  public static void report(Supplier<Observed.Reads> reads) {
+    TaskRunner.report(reads);
+  }
+
+  /**
+   * For an {@link Observed} body: says that it is about to read what only the submitter's machine
+   * has. On a cluster's worker this throws, and the task goes back.
+   */
+  public static void requireOwnMachine() {
+    TaskRunner.observe();
+  }
 
   /**
    * Defines a kind of question, whose answers are values. A stored trace holds only in a process
@@ -129,17 +159,17 @@ public final class Outside {
     }
   }
 
-  private static Hash hashOf(Object answer) {
+  static Hash hashOf(Object answer) {
     return Value.of(answer).hash(Digest.SHA256.newHasher());
   }
 
-  /** The hash of the answer as it is now; empty if there is no such sensor, or it throws. */
-  static Optional<Hash> answerNow(String sensorName, String question) {
+  /** The answer as it is now; null if there is no such sensor, or it throws. */
+  static @Nullable Object answerNow(String sensorName, String question) {
     Operator.Function1<String, ?> sensor = SENSORS.get(sensorName);
     try {
-      return sensor == null ? Optional.empty() : Optional.of(hashOf(sensor.apply(question)));
+      return sensor == null ? null : sensor.apply(question);
     } catch (Exception unanswerable) {
-      return Optional.empty();
+      return null;
     }
   }
 }

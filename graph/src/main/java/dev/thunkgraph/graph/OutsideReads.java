@@ -2,6 +2,7 @@ package dev.thunkgraph.graph;
 
 import com.google.common.collect.ImmutableSet;
 import dev.thunkgraph.hashing.Hash;
+import dev.thunkgraph.hashing.Tree;
 import java.util.Collection;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -21,8 +22,8 @@ final class OutsideReads {
   final Set<Read> reads;
   final Set<OutsideReads> parts;
 
-  /** Its key in the store, once it has been read from there or written. */
-  volatile @Nullable Hash key;
+  /** It as content, once it has been read from the store or written. This keeps that there. */
+  volatile @Nullable Tree stored;
 
   /** The number of its latest {@link BasisCheck}; negative if it then did not hold. */
   volatile long checkedIn;

@@ -30,6 +30,7 @@ final class Reducer {
   final ExecutionGraph.Policy policy;
   final Memo memo;
   final BasisCheck check;
+  final Candidates candidates;
   final LazyHashes hashes;
   final Rewriter rewriter;
   final Convergence convergence;
@@ -51,6 +52,7 @@ final class Reducer {
     this.policy = policy;
     this.memo = memo;
     check = new BasisCheck(clock);
+    candidates = new Candidates(memo);
     keys = new KeyHasher(digest);
     hashes = new LazyHashes(keys);
     rewriter = new Rewriter(hashes, rewrites);
@@ -367,7 +369,9 @@ final class Reducer {
   /** Offers a look-up of the call, or else of the thunk as built, unless it would have to miss. */
   private boolean lookUp(Node node, @Nullable Application<?> call, boolean isWorthAnyway) {
     Memo.Entry earlier = node.extras == null ? null : node.extras.earlier;
-    boolean asksMemo = mayBeStored(node.thunk().operator(), isWorthAnyway);
+    boolean asksMemo =
+        mayBeStored(node.thunk().operator(), isWorthAnyway)
+            || (call != null && candidates.mayHaveTraces(call.operator()));
     if (earlier == null && !asksMemo) {
       return false;
     }

@@ -7,11 +7,16 @@ import dev.thunkgraph.hashing.Ref;
 import dev.thunkgraph.hashing.UnencodableException;
 import dev.thunkgraph.hashing.Value;
 import dev.thunkgraph.hashing.code.FingerprintException;
+import dev.thunkgraph.store.Item;
 import dev.thunkgraph.store.Reduction;
 import dev.thunkgraph.store.Store;
+import java.util.Arrays;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,8 +39,14 @@ public final class StoreMemo implements Memo {
   /** The result. Its classes and its checks follow. */
   private static final byte CHECKED = 4;
 
-  /** Some {@link OutsideReads}. */
-  static final byte READS = 5;
+  /** Outside reads, as stores had them before they were content. Nothing names these any more. */
+  private static final byte OLD_READS = 5;
+
+  /** The result. The hash of its outside reads follows, for the store, and then as for CHECKED. */
+  private static final byte WITH_READS = Reduction.NAMES_A_TREE;
+
+  private static final Comparator<Reduction> OLDEST_FIRST =
+      Comparator.comparingLong(Reduction::run).thenComparingLong(Reduction::computation);
 
   private static final byte[] NO_NOTE = {};
   private static final byte[] EXPANSION_NOTE = {EXPANSION};
@@ -64,6 +75,8 @@ public final class StoreMemo implements Memo {
   // These belong to the thread that saves. One result comes under several keys in a row.
   private final ByteWriter steps = new ByteWriter(64);
   private long expansionBytes;
+  private @Nullable Set<Hash> pinned;
+
   private @Nullable Reduction last;
   private Basis lastBasis = Basis.NONE;
 
@@ -77,14 +90,14 @@ public final class StoreMemo implements Memo {
     this.hidden = hidden;
     this.store = store;
     this.onDisk = store.folder().isPresent();
-    this.bases = new StoredBases(store, () -> run);
+    this.bases = new StoredBases(store);
     this.marks = ForgetMarks.read(store);
   }
 
   /** Whether the value of a reduction is the result of a thunk. */
   public static boolean isResult(Reduction stored) {
     return stored.note().length == 0
-        || (stored.note()[0] != EXPANSION && stored.note()[0] != READS);
+        || (stored.note()[0] != EXPANSION && stored.note()[0] != OLD_READS);
   }
 
   /** Whether a reduction is a trace of an asking operator. */
@@ -148,7 +161,15 @@ public final class StoreMemo implements Memo {
 
   @Override
   public @Nullable Entry find(Application<?> thunk, Hash key) {
-    Reduction stored = get(thunk.operator(), key);
+    return entryOf(get(thunk.operator(), key), thunk, key);
+  }
+
+  @Override
+  public @Nullable Entry peek(Application<?> thunk, Hash key) {
+    return entryOf(peek(thunk.operator(), key), thunk, key);
+  }
+
+  private @Nullable Entry entryOf(@Nullable Reduction stored, Application<?> thunk, Hash key) {
     if (stored == null || !(isRecorded(stored) || isOfCall(thunk, key))) {
       return null;
     }
@@ -174,6 +195,11 @@ public final class StoreMemo implements Memo {
     return thunk.isCall() == (new KeyHasher(store.digest()).lastHash(thunk).word1() == key.word1());
   }
 
+  private @Nullable Reduction peek(Operator operator, Hash key) {
+    Reduction stored = store.reductions().peek(operator.fingerprint().hash(), key);
+    return stored == null || marks.hides(operator, key, stored.run()) ? null : stored;
+  }
+
   @Nullable Reduction get(Operator operator, Hash key) {
     Reduction stored = store.reductions().get(operator.fingerprint().hash(), key);
     return stored == null || marks.hides(operator, key, stored.run()) ? null : stored;
@@ -192,10 +218,11 @@ public final class StoreMemo implements Memo {
     byte[] note = stored.note();
     int tag = note.length == 0 ? 0 : note[0];
     Basis basis = Basis.NONE;
-    if (tag == CONDITIONAL || tag == CHECKED) {
-      ByteReader in = new ByteReader(note, 1, note.length - 1);
+    if (tag == CONDITIONAL || tag == CHECKED || tag == WITH_READS) {
+      int start = tag == WITH_READS ? 1 + Hash.SIZE : 1;
+      ByteReader in = new ByteReader(note, start, note.length - start);
       basis = StoredBases.readClasses(in, thunk);
-      basis = basis != null && tag == CHECKED ? bases.readChecks(basis, in) : basis;
+      basis = basis != null && tag != CONDITIONAL ? bases.readChecks(basis, in) : basis;
     }
     Optional<Value> value = stored.value().bind(new ClassFinder(thunk));
     if (basis == null || value.isEmpty()) {
@@ -230,33 +257,98 @@ public final class StoreMemo implements Memo {
           || reduction.value() != result.value()
           || reduction.computation() != number
           || !(result.basis().isNone() && lastBasis.isNone())) {
-        byte[] note = noteOf(result.basis(), number);
+        byte[] note = noteOf(result.basis());
         reduction = reduction(result.operator(), result.value(), result.basis(), number, note);
         last = HeldResults.isLarge(result.value()) ? null : reduction;
         lastBasis = result.basis();
       }
-      if (hidden) {
-        check.compare(result, result.key(keys), reduction, this);
+      Hash key = result.key(keys);
+      if (result.basis().isCandidate()) {
+        key = slotFor(result.operator(), key, reduction);
       }
-      put(result.operator(), result.key(keys), reduction);
+      if (hidden) {
+        check.compare(result, key, reduction, this);
+      }
+      if (!wouldUnpin(result, key, reduction)) {
+        put(result.operator(), key, reduction);
+      }
     } else if (rewrite instanceof Rewrite.Traced traced) {
       StoredTraces.write(traced, this, keys, steps);
     } else if (rewrite instanceof Rewrite.Expanded expanded) {
       saveExpansion(expanded);
     } else if (rewrite instanceof Rewrite.Diverged diverged) {
       check.add(diverged);
+    } else if (rewrite instanceof Rewrite.Submitted) {
+      pinned = null;
     }
   }
 
-  private byte[] noteOf(Basis basis, long computation) {
+  /**
+   * Among the slots of some {@link Candidates}: one with the same reads, a free one, or the oldest.
+   */
+  private Hash slotFor(Operator operator, Hash key, Reduction fresh) {
+    Hash chosen = key;
+    Reduction oldest = fresh;
+    Hash free = null;
+    for (int slot = Candidates.MOST - 1; slot >= 0; slot--) {
+      Hash place = Candidates.keyOf(key, slot);
+      Reduction stored = peek(operator, place);
+      if (stored == null) {
+        free = place;
+      } else if (Arrays.equals(stored.note(), fresh.note())) {
+        return place;
+      } else if (OLDEST_FIRST.compare(stored, oldest) < 0) {
+        oldest = stored;
+        chosen = place;
+      }
+    }
+    return free != null ? free : chosen;
+  }
+
+  /**
+   * Whether a result would take the place of a pinned one that rests on other reads, though it can
+   * be found again without this key.
+   */
+  private boolean wouldUnpin(Rewrite.Memoized result, Hash key, Reduction fresh) {
+    Operator operator = result.operator();
+    Application<?> thunk = result.thunk();
+    boolean isOnlyKey =
+        result.basis().isCandidate()
+            || (operator.kind() != Operator.Kind.EXPANDING
+                && !(operator.body() instanceof Observed)
+                && (thunk == null || thunk.isCall()));
+    Reduction stored = result.basis().reads == null || isOnlyKey ? null : peek(operator, key);
+    return stored != null && !Arrays.equals(stored.note(), fresh.note()) && pinned().contains(key);
+  }
+
+  /** Listing the pins flushes the store, so it is done again only after another root has come. */
+  private Set<Hash> pinned() {
+    if (pinned == null) {
+      pinned = store.pins().all().values().stream().map(Item::hash).collect(Collectors.toSet());
+    }
+    return pinned;
+  }
+
+  void saveChanges(long computation, List<ChangedRead> changes) {
+    if (onDisk && !changes.isEmpty()) {
+      ChangedRead.save(store, run, computation, changes);
+    }
+  }
+
+  private byte[] noteOf(Basis basis) {
     if (basis.classes.isEmpty() && !basis.needsCheck()) {
       return NO_NOTE;
     }
     ByteWriter note = new ByteWriter(128);
-    note.writeByte(basis.needsCheck() ? CHECKED : CONDITIONAL);
+    if (basis.reads != null) {
+      note.writeByte(WITH_READS);
+      note.writeHash(bases.save(basis.reads));
+    } else {
+      note.writeByte(basis.needsCheck() ? CHECKED : CONDITIONAL);
+    }
     StoredBases.writeClasses(basis, note);
     if (basis.needsCheck()) {
-      bases.writeChecks(basis, computation, note);
+      bases.writeChecks(basis, note);
     }
     return note.toBytes();
   }

@@ -1,48 +1,43 @@
 package dev.thunkgraph.graph;
 
 import com.google.common.collect.MapMaker;
+import dev.thunkgraph.hashing.Blob;
 import dev.thunkgraph.hashing.ByteReader;
 import dev.thunkgraph.hashing.ByteWriter;
 import dev.thunkgraph.hashing.Hash;
-import dev.thunkgraph.hashing.Value;
+import dev.thunkgraph.hashing.Tree;
+import dev.thunkgraph.hashing.TreeEntry;
 import dev.thunkgraph.hashing.code.Fingerprints;
-import dev.thunkgraph.store.Reduction;
+import dev.thunkgraph.store.MissingContentException;
 import dev.thunkgraph.store.Store;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The parts of a {@link Basis} in the note of a reduction. Its <i>classes</i> are a count, and a
  * name and a fingerprint for each. Its <i>checks</i> are its expiry, or 0, and then 0, or 1 and the
- * key of its outside reads.
+ * hash of its outside reads.
  *
- * <p>{@link OutsideReads} are a reduction of their own, under a key that is made from their
- * content, so any number of results name one copy. Its value is a list of the reads, each a sensor,
- * a question and a hash, and a list of the keys of its parts.
+ * <p>{@link OutsideReads} are a tree, so any number of results name one copy. Its file has a
+ * sensor, a question and a hash for each read, and its folders are its parts.
  */
 final class StoredBases {
-  /** What stands for an operator, which the store wants for each reduction. */
-  private static final Hash READS = new Hash(0x6f75747369646500L, 0, 0, 0);
-
-  private static final byte[] READS_NOTE = {StoreMemo.READS};
+  private static final String FILE = "reads";
 
   private final Store store;
-  private final LongSupplier run;
 
   /** One object for each key that is in use, so that it is checked once. */
   private @Nullable Map<Hash, OutsideReads> loaded;
 
-  StoredBases(Store store, LongSupplier run) {
+  StoredBases(Store store) {
     this.store = store;
-    this.run = run;
   }
 
   static void writeClasses(Basis basis, ByteWriter out) {
@@ -67,12 +62,12 @@ final class StoredBases {
     return Basis.of(classes, Basis.NEVER, null);
   }
 
-  /** Stores any outside reads that are not stored yet, as the work of {@code computation}. */
-  void writeChecks(Basis basis, long computation, ByteWriter out) {
+  /** Stores any outside reads that are not stored yet. */
+  void writeChecks(Basis basis, ByteWriter out) {
     out.writeVarint(basis.expiry == Basis.NEVER ? 0 : Math.max(1, basis.expiry));
     out.writeByte(basis.reads == null ? 0 : 1);
     if (basis.reads != null) {
-      out.writeHash(save(basis.reads, computation));
+      out.writeHash(save(basis.reads));
     }
   }
 
@@ -86,11 +81,11 @@ final class StoredBases {
         : basis.with(Basis.of(Set.of(), expiry == 0 ? Basis.NEVER : expiry, reads));
   }
 
-  private Hash save(OutsideReads union, long computation) {
+  Hash save(OutsideReads union) {
     new PostOrder<OutsideReads>() {
       @Override
       boolean isDone(OutsideReads reads) {
-        return reads.key != null;
+        return reads.stored != null;
       }
 
       @Override
@@ -100,77 +95,89 @@ final class StoredBases {
 
       @Override
       void visit(OutsideReads reads) {
-        Set<List<String>> rows = new HashSet<>();
-        reads.reads.forEach(
-            r -> rows.add(List.of(r.sensor(), r.question(), r.answer().toString())));
-        Set<String> parts = new HashSet<>();
-        reads.parts.forEach(part -> parts.add(String.valueOf(part.key)));
-        Value value = Value.of(List.of(rows, parts));
-        Hash key = Value.of(List.of("outside reads", rows, parts)).hash(store.digest().newHasher());
-        if (loaded().putIfAbsent(key, reads) == null) {
-          store
-              .reductions()
-              .put(READS, key, new Reduction(value, run.getAsLong(), computation, READS_NOTE));
+        Map<String, TreeEntry> entries = new HashMap<>();
+        entries.put(FILE, new TreeEntry.File(store.contents().put(encode(reads.reads)), false));
+        for (OutsideReads part : reads.parts) {
+          Tree tree = Objects.requireNonNull(part.stored);
+          entries.put(
+              Long.toHexString(tree.hash().word0()) + Long.toHexString(tree.hash().word1()), tree);
         }
-        reads.key = key;
+        Tree tree = store.contents().putTree(entries);
+        reads.stored = tree;
+        loaded().putIfAbsent(tree.hash(), reads);
       }
     }.walk(union);
-    return Objects.requireNonNull(union.key);
+    return Objects.requireNonNull(union.stored).hash();
   }
 
   private @Nullable OutsideReads load(Hash root) {
-    Map<Hash, Optional<OutsideReads>> made = new HashMap<>();
-    Map<Hash, List<?>> read = new HashMap<>();
-    new PostOrder<Hash>() {
-      @Override
-      boolean isDone(Hash key) {
-        OutsideReads known = made.containsKey(key) ? null : loaded().get(key);
-        if (known != null) {
-          made.put(key, Optional.of(known));
-        }
-        return made.containsKey(key);
-      }
+    Map<Hash, OutsideReads> made = new HashMap<>();
+    Map<Tree, Map<String, TreeEntry>> listings = new HashMap<>();
+    PostOrder<Tree> walk =
+        new PostOrder<>() {
+          @Override
+          boolean isDone(Tree tree) {
+            return made.computeIfAbsent(tree.hash(), loaded()::get) != null;
+          }
 
-      @Override
-      void pushChildren(Hash key) {
-        if (!read.containsKey(key)) {
-          Reduction stored = store.reductions().get(READS, key);
-          read.put(key, stored == null ? List.of() : (List<?>) stored.value().get());
-          partsIn(Objects.requireNonNull(read.get(key))).forEach(this::push);
-        }
-      }
+          @Override
+          void pushChildren(Tree tree) {
+            partsIn(listings.computeIfAbsent(tree, store.contents()::list)).forEach(this::push);
+          }
 
-      @Override
-      void visit(Hash key) {
-        List<?> lists = Objects.requireNonNull(read.get(key));
-        List<OutsideReads> parts = new ArrayList<>();
-        partsIn(lists)
-            .forEach(part -> made.getOrDefault(part, Optional.empty()).ifPresent(parts::add));
-        if (lists.isEmpty() || parts.size() < partsIn(lists).size()) {
-          made.put(key, Optional.empty());
-          return;
-        }
-        OutsideReads reads = new OutsideReads(readsIn(lists), parts);
-        reads.key = key;
-        made.put(key, Optional.of(loaded().computeIfAbsent(key, absent -> reads)));
+          @Override
+          void visit(Tree tree) {
+            Map<String, TreeEntry> listing = Objects.requireNonNull(listings.remove(tree));
+            Blob file = ((TreeEntry.File) Objects.requireNonNull(listing.get(FILE))).blob();
+            List<OutsideReads> parts = new ArrayList<>();
+            partsIn(listing)
+                .forEach(part -> parts.add(Objects.requireNonNull(made.get(part.hash()))));
+            OutsideReads reads = new OutsideReads(decode(store.contents().read(file)), parts);
+            reads.stored = tree;
+            made.put(tree.hash(), loaded().computeIfAbsent(tree.hash(), absent -> reads));
+          }
+        };
+    try {
+      Tree tree = new Tree(root);
+      if (!loaded().containsKey(root) && !store.contents().hold(tree)) {
+        return null;
       }
-    }.walk(root);
-    return made.getOrDefault(root, Optional.empty()).orElse(null);
+      walk.walk(tree);
+      return made.get(root);
+    } catch (MissingContentException collectedOrDamaged) {
+      return null;
+    }
   }
 
-  private static List<Hash> partsIn(List<?> lists) {
-    return lists.isEmpty()
-        ? List.of()
-        : ((Set<?>) lists.get(1)).stream().map(part -> Hash.parse((String) part)).toList();
+  private static List<Tree> partsIn(Map<String, TreeEntry> listing) {
+    List<Tree> parts = new ArrayList<>();
+    for (TreeEntry entry : listing.values()) {
+      if (entry instanceof Tree part) {
+        parts.add(part);
+      }
+    }
+    return parts;
   }
 
-  private static List<OutsideReads.Read> readsIn(List<?> lists) {
+  private static byte[] encode(Set<OutsideReads.Read> reads) {
+    List<OutsideReads.Read> sorted = new ArrayList<>(reads);
+    sorted.sort(
+        Comparator.comparing(OutsideReads.Read::sensor)
+            .thenComparing(OutsideReads.Read::question)
+            .thenComparingLong(read -> read.answer().word0()));
+    ByteWriter out = new ByteWriter(1024);
+    for (OutsideReads.Read read : sorted) {
+      out.writeString(read.sensor());
+      out.writeString(read.question());
+      out.writeHash(read.answer());
+    }
+    return out.toBytes();
+  }
+
+  private static List<OutsideReads.Read> decode(byte[] bytes) {
     List<OutsideReads.Read> reads = new ArrayList<>();
-    for (Object each : (Set<?>) lists.get(0)) {
-      List<?> row = (List<?>) each;
-      reads.add(
-          new OutsideReads.Read(
-              (String) row.get(0), (String) row.get(1), Hash.parse((String) row.get(2))));
+    for (ByteReader in = new ByteReader(bytes); in.remaining() > 0; ) {
+      reads.add(new OutsideReads.Read(in.readString(), in.readString(), in.readHash()));
     }
     return reads;
   }

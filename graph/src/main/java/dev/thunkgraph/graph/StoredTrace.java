@@ -61,7 +61,7 @@ record StoredTrace(
       note.writeBytes(trace.entry);
     }
     if (trace.basis.needsCheck()) {
-      bases.writeChecks(trace.basis, trace.node.number(), note);
+      bases.writeChecks(trace.basis, note);
     }
     note.writeRaw(steps, 0, length);
     return note.toBytes();

@@ -45,7 +45,8 @@ final class StoredTraces {
     if (age == read.size()) {
       int written = StoredTrace.writtenOf(Objects.requireNonNull(newest));
       int slot = age == 0 ? 0 : 1 + (written - age - 1) % RING;
-      Reduction stored = age == 0 ? newest : memo.get(thunk.operator(), keyOf(key, slot));
+      Reduction stored =
+          age == 0 ? newest : memo.get(thunk.operator(), Candidates.keyOf(key, slot));
       read.add(stored == null ? null : StoredTrace.read(slot, stored, thunk, memo));
     }
     return read.get(age);
@@ -61,28 +62,25 @@ final class StoredTraces {
       StoredTrace.writeStep(trace.step(i), operator, keys, steps);
     }
     int slot = Math.max(0, traced.slot());
-    Reduction old = traced.slot() == FIRST ? null : memo.get(operator, keyOf(key, slot));
+    Reduction old = traced.slot() == FIRST ? null : memo.get(operator, Candidates.keyOf(key, slot));
     int written = old == null ? 1 : StoredTrace.writtenOf(old);
     if (old != null && traced.slot() == NEW && !endsWith(old.note(), steps)) {
-      memo.put(operator, keyOf(key, 1 + (written - 1) % RING), old);
+      memo.put(operator, Candidates.keyOf(key, 1 + (written - 1) % RING), old);
       written++;
     }
     byte[] note = StoredTrace.note(written, trace, steps.array(), steps.size(), memo.bases);
     long number = traced.id().number();
+
     Reduction fresh = memo.reduction(operator, trace.result, trace.basis, number, note);
     StoreCheck check = memo.check();
     if (check != null) {
       check.compare(traced, key, fresh, steps.size(), memo);
     }
-    memo.put(operator, keyOf(key, slot), fresh);
+    memo.put(operator, Candidates.keyOf(key, slot), fresh);
   }
 
   private static boolean endsWith(byte[] note, ByteWriter steps) {
     int from = note.length - steps.size();
     return from >= 0 && Arrays.equals(note, from, note.length, steps.array(), 0, steps.size());
-  }
-
-  private static Hash keyOf(Hash key, int slot) {
-    return slot == 0 ? key : new Hash(key.word0() ^ slot, key.word1(), key.word2(), key.word3());
   }
 }

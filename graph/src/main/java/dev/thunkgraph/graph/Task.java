@@ -2,6 +2,7 @@ package dev.thunkgraph.graph;
 
 import dev.thunkgraph.hashing.Hash;
 import dev.thunkgraph.hashing.Value;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -59,6 +60,11 @@ public sealed class Task permits AskingTask, Decision, Keying, Lookup {
 
     /** The generation in which it first read the world, or 0. */
     int observedIn;
+
+    /** What an {@link Observed} body has asked of its arguments, and the key of such traces. */
+    @Nullable List<OutsideReads.Read> ofArguments;
+
+    @Nullable Hash tracesKey;
   }
 
   Task(Reducer graph, Node node, @Nullable Application<?> call, int retried) {
@@ -143,6 +149,40 @@ public sealed class Task permits AskingTask, Decision, Keying, Lookup {
   /** Whether what it gave rests on its key alone. */
   public final boolean isPure() {
     return !basis().isConditional();
+  }
+
+  /**
+   * The stored result that its run should have given again: one that rests on nothing but reads
+   * that still hold. It may read the store and the outside, and need not own the graph.
+   */
+  public final @Nullable Value storedResult() {
+    if (!basis().isStorable() || basis().expiry != Basis.NEVER) {
+      return null;
+    }
+    Memo.Entry entry = graph.memo.find(thunk, key());
+    return entry != null
+            && entry.thunk() instanceof Constant<?> stored
+            && graph.check.holdsNow(entry.basis())
+        ? stored.value()
+        : null;
+  }
+
+  /** Says what its {@link Observed} body has read, here or on another machine. */
+  public final void setReads(Observed.Reads reads) {
+    if (!reads.isComplete()) {
+      restOn(Basis.UNCACHED);
+      return;
+    }
+    restOn(Basis.of(Set.of(), Basis.NEVER, graph.check.inParts(reads.sensor(), reads.outside())));
+    List<OutsideReads.Read> asked = new ArrayList<>();
+    reads
+        .arguments()
+        .forEach(
+            (question, answer) ->
+                asked.add(
+                    new OutsideReads.Read(Candidates.ARGUMENTS, question, Outside.hashOf(answer))));
+    extras().ofArguments = asked;
+    extras().tracesKey = new KeyHasher(graph.digest).ofTraces(operator(), call().valueAt(0));
   }
 
   /** The bytes of what it has given or found, and perhaps of the content that this names. */
@@ -233,11 +273,27 @@ public sealed class Task permits AskingTask, Decision, Keying, Lookup {
 
   /** Changes the graph by the outcome. */
   void deliver(Thunk<?> result) {
+    if (operator().body() instanceof Observed) {
+      deliverReads(((Constant<?>) result).value());
+    }
     passOnBasis();
     Shortcuts.onRan(node, (long) nanos);
     boolean isShared = extras != null && extras.isShared;
     graph.rewriter.apply(new Rewrite.Reduced(node.id(), thunk, result, (long) nanos, isShared));
     graph.become(node, result);
+  }
+
+  private void deliverReads(Value result) {
+    Extras own = extras();
+    if (own.observedIn == 0) {
+      // It ran on another machine.
+      graph.generations.observe(node);
+    }
+    if (own.tracesKey == null || own.ofArguments == null) {
+      restOn(Basis.UNCACHED);
+    } else if (basis().isStorable()) {
+      graph.candidates.add(this, own.tracesKey, result, own.ofArguments);
+    }
   }
 
   final void passOnBasis() {

@@ -4,6 +4,8 @@ import dev.thunkgraph.hashing.Digest;
 import dev.thunkgraph.hashing.UnencodableException;
 import dev.thunkgraph.hashing.Value;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -52,6 +54,9 @@ public final class TaskRunner implements AutoCloseable {
   /** Whether a body with no task, and so with no trace, has tried to read the outside. */
   boolean wasRefused;
 
+  /** What an {@link Observed} body with no task has reported. */
+  Observed.@Nullable Reads detachedReads;
+
   public TaskRunner(Content content, StoreMemo memo, Owner owner) {
     this(content.digest(), content, memo, owner);
   }
@@ -76,6 +81,7 @@ public final class TaskRunner implements AutoCloseable {
     TaskRunner runner = current("A detached task runs");
     runner.detachedSettings = settings;
     runner.wasRefused = false;
+    runner.detachedReads = null;
     return runner;
   }
 
@@ -107,6 +113,23 @@ public final class TaskRunner implements AutoCloseable {
     }
     task.observe(runner.owner);
     return task;
+  }
+
+  static void report(Supplier<Observed.Reads> reads) {
+    TaskRunner runner = current("Outside works");
+    if (runner.task == null) {
+      runner.detachedReads = reads.get();
+    } else {
+      observe().setReads(reads.get());
+    }
+  }
+
+  static Optional<String> textForTheseRoots(String sensor, String question) {
+    TaskRunner runner = current("Outside works");
+    Task task = runner.task;
+    return task == null
+        ? Optional.ofNullable((String) Outside.answerNow(sensor, question))
+        : task.graph.check.text(sensor, question, task.observe(runner.owner));
   }
 
   /** Whether a result with this basis will do for the roots that demand the task. */

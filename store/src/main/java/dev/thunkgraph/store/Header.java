@@ -77,6 +77,7 @@ final class Header {
       out.write(text.getBytes(UTF_8));
       out.getFD().sync();
       Files.move(folder.resolve(PARTIAL), folder.resolve(NAME), StandardCopyOption.ATOMIC_MOVE);
+      Files.writeString(folder.resolve(".gitignore"), "*\n");
     } catch (IOException e) {
       throw StoreException.cannot("create a store at " + folder, e);
     }

@@ -14,6 +14,12 @@ import org.jspecify.annotations.Nullable;
  */
 @SuppressWarnings("ArrayRecordComponent")
 public record Reduction(Value value, long run, long computation, byte[] note, Basis basis) {
+  /**
+   * The one note that the store looks into starts with this byte and the hash of a tree. That tree
+   * is kept, pinned and exported with the reduction.
+   */
+  public static final byte NAMES_A_TREE = 6;
+
   /** What a value rests on. A winner is kept for as long as any derived reduction is. */
   public enum Basis {
     /** Its key alone. */

@@ -6,6 +6,7 @@ import dev.thunkgraph.hashing.Digest;
 import dev.thunkgraph.hashing.Hash;
 import dev.thunkgraph.hashing.MalformedDataException;
 import dev.thunkgraph.hashing.Value;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -96,8 +97,18 @@ final class ReductionFormat {
         record, valueStart, record.length, other.record, other.valueStart, other.record.length);
   }
 
-  /** Its object, or the content that its value names. It throws {@link MalformedDataException}. */
+  /** What its value and its note name. It throws {@link MalformedDataException}. */
   List<Item> named() {
+    ByteReader note = new ByteReader(record, noteStart, valueStart - noteStart);
+    if (note.readCount() <= Hash.SIZE || note.readByte() != Reduction.NAMES_A_TREE) {
+      return namedByValue();
+    }
+    List<Item> named = new ArrayList<>(namedByValue());
+    named.add(new Item(Item.Kind.TREE, note.readHash()));
+    return named;
+  }
+
+  private List<Item> namedByValue() {
     if (object != null) {
       return List.of(new Item(Item.Kind.VALUE, object));
     }

@@ -35,13 +35,18 @@ public final class Reductions {
    */
   public @Nullable Reduction get(Hash operator, Hash key) {
     lookups.increment();
-    return storage.mayHaveReduction(operator, key) ? read(key) : null;
+    return storage.mayHaveReduction(operator, key) ? read(key, true) : null;
+  }
+
+  /** As {@link #get(Hash, Hash)}, but a collection does not take this for a use. */
+  public @Nullable Reduction peek(Hash operator, Hash key) {
+    return storage.mayHaveReduction(operator, key) ? read(key, false) : null;
   }
 
   /** As {@link #get(Hash, Hash)}, for those who do not know the operator. */
   public @Nullable Reduction get(Hash key) {
     lookups.increment();
-    return read(key);
+    return read(key, true);
   }
 
   /**
@@ -138,7 +143,7 @@ public final class Reductions {
     return stored == null || winners.isVoid(stored.basis, stored.time) ? null : stored;
   }
 
-  private @Nullable Reduction read(Hash key) {
+  private @Nullable Reduction read(Hash key, boolean isUse) {
     while (true) {
       int sweeps = holds.sweeps();
       ReductionFormat stored = stored(key);
@@ -159,7 +164,9 @@ public final class Reductions {
       }
       // Otherwise the reduction and its content may have gone before that was held.
       if (sweeps == holds.sweeps()) {
-        storage.uses().note(key);
+        if (isUse) {
+          storage.uses().note(key);
+        }
         return reduction;
       }
     }

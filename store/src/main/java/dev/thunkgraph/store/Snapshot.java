@@ -32,6 +32,7 @@ final class Snapshot {
   private final @Nullable FolderCache folderCache;
   private final long start = now();
   private @Nullable Stat storeStat;
+  private volatile boolean sawMapping;
 
   /** A path that was found. Once visited, it has an entry or children, or is the store's folder. */
   private static final class Node {
@@ -179,11 +180,18 @@ final class Snapshot {
       return known;
     }
     long readAt = now();
+    boolean isMapped =
+        cache != null
+            && StatCache.isSettled(stat, readAt)
+            && Mappings.mayWrite(stat.inode(), stat.ctime());
+    if (isMapped) {
+      sawMapping = true;
+    }
     Blob blob = contents.put(file);
     if (!Arrays.equals(stat.stamp(), Stat.of(file).stamp())) {
       return null;
     }
-    if (cache != null) {
+    if (cache != null && !isMapped) {
       cache.put(file, stat, blob, readAt);
     }
     return blob;
@@ -217,7 +225,10 @@ final class Snapshot {
     }
     Tree tree = contents.putTree(entries);
     // A file that changed since it was stamped has a later ctime, so that stamp never comes again.
-    if (folderCache != null && folder.stamp != null && !tree.equals(folder.earlier)) {
+    if (folderCache != null
+        && folder.stamp != null
+        && !sawMapping
+        && !tree.equals(folder.earlier)) {
       folderCache.put(folder.path, folder.stamp, tree);
     }
     folder.entry = tree;

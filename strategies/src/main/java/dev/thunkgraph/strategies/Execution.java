@@ -2,7 +2,6 @@ package dev.thunkgraph.strategies;
 
 import dev.thunkgraph.graph.Constant;
 import dev.thunkgraph.graph.ExecutionGraph;
-import dev.thunkgraph.graph.Memo;
 import dev.thunkgraph.graph.Rewrite;
 import dev.thunkgraph.graph.StoreMemo;
 import dev.thunkgraph.graph.Task;
@@ -25,7 +24,6 @@ final class Execution {
 
   private final BriefLock lock;
   private final ExecutionGraph graph;
-  private final StoreMemo memo;
   private final Journal journal;
   private final Costs costs;
   private final RankedTasks costly;
@@ -43,7 +41,6 @@ final class Execution {
   Execution(
       BriefLock lock,
       ExecutionGraph graph,
-      StoreMemo memo,
       Journal journal,
       Costs costs,
       RankedTasks costly,
@@ -51,7 +48,6 @@ final class Execution {
       Consumer<RuntimeException> onFault) {
     this.lock = lock;
     this.graph = graph;
-    this.memo = memo;
     this.journal = journal;
     this.costs = costs;
     this.costly = costly;
@@ -117,7 +113,7 @@ final class Execution {
    */
   @Nullable Rewrite examine(Task task, Thunk<?> result, long nanos) {
     if (result instanceof Constant<?> fresh) {
-      return options.check() && task.isPure() ? compareWithStored(task, fresh.value()) : null;
+      return options.check() ? compareWithStored(task, fresh.value()) : null;
     }
     Value encoded = task.isPure() ? StoreMemo.encodeExpansion(result, nanos) : null;
     return encoded == null
@@ -126,12 +122,10 @@ final class Execution {
   }
 
   private @Nullable Rewrite compareWithStored(Task task, Value fresh) {
-    Memo.Entry entry = memo.find(task.thunk(), task.key());
-    return entry != null
-            && !entry.basis().needsCheck()
-            && entry.thunk() instanceof Constant<?> stored
-            && !stored.value().equals(fresh)
-        ? new Rewrite.Diverged(task.id(), task.thunk(), task.key(), stored.value(), fresh)
+
+    Value stored = task.storedResult();
+    return stored != null && !stored.equals(fresh)
+        ? new Rewrite.Diverged(task.id(), task.thunk(), task.key(), stored, fresh)
         : null;
   }
 

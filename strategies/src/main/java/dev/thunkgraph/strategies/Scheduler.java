@@ -101,8 +101,7 @@ final class Scheduler implements Journal.Host {
     submissions = new Submissions(graph, memo, journal, costs);
     ready = new ReadyTasks(graph, options, costs, memory);
     dispatcher = new Dispatcher(graph, ready, costs, workers, options.threads());
-    execution =
-        new Execution(lock, graph, memo, journal, costs, ready.costly, options, this::noteFault);
+    execution = new Execution(lock, graph, journal, costs, ready.costly, options, this::noteFault);
     waits = new AskingWaits(graph, execution, dispatcher, workers, costs, this::betweenTasks);
     watchdog = new Watchdog(graph, policy, dispatcher, execution, workers, journal, this::stats);
   }

@@ -1,5 +1,6 @@
 package dev.thunkgraph.graph.history;
 
+import dev.thunkgraph.graph.ChangedRead;
 import dev.thunkgraph.hashing.Hash;
 import dev.thunkgraph.store.Store;
 import java.util.ArrayDeque;
@@ -9,9 +10,11 @@ import java.util.BitSet;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Follows changed values down from some nodes, to the places where the changes begin. */
@@ -85,6 +88,10 @@ final class Causes {
       return List.of();
     }
     Comparison comparison = new Comparison(matching, node);
+    List<ChangedRead> reads = graph.hasRun(node) ? changedReads(node) : List.of();
+    if (!reads.isEmpty()) {
+      return examineReads(node, comparison, reads);
+    }
     if (comparison.hasOwnChanges()) {
       List<Hash> operators = comparison.operatorsIfOnlyCodeDiffers();
       Changes changes = operators == null ? null : codeChanges.get(operators);
@@ -103,6 +110,50 @@ final class Causes {
       note(node, reasonForTheSameThunk(matching, node), Changes.NONE);
     }
     return comparison.changedNeeds;
+  }
+
+  private List<ChangedRead> changedReads(int node) {
+    return ChangedRead.of(store, graph.run(node).record.number, graph.id(node));
+  }
+
+  /** Of all that differs for a run that has a trace, only what it has read is a cause. */
+  private List<Integer> examineReads(int node, Comparison comparison, List<ChangedRead> reads) {
+    List<Change> files =
+        comparison.hasOwnChanges() && described++ < MOST_DESCRIBED
+            ? describe(comparison, MOST_DESCRIBED).list()
+            : List.of();
+    boolean isAboutArguments = reads.stream().anyMatch(read -> read.sensor().isEmpty());
+    Set<Change> changes = new LinkedHashSet<>();
+    for (ChangedRead read : reads) {
+      List<Change> known = files.stream().filter(file -> isAbout(read, file)).toList();
+      changes.addAll(known);
+      if (known.isEmpty() && (!read.sensor().isEmpty() || comparison.changedNeeds.isEmpty())) {
+        changes.add(
+            Change.of(
+                Change.Kind.READ,
+                read.sensor(),
+                read.question(),
+                read.wasAbsent() ? null : "",
+                read.isAbsent() ? null : ""));
+      }
+    }
+    if (!changes.isEmpty()) {
+      List<Change> listed = changes.stream().limit(MOST_CHANGES).toList();
+      note(node, Explanation.Reason.CHANGED, new Changes(listed, changes.size() <= MOST_CHANGES));
+    }
+    return isAboutArguments ? comparison.changedNeeds : List.of();
+  }
+
+  /** A question about a tree is a word and a path, which may be that of a folder above the file. */
+  private static boolean isAbout(ChangedRead read, Change change) {
+    String path = read.question().substring(read.question().indexOf(' ') + 1);
+    String inside = path.isEmpty() ? "" : path + "/";
+    boolean isListed = change.before().isEmpty() || change.after().isEmpty();
+    return read.sensor().isEmpty()
+        && change.kind() == Change.Kind.FILE
+        && (change.path().equals(path)
+            || (change.path().startsWith(inside)
+                && (isListed || read.question().startsWith("tree "))));
   }
 
   private Explanation.Reason reasonForTheSameThunk(Matching matching, int node) {

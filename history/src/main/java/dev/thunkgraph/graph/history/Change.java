@@ -22,6 +22,11 @@ public record Change(
     FILE,
     /** A value, or a part of one. */
     VALUE,
+    /**
+     * Something that a run has read, and that no key holds. Its place is the sensor, or empty for a
+     * command's inputs, and its path the question.
+     */
+    READ,
     /** Which thunk stands in some place. */
     THUNK
   }

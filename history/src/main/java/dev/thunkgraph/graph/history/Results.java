@@ -6,9 +6,11 @@ import dev.thunkgraph.store.Bundle;
 import dev.thunkgraph.store.BundleWriter;
 import dev.thunkgraph.store.Item;
 import dev.thunkgraph.store.MissingContentException;
+import dev.thunkgraph.store.Reduction;
 import dev.thunkgraph.store.Store;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -47,11 +49,21 @@ final class Results {
     }
     history.computationOf(target).ifPresent(address -> keys.addAll(firstKeys(address)));
     for (Hash key : keys) {
-      if (store.reductions().get(key) != null) {
+      Reduction stored = store.reductions().get(key);
+      if (stored != null && (!restsOnReads(stored) || hasValueOf(stored, target))) {
         return new Item(Item.Kind.THUNK, key);
       }
     }
     return new Item(Item.Kind.VALUE, history.valueOf(target).hash(store.digest().newHasher()));
+  }
+
+  /** Such a key may hold the result for another state of the outside. */
+  private static boolean restsOnReads(Reduction stored) {
+    return stored.note().length > 0 && stored.note()[0] == Reduction.NAMES_A_TREE;
+  }
+
+  private boolean hasValueOf(Reduction stored, Target target) {
+    return Arrays.equals(stored.value().toBytes(), history.valueOf(target).toBytes());
   }
 
   /** Its first thunk's shortcut, which may not have been stored, and then the key after that. */
