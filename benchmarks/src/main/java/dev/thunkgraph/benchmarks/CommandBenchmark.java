@@ -3,11 +3,11 @@ package dev.thunkgraph.benchmarks;
 import static dev.thunkgraph.benchmarks.Figure.nanos;
 
 import dev.thunkgraph.benchmarks.CommandProject.Cost;
-import dev.thunkgraph.commands.Host;
 import dev.thunkgraph.store.Removal;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
@@ -16,16 +16,14 @@ import java.util.Locale;
  * Times {@code bin/thunk} beside ninja, in turns. It runs from the root of the checkout.
  *
  * <p>With no argument it prints its section of the table. The arguments {@code copies N ROUNDS},
- * {@code system}, {@code tool N}, {@code folder N ROUNDS} and {@code growth N} each give one part.
+ * {@code googletest ROUNDS}, {@code large MIB}, {@code tool N}, {@code folder N ROUNDS} and {@code
+ * growth N} each give one part.
  */
 public final class CommandBenchmark {
   private static final int TARGET_SIZE = 10_000;
 
   /** Runs with nothing to do are short, so each size has this many. */
   private static final int IDLE_ROUNDS = 5;
-
-  /** The argument with which this program starts itself, to time the stamp in a new JVM. */
-  private static final String STAMP = "stamp";
 
   private interface Timed {
     Cost run() throws IOException, InterruptedException;
@@ -38,12 +36,6 @@ public final class CommandBenchmark {
   }
 
   public static void main(String[] arguments) throws IOException, InterruptedException {
-    if (List.of(arguments).equals(List.of(STAMP))) {
-      long start = System.nanoTime();
-      Host.inspect(false, "");
-      System.out.println(System.nanoTime() - start);
-      return;
-    }
     Path folder = Files.createTempDirectory("commands");
     try {
       new CommandBenchmark(folder).run(arguments);
@@ -61,39 +53,54 @@ public final class CommandBenchmark {
         copies(1, 5);
         copies(1000, 3);
         copies(TARGET_SIZE, 3);
-        system(one);
+        googletest(3);
+        largeInput(2L << 30);
         tool(10_000);
         folder(100_000, 1);
       }
       case "copies" -> copies(Integer.parseInt(arguments[1]), Integer.parseInt(arguments[2]));
       case "folder" -> folder(Integer.parseInt(arguments[1]), Integer.parseInt(arguments[2]));
-      case "system" -> system(one);
+      case "googletest" -> googletest(Integer.parseInt(arguments[1]));
+      case "large" -> largeInput(Long.parseLong(arguments[1]) << 20);
       case "tool" -> tool(Integer.parseInt(arguments[1]));
       case "growth" -> growth(Integer.parseInt(arguments[1]));
       default ->
           throw new IllegalArgumentException(
-              "the parts are copies, system, tool, folder and growth");
+              "the parts are copies, googletest, large, tool, folder and growth");
     }
   }
 
-  private void system(CommandProject one) throws IOException, InterruptedException {
-    List<String> stamp = Rounds.java(CommandBenchmark.class, List.of("-XX:TieredStopAtLevel=1"));
-    stamp.add(STAMP);
-    double[] stamps = new double[5];
-    for (int round = 0; round < stamps.length; round++) {
-      stamps[round] = Double.parseDouble(Rounds.output(stamp.toArray(String[]::new)));
-    }
-    Row.print("checking the system for changes, in a new JVM", nanos(Rounds.median(stamps)));
-    one.ninja(false);
-    double[] times =
+  private void googletest(int rounds) throws IOException, InterruptedException {
+    CommandProject project = CommandProject.googletest(folder);
+    double[] cold =
         medians(
-            3,
-            () -> one.ninja(true),
-            () -> {
-              one.forgetSystem();
-              return one.thunk(true, 0);
-            });
-    row("1 command, nothing to do, with a scan of the system", times[1], times[0]).print();
+            rounds,
+            () -> cold(project, () -> project.ninja(false)),
+            () -> project.thunk(true, project.commands));
+    row("googletest, " + project.commands + " commands, cold, in the sandbox", cold[1], cold[0])
+        .printWithTarget(1.08);
+    double[] idle = medians(IDLE_ROUNDS, () -> project.ninja(true), () -> project.thunk(true, 0));
+    row("googletest, nothing to do", idle[1], idle[0]).print();
+  }
+
+  /** The first run takes the file into the store. The timed ones each have a new command. */
+  private void largeInput(long bytes) throws IOException, InterruptedException {
+    List<Timed> contenders = new ArrayList<>();
+    for (long size : new long[] {bytes, 1024}) {
+      CommandProject project = CommandProject.peeking(folder, size);
+      project.thunk(true, 1);
+      // Until then, a write that has begun might still be going on, and the file is read each time.
+      Thread.sleep(200 + size / 100_000);
+      project.thunk(true, 0);
+      contenders.add(
+          () -> {
+            project.peekAgain();
+            return project.thunk(true, 1);
+          });
+    }
+    double[] times = medians(IDLE_ROUNDS, contenders.toArray(Timed[]::new));
+    String what = "a command that reads 5 bytes of " + Figure.bytes((double) bytes).text();
+    Row.cost(what, nanos(times[0]), "of 1 KiB", nanos(times[1])).print();
   }
 
   private void copies(int commands, int rounds) throws IOException, InterruptedException {
@@ -106,7 +113,7 @@ public final class CommandBenchmark {
             () -> project.thunk(true, commands));
     double[] idle = medians(IDLE_ROUNDS, () -> project.ninja(true), () -> project.thunk(true, 0));
     String what = commands == 1 ? "1 command" : Figure.count(commands, "commands").text();
-    print(row(what + ", cold, in the sandbox", cold[2], cold[1]), commands, 5);
+    print(row(what + ", cold, in the sandbox", cold[2], cold[1]), commands, 3);
     print(row(what + ", cold, `--no-sandbox`", cold[0], cold[1]), commands, 2);
     print(row(what + ", nothing to do", idle[1], idle[0]), commands, 12);
   }

@@ -1,17 +1,25 @@
 package dev.thunkgraph.benchmarks;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 
 /** The same work written out for ninja and for thunk, which it runs as whole processes at -j2. */
 final class CommandProject {
   /** What one process took. */
   record Cost(double nanos, long peakBytes) {}
+
+  /** How many a cold run of googletest executes. */
+  int commands;
 
   private final Path folder;
   private final Path cache;
@@ -66,6 +74,62 @@ final class CommandProject {
     return project;
   }
 
+  /** Debian's googletest and its first eight samples. Each compile is shown the whole project. */
+  static CommandProject googletest(Path parent) throws IOException {
+    CommandProject project = new CommandProject(parent, "out/passed", "[  PASSED  ] 48 tests.");
+    Path sources = Path.of("/usr/src/googletest/googletest");
+    List<String> compiled = new ArrayList<>();
+    try (Stream<Path> files = Files.walk(sources)) {
+      for (Path file : files.filter(Files::isRegularFile).sorted().toList()) {
+        String path = sources.relativize(file).toString();
+        Files.createDirectories(project.folder.resolve(path).getParent());
+        Files.copy(file, project.folder.resolve(path));
+        if (path.matches("src/gtest(?!-all).*\\.cc|samples/sample[1-8](_unittest)?\\.cc")) {
+          compiled.add(path);
+        }
+      }
+    }
+    StringBuilder ninja = new StringBuilder("rule run\n  command = $line\n");
+    ninja.append("rule cxx\n  command = $line -MD -MF $out.d\n  depfile = $out.d\n  deps = gcc\n");
+    StringBuilder graph = new StringBuilder("thunks:\n");
+    List<String> objects = new ArrayList<>();
+    for (String source : compiled) {
+      String object = "out/" + Path.of(source).getFileName() + ".o";
+      String line = "c++ -Iinclude -I. -c " + source + " -o " + object;
+      objects.add(object);
+      ninja.append("build %s: cxx %s\n  line = %s\n".formatted(object, source, line));
+      graph.append("  %s: {run: %s, inputs: [.], outputs: [%1$s]}\n".formatted(object, line));
+    }
+    String all = String.join(" ", objects);
+    String link = "c++ " + all + " -pthread -o out/samples && out/samples | tail -1 > out/passed";
+    ninja.append("build out/passed: run %s\n  line = %s\n".formatted(all, link));
+    graph.append("  all: {run: '%s', needs: %s, outputs: [out/passed]}\n".formatted(link, objects));
+    project.write("build.ninja", ninja);
+    project.write("thunks.yaml", graph);
+    project.commands = compiled.size() + 1;
+    return project;
+  }
+
+  /** One command that reads the first bytes of a file. */
+  static CommandProject peeking(Path parent, long bytes) throws IOException {
+    CommandProject project = new CommandProject(parent, "start", "first");
+    try (OutputStream out = Files.newOutputStream(project.folder.resolve("data"))) {
+      out.write("first".getBytes(UTF_8));
+      byte[] block = new byte[(int) Math.min(bytes, 1 << 20)];
+      for (long left = bytes - 5; left > 0; left -= block.length) {
+        ThreadLocalRandom.current().nextBytes(block);
+        out.write(block, 0, (int) Math.min(left, block.length));
+      }
+    }
+    project.peekAgain();
+    return project;
+  }
+
+  void peekAgain() throws IOException {
+    String thunk = "run: head -c5 data, env: {N: %d}, inputs: [data], stdout: start";
+    write("thunks.yaml", "thunks: {all: {" + thunk.formatted(System.nanoTime()) + "}}");
+  }
+
   /** Gives every command of the graph file a tool that lies outside the project. */
   void addTool(int files) throws IOException {
     String tool = "../tool-of-" + folder.getFileName();
@@ -84,17 +148,13 @@ final class CommandProject {
 
   /** Deleting them would slow the next run: ext4 searches past inodes that were freed just now. */
   void forgetResults() throws IOException {
-    Path aside = Files.createTempDirectory(folder, "earlier");
-    for (String name : List.of("out", "lines", ".ninja_log", ".thunk", "thunk-out")) {
+    Path aside = Files.createTempDirectory(cache.getParent(), "earlier");
+    for (String name :
+        List.of("out", "lines", ".ninja_log", ".ninja_deps", ".thunk", "thunk-out")) {
       if (Files.exists(folder.resolve(name))) {
         Files.move(folder.resolve(name), aside.resolve(name));
       }
     }
-  }
-
-  /** Makes the next run look at every file of the system, as one does every ten minutes. */
-  void forgetSystem() throws IOException {
-    Files.delete(cache.resolve("thunkgraph/system"));
   }
 
   Cost ninja(boolean idle) throws IOException, InterruptedException {

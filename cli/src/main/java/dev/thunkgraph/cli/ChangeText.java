@@ -1,5 +1,6 @@
 package dev.thunkgraph.cli;
 
+import dev.thunkgraph.commands.observe.SystemState;
 import dev.thunkgraph.graph.history.Change;
 import dev.thunkgraph.graph.history.Changes;
 import java.io.PrintStream;
@@ -33,12 +34,22 @@ final class ChangeText {
     if (change.kind() == Change.Kind.CODE) {
       return change.where() + ": " + change.path() + verb;
     }
+    if (change.kind() == Change.Kind.READ) {
+      return subjectOfRead(change)
+          + (change.before().isEmpty() ? " was absent, and is there now" : verb);
+    }
     String values =
         Stream.of(change.before(), change.after())
             .flatMap(Optional::stream)
             .filter(text -> !text.isEmpty())
             .collect(Collectors.joining(" -> "));
     return place(change) + verb + (values.isEmpty() ? "" : ": " + values);
+  }
+
+  private static String subjectOfRead(Change change) {
+    return change.where().equals("system") || change.where().isEmpty()
+        ? SystemState.describe(change.path())
+        : change.where() + " " + change.path();
   }
 
   private static String place(Change change) {
@@ -56,7 +67,7 @@ final class ChangeText {
       if (variable.matches()) {
         return "variable " + variable.group(1);
       }
-      return field.equals("system") ? "the system stamp" : field;
+      return field;
     }
     if (where.isEmpty() || path.isEmpty()) {
       return where.isEmpty() && path.isEmpty() ? "the value" : where + path;

@@ -12,6 +12,7 @@ import java.io.PrintStream;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -37,6 +38,7 @@ final class ProgressDisplay implements Runnable, AutoCloseable {
   /** Lines and logs. */
   private List<Object> waiting = new ArrayList<>();
 
+  private final List<Outcome.Log> unshown = new ArrayList<>();
   private @Nullable Content content;
   private boolean drawn;
 
@@ -114,6 +116,9 @@ final class ProgressDisplay implements Runnable, AutoCloseable {
       StringBuilder text = new StringBuilder(drawn ? ERASE : "");
       for (Object item : items) {
         if (item instanceof Outcome.Log log) {
+          if (!isWhole(log)) {
+            continue;
+          }
           err.print(text.append("-- ").append(Text.clean(log.name())).append('\n'));
           text.setLength(0);
           copy(log.out(), out);
@@ -125,6 +130,29 @@ final class ProgressDisplay implements Runnable, AutoCloseable {
       err.print(text.append(live));
       err.flush();
       drawn = !live.isEmpty();
+    }
+  }
+
+  /** A damaged log is left out, since its command is about to run again. */
+  private boolean isWhole(Outcome.Log log) {
+    try {
+      log.check(Objects.requireNonNull(content));
+      return true;
+    } catch (IOException | MissingContentException | StoreException damaged) {
+      synchronized (this) {
+        unshown.add(log);
+      }
+      return false;
+    }
+  }
+
+  /** Prints what is waiting, and gives back the logs that were damaged, to be shown once mended. */
+  List<Outcome.Log> takeUnshown() {
+    print();
+    synchronized (this) {
+      List<Outcome.Log> logs = List.copyOf(unshown);
+      unshown.clear();
+      return logs;
     }
   }
 

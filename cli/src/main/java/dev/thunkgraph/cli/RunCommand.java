@@ -2,6 +2,7 @@ package dev.thunkgraph.cli;
 
 import dev.thunkgraph.cluster.Cluster;
 import dev.thunkgraph.cluster.Node;
+import dev.thunkgraph.commands.InterruptedCommands;
 import dev.thunkgraph.commands.graphfile.GraphFileException;
 import dev.thunkgraph.commands.graphfile.GraphRun;
 import dev.thunkgraph.store.StoreException;
@@ -16,7 +17,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -82,7 +82,7 @@ final class RunCommand extends Subcommand {
 
   @Option(
       names = "--keep-failed",
-      description = "Keep the folder of a command that fails, with a script that runs it again.")
+      description = "Keep the whole folder of a command that fails, and never remove it.")
   private boolean keepFailed;
 
   @Option(names = "--no-sandbox", description = "Run commands in a private folder only.")
@@ -120,6 +120,10 @@ final class RunCommand extends Subcommand {
     }
     RunHost host = new RunHost(!noSandbox, err);
     GraphRun graph = new GraphRun(file, targets, outFolder, keepGoing && !dryRun);
+    graph.onNotice(notice -> err.println("thunk: " + Text.clean(notice)));
+    if (watch) {
+      graph.watchingTools();
+    }
     if (clusterFolder == null || dryRun) {
       return run(graph, host, null);
     }
@@ -161,34 +165,42 @@ final class RunCommand extends Subcommand {
     RunListener listener = new RunListener(json ? err : out, err);
     Engine.Builder builder = cluster == null ? Engine.builder() : Engine.builder().cluster(cluster);
     try (Engine engine =
-        builder
-            .store(store())
-            .maxSize(maxSize)
-            .threads(jobs)
-            .strategy(chosen)
-            .keepGoing(keepGoing || dryRun)
-            .check(check)
-            .dryRun(dryRun)
-            .title(String.join(" ", "run", file.toString(), String.join(" ", targets)).strip())
-            .onWait(message -> err.println("thunk: " + message))
-            .listener(listener)
-            .build()) {
+            builder
+                .store(store())
+                .maxSize(maxSize)
+                .threads(jobs)
+                .strategy(chosen)
+                .keepGoing(keepGoing || dryRun)
+                .check(check)
+                .dryRun(dryRun)
+                .title(String.join(" ", "run", file.toString(), String.join(" ", targets)).strip())
+                .onWait(message -> err.println("thunk: " + message))
+                .listener(listener)
+                .build();
+        InterruptedCommands interrupted = new InterruptedCommands(engine.content())) {
       listener.start(engine.content());
-      RunReport report = new RunReport(this, listener, engine, graph.folder());
+      RunReport report =
+          new RunReport(
+              this, listener, engine, graph.folder(), new FailedFolders(graph, keepFailed));
       try {
         report.finished(dryRun ? graph.force(engine, host) : graph.run(engine, host));
       } catch (ComputationException e) {
-        report.failed(e);
+        report.failed(e, interrupted.await());
       } catch (CheckException e) {
         report.failed(e);
       } catch (CancellationException e) {
         // The interrupt has done its work, and must not cut short the closing of the store.
         Thread.interrupted();
+        listener.close();
+        report.printInterrupted(interrupted.await());
         throw new InterruptedException();
       } finally {
         listener.close();
       }
-      return report.print(dryRun, keepFailed ? Optional.of(outFolder) : Optional.empty());
+      if (engine.stats().executed() > 0 && cluster == null) {
+        host.noteIfUnobserved();
+      }
+      return report.print(dryRun);
     }
   }
 

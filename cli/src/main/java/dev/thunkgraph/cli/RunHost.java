@@ -37,6 +37,19 @@ final class RunHost implements Supplier<Host>, Callable<Host> {
     return host;
   }
 
+  /** Says what follows, if the commands that have run could not be observed. */
+  void noteIfUnobserved() {
+    String problem = Host.observationProblem();
+    if (err != null && !problem.isEmpty()) {
+      err.println(
+          "thunk: commands cannot be observed, since "
+              + problem
+              + (get().isolation() == Isolation.FOLDER
+                  ? ". With no sandbox either, only those that say 'hermetic: true' are stored"
+                  : ". So a change to any input, tool or system file runs them again"));
+    }
+  }
+
   @Override
   public Host get() {
     try {

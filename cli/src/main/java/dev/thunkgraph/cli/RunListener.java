@@ -117,6 +117,10 @@ final class RunListener implements Listener, AutoCloseable {
     }
   }
 
+  synchronized void forget(List<Outcome.Log> unshown) {
+    unshown.forEach(shown::remove);
+  }
+
   synchronized List<Failed> failures() {
     return List.copyOf(failures);
   }

@@ -1,10 +1,13 @@
 package dev.thunkgraph.cli;
 
+import com.google.common.base.Ascii;
 import dev.thunkgraph.cli.RunListener.Failed;
 import dev.thunkgraph.commands.CommandException;
 import dev.thunkgraph.commands.graphfile.Outcome;
 import dev.thunkgraph.graph.Application;
 import dev.thunkgraph.graph.Failure;
+import dev.thunkgraph.store.MissingContentException;
+import dev.thunkgraph.store.StoreException;
 import dev.thunkgraph.strategies.CheckException;
 import dev.thunkgraph.strategies.ComputationException;
 import dev.thunkgraph.strategies.Engine;
@@ -12,13 +15,11 @@ import dev.thunkgraph.strategies.NotRunException;
 import dev.thunkgraph.strategies.Stats;
 import java.io.IOException;
 import java.io.PrintStream;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 
 /** Says how a run ended: its failures, what a check or a dry run found, and the counts. */
 final class RunReport {
@@ -27,9 +28,17 @@ final class RunReport {
   private final RunListener listener;
   private final Engine engine;
   private final Path sources;
+  private final FailedFolders folders;
+  private List<CommandException> interrupted = List.of();
   private final List<Failed> failures = new ArrayList<>();
 
-  RunReport(Subcommand command, RunListener listener, Engine engine, Path sources) {
+  RunReport(
+      Subcommand command,
+      RunListener listener,
+      Engine engine,
+      Path sources,
+      FailedFolders folders) {
+    this.folders = folders;
     this.command = command;
     this.err = command.err;
     this.listener = listener;
@@ -39,6 +48,7 @@ final class RunReport {
 
   void finished(Outcome outcome) {
     listener.setCommands(outcome.commands().length);
+    listener.forget(listener.display.takeUnshown());
     for (Outcome.Log log : outcome.logs()) {
       listener.show(log);
     }
@@ -47,7 +57,9 @@ final class RunReport {
     }
   }
 
-  void failed(ComputationException exception) {
+  /** {@code ended} are the commands that were cut short by the failure. */
+  void failed(ComputationException exception, List<CommandException> ended) {
+    interrupted = ended;
     for (Failure.Cause cause : exception.failures()) {
       if (!(cause.thrown() instanceof NotRunException)) {
         failures.add(new Failed(nameOf(cause), cause.thrown()));
@@ -72,24 +84,16 @@ final class RunReport {
     return name;
   }
 
-  /**
-   * Prints the report, and gives the exit code.
-   *
-   * @param keepIn the out folder, if the folders of failed commands are to be kept
-   */
-  int print(boolean dryRun, Optional<Path> keepIn) throws IOException {
+  /** Prints the report, and gives the exit code. */
+  int print(boolean dryRun) throws IOException {
     Map<String, Object> result = counts();
     String summary = summary(result);
     List<Object> failed = new ArrayList<>();
     for (Failed failure : failures) {
-      printFailure(failure, keepIn);
+      printFailure(failure);
       failed.add(Map.of("name", failure.name(), "message", Errors.describe(failure.cause())));
     }
-    if (keepIn.isEmpty()
-        && failures.stream().anyMatch(f -> f.cause() instanceof CommandException)) {
-      err.println(
-          "thunk: to keep a failed command's folder and rerun it by hand, add --keep-failed");
-    }
+    printInterrupted(interrupted);
     List<Object> diverged = new ArrayList<>();
     for (RunListener.Diverged divergence : listener.divergences()) {
       List<String> parts = divergence.stored().differences(divergence.fresh(), engine.content());
@@ -145,24 +149,31 @@ final class RunReport {
     return text.toString();
   }
 
-  private void printFailure(Failed failure, Optional<Path> keepIn) throws IOException {
+  private void printFailure(Failed failure) {
     String name = Text.clean(failure.name());
     err.println("thunk: " + name + " failed: " + Errors.describe(failure.cause()));
     if (failure.cause() instanceof CommandException exception) {
       exception.hints(sources).forEach(hint -> err.println("hint: " + hint));
-      if (keepIn.isPresent()) {
-        Path rerun = exception.keep(unusedFolder(keepIn.get()));
-        err.println("thunk: its folder is kept, and this runs it again: " + rerun);
-      }
+      keep(exception, "its folder and logs are");
     }
   }
 
-  private static Path unusedFolder(Path out) {
-    for (int number = 1; ; number++) {
-      Path folder = out.resolve("failed-" + number);
-      if (!Files.exists(folder)) {
-        return folder;
-      }
+  void printInterrupted(List<CommandException> commands) {
+    for (CommandException command : commands) {
+      String line = Errors.describe(command).lines().skip(1).findFirst().orElse("");
+      keep(command, "interrupted " + Ascii.truncate(line, 60, "...") + "; its folder and logs are");
+    }
+  }
+
+  private void keep(CommandException command, String subject) {
+    try {
+      folders
+          .keep(command)
+          .ifPresent(
+              rerun ->
+                  err.println("thunk: " + subject + " kept, and this runs it again: " + rerun));
+    } catch (IOException | StoreException | MissingContentException e) {
+      err.println("thunk: " + subject + " not kept: " + Errors.describe(e));
     }
   }
 }

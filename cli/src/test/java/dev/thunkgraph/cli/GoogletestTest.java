@@ -110,6 +110,36 @@ class GoogletestTest extends GraphFolderTest {
     assertThat(ran(run())).containsExactly("objects[samples/sample1.cc]");
   }
 
+  @Test
+  void withAllAsInputsAHeaderCompilesJustWhatReadsIt() throws Exception {
+    Tools.require("c++");
+    copy(Tools.require(Path.of("/usr/src/googletest/googletest")), folder);
+    graph(
+        """
+        thunks:
+          objects:
+            foreach: "{src,samples}/{gtest-port,gtest_main,sample[124],sample[1-5]_unittest}.cc"
+            run: c++ -Iinclude -I. -c ${item}
+            inputs: [.]
+            outputs: ${stem}.o
+        """);
+    List<String> all = ran(run());
+    assertThat(all).hasSize(10);
+    for (String header :
+        List.of("samples/sample1.h", "src/gtest-internal-inl.h", "include/gtest/gtest-spi.h")) {
+      List<String> readers = new ArrayList<>();
+      for (String name : all) {
+        String source = name.substring(name.indexOf('[') + 1, name.length() - 1);
+        ProcessBuilder rule = new ProcessBuilder("c++", "-Iinclude", "-I.", "-MM", source);
+        if (Exit.of(rule.directory(folder.toFile())).output().contains(header)) {
+          readers.add(name);
+        }
+      }
+      Files.writeString(folder.resolve(header), "// A comment.\n", StandardOpenOption.APPEND);
+      assertThat(ran(run())).isNotEmpty().containsExactlyInAnyOrderElementsOf(readers);
+    }
+  }
+
   /** Builds and runs the samples with a new store, and gives the hash of all the programs. */
   private List<Tree> buildOn(
       @Nullable WorkerProcesses cluster,

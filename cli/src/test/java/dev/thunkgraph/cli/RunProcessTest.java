@@ -81,7 +81,10 @@ class RunProcessTest extends GraphFolderTest {
       thunk.destroyForcibly();
     }
     assertThat(tmp).isDirectoryNotContaining("glob:**/thunk-pipes*");
-    assertThat(Files.readString(folder.resolve("log"))).doesNotContain("\tat ", "failed");
+    assertThat(Files.readString(folder.resolve("log"))).doesNotContain("\tat ", " failed");
+    if (!signal.equals("KILL")) {
+      assertThat(folder.resolve("out/.thunk-failed/1/view/o")).hasContent("half");
+    }
     String left = run("--dry-run", option).output();
     if (signal.equals("KILL")) {
       assertThat(left).isIn("first", "stubborn");

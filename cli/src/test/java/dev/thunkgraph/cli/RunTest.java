@@ -49,7 +49,7 @@ class RunTest extends GraphFolderTest {
     assertThat(exit.code()).isEqualTo(1);
     assertThat(exit.err())
         .contains("reader failed: exit code 1", "$ cat forgotten", "No such file")
-        .contains("add forgotten to its inputs", "--keep-failed")
+        .contains("add forgotten to its inputs", "out/.thunk-failed/1/rerun")
         .doesNotContain("\tat ");
     assertThat(run("--keep-failed").err()).contains("out/failed-1/rerun");
     assertThat(Exit.of(new ProcessBuilder(folder + "/out/failed-1/rerun")).err())
@@ -139,7 +139,7 @@ class RunTest extends GraphFolderTest {
     Exit exit = run("--no-sandbox");
     assertThat(exit.code()).isEqualTo(1);
     assertThat(exit.err()).contains("No space left");
-    assertThat(folder.resolve("out")).doesNotExist();
+    assertThat(folder.resolve("out/a")).doesNotExist();
     Files.delete(target);
     assertThat(ran(run("--no-sandbox"))).containsExactly("a");
     assertThat(folder.resolve("out/a/o")).hasContent("all");

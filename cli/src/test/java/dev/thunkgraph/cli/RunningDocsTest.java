@@ -66,14 +66,14 @@ class RunningDocsTest extends GraphFolderTest {
   }
 
   @Test
-  void theScanSparesACompilation() throws Exception {
+  void anUnreadHeaderCompilesNothing() throws Exception {
     Tools.require("cc");
     write("main.c", MAIN);
     write("include/x.h", "#define X 7\n");
     graph("thunks:\n" + yaml(3).indent(2));
-    assertThat(ran(run())).containsExactly("main.o (scan)", "main.o");
+    assertThat(ran(run())).containsExactly("main.o");
     write("include/unused.h", "");
-    assertThat(ran(run())).containsExactly("main.o (scan)");
+    assertThat(ran(run())).isEmpty();
   }
 
   @Test

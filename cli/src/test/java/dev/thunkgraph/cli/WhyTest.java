@@ -1,6 +1,5 @@
 package dev.thunkgraph.cli;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.thunkgraph.graph.Asking;
@@ -9,8 +8,6 @@ import dev.thunkgraph.graph.Context;
 import dev.thunkgraph.graph.Operator;
 import dev.thunkgraph.graph.Operator1;
 import dev.thunkgraph.graph.Thunk;
-import dev.thunkgraph.graph.history.Change;
-import dev.thunkgraph.graph.history.Changes;
 import dev.thunkgraph.hashing.Blob;
 import dev.thunkgraph.hashing.Tree;
 import dev.thunkgraph.hashing.TreeEntry;
@@ -18,16 +15,14 @@ import dev.thunkgraph.strategies.Engine;
 import dev.thunkgraph.strategies.Stats;
 import dev.thunkgraph.testing.Exit;
 import dev.thunkgraph.testing.Jvm;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.io.PrintStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class WhyTest extends InspectedStoreTest {
   private static final String PIPELINE =
@@ -400,17 +395,28 @@ class WhyTest extends InspectedStoreTest {
   }
 
   @Test
-  void theSystemStampHasAName() {
-    ByteArrayOutputStream out = new ByteArrayOutputStream();
-    Change change =
-        new Change(
-            Change.Kind.VALUE,
-            "argument 1",
-            "Invocation.system",
-            Optional.of("a"),
-            Optional.of("b"));
-    ChangeText.print(new Changes(List.of(change), true), "", new PrintStream(out, true, UTF_8));
-
-    assertThat(out.toString(UTF_8)).isEqualTo("the system stamp changed: a -> b\n");
+  void theSystemFileHeaderOrAbsentPathThatChangedIsNamed(@TempDir Path temp) throws Exception {
+    Path system = Files.createDirectory(temp.resolve("system")).toRealPath();
+    Path sources = Files.createDirectory(temp.resolve("sources"));
+    Files.writeString(system.resolve("stdio.h"), "1");
+    Files.writeString(sources.resolve("read.h"), "1");
+    String graph =
+        "thunks: {t: {run: 'cat read.h S/stdio.h; ls S/new.h || :', inputs: [.], tools: [S]}}";
+    Files.writeString(sources.resolve("thunks.yaml"), graph.replace("S", system.toString()));
+    Object[] run = {"run", sources, "--store", temp + "/s", "--out", temp + "/o"};
+    Cli.thunk(run).output();
+    for (List<Object> edit :
+        List.of(
+            List.<Object>of(system.resolve("stdio.h"), system + "/stdio.h changed"),
+            List.<Object>of(
+                system.resolve("new.h"), system + "/new.h was absent, and is there now"),
+            List.<Object>of(sources.resolve("read.h"), "file read.h changed"))) {
+      Files.writeString((Path) edit.get(0), "2");
+      Files.writeString(sources.resolve("unread.h"), edit.toString());
+      Cli.thunk(run).output();
+      assertThat(Cli.thunk("why", "t", "--store", temp + "/s").output())
+          .contains((String) edit.get(1))
+          .doesNotContain("unread.h");
+    }
   }
 }

@@ -5,11 +5,12 @@ import static java.util.Objects.requireNonNull;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
-import dev.thunkgraph.graph.DetachedTask;
+import com.google.common.primitives.Bytes;
 import dev.thunkgraph.hashing.Hash;
 import dev.thunkgraph.hashing.Value;
 import dev.thunkgraph.store.Reduction;
 import dev.thunkgraph.store.Store;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.Map;
 import java.util.Optional;
@@ -25,8 +26,8 @@ import java.util.concurrent.ConcurrentHashMap;
  */
 final class Claims {
   private static final int REMEMBERED = 200_000;
-  private static final byte[] VALUE_NOTE = {};
-  private static final byte[] EXPANSION_NOTE = {2};
+  private static final byte EXPANSION = 2;
+  private static final byte OBSERVED = 3;
 
   /** Who runs this key? The asker does, if nobody has claimed it but {@code failed}. */
   record Claim(Hash key, Optional<UUID> failed) implements Calls.Request<UUID> {}
@@ -90,7 +91,7 @@ final class Claims {
         claimant = claim(new Claim(inquiry.key, failed), self);
         if (claimant.equals(self)) {
           Outcome outcome = body.run();
-          if (outcome.isResult()) {
+          if (outcome.isShareable()) {
             remember(inquiry, outcome);
             mine.complete(Optional.of(outcome));
           }
@@ -147,12 +148,18 @@ final class Claims {
     if (stored == null || !stored.value().refs().stream().allMatch(store.contents()::isComplete)) {
       return Optional.empty();
     }
-    return Optional.of(
-        Outcome.of(new DetachedTask.Result(stored.value(), stored.note().length > 0), 0));
+    byte[] note = stored.note();
+    Outcome.Kind kind =
+        note.length > 0 && note[0] == EXPANSION ? Outcome.Kind.EXPANSION : Outcome.Kind.VALUE;
+    byte[] reads = Arrays.copyOfRange(note, Math.min(1, note.length), note.length);
+    return Optional.of(new Outcome(kind, stored.value().toBytes(), 0, reads));
   }
 
   private void remember(Inquiry inquiry, Outcome outcome) {
-    byte[] note = outcome.kind() == Outcome.Kind.VALUE ? VALUE_NOTE : EXPANSION_NOTE;
+    byte[] note = outcome.kind() == Outcome.Kind.VALUE ? new byte[0] : new byte[] {EXPANSION};
+    if (outcome.reads().length > 0) {
+      note = Bytes.concat(new byte[] {OBSERVED}, outcome.reads());
+    }
     store
         .reductions()
         .put(

@@ -2,6 +2,7 @@ package dev.thunkgraph.cluster;
 
 import com.google.common.base.Throwables;
 import com.google.common.collect.Lists;
+import dev.thunkgraph.graph.Observed;
 import dev.thunkgraph.graph.Operator;
 import dev.thunkgraph.graph.Task;
 import dev.thunkgraph.hashing.ByteReader;
@@ -193,7 +194,7 @@ final class Courier {
     List<Errand> unsent = new ArrayList<>();
     for (Group group : seats.all().isEmpty() ? List.<Group>of() : group(waiting)) {
       Object sort = group.first().sort();
-      List<Seat> willing = seats.willing(sort);
+      List<Seat> willing = willing(group.first());
       if (willing.size() < seats.all().size()) {
         warnOfRefusals(group.first(), sort, willing.isEmpty());
       }
@@ -204,6 +205,12 @@ final class Courier {
       }
     }
     waiting = seats.all().isEmpty() ? waiting : unsent;
+  }
+
+  private List<Seat> willing(Errand errand) {
+    return seats.willing(errand.sort()).stream()
+        .filter(seat -> !errand.disagreeing.contains(seat.node.id()))
+        .toList();
   }
 
   private List<Group> group(List<Errand> unsorted) {
@@ -243,7 +250,8 @@ final class Courier {
     if (seat == null) {
       return false;
     }
-    boolean mustRun = group.isDuplicated || home.mustRun(first) || first.retried() > 0;
+    boolean mustRun =
+        group.isDuplicated || group.first().mustRun || home.mustRun(first) || first.retried() > 0;
     Order.Mode mode =
         group.limit > 1 ? Order.Mode.BATCH : mustRun ? Order.Mode.FRESH : Order.Mode.SHARED;
     Flight flight = new Flight(group, seat);
@@ -285,7 +293,7 @@ final class Courier {
     for (Flight flight : List.copyOf(flights)) {
       Group group = flight.group;
       if (!group.isDuplicated && paces.isLate(group.first(), now - flight.startNanos)) {
-        List<Seat> others = new ArrayList<>(seats.willing(group.first().sort()));
+        List<Seat> others = new ArrayList<>(willing(group.first()));
         others.remove(flight.seat);
         group.isDuplicated = true;
         group.isDuplicated = launch(group, others);
@@ -356,13 +364,34 @@ final class Courier {
               machine, answer.slot(), start, answer.shared() ? 0 : outcomes.get(i).nanos());
       start += visit.nanos();
       try {
-        if (!errand.isOver) {
+        if (!errand.isOver && agrees(errand, outcomes.get(i), answer, machine)) {
           end(errand, translator.of(errand.task, outcomes.get(i), visit, answer.shared()));
         }
       } catch (RefusedException e) {
         keepAtHome(errand, e);
       }
     }
+  }
+
+  /** An outcome counts only if all that it has read is the same here. */
+  private boolean agrees(Errand errand, Outcome outcome, Answer answer, String machine) {
+    Observed.Reads reads = outcome.observed().orElse(null);
+    if (reads == null) {
+      return true;
+    }
+    String differing = translator.disagreement(errand.task, reads).orElse(null);
+    if (differing == null) {
+      seats.of(answer.node()).ifPresent(seat -> seat.agree(errand.sort()));
+      errand.task.setReads(reads);
+    } else if (answer.shared()) {
+      errand.mustRun = true;
+    } else {
+      String reason = differing + " differs there";
+      errand.disagreeing.add(answer.node());
+      seats.of(answer.node()).ifPresent(seat -> seat.disagree(errand.sort(), reason));
+      warn("the worker " + machine + " is not given '" + errand.operator() + "': " + reason);
+    }
+    return differing == null;
   }
 
   private void onRefused(Flight flight, UUID node, RefusedException.Notice notice) {

@@ -3,7 +3,10 @@ package dev.thunkgraph.cluster;
 import dev.thunkgraph.commands.Needs;
 import dev.thunkgraph.graph.Operator;
 import dev.thunkgraph.graph.Task;
+import java.util.HashSet;
 import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
 
 /** A task that has been taken from the engine, until it is reported or cancelled. */
 final class Errand {
@@ -20,6 +23,12 @@ final class Errand {
   int losses;
 
   int deaths;
+
+  /** The workers where it has read something that is otherwise here. */
+  final Set<UUID> disagreeing = new HashSet<>(0);
+
+  /** Whether a result that a worker had from another's order has turned out not to fit. */
+  boolean mustRun;
 
   Errand(Task task, long expectedNanos) {
     this.task = task;

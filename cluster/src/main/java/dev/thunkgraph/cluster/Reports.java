@@ -2,8 +2,10 @@ package dev.thunkgraph.cluster;
 
 import dev.thunkgraph.commands.CommandException;
 import dev.thunkgraph.commands.Needs;
+import dev.thunkgraph.commands.observe.SystemState;
 import dev.thunkgraph.graph.DetachedTask;
 import dev.thunkgraph.graph.KeyHasher;
+import dev.thunkgraph.graph.Observed;
 import dev.thunkgraph.graph.Task;
 import dev.thunkgraph.graph.Thunk;
 import dev.thunkgraph.hashing.Ref;
@@ -11,6 +13,9 @@ import dev.thunkgraph.hashing.Value;
 import dev.thunkgraph.hashing.code.FingerprintException;
 import dev.thunkgraph.store.MissingContentException;
 import dev.thunkgraph.strategies.Remote;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
 
 /** Turns what workers answer into what the engine is told. */
 final class Reports {
@@ -47,6 +52,18 @@ final class Reports {
         }
       }
     };
+  }
+
+  /** What a command has read on a worker that is otherwise here, in words. */
+  Optional<String> disagreement(Task task, Observed.Reads reads) {
+    UnaryOperator<String> answers =
+        ((Observed) task.operator().body()).answers(task.arguments(), home.content());
+    return reads.arguments().entrySet().stream()
+        .filter(read -> !answers.apply(read.getKey()).equals(read.getValue()))
+        .map(Map.Entry::getKey)
+        .findFirst()
+        .or(() -> reads.disagreements().stream().findFirst())
+        .map(SystemState::describe);
   }
 
   private Throwable thrown(Task task, Outcome outcome) {

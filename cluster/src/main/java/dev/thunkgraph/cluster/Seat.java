@@ -13,12 +13,14 @@ final class Seat {
 
   static final int SHORT = 1;
 
+  private static final int MOST_DISAGREEMENTS = 3;
   private static final long REST_NANOS = TimeUnit.MILLISECONDS.toNanos(200);
 
   final Node node;
 
   private final Map<Object, String> refusals = new HashMap<>();
   private final @Nullable String refusalOfAll;
+  private final Map<Object, Integer> disagreements = new HashMap<>();
   private int used;
   private int jobs;
   private long restsUntil = System.nanoTime();
@@ -51,6 +53,19 @@ final class Seat {
   /** The share of its slots that are taken, given how many jobs it lately had from anyone. */
   double load(int reportedJobs) {
     return (used / (double) LONG + Math.max(0, reportedJobs - jobs) / 2.0) / node.slots();
+  }
+
+  /**
+   * Counts a task that has read here what is otherwise at home. After a few, its like stay away.
+   */
+  void disagree(Object sort, String reason) {
+    if (disagreements.merge(sort, 1, Integer::sum) >= MOST_DISAGREEMENTS) {
+      refuse(sort, reason);
+    }
+  }
+
+  void agree(Object sort) {
+    disagreements.remove(sort);
   }
 
   void refuse(Object sort, String reason) {

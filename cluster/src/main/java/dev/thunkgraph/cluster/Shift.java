@@ -193,9 +193,14 @@ final class Shift {
     if (order.mode() == Order.Mode.FRESH) {
       return body.run();
     }
+    // A command's last argument names the submitter's folder. The submitter checks if that matters.
+    Hash key =
+        isCommand
+            ? Value.of(List.of(call.arguments().get(0).get(), call.arguments().get(1).get()))
+                .hash(workshop.home.store().digest().newHasher())
+            : call.key();
     Claims.Share share =
-        workshop.claims.once(
-            new Claims.Inquiry(operator.fingerprint().hash(), call.key()), over, body);
+        workshop.claims.once(new Claims.Inquiry(operator.fingerprint().hash(), key), over, body);
     sharedBy = share.from();
     return share.outcome();
   }
@@ -254,7 +259,7 @@ final class Shift {
     }
     Thread.interrupted();
     workshop.executed.incrementAndGet();
-    return outcome;
+    return task.reads().map(outcome::with).orElse(outcome);
   }
 
   private void add(Outcome outcome) {

@@ -7,7 +7,6 @@ import dev.thunkgraph.commands.Command;
 import dev.thunkgraph.commands.CommandException;
 import dev.thunkgraph.commands.CommandResult;
 import dev.thunkgraph.commands.Host;
-import dev.thunkgraph.commands.Isolation;
 import dev.thunkgraph.commands.Tool;
 import dev.thunkgraph.graph.Content;
 import dev.thunkgraph.graph.Operator;
@@ -32,7 +31,6 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.SplittableRandom;
@@ -272,29 +270,46 @@ class ContentTest {
         assertThat(engine.force(Thunk.all(commands)))
             .extracting(result -> engine.content().readText(result.out()))
             .containsOnly("ours\n");
+        assertThat(lab.warnings)
+            .containsExactly(
+                "the worker odd is not given 'command': " + folder + "/ours/say differs there");
       }
-      assertThat(lab.load("odd").executed()).isZero();
-      assertThat(lab.warnings)
-          .containsExactly(
-              "the worker odd is not given 'command': its tool "
-                  + folder
-                  + "/ours is absent or differs");
+      // It has the same tool as far as this command reads it, and a new submitter gets it there.
+      long before = lab.load("odd").executed();
+      try (Engine engine = lab.engine("odd")) {
+        Command other =
+            Command.of("ls", folder + "/ours").tool(Tool.at(folder.resolve("ours"), engine));
+        assertThat(engine.content().readText(engine.force(other.on(Host.inspect(false, ""))).out()))
+            .isEqualTo("say\n");
+      }
+      assertThat(lab.load("odd").executed()).isEqualTo(before + 1);
+      assertThat(lab.warnings).hasSize(1);
     } finally {
       lab.kill("odd");
     }
   }
 
   @Test
-  void aWorkerWhoseSystemDiffersIsNotGivenTheCommand() throws Exception {
-    Host other = new Host(Isolation.FOLDER, Digest.SHA256.hash(new byte[1]), Map.of());
+  void whatAWorkerKeepsServesOnlyWhileItsReadsHold(@TempDir Path folder) throws Exception {
+    Path file = folder.resolve("file");
+    Thunk<CommandResult> cat = Command.of("cat", file.toString()).on(Host.inspect(false, ""));
+    long before = lab.load("a").executed();
+    for (String text : List.of("one", "one", "two")) {
+      Files.writeString(file, text);
+      try (Engine engine = lab.engine("a")) {
+        assertThat(engine.content().readText(engine.force(cat).out())).isEqualTo(text);
+      }
+    }
+    assertThat(lab.load("a").executed()).isEqualTo(before + 2);
+  }
+
+  @Test
+  void aCommandThatDecidesByTimesRunsWhereItsProjectIs(@TempDir Path folder) throws Exception {
     long before = lab.load("a").executed();
     try (Engine engine = lab.engine("a")) {
-      // The submitter is that other system no more than the worker is.
-      assertThatThrownBy(() -> engine.force(Command.of("true").on(other)))
-          .hasMessageContaining("the system's programs have changed");
+      engine.force(Command.of("true").times().project(folder).on(Host.inspect(false, "")));
+      assertThat(engine.stats().executed()).isOne();
     }
     assertThat(lab.load("a").executed()).isEqualTo(before);
-    assertThat(lab.warnings)
-        .contains("the worker a is not given 'command': its system's programs differ");
   }
 }

@@ -3,15 +3,18 @@ package dev.thunkgraph.commands;
 import dev.thunkgraph.commands.files.CommandLines;
 import dev.thunkgraph.commands.files.Layout;
 import dev.thunkgraph.commands.files.RelativePaths;
+import dev.thunkgraph.commands.launch.Launcher;
 import dev.thunkgraph.graph.Content;
 import dev.thunkgraph.graph.Operator;
 import dev.thunkgraph.graph.Operator1;
 import dev.thunkgraph.graph.Operator2;
+import dev.thunkgraph.graph.Operator3;
 import dev.thunkgraph.graph.Thunk;
 import dev.thunkgraph.hashing.Blob;
 import dev.thunkgraph.hashing.Ref;
 import dev.thunkgraph.hashing.Tree;
 import dev.thunkgraph.hashing.TreeEntry;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -41,15 +44,15 @@ public final class Command {
   private static final Pattern VARIABLE = Pattern.compile("[A-Za-z_][A-Za-z0-9_]*");
 
   // Change the version with any change to what a command can see.
-  private static final Operator2<Invocation, Tree, CommandResult> RUN =
-      Operator.of("command", Execution::run).version("1");
+  private static final Operator3<Invocation, Tree, Site, CommandResult> RUN =
+      Operator.of("command", new Execution()).version("2");
   private static final Operator2<String, Ref, Tree> PLACE =
       Operator.of("place", Command::place).version("1").auxiliary();
   private static final Operator1<List<Tree>, Tree> MERGE =
       Operator.of("merge", (List<Tree> trees) -> Layout.merge(Content.current(), trees))
           .version("1")
           .auxiliary();
-  private static final Map<Duration, Operator2<Invocation, Tree, CommandResult>> TIMED =
+  private static final Map<Duration, Operator3<Invocation, Tree, Site, CommandResult>> TIMED =
       new ConcurrentHashMap<>();
 
   private final List<String> argv;
@@ -59,7 +62,11 @@ public final class Command {
   private final List<Tool> tools = new ArrayList<>();
   private String cwd = "";
   private @Nullable String stdout;
-  private Operator2<Invocation, Tree, CommandResult> run = RUN;
+  private String project = "";
+  private boolean isScript;
+  private boolean hermetic;
+  private boolean times;
+  private Operator3<Invocation, Tree, Site, CommandResult> run = RUN;
 
   private Command(List<String> argv) {
     if (argv.isEmpty() || argv.get(0).isEmpty()) {
@@ -77,9 +84,14 @@ public final class Command {
     return new Command(argv);
   }
 
-  /** A script for {@code sh -c}. */
+  /**
+   * A script for {@code sh}. It fails with the first line that does, and a pipeline with any stage,
+   * but for one that is ended because its reader has had enough.
+   */
   public static Command shell(String script) {
-    return of(Programs.SHELL, "-c", script);
+    Command command = of(Launcher.SHELL, "-c", script);
+    command.isScript = true;
+    return command;
   }
 
   /** The trees laid over each other. It fails if two have different files at one path. */
@@ -91,7 +103,7 @@ public final class Command {
    * A path that a command printed, as one from the root of its view; empty if it is absolute and
    * elsewhere. It is not normalized, since it may pass links.
    */
-  public static Optional<String> pathInView(String cwd, String printed) {
+  static Optional<String> pathInView(String cwd, String printed) {
     return printed.startsWith("/")
         ? Workspace.withinView(printed)
         : Optional.of(RelativePaths.join(cwd, printed));
@@ -152,6 +164,33 @@ public final class Command {
     return this;
   }
 
+  /**
+   * Says which folder the inputs were taken from, by its real path. An absolute path into it then
+   * leads to the view, and a command that decides by times gets the order that they have there.
+   */
+  public Command project(Path folder) {
+    if (!folder.isAbsolute()) {
+      throw new IllegalArgumentException("the project's folder needs an absolute path: " + folder);
+    }
+    project = folder.normalize().toString();
+    return this;
+  }
+
+  /** Says that the command decides by its inputs' times, in a way that cannot be seen. */
+  public Command times() {
+    times = true;
+    return this;
+  }
+
+  /**
+   * Vouches that the command reads only its inputs, its tools and the system's folders. Its result
+   * is then stored even where it can be neither sandboxed nor observed.
+   */
+  public Command hermetic() {
+    hermetic = true;
+    return this;
+  }
+
   /** Ends and fails the command after this long. It is no part of the key. */
   public Command timeout(Duration timeout) {
     if (timeout.isNegative() || timeout.isZero()) {
@@ -195,14 +234,18 @@ public final class Command {
     Invocation invocation =
         new Invocation(
             argv,
+            isScript,
             Map.copyOf(env),
             cwd,
             List.copyOf(files),
             Optional.ofNullable(stdout),
-            List.copyOf(tools),
-            host.isolation(),
-            host.system());
-    return run.apply(Thunk.value(invocation), merge(inputs));
+            tools.stream().map(Tool::withoutPrograms).toList(),
+            host.isolation() != Isolation.FOLDER,
+            hermetic,
+            times);
+    Site site =
+        new Site(project, host.isolation() == Isolation.SANDBOX, host.observes(), host.system());
+    return run.apply(Thunk.value(invocation), merge(inputs), Thunk.value(site));
   }
 
   /** Whether this is the operator of all commands, or a copy of it from another process. */

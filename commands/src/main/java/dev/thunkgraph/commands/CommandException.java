@@ -1,6 +1,7 @@
 package dev.thunkgraph.commands;
 
 import dev.thunkgraph.commands.files.ShellWords;
+import dev.thunkgraph.commands.launch.Launcher;
 import dev.thunkgraph.graph.Content;
 import dev.thunkgraph.graph.Task;
 import dev.thunkgraph.hashing.Tree;
@@ -16,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A command exited with a status other than 0, timed out, or did not make an output. The message
- * has its arguments, its status and the last lines that it printed.
+ * has its arguments, its status and the first and last lines that it printed.
  */
 public final class CommandException extends Exception {
   private static final int MAX_LINE = 2000;
@@ -24,7 +25,7 @@ public final class CommandException extends Exception {
       Map.of(134, "SIGABRT", 136, "SIGFPE", 137, "SIGKILL", 139, "SIGSEGV", 143, "SIGTERM");
 
   private final int status;
-  private final ArrayList<String> lastLines;
+  private final ArrayList<String> excerpt;
 
   /** Null between leaving the machine that ran the command and {@link #arrive}. */
   private transient @Nullable Remains remains;
@@ -33,7 +34,7 @@ public final class CommandException extends Exception {
     super(describe(headline, remains), null, true, false);
     this.status = status;
     this.remains = remains;
-    this.lastLines = new ArrayList<>(remains.lastLines);
+    this.excerpt = new ArrayList<>(remains.excerpt);
   }
 
   /**
@@ -44,7 +45,11 @@ public final class CommandException extends Exception {
     List<Value> arguments = task.arguments();
     remains =
         new Remains(
-            content, (Invocation) arguments.get(0).get(), (Tree) arguments.get(1).get(), lastLines);
+            content,
+            (Invocation) arguments.get(0).get(),
+            (Tree) arguments.get(1).get(),
+            (Site) arguments.get(2).get(),
+            excerpt);
   }
 
   /** The exit status, or 128 plus the number of the signal that ended the command. */
@@ -62,13 +67,20 @@ public final class CommandException extends Exception {
   }
 
   /**
-   * Copies the command's folder, as the command left it, to {@code newFolder}. Its engine must
-   * still be open.
+   * Moves the command's folder, as the command left it and with its whole logs, to {@code
+   * newFolder}. Its engine must still be open.
    *
    * @return a script that runs the command there again
    */
   public Path keep(Path newFolder) throws IOException {
-    return Objects.requireNonNull(remains).keep(newFolder.toAbsolutePath());
+    return keep(newFolder, Long.MAX_VALUE);
+  }
+
+  /**
+   * As {@link #keep(Path)}, but of the inputs that were not copied it writes only so many bytes.
+   */
+  public Path keep(Path newFolder, long limit) throws IOException {
+    return Objects.requireNonNull(remains).keep(newFolder.toAbsolutePath().normalize(), limit);
   }
 
   static String exited(int status) {
@@ -85,11 +97,11 @@ public final class CommandException extends Exception {
 
   private static String describe(String headline, Remains remains) {
     List<String> argv = remains.invocation.argv();
-    boolean script = argv.size() == 3 && argv.subList(0, 2).equals(List.of(Programs.SHELL, "-c"));
+    boolean script = argv.size() == 3 && argv.subList(0, 2).equals(List.of(Launcher.SHELL, "-c"));
     String line = script ? argv.get(2).strip() : ShellWords.join(argv);
     StringBuilder text = new StringBuilder(headline).append("\n$ ");
     text.append(line.length() > MAX_LINE ? line.substring(0, MAX_LINE) + " ..." : line);
-    remains.lastLines.forEach(last -> text.append('\n').append(last));
+    remains.excerpt.forEach(printed -> text.append('\n').append(printed));
     return text.toString();
   }
 }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.thunkgraph.commands.files.CommandLines;
 import dev.thunkgraph.commands.files.RelativePaths;
+import dev.thunkgraph.commands.sandbox.SystemFolders;
 import dev.thunkgraph.hashing.TreeEntry;
 import java.io.File;
 import java.io.IOException;
@@ -15,7 +16,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
 
-/** Reads a failed command's last lines for signs of something that it was not shown. */
+/** Reads a failed command's printed lines for signs of something that it was not shown. */
 final class Hints {
   private static final Pattern ABSENT =
       Pattern.compile("(?i)no such file|not found|(cannot|can't|could not|unable to) (open|find)");
@@ -24,12 +25,15 @@ final class Hints {
   private static final Pattern WINDOWS_SCRIPT = Pattern.compile("\\uFEFF#!|#![^\n]*\r\n");
   private static final Pattern BETWEEN_WORDS = Pattern.compile("[\\s:'\"`‘’“”(),<>\\[\\]\\x00]+");
 
+  /** The sandbox has its own, and they cannot be tools. */
+  private static final Pattern OWN = Pattern.compile("/+(tmp/*|(proc|dev|thunk)(/.*)?)?");
+
   private Hints() {}
 
   static List<String> of(Remains remains, Path sources) {
-    boolean sandboxed = remains.invocation.isolation() != Isolation.FOLDER;
+    boolean sandboxed = remains.invocation.sandboxed();
     Set<String> hints = new LinkedHashSet<>();
-    for (String line : remains.lastLines) {
+    for (String line : remains.excerpt) {
       if (ABSENT.matcher(line).find()) {
         for (String word : BETWEEN_WORDS.split(line, -1)) {
           about(word, remains, sources, sandboxed).ifPresent(hints::add);
@@ -53,16 +57,24 @@ final class Hints {
   private static Optional<String> about(
       String word, Remains remains, Path sources, boolean sandboxed) {
     Invocation invocation = remains.invocation;
-    Optional<String> path = pathOf(word, remains);
+    Optional<String> path =
+        word.startsWith(sources + "/") && sandboxed
+            ? RelativePaths.resolve("", word.substring(sources.toString().length() + 1))
+            : pathOf(word, remains);
     if (path.isEmpty()) {
       boolean hidden =
           sandboxed
               && word.startsWith("/")
-              && new File(word).exists()
+              && (new File(word).isFile() || new File(word).isDirectory())
+              && !OWN.matcher(word).matches()
               && !SystemFolders.contain(Path.of(word))
               && invocation.tools().stream().noneMatch(t -> RelativePaths.isWithin(word, t.path()));
       return hidden
-          ? Optional.of(word + " is hidden from the command: add tools: [" + word + "]")
+          ? Optional.of(
+              word
+                  + " is hidden from the command: add tools: ["
+                  + Programs.toolAround(Path.of(word))
+                  + "]")
           : Optional.empty();
     }
     TreeEntry input = remains.content.find(remains.inputs, path.get()).orElse(null);
@@ -70,6 +82,11 @@ final class Hints {
       return Optional.empty();
     }
     if (new File(sources.toFile(), path.get()).exists()) {
+      if (invocation.outputs().stream()
+          .anyMatch(output -> RelativePaths.isWithin(path.get(), output))) {
+        return Optional.of(
+            "an output is hidden unless it is named: add " + path.get() + " to its inputs");
+      }
       String why =
           input == null
               ? "the command sees only what it declares"
@@ -90,7 +107,7 @@ final class Hints {
       return Optional.empty();
     }
     if (!script.executable()
-        && remains.lastLines.stream().anyMatch(l -> l.contains(program + ": Permission denied"))) {
+        && remains.excerpt.stream().anyMatch(l -> l.contains(program + ": Permission denied"))) {
       return Optional.of(program + " is not executable: run chmod +x on it");
     }
     try (InputStream in = remains.content.open(script.blob())) {

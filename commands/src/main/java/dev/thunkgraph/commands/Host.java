@@ -1,20 +1,28 @@
 package dev.thunkgraph.commands;
 
-import dev.thunkgraph.hashing.Hash;
+import dev.thunkgraph.commands.observe.CallListener;
+import dev.thunkgraph.commands.observe.SystemState;
+import dev.thunkgraph.commands.sandbox.Sandbox;
+import dev.thunkgraph.commands.sandbox.SystemFolders;
 import java.io.IOException;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.FutureTask;
 
 /**
  * The machine as commands meet it. It is read before submission, and is a value, so an expanding
  * operator that builds commands takes it as an argument.
  *
- * @param system a stamp that changes when the system's programs do
+ * @param observes whether commands are observed, as far as the kernel lets them be
+ * @param system the folders whose whole state is in the key of a command that is not observed
  * @param shadowed the system's programs for which the user's PATH finds another, with its path
  */
-public record Host(Isolation isolation, Hash system, Map<String, String> shadowed) {
+public record Host(
+    Isolation isolation, boolean observes, List<String> system, Map<String, String> shadowed) {
+
+  static {
+    SystemState.register();
+  }
 
   /** This machine, with the sandbox if it works here, and this process's PATH. */
   public static Host inspect() throws IOException, InterruptedException {
@@ -29,22 +37,21 @@ public record Host(Isolation isolation, Hash system, Map<String, String> shadowe
    */
   public static Host inspect(boolean sandbox, String path)
       throws IOException, InterruptedException {
-    // The stamp takes the longest, and trying the sandbox is mostly waiting.
-    FutureTask<Hash> stamp = new FutureTask<>(SystemStamp.OF_THIS_MACHINE::take);
-    Thread thread = new Thread(stamp, "thunk-system");
-    thread.setDaemon(true);
-    thread.start();
-    Isolation isolation = sandbox ? Sandbox.available() : Isolation.FOLDER;
-    Map<String, String> shadowed = Programs.shadowedOn(path);
-    try {
-      return new Host(isolation, stamp.get(), shadowed);
-    } catch (ExecutionException e) {
-      throw new IOException("cannot read the system's folders: " + e.getCause(), e.getCause());
+    Isolation isolation = Isolation.FOLDER;
+    if (sandbox && sandboxProblem().isEmpty()) {
+      isolation =
+          Sandbox.ability().overlays() ? Isolation.SANDBOX : Isolation.SANDBOX_WITHOUT_OVERLAYS;
     }
+    return new Host(isolation, true, SystemFolders.ALL, Programs.shadowedOn(path));
   }
 
   /** Why the sandbox does not work on this machine; empty if it does. */
   public static String sandboxProblem() throws IOException, InterruptedException {
-    return Sandbox.problem();
+    return Sandbox.ability().problem();
+  }
+
+  /** Why the commands that this process has run could not be observed; empty if they were. */
+  public static String observationProblem() {
+    return CallListener.problem();
   }
 }

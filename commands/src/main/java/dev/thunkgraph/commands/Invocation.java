@@ -1,17 +1,31 @@
 package dev.thunkgraph.commands;
 
-import dev.thunkgraph.hashing.Hash;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** All of a command's key but its input files. Paths are normalized, and relative to the view. */
+/**
+ * The part of a command's key that is known before it runs. Paths are normalized, and relative to
+ * the view.
+ *
+ * @param isScript whether the last word of {@code argv} is a script that stops at its first failure
+ * @param hermetic whether the user vouches that it reads only its inputs, its tools and the system
+ * @param times whether the user says that it decides by times
+ */
 record Invocation(
     List<String> argv,
+    boolean isScript,
     Map<String, String> env,
     String cwd,
     List<String> outputs,
     Optional<String> stdout,
     List<Tool> tools,
-    Isolation isolation,
-    Hash system) {}
+    boolean sandboxed,
+    boolean hermetic,
+    boolean times) {
+
+  /** Its words and variables, in which to look for what it may need. */
+  String text() {
+    return String.join(" ", argv).concat(" ").concat(String.join(" ", env.values()));
+  }
+}

@@ -1,13 +1,14 @@
 package dev.thunkgraph.commands;
 
-/** How well a command is kept from what it did not declare. It is part of the command's key. */
+/**
+ * How well a command is kept from what it did not declare. Whether it has a sandbox is part of its
+ * key.
+ */
 public enum Isolation {
   /** Under bubblewrap. A large input folder is an overlay, which takes writes privately. */
   SANDBOX,
-
-  /** Under a bubblewrap or kernel that has no overlays. A large input folder is read-only. */
+  /** Under a bubblewrap or kernel that has no overlays. A folder that is written to is copied. */
   SANDBOX_WITHOUT_OVERLAYS,
-
   /** In a private folder with a fixed environment, but with the machine's files in reach. */
   FOLDER
 }

@@ -1,20 +1,29 @@
 package dev.thunkgraph.commands;
 
+import dev.thunkgraph.commands.files.CommandLines;
 import dev.thunkgraph.graph.Operator;
-import dev.thunkgraph.hashing.Hash;
 import dev.thunkgraph.hashing.Value;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 
-/** What a command's key says of the machine that runs it. */
-public record Needs(Isolation isolation, Hash system, List<Tool> tools) {
-
+/**
+ * What a command needs of the machine that runs it, as far as can be told beforehand. Its trace
+ * tells the rest.
+ *
+ * @param tools the paths of those that are installed
+ * @param programs those that its command line names
+ */
+public record Needs(boolean sandboxed, List<String> tools, List<String> programs) {
   /** The needs of a call, if it is that of a command. */
   public static Optional<Needs> of(Operator operator, List<Value> arguments) {
-    return Command.isRun(operator) && arguments.get(0).get() instanceof Invocation call
-        ? Optional.of(new Needs(call.isolation(), call.system(), call.tools()))
-        : Optional.empty();
+    if (!Command.isRun(operator) || !(arguments.get(0).get() instanceof Invocation call)) {
+      return Optional.empty();
+    }
+    List<String> tools = call.tools().stream().flatMap(tool -> tool.installed().stream()).toList();
+    return Optional.of(new Needs(call.sandboxed(), tools, CommandLines.programs(call.argv())));
   }
 
   public static boolean isCommand(Operator operator) {
@@ -23,17 +32,12 @@ public record Needs(Isolation isolation, Hash system, List<Tool> tools) {
 
   /** Why this machine will not do, if it will not. */
   public Optional<String> unmet() throws IOException, InterruptedException {
-    if (!SystemStamp.OF_THIS_MACHINE.isCurrent(system)) {
-      return Optional.of("its system's programs differ");
+    if (sandboxed && !Host.sandboxProblem().isEmpty()) {
+      return Optional.of("it has no sandbox");
     }
-    if (isolation != Isolation.FOLDER && isolation != Sandbox.available()) {
-      return Optional.of("its sandbox differs");
-    }
-    for (Tool tool : tools) {
-      if (!tool.isCurrent()) {
-        return Optional.of("its tool " + tool.path() + " is absent or differs");
-      }
-    }
-    return Optional.empty();
+    return tools.stream()
+        .filter(tool -> !Files.exists(Path.of(tool)))
+        .findFirst()
+        .map(tool -> "its tool " + tool + " is absent");
   }
 }

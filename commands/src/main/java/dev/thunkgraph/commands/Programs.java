@@ -2,6 +2,7 @@ package dev.thunkgraph.commands;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.thunkgraph.commands.sandbox.SystemFolders;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -18,7 +19,6 @@ import java.util.regex.Pattern;
 
 /** Where the user's PATH and the system find programs. */
 final class Programs {
-  static final String SHELL = "/bin/sh";
 
   private Programs() {}
 
@@ -87,9 +87,35 @@ final class Programs {
     return find(name, folders).map(program -> toolFor(program.toAbsolutePath()));
   }
 
+  /** The tool to declare for a hidden file, which for a program is all that it needs. */
+  static String toolAround(Path file) {
+    return Files.isRegularFile(file) && Files.isExecutable(file) ? toolFor(file) : file.toString();
+  }
+
+  /** Whether a program is rustup, or one of the names under which that starts a toolchain's. */
+  static boolean isRustup(Path program) {
+    Path rustup = program.resolveSibling("rustup");
+    try {
+      return Files.exists(rustup) && Files.isSameFile(program, rustup);
+    } catch (IOException dangling) {
+      return false;
+    }
+  }
+
+  static Path rustupHome() {
+    String home = System.getenv().getOrDefault("HOME", "/");
+    return Path.of(System.getenv().getOrDefault("RUSTUP_HOME", home + "/.rustup"))
+        .toAbsolutePath()
+        .normalize();
+  }
+
   /** A program that has libraries beside it needs its whole installation. */
   private static String toolFor(Path program) {
-    Path real = behindShim(program);
+    if (isRustup(program)) {
+      // Cargo goes on to start rustc, which lies beside it.
+      return program.getParent() + "/";
+    }
+    Path real = behindLink(behindShim(program));
     Path prefix = prefixOf(real);
     boolean shared =
         prefix.getNameCount() == 0
@@ -99,6 +125,22 @@ final class Programs {
     return !shared && real.startsWith(prefix.resolve("bin")) && Files.exists(prefix.resolve("lib"))
         ? prefix + "/"
         : real.toString();
+  }
+
+  /** A link into an installation, as Homebrew makes it, stands for the program there. */
+  private static Path behindLink(Path program) {
+    try {
+      Path real = program.toRealPath();
+      boolean isInstalled =
+          real.getFileName().equals(program.getFileName())
+              && real.startsWith(prefixOf(real).resolve("bin"))
+              && Files.exists(prefixOf(real).resolve("lib"));
+      return isInstalled && !SystemFolders.contain(real) && !Tool.isEnvironment(prefixOf(program))
+          ? real
+          : program;
+    } catch (IOException dangling) {
+      return program;
+    }
   }
 
   /** Version managers such as pyenv, rbenv and asdf answer {@code which} for their shims. */

@@ -1,21 +1,29 @@
 package dev.thunkgraph.commands;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
 import dev.thunkgraph.commands.files.Disk;
+import dev.thunkgraph.commands.files.ShellWords;
+import dev.thunkgraph.commands.files.TreeIndex;
+import dev.thunkgraph.commands.launch.Launcher;
+import dev.thunkgraph.commands.launch.LogExcerpt;
+import dev.thunkgraph.commands.sandbox.Sandbox;
+import dev.thunkgraph.commands.sandbox.Slot;
+import dev.thunkgraph.commands.sandbox.ViewPlan;
 import dev.thunkgraph.graph.Content;
 import dev.thunkgraph.hashing.Tree;
+import dev.thunkgraph.hashing.TreeEntry;
 import dev.thunkgraph.store.Removal;
 import java.io.IOException;
-import java.io.RandomAccessFile;
 import java.lang.ref.Cleaner;
+import java.nio.file.AtomicMoveNotSupportedException;
 import java.nio.file.Files;
-import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -23,110 +31,146 @@ import org.jspecify.annotations.Nullable;
 /** The folder of a command that failed. It goes with its exception, or when the engine closes. */
 final class Remains {
   private static final Cleaner CLEANER = Cleaner.create();
-  private static final int LINES = 30;
-  private static final int BYTES = 8192;
 
   final Content content;
   final Invocation invocation;
   final Tree inputs;
 
-  /** The end of the standard output, then that of the standard error. */
-  final List<String> lastLines = new ArrayList<>();
+  /** From the standard output, and then from the standard error. */
+  final List<String> excerpt = new ArrayList<>();
 
-  /** Null if the command ran on another machine. */
-  private final @Nullable Workspace workspace;
+  private final Site site;
 
-  private final Map<String, Tree> mounts;
+  /** The inputs that were mounted or lent, and so are not in the folder. */
+  private final Map<String, TreeEntry> unwritten;
+
+  /** Null if the command ran on another machine, or the folder has been moved. */
+  private @Nullable Path folder;
 
   Remains(
       Content content,
       Invocation invocation,
       Tree inputs,
-      Workspace workspace,
-      Map<String, Tree> mounts)
+      Site site,
+      Path folder,
+      Map<String, TreeEntry> unwritten)
       throws IOException {
     this.content = content;
     this.invocation = invocation;
     this.inputs = inputs;
-    this.workspace = workspace;
-    this.mounts = mounts;
-    if (invocation.stdout().isEmpty()) {
-      addEndOf(workspace.out);
-    }
-    addEndOf(workspace.err);
-    Path folder = workspace.folder;
+    this.site = site;
+    this.folder = folder;
+    this.unwritten = unwritten;
     CLEANER.register(this, () -> Removal.discard(folder));
+    Workspace workspace = new Workspace(folder, invocation, site.project());
+    if (invocation.stdout().isEmpty()) {
+      excerpt.addAll(LogExcerpt.of(workspace.out));
+    }
+    excerpt.addAll(LogExcerpt.of(workspace.err));
   }
 
-  Remains(Content content, Invocation invocation, Tree inputs, List<String> lastLines) {
+  Remains(Content content, Invocation invocation, Tree inputs, Site site, List<String> excerpt) {
     this.content = content;
     this.invocation = invocation;
     this.inputs = inputs;
-    this.workspace = null;
-    this.mounts = Map.of();
-    this.lastLines.addAll(lastLines);
+    this.site = site;
+    this.unwritten = Map.of();
+    this.excerpt.addAll(excerpt);
   }
 
-  Path keep(Path folder) throws IOException {
-    Files.createDirectories(folder.resolve("..").normalize());
-    Workspace kept = new Workspace(folder, invocation);
-    if (workspace != null) {
-      copy(workspace.folder, folder);
+  /** Inputs that must be written for it are left out, once they come to more than {@code limit}. */
+  Path keep(Path place, long limit) throws IOException {
+    Files.createDirectories(place.resolve("..").normalize());
+    Workspace kept = new Workspace(place, invocation, site.project());
+    kept.linkProject();
+    Map<String, TreeEntry> missing = unwritten;
+    if (folder != null) {
+      move(folder, place);
+      folder = null;
+    } else {
+      ViewPlan plan = kept.plan(content, null);
+      plan.addInputs(inputs, true, true);
+      Slot.createFolders(place).update(plan, content);
+      missing = new LinkedHashMap<>(plan.mounts);
+      missing.putAll(plan.lent);
     }
-    Map<String, Tree> unwritten = workspace != null ? mounts : kept.create(content, inputs).mounts;
-    for (Map.Entry<String, Tree> mount : unwritten.entrySet()) {
-      Path place = kept.view.resolve(mount.getKey());
-      // The command may have put links in the place of the folder's parents.
-      if (Files.exists(place)
-          && place.toRealPath().equals(kept.view.toRealPath().resolve(mount.getKey()))) {
-        Removal.delete(place);
-        content.checkout(mount.getValue(), place);
+    List<String> leftOut = fill(kept.view, missing, limit);
+    return writeScripts(kept, leftOut);
+  }
+
+  private List<String> fill(Path view, Map<String, TreeEntry> missing, long limit)
+      throws IOException {
+    List<String> leftOut = new ArrayList<>();
+    long room = limit;
+    for (Map.Entry<String, TreeEntry> input : missing.entrySet()) {
+      Path file = view.resolve(input.getKey());
+      Path parent = file.resolve("..").normalize();
+      // The command may have put links in the place of the input's parents.
+      if (Files.exists(parent)
+          && parent.toRealPath().equals(view.toRealPath().resolve(view.relativize(parent)))) {
+        Removal.delete(file);
+        ViewPlan.Size size = ViewPlan.sizeOf(input.getValue(), content);
+        long bytes = size.bytes() + size.entries() * 4096;
+        if (bytes <= room) {
+          room -= bytes;
+          content.checkout(input.getValue(), file);
+        } else {
+          leftOut.add(input.getKey());
+        }
       }
     }
-    Path etc = kept.sandboxed ? EtcFolder.write(folder.resolve("etc")) : null;
-    Path rerun = folder.resolve("rerun");
+    return leftOut;
+  }
+
+  private Path writeScripts(Workspace kept, List<String> leftOut) throws IOException {
+    Sandbox sandbox = kept.sandbox(Map.of(), false, Map.of());
+    TreeIndex index = new TreeIndex(content, inputs);
+    Path start = kept.folder.resolve("start");
     Files.writeString(
-        rerun,
+        start,
         String.join(
             "\n",
-            "#!/bin/sh",
-            "# Runs the command again in view/, or with the argument 'shell' a shell in its place.",
-            "[ -n \"${THUNK_RERUN-}\" ] || exec env -i THUNK_RERUN=1 /bin/sh \"$0\" \"$@\"",
-            "unset THUNK_RERUN",
             "if [ \"${1-}\" = shell ]; then",
-            kept.script(List.of(Programs.SHELL), etc, Map.of()),
+            kept.script(List.of(Launcher.SHELL), index, false),
             "fi",
-            kept.script(invocation.argv(), etc, Map.of())));
+            kept.script(kept.argv(), index, false)));
+    String line = Launcher.SHELL + " " + ShellWords.quote(start.toString());
+    if (sandbox != null) {
+      Sandbox.writeSettings(kept.folder.resolve("etc"));
+      line =
+          sandbox.readOnly(start, "/thunk/start").line() + " " + Launcher.SHELL + " /thunk/start";
+    }
+    List<String> script = new ArrayList<>(List.of("#!/bin/sh"));
+    script.add(
+        "# Runs the command again in view/, or with the argument 'shell' a shell in its place.");
+    for (String input : leftOut) {
+      String note = "rerun: the input " + input + " was too large to keep: use --keep-failed";
+      script.add("echo " + ShellWords.quote(note) + " >&2");
+    }
+    script.add("exec env -i " + line + " \"$@\"");
+    Path rerun = Files.write(kept.folder.resolve("rerun"), script);
     return Files.setPosixFilePermissions(rerun, PosixFilePermissions.fromString("rwxr-xr-x"));
+  }
+
+  private static void move(Path from, Path to) throws IOException {
+    try {
+      Files.move(from, to, StandardCopyOption.ATOMIC_MOVE);
+    } catch (AtomicMoveNotSupportedException onAnotherDisk) {
+      copy(from, to);
+    }
   }
 
   private static void copy(Path from, Path to) throws IOException {
     BasicFileAttributes file =
-        Files.readAttributes(from, BasicFileAttributes.class, LinkOption.NOFOLLOW_LINKS);
+        Files.readAttributes(from, BasicFileAttributes.class, NOFOLLOW_LINKS);
     // Copying a named pipe would wait for its writer.
     if (!file.isOther()) {
-      Files.copy(from, to, LinkOption.NOFOLLOW_LINKS, StandardCopyOption.COPY_ATTRIBUTES);
+      Files.copy(from, to, NOFOLLOW_LINKS, StandardCopyOption.COPY_ATTRIBUTES);
     }
     if (file.isDirectory()) {
       for (Path child : Disk.list(from)) {
         copy(child, to.resolve(child.getFileName()));
       }
-    }
-  }
-
-  private void addEndOf(Path log) throws IOException {
-    if (!Files.exists(log)) {
-      return;
-    }
-    try (RandomAccessFile file = new RandomAccessFile(log.toFile(), "r")) {
-      byte[] end = new byte[(int) Math.min(file.length(), BYTES)];
-      file.seek(file.length() - end.length);
-      file.readFully(end);
-      List<String> lines = new String(end, UTF_8).lines().toList();
-      if (lines.size() > LINES || file.length() > BYTES) {
-        lastLines.add("...");
-      }
-      lastLines.addAll(lines.subList(Math.max(0, lines.size() - LINES), lines.size()));
     }
   }
 }

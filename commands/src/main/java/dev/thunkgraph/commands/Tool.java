@@ -2,8 +2,9 @@ package dev.thunkgraph.commands;
 
 import dev.thunkgraph.commands.files.Disk;
 import dev.thunkgraph.commands.files.RelativePaths;
+import dev.thunkgraph.commands.observe.Interpreters;
+import dev.thunkgraph.commands.sandbox.SystemFolders;
 import dev.thunkgraph.graph.Content;
-import dev.thunkgraph.hashing.Hash;
 import dev.thunkgraph.hashing.Tree;
 import dev.thunkgraph.hashing.TreeEntry;
 import dev.thunkgraph.strategies.Engine;
@@ -12,24 +13,25 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
-import java.util.Optional;
+import java.util.Map;
 
 /**
  * A program, or a folder of programs and their libraries, that is not the system's. A folder's
  * {@code bin/} joins PATH, or the folder itself if it has none.
  *
  * @param path absolute for a tool that is installed, and relative for one among a command's inputs
- * @param installed the absolute paths that a command may read: the tool, and what its links need
- * @param content the hash of all that is there
+ * @param installed the absolute paths that a command may read: the tool, and what its programs need
+ * @param env the variables without which it does not find those
  * @param programs the names that it puts on PATH
  */
 public record Tool(
-    String path, List<String> installed, Optional<Hash> content, List<String> programs) {
+    String path, List<String> installed, Map<String, String> env, List<String> programs) {
 
   /**
-   * The tool at a path on this machine. Commands see it there, read-only, and fail if it changes
-   * under them. It is hashed but not stored, and hashed again only when its files change.
+   * The tool at a path on this machine, for the commands of {@code engine}. They see it there,
+   * read-only, and what they read of it is in their traces.
    *
    * @throws NoSuchFileException if nothing is there
    */
@@ -41,11 +43,15 @@ public record Tool(
     List<String> installed = new ArrayList<>();
     addWithLinks(tool, installed);
     List<String> programs = new ArrayList<>();
+    Map<String, String> env = new HashMap<>();
     for (Path program : programsOf(tool)) {
       programs.add(program.getFileName().toString());
+      if (env.isEmpty() && Programs.isRustup(program) && Files.isDirectory(Programs.rustupHome())) {
+        installed.add(Programs.rustupHome().toString());
+        env.put("RUSTUP_HOME", Programs.rustupHome().toString());
+      }
     }
-    Hash content = Survey.of(installed, engine.store().table("tools")).content();
-    return new Tool(tool.toString(), List.copyOf(installed), Optional.of(content), programs);
+    return new Tool(tool.toString(), List.copyOf(installed), env, programs);
   }
 
   /** A tool that the command is given as the input {@code entry}, at the relative {@code path}. */
@@ -55,17 +61,17 @@ public record Tool(
       Tree bin = content.list(folder).get("bin") instanceof Tree inner ? inner : folder;
       programs = List.copyOf(content.list(bin).keySet());
     }
-    return new Tool(RelativePaths.normalize(path), List.of(), Optional.empty(), programs);
-  }
-
-  /** Whether what is installed is still what this tool was made from. */
-  public boolean isCurrent() throws IOException {
-    return content.isEmpty() || Survey.isCurrent(this);
+    return new Tool(RelativePaths.normalize(path), List.of(), Map.of(), programs);
   }
 
   /** Whether a folder is a Python or conda environment, which works only where it was made. */
   public static boolean isEnvironment(Path folder) {
     return Files.exists(folder.resolve("pyvenv.cfg")) || Files.exists(folder.resolve("conda-meta"));
+  }
+
+  /** The tool as a key has it. Which of its programs a command has looked for is in the trace. */
+  Tool withoutPrograms() {
+    return new Tool(path, installed, env, List.of());
   }
 
   private static List<Path> programsOf(Path tool) throws IOException {
@@ -79,19 +85,31 @@ public record Tool(
   private static void addWithLinks(Path tool, List<String> installed) throws IOException {
     installed.add(tool.toString());
     if (!Files.isDirectory(tool)) {
+      // As pipx installs it, a lone script names the Python of an environment.
+      String interpreter = Files.isRegularFile(tool) ? Interpreters.of(tool.toString()) : "";
+      if (interpreter.startsWith("/")) {
+        add(Path.of(interpreter).normalize(), true, installed);
+      }
       return;
     }
     for (Path program : programsOf(tool)) {
-      if (Files.isSymbolicLink(program) && Files.exists(program)) {
-        Path target = program.resolveSibling(Files.readSymbolicLink(program)).normalize();
-        if (!SystemFolders.contain(target)
-            && Files.exists(target)
-            && installed.stream().noneMatch(target::startsWith)) {
-          Path prefix = Programs.prefixOf(target);
-          boolean interpreter = isEnvironment(tool) && target.startsWith(prefix.resolve("bin"));
-          addWithLinks(interpreter ? prefix : target, installed);
-        }
+      if (Files.isSymbolicLink(program)) {
+        add(
+            program.resolveSibling(Files.readSymbolicLink(program)).normalize(),
+            isEnvironment(tool),
+            installed);
       }
+    }
+  }
+
+  private static void add(Path program, boolean isInterpreter, List<String> installed)
+      throws IOException {
+    if (!SystemFolders.contain(program)
+        && Files.exists(program)
+        && installed.stream().noneMatch(program::startsWith)) {
+      Path prefix = Programs.prefixOf(program);
+      boolean hasLibraries = isInterpreter && program.startsWith(prefix.resolve("bin"));
+      addWithLinks(hasLibraries ? prefix : program, installed);
     }
   }
 }

@@ -1,33 +1,47 @@
 package dev.thunkgraph.commands;
 
+import com.google.common.collect.Iterables;
 import dev.thunkgraph.commands.files.Disk;
 import dev.thunkgraph.commands.files.RelativePaths;
 import dev.thunkgraph.commands.files.ShellWords;
+import dev.thunkgraph.commands.files.TreeIndex;
+import dev.thunkgraph.commands.launch.StrictScript;
+import dev.thunkgraph.commands.observe.CommandTrace;
+import dev.thunkgraph.commands.observe.InputTimes;
+import dev.thunkgraph.commands.observe.Namespace;
+import dev.thunkgraph.commands.sandbox.Sandbox;
+import dev.thunkgraph.commands.sandbox.Slot;
+import dev.thunkgraph.commands.sandbox.SystemFolders;
+import dev.thunkgraph.commands.sandbox.ViewPlan;
 import dev.thunkgraph.graph.Content;
 import dev.thunkgraph.hashing.Tree;
 import dev.thunkgraph.store.Removal;
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.StringJoiner;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The folder of one try of a command: its view, its temporary files and its logs, with the script
- * that starts the command there.
+ * Where the parts of one run of a command lie, on disk and as the command sees them: its view, its
+ * temporary files, its tools and its logs.
  */
 final class Workspace {
-  static final String NAME = "command-";
-
   private static final Pattern IN_VIEW =
-      Pattern.compile("(?s)(?:" + Sandbox.VIEW + "|/.*?/" + NAME + "\\d+/view)/+(.*)");
+      Pattern.compile("(?s)(?:" + Sandbox.VIEW + "|/.*?/" + Slot.NAME + "\\d+/view)/+(.*)");
 
   final Path folder;
   final Path view;
@@ -37,9 +51,18 @@ final class Workspace {
   private final Path tmp;
   private final Path bin;
   private final Invocation invocation;
-  final boolean sandboxed;
+  private final String project;
+  private final boolean sandboxed;
 
-  Workspace(Path folder, Invocation invocation) {
+  /** The view, as the command names it. */
+  private final String root;
+
+  /** The tools that the sandbox must mount, by their places in it, with their real paths. */
+  private final Map<String, String> mountedTools = new TreeMap<>();
+
+  private boolean linksProject;
+
+  Workspace(Path folder, Invocation invocation, String project) throws IOException {
     this.folder = folder;
     this.view = folder.resolve("view");
     this.out = folder.resolve("stdout");
@@ -47,7 +70,21 @@ final class Workspace {
     this.tmp = folder.resolve("tmp");
     this.bin = folder.resolve("bin");
     this.invocation = invocation;
-    this.sandboxed = invocation.isolation() != Isolation.FOLDER;
+    this.project = project;
+    this.sandboxed = invocation.sandboxed();
+    this.root = sandboxed ? Sandbox.VIEW : view.toString();
+    List<Path> mounted = new ArrayList<>();
+    for (String tool : sandboxed ? installed() : List.<String>of()) {
+      Path path = Path.of(tool);
+      if (!SystemFolders.contain(path) && mounted.stream().noneMatch(path::startsWith)) {
+        mounted.add(path);
+        // The project's folder leads to the view, so that is where a tool in it must be.
+        boolean isInProject = !project.isEmpty() && tool.startsWith(project + "/");
+        mountedTools.put(
+            isInProject ? root + tool.substring(project.length()) : tool,
+            path.toRealPath().toString());
+      }
+    }
   }
 
   /** The rest of an absolute path that leads into some command's view. */
@@ -56,108 +93,160 @@ final class Workspace {
     return parts.matches() ? Optional.of(parts.group(1)) : Optional.empty();
   }
 
-  View create(Content content, Tree inputs) throws IOException {
-    SpareFolders.create(folder);
-    SpareFolders.create(tmp);
-    View written = View.write(content, invocation, inputs, view, sandboxed);
-    if (!sandboxed) {
-      for (Path link : written.links) {
-        checkStaysInside(link);
-      }
-    }
-    return written;
+  String inView(String path) {
+    return path.isEmpty() ? root : RelativePaths.join(root, path);
   }
 
-  /** With no sandbox to hide it, what such a link leads to would be read and be in no key. */
-  private void checkStaysInside(Path link) throws IOException {
-    if (!Files.exists(link)) {
-      return;
-    }
-    Path target = link.toRealPath();
-    boolean declared = target.startsWith(view.toRealPath()) || SystemFolders.contain(target);
+  /** The paths of the installed tools, sorted. */
+  List<String> installed() {
+    List<String> paths = new ArrayList<>();
     for (Tool tool : invocation.tools()) {
-      for (String installed : tool.installed()) {
-        declared |= target.startsWith(Path.of(installed).toRealPath());
-      }
+      paths.addAll(tool.installed());
     }
-    if (!declared) {
-      throw new IOException(
-          "the input '%s' is a link to %s, which the command does not declare: add it to its tools"
-              .formatted(view.relativize(link), target));
-    }
+    Collections.sort(paths);
+    return paths;
+  }
+
+  boolean isInTool(String file) {
+    return Stream.concat(installed().stream(), mountedTools.values().stream())
+        .anyMatch(tool -> RelativePaths.isWithin(file, tool));
   }
 
   /**
-   * The script that runs {@code argv} as the command would run.
-   *
-   * @param etc the sandbox's {@link EtcFolder}; null if there is no sandbox
-   * @param mounts the folders that are written out elsewhere, by their paths in the view
+   * Has the project's folder lead to the view from the start, unless the sandbox shows it anyway.
    */
-  String script(List<String> argv, @Nullable Path etc, Map<String, Path> mounts)
+  void linkProject() {
+    linksProject =
+        sandboxed
+            && !project.isEmpty()
+            && !Set.of("/", Sandbox.TMP, SystemFolders.LOCAL).contains(project)
+            && !SystemFolders.contain(Path.of(project))
+            && mountedTools.keySet().stream()
+                .noneMatch(tool -> RelativePaths.isWithin(project, tool));
+  }
+
+  /** Whether emptying the folder for temporary files leaves the sandbox whole. */
+  boolean leavesTmpFree() {
+    return !linksProject
+        && mountedTools.keySet().stream().noneMatch(tool -> tool.startsWith("/tmp/"));
+  }
+
+  /** Adds what the workspace itself depends on. */
+  void addReads(CommandTrace trace) {
+    if (linksProject) {
+      trace.askProjectFolder();
+    }
+    for (Tool tool : invocation.tools()) {
+      for (String path : tool.installed()) {
+        trace.askWayTo(Path.of(path));
+        if (sandboxed) {
+          trace.askWhereProjectIs(path);
+        }
+      }
+      if (tool.installed().isEmpty()) {
+        trace.askKindOfInput(tool.path());
+        trace.askKindOfInput(RelativePaths.join(tool.path(), "bin"));
+      } else {
+        trace.askWayTo(Path.of(tool.path(), "bin"));
+      }
+    }
+    // An input that lies in an output is part of the result, though nothing may read it.
+    invocation.outputs().forEach(trace::askAllOfInput);
+  }
+
+  /** A plan that has room for the outputs and the tools, and no inputs yet. */
+  ViewPlan plan(Content content, @Nullable InputTimes times) {
+    ViewPlan plan = new ViewPlan(content, invocation.cwd(), invocation.outputs(), times);
+    mountedTools.forEach(
+        (place, source) -> {
+          if (place.startsWith(root + "/")) {
+            plan.addMountPoint(place.substring(root.length() + 1), new File(source).isDirectory());
+          }
+        });
+    return plan;
+  }
+
+  /**
+   * Null if the command has none.
+   *
+   * @param folders those that are written out elsewhere, by their paths in the view
+   */
+  @Nullable Sandbox sandbox(
+      Map<String, Path> folders, boolean overlays, Map<String, Namespace.Lent> lent)
       throws IOException {
-    String root = sandboxed ? Sandbox.VIEW : view.toString();
-    String cwd = invocation.cwd().isEmpty() ? root : RelativePaths.join(root, invocation.cwd());
-    Map<String, String> env = environment(root, mounts);
-    if (etc == null) {
-      StringBuilder script = new StringBuilder("cd ").append(ShellWords.quote(cwd));
-      script.append(" && unset OLDPWD && export");
-      env.forEach(
-          (name, value) ->
-              script.append(' ').append(name).append('=').append(ShellWords.quote(value)));
-      return script.append(" && exec ").append(ShellWords.join(argv)).append('\n').toString();
+    if (!invocation.tools().isEmpty()) {
+      Files.createDirectories(bin);
+    }
+    if (!sandboxed) {
+      return null;
     }
     Sandbox sandbox = new Sandbox().writable(view, Sandbox.VIEW).writable(tmp, Sandbox.TMP);
-    for (Map.Entry<String, Path> mount : mounts.entrySet()) {
-      String place = RelativePaths.join(root, mount.getKey());
-      if (invocation.isolation() == Isolation.SANDBOX) {
-        sandbox.overlay(mount.getValue(), place);
+    sandbox.settings(folder.resolve("etc"));
+    for (Map.Entry<String, Path> mount : folders.entrySet()) {
+      if (overlays) {
+        sandbox.overlay(mount.getValue(), inView(mount.getKey()));
       } else {
-        sandbox.readOnly(mount.getValue(), place);
+        sandbox.readOnly(mount.getValue(), inView(mount.getKey()));
       }
     }
-    mountEtc(etc, sandbox);
-    mountTools(sandbox);
-    if (argv.size() <= Sandbox.MAX_ARGUMENTS) {
-      return sandbox.script(cwd, env, argv);
+    lent.forEach((place, file) -> sandbox.readOnly(file.source(), place));
+    if (!invocation.tools().isEmpty()) {
+      sandbox.readOnly(bin, Sandbox.BIN);
     }
-    Path start = Files.writeString(folder.resolve("start"), "exec " + ShellWords.join(argv));
-    return sandbox
-        .readOnly(start, "/thunk/start")
-        .script(cwd, env, List.of(Programs.SHELL, "/thunk/start"));
+    mountedTools.forEach((place, source) -> sandbox.readOnly(Path.of(source), place));
+    return linksProject ? sandbox.link(project, Sandbox.VIEW) : sandbox;
   }
 
-  private void mountEtc(Path etc, Sandbox sandbox) throws IOException {
-    boolean holdsTool = false;
-    for (Tool tool : invocation.tools()) {
-      holdsTool |= tool.installed().stream().anyMatch(path -> path.startsWith("/etc/"));
+  /** What stands for the folders and files that the sandbox mounts of the tools. */
+  List<Object> identityOfTools() throws IOException {
+    List<Object> inodes = new ArrayList<>();
+    for (String source : mountedTools.values()) {
+      inodes.add(Files.getAttribute(Path.of(source), "unix:ino"));
     }
-    // A tool's mount point cannot be made in a read-only folder.
-    for (Path part : holdsTool ? Disk.list(etc) : List.of(etc)) {
-      sandbox.readOnly(part, Path.of("/etc").resolve(etc.relativize(part)).toString());
-    }
+    return inodes;
   }
 
-  private void mountTools(Sandbox sandbox) throws IOException {
-    if (invocation.tools().isEmpty()) {
-      return;
+  Namespace namespace(
+      Path pipes, Set<String> folders, boolean overlays, Map<String, Namespace.Lent> lent) {
+    Map<String, Boolean> mounts = new HashMap<>();
+    folders.forEach(path -> mounts.put(inView(path), overlays));
+    if (!sandboxed) {
+      List<String> own = List.of(folder.toString(), pipes.toString());
+      return new Namespace(false, root, own, Map.of(), List.of(), mounts, lent, project);
     }
-    sandbox.readOnly(bin, Sandbox.BIN);
-    List<Path> mounted = new ArrayList<>();
-    for (Path path :
-        invocation.tools().stream()
-            .flatMap(tool -> tool.installed().stream())
-            .map(Path::of)
-            .sorted()
-            .toList()) {
-      if (!SystemFolders.contain(path) && mounted.stream().noneMatch(path::startsWith)) {
-        mounted.add(path);
-        sandbox.readOnly(path.toRealPath(), path.toString());
-      }
-    }
+    Map<String, String> shown = new HashMap<>(mountedTools);
+    SystemFolders.ALL.forEach(path -> shown.put(path, path));
+    List<String> own = new ArrayList<>(Sandbox.OWN_SETTINGS.keySet());
+    own.add(Sandbox.ROOT);
+    return new Namespace(
+        true, root, own, shown, List.of(SystemFolders.LOCAL), mounts, lent, project);
   }
 
-  private Map<String, String> environment(String root, Map<String, Path> mounts)
-      throws IOException {
+  List<String> argv() {
+    return invocation.isScript()
+        ? StrictScript.argv(Iterables.getLast(invocation.argv()))
+        : invocation.argv();
+  }
+
+  /**
+   * The script that starts {@code argv} as the command, for a shell that is in its sandbox.
+   *
+   * @param inPlace whether the command is to take its view for the project's folder
+   */
+  String script(List<String> argv, TreeIndex inputs, boolean inPlace) throws IOException {
+    StringBuilder script = new StringBuilder("cd ");
+    String cwd = inView(invocation.cwd());
+    script.append(
+        ShellWords.quote(inPlace && linksProject ? project + cwd.substring(root.length()) : cwd));
+    script.append(" && unset OLDPWD SHLVL && export");
+    environment(inputs)
+        .forEach(
+            (name, value) ->
+                script.append(' ').append(name).append('=').append(ShellWords.quote(value)));
+    return script.append(" && exec ").append(ShellWords.join(argv)).append('\n').toString();
+  }
+
+  private Map<String, String> environment(TreeIndex inputs) throws IOException {
     Map<String, String> env = new TreeMap<>();
     String temporary = sandboxed ? Sandbox.TMP : tmp.toString();
     env.put("HOME", temporary);
@@ -166,28 +255,28 @@ final class Workspace {
     env.put("TZ", "UTC0");
     env.put("PYTHONHASHSEED", "0");
     env.put("PATH", SystemFolders.PATH);
+    invocation.tools().forEach(tool -> env.putAll(tool.env()));
     env.putAll(invocation.env());
     if (!invocation.tools().isEmpty()) {
-      env.put("PATH", toolPath(root, mounts) + ":" + env.get("PATH"));
+      env.put("PATH", toolPath(inputs) + ":" + env.get("PATH"));
     }
     return env;
   }
 
   /** The tools' part of PATH. A lone program gets there by a link, so that its siblings do not. */
-  private String toolPath(String root, Map<String, Path> mounts) throws IOException {
-    Removal.delete(bin);
-    Files.createDirectory(bin);
+  private String toolPath(TreeIndex inputs) throws IOException {
+    for (Path link : Disk.list(bin)) {
+      Removal.delete(link);
+    }
     StringJoiner path = new StringJoiner(":");
     for (Tool tool : invocation.tools()) {
       String seen = Path.of(root).resolve(tool.path()).toString();
-      Path onDisk = view.resolve(tool.path());
-      for (Map.Entry<String, Path> mount : mounts.entrySet()) {
-        if (RelativePaths.isWithin(tool.path(), mount.getKey())) {
-          onDisk = mount.getValue().resolve("." + tool.path().substring(mount.getKey().length()));
-        }
-      }
-      if (Files.isDirectory(onDisk)) {
-        path.add(Files.isDirectory(onDisk.resolve("bin")) ? seen + "/bin" : seen);
+      Predicate<String> isFolder =
+          tool.installed().isEmpty()
+              ? inner -> inputs.find(inner) instanceof Tree
+              : inner -> new File(inner).isDirectory();
+      if (isFolder.test(tool.path())) {
+        path.add(isFolder.test(RelativePaths.join(tool.path(), "bin")) ? seen + "/bin" : seen);
       } else {
         Path link = bin.resolve(RelativePaths.name(seen));
         if (!Files.isSymbolicLink(link)) {

@@ -1,6 +1,6 @@
 /**
  * Subprocesses as thunks. A {@link dev.thunkgraph.commands.Command} runs in a private view of its
- * inputs, and its key holds all that it can see.
+ * inputs, and its result is reused as long as all that it has read is unchanged.
  */
 @NullMarked
 package dev.thunkgraph.commands;

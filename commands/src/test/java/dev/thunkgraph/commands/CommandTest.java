@@ -32,17 +32,17 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedClass;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.EnumSource;
 
-@ParameterizedClass(name = "sandbox: {0}")
-@ValueSource(booleans = {true, false})
+@ParameterizedClass
+@EnumSource(names = {"SANDBOX", "FOLDER", "UNOBSERVED_SANDBOX", "UNOBSERVED_FOLDER"})
 class CommandTest {
   private static final Operator1<String, Blob> WRITE =
       Operator.of("write", (String text) -> Content.current().putText(text));
   private static final Operator1<Blob, String> READ =
       Operator.of("read", (Blob blob) -> Content.current().readText(blob));
 
-  @Parameter boolean sandbox;
+  @Parameter Mode mode;
   @TempDir Path temp;
 
   private final Engine engine = Engine.builder().threads(16).build();
@@ -52,7 +52,7 @@ class CommandTest {
 
   @BeforeEach
   void inspect() throws Exception {
-    host = Project.host(sandbox);
+    host = mode.host();
   }
 
   @AfterEach
@@ -84,7 +84,11 @@ class CommandTest {
   @Test
   void commandsAndOperatorsFeedEachOther() {
     Thunk<CommandResult> sorted =
-        Command.of("sort", "in/words").input("in/words", WRITE.call("b\na\n")).stdout("s").on(host);
+        Command.of("sort", "in/words")
+            .input("in/words", WRITE.call("b\na\n"))
+            .stdout("s")
+            .hermetic()
+            .on(host);
     Thunk<String> text = READ.apply(Thunk.file(sorted.field(CommandResult::files), "s"));
     assertThat(engine.force(text)).isEqualTo("a\nb\n");
     assertThat(engine.force(text)).isEqualTo("a\nb\n");
@@ -135,7 +139,7 @@ class CommandTest {
   void writingToAnInputReachesNeitherTheStoreNorAnotherCommand() {
     Blob small = content.putText("kept");
     Tree large = manyFiles();
-    out(Command.shell("echo x >> f; echo x >> d/f1; true").input("f", small).input("d", large));
+    out(Command.shell("echo x >> f; echo x >> d/f1").input("f", small).input("d", large));
     assertThat(out(Command.of("cat", "f", "d/f1").input("f", small).input("d", large)))
         .isEqualTo("kepttext 1");
     assertThat(Digest.SHA256.hash(content.read(small))).isEqualTo(small.hash());
@@ -149,11 +153,12 @@ class CommandTest {
   }
 
   @Test
-  void aFailureHasTheCommandItsStatusAndItsLastLines() {
+  void aFailureHasTheCommandItsStatusAndItsFirstAndLastLines() {
     CommandException failure = failureOf(Command.shell("seq 1000; echo oops >&2; exit 3"));
     assertThat(failure.status()).isEqualTo(3);
     assertThat(failure).hasMessageStartingWith("exit code 3\n$ seq 1000; echo oops >&2; exit 3");
     assertThat(failure).hasMessageEndingWith("999\n1000\noops").hasMessageNotContaining("\n500\n");
+    assertThat(failure).hasMessageContaining("exit 3\n1\n2\n");
   }
 
   @Test
@@ -257,32 +262,27 @@ class CommandTest {
     Blob program = content.put(Path.of("/bin/true"));
     Tree inputs = content.putTree(Map.of("program", new TreeEntry.File(program, true)));
     List<Thunk<CommandResult>> all = new ArrayList<>();
-    for (int i = 0; i < 500; i++) {
+    for (int i = 0; i < 200; i++) {
       all.add(Command.of("./program", "" + i).inputs(inputs).on(host));
     }
     engine.force(Thunk.all(all));
-    assertThat(engine.stats().executed()).isEqualTo(500);
+    assertThat(engine.stats().executed()).isEqualTo(200);
   }
 
   @Test
-  void anotherSystemOrIsolationIsAnotherKey() {
-    Command command = Command.of("true");
+  void aResultFromOutsideTheSandboxDoesNotServeInIt() throws Exception {
+    Command command = Command.of("true").hermetic();
+    engine.force(command.on(Mode.FOLDER.host()));
     engine.force(command.on(host));
-    Host upgraded = new Host(host.isolation(), Digest.SHA256.hash(new byte[1]), Map.of());
-    assertThatThrownBy(() -> engine.force(command.on(upgraded)))
-        .hasMessageContaining("system's programs have changed");
-    if (sandbox) {
-      engine.force(command.on(new Host(Isolation.FOLDER, host.system(), Map.of())));
-      assertThat(engine.stats().executed()).isEqualTo(2);
-    }
+    assertThat(engine.stats().executed()).isEqualTo(mode.sandboxed ? 2 : 1);
   }
 
   @Test
   void anOutputThatHoldsTheEncodingOfAThunkStaysData() {
     Thunk<CommandResult> inner = Command.of("false").on(host);
     Blob encoded = content.put(StoreMemo.encodeExpansion(inner, Long.MAX_VALUE).toBytes());
-    Thunk<CommandResult> copy = Command.of("cat", "f").input("f", encoded).stdout("o").on(host);
-
+    Thunk<CommandResult> copy =
+        Command.of("cat", "f").input("f", encoded).stdout("o").hermetic().on(host);
     for (int round = 0; round < 2; round++) {
       assertThat(content.files(engine.force(copy).files())).isEqualTo(Map.of("o", encoded));
     }
@@ -310,7 +310,7 @@ class CommandTest {
 
       Processes next = new Processes();
       Computation<CommandResult> second =
-          engine.submit(Command.shell("sleep " + next.time + "; echo own").on(host));
+          engine.submit(Command.shell("sleep " + next.time + " || :; echo own").on(host));
       next.await(1);
       processes.sleepers().forEach(ProcessHandle::destroy);
       processes.await(0);

@@ -2,6 +2,7 @@ package dev.thunkgraph.commands;
 
 import dev.thunkgraph.commands.graphfile.GraphRun;
 import dev.thunkgraph.commands.graphfile.Outcome;
+import dev.thunkgraph.commands.launch.Launcher;
 import dev.thunkgraph.graph.Application;
 import dev.thunkgraph.graph.ComputationId;
 import dev.thunkgraph.hashing.Value;
@@ -13,6 +14,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -22,7 +24,10 @@ import java.util.concurrent.CopyOnWriteArrayList;
 public final class Project implements AutoCloseable {
   private static final Map<Boolean, Host> HOSTS = new HashMap<>();
 
+  private static boolean hasTriedListener;
+
   public final Path folder;
+  public final List<String> notices = new ArrayList<>();
   public final Path out;
   public final Engine engine;
   public Host host;
@@ -31,9 +36,13 @@ public final class Project implements AutoCloseable {
   private final List<String> ran = new CopyOnWriteArrayList<>();
 
   public Project(Path temp) throws IOException, InterruptedException {
-    folder = Files.createDirectories(temp.resolve("project"));
+    this(temp, Engine.builder());
+  }
+
+  public Project(Path temp, Engine.Builder builder) throws IOException, InterruptedException {
+    folder = Files.createDirectories(temp.resolve("project")).toRealPath();
     out = folder.resolve("thunk-out");
-    host = host(false);
+    host = Mode.FOLDER.host();
     Listener listener =
         new Listener() {
           @Override
@@ -41,7 +50,7 @@ public final class Project implements AutoCloseable {
             ran.add(thunk.name());
           }
         };
-    engine = Engine.builder().threads(2).listener(listener).build();
+    engine = builder.threads(2).listener(listener).build();
   }
 
   /** This machine, for a user whose PATH is the system's. */
@@ -55,6 +64,14 @@ public final class Project implements AutoCloseable {
       Tools.require(host.isolation() != Isolation.FOLDER, "no sandbox: " + Host.sandboxProblem());
     }
     return host;
+  }
+
+  static synchronized void requireListener() throws IOException, InterruptedException {
+    if (!hasTriedListener) {
+      new Launcher(true).stop();
+      hasTriedListener = true;
+    }
+    Tools.require(Host.observationProblem().isEmpty(), Host.observationProblem());
   }
 
   public Path write(String path, String text) throws IOException {
@@ -74,12 +91,19 @@ public final class Project implements AutoCloseable {
 
   public Outcome outcome(String... targets) throws IOException {
     ran.clear();
-    return new GraphRun(folder.resolve(file), List.of(targets), out, false).run(engine, () -> host);
+    return new GraphRun(folder.resolve(file), List.of(targets), out, false)
+        .onNotice(notices::add)
+        .run(engine, () -> host);
   }
 
   /** Runs the graph, and gives the names of the commands that were executed. */
   public List<String> run(String... targets) throws IOException {
     outcome(targets);
+    return List.copyOf(ran);
+  }
+
+  /** The names of the commands that the last run executed. */
+  public List<String> ran() {
     return List.copyOf(ran);
   }
 

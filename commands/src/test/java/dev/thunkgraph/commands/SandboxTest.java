@@ -1,9 +1,10 @@
 package dev.thunkgraph.commands;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import dev.thunkgraph.commands.sandbox.SystemFolders;
+import dev.thunkgraph.hashing.Blob;
 import dev.thunkgraph.hashing.Tree;
 import dev.thunkgraph.store.KeptFolder;
 import dev.thunkgraph.testing.Tools;
@@ -11,15 +12,15 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
-import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 class SandboxTest extends ProjectTest {
 
   @BeforeEach
   void isolate() throws Exception {
-    project.host = Project.host(true);
+    project.host = Mode.SANDBOX.host();
   }
 
   private String out(String script) {
@@ -39,8 +40,8 @@ class SandboxTest extends ProjectTest {
 
   @Test
   void thereIsNoNetworkInterfaceButLoopback() {
-    // The later ones run in the network of their launcher.
-    for (int i = 0; i <= Launcher.BEFORE_A_NETWORK; i++) {
+    // The later one runs in the sandbox of the first.
+    for (int i = 0; i < 2; i++) {
       assertThat(out("grep : /proc/net/dev | cut -d: -f1 # " + i)).isEqualTo("lo");
     }
   }
@@ -84,9 +85,10 @@ class SandboxTest extends ProjectTest {
 
   @Test
   void anUndeclaredFileIsHiddenUnderEitherPathAndTheHintDeclaresIt() throws Exception {
-    Path secret = project.write("b", "b");
+    project.write("b", "b");
     project.graph("thunks: {a: {run: cat b}}");
     assertThat(hints()).singleElement().asString().endsWith("add b to its inputs");
+    Path secret = project.write("../b", "b").normalize();
     project.graph("thunks: {a: {run: cat " + secret + "}}");
     assertThat(hints()).singleElement().asString().endsWith("tools: [" + secret + "]");
     project.graph("thunks: {a: {run: cat %s, tools: [%s], stdout: o}}".formatted(secret, secret));
@@ -94,23 +96,67 @@ class SandboxTest extends ProjectTest {
   }
 
   @Test
-  void aLargeFolderIsMountedAndWithoutOverlaysIsReadOnly() throws Exception {
+  void aLargeFolderIsMounted() throws Exception {
     for (int i = 0; i < 50; i++) {
       project.write("many/" + i, "" + i);
     }
-    project.graph(
-        """
-        thunks:
-          a:
-            run: grep -c ' /thunk/view/many ' /proc/mounts; touch many/x || echo refused
-            inputs: [many/]
-            stdout: o
-        """);
-    if (project.host.isolation() == Isolation.SANDBOX) {
-      assertThat(project.result()).isEqualTo("1");
+    String graph =
+        "thunks: {a: {run: [grep, -c, ' /thunk/view/many ', /proc/mounts], env: {N: %s}, inputs: [many/], stdout: o}}";
+    for (Mode mode : List.of(Mode.SANDBOX, Mode.OLD_SANDBOX)) {
+      project.host = mode.host();
+      assertThat(project.graph(graph.formatted(mode)).result()).isEqualTo("1");
     }
-    project.host = new Host(Isolation.SANDBOX_WITHOUT_OVERLAYS, project.host.system(), Map.of());
-    assertThat(project.result()).isEqualTo("1\nrefused");
+  }
+
+  @Test
+  void aSandboxServesTheNextCommandOnlyIfNothingIsLeftInIt() {
+    String namespace = "readlink /proc/self/ns/mnt # ";
+    assertThat(out("touch a /tmp/a; " + namespace)).isEqualTo(out(namespace + "again"));
+    String look =
+        "ls -A . /tmp /dev/shm /usr/local /; stat -c %a . /tmp; ls -d /proc/[0-9]* | wc -l; cat /proc/sysvipc/shm # ";
+    String clean = out(look).replaceAll("(?m)^\\d$", "");
+    for (String script :
+        List.of(
+            "mkdir /left",
+            "touch /dev/shm/left",
+            "touch /usr/local/left",
+            "chmod 700 .",
+            "chmod 700 /tmp",
+            "ipcmk -M 1024",
+            "mkdir -p a/b /tmp/c; mv a d; ln -s /usr e",
+            "for i in 1 2 3 4 5 6 7 8 9; do setsid sleep 100 & done")) {
+      out(script);
+      assertThat(out(look + script).replaceAll("(?m)^\\d$", "")).as(script).isEqualTo(clean);
+    }
+  }
+
+  @Test
+  void anAbsolutePathIntoTheProjectLeadsToTheInputs() throws Exception {
+    Path declared = project.write("d/a", "a");
+    Path other = project.write("b", "b");
+    for (Mode mode : List.of(Mode.SANDBOX, Mode.UNOBSERVED_SANDBOX)) {
+      project.host = mode.host();
+      String graph = "thunks: {a: {run: cat %s, env: {N: %s}, inputs: [d/], stdout: o}}";
+      project.write("d/a", mode.name());
+      assertThat(project.graph(graph.formatted(declared, mode)).result()).isEqualTo(mode.name());
+      project.write("d/a", "edited");
+      assertThat(project.result()).isEqualTo("edited");
+      project.graph(graph.formatted(other, mode));
+      assertThat(hints()).singleElement().asString().endsWith("add b to its inputs");
+    }
+  }
+
+  @Test
+  void aPathThatWasAbsentForOneCheckoutIsThereForTheOneThatItNames() throws Exception {
+    Path second = Files.createDirectories(temp.resolve("second")).toRealPath();
+    Command command =
+        Command.shell("cat " + second + "/f || echo absent")
+            .input("f", project.engine.content().putText("there"));
+    for (Path folder : List.of(project.folder, second)) {
+      Blob out = project.engine.force(command.project(folder).on(project.host)).out();
+      assertThat(project.engine.content().readText(out).strip())
+          .isEqualTo(folder.equals(second) ? "there" : "absent");
+    }
   }
 
   @Test
@@ -165,12 +211,14 @@ class SandboxTest extends ProjectTest {
   }
 
   @Test
-  void withoutTheSandboxALinkToAnUndeclaredFileIsRefused() throws Exception {
+  void withoutTheSandboxALinkToAnUndeclaredFileIsFollowed() throws Exception {
     project.host = Project.host(false);
     Path outside = Files.writeString(temp.resolve("outside"), "unkeyed");
     Files.createSymbolicLink(project.write("d/f", "").resolveSibling("link"), outside);
-    project.graph("thunks: {a: {run: cat d/link, inputs: [d]}}");
-    assertThatThrownBy(project::run).hasMessageContaining("'d/link' is a link to");
+    project.graph("thunks: {a: {run: cat d/link, inputs: [d], stdout: o}}");
+    assertThat(project.result()).isEqualTo("unkeyed");
+    Files.writeString(outside, "keyed");
+    assertThat(project.result()).isEqualTo("keyed");
   }
 
   @Test
@@ -188,11 +236,15 @@ class SandboxTest extends ProjectTest {
   }
 
   @Test
-  void etcHoldsNothingOfTheMachinesButWhatIsDeclared() throws Exception {
+  void theSystemsSettingsAreShownButForItsUsers() throws Exception {
     Path shells = Tools.require(Path.of("/etc/shells"));
-    String graph = "thunks: {a: {run: 'id -un; ls /etc/shells || true', tools: [%s], stdout: o}}";
+    assertThat(out("cat " + shells)).isEqualTo(Files.readString(shells).strip());
+    assertThat(out("cut -d: -f1 /etc/passwd")).isEqualTo("thunk");
+  }
 
-    assertThat(project.graph(graph.formatted("")).result()).isEqualTo("thunk");
-    assertThat(project.graph(graph.formatted(shells)).result()).isEqualTo("thunk\n" + shells);
+  @Test
+  @Tag("slow")
+  void theSystemsMavenRuns() {
+    assertThat(out(Tools.require(Path.of("/usr/bin/mvn")) + " -v")).contains("Apache Maven");
   }
 }

@@ -3,6 +3,7 @@ package dev.thunkgraph.commands;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.thunkgraph.commands.files.Disk;
 import dev.thunkgraph.commands.graphfile.GraphFileException;
 import dev.thunkgraph.graph.Thunk;
 import dev.thunkgraph.strategies.Computation;
@@ -10,22 +11,21 @@ import dev.thunkgraph.testing.Exit;
 import dev.thunkgraph.testing.Tools;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedClass;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.EnumSource;
 
-@ParameterizedClass(name = "sandbox: {0}")
-@ValueSource(booleans = {true, false})
+@ParameterizedClass
+@EnumSource(names = {"SANDBOX", "FOLDER", "UNOBSERVED_SANDBOX"})
 class ToolTest extends ProjectTest {
-  @Parameter boolean sandbox;
+  @Parameter Mode mode;
 
   @BeforeEach
   void isolate() throws Exception {
-    project.host = Project.host(sandbox);
+    project.host = mode.host();
   }
 
   @Test
@@ -69,7 +69,7 @@ class ToolTest extends ProjectTest {
     Path data = project.write("../kit/data", "A").normalize();
     Processes processes = new Processes();
     Thunk<CommandResult> command =
-        Command.shell("sleep " + processes.time + "; cat " + data)
+        Command.shell("cat %s; sleep %s || cat %1$s".formatted(data, processes.time))
             .tool(Tool.at(data.getParent(), project.engine))
             .on(project.host);
     Computation<CommandResult> running = project.engine.submit(command);
@@ -78,13 +78,23 @@ class ToolTest extends ProjectTest {
     Files.writeString(data, "B");
     Files.writeString(data, "A");
     processes.sleepers().forEach(ProcessHandle::destroy);
-    assertThatThrownBy(running.future()::join).hasMessageContaining("changed during this run");
+    if (mode.observed) {
+      assertThatThrownBy(running.future()::join).hasMessageContaining("changed during this run");
+    } else {
+      running.future().join();
+    }
+    running = project.engine.submit(command);
+    processes.await(1);
+    running.cancel();
   }
 
   @Test
   void aProgramThatTheUsersPathFindsElsewhereIsNeverSwappedSilently() throws Exception {
     Path own = project.script("../own/bin/sort", "echo own").normalize();
-    project.host = Host.inspect(sandbox, own.getParent() + ":/usr/bin:/bin");
+    Host host = project.host;
+    Map<String, String> shadowed =
+        Host.inspect(false, own.getParent() + ":/usr/bin:/bin").shadowed();
+    project.host = new Host(host.isolation(), host.observes(), host.system(), shadowed);
     Files.writeString(project.script("s", ""), "#!/usr/bin/env sort\n");
     project.script("t", "ls | sort");
     for (String run :
@@ -125,32 +135,35 @@ class ToolTest extends ProjectTest {
     assertThat(project.result()).isEqualTo("22\n22");
   }
 
-  @ParameterizedTest
-  @ValueSource(
-      strings = {
-        "cp -p kit/a/b/7 was; echo B > kit/a/b/7; cp -p was kit/a/b/7",
-        "echo B > kit/a/new",
-        "mv kit old; cp -R old kit; echo B > kit/a/b/7"
-      })
-  void aLargeToolIsWatchedAndAChangeToItStillStoresNothing(String change) throws Exception {
-    for (int i = 0; i < Recheck.LARGE; i++) {
-      project.write("../kit/a/b/" + i, "A");
-    }
-    Path kit = temp.resolve("kit");
-    while (!Survey.take(List.of(kit.toString()), null).settled()) {
-      Thread.sleep(50);
-    }
-    Tool tool = Tool.at(kit, project.engine);
-    for (int i = 0; i < 3; i++) {
-      project.engine.force(Command.of("true", "" + i).tool(tool).on(project.host));
-    }
-    Processes processes = new Processes();
-    Computation<CommandResult> running =
-        project.engine.submit(
-            Command.shell("sleep " + processes.time + "; true").tool(tool).on(project.host));
-    processes.await(1);
-    Exit.of(new ProcessBuilder("sh", "-ec", change).directory(temp.toFile())).output();
-    processes.sleepers().forEach(ProcessHandle::destroy);
-    assertThatThrownBy(running.future()::join).hasMessageContaining("changed during this run");
+  @Test
+  void anEditableInstallFindsTheProjectsPackageAndBytecodeRunsNothing() throws Exception {
+    Path venv = project.folder.resolve(".venv");
+    Path python = Tools.require(Path.of("/usr/bin/python3"));
+    Exit.of(new ProcessBuilder("" + python, "-m", "venv", "--without-pip", "" + venv)).output();
+    Path packages = Disk.list(venv.resolve("lib")).get(0).resolve("site-packages");
+    Files.writeString(packages.resolve("mine.pth"), project.folder + "/src\n");
+    Files.writeString(packages.resolve("dep.py"), "X = 1");
+    project.write("src/mine.py", "V = 1");
+    project.write("src/job.py", "import dep, mine; print(dep.X + mine.V)");
+
+    project.graph(
+        "thunks: {a: {run: [python, -m, job], tools: [.venv/], inputs: [src/], stdout: o}}");
+    assertThat(project.result()).isEqualTo("2");
+    ProcessBuilder byHand = new ProcessBuilder(venv + "/bin/python", "-m", "job");
+    byHand.environment().remove("PYTHONDONTWRITEBYTECODE");
+    assertThat(Exit.of(byHand).output()).isEqualTo("2");
+    assertThat(project.folder.resolve("src/__pycache__")).exists();
+    assertThat(project.run()).isEmpty();
+    project.write("src/mine.py", "V = 22");
+    assertThat(project.result()).isEqualTo("23");
+  }
+
+  @Test
+  void aLoneScriptBringsTheEnvironmentThatItNames() throws Exception {
+    Path interpreter = project.script("../env/bin/run", "cat ${0%/*}/../lib/data").normalize();
+    project.write("../env/lib/data", "found");
+    Files.writeString(project.script("../bin/app", ""), "#!" + interpreter + "\n");
+    project.graph("thunks: {a: {run: app, tools: [../bin/app], stdout: o}}");
+    assertThat(project.result()).isEqualTo("found");
   }
 }

@@ -47,13 +47,20 @@ record Compilation(Path directory, Path source, Path output, List<String> argume
     return new Compilation(directory, source, directory.resolve(output).normalize(), arguments);
   }
 
-  /** The arguments that print the headers, and compile nothing. */
-  List<String> scanArguments() {
-    List<String> scan = without(arguments, List.of("-o"));
-    scan.removeIf("-c"::equals);
-    // An option for the compiler proper is unused here, which -Werror would make fatal.
-    scan.addAll(List.of("-M", "-w"));
-    return scan;
+  boolean hasDebugInformation() {
+    return arguments.stream().anyMatch(word -> word.matches("-g(?!0$|cc-|no-).*"));
+  }
+
+  /** Its directory as its own prefix maps would write it; empty if none applies. */
+  Optional<String> mappedDirectory() {
+    String mapped = null;
+    for (String map : values(arguments, List.of("-fdebug-prefix-map=", "-ffile-prefix-map="))) {
+      int equals = map.indexOf('=');
+      if (equals > 0 && directory.toString().startsWith(map.substring(0, equals))) {
+        mapped = map.substring(equals + 1) + directory.toString().substring(equals);
+      }
+    }
+    return Optional.ofNullable(mapped);
   }
 
   /** The paths that the options name. */

@@ -1,7 +1,10 @@
 package dev.thunkgraph.commands.compdb;
 
+import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
+
 import com.fasterxml.jackson.core.io.JsonStringEncoder;
-import dev.thunkgraph.commands.SystemFolders;
+import dev.thunkgraph.commands.observe.Demand;
+import dev.thunkgraph.commands.sandbox.SystemFolders;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -9,19 +12,22 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /**
- * Writes compilations as a graph file in {@code root}. A scan is shown the project's headers, by
- * globs so that new ones count, and not the other sources, so that editing one scans only itself.
+ * Writes compilations as a graph file in {@code root}. Each is shown the whole folders of the
+ * sources and headers, since only what it reads is in its key.
  */
 final class GraphWriter {
-  private static final List<String> HEADER_ENDINGS =
-      List.of("h", "H", "hh", "hpp", "hxx", "h++", "inc", "inl", "ipp", "tcc", "tpp", "def");
+  /** A compiler takes it for its working folder, whose real path differs from run to run. */
+  private static final String ANYWHERE = "/proc/self/cwd";
+
   private static final Pattern PLAIN = Pattern.compile("(?!-$)[-\\w./][-\\w./+=]*");
 
   /** A word that is an absolute path, or an option other than a macro with one at its end. */
@@ -35,12 +41,6 @@ final class GraphWriter {
   private final Includes includes;
   private final StringBuilder text = new StringBuilder();
 
-  /** The folders whose headers every scan is shown. */
-  private final List<Path> globbed = new ArrayList<>();
-
-  /** Include folders with no source or object in them, which are inputs as a whole. */
-  private final Set<Path> whole = new TreeSet<>();
-
   GraphWriter(Path root, List<Compilation> compilations) {
     this.root = root;
     this.compilations = compilations;
@@ -48,12 +48,9 @@ final class GraphWriter {
   }
 
   String write() throws IOException {
-    chooseFolders();
+    compilations.forEach(this::checkPlace);
     text.append("# Compiles a compilation database. Add link steps that need these thunks.\n");
-    text.append("vars:\n");
-    String endings = "**/*.{" + String.join(",", HEADER_ENDINGS) + "}";
-    List<String> globs = globbed.stream().map(f -> relative(f.resolve(endings))).toList();
-    text.append("  headers: ").append(list(globs)).append("\nthunks:\n");
+    text.append("thunks:\n");
     for (Compilation compilation : compilations) {
       writeThunk(compilation);
     }
@@ -64,60 +61,65 @@ final class GraphWriter {
     return text.toString();
   }
 
-  private void chooseFolders() {
-    Set<Path> folders = new TreeSet<>();
-    Set<Path> busy = new TreeSet<>();
-    for (Compilation compilation : compilations) {
-      if (!compilation.directory().startsWith(root) || !compilation.output().startsWith(root)) {
-        throw new ImportException(
-            "%s is built outside %s: put the graph file in a folder that holds the build folder"
-                .formatted(compilation.output(), root));
-      }
-      for (Path file : List.of(compilation.source(), compilation.output())) {
-        for (Path above = file.getParent(); above != null && busy.add(above); ) {
-          above = above.getParent();
-        }
-      }
-      folders.add(compilation.source().resolve("..").normalize());
-      folders.addAll(compilation.paths(Compilation.SEARCH_OPTIONS));
+  private void checkPlace(Compilation compilation) {
+    if (!compilation.directory().startsWith(root) || !compilation.output().startsWith(root)) {
+      throw new ImportException(
+          "%s is built outside %s: put the graph file in a folder that holds the build folder"
+              .formatted(compilation.output(), root));
     }
-    Path build = Import.commonFolder(compilations.stream().map(Compilation::directory).toList());
-    for (Path folder : folders) {
-      if (!folder.startsWith(root)) {
-        continue;
-      }
-      boolean generated = folder.startsWith(build) && !build.equals(root);
-      if (!generated && !busy.contains(folder) && Files.isDirectory(folder)) {
-        whole.add(folder);
-      } else if (globbed.stream().noneMatch(folder::startsWith)) {
-        globbed.add(folder);
+  }
+
+  /** The outermost of the folders that it searches, and the files that it may include elsewhere. */
+  private Set<String> inputsOf(Compilation compilation, List<Path> search) throws IOException {
+    Set<Path> paths = new TreeSet<>(search);
+    paths.add(compilation.source().resolve("..").normalize());
+    paths.addAll(includes.of(compilation));
+    for (String word : compilation.arguments()) {
+      if (word.startsWith("-") && word.contains("=") && word.indexOf('\0') < 0) {
+        Path file = compilation.directory().resolve(word.substring(word.indexOf('=') + 1));
+        Optional.of(file.normalize()).filter(Files::isRegularFile).ifPresent(paths::add);
       }
     }
+    paths.removeIf(path -> !path.startsWith(root) || !Files.exists(path));
+    Set<String> inputs = new LinkedHashSet<>();
+    for (Path path : paths) {
+      // The glob leaves out what starts with a dot, such as git's folder.
+      Predicate<Path> holds =
+          other ->
+              !other.equals(path)
+                  && path.startsWith(other)
+                  && !(other.equals(root) && relative(path).startsWith("."));
+      if (paths.stream().noneMatch(holds)) {
+        inputs.add(path.equals(root) ? "*" : relative(path) + (Files.isDirectory(path) ? "/" : ""));
+      }
+    }
+    if (compilation.source().startsWith(root)
+        && !Files.isRegularFile(compilation.source(), NOFOLLOW_LINKS)) {
+      inputs.add(relative(compilation.source()));
+    }
+    return inputs;
   }
 
   private void writeThunk(Compilation compilation) throws IOException {
     List<Path> search = compilation.paths(Compilation.SEARCH_OPTIONS);
-    List<Path> folders = search.stream().filter(whole::contains).distinct().toList();
-    Set<String> inputs = new LinkedHashSet<>();
-    if (compilation.source().startsWith(root)) {
-      inputs.add(relative(compilation.source()));
-    }
     if (!Files.exists(compilation.source())) {
       notes.add(compilation.source() + " does not exist: generate it, or add a thunk that does");
-    }
-    folders.forEach(folder -> inputs.add(relative(folder) + "/"));
-    for (Path file : includes.of(compilation)) {
-      if (folders.stream().noneMatch(file::startsWith) && !isGlobbed(file)) {
-        inputs.add(relative(file));
-      }
     }
     String output = relative(compilation.output());
     text.append("  ").append(quoted(output)).append(":\n");
     field("cwd", word(relative(compilation.directory())));
-    field("scan", list(relocated(compilation.scanArguments(), compilation.directory())));
-    field("run", list(relocated(compilation.arguments(), compilation.directory())));
-    String named = inputs.stream().map(input -> word(input) + ", ").collect(Collectors.joining());
-    field("inputs", "[" + named + "\"${headers}\"]");
+    List<String> arguments = relocated(compilation.arguments(), compilation.directory());
+    Set<Demand> demands = Demand.inText(String.join(" ", arguments));
+    // With coverage, the command has the project's own path as its working folder.
+    if (compilation.hasDebugInformation()
+        && !demands.contains(Demand.PLACE)
+        && Files.exists(Path.of(ANYWHERE))) {
+      String folder = compilation.mappedDirectory().orElse(relative(compilation.directory()));
+      arguments.add("-fdebug-prefix-map=" + ANYWHERE + "=" + folder);
+      field("env", "{PWD: " + ANYWHERE + "}");
+    }
+    field("run", list(arguments));
+    field("inputs", list(inputsOf(compilation, search)));
     field("outputs", list(outputsOf(compilation)));
     Set<String> tools = toolsOf(compilation, search);
     if (!tools.isEmpty()) {
@@ -148,7 +150,7 @@ final class GraphWriter {
     if (!compilation.source().startsWith(root)) {
       paths.add(compilation.source().resolve("..").normalize());
       notes.add(
-          "some sources are outside %s, so they are tools: an edit compiles all that see it"
+          "some sources are outside %s, so they are tools, which no other checkout shares"
               .formatted(root));
     }
     Path compiler = Path.of(compilation.arguments().get(0));
@@ -165,14 +167,6 @@ final class GraphWriter {
       }
     }
     return tools;
-  }
-
-  private boolean isGlobbed(Path file) {
-    String name = file.getFileName().toString();
-    return HEADER_ENDINGS.contains(name.substring(name.lastIndexOf('.') + 1))
-        && name.contains(".")
-        && !("/" + relative(file)).contains("/.")
-        && globbed.stream().anyMatch(file::startsWith);
   }
 
   /** The arguments with each path beneath the root made relative to {@code directory}. */

@@ -17,7 +17,7 @@ import java.util.regex.Pattern;
 
 /**
  * Follows {@code #include} lines as text, whatever conditions are around them. It finds the files
- * that no glob of headers would, such as a source that includes other sources.
+ * that lie in no folder which is searched, such as {@code "../config.h"}.
  */
 final class Includes {
   private static final Pattern LINE =

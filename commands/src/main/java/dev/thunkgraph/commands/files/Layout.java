@@ -55,6 +55,24 @@ public final class Layout {
     return this;
   }
 
+  /** Takes out what is at a path other than the root's, if anything is. */
+  public Layout remove(String path) {
+    if (has(root, path)) {
+      String parent = RelativePaths.parent(path);
+      open(slotAt(parent), path, parent.length()).remove(RelativePaths.name(path));
+    }
+    return this;
+  }
+
+  private boolean has(Slot slot, String path) {
+    if (slot.children == null) {
+      return slot.entry instanceof Tree tree && content.find(tree, path).isPresent();
+    }
+    int slash = path.indexOf('/');
+    Slot child = slot.children.get(slash < 0 ? path : path.substring(0, slash));
+    return child != null && (slash < 0 || has(child, path.substring(slash + 1)));
+  }
+
   /** Makes sure that there is a folder at {@code path}. */
   public Layout putFolder(String path) {
     open(slotAt(path), path, path.length());

@@ -1,5 +1,6 @@
 package dev.thunkgraph.commands.files;
 
+import dev.thunkgraph.store.Mappings;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileSystemException;
@@ -50,11 +51,6 @@ public record Stat(int mode, long inode, long size, long modified, long changed)
         nanoseconds(read.get("ctime")));
   }
 
-  /** The ctime alone, which is quicker to ask for. */
-  public static long changed(Path path) throws IOException {
-    return nanoseconds(Files.getAttribute(path, "unix:ctime", LinkOption.NOFOLLOW_LINKS));
-  }
-
   private static boolean isBeneathAFile(Path path) {
     for (Path above = path.getParent(); above != null; above = above.getParent()) {
       if (Files.exists(above, LinkOption.NOFOLLOW_LINKS)) {
@@ -78,6 +74,21 @@ public record Stat(int mode, long inode, long size, long modified, long changed)
 
   public boolean isLink() {
     return (mode & KIND) == 0120000;
+  }
+
+  /** Whether it is a pipe, a socket or a device. */
+  public boolean isOther() {
+    return !isFile() && !isFolder() && !isLink();
+  }
+
+  /** In the unit of its times. */
+  public static long now() {
+    return TimeUnit.MILLISECONDS.toNanos(System.currentTimeMillis());
+  }
+
+  /** As {@link #isSettled}, and no process can write the file through a mapping. */
+  public boolean vouchesFrom(long time) {
+    return isSettled(time) && !(isFile() && Mappings.mayWrite(inode, changed));
   }
 
   public boolean isExecutable() {

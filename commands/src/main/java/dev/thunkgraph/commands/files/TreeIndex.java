@@ -1,6 +1,7 @@
 package dev.thunkgraph.commands.files;
 
 import dev.thunkgraph.graph.Content;
+import dev.thunkgraph.hashing.Blob;
 import dev.thunkgraph.hashing.Tree;
 import dev.thunkgraph.hashing.TreeEntry;
 import java.util.ArrayDeque;
@@ -41,6 +42,11 @@ public final class TreeIndex {
         flatten(content, path, folder, into);
       }
     }
+  }
+
+  /** Every regular file beneath one of its folders, by its path from there. */
+  public Map<String, Blob> files(Tree folder) {
+    return content.files(folder);
   }
 
   /** What is at a normalized path. Links are not followed. */

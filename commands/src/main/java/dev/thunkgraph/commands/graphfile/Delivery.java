@@ -40,6 +40,9 @@ final class Delivery {
 
   final String target;
 
+  /** The outputs that are to be replaced, and that someone has changed since they were written. */
+  final List<Path> edited = new ArrayList<>();
+
   private final Path folder;
   private final Tree tree;
   private final Ledger ledger;
@@ -147,7 +150,7 @@ final class Delivery {
 
   private void remove(Row row) throws IOException {
     try {
-      Files.delete(folder.resolve(row.path()));
+      Files.deleteIfExists(folder.resolve(row.path()));
     } catch (DirectoryNotEmptyException holdsTheUsersFiles) {
       // It stays, and is theirs from now on.
     }
@@ -201,6 +204,9 @@ final class Delivery {
           folder.resolve(path).toString(),
           null,
           "an output goes here, but thunk did not write what is there: move it, or use another --out");
+    }
+    if (!stat.isFolder() && !isAsWritten(row, stat)) {
+      edited.add(folder.resolve(path));
     }
     if (stat.isFolder()) {
       for (Path child : Disk.list(folder.resolve(path))) {

@@ -18,7 +18,7 @@ import java.util.Map;
  *
  * @param path where the graph is among the command's outputs
  */
-record Expansion(String path, Map<String, Tool> installed, Host host) {
+record Expansion(String path, Map<String, Tool> installed, Host host, String project) {
   static final Operator3<Expansion, Tree, Tree, Outcome> EXPAND =
       Operator.expanding("expands", Expansion::expand).version(GraphRun.VERSION).auxiliary();
 
@@ -27,8 +27,11 @@ record Expansion(String path, Map<String, Tool> installed, Host host) {
       Thunk<Tree> outputs,
       String path,
       Map<String, Tool> installed,
-      Host host) {
-    return EXPAND.apply(Thunk.value(new Expansion(path, installed, host)), inputs, outputs);
+      Scope scope) {
+    return EXPAND.apply(
+        Thunk.value(new Expansion(path, installed, scope.host(), scope.project())),
+        inputs,
+        outputs);
   }
 
   private static Thunk<Outcome> expand(Expansion expansion, Tree inputs, Tree outputs) {
@@ -38,7 +41,9 @@ record Expansion(String path, Map<String, Tool> installed, Host host) {
       throw origin.error(1, "'expands' must name a regular file");
     }
     Tree sources = new Layout(content).put("", inputs).replace("", outputs).toTree();
-    Scope scope = new Scope(graph.blob(), origin, sources, expansion.installed, expansion.host);
-    return Plan.of(scope, List.of(), false);
+    Scope scope =
+        new Scope(
+            graph.blob(), origin, sources, expansion.installed, expansion.host, expansion.project);
+    return Plan.of(scope, new Plan.Request(List.of(), List.of()), false);
   }
 }

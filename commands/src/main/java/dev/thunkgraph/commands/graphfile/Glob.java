@@ -2,20 +2,20 @@ package dev.thunkgraph.commands.graphfile;
 
 import dev.thunkgraph.commands.files.RelativePaths;
 import java.io.IOException;
-import java.nio.file.FileSystems;
-import java.nio.file.Path;
-import java.nio.file.PathMatcher;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.regex.PatternSyntaxException;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Finds what a path or a pattern names, in the same way on disk and in a tree. Within a name,
  * {@code *}, {@code ?}, {@code [a-z]} and <code>{a,b}</code> match, but not a leading dot; {@code
- * **} is any number of folders, and as in a shell is the only part that passes no link. A folder
- * whose name only looks like a pattern is itself.
+ * **} is any number of folders, and as in a shell is the only part that passes no link. A name that
+ * looks like a pattern matches itself too.
  */
 final class Glob {
   /** Files by their relative paths. */
@@ -30,14 +30,28 @@ final class Glob {
 
   private final Files files;
   private final String[] parts;
-  private final List<PathMatcher> matchers = new ArrayList<>();
+  private final List<@Nullable NamePattern> matchers = new ArrayList<>();
   private final Set<String> found = new LinkedHashSet<>();
+
+  private final Set<List<Object>> visited = new HashSet<>();
+
+  private @Nullable PatternSyntaxException mistake;
 
   private Glob(String pattern, Files files) {
     this.files = files;
     this.parts = spelledOut(pattern).split("/", -1);
     for (String part : parts) {
-      matchers.add(FileSystems.getDefault().getPathMatcher("glob:" + part));
+      matchers.add(matcherOf(part));
+    }
+  }
+
+  /** Null for a part that is no pattern, and is wrong only if no file has it as its name. */
+  private @Nullable NamePattern matcherOf(String part) {
+    try {
+      return new NamePattern(part);
+    } catch (PatternSyntaxException e) {
+      mistake = e;
+      return null;
     }
   }
 
@@ -54,32 +68,37 @@ final class Glob {
   }
 
   /**
-   * The path itself if something is there, and otherwise all that it matches.
+   * The path itself if something is there, and all that it matches.
    *
    * @throws IllegalArgumentException if a bracket is not closed
    */
   static Collection<String> match(String pattern, Files files) throws IOException {
-    if (files.exists(pattern)) {
-      return List.of(pattern);
-    }
     if (!isPattern(pattern)) {
-      return List.of();
+      return files.exists(pattern) ? List.of(pattern) : List.of();
     }
     Glob glob = new Glob(pattern, files);
     glob.descend("", 0);
+    if (glob.found.isEmpty() && glob.mistake != null) {
+      throw glob.mistake;
+    }
     return glob.found;
   }
 
   private void descend(String folder, int index) throws IOException {
+    // Several ** can share out the folders of one path in very many ways.
+    if (!visited.add(List.of(folder, index))) {
+      return;
+    }
     String part = parts[index];
     boolean last = index == parts.length - 1;
-    if (!isPattern(part) || (!last && files.exists(RelativePaths.join(folder, part)))) {
-      String path = RelativePaths.join(folder, part);
-      if (!last) {
-        descend(path, index + 1);
-      } else if (files.exists(path)) {
-        found.add(path);
-      }
+    String literal = RelativePaths.join(folder, part);
+    if (last && files.exists(literal)) {
+      found.add(literal);
+    } else if (!last && (!isPattern(part) || files.exists(literal))) {
+      descend(literal, index + 1);
+    }
+    NamePattern matcher = matchers.get(index);
+    if (!isPattern(part) || matcher == null) {
       return;
     }
     boolean deep = part.equals("**");
@@ -87,8 +106,7 @@ final class Glob {
       descend(folder, index + 1);
     }
     for (String name : files.names(folder)) {
-      if ((name.startsWith(".") && !part.startsWith("."))
-          || !(deep || matchers.get(index).matches(Path.of(name)))) {
+      if ((name.startsWith(".") && !part.startsWith(".")) || !(deep || matcher.matches(name))) {
         continue;
       }
       String path = RelativePaths.join(folder, name);

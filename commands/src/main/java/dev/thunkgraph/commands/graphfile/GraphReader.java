@@ -8,6 +8,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.regex.Matcher;
@@ -17,11 +18,25 @@ import org.jspecify.annotations.Nullable;
 /** Checks a document against the format, and gives its thunks. */
 final class GraphReader {
   static final List<String> FILE_KEYS = List.of("thunks", "default", "vars", "defaults", "$schema");
-  static final List<String> DEFAULT_KEYS = List.of("env", "tools", "cwd", "timeout");
+  static final List<String> DEFAULT_KEYS =
+      List.of("env", "tools", "cwd", "timeout", "hermetic", "times");
   static final List<String> THUNK_KEYS =
       List.of(
-          "run", "inputs", "outputs", "needs", "stdout", "foreach", "env", "tools", "cwd",
-          "timeout", "scan", "expands", "any");
+          "run",
+          "inputs",
+          "outputs",
+          "needs",
+          "stdout",
+          "foreach",
+          "env",
+          "tools",
+          "cwd",
+          "timeout",
+          "scan",
+          "expands",
+          "any",
+          "hermetic",
+          "times");
 
   private static final Pattern DURATION = Pattern.compile("(\\d{1,9}(?:\\.\\d+)?) ?(ms|s|m|h|)");
   private static final Map<String, Long> MILLISECONDS =
@@ -81,7 +96,9 @@ final class GraphReader {
         name,
         field.line(),
         line(thunk, "run"),
-        line(thunk, "scan"),
+        thunk.node("scan") != null,
+        isSet(thunk, "hermetic"),
+        isSet(thunk, "times"),
         thunk.list("inputs"),
         thunk.list("outputs"),
         thunk.text("stdout"),
@@ -117,6 +134,20 @@ final class GraphReader {
   private @Nullable Text orDefault(Section thunk, String key) {
     Text own = thunk.text(key);
     return own != null ? own : defaults.text(key);
+  }
+
+  private boolean isSet(Section thunk, String key) {
+    Text written = orDefault(thunk, key);
+    if (written == null) {
+      return false;
+    }
+    return switch (variables.text(written).toLowerCase(Locale.ROOT)) {
+      case "true", "yes", "on" -> true;
+      case "false", "no", "off" -> false;
+      default ->
+          throw origin.error(
+              written.line(), "'" + key + "' is true or false, not '" + written.text() + "'");
+    };
   }
 
   private static @Nullable Line line(Section thunk, String key) {

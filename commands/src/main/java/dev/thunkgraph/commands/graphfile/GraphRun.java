@@ -2,6 +2,7 @@ package dev.thunkgraph.commands.graphfile;
 
 import dev.thunkgraph.commands.Host;
 import dev.thunkgraph.commands.files.Layout;
+import dev.thunkgraph.graph.Content;
 import dev.thunkgraph.graph.Operator;
 import dev.thunkgraph.graph.Operator3;
 import dev.thunkgraph.store.MissingContentException;
@@ -11,6 +12,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -22,17 +24,21 @@ import org.jspecify.annotations.Nullable;
  */
 public final class GraphRun {
   /** Change it with any change to what a graph file means. */
-  static final String VERSION = "1";
+  static final String VERSION = "2";
+
+  /** In the out folder, it holds the folders of commands that failed. */
+  public static final String FAILED = Ledger.PREFIX + "failed";
 
   private static final int TRIES = 3;
-  private static final Operator3<Scope, List<String>, Boolean, Outcome> PLAN =
+  private static final Operator3<Scope, Plan.Request, Boolean, Outcome> PLAN =
       Operator.expanding("graph", Plan::of).version(VERSION).auxiliary();
 
   private final Path file;
-  private final List<String> targets;
+
   private final Path out;
   private final boolean keepGoing;
   private final Intake intake;
+  private Consumer<String> onNotice = notice -> {};
 
   /**
    * @param targets the thunks to force; if none, the file's default
@@ -45,15 +51,34 @@ public final class GraphRun {
           file + " is not a graph file: give a .yaml or .json file", false);
     }
     this.file = file;
-    this.targets = List.copyOf(targets);
+
     this.out = out;
     this.keepGoing = keepGoing;
-    this.intake = new Intake(file, this.targets, out);
+    this.intake = new Intake(file, List.copyOf(targets), out);
   }
 
   /** The folder that the file's paths are relative to. */
   public Path folder() {
     return intake.folder;
+  }
+
+  /** Says where to send a line that tells of a file of the user's that was moved out of the way. */
+  public GraphRun onNotice(Consumer<String> receiver) {
+    onNotice = receiver;
+    return this;
+  }
+
+  /**
+   * Has {@link #awaitChange} look at the installed tools too, which takes each run a walk of them.
+   */
+  public GraphRun watchingTools() {
+    intake.watch();
+    return this;
+  }
+
+  /** Makes the out folder, if there is none. */
+  public Path createOutFolder() throws IOException {
+    return Outputs.createFolder(out);
   }
 
   /**
@@ -76,7 +101,8 @@ public final class GraphRun {
       try {
         Outcome outcome = force(intake.take(engine, host, tries == 1), engine);
         if (write) {
-          new Outputs(out, engine.content()).write(outcome.targets());
+          checkLogs(outcome, engine.content());
+          new Outputs(out, engine.content(), onNotice).write(outcome.targets());
         }
         return outcome;
       } catch (ComputationException | MissingContentException e) {
@@ -89,10 +115,17 @@ public final class GraphRun {
     }
   }
 
+  /** Reading a damaged log drops it, so that its command runs again. */
+  private static void checkLogs(Outcome outcome, Content content) throws IOException {
+    for (Outcome.Log log : outcome.logs()) {
+      log.check(content);
+    }
+  }
+
   /** Some mistakes in the file show only as it runs. They are thrown as mistakes all the same. */
-  private Outcome force(Scope scope, Engine engine) {
+  private Outcome force(Scope scope, Engine engine) throws IOException {
     try {
-      return engine.force(PLAN.call(scope, targets, keepGoing).named(file.toString()));
+      return engine.force(PLAN.call(scope, intake.request(), keepGoing).named(file.toString()));
     } catch (ComputationException e) {
       if (e.getCause() instanceof GraphFileException mistake && !mistake.isGenerated()) {
         throw mistake;

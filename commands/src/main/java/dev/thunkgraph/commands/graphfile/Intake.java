@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.thunkgraph.commands.Host;
 import dev.thunkgraph.commands.Tool;
 import dev.thunkgraph.commands.files.Stat;
+import dev.thunkgraph.commands.observe.SystemState;
 import dev.thunkgraph.hashing.Blob;
 import dev.thunkgraph.hashing.ByteReader;
 import dev.thunkgraph.hashing.ByteWriter;
@@ -41,9 +42,12 @@ final class Intake {
   private final byte[] key;
 
   private Optional<Path> store = Optional.empty();
-  private Wants wants = new Wants(List.of(), List.of());
-  private Map<String, Tool> installed = Map.of();
-  private Set<String> toolNames = Set.of();
+  private Wants wants = Wants.NOTHING;
+
+  /** The state of each installed tool, which only a watch asks for. */
+  private Map<String, String> toolStates = Map.of();
+
+  private boolean isWatched;
   private long fileSignature;
   private long sourcesSignature;
 
@@ -65,23 +69,41 @@ final class Intake {
   Scope take(Engine engine, Supplier<Host> host, boolean trusting) throws IOException {
     store = engine.store().folder();
     fileSignature = signatureOfFile();
-    wants = new Wants(List.of(), List.of());
-    installed = Map.of();
-    toolNames = Set.of();
+    wants = Wants.NOTHING;
+    toolStates = Map.of();
     sourcesSignature = 0;
     Blob text = ((TreeEntry.File) engine.store().snapshotEntry(file.toRealPath())).blob();
     Origin origin = new Origin(file.toString(), false);
     wants = wantsOf(text, origin, engine);
     Sources sources = scan();
     sourcesSignature = sources.signature();
-    toolNames = sources.installed.keySet();
+    toolStates = isWatched ? statesOfTools(sources) : Map.of();
     Map<String, Tool> tools = new HashMap<>();
     for (Map.Entry<String, Path> tool : sources.installed.entrySet()) {
       tools.put(tool.getKey(), Tool.at(tool.getValue(), engine));
     }
-    installed = tools;
+
     Tree tree = new SourceTree(engine.store(), engine.content(), key, trusting).of(sources);
-    return new Scope(text, origin, tree, tools, host.get());
+    return new Scope(text, origin, tree, tools, host.get(), folder.toString());
+  }
+
+  /** What the last {@link #take} was for, with the thunks beneath that have old outputs. */
+  Plan.Request request() throws IOException {
+    Set<String> written = wants.beneath().isEmpty() ? Set.of() : new Ledger(out).pages.keySet();
+    return new Plan.Request(targets, wants.beneath().stream().filter(written::contains).toList());
+  }
+
+  /** Has each later {@link #take} note what {@link #awaitChange} needs. */
+  void watch() {
+    isWatched = true;
+  }
+
+  private static Map<String, String> statesOfTools(Sources sources) throws IOException {
+    Map<String, String> states = new HashMap<>();
+    for (Map.Entry<String, Path> tool : sources.installed.entrySet()) {
+      states.put(tool.getKey(), SystemState.ofTree(tool.getValue()));
+    }
+    return states;
   }
 
   private Sources scan() throws IOException {
@@ -140,10 +162,7 @@ final class Intake {
     boolean changed =
         signatureOfFile() != fileSignature
             || sources.signature() != sourcesSignature
-            || !sources.installed.keySet().equals(toolNames);
-    for (Tool tool : installed.values()) {
-      changed = changed || !tool.isCurrent();
-    }
+            || (isWatched && !statesOfTools(sources).equals(toolStates));
     return changed && sources.isSettled();
   }
 

@@ -24,6 +24,9 @@ final class Ledger {
   static final String NAME = PREFIX + "owned";
   static final String LOCK = PREFIX + "lock";
 
+  /** It holds the outputs that the user had edited when they were to be replaced. */
+  static final String EDITED = PREFIX + "edited";
+
   /** A file has this name, in its own folder, while it is written. */
   static final String PARTIAL = PREFIX + "partial";
 
@@ -75,7 +78,13 @@ final class Ledger {
 
   /** The files and links that thunk has written in the out folder, its own included. */
   List<Path> ownedFiles() {
-    List<Path> files = new ArrayList<>(List.of(file, file.resolveSibling(LOCK)));
+    List<Path> files =
+        new ArrayList<>(
+            List.of(
+                file,
+                file.resolveSibling(LOCK),
+                file.resolveSibling(EDITED),
+                file.resolveSibling(GraphRun.FAILED)));
     pages.forEach(
         (target, page) -> {
           for (Row row : page.rows) {

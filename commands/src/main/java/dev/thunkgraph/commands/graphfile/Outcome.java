@@ -1,7 +1,11 @@
 package dev.thunkgraph.commands.graphfile;
 
+import dev.thunkgraph.graph.Content;
 import dev.thunkgraph.hashing.Blob;
 import dev.thunkgraph.hashing.Tree;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
 import java.util.List;
 import java.util.Map;
 
@@ -19,5 +23,14 @@ public record Outcome(
     Map<String, Tree> targets, long[] commands, List<Log> logs, boolean complete) {
 
   /** What the command of this name printed. */
-  public record Log(String name, Blob out, Blob err) {}
+  public record Log(String name, Blob out, Blob err) {
+    /** Reads it through, and throws a {@link MissingContentException} if it is damaged. */
+    public void check(Content content) throws IOException {
+      for (Blob stream : List.of(out, err)) {
+        try (InputStream in = content.open(stream)) {
+          in.transferTo(OutputStream.nullOutputStream());
+        }
+      }
+    }
+  }
 }

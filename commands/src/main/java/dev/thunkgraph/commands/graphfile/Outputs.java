@@ -1,5 +1,7 @@
 package dev.thunkgraph.commands.graphfile;
 
+import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
+
 import dev.thunkgraph.commands.files.Stat;
 import dev.thunkgraph.commands.graphfile.Ledger.Page;
 import dev.thunkgraph.commands.graphfile.Ledger.Row;
@@ -16,6 +18,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 
 /**
  * Keeps an out folder equal to the targets' outputs. It replaces and removes only what its {@link
@@ -28,9 +31,22 @@ final class Outputs {
   private final Path out;
   private final Content content;
 
-  Outputs(Path out, Content content) {
+  private final Consumer<String> onNotice;
+
+  Outputs(Path out, Content content, Consumer<String> onNotice) {
     this.out = out;
     this.content = content;
+    this.onNotice = onNotice;
+  }
+
+  /** Has git ignore it, unless it is a folder that the user had already. */
+  static Path createFolder(Path out) throws IOException {
+    boolean isOwn = !Files.exists(out) || out.toAbsolutePath().normalize().endsWith("thunk-out");
+    Path ignore = Files.createDirectories(out).resolve(".gitignore");
+    if (isOwn && !Files.exists(ignore, NOFOLLOW_LINKS)) {
+      Files.writeString(ignore, "*\n");
+    }
+    return out;
   }
 
   void write(Map<String, Tree> targets) throws IOException {
@@ -45,7 +61,7 @@ final class Outputs {
       return;
     }
     // Runs with different stores may share the folder.
-    Path lock = Files.createDirectories(out).resolve(Ledger.LOCK);
+    Path lock = createFolder(out).resolve(Ledger.LOCK);
     synchronized (WRITING) {
       try (FileChannel file =
               FileChannel.open(lock, StandardOpenOption.CREATE, StandardOpenOption.WRITE);
@@ -64,6 +80,11 @@ final class Outputs {
       delivery.check(claimed);
       deliveries.add(delivery);
     }
+    for (Delivery delivery : deliveries) {
+      for (Path edited : delivery.edited) {
+        setAside(edited);
+      }
+    }
     // What is about to be written is owned first, in case this process is killed half way.
     deliveries.forEach(delivery -> ledger.pages.put(delivery.target, delivery.intent()));
     ledger.save();
@@ -71,6 +92,17 @@ final class Outputs {
       ledger.pages.put(delivery.target, delivery.carryOut());
     }
     ledger.save();
+  }
+
+  private void setAside(Path file) throws IOException {
+    Path copy = out.resolve(Ledger.EDITED).resolve(out.relativize(file));
+    Files.createDirectories(copy.getParent());
+    Path place = copy;
+    for (int number = 2; Files.exists(place, NOFOLLOW_LINKS); number++) {
+      place = copy.resolveSibling(copy.getFileName() + "." + number);
+    }
+    Files.move(file, place);
+    onNotice.accept(file + " was edited, and is replaced: your version is now " + place);
   }
 
   private boolean isCurrent(String target, Tree tree, Ledger ledger) throws IOException {

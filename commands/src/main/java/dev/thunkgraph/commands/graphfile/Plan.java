@@ -1,5 +1,6 @@
 package dev.thunkgraph.commands.graphfile;
 
+import com.google.common.collect.Lists;
 import dev.thunkgraph.commands.files.TreeIndex;
 import dev.thunkgraph.commands.graphfile.Node.Text;
 import dev.thunkgraph.graph.Content;
@@ -10,10 +11,12 @@ import dev.thunkgraph.hashing.Tree;
 import dev.thunkgraph.hashing.TreeEntry;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 
 /** Turns the thunks of a graph file into steps. It runs inside an operator, and so is memoized. */
 final class Plan {
@@ -35,10 +38,17 @@ final class Plan {
     this.overlaps = new Overlaps(scope.origin());
   }
 
-  /** The outcome of the targets, or of the default ones if there are none. */
-  static Thunk<Outcome> of(Scope scope, List<String> asked, boolean keepGoing) {
+  /**
+   * What is wanted of a graph.
+   *
+   * @param targets if none, the default ones
+   * @param written thunks beneath those, of which the out folder has outputs from an earlier run
+   */
+  record Request(List<String> targets, List<String> written) {}
+
+  static Thunk<Outcome> of(Scope scope, Request request, boolean keepGoing) {
     Plan plan = new Plan(scope);
-    List<String> names = plan.graph.targets(asked);
+    List<String> names = plan.graph.targets(request.targets);
     List<Definition> order = plan.graph.inOrder(names);
     for (Definition thunk : order) {
       plan.steps.put(thunk.name(), plan.step(thunk));
@@ -46,7 +56,24 @@ final class Plan {
     plan.overlaps.check(order);
     Map<String, Step> targets = new LinkedHashMap<>();
     names.forEach(name -> targets.put(name, plan.steps.get(name)));
+    Set<String> certain = request.written.isEmpty() ? Set.of() : outsideRaces(names, order);
+    for (String name : request.written) {
+      // What only a race needs may never finish, so its old outputs go.
+      targets.put(
+          name, certain.contains(name) ? plan.steps.get(name) : Step.group(name, List.of()));
+    }
     return Step.outcome(targets, keepGoing);
+  }
+
+  /** The thunks that run whichever arms win. {@code order} has each after its dependencies. */
+  private static Set<String> outsideRaces(List<String> targets, List<Definition> order) {
+    Set<String> certain = new HashSet<>(targets);
+    for (Definition thunk : Lists.reverse(order)) {
+      if (certain.contains(thunk.name()) && thunk.any().isEmpty()) {
+        thunk.dependencies().forEach(name -> certain.add(name.text()));
+      }
+    }
+    return certain;
   }
 
   private Step step(Definition thunk) {

@@ -12,11 +12,13 @@ import dev.thunkgraph.graph.Content;
 import dev.thunkgraph.graph.Thunk;
 import dev.thunkgraph.hashing.Tree;
 import dev.thunkgraph.hashing.TreeEntry;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Makes the command of a definition that has {@code run}, or one command for each of its items. */
@@ -80,11 +82,11 @@ final class Recipe {
    * @param before the steps that make them
    */
   Step step(List<Thunk<Tree>> needed, List<Step> before) {
-    return step(thunk.name(), variables, new Layout(content), needed, before);
+    return step(thunk.name(), variables, new Layout(content), "", needed, before);
   }
 
   Step stepForItem(String item, List<Thunk<Tree>> needed, List<Step> before) {
-    return step(label(item), variables.forItem(item), new Layout(content), needed, before);
+    return step(label(item), variables.forItem(item), new Layout(content), "", needed, before);
   }
 
   /** The step for an item that is a file of {@code from}, and so an input. */
@@ -93,7 +95,7 @@ final class Recipe {
     from.add(path, files);
     // So that no program takes the file for an option.
     String item = path.startsWith("-") ? "./" + path : path;
-    return step(label(path), variables.forItem(item), files, needed, before);
+    return step(label(path), variables.forItem(item), files, path, needed, before);
   }
 
   /** Finds the mistakes that would show only once the items are known. */
@@ -116,52 +118,65 @@ final class Recipe {
     return thunk.name() + "[" + item + "]";
   }
 
+  /** {@code item} is the path of a file that is among {@code files}, or empty. */
   private Step step(
       String label,
       Variables variables,
       Layout files,
+      String item,
       List<Thunk<Tree>> needed,
       List<Step> before) {
     try {
-      for (Text input : variables.expand(thunk.inputs())) {
-        sources.add(input, thunk.scan() != null, files);
+      List<Text> inputs = variables.expand(thunk.inputs());
+      for (Text input : inputs) {
+        sources.add(input, thunk.hasScan(), files);
+      }
+      List<String> outputs = outputs(variables);
+      for (String output : outputs) {
+        // An old copy that a folder or a glob brings along could pass for the command's work.
+        if (!output.isEmpty() && sources.exists(output) && !isNamed(output, inputs, item)) {
+          files.remove(output);
+        }
       }
       toolFiles.forEach(files::put);
       List<Thunk<Tree>> trees = new ArrayList<>(needed);
       if (!files.isEmpty() || needed.isEmpty()) {
         trees.add(Thunk.value(files.toTree()));
       }
-      return stepOver(Command.merge(trees), label, variables, before);
+      return stepOver(Command.merge(trees), outputs, label, variables, before);
     } catch (IllegalArgumentException e) {
       throw mistake(label, e);
     }
   }
 
-  private Step stepOver(Thunk<Tree> inputs, String label, Variables variables, List<Step> before) {
-    String cwd = Objects.requireNonNullElse(path(thunk.cwd(), variables), "");
-    Line run = Objects.requireNonNull(thunk.run());
-    Command command = command(run, variables, cwd);
-    if (thunk.scan() != null) {
-      Thunk<CommandResult> scan =
-          command(thunk.scan(), variables, cwd).inputs(inputs).stdout(Scan.RULE).on(scope.host());
-      Step scanning = Step.of(label + " (scan)", scan, before);
-      inputs =
-          Scan.narrow(inputs, scanning.files(), cwd, words(run, variables), toolFiles.keySet());
-      before = List.of(scanning);
-    }
+  /** Whether an input is the output, or names something in it. */
+  private boolean isNamed(String output, List<Text> inputs, String item) {
+    return RelativePaths.isWithin(item, output)
+        || inputs.stream()
+            .anyMatch(
+                input -> RelativePaths.isWithin(Selections.path(input, scope.origin()), output));
+  }
+
+  private List<String> outputs(Variables variables) {
     List<String> outputs = new ArrayList<>();
     for (Text output : variables.expand(thunk.outputs())) {
       outputs.add(Selections.path(output, scope.origin()));
     }
+    Optional.ofNullable(path(thunk.expands(), variables)).ifPresent(outputs::add);
+    Optional.ofNullable(path(thunk.stdout(), variables)).ifPresent(outputs::add);
+    return outputs;
+  }
+
+  private Step stepOver(
+      Thunk<Tree> inputs,
+      List<String> outputs,
+      String label,
+      Variables variables,
+      List<Step> before) {
+    String cwd = Objects.requireNonNullElse(path(thunk.cwd(), variables), "");
+    Command command = command(Objects.requireNonNull(thunk.run()), variables, cwd);
     String next = path(thunk.expands(), variables);
-    if (next != null) {
-      outputs.add(next);
-    }
-    String stdout = path(thunk.stdout(), variables);
-    if (stdout != null) {
-      outputs.add(stdout);
-      command.stdout(stdout);
-    }
+    Optional.ofNullable(path(thunk.stdout(), variables)).ifPresent(command::stdout);
     outputs.forEach(command::output);
     Thunk<CommandResult> result = command.inputs(inputs).on(scope.host());
     if (next == null) {
@@ -169,7 +184,7 @@ final class Recipe {
       return Step.of(label, result, before);
     }
     Step writer = Step.of(label + " (plan)", result, before);
-    Thunk<Outcome> rest = Expansion.of(inputs, writer.files(), next, installed, scope.host());
+    Thunk<Outcome> rest = Expansion.of(inputs, writer.files(), next, installed, scope);
     return Step.of(label, rest, List.of(writer));
   }
 
@@ -178,7 +193,13 @@ final class Recipe {
         line.isScript()
             ? Command.shell(Script.expand(line.words().get(0), variables, thunk.env().keySet()))
             : Command.of(argv(line, variables));
-    command.cwd(cwd);
+    command.cwd(cwd).project(Path.of(scope.project()));
+    if (thunk.hermetic()) {
+      command.hermetic();
+    }
+    if (thunk.times()) {
+      command.times();
+    }
     thunk.env().forEach((name, value) -> command.env(name, variables.joined(value)));
     tools.forEach(command::tool);
     if (thunk.timeout() != null) {
@@ -213,14 +234,6 @@ final class Recipe {
       Variables.checkCount(argv.size(), word.line(), scope.origin());
     }
     return argv;
-  }
-
-  private List<String> words(Line line, Variables variables) {
-    return line.isScript()
-        ? List.of(
-            Script.expand(line.words().get(0), variables, thunk.env().keySet())
-                .split("[\\s'\";]+", -1))
-        : argv(line, variables);
   }
 
   private @Nullable String path(@Nullable Text written, Variables variables) {

@@ -12,8 +12,15 @@ import java.util.Map;
  *
  * @param sources the files that its paths are looked up in
  * @param installed its tools that are not among the sources, as they are written
+ * @param project the folder of the user's graph file
  */
-record Scope(Blob text, Origin origin, Tree sources, Map<String, Tool> installed, Host host) {
+record Scope(
+    Blob text,
+    Origin origin,
+    Tree sources,
+    Map<String, Tool> installed,
+    Host host,
+    String project) {
 
   GraphFile graph(Content content) {
     return GraphFile.read(text, origin, content);

@@ -63,7 +63,7 @@ final class Selections implements Glob.Files {
    */
   void add(Text input, boolean optional, Layout inputs) {
     String path = path(input, origin);
-    if (exists(path)) {
+    if (!Glob.isPattern(path) && exists(path)) {
       add(path, inputs);
       return;
     }

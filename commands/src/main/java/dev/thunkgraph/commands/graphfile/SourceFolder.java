@@ -15,11 +15,14 @@ import java.util.Map;
 import java.util.Set;
 import java.util.regex.PatternSyntaxException;
 
-/** The folder of a graph file on disk, less the store and the folders that outputs go to. */
+/**
+ * The folder of a graph file on disk, less the store, the folders that outputs go to, and the
+ * bytecode that Python leaves beside its sources.
+ */
 final class SourceFolder implements Glob.Files {
   final Path root;
 
-  private final Set<String> hidden = new HashSet<>(Set.of(".thunk", "thunk-out"));
+  private final Set<String> hidden = new HashSet<>(Set.of(".thunk", "thunk-out", GraphRun.FAILED));
   private final Map<String, List<String>> listings = new HashMap<>();
 
   /** Names that are not UTF-8, which are a mistake only once something matches them. */
@@ -98,7 +101,7 @@ final class SourceFolder implements Glob.Files {
       if (name.indexOf('\uFFFD') >= 0 && !Path.of(name).equals(file)) {
         unreadable.add(path);
       }
-      if (!hidden.contains(path)) {
+      if (!hidden.contains(path) && !name.equals("__pycache__")) {
         names.add(name);
       }
     }

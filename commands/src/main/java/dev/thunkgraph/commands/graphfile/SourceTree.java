@@ -7,9 +7,12 @@ import dev.thunkgraph.commands.files.RelativePaths;
 import dev.thunkgraph.commands.files.Signature;
 import dev.thunkgraph.commands.files.Stat;
 import dev.thunkgraph.commands.graphfile.Sources.Found;
+import dev.thunkgraph.commands.observe.FileHashes;
+import dev.thunkgraph.commands.sandbox.ViewPlan;
 import dev.thunkgraph.graph.Content;
 import dev.thunkgraph.hashing.ByteReader;
 import dev.thunkgraph.hashing.ByteWriter;
+import dev.thunkgraph.hashing.Digest;
 import dev.thunkgraph.hashing.Tree;
 import dev.thunkgraph.hashing.TreeEntry;
 import dev.thunkgraph.store.Store;
@@ -116,12 +119,20 @@ final class SourceTree {
   }
 
   private Taken take(Found file, Sources sources) {
+    boolean vouches = sources.isSettled(file.stat()) && file.stat().vouchesFrom(Stat.now());
     TreeEntry entry = store.snapshotEntry(file.file());
     try {
       // A folder that was swapped meanwhile could come back, and its files with their old
       // signatures.
-      return new Taken(
-          entry, sources.isSettled(file.stat()) && file.stat().equals(Stat.of(file.file())));
+      boolean steady = vouches && file.stat().equals(Stat.of(file.file()));
+      if (steady
+          && entry instanceof TreeEntry.File large
+          && large.blob().size() >= ViewPlan.LARGE_FILE
+          && content.digest() == Digest.SHA256) {
+        // A command can then read it where it lies, and need not hash it again.
+        FileHashes.remember(file.file(), file.stat(), large.blob().hash());
+      }
+      return new Taken(entry, steady);
     } catch (IOException changing) {
       return new Taken(entry, false);
     }

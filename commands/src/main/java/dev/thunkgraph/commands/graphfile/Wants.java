@@ -15,13 +15,18 @@ import java.util.Set;
  *
  * @param sources paths and globs
  * @param tools as they are written
+ * @param beneath the thunks that the targets need
  */
-record Wants(List<String> sources, List<String> tools) {
+record Wants(List<String> sources, List<String> tools, List<String> beneath) {
+  static final Wants NOTHING = new Wants(List.of(), List.of(), List.of());
 
   static Wants of(GraphFile graph, List<String> targets) {
     Set<String> sources = new LinkedHashSet<>();
     Set<String> tools = new LinkedHashSet<>();
-    for (Definition thunk : graph.inOrder(graph.targets(targets))) {
+    List<String> names = graph.targets(targets);
+    Set<String> beneath = new LinkedHashSet<>();
+    for (Definition thunk : graph.inOrder(names)) {
+      beneath.add(thunk.name());
       if (thunk.run() == null) {
         continue;
       }
@@ -33,7 +38,8 @@ record Wants(List<String> sources, List<String> tools) {
         variables.expand(thunk.inputs()).forEach(input -> add(input, sources));
       }
     }
-    return new Wants(List.copyOf(sources), List.copyOf(tools));
+    names.forEach(beneath::remove);
+    return new Wants(List.copyOf(sources), List.copyOf(tools), List.copyOf(beneath));
   }
 
   /** For items that are not known yet, their variables stand as globs. */
@@ -76,14 +82,14 @@ record Wants(List<String> sources, List<String> tools) {
   }
 
   void write(ByteWriter out) {
-    for (List<String> list : List.of(sources, tools)) {
+    for (List<String> list : List.of(sources, tools, beneath)) {
       out.writeVarint(list.size());
       list.forEach(out::writeString);
     }
   }
 
   static Wants read(ByteReader in) {
-    return new Wants(readList(in), readList(in));
+    return new Wants(readList(in), readList(in), readList(in));
   }
 
   private static List<String> readList(ByteReader in) {

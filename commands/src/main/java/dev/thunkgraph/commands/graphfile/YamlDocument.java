@@ -1,5 +1,7 @@
 package dev.thunkgraph.commands.graphfile;
 
+import java.io.IOException;
+import java.io.StringReader;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -24,14 +26,37 @@ import org.yaml.snakeyaml.reader.StreamReader;
  * {@code 010} and {@code no} stay the text that they are.
  */
 final class YamlDocument {
+  /** The parser's time is quadratic in the length of a value. */
+  private static final int MAX_VALUE = 1 << 20;
+
   private final Parser parser;
   private final Origin origin;
   private final Map<String, Node> anchors = new HashMap<>();
 
+  private int unparsed;
+  private int line = 1;
+
+  /** Gives the parser no more than {@link #MAX_VALUE} characters for one node. */
+  private final class Rationed extends StringReader {
+    Rationed(String text) {
+      super(text);
+    }
+
+    @Override
+    public int read(char[] buffer, int offset, int length) throws IOException {
+      unparsed += length;
+      if (unparsed > MAX_VALUE) {
+        throw origin.error(
+            line, "a value here is longer than 1 MiB: put it in a file, and make that an input");
+      }
+      return super.read(buffer, offset, length);
+    }
+  }
+
   private YamlDocument(String text, Origin origin) {
     LoaderOptions options = new LoaderOptions();
     options.setCodePointLimit(Integer.MAX_VALUE);
-    this.parser = new ParserImpl(new StreamReader(text), options);
+    this.parser = new ParserImpl(new StreamReader(new Rationed(text)), options);
     this.origin = origin;
   }
 
@@ -84,6 +109,8 @@ final class YamlDocument {
   private Node node(int depth) {
     NodeEvent event = (NodeEvent) parser.getEvent();
     int line = event.getStartMark().getLine() + 1;
+    this.line = line;
+    unparsed = 0;
     Documents.checkDepth(depth, line, origin);
     if (event instanceof AliasEvent) {
       Node anchored = anchors.get(event.getAnchor());

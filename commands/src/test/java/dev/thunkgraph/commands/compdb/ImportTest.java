@@ -55,13 +55,13 @@ class ImportTest extends ProjectTest {
   @Test
   void editingAnUnusedHeaderCompilesNothing() throws Exception {
     project.write("a/unused.h", "int unused;");
-    assertThat(project.run()).containsExactly("build/o/main.o (scan)");
+    assertThat(project.run()).isEmpty();
   }
 
   @Test
-  void editingASourceScansAndCompilesOnlyThat() throws Exception {
+  void editingASourceCompilesOnlyThat() throws Exception {
     project.write("src/other.c", "int other; // The same object.\n");
-    assertThat(project.run()).containsExactly("build/other.o (scan)", "build/other.o");
+    assertThat(project.run()).containsExactly("build/other.o");
   }
 
   @Test

@@ -3,7 +3,6 @@ package dev.thunkgraph.commands.graphfile;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.thunkgraph.commands.Project;
 import dev.thunkgraph.commands.ProjectTest;
 import dev.thunkgraph.strategies.ComputationException;
 import java.nio.file.Files;
@@ -210,13 +209,13 @@ class GraphTest extends ProjectTest {
   }
 
   @Test
-  void aScanMayPrintAbsolutePaths() throws Exception {
+  void aScanIsNotRunAndItsGlobsMayMatchNothing() throws Exception {
     project.write("d/used", "used");
     project.write("d/unused", "");
-    project.graph("thunks: {a: {scan: 'echo o: $PWD/d/used', run: ls d, inputs: d, stdout: o}}");
+    project.graph("thunks: {a: {scan: 'false', run: cat d/used, inputs: [d, '*.h'], stdout: o}}");
 
     assertThat(project.result()).isEqualTo("used");
-    project.host = Project.host(true);
-    assertThat(project.result()).isEqualTo("used");
+    project.write("d/unused", "edited");
+    assertThat(project.run()).isEmpty();
   }
 }

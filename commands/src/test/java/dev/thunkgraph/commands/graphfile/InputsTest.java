@@ -100,7 +100,7 @@ class InputsTest extends ProjectTest {
   @Test
   void theExecutableBitIsPartOfAnInput() throws Exception {
     Path in = project.write("in", "");
-    project.graph("thunks: {a: {run: 'test -x in; echo $?', inputs: [in], stdout: o}}");
+    project.graph("thunks: {a: {run: 'set +e; test -x in; echo $?', inputs: [in], stdout: o}}");
     assertThat(project.result()).isEqualTo("1");
     assertThat(in.toFile().setExecutable(true)).isTrue();
     assertThat(project.result()).isEqualTo("0");
@@ -130,11 +130,11 @@ class InputsTest extends ProjectTest {
   }
 
   @Test
-  void aFileWhoseNameLooksLikeAGlobIsItself() throws Exception {
+  void aFileWhoseNameLooksLikeAGlobHidesNoMatch() throws Exception {
     project.write("a[1].txt", "literal");
     project.write("a1.txt", "matched");
     project.graph("thunks: {a: {run: cat *.txt, inputs: ['a[1].txt'], stdout: o}}");
-    assertThat(project.result()).isEqualTo("literal");
+    assertThat(project.result()).isEqualTo("matchedliteral");
   }
 
   @Test
@@ -246,5 +246,24 @@ class InputsTest extends ProjectTest {
     }
     project.graph("thunks: {a: {run: ls, inputs: " + "d/".repeat(100_000) + "}}");
     assertThatThrownBy(project::run).hasMessageContaining(":1: a path cannot be longer");
+  }
+
+  @Test
+  void manyDoubleStarsOverADeepFolderTakeNoTime() throws Exception {
+    project.write("a/".repeat(40) + "f", "deep");
+    project.graph(
+        "thunks: {a: {run: find . -type f | wc -l, inputs: ['"
+            + "**/".repeat(20)
+            + "f'], stdout: o}}");
+    assertThat(project.result()).isEqualTo("1");
+  }
+
+  @Test
+  void anOversizeValueIsRefusedWithItsLine() throws Exception {
+    for (String value : List.of("x".repeat(20_000_000), "|\n      " + "x ".repeat(10_000_000))) {
+      project.graph("thunks:\n  a:\n    run: " + value);
+      assertThatThrownBy(project::run)
+          .hasMessageContaining("thunks.yaml:3: a value here is longer than 1 MiB");
+    }
   }
 }

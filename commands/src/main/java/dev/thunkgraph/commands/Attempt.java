@@ -1,0 +1,279 @@
+package dev.thunkgraph.commands;
+
+import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
+
+import dev.thunkgraph.commands.files.CommandLines;
+import dev.thunkgraph.commands.files.Layout;
+import dev.thunkgraph.commands.files.RelativePaths;
+import dev.thunkgraph.commands.files.TreeIndex;
+import dev.thunkgraph.commands.launch.Launcher;
+import dev.thunkgraph.commands.observe.CommandTrace;
+import dev.thunkgraph.commands.observe.Demand;
+import dev.thunkgraph.commands.observe.InputState;
+import dev.thunkgraph.commands.observe.InputTimes;
+import dev.thunkgraph.commands.observe.Namespace;
+import dev.thunkgraph.commands.observe.Recorder;
+import dev.thunkgraph.commands.sandbox.Mounts;
+import dev.thunkgraph.commands.sandbox.Sandbox;
+import dev.thunkgraph.commands.sandbox.Slot;
+import dev.thunkgraph.commands.sandbox.SystemFolders;
+import dev.thunkgraph.commands.sandbox.ViewPlan;
+import dev.thunkgraph.graph.Content;
+import dev.thunkgraph.graph.Outside;
+import dev.thunkgraph.hashing.Blob;
+import dev.thunkgraph.hashing.Tree;
+import dev.thunkgraph.hashing.TreeEntry;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalInt;
+import java.util.Set;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** One run of a command: write the view, run, and take the outputs and the trace. */
+final class Attempt implements AutoCloseable {
+  private static final int MAX_SCRIPT = 1 << 20;
+
+  private final Invocation invocation;
+  private final Tree inputs;
+  private final Site site;
+  private final Content content;
+  private final TreeIndex index;
+  private final Mounts mounts;
+  private final Slot slot;
+  private final Workspace workspace;
+  private final boolean isObserved;
+  private final CommandTrace trace = new CommandTrace();
+
+  /** What the command is given. What it turns out to need is added, for the next attempt. */
+  private final Set<Demand> demands;
+
+  private final Map<String, TreeEntry> unwritten = new LinkedHashMap<>();
+  private @Nullable InputTimes times;
+
+  /** What {@link Slot#release} is told. */
+  private @Nullable Set<String> written;
+
+  Attempt(Invocation invocation, Tree inputs, Site site, Content content, Set<Demand> demands)
+      throws IOException, InterruptedException {
+    this.invocation = invocation;
+    this.inputs = inputs;
+    this.site = site;
+    this.content = content;
+    this.demands = demands;
+    this.index = new TreeIndex(content, inputs);
+    this.mounts = new Mounts(content);
+    this.slot = Slot.take(content.scratch(), site.observes());
+    this.workspace = new Workspace(slot.folder(), invocation, site.project());
+    this.isObserved = slot.launcher.isObserved();
+  }
+
+  /**
+   * Gives null if the command needs more than it had.
+   *
+   * @param isLast whether a mounted input has been touched before
+   */
+  @Nullable CommandResult run(Duration timeout, boolean isLast, InterruptedCommands.Running running)
+      throws IOException, InterruptedException, CommandException {
+    if (!isObserved) {
+      assumeTheMost();
+    }
+    Recorder recorder = prepare(isLast);
+    String script = workspace.script(workspace.argv(), index, demands.contains(Demand.PLACE));
+    OptionalInt status;
+    try {
+      status = slot.launcher.run(script, workspace.out, workspace.err, timeout, recorder);
+    } catch (InterruptedException e) {
+      running.interrupted(() -> failure(Launcher.KILLED, "interrupted"));
+      throw e;
+    }
+    if (recorder != null
+        && (demands.addAll(recorder.demands())
+            || addIfNew(Demand.ofFiles(trace.filesRead(index), recorder::ran, content)))) {
+      return null;
+    }
+    mounts.check(isLast);
+    report();
+    check(status, timeout);
+    CommandResult result = collect();
+    if (recorder != null && !recorder.hasLeftState() && workspace.leavesTmpFree()) {
+      Files.deleteIfExists(workspace.out);
+      Files.deleteIfExists(workspace.err);
+      written = recorder.written();
+    }
+    return result;
+  }
+
+  /** The order of times covers their seconds. */
+  private boolean addIfNew(Set<Demand> found) {
+    return !demands.contains(Demand.TIMES) && demands.addAll(found);
+  }
+
+  /** With no listener, the command may read all that it can see, and run what its scripts name. */
+  private void assumeTheMost() throws IOException {
+    List<String> folders = new ArrayList<>(site.system());
+    folders.addAll(workspace.installed());
+    if (invocation.sandboxed() || invocation.hermetic()) {
+      trace.askEverything(folders);
+    } else {
+      trace.askEverything(List.of());
+      trace.giveUp("nothing shows what it reads");
+    }
+    StringBuilder text = new StringBuilder(invocation.text());
+    for (String program : CommandLines.programs(invocation.argv())) {
+      TreeEntry entry =
+          RelativePaths.resolve(invocation.cwd(), program).map(index::find).orElse(null);
+      if (entry instanceof TreeEntry.File script && script.blob().size() < MAX_SCRIPT) {
+        text.append('\n').append(content.readText(script.blob()));
+      }
+    }
+    demands.addAll(Demand.inText(text.toString()));
+    boolean mayCompile = Pattern.compile("cc\\b|\\+\\+|\\.(c|cpp|cxx)\\b").matcher(text).find();
+    addIfNew(
+        Demand.ofFiles(
+            trace.filesRead(index),
+            program -> program.startsWith("cc1") ? mayCompile : text.indexOf(program) >= 0,
+            content));
+    if (!site.project().isEmpty()
+        && (text.indexOf(site.project()) >= 0
+            || demands.contains(Demand.TIMES)
+            || workspace.installed().stream().anyMatch(this::mayNameProject))) {
+      workspace.linkProject();
+    }
+  }
+
+  private boolean mayNameProject(String tool) {
+    return RelativePaths.isWithin(tool, site.project()) || Tool.isEnvironment(Path.of(tool));
+  }
+
+  private @Nullable Recorder prepare(boolean isLast) throws IOException, InterruptedException {
+    if (demands.contains(Demand.TIMES) || demands.contains(Demand.SECONDS)) {
+      if (!site.project().isEmpty()) {
+        Outside.requireOwnMachine();
+      }
+      InputTimes.Precision precision =
+          demands.contains(Demand.TIMES)
+              ? InputTimes.Precision.ORDER
+              : InputTimes.Precision.SECONDS;
+      times = InputTimes.of(precision, site.project(), inputs, content);
+    }
+    if (demands.contains(Demand.PLACE)) {
+      workspace.linkProject();
+    }
+    if (demands.contains(Demand.PROCESSOR)) {
+      trace.askProcessor();
+    }
+    boolean overlays = invocation.sandboxed() && site.overlays() && Sandbox.ability().overlays();
+    boolean shares = !demands.contains(Demand.COPIES);
+    ViewPlan plan = workspace.plan(content, times);
+    plan.addInputs(
+        inputs,
+        shares && invocation.sandboxed() && times == null && (isObserved || overlays),
+        shares && isObserved);
+    unwritten.putAll(plan.mounts);
+    unwritten.putAll(plan.lent);
+    Map<String, Path> folders = mounts.borrow(plan.mounts);
+    Map<String, Namespace.Lent> lent = new HashMap<>();
+    for (Map.Entry<String, TreeEntry.File> file : plan.lent.entrySet()) {
+      String path = file.getKey();
+      Path source = mounts.lend(path, file.getValue(), isLast ? "" : site.project());
+      plan.standIn(path, invocation.sandboxed() ? null : source);
+      int mode = file.getValue().executable() ? 0100755 : 0100644;
+      lent.put(workspace.inView(path), new Namespace.Lent(source, mode, plan.timeOf(path)));
+    }
+    workspace.addReads(trace);
+    Sandbox sandbox = workspace.sandbox(folders, overlays, lent);
+    slot.prepare(plan, content, sandbox, List.of(mounts.identity(), workspace.identityOfTools()));
+    if (!isObserved) {
+      return null;
+    }
+    Namespace namespace =
+        workspace.namespace(slot.launcher.pipes, folders.keySet(), overlays, lent);
+    return new Recorder(namespace, trace, invocation.text(), demands, slot.launcher::abort);
+  }
+
+  private void report() throws IOException {
+    if (times != null) {
+      trace.askTimes(times);
+    }
+    Outside.report(() -> trace.finish(new InputState(index, site.project())));
+    for (String file : trace.changedFiles()) {
+      if (SystemFolders.contain(Path.of(file)) || workspace.isInTool(file)) {
+        throw new IOException(file + " changed during this run: run again");
+      }
+    }
+  }
+
+  private void check(OptionalInt status, Duration timeout) throws IOException, CommandException {
+    if (status.isEmpty()) {
+      throw failure(Launcher.KILLED, CommandException.timedOut(timeout));
+    }
+    if (status.getAsInt() != 0) {
+      throw failure(status.getAsInt(), CommandException.exited(status.getAsInt()));
+    }
+    for (String output : invocation.outputs()) {
+      if (!isMade(output)) {
+        throw failure(0, "exit code 0 but did not make its output '" + output + "'");
+      }
+    }
+    String stdout = invocation.stdout().orElse(null);
+    if (stdout != null
+        && invocation.outputs().stream().anyMatch(output -> RelativePaths.isWithin(stdout, output))
+        && isMade(stdout)) {
+      throw failure(0, "exit code 0 but made '" + stdout + "', where its stdout goes");
+    }
+  }
+
+  /** A parent that the command has swapped for a link would lead out of the view. */
+  private boolean isMade(String output) {
+    for (String at = output; !at.isEmpty(); ) {
+      at = RelativePaths.parent(at);
+      if (!Files.isDirectory(workspace.view.resolve(at), NOFOLLOW_LINKS)) {
+        return false;
+      }
+    }
+    return Files.exists(workspace.view.resolve(output), NOFOLLOW_LINKS);
+  }
+
+  private CommandResult collect() throws IOException {
+    Layout files = new Layout(content);
+    for (String output : invocation.outputs()) {
+      files.put(output, content.capture(workspace.view.resolve(output)));
+    }
+    Blob out = log(workspace.out);
+    if (invocation.stdout().isPresent()) {
+      files.put(invocation.stdout().get(), new TreeEntry.File(out, false));
+      out = content.put(new byte[0]);
+    }
+    if (isObserved && !trace.gap().isEmpty()) {
+      String note = "thunk: its result is not stored, since " + trace.gap() + "\n";
+      Files.writeString(workspace.err, note, StandardOpenOption.CREATE, StandardOpenOption.APPEND);
+    }
+    return new CommandResult(files.toTree(), out, log(workspace.err));
+  }
+
+  private Blob log(Path file) {
+    return file.toFile().exists() ? content.put(file) : content.put(new byte[0]);
+  }
+
+  private CommandException failure(int status, String headline) throws IOException {
+    Remains remains =
+        new Remains(content, invocation, inputs, site, slot.handOverFolder(), unwritten);
+    return new CommandException(status, headline, remains);
+  }
+
+  @Override
+  public void close() {
+    try (mounts) {
+      slot.release(written);
+    }
+  }
+}

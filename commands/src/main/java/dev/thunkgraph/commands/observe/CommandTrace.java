@@ -1,0 +1,152 @@
+package dev.thunkgraph.commands.observe;
+
+import dev.thunkgraph.commands.files.RelativePaths;
+import dev.thunkgraph.commands.files.TreeIndex;
+import dev.thunkgraph.graph.Observed;
+import dev.thunkgraph.hashing.Blob;
+import dev.thunkgraph.hashing.Tree;
+import dev.thunkgraph.hashing.TreeEntry;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * What one run of a command has read, as questions for {@link InputState} and {@link SystemState}.
+ * For one thread at a time.
+ */
+public final class CommandTrace {
+  final SystemReads system = new SystemReads(this);
+
+  private final Map<String, Depth> inputs = new HashMap<>();
+  private final Set<String> aboutProject = new HashSet<>();
+  private final Map<String, String> outside = new HashMap<>();
+  private String gap = "";
+
+  void ask(Place place, Depth depth) {
+    if (place.isWithin(above -> above.isReplaced)) {
+      return;
+    }
+    switch (place.zone) {
+      case VIEW -> inputs.merge(place.source, depth, Depth::max);
+      case SYSTEM -> system.ask(place, depth);
+      case HIDDEN -> {
+        // The sandbox has these two wherever the project is.
+        if (!place.path.isEmpty() && !place.path.equals("/tmp")) {
+          askWhereProjectIs(place.path);
+        }
+      }
+      default -> {}
+    }
+  }
+
+  /** Rests on whether a path lies in the project's folder, above it, or elsewhere. */
+  public void askWhereProjectIs(String path) {
+    aboutProject.add(InputState.WITHIN + path);
+  }
+
+  public void askKindOfInput(String path) {
+    inputs.merge(path, Depth.KIND, Depth::max);
+  }
+
+  public void askAllOfInput(String path) {
+    inputs.put(path, Depth.TREE);
+  }
+
+  public void askProjectFolder() {
+    aboutProject.add(InputState.FOLDER);
+  }
+
+  /** For a run that nobody observes: rests on all inputs, and on all beneath some folders. */
+  public void askEverything(List<String> folders) {
+    askAllOfInput("");
+    folders.forEach(folder -> askOnce(Depth.TREE.about(folder)));
+  }
+
+  public void askProcessor() {
+    outside.computeIfAbsent(SystemState.PROCESSOR, SystemState::answerOrEmpty);
+  }
+
+  /** Rests on the way to a path of this machine, links and all. */
+  public void askWayTo(Path path) {
+    outside.computeIfAbsent(SystemState.WAY + path, SystemState::answerOrEmpty);
+  }
+
+  /** Rests on the times of the inputs that it has looked at. */
+  public void askTimes(InputTimes times) {
+    List<String> seen = times.paths().stream().filter(this::hasSeen).toList();
+    if (!seen.isEmpty()) {
+      askProjectFolder();
+      outside.put(times.question(seen), times.answer(seen));
+    }
+  }
+
+  void add(String question, String answer) {
+    outside.putIfAbsent(question, answer);
+  }
+
+  private void askOnce(String question) {
+    SystemState.SENSOR
+        .textForTheseRoots(question)
+        .ifPresentOrElse(
+            answer -> add(question, answer),
+            () -> giveUp(Depth.subjectOf(question) + " cannot be read"));
+  }
+
+  private boolean hasSeen(String path) {
+    return inputs.containsKey(path) || isInTree(path);
+  }
+
+  private boolean isInTree(String path) {
+    for (String at = path; !at.isEmpty(); ) {
+      at = RelativePaths.parent(at);
+      if (inputs.get(at) == Depth.TREE) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** The input files whose bytes it may have read, by their paths. */
+  public Map<String, Blob> filesRead(TreeIndex index) {
+    Map<String, Blob> files = new HashMap<>();
+    inputs.forEach(
+        (path, depth) -> {
+          TreeEntry entry = depth.covers(Depth.READ) ? index.find(path) : null;
+          if (entry instanceof TreeEntry.File file) {
+            files.put(path, file.blob());
+          } else if (entry instanceof Tree tree && depth == Depth.TREE) {
+            index
+                .files(tree)
+                .forEach((inner, blob) -> files.put(RelativePaths.join(path, inner), blob));
+          }
+        });
+    return files;
+  }
+
+  /** Notes that it has read more than can be asked again. The first reason is kept. */
+  public void giveUp(String reason) {
+    gap = gap.isEmpty() ? reason : gap;
+  }
+
+  /** Why its result cannot be stored; empty if it can. */
+  public String gap() {
+    return gap;
+  }
+
+  /** The paths that it read of this machine, and whose bytes were no longer so when it ended. */
+  public List<String> changedFiles() {
+    return system.changedFiles;
+  }
+
+  /** Makes sure that what it read of the system is still so, and gives all with the answers. */
+  public Observed.Reads finish(InputState state) {
+    system.finish();
+    Map<String, String> arguments = new HashMap<>();
+    inputs.forEach((path, depth) -> arguments.put(depth.about(path), state.answer(depth, path)));
+    aboutProject.forEach(question -> arguments.put(question, state.apply(question)));
+    return new Observed.Reads(SystemState.SENSOR.name(), outside, arguments, gap.isEmpty());
+  }
+}

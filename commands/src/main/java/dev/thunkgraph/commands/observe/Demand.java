@@ -1,0 +1,119 @@
+package dev.thunkgraph.commands.observe;
+
+import dev.thunkgraph.commands.files.RelativePaths;
+import dev.thunkgraph.graph.Content;
+import dev.thunkgraph.hashing.Blob;
+import java.util.EnumSet;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+import java.util.StringTokenizer;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+
+/** What some commands need beyond fixed times, a fixed place and inputs that are only lent. */
+public enum Demand {
+  /** It decides by the order of its inputs' times. */
+  TIMES,
+  /** It tells two equal headers apart by their times. */
+  SECONDS,
+  /** It writes its working folder's path into a program, which is to write there later. */
+  PLACE,
+  /** It changes an input that was mounted or lent. */
+  COPIES,
+  /** It makes code for this very processor. */
+  PROCESSOR;
+
+  private static final Set<String> BY_TIMES =
+      Set.of(
+          "make",
+          "gmake",
+          "bmake",
+          "ninja",
+          "ninja-build",
+          "samu",
+          "cmake",
+          "meson",
+          "cargo",
+          "mvn",
+          "mvnw",
+          "mvnd",
+          "ant",
+          "rake",
+          "scons",
+          "jam",
+          "b2",
+          "redo",
+          "snakemake",
+          "latexmk",
+          "sphinx-build",
+          "msbuild",
+          "dotnet",
+          "rsync",
+          "-nt",
+          "-ot",
+          "-newer");
+
+  private static final Set<String> COVERAGE =
+      Set.of("--coverage", "-coverage", "-fprofile-arcs", "-fprofile-generate");
+
+  private static final String BETWEEN_WORDS = " \t\r\n;&|()<>`'\"";
+
+  /** What the words of a command line or a script point to. */
+  public static Set<Demand> inText(String text) {
+    Set<Demand> demands = EnumSet.noneOf(Demand.class);
+    for (StringTokenizer words = new StringTokenizer(text, BETWEEN_WORDS);
+        words.hasMoreTokens(); ) {
+      String word = words.nextToken();
+      if (BY_TIMES.contains(RelativePaths.name(word))) {
+        demands.add(TIMES);
+      }
+      addOfArgument(word, demands);
+    }
+    return demands;
+  }
+
+  public static boolean decidesByTimes(String program) {
+    return BY_TIMES.contains(RelativePaths.name(program));
+  }
+
+  /** Adds what the options in one argument, which may be a whole script, point to. */
+  public static void addOfArgument(String argument, Set<Demand> demands) {
+    if (argument.contains("=native") || argument.equals("-xHost")) {
+      demands.add(PROCESSOR);
+    }
+    if (COVERAGE.contains(argument) || argument.endsWith("=--coverage")) {
+      demands.add(PLACE);
+    }
+    if (argument.equals("-newer") || argument.contains(" -nt ") || argument.contains(" -ot ")) {
+      demands.add(TIMES);
+    }
+  }
+
+  /**
+   * What the input files that a command has read point to.
+   *
+   * @param ran whether it may have run a program of some name
+   */
+  public static Set<Demand> ofFiles(
+      Map<String, Blob> read, Predicate<String> ran, Content content) {
+    Set<Demand> demands = EnumSet.noneOf(Demand.class);
+    boolean ranGcc = ran.test("cc1") || ran.test("cc1plus");
+    Set<Blob> headers = new HashSet<>();
+    read.forEach(
+        (path, blob) -> {
+          if ((path.endsWith(".pyc") && path.contains("__pycache__/"))
+              || (path.endsWith(".class") && ran.test("javac"))) {
+            demands.add(TIMES);
+          } else if (ranGcc && !headers.add(blob) && isIncludedOnce(blob, content)) {
+            demands.add(SECONDS);
+          }
+        });
+    return demands;
+  }
+
+  private static boolean isIncludedOnce(Blob header, Content content) {
+    return header.size() < 1 << 22
+        && Pattern.compile("pragma[ \t]+once").matcher(content.readText(header)).find();
+  }
+}

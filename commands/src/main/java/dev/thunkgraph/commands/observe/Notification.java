@@ -1,0 +1,177 @@
+package dev.thunkgraph.commands.observe;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** The call that a process is waiting in, and the way to its memory. For the listener's thread. */
+final class Notification {
+  private static final long RECEIVE = 0xC0502100L;
+  private static final long SEND = 0xC0182101L;
+  private static final long IS_WAITING = 0x80082102L;
+  private static final int GO_ON = 1;
+
+  // The parts of the one buffer.
+  private static final int REQUEST_SIZE = 80;
+  private static final int REPLY = 128;
+  private static final int VECTORS = 192;
+  private static final int DATA = 256;
+  private static final int DATA_SIZE = 8192;
+  private static final int PATH = DATA + DATA_SIZE;
+
+  private static final int PAGE = 4096;
+
+  /** Most paths are shorter, and copying more takes longer. */
+  private static final int FIRST_READ = 256;
+
+  private final ByteBuffer buffer = Libc.allocate(PATH + 3 * PAGE);
+  private final long address = Libc.addressOf(buffer);
+  private final byte[] text = new byte[DATA_SIZE];
+  private int listener;
+  private boolean goesOn;
+  private int error;
+  private boolean wasRefused;
+
+  /** False if the call has been interrupted meanwhile. */
+  boolean receive(int from) {
+    listener = from;
+    goesOn = true;
+    error = 0;
+    wasRefused = false;
+    for (int at = 0; at < REQUEST_SIZE; at += Long.BYTES) {
+      buffer.putLong(at, 0);
+    }
+    return Libc.syscall(Libc.IOCTL, from, RECEIVE, address) == 0;
+  }
+
+  void reply() {
+    buffer.putLong(REPLY, buffer.getLong(0)).putLong(REPLY + 8, 0);
+    buffer.putInt(REPLY + 16, -error).putInt(REPLY + 20, goesOn ? GO_ON : 0);
+    Libc.syscall(Libc.IOCTL, listener, SEND, address + REPLY);
+  }
+
+  /** The call is not made, and gives this errno. */
+  void fail(int errno) {
+    goesOn = false;
+    error = errno;
+  }
+
+  /** The call is not made, and gives 0. */
+  void succeed() {
+    fail(0);
+  }
+
+  /** Null for a call of another architecture. */
+  @Nullable Call call() {
+    return buffer.getInt(20) == Filter.ARCHITECTURE ? Call.of(buffer.getInt(16)) : null;
+  }
+
+  /** The calling thread, as this process numbers it. */
+  int pid() {
+    return buffer.getInt(8);
+  }
+
+  long argument(int index) {
+    return buffer.getLong(32 + Long.BYTES * index);
+  }
+
+  /** Whether the caller has kept this process from its memory or its links. */
+  boolean wasRefused() {
+    return wasRefused;
+  }
+
+  /** The start of a C string of the caller's, as long as any path; null if it cannot be read. */
+  @Nullable String text(long from) {
+    for (int length = 0; length < PAGE; ) {
+      int wanted =
+          (int) Math.min(length == 0 ? FIRST_READ : PAGE, PAGE - ((from + length) & (PAGE - 1)));
+      if (!transfer(Libc.READ_MEMORY, from + length, wanted)) {
+        return null;
+      }
+      buffer.get(DATA, text, length, wanted);
+      for (int end = length + wanted; length < end; length++) {
+        if (text[length] == 0) {
+          return new String(text, 0, length, UTF_8);
+        }
+      }
+    }
+    return new String(text, 0, PAGE, UTF_8);
+  }
+
+  /** The texts of a list that ends with a null pointer. */
+  List<String> texts(long from) {
+    List<String> texts = new ArrayList<>();
+    for (ByteBuffer item;
+        (item = bytes(from + (long) Long.BYTES * texts.size(), Long.BYTES)) != null
+            && item.getLong(0) != 0; ) {
+      texts.add(Objects.requireNonNullElse(text(item.getLong(0)), ""));
+    }
+    return texts;
+  }
+
+  @Nullable ByteBuffer bytes(long from, int length) {
+    return transfer(Libc.READ_MEMORY, from, length) ? copyOfData(length) : null;
+  }
+
+  boolean write(long to, ByteBuffer bytes) {
+    buffer.put(DATA, bytes.array());
+    return Libc.syscall(Libc.IOCTL, listener, IS_WAITING, address) == 0
+        && transfer(Libc.WRITE_MEMORY, to, bytes.capacity());
+  }
+
+  private boolean transfer(long direction, long remote, int length) {
+    buffer.putLong(VECTORS, address + DATA).putLong(VECTORS + 8, length);
+    buffer.putLong(VECTORS + 16, remote).putLong(VECTORS + 24, length);
+    long vectors = address + VECTORS;
+    long done = Libc.syscall(direction, pid(), vectors, 1, vectors + 16, 1, 0);
+    wasRefused |= done < 0 && Libc.errno() == Libc.EPERM;
+    return done == length;
+  }
+
+  private ByteBuffer copyOfData(int length) {
+    byte[] copy = new byte[length];
+    buffer.get(DATA, copy);
+    return ByteBuffer.wrap(copy).order(ByteOrder.nativeOrder());
+  }
+
+  /** The text of a link; empty if something else is there, and null if nothing can be reached. */
+  @Nullable String readLink(String path) {
+    long length =
+        Libc.syscall(Call.READLINKAT.number, Libc.AT_FDCWD, put(path), address + DATA, PAGE, 0, 0);
+    if (length < 0) {
+      return Libc.errno() == Libc.EINVAL ? "" : null;
+    }
+    buffer.get(DATA, text, 0, (int) length);
+    return new String(text, 0, (int) length, UTF_8);
+  }
+
+  /** The path of one of the caller's descriptors, or of its working folder. */
+  @Nullable String pathOf(int descriptor) {
+    String path =
+        readLink("/proc/" + pid() + (descriptor == Libc.AT_FDCWD ? "/cwd" : "/fd/" + descriptor));
+    wasRefused |= path == null && Libc.errno() == Libc.EACCES;
+    return path != null && path.startsWith("/") ? path : null;
+  }
+
+  /** What the caller's kind of stat gives for a path of this process. */
+  @Nullable ByteBuffer stat(String path) {
+    boolean isExtended = call() == Call.STATX;
+    long data = address + DATA;
+    long result =
+        isExtended
+            ? Libc.syscall(Call.STATX.number, Libc.AT_FDCWD, put(path), 0, argument(3), data, 0)
+            : Libc.syscall(Call.FSTATAT.number, Libc.AT_FDCWD, put(path), data, 0, 0, 0);
+    return result < 0 ? null : copyOfData(isExtended ? 256 : Libc.IS_ARM ? 128 : 144);
+  }
+
+  private long put(String path) {
+    byte[] bytes = path.getBytes(UTF_8);
+    buffer.put(PATH, bytes).put(PATH + bytes.length, (byte) 0);
+    return address + PATH;
+  }
+}

@@ -1,0 +1,415 @@
+package dev.thunkgraph.commands.observe;
+
+import dev.thunkgraph.commands.observe.Place.Zone;
+import java.io.File;
+import java.nio.ByteBuffer;
+import java.time.Instant;
+import java.util.EnumSet;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Turns the calls of one run into its {@link CommandTrace}, and keeps what the run has written. The
+ * listener's thread has it while the command runs, and the command's thread after that.
+ */
+public final class Recorder {
+  private static final int O_ACCESS = 3;
+  private static final int O_WRONLY = 1;
+  private static final int O_CREAT = 0x40;
+  private static final int O_EXCL = 0x80;
+  private static final int O_TRUNC = 0x200;
+  private static final int O_NOFOLLOW = Libc.IS_ARM ? 0x8000 : 0x20000;
+  private static final int O_CLOEXEC = 0x80000;
+  private static final int O_PATH = 0x200000;
+  private static final int O_TMPFILE = 0x400000;
+  private static final int AT_SYMLINK_NOFOLLOW = 0x100;
+  private static final int AT_SYMLINK_FOLLOW = 0x400;
+  private static final int NO_REPLACING = 1;
+  private static final int AF_UNIX = 1;
+  private static final int AF_NETLINK = 16;
+
+  /** Linux goes through so many scripts to get to a program. */
+  private static final int MAX_INTERPRETERS = 5;
+
+  private final Namespace namespace;
+  private final CommandTrace trace;
+  private final Resolver resolver;
+  private final String commandLine;
+  private final Set<Demand> met;
+  private final Runnable abort;
+
+  private final Set<Demand> demands = EnumSet.noneOf(Demand.class);
+  private final Set<String> programs = new HashSet<>();
+  private final Set<String> written = new HashSet<>();
+  private final Daemons daemons = new Daemons();
+  private boolean hasLeftState;
+  private boolean hasLostTrack;
+
+  /**
+   * @param met what this run is given
+   * @param abort ends the run, once it is seen to need more
+   */
+  public Recorder(
+      Namespace namespace,
+      CommandTrace trace,
+      String commandLine,
+      Set<Demand> met,
+      Runnable abort) {
+    this.namespace = namespace;
+    this.trace = trace;
+    this.resolver = new Resolver(namespace, trace);
+    this.commandLine = commandLine;
+    this.met = met;
+    this.abort = abort;
+  }
+
+  public Set<Demand> demands() {
+    return demands;
+  }
+
+  public boolean ran(String program) {
+    return programs.contains(program);
+  }
+
+  /** The paths of the view that it may have changed. An empty one is the whole view. */
+  public Set<String> written() {
+    return hasLostTrack ? Set.of("") : written;
+  }
+
+  /** Whether it may have left more in its sandbox than files in the view and in {@code /tmp}. */
+  public boolean hasLeftState() {
+    return hasLeftState || hasLostTrack || resolver.hasLinkedProject;
+  }
+
+  /** Ends the processes that have left the command's group, where no sandbox does. */
+  public void endDaemons() {
+    daemons.kill();
+  }
+
+  void record(Notification call) {
+    Call what = call.call();
+    try {
+      if (what == null) {
+        loseTrack("it runs a program of another architecture");
+      } else {
+        record(call, what);
+      }
+    } catch (RuntimeException e) {
+      loseTrack("a call of its could not be followed: " + e);
+    }
+    if (call.wasRefused()) {
+      loseTrack("it keeps one of its processes from being observed");
+    }
+  }
+
+  private void record(Notification call, Call what) {
+    int flagsAt = what.form.indexOf('f');
+    int flags = flagsAt < 0 ? 0 : (int) call.argument(flagsAt);
+    boolean follows = !what.stopsAtALink() && (flags & AT_SYMLINK_NOFOLLOW) == 0;
+    switch (what.effect) {
+      case OPEN -> open(call, what, flags);
+      case STAT -> stat(call, what, follows);
+      case LOOK -> found(resolve(call, what, 0, follows), Depth.KIND);
+      case READ_LINK -> {
+        Place place = found(resolve(call, what, 0, false), Depth.KIND);
+        if (place != null && place.lent != null) {
+          call.fail(Libc.EINVAL);
+        }
+      }
+      case EXECUTE -> execute(call, what, follows);
+      case CREATE -> create(call, resolve(call, what, 0, false));
+      case REMOVE -> remove(call, resolve(call, what, 0, false));
+      case RENAME -> rename(call, what, flags);
+      case LINK -> {
+        Place source = resolve(call, what, 0, (flags & AT_SYMLINK_FOLLOW) != 0);
+        if (resolver.found()) {
+          write(call, found(source, Depth.READ), false);
+        }
+        create(call, resolve(call, what, 1, false));
+      }
+      case ALTER -> write(call, resolve(call, what, 0, follows), false);
+      case SOCKET -> address(call, what);
+      case SHARE -> {
+        hasLeftState = true;
+        if (!namespace.sandboxed() && call.argument(0) != 0) {
+          trace.giveUp("it shares memory or a queue with other programs");
+        }
+      }
+      case DETACH -> {
+        if (!namespace.sandboxed()) {
+          daemons.add(what == Call.SETSID || call.argument(0) == 0 ? call.pid() : call.argument(0));
+        }
+      }
+      case ESCAPE -> loseTrack("it changes its mounts or its root folder");
+      case HANDLE_SIGNAL -> {}
+    }
+  }
+
+  /** Where the first or the second path of a call leads. */
+  private @Nullable Place resolve(Notification call, Call what, int which, boolean follows) {
+    int at = which == 0 ? what.form.indexOf('p') : what.form.lastIndexOf('p');
+    if (at < 0) {
+      return resolver.resolve(call, (int) call.argument(0), "", follows);
+    }
+    String path = call.argument(at) == 0 ? "" : call.text(call.argument(at));
+    boolean hasFolder = at > 0 && what.form.charAt(at - 1) == 'd';
+    int folder = hasFolder ? (int) call.argument(at - 1) : Libc.AT_FDCWD;
+    // What a descriptor names was asked about when it was opened.
+    boolean isKnown = what.effect == Call.Effect.STAT && namespace.lent().isEmpty();
+    return path == null || (path.isEmpty() && (isKnown || !hasFolder))
+        ? null
+        : resolver.resolve(call, folder, path, follows);
+  }
+
+  private @Nullable Place found(@Nullable Place place, Depth depth) {
+    if (place != null) {
+      place.wasFound = true;
+      trace.ask(place, depth);
+    }
+    return place;
+  }
+
+  private void open(Notification call, Call what, int argument) {
+    int flags = what == Call.CREAT ? O_WRONLY | O_CREAT | O_TRUNC : argument;
+    if (what == Call.OPENAT2) {
+      ByteBuffer how = call.bytes(call.argument(2), Long.BYTES);
+      flags = how == null ? 0 : how.getInt(0);
+    }
+    boolean isNew = (flags & (O_CREAT | O_EXCL)) == (O_CREAT | O_EXCL);
+    Place place = resolve(call, what, 0, !isNew && (flags & O_NOFOLLOW) == 0);
+    if (place == null) {
+      return;
+    }
+    if ((flags & (O_PATH | O_TMPFILE)) != 0) {
+      found(place, Depth.SIZE);
+      hasLeftState |= (flags & O_TMPFILE) != 0 && place.zone == Zone.VIEW;
+    } else if (isNew
+        || ((flags & O_CREAT) != 0 && (flags & O_ACCESS) != O_WRONLY && !resolver.found())) {
+      create(call, isNew ? place : found(place, Depth.KIND));
+    } else {
+      boolean empties = (flags & O_TRUNC) != 0;
+      if (!empties && ((flags & O_ACCESS) != O_WRONLY || place.zone == Zone.VIEW)) {
+        read(call, place, flags);
+      }
+      if (empties || (flags & O_ACCESS) != 0) {
+        boolean isFile = resolver.found() ? !isFolder(call, place) : (flags & O_CREAT) != 0;
+        write(call, place, empties && isFile);
+      }
+    }
+  }
+
+  private void read(Notification call, Place place, int flags) {
+    if (place.zone == Zone.KERNEL) {
+      if (call.readLink(resolver.reach(call, place)) != null) {
+        KernelFiles.read(place.path, commandLine, trace);
+      }
+    } else if (place.path.equals(LibraryCache.PATH) && flags == O_CLOEXEC) {
+      trace.system.useLibraryCache();
+    } else {
+      found(place, Depth.READ);
+    }
+    // These would show the link that stands for a lent file.
+    if (!namespace.sandboxed()
+        && (place.holdsLent || (place.lent != null && (flags & O_NOFOLLOW) != 0))) {
+      demand(call, Demand.COPIES);
+    }
+  }
+
+  private void stat(Notification call, Call what, boolean follows) {
+    if (what == Call.FSTAT && namespace.lent().isEmpty()) {
+      return;
+    }
+    Place place = found(resolve(call, what, 0, follows), Depth.SIZE);
+    Namespace.Lent lent = place == null ? null : place.lent;
+    ByteBuffer answer = lent == null ? null : call.stat(lent.source().toString());
+    if (lent == null || answer == null) {
+      return;
+    }
+    boolean isExtended = what == Call.STATX;
+    answer.putShort(isExtended ? 28 : Libc.IS_ARM ? 16 : 24, (short) lent.mode());
+    Instant time = lent.time().toInstant();
+    for (int at : isExtended ? new int[] {64, 112} : new int[] {72, 88}) {
+      answer.putLong(at, time.getEpochSecond()).putLong(at + Long.BYTES, time.getNano());
+    }
+    if (call.write(call.argument(what.form.indexOf('b')), answer)) {
+      call.succeed();
+    }
+  }
+
+  private void execute(Notification call, Call what, boolean follows) {
+    Place program = found(resolve(call, what, 0, follows), Depth.READ);
+    if (program == null || !resolver.found()) {
+      return;
+    }
+    programs.add(program.name());
+    Set<Demand> shown = EnumSet.noneOf(Demand.class);
+    List<String> argv = call.texts(call.argument(what.form.indexOf('p') + 1));
+    if (Demand.decidesByTimes(program.name())
+        || (!argv.isEmpty() && Demand.decidesByTimes(argv.get(0)))) {
+      shown.add(Demand.TIMES);
+    }
+    argv.forEach(argument -> Demand.addOfArgument(argument, shown));
+    if (program.lent != null) {
+      shown.add(Demand.COPIES);
+    }
+    for (Demand demand : shown) {
+      demand(call, demand);
+    }
+    for (int i = 0; i < MAX_INTERPRETERS && program != null && resolver.found(); i++) {
+      String file = resolver.reach(call, program);
+      // Opening a named pipe would wait for its writer.
+      String next = new File(file).isFile() ? Interpreters.of(file) : "";
+      program =
+          next.isEmpty()
+              ? null
+              : found(resolver.resolve(call, Libc.AT_FDCWD, next, true), Depth.READ);
+    }
+  }
+
+  private void create(Notification call, @Nullable Place place) {
+    if (resolver.found()) {
+      found(place, Depth.KIND);
+    } else {
+      write(call, place, true);
+    }
+  }
+
+  private void remove(Notification call, @Nullable Place place) {
+    if (place != null && resolver.found()) {
+      // Only an empty folder can be removed.
+      boolean isFolder = isFolder(call, place);
+      if (isFolder && place.zone == Zone.VIEW) {
+        trace.ask(place, Depth.READ);
+      }
+      checkMovable(call, place, false);
+      write(call, place, !isFolder);
+    }
+  }
+
+  private void rename(Notification call, Call what, int flags) {
+    Place from = resolve(call, what, 0, false);
+    if (from == null || !resolver.found()) {
+      found(from, Depth.KIND);
+      return;
+    }
+    boolean isFolder = isFolder(call, from);
+    Place to = resolve(call, what, 1, false);
+    boolean isTaken = resolver.found();
+    // This is how mv finds that its last word is a folder.
+    if (to == null
+        || (isTaken
+            && (flags == NO_REPLACING || (flags == 0 && !isFolder && isFolder(call, to))))) {
+      found(to, Depth.KIND);
+      return;
+    }
+    checkMovable(call, from, isFolder);
+    checkMovable(call, to, false);
+    write(call, found(from, isFolder ? Depth.TREE : Depth.READ), false);
+    // With flags, or between folders, what is there already may stay or come back.
+    boolean mayKeep = isTaken && (flags != 0 || isFolder);
+    write(call, mayKeep ? found(to, Depth.TREE) : to, !mayKeep);
+  }
+
+  private boolean isFolder(Notification call, Place place) {
+    return new File(resolver.reach(call, place)).isDirectory();
+  }
+
+  /** A mount stays where it is, and an overlay does not rename the folders that it shows. */
+  private void checkMovable(Notification call, Place place, boolean isRenamedFolder) {
+    if (place.zone == Zone.VIEW
+        && (place.isMount
+            || place.isAboveMount
+            || (isRenamedFolder && place.isWithin(above -> above.isMount)))) {
+      demand(call, Demand.COPIES);
+    }
+  }
+
+  /** {@code replaces} says that nothing of what was there can be read afterwards. */
+  private void write(Notification call, @Nullable Place place, boolean replaces) {
+    if (place == null) {
+      return;
+    }
+    switch (place.zone) {
+      case VIEW -> {
+        if (place.isWithin(above -> above.isReadOnly)) {
+          demand(call, Demand.COPIES);
+        }
+        hasLeftState |= place.isAboveMount || place.isWithin(above -> above.isMount);
+        written.add(place.source);
+        if (!replaces) {
+          trace.ask(place, Depth.READ);
+        }
+      }
+      case SYSTEM -> {
+        if (namespace.sandboxed()) {
+          // It is read-only, so the call fails in a way that depends on what is there.
+          found(place, Depth.KIND);
+          return;
+        }
+        trace.system.write(place);
+      }
+      case KERNEL -> {
+        hasLeftState |=
+            call.readLink(resolver.reach(call, place)) == null && place.path.startsWith("/dev/");
+        return;
+      }
+      case OWN, HIDDEN -> hasLeftState |= namespace.sandboxed() && !isTemporary(place);
+    }
+    place.isChanging = true;
+    place.isReplaced |= replaces;
+  }
+
+  private static boolean isTemporary(Place place) {
+    return place.path.startsWith("/tmp/") || place.path.startsWith(Namespace.PIPES);
+  }
+
+  private void address(Notification call, Call what) {
+    long address = call.argument(what == Call.SENDTO ? 4 : 1);
+    if (what == Call.SENDMSG || what == Call.SENDMMSG) {
+      ByteBuffer message = call.bytes(address, Long.BYTES);
+      address = message == null ? 0 : message.getLong(0);
+    }
+    ByteBuffer head = address == 0 ? null : call.bytes(address, Short.BYTES);
+    int family = head == null ? 0 : head.getShort(0);
+    if (family == 0 || family == AF_NETLINK) {
+      return;
+    }
+    String path = family == AF_UNIX ? call.text(address + Short.BYTES) : null;
+    if (path == null || path.isEmpty()) {
+      // A closed connection holds its port for a while.
+      hasLeftState = true;
+      if (!namespace.sandboxed()) {
+        trace.giveUp("it uses the network");
+      }
+      return;
+    }
+    Place place = resolver.resolve(call, Libc.AT_FDCWD, path, what != Call.BIND);
+    if (what == Call.BIND) {
+      create(call, place);
+    } else {
+      found(place, Depth.READ);
+    }
+  }
+
+  private void demand(Notification call, Demand demand) {
+    if (demand == Demand.PROCESSOR) {
+      trace.askProcessor();
+    } else if (!met.contains(demand)) {
+      demands.add(demand);
+      call.fail(Libc.EPERM);
+      abort.run();
+    }
+  }
+
+  private void loseTrack(String reason) {
+    hasLostTrack = true;
+    trace.giveUp(reason);
+    if (!met.contains(Demand.COPIES)
+        && (!namespace.lent().isEmpty() || namespace.mounts().containsValue(false))) {
+      demands.add(Demand.COPIES);
+      abort.run();
+    }
+  }
+}

@@ -1,0 +1,199 @@
+package dev.thunkgraph.commands.observe;
+
+import dev.thunkgraph.commands.observe.Place.Zone;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Follows paths as the kernel is about to for a command, and notes each step in its trace. */
+final class Resolver {
+  /** As many links as Linux follows in one path. */
+  private static final int MAX_LINKS = 40;
+
+  private static final Pattern PROCESS = Pattern.compile("/proc/(self|thread-self|\\d+)(/.*)?");
+
+  private final Namespace namespace;
+  private final CommandTrace trace;
+  private final Place root;
+  private int links;
+
+  /** Whether the last path led through a folder that is not there. */
+  private boolean isLost;
+
+  boolean hasLinkedProject;
+
+  Resolver(Namespace namespace, CommandTrace trace) {
+    this.namespace = namespace;
+    this.trace = trace;
+    root = new Place(null, "", namespace.sandboxed() ? Zone.HIDDEN : Zone.SYSTEM, "");
+    // A place takes its parent's zone when it is made, so the outer ones come first.
+    Map<String, Zone> zones = new TreeMap<>();
+    List.of("/proc", "/sys", "/dev").forEach(path -> zones.put(path, Zone.KERNEL));
+    zones.put("/dev/shm", namespace.sandboxed() ? Zone.OWN : Zone.SYSTEM);
+    namespace.masked().forEach(path -> zones.put(path, Zone.HIDDEN));
+    namespace.shown().keySet().forEach(path -> zones.put(path, Zone.SYSTEM));
+    namespace.own().forEach(path -> zones.put(path, Zone.OWN));
+    zones.put(namespace.view(), Zone.VIEW);
+    zones.forEach(this::setZone);
+    namespace.mounts().forEach((path, takesWrites) -> mount(path).isReadOnly = !takesWrites);
+    namespace.lent().forEach(this::lend);
+  }
+
+  private void setZone(String path, Zone zone) {
+    Place place = root.at(path);
+    place.zone = zone;
+    place.source = zone == Zone.VIEW ? "" : namespace.shown().getOrDefault(path, path);
+    for (Place above = place.parent; above != null && zone == Zone.OWN; above = above.parent) {
+      above.isAboveOwn = !namespace.sandboxed();
+    }
+  }
+
+  private Place mount(String path) {
+    Place place = root.at(path);
+    place.isMount = true;
+    for (Place above = place.parent; above != null; above = above.parent) {
+      above.isAboveMount = true;
+    }
+    return place;
+  }
+
+  private void lend(String path, Namespace.Lent lent) {
+    Place place = mount(path);
+    place.isReadOnly = true;
+    place.lent = lent;
+    place.link = "";
+    Objects.requireNonNull(place.parent).holdsLent = true;
+  }
+
+  /**
+   * Where a path leads; null if the kernel will not get there.
+   *
+   * @param folder the descriptor that a relative path starts from
+   * @param follows whether a link at its end is followed
+   */
+  @Nullable Place resolve(Notification call, int folder, String path, boolean follows) {
+    links = 0;
+    isLost = false;
+    if (path.startsWith("/")) {
+      return walk(call, root, path, follows);
+    }
+    String start = call.pathOf(folder);
+    if (start == null) {
+      return null;
+    }
+    for (Map.Entry<String, Namespace.Lent> lent : namespace.lent().entrySet()) {
+      if (path.isEmpty() && start.equals(lent.getValue().source().toString())) {
+        return root.at(lent.getKey());
+      }
+    }
+    return walk(call, root.at(start), path, follows);
+  }
+
+  private @Nullable Place walk(Notification call, Place from, String path, boolean follows) {
+    Place at = from;
+    for (int start = 0; start < path.length() && at != null; ) {
+      int slash = path.indexOf('/', start);
+      int end = slash < 0 ? path.length() : slash;
+      if (isLost && end > start) {
+        return null;
+      }
+      if (end - start == 2 && path.startsWith("..", start)) {
+        at = at.parent == null ? at : at.parent;
+      } else if (end > start && !(end - start == 1 && path.charAt(start) == '.')) {
+        at = step(call, at, path.substring(start, end), follows || slash >= 0);
+      }
+      start = end + 1;
+    }
+    return at;
+  }
+
+  private @Nullable Place step(Notification call, Place folder, String name, boolean follows) {
+    Place next = folder.child(name);
+    String link = next.link;
+    if (link == null || next.isWithin(place -> place.isChanging)) {
+      link = look(call, next);
+      next.link = next.zone == Zone.KERNEL ? null : link;
+    }
+    isLost = link == null;
+    if (link == null || link.isEmpty() || !follows) {
+      return next;
+    }
+    return ++links > MAX_LINKS
+        ? null
+        : walk(call, link.startsWith("/") ? root : folder, link, true);
+  }
+
+  /** As {@link Notification#readLink}. */
+  private @Nullable String look(Notification call, Place place) {
+    if (place.zone == Zone.KERNEL) {
+      return lookInKernel(call, place);
+    }
+    if (place.zone == Zone.SYSTEM && !place.isWithin(above -> above.isChanging)) {
+      return trace.system.look(place);
+    }
+    if (!place.isChanging) {
+      trace.ask(place, Depth.KIND);
+    }
+    if (place.zone == Zone.HIDDEN && place.meets(namespace.project())) {
+      linkProject(call);
+    }
+    return call.readLink(reach(call, place));
+  }
+
+  /** The links among a process's own files lead back into the tree. */
+  private static String lookInKernel(Notification call, Place place) {
+    Matcher process = PROCESS.matcher(place.path);
+    String text;
+    if (!process.matches()) {
+      text = place.path.startsWith("/sys/") ? "" : call.readLink(fromRoot(call, place));
+    } else if (process.group(2) == null) {
+      text = "";
+    } else if (process.group(1).endsWith("self")) {
+      text = call.readLink("/proc/" + call.pid() + process.group(2));
+    } else {
+      text = call.readLink(fromRoot(call, place));
+    }
+    return text != null && text.startsWith("/") ? text : "";
+  }
+
+  /** The link is made only for a command that looks for it, so that no other can tell. */
+  private void linkProject(Notification call) {
+    if (hasLinkedProject || namespace.project().isEmpty()) {
+      return;
+    }
+    Place project = root.at(namespace.project());
+    if (project.zone == Zone.HIDDEN && call.readLink(reach(call, project)) == null) {
+      hasLinkedProject = true;
+      try {
+        Path link = Path.of(reach(call, project));
+        Files.createDirectories(link.getParent());
+        Files.createSymbolicLink(link, Path.of(namespace.view()));
+      } catch (IOException e) {
+        trace.giveUp("the project's folder could not be shown to it");
+      }
+    }
+  }
+
+  /** The path by which this process gets to a place. */
+  String reach(Notification call, Place place) {
+    return place.zone == Zone.SYSTEM
+        ? place.source
+        : namespace.sandboxed() ? fromRoot(call, place) : place.path;
+  }
+
+  private static String fromRoot(Notification call, Place place) {
+    return "/proc/" + call.pid() + "/root" + place.path;
+  }
+
+  /** Whether anything is where the last path has led. */
+  boolean found() {
+    return !isLost;
+  }
+}

@@ -1,0 +1,209 @@
+package dev.thunkgraph.commands.observe;
+
+import dev.thunkgraph.commands.files.RelativePaths;
+import dev.thunkgraph.commands.files.Stat;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What one run has read of this machine. Each answer is taken while the command waits in its call,
+ * and again when it has ended.
+ */
+final class SystemReads {
+  private static final Pattern BYTECODE =
+      Pattern.compile("(.*)/__pycache__/([^/]+?)\\.[^/.]+(\\.opt-\\d)?\\.pyc");
+
+  /** A path as the command first found it. */
+  private static final class Seen {
+    final Path path;
+    final @Nullable Stat stat;
+    Depth depth = Depth.KIND;
+
+    /** Null while it is no input. */
+    @Nullable String answer;
+
+    /** Whether the command has changed it, or what it holds, so that a later look says nothing. */
+    boolean isWritten;
+
+    Seen(Path path, @Nullable Stat stat) {
+      this.path = path;
+      this.stat = stat;
+    }
+  }
+
+  final List<String> changedFiles = new ArrayList<>();
+
+  private final CommandTrace trace;
+  private final Map<String, Seen> seen = new HashMap<>();
+  private final Set<String> libraries = new HashSet<>();
+  private boolean usesLibraryCache;
+
+  SystemReads(CommandTrace trace) {
+    this.trace = trace;
+  }
+
+  /** Asks for the kind of a place, and answers as {@link Notification#readLink} does. */
+  @Nullable String look(Place place) {
+    Seen file = see(place.source);
+    if (file == null) {
+      return null;
+    }
+    if (!place.isAboveOwn && !isBytecode(place.source)) {
+      ask(file, Depth.KIND);
+    }
+    if (file.stat == null || !file.stat.isLink()) {
+      return file.stat == null ? null : "";
+    }
+    try {
+      return Files.readSymbolicLink(file.path).toString();
+    } catch (IOException e) {
+      trace.giveUp(file.path + " changed while it ran");
+      return null;
+    }
+  }
+
+  void ask(Place place, Depth depth) {
+    if (place.isAboveOwn && !depth.covers(Depth.READ)) {
+      return;
+    }
+    if (isBytecode(place.source)) {
+      askSourceOf(place.source, depth);
+      return;
+    }
+    Seen file = see(place.source);
+    if (file != null) {
+      ask(file, depth);
+    }
+    if (depth == Depth.READ && place.name().contains(".so")) {
+      libraries.add(place.name());
+    }
+  }
+
+  private void ask(Seen file, Depth depth) {
+    if (file.answer != null && file.depth.covers(depth)) {
+      return;
+    }
+    if (file.isWritten && file.stat != null && file.stat.isFile()) {
+      if (depth.covers(Depth.SIZE)) {
+        trace.giveUp("it reads " + file.path + " after changing it");
+      }
+      return;
+    }
+    if (depth.covers(Depth.READ) && file.stat != null && file.stat.isOther()) {
+      trace.giveUp("it reads " + file.path + ", which is a pipe, socket or device");
+      return;
+    }
+    file.depth = depth;
+    file.answer = answer(file, file.stat);
+  }
+
+  /** Python fills these as it runs, and a stale file there is passed over. */
+  private static boolean isBytecode(String path) {
+    int at = path.indexOf("/__pycache__");
+    return at >= 0 && (path.endsWith("/__pycache__") || path.indexOf(".pyc", at) >= 0);
+  }
+
+  /** Bytecode stands for its source, unless it is older and Python may fail to notice. */
+  private void askSourceOf(String path, Depth depth) {
+    Matcher parts = BYTECODE.matcher(path);
+    if (depth != Depth.READ || !parts.matches()) {
+      return;
+    }
+    Seen code = see(path);
+    String name = parts.group(1) + "/" + parts.group(2) + ".py";
+    Seen source = see(name);
+    if (code != null && code.stat != null && source != null) {
+      ask(source, depth);
+      if (source.stat == null
+          || source.stat.isLink()
+          || source.stat.changed() > code.stat.changed()) {
+        ask(code, depth);
+      }
+    }
+  }
+
+  /** The loader has opened its index, of which only the libraries that it then opens count. */
+  void useLibraryCache() {
+    usesLibraryCache = true;
+  }
+
+  /** The command is about to write here. What it then finds is no input, or cannot be told. */
+  void write(Place place) {
+    Seen file = see(place.source);
+    if (file != null && !place.isChanging) {
+      file.isWritten = true;
+      // Only the way here has been asked, and this call does not depend on the answer.
+      if (!place.wasFound) {
+        file.answer = null;
+      }
+    }
+    Seen folder = seen.get(RelativePaths.parent(place.source));
+    if (folder != null) {
+      folder.isWritten = true;
+    }
+  }
+
+  private @Nullable Seen see(String path) {
+    Seen file = seen.get(path);
+    if (file == null) {
+      try {
+        if (path.indexOf('\uFFFD') >= 0) {
+          throw new InvalidPathException(path, "it is not UTF-8");
+        }
+        Path parsed = Path.of(path.isEmpty() ? "/" : path);
+        file = new Seen(parsed, SystemState.statIfAble(parsed));
+        seen.put(path, file);
+      } catch (InvalidPathException e) {
+        trace.giveUp("it reads " + path + ", whose name this JVM cannot decode");
+      }
+    }
+    return file;
+  }
+
+  private String answer(Seen file, @Nullable Stat stat) {
+    try {
+      return SystemState.answer(file.depth, file.path, stat);
+    } catch (IOException e) {
+      trace.giveUp(file.path + " cannot be read: " + e.getMessage());
+      return "";
+    }
+  }
+
+  void finish() {
+    for (Seen file : seen.values()) {
+      if (file.answer != null) {
+        trace.add(file.depth.about(file.path.toString()), file.answer);
+        if (!file.isWritten) {
+          check(file);
+        }
+      }
+    }
+    for (String name : usesLibraryCache ? libraries : Set.<String>of()) {
+      trace.add(SystemState.LIBRARY + name, LibraryCache.pathsOf(name));
+    }
+  }
+
+  private void check(Seen file) {
+    Stat now = SystemState.statIfAble(file.path);
+    boolean wasRead = file.depth == Depth.READ && file.stat != null && file.stat.isFile();
+    // A write that was undone shows only in the ctime.
+    if ((wasRead && !Objects.equals(now, file.stat)) || !answer(file, now).equals(file.answer)) {
+      trace.giveUp(file.path + " changed while it ran");
+      if (wasRead) {
+        changedFiles.add(file.path.toString());
+      }
+    }
+  }
+}
