@@ -1,10 +1,15 @@
 package dev.thunkgraph.cli;
 
 import static dev.thunkgraph.cli.SampleStore.thunk;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.thunkgraph.graph.Operator;
+import dev.thunkgraph.graph.Operator1;
+import dev.thunkgraph.graph.Thunk;
 import dev.thunkgraph.store.Removal;
 import dev.thunkgraph.store.Store;
+import dev.thunkgraph.strategies.Engine;
 import dev.thunkgraph.testing.Exit;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -90,6 +95,31 @@ class DamageMatrixTest {
     }
     System.out.println("damage matrix: " + count + " of " + all.size() + " cases");
     assertThat(failures).isEmpty();
+  }
+
+  /** The reader meets the damage only in looking for the run, and its salvage drops the race. */
+  @Test
+  void aPinnedWinnerIsReadByNameThoughTheRecordOfItsRunIsDamaged() throws IOException {
+    Path store = folder.resolve("store");
+    String filler = "x".repeat(2 * PAGE);
+    Operator1<String, String> echo = Operator.of("echo", (String text) -> text).version("1");
+    try (Engine engine = Engine.open(store)) {
+      // It fills the table's first block, so that the record stands in another.
+      engine.content().putText(filler);
+      engine.force(Thunk.any(List.of(echo.call("won"))).named("the race"));
+    }
+    thunk(store, "pin", "the race", "--name", "kept").output();
+    for (Path file : files(store.resolve("db"))) {
+      int at = Files.readString(file, ISO_8859_1).indexOf(filler);
+      if (at >= 0) {
+        new Harm("byte", (at + filler.length() + 80.0) / Files.size(file)).apply(file);
+      }
+    }
+
+    try (Store reader = Store.openReadOnly(store)) {
+      assertThat(SampleStore.read(reader, "kept").orElseThrow().value().get()).isEqualTo("won");
+    }
+    assertThat(thunk(store, "verify").out()).contains("run:1 is damaged");
   }
 
   private static List<Harm> harms(long size) {

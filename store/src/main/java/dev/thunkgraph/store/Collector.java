@@ -20,6 +20,7 @@ final class Collector {
   private long objectsDropped;
   private long runsDropped;
   private long pinned;
+  private boolean isReclaimed;
   private boolean hasClearedHeap;
   private boolean hasDroppedWinners;
 
@@ -57,6 +58,9 @@ final class Collector {
       }
       cut = collectWithin(cut.bytes() - 2 * excess);
     }
+    if (!isReclaimed && storage.size() > most) {
+      throw StoreException.noRoomToCollect(sizeBefore - storage.size());
+    }
     return new Collected(
         sizeBefore, storage.size(), reductionsDropped, objectsDropped, runsDropped, pinned);
   }
@@ -66,7 +70,7 @@ final class Collector {
       Cut cut = surveyAndSweep(Math.max(0, budget));
       if (cut != null) {
         storage.losses().discardFiles();
-        storage.reclaim();
+        isReclaimed = storage.reclaim();
         return cut;
       }
     }

@@ -6,8 +6,10 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
+import org.rocksdb.Cache;
 import org.rocksdb.ColumnFamilyDescriptor;
 import org.rocksdb.ColumnFamilyHandle;
+import org.rocksdb.ColumnFamilyOptions;
 import org.rocksdb.DBOptions;
 import org.rocksdb.FlushOptions;
 import org.rocksdb.RocksDB;
@@ -27,6 +29,9 @@ final class Connection implements AutoCloseable {
   private final Path dir;
   private volatile boolean stopped;
   private final DBOptions options;
+  private final Cache blocks = Tuning.newBlockCache();
+  private final ColumnFamilyOptions merged = Tuning.merged(blocks);
+  private final ColumnFamilyOptions bulk = Tuning.bulk(blocks);
   private final List<ColumnFamilyHandle> handles = new ArrayList<>();
 
   private Connection(Path dir, DBOptions options, boolean readOnly) throws RocksDBException {
@@ -34,7 +39,9 @@ final class Connection implements AutoCloseable {
     this.options = options;
     List<ColumnFamilyDescriptor> families = new ArrayList<>();
     for (Family family : Family.values()) {
-      families.add(new ColumnFamilyDescriptor(family.title.getBytes(UTF_8), Tuning.of(family)));
+      families.add(
+          new ColumnFamilyDescriptor(
+              family.title.getBytes(UTF_8), family == Family.BULK ? bulk : merged));
     }
     try {
       rocks =
@@ -42,7 +49,7 @@ final class Connection implements AutoCloseable {
               ? RocksDB.openAsSecondary(options, dir.toString(), dir.toString(), families, handles)
               : RocksDB.open(options, dir.toString(), families, handles);
     } catch (RocksDBException e) {
-      options.close();
+      closeOptions();
       throw e;
     }
   }
@@ -178,6 +185,13 @@ final class Connection implements AutoCloseable {
   @Override
   public void close() {
     rocks.close();
+    closeOptions();
+  }
+
+  private void closeOptions() {
     options.close();
+    merged.close();
+    bulk.close();
+    blocks.close();
   }
 }

@@ -8,7 +8,6 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BiConsumer;
 import java.util.function.Supplier;
@@ -385,7 +384,7 @@ final class DiskStorage implements Storage {
   }
 
   @Override
-  public void reclaim() {
+  public boolean reclaim() {
     synchronized (writing) {
       flush();
       // A filter cannot forget, and would fill up with the keys that have been removed.
@@ -394,29 +393,35 @@ final class DiskStorage implements Storage {
       }
       boolean unused = keysFile().toFile().delete();
     }
-    while (true) {
-      try {
-        compactor.alone(compactor::mergeAll);
-        return;
-      } catch (StoreException e) {
-        if (Database.isDamage(e)) {
-          throw new DamagedFileException(String.valueOf(e.getCause()));
-        }
-        if (!e.isOfFullDisk() || !evacuate()) {
-          throw e;
-        }
+    for (long size = Database.size(folder); !merge(); ) {
+      synchronized (writing) {
+        // Opening anew deletes what the merge has left.
+        database.write(open -> true);
+        compactor.alone(new Evacuation(folder, database)::run);
       }
+      long left = Database.size(folder);
+      if (size - left < Evacuation.LEAST_GAIN) {
+        return false;
+      }
+      size = left;
     }
+    return true;
   }
 
-  private boolean evacuate() {
-    AtomicBoolean hasFreed = new AtomicBoolean();
-    synchronized (writing) {
-      // Opening anew deletes what the merge has left.
-      database.write(open -> true);
-      compactor.alone(() -> hasFreed.set(new Evacuation(folder, database).run()));
+  /** Returns false if the disk has no room for it. */
+  private boolean merge() {
+    try {
+      compactor.alone(compactor::mergeAll);
+      return true;
+    } catch (StoreException e) {
+      if (Database.isDamage(e)) {
+        throw new DamagedFileException(String.valueOf(e.getCause()));
+      }
+      if (!e.isOfFullDisk()) {
+        throw e;
+      }
+      return false;
     }
-    return hasFreed.get();
   }
 
   @Override
@@ -481,8 +486,8 @@ final class DiskStorage implements Storage {
           compactor.beforeClose();
           keys.save(keysFile());
           reserve.fill(database.tableBytes());
-          if (hasNewPin) {
-            LogCopies.write(folder.resolve("db"));
+          if (hasNewPin && !LogCopies.write(folder.resolve("db"))) {
+            database.write(Connection::flushTables);
           }
         }
       }

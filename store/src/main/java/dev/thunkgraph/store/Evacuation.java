@@ -12,6 +12,9 @@ import org.rocksdb.SstFileMetaData;
  * Nothing else may write or merge meanwhile.
  */
 final class Evacuation {
+  /** Freeing less is no reason to go on: the records of a tiny table only make another. */
+  static final int LEAST_GAIN = 64 << 10;
+
   /** What RocksDB needs in order to open again. */
   private static final int ROOM_TO_OPEN = 128 << 10;
 
@@ -24,23 +27,18 @@ final class Evacuation {
     this.database = database;
   }
 
-  /** Returns whether it has freed any space. */
-  boolean run() {
-    boolean hasFreed = false;
+  void run() {
     try {
       for (Family family : List.of(Family.RECORDS, Family.REDUCTIONS)) {
         List<SstFileMetaData> files = database.call("read", open -> open.files(family));
         boolean isOldest = true;
         for (int at = files.size() - 1; at >= 0; at--) {
-          boolean isGone = evacuate(family, files.get(at), isOldest);
-          hasFreed |= isGone;
-          isOldest &= isGone;
+          isOldest &= evacuate(family, files.get(at), isOldest);
         }
       }
     } catch (IOException e) {
       throw database.failure("write to", e);
     }
-    return hasFreed;
   }
 
   private boolean evacuate(Family family, SstFileMetaData file, boolean isOldest)

@@ -18,9 +18,10 @@ final class LogCopies {
 
   private LogCopies() {}
 
-  /** For a writer that will write no more. */
-  static void write(Path db) {
-    for (Path log : new DatabaseFiles(db).logs.values()) {
+  /** For a writer that will write no more. Returns false if its log has been deleted. */
+  static boolean write(Path db) {
+    Collection<Path> logs = new DatabaseFiles(db).logs.values();
+    for (Path log : logs) {
       try {
         if (Files.size(log) > 0) {
           Files.copy(log, db.resolve(log.getFileName().toString().replace(".log", SUFFIX)));
@@ -29,6 +30,7 @@ final class LogCopies {
         // The log is whole without it.
       }
     }
+    return !logs.isEmpty();
   }
 
   /** For a writer that has opened the database, and so has found the logs whole. */

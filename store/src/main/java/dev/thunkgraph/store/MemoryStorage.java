@@ -209,7 +209,7 @@ final class MemoryStorage implements Storage {
   }
 
   @Override
-  public synchronized void reclaim() {
+  public synchronized boolean reclaim() {
     sorted.clear();
     ReductionLog kept = new ReductionLog();
     KeyOrder.forEach(
@@ -220,6 +220,7 @@ final class MemoryStorage implements Storage {
           }
         });
     reductions = kept;
+    return true;
   }
 
   @Override

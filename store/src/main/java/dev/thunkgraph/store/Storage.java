@@ -103,8 +103,11 @@ interface Storage {
   /** Whether this sees all that has been written, which a reader beside a writer does not. */
   boolean isCurrent();
 
-  /** Gives the space of removed records back. It throws {@link DamagedFileException}. */
-  void reclaim();
+  /**
+   * Gives the space of removed records back. It throws {@link DamagedFileException}. Returns false
+   * if the disk lacks the room to finish.
+   */
+  boolean reclaim();
 
   /** Replaces damaged files with what can still be read of them. */
   void salvage();

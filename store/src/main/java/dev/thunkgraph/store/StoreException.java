@@ -27,6 +27,14 @@ public final class StoreException extends RuntimeException {
     return new StoreException("the store is closed");
   }
 
+  static StoreException noRoomToCollect(long freed) {
+    return new StoreException(
+        "the collection has freed "
+            + Math.max(0, freed)
+            + " bytes, and cannot rewrite the store to free more: "
+            + FULL);
+  }
+
   static StoreException needsRepair(Path store, String loss) {
     return new StoreException(adviceOn(store, loss));
   }

@@ -3,6 +3,7 @@ package dev.thunkgraph.store;
 import java.util.Properties;
 import org.rocksdb.BlockBasedTableConfig;
 import org.rocksdb.BloomFilter;
+import org.rocksdb.Cache;
 import org.rocksdb.ColumnFamilyOptions;
 import org.rocksdb.CompactionStyle;
 import org.rocksdb.CompressionType;
@@ -13,7 +14,9 @@ import org.rocksdb.ReadOptions;
 import org.rocksdb.WriteOptions;
 import org.rocksdb.util.StdErrLogger;
 
-/** RocksDB's options. They are native objects, made once and shared by every store in the JVM. */
+/**
+ * RocksDB's options. They are native objects; the constants are shared by every store in the JVM.
+ */
 final class Tuning {
   static {
     NativeLibrary.load();
@@ -27,10 +30,7 @@ final class Tuning {
 
   private static final StdErrLogger SILENT = new StdErrLogger(InfoLogLevel.NUM_INFO_LOG_LEVELS);
   private static final DBOptions DATABASE = database();
-  private static final LRUCache BLOCKS = new LRUCache(32 << 20, 2);
   private static final BloomFilter FILTER = new BloomFilter(12);
-  private static final ColumnFamilyOptions MERGED = merged();
-  private static final ColumnFamilyOptions BULK = bulk();
 
   private Tuning() {}
 
@@ -67,22 +67,23 @@ final class Tuning {
         .setKeepLogFileNum(1);
   }
 
-  static ColumnFamilyOptions of(Family family) {
-    return family == Family.BULK ? BULK : MERGED;
+  /** Each opening has its own, or blocks from an earlier one would hide later damage. */
+  static Cache newBlockCache() {
+    return new LRUCache(32 << 20, 2);
   }
 
   /** One level, whose files the {@link Compactor} merges. */
-  private static ColumnFamilyOptions merged() {
+  static ColumnFamilyOptions merged(Cache blocks) {
     return common()
         .setCompactionStyle(CompactionStyle.UNIVERSAL)
         .setNumLevels(1)
         .setTableFormatConfig(
-            new BlockBasedTableConfig().setBlockCache(BLOCKS).setFilterPolicy(FILTER));
+            new BlockBasedTableConfig().setBlockCache(blocks).setFilterPolicy(FILTER));
   }
 
   /** Files do not overlap, so they go straight to the last level, where they can be deleted. */
-  private static ColumnFamilyOptions bulk() {
-    return common().setTableFormatConfig(new BlockBasedTableConfig().setBlockCache(BLOCKS));
+  static ColumnFamilyOptions bulk(Cache blocks) {
+    return common().setTableFormatConfig(new BlockBasedTableConfig().setBlockCache(blocks));
   }
 
   private static ColumnFamilyOptions common() {

@@ -49,7 +49,10 @@ final class Child {
     }
   }
 
-  /** Unpins 12 MiB and collects, each on a full disk. What stays is more than the reserve. */
+  /**
+   * Collects, unpins 12 MiB and collects again, each on a full disk. What stays is more than the
+   * reserve.
+   */
   private static void freeFullDisk(Path folder, String garbage, Consumer<String> onWait)
       throws IOException {
     Path ballast = folder.resolveSibling("ballast");
@@ -67,6 +70,12 @@ final class Child {
     }
     if (garbage.equals("no reserve")) {
       Files.delete(folder.resolve("reserve"));
+    }
+    fillDisk(ballast);
+    try (Store store = Store.openForUpkeep(folder, onWait)) {
+      if (store.upkeep().collect().objects() > 0) {
+        throw new IllegalStateException("all was pinned, and something was dropped");
+      }
     }
     fillDisk(ballast);
     try (Store store = Store.openForUpkeep(folder, onWait)) {

@@ -140,6 +140,21 @@ class LossTest {
   }
 
   @Test
+  void aLogThatIsDeletedUnderItsWriterCostsNoPin() throws IOException {
+    try (Store store = open()) {
+      store.pins().put("before", store.contents().put(Samples.bytes(100)));
+      Files.delete(last(".log"));
+      store.pins().put("after", store.contents().put(Samples.bytes(200)));
+    }
+
+    try (Store store = open()) {
+      assertPinned(store, "before", 100);
+      assertPinned(store, "after", 200);
+      Samples.assertWhole(store);
+    }
+  }
+
+  @Test
   void inFormat2ALargeBlobWhosePinIsLostIsPinnedAsRecovered() throws IOException {
     pin("large", 5 << 20);
     for (String name : List.of("pins/", "ledger", ".copy", ".log")) {

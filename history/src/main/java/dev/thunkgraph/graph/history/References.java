@@ -68,7 +68,11 @@ final class References {
   private Target pinned(String name) {
     Item item = store.pins().item(name).orElseThrow();
     return switch (item.kind()) {
-      case THUNK -> prefixes.withMaker(item.hash());
+      case THUNK -> {
+        Target thunk = prefixes.withMaker(item.hash());
+        // That search may have met damage, after which a reader has no result of a race.
+        yield store.pins().item(name).equals(Optional.of(item)) ? thunk : pinned(name);
+      }
       case VALUE -> new Target.LargeValue(item.hash());
       case BLOB, TREE ->
           new Target.Content(
