@@ -1,6 +1,5 @@
 package dev.thunkgraph.commands;
 
-import com.google.common.collect.Iterables;
 import dev.thunkgraph.commands.files.Disk;
 import dev.thunkgraph.commands.files.RelativePaths;
 import dev.thunkgraph.commands.files.ShellWords;
@@ -224,7 +223,7 @@ final class Workspace {
 
   List<String> argv() {
     return invocation.isScript()
-        ? StrictScript.argv(Iterables.getLast(invocation.argv()))
+        ? StrictScript.argv(invocation.argv().get(invocation.argv().size() - 1))
         : invocation.argv();
   }
 

@@ -53,7 +53,8 @@ class ObservationTest extends ProjectTest {
   @Test
   void aSocketOrAMeasurementMakesItUncachedAndSaysSo() throws Exception {
     Tools.require("bash");
-    try (ServerSocket server = new ServerSocket(0, 5, InetAddress.getByName("127.0.0.1"))) {
+    try (ServerSocket server =
+        new ServerSocket(0, 5, InetAddress.getByAddress(new byte[] {127, 0, 0, 1}))) {
       String script = "bash -c ': </dev/tcp/127.0.0.1/" + server.getLocalPort() + "'";
       assertThat(runsOf(script)).isEqualTo(2);
       assertThat(note(script))

@@ -1,6 +1,5 @@
 package dev.thunkgraph.commands.launch;
 
-import com.google.common.collect.Iterables;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -47,11 +46,11 @@ public final class StrictScript {
     // The inner ones come first, and the later of two openings at one place is the outer.
     for (ShellParser.Chain chain : ShellParser.chainsOf(script)) {
       chain.pipelines().stream().filter(stages -> stages.size() > 1).forEach(this::guardPipeline);
-      List<ShellParser.Stage> last = Iterables.getLast(chain.pipelines());
+      List<ShellParser.Stage> last = lastOf(chain.pipelines());
       if (chain.endsWithAnd()
           && !TESTS.contains(chain.firstWord())
           && !JUMPS.contains(last.get(0).firstWord())) {
-        wrap(chain.start(), "{ ", Iterables.getLast(last).end(), "; thunk_status $?; }");
+        wrap(chain.start(), "{ ", lastOf(last).end(), "; thunk_status $?; }");
       }
     }
     insertions.sort(Comparator.comparingInt(Insertion::at));
@@ -78,7 +77,7 @@ public final class StrictScript {
     wrap(
         stages.get(0).start(),
         "{ { ",
-        Iterables.getLast(stages).end(),
+        lastOf(stages).end(),
         "; } %d>&1 | thunk_stages; } %d>&1".formatted(report, output));
   }
 
@@ -94,5 +93,9 @@ public final class StrictScript {
   private void wrap(int start, String opening, int end, String closing) {
     insertions.add(0, new Insertion(start, opening));
     insertions.add(new Insertion(end, closing));
+  }
+
+  private static <T> T lastOf(List<T> list) {
+    return list.get(list.size() - 1);
   }
 }

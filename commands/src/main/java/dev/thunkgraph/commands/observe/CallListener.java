@@ -2,9 +2,9 @@ package dev.thunkgraph.commands.observe;
 
 import com.google.common.util.concurrent.Uninterruptibles;
 import com.sun.jna.Memory;
+import com.sun.jna.Pointer;
 import com.sun.jna.StringArray;
 import java.io.File;
-import java.lang.ref.Reference;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Objects;
@@ -185,9 +185,10 @@ public final class CallListener implements AutoCloseable {
   /** Kills the process. Any descendant that is left finds that its observed calls fail. */
   @Override
   public void close() {
-    ByteBuffer one = Libc.allocate(8).putLong(0, 1);
-    Libc.syscall(Libc.WRITE, stopper, Libc.addressOf(one), one.capacity());
-    Reference.reachabilityFence(one);
+    try (Memory one = new Memory(Long.BYTES)) {
+      one.setLong(0, 1);
+      Libc.syscall(Libc.WRITE, stopper, Pointer.nativeValue(one), Long.BYTES);
+    }
     Uninterruptibles.joinUninterruptibly(thread);
     Libc.syscall(Libc.CLOSE, stopper, 0, 0);
     if (pid != 0) {

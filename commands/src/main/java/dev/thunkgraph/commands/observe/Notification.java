@@ -119,7 +119,7 @@ final class Notification {
   }
 
   boolean write(long to, ByteBuffer bytes) {
-    buffer.put(DATA, bytes.array());
+    buffer.put(DATA, bytes, 0, bytes.capacity());
     return Libc.syscall(Libc.IOCTL, listener, IS_WAITING, address) == 0
         && transfer(Libc.WRITE_MEMORY, to, bytes.capacity());
   }

@@ -86,6 +86,8 @@ public final class Mounts implements AutoCloseable {
   }
 
   /**
+   * Fails if any of them has been touched.
+   *
    * @param byContent whether to accept a folder that has the right content and other stat data, as
    *     it always has on a file system whose inode numbers do not last
    */

@@ -53,7 +53,7 @@ public final class Slot {
   /** A slot whose folder lies in {@code scratch}. */
   public static Slot take(Path scratch, boolean observed) throws IOException, InterruptedException {
     Slot slot = null;
-    for (Slot idle : IDLE) {
+    for (Slot idle : IDLE.toArray(new Slot[0])) {
       if (idle.wantsObserving == observed && idle.launcher.isFree() && IDLE.remove(idle)) {
         slot = idle;
         break;
@@ -192,7 +192,7 @@ public final class Slot {
   }
 
   private static void sweep() {
-    for (Slot slot : IDLE) {
+    for (Slot slot : IDLE.toArray(new Slot[0])) {
       if (System.nanoTime() - slot.idleSince > TimeUnit.SECONDS.toNanos(IDLE_SECONDS)
           && IDLE.remove(slot)) {
         slot.stop();

@@ -137,9 +137,10 @@ public final class ViewPlan {
       return false;
     }
     Size size = sizeOf(tree, content);
-    return lendsFiles && size.largeFiles > 0
-        ? size.largeFiles > MAX_LENT_OF_A_FOLDER
-        : size.entries >= LARGE_FOLDER || size.largeFiles > 0;
+    if (size.largeFiles > 0) {
+      return !lendsFiles || size.largeFiles > MAX_LENT_OF_A_FOLDER;
+    }
+    return size.entries >= LARGE_FOLDER;
   }
 
   private boolean isInOutput(String path) {
