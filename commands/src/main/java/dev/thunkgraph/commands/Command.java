@@ -41,6 +41,9 @@ import org.jspecify.annotations.Nullable;
  * IllegalArgumentException}. The thunk fails with a {@link CommandException}.
  */
 public final class Command {
+  /** Commands with fewer bytes start in the order in which they were given. */
+  private static final long SMALL_INPUT = 32 << 10;
+
   private static final Pattern VARIABLE = Pattern.compile("[A-Za-z_][A-Za-z0-9_]*");
 
   // Change the version with any change to what a command can see.
@@ -66,6 +69,7 @@ public final class Command {
   private boolean isScript;
   private boolean hermetic;
   private boolean times;
+  private int weight;
   private Operator3<Invocation, Tree, Site, CommandResult> run = RUN;
 
   private Command(List<String> argv) {
@@ -191,6 +195,15 @@ public final class Command {
     return this;
   }
 
+  /**
+   * Says how many bytes it has to work through. Until durations are known, commands with much more
+   * start first, so that no long one is left for the end.
+   */
+  public Command sizeHint(long bytes) {
+    weight = Long.SIZE - Long.numberOfLeadingZeros(Math.max(0, bytes) / SMALL_INPUT);
+    return this;
+  }
+
   /** Ends and fails the command after this long. It is no part of the key. */
   public Command timeout(Duration timeout) {
     if (timeout.isNegative() || timeout.isZero()) {
@@ -244,7 +257,8 @@ public final class Command {
             hermetic,
             times);
     Site site =
-        new Site(project, host.isolation() == Isolation.SANDBOX, host.observes(), host.system());
+        new Site(
+            project, host.isolation() == Isolation.SANDBOX, host.observes(), host.system(), weight);
     return run.apply(Thunk.value(invocation), merge(inputs), Thunk.value(site));
   }
 

@@ -78,4 +78,9 @@ final class Execution
     Site site = (Site) arguments.get(2).get();
     return new InputState(new TreeIndex(content, (Tree) arguments.get(1).get()), site.project());
   }
+
+  @Override
+  public int weight(List<Value> arguments) {
+    return ((Site) arguments.get(2).get()).weight();
+  }
 }

@@ -119,7 +119,7 @@ final class Programs {
     Path prefix = prefixOf(real);
     boolean shared =
         prefix.getNameCount() == 0
-            || Set.of("/usr", "/usr/local").contains(prefix.toString())
+            || prefix.toString().equals("/usr")
             || prefix.endsWith(".local")
             || prefix.equals(Path.of(System.getProperty("user.home")));
     return !shared && real.startsWith(prefix.resolve("bin")) && Files.exists(prefix.resolve("lib"))

@@ -10,5 +10,6 @@ import java.util.List;
  * @param overlays whether a mounted folder may be an overlay
  * @param observes whether the command is observed if that can be done
  * @param system the folders whose whole state a command rests on if it is not
+ * @param weight see {@link Observed#weight}
  */
-record Site(String project, boolean overlays, boolean observes, List<String> system) {}
+record Site(String project, boolean overlays, boolean observes, List<String> system, int weight) {}

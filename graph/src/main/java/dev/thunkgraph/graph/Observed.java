@@ -36,6 +36,14 @@ public interface Observed {
     }
   }
 
+  /**
+   * Of two calls that are equally urgent, as all are before any has run, the one with the greater
+   * weight starts first. The graph's owner asks, so it must not wait.
+   */
+  default int weight(List<Value> arguments) {
+    return 0;
+  }
+
   /** Answers questions about the arguments of one call, on one thread. */
   UnaryOperator<String> answers(List<Value> arguments, Content content);
 }

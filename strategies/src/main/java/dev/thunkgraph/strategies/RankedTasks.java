@@ -1,6 +1,7 @@
 package dev.thunkgraph.strategies;
 
 import dev.thunkgraph.graph.ExecutionGraph;
+import dev.thunkgraph.graph.Observed;
 import dev.thunkgraph.graph.Task;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -18,7 +19,13 @@ import org.jspecify.annotations.Nullable;
  */
 final class RankedTasks {
   private record Ranked(
-      Task task, int priority, long urgency, boolean consumes, long outcome, long number) {}
+      Task task,
+      int priority,
+      long urgency,
+      int weight,
+      boolean consumes,
+      long outcome,
+      long number) {}
 
   private static final Comparator<Ranked> BY_URGENCY =
       (a, b) ->
@@ -26,7 +33,9 @@ final class RankedTasks {
               ? Integer.compare(b.priority, a.priority)
               : a.urgency != b.urgency
                   ? Long.compare(b.urgency, a.urgency)
-                  : Long.compare(a.number, b.number);
+                  : a.weight != b.weight
+                      ? Integer.compare(b.weight, a.weight)
+                      : Long.compare(a.number, b.number);
 
   private static final Comparator<Ranked> DEPTH_FIRST =
       (a, b) ->
@@ -61,7 +70,14 @@ final class RankedTasks {
   void add(Task task) {
     int priority = task.operator().settings().priority();
     prioritized += priority != 0 ? 1 : 0;
-    unranked.add(new Ranked(task, priority, 0, task.consumesLarge(), outcomes, added++));
+    unranked.add(
+        new Ranked(task, priority, 0, weightOf(task), task.consumesLarge(), outcomes, added++));
+  }
+
+  private static int weightOf(Task task) {
+    return task.kind() == Task.Kind.RUN && task.operator().body() instanceof Observed body
+        ? body.weight(task.arguments())
+        : 0;
   }
 
   /** An operator has run. */
@@ -131,7 +147,14 @@ final class RankedTasks {
     for (Ranked each : unranked) {
       long urgency = isAlone || order == DEPTH_FIRST ? 0 : urgencyOf(each.task);
       others.add(
-          new Ranked(each.task, each.priority, urgency, each.consumes, each.outcome, each.number));
+          new Ranked(
+              each.task,
+              each.priority,
+              urgency,
+              each.weight,
+              each.consumes,
+              each.outcome,
+              each.number));
     }
     unranked.clear();
   }

@@ -189,10 +189,12 @@ final class Recipe {
   }
 
   private Command command(Line line, Variables variables, String cwd) {
-    Command command =
+    List<String> words =
         line.isScript()
-            ? Command.shell(Script.expand(line.words().get(0), variables, thunk.env().keySet()))
-            : Command.of(argv(line, variables));
+            ? List.of(Script.expand(line.words().get(0), variables, thunk.env().keySet()))
+            : argv(line, variables);
+    Command command = line.isScript() ? Command.shell(words.get(0)) : Command.of(words);
+    command.sizeHint(sources.sizeOfNamed(String.join(" ", words), cwd));
     command.cwd(cwd).project(Path.of(scope.project()));
     if (thunk.hermetic()) {
       command.hermetic();

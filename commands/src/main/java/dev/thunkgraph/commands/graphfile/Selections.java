@@ -19,6 +19,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.StringTokenizer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.regex.PatternSyntaxException;
@@ -151,6 +152,22 @@ final class Selections implements Glob.Files {
       programs.addAll(CommandLines.programsOfScript(text));
     }
     return programs;
+  }
+
+  /** The size of the largest source that a command line names. */
+  long sizeOfNamed(String commandLine, String cwd) {
+    long largest = 0;
+    for (StringTokenizer words = new StringTokenizer(commandLine); words.hasMoreTokens(); ) {
+      String word = words.nextToken();
+      String path =
+          word.length() > RelativePaths.MAX_LENGTH
+              ? null
+              : RelativePaths.resolve(cwd, word).orElse(null);
+      if (path != null && index.find(path) instanceof TreeEntry.File file) {
+        largest = Math.max(largest, file.blob().size());
+      }
+    }
+    return largest;
   }
 
   @Nullable TreeEntry find(String path) {

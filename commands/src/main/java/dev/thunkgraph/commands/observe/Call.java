@@ -23,6 +23,7 @@ enum Call {
   FACCESSAT(269, 48, Effect.LOOK, "dp"),
   FACCESSAT2(439, 439, Effect.LOOK, "dp-f"),
   CHDIR(80, 49, Effect.LOOK, "p"),
+  FCHDIR(81, 50, Effect.LOOK, "d"),
   STATFS(137, 43, Effect.LOOK, "p"),
   GETXATTR(191, 8, Effect.LOOK, "p"),
   LGETXATTR(192, 9, Effect.LOOK, "p"),

@@ -6,6 +6,7 @@ import com.sun.jna.Pointer;
 import com.sun.jna.StringArray;
 import java.io.File;
 import java.nio.ByteBuffer;
+import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
@@ -37,6 +38,7 @@ public final class CallListener implements AutoCloseable {
   private final Thread thread = new Thread(this::listen, "thunk-observer");
   private volatile int descriptor = -Libc.ENOSYS;
   private volatile int pid;
+  private volatile boolean isClosed;
   private volatile boolean hasReadMemory;
   private @Nullable Recorder recorder;
 
@@ -82,10 +84,13 @@ public final class CallListener implements AutoCloseable {
         || !Set.of("amd64", "aarch64").contains(System.getProperty("os.arch"))) {
       return "that takes Linux on x86-64 or AArch64";
     }
+    return kernelVersion() < 5005 ? "that takes Linux 5.5 or newer" : "";
+  }
+
+  /** 5005 for 5.5. */
+  private static int kernelVersion() {
     String[] version = (System.getProperty("os.version") + ".0").split("\\D+", 3);
-    return Integer.parseInt(version[0]) * 1000 + Integer.parseInt(version[1]) < 5005
-        ? "that takes Linux 5.5 or newer"
-        : "";
+    return Integer.parseInt(version[0]) * 1000 + Integer.parseInt(version[1]);
   }
 
   private void spawn(List<String> argv) {
@@ -148,21 +153,28 @@ public final class CallListener implements AutoCloseable {
       return;
     }
     Libc.syscall(Libc.IOCTL, listener, SET_FLAGS, WAKE_ON_THE_SAME_PROCESSOR);
+    // Before this version, only a poll ends when the last process has.
+    boolean receivingEnds = kernelVersion() >= 6011;
     ByteBuffer waits = Libc.allocate(16);
     waits.putInt(0, listener).putShort(4, POLLIN).putInt(8, (int) stopper).putShort(12, POLLIN);
     long address = Libc.addressOf(waits);
     try {
-      while (true) {
-        if (Libc.syscall(Libc.PPOLL, address, 2, 0) < 0) {
-          continue;
+      boolean isBusy = false;
+      while (!isClosed) {
+        if (!isBusy) {
+          if (Libc.syscall(Libc.PPOLL, address, 2, 0) < 0) {
+            continue;
+          }
+          if (waits.getShort(14) != 0 || (waits.getShort(6) & POLLIN) == 0) {
+            return;
+          }
         }
-        if (waits.getShort(14) != 0 || (waits.getShort(6) & POLLIN) == 0) {
-          return;
-        }
-        if (call.receive(listener)) {
+        boolean hasCall = call.receive(listener);
+        if (hasCall) {
           handle();
           call.reply();
         }
+        isBusy = hasCall && receivingEnds;
       }
     } finally {
       Libc.syscall(Libc.CLOSE, listener, 0, 0);
@@ -185,15 +197,18 @@ public final class CallListener implements AutoCloseable {
   /** Kills the process. Any descendant that is left finds that its observed calls fail. */
   @Override
   public void close() {
+    isClosed = true;
     try (Memory one = new Memory(Long.BYTES)) {
       one.setLong(0, 1);
       Libc.syscall(Libc.WRITE, stopper, Pointer.nativeValue(one), Long.BYTES);
     }
-    Uninterruptibles.joinUninterruptibly(thread);
-    Libc.syscall(Libc.CLOSE, stopper, 0, 0);
     if (pid != 0) {
       Libc.syscall(Libc.KILL, pid, 9, 0);
       while (Libc.syscall(Libc.WAIT, pid, 0, 0) < 0 && Libc.errno() == Libc.EINTR) {}
     }
+    // A descendant that has escaped keeps the thread until its next call.
+    Uninterruptibles.joinUninterruptibly(thread, Duration.ofMillis(200));
+    sendTo(null);
+    Libc.syscall(Libc.CLOSE, stopper, 0, 0);
   }
 }

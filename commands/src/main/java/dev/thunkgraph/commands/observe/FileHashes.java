@@ -44,6 +44,11 @@ public final class FileHashes {
     return hash;
   }
 
+  /** Whether this stat data vouches for the file's bytes. */
+  static boolean knows(Path file, Stat stat) {
+    return KNOWN.containsKey(keyOf(file, stat));
+  }
+
   /** Whether a regular file has the bytes of a blob. */
   public static boolean holds(Path file, Stat stat, Blob blob, Digest digest) throws IOException {
     return stat.isFile()

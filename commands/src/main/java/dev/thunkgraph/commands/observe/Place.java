@@ -34,6 +34,9 @@ final class Place {
   /** The text of the link here, which is empty for anything else; null if it is not known. */
   @Nullable String link;
 
+  /** Whether nothing was here. */
+  boolean isAbsent;
+
   /** Whether the command has written here, so that it must be looked at each time. */
   boolean isChanging;
 

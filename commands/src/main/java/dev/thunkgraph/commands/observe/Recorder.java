@@ -1,5 +1,6 @@
 package dev.thunkgraph.commands.observe;
 
+import dev.thunkgraph.commands.files.RelativePaths;
 import dev.thunkgraph.commands.observe.Place.Zone;
 import java.io.File;
 import java.nio.ByteBuffer;
@@ -43,6 +44,10 @@ public final class Recorder {
   private final Set<Demand> demands = EnumSet.noneOf(Demand.class);
   private final Set<String> programs = new HashSet<>();
   private final Set<String> written = new HashSet<>();
+
+  /** Paths of the system that are in the trace, and neither are links nor pass any. */
+  private final Set<String> noLinks = new HashSet<>();
+
   private final Daemons daemons = new Daemons();
   private boolean hasLeftState;
   private boolean hasLostTrack;
@@ -111,13 +116,13 @@ public final class Recorder {
     switch (what.effect) {
       case OPEN -> open(call, what, flags);
       case STAT -> stat(call, what, follows);
-      case LOOK -> found(resolve(call, what, 0, follows), Depth.KIND);
-      case READ_LINK -> {
-        Place place = found(resolve(call, what, 0, false), Depth.KIND);
-        if (place != null && place.lent != null) {
-          call.fail(Libc.EINVAL);
+      case LOOK -> {
+        found(resolve(call, what, 0, follows), Depth.KIND);
+        if (what == Call.CHDIR || what == Call.FCHDIR) {
+          resolver.onMove(programs.isEmpty());
         }
       }
+      case READ_LINK -> readLink(call, what);
       case EXECUTE -> execute(call, what, follows);
       case CREATE -> create(call, resolve(call, what, 0, false));
       case REMOVE -> remove(call, resolve(call, what, 0, false));
@@ -169,6 +174,32 @@ public final class Recorder {
       trace.ask(place, depth);
     }
     return place;
+  }
+
+  /** Most calls of a compiler are these, for each part of each header's path, again and again. */
+  private void readLink(Notification call, Call what) {
+    String path = what == Call.READLINK ? call.text(call.argument(0)) : null;
+    if (path != null && noLinks.contains(path)) {
+      call.fail(Libc.EINVAL);
+      return;
+    }
+    Place place =
+        found(
+            path == null || path.isEmpty()
+                ? resolve(call, what, 0, false)
+                : resolver.resolve(call, Libc.AT_FDCWD, path, false),
+            Depth.KIND);
+    if (place == null) {
+      return;
+    }
+    if (place.lent != null) {
+      call.fail(Libc.EINVAL);
+    } else if (place.zone == Zone.SYSTEM
+        && place.path.equals(path)
+        && "".equals(place.link)
+        && !place.isWithin(above -> above.isChanging)) {
+      noLinks.add(place.path);
+    }
   }
 
   private void open(Notification call, Call what, int argument) {
@@ -304,6 +335,9 @@ public final class Recorder {
       found(to, Depth.KIND);
       return;
     }
+    if (isFolder) {
+      resolver.onMove(false);
+    }
     checkMovable(call, from, isFolder);
     checkMovable(call, to, false);
     write(call, found(from, isFolder ? Depth.TREE : Depth.READ), false);
@@ -348,6 +382,7 @@ public final class Recorder {
           found(place, Depth.KIND);
           return;
         }
+        noLinks.removeIf(path -> RelativePaths.isWithin(path, place.path));
         trace.system.write(place);
       }
       case KERNEL -> {
@@ -357,7 +392,7 @@ public final class Recorder {
       }
       case OWN, HIDDEN -> hasLeftState |= namespace.sandboxed() && !isTemporary(place);
     }
-    place.isChanging = true;
+    resolver.onWrite(place);
     place.isReplaced |= replaces;
   }
 

@@ -27,6 +27,12 @@ final class Resolver {
   /** Whether the last path led through a folder that is not there. */
   private boolean isLost;
 
+  /** The working folder of all its processes, if none has left the first one. */
+  private @Nullable String cwd;
+
+  private boolean mayHaveMoved;
+  private boolean hasWritten;
+
   boolean hasLinkedProject;
 
   Resolver(Namespace namespace, CommandTrace trace) {
@@ -84,7 +90,10 @@ final class Resolver {
     if (path.startsWith("/")) {
       return walk(call, root, path, follows);
     }
-    String start = call.pathOf(folder);
+    String start = folder == Libc.AT_FDCWD && cwd != null ? cwd : call.pathOf(folder);
+    if (folder == Libc.AT_FDCWD && !mayHaveMoved) {
+      cwd = start;
+    }
     if (start == null) {
       return null;
     }
@@ -117,9 +126,11 @@ final class Resolver {
   private @Nullable Place step(Notification call, Place folder, String name, boolean follows) {
     Place next = folder.child(name);
     String link = next.link;
-    if (link == null || next.isWithin(place -> place.isChanging)) {
+    if ((link == null && !next.isAbsent)
+        || (hasWritten && next.isWithin(place -> place.isChanging))) {
       link = look(call, next);
       next.link = next.zone == Zone.KERNEL ? null : link;
+      next.isAbsent = link == null && (next.zone == Zone.VIEW || next.zone == Zone.SYSTEM);
     }
     isLost = link == null;
     if (link == null || link.isEmpty() || !follows) {
@@ -190,6 +201,22 @@ final class Resolver {
 
   private static String fromRoot(Notification call, Place place) {
     return "/proc/" + call.pid() + "/root" + place.path;
+  }
+
+  /** The command is about to write at a place. */
+  void onWrite(Place place) {
+    place.isChanging = true;
+    hasWritten = true;
+  }
+
+  /**
+   * A process is about to change its working folder, or to move a folder.
+   *
+   * @param isAlone whether it is the only one, so that its next call comes after that
+   */
+  void onMove(boolean isAlone) {
+    cwd = null;
+    mayHaveMoved |= !isAlone;
   }
 
   /** Whether anything is where the last path has led. */

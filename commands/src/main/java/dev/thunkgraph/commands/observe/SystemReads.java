@@ -198,6 +198,11 @@ final class SystemReads {
   private void check(Seen file) {
     Stat now = SystemState.statIfAble(file.path);
     boolean wasRead = file.depth == Depth.READ && file.stat != null && file.stat.isFile();
+    if (Objects.equals(now, file.stat)
+        && (now == null
+            || (wasRead ? FileHashes.knows(file.path, now) : file.depth != Depth.READ))) {
+      return;
+    }
     // A write that was undone shows only in the ctime.
     if ((wasRead && !Objects.equals(now, file.stat)) || !answer(file, now).equals(file.answer)) {
       trace.giveUp(file.path + " changed while it ran");

@@ -1,7 +1,6 @@
 package dev.thunkgraph.commands.observe;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
 import dev.thunkgraph.commands.files.Disk;
 import dev.thunkgraph.commands.files.Stat;
@@ -136,13 +135,13 @@ public final class SystemState {
     return kind.concat(" ").concat(rest);
   }
 
-  /** An entry's type comes with its name, but is asked for by whoever goes on to use it. */
+  /** The kernel gives each entry's type with its name. */
   private static String listing(Path folder) throws IOException {
     StringBuilder names = new StringBuilder();
     for (Path child : Disk.list(folder)) {
       if (!TreeState.isBytecodeFolder(child)) {
         names.append(child.getFileName());
-        names.append(Files.isDirectory(child, NOFOLLOW_LINKS) ? "/\0" : "\0");
+        names.append(Files.isSymbolicLink(child) ? "/l" : Files.isDirectory(child) ? "/d" : "/f");
       }
     }
     return Digest.SHA256.hash(names.toString().getBytes(UTF_8)).toString();

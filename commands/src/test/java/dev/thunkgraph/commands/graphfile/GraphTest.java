@@ -4,9 +4,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.thunkgraph.commands.ProjectTest;
+import dev.thunkgraph.graph.Application;
+import dev.thunkgraph.graph.ComputationId;
 import dev.thunkgraph.strategies.ComputationException;
+import dev.thunkgraph.strategies.Engine;
+import dev.thunkgraph.strategies.Listener;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class GraphTest extends ProjectTest {
@@ -217,5 +223,28 @@ class GraphTest extends ProjectTest {
     assertThat(project.result()).isEqualTo("used");
     project.write("d/unused", "edited");
     assertThat(project.run()).isEmpty();
+  }
+
+  @Test
+  void withNoDurationsKnownTheLargestSourceStartsFirst() throws Exception {
+    StringBuilder graph = new StringBuilder("thunks:\n  first: {run: echo, stdout: o}\n");
+    for (String name : List.of("a", "b", "large", "c")) {
+      project.write(name, name.equals("large") ? "x".repeat(100_000) : name);
+      graph.append("  %s: {run: wc %<s, inputs: %<s}\n".formatted(name));
+    }
+    project.graph(graph.toString());
+    List<String> started = new ArrayList<>();
+    Listener listener =
+        new Listener() {
+          @Override
+          public void started(ComputationId id, Application<?> thunk) {
+            started.add(thunk.name());
+          }
+        };
+    try (Engine engine = Engine.builder().threads(1).listener(listener).build()) {
+      new GraphRun(project.folder.resolve(project.file), List.of(), project.out, false)
+          .run(engine, () -> project.host);
+    }
+    assertThat(started).containsSubsequence("large", "b", "c");
   }
 }
