@@ -71,16 +71,21 @@ public final class CommandBenchmark {
   }
 
   private void googletest(int rounds) throws IOException, InterruptedException {
-    CommandProject project = CommandProject.googletest(folder);
+    googletest("-O0", rounds);
+    googletest("-O2", rounds);
+  }
+
+  private void googletest(String level, int rounds) throws IOException, InterruptedException {
+    CommandProject project = CommandProject.googletest(folder, level);
     double[] cold =
         medians(
             rounds,
             () -> cold(project, () -> project.ninja(false)),
             () -> project.thunk(true, project.commands));
-    row("googletest, " + project.commands + " commands, cold, in the sandbox", cold[1], cold[0])
+    row("googletest at " + level + ", cold, in the sandbox", cold[1], cold[0])
         .printWithTarget(1.08);
     double[] idle = medians(IDLE_ROUNDS, () -> project.ninja(true), () -> project.thunk(true, 0));
-    row("googletest, nothing to do", idle[1], idle[0]).print();
+    row("googletest at " + level + ", nothing to do", idle[1], idle[0]).print();
   }
 
   /** The first run takes the file into the store. The timed ones each have a new command. */

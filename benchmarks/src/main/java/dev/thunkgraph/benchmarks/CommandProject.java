@@ -75,7 +75,7 @@ final class CommandProject {
   }
 
   /** Debian's googletest and its first eight samples. Each compile is shown the whole project. */
-  static CommandProject googletest(Path parent) throws IOException {
+  static CommandProject googletest(Path parent, String level) throws IOException {
     CommandProject project = new CommandProject(parent, "out/passed", "[  PASSED  ] 48 tests.");
     Path sources = Path.of("/usr/src/googletest/googletest");
     List<String> compiled = new ArrayList<>();
@@ -95,7 +95,7 @@ final class CommandProject {
     List<String> objects = new ArrayList<>();
     for (String source : compiled) {
       String object = "out/" + Path.of(source).getFileName() + ".o";
-      String line = "c++ -Iinclude -I. -c " + source + " -o " + object;
+      String line = "c++ " + level + " -Iinclude -I. -c " + source + " -o " + object;
       objects.add(object);
       ninja.append("build %s: cxx %s\n  line = %s\n".formatted(object, source, line));
       graph.append("  %s: {run: %s, inputs: [.], outputs: [%1$s]}\n".formatted(object, line));

@@ -265,9 +265,9 @@ final class Attempt implements AutoCloseable {
   }
 
   private CommandException failure(int status, String headline) throws IOException {
-    Remains remains =
-        new Remains(content, invocation, inputs, site, slot.handOverFolder(), unwritten);
-    return new CommandException(status, headline, remains);
+    FailedRun run =
+        new FailedRun(content, invocation, inputs, site, slot.handOverFolder(), unwritten);
+    return new CommandException(status, headline, run);
   }
 
   @Override

@@ -28,13 +28,13 @@ public final class CommandException extends Exception {
   private final ArrayList<String> excerpt;
 
   /** Null between leaving the machine that ran the command and {@link #arrive}. */
-  private transient @Nullable Remains remains;
+  private transient @Nullable FailedRun run;
 
-  CommandException(int status, String headline, Remains remains) {
-    super(describe(headline, remains), null, true, false);
+  CommandException(int status, String headline, FailedRun run) {
+    super(describe(headline, run), null, true, false);
     this.status = status;
-    this.remains = remains;
-    this.excerpt = new ArrayList<>(remains.excerpt);
+    this.run = run;
+    this.excerpt = new ArrayList<>(run.excerpt);
   }
 
   /**
@@ -43,8 +43,8 @@ public final class CommandException extends Exception {
    */
   public void arrive(Task task, Content content) {
     List<Value> arguments = task.arguments();
-    remains =
-        new Remains(
+    run =
+        new FailedRun(
             content,
             (Invocation) arguments.get(0).get(),
             (Tree) arguments.get(1).get(),
@@ -63,7 +63,7 @@ public final class CommandException extends Exception {
    * @param sources the folder that its inputs were taken from
    */
   public List<String> hints(Path sources) {
-    return Hints.of(Objects.requireNonNull(remains), sources);
+    return Hints.of(Objects.requireNonNull(run), sources);
   }
 
   /**
@@ -80,7 +80,7 @@ public final class CommandException extends Exception {
    * As {@link #keep(Path)}, but of the inputs that were not copied it writes only so many bytes.
    */
   public Path keep(Path newFolder, long limit) throws IOException {
-    return Objects.requireNonNull(remains).keep(newFolder.toAbsolutePath().normalize(), limit);
+    return Objects.requireNonNull(run).keep(newFolder.toAbsolutePath().normalize(), limit);
   }
 
   static String exited(int status) {
@@ -95,13 +95,13 @@ public final class CommandException extends Exception {
         + (milliseconds % 1000 == 0 ? milliseconds / 1000 + " s" : milliseconds + " ms");
   }
 
-  private static String describe(String headline, Remains remains) {
-    List<String> argv = remains.invocation.argv();
+  private static String describe(String headline, FailedRun run) {
+    List<String> argv = run.invocation.argv();
     boolean script = argv.size() == 3 && argv.subList(0, 2).equals(List.of(Launcher.SHELL, "-c"));
     String line = script ? argv.get(2).strip() : ShellWords.join(argv);
     StringBuilder text = new StringBuilder(headline).append("\n$ ");
     text.append(line.length() > MAX_LINE ? line.substring(0, MAX_LINE) + " ..." : line);
-    remains.excerpt.forEach(printed -> text.append('\n').append(printed));
+    run.excerpt.forEach(printed -> text.append('\n').append(printed));
     return text.toString();
   }
 }

@@ -30,13 +30,13 @@ final class Hints {
 
   private Hints() {}
 
-  static List<String> of(Remains remains, Path sources) {
-    boolean sandboxed = remains.invocation.sandboxed();
+  static List<String> of(FailedRun run, Path sources) {
+    boolean sandboxed = run.invocation.sandboxed();
     Set<String> hints = new LinkedHashSet<>();
-    for (String line : remains.excerpt) {
+    for (String line : run.excerpt) {
       if (ABSENT.matcher(line).find()) {
         for (String word : BETWEEN_WORDS.split(line, -1)) {
-          about(word, remains, sources, sandboxed).ifPresent(hints::add);
+          about(word, run, sources, sandboxed).ifPresent(hints::add);
         }
       } else if (line.contains("No module named")) {
         hints.add(
@@ -48,19 +48,19 @@ final class Hints {
         hints.add("a command may write beside its outputs and in /tmp; tools are read-only");
       }
     }
-    for (String program : CommandLines.programs(remains.invocation.argv())) {
-      aboutScript(program, remains).ifPresent(hints::add);
+    for (String program : CommandLines.programs(run.invocation.argv())) {
+      aboutScript(program, run).ifPresent(hints::add);
     }
     return List.copyOf(hints);
   }
 
   private static Optional<String> about(
-      String word, Remains remains, Path sources, boolean sandboxed) {
-    Invocation invocation = remains.invocation;
+      String word, FailedRun run, Path sources, boolean sandboxed) {
+    Invocation invocation = run.invocation;
     Optional<String> path =
         word.startsWith(sources + "/") && sandboxed
             ? RelativePaths.resolve("", word.substring(sources.toString().length() + 1))
-            : pathOf(word, remains);
+            : pathOf(word, run);
     if (path.isEmpty()) {
       boolean hidden =
           sandboxed
@@ -77,7 +77,7 @@ final class Hints {
                   + "]")
           : Optional.empty();
     }
-    TreeEntry input = remains.content.find(remains.inputs, path.get()).orElse(null);
+    TreeEntry input = run.content.find(run.inputs, path.get()).orElse(null);
     if (input != null && !(input instanceof TreeEntry.Link)) {
       return Optional.empty();
     }
@@ -100,17 +100,17 @@ final class Hints {
   }
 
   /** Why an input that the command line starts as a program could not start. */
-  private static Optional<String> aboutScript(String program, Remains remains) {
+  private static Optional<String> aboutScript(String program, FailedRun run) {
     Optional<TreeEntry> input =
-        pathOf(program, remains).flatMap(path -> remains.content.find(remains.inputs, path));
+        pathOf(program, run).flatMap(path -> run.content.find(run.inputs, path));
     if (!program.contains("/") || !(input.orElse(null) instanceof TreeEntry.File script)) {
       return Optional.empty();
     }
     if (!script.executable()
-        && remains.excerpt.stream().anyMatch(l -> l.contains(program + ": Permission denied"))) {
+        && run.excerpt.stream().anyMatch(l -> l.contains(program + ": Permission denied"))) {
       return Optional.of(program + " is not executable: run chmod +x on it");
     }
-    try (InputStream in = remains.content.open(script.blob())) {
+    try (InputStream in = run.content.open(script.blob())) {
       return WINDOWS_SCRIPT.matcher(new String(in.readNBytes(256), UTF_8)).lookingAt()
           ? Optional.of(program + " was saved with CRLF or a BOM: save it with LF and none")
           : Optional.empty();
@@ -119,8 +119,8 @@ final class Hints {
     }
   }
 
-  private static Optional<String> pathOf(String word, Remains remains) {
-    return Command.pathInView(remains.invocation.cwd(), word)
+  private static Optional<String> pathOf(String word, FailedRun run) {
+    return Command.pathInView(run.invocation.cwd(), word)
         .flatMap(path -> RelativePaths.resolve("", path));
   }
 }

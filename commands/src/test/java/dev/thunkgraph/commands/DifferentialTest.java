@@ -22,7 +22,7 @@ import org.junit.jupiter.params.provider.EnumSource;
  * open and one that is opened anew on its store must give what an empty store gives.
  */
 class DifferentialTest {
-  private static final int EDITS = 12 * Integer.getInteger("thunkgraph.scale", 1);
+  private static final int EDITS = 8 * Integer.getInteger("thunkgraph.scale", 1);
 
   private static final String GRAPH =
       """

@@ -131,6 +131,12 @@ class SandboxTest extends ProjectTest {
   }
 
   @Test
+  void aCommandThatDoesNotLookForTheProjectFindsNoSignOfIt() throws Exception {
+    project.graph("thunks: {a: {run: ls -A /tmp /usr/local, stdout: o}}");
+    assertThat(project.result()).isEqualToIgnoringWhitespace("/tmp: /usr/local:");
+  }
+
+  @Test
   void anAbsolutePathIntoTheProjectLeadsToTheInputs() throws Exception {
     Path declared = project.write("d/a", "a");
     Path other = project.write("b", "b");

@@ -58,10 +58,11 @@ public final class InputTimes {
   public static InputTimes of(Precision wanted, String project, Tree inputs, Content content)
       throws IOException {
     Map<String, Long> real = new TreeMap<>();
-    Map<String, Blob> files = project.isEmpty() ? Map.of() : content.files(inputs);
+    Map<String, Blob> files = content.files(inputs);
     boolean hasLog = files.keySet().stream().anyMatch(path -> path.endsWith(".ninja_log"));
     Precision precision = hasLog && wanted == Precision.ORDER ? Precision.EXACT : wanted;
-    for (Map.Entry<String, Blob> input : files.entrySet()) {
+    for (Map.Entry<String, Blob> input :
+        project.isEmpty() ? Map.<String, Blob>of().entrySet() : files.entrySet()) {
       Path file = realPath(project, input.getKey());
       Stat stat = SystemState.statIfAble(file);
       if (stat != null && FileHashes.holds(file, stat, input.getValue(), content.digest())) {

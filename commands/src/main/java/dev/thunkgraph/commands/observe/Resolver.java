@@ -152,10 +152,12 @@ final class Resolver {
     if (!place.isChanging) {
       trace.ask(place, Depth.KIND);
     }
-    if (place.zone == Zone.HIDDEN && place.meets(namespace.project())) {
+    String link = call.readLink(reach(call, place));
+    if (link == null && place.zone == Zone.HIDDEN && place.meets(namespace.project())) {
       linkProject(call);
+      return hasLinkedProject ? call.readLink(reach(call, place)) : null;
     }
-    return call.readLink(reach(call, place));
+    return link;
   }
 
   /** The links among a process's own files lead back into the tree. */

@@ -29,7 +29,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** The folder of a command that failed. It goes with its exception, or when the engine closes. */
-final class Remains {
+final class FailedRun {
   private static final Cleaner CLEANER = Cleaner.create();
 
   final Content content;
@@ -47,7 +47,7 @@ final class Remains {
   /** Null if the command ran on another machine, or the folder has been moved. */
   private @Nullable Path folder;
 
-  Remains(
+  FailedRun(
       Content content,
       Invocation invocation,
       Tree inputs,
@@ -69,7 +69,7 @@ final class Remains {
     excerpt.addAll(LogExcerpt.of(workspace.err));
   }
 
-  Remains(Content content, Invocation invocation, Tree inputs, Site site, List<String> excerpt) {
+  FailedRun(Content content, Invocation invocation, Tree inputs, Site site, List<String> excerpt) {
     this.content = content;
     this.invocation = invocation;
     this.inputs = inputs;
