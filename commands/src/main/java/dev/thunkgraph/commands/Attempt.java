@@ -24,6 +24,7 @@ import dev.thunkgraph.hashing.Blob;
 import dev.thunkgraph.hashing.Tree;
 import dev.thunkgraph.hashing.TreeEntry;
 import java.io.IOException;
+import java.io.RandomAccessFile;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
@@ -254,10 +255,21 @@ final class Attempt implements AutoCloseable {
       out = content.put(new byte[0]);
     }
     if (isObserved && !trace.gap().isEmpty()) {
-      String note = "thunk: its result is not stored, since " + trace.gap() + "\n";
+      String note =
+          (endsMidLine(workspace.err) ? "\n" : "")
+              + "thunk: its result is not stored, since "
+              + trace.gap()
+              + "\n";
       Files.writeString(workspace.err, note, StandardOpenOption.CREATE, StandardOpenOption.APPEND);
     }
     return new CommandResult(files.toTree(), out, log(workspace.err));
+  }
+
+  private static boolean endsMidLine(Path log) throws IOException {
+    try (RandomAccessFile file = new RandomAccessFile(log.toFile(), "rw")) {
+      file.seek(Math.max(0, file.length() - 1));
+      return file.length() > 0 && file.read() != '\n';
+    }
   }
 
   private Blob log(Path file) {

@@ -107,4 +107,10 @@ class ObservationTest extends ProjectTest {
     assertThat(Traces.of(Command.of("cat", "/etc/ld.so.cache"), project).outside())
         .containsKey("read /etc/ld.so.cache");
   }
+
+  @Test
+  void theCountersOfOtherJvmsAreNoInput() {
+    Path java = Path.of(System.getProperty("java.home"), "bin", "java");
+    assertThat(runsOf(java + " -Xshare:auto -version")).isOne();
+  }
 }

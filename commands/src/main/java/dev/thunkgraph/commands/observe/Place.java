@@ -75,7 +75,9 @@ final class Place {
           zone == Zone.VIEW
               ? RelativePaths.join(source, name)
               : source.equals(path) ? own : source.concat("/").concat(name);
-      child = new Place(this, own, zone, inner);
+      // Every JVM looks through the others' counters there, to remove those that are stale.
+      boolean isScratch = zone == Zone.SYSTEM && own.startsWith("/tmp/hsperfdata_");
+      child = new Place(this, own, isScratch ? Zone.OWN : zone, inner);
       children.put(name, child);
     }
     return child;
