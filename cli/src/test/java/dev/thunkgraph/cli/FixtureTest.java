@@ -30,6 +30,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /**
@@ -103,11 +104,12 @@ class FixtureTest {
   }
 
   @ParameterizedTest
-  @ValueSource(ints = {2, 3})
-  void theStoreOpensWhole(int format) throws IOException {
+  @CsvSource({"2, 15", "3, 14"})
+  void theStoreOpensWhole(int format, int reductions) throws IOException {
     unpack(format);
     assertThat(thunk("verify").output())
-        .isEqualTo("checked 7 objects (4.3 MiB), 15 reductions, 2 runs and 2 pins: all sound");
+        .isEqualTo(
+            "checked 7 objects (4.3 MiB), %d reductions, 2 runs and 2 pins: all sound", reductions);
     assertThat(thunk("log").output()).contains("first", "second");
     assertThat(thunk("graph", 2).output()).contains("nine and sixteen", "square(4)");
     assertThat(thunk("show", "invert").output()).contains("/ by zero");

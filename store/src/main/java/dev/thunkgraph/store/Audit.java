@@ -51,7 +51,7 @@ final class Audit {
 
   /** Whether the database of this store has never been opened to the end, so has held nothing. */
   static boolean isBlank(Path store) {
-    if (Ledger.read(store.resolve("db")) != null) {
+    if (Ledger.exists(store.resolve("db"))) {
       return false;
     }
     DatabaseFiles files = new DatabaseFiles(Salvage.database(store));
@@ -75,10 +75,7 @@ final class Audit {
       return new Fault("db/" + manifest.name + " is damaged or cut short", true);
     }
     sequence = manifest.lastSequence;
-    String loss = checkLogs(manifest);
-    if (loss == null && ledger != null && sequence < ledger.sequence()) {
-      loss = "the end of the log, db/*.log, is missing";
-    }
+    String loss = checkLogs(manifest, ledger);
     loss = loss != null ? loss : checkTables(manifest);
     if (loss != null) {
       return new Fault(loss, false);
@@ -109,12 +106,11 @@ final class Audit {
     if (ledger == null) {
       return manifest.length < Files.size(files.db.resolve(manifest.name));
     }
-    return manifest.number == ledger.manifest()
-        ? manifest.length < ledger.manifestLength()
-        : manifest.number < ledger.manifest();
+    return manifest.isBefore(ledger.manifest(), ledger.manifestLength());
   }
 
-  private @Nullable String checkLogs(Manifest manifest) throws IOException {
+  private @Nullable String checkLogs(Manifest manifest, Ledger.@Nullable State ledger)
+      throws IOException {
     if (files.logs.tailMap(manifest.newestLog).isEmpty()) {
       return "the log, db/*.log, is missing";
     }
@@ -126,7 +122,12 @@ final class Audit {
         return "the writes before " + nameOf(log) + " are missing";
       }
     }
-    return null;
+    if (ledger != null && ledger.closedLogs().areCutIn(files, manifest)) {
+      return "an earlier log, db/*.log, is missing or cut short";
+    }
+    return ledger != null && sequence < ledger.sequence()
+        ? "the end of the log, db/*.log, is missing"
+        : null;
   }
 
   private void follow(byte[] batch, boolean isIntact) {

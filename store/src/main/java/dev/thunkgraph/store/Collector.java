@@ -43,7 +43,10 @@ final class Collector {
 
   void keepRuns(int count) {
     List<Long> all = runs.numbers();
-    dropRuns(all.subList(0, Math.max(0, all.size() - count)));
+    if (all.size() > count) {
+      pins.requireWhole();
+      dropRuns(all.subList(0, all.size() - count));
+    }
   }
 
   /**

@@ -128,8 +128,7 @@ final class Database implements AutoCloseable {
   }
 
   static List<File> files(Path folder) {
-    File[] files = folder.resolve("db").toFile().listFiles();
-    return files == null ? List.of() : List.of(files);
+    return Listing.files(folder.resolve("db"));
   }
 
   static long size(Path folder) {
@@ -227,7 +226,7 @@ final class Database implements AutoCloseable {
             open -> {
               Ledger current = ledger;
               if (current != null && !failed) {
-                current.noteWritten(open.rocks.getLatestSequenceNumber());
+                current.noteFiles(open.rocks.getLatestSequenceNumber());
               }
               return true;
             });

@@ -4,7 +4,6 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Objects;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -29,7 +28,7 @@ final class DatabaseFiles {
 
   DatabaseFiles(Path db) {
     this.db = db;
-    for (String name : Objects.requireNonNullElse(db.toFile().list(), new String[0])) {
+    for (String name : Listing.of(db)) {
       Path file = db.resolve(name);
       state.add(name);
       if (name.startsWith("MANIFEST")) {

@@ -11,6 +11,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * The file {@code holder}, which names the process that has a store open for writing, and is blank
@@ -31,7 +32,7 @@ final class Holder {
   enum Presence {
     NONE,
     ALIVE,
-    /** It is in another container or on another machine, or was there before this boot. */
+    /** It cannot be seen to have the store: it is elsewhere, say, or ran before this boot. */
     UNKNOWN
   }
 
@@ -40,13 +41,14 @@ final class Holder {
   /** A copy of the store is not held by the writer of the original. */
   private final String folderId;
 
-  Holder(Path folder) throws IOException {
+  Holder(Path folder) {
     file = folder.resolve(NAME);
-    folderId = String.valueOf(Files.readAttributes(folder, BasicFileAttributes.class).fileKey());
+    folderId = idOf(folder);
   }
 
-  void claim() {
-    write(String.join("\n", PID, START, SYSTEM, folderId));
+  /** For a caller that keeps the file {@code lock} open until it has called {@link #clear}. */
+  void claim(Path lock) {
+    write(String.join("\n", PID, START, SYSTEM, folderId, idOf(lock)));
   }
 
   void clear() {
@@ -56,14 +58,15 @@ final class Holder {
   /** For a caller that has the system's lock, so that no other part of this process has. */
   Presence presence() {
     String[] lines = lines();
-    if (lines.length < 4 || !lines[3].equals(folderId)) {
+    if (lines.length < 5 || !lines[3].equals(folderId)) {
       return Presence.NONE;
     }
     if (!lines[2].equals(SYSTEM) || START.isEmpty()) {
       return Presence.UNKNOWN;
     }
     if (!lines[0].equals(PID) && startOf(lines[0]).equals(lines[1])) {
-      return Presence.ALIVE;
+      // A backup that is put back may name a process that has closed the store since.
+      return mayHaveOpen(lines[0], lines[4]) ? Presence.ALIVE : Presence.UNKNOWN;
     }
     // The processes of other users may be hidden, and /proc may be that of another namespace.
     return startOf("1").isEmpty() || !startOf(PID).equals(START) ? Presence.UNKNOWN : Presence.NONE;
@@ -89,6 +92,21 @@ final class Holder {
       out.write(text.concat(" ".repeat(Math.max(0, SIZE - text.length()))).getBytes(UTF_8));
     } catch (IOException diskIsFull) {
       // The system's lock is left, and its renewal.
+    }
+  }
+
+  /** The open files of another user's process cannot be seen. */
+  private static boolean mayHaveOpen(String pid, String fileId) {
+    File[] open = Path.of("/proc", pid, "fd").toFile().listFiles();
+    return open == null || Stream.of(open).anyMatch(each -> idOf(each.toPath()).equals(fileId));
+  }
+
+  /** Its device and inode; empty if it is not there. */
+  private static String idOf(Path file) {
+    try {
+      return String.valueOf(Files.readAttributes(file, BasicFileAttributes.class).fileKey());
+    } catch (IOException absent) {
+      return "";
     }
   }
 

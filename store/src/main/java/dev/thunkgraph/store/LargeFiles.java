@@ -138,9 +138,9 @@ final class LargeFiles implements AutoCloseable {
 
   List<Hash> owners() {
     List<Hash> owners = new ArrayList<>();
-    for (File file : files()) {
+    for (String name : Listing.of(folder)) {
       try {
-        owners.add(Hash.parse(file.getName()));
+        owners.add(Hash.parse(name));
       } catch (IllegalArgumentException foreign) {
         // Such as a file manager's notes.
       }
@@ -149,7 +149,7 @@ final class LargeFiles implements AutoCloseable {
   }
 
   long size() {
-    return files().stream().mapToLong(File::length).sum();
+    return Listing.files(folder).stream().mapToLong(File::length).sum();
   }
 
   @Override
@@ -161,11 +161,6 @@ final class LargeFiles implements AutoCloseable {
     } catch (IOException e) {
       throw StoreException.cannotUse("close", store, e);
     }
-  }
-
-  private List<File> files() {
-    File[] files = folder.toFile().listFiles();
-    return files == null ? List.of() : List.of(files);
   }
 
   private Path pathOf(Hash owner) {

@@ -3,6 +3,7 @@ package dev.thunkgraph.store;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.thunkgraph.hashing.Digest;
+import java.io.File;
 import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -12,14 +13,14 @@ import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The file {@code db/ledger}: how far RocksDB's log and manifest have got. Neither can tell by
- * itself that its end is gone. It is written after what it describes, in place and with no sync, so
- * it may say too little but never too much. Without it, only that check is lost.
+ * The file {@code db/ledger}: how far RocksDB's logs and manifest have got. None can tell by itself
+ * that its end is gone. It is written after what it describes, in place and with no sync, so it may
+ * say too little but never too much. Without it, only that check is lost.
  */
 final class Ledger implements AutoCloseable {
   private static final String NAME = "ledger";
   private static final byte[] KEY = NAME.getBytes(UTF_8);
-  private static final int DIGEST_AT = 5 * Long.BYTES;
+  private static final int DIGEST_AT = 8 * Long.BYTES;
   private static final long BOOT = Boot.ID.hashCode();
 
   /**
@@ -34,7 +35,8 @@ final class Ledger implements AutoCloseable {
       long sequence,
       long synced,
       long manifest,
-      long manifestLength) {}
+      long manifestLength,
+      ClosedLogs closedLogs) {}
 
   /** Whether the system may have lost power since the last writer. */
   final boolean followsRestart;
@@ -46,6 +48,8 @@ final class Ledger implements AutoCloseable {
   private long synced;
   private long manifest;
   private long manifestLength;
+  private ClosedLogs closedLogs = ClosedLogs.NONE;
+  private @Nullable File manifestFile;
 
   /** For a writer that has just opened the database. */
   Ledger(Path db, Digest digest, long sequence) {
@@ -55,6 +59,10 @@ final class Ledger implements AutoCloseable {
     followsRestart = earlier == null || !earlier.isOfThisBoot;
     synced = earlier == null ? 0 : Math.min(earlier.synced, sequence);
     noteFiles(sequence);
+  }
+
+  static boolean exists(Path db) {
+    return db.resolve(NAME).toFile().exists();
   }
 
   /** Null if the file is absent or damaged. */
@@ -75,7 +83,8 @@ final class Ledger implements AutoCloseable {
           isSameBoot ? written : synced,
           synced,
           fields.getLong(),
-          fields.getLong());
+          fields.getLong(),
+          new ClosedLogs(fields.getLong(), fields.getLong(), fields.getLong()));
     } catch (IOException | IllegalArgumentException unreadable) {
       return null;
     }
@@ -94,21 +103,13 @@ final class Ledger implements AutoCloseable {
     save();
   }
 
-  /** As {@link #noteWritten}, when the manifest has changed. */
+  /** As {@link #noteWritten}, and takes in any change of the manifest. */
   synchronized void noteFiles(long sequence) {
-    try {
-      Manifest current = Manifest.read(db);
-      if (current != null
-          && (current.number > manifest
-              || (current.number == manifest && current.length > manifestLength))) {
-        manifest = current.number;
-        manifestLength = current.length;
-      }
-    } catch (IOException e) {
-      // The earlier figures still hold.
+    if (manifestFile != null && manifestFile.length() == manifestLength) {
+      noteWritten(sequence);
+    } else {
+      lookAtFiles(sequence);
     }
-    written = Math.max(written, sequence);
-    save();
   }
 
   @Override
@@ -123,10 +124,32 @@ final class Ledger implements AutoCloseable {
     }
   }
 
+  private void lookAtFiles(long sequence) {
+    try {
+      DatabaseFiles files = new DatabaseFiles(db);
+      Manifest current = Manifest.read(db);
+      // What has been lost under this writer must still show to the next.
+      if (current != null && !current.isBefore(manifest, manifestLength)) {
+        manifest = current.number;
+        manifestLength = current.length;
+        manifestFile = db.resolve(current.name).toFile();
+        if (!closedLogs.areCutIn(files, current)) {
+          closedLogs = ClosedLogs.of(files, current);
+        }
+      }
+    } catch (IOException | StoreException e) {
+      // The earlier figures still hold.
+    }
+    written = Math.max(written, sequence);
+    save();
+  }
+
   private void save() {
     ByteBuffer fields = ByteBuffer.allocate(DIGEST_AT + digest.length);
     fields.putLong(BOOT).putLong(written).putLong(synced);
-    fields.putLong(manifest).putLong(manifestLength).put(digest);
+    fields.putLong(manifest).putLong(manifestLength);
+    fields.putLong(closedLogs.first()).putLong(closedLogs.end()).putLong(closedLogs.bytes());
+    fields.put(digest);
     byte[] record = Checksum.append(KEY, fields.array());
     try {
       if (file == null) {

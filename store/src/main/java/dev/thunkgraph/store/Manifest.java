@@ -92,6 +92,11 @@ final class Manifest {
     LogFile.append(db.resolve(manifest.name), manifest.length, edit.toBytes());
   }
 
+  /** Whether it ends before that place in the manifest of that number. */
+  boolean isBefore(long otherNumber, long otherLength) {
+    return number == otherNumber ? length < otherLength : number < otherNumber;
+  }
+
   boolean isSound() {
     return !isDamaged && families == Family.values().length;
   }

@@ -12,7 +12,6 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.Map;
-import java.util.Objects;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
@@ -35,7 +34,7 @@ final class PinFiles {
   }
 
   boolean isEmpty() {
-    return files().length == 0;
+    return Listing.of(folder).isEmpty();
   }
 
   /** The record of a pin; null if its file is absent or damaged. */
@@ -47,7 +46,7 @@ final class PinFiles {
   /** The records of all whose files are intact, by their names. */
   SortedMap<String, byte[]> all() {
     SortedMap<String, byte[]> pins = new TreeMap<>();
-    for (String file : files()) {
+    for (String file : Listing.of(folder)) {
       Map.Entry<String, byte[]> pin = read(folder.resolve(file));
       if (pin != null && pathOf(pin.getKey()).endsWith(file)) {
         pins.put(pin.getKey(), pin.getValue());
@@ -102,10 +101,6 @@ final class PinFiles {
     } catch (IOException e) {
       throw StoreException.cannotUse("read", store, e);
     }
-  }
-
-  private String[] files() {
-    return Objects.requireNonNullElse(folder.toFile().list(), new String[0]);
   }
 
   private Path pathOf(String name) {

@@ -65,17 +65,7 @@ public final class Store implements AutoCloseable {
   public static Store open(Path dir, Optional<Digest> digest, Consumer<String> onWait) {
     Path folder = dir.toAbsolutePath();
     Header.admit(folder, digest);
-    Store store = open(folder, digest, onWait, Access.WRITE);
-    try {
-      List<String> losses = store.storage.losses().all();
-      if (!losses.isEmpty()) {
-        onWait.accept(StoreException.adviceOn(folder, losses.get(0)));
-      }
-      return store;
-    } catch (RuntimeException | Error e) {
-      store.close();
-      throw e;
-    }
+    return open(folder, digest, onWait, Access.WRITE);
   }
 
   /**
@@ -117,6 +107,10 @@ public final class Store implements AutoCloseable {
       } else if (store.storage instanceof DiskStorage disk && disk.followsRestart()) {
         store.pins.mend();
       }
+      List<String> losses = store.storage.losses().all();
+      if (!losses.isEmpty() && access != Access.REPAIR) {
+        onWait.accept(StoreException.adviceOn(folder, losses.get(0)));
+      }
       return store;
     } catch (RuntimeException | Error e) {
       store.close();
@@ -133,10 +127,13 @@ public final class Store implements AutoCloseable {
     return new Store(header.digest(), Optional.of(folder), storage);
   }
 
-  /** The header comes last, so a kill leaves the older format. So does a full disk. */
+  /**
+   * The header comes last, so a kill leaves the older format. So does a full disk, and so does
+   * damage, which may hide pins that have no copies yet.
+   */
   private void upgrade(Path dir) {
     pins.mend();
-    if (!Reserve.isFull(dir)) {
+    if (!Reserve.isFull(dir) && !storage.hasMetDamage()) {
       storage.sync();
       Header.write(dir, digest);
     }

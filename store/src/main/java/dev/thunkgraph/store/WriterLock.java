@@ -43,7 +43,7 @@ final class WriterLock implements AutoCloseable {
   private String announced = "";
   private boolean claimed;
 
-  private WriterLock(Path folder, Consumer<String> onWait) throws IOException {
+  private WriterLock(Path folder, Consumer<String> onWait) {
     this.folder = folder;
     this.holder = new Holder(folder);
     this.onWait = onWait;
@@ -128,7 +128,7 @@ final class WriterLock implements AutoCloseable {
         Thread.sleep(POLL_MILLIS);
       }
     }
-    holder.claim();
+    holder.claim(folder.resolve(LOCK));
     Thread thread = new Thread(this::renew, "thunkgraph-store-lock");
     thread.setDaemon(true);
     renewer = thread;

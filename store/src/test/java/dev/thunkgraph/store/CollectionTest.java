@@ -55,6 +55,7 @@ class CollectionTest {
       Samples.assertWhole(store);
       assertThat(
               Samples.sizeOf(folder)
+                  - Files.size(folder.resolve(".gitignore"))
                   - Files.size(folder.resolve("header"))
                   - Files.size(folder.resolve("reserve"))
                   - Files.size(folder.resolve("holder")))

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.thunkgraph.hashing.Blob;
+import dev.thunkgraph.hashing.Digest;
 import dev.thunkgraph.hashing.TreeEntry;
 import dev.thunkgraph.hashing.Value;
 import java.io.IOException;
@@ -85,6 +86,19 @@ class LossTest {
     }
   }
 
+  /** A link to itself cannot be listed by any user, as with no permission or no descriptor left. */
+  @Test
+  void aDatabaseThatCannotBeListedIsNotTakenForAnEmptyOne(@TempDir Path aside) throws IOException {
+    open().close();
+    Path db = folder.resolve("db");
+    Files.move(db, aside.resolve("db"));
+    Files.createSymbolicLink(db, db);
+
+    assertThatThrownBy(() -> Store.openReadOnly(folder)).hasMessageContaining("cannot list " + db);
+    assertThatThrownBy(this::open).hasMessageContaining("cannot list " + db);
+    assertThat(db).isSymbolicLink();
+  }
+
   @Test
   void aManifestThatIsCutAtAnyByteIsRefused() throws IOException {
     pin("first", 100);
@@ -125,7 +139,7 @@ class LossTest {
     }
 
     for (int opening = 1; opening <= 2; opening++) {
-      try (Store store = open()) {
+      try (Store store = opening == 1 ? Store.openForUpkeep(folder, notices::add) : open()) {
         assertPinned(store, "small", 100);
         assertThat(notices).hasSize(opening).allMatch(notice -> notice.contains(ADVICE));
         assertThat(store.upkeep().verify().isSound()).isFalse();
@@ -154,20 +168,81 @@ class LossTest {
     }
   }
 
+  /** A batch of many reductions begins a new log, and leaves the other records in the old one. */
+  @ParameterizedTest
+  @ValueSource(strings = {"deleted", "emptied", "cut"})
+  void theLossOfAnEarlierLogIsReportedAndCostsNoPin(String harm) throws IOException {
+    pin("moved", 100);
+    try (Store store = open()) {
+      Samples.putResult(store, 0, 10);
+      store.pins().put("moved", store.contents().put(Samples.bytes(200)));
+      synchronized (store.storage) {
+        for (long key = 1; key <= 8192; key++) {
+          store.reductions().put(Samples.OPERATOR, Samples.key(key), Samples.reduction(key));
+        }
+      }
+    }
+    List<Path> logs = Samples.files(folder, ".log");
+    assertThat(logs).hasSize(2);
+    if (harm.equals("deleted")) {
+      Files.delete(logs.get(0));
+    } else {
+      change(logs.get(0), bytes -> Arrays.copyOf(bytes, harm.equals("cut") ? 50 : 0));
+    }
+
+    try (Store reader = Store.openReadOnly(folder)) {
+      assertPinned(reader, "moved", 200);
+      assertThat(reader.upkeep().verify().isSound()).isFalse();
+    }
+    try (Store store = open()) {
+      assertThat(notices).singleElement().asString().contains("an earlier log", ADVICE);
+      assertPinned(store, "moved", 200);
+    }
+  }
+
   @Test
   void inFormat2ALargeBlobWhosePinIsLostIsPinnedAsRecovered() throws IOException {
     pin("large", 5 << 20);
-    for (String name : List.of("pins/", "ledger", ".copy", ".log")) {
-      Files.delete(last(name));
-    }
-    Files.writeString(last("header"), Files.readString(last("header")).replace("t 3", "t 2"));
+    Files.delete(last(".copy"));
+    Files.delete(last(".log"));
+    makeFormat2();
 
+    assertRepairRecovers(5 << 20);
+  }
+
+  /** No writer may take the pins that it can read for all that there are. */
+  @Test
+  void inFormat2ALargeBlobWhosePinIsInADamagedBlockIsPinnedAsRecovered() throws IOException {
+    try (Store store = open()) {
+      // These fill blocks of their own, so that opening reads none that has the pin.
+      store.contents().put(Samples.text("x".repeat(5000)));
+      store.table("t").put(Samples.text("row"), Samples.bytes(5000));
+      store.pins().put("large", store.contents().put(Samples.bytes(5 << 20)));
+      store.storage.put(Key.WINNERS, new byte[5000]);
+    }
+    open().close();
+    makeFormat2();
+    Path table = last(".sst");
+    String text = Files.readString(table, ISO_8859_1);
+    String hash = new String(Digest.SHA256.hash(Samples.bytes(5 << 20)).toBytes(), ISO_8859_1);
+    Files.writeString(table, text.replace(hash.substring(8), "?".repeat(24)), ISO_8859_1);
+
+    assertRepairRecovers(5 << 20);
+  }
+
+  private void makeFormat2() throws IOException {
+    Removal.delete(folder.resolve("pins"));
+    Files.delete(last("ledger"));
+    Files.writeString(last("header"), Files.readString(last("header")).replace("t 3", "t 2"));
+  }
+
+  private void assertRepairRecovers(int size) {
     assertThat(Store.repair(folder, notices::add).pins()).isEqualTo(1);
     try (Store store = open()) {
       store.upkeep().collect(0);
       String name = store.pins().all().firstKey();
       assertThat(name).startsWith("recovered-");
-      assertPinned(store, name, 5 << 20);
+      assertPinned(store, name, size);
     }
   }
 
@@ -271,7 +346,10 @@ class LossTest {
           .anyMatch(problem -> problem.subject().equals("pin tree") && !problem.repaired());
     }
     try (Store store = open()) {
+      store.runs().begin().summarize(Samples.text("a run"));
       assertThatThrownBy(() -> store.upkeep().collect(0)).hasMessageContaining("pin tree needs");
+      assertThatThrownBy(() -> store.upkeep().collect(0, 0)).hasMessageContaining("pin tree needs");
+      assertThat(store.runs().numbers()).hasSize(1);
       assertThat(store.contents().isComplete(blob)).isTrue();
       store.pins().remove("tree");
       assertThat(store.upkeep().collect(0).objects()).isEqualTo(1);

@@ -110,6 +110,17 @@ class ProcessesTest {
   }
 
   @Test
+  void aBackupThatIsPutBackIsNotHeldByAProcessThatHasClosedTheStore() throws Exception {
+    byte[] backup;
+    try (Store first = Store.open(folder())) {
+      backup = Files.readAllBytes(folder().resolve("holder"));
+    }
+    Files.write(folder().resolve("holder"), backup);
+
+    assertThat(start("hold").inputReader().readLine()).isEqualTo("holding");
+  }
+
+  @Test
   void aCacheAndATemporaryFolderThatAreNoexecAreAClearError() throws Exception {
     Tools.require("unshare", "mount");
     Path noexec = Files.createDirectory(temp.resolve("noexec"));
