@@ -113,4 +113,17 @@ class ObservationTest extends ProjectTest {
     Path java = Path.of(System.getProperty("java.home"), "bin", "java");
     assertThat(runsOf(java + " -Xshare:auto -version")).isOne();
   }
+
+  @Test
+  void aFolderThatWasReadWholeIsOneQuestion() throws Exception {
+    for (String path : List.of("d/all/a", "d/all/sub/b", "d/some/c", "d/some/unread")) {
+      project.write(path, path);
+    }
+    Command command =
+        Command.shell("grep -r . d/all; ls d d/some; cat d/some/c")
+            .input("d", project.engine.snapshot(project.folder.resolve("d")));
+    assertThat(Traces.of(command, project).arguments().keySet())
+        .filteredOn(question -> question.contains(" d"))
+        .containsExactlyInAnyOrder("read d", "tree d/all", "read d/some", "read d/some/c");
+  }
 }

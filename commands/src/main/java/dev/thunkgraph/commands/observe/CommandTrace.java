@@ -141,11 +141,42 @@ public final class CommandTrace {
     return system.changedFiles;
   }
 
+  /**
+   * Whether a folder was listed and all in it read, so that one question can stand for the many.
+   */
+  private boolean isReadWhole(String folder, TreeIndex index, Map<String, Boolean> known) {
+    if (inputs.get(folder) != Depth.READ || !(index.find(folder) instanceof Tree)) {
+      return false;
+    }
+    Boolean isWhole = known.get(folder);
+    if (isWhole == null) {
+      isWhole = true;
+      for (Map.Entry<String, TreeEntry> entry : index.list(folder).entrySet()) {
+        String path = RelativePaths.join(folder, entry.getKey());
+        isWhole =
+            isWhole
+                && (entry.getValue() instanceof Tree
+                    ? isReadWhole(path, index, known)
+                    : inputs.get(path) == Depth.READ);
+      }
+      known.put(folder, isWhole);
+    }
+    return isWhole;
+  }
+
   /** Makes sure that what it read of the system is still so, and gives all with the answers. */
   public Observed.Reads finish(InputState state) {
     system.finish();
     Map<String, String> arguments = new HashMap<>();
-    inputs.forEach((path, depth) -> arguments.put(depth.about(path), state.answer(depth, path)));
+    Map<String, Boolean> isWhole = new HashMap<>();
+    inputs.forEach(
+        (path, asked) -> {
+          String parent = RelativePaths.parent(path);
+          if (path.isEmpty() || !isReadWhole(parent, state.inputs, isWhole)) {
+            Depth depth = isReadWhole(path, state.inputs, isWhole) ? Depth.TREE : asked;
+            arguments.put(depth.about(path), state.answer(depth, path));
+          }
+        });
     aboutProject.forEach(question -> arguments.put(question, state.apply(question)));
     return new Observed.Reads(SystemState.SENSOR.name(), outside, arguments, gap.isEmpty());
   }

@@ -11,7 +11,7 @@ public final class InputState implements UnaryOperator<String> {
   static final String FOLDER = "folder ";
   static final String WITHIN = "within ";
 
-  private final TreeIndex inputs;
+  final TreeIndex inputs;
   private final String project;
 
   /** {@code project} is empty if it is not known. */
