@@ -88,6 +88,11 @@ class FixtureTest {
             "link", new TreeEntry.Link("small")));
   }
 
+  /** The results of format 2 can be read, but lie under identities that no operator has now. */
+  private static long callsThatRunAgain(int format) {
+    return format == 2 ? 9 : 0;
+  }
+
   private static void forceAll(Engine engine, Tree sources) {
     Thunk<Long> race = Thunk.any(List.of(SQUARE.call(7L)));
     assertThat(
@@ -123,7 +128,7 @@ class FixtureTest {
       assertThat(engine.store().table("notes").get(new byte[] {1})).containsExactly(2);
       assertThat(sources(engine.content())).isEqualTo(sources);
       forceAll(engine, sources);
-      assertThat(engine.stats().executed()).isZero();
+      assertThat(engine.stats().executed()).isEqualTo(callsThatRunAgain(format));
     }
   }
 
@@ -164,8 +169,9 @@ class FixtureTest {
     try (Bundle bundle = Bundle.open(folder.resolve("bundle"));
         Engine engine = Engine.open(folder.resolve("other"))) {
       bundle.importInto(engine.store(), true);
+      assertThat(engine.store().upkeep().verify().reductions()).isEqualTo(15);
       forceAll(engine, sources(engine.content()));
-      assertThat(engine.stats().executed()).isZero();
+      assertThat(engine.stats().executed()).isEqualTo(callsThatRunAgain(format));
     }
   }
 

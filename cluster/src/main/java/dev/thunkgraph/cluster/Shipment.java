@@ -31,6 +31,11 @@ record Shipment(
     public Optional<String> pinnedVersion() {
       return Optional.empty();
     }
+
+    @Override
+    public boolean vouchesForWorld() {
+      return true;
+    }
   }
 
   /**
@@ -47,7 +52,7 @@ record Shipment(
       }
       Optional<Hash> unpinned =
           isPinned ? Optional.of(trueIdentity(operator).hash()) : Optional.empty();
-      refuseSetup(Origins.outsideSetup(new Unpinned(operator.name(), operator.body())));
+
       return new Shipment(
           bundles.of(Anchor.of(operator.body()), digest),
           blueprint,
@@ -60,13 +65,6 @@ record Shipment(
       throw new RefusedException(String.valueOf(Throwables.getRootCause(e).getMessage()));
     } catch (IOException e) {
       throw new RefusedException(String.valueOf(e.getMessage()));
-    }
-  }
-
-  static void refuseSetup(Optional<String> method) throws RefusedException {
-    if (method.isPresent()) {
-      throw new RefusedException(
-          "it reads a static object that " + method.get() + " sets up, and no worker runs that");
     }
   }
 

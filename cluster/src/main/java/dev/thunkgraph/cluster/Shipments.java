@@ -5,22 +5,11 @@ import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.thunkgraph.graph.Operator;
 import dev.thunkgraph.graph.Task;
 import dev.thunkgraph.hashing.Digest;
-import dev.thunkgraph.hashing.Value;
 import dev.thunkgraph.hashing.code.Fingerprint;
-import dev.thunkgraph.hashing.code.Origins;
-import java.util.Optional;
 
 /** Prepares each of an engine's operators for travel, once. */
 final class Shipments {
   private static final int KEPT = 4096;
-
-  private static final ClassValue<Optional<String>> OUTSIDE_SETUP =
-      new ClassValue<>() {
-        @Override
-        protected Optional<String> computeValue(Class<?> type) {
-          return Origins.outsideSetup(type);
-        }
-      };
 
   private record Key(Class<?> body, Fingerprint identity, Operator.Settings settings) {}
 
@@ -36,11 +25,6 @@ final class Shipments {
 
   /** Equal operators get the very same object. */
   Shipment of(Task task) throws RefusedException {
-    for (Value argument : task.arguments()) {
-      for (Class<?> type : argument.classes()) {
-        Shipment.refuseSetup(OUTSIDE_SETUP.get(type));
-      }
-    }
     Operator operator = task.operator();
     Key key = new Key(operator.body().getClass(), operator.fingerprint(), operator.settings());
     Shipment shipment = known.getIfPresent(key);

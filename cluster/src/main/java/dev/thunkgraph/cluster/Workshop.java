@@ -37,7 +37,7 @@ final class Workshop implements Jobs.Performer {
     Fingerprint unpinned() {
       return requireNonNull(
           known.updateAndGet(
-              last -> last != null && last.isSettled() ? last : Shipment.trueIdentity(operator)));
+              last -> last != null && last.isCurrent() ? last : Shipment.trueIdentity(operator)));
     }
   }
 

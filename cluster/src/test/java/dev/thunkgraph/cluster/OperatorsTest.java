@@ -229,8 +229,8 @@ class OperatorsTest {
     }
     assertThat(String.join("\n", lab.warnings))
         .containsPattern("a is not given 'rate': .*static .*RATES")
-        .containsPattern("'format' runs here: .*sets up")
-        .containsPattern("'scale' runs here: .*Statics.scale")
+        .containsPattern("is not given 'format': .*static .*FORMAT")
+        .containsPattern("is not given 'scale': .*Statics.scale")
         .containsPattern("b is not given 'pinned rate': .*RATES")
         .contains("'tokens' runs here: it captures a java.util.StringTokenizer");
   }
@@ -252,7 +252,7 @@ class OperatorsTest {
             public static final Operator1<Integer, String> PINNED =
                 Operator.of("say", (Integer n) -> word() + ProcessHandle.current().pid()).version("%s");
             public static final Operator1<Integer, String> PLAIN =
-                Operator.of("tell", (Integer n) -> word() + ProcessHandle.current().pid());
+                Operator.of("tell", (Integer n) -> word() + ProcessHandle.current().pid()).pure();
           }
           """
                   .formatted(edition, edition)));

@@ -5,6 +5,7 @@ import dev.thunkgraph.graph.Operator;
 import dev.thunkgraph.graph.Operator1;
 import dev.thunkgraph.graph.Operator2;
 import dev.thunkgraph.hashing.Blob;
+import dev.thunkgraph.hashing.NotInput;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
@@ -12,6 +13,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.UUID;
+import java.util.function.LongSupplier;
 import java.util.stream.Stream;
 
 /** Operators that tell where they ran, and that a test can hold up. */
@@ -34,10 +36,14 @@ final class Work {
               List.of(
                   pid(), Content.current().open(blob).transferTo(OutputStream.nullOutputStream())));
 
+  // Operators that read the world stay at home. These fields keep theirs out of sight.
+  @NotInput private static final LongSupplier OWN_PID = ProcessHandle.current()::pid;
+  @NotInput private static final Operator.Function1<String, Long> WAITING = Work::waitAt;
+
   private Work() {}
 
   static long pid() {
-    return ProcessHandle.current().pid();
+    return OWN_PID.getAsLong();
   }
 
   static String unique() {
@@ -50,7 +56,11 @@ final class Work {
     return bytes;
   }
 
-  static long pass(String folder) throws IOException, InterruptedException {
+  static long pass(String folder) throws Exception {
+    return WAITING.apply(folder);
+  }
+
+  private static long waitAt(String folder) throws IOException, InterruptedException {
     Files.createDirectories(Path.of(folder));
     Files.createTempFile(Path.of(folder), "entered-" + pid() + "-", "");
     try {

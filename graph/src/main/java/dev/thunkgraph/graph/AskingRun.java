@@ -75,7 +75,7 @@ final class AskingRun implements Context {
   @Nullable Value run() throws Exception {
     Operator operator = task.operator();
     try {
-      if (!task.mustRunBody && !operator.isUncached() && (reuseKept() || reuseStored())) {
+      if (!task.mustRunBody && !operator.isNeverStored() && (reuseKept() || reuseStored())) {
         return isSuspended ? null : Objects.requireNonNull(trace).result;
       }
       task.mustRunBody = true;

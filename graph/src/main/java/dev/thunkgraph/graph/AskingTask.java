@@ -143,6 +143,7 @@ final class AskingTask extends Task {
     Trace trace = last.trace;
     if (trace != null
         && trace.result.equals(((Constant<?>) result).value())
+        && (basis().isStorable() || !trace.basis.isStorable())
         && !graph.mayBeOfOtherState(node)) {
       graph.questions.record(node, trace, last.replaced, last.hasAsked);
       if (last.hasAsked && graph.memo.keepsResults()) {

@@ -16,6 +16,7 @@ public final class Blueprint implements Serializable {
   private final Object body;
   private final @Nullable String version;
   private final @Nullable Duration lifetime;
+  private final boolean isPure;
   private final @Nullable String identity;
   private final @Nullable Duration timeout;
   private final int retries;
@@ -31,6 +32,7 @@ public final class Blueprint implements Serializable {
     body = operator.body();
     version = operator.definition.version;
     lifetime = operator.definition.lifetime;
+    isPure = operator.definition.isPure;
     identity = identityOf(operator);
     timeout = settings.timeout().orElse(null);
     retries = settings.retries();
@@ -49,7 +51,7 @@ public final class Blueprint implements Serializable {
 
   /** A new operator. Its identity is worked out afresh, from the code that this JVM has. */
   public Operator build() {
-    Operator copy = build(new Definition(name, kind, body, version, lifetime));
+    Operator copy = build(new Definition(name, kind, body, version, lifetime, isPure));
     if (identity == null || identity.equals(identityOf(copy))) {
       return copy;
     }

@@ -23,11 +23,21 @@ public abstract sealed class Configurable<O extends Configurable<O>> extends Ope
 
   /**
    * Pins the identity: {@code version} stands in for all the code that the function reaches, and
-   * the caller vouches that it changes whenever the results would.
+   * the caller vouches that it changes whenever the results would. It implies {@link #pure}. What
+   * the function captures still counts.
    */
   public final O version(String version) {
     Objects.requireNonNull(version, "version");
-    return redefined(version, definition.lifetime);
+    return redefined(version, definition.lifetime, definition.isPure);
+  }
+
+  /**
+   * Vouches that no file, socket, process, clock or random source which the function can reach
+   * changes its result, so that it is cached although it can reach one. Its code and state still
+   * count. The variant has an identity of its own.
+   */
+  public final O pure() {
+    return redefined(definition.version, definition.lifetime, true);
   }
 
   /**
@@ -36,7 +46,7 @@ public abstract sealed class Configurable<O extends Configurable<O>> extends Ope
    * of its own.
    */
   public final O uncached() {
-    return redefined(definition.version, Duration.ZERO);
+    return redefined(definition.version, Duration.ZERO, definition.isPure);
   }
 
   /**
@@ -47,12 +57,13 @@ public abstract sealed class Configurable<O extends Configurable<O>> extends Ope
     if (lifetime.isNegative()) {
       throw new IllegalArgumentException("the freshFor of " + name() + " must not be negative");
     }
-    return redefined(definition.version, lifetime);
+    return redefined(definition.version, lifetime, definition.isPure);
   }
 
-  private O redefined(@Nullable String version, @Nullable Duration lifetime) {
+  private O redefined(@Nullable String version, @Nullable Duration lifetime, boolean isPure) {
     return variant(
-        new Definition(definition.name, definition.kind, definition.body, version, lifetime),
+        new Definition(
+            definition.name, definition.kind, definition.body, version, lifetime, isPure),
         settings);
   }
 

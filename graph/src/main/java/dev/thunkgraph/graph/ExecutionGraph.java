@@ -303,6 +303,11 @@ public final class ExecutionGraph {
     return reducer.retention.mark();
   }
 
+  /** What whoever saves the graph's results must ask first. It needs no ownership. */
+  public StateCheck stateCheck() {
+    return reducer.state;
+  }
+
   /** Leaves all finished work to the memo, as far as that has it. */
   public void forgetFinished() {
     reducer.retention.forgetSaved();

@@ -19,8 +19,9 @@ import org.jspecify.annotations.Nullable;
  * }</pre>
  *
  * <p>Its identity is its name, what it captures and all the code and static state that it can
- * reach. It is taken at its first use, and again for each root if that state can change. The
- * function interfaces are serializable only so that those can be found.
+ * reach. It is taken at its first use, and again when that state has changed. One that reads the
+ * world by itself is uncached, unless it is declared {@link Configurable#pure pure}. The function
+ * interfaces are serializable only so that those can be found.
  */
 public abstract sealed class Operator implements Code permits Configurable {
 
@@ -79,6 +80,9 @@ public abstract sealed class Operator implements Code permits Configurable {
     /** How long a result may be served: zero if it is uncached, and null if for ever. */
     final @Nullable Duration lifetime;
 
+    /** Whether the user vouches that nothing which it reads of the world changes a result. */
+    final boolean isPure;
+
     /** Whether the user vouches for code that the identity leaves out. */
     final boolean vouched;
 
@@ -86,7 +90,7 @@ public abstract sealed class Operator implements Code permits Configurable {
     volatile int epoch;
 
     Definition(String name, Kind kind, Object body, @Nullable String version) {
-      this(name, kind, body, version, null);
+      this(name, kind, body, version, null, false);
     }
 
     Definition(
@@ -94,7 +98,8 @@ public abstract sealed class Operator implements Code permits Configurable {
         Kind kind,
         Object body,
         @Nullable String version,
-        @Nullable Duration lifetime) {
+        @Nullable Duration lifetime,
+        boolean isPure) {
       if (name.isBlank()) {
         throw new IllegalArgumentException("an operator needs a name");
       }
@@ -103,6 +108,7 @@ public abstract sealed class Operator implements Code permits Configurable {
       this.body = Objects.requireNonNull(body, "the operator's function");
       this.version = version;
       this.lifetime = lifetime;
+      this.isPure = isPure;
       this.vouched = version != null && !(body instanceof BuiltIn);
     }
   }
@@ -214,13 +220,27 @@ public abstract sealed class Operator implements Code permits Configurable {
     return definition;
   }
 
-  /** How long a result may be served: zero if it is uncached, and empty if for ever. */
+  /**
+   * How long a result may be served: zero if it is uncached, whether by declaration or for what it
+   * reads, and empty if for ever.
+   */
   public final Optional<Duration> lifetime() {
-    return Optional.ofNullable(definition.lifetime);
+    return isNeverStored() ? Optional.of(Duration.ZERO) : Optional.ofNullable(definition.lifetime);
   }
 
-  final boolean isUncached() {
+  /** Whether it is declared {@linkplain Configurable#uncached uncached}. */
+  @Override
+  public final boolean isUncached() {
     return definition.lifetime != null && definition.lifetime.isZero();
+  }
+
+  final boolean isNeverStored() {
+    return isUncached() || fingerprint().whyUncached().isPresent();
+  }
+
+  @Override
+  public final boolean vouchesForWorld() {
+    return definition.isPure || definition.version != null || definition.lifetime != null;
   }
 
   /** Whether its identity has been taken, and holds nothing that can change. */
@@ -231,7 +251,8 @@ public abstract sealed class Operator implements Code permits Configurable {
 
   @Override
   public final String keyedOptions() {
-    return definition.lifetime == null ? "" : "fresh for " + definition.lifetime;
+    String purity = definition.isPure ? "pure" : "";
+    return definition.lifetime == null ? purity : purity + " fresh for " + definition.lifetime;
   }
 
   @Override
@@ -242,19 +263,19 @@ public abstract sealed class Operator implements Code permits Configurable {
   /**
    * The identity, and what went into it.
    *
-   * @throws dev.thunkgraph.hashing.code.FingerprintException if the function captures or reads
-   *     something that cannot be part of an identity
+   * @throws dev.thunkgraph.hashing.code.FingerprintException if its code has changed on disk since
+   *     it was loaded
    */
   public final Fingerprint fingerprint() {
     Fingerprint fingerprint = definition.fingerprint;
     return fingerprint != null ? fingerprint : identify();
   }
 
-  /** The identity, taken anew once in each {@code epoch} if it holds state that can change. */
+  /** The identity, taken anew if state that it holds has changed before this {@code epoch}. */
   final Fingerprint fingerprintIn(int epoch) {
     Fingerprint fingerprint = definition.fingerprint;
     if (fingerprint == null || (!fingerprint.isSettled() && definition.epoch != epoch)) {
-      fingerprint = identify();
+      fingerprint = fingerprint != null && fingerprint.isCurrent() ? fingerprint : identify();
       definition.epoch = epoch;
     }
     return fingerprint;

@@ -24,6 +24,7 @@ final class Reducer {
   final Agenda agenda = new Agenda();
   final Roots roots = new Roots();
   final Demand demand = new Demand();
+  final StateCheck state = new StateCheck();
   final HeldResults held = new HeldResults();
   final QuestionIndex questions = new QuestionIndex();
   final Digest digest;
@@ -41,6 +42,7 @@ final class Reducer {
 
   private final KeyHasher keys;
   private long lastNumber;
+  private int lateChanges;
 
   Reducer(
       Digest digest,
@@ -67,6 +69,10 @@ final class Reducer {
 
   Node addRoot(Thunk<?> thunk, @Nullable Node rewound) {
     keys.ensure(thunk);
+    if (lateChanges != state.lateChanges()) {
+      lateChanges = state.lateChanges();
+      retention.forgetAll();
+    }
     convergence.thunks.setBusy(true);
     questions.onRootAdded();
     long number = rewound != null ? rewound.number() : newNumber();
@@ -101,8 +107,9 @@ final class Reducer {
 
   boolean start(Task task) {
     task.status = Task.Status.RUNNING;
-    Duration lifetime = task.operator().definition.lifetime;
-    if (lifetime != null && !task.resumes() && task.runsUsersCode()) {
+    Duration lifetime =
+        !task.resumes() && task.runsUsersCode() ? StateCheck.lifetimeOf(task) : null;
+    if (lifetime != null) {
       generations.observe(task.node);
       task.restOn(check.basisFor(lifetime));
     }
@@ -387,7 +394,7 @@ final class Reducer {
     boolean hasLost =
         retention.hasForgotten()
             || (outcomes.hasDroppedExpansion && operator.kind() == Operator.Kind.EXPANDING);
-    return !operator.isUncached() && memo.mayHave(operator, ownToo || hasLost);
+    return !operator.isNeverStored() && memo.mayHave(operator, ownToo || hasLost);
   }
 
   void demandArguments(Node node) {
@@ -546,7 +553,7 @@ final class Reducer {
     return task != null
         && !task.isSearch()
         && task.operator().kind() == Operator.Kind.FUNCTION
-        && !task.operator().isUncached();
+        && !task.operator().isNeverStored();
   }
 
   private void lookUpOrRun(Node node, Application<?> call) {

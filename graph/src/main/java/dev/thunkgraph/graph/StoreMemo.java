@@ -45,6 +45,9 @@ public final class StoreMemo implements Memo {
   /** The result. The hash of its outside reads follows, for the store, and then as for CHECKED. */
   private static final byte WITH_READS = Reduction.NAMES_A_TREE;
 
+  /** One of the {@link StoredAnalyses}. */
+  static final byte ANALYSIS = 7;
+
   private static final Comparator<Reduction> OLDEST_FIRST =
       Comparator.comparingLong(Reduction::run).thenComparingLong(Reduction::computation);
 
@@ -97,7 +100,9 @@ public final class StoreMemo implements Memo {
   /** Whether the value of a reduction is the result of a thunk. */
   public static boolean isResult(Reduction stored) {
     return stored.note().length == 0
-        || (stored.note()[0] != EXPANSION && stored.note()[0] != OLD_READS);
+        || (stored.note()[0] != EXPANSION
+            && stored.note()[0] != OLD_READS
+            && stored.note()[0] != ANALYSIS);
   }
 
   /** Whether a reduction is a trace of an asking operator. */

@@ -149,10 +149,20 @@ public final class TaskRunner implements AutoCloseable {
     Task beneath = task;
     task = next;
     try {
-      return next.perform(this);
+      return StateCheck.applies(next) ? performAndCheck(next) : next.perform(this);
     } finally {
       task = beneath;
     }
+  }
+
+  private @Nullable Thunk<?> performAndCheck(Task next) throws Exception {
+    long began = System.nanoTime();
+    Thunk<?> result = next.perform(this);
+    if (result != null && next.graph.state.hasChanged(next, System.nanoTime() - began)) {
+      next.observe(owner);
+      next.restOn(Basis.UNCACHED);
+    }
+    return result;
   }
 
   static Thunk<?> runByHand(Task task) throws Exception {

@@ -5,6 +5,7 @@ import dev.thunkgraph.graph.Context;
 import dev.thunkgraph.graph.CycleException;
 import dev.thunkgraph.graph.Operator;
 import dev.thunkgraph.graph.Operator1;
+import dev.thunkgraph.hashing.NotInput;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -24,20 +25,30 @@ final class Script {
   /** Read the outside; get a thunk that does; get an uncached thunk; ask an uncached operator. */
   static final List<Character> LOOKING_VERBS = List.of('o', 't', 'u', 'q');
 
-  final World world = World.create();
+  @NotInput final World world = World.create();
 
   /** The modules whose bodies have run to their end. */
-  final Queue<Integer> finished = new ConcurrentLinkedQueue<>();
+  @NotInput final Queue<Integer> finished = new ConcurrentLinkedQueue<>();
 
-  volatile boolean hasCaughtCycle;
+  @NotInput volatile boolean hasCaughtCycle;
 
   private final boolean hasCycles;
+
+  @NotInput
   private final Asking<Integer, Integer> low = Operator.asking("low", this::run).version("1");
+
+  @NotInput
   private final Asking<Integer, Integer> high = Operator.asking("high", this::run).version("1");
+
+  @NotInput
   private final Operator1<Integer, Integer> read =
       Operator.of("read", (Integer cell) -> world.see(World.Look.READ, cell)).version("1");
+
+  @NotInput
   private final Operator1<Integer, Integer> sample =
       Operator.of("sample", (Integer cell) -> world.cell(cell)).version("1").uncached();
+
+  @NotInput
   private final Asking<Integer, Integer> survey =
       Operator.asking("survey", (Context context, Integer cell) -> world.cell(cell))
           .version("1")

@@ -12,6 +12,7 @@ import dev.thunkgraph.graph.Operator3;
 import dev.thunkgraph.graph.ShortCircuit;
 import dev.thunkgraph.graph.Thunk;
 import dev.thunkgraph.hashing.Digest;
+import dev.thunkgraph.hashing.NotInput;
 import dev.thunkgraph.properties.Program.Definition;
 import java.util.ArrayList;
 import java.util.List;
@@ -28,19 +29,22 @@ final class Workload {
   private static final Operator2<Integer, Integer, String> PAD = Operator.of("pad", Workload::pad);
   private static final Operator1<String, Integer> UNPAD = Operator.of("unpad", Workload::unpad);
 
-  // Pinned, which leaves the probe and the program out of their identities. The version is the
+  // Pinned, and no field is an input, which leaves the probe and the program out. The version is
+  // the
   // world's name, since a stored expansion finds its operators by identity among all in the JVM.
-  private final Operator3<Integer, Integer, Integer, Integer> mix;
-  private final Operator2<Integer, Integer, Integer> divide;
-  private final Operator2<List<Integer>, Integer, Integer> jump;
-  private final ShortCircuit<Integer, Integer> firstNonZero;
+  @NotInput private final Operator3<Integer, Integer, Integer, Integer> mix;
+  @NotInput private final Operator2<Integer, Integer, Integer> divide;
+  @NotInput private final Operator2<List<Integer>, Integer, Integer> jump;
+  @NotInput private final ShortCircuit<Integer, Integer> firstNonZero;
 
-  private final List<Operator1<Integer, Integer>> peeks = new ArrayList<>();
+  @NotInput private final List<Operator1<Integer, Integer>> peeks = new ArrayList<>();
+
+  @NotInput
   private final List<Operator2<List<Integer>, Integer, Integer>> steers = new ArrayList<>();
 
-  private final World world;
-  private final Consumer<Call> probe;
-  private final List<Thunk<Integer>> thunks = new ArrayList<>();
+  @NotInput private final World world;
+  @NotInput private final Consumer<Call> probe;
+  @NotInput private final List<Thunk<Integer>> thunks = new ArrayList<>();
 
   Workload(Program program, World world) {
     this(program, world, call -> {});

@@ -6,6 +6,7 @@ import dev.thunkgraph.graph.Operator;
 import dev.thunkgraph.graph.Operator1;
 import dev.thunkgraph.graph.Thunk;
 import dev.thunkgraph.hashing.Digest;
+import dev.thunkgraph.hashing.NotInput;
 import dev.thunkgraph.hashing.Tree;
 import dev.thunkgraph.hashing.Value;
 import dev.thunkgraph.hashing.code.Fingerprints;
@@ -21,11 +22,13 @@ import java.util.function.Function;
 final class Advancing {
   private record Request(Tag until, List<PortEvent> inputs) {}
 
-  private final Program program;
-  private final Operator1<String, Tree> start;
+  /** The operators' version stands for it. */
+  @NotInput private final Program program;
+
+  @NotInput private final Operator1<String, Tree> start;
 
   /** It asks, so that the operators which its reactions apply are memoized by themselves too. */
-  private final Asking<Request, Advance> advance;
+  @NotInput private final Asking<Request, Advance> advance;
 
   Advancing(Program program) {
     this.program = program;
@@ -35,8 +38,8 @@ final class Advancing {
     }
     List<Object> identity = new ArrayList<>();
     identity.add(program.hashOf(program.main()).toString());
-    // The hash of a class with a version leaves out the JDK's defaults, which any operator's has.
-    identity.add(Operator.of("defaults", (String text) -> text).fingerprint().hash().toString());
+    // The hash of a class with a version leaves out the JDK's defaults, which its code may use.
+    identity.add(Fingerprints.ofDefaults().hash().toString());
     for (Object parameter : program.parameters) {
       identity.add(new Mutables().freeze(parameter, new HashMap<>()));
     }

@@ -5,6 +5,7 @@ import dev.thunkgraph.hashing.Hash;
 import dev.thunkgraph.hashing.Value;
 import dev.thunkgraph.hashing.code.Code;
 import dev.thunkgraph.hashing.code.Composite;
+import dev.thunkgraph.hashing.code.Fingerprint;
 import dev.thunkgraph.hashing.code.FingerprintException;
 import dev.thunkgraph.hashing.code.Fingerprints;
 import java.util.ArrayList;
@@ -61,6 +62,12 @@ final class ClassHashes {
     public Optional<String> pinnedVersion() {
       return Optional.empty();
     }
+
+    /** Whether a reaction is pure is declared, and is in the hash. */
+    @Override
+    public boolean vouchesForWorld() {
+      return true;
+    }
   }
 
   private record All(List<?> members) implements Composite {}
@@ -91,21 +98,29 @@ final class ClassHashes {
           addCode(source == null ? null : source.code());
         }
       }
+      add(type.version != null || code.isEmpty() ? type.version : fingerprint());
+      return Digest.SHA256.hash(Value.of(parts).toBytes());
+    }
+
+    private Hash fingerprint() {
       try {
-        add(
-            type.version != null || code.isEmpty()
-                ? type.version
-                : Fingerprints.of(new Bodies(type.name, List.copyOf(code))).hash());
+        Fingerprint fingerprint = Fingerprints.of(new Bodies(type.name, List.copyOf(code)));
+        Optional<String> doubt = fingerprint.whyUncached();
+        if (doubt.isPresent()) {
+          throw new ProgramException(hasNoFingerprint(doubt.get().split("\\. To have", -1)[0]));
+        }
+        return fingerprint.hash();
       } catch (FingerprintException e) {
         Throwable reason = Objects.requireNonNullElse(e.getCause(), e);
-        throw new ProgramException(
-            type
-                + ": its code has no fingerprint: "
-                + reason.getMessage()
-                + ". To vouch for it yourself, give the class a version",
-            e);
+        throw new ProgramException(hasNoFingerprint(reason.getMessage()), e);
       }
-      return Digest.SHA256.hash(Value.of(parts).toBytes());
+    }
+
+    private String hasNoFingerprint(@Nullable String reason) {
+      return type
+          + ": its code has no fingerprint: "
+          + reason
+          + ". To vouch for it yourself, give the class a version";
     }
 
     private void addElement(Element element) {

@@ -28,6 +28,9 @@ final class Restoring {
   /** Children before their parents. */
   private final List<Restored> restored = new ArrayList<>();
 
+  /** Whether the checkpoint's hashes say nothing, so that each instance's shape is checked. */
+  private boolean goesByShape;
+
   Restoring(Run run) {
     this.run = run;
     this.classes = run.program.classes.finder();
@@ -66,6 +69,13 @@ final class Restoring {
       run.close(root);
       throw e;
     }
+    if (goesByShape) {
+      System.err.println(
+          "thunkgraph: the checkpoint is from an earlier release, so its code cannot be compared with"
+              + " that of "
+              + member.layout.type.name
+              + ". It resumes because its state has the program's shape.");
+    }
     run.flush();
     run.graph.rewrite(
         live -> {
@@ -94,6 +104,9 @@ final class Restoring {
       it.skew = saved.skew();
       it.instantiate(Optional.of(thaw(saved.snapshot())));
     } else if (instance instanceof PlannedInstance planned) {
+      if (goesByShape) {
+        new ShapeCheck(planned, this).check(origin(files), state, read(files, Snapshots.EVENTS));
+      }
       if (state instanceof Map<?, ?> variables) {
         for (State<?> variable : planned.layout.type.variables) {
           Object value = variables.get(variable.name);
@@ -105,6 +118,9 @@ final class Restoring {
       }
       if (read(files, Snapshots.EVENTS) instanceof Snapshots.Schedule schedule) {
         reschedule(planned, schedule);
+      }
+      if (goesByShape) {
+        new ShapeCheck(planned, this).checkParts(files.keySet(), read(files, Snapshots.EVENTS));
       }
       restoreChildren(planned, files);
     }
@@ -194,7 +210,13 @@ final class Restoring {
   private ReactorClass checkClass(
       Snapshots.Origin origin, List<ReactorClass> candidates, String name) {
     for (ReactorClass type : candidates) {
-      if (run.program.hashOf(type).toString().equals(origin.hash())) {
+      if (origin.hash().endsWith(run.program.hashOf(type).toString())) {
+        return type;
+      }
+    }
+    for (ReactorClass type : candidates) {
+      if (!origin.hash().startsWith(Snapshots.HASH_PREFIX) && type.name.equals(origin.reactor())) {
+        goesByShape = true;
         return type;
       }
     }
@@ -216,6 +238,9 @@ final class Restoring {
   }
 
   private Object[] parameters(Snapshots.Origin origin, ReactorClass type) {
+    if (goesByShape) {
+      ShapeCheck.checkParameters(origin, type);
+    }
     Object[] parameters = new Object[type.parameters.size()];
     for (Parameter<?> parameter : type.parameters) {
       parameters[parameter.index] = thaw(requireNonNull(origin.parameters().get(parameter.name)));

@@ -132,7 +132,8 @@ final class Saving {
       parameters.put(parameter.name, freeze(value, instance, "the parameter " + parameter));
     }
     mutables = new Mutables();
-    return new Snapshots.Origin(type.name, run.program.hashOf(type).toString(), parameters);
+    return new Snapshots.Origin(
+        type.name, Snapshots.HASH_PREFIX + run.program.hashOf(type), parameters);
   }
 
   private void write(PlannedInstance instance, Map<String, TreeEntry> files) {

@@ -30,6 +30,9 @@ final class Snapshots {
    */
   static final String REFS = ".refs";
 
+  /** A class's hash that lacks this was made by an earlier analysis of code, which is gone. */
+  static final String HASH_PREFIX = "2:";
+
   record Origin(String reactor, String hash, Map<String, Object> parameters) {}
 
   /** Tags are in the time of the mode that the source is in. */

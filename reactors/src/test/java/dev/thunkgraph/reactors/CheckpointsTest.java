@@ -12,16 +12,19 @@ import static dev.thunkgraph.reactors.Parts.times;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.thunkgraph.graph.Content;
 import dev.thunkgraph.graph.Operator;
 import dev.thunkgraph.graph.Operator1;
 import dev.thunkgraph.graph.Thunk;
 import dev.thunkgraph.hashing.Tree;
 import dev.thunkgraph.hashing.TreeEntry;
+import dev.thunkgraph.hashing.Value;
 import dev.thunkgraph.strategies.Engine;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -205,6 +208,31 @@ class CheckpointsTest {
                   .state("main", (State<?>) program.main().find("total").orElseThrow())
                   .orElseThrow())
           .isEqualTo(4);
+    }
+  }
+
+  @Test
+  void aCheckpointWithHashesOfTheFirstReleaseResumesIfItHasTheProgramsShape() {
+    try (Engine engine = Engine.inMemory()) {
+      Content content = engine.content();
+      Execution begun = Program.of(adder(0)).on(engine).fast().start();
+      begun.step();
+      Tree now = begun.checkpoint();
+      Map<String, TreeEntry> files = new HashMap<>(content.list(now));
+      Snapshots.Origin origin = new Snapshots.Origin("Adder", "0".repeat(64), Map.of());
+      files.put(
+          Snapshots.CLASS, new TreeEntry.File(content.put(Value.of(origin).toBytes()), false));
+      Tree old = content.putTree(files);
+      ReactorClass wider = adder(0);
+      wider.state("more", Integer.class, 0);
+      ReactorClass other = new ReactorClass("Adder");
+      other.state("total", String.class, "");
+
+      assertThat(Program.of(adder(1)).on(engine).resume(old).hasEnded()).isFalse();
+      assertThatThrownBy(() -> Program.of(wider).on(engine).resume(old))
+          .hasMessageContaining("no Integer for the state more");
+      assertThatThrownBy(() -> Program.of(other).on(engine).resume(old))
+          .hasMessageContaining("no String for the state total");
     }
   }
 

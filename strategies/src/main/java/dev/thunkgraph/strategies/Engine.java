@@ -4,9 +4,11 @@ import dev.thunkgraph.graph.Application;
 import dev.thunkgraph.graph.Content;
 import dev.thunkgraph.graph.KeyHasher;
 import dev.thunkgraph.graph.Operator;
+import dev.thunkgraph.graph.StoredAnalyses;
 import dev.thunkgraph.graph.Thunk;
 import dev.thunkgraph.hashing.Digest;
 import dev.thunkgraph.hashing.Tree;
+import dev.thunkgraph.hashing.code.Fingerprints;
 import dev.thunkgraph.store.Collected;
 import dev.thunkgraph.store.Store;
 import java.nio.file.Path;
@@ -34,6 +36,7 @@ public final class Engine implements AutoCloseable {
   private final StoreContent content;
   private final Scheduler scheduler;
   private final Deliveries deliveries;
+  private final StoredAnalyses analyses;
   private @Nullable LiveGraph live;
   private final Remote.@Nullable Link link;
 
@@ -43,6 +46,10 @@ public final class Engine implements AutoCloseable {
     this.scheduler = new Scheduler(store, content, options, threads);
     this.link = remote == null ? null : remote.attach(new EngineHome(scheduler, store, content));
     this.deliveries = new Deliveries(store, link, threads);
+    this.analyses = new StoredAnalyses(store);
+    if (store.folder().isPresent()) {
+      Fingerprints.addCache(analyses);
+    }
     if (link != null) {
       content.setLink(link);
       scheduler.setLink(link);
@@ -200,6 +207,7 @@ public final class Engine implements AutoCloseable {
   @Override
   public void close() {
     refuseInsideOperator("close", "close the engine where it was opened");
+    Fingerprints.removeCache(analyses);
     long deadline = System.nanoTime() + CLOSE_NANOS;
     try (Deliveries closedLast = deliveries;
         StoreContent closedSecond = content;

@@ -3,6 +3,7 @@ package dev.thunkgraph.strategies;
 import dev.thunkgraph.graph.ExecutionGraph;
 import dev.thunkgraph.graph.KeyHasher;
 import dev.thunkgraph.graph.Rewrite;
+import dev.thunkgraph.graph.StateCheck;
 import dev.thunkgraph.graph.StoreMemo;
 import dev.thunkgraph.graph.history.RunRecorder;
 import dev.thunkgraph.graph.history.RunSummary;
@@ -37,17 +38,25 @@ final class Journal implements Consumer<Rewrite> {
    * Some rewrites, in the first {@code size} places.
    *
    * @param bytes those of the large values in them
+   * @param lateChanges see {@link StateCheck#lateChanges}, as of the first
    * @param whenSaved is for the graph's owner to run once they are consumed
    * @param stats the engine's as of the last, if the record of the run is to be published
    */
   @SuppressWarnings("ArrayRecordComponent")
   private record Batch(
-      Rewrite[] rewrites, int size, long bytes, Runnable whenSaved, @Nullable Stats stats) {}
+      Rewrite[] rewrites,
+      int size,
+      long bytes,
+      int lateChanges,
+      Runnable whenSaved,
+      @Nullable Stats stats) {}
 
   /** What the journal needs of its engine. */
   interface Host {
     /** See {@link ExecutionGraph#whenSaved}. The graph's owner calls it. */
     Runnable whenSaved();
+
+    StateCheck stateCheck();
 
     /** The store or the listener has thrown. The caller does not own the graph. */
     void onFault(RuntimeException fault);
@@ -74,6 +83,7 @@ final class Journal implements Consumer<Rewrite> {
   private Rewrite[] filling = new Rewrite[FIRST_SIZE];
   private int size;
   private long bytes;
+  private int lateChanges;
   private boolean isBehind;
   private boolean hasUnpublished;
   private @Nullable Runnable lastSaved;
@@ -128,7 +138,9 @@ final class Journal implements Consumer<Rewrite> {
 
   @Override
   public void accept(Rewrite rewrite) {
-    if (size == filling.length) {
+    if (size == 0) {
+      lateChanges = host.stateCheck().lateChanges();
+    } else if (size == filling.length) {
       filling = Arrays.copyOf(filling, BATCH_SIZE);
     }
     filling[size++] = rewrite;
@@ -171,7 +183,7 @@ final class Journal implements Consumer<Rewrite> {
     if (size == 0 && stats == null) {
       return;
     }
-    Batch batch = new Batch(filling, size, bytes, host.whenSaved(), stats);
+    Batch batch = new Batch(filling, size, bytes, lateChanges, host.whenSaved(), stats);
     filling = new Rewrite[size == BATCH_SIZE ? BATCH_SIZE : FIRST_SIZE];
     waitingBatches.addAndGet(weightOf(batch));
     waitingBytes.addAndGet(bytes);
@@ -229,6 +241,7 @@ final class Journal implements Consumer<Rewrite> {
 
   /** Returns once all that was sealed before the call has been consumed. */
   void drain() {
+    host.stateCheck().checkRest();
     int due = waitingBatches.get();
     if (due > 0 && !isConsuming()) {
       consumeUpTo(due);
@@ -278,15 +291,16 @@ final class Journal implements Consumer<Rewrite> {
   private void consume(Batch batch) {
     RunRecorder record = recorder;
     boolean hasLost = false;
+    boolean isOfItsKeys = host.stateCheck().checkRest() == batch.lateChanges;
     for (int i = 0; i < batch.size; i++) {
       Rewrite rewrite = batch.rewrites[i];
       try {
         if (record != null) {
           record.record(rewrite, keys);
         }
-        if (storeFailure == null) {
+        if (storeFailure == null && isOfItsKeys) {
           memo.save(rewrite, keys);
-        } else {
+        } else if (storeFailure != null) {
           hasLost |= rewrite instanceof Rewrite.Memoized || rewrite instanceof Rewrite.Traced;
         }
       } catch (StoreException | FingerprintException e) {

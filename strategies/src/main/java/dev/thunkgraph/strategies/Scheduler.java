@@ -7,6 +7,7 @@ import dev.thunkgraph.graph.ExecutionGraph;
 import dev.thunkgraph.graph.Forgetting;
 import dev.thunkgraph.graph.Rewrite;
 import dev.thunkgraph.graph.State;
+import dev.thunkgraph.graph.StateCheck;
 import dev.thunkgraph.graph.StoreMemo;
 import dev.thunkgraph.graph.Task;
 import dev.thunkgraph.graph.TaskRunner;
@@ -190,6 +191,11 @@ final class Scheduler implements Journal.Host {
   public void onFault(RuntimeException e) {
     change(() -> noteFault(e));
     fault = closed ? new Fault(e) : fault;
+  }
+
+  @Override
+  public StateCheck stateCheck() {
+    return graph.stateCheck();
   }
 
   @Override

@@ -7,6 +7,7 @@ import dev.thunkgraph.graph.Operator;
 import dev.thunkgraph.graph.Operator1;
 import dev.thunkgraph.graph.Outside;
 import dev.thunkgraph.graph.Thunk;
+import dev.thunkgraph.hashing.NotInput;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
@@ -14,9 +15,9 @@ import org.junit.jupiter.api.Test;
 
 /** A root's first look-up runs on its caller's thread, where no worker sees it end. */
 class CallersLookUpTest {
-  private final CompletableFuture<Boolean> isLookingUp = new CompletableFuture<>();
-  private final CompletableFuture<Thread> ringCloser = new CompletableFuture<>();
-  private final CompletableFuture<Boolean> hasBegun = new CompletableFuture<>();
+  @NotInput private final CompletableFuture<Boolean> isLookingUp = new CompletableFuture<>();
+  @NotInput private final CompletableFuture<Thread> ringCloser = new CompletableFuture<>();
+  @NotInput private final CompletableFuture<Boolean> hasBegun = new CompletableFuture<>();
   private final Thread caller = Thread.currentThread();
   private final Outside.Sensor<Integer> sensor = Outside.sensor("callers-look-up", this::answer);
   private final Operator1<Integer, Integer> read =

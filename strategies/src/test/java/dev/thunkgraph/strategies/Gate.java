@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.thunkgraph.graph.Operator;
 import dev.thunkgraph.graph.Thunk;
+import dev.thunkgraph.hashing.NotInput;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -14,7 +15,7 @@ final class Gate {
   private final Semaphore entered = new Semaphore(0);
   private final Semaphore interrupted = new Semaphore(0);
   private final CountDownLatch open = new CountDownLatch(1);
-  private final AtomicInteger entries = new AtomicInteger();
+  @NotInput private final AtomicInteger entries = new AtomicInteger();
   private final String name;
 
   Gate(String name) {

@@ -18,7 +18,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.Semaphore;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -184,12 +184,12 @@ class MemoizationTest {
 
   @Test
   void aSlowExpansionIsNotRepeatedAfterItsChildFails() {
-    AtomicBoolean broken = new AtomicBoolean(true);
+    Semaphore repairs = new Semaphore(0);
     Operator1<Parts, String> child =
         Operator.of(
                 "child",
                 (Parts parts) -> {
-                  if (broken.get()) {
+                  if (repairs.availablePermits() == 0) {
                     throw new IllegalStateException("broken");
                   }
                   return parts.tail();
@@ -206,7 +206,7 @@ class MemoizationTest {
             .version("1");
     assertThatThrownBy(() -> forceAnew(plan.call("abc"))).hasMessageContaining("-> c failed");
     assertThatThrownBy(() -> forceAnew(plan.call("abc"))).hasMessageContaining("-> c failed");
-    broken.set(false);
+    repairs.release();
     assertThat(forceAnew(plan.call("abc"))).isEqualTo(3);
     assertThat(runs.take()).containsExactly("plan", "length abc");
   }

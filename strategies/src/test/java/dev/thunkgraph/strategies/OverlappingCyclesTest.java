@@ -8,6 +8,7 @@ import dev.thunkgraph.graph.CycleException;
 import dev.thunkgraph.graph.Operator;
 import dev.thunkgraph.graph.Operator1;
 import dev.thunkgraph.graph.Thunk;
+import dev.thunkgraph.hashing.NotInput;
 import dev.thunkgraph.hashing.Tree;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -18,8 +19,8 @@ class OverlappingCyclesTest {
   private static final Operator1<Integer, Integer> SAMPLE =
       Operator.of("sample", (Integer n) -> n).uncached();
 
-  private final CompletableFuture<Boolean> isHeld = new CompletableFuture<>();
-  private final CompletableFuture<Boolean> mayGoOn = new CompletableFuture<>();
+  @NotInput private final CompletableFuture<Boolean> isHeld = new CompletableFuture<>();
+  @NotInput private final CompletableFuture<Boolean> mayGoOn = new CompletableFuture<>();
   private final Asking<Integer, Integer> depth = Operator.asking("depth", this::depth).version("1");
 
   @Test

@@ -1,5 +1,6 @@
 package dev.thunkgraph.strategies;
 
+import dev.thunkgraph.hashing.NotInput;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -7,7 +8,7 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 
 /** Notes which bodies really ran, outside the engine. Operators that use it are pinned. */
 final class Runs {
-  private final ConcurrentLinkedQueue<String> names = new ConcurrentLinkedQueue<>();
+  @NotInput private final ConcurrentLinkedQueue<String> names = new ConcurrentLinkedQueue<>();
 
   <T> T note(String name, T result) {
     names.add(name);

@@ -2,12 +2,16 @@ package dev.thunkgraph.hashing.code;
 
 import java.io.IOException;
 import java.io.InputStream;
+import java.lang.reflect.Field;
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
-import org.objectweb.asm.ClassReader;
-import org.objectweb.asm.Opcodes;
+import org.objectweb.asm.Type;
 import org.objectweb.asm.tree.AnnotationNode;
 import org.objectweb.asm.tree.ClassNode;
 import org.objectweb.asm.tree.FieldNode;
@@ -23,36 +27,31 @@ final class ClassFile {
         }
       };
 
+  private static final ClassValue<Set<String>> VIRTUAL_METHODS =
+      new ClassValue<>() {
+        @Override
+        protected Set<String> computeValue(Class<?> type) {
+          return findVirtualMethods(type);
+        }
+      };
+
   final Class<?> type;
   final byte[] bytes;
-  final ClassNode node = new ClassNode(Opcodes.ASM9);
+  final Bytecode code;
+  final ClassNode node;
   final Map<Target, Piece> pieces = new ConcurrentHashMap<>();
-  final Map<MethodNode, FieldUses> uses = new ConcurrentHashMap<>();
   final Map<String, List<Target>> users = new ConcurrentHashMap<>();
-  final Map<MethodNode, Users.Callers> callers = new ConcurrentHashMap<>();
-
-  private final Map<String, MethodNode> methods = new ConcurrentHashMap<>();
-  private volatile @Nullable Initialiser initialiser;
+  final Map<MethodNode, List<Target>> callers = new ConcurrentHashMap<>();
 
   private ClassFile(Class<?> type) {
     this.type = type;
     byte[] found = read(type);
     if (found == null) {
-      throw new FingerprintException("no bytecode can be read for " + type.getName());
+      throw new NoBytecodeException(type.getName());
     }
     bytes = found;
-    try {
-      new ClassReader(bytes).accept(node, ClassReader.SKIP_DEBUG | ClassReader.SKIP_FRAMES);
-    } catch (IllegalArgumentException | IndexOutOfBoundsException e) {
-      throw new FingerprintException("no bytecode can be read for " + type.getName() + ": " + e, e);
-    }
-    for (MethodNode method : node.methods) {
-      methods.put(method.name + method.desc, method);
-      if (method.instructions.size() > 0) {
-        // Builds the list's index now, before threads share it.
-        method.instructions.get(0);
-      }
-    }
+    code = new Bytecode(type.getName(), bytes);
+    node = code.node;
   }
 
   static ClassFile of(Class<?> type) {
@@ -76,17 +75,84 @@ final class ClassFile {
     try (InputStream in = type.getResourceAsStream("/" + name)) {
       return in == null ? null : in.readAllBytes();
     } catch (IOException e) {
-      throw new FingerprintException("no bytecode can be read for " + type.getName() + ": " + e, e);
+      throw new NoBytecodeException(type.getName() + " (" + e + ")");
     }
   }
 
   /** The class that {@code from} means by a name, not initialised; null if there is none. */
   static @Nullable Class<?> load(Class<?> from, String internalName) {
+    return load(from.getClassLoader(), internalName);
+  }
+
+  static @Nullable Class<?> load(@Nullable ClassLoader loader, String internalName) {
     try {
-      return Class.forName(internalName.replace('/', '.'), false, from.getClassLoader());
+      return Class.forName(internalName.replace('/', '.'), false, loader);
     } catch (ClassNotFoundException | LinkageError absent) {
       return null;
     }
+  }
+
+  static void initialise(Class<?> type) {
+    try {
+      Class.forName(type.getName(), true, type.getClassLoader());
+    } catch (ClassNotFoundException | LinkageError e) {
+      Throwable cause = e.getCause() == null ? e : e.getCause();
+      throw new FingerprintException(type.getName() + " cannot be initialised: " + cause, cause);
+    }
+  }
+
+  /** A library may have classes that work only where it has no need of them. */
+  static boolean tryToInitialise(Class<?> type) {
+    try {
+      initialise(type);
+      return true;
+    } catch (FingerprintException unusable) {
+      return false;
+    }
+  }
+
+  /** Whether this thread is in the initialiser of a class. */
+  static boolean isInitialising(Class<?> type) {
+    for (StackTraceElement frame : Thread.currentThread().getStackTrace()) {
+      if (frame.getMethodName().equals("<clinit>") && frame.getClassName().equals(type.getName())) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  static Field declaredField(Class<?> type, String name) {
+    try {
+      return type.getDeclaredField(name);
+    } catch (NoSuchFieldException e) {
+      throw Loader.rewritten(type.getName());
+    } catch (NoClassDefFoundError e) {
+      throw new NoBytecodeException(e.getMessage() + ", a field of " + type.getName());
+    }
+  }
+
+  /** The names and descriptors of the methods that a subclass can override; none for null. */
+  static Set<String> virtualMethods(@Nullable Class<?> type) {
+    return type == null ? Set.of() : VIRTUAL_METHODS.get(type);
+  }
+
+  private static Set<String> findVirtualMethods(Class<?> type) {
+    int notVirtual = Modifier.STATIC | Modifier.PRIVATE;
+    Set<String> signatures = new HashSet<>();
+    for (Class<?> at : hierarchy(type)) {
+      for (Method method : Origin.isFixed(at) ? at.getDeclaredMethods() : new Method[0]) {
+        if ((method.getModifiers() & notVirtual) == 0) {
+          signatures.add(method.getName() + Type.getMethodDescriptor(method));
+        }
+      }
+      for (MethodNode method : Origin.isFixed(at) ? List.<MethodNode>of() : of(at).node.methods) {
+        if ((method.access & notVirtual) == 0 && !method.name.equals("<init>")) {
+          signatures.add(method.name + method.desc);
+        }
+      }
+    }
+    signatures.remove("finalize()V");
+    return signatures;
   }
 
   /** A class, its superclasses, and then all of their interfaces. */
@@ -137,8 +203,11 @@ final class ClassFile {
   }
 
   private static boolean hasForeign(@Nullable List<AnnotationNode> annotations) {
-    return annotations != null
-        && annotations.stream().anyMatch(annotation -> !annotation.desc.startsWith("Ljava/lang/"));
+    return annotations != null && annotations.stream().anyMatch(ClassFile::isForeign);
+  }
+
+  private static boolean isForeign(AnnotationNode annotation) {
+    return !annotation.desc.startsWith("Ljava/lang/") && !annotation.desc.endsWith("/NotInput;");
   }
 
   /** The field that {@code from} means; null if it is of a fixed class, or there is none. */
@@ -151,7 +220,7 @@ final class ClassFile {
     if (type == null || Origin.isFixed(type)) {
       return null;
     }
-    if (of(type).field(name) != null) {
+    if (of(type).code.field(name) != null) {
       return new Target(Target.Kind.FIELD, type, name, "");
     }
     for (Class<?> face : type.getInterfaces()) {
@@ -164,24 +233,6 @@ final class ClassFile {
   }
 
   @Nullable MethodNode method(String name, String descriptor) {
-    return methods.get(name + descriptor);
-  }
-
-  @Nullable FieldNode field(String name) {
-    for (FieldNode field : node.fields) {
-      if (field.name.equals(name)) {
-        return field;
-      }
-    }
-    return null;
-  }
-
-  Initialiser initialiser() {
-    Initialiser known = initialiser;
-    if (known == null) {
-      known = new Initialiser(this);
-      initialiser = known;
-    }
-    return known;
+    return code.method(name + descriptor);
   }
 }

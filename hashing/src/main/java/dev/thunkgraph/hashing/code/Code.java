@@ -17,6 +17,16 @@ public interface Code {
     return "";
   }
 
+  /** Whether the user answers for whatever the body reads of the world. */
+  default boolean vouchesForWorld() {
+    return false;
+  }
+
+  /** Whether the user has said that no result is to be stored. */
+  default boolean isUncached() {
+    return false;
+  }
+
   /** An object that all variants of one function share, if they differ in nothing above. */
   default Object sharedByVariants() {
     return this;

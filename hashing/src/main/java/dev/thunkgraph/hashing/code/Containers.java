@@ -3,79 +3,94 @@ package dev.thunkgraph.hashing.code;
 import dev.thunkgraph.hashing.Value;
 import dev.thunkgraph.hashing.code.Image.Draft;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collection;
-import java.util.Comparator;
+import java.util.ConcurrentModificationException;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.NoSuchElementException;
 import java.util.PriorityQueue;
-import java.util.Properties;
 import java.util.Set;
+import java.util.SortedMap;
 import java.util.Spliterator;
 import org.jspecify.annotations.Nullable;
 
-/** The part of a {@link Snapshot} that takes arrays, collections and maps. */
+/** The part of a {@link Snapshot} that takes arrays, collections, maps and other holders. */
 final class Containers {
+  /** One that no code changes, unless through a member that it was given. */
+  @Nullable Object frozen;
+
   private final Snapshot snapshot;
 
   Containers(Snapshot snapshot) {
     this.snapshot = snapshot;
   }
 
-  void writeArray(Object array, Draft draft) {
-    draft.settled = false;
-    draft.sum.add(Names.stable(array.getClass().getName()));
-    if (array instanceof Object[] items) {
-      writeAll(Arrays.asList(items), draft);
+  static boolean isCollection(Object object) {
+    return object instanceof Collection || object instanceof Map;
+  }
+
+  /** A view, such as an unmodifiable one, changes with what stands behind it. */
+  static boolean canBeFrozen(Object container) {
+    Class<?> type = container.getClass();
+    return type.isArray()
+        || (isCollection(container) && Origin.isFixed(type) && type.getEnclosingClass() == null);
+  }
+
+  @SuppressWarnings("ReferenceEquality")
+  void write(Object container, Draft draft) {
+    Object content;
+    try {
+      content = Watch.contentOf(container);
+    } catch (ConcurrentModificationException
+        | IndexOutOfBoundsException
+        | NoSuchElementException e) {
+      snapshot.writeOpaque(container, "was being changed", draft);
+      return;
+    }
+    if (container != frozen && (JdkObjects.isMutable(container) || !isCollection(container))) {
+      draft.settled = false;
+      snapshot.identity.watch.addContent(snapshot.where(), container, content);
+    }
+    if (!(content instanceof Object[] items)) {
+      draft.sum.add(container.getClass().getName()).add(Sum.of(Value.of(content)));
+    } else if (container instanceof Set || container instanceof Map) {
+      writeKeyed(container, items, draft);
     } else {
-      draft.sum.add(Sum.of(Value.of(array)));
+      draft.sum.add(
+          container instanceof List ? "list" : Names.stable(container.getClass().getName()));
+      writeAll(items, draft);
+      if (container instanceof PriorityQueue<?> queue) {
+        draft.add(snapshot.take(queue.comparator()));
+      }
     }
   }
 
-  void writeAll(Collection<?> items, Draft draft) {
-    Object[] copy = items.toArray();
-    draft.sum.add(copy.length);
-    for (Object item : copy) {
+  void writeAll(@Nullable Object[] items, Draft draft) {
+    draft.sum.add(items.length);
+    for (Object item : items) {
       draft.add(snapshot.take(item));
     }
   }
 
-  /** Unlike an argument, it reaches the function as it is, so an order that it keeps counts. */
-  void writeContainer(Object container, Draft draft) {
-    draft.settled &= !JdkObjects.isMutable(container);
-    Collection<?> keys =
-        container instanceof Map<?, ?> map ? map.keySet() : (Collection<?>) container;
-    if (!(keys instanceof Set)) {
-      draft.sum.add(keys instanceof List ? "list" : container.getClass().getName());
-      writeAll(keys, draft);
-      if (keys instanceof PriorityQueue<?> queue) {
-        draft.add(snapshot.take(queue.comparator()));
-      }
-      return;
-    }
+  /** It reaches the function as it is, so an order that it keeps counts. */
+  private void writeKeyed(Object container, @Nullable Object[] items, Draft draft) {
+    boolean isMap = container instanceof Map;
     List<Image> members = new ArrayList<>();
-    if (container instanceof Map<?, ?> map) {
-      for (Object item : map.entrySet().toArray()) {
-        Map.Entry<?, ?> entry = (Map.Entry<?, ?>) item;
-        members.add(pair(entry.getKey(), entry.getValue()));
-      }
-      if (map instanceof Properties properties) {
-        for (String name : properties.stringPropertyNames()) {
-          members.add(pair(name, properties.getProperty(name)));
-        }
-      }
-    } else {
-      for (Object item : keys.toArray()) {
-        members.add(snapshot.take(item));
-      }
+    for (int i = 0; i < items.length; i += isMap ? 2 : 1) {
+      members.add(isMap ? pair(items[i], items[i + 1]) : snapshot.take(items[i]));
     }
-    Spliterator<?> order = keys.spliterator();
-    if (order.hasCharacteristics(Spliterator.SORTED)) {
+    Spliterator<?> order =
+        (container instanceof Map<?, ?> map ? map.keySet() : (Set<?>) container).spliterator();
+    if (container instanceof SortedMap<?, ?> map) {
+      draft.add(snapshot.take(map.comparator()));
+    } else if (order.hasCharacteristics(Spliterator.SORTED)) {
       draft.add(snapshot.take(order.getComparator()));
     } else if (Origin.isFixed(container.getClass()) && !keepsOrder(order)) {
-      members.sort(Comparator.comparing(Image::hash));
+      members.sort(null);
     }
-    draft.sum.add(container instanceof Map ? "map" : "set").add(members.size());
+    draft.sum.add(container instanceof IdentityHashMap ? "identity map" : isMap ? "map" : "set");
+    draft.sum.add(members.size());
     for (Image member : members) {
       draft.add(member);
     }
@@ -92,29 +107,5 @@ final class Containers {
     draft.add(snapshot.take(key));
     draft.add(snapshot.take(value));
     return draft.finish();
-  }
-
-  /** Members that can change may be changed through any code that was given one. */
-  boolean holdsOnlyConstants(Object container) {
-    Collection<?> members;
-    if (container instanceof Map<?, ?> map) {
-      members = map.values();
-    } else if (container instanceof Collection<?> collection) {
-      members = collection;
-    } else if (container instanceof Object[] array) {
-      members = Arrays.asList(array);
-    } else {
-      return container.getClass().isArray();
-    }
-    // A view, such as an unmodifiable one, changes with what stands behind it.
-    if (container.getClass().getEnclosingClass() != null) {
-      return false;
-    }
-    for (Object member : members.toArray()) {
-      if (member != null && !JdkObjects.isPlainValue(member) && !snapshot.take(member).settled()) {
-        return false;
-      }
-    }
-    return true;
   }
 }

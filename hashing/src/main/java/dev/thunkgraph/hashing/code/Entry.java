@@ -1,14 +1,21 @@
 package dev.thunkgraph.hashing.code;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.thunkgraph.hashing.Hash;
+import java.io.BufferedReader;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.InputStreamReader;
+import java.lang.ref.SoftReference;
+import java.net.JarURLConnection;
+import java.net.URL;
 import java.nio.file.FileVisitOption;
 import java.nio.file.FileVisitResult;
 import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.nio.file.SimpleFileVisitor;
 import java.nio.file.attribute.BasicFileAttributes;
@@ -24,35 +31,89 @@ import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.jar.JarEntry;
 import java.util.jar.JarFile;
-import java.util.jar.Manifest;
 import java.util.zip.ZipException;
 import java.util.zip.ZipFile;
 import org.jspecify.annotations.Nullable;
 
 /** A folder or jar on a class path. What is read is kept, and threads may race to read it. */
 final class Entry {
-  private static final String SERVICES = "META-INF/services/";
+  static final String SERVICES = "META-INF/services/";
 
+  /** The folder or the jar, or the outer jar if this one is nested. */
   final Path path;
-  final boolean isJar;
 
+  /** Text that tells it from all others. */
+  final String id;
+
+  final boolean isJar;
+  private final @Nullable URL nested;
   private final Loader loader;
   private final Map<String, String> classTexts = new ConcurrentHashMap<>();
+  private final Map<String, SoftReference<Bytecode>> parsed = new ConcurrentHashMap<>();
   private volatile @Nullable JarFile jar;
   private volatile @Nullable NavigableSet<String> files;
-  private volatile @Nullable Contents contents;
-  private volatile @Nullable Hash checksums;
+  private volatile @Nullable Hash classes;
+  private volatile @Nullable String stamp;
 
-  Entry(Path path, Loader loader) {
+  Entry(Path path, @Nullable URL nested, Loader loader) {
     this.path = path;
+    this.nested = nested;
+    this.id = nested != null ? nested.toString() : path.toString();
     this.loader = loader;
     this.isJar = !Files.isDirectory(path);
   }
 
   /** A name for people, which outlasts an upgrade: {@code jar guava}. */
   String label() {
-    String name = String.valueOf(path.getFileName());
+    String name = new File(id.replaceFirst("[!/]*$", "")).getName();
     return isJar ? "jar " + name.replaceFirst("(-\\d.*)?\\.jar$", "") : "class folders";
+  }
+
+  /** Text that changes when a jar does. */
+  String stamp() {
+    String known = stamp;
+    if (known == null) {
+      known = FileStamps.of(path);
+      stamp = known;
+    }
+    return known;
+  }
+
+  boolean hasFile(String name) {
+    Path file = isJar ? null : resolve(name);
+    return isJar
+        ? !name.endsWith("/")
+            && jar().getJarEntry(name) != null
+            && jar().getJarEntry(name + "/") == null
+        : file != null && Files.isRegularFile(file);
+  }
+
+  /** Whether it has a file of this name, or a folder with files. */
+  boolean mayHave(String name) {
+    Path file = isJar ? null : resolve(name);
+    return isJar ? !filesUnder(name).isEmpty() : file != null && Files.exists(file);
+  }
+
+  /** Null if no file can have this name. */
+  private @Nullable Path resolve(String name) {
+    try {
+      return name.startsWith("/") ? null : path.resolve(name);
+    } catch (InvalidPathException e) {
+      return null;
+    }
+  }
+
+  /** The class of a library, or null if it is not here. */
+  @Nullable Bytecode bytecode(String className) {
+    SoftReference<Bytecode> known = parsed.get(className);
+    Bytecode code = known == null ? null : known.get();
+    byte[] bytes = code == null ? read(className + ".class") : null;
+    if (bytes != null) {
+      requireUnchanged(className + ".class");
+      code = new Bytecode(className, bytes);
+      parsed.put(className, new SoftReference<>(code));
+    }
+    return code;
   }
 
   /** The bytes of a file, or null if there is none. */
@@ -67,11 +128,7 @@ final class Entry {
           return in.readAllBytes();
         }
       }
-      Path file = path.resolve(name);
-      if (!Files.isRegularFile(file)) {
-        return null;
-      }
-      return Files.readAllBytes(file);
+      return hasFile(name) ? Files.readAllBytes(path.resolve(name)) : null;
     } catch (IOException e) {
       throw unreadable(e);
     }
@@ -104,11 +161,7 @@ final class Entry {
 
   /** Refuses a class file that was written after it may have been loaded. */
   void requireUnchanged(String name) {
-    try {
-      loader.requireUnchanged(isJar ? path : path.resolve(name));
-    } catch (IOException e) {
-      throw unreadable(e);
-    }
+    loader.requireUnchanged(isJar ? path : path.resolve(name));
   }
 
   /** Whether a class file has these characters of modified UTF-8 anywhere in it. */
@@ -127,7 +180,7 @@ final class Entry {
     NavigableSet<String> names = files;
     if (names == null) {
       try {
-        names = isJar ? listJar() : listFolder();
+        names = isJar ? listJar() : listFolder(path, new ArrayList<>());
       } catch (IOException e) {
         throw unreadable(e);
       }
@@ -145,30 +198,63 @@ final class Entry {
     return names;
   }
 
-  Contents contents() {
-    Contents known = contents;
+  /** The files whose names start in some way. Those of a folder are listed anew. */
+  SortedSet<String> listNow(String prefix) {
+    try {
+      return isJar ? filesUnder(prefix) : listFolder(folderOf(prefix), new ArrayList<>());
+    } catch (IOException e) {
+      throw unreadable(e);
+    }
+  }
+
+  /** The paths in a folder of which one changes when a file that matches a pattern is added. */
+  List<Path> placesOf(String pattern) {
+    List<Path> places = new ArrayList<>();
+    Path first =
+        NamePattern.isExact(pattern) ? resolve(pattern) : folderOf(NamePattern.prefixOf(pattern));
+    if (first != null) {
+      places.add(first);
+    }
+    try {
+      if (!NamePattern.isExact(pattern)) {
+        listFolder(first, places);
+      }
+    } catch (IOException e) {
+      throw unreadable(e);
+    }
+    return places;
+  }
+
+  private @Nullable Path folderOf(String prefix) {
+    return resolve(prefix.substring(0, prefix.lastIndexOf('/') + 1));
+  }
+
+  /** The hash of the class files of a program in this folder. */
+  Hash hashOfClasses(OwnCode own) {
+    Hash known = classes;
     if (known == null) {
-      known = new Contents(this);
-      contents = known;
+      List<String> names = own.filesIn(this);
+      known = hashOf(names);
+      for (String name : names) {
+        requireUnchanged(name);
+      }
+      classes = known;
     }
     return known;
   }
 
-  /** A hash of a jar's directory of sizes and checksums, for which nothing is inflated. */
-  Hash checksums() {
-    Hash known = checksums;
-    if (known == null) {
-      known = checksums(files());
-      checksums = known;
-    }
-    return known;
-  }
-
-  Hash checksums(Collection<String> names) {
+  /**
+   * The hash of some files. Those of a jar count by their sizes and checksums, and are not read.
+   */
+  Hash hashOf(Collection<String> names) {
     Sum sum = new Sum();
     for (String name : names) {
-      JarEntry entry = jar().getJarEntry(name);
-      sum.add(name).add(entry.getSize()).add(entry.getCrc());
+      JarEntry entry = isJar ? jar().getJarEntry(name) : null;
+      if (entry != null) {
+        sum.add(name).add(entry.getSize()).add(entry.getCrc());
+      } else {
+        sum.add(name).add(hashOf(name));
+      }
     }
     return sum.finish();
   }
@@ -176,7 +262,7 @@ final class Entry {
   /** False for a file that is no jar, which a class loader passes over. */
   boolean isUsable() {
     try {
-      return !isJar || jar().size() > 0;
+      return !isJar || nested != null || jar().size() > 0;
     } catch (FingerprintException e) {
       if (e.getCause() instanceof ZipException) {
         return false;
@@ -187,36 +273,50 @@ final class Entry {
 
   /** The value of a main attribute of a jar's manifest, or the empty string. */
   String attribute(String name) {
-    try {
-      Manifest manifest = isJar ? jar().getManifest() : null;
-      String value = manifest == null ? null : manifest.getMainAttributes().getValue(name);
-      return value == null ? "" : value;
+    JarEntry entry = isJar ? jar().getJarEntry(JarFile.MANIFEST_NAME) : null;
+    if (entry == null) {
+      return "";
+    }
+    // The manifest of a signed jar goes on with a section for each file.
+    StringBuilder main = new StringBuilder();
+    try (BufferedReader in =
+        new BufferedReader(new InputStreamReader(jar().getInputStream(entry), UTF_8))) {
+      for (String line; (line = in.readLine()) != null && !line.isEmpty(); ) {
+        main.append(line.startsWith(" ") ? line.substring(1) : "\n" + line);
+      }
     } catch (IOException e) {
       throw unreadable(e);
     }
+    int start = main.append('\n').indexOf("\n" + name + ": ");
+    return start < 0
+        ? ""
+        : main.substring(start + name.length() + 3, main.indexOf("\n", start + 1));
   }
 
-  List<Path> manifestClassPath() {
-    List<Path> paths = new ArrayList<>();
-    for (String reference : attribute("Class-Path").split(" ", -1)) {
+  List<URL> manifestClassPath() {
+    List<URL> urls = new ArrayList<>();
+    for (String reference :
+        nested != null ? new String[0] : attribute("Class-Path").split(" ", -1)) {
       try {
-        Path found =
-            reference.isEmpty() ? null : Loader.pathOf(path.toUri().resolve(reference).toURL());
-        if (found != null) {
-          paths.add(found);
+        if (!reference.isEmpty()) {
+          urls.add(path.toUri().resolve(reference).toURL());
         }
       } catch (IOException | IllegalArgumentException malformed) {
         // The class loader passes over it too.
       }
     }
-    return paths;
+    return urls;
   }
 
   private JarFile jar() {
     JarFile open = jar;
     if (open == null) {
       try {
-        open = new JarFile(path.toFile(), false, ZipFile.OPEN_READ, Runtime.version());
+        stamp();
+        open =
+            nested != null
+                ? ((JarURLConnection) nested.openConnection()).getJarFile()
+                : new JarFile(path.toFile(), false, ZipFile.OPEN_READ, Runtime.version());
         loader.requireUnchanged(path);
       } catch (IOException e) {
         throw unreadable(e);
@@ -236,19 +336,28 @@ final class Entry {
     return names;
   }
 
-  private NavigableSet<String> listFolder() throws IOException {
+  /**
+   * The files at and beneath {@code start}. It adds the folders that it meets to {@code folders}.
+   */
+  private NavigableSet<String> listFolder(@Nullable Path start, List<Path> folders)
+      throws IOException {
     NavigableSet<String> names = new TreeSet<>();
+    if (start == null) {
+      return names;
+    }
     Files.walkFileTree(
-        path,
+        start,
         Set.of(FileVisitOption.FOLLOW_LINKS),
         Integer.MAX_VALUE,
         new SimpleFileVisitor<>() {
           @Override
           public FileVisitResult preVisitDirectory(Path folder, BasicFileAttributes attributes) {
             // With the working folder on the class path, the store is among its files.
-            return !folder.equals(path) && folder.getFileName().toString().startsWith(".")
-                ? FileVisitResult.SKIP_SUBTREE
-                : FileVisitResult.CONTINUE;
+            if (!folder.equals(start) && folder.getFileName().toString().startsWith(".")) {
+              return FileVisitResult.SKIP_SUBTREE;
+            }
+            folders.add(folder);
+            return FileVisitResult.CONTINUE;
           }
 
           @Override

@@ -1,50 +1,53 @@
 package dev.thunkgraph.hashing.code;
 
+import dev.thunkgraph.hashing.code.Behaviour.Reflection;
 import dev.thunkgraph.hashing.code.Target.Kind;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.util.EnumSet;
-import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import org.objectweb.asm.Opcodes;
+import org.objectweb.asm.tree.AbstractInsnNode;
+import org.objectweb.asm.tree.FieldNode;
+import org.objectweb.asm.tree.MethodInsnNode;
+import org.objectweb.asm.tree.MethodNode;
 
 /** Decides, from who touches a field and how, whether what it holds is an input of a function. */
 final class FieldRoles {
   enum Role {
     /** The function only adds to it: a log. */
     LOG,
-    /** The function changes it and reads it, and other code may fill it too. */
+    /** The function changes it and reads it, and not as a memo table. */
     SHARED,
-    /** Nothing but its initialiser and the function fills it, where the function also looks. */
+    /** Nothing but its initialiser and the function fills it, where the function looks it up. */
     CACHE,
     INPUT
   }
 
   private final Reach reach;
   private final Map<Field, Role> roles = new ConcurrentHashMap<>();
-
-  private final Map<Field, Boolean> readByValues = new ConcurrentHashMap<>();
-  private final Map<Field, List<Target>> setups = new ConcurrentHashMap<>();
+  private final Map<Field, Boolean> inputs = new ConcurrentHashMap<>();
 
   FieldRoles(Reach reach) {
     this.reach = reach;
   }
 
-  static Target target(Kind kind, Field field) {
-    return new Target(kind, field.getDeclaringClass(), field.getName(), "");
+  static Target target(Field field) {
+    return new Target(Kind.FIELD, field.getDeclaringClass(), field.getName(), "");
   }
 
+  /** Whether the value of a field of the program can reach a result. */
   boolean isRead(Field field) {
-    Target target = target(Kind.FIELD, field);
-    if (reach.seesAllFields() || !reach.readersOf(target).isEmpty()) {
-      return true;
-    }
-    Boolean isRead = readByValues.get(field);
+    Boolean isRead = inputs.get(field);
     if (isRead == null) {
-      isRead = isReadByValue(target);
-      readByValues.put(field, isRead);
+      Target target = target(field);
+      isRead =
+          reach.shows(field.getDeclaringClass())
+              || (reach.readersOf(target).isEmpty() ? isReadByValue(target) : !isStatistic(field));
+      inputs.put(field, isRead);
     }
     return isRead;
   }
@@ -62,35 +65,63 @@ final class FieldRoles {
       if (ClassFile.belongsToValue(method.type)) {
         return true;
       }
-      Users.callersOf(method).forEach(methods::add);
+      methods.addAll(Users.callersOf(method));
     }
     return false;
   }
 
-  /** The role of a field that holds one of the JDK's collections or atomics, or an array. */
+  /** Whether it is a number that the function only adds to or logs, as in {@code calls++}. */
+  private boolean isStatistic(Field field) {
+    if (!field.getType().isPrimitive() || Modifier.isFinal(field.getModifiers())) {
+      return false;
+    }
+    Target target = target(field);
+    boolean isAssigned = false;
+    for (Target reader : reach.readersOf(target)) {
+      ClassFile file = ClassFile.of(reader.type);
+      MethodNode method = file.method(reader.name, reader.descriptor);
+      Set<Use> uses = FieldUses.of(reader, target);
+      if (method == null || uses.isEmpty()) {
+        return false;
+      }
+      isAssigned |= uses.contains(Use.ASSIGN);
+      for (AbstractInsnNode instruction : method.instructions) {
+        if (FieldUses.refersTo(file, instruction, target)
+            && !Reporting.isOnlyReported(file.code.flow(method), instruction)) {
+          return false;
+        }
+      }
+    }
+    return isAssigned;
+  }
+
+  /** The role of a field that holds a collection, an atomic or an array. */
   Role of(Field field) {
     Role role = roles.get(field);
     if (role == null) {
-      role =
-          reach.isOwn(field.getDeclaringClass()) ? decide(target(Kind.FIELD, field)) : Role.INPUT;
+      boolean isHidden =
+          reach.isOwn(field.getDeclaringClass())
+              && !field.isSynthetic()
+              && (Modifier.isStatic(field.getModifiers())
+                  || !reach.shows(field.getDeclaringClass()));
+      role = isHidden ? decide(field) : Role.INPUT;
       roles.put(field, role);
     }
     return role;
   }
 
-  private Role decide(Target field) {
+  private Role decide(Field held) {
+    Target field = target(held);
     Set<Use> all = EnumSet.noneOf(Use.class);
-    boolean writesBlindly = false;
+    boolean isMemo = true;
     Numbering<Target> writers = new Numbering<>();
     for (Target reader : reach.readersOf(field)) {
-      if (reach.runs(reader)) {
-        Set<Use> uses = FieldUses.of(reader, field);
-        // No use at all means a handle on the field, as in a record's toString.
-        all.addAll(uses.isEmpty() ? Set.of(Use.READ) : uses);
-        if (uses.contains(Use.WRITE)) {
-          writers.add(reader);
-          writesBlindly |= !uses.contains(Use.READ);
-        }
+      Set<Use> uses = FieldUses.of(reader, field);
+      // No use at all means a handle on the field, as in a record's toString.
+      all.addAll(uses.isEmpty() ? Set.of(Use.READ) : uses);
+      if (uses.contains(Use.WRITE)) {
+        writers.add(reader);
+        isMemo &= FieldUses.fillsMemo(uses);
       }
     }
     if (!all.contains(Use.WRITE)) {
@@ -99,22 +130,46 @@ final class FieldRoles {
     if (!all.contains(Use.READ)) {
       return Role.LOG;
     }
+    return isMemo
+            && !all.contains(Use.TALLY)
+            && isAllocated(field)
+            && !isWrittenOutside(held, false)
+            && !isCalledFromOutside(writers)
+        ? Role.CACHE
+        : Role.SHARED;
+  }
+
+  /** Whether code that the function does not reach can put something into what a field holds. */
+  boolean isWrittenOutside(Field held, boolean byInitialiserToo) {
+    Target field = target(held);
     for (Target user : Users.of(field)) {
       Set<Use> uses = FieldUses.of(user, field);
-      boolean isOutside = !reach.runs(user) && !initialises(user, field);
-      if (uses.contains(Use.LEAK)
-          || uses.contains(Use.RETURN)
-          || (isOutside && (uses.contains(Use.WRITE) || uses.contains(Use.ASSIGN)))) {
-        return Role.SHARED;
+      boolean isInitialiser = initialises(user, field);
+      boolean isOutside = isInitialiser ? byInitialiserToo : !reach.contains(user);
+      if (uses.contains(Use.RETURN)
+          || (uses.contains(Use.LEAK) && !(isInitialiser && onlyFills(user)))
+          || (isOutside && uses.contains(Use.WRITE))
+          || (isOutside && !isInitialiser && uses.contains(Use.ASSIGN))) {
+        return true;
       }
     }
-    return writesBlindly || isCalledFromOutside(writers) ? Role.SHARED : Role.CACHE;
+    return false;
+  }
+
+  /** Whether all that a method calls is {@code Arrays.fill}, and constructors. */
+  private static boolean onlyFills(Target initialiser) {
+    for (AbstractInsnNode instruction : Users.codeOf(initialiser).instructions) {
+      if (instruction instanceof MethodInsnNode call && call.owner.equals("java/util/Arrays")) {
+        return call.name.equals("fill");
+      }
+    }
+    return false;
   }
 
   private boolean isCalledFromOutside(Numbering<Target> methods) {
     for (int i = 0; i < methods.items().size(); i++) {
       for (Target caller : Users.callersOf(methods.items().get(i))) {
-        if (!reach.runs(caller)) {
+        if (!reach.contains(caller)) {
           return true;
         }
         methods.add(caller);
@@ -128,56 +183,78 @@ final class FieldRoles {
     if (field.isSynthetic() || !reach.isOwn(field.getDeclaringClass())) {
       return field.isSynthetic();
     }
-    Target target = target(Kind.FIELD, field);
+    Target target = target(field);
     for (Target user : Users.of(target)) {
       Set<Use> uses = FieldUses.of(user, target);
       if (initialises(user, target)
           ? uses.contains(Use.LEAK)
-          : !Set.of(Use.READ, Use.CHAINED_COMMAND).containsAll(uses)) {
+          : !Set.of(Use.READ, Use.LOOK_UP, Use.TALLY).containsAll(uses)) {
         return false;
       }
     }
-    return ClassFile.of(target.type).initialiser().allocates(target.name);
+    return isAllocated(target);
   }
 
-  /** See {@link Setups#of}. */
-  List<Target> setupOf(Field field) {
-    List<Target> setup = setups.get(field);
-    if (setup == null) {
-      setup =
-          reach.isOwn(field.getDeclaringClass())
-              ? Setups.of(target(Kind.FIELD, field), reach)
-              : List.of();
-      setups.put(field, setup);
+  /** Whether nothing but its initialiser assigns a static field. */
+  boolean isConstant(Field field) {
+    if (!reach.isOwn(field.getDeclaringClass()) || reach.reflection == Reflection.STATICS) {
+      return false;
     }
-    return setup;
-  }
-
-  /** Refuses a static field that is assigned outside its initialiser. */
-  void requireConstant(Field field) {
-    if (Modifier.isFinal(field.getModifiers()) || field.isSynthetic()) {
-      return;
-    }
-    Target target = target(Kind.FIELD, field);
+    Target target = target(field);
     for (Target user : Users.of(target)) {
       if (!initialises(user, target) && FieldUses.of(user, target).contains(Use.ASSIGN)) {
-        throw new FingerprintException(
-            "it reads the static field "
-                + Names.member(target.type, target.name)
-                + ", which is assigned outside its initialiser, in "
-                + Names.member(user.type, user.name)
-                + "; make the field final, or pass its value as an argument");
+        return false;
       }
     }
+    return true;
   }
 
-  static boolean initialises(Target method, Target field) {
+  /** Whether a field is only given new objects, and none that other code may hold too. */
+  private static boolean isAllocated(Target field) {
+    for (Target user : Users.of(field)) {
+      ClassFile file = ClassFile.of(user.type);
+      MethodNode method = Users.codeOf(user);
+      for (AbstractInsnNode store : method.instructions) {
+        int opcode = store.getOpcode();
+        if ((opcode == Opcodes.PUTSTATIC || opcode == Opcodes.PUTFIELD)
+            && FieldUses.refersTo(file, store, field)
+            && !isNew(file.code.flow(method), store, opcode == Opcodes.PUTSTATIC ? 0 : 1)) {
+          return false;
+        }
+      }
+    }
+    return true;
+  }
+
+  private static boolean isNew(Flow flow, AbstractInsnNode user, int index) {
+    for (AbstractInsnNode value : flow.sources(user, index)) {
+      boolean isMade =
+          switch (value.getOpcode()) {
+            case Opcodes.NEW, Opcodes.NEWARRAY, Opcodes.ANEWARRAY, Opcodes.MULTIANEWARRAY -> true;
+            default ->
+                value instanceof MethodInsnNode call
+                    && call.owner.equals("java/util/Collections")
+                    && isNew(flow, call, 0);
+          };
+      for (Flow.Operand use : flow.uses(value)) {
+        int opcode = use.instruction.getOpcode();
+        isMade &=
+            use.instruction.equals(user)
+                || use.asReceiver() != null
+                || (use.index == 0 && opcode >= Opcodes.IASTORE && opcode <= Opcodes.SASTORE);
+      }
+      if (!isMade) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  private static boolean initialises(Target method, Target field) {
     if (method.type != field.type) {
       return false;
     }
-    boolean isStatic =
-        Modifier.isStatic(
-            Objects.requireNonNull(ClassFile.of(field.type).field(field.name)).access);
-    return method.name.equals(isStatic ? "<clinit>" : "<init>");
+    FieldNode declared = Objects.requireNonNull(ClassFile.of(field.type).code.field(field.name));
+    return method.name.equals(Modifier.isStatic(declared.access) ? "<clinit>" : "<init>");
   }
 }

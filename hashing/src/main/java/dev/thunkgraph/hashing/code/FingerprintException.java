@@ -1,6 +1,6 @@
 package dev.thunkgraph.hashing.code;
 
-/** Code has no sound fingerprint. The message names the cause, and the way out. */
+/** The code that is loaded cannot be told. The message names the cause, and the way out. */
 public final class FingerprintException extends IllegalArgumentException {
   FingerprintException(String message) {
     super(message);

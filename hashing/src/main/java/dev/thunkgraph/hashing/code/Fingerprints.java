@@ -1,15 +1,18 @@
 package dev.thunkgraph.hashing.code;
 
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Computes fingerprints, as docs/operator-identity.md describes. It is safe for many threads, and
  * holds no lock while classes initialise.
  */
 public final class Fingerprints {
-  private static final ClassValue<Fingerprint> OF_CLASS =
+  private static final ClassValue<AtomicReference<@Nullable Fingerprint>> OF_CLASS =
       new ClassValue<>() {
         @Override
-        protected Fingerprint computeValue(Class<?> type) {
-          return Groups.complete(null, Identity.ofClass(type));
+        protected AtomicReference<@Nullable Fingerprint> computeValue(Class<?> type) {
+          return new AtomicReference<>();
         }
       };
 
@@ -19,7 +22,7 @@ public final class Fingerprints {
    * The identity of a function. Unless it is pinned, this initialises the classes that it can
    * reach.
    *
-   * @throws FingerprintException if it depends on something that cannot be hashed
+   * @throws FingerprintException if its code has changed on disk, or a class cannot be initialised
    */
   public static Fingerprint of(Code code) {
     return Groups.of(code);
@@ -28,10 +31,34 @@ public final class Fingerprints {
   /**
    * The identity of the code that comes with a value of a record or enum class.
    *
-   * @throws FingerprintException if that depends on something that cannot be hashed
+   * @throws FingerprintException as {@link #of} does
    */
   public static Fingerprint ofClass(Class<?> type) {
-    Fingerprint known = OF_CLASS.get(type);
-    return known.isSettled() ? known : Groups.complete(null, Identity.ofClass(type));
+    Fingerprint known = OF_CLASS.get(type).get();
+    if (known == null || !known.isCurrent()) {
+      known = Groups.complete(null, Identity.ofClass(type));
+      OF_CLASS.get(type).set(known);
+    }
+    return known;
+  }
+
+  /** What {@link #ofClass} last gave, without a look at whether that is current. */
+  public static Fingerprint lastOfClass(Class<?> type) {
+    Fingerprint known = OF_CLASS.get(type).get();
+    return known != null ? known : ofClass(type);
+  }
+
+  /** The JDK's version, and its default locale, time zone and charset. */
+  public static Fingerprint ofDefaults() {
+    return Groups.complete(null, Identity.ofDefaults());
+  }
+
+  /** Has the analyses of libraries looked up in a cache, and put there, until it is removed. */
+  public static void addCache(AnalysisCache cache) {
+    Libraries.CACHES.add(cache);
+  }
+
+  public static void removeCache(AnalysisCache cache) {
+    Libraries.CACHES.remove(cache);
   }
 }

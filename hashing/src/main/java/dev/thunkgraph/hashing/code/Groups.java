@@ -5,9 +5,11 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
@@ -17,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * group, found by Tarjan's algorithm, and hash as one.
  */
 final class Groups {
-  private static final KnownFingerprints KNOWN = new KnownFingerprints();
+  private static final WeakIdentityMap<Fingerprint> KNOWN = new WeakIdentityMap<>();
 
   private static final class Node {
     final @Nullable Code code;
@@ -47,13 +49,13 @@ final class Groups {
   private Groups() {}
 
   static Fingerprint of(Code code) {
-    Fingerprint known = KNOWN.get(code);
+    Fingerprint known = KNOWN.get(code.sharedByVariants());
     return known != null ? known : complete(code, Identity.of(code));
   }
 
   static Fingerprint complete(@Nullable Code code, Identity identity) {
     return identity.callees().isEmpty()
-        ? new Fingerprint(identity.finish(), identity.parts, identity.isSettled())
+        ? new Fingerprint(identity.finish(), identity, identity.isSettled(), List.of())
         : new Groups().search(code, identity);
   }
 
@@ -91,7 +93,7 @@ final class Groups {
     if (node != null) {
       caller.lowest = Math.min(caller.lowest, node.index);
     } else if (!done.containsKey(callee)) {
-      Fingerprint known = KNOWN.get(callee.code);
+      Fingerprint known = KNOWN.get(callee.code.sharedByVariants());
       if (known != null) {
         done.put(callee, known);
       } else {
@@ -108,11 +110,18 @@ final class Groups {
     }
     Hash whole = refine(group);
     boolean settled = true;
+    Set<Watch> watches = new LinkedHashSet<>();
     for (Node member : group) {
       settled &= member.identity.isSettled();
+      if (!member.identity.watch.isEmpty()) {
+        watches.add(member.identity.watch);
+      }
       for (Callee callee : member.identity.callees()) {
         Fingerprint outside = done.get(callee);
         settled &= outside == null || outside.isSettled();
+        if (outside != null) {
+          outside.addWatchesTo(watches);
+        }
         // Naming the member whose own code changed says more than naming them all.
         member.identity.parts.add(
             "operator " + callee.code.name(),
@@ -123,19 +132,19 @@ final class Groups {
       }
     }
     Fingerprint fingerprint = null;
+    List<Watch> shared = List.copyOf(watches);
     for (Node member : group) {
-      fingerprint =
-          new Fingerprint(
-              new Sum().add(whole).add(member.colour).finish(), member.identity.parts, settled);
-      if (member.identity.callees().isEmpty()) {
-        fingerprint = new Fingerprint(member.own, member.identity.parts, settled);
-      }
+      Hash hash =
+          member.identity.callees().isEmpty()
+              ? member.own
+              : new Sum().add(whole).add(member.colour).finish();
+      fingerprint = new Fingerprint(hash, member.identity, settled, shared);
       if (member.code != null) {
         open.remove(new Callee(member.code));
         done.put(new Callee(member.code), fingerprint);
         // A function that no other refers to is often made for one call.
         if (settled && (member.index > 0 || group.size() > 1)) {
-          KNOWN.put(member.code, fingerprint);
+          KNOWN.put(member.code.sharedByVariants(), fingerprint);
         }
       }
     }

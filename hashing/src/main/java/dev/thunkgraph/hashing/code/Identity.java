@@ -1,31 +1,51 @@
 package dev.thunkgraph.hashing.code;
 
 import dev.thunkgraph.hashing.Hash;
+import dev.thunkgraph.hashing.code.Behaviour.Reflection;
 import dev.thunkgraph.hashing.code.Target.Kind;
 import java.lang.invoke.SerializedLambda;
 import java.lang.reflect.Field;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.SortedSet;
+import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The identity of one function or class, in which the other {@link Code} that it refers to stands
- * only by position. Objects bring in code, and code reads more objects, so it is taken again until
- * it finds no new root.
+ * only by position. Objects bring in code, code reads more objects, and a library may reflect on
+ * more code, so it is taken again until it finds nothing new.
  */
 final class Identity {
   /** Stands for Thunkgraph's own classes. It changes when what they compute does. */
-  private static final String FORMAT = "thunkgraph 1";
+  private static final String FORMAT = "thunkgraph 2";
+
+  private static final String WORLD_REMEDY =
+      ". To have it cached, pass what it reads as an argument or read that through Outside; if the"
+          + " result does not depend on it, declare the operator pure()";
 
   final Parts parts = new Parts();
+  final Watch watch = new Watch();
+
+  /** Null if the function is pinned. */
+  @Nullable Reach reach;
+
+  /** Whether the user answers for what the code reads of the world. */
+  final boolean isVouchedFor;
+
+  /** The effects of the objects that it holds, and then of its code. */
+  final Findings findings = new Findings();
 
   private final Sum sum = new Sum().add(FORMAT);
   private final Numbering<Root> roots;
   private final Numbering<Callee> callees = new Numbering<>();
   private boolean settled = true;
+  private @Nullable String doubt;
 
-  private Identity(Numbering<Root> roots) {
+  private Identity(Numbering<Root> roots, boolean isVouchedFor) {
     this.roots = roots;
+    this.isVouchedFor = isVouchedFor;
   }
 
   static Identity of(Code code) {
@@ -33,76 +53,86 @@ final class Identity {
       return find(code);
     } catch (FingerprintException e) {
       throw new FingerprintException(
-          "operator '"
-              + code.name()
-              + "' has no identity: "
-              + e.getMessage()
-              + ". To vouch for it yourself, pin it with version(\"1\")",
-          e);
+          "operator '" + code.name() + "' has no identity: " + e.getMessage(), e);
     }
   }
 
   private static Identity find(Code code) {
     Object body = code.body();
     SerializedLambda lambda = Lambdas.describe(body).orElse(null);
-    Numbering<Root> roots = new Numbering<>();
     Optional<String> version = code.pinnedVersion();
-    if (version.isPresent()) {
-      Identity identity = new Identity(roots);
-      identity.addNameAndOptions(code);
-      identity.add("version", Sum.of(version.get()));
-      identity.addCaptures(body, lambda, null);
-      return identity;
-    }
-    roots.add(lambda == null ? Root.of(body.getClass()) : Root.of(body.getClass(), lambda));
-    while (true) {
-      int known = roots.items().size();
-      Reach reach = Reach.of(roots.items());
-      Identity identity = new Identity(roots);
-      identity.addNameAndOptions(code);
-      identity.addCaptures(body, lambda, reach);
-      identity.addCode(reach);
-      if (roots.items().size() == known) {
-        Environment environment = Environment.current();
-        identity.sum.add(environment.hash);
-        identity.parts.addAll(environment.parts);
+    Numbering<Root> roots = new Numbering<>();
+    if (version.isEmpty()) {
+      roots.add(lambda == null ? Root.of(body.getClass(), true) : Root.of(body.getClass(), lambda));
+      try {
+        return search(code, roots);
+      } catch (NoBytecodeException e) {
+        Identity identity = new Identity(roots, true);
+        identity.add("name", new Sum().add(code.name()).add(Snapshot.serialOf(body)).finish());
+        identity.doubt(
+            e.getMessage() + ". To have it cached, vouch for its code with version(\"1\")");
         return identity;
       }
     }
+    Identity identity = new Identity(roots, true);
+    identity.add("version", Sum.of(version.get()));
+    identity.addDeclaration(code);
+    return identity;
   }
 
   static Identity ofClass(Class<?> type) {
     Numbering<Root> roots = new Numbering<>();
+    Identity plain = new Identity(roots, false);
     if (Origin.isFixed(type)) {
-      Identity identity = new Identity(roots);
-      identity.add("class " + type.getSimpleName(), Sum.of(type.getName()));
-      return identity;
+      plain.add("class " + type.getSimpleName(), Sum.of(type.getName()));
+      return plain;
     }
-    roots.add(Root.of(type));
-
+    roots.add(Root.of(type, true));
     try {
-      while (true) {
-        int known = roots.items().size();
-        Identity identity = new Identity(roots);
-        identity.addCode(Reach.of(roots.items()));
-        if (roots.items().size() == known) {
-          return identity;
-        }
-      }
+      return search(null, roots);
+    } catch (NoBytecodeException e) {
+      plain.add("class " + type.getSimpleName(), Snapshot.serialOf(type));
+      plain.doubt(String.valueOf(e.getMessage()));
+      plain.settled = false;
+      return plain;
     } catch (FingerprintException e) {
       throw new FingerprintException(
           "the values of " + type.getName() + " have no identity: " + e.getMessage(), e);
     }
   }
 
-  Optional<String> outsideSetup() {
-    for (Root root : roots.items()) {
-      Target method = root.target;
-      if (method != null && method.kind == Kind.SETUP && !method.name.equals("<clinit>")) {
-        return Optional.of(Names.member(method.type, method.name));
-      }
+  /** The defaults of the JVM, as code that uses them all would have them. */
+  static Identity ofDefaults() {
+    Identity identity = new Identity(new Numbering<>(), true);
+    for (Effect effect : List.of(Effect.LOCALE, Effect.TIME_ZONE, Effect.CHARSET)) {
+      identity.findings.add(effect, "");
     }
-    return Optional.empty();
+    new Settings(identity).add(identity.findings, List.of());
+    return identity;
+  }
+
+  /** Without {@code code}, the first root is a class of values. */
+  private static Identity search(@Nullable Code code, Numbering<Root> roots) {
+    for (Reflection reflection = Reflection.NONE; ; ) {
+      int known = roots.items().size();
+      Reach reach = Reach.of(roots.items(), reflection, code == null);
+      Identity identity = new Identity(roots, code != null && code.vouchesForWorld());
+      identity.reach = reach;
+      if (code != null) {
+        identity.addDeclaration(code);
+      }
+      identity.addProgram(reach);
+      if (roots.items().size() > known) {
+        continue;
+      }
+      Reflection needed = identity.addLibraries(reach, code != null && code.isUncached());
+      if (roots.items().size() == known && reflection.includes(needed)) {
+        identity.addSurroundings(reach);
+        identity.settled &= code != null || identity.doubt == null;
+        return identity;
+      }
+      reflection = reflection.includes(needed) ? reflection : needed;
+    }
   }
 
   List<Callee> callees() {
@@ -110,75 +140,150 @@ final class Identity {
   }
 
   boolean isSettled() {
-    return settled;
+    return settled && watch.isEmpty();
+  }
+
+  /** Why no result may be stored, and what to do about that; null if it may. */
+  @Nullable String doubt() {
+    return doubt;
+  }
+
+  void doubt(String reasonAndRemedy) {
+    doubt = doubt != null ? doubt : reasonAndRemedy;
+  }
+
+  void doubtWorld(String reason) {
+    if (!isVouchedFor) {
+      doubt(reason + WORLD_REMEDY);
+    }
   }
 
   /** May be called once. */
   Hash finish() {
-    return sum.finish();
+    return sum.add(doubt == null ? "" : "uncached").finish();
   }
 
-  private void addNameAndOptions(Code code) {
+  private void addDeclaration(Code code) {
     add("name", Sum.of(code.name()));
     if (!code.keyedOptions().isEmpty()) {
       add("options", Sum.of(code.keyedOptions()));
     }
-  }
-
-  private void addCaptures(Object body, @Nullable SerializedLambda lambda, @Nullable Reach reach) {
+    Object body = code.body();
+    SerializedLambda lambda = Lambdas.describe(body).orElse(null);
     if (lambda == null) {
-      add("captured fields", Snapshot.ofBody(body, reach));
+      add("captured fields", Snapshot.ofBody(body, this));
       return;
     }
     for (int i = 0; i < lambda.getCapturedArgCount(); i++) {
-      String place = "captured " + i;
-      add(place, Snapshot.ofCaptured(lambda.getCapturedArg(i), place, reach));
+      add("captured " + i, Snapshot.ofCaptured(body, lambda, i, this));
     }
   }
 
-  private void addCode(Reach reach) {
+  private void addProgram(Reach reach) {
     sum.add("code").add(reach.hash);
     parts.addAll(reach.parts);
     for (Field field : reach.statics) {
-      Image image = reach.settledStatics.get(field);
-      if (image == null) {
-        image = Snapshot.ofStatic(field, reach);
-        if (image.settled()) {
-          reach.settledStatics.put(field, image);
-        }
-      }
-      add("static " + Names.member(field.getDeclaringClass(), field.getName()), image);
+      addStatic(field, reach);
     }
-    for (String name : reach.settings) {
-      settled = false;
-      addSetting("property ", name, System.getProperty(name));
-      addSetting("variable ", name, System.getenv(name));
+    for (Class<?> type : reach.behaviour.constructed) {
+      roots.add(Root.of(new Target(Kind.MEMBERS, type)));
     }
-    if (isSetUpFromOutsideTheProgram()) {
-      String command = System.getProperty("sun.java.command", "");
-      add("program's arguments", Sum.of(command.substring(command.indexOf(' ') + 1)));
+    for (Class<?> type : reach.behaviour.shown) {
+      roots.add(Root.of(reach.membersOf(type)));
     }
+    findings.addAll(reach.behaviour.findings);
+    watch.behaviour = reach.behaviour;
   }
 
-  private boolean isSetUpFromOutsideTheProgram() {
-    for (Root root : roots.items()) {
-      Target method = root.target;
-      if (method != null
-          && (method.kind == Kind.SETUP || method.kind == Kind.CALLER)
-          && Users.takesOutsideInput(method)) {
-        return true;
+  private void addStatic(Field field, Reach reach) {
+    Image image = reach.settledStatics.get(field);
+    if (image == null) {
+      image = Snapshot.ofStatic(field, this);
+      if (image.settled()) {
+        reach.settledStatics.put(field, image);
       }
     }
-    return false;
+    add("static " + Names.member(field.getDeclaringClass(), field.getName()), image);
   }
 
-  private void addSetting(String kind, String name, @Nullable String value) {
-    if (value != null) {
-      add(kind + name, new Sum().add(kind).add(name).add(value).finish());
+  /** Returns how far the program and its libraries reflect. */
+  private Reflection addLibraries(Reach reach, boolean isUncached) {
+    boolean reflectsItself = findings.has(Effect.REFLECTION) || findings.has(Effect.CLASS_BY_NAME);
+    SortedSet<String> requests = new TreeSet<>(reach.behaviour.requests);
+    if (isUncached || doubt != null || (findings.has(Effect.WORLD) && !isVouchedFor)) {
+      // No result outlives its root, so only what tells this function from others matters.
+      return reflectsItself || !requests.isEmpty() ? Reflection.PROPERTIES : Reflection.NONE;
+    }
+    for (String pattern : resources()) {
+      requests.add("resource " + pattern);
+    }
+    requests.addAll(findings.has(Effect.PROVIDERS) ? Set.of("providers") : Set.of());
+    requests.addAll(findings.has(Effect.CLASS_BY_NAME) ? Set.of("classes") : Set.of());
+    if (!requests.isEmpty()) {
+      Libraries libraries = Libraries.of(reach.own, requests);
+      libraries.addTo(this);
+      findings.addAll(libraries.findings);
+    }
+    for (String name : findings.of(Effect.STATIC)) {
+      int dot = name.lastIndexOf('.');
+      Class<?> owner = ClassFile.load(reach.own.function, name.substring(0, dot));
+      if (owner != null && ClassFile.tryToInitialise(owner)) {
+        addStatic(ClassFile.declaredField(owner, name.substring(dot + 1)), reach);
+      }
+    }
+    if (reach.reflection != Reflection.NONE && !(findings.has(Effect.WORLD) && !isVouchedFor)) {
+      addUnnamedClasses(reach);
+    }
+    if (reflectsItself) {
+      return Reflection.STATICS;
+    }
+    if (findings.has(Effect.INVOCATION)) {
+      return Reflection.METHODS;
+    }
+    return findings.has(Effect.REFLECTION) || findings.has(Effect.CLASS_BY_NAME)
+        ? Reflection.PROPERTIES
+        : Reflection.NONE;
+  }
+
+  /** Any value can come in an argument, and data can name any subclass of what it is read as. */
+  private void addUnnamedClasses(Reach reach) {
+    boolean findsValues =
+        reach.reflection.includes(Reflection.METHODS) && roots.items().get(0).mayTakeValues();
+    boolean findsSubclasses = findings.has(Effect.CLASS_BY_NAME);
+    for (Class<?> type :
+        findsValues || findsSubclasses ? Users.classesOf(reach.own) : List.<Class<?>>of()) {
+      boolean isFound = findsValues && (type.isRecord() || type.isEnum());
+      for (Class<?> parent : findsSubclasses ? ClassFile.hierarchy(type) : List.<Class<?>>of()) {
+        isFound |= reach.isOwn(parent) && reach.shows(parent);
+      }
+      if (isFound && !reach.shows(type)) {
+        roots.add(Root.of(new Target(Kind.MEMBERS, type)));
+      }
     }
   }
 
-  private void add(String name, Hash hash) {
+  private SortedSet<String> resources() {
+    SortedSet<String> patterns = new TreeSet<>(findings.of(Effect.RESOURCE));
+    for (String service : findings.of(Effect.SERVICE)) {
+      patterns.add(Entry.SERVICES + service);
+    }
+    return patterns;
+  }
+
+  private void addSurroundings(Reach reach) {
+    for (String reason : findings.of(Effect.WORLD)) {
+      doubtWorld(reason);
+    }
+    new Settings(this).add(findings, reach.strings);
+    if (doubt == null && !resources().isEmpty()) {
+      Resources.addFolders(reach.own, resources(), this);
+    }
+    if (doubt == null && findings.has(Effect.CLASS_BY_NAME)) {
+      Resources.addClasses(reach.own, this);
+    }
+  }
+
+  void add(String name, Hash hash) {
     sum.add("part").add(hash);
     parts.add(name, hash);
   }

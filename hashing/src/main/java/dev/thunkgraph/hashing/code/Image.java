@@ -9,7 +9,12 @@ import java.util.List;
  * @param refs each {@link Root} and {@link Callee} in it, which the hash holds by position
  * @param settled whether nothing in it can change
  */
-record Image(Hash hash, List<Object> refs, boolean settled) {
+record Image(Hash hash, List<Object> refs, boolean settled) implements Comparable<Image> {
+  @Override
+  public int compareTo(Image other) {
+    return hash.compareTo(other.hash);
+  }
+
   /** An image under construction. */
   static final class Draft {
     final Sum sum = new Sum();

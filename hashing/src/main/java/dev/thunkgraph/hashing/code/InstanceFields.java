@@ -1,22 +1,29 @@
 package dev.thunkgraph.hashing.code;
 
+import dev.thunkgraph.hashing.NotInput;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
+import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
 
-/** The instance fields that a class declares, in the order of their names. */
+/** The instance fields that a class declares, and which fields are never inputs. */
 final class InstanceFields {
   private static final ClassValue<List<Field>> OF_CLASS =
       new ClassValue<>() {
         @Override
         protected List<Field> computeValue(Class<?> type) {
           SortedMap<String, Field> fields = new TreeMap<>();
-          for (Field field : type.getDeclaredFields()) {
-            if (!Modifier.isStatic(field.getModifiers())) {
-              fields.put(field.getName(), field);
+          try {
+            for (Field field : type.getDeclaredFields()) {
+              if (!Modifier.isStatic(field.getModifiers())) {
+                fields.put(field.getName(), field);
+              }
             }
+          } catch (NoClassDefFoundError e) {
+            throw new NoBytecodeException(e.getMessage() + ", a field of " + type.getName());
           }
           return List.copyOf(fields.values());
         }
@@ -24,7 +31,37 @@ final class InstanceFields {
 
   private InstanceFields() {}
 
+  /** In the order of their names. */
   static List<Field> of(Class<?> type) {
     return OF_CLASS.get(type);
+  }
+
+  /**
+   * Whether a field is marked {@link NotInput}, or only holds what its object can work out again.
+   */
+  static boolean isLeftOut(Field field) {
+    Class<?> type = field.getDeclaringClass();
+    if (type.getClassLoader() == null) {
+      return JdkObjects.isScratch(field);
+    }
+    String name = Names.internal(type);
+    if (KnownLibraries.contains(name) && KnownLibraries.isScratch(name, field)) {
+      return true;
+    }
+    int modifiers = field.getModifiers();
+    boolean mayBeDerived =
+        !Modifier.isFinal(modifiers)
+            && (Modifier.isTransient(modifiers) || field.getName().startsWith("hash"));
+    return (!KnownLibraries.contains(name) && field.isAnnotationPresent(NotInput.class))
+        || (mayBeDerived && !KnownLibraries.isMemoizingSupplier(name) && isDerived(field));
+  }
+
+  /** A view or a hash code that is made on first use, and that nobody can set. */
+  private static boolean isDerived(Field field) {
+    Class<?> type = field.getType();
+    boolean isView =
+        (Collection.class.isAssignableFrom(type) || Map.class.isAssignableFrom(type))
+            && KnownLibraries.contains(Names.internal(field.getDeclaringClass()));
+    return (isView || type == int.class) && LazyFields.isLazy(field);
   }
 }

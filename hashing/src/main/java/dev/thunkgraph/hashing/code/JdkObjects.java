@@ -1,17 +1,39 @@
 package dev.thunkgraph.hashing.code;
 
 import dev.thunkgraph.hashing.Ref;
+import java.io.ByteArrayOutputStream;
+import java.io.Closeable;
 import java.io.File;
+import java.io.FileDescriptor;
+import java.io.StringWriter;
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.lang.ref.Reference;
 import java.lang.reflect.Field;
+import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.math.MathContext;
+import java.net.InetAddress;
 import java.net.URI;
+import java.net.URL;
+import java.nio.Buffer;
 import java.nio.charset.Charset;
 import java.nio.file.Path;
+import java.security.MessageDigest;
+import java.text.DateFormatSymbols;
+import java.text.DecimalFormat;
+import java.text.SimpleDateFormat;
 import java.time.Clock;
+import java.time.InstantSource;
+import java.time.ZoneOffset;
+import java.time.chrono.Chronology;
+import java.time.temporal.WeekFields;
+import java.util.Arrays;
 import java.util.BitSet;
+import java.util.Calendar;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.Currency;
@@ -20,22 +42,31 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.OptionalInt;
 import java.util.OptionalLong;
 import java.util.Set;
+import java.util.SimpleTimeZone;
+import java.util.SortedMap;
+import java.util.TimeZone;
+import java.util.TreeMap;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicIntegerArray;
 import java.util.concurrent.atomic.AtomicLongArray;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.atomic.AtomicReferenceArray;
+import java.util.random.RandomGenerator;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** What is known of the JDK's classes, whose fields cannot be read. */
+/** What is known of the objects of the JDK and of Thunkgraph, beyond what their fields say. */
 final class JdkObjects {
   private static final Set<Class<?>> SCALARS =
       Set.of(
@@ -49,18 +80,51 @@ final class JdkObjects {
           Short.class,
           Byte.class);
 
+  /** Classes that are there to log, to synchronise or to run tasks. */
   private static final List<String> INERT =
       List.of(
-          "java.util.concurrent.",
-          "java.util.logging.",
-          "java.io.",
-          "java.lang.Object",
-          "java.lang.Thread",
-          "sun.util.logging.",
-          "jdk.internal.logger.",
-          "org.slf4j.",
-          "ch.qos.logback.",
-          "org.apache.logging.");
+          "java/util/concurrent/locks/",
+          "java/util/concurrent/CountDownLatch",
+          "java/util/concurrent/CyclicBarrier",
+          "java/util/concurrent/Phaser",
+          "java/util/concurrent/Semaphore",
+          "java/util/concurrent/ThreadLocalRandom",
+          "java/lang/ThreadGroup",
+          "java/lang/ref/Cleaner",
+          "java/lang/ref/ReferenceQueue",
+          "java/security/AccessControlContext",
+          "sun/util/logging/",
+          "jdk/internal/logger/",
+          "jdk/internal/net/http/HttpClient",
+          "dev/thunkgraph/store/",
+          "dev/thunkgraph/strategies/Engine",
+          "dev/thunkgraph/strategies/StoreContent");
+
+  /** Fields that hold what their objects work with or have worked out. */
+  private static final Set<String> SCRATCH =
+      Set.of(
+          "DecimalFormat.digitList",
+          "DecimalFormat.isFastPath",
+          "DecimalFormat.fastPathCheckNeeded",
+          "DecimalFormat.fastPathData",
+          "DecimalFormat.bigIntegerMultiplier",
+          "DecimalFormat.bigDecimalMultiplier",
+          "DecimalFormat.positivePrefixFieldPositions",
+          "DecimalFormat.positiveSuffixFieldPositions",
+          "DecimalFormat.negativePrefixFieldPositions",
+          "DecimalFormat.negativeSuffixFieldPositions",
+          "DecimalFormatSymbols.hashCode",
+          "DateFormatSymbols.cachedHashCode",
+          "DateFormatSymbols.lastZoneIndex",
+          "RuleBasedCollator.primResult",
+          "RuleBasedCollator.secResult",
+          "RuleBasedCollator.terResult",
+          "RuleBasedCollator.sourceCursor",
+          "RuleBasedCollator.targetCursor",
+          "ThreadLocal.threadLocalHashCode",
+          "Throwable.backtrace",
+          "Throwable.depth",
+          "Throwable.stackTrace");
 
   private JdkObjects() {}
 
@@ -83,10 +147,27 @@ final class JdkObjects {
                     || object instanceof Throwable)));
   }
 
-  /** Text that says all about an immutable object, or null. */
-  static @Nullable String text(Object object) {
+  /** Whether it is what a field holds before it is assigned. */
+  static boolean isDefault(@Nullable Object object) {
+    return object == null
+        || Boolean.FALSE.equals(object)
+        || (object instanceof Character letter && letter == 0)
+        || (isPlainValue(object) && object instanceof Number number && number.doubleValue() == 0);
+  }
+
+  /** All that defines an immutable object whose fields hold more than that; else null. */
+  static @Nullable List<?> definition(Object object) {
     if (object instanceof Pattern pattern) {
-      return pattern.flags() + " " + pattern.pattern();
+      return List.of(pattern.flags(), pattern.pattern());
+    }
+    if (object instanceof Optional<?> optional) {
+      return optional.isPresent() ? List.of(optional.get()) : List.of();
+    }
+    if (object instanceof MessageDigest digest) {
+      return List.of(digest.getAlgorithm());
+    }
+    if (object instanceof InetAddress address) {
+      return List.of(address.toString());
     }
     boolean printsAll =
         object instanceof Charset
@@ -94,10 +175,20 @@ final class JdkObjects {
             || object instanceof Path
             || object instanceof File
             || object instanceof URI
+            || object instanceof URL
             || object instanceof MathContext
             || object instanceof Currency
-            || object instanceof HexFormat;
-    return printsAll ? object.toString() : null;
+            || object instanceof HexFormat
+            || object instanceof Chronology
+            || object instanceof Package
+            || object instanceof WeekFields
+            || object instanceof java.lang.reflect.TypeVariable
+            || object.getClass().getName().startsWith("java.time.temporal.WeekFields$")
+            || object
+                .getClass()
+                .getName()
+                .startsWith("java.time.format.DateTimeFormatterBuilder$Zone");
+    return printsAll ? List.of(object.toString()) : null;
   }
 
   static boolean isAtomic(Object object) {
@@ -124,8 +215,20 @@ final class JdkObjects {
         && future.join() != null) {
       return List.of(future.join());
     }
+    if (object instanceof Reference<?> reference) {
+      return Collections.singletonList(reference.get());
+    }
+    if (object instanceof TimeZone zone) {
+      return List.of(
+          zone.getID(), zone.getRawOffset(), zone instanceof SimpleTimeZone ? zone.toString() : "");
+    }
+    if (object instanceof SimpleDateFormat format) {
+      return settingsOf(format);
+    }
     if (object instanceof Date date) {
-      return List.of(date.getTime());
+      return List.of(
+          date.getTime(),
+          date.getClass().getName().endsWith("Timestamp") ? date.toInstant().toString() : "");
     }
     boolean printsAll =
         object instanceof StringBuilder
@@ -138,6 +241,56 @@ final class JdkObjects {
     return printsAll ? List.of(object.toString()) : null;
   }
 
+  /** Its fields also hold the time at which it was made, and the last date that it has seen. */
+  @SuppressWarnings("JavaUtilDate")
+  private static List<?> settingsOf(SimpleDateFormat format) {
+    Calendar calendar = format.getCalendar();
+    DateFormatSymbols symbols = format.getDateFormatSymbols();
+    return List.of(
+        format.toPattern(),
+        Objects.requireNonNull(held(format.getTimeZone())).toString(),
+        format.isLenient(),
+        calendar.getCalendarType(),
+        calendar.getFirstDayOfWeek(),
+        calendar.getMinimalDaysInFirstWeek(),
+        format.get2DigitYearStart().toInstant().atOffset(ZoneOffset.UTC).getYear(),
+        format.getNumberFormat() instanceof DecimalFormat digits
+            ? digits.getDecimalFormatSymbols().getZeroDigit()
+            : '0',
+        Arrays.deepToString(
+            new String[][] {
+              symbols.getEras(),
+              symbols.getMonths(),
+              symbols.getShortMonths(),
+              symbols.getWeekdays(),
+              symbols.getShortWeekdays(),
+              symbols.getAmPmStrings()
+            }));
+  }
+
+  /**
+   * Whether a field of a type in {@code java.util}, given by its descriptor, may hold data that
+   * changes.
+   */
+  static boolean isContainerType(String descriptor) {
+    for (String kind :
+        List.of(
+            "Map;",
+            "List;",
+            "Set;",
+            "Collection;",
+            "Queue;",
+            "Deque;",
+            "table;",
+            "Vector;",
+            "Properties;")) {
+      if (descriptor.endsWith(kind)) {
+        return true;
+      }
+    }
+    return descriptor.contains("/atomic/");
+  }
+
   /** Whether it holds data that the program can change. */
   static boolean isMutable(Object object) {
     Class<?> type = object.getClass();
@@ -146,7 +299,7 @@ final class JdkObjects {
       return !name.startsWith("java.util.ImmutableCollections$")
           && !name.startsWith("java.util.Collections$Empty")
           && !name.startsWith("java.util.Collections$Singleton")
-          && !(name.startsWith("com.google.common.collect.") && name.contains("Immutable"));
+          && !KnownLibraries.isImmutableCollection(Names.internal(type));
     }
     return type.isArray()
         || isAtomic(object)
@@ -156,18 +309,107 @@ final class JdkObjects {
         || object instanceof Date;
   }
 
-  /** Whether it is there to log or to synchronise, so that setting it up changes no result. */
+  /** Whether nothing that it holds changes a result, as with a logger, a lock or a thread pool. */
+  @SuppressWarnings("ReferenceEquality")
   static boolean isInert(Object object) {
-    if (isAtomic(object)) {
-      return false;
+    String name = Names.internal(object.getClass());
+    return object.getClass() == Object.class
+        || object == System.out
+        || object == System.err
+        || object instanceof ClassLoader
+        || object instanceof Module
+        || object instanceof Thread
+        || object instanceof ExecutorService
+        || Reporting.isLogger(name)
+        || KnownLibraries.isScratch(name)
+        || (Names.startsWithAny(name, INERT) && Origin.isFixed(object.getClass()));
+  }
+
+  /** Whether using it reads or changes the world. */
+  static boolean isLive(Object object) {
+    if (object instanceof Clock clock) {
+      return clock.getClass().getName().equals("java.time.Clock$SystemClock");
     }
-    for (String prefix : INERT) {
-      if (object.getClass().getName().startsWith(prefix)) {
+    if (object instanceof Closeable && Origin.isFixed(object.getClass())) {
+      return !(object instanceof StringWriter || object instanceof ByteArrayOutputStream);
+    }
+    return object instanceof RandomGenerator
+        || object instanceof Process
+        || object instanceof FileDescriptor
+        || object.getClass().getName().equals("java.time.Clock$SystemInstantSource")
+        || (!Origin.isFixed(object.getClass()) && isOfDatabase(object.getClass()));
+  }
+
+  private static boolean isOfDatabase(Class<?> type) {
+    for (Class<?> face : type.getInterfaces()) {
+      String name = face.getName();
+      if (name.equals("javax.sql.DataSource")
+          || name.equals("java.sql.Connection")
+          || isOfDatabase(face)) {
         return true;
       }
     }
-    return Origin.moduleOf(object.getClass().getName()) != null
-        && Origin.isFixed(object.getClass());
+    return type.getSuperclass() != null && isOfDatabase(type.getSuperclass());
+  }
+
+  /** Which part of the world a {@linkplain #isLive live} object stands for; null if unknown. */
+  static @Nullable List<?> addressOf(Object object) {
+    if (object instanceof InstantSource) {
+      return List.of(object.toString());
+    }
+    SortedMap<String, String> address = new TreeMap<>();
+    for (Method method :
+        isOfDatabase(object.getClass()) ? object.getClass().getMethods() : new Method[0]) {
+      if (method.getParameterCount() == 0
+          && method.getName().matches("(?i)get(Jdbc)?(Url|User|Username|Schema|Catalog)")) {
+        try {
+          address.put(method.getName(), String.valueOf(method.invoke(object)));
+        } catch (ReflectiveOperationException e) {
+          return null;
+        }
+      }
+    }
+    return address.values().stream().anyMatch(text -> text.startsWith("jdbc:"))
+        ? List.copyOf(address.values())
+        : null;
+  }
+
+  /** Whether it stands for code or memory that no field shows. */
+  static boolean isOpaque(Object object) {
+    return object instanceof MethodHandle
+        || object instanceof MethodHandles.Lookup
+        || object instanceof ClassValue
+        || object instanceof Future
+        || (object instanceof Buffer buffer && buffer.isDirect())
+        || object.getClass().getName().startsWith("jdk.internal.foreign.")
+        || object.getClass().getName().startsWith("java.util.zip.")
+        || object.getClass().isHidden();
+  }
+
+  /** Whether it reads and writes a field of whatever object it is given. */
+  static boolean isFieldAccessor(Object object) {
+    return object instanceof VarHandle || object.getClass().getName().contains("FieldUpdater");
+  }
+
+  static boolean isScratch(Field field) {
+    return SCRATCH.contains(Names.member(field.getDeclaringClass(), field.getName()));
+  }
+
+  /** The entries of one of the caches that {@link KnownLibraries} knows; null if it is no cache. */
+  static @Nullable Object entriesOfCache(Object cache) {
+    for (Class<?> type : ClassFile.hierarchy(cache.getClass())) {
+      if (type.isInterface()
+          && type.getSimpleName().endsWith("Cache")
+          && Modifier.isPublic(type.getModifiers())) {
+        try {
+          // The wrapper hides the library's own fields.
+          return Collections.unmodifiableMap((Map<?, ?>) type.getMethod("asMap").invoke(cache));
+        } catch (ReflectiveOperationException e) {
+          throw new NoBytecodeException(cache.getClass().getName() + " (" + e + ")");
+        }
+      }
+    }
+    return null;
   }
 
   /** Whether all instances of a class, or a subclass's share of them, behave alike. */
@@ -175,12 +417,6 @@ final class JdkObjects {
     for (Class<?> at = type; at != null && at != Enum.class; at = at.getSuperclass()) {
       if (at.getName().startsWith("java.util.Abstract") && at.getEnclosingClass() == null) {
         continue;
-      }
-      // Reflection hides the fields of some classes in these packages.
-      if (at == ClassLoader.class
-          || at == Module.class
-          || at.getPackageName().equals("java.lang.reflect")) {
-        return false;
       }
       for (Field field : at.getDeclaredFields()) {
         if (!Modifier.isStatic(field.getModifiers())) {

@@ -5,9 +5,13 @@ import java.io.ObjectOutputStream;
 import java.io.OutputStream;
 import java.io.Serializable;
 import java.lang.invoke.SerializedLambda;
+import java.lang.reflect.Field;
 import java.lang.reflect.Method;
+import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
+import org.objectweb.asm.tree.MethodNode;
 
 /** Finds the method and the captures behind a serializable lambda or method reference. */
 public final class Lambdas {
@@ -25,6 +29,14 @@ public final class Lambdas {
           } catch (NoSuchMethodException e) {
             return Optional.empty();
           }
+        }
+      };
+
+  private static final ClassValue<Root> ROOTS =
+      new ClassValue<>() {
+        @Override
+        protected Root computeValue(Class<?> type) {
+          return Root.of(type, PrivateAccess.callsOf(type));
         }
       };
 
@@ -52,6 +64,39 @@ public final class Lambdas {
 
   static boolean isLambda(Class<?> type) {
     return type.isSynthetic() && type.isHidden() && type.getName().contains("$$Lambda");
+  }
+
+  /** For a lambda that is not serializable. It has no calls if its method cannot be found. */
+  static Root rootOf(Class<?> type) {
+    return ROOTS.get(type);
+  }
+
+  /** The declared type of what a lambda captures. */
+  static Class<?> typeOfCapture(Object lambda, int index) {
+    for (Field field : InstanceFields.of(lambda.getClass())) {
+      if (field.getName().equals("arg$" + (index + 1))) {
+        return field.getType();
+      }
+    }
+    return Object.class;
+  }
+
+  /** What a lambda does with an object that it captures; nothing if that is not known. */
+  static Set<Use> usesOfCapture(Object body, SerializedLambda lambda, int index) {
+    Class<?> owner = ClassFile.load(body.getClass(), lambda.getImplClass());
+    if (owner == null
+        || Origin.isFixed(owner)
+        || !lambda.getImplMethodName().startsWith("lambda$")) {
+      return Set.of();
+    }
+    try {
+      Bytecode code = ClassFile.of(owner).code;
+      MethodNode method = code.method(lambda.getImplMethodName() + lambda.getImplMethodSignature());
+      Flow flow = method == null ? null : code.flow(method);
+      return flow == null ? Set.of() : FieldUses.of(flow, List.of(flow.parameters.get(index)));
+    } catch (NoBytecodeException pinnedForThatReason) {
+      return Set.of();
+    }
   }
 
   /** A lambda of a closed module, such as a JDK comparator, shows itself only to a stream. */

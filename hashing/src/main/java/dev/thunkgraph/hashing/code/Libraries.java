@@ -1,165 +1,117 @@
 package dev.thunkgraph.hashing.code;
 
 import dev.thunkgraph.hashing.Hash;
-import java.io.IOException;
-import java.io.InputStream;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.HashSet;
+import dev.thunkgraph.hashing.Value;
 import java.util.List;
-import java.util.Set;
+import java.util.SortedSet;
+import java.util.concurrent.CopyOnWriteArrayList;
 import org.jspecify.annotations.Nullable;
 
-/** The entries that count as a whole, because what runs in them is not followed. */
+/**
+ * What the libraries can do that a function calls, and the identity of the jars that it rests on.
+ * This depends on the jars and on the requests alone, so it is kept for later processes.
+ */
 final class Libraries {
-  private final Numbering<Entry> used = new Numbering<>();
-  private final Numbering<Class<?>> reflecting = new Numbering<>();
-  private final OwnCode own;
-  private final Set<Lookup> lookups = new HashSet<>();
+  static final List<AnalysisCache> CACHES = new CopyOnWriteArrayList<>();
 
-  /** A class of a library that is bundled in the function's own jar, if any is reached. */
-  private @Nullable Class<?> bundled;
+  /** It changes with the analysis. */
+  private static final String FORMAT = "libraries 1";
 
-  Libraries(OwnCode own) {
-    this.own = own;
+  final Findings findings;
+
+  /** Pairs of a name and a hash. */
+  private final List<String> parts;
+
+  /** The {@link Entry#id}s of the jars whose code can run. */
+  private final List<String> jars;
+
+  /** Files and folders that would take the place of the jars', if a class folder had them. */
+  private final List<String> shadows;
+
+  Libraries(Findings findings, List<String> parts, List<String> jars, List<String> shadows) {
+    this.findings = findings;
+    this.parts = parts;
+    this.jars = jars;
+    this.shadows = shadows;
   }
 
-  /** Adds the jar of a class, and each entry that it needs in turn. */
-  void add(Class<?> type) {
-    Entry jar = Origin.of(type).entry;
-    if (jar == own.home) {
-      bundled = type;
-      lookups.add(Lookup.CODE);
-    } else if (jar != null) {
-      add(jar, type);
+  /**
+   * Each request is one of {@code call CLASS NAME DESCRIPTOR}, {@code new CLASS}, {@code members
+   * CLASS} for one that reflection is shown, {@code resource PATTERN}, {@code providers}, {@code
+   * classes} for any class by name, and {@code sign TEXT} for {@link KnownLibraries}.
+   */
+  static Libraries of(OwnCode own, SortedSet<String> requests) {
+    Sum sum = new Sum().add(FORMAT).add(Runtime.version().feature()).add(own.describe());
+    for (String request : requests) {
+      sum.add(request);
     }
-  }
-
-  /** Adds the entries that offer the JDK a parser or codec. */
-  void addProviders(Class<?> type) {
-    for (Entry entry : Loader.classPath(type)) {
-      if (entry.services().stream().anyMatch(JdkCalls::isPluggable)) {
-        add(entry, type);
-      }
-    }
-  }
-
-  private void add(Entry first, Class<?> type) {
-    int next = used.items().size();
-    if (used.numberOf(first) < next) {
-      return;
-    }
-    List<Entry> classPath = Loader.classPath(type);
-    for (; next < used.items().size(); next++) {
-      Entry entry = used.items().get(next);
-      Contents contents = entry.contents();
-      lookups.addAll(contents.lookups);
-      if (!entry.isJar || entry == own.home) {
-        // A library that was compiled against the program can read its fields.
-        lookups.add(Lookup.CODE);
-      }
-      for (Entry other : classPath) {
-        if (other != entry && contents.needs(other)) {
-          used.add(other);
+    Hash asked = sum.finish();
+    Libraries known = own.classPath.analyses.get(asked);
+    if (known == null) {
+      Hash key = keyOf(asked, own.classPath);
+      known = load(key, own.classPath);
+      if (known == null) {
+        LibraryAnalysis analysis = new LibraryAnalysis(own, requests);
+        known = analysis.run();
+        if (analysis.restsOnJarsAlone() && !known.isShadowed(own.classPath)) {
+          known.save(key);
         }
       }
+      own.classPath.analyses.put(asked, known);
+    }
+    return known;
+  }
+
+  void addTo(Identity identity) {
+    for (int i = 0; i < parts.size(); i += 2) {
+      identity.add(parts.get(i), Hash.parse(parts.get(i + 1)));
     }
   }
 
-  /** Adds all that a class can find by name. */
-  void addClassPath(Class<?> type) {
-    reflecting.add(type);
-  }
-
-  /** Whether any of the libraries uses reflection. */
-  boolean reflect() {
-    return Lookup.reflects(lookups);
-  }
-
-  /** The {@code strings} are the constants of the code, among which are its resources' names. */
-  void write(List<String> strings, Sum sum, Parts parts) {
-    for (Entry entry : used.items()) {
-      write(entry.label(), entry.contents().hash, sum, parts);
-    }
-    if (bundled != null) {
-      writeBundled(bundled, sum, parts);
-    }
-    if (lookups.contains(Lookup.RESOURCES)) {
-      new Resources(own, strings).write(sum, parts);
-    }
-    Numbering<Entry> searched = new Numbering<>();
-    for (Class<?> type : reflecting.items()) {
-      Loader.classPath(type).forEach(searched::add);
-      if (!Origin.isFixed(type) && Origin.of(type).entry == null) {
-        write("source file", hashOfSource(type, strings), sum, parts);
+  private static Hash keyOf(Hash requests, ClassPath classPath) {
+    Sum sum = new Sum().add(requests);
+    for (Entry entry : classPath.entries()) {
+      if (entry.isJar) {
+        sum.add(entry.id).add(entry.stamp());
       }
     }
-    for (Entry entry : searched.items()) {
-      if (!entry.files().isEmpty()) {
-        boolean holdsCaller = false;
-        for (Class<?> type : reflecting.items()) {
-          holdsCaller |= Origin.of(type).entry == entry;
-        }
-        write(
-            entry.label(),
-            entry.isJar && !holdsCaller ? entry.checksums() : entry.contents().hash,
-            sum,
-            parts);
-      }
-    }
+    return sum.finish();
   }
 
-  /** Nothing tells where one bundled library ends, or what it needs, so all of them count. */
-  private void writeBundled(Class<?> type, Sum sum, Parts parts) {
-    for (Entry entry : Loader.classPath(type)) {
-      if (entry == own.home) {
-        List<String> files = new ArrayList<>(entry.files());
-        files.removeIf(
-            name ->
-                name.endsWith(".class")
-                    && !own.isBundled(name.substring(0, name.lastIndexOf('.')).replace('/', '.')));
-        write("bundled libraries", entry.checksums(files), sum, parts);
-      } else if (entry.isJar && !entry.files().isEmpty()) {
-        write(entry.label(), entry.checksums(), sum, parts);
-      }
-    }
-  }
-
-  private static void write(String label, Hash hash, Sum sum, Parts parts) {
-    sum.add(hash);
-    parts.add(label, hash);
-  }
-
-  private static Hash hashOfSource(Class<?> type, List<String> strings) {
-    Path source = Origin.of(type).source;
-    if (source == null) {
-      throw new FingerprintException(
-          type.getName() + " uses reflection or resources, and its class loader cannot be listed");
-    }
-    try {
-      Sum sum = new Sum().add(Sum.of(Files.readAllBytes(source)));
-      Loader.of(type).requireUnchanged(source);
-      Class<?> host = type.getNestHost();
-      for (Class<?> beside : Users.classesInMemory(host)) {
-        sum.add(Sum.of(ClassFile.of(beside).bytes));
-      }
-      // Newer launchers find resources, and more sources, beside the file.
-      for (String name : strings) {
-        if (name.matches("[\\w/$-][\\w./$-]*")) {
-          for (String resource :
-              List.of(name, "/" + name, "/" + name.replace('.', '/') + ".java")) {
-            try (InputStream in = host.getResourceAsStream(resource)) {
-              if (in != null && !resource.endsWith("/")) {
-                sum.add(resource).add(Sum.of(in.readAllBytes()));
-              }
-            }
+  @SuppressWarnings("unchecked") // As they were saved.
+  private static @Nullable Libraries load(Hash key, ClassPath classPath) {
+    for (AnalysisCache cache : CACHES) {
+      Value value = cache.get(key);
+      if (value != null) {
+        List<List<String>> lists = (List<List<String>>) value.get();
+        Libraries stored =
+            new Libraries(
+                Findings.fromList(lists.get(0)), lists.get(1), lists.get(2), lists.get(3));
+        for (Entry entry : classPath.entries()) {
+          if (stored.jars.contains(entry.id)) {
+            entry.requireUnchanged("");
           }
         }
+        return stored.isShadowed(classPath) ? null : stored;
       }
-      return sum.finish();
-    } catch (IOException e) {
-      throw new FingerprintException("cannot read " + source + " or a resource beside it: " + e, e);
     }
+    return null;
+  }
+
+  private void save(Hash key) {
+    for (AnalysisCache cache : CACHES) {
+      cache.put(key, Value.of(List.of(findings.toList(), parts, jars, shadows)));
+    }
+  }
+
+  private boolean isShadowed(ClassPath classPath) {
+    for (Entry entry : classPath.entries()) {
+      for (String name : entry.isJar ? List.<String>of() : shadows) {
+        if (entry.mayHave(name)) {
+          return true;
+        }
+      }
+    }
+    return false;
   }
 }

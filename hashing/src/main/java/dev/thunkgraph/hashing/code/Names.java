@@ -1,5 +1,6 @@
 package dev.thunkgraph.hashing.code;
 
+import java.util.List;
 import java.util.StringJoiner;
 
 /** Names without the numbers that the compiler gives to lambdas and to local classes. */
@@ -30,7 +31,37 @@ final class Names {
   }
 
   static String member(Class<?> type, String name) {
-    return simple(type.getName()) + "." + name;
+    return member(type.getName(), name);
+  }
+
+  static String member(String className, String name) {
+    return simple(className) + "." + name;
+  }
+
+  /** A method, or the one in which a lambda stands. */
+  static String place(String className, String method) {
+    if (method.startsWith("lambda$") && method.indexOf('$', "lambda$".length()) > 0) {
+      return place(className, method.split("\\$", -1)[1]);
+    }
+    boolean isInitialiser =
+        method.startsWith("<") || method.equals("static") || method.equals("new");
+    return isInitialiser ? simple(className) : member(className, method);
+  }
+
+  /** As class files write it. This loads no class of ASM. */
+  static String internal(Class<?> type) {
+    String name = type.getName();
+    // The name of a hidden class goes on with a slash and an address.
+    return (type.isHidden() ? name.substring(0, name.indexOf('/')) : name).replace('.', '/');
+  }
+
+  static boolean startsWithAny(String name, List<String> prefixes) {
+    for (int i = 0; i < prefixes.size(); i++) {
+      if (name.startsWith(prefixes.get(i))) {
+        return true;
+      }
+    }
+    return false;
   }
 
   static String method(Class<?> type, String name, Iterable<String> parameters) {

@@ -1,6 +1,7 @@
 package dev.thunkgraph.hashing.code;
 
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -21,6 +22,12 @@ final class Numbering<T> {
 
   void add(T item) {
     numberOf(item);
+  }
+
+  void addAll(Collection<? extends T> more) {
+    for (T item : more) {
+      numberOf(item);
+    }
   }
 
   /** A live list, which grows as more are met. */

@@ -26,10 +26,10 @@ final class Origin {
       new ClassValue<>() {
         @Override
         protected Origin computeValue(Class<?> type) {
-          Path path = isFixed(type) ? null : Loader.pathOf(location(type));
-          boolean source = Loader.launchesSource(type.getClassLoader());
-          return new Origin(
-              path == null || source ? null : Loader.of(type).entry(path), source ? path : null);
+          URL location = isFixed(type) ? null : location(type);
+          return Loader.launchesSource(type.getClassLoader())
+              ? new Origin(null, Loader.pathOf(location))
+              : new Origin(location == null ? null : Loader.of(type).entry(location), null);
         }
       };
 

@@ -3,7 +3,6 @@ package dev.thunkgraph.hashing.code;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.TreeMap;
 
 /** What another JVM must be given, so that some code there is the code here. */
@@ -17,12 +16,16 @@ public final class Origins {
 
   /** The folders and jars that {@code type} can load from, in the order of search. */
   public static List<Path> classPath(Class<?> type) {
-    return Loader.classPath(type).stream().map(entry -> entry.path).toList();
+    return pathsOf(Loader.of(type).classPath(type));
   }
 
   /** The folders and jars that a loader and its parents declare, in the order of search. */
   public static List<Path> classPath(ClassLoader loader) {
-    return Loader.declared(loader).items().stream().map(entry -> entry.path).toList();
+    return pathsOf(new ClassPath(loader, null));
+  }
+
+  private static List<Path> pathsOf(ClassPath classPath) {
+    return classPath.entries().stream().map(entry -> entry.path).distinct().toList();
   }
 
   /**
@@ -33,26 +36,15 @@ public final class Origins {
    */
   public static Map<String, byte[]> inMemory(Class<?> type) {
     Map<String, byte[]> files = new TreeMap<>();
-    if (!Origin.isFixed(type) && Origin.of(type).entry == null) {
-      for (Class<?> beside : Users.classesInMemory(type.getNestHost())) {
-        files.put(beside.getName().replace('.', '/') + ".class", ClassFile.of(beside).bytes);
+    try {
+      if (!Origin.isFixed(type) && Origin.of(type).entry == null) {
+        for (Class<?> beside : Users.classesInMemory(type.getNestHost())) {
+          files.put(Names.internal(beside) + ".class", ClassFile.of(beside).bytes);
+        }
       }
+    } catch (NoBytecodeException e) {
+      throw new FingerprintException(String.valueOf(e.getMessage()), e);
     }
     return files;
-  }
-
-  /**
-   * A method, such as {@code main}, that sets up a static object which the code reads. A JVM that
-   * has not run it gives the code the same identity, but may give another result.
-   *
-   * @throws FingerprintException if the code has no identity
-   */
-  public static Optional<String> outsideSetup(Code code) {
-    return Identity.of(code).outsideSetup();
-  }
-
-  /** As {@link #outsideSetup(Code)}, for the code that comes with a record or enum class. */
-  public static Optional<String> outsideSetup(Class<?> type) {
-    return Identity.ofClass(type).outsideSetup();
   }
 }

@@ -1,55 +1,80 @@
 package dev.thunkgraph.hashing.code;
 
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Tells the code that is followed from libraries. Folders are followed, and so is the jar that a
- * function comes from, but for the packages of other organisations that are bundled in it.
+ * Tells a program's own code, which counts method by method, from libraries. It is the classes in
+ * folders, and those in any jar whose packages start as the function's do.
  */
 final class OwnCode {
   private static final Set<String> DOMAINS =
-      Set.of("com", "org", "net", "io", "dev", "info", "ch", "de", "it", "edu", "javax", "jakarta");
+      Set.of("com", "org", "net", "dev", "info", "edu", "gov");
 
   final Class<?> function;
-  final @Nullable Entry home;
-
-  private final String organisation;
+  final ClassPath classPath;
+  private final @Nullable Entry home;
+  private final String folder;
 
   OwnCode(Class<?> function) {
     this.function = function;
+    classPath = Loader.of(function).classPath(function);
     home = Origin.of(function).entry;
-    organisation = organisationOf(function.getName());
+    folder = folderOf(Names.internal(function));
   }
 
   boolean contains(Class<?> type) {
-    if (Origin.isFixed(type)) {
-      return false;
+    return !Origin.isFixed(type) && contains(Origin.of(type).entry, Names.internal(type));
+  }
+
+  private boolean contains(@Nullable Entry entry, String className) {
+    if (folderOf(className).equals(folder) && (!folder.isEmpty() || entry == home)) {
+      return true;
     }
-    Entry entry = Origin.of(type).entry;
-    return entry == null || !entry.isJar || (entry == home && !isBundled(type.getName()));
+    return (entry == null || !entry.isJar)
+        ? !KnownLibraries.contains(className)
+        : entry == home && className.indexOf('/') < 0;
   }
 
-  /** Whether a class of the function's own jar is a library's. */
-  boolean isBundled(String className) {
-    String owner = organisationOf(className);
-    return !owner.isEmpty() && !owner.equals(organisation);
+  /** Whether a jar has classes of the program in it. */
+  boolean isPartlyIn(Entry jar) {
+    return jar == home || (!folder.isEmpty() && !jar.filesUnder(folder).isEmpty());
   }
 
-  /** How the names of the files start that were written together with a class, in whatever jar. */
-  static String folderOfProgram(Class<?> type) {
-    String name = type.getName();
-    String owner = organisationOf(name);
-    return (owner.isEmpty() ? name.substring(0, name.indexOf('.') + 1) : owner + ".")
-        .replace('.', '/');
+  /** The program's class files in an entry. */
+  List<String> filesIn(Entry entry) {
+    List<String> files = new ArrayList<>();
+    if (!entry.isJar || entry == home || (!folder.isEmpty() && entry.mayHave(folder))) {
+      for (String file : entry.files()) {
+        if (file.endsWith(".class") && !file.endsWith("-info.class") && contains(entry, file)) {
+          files.add(file);
+        }
+      }
+    }
+    return files;
   }
 
-  /** {@code com.example} for {@code com.example.app.Main}; empty if no domain name leads. */
-  private static String organisationOf(String className) {
-    int first = className.indexOf('.');
-    int second = className.indexOf('.', first + 1);
-    return second > 0 && DOMAINS.contains(className.substring(0, first))
-        ? className.substring(0, second)
-        : "";
+  /** What a {@link Libraries} analysis depends on besides the class path. */
+  String describe() {
+    return folder + " " + (home == null || !home.isJar ? "" : home.id);
+  }
+
+  /**
+   * How the names of the classes start that were written together with one: {@code com/example/}
+   * for {@code com/example/app/Main}, and {@code app/} for {@code app/Main}.
+   */
+  static String folderOf(String className) {
+    int first = className.indexOf('/');
+    if (first < 0) {
+      return "";
+    }
+    boolean isDomain = first == 2 || DOMAINS.contains(className.substring(0, first));
+    int end = isDomain ? className.indexOf('/', first + 1) : first;
+    if (isDomain && className.startsWith("github/", first + 1)) {
+      end = className.indexOf('/', end + 1);
+    }
+    return className.substring(0, (end < 0 ? className.lastIndexOf('/') : end) + 1);
   }
 }

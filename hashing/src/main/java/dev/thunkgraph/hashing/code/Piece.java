@@ -2,7 +2,6 @@ package dev.thunkgraph.hashing.code;
 
 import dev.thunkgraph.hashing.Hash;
 import java.util.List;
-import java.util.Set;
 
 /**
  * One {@link Target} taken alone.
@@ -13,9 +12,4 @@ import java.util.Set;
  * @param strings its string constants
  */
 record Piece(
-    String label,
-    Hash hash,
-    List<Target> edges,
-    List<Target> reads,
-    List<String> strings,
-    Set<Lookup> lookups) {}
+    String label, Hash hash, List<Target> edges, List<Target> reads, List<String> strings) {}

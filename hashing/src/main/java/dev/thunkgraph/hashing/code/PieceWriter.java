@@ -2,9 +2,7 @@ package dev.thunkgraph.hashing.code;
 
 import dev.thunkgraph.hashing.code.Target.Kind;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.objectweb.asm.ConstantDynamic;
 import org.objectweb.asm.Handle;
@@ -20,7 +18,6 @@ sealed class PieceWriter permits MethodBody.Writer {
   private final Numbering<Target> edges = new Numbering<>();
   private final Numbering<Target> reads = new Numbering<>();
   private final List<String> strings = new ArrayList<>();
-  private final Set<Lookup> lookups = new HashSet<>();
 
   /** Names mean what they mean to the class {@code from}; without one, they are only text. */
   PieceWriter(@Nullable Class<?> from) {
@@ -28,7 +25,7 @@ sealed class PieceWriter permits MethodBody.Writer {
   }
 
   Piece finish(String label) {
-    return new Piece(label, sum.finish(), edges.items(), reads.items(), strings, lookups);
+    return new Piece(label, sum.finish(), edges.items(), reads.items(), strings);
   }
 
   void edge(Target target) {
@@ -86,16 +83,27 @@ sealed class PieceWriter permits MethodBody.Writer {
   }
 
   void call(String owner, String name, String descriptor) {
-    JdkCalls.addLookups(owner, name, lookups);
     type(owner);
     descriptor(descriptor);
     Class<?> type = find(owner);
+    if (type != null && from != null && isElsewhere(type, from)) {
+      sum.add(name);
+      edge(new Target(Kind.CALL, type, name, descriptor));
+    } else {
+      resolve(type, name, descriptor);
+    }
+  }
+
+  /** Whether a class may be a library's, whose bytecode need not be read here. */
+  private static boolean isElsewhere(Class<?> type, Class<?> from) {
+    return !OwnCode.folderOf(Names.internal(type)).equals(OwnCode.folderOf(Names.internal(from)));
+  }
+
+  /** Edges to the methods that a call on {@code type} can mean. */
+  void resolve(@Nullable Class<?> type, String name, String descriptor) {
     boolean numbered = false;
     for (Class<?> at : type == null ? List.<Class<?>>of() : ClassFile.hierarchy(type)) {
       if (Origin.isFixed(at)) {
-        if (!name.equals("<init>")) {
-          JdkCalls.addLookups(Type.getInternalName(at), name, lookups);
-        }
         continue;
       }
       MethodNode method = ClassFile.of(at).method(name, descriptor);
@@ -172,12 +180,9 @@ sealed class PieceWriter permits MethodBody.Writer {
     sum.add(name).add(arguments.length);
     descriptor(descriptor);
     handle(bootstrap);
-    // Other bootstrap methods can link to anything that a name gives.
-    if (!bootstrap.getOwner().startsWith("java/")
-        || (bootstrap.getOwner().equals("java/lang/invoke/ConstantBootstraps")
-            && (bootstrap.getName().contains("Static")
-                || bootstrap.getName().contains("VarHandle")))) {
-      lookups.add(Lookup.CODE);
+    if (bootstrap.getOwner().equals("java/lang/invoke/ConstantBootstraps")
+        && (bootstrap.getName().contains("Static") || bootstrap.getName().contains("VarHandle"))) {
+      throw new NoBytecodeException("the dynamic constant " + name);
     }
     for (Object argument : arguments) {
       constant(argument);

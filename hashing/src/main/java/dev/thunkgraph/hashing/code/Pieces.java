@@ -1,8 +1,6 @@
 package dev.thunkgraph.hashing.code;
 
 import dev.thunkgraph.hashing.code.Target.Kind;
-import java.lang.reflect.Method;
-import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -13,7 +11,6 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.Type;
-import org.objectweb.asm.tree.AnnotationNode;
 import org.objectweb.asm.tree.FieldNode;
 import org.objectweb.asm.tree.MethodNode;
 import org.objectweb.asm.tree.RecordComponentNode;
@@ -26,17 +23,17 @@ final class Pieces {
   private final Class<?> type;
   private final PieceWriter out;
 
-  private Pieces(ClassFile file, Kind kind) {
+  private Pieces(ClassFile file) {
     this.file = file;
     this.type = file.type;
-    this.out = new PieceWriter(kind == Kind.CALLER ? null : type);
+    this.out = new PieceWriter(type);
   }
 
   static Piece of(Target target) {
     ClassFile file = ClassFile.of(target.type);
     Piece piece = file.pieces.get(target);
     if (piece == null) {
-      piece = new Pieces(file, target.kind).make(target);
+      piece = new Pieces(file).make(target);
       file.pieces.put(target, piece);
     }
     return piece;
@@ -60,21 +57,21 @@ final class Pieces {
             writeMembers();
             yield "members of " + name;
           }
-          case METHOD, SETUP, CALLER -> writeMethod(target);
+          case STATICS -> {
+            writeStatics(target);
+            yield "static members of " + name;
+          }
+          case METHOD -> writeMethod(target);
+          case CALL -> {
+            out.resolve(type, target.name, target.descriptor);
+            yield "";
+          }
           case FIELD -> {
-            FieldNode field = Objects.requireNonNull(file.field(target.name));
+            FieldNode field = Objects.requireNonNull(file.code.field(target.name));
             out.sum
                 .add(field.name)
                 .add(field.access & (Opcodes.ACC_STATIC | Opcodes.ACC_TRANSIENT));
             yield "field " + Names.member(type, target.name);
-          }
-          case INITIALISER -> {
-            file.initialiser().writeStatementsOn(target.name, out);
-            yield "initialiser of " + Names.member(type, target.name);
-          }
-          case EFFECTS -> {
-            file.initialiser().writeEffects(out);
-            yield "static blocks of " + name;
           }
         });
   }
@@ -87,7 +84,7 @@ final class Pieces {
     for (String face : file.node.interfaces) {
       out.type(face);
     }
-    out.edge(new Target(Kind.EFFECTS, type));
+
     if (type.isRecord() || type.isEnum() || type.isSealed()) {
       // An argument can be of this type, though the function never makes one.
       out.edge(new Target(Kind.MEMBERS, type));
@@ -99,14 +96,14 @@ final class Pieces {
     if (method == null) {
       throw Loader.rewritten(type.getName());
     }
-    if ((method.access & Opcodes.ACC_NATIVE) != 0) {
-      throw new FingerprintException(
-          "no bytecode can be read for the native method " + Names.member(type, method.name));
-    }
     out.sum.add(PieceWriter.isNumbered(method) ? "" : method.name);
     out.sum.add(
         method.access
-            & (NOT_VIRTUAL | Opcodes.ACC_ABSTRACT | Opcodes.ACC_PUBLIC | Opcodes.ACC_PROTECTED));
+            & (NOT_VIRTUAL
+                | Opcodes.ACC_ABSTRACT
+                | Opcodes.ACC_NATIVE
+                | Opcodes.ACC_PUBLIC
+                | Opcodes.ACC_PROTECTED));
     out.descriptor(method.desc);
     Instructions.write(method, Arrays.asList(method.instructions.toArray()), out);
     List<String> parameters = new ArrayList<>();
@@ -122,19 +119,15 @@ final class Pieces {
     Map<String, List<Target>> bodies = new TreeMap<>();
     for (Class<?> at : ClassFile.hierarchy(type)) {
       if (Origin.isFixed(at)) {
-        for (Method method : at.getDeclaredMethods()) {
-          if (!Modifier.isStatic(method.getModifiers())
-              && !Modifier.isPrivate(method.getModifiers())) {
-            declarations.merge(
-                method.getName() + Type.getMethodDescriptor(method), 1, Integer::sum);
-          }
+        for (String signature : ClassFile.virtualMethods(at)) {
+          declarations.put(signature, 2);
         }
         continue;
       }
       for (MethodNode method : ClassFile.of(at).node.methods) {
         if ((method.access & NOT_VIRTUAL) == 0 && !method.name.equals("<init>")) {
           String signature = method.name + method.desc;
-          declarations.merge(signature, 1, Integer::sum);
+          declarations.put(signature, declarations.getOrDefault(signature, 0) + 1);
           bodies.putIfAbsent(signature, new ArrayList<>());
           bodies.get(signature).add(new Target(Kind.METHOD, at, method.name, method.desc));
         }
@@ -155,11 +148,13 @@ final class Pieces {
       // The JDK finds all constants from any one, and whoever is given one can read its fields.
       out.enumConstants(type.isEnum() ? file.node.name : file.node.superName);
     }
-    out.edge(new Target(Kind.MEMBERS, type));
+    if (isValue) {
+      out.edge(new Target(Kind.MEMBERS, type));
+    }
   }
 
   /** A value may go to another function, whose library calls its getters. */
-  private static boolean isGetter(String signature) {
+  static boolean isGetter(String signature) {
     return (signature.startsWith("get") || signature.startsWith("is")) && signature.contains("()");
   }
 
@@ -173,76 +168,50 @@ final class Pieces {
     out.call(file.node.name, "<init>", constructor + ")V");
   }
 
+  /** Whether reflection that is given {@code members} may find a method of that class. */
+  static boolean isFindable(Target members, MethodNode method) {
+    if (PieceWriter.isNumbered(method) || method.name.equals("<clinit>")) {
+      return false;
+    }
+    return members.kind == Kind.STATICS
+        ? !method.name.equals("main")
+        : (method.access & Opcodes.ACC_STATIC) == 0
+            || method.visibleAnnotations != null
+            || method.desc.endsWith(")L" + Names.internal(members.type) + ";");
+  }
+
+  /** The names of the classes in a descriptor or a generic signature. */
+  static List<String> classesIn(String signature) {
+    List<String> names = new ArrayList<>();
+    for (String token : signature.split("[;<>:]", -1)) {
+      int start = token.indexOf('L');
+      if (start >= 0) {
+        names.add(token.substring(start + 1));
+      }
+    }
+    return names;
+  }
+
+  private void writeStatics(Target statics) {
+    out.edge(new Target(Kind.MEMBERS, type));
+    for (FieldNode field : file.node.fields) {
+      if ((field.access & (Opcodes.ACC_STATIC | Opcodes.ACC_SYNTHETIC)) == Opcodes.ACC_STATIC) {
+        out.field(file.node.name, field.name, field.desc, true);
+      }
+    }
+    new MemberWriter(file, out).writeMethods(statics);
+  }
+
   private void writeMembers() {
     out.edge(new Target(Kind.INSTANCE, type));
     out.enumConstants(file.node.name);
-    writeSignature(file.node.signature);
-    writeAnnotations(file.node.visibleAnnotations);
     for (Class<?> parent : ClassFile.hierarchy(type)) {
       out.reach(Kind.MEMBERS, Type.getInternalName(parent));
     }
-    for (String subclass : orEmpty(file.node.permittedSubclasses)) {
-      out.reach(Kind.MEMBERS, subclass);
-    }
-    for (FieldNode field : file.node.fields) {
-      if ((field.access & Opcodes.ACC_STATIC) == 0 || field.visibleAnnotations != null) {
-        out.sum.add(field.name).add(field.access);
-        writeSignature(field.signature == null ? field.desc : field.signature);
-        writeAnnotations(field.visibleAnnotations);
-      }
-    }
-    for (MethodNode method : file.node.methods) {
-      boolean findable =
-          (method.access & Opcodes.ACC_STATIC) == 0
-              || method.visibleAnnotations != null
-              || method.desc.endsWith(")L" + file.node.name + ";");
-      if (findable && !PieceWriter.isNumbered(method)) {
-        out.edge(new Target(Kind.METHOD, type, method.name, method.desc));
-        writeSignature(method.signature == null ? method.desc : method.signature);
-        writeAnnotations(method.visibleAnnotations);
-        if (method.annotationDefault != null) {
-          writeAnnotationValue(method.annotationDefault);
-        }
-        if (method.visibleParameterAnnotations != null) {
-          for (List<AnnotationNode> annotations : method.visibleParameterAnnotations) {
-            writeAnnotations(annotations);
-          }
-        }
-      }
-    }
+    new MemberWriter(file, out).write();
   }
 
-  private void writeSignature(@Nullable String signature) {
-    if (signature != null) {
-      out.sum.add(Names.stable(signature));
-      for (String token : signature.split("[;<>:]", -1)) {
-        int start = token.indexOf('L');
-        if (start >= 0) {
-          out.reach(Kind.MEMBERS, token.substring(start + 1));
-        }
-      }
-    }
-  }
-
-  private void writeAnnotations(@Nullable List<AnnotationNode> annotations) {
-    writeAnnotationValue(orEmpty(annotations));
-  }
-
-  private void writeAnnotationValue(Object value) {
-    if (value instanceof AnnotationNode annotation) {
-      writeSignature(annotation.desc);
-      writeAnnotationValue(orEmpty(annotation.values));
-    } else if (value instanceof List<?> list) {
-      out.sum.add(list.size());
-      list.forEach(this::writeAnnotationValue);
-    } else if (value instanceof String[] constant) {
-      out.sum.add(constant[0]).add(constant[1]);
-    } else {
-      out.constant(value);
-    }
-  }
-
-  private static <T> List<T> orEmpty(@Nullable List<T> list) {
+  static <T> List<T> orEmpty(@Nullable List<T> list) {
     return list == null ? List.of() : list;
   }
 }

@@ -1,6 +1,7 @@
 package dev.thunkgraph.hashing.code;
 
 import dev.thunkgraph.hashing.Hash;
+import dev.thunkgraph.hashing.code.Behaviour.Reflection;
 import dev.thunkgraph.hashing.code.Target.Kind;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
@@ -9,75 +10,63 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.SortedSet;
-import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
-import org.objectweb.asm.Handle;
 import org.objectweb.asm.Type;
 
 /**
- * All the code that can run from some roots. Targets are numbered as they are found, so the hash
- * depends on their content and on how they refer to each other, but on no generated name.
+ * All of a program's code that some roots lead to. Targets are numbered as they are found, so the
+ * hash depends on their content and on how they refer to each other, but on no generated name.
  */
 final class Reach {
-  private static final ClassValue<Map<List<Root>, Reach>> KNOWN =
+  private static final ClassValue<Map<List<?>, Reach>> KNOWN =
       new ClassValue<>() {
         @Override
-        protected Map<List<Root>, Reach> computeValue(Class<?> type) {
+        protected Map<List<?>, Reach> computeValue(Class<?> type) {
           return new ConcurrentHashMap<>();
         }
       };
 
-  private static final Pattern CLASS_NAME = Pattern.compile("[\\w.]+[.$]\\p{Upper}[\\w$]*");
-
+  final OwnCode own;
+  final Reflection reflection;
   final Hash hash;
   final Parts parts = new Parts();
+  final Behaviour behaviour;
 
   /** The static fields that it reads. */
   final List<Field> statics = new ArrayList<>();
 
-  /** What may be the names of the system properties and environment variables that it reads. */
-  final SortedSet<String> settings = new TreeSet<>();
+  /** The members that reflection can find, class by class. */
+  final List<Target> reflected = new ArrayList<>();
+
+  /** Its string constants. */
+  final List<String> strings = new ArrayList<>();
 
   final FieldRoles roles = new FieldRoles(this);
 
   /** Snapshots of those {@link #statics} that can no longer change. */
   final Map<Field, Image> settledStatics = new ConcurrentHashMap<>();
 
-  private final OwnCode own;
-  private final Libraries libraries;
   private final Sum sum = new Sum();
-
   private final Numbering<Target> numbers = new Numbering<>();
   private final Set<Target> queued = new HashSet<>();
   private final Deque<Target> queue = new ArrayDeque<>();
-  private final Deque<Target> earlier = new ArrayDeque<>();
-
-  /** These count only once a library is known to reflect. */
-  private final Set<Target> members = new LinkedHashSet<>();
-
-  private final Set<Target> running = new HashSet<>();
   private final Map<Target, List<Target>> readers = new LinkedHashMap<>();
-  private final Set<Class<?>> touched = new LinkedHashSet<>();
-  private final List<String> strings = new ArrayList<>();
-  private final Set<Lookup> lookups = new HashSet<>();
-  private int stringsTried;
+  private final Numbering<Class<?>> touched = new Numbering<>();
 
-  static Reach of(List<Root> roots) {
+  /** With {@code isValue}, the first root is a class of values and not a function. */
+  static Reach of(List<Root> roots, Reflection reflection, boolean isValue) {
     Class<?> first = firstOwn(roots);
-    Map<List<Root>, Reach> known = KNOWN.get(first);
-    Reach reach = known.get(roots);
+    Map<List<?>, Reach> known = KNOWN.get(first);
+    Reach reach = known.get(List.of(roots, reflection, isValue));
     if (reach == null) {
       // No lock is held here: this initialises classes, whose initialisers may ask for
       // fingerprints.
-      reach = new Reach(roots, first);
-      known.put(List.copyOf(roots), reach);
+      reach = new Reach(roots, first, reflection, isValue);
+      known.put(List.of(List.copyOf(roots), reflection, isValue), reach);
     }
     return reach;
   }
@@ -91,41 +80,43 @@ final class Reach {
     return roots.isEmpty() ? Reach.class : roots.get(0).type;
   }
 
-  private Reach(List<Root> roots, Class<?> first) {
+  private Reach(List<Root> roots, Class<?> first, Reflection reflection, boolean isValue) {
+    this.reflection = reflection;
     own = new OwnCode(first);
-
-    libraries = new Libraries(own);
     for (Root root : roots) {
-      write(pieceOf(root), null, root.type);
+      write(pieceOf(root), null);
     }
-    drain(true);
-    for (addReflected(); !earlier.isEmpty(); addReflected()) {
-      queue.addAll(earlier);
-      earlier.clear();
-      drain(false);
+    for (int tried = 0; !queue.isEmpty(); ) {
+      drain();
+      for (; reflection != Reflection.NONE && tried < strings.size(); tried++) {
+        addIfClassName(strings.get(tried));
+      }
     }
-    libraries.write(strings, sum, parts);
     hash = sum.finish();
-    if (lookups.contains(Lookup.SETTINGS)) {
-      settings.addAll(strings);
-      settings.remove("");
+    // An initialiser may fill another class's registry, so all must have run before any is read.
+    for (Class<?> type : touched.items()) {
+      ClassFile.initialise(type);
     }
-    initialiseClasses();
     findStatics();
+    behaviour = new Behaviour(this, roots, isValue);
   }
 
   boolean isOwn(Class<?> type) {
     return own.contains(type);
   }
 
-  /** Whether a field can be read in ways that the bytecode does not show. */
-  boolean seesAllFields() {
-    return Lookup.reflects(lookups) || libraries.reflect();
+  boolean contains(Target method) {
+    return queued.contains(method);
+  }
+
+  /** Whether the fields of a class can be read in ways that the bytecode does not show. */
+  boolean shows(Class<?> type) {
+    return reflection != Reflection.NONE && queued.contains(new Target(Kind.MEMBERS, type));
   }
 
   /** Whether a value's methods may hand what a static holds to a function that reads any of it. */
   boolean isShownByValue(Field field) {
-    for (Target reader : readersOf(FieldRoles.target(Kind.FIELD, field))) {
+    for (Target reader : readersOf(FieldRoles.target(field))) {
       if (ClassFile.belongsToValue(reader.type)) {
         return true;
       }
@@ -133,170 +124,142 @@ final class Reach {
     return ClassFile.isValue(own.function);
   }
 
-  /** The methods and initialisers here that read a field. */
+  /** The methods here that read a field. */
   List<Target> readersOf(Target field) {
     return readers.getOrDefault(field, List.of());
   }
 
-  /** Whether the function itself can call a method, and not only an initialiser. */
-  boolean runs(Target method) {
-    return running.contains(method);
+  /** An order that does not depend on the numbers of anonymous classes. */
+  List<Class<?>> inOrderOfMention(List<Class<?>> types) {
+    Numbering<Class<?>> ordered = new Numbering<>();
+    for (Class<?> type : touched.items()) {
+      ordered.addAll(types.contains(type) ? List.of(type) : List.of());
+    }
+    ordered.addAll(types);
+    return ordered.items();
   }
 
-  /** Adds what a library that reflects can find: members of classes, and classes by their names. */
-  private void addReflected() {
-    if (!libraries.reflect()) {
-      return;
+  private void addIfClassName(String text) {
+    boolean mayBe = !text.isEmpty() && text.length() < 256 && text.indexOf(' ') < 0;
+    int last = Math.max(text.lastIndexOf('.'), text.lastIndexOf('$'));
+    Class<?> named =
+        mayBe
+                && last > 0
+                && last + 1 < text.length()
+                && Character.isUpperCase(text.charAt(last + 1))
+            ? ClassFile.load(own.function, text)
+            : null;
+    if (named != null && !Origin.isFixed(named) && !named.isArray()) {
+      enqueue(membersOf(named));
     }
-    for (; stringsTried < strings.size(); stringsTried++) {
-      String text = strings.get(stringsTried);
-      Class<?> named =
-          CLASS_NAME.matcher(text).matches() ? ClassFile.load(own.function, text) : null;
-      if (named != null && !Origin.isFixed(named)) {
-        members.add(new Target(Kind.MEMBERS, named));
-      }
-    }
-    for (Target target : members) {
-      if (queued.add(target)) {
-        earlier.add(target);
-      }
-    }
-    members.clear();
   }
 
-  private void drain(boolean runs) {
+  /** What reflection can find in a class that it is given. */
+  Target membersOf(Class<?> type) {
+    return new Target(reflection == Reflection.STATICS ? Kind.STATICS : Kind.MEMBERS, type);
+  }
+
+  private void enqueue(Target target) {
+    if (queued.add(target)) {
+      queue.add(target);
+    }
+  }
+
+  private void drain() {
     while (!queue.isEmpty()) {
       Target target = queue.remove();
       sum.add(numbers.numberOf(target));
+      if (target.kind == Kind.MEMBERS || target.kind == Kind.STATICS) {
+        reflected.add(target);
+      }
       if (isOwn(target.type)) {
         Piece piece = Pieces.of(target);
-        write(piece, target, target.type);
+        write(piece, target);
         touched.add(target.type);
-        parts.add(piece.label(), piece.hash());
-        if (runs) {
-          running.add(target);
+        if (target.kind != Kind.CALL) {
+          parts.add(piece.label(), piece.hash());
         }
       } else {
         sum.add(target.kind.name())
             .add(target.type.getName())
             .add(target.name)
             .add(target.descriptor);
-        if (!Origin.isFixed(target.type)) {
-          libraries.add(target.type);
-        }
       }
     }
   }
 
-  private void write(Piece piece, @Nullable Target target, Class<?> type) {
+  private void write(Piece piece, @Nullable Target target) {
     sum.add(piece.hash()).add(piece.edges().size());
     for (Target edge : piece.edges()) {
       sum.add(numbers.numberOf(edge));
-      if (edge.kind == Kind.MEMBERS && !showsMembers(target)) {
-        members.add(edge);
-      } else if (queued.add(edge)) {
-        (edge.kind == Kind.MEMBERS || edge.runsBefore() ? earlier : queue).add(edge);
+      if (edge.kind != Kind.MEMBERS || target == null || showsMembers(target)) {
+        enqueue(edge);
+      } else if (reflection != Reflection.NONE) {
+        enqueue(target.kind == Kind.METHOD ? membersOf(edge.type) : edge);
       }
     }
     for (Target field : piece.reads()) {
       readers.putIfAbsent(field, new ArrayList<>());
-      readers.get(field).add(target == null ? field : target);
+      readers.get(field).add(target == null || target.kind != Kind.METHOD ? field : target);
     }
     strings.addAll(piece.strings());
-    lookups.addAll(piece.lookups());
-    if (Lookup.reflects(piece.lookups())) {
-      libraries.addClassPath(type);
-    }
-    if (piece.lookups().contains(Lookup.PROVIDERS)) {
-      libraries.addProviders(type);
-    }
   }
 
   /** A value with annotations is meant for a library, which another function may hand it to. */
-  private static boolean showsMembers(@Nullable Target target) {
-    return target != null
-        && (target.kind == Kind.MEMBERS
-            || (target.kind == Kind.INSTANCE
-                && ClassFile.isValue(target.type)
-                && ClassFile.isAnnotated(target.type)));
+  private static boolean showsMembers(Target target) {
+    return target.kind == Kind.MEMBERS
+        || target.kind == Kind.STATICS
+        || (target.kind == Kind.INSTANCE && ClassFile.isAnnotated(target.type));
   }
 
   private Piece pieceOf(Root root) {
     PieceWriter out = new PieceWriter(root.type);
-    Root.Implementation method = root.implementation;
     if (root.target != null) {
       out.edge(root.target);
-    } else if (Lambdas.isLambda(root.type)) {
-      for (Class<?> face : root.type.getInterfaces()) {
-        out.type(face);
-        out.reach(Kind.INSTANCE, Type.getInternalName(face));
-      }
-      if (method == null) {
-        for (Users.Site site : Users.sitesOf(root.type)) {
-          for (Object argument : site.instruction().bsmArgs) {
-            out.constant(argument);
-          }
-        }
-      } else {
-        requireLoadedLambda(root.type, method);
-        out.handle(
-            new Handle(method.kind(), method.owner(), method.name(), method.descriptor(), false));
-        out.descriptor(method.instantiated());
-      }
-    } else {
+    } else if (root.calls.isEmpty()) {
       out.type(root.type);
       if (!Origin.isFixed(root.type)) {
         out.edge(new Target(Kind.INSTANCE, root.type));
       }
+    } else {
+      for (Class<?> face : root.type.getInterfaces()) {
+        out.type(face);
+        out.reach(Kind.INSTANCE, Type.getInternalName(face));
+      }
+      out.descriptor(root.form);
+    }
+    for (Root.Call call : root.calls) {
+      requireLoadedLambda(root.type, call);
+      out.call(call.owner(), call.name(), call.descriptor());
+      if (call.name().equals("<init>")) {
+        out.reach(Kind.INSTANCE, call.owner());
+      }
     }
     Piece piece = out.finish("entry point");
-    parts.add(piece.label(), piece.hash());
+    if (Origin.isFixed(root.type) || isOwn(root.type)) {
+      parts.add(piece.label(), piece.hash());
+    }
     return piece;
   }
 
-  private static void requireLoadedLambda(Class<?> lambda, Root.Implementation method) {
+  private void requireLoadedLambda(Class<?> lambda, Root.Call method) {
     Class<?> owner = ClassFile.load(lambda, method.owner());
     if (owner == null) {
-      throw new FingerprintException(
-          "no bytecode can be read for " + method.owner().replace('/', '.'));
+      throw new NoBytecodeException(method.owner());
     }
     if (method.name().startsWith("lambda$")
-        && !Origin.isFixed(owner)
+        && isOwn(owner)
         && ClassFile.of(owner).method(method.name(), method.descriptor()) == null) {
       throw Loader.rewritten(owner.getName());
     }
   }
 
-  /** An initialiser may fill another class's registry, so all must have run before any is read. */
-  private void initialiseClasses() {
-    for (Class<?> type : touched) {
-      initialise(type);
-    }
-  }
-
-  private static void initialise(Class<?> type) {
-    try {
-      Class.forName(type.getName(), true, type.getClassLoader());
-    } catch (ClassNotFoundException | LinkageError e) {
-      Throwable cause = e.getCause() == null ? e : e.getCause();
-      throw new FingerprintException(type.getName() + " cannot be initialised: " + cause, cause);
-    }
-  }
-
   private void findStatics() {
     for (Target read : readers.keySet()) {
-      try {
-        Field field = read.type.getDeclaredField(read.name);
-        if (Modifier.isStatic(field.getModifiers())) {
-          initialise(read.type);
-          roles.requireConstant(field);
-          statics.add(field);
-        }
-      } catch (NoSuchFieldException e) {
-        throw Loader.rewritten(read.type.getName());
-      } catch (NoClassDefFoundError e) {
-        throw new FingerprintException(
-            "cannot read the fields of " + read.type.getName() + ": " + e, e);
+      Field field = ClassFile.declaredField(read.type, read.name);
+      if (Modifier.isStatic(field.getModifiers())) {
+        ClassFile.initialise(read.type);
+        statics.add(field);
       }
     }
   }

@@ -3,64 +3,171 @@ package dev.thunkgraph.hashing.code;
 import dev.thunkgraph.hashing.Hash;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.HashSet;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.SortedSet;
+import java.util.TreeSet;
+import java.util.function.BiConsumer;
 
-/** The files of the class path that a library may load on a function's behalf. */
+/**
+ * The files of the class path that a function can read. Those in jars are part of its {@link
+ * Libraries}. Those in folders are read here, and watched.
+ */
 final class Resources {
-  private final OwnCode own;
-  private final Set<String> named = new HashSet<>();
+  /** Up to this many files of an entry are named among the parts of a fingerprint. */
+  private static final int MOST_NAMED = 256;
 
-  /** The {@code strings} are the function's constants. */
-  Resources(OwnCode own, List<String> strings) {
-    this.own = own;
-    for (String text : strings) {
-      // javac joins the constants of a concatenation with this character.
-      for (String part : text.split("\u0001", -1)) {
-        String name = part.substring(part.indexOf(':') + 1);
-        named.add(name.startsWith("/") ? name.substring(1) : name);
+  /** A file that is written twice within this time may have one time stamp for both. */
+  private static final long RACY_MILLIS = 50;
+
+  private Resources() {}
+
+  /** Adds the files of an entry that match a {@link NamePattern}, and gives their names. */
+  static SortedSet<String> addFiles(
+      Entry entry, Collection<String> patterns, BiConsumer<String, Hash> parts) {
+    SortedSet<String> files = new TreeSet<>();
+    for (String pattern : patterns) {
+      if (NamePattern.isExact(pattern)) {
+        files.addAll(entry.hasFile(pattern) ? Set.of(pattern) : Set.of());
+        continue;
+      }
+      String prefix = NamePattern.prefixOf(pattern);
+      for (String name : entry.listNow(prefix)) {
+        if (NamePattern.matches(pattern, name)
+            && !(name.endsWith(".class") && isOnlyFolder(prefix))) {
+          files.add(name);
+        }
       }
     }
-    named.remove("");
+    if (files.size() > MOST_NAMED) {
+      parts.accept("resources of " + entry.label(), entry.hashOf(files));
+    } else {
+      for (String name : files) {
+        parts.accept("resource " + name, new Sum().add(name).add(entry.hashOf(name)).finish());
+      }
+    }
+    return files;
   }
 
-  void write(Sum sum, Parts parts) {
-    for (Entry entry : Loader.classPath(own.function)) {
-      List<String> files = chosenOf(entry);
-      if (!files.isEmpty()) {
-        Hash hash = entry.isJar ? entry.checksums(files) : hashOf(entry, files);
-        sum.add(hash);
-        parts.add("resources", hash);
+  private static boolean isOnlyFolder(String prefix) {
+    return prefix.isEmpty() || prefix.endsWith("/");
+  }
+
+  static void addFolders(OwnCode own, SortedSet<String> patterns, Identity identity) {
+    List<Entry> folders = new ArrayList<>(own.classPath.entries());
+    Path source = Origin.of(own.function).source;
+    Entry beside =
+        source == null ? null : Loader.of(own.function).entry(sourceRoot(source, own.function));
+    if (beside != null) {
+      // Newer launchers find resources beside the source file.
+      folders.add(beside);
+    }
+    for (Entry entry : folders) {
+      if (!entry.isJar) {
+        List<String> usable = new ArrayList<>();
+        for (String pattern : patterns) {
+          boolean isAnywhere =
+              !NamePattern.isExact(pattern) && NamePattern.prefixOf(pattern).isEmpty();
+          if (!isAnywhere
+              || !(entry == beside || Path.of("").toAbsolutePath().startsWith(entry.path))) {
+            usable.add(pattern);
+          } else if (entry != beside || Runtime.version().feature() > 21) {
+            identity.doubtWorld(
+                "it reads resources by computed names, which can be any file in " + entry.path);
+          }
+        }
+        identity.watch.add(new FolderCell(entry, usable, identity));
       }
     }
   }
 
-  /** All of the program's own, unless they lie among the user's other files; and all it names. */
-  private List<String> chosenOf(Entry entry) {
-    boolean isOwn =
-        entry.isJar ? entry == own.home : !Path.of("").toAbsolutePath().startsWith(entry.path);
-    List<String> chosen = new ArrayList<>();
-    for (String name : entry.files()) {
-      if (!name.endsWith(".class") && ((isOwn && !name.startsWith("META-INF/")) || isNamed(name))) {
-        chosen.add(name);
-      }
+  private static Path sourceRoot(Path source, Class<?> type) {
+    Path root = source.toAbsolutePath().resolve("..");
+    for (String name : type.getPackageName().split("\\.", -1)) {
+      root = name.isEmpty() ? root : root.resolve("..");
     }
-    return chosen;
+    return root.normalize();
   }
 
-  private boolean isNamed(String file) {
-    int start = file.lastIndexOf('/') + 1;
-    return named.contains(file)
-        || named.contains(file.substring(start))
-        || named.contains(file.substring(0, start));
-  }
-
-  private static Hash hashOf(Entry entry, List<String> files) {
+  /** Adds the program's class files, of which a library may load any. */
+  static void addClasses(OwnCode own, Identity identity) {
     Sum sum = new Sum();
-    for (String name : files) {
-      sum.add(name).add(entry.hashOf(name));
+    for (Entry entry : own.classPath.entries()) {
+      if (!entry.isJar) {
+        sum.add(entry.hashOfClasses(own));
+      }
     }
-    return sum.finish();
+    if (Origin.of(own.function).entry == null) {
+      for (Class<?> type : Users.classesInMemory(own.function.getNestHost())) {
+        sum.add(Sum.of(ClassFile.of(type).bytes));
+      }
+    }
+    identity.add("class folders", sum.finish());
+  }
+
+  /**
+   * The matching files of one folder, by their stamps and those of the folders they could be in.
+   */
+  private static final class FolderCell extends Watch.Cell {
+    private final Entry entry;
+    private final List<String> patterns;
+    private final List<Hash> hashes = new ArrayList<>();
+    private volatile Map<Path, String> stamps = Map.of();
+    private volatile boolean isRacy = true;
+
+    FolderCell(Entry entry, List<String> patterns, Identity identity) {
+      super("a resource in " + entry.path);
+      this.entry = entry;
+      this.patterns = patterns;
+      read(
+          (name, hash) -> {
+            hashes.add(hash);
+            identity.add(name, hash);
+          });
+    }
+
+    private void read(BiConsumer<String, Hash> parts) {
+      long began = System.currentTimeMillis();
+      Set<Path> paths = new LinkedHashSet<>();
+      for (String name : addFiles(entry, patterns, parts)) {
+        paths.add(entry.path.resolve(name));
+      }
+      for (String pattern : patterns) {
+        paths.addAll(entry.placesOf(pattern));
+      }
+      Map<Path, String> found = new HashMap<>();
+      boolean isRecent = false;
+      for (Path path : paths) {
+        found.put(path, FileStamps.of(path));
+        isRecent |= FileStamps.changedAt(path) > began - RACY_MILLIS;
+      }
+      isRacy = true;
+      stamps = found;
+      isRacy = isRecent;
+    }
+
+    @Override
+    synchronized boolean isUnchanged() {
+      boolean isSame = !isRacy;
+      for (Map.Entry<Path, String> stamp : stamps.entrySet()) {
+        isSame = isSame && FileStamps.of(stamp.getKey()).equals(stamp.getValue());
+      }
+      if (isSame) {
+        return true;
+      }
+      List<Hash> now = new ArrayList<>();
+      read((name, hash) -> now.add(hash));
+      isRacy |= !now.equals(hashes);
+      return now.equals(hashes);
+    }
+
+    @Override
+    int cost() {
+      return 500 * stamps.size();
+    }
   }
 }

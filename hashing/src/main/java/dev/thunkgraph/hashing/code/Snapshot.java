@@ -1,32 +1,39 @@
 package dev.thunkgraph.hashing.code;
 
+import dev.thunkgraph.hashing.Hash;
 import dev.thunkgraph.hashing.Value;
+import dev.thunkgraph.hashing.code.Behaviour.Reflection;
 import dev.thunkgraph.hashing.code.FieldRoles.Role;
 import dev.thunkgraph.hashing.code.Image.Draft;
 import dev.thunkgraph.hashing.code.Target.Kind;
 import java.lang.invoke.SerializedLambda;
+import java.lang.reflect.Constructor;
+import java.lang.reflect.Executable;
 import java.lang.reflect.Field;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.lang.reflect.Proxy;
 import java.util.ArrayDeque;
-import java.util.Collection;
+import java.util.Arrays;
+import java.util.Date;
 import java.util.Deque;
 import java.util.IdentityHashMap;
+import java.util.Iterator;
 import java.util.List;
-import java.util.Map;
-import java.util.Objects;
-import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 import org.objectweb.asm.Type;
 
 /**
- * Hashes an object that a function captures or finds in a static field, as it is now. An object
- * that cannot be looked into is refused if it is captured, stands for the code that made it if it
- * is static, and is vouched for if the function is pinned.
+ * Hashes an object that a function captures or finds in a static field, by its content as it is
+ * now, and has the identity watch whatever in it can change.
  */
 final class Snapshot {
   private static final int MAX_DEPTH = 300;
+  private static final WeakIdentityMap<Hash> SERIALS = new WeakIdentityMap<>();
+
+  final Identity identity;
 
   /** Null if the function is pinned. */
   private final @Nullable Reach reach;
@@ -40,27 +47,29 @@ final class Snapshot {
   private final IdentityHashMap<Object, Image> seen = new IdentityHashMap<>(4);
   private final Containers containers = new Containers(this);
   private int depth;
-  private int mutableAncestors;
-  private boolean needsInitialiser;
 
-  /** The fields that lead to an object which other code may have set up. */
-  private final Numbering<Field> setUp = new Numbering<>();
-
-  private Snapshot(@Nullable Reach reach, @Nullable Field origin, String place) {
-    this.reach = reach;
+  private Snapshot(Identity identity, @Nullable Field origin, String place) {
+    this.identity = identity;
+    this.reach = identity.reach;
     this.origin = origin;
     this.place = place;
     this.takesUnreadFields = reach != null && origin != null && reach.isShownByValue(origin);
   }
 
-  static Image ofCaptured(@Nullable Object object, String place, @Nullable Reach reach) {
-    return new Snapshot(reach, null, place).take(object);
+  static Image ofCaptured(Object body, SerializedLambda lambda, int index, Identity identity) {
+    Object object = lambda.getCapturedArg(index);
+    if (object == null || JdkObjects.isPlainValue(object)) {
+      return plain(object);
+    }
+    Draft draft = new Draft("captured");
+    new Snapshot(identity, null, "captured " + index).writeCaptured(body, lambda, index, draft);
+    return draft.finish();
   }
 
   /** An instance of an ordinary class whose fields are what it captures. */
-  static Image ofBody(Object body, @Nullable Reach reach) {
-    Snapshot snapshot = new Snapshot(reach, null, "its body");
-    if (reach != null || body instanceof Enum || body instanceof Composite) {
+  static Image ofBody(Object body, Identity identity) {
+    Snapshot snapshot = new Snapshot(identity, null, "its body");
+    if (identity.reach != null || body instanceof Enum || body instanceof Composite) {
       return snapshot.take(body);
     }
     Draft draft = new Draft("body");
@@ -70,78 +79,77 @@ final class Snapshot {
     return draft.finish();
   }
 
-  static Image ofStatic(Field field, Reach reach) {
-    Snapshot snapshot = new Snapshot(reach, field, field.getName());
+  static Image ofStatic(Field field, Identity identity) {
     Draft draft = new Draft("static");
-    if (field.trySetAccessible()) {
-      Object object = read(field, null);
-      snapshot.writeHeld(field, object, draft);
-      if (isUnassigned(object) && !field.isSynthetic()) {
-        // Its class may be initialising on this very thread, and not have come to it yet.
-        snapshot.needsInitialiser = true;
-        draft.settled &= !isInitialising(field.getDeclaringClass());
-      }
-    } else {
-      snapshot.needsInitialiser = true;
-    }
-    if (snapshot.needsInitialiser) {
-      draft.ref(Root.of(FieldRoles.target(Kind.INITIALISER, field)));
-    }
-    for (Field holder : snapshot.setUp.items()) {
-      for (Target method : reach.roles.setupOf(holder)) {
-        draft.ref(Root.of(method));
-      }
+    String place = Names.member(field.getDeclaringClass(), field.getName());
+    Snapshot snapshot = new Snapshot(identity, field, place);
+    if (snapshot.counts(field)) {
+      snapshot.writeField(field, null, draft);
     }
     return draft.finish();
   }
 
-  private static boolean isUnassigned(@Nullable Object object) {
+  /** A hash that no other object has, in this process or any other. */
+  static Hash serialOf(Object object) {
+    Hash known = SERIALS.get(object);
+    return known != null
+        ? known
+        : SERIALS.putIfAbsent(object, Sum.of(UUID.randomUUID().toString()));
+  }
+
+  private static Image plain(@Nullable Object object) {
     return object == null
-        || Boolean.FALSE.equals(object)
-        || (object instanceof Character letter && letter == 0)
-        || (JdkObjects.isPlainValue(object)
-            && object instanceof Number number
-            && number.doubleValue() == 0);
+        ? new Draft("null").finish()
+        : new Image(Sum.of(Value.of(object)), List.of(), true);
   }
 
-  private static boolean isInitialising(Class<?> type) {
-    for (StackTraceElement frame : Thread.currentThread().getStackTrace()) {
-      if (frame.getMethodName().equals("<clinit>") && frame.getClassName().equals(type.getName())) {
-        return true;
-      }
-    }
-    return false;
-  }
-
+  /** Takes an object that lies where any code may get at it. */
   Image take(@Nullable Object object) {
-    if (object == null) {
-      return new Draft("null").finish();
-    }
-    if (JdkObjects.isPlainValue(object)) {
-      return new Image(Sum.of(Value.of(object)), List.of(), true);
+    return take(object, true);
+  }
+
+  private Image take(@Nullable Object object, boolean isLoose) {
+    if (object == null || JdkObjects.isPlainValue(object)) {
+      return plain(object);
     }
     Image image = seen.get(object);
-    if (image != null) {
+    if (image == null) {
+      Draft draft = new Draft("object");
+      seen.put(object, new Image(new Sum().add("cycle").add(depth).finish(), List.of(), true));
+      if (++depth > MAX_DEPTH) {
+        writeOpaque(object, "lies over " + MAX_DEPTH + " objects deep", draft);
+      } else {
+        write(object, draft);
+      }
+      depth--;
+      image = draft.finish();
+      seen.put(object, image);
+    }
+    if (!isLoose
+        || !isOwn(object.getClass())
+        || object.getClass().isHidden()
+        || !needsCode(object)) {
       return image;
     }
-    Draft draft = new Draft("object");
-    if (depth == MAX_DEPTH) {
-      throw new FingerprintException(place + " holds objects nested over " + MAX_DEPTH + " deep");
-    }
-    seen.put(object, new Image(new Sum().add("cycle").add(seen.size()).finish(), List.of(), true));
-    int mutable = JdkObjects.isMutable(object) ? 1 : 0;
-    depth++;
-    mutableAncestors += mutable;
-    write(object, draft);
-    mutableAncestors -= mutable;
-    depth--;
-    image = draft.finish();
-    seen.put(object, image);
-    return image;
+    Draft loose = new Draft("loose");
+    loose.add(image);
+    loose.ref(Root.of(object.getClass(), true));
+    return loose.finish();
+  }
+
+  private static boolean needsCode(Object object) {
+    return !(object instanceof Code
+        || object.getClass().isArray()
+        || Proxy.isProxyClass(object.getClass()));
+  }
+
+  private boolean isOwn(Class<?> type) {
+    return reach != null && !type.isArray() && !type.isPrimitive() && reach.isOwn(type);
   }
 
   private void write(Object object, Draft draft) {
     Class<?> type = object.getClass();
+    String name = Names.internal(type);
     if (object instanceof Code code) {
       draft.sum.add("code").add(code.name());
       draft.ref(new Callee(code));
@@ -152,244 +160,298 @@ final class Snapshot {
       }
     } else if (object instanceof Composite composite) {
       writeClass(type, draft);
-      containers.writeAll(composite.members(), draft);
+      containers.writeAll(composite.members().toArray(), draft);
     } else if (Lambdas.isLambda(type)) {
       writeLambda(object, draft);
     } else if (type.isArray()) {
-      containers.writeArray(object, draft);
+      containers.write(object, draft);
     } else if (object instanceof Enum<?> constant) {
       writeConstant(constant, draft);
-    } else if (object instanceof Record) {
+    } else if (JdkObjects.isInert(object)) {
+      draft.sum.add("inert");
+    } else if (JdkObjects.isLive(object)) {
+      writeLive(object, draft);
+    } else if (Proxy.isProxyClass(type)) {
+      draft.sum.add(Arrays.toString(type.getInterfaces()));
+      draft.add(take(Proxy.getInvocationHandler(object)));
+    } else if (Origin.isFixed(type)) {
+      writeBuiltIn(object, draft);
+    } else if (KnownLibraries.isImmutableCollection(name) && Containers.isCollection(object)) {
+      writeClass(type, draft);
+      containers.write(object, draft);
+    } else {
       writeInstance(object, draft);
-    } else if (object instanceof Optional<?> optional) {
-      draft.sum.add("optional");
-      draft.add(take(optional.orElse(null)));
-    } else if (reach != null
-        && reach.isOwn(type)
-        && !type.isHidden()
-        && !Proxy.isProxyClass(type)) {
-      writeInstance(object, draft);
-    } else if (object instanceof Collection || object instanceof Map) {
-      if (!Origin.isFixed(type)) {
-        writeClass(type, draft);
-        // It may have more to it than its members, such as a default.
-        needsInitialiser |= JdkObjects.isMutable(object);
-      }
-      containers.writeContainer(object, draft);
-    } else if (reach != null) {
-      writeForeign(object, draft);
     }
   }
 
   private void writeClass(Class<?> type, Draft draft) {
-    if (reach == null || Origin.isFixed(type)) {
+    if (reach == null
+        || Origin.isFixed(type)
+        || KnownLibraries.isNotFollowed(Names.internal(type))) {
       draft.sum.add(Names.stable(type.getName()));
     } else {
-      draft.ref(Root.of(type));
+      draft.ref(Root.of(type, false));
     }
   }
 
   @SuppressWarnings({"EnumOrdinal", "GetClassOnEnum"})
   private void writeConstant(Enum<?> constant, Draft draft) {
+    Class<?> type = constant.getClass();
     draft.sum.add(constant.name());
-    if (reach != null && reach.isOwn(constant.getClass())) {
+    if (isOwn(type)) {
       draft.sum.add(constant.ordinal());
-      if (origin == null) {
-        // Its fields are as static as it is.
-        draft.ref(Root.of(constant.getClass()));
-      } else {
-        writeInstance(constant, draft);
-      }
+    }
+    if (reach == null || Origin.isFixed(type) || KnownLibraries.contains(Names.internal(type))) {
+      writeClass(reach == null ? constant.getDeclaringClass() : type, draft);
+    } else if (isOwn(type) && origin == null) {
+      // Its fields are as static as it is.
+      writeClass(type, draft);
     } else {
-      writeClass(constant.getDeclaringClass(), draft);
+      writeInstance(constant, draft);
     }
   }
 
   private void writeLambda(Object object, Draft draft) {
     Class<?> type = object.getClass();
     SerializedLambda lambda = Lambdas.describe(object).orElse(null);
-    if (lambda != null) {
-      if (reach != null) {
-        draft.ref(Root.of(type, lambda));
+    Root root = lambda != null ? Root.of(type, lambda) : Lambdas.rootOf(type);
+    if (root.calls.isEmpty()) {
+      writeOpaque(object, "is a lambda whose method cannot be found", draft);
+    } else if (reach != null) {
+      draft.ref(root);
+    } else {
+      // A version stands for the code, and not for the choice of it.
+      for (Root.Call call : root.calls) {
+        draft.sum.add(call.owner()).add(call.name()).add(call.descriptor());
       }
-      for (int i = 0; i < lambda.getCapturedArgCount(); i++) {
-        draft.add(take(lambda.getCapturedArg(i)));
-      }
-    } else if (reach == null) {
+    }
+    if (lambda == null) {
       writeFields(object, type, draft);
-    } else if (Origin.isFixed(type)) {
-      writeOpaque(object, "is a lambda from the JDK or Thunkgraph that is not serializable", draft);
-    } else {
-      writePlainLambda(object, draft);
+    }
+    for (int i = 0; lambda != null && i < lambda.getCapturedArgCount(); i++) {
+      writeCaptured(object, lambda, i, draft);
     }
   }
 
-  private void writePlainLambda(Object object, Draft draft) {
-    Class<?> type = object.getClass();
-    if (origin != null && mutableAncestors == 0) {
-      // Only the initialiser can have put it here.
-      needsInitialiser = true;
+  private void writeCaptured(Object body, SerializedLambda lambda, int index, Draft draft) {
+    Object object = lambda.getCapturedArg(index);
+    Set<Use> uses =
+        object != null && Origin.isFixed(object.getClass()) && JdkObjects.isMutable(object)
+            ? Lambdas.usesOfCapture(body, lambda, index)
+            : Set.of();
+    if (uses.contains(Use.WRITE) && !uses.contains(Use.READ)) {
+      draft.sum.add("log");
+    } else if (object != null && uses.contains(Use.WRITE) && JdkObjects.isCounter(object)) {
+      writeCounter(object, draft);
     } else {
-      List<Users.Site> sites = Users.sitesOf(type);
-      if (sites.size() != 1) {
-        writeOpaque(
-            object,
-            "is a lambda that cannot be told from the others of its class, since its interface does not extend Serializable",
-            draft);
-        for (Users.Site site : sites) {
-          draft.ref(Root.of(site.method()));
-        }
-      }
-      draft.ref(Root.of(type));
+      draft.add(take(object, !isOwn(Lambdas.typeOfCapture(body, index))));
     }
-    writeFields(object, type, draft);
   }
 
-  private void writeForeign(Object object, Draft draft) {
+  /** An object of the JDK or of Thunkgraph. */
+  private void writeBuiltIn(Object object, Draft draft) {
     Class<?> type = object.getClass();
-    boolean fixed = Origin.isFixed(type);
-    String text = fixed ? JdkObjects.text(object) : null;
-    List<?> held = fixed ? JdkObjects.held(object) : null;
+    List<?> definition = JdkObjects.definition(object);
     if (object instanceof Class<?> named) {
-      draft.sum.add(Names.stable(named.getName()));
-      if (!named.isArray() && !named.isHidden() && !Origin.isFixed(named)) {
-        draft.ref(Root.of(named));
+      writeNamedClass(named, draft);
+    } else if (object instanceof Executable code) {
+      Class<?> owner = code.getDeclaringClass();
+      draft.sum.add(code.toString());
+      if (reach != null) {
+        draft.ref(
+            Root.of(
+                code instanceof Method method
+                    ? new Target(
+                        Kind.METHOD, owner, method.getName(), Type.getMethodDescriptor(method))
+                    : new Target(
+                        Kind.METHOD,
+                        owner,
+                        "<init>",
+                        Type.getConstructorDescriptor((Constructor<?>) code))));
       }
-    } else if (object instanceof Method method) {
-      String descriptor = Type.getMethodDescriptor(method);
-      draft.sum.add("method");
-      draft.ref(
-          Root.of(
-              new Target(Kind.METHOD, method.getDeclaringClass(), method.getName(), descriptor)));
-    } else if (text != null) {
-      draft.sum.add(type.getName()).add(text);
-    } else if (held != null && (origin != null || !JdkObjects.isAtomic(object))) {
+    } else if (object instanceof Field field) {
+      draft.sum.add(field.toString());
+      writeNamedClass(field.getDeclaringClass(), draft);
+    } else if (JdkObjects.isFieldAccessor(object)) {
+      identity.findings.add(Effect.REFLECTION, "");
       draft.settled = false;
+    } else if (definition != null) {
       draft.sum.add(type.getName());
-      containers.writeAll(held, draft);
-    } else if (fixed && type != Object.class && JdkObjects.isStateless(type)) {
-      draft.sum.add(type.getName());
-    } else if (!fixed && origin == null && !type.isHidden() && !Proxy.isProxyClass(type)) {
-      writeInstance(object, draft);
+      containers.writeAll(definition.toArray(), draft);
+    } else if (Containers.isCollection(object) || JdkObjects.held(object) != null) {
+      containers.write(object, draft);
+    } else if (JdkObjects.isOpaque(object)) {
+      writeOpaque(object, "cannot be hashed", draft);
     } else {
-      writeOpaque(object, "is no value", draft);
+      writeInstance(object, draft);
+    }
+    if (object instanceof Date) {
+      identity.findings.add(Effect.TIME_ZONE, "");
+    }
+  }
+
+  private void writeNamedClass(Class<?> named, Draft draft) {
+    draft.sum.add(Names.stable(named.getName()));
+    if (reach != null
+        && !named.isArray()
+        && !named.isHidden()
+        && !Origin.isFixed(named)
+        && !Proxy.isProxyClass(named)) {
+      draft.ref(Root.of(new Target(Kind.TYPE, named)));
+      if (reach.reflection != Reflection.NONE) {
+        draft.ref(Root.of(reach.membersOf(named)));
+      } else if (named.isEnum() && isOwn(named)) {
+        writeClass(named, draft);
+      }
     }
   }
 
   private void writeInstance(Object object, Draft draft) {
-    Class<?> at = object.getClass();
-    writeClass(at, draft);
-    if (object instanceof Record) {
-      writeFields(object, at, draft);
-      return;
-    }
-    for (; !Origin.isFixed(at); at = at.getSuperclass()) {
-      if (origin != null && reach != null && !reach.isOwn(at)) {
-        break;
+    writeClass(object.getClass(), draft);
+    for (Class<?> at = object.getClass(); at != null; at = at.getSuperclass()) {
+      if (!Origin.isFixed(at)) {
+        writeFields(object, at, draft);
+      } else if (JdkObjects.isStateless(at)) {
+        return;
+      } else if (Containers.isCollection(object)) {
+        containers.write(object, draft);
+        return;
+      } else {
+        writeFields(object, at, draft);
       }
-      writeFields(object, at, draft);
-    }
-    if (JdkObjects.isStateless(at)) {
-      return;
-    }
-    if (object instanceof Collection || object instanceof Map) {
-      containers.writeContainer(object, draft);
-    } else {
-      writeOpaque(object, "extends " + at.getName() + ", which is no value", draft);
     }
   }
 
   private void writeFields(Object object, Class<?> type, Draft draft) {
-    boolean onlyIfRead = reach != null && reach.isOwn(type) && !type.isRecord() && !type.isHidden();
     for (Field field : InstanceFields.of(type)) {
-      if (reach != null && onlyIfRead && !takesUnreadFields && !reach.roles.isRead(field)) {
-        continue;
+      if (counts(field)) {
+        path.add(field);
+        draft.sum.add(field.getName());
+        writeField(field, object, draft);
+        path.removeLast();
       }
-      if (!field.trySetAccessible()) {
-        writeOpaque(object, "has fields that its module does not open", draft);
-        return;
-      }
-      int mutable = Modifier.isFinal(field.getModifiers()) ? 0 : 1;
-      draft.settled &= mutable == 0;
-      draft.sum.add(field.getName());
-      path.add(field);
-      mutableAncestors += mutable;
-      if (onlyIfRead) {
-        writeHeld(field, read(field, object), draft);
-      } else {
-        draft.add(take(read(field, object)));
-      }
-      mutableAncestors -= mutable;
-      path.removeLast();
     }
   }
 
-  /** Writes what a field holds, unless that is only a trace of earlier calls. */
-  private void writeHeld(Field field, @Nullable Object object, Draft draft) {
-    if (reach == null || object == null || !JdkObjects.isMutable(object)) {
+  private boolean counts(Field field) {
+    Class<?> type = field.getDeclaringClass();
+    if (InstanceFields.isLeftOut(field)) {
+      return false;
+    }
+    boolean isStatic = Modifier.isStatic(field.getModifiers());
+    return reach == null
+        || !isOwn(type)
+        || type.isHidden()
+        || (!isStatic && (type.isRecord() || takesUnreadFields))
+        || reach.roles.isRead(field);
+  }
+
+  private void writeField(Field field, @Nullable Object holder, Draft draft) {
+    if (!PrivateAccess.open(field)) {
+      writeOpaque(
+          holder != null ? holder : field.getDeclaringClass(),
+          "has fields that its module does not open",
+          draft);
+      return;
+    }
+    Object object = PrivateAccess.read(field, holder);
+    if (canBeAssigned(field, object)) {
+      draft.settled = false;
+      identity.watch.addField(where(), field, holder, object);
+    }
+    boolean isInProgram = isOwn(field.getDeclaringClass()) && !field.getDeclaringClass().isHidden();
+    if (object == null || reach == null || !isInProgram) {
+      draft.add(take(object, !isOwn(field.getType())));
+    } else {
+      writeHeld(field, object, reach.roles, draft);
+    }
+  }
+
+  private boolean canBeAssigned(Field field, @Nullable Object object) {
+    boolean isFinal = Modifier.isFinal(field.getModifiers()) || field.isSynthetic();
+    if (!Modifier.isStatic(field.getModifiers())) {
+      return !isFinal;
+    }
+    // Its class may be initialising on this very thread, and not have come to it yet.
+    return (JdkObjects.isDefault(object) && ClassFile.isInitialising(field.getDeclaringClass()))
+        || !(isFinal || (reach != null && reach.roles.isConstant(field)));
+  }
+
+  /** Writes what a field of the program holds, unless that is only a trace of earlier calls. */
+  private void writeHeld(Field field, Object object, FieldRoles roles, Draft draft) {
+    if (object instanceof ThreadLocal && roles.isWrittenOutside(field, true)) {
+      doubtWorld(object, "is set by other code, for its own thread alone", draft);
+    }
+    if (KnownLibraries.isCache(Names.internal(object.getClass()))
+        && roles.isWrittenOutside(field, true)) {
+      draft.add(take(JdkObjects.entriesOfCache(object)));
+    }
+    Role role = JdkObjects.isMutable(object) ? roles.of(field) : Role.INPUT;
+    if (role == Role.LOG && (object.getClass().isArray() || Origin.isFixed(object.getClass()))) {
+      draft.sum.add("log");
+    } else if (role == Role.CACHE) {
+      writeClass(object.getClass().isArray() ? Object.class : object.getClass(), draft);
+      draft.add(take(FirstContent.of(object)));
+    } else if (role != Role.INPUT && JdkObjects.isCounter(object)) {
+      writeCounter(object, draft);
+    } else if (field.equals(origin)
+        && JdkObjects.isMutable(object)
+        && Containers.canBeFrozen(object)
+        && roles.isFrozen(field)
+        && !ClassFile.isInitialising(field.getDeclaringClass())) {
+      containers.frozen = object;
       draft.add(take(object));
+    } else {
+      draft.add(take(object, !isOwn(field.getType())));
+    }
+  }
+
+  private void writeCounter(Object counter, Draft draft) {
+    draft.sum.add("counter");
+    doubtWorld(counter, "is a counter that it changes and reads", draft);
+  }
+
+  /** A connection, stream, clock or random source, whose content is the world's. */
+  private void writeLive(Object object, Draft draft) {
+    List<?> address = JdkObjects.addressOf(object);
+    if (identity.isVouchedFor && origin == null && address == null) {
+      writeOpaque(object, "cannot be hashed", draft);
       return;
     }
-    Class<?> type = object.getClass();
-    boolean known =
-        type.isArray() || Origin.isFixed(type) || (origin != null && !reach.isOwn(type));
-    Role role = known && !field.isSynthetic() ? reach.roles.of(field) : Role.INPUT;
-    boolean isCounter = role != Role.INPUT && JdkObjects.isCounter(object);
-    if (role == Role.LOG || (origin != null && (role == Role.CACHE || isCounter))) {
-      needsInitialiser = true;
-      draft.sum.add("scratch");
-      if (role == Role.CACHE && mutableAncestors > 0) {
-        noteSetUp();
-      }
-      return;
-    }
-    boolean frozen =
-        field.equals(origin)
-            && reach.roles.isFrozen(field)
-            && containers.holdsOnlyConstants(object)
-            && !isInitialising(field.getDeclaringClass());
-    mutableAncestors -= frozen ? 1 : 0;
-    Image image = take(object);
-    mutableAncestors += frozen ? 1 : 0;
-    draft.add(frozen ? new Image(image.hash(), image.refs(), true) : image);
+    draft.sum.add(Names.stable(object.getClass().getName()));
+    containers.writeAll(address == null ? new Object[0] : address.toArray(), draft);
+    doubtWorld(object, "reads the world", draft);
   }
 
-  private void writeOpaque(Object object, String reason, Draft draft) {
-    Class<?> type = object.getClass();
-    if (reach != null && origin == null) {
-      StringBuilder where = new StringBuilder(place);
-      for (Field field : path) {
-        where.append(" > ").append(field.getName());
-      }
-      throw new FingerprintException(
-          where
-              + ", a "
-              + Names.stable(type.getTypeName())
-              + ", "
-              + reason
-              + "; capture a value in its place, or keep it in a static final field");
-    }
-    draft.sum.add("opaque");
-    needsInitialiser = true;
-    if (origin != null && !JdkObjects.isInert(object)) {
-      noteSetUp();
-      if (!type.isHidden() && !Proxy.isProxyClass(type)) {
-        writeClass(type, draft);
-      }
+  private void doubtWorld(Object object, String reason, Draft draft) {
+    draft.settled &= identity.isVouchedFor && origin == null;
+    if (!identity.isVouchedFor) {
+      draft.sum.add(serialOf(object));
+      identity.doubtWorld(describe(object) + reason);
     }
   }
 
-  /** Says that code outside the initialiser may have made or changed the current object. */
-  private void noteSetUp() {
-    setUp.add(Objects.requireNonNull(origin));
-    path.forEach(setUp::add);
+  void writeOpaque(Object object, String reason, Draft draft) {
+    draft.settled = false;
+    draft.sum.add(serialOf(object));
+    identity.doubt(
+        describe(object)
+            + reason
+            + ". To have it cached, hold a value in its place; if the result does not depend on it,"
+            + " keep it in a field that is marked @NotInput");
   }
 
-  private static @Nullable Object read(Field field, @Nullable Object holder) {
-    try {
-      return field.get(holder);
-    } catch (IllegalAccessException e) {
-      throw new LinkageError("the field was made accessible", e);
+  private String describe(Object object) {
+    return where() + ", a " + Names.stable(object.getClass().getTypeName()) + ", ";
+  }
+
+  /** The way to the current object, for people. */
+  String where() {
+    StringBuilder where = new StringBuilder(place);
+    int left = 6;
+    for (Iterator<Field> fields = path.iterator(); fields.hasNext() && left-- > 0; ) {
+      where.append(" > ").append(fields.next().getName());
     }
+    return where.toString();
   }
 }

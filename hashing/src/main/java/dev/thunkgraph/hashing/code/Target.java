@@ -11,16 +11,14 @@ final class Target {
     INSTANCE,
     /** What a library that uses reflection can find in a class. */
     MEMBERS,
+    /** Those, and the static members that a program which reflects can find. */
+    STATICS,
     METHOD,
-    FIELD,
-    /** The statements of a static initialiser that mention one field. */
-    INITIALISER,
-    /** The statements of a static initialiser that concern more than the class's fields. */
-    EFFECTS,
-    /** A method that helped to set up the object in a static field. */
-    SETUP,
-    /** A method that decides whether a setup runs. What else it calls does not count. */
-    CALLER
+    /**
+     * A call into another organisation's class, which is resolved only if that is the program's.
+     */
+    CALL,
+    FIELD
   }
 
   final Kind kind;
@@ -37,18 +35,6 @@ final class Target {
     this.type = type;
     this.name = name;
     this.descriptor = descriptor;
-  }
-
-  Target as(Kind other) {
-    return new Target(other, type, name, descriptor);
-  }
-
-  /** Whether its code runs ahead of the function, and not as a part of it. */
-  boolean runsBefore() {
-    return kind == Kind.INITIALISER
-        || kind == Kind.EFFECTS
-        || kind == Kind.SETUP
-        || kind == Kind.CALLER;
   }
 
   @Override

@@ -4,16 +4,16 @@ package dev.thunkgraph.hashing.code;
 enum Use {
   /** Stores into the field itself. */
   ASSIGN,
-  /** Takes something from the object. */
+  /** Takes something from the object, for more than a log. */
   READ,
-  /** Adds to the object, or alters it, as far as the JDK's collections and atomics go. */
+  /** Adds to the object, or alters it, as far as collections, caches and atomics go. */
   WRITE,
   /** Empties the object. */
   CLEAR,
-  /** Calls a method for its effect alone. */
-  COMMAND,
-  /** Likewise on what a call of the object gave, as in {@code mapper.enable(a).enable(b)}. */
-  CHAINED_COMMAND,
+  /** Takes the value for a key or an index, and goes on with it. */
+  LOOK_UP,
+  /** Does what no memo table needs, such as counting the entries or adding to one. */
+  TALLY,
   /** Gives the object to its caller. */
   RETURN,
   /** Hands the object on, where anything may happen to it. */

@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.regex.Pattern;
+import org.objectweb.asm.ClassReader;
 import org.objectweb.asm.Handle;
 import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.Type;
@@ -18,10 +19,10 @@ import org.objectweb.asm.tree.AbstractInsnNode;
 import org.objectweb.asm.tree.InvokeDynamicInsnNode;
 import org.objectweb.asm.tree.MethodInsnNode;
 import org.objectweb.asm.tree.MethodNode;
-import org.objectweb.asm.tree.VarInsnNode;
 
 /** Searches the program, and not just what one function reaches. */
 final class Users {
+  private static final int CLASS_TAG = 7;
   private static final int OPEN = Opcodes.ACC_PUBLIC | Opcodes.ACC_PROTECTED;
 
   private static final Pattern FUNCTION = Pattern.compile("lambda\\$.*\\$\\p{XDigit}+\\$\\d+");
@@ -35,7 +36,7 @@ final class Users {
     if (users == null) {
       users = new ArrayList<>();
       for (Class<?> type :
-          suspects(field, Objects.requireNonNull(owner.field(field.name)).access)) {
+          suspects(field, Objects.requireNonNull(owner.code.field(field.name)).access)) {
         ClassFile file = ClassFile.of(type);
         for (MethodNode method : file.node.methods) {
           for (AbstractInsnNode instruction : method.instructions) {
@@ -51,44 +52,41 @@ final class Users {
     return users;
   }
 
-  /**
-   * Who may call a method.
-   *
-   * @param methods all but serializable lambdas: those are the bodies of functions, which are pure
-   * @param isInFunction whether it is the body of a function, or one calls it
-   */
-  record Callers(List<Target> methods, boolean isInFunction) {}
-
+  /** Who may call a method, but for serializable lambdas: those are the bodies of functions. */
   static List<Target> callersOf(Target callee) {
-    return callers(callee).methods;
+    MethodNode called = codeOf(callee);
+    Map<MethodNode, List<Target>> known = ClassFile.of(callee.type).callers;
+    List<Target> callers = known.get(called);
+    if (callers == null) {
+      callers = findCallers(callee, called.access);
+      known.put(called, callers);
+    }
+    return callers;
   }
 
-  /** Whether only the launcher or a library calls a method, and it uses what it is given. */
-  static boolean takesOutsideInput(Target target) {
-    Callers callers = callers(target);
-    if (!callers.methods.isEmpty() || callers.isInFunction) {
-      return false;
+  /** All the classes of a program that can be loaded. They are not initialised. */
+  static List<Class<?>> classesOf(OwnCode own) {
+    Numbering<Class<?>> found = new Numbering<>();
+    if (Origin.of(own.function).entry == null) {
+      found.addAll(classesInMemory(own.function.getNestHost()));
     }
-    MethodNode method = codeOf(target);
-    int slots = (Type.getArgumentsAndReturnSizes(method.desc) >> 2) - (isStatic(target) ? 1 : 0);
-    for (AbstractInsnNode instruction : method.instructions) {
-      if (instruction instanceof VarInsnNode local && local.var < slots) {
-        return true;
+    for (Entry entry : own.classPath.entries()) {
+      for (String file : own.filesIn(entry)) {
+        Class<?> type = ClassFile.load(own.function, file.substring(0, file.lastIndexOf('.')));
+        if (type != null && own.contains(type)) {
+          found.add(type);
+        }
       }
     }
-    return false;
-  }
-
-  static boolean isStatic(Target method) {
-    return (codeOf(method).access & Opcodes.ACC_STATIC) != 0;
+    return found.items();
   }
 
   /** Whether javac gives a method this name for being the body of a serializable lambda. */
-  static boolean isFunction(String methodName) {
+  private static boolean isFunction(String methodName) {
     return FUNCTION.matcher(methodName).matches();
   }
 
-  static boolean isCallOf(AbstractInsnNode instruction, Target callee) {
+  private static boolean isCallOf(AbstractInsnNode instruction, Target callee) {
     return instruction instanceof MethodInsnNode call
         && mayMean(call.owner, call.name, call.desc, callee);
   }
@@ -99,24 +97,13 @@ final class Users {
         && (!name.equals("<init>") || owner.equals(Type.getInternalName(callee.type)));
   }
 
-  private static MethodNode codeOf(Target method) {
+  static MethodNode codeOf(Target method) {
     return Objects.requireNonNull(ClassFile.of(method.type).method(method.name, method.descriptor));
   }
 
-  private static Callers callers(Target callee) {
-    MethodNode called = codeOf(callee);
-    Map<MethodNode, Callers> known = ClassFile.of(callee.type).callers;
-    Callers callers = known.get(called);
-    if (callers == null) {
-      callers = findCallers(callee, called.access);
-      known.put(called, callers);
-    }
-    return callers;
-  }
-
-  private static Callers findCallers(Target callee, int access) {
+  private static List<Target> findCallers(Target callee, int access) {
     Numbering<Target> methods = new Numbering<>();
-    boolean isInFunction = false;
+
     for (Class<?> type : suspects(callee, access)) {
       for (MethodNode method : ClassFile.of(type).node.methods) {
         for (AbstractInsnNode instruction : method.instructions) {
@@ -124,15 +111,13 @@ final class Users {
           if (factory.isEmpty() && !isCallOf(instruction, callee)) {
             continue;
           }
-          if (factory.equals("altMetafactory") || isFunction(method.name)) {
-            isInFunction = true;
-          } else {
+          if (!factory.equals("altMetafactory") && !isFunction(method.name)) {
             methods.add(new Target(Kind.METHOD, type, method.name, method.desc));
           }
         }
       }
     }
-    return new Callers(methods.items(), isInFunction);
+    return methods.items();
   }
 
   /** The JDK's method by which an instruction makes a lambda of {@code callee}; or none. */
@@ -156,7 +141,7 @@ final class Users {
     String word = new String(member.name.getBytes(UTF_8), ISO_8859_1);
 
     List<Class<?>> suspects = new ArrayList<>();
-    for (Entry entry : Loader.classPath(member.type)) {
+    for (Entry entry : Loader.of(member.type).classPath(member.type).entries()) {
       for (String name : filesToSearch(entry, member.type, access)) {
         if (name.endsWith(".class") && entry.mentions(name, word)) {
           Class<?> type = ClassFile.load(member.type, name.substring(0, name.lastIndexOf('.')));
@@ -178,7 +163,7 @@ final class Users {
     if (!isOpen) {
       return List.of();
     }
-    String folder = OwnCode.folderOfProgram(owner);
+    String folder = OwnCode.folderOf(Names.internal(owner));
     return folder.isEmpty()
         ? entry.files().stream().filter(name -> name.indexOf('/') < 0).toList()
         : entry.filesUnder(folder);
@@ -195,7 +180,7 @@ final class Users {
       addIfBeside(start, prefix + name, found);
     }
     for (int i = 0; i < found.items().size(); i++) {
-      for (String name : Contents.classesNamedBy(ClassFile.of(found.items().get(i)).bytes)) {
+      for (String name : classesNamedBy(ClassFile.of(found.items().get(i)).bytes)) {
         addIfBeside(start, name, found);
       }
     }
@@ -209,32 +194,17 @@ final class Users {
     }
   }
 
-  /** An expression that makes lambdas, and the method in which it stands. */
-  record Site(Target method, InvokeDynamicInsnNode instruction) {}
-
-  /**
-   * The expressions that can have made a lambda that is not serializable. Its class tells only the
-   * class that made it, its interface, and how much it captures.
-   */
-  static List<Site> sitesOf(Class<?> lambda) {
-    String name = lambda.getName();
-    Class<?> host = ClassFile.load(lambda, name.substring(0, name.indexOf("$$Lambda")));
-    List<Site> sites = new ArrayList<>();
-    if (host == null) {
-      return sites;
-    }
-    String made = ")" + lambda.getInterfaces()[0].descriptorString();
-    int captures = lambda.getDeclaredConstructors()[0].getParameterCount();
-    for (MethodNode method : ClassFile.of(host).node.methods) {
-      for (AbstractInsnNode instruction : method.instructions) {
-        if (instruction instanceof InvokeDynamicInsnNode call
-            && call.desc.endsWith(made)
-            && Type.getArgumentCount(call.desc) == captures
-            && !method.name.equals("$deserializeLambda$")) {
-          sites.add(new Site(new Target(Kind.SETUP, host, method.name, method.desc), call));
-        }
+  /** The classes in a constant pool. */
+  private static List<String> classesNamedBy(byte[] classFile) {
+    ClassReader reader = new ClassReader(classFile);
+    List<String> names = new ArrayList<>();
+    char[] buffer = new char[reader.getMaxStringLength()];
+    for (int i = 1; i < reader.getItemCount(); i++) {
+      int offset = reader.getItem(i);
+      if (offset > 0 && reader.readByte(offset - 1) == CLASS_TAG) {
+        names.add(reader.readUTF8(offset, buffer));
       }
     }
-    return sites;
+    return names;
   }
 }

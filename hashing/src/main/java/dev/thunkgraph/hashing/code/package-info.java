@@ -1,6 +1,7 @@
 /**
- * Names for code: a fingerprint changes when what a function can run changes. It reads class files
- * through their class loaders, and the static fields that they use.
+ * Names for code: a fingerprint changes when what a function can run changes. It reads class files,
+ * the objects that a function holds, and the settings and resources that it uses. It says so when a
+ * function can read what no fingerprint can hold.
  */
 @NullMarked
 package dev.thunkgraph.hashing.code;

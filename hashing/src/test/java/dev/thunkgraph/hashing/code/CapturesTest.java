@@ -1,9 +1,10 @@
 package dev.thunkgraph.hashing.code;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.thunkgraph.hashing.Hash;
+import dev.thunkgraph.hashing.NotInput;
+import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -16,8 +17,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.IntUnaryOperator;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 
@@ -99,38 +100,63 @@ class CapturesTest {
   }
 
   @Test
-  void anOpaqueCaptureIsRefusedUnlessPinned() {
-    Op op = capturing(List.of(new CountDownLatch(1)));
+  void aCaptureThatCannotBeHashedIsUncachedEvenIfPinned() {
+    Op op = capturing(List.of(ByteBuffer.allocateDirect(1)));
 
-    assertThatThrownBy(() -> Fingerprints.of(op))
-        .isInstanceOf(FingerprintException.class)
-        .hasMessageContainingAll("'op'", "captured 0", "CountDownLatch", "version");
-    assertThat(Fingerprints.of(op.version("1")).parts())
-        .containsOnlyKeys("name", "version", "captured 0");
-  }
-
-  @Test
-  void aCapturedLambdaThatCannotBeToldFromAnotherIsRefused() {
-    for (Runnable lambda : List.<Runnable>of(() -> {}, System::gc)) {
-      assertThatThrownBy(() -> Fingerprints.of(capturing(lambda)))
-          .hasMessageContainingAll("Serializable", "version");
+    for (Op variant : List.of(op, op.version("1"))) {
+      assertThat(Fingerprints.of(variant).whyUncached().orElseThrow())
+          .contains("captured 0", "DirectByteBuffer", "@NotInput");
     }
+    assertThat(Fingerprints.of(op))
+        .isEqualTo(Fingerprints.of(op))
+        .isNotEqualTo(Fingerprints.of(capturing(List.of(ByteBuffer.allocateDirect(1)))));
   }
 
   @Test
-  void aPinnedOperatorKeepsItsValuesAndIgnoresTheRest() {
-    assertThat(Fingerprints.of(capturing(List.of(1, new AtomicInteger(1))).version("1")))
-        .isEqualTo(Fingerprints.of(capturing(List.of(1, new AtomicInteger(2))).version("1")))
-        .isNotEqualTo(Fingerprints.of(capturing(List.of(2, new AtomicInteger(1))).version("1")));
+  void lambdasThatAreNotSerializableAreToldApart() {
+    List<IntUnaryOperator> lambdas =
+        List.of(
+            x -> x,
+            x -> -x,
+            Math::abs,
+            Integer::signum,
+            ((IntUnaryOperator) Math::abs).andThen(Integer::signum));
+
+    assertThat(lambdas.stream().map(lambda -> Fingerprints.of(capturing(lambda))))
+        .doesNotHaveDuplicates()
+        .allMatch(fingerprint -> fingerprint.whyUncached().isEmpty());
+    assertThat(lambdas.stream().map(lambda -> Fingerprints.of(capturing(lambda).version("1"))))
+        .doesNotHaveDuplicates();
   }
 
   @Test
-  void aStaticThatIsAssignedElsewhereIsRefusedByName() {
+  void aPinnedOperatorKeepsAllThatItCaptures() {
+    assertThat(Fingerprints.of(capturing(new Settings(7)).version("1")))
+        .isEqualTo(Fingerprints.of(capturing(new Settings(7)).version("1")))
+        .isNotEqualTo(Fingerprints.of(capturing(new Settings(19)).version("1")));
+    assertThat(Fingerprints.of(capturing(new AtomicInteger(1)).version("1")))
+        .isNotEqualTo(Fingerprints.of(capturing(new AtomicInteger(2)).version("1")));
+  }
+
+  @Test
+  void aFieldThatIsNoInputIsLeftOut() {
+    record Service(int rate, @NotInput Object metrics) {}
+    Op op = capturing(new Service(7, ByteBuffer.allocateDirect(1)));
+
+    assertThat(Fingerprints.of(op)).isEqualTo(Fingerprints.of(capturing(new Service(7, "a"))));
+    assertThat(Fingerprints.of(op.version("1")).whyUncached()).isEmpty();
+  }
+
+  @Test
+  void aStaticThatIsAssignedElsewhereCountsByItsValue() {
+    Op op = Op.of(x -> assigned);
     assigned = 1;
+    Fingerprint first = Fingerprints.of(op);
+    assertThat(first.isCurrent()).isTrue();
+    assigned = 2;
 
-    assertThatThrownBy(() -> Fingerprints.of(Op.of(x -> assigned)))
-        .hasMessageContainingAll(
-            "CapturesTest.assigned", "aStaticThatIsAssignedElsewhere", "version");
+    assertThat(first.changedState()).contains("CapturesTest.assigned");
+    assertThat(Fingerprints.of(op)).isNotEqualTo(first);
   }
 
   @Test
@@ -181,8 +207,9 @@ class CapturesTest {
   }
 
   @Test
-  void theLocaleCountsOnlyWithoutAPin() {
-    Op op = capturing(1);
+  void theLocaleCountsWhereItIsUsedAndNotPinned() {
+    Op op = Op.of(x -> String.format("%d", x));
+    Fingerprint arithmetic = Fingerprints.of(capturing(1));
     Locale locale = Locale.getDefault(Locale.Category.FORMAT);
     Fingerprint plain = Fingerprints.of(op);
     Fingerprint pinned = Fingerprints.of(op.version("1"));
@@ -191,6 +218,9 @@ class CapturesTest {
       assertThat(Fingerprints.of(op).parts().get("locale"))
           .isNotEqualTo(plain.parts().get("locale"));
       assertThat(Fingerprints.of(op)).isNotEqualTo(plain);
+      assertThat(plain.isCurrent()).isFalse();
+      assertThat(Fingerprints.of(capturing(1))).isEqualTo(arithmetic);
+      assertThat(arithmetic.parts()).doesNotContainKeys("locale", "time zone", "charset");
       assertThat(Fingerprints.of(op.version("1"))).isEqualTo(pinned);
     } finally {
       Locale.setDefault(Locale.Category.FORMAT, locale);

@@ -3,12 +3,18 @@ package dev.thunkgraph.hashing.code;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.thunkgraph.hashing.Hash;
+import dev.thunkgraph.hashing.Value;
 import dev.thunkgraph.testing.Jvm;
 import java.lang.invoke.ConstantBootstraps;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import jdk.jshell.JShell;
 import org.junit.jupiter.api.Test;
@@ -181,14 +187,77 @@ class ClassPathTest {
   }
 
   @Test
-  void aStaticThatAnotherClassAssignsIsRefused() throws Exception {
+  void onlyTheResourceThatIsReadCountsAndIsNamed() throws Exception {
+    Path classes =
+        Programs.compile(
+            folder,
+            """
+            static final org.slf4j.Logger LOG = org.slf4j.LoggerFactory.getLogger(Main.class);
+            static final Op OP = Op.of(x -> {
+              LOG.trace("a");
+              return com.google.common.base.Splitter.on(',').splitToList("" + Main.class.getResource("/rate.txt"));
+            });
+            """);
+    Files.writeString(classes.resolve("rate.txt"), "7");
+    Fingerprint first = Programs.fingerprint(classes);
+
+    Files.writeString(classes.resolve("git.properties"), "commit=b");
+    Files.copy(classes.resolve("Main.class"), classes.resolve("Unused.class"));
+    assertThat(first.isCurrent()).isTrue();
+    assertThat(Programs.fingerprint(classes)).isEqualTo(first);
+
+    Files.writeString(classes.resolve("rate.txt"), "9");
+    assertThat(first.isCurrent()).isFalse();
+    assertThat(Programs.fingerprint(classes).parts().get("resource rate.txt"))
+        .isNotNull()
+        .isNotEqualTo(first.parts().get("resource rate.txt"));
+  }
+
+  @Test
+  void theAnalysisOfALibraryIsKeptUntilItsJarChanges() throws Exception {
+    Map<Hash, Value> kept = new HashMap<>();
+    List<Hash> saved = new ArrayList<>();
+    AnalysisCache cache =
+        new AnalysisCache() {
+          @Override
+          public Value get(Hash key) {
+            return kept.get(key);
+          }
+
+          @Override
+          public void put(Hash key, Value value) {
+            saved.add(key);
+            kept.put(key, value);
+          }
+        };
+    String source =
+        "static final Op OP = Op.of(x -> Lib.f()); } interface Lib { static long f() { return %s; }";
+    Path classes = Programs.compile(folder, source.formatted("1"));
+    Path jar = Programs.moveToJar(classes, "Lib", "lib.jar");
+    Path later =
+        Programs.moveToJar(
+            Programs.compile(folder, source.formatted("System.nanoTime()")), "Lib", "lib.jar");
+    Fingerprints.addCache(cache);
+    try {
+      assertThat(Programs.fingerprint(classes, jar)).isEqualTo(Programs.fingerprint(classes, jar));
+      assertThat(saved).hasSize(1);
+
+      Files.move(later, jar, StandardCopyOption.REPLACE_EXISTING);
+
+      assertThat(Programs.fingerprint(classes, jar).whyUncached()).isPresent();
+    } finally {
+      Fingerprints.removeCache(cache);
+    }
+  }
+
+  @Test
+  void aStaticThatAnotherClassAssignsIsWatched() throws Exception {
     Path classes =
         Programs.compile(
             folder,
             "static int n; static final Op OP = Op.of(x -> n); } class Other { void f() { Main.n++; }");
 
-    assertThatThrownBy(() -> Programs.fingerprint(classes))
-        .hasMessageContainingAll("Main.n", "Other.f");
+    assertThat(Programs.fingerprint(classes).isSettled()).isFalse();
   }
 
   @Test
@@ -247,22 +316,22 @@ class ClassPathTest {
   }
 
   @Test
-  void anOperatorFromJShellIsRefused() {
+  void anOperatorFromJShellIsUncached() {
     try (JShell shell = JShell.builder().executionEngine("local").build()) {
       shell.eval("import dev.thunkgraph.hashing.code.*;");
 
-      assertThat(shell.eval("Fingerprints.of(Op.of(x -> x))").get(0).exception())
-          .hasMessageContainingAll("no bytecode", "version");
+      assertThat(shell.eval("Fingerprints.of(Op.of(x -> x)).whyUncached()").get(0).value())
+          .contains("no bytecode", "version");
     }
   }
 
   @Test
-  void aClassWithoutAClassFileIsRefused() throws Exception {
+  void aClassWithoutAClassFileIsUncached() throws Exception {
     Path classes = Programs.compile(folder, "static final Op OP = Op.of(x -> x);");
     Code loaded = (Code) Programs.subject(Programs.load(classes));
     Files.delete(classes.resolve("Main.class"));
 
-    assertThatThrownBy(() -> Fingerprints.of(loaded))
-        .hasMessageContainingAll("no bytecode", "Main", "version");
+    assertThat(Fingerprints.of(loaded).whyUncached().orElseThrow())
+        .contains("no bytecode", "Main", "version");
   }
 }

@@ -43,15 +43,12 @@ class GroupsTest {
         """
         static final Op PARENT = Op.of(x -> Main.CHILD);
         static final Fingerprint OP = Fingerprints.of(PARENT);
-        static final Op CHILD = Op.of("child", x -> «1¦2»);
+        static final Op CHILD = Op.of("child", x -> 1);
         """;
     Fingerprint old =
-        (Fingerprint)
-            Programs.subject(Programs.load(Programs.compile(folder, Programs.before(source))));
-    Object edited =
-        Programs.subject(Programs.load(Programs.compile(folder, Programs.after(source))));
+        (Fingerprint) Programs.subject(Programs.load(Programs.compile(folder, source)));
 
-    assertThat(edited).isNotEqualTo(old);
     assertThat(old.isSettled()).isFalse();
+    assertThat(old.isCurrent()).isFalse();
   }
 }

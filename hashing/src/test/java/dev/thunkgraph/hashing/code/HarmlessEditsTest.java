@@ -67,7 +67,7 @@ class HarmlessEditsTest {
         static final CountDownLatch L = new CountDownLatch(1);
         static final java.util.logging.Logger LOG = java.util.logging.Logger.getLogger("a");
         static void setUp() { «¦RUNS.set(5); L.countDown(); LOG.fine("b");» }
-        static final Op OP = Op.of(x -> { L.await(); LOG.fine("c"); return RUNS.incrementAndGet(); });
+        static final Op OP = Op.of(x -> { L.await(); LOG.fine("c"); LOG.fine("run " + RUNS.incrementAndGet()); return x; });
         # what a log holds
         static final List<String> LOG = Collections.synchronizedList(new ArrayList<>());
         static void setUp() { «¦LOG.add("a"); String.valueOf(LOG);» }
@@ -83,7 +83,7 @@ class HarmlessEditsTest {
         static final Map<Integer, Integer> M = new HashMap<>();
         static int square(int x) { return M.computeIfAbsent(x, y -> y * y); }
         static final Op OP = Op.of(x -> square(x));
-        static void setUp() throws Exception { «¦((Op.Fn) OP.body()).apply(3);» }
+        static void setUp() throws Exception { Fingerprints.of(OP); «¦((Op.Fn) OP.body()).apply(3);» }
         # the order in which a hash map was filled
         static final Map<String, Integer> M = new HashMap<>();
         static { M.put("«Aa¦BB»", 1); M.put("«BB¦Aa»", 1); }

@@ -71,6 +71,42 @@ class LibraryEditsTest {
         record A(int x) { public int twice() { return «2¦3» * x; } }
         > interface Lib { static Object show(Object o) throws Exception { return o.getClass().getMethod("twice").invoke(o); } }
         static final Op OP = Op.of(x -> Lib.show((A) (Object) x));
+        # the name of a parameter
+        public static class Pay { public Pay(long «debit, long credit¦credit, long debit») {} }
+        > interface Lib { static Object names(Class<?> c) { return c.getConstructors()[0].getParameters(); } }
+        static final Op OP = Op.of(x -> Lib.names(Pay.class));
+        # an annotation on a type
+        > @java.lang.annotation.Retention(java.lang.annotation.RetentionPolicy.RUNTIME) @java.lang.annotation.Target(java.lang.annotation.ElementType.TYPE_USE) @interface LibMax { int value(); }
+        static class A { List<@LibMax(«1¦2») Integer> all; }
+        > interface Lib { static Object read(Class<?> c) { return c.getDeclaredFields()[0].getAnnotatedType(); } }
+        static final Op OP = Op.of(x -> Lib.read(A.class));
+        # a method of a record that only arrives in an argument
+        public record Page(String slug) { public String url() { return "«/posts/¦/blog/»" + slug; } }
+        > interface Lib { static Object get(Object o, String name) throws Exception { return o.getClass().getMethod(name).invoke(o); } }
+        interface Render extends Serializable { Object of(Map<String, Object> model) throws Exception; }
+        static final Op OP = new Op("op", (Render) model -> Lib.get(model.get("page"), "url"), Optional.empty(), false);
+        # a static that is read by a class which only JSON names
+        @JsonTypeInfo(use = JsonTypeInfo.Id.CLASS) public interface Shape { int area(); }
+        public static class Square implements Shape { public int area() { return scale; } }
+        static int scale;
+        static void setUp() { scale = Integer.getInteger("absent", «1¦2»); }
+        static final Op OP = Op.of(x -> new ObjectMapper().readValue("", Shape.class).area());
+        # a field of a held object that only a library reads
+        static class Bean { public int n = Integer.parseInt("«1¦2»"); }
+        static final Bean BEAN = new Bean();
+        > interface Lib { static Object read(Object o) throws Exception { return o.getClass().getField("n").get(o); } }
+        static final Op OP = Op.of(x -> Lib.read(BEAN));
+        # what a cache of a library was given
+        static final com.google.common.cache.Cache<Integer, Integer> C = com.google.common.cache.CacheBuilder.newBuilder().build();
+        static void setUp() { C.put(1, «1¦2»); }
+        static final Op OP = Op.of(x -> C.getIfPresent(x));
+        # the loader of a cache
+        static final com.github.benmanes.caffeine.cache.LoadingCache<Integer, Integer> C = com.github.benmanes.caffeine.cache.Caffeine.newBuilder().build(k -> «1¦2»);
+        static final Op OP = Op.of(x -> C.get(x));
+        # the address of a pinned service's database
+        static Op make(javax.sql.DataSource db) { return Op.of(x -> db.getConnection()).version("1"); }
+        static final Op OP = make(open());
+        static javax.sql.DataSource open() { var db = new org.h2.jdbcx.JdbcDataSource(); db.setURL("jdbc:h2:mem:«a¦b»"); return db; }
         # a provider that the JDK finds
         // META-INF/services/javax.xml.transform.TransformerFactory: Other
         > class Other { int version() { return «1¦2»; } }

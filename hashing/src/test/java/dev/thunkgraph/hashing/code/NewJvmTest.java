@@ -40,7 +40,7 @@ class NewJvmTest {
   }
 
   @Test
-  void theArgumentsCountIfTheyMaySetUpAStaticObject() throws Exception {
+  void whatMainSetsUpCountsByContent() throws Exception {
     Path classes =
         Programs.compile(
             folder,
@@ -52,7 +52,24 @@ class NewJvmTest {
               System.out.println(Fingerprints.of(OP).hash());
             }
             """);
-    assertThat(run(classes, "Main", "1")).isNotEqualTo(run(classes, "Main", "2"));
+    assertThat(run(classes, "Main", "1"))
+        .isEqualTo(run(classes, "Main", "1", "unused"))
+        .isNotEqualTo(run(classes, "Main", "2"));
+  }
+
+  @Test
+  void anEmptyElementOfTheClassPathIsTheWorkingFolder() throws Exception {
+    Path classes =
+        Programs.compile(
+            folder,
+            PRINT + "static final Op OP = Op.of(x -> Main.class.getResource(\"/rate.txt\"));");
+    ProcessBuilder java =
+        Jvm.java(List.of(classes, Path.of("")), "Main").directory(folder.toFile());
+    Files.writeString(folder.resolve("rate.txt"), "1");
+    String first = Exit.of(java).output();
+    Files.writeString(folder.resolve("rate.txt"), "2");
+
+    assertThat(Exit.of(java).output()).isNotEqualTo(first);
   }
 
   @Test

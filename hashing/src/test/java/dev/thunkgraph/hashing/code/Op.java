@@ -4,7 +4,8 @@ import java.io.Serializable;
 import java.util.Optional;
 
 /** The least that an operator is. */
-public record Op(String name, Object body, Optional<String> pinnedVersion) implements Code {
+public record Op(String name, Object body, Optional<String> pinnedVersion, boolean vouchesForWorld)
+    implements Code {
   /** A body. */
   public interface Fn extends Serializable {
     Object apply(int x) throws Exception;
@@ -15,10 +16,14 @@ public record Op(String name, Object body, Optional<String> pinnedVersion) imple
   }
 
   public static Op of(String name, Fn body) {
-    return new Op(name, body, Optional.empty());
+    return new Op(name, body, Optional.empty(), false);
   }
 
   public Op version(String version) {
-    return new Op(name, body, Optional.of(version));
+    return new Op(name, body, Optional.of(version), true);
+  }
+
+  public Op pure() {
+    return new Op(name, body, pinnedVersion, true);
   }
 }

@@ -25,7 +25,13 @@ import org.junit.jupiter.api.Named;
 final class Programs {
   private static final String IMPORTS =
       """
+      import com.fasterxml.jackson.annotation.*;
+      import com.fasterxml.jackson.databind.*;
+      import dev.thunkgraph.hashing.NotInput;
       import dev.thunkgraph.hashing.code.*;
+      import java.io.*;
+      import java.nio.file.*;
+      import java.time.*;
       import java.util.*;
       import java.util.concurrent.*;
       import java.util.concurrent.atomic.*;
@@ -68,7 +74,7 @@ final class Programs {
                 messages,
                 FILES,
                 null,
-                List.of("-proc:none"),
+                List.of("-proc:none", "-parameters"),
                 null,
                 FILES.getJavaFileObjects(Files.writeString(file, source)))
             .call();

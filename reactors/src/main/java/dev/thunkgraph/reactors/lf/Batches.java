@@ -3,6 +3,7 @@ package dev.thunkgraph.reactors.lf;
 import dev.thunkgraph.graph.Operator;
 import dev.thunkgraph.graph.Operator1;
 import dev.thunkgraph.graph.Thunk;
+import dev.thunkgraph.hashing.NotInput;
 import dev.thunkgraph.hashing.Tree;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -22,14 +23,15 @@ import org.jspecify.annotations.Nullable;
 final class Batches {
   private static final int LARGEST = 128;
 
+  @NotInput
   private final Operator1<Javac.Job, BodyCompiler.Result> operator =
       Operator.of("compile body", this::compile).version(Version.CURRENT);
 
   /** The bodies that are in no batch: by the preambles that they see, and then by name. */
-  private final Map<List<Tree>, Map<String, Javac.Job>> waiting = new HashMap<>();
+  @NotInput private final Map<List<Tree>, Map<String, Javac.Job>> waiting = new HashMap<>();
 
-  private final Map<String, Batch> batches = new HashMap<>();
-  private int started;
+  @NotInput private final Map<String, Batch> batches = new HashMap<>();
+  @NotInput private int started;
 
   synchronized Thunk<BodyCompiler.Result> thunkOf(Javac.Job job) {
     if (!batches.containsKey(job.name())) {

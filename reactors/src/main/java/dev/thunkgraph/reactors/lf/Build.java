@@ -9,6 +9,7 @@ import dev.thunkgraph.graph.Operator;
 import dev.thunkgraph.graph.Operator2;
 import dev.thunkgraph.graph.Thunk;
 import dev.thunkgraph.hashing.Blob;
+import dev.thunkgraph.hashing.NotInput;
 import dev.thunkgraph.hashing.Tree;
 import dev.thunkgraph.reactors.ProgramException;
 import dev.thunkgraph.reactors.json.ProgramFile;
@@ -31,9 +32,9 @@ final class Build {
   record Result(Blob object, int classes, int bodies, int distinctBodies) {}
 
   /** An asking operator starts again each time that it has had to wait. */
-  private final Map<String, Syntax.File> parsed = new ConcurrentHashMap<>();
+  @NotInput private final Map<String, Syntax.File> parsed = new ConcurrentHashMap<>();
 
-  private @Nullable Batches batches;
+  @NotInput private @Nullable Batches batches;
 
   Thunk<List<Excerpt>> imports(String file, Blob source) {
     Operator2<String, Blob, List<Excerpt>> imports =

@@ -1,0 +1,143 @@
+package dev.thunkgraph.graph;
+
+import dev.thunkgraph.hashing.code.Fingerprint;
+import dev.thunkgraph.hashing.code.Fingerprints;
+import java.time.Duration;
+import java.util.IdentityHashMap;
+import java.util.LinkedHashSet;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps a result out of the store if the state in its key was not the state that its run saw. State
+ * is looked at after each run. Where that would cost much more than the run, it is looked at once
+ * for many runs, before their results are saved. Any thread may call it.
+ */
+public final class StateCheck {
+  /** So many references are compared after any run, however short. */
+  private static final long ALWAYS_CHECKED = 2_000;
+
+  private static final long NANOS_PER_REFERENCE = 20;
+  private static final int MOST_NOTICES = 1_000;
+  private static final Set<String> NOTICES = ConcurrentHashMap.newKeySet();
+
+  /** With the name of an operator that ran on each. */
+  private final IdentityHashMap<Fingerprint, String> unchecked = new IdentityHashMap<>();
+
+  private volatile boolean hasUnchecked;
+  private volatile int lateChanges;
+
+  StateCheck() {}
+
+  /** Whether a task's identities hold anything that this class has to look at. */
+  static boolean applies(Task task) {
+    return task.runsUsersCode()
+        && !(task.call != null ? KeyHasher.isSettled(task.call) : task.operator().isKnownSettled());
+  }
+
+  /** How long the result of a task that is about to run may be served; null if for ever. */
+  static @Nullable Duration lifetimeOf(Task task) {
+    Operator operator = task.operator();
+    Optional<String> doubt = operator.fingerprint().whyUncached();
+    if (doubt.isEmpty() && applies(task) && !operator.vouchesForWorld()) {
+      for (Class<?> type : classesOf(task)) {
+        Optional<String> ofValue = Fingerprints.lastOfClass(type).whyUncached();
+        doubt =
+            doubt.or(
+                () -> ofValue.map(why -> "it is given a " + type.getSimpleName() + ", and " + why));
+      }
+    }
+    if (doubt.isPresent()) {
+      if (!operator.isUncached()) {
+        tell(operator.name(), doubt.get());
+      }
+      return Duration.ZERO;
+    }
+    return operator.definition.lifetime;
+  }
+
+  /** Whether the state of a task that has just run for so long is known to have changed. */
+  boolean hasChanged(Task task, long nanos) {
+    if (!task.basis().isStorable()) {
+      return false;
+    }
+    boolean hasChanged = hasChanged(task.operator().fingerprint(), task, nanos);
+    for (Class<?> type : classesOf(task)) {
+      hasChanged |= hasChanged(Fingerprints.lastOfClass(type), task, nanos);
+    }
+    return hasChanged;
+  }
+
+  private boolean hasChanged(Fingerprint fingerprint, Task task, long nanos) {
+    if (fingerprint.costOfCheck() <= ALWAYS_CHECKED + nanos / NANOS_PER_REFERENCE) {
+      return hasChanged(fingerprint, task.operator().name());
+    }
+    synchronized (unchecked) {
+      unchecked.put(fingerprint, task.operator().name());
+      hasUnchecked = true;
+    }
+    return false;
+  }
+
+  private static boolean hasChanged(Fingerprint fingerprint, String operator) {
+    Optional<String> place = fingerprint.changedState();
+    if (place.isPresent()) {
+      tell(
+          operator,
+          place.get()
+              + " changed while it ran. To have it cached, leave that as it is during a run; if the"
+              + " result does not depend on it, keep it in a field that is marked @NotInput");
+    }
+    return place.isPresent();
+  }
+
+  /**
+   * Looks at the state that was too large to look at after each run.
+   *
+   * @return {@link #lateChanges} afterwards
+   */
+  public synchronized int checkRest() {
+    if (hasUnchecked) {
+      IdentityHashMap<Fingerprint, String> due;
+      synchronized (unchecked) {
+        due = new IdentityHashMap<>(unchecked);
+        unchecked.clear();
+        hasUnchecked = false;
+      }
+      for (Map.Entry<Fingerprint, String> entry : due.entrySet()) {
+        if (hasChanged(entry.getKey(), entry.getValue())) {
+          Operator.IDENTITY_CHANGES.incrementAndGet();
+          lateChanges = lateChanges + 1;
+        }
+      }
+    }
+    return lateChanges;
+  }
+
+  /** How often {@link #checkRest} has found a change. No result from before one may be kept. */
+  public int lateChanges() {
+    return lateChanges;
+  }
+
+  private static Set<Class<?>> classesOf(Task task) {
+    Set<Class<?>> classes = Set.of();
+    for (int i = 0; task.call != null && i < task.call.arity(); i++) {
+      for (Class<?> type : task.call.valueAt(i).classes()) {
+        classes = classes.isEmpty() ? new LinkedHashSet<>() : classes;
+        classes.add(type);
+      }
+    }
+    return classes;
+  }
+
+  /** Once for each operator's name and reason. */
+  private static void tell(String operator, String reason) {
+    String line = "thunkgraph: '" + operator + "' is not cached: " + reason + ".";
+    if (!NOTICES.contains(line) && NOTICES.size() < MOST_NOTICES && NOTICES.add(line)) {
+      System.err.println(line);
+    }
+  }
+}

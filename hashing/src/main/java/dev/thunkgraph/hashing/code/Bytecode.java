@@ -1,0 +1,68 @@
+package dev.thunkgraph.hashing.code;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+import org.objectweb.asm.ClassReader;
+import org.objectweb.asm.Opcodes;
+import org.objectweb.asm.tree.ClassNode;
+import org.objectweb.asm.tree.FieldNode;
+import org.objectweb.asm.tree.MethodNode;
+
+/** A parsed class file, without debug data. Its class need not be loaded. Threads may share it. */
+final class Bytecode {
+  final ClassNode node = new ClassNode(Opcodes.ASM9);
+  private final Map<String, MethodNode> methods = new HashMap<>();
+  private final Map<MethodNode, Flow> flows = new ConcurrentHashMap<>();
+
+  Bytecode(String name, byte[] bytes) {
+    try {
+      new ClassReader(bytes).accept(node, ClassReader.SKIP_DEBUG | ClassReader.SKIP_FRAMES);
+    } catch (IllegalArgumentException | IndexOutOfBoundsException e) {
+      throw new NoBytecodeException(name + " (" + e + ")");
+    }
+    for (MethodNode method : node.methods) {
+      methods.put(method.name + method.desc, method);
+      if (method.instructions.size() > 0) {
+        // Builds the list's index now, before threads share it.
+        method.instructions.get(0);
+      }
+    }
+  }
+
+  /** The method with this name and descriptor, joined. */
+  @Nullable MethodNode method(String signature) {
+    return methods.get(signature);
+  }
+
+  @Nullable FieldNode field(String name) {
+    for (FieldNode field : node.fields) {
+      if (field.name.equals(name)) {
+        return field;
+      }
+    }
+    return null;
+  }
+
+  /** Its superclass, if it has one, and then its interfaces. */
+  List<String> parents() {
+    List<String> parents = new ArrayList<>(node.interfaces);
+    if (node.superName != null) {
+      parents.add(0, node.superName);
+    }
+    return parents;
+  }
+
+  Flow flow(MethodNode method) {
+    Flow flow = flows.get(method);
+    if (flow == null) {
+      Flow fresh = new Flow(node.name, method);
+      flow = Objects.requireNonNullElse(flows.putIfAbsent(method, fresh), fresh);
+    }
+    return flow;
+  }
+}

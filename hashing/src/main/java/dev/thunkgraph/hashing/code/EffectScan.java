@@ -1,0 +1,282 @@
+package dev.thunkgraph.hashing.code;
+
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+import org.objectweb.asm.Opcodes;
+import org.objectweb.asm.Type;
+import org.objectweb.asm.tree.AbstractInsnNode;
+import org.objectweb.asm.tree.LdcInsnNode;
+import org.objectweb.asm.tree.MethodInsnNode;
+
+/**
+ * Completes a {@link CallGraph} with the classes that its code finds by name, and lists its
+ * effects.
+ */
+final class EffectScan {
+  private static final Set<String> MAP_LOOK_UPS =
+      Set.of("get", "getOrDefault", "containsKey", "getProperty");
+
+  /** The classes that are made by name or as services. */
+  final Set<String> constructed = new LinkedHashSet<>();
+
+  private final CallGraph graph;
+  private final ClassPath classPath;
+  private final KnownLibraries exemptions;
+
+  /** The organisations whose class names have been looked for among the strings, in this round. */
+  private final Set<String> searched = new HashSet<>();
+
+  private Findings findings = new Findings();
+
+  EffectScan(CallGraph graph, ClassPath classPath, KnownLibraries exemptions) {
+    this.graph = graph;
+    this.classPath = classPath;
+    this.exemptions = exemptions;
+  }
+
+  Findings run() {
+    for (int known = -1; known < graph.bodies.size(); ) {
+      graph.complete();
+      known = graph.bodies.size();
+      findings = new Findings();
+      searched.clear();
+      for (CallGraph.Site exit : List.copyOf(graph.exits)) {
+        scan(exit);
+      }
+      graph.complete();
+    }
+    for (CallGraph.Body body : graph.bodies) {
+      if ((body.method.access & Opcodes.ACC_NATIVE) != 0) {
+        String method = Names.member(body.owner.node.name, body.method.name);
+        addWorld(body, "the native method " + method);
+      }
+    }
+    return findings;
+  }
+
+  private void scan(CallGraph.Site exit) {
+    List<Effect> defaults = JdkCalls.defaultsOf(exit.owner, exit.name, exit.descriptor);
+    for (Effect effect : defaults) {
+      if (!findings.has(effect) && !isOnlyReported(exit)) {
+        findings.add(effect, "");
+      }
+    }
+    if (JdkCalls.formats(exit.owner, exit.name)
+        && !findings.has(Effect.TIME_ZONE)
+        && mayFormatTime(exit)
+        && !isOnlyReported(exit)) {
+      findings.add(Effect.TIME_ZONE, "");
+    }
+    Effect effect = JdkCalls.effectOf(exit.owner, exit.name, exit.descriptor);
+    if (effect == null) {
+      return;
+    }
+    switch (effect) {
+      case WORLD -> addWorld(exit.from, nameOf(exit));
+      case SAMPLE -> {
+        if (!isExempt(exit.from, effect) && !isOnlyReported(exit)) {
+          addWorld(exit.from, nameOf(exit));
+        }
+      }
+      case PROPERTY, VARIABLE -> addSettings(exit, effect);
+      case RESOURCE -> addResources(exit);
+      case SERVICE -> addServices(exit);
+      case CLASS_BY_NAME -> addClasses(exit);
+      case INVOCATION -> {
+        findings.add(Effect.REFLECTION, "");
+        add(exit.from, effect, "");
+      }
+      default -> add(exit.from, effect, "");
+    }
+  }
+
+  private static String nameOf(CallGraph.Site exit) {
+    return exit.name.equals("<init>")
+        ? "new " + Names.simple(exit.owner)
+        : Names.member(exit.owner, exit.name);
+  }
+
+  private boolean isExempt(CallGraph.@Nullable Body body, Effect effect) {
+    return body != null && exemptions.exempts(body.owner.node.name, effect);
+  }
+
+  private void add(CallGraph.@Nullable Body body, Effect effect, String name) {
+    if (!isExempt(body, effect)) {
+      findings.add(effect, name);
+    }
+  }
+
+  private void addWorld(CallGraph.@Nullable Body body, String call) {
+    String place = body == null ? "" : " in " + Names.place(body.owner.node.name, body.method.name);
+    add(
+        body,
+        Effect.WORLD,
+        body == null || graph.scope.isProgram()
+            ? "it uses " + call + place
+            : "it uses " + body.entry + ", which can reach " + call + place);
+  }
+
+  private static boolean isOnlyReported(CallGraph.Site exit) {
+    if (exit.from == null || exit.instruction == null) {
+      return false;
+    }
+    Flow flow = exit.from.flow();
+    // A call whose value is dropped may have changed its receiver.
+    return Reporting.reports(flow, exit.instruction)
+        || ((exit.name.equals("<init>")
+                || (!flow.uses(exit.instruction).isEmpty() && !exit.owner.startsWith("java/io/")))
+            && isWithoutObjects(exit)
+            && Reporting.isOnlyReported(flow, exit.instruction));
+  }
+
+  /** A constructor that wraps a stream works on more than the object that it gives. */
+  private static boolean isWithoutObjects(CallGraph.Site exit) {
+    return !exit.name.equals("<init>") || exit.descriptor.equals("()V");
+  }
+
+  private boolean mayFormatTime(CallGraph.Site exit) {
+    int index = exit.name.equals("formatted") ? 0 : textOperand(exit);
+    for (String format : names(exit, index)) {
+      if (!NamePattern.isExact(format) || format.matches("(?s).*%[-#+ 0-9,($<]*[tT].*")) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** The position of a call's first string among its operands, or -1. */
+  private static int textOperand(CallGraph.Site exit) {
+    int index =
+        Arrays.asList(Type.getArgumentTypes(exit.descriptor)).indexOf(Type.getType(String.class));
+    boolean hasReceiver =
+        exit.instruction != null && exit.instruction.getOpcode() != Opcodes.INVOKESTATIC;
+    return index >= 0 && hasReceiver ? index + 1 : index;
+  }
+
+  private Set<String> names(CallGraph.Site exit, int index) {
+    return exit.from == null || exit.instruction == null || index < 0
+        ? Set.of(NamePattern.ANY)
+        : NameFlow.of(graph, exit.from, exit.instruction, index);
+  }
+
+  private void addSettings(CallGraph.Site exit, Effect effect) {
+    Set<String> patterns;
+    if (exit.name.contains("Absolute")) {
+      patterns = Set.of("user.dir");
+    } else if (exit.descriptor.startsWith("()") && exit.from != null && exit.instruction != null) {
+      patterns = keysOfTable(exit.from, exit.instruction);
+    } else {
+      patterns = names(exit, textOperand(exit));
+    }
+    for (String pattern : new TreeSet<>(patterns)) {
+      if (!pattern.equals(NamePattern.ANY)) {
+        findings.add(effect, pattern);
+      } else if (isExempt(exit.from, effect)) {
+        findings.add(
+            effect, KnownLibraries.settingsOf(Objects.requireNonNull(exit.from).owner.node.name));
+      } else {
+        findings.add(effect, pattern);
+        addWorld(exit.from, nameOf(exit) + " with a computed name");
+      }
+    }
+  }
+
+  /** The names that are looked up in the table of all properties or variables. */
+  private Set<String> keysOfTable(CallGraph.Body body, AbstractInsnNode table) {
+    Set<String> patterns = new HashSet<>();
+    for (Flow.Operand use : body.flow().uses(table)) {
+      MethodInsnNode call = use.asReceiver();
+      patterns.addAll(
+          call != null && MAP_LOOK_UPS.contains(call.name)
+              ? NameFlow.of(graph, body, call, 1)
+              : Set.of(NamePattern.ANY));
+    }
+    return patterns;
+  }
+
+  private void addResources(CallGraph.Site exit) {
+    for (String name : names(exit, textOperand(exit))) {
+      if (exit.name.equals("getBundle")) {
+        add(
+            exit.from,
+            Effect.RESOURCE,
+            NamePattern.join(NamePattern.prefixOf(name).replace('.', '/'), NamePattern.ANY));
+      } else if (name.startsWith("/")) {
+        add(exit.from, Effect.RESOURCE, name.substring(1));
+      } else if (!exit.owner.equals("java/lang/Class") || name.startsWith(NamePattern.ANY)) {
+        add(exit.from, Effect.RESOURCE, name);
+      } else {
+        for (String type : classOperand(exit, 0)) {
+          String folder =
+              NamePattern.isExact(type) ? type.substring(0, type.lastIndexOf('/') + 1) : type;
+          add(exit.from, Effect.RESOURCE, NamePattern.join(folder, name));
+        }
+      }
+    }
+  }
+
+  /** The classes that an operand can be: the names of literals, or else any. */
+  private static Set<String> classOperand(CallGraph.Site exit, int index) {
+    if (exit.from == null || exit.instruction == null) {
+      return Set.of(NamePattern.ANY);
+    }
+    Set<String> names = new TreeSet<>();
+    for (AbstractInsnNode value : exit.from.flow().sources(exit.instruction, index)) {
+      names.add(
+          value instanceof LdcInsnNode load && load.cst instanceof Type type
+              ? type.getInternalName()
+              : NamePattern.ANY);
+    }
+    return names;
+  }
+
+  private void addServices(CallGraph.Site exit) {
+    Set<String> services = classOperand(exit, exit.descriptor.contains("ModuleLayer") ? 1 : 0);
+    if (services.contains(NamePattern.ANY)) {
+      services = new TreeSet<>(graph.classLiterals);
+    }
+    for (String service : services) {
+      String name = service.replace('/', '.');
+      findings.add(Effect.SERVICE, name);
+      for (String provider : classPath.providersOf(name)) {
+        construct(exit, provider);
+      }
+    }
+  }
+
+  private void addClasses(CallGraph.Site exit) {
+    for (String name : new TreeSet<>(names(exit, textOperand(exit)))) {
+      if (NamePattern.isExact(name)) {
+        construct(exit, name);
+      } else if (graph.scope.isProgram() || exit.from == null) {
+        addWorld(exit.from, nameOf(exit) + " with a computed name");
+        findings.add(Effect.CLASS_BY_NAME, "");
+      } else {
+        add(exit.from, Effect.CLASS_BY_NAME, "");
+        String organisation = OwnCode.folderOf(exit.from.owner.node.name);
+        for (String text :
+            searched.add(organisation) ? List.copyOf(graph.strings) : List.<String>of()) {
+          if (!organisation.isEmpty()
+              && text.replace('.', '/').startsWith(organisation)
+              && text.indexOf('/') < 0) {
+            construct(exit, text);
+          }
+        }
+      }
+    }
+  }
+
+  private void construct(CallGraph.Site exit, String className) {
+    String name = className.replace('.', '/');
+    if (constructed.add(name)) {
+      graph.enter(exit.from == null ? nameOf(exit) : exit.from.entry);
+      graph.construct(name);
+    }
+  }
+}

@@ -1,0 +1,205 @@
+package dev.thunkgraph.hashing.code;
+
+import dev.thunkgraph.hashing.Hash;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.SortedSet;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+import org.objectweb.asm.Opcodes;
+import org.objectweb.asm.tree.FieldNode;
+import org.objectweb.asm.tree.MethodNode;
+
+/** Follows a program's requests through the bytecode of its libraries, which it does not load. */
+final class LibraryAnalysis implements CallGraph.Scope {
+  private final OwnCode own;
+  private final SortedSet<String> requests;
+  private final CallGraph graph = new CallGraph(this);
+  private final Map<String, Optional<Bytecode>> classes = new HashMap<>();
+  private final Map<Entry, SortedSet<String>> touched = new HashMap<>();
+  private final Set<String> shown = new HashSet<>();
+  private final Findings findings = new Findings();
+  private final List<String> parts = new ArrayList<>();
+  private boolean restsOnJarsAlone = true;
+
+  LibraryAnalysis(OwnCode own, SortedSet<String> requests) {
+    this.own = own;
+    this.requests = requests;
+  }
+
+  Libraries run() {
+    for (String request : requests) {
+      enter(request);
+      graph.complete();
+    }
+    findings.addAll(new EffectScan(graph, own.classPath, new KnownLibraries(requests)).run());
+    for (String field : new LibraryStatics(graph).settable()) {
+      findings.add(Effect.STATIC, field);
+    }
+    SortedSet<String> shadows = new TreeSet<>();
+    SortedSet<String> resources = new TreeSet<>(findings.of(Effect.RESOURCE));
+    for (String service : findings.of(Effect.SERVICE)) {
+      shadows.add(Entry.SERVICES + service);
+      resources.add(Entry.SERVICES + service);
+    }
+    List<String> jars = new ArrayList<>();
+    for (Entry entry : own.classPath.entries()) {
+      SortedSet<String> names = touched.getOrDefault(entry, Collections.emptySortedSet());
+      for (String name : names) {
+        shadows.add(name.indexOf('/') < 0 ? name + ".class" : OwnCode.folderOf(name));
+      }
+      if (!names.isEmpty()) {
+        jars.add(entry.id);
+      }
+      addCode(entry, names);
+      if (entry.isJar) {
+        Resources.addFiles(entry, resources, this::addPart);
+      }
+    }
+    return new Libraries(findings, parts, jars, List.copyOf(shadows));
+  }
+
+  /** Whether no class was read from a folder, or from a loader that cannot be listed. */
+  boolean restsOnJarsAlone() {
+    return restsOnJarsAlone;
+  }
+
+  private void enter(String request) {
+    String[] words = request.split(" ", -1);
+    switch (words[0]) {
+      case "call" -> {
+        graph.enter(
+            words[2].equals("<init>")
+                ? "new " + Names.simple(words[1])
+                : Names.member(words[1], words[2]));
+        graph.call(words[1], words[2], words[3]);
+      }
+      case "new" -> {
+        graph.enter("a " + Names.simple(words[1]));
+        graph.instantiate(words[1]);
+      }
+      case "members" -> {
+        graph.enter("the properties of " + Names.simple(words[1]));
+        show(words[1]);
+      }
+      case "resource" -> findings.add(Effect.RESOURCE, request.substring("resource ".length()));
+      case "providers" -> findings.add(Effect.PROVIDERS, "");
+      case "classes" -> findings.add(Effect.CLASS_BY_NAME, "");
+      default -> {}
+    }
+    if (words[0].equals("new") && find(words[1]) == null) {
+      findings.add(Effect.WORLD, "no bytecode can be read for " + words[1].replace('/', '.'));
+    }
+  }
+
+  private void show(String className) {
+    Bytecode type = shown.add(className) ? find(className) : null;
+    if (type == null || KnownLibraries.contains(className)) {
+      return;
+    }
+    graph.construct(className);
+    for (MethodNode method : type.node.methods) {
+      if (Pieces.isGetter(method.name + method.desc) && (method.access & Opcodes.ACC_STATIC) == 0) {
+        graph.call(className, method.name, method.desc);
+      }
+    }
+    type.parents().forEach(this::show);
+    for (FieldNode field : type.node.fields) {
+      if ((field.access & Opcodes.ACC_STATIC) == 0) {
+        Pieces.classesIn(field.signature != null ? field.signature : field.desc)
+            .forEach(this::show);
+      }
+    }
+  }
+
+  /** A library counts as a whole, since reflection can reach more of it than is followed. */
+  private void addCode(Entry entry, SortedSet<String> used) {
+    boolean countsWhole =
+        entry.isJar
+            && (findings.has(Effect.CLASS_BY_NAME)
+                || (findings.has(Effect.PROVIDERS)
+                    && entry.services().stream().anyMatch(JdkCalls::isPluggable)));
+    if (used.isEmpty() && !countsWhole) {
+      return;
+    }
+    SortedSet<String> files = new TreeSet<>();
+    if (countsWhole || (entry.isJar && !own.isPartlyIn(entry))) {
+      files.addAll(entry.files());
+    } else {
+      for (String name : used) {
+        String folder = OwnCode.folderOf(name);
+        files.add(name + ".class");
+        files.addAll(entry.isJar && !folder.isEmpty() ? entry.filesUnder(folder) : Set.of());
+      }
+    }
+    if (!files.isEmpty()) {
+      boolean isBundle = entry.isJar && own.isPartlyIn(entry);
+      addPart(
+          isBundle ? "bundled libraries" : entry.label(),
+          new Sum()
+              .add(isBundle ? "" : entry.attribute("Implementation-Version"))
+              .add(entry.hashOf(files))
+              .finish());
+    }
+  }
+
+  private void addPart(String name, Hash hash) {
+    parts.add(name);
+    parts.add(hash.toString());
+  }
+
+  @Override
+  public @Nullable Bytecode find(String className) {
+    if (className.startsWith("java/")) {
+      return null;
+    }
+    Optional<Bytecode> known = classes.get(className);
+    if (known == null) {
+      known = Optional.ofNullable(isOutside(className) ? null : read(className));
+      classes.put(className, known);
+    }
+    return known.orElse(null);
+  }
+
+  private boolean isOutside(String className) {
+    if (Origin.moduleOf(className.replace('/', '.')) == null) {
+      return KnownLibraries.isNotFollowed(className);
+    }
+    Class<?> type = ClassFile.load(own.function, className);
+    return type == null || Origin.isFixed(type);
+  }
+
+  private @Nullable Bytecode read(String className) {
+    for (Entry entry : own.classPath.entries()) {
+      Bytecode code = entry.bytecode(className);
+      if (code != null) {
+        touched.computeIfAbsent(entry, first -> new TreeSet<>()).add(className);
+        restsOnJarsAlone &= entry.isJar;
+        return code;
+      }
+    }
+    Class<?> type = ClassFile.load(own.function, className);
+    if (type == null || Origin.isFixed(type)) {
+      return null;
+    }
+    restsOnJarsAlone = false;
+    addPart("library classes", Sum.of(ClassFile.of(type).bytes));
+    return ClassFile.of(type).code;
+  }
+
+  @Override
+  public Set<String> methodsOf(String outsideType) {
+    return ClassFile.virtualMethods(ClassFile.load(own.function, outsideType));
+  }
+
+  @Override
+  public boolean isProgram() {
+    return false;
+  }
+}

@@ -1,0 +1,123 @@
+package dev.thunkgraph.hashing.code;
+
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import org.objectweb.asm.Opcodes;
+import org.objectweb.asm.tree.AbstractInsnNode;
+import org.objectweb.asm.tree.FieldInsnNode;
+import org.objectweb.asm.tree.FieldNode;
+import org.objectweb.asm.tree.MethodNode;
+import org.objectweb.asm.tree.TypeInsnNode;
+
+/**
+ * Finds, among the static fields that some library code reads, those that other code can change.
+ */
+final class LibraryStatics {
+  private static final int DEEPEST = 3;
+
+  private final CallGraph graph;
+
+  LibraryStatics(CallGraph graph) {
+    this.graph = graph;
+  }
+
+  /** As {@code owner.name}. */
+  List<String> settable() {
+    List<String> found = new ArrayList<>();
+    for (String name : graph.statics) {
+      String owner = name.substring(0, name.lastIndexOf('.'));
+      Bytecode type = Objects.requireNonNull(graph.scope.find(owner));
+      FieldNode field = Objects.requireNonNull(type.field(name.substring(owner.length() + 1)));
+      if (KnownLibraries.mayBeSetting(owner, field.name, has(field, Opcodes.ACC_FINAL))
+          && canChange(type, field, 0)) {
+        found.add(name);
+      }
+    }
+    return found;
+  }
+
+  private static boolean has(FieldNode field, int flag) {
+    return (field.access & flag) != 0;
+  }
+
+  private boolean canChange(Bytecode owner, FieldNode field, int depth) {
+    if (has(field, Opcodes.ACC_SYNTHETIC)) {
+      return false;
+    }
+    Set<Use> uses = EnumSet.noneOf(Use.class);
+    List<String> held = new ArrayList<>();
+    boolean isMemo = true;
+    for (Bytecode member : nestOf(owner)) {
+      for (MethodNode method : member.node.methods) {
+        Set<Use> here = FieldUses.of(member, method, owner.node.name, field.name);
+        if (method.name.equals(has(field, Opcodes.ACC_STATIC) ? "<clinit>" : "<init>")) {
+          held.addAll(
+              here.contains(Use.ASSIGN) ? classesMadeFor(member.flow(method), field) : List.of());
+        } else {
+          uses.addAll(here);
+          isMemo &= !here.contains(Use.WRITE) || FieldUses.fillsMemo(here);
+        }
+      }
+    }
+    boolean isOpen = !has(field, Opcodes.ACC_PRIVATE);
+    if (!has(field, Opcodes.ACC_FINAL)
+        && (isOpen || (uses.contains(Use.ASSIGN) && !LazyFields.isLazy(owner, field.name)))) {
+      return true;
+    }
+    if (field.desc.startsWith("[")) {
+      return uses.contains(Use.WRITE) && !isMemo;
+    }
+    if (field.desc.startsWith("Ljava/util/") && JdkObjects.isContainerType(field.desc)) {
+      return isOpen
+          || uses.contains(Use.RETURN)
+          || uses.contains(Use.LEAK)
+          || (uses.contains(Use.WRITE) && !isMemo);
+    }
+    held.addAll(Pieces.classesIn(field.desc));
+    return depth < DEEPEST && held.stream().anyMatch(type -> hasState(type, depth + 1));
+  }
+
+  private boolean hasState(String className, int depth) {
+    for (String name : graph.supertypesOf(className)) {
+      Bytecode type = graph.scope.find(name);
+      for (FieldNode field : type == null ? List.<FieldNode>of() : type.node.fields) {
+        if (!has(field, Opcodes.ACC_STATIC) && type != null && canChange(type, field, depth)) {
+          return true;
+        }
+      }
+    }
+    return false;
+  }
+
+  private static List<String> classesMadeFor(Flow flow, FieldNode field) {
+    List<String> made = new ArrayList<>();
+    for (AbstractInsnNode instruction : flow.method.instructions) {
+      if (instruction instanceof FieldInsnNode store && store.name.equals(field.name)) {
+        for (AbstractInsnNode value :
+            flow.sources(store, Math.max(0, flow.operandCount(store) - 1))) {
+          if (value.getOpcode() == Opcodes.NEW) {
+            made.add(((TypeInsnNode) value).desc);
+          }
+        }
+      }
+    }
+    return made;
+  }
+
+  private List<Bytecode> nestOf(Bytecode type) {
+    Bytecode host =
+        type.node.nestHostClass == null ? null : graph.scope.find(type.node.nestHostClass);
+    host = host != null ? host : type;
+    List<Bytecode> nest = new ArrayList<>(List.of(host));
+    for (String name : Pieces.orEmpty(host.node.nestMembers)) {
+      Bytecode member = graph.scope.find(name);
+      if (member != null) {
+        nest.add(member);
+      }
+    }
+    return nest;
+  }
+}

@@ -1,0 +1,115 @@
+package dev.thunkgraph.hashing.code;
+
+import dev.thunkgraph.hashing.Hash;
+import java.nio.charset.Charset;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.SortedMap;
+import java.util.SortedSet;
+import java.util.TimeZone;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/** The settings of the JVM and of its process that a function can read. */
+final class Settings {
+  private final Identity identity;
+
+  Settings(Identity identity) {
+    this.identity = identity;
+  }
+
+  /**
+   * {@code strings} are the function's constants, among which may be names that it computes with.
+   */
+  void add(Findings findings, List<String> strings) {
+    identity.add(
+        "jdk", new Sum().add(Runtime.version().feature()).add(System.lineSeparator()).finish());
+    if (findings.has(Effect.CHARSET)) {
+      identity.add("charset", Sum.of(Charset.defaultCharset().name()));
+    }
+    if (findings.has(Effect.PROCESSORS)) {
+      identity.add(
+          "processors", new Sum().add(Runtime.getRuntime().availableProcessors()).finish());
+    }
+    if (findings.has(Effect.LOCALE)) {
+      add(new Setting("locale", Effect.LOCALE, ""));
+    }
+    if (findings.has(Effect.TIME_ZONE)) {
+      add(new Setting("time zone", Effect.TIME_ZONE, ""));
+    }
+    for (Effect kind : List.of(Effect.PROPERTY, Effect.VARIABLE)) {
+      SortedSet<String> patterns = new TreeSet<>(findings.of(kind));
+      if (patterns.remove(NamePattern.ANY)) {
+        patterns.addAll(strings);
+        patterns.removeIf(text -> text.isEmpty() || text.equals(NamePattern.ANY));
+      }
+      if (kind == Effect.PROPERTY && findings.has(Effect.PROVIDERS)) {
+        patterns.add("javax.xml." + NamePattern.ANY);
+      }
+      for (String pattern : patterns) {
+        String name = (kind == Effect.PROPERTY ? "property " : "variable ") + pattern;
+        add(new Setting(name.replace(NamePattern.ANY, "*"), kind, NamePattern.join(pattern, "")));
+      }
+    }
+  }
+
+  private void add(Setting setting) {
+    if (setting.value != null) {
+      identity.add(
+          setting.name, new Sum().add(setting.name).add(setting.value.toString()).finish());
+    }
+    if (setting.kind != Effect.VARIABLE) {
+      identity.watch.add(setting);
+    }
+  }
+
+  private static final class Setting extends Watch.Cell {
+    final Effect kind;
+    final String pattern;
+    final @Nullable Object value;
+
+    Setting(String name, Effect kind, String pattern) {
+      super(name);
+      this.kind = kind;
+      this.pattern = pattern;
+      this.value = read();
+    }
+
+    @Override
+    boolean isUnchanged() {
+      return Objects.equals(value, read());
+    }
+
+    @Override
+    int cost() {
+      return NamePattern.isExact(pattern) ? 4 : 100;
+    }
+
+    private @Nullable Object read() {
+      if (kind == Effect.LOCALE) {
+        return List.of(
+            Locale.getDefault(),
+            Locale.getDefault(Locale.Category.FORMAT),
+            Locale.getDefault(Locale.Category.DISPLAY));
+      }
+      if (kind == Effect.TIME_ZONE) {
+        TimeZone zone = TimeZone.getDefault();
+        return List.of(zone.getID(), zone.getRawOffset());
+      }
+      if (NamePattern.isExact(pattern)) {
+        return kind == Effect.VARIABLE ? System.getenv(pattern) : System.getProperty(pattern);
+      }
+      SortedMap<String, Hash> matches = new TreeMap<>();
+      Map<?, ?> table = kind == Effect.VARIABLE ? System.getenv() : System.getProperties();
+      for (Map.Entry<?, ?> entry : table.entrySet()) {
+        if (entry.getKey() instanceof String key && NamePattern.matches(pattern, key)) {
+          matches.put(key, Sum.of(String.valueOf(entry.getValue())));
+        }
+      }
+      return matches.isEmpty() ? null : matches;
+    }
+  }
+}
