@@ -69,7 +69,7 @@ final class Containers {
   void writeAll(@Nullable Object[] items, Draft draft) {
     draft.sum.add(items.length);
     for (Object item : items) {
-      draft.add(snapshot.take(item));
+      snapshot.add(item, draft);
     }
   }
 
@@ -104,8 +104,8 @@ final class Containers {
 
   private Image pair(@Nullable Object key, @Nullable Object value) {
     Draft draft = new Draft("pair");
-    draft.add(snapshot.take(key));
-    draft.add(snapshot.take(value));
+    snapshot.add(key, draft);
+    snapshot.add(value, draft);
     return draft.finish();
   }
 }

@@ -22,6 +22,7 @@ import java.nio.file.attribute.BasicFileAttributes;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.Enumeration;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
@@ -91,7 +92,16 @@ final class Entry {
   /** Whether it has a file of this name, or a folder with files. */
   boolean mayHave(String name) {
     Path file = isJar ? null : resolve(name);
-    return isJar ? !filesUnder(name).isEmpty() : file != null && Files.exists(file);
+    if (!isJar) {
+      return file != null && Files.exists(file);
+    }
+    // Most jars have none, and are spared the sorting of their names.
+    for (Enumeration<JarEntry> all = jar().entries(); all.hasMoreElements(); ) {
+      if (all.nextElement().getName().startsWith(name)) {
+        return !filesUnder(name).isEmpty();
+      }
+    }
+    return false;
   }
 
   /** Null if no file can have this name. */

@@ -5,7 +5,9 @@ import dev.thunkgraph.hashing.code.Behaviour.Reflection;
 import dev.thunkgraph.hashing.code.Target.Kind;
 import java.lang.invoke.SerializedLambda;
 import java.lang.reflect.Field;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.SortedSet;
@@ -40,8 +42,16 @@ final class Identity {
   private final Sum sum = new Sum().add(FORMAT);
   private final Numbering<Root> roots;
   private final Numbering<Callee> callees = new Numbering<>();
+
+  /**
+   * The statics that an earlier round of the same search has taken, and that no later one changes.
+   */
+  private Map<Field, KeptStatic> kept = Map.of();
+
   private boolean settled = true;
   private @Nullable String doubt;
+
+  private record KeptStatic(Image image, List<Watch.Cell> cells, Findings findings) {}
 
   private Identity(Numbering<Root> roots, boolean isVouchedFor) {
     this.roots = roots;
@@ -113,11 +123,13 @@ final class Identity {
 
   /** Without {@code code}, the first root is a class of values. */
   private static Identity search(@Nullable Code code, Numbering<Root> roots) {
+    Map<Field, KeptStatic> kept = new HashMap<>();
     for (Reflection reflection = Reflection.NONE; ; ) {
       int known = roots.items().size();
       Reach reach = Reach.of(roots.items(), reflection, code == null);
       Identity identity = new Identity(roots, code != null && code.vouchesForWorld());
       identity.reach = reach;
+      identity.kept = kept;
       if (code != null) {
         identity.addDeclaration(code);
       }
@@ -197,10 +209,25 @@ final class Identity {
 
   private void addStatic(Field field, Reach reach) {
     Image image = reach.settledStatics.get(field);
-    if (image == null) {
-      image = Snapshot.ofStatic(field, this);
-      if (image.settled()) {
+    KeptStatic earlier = kept.get(field);
+    if (earlier != null) {
+      image = earlier.image;
+      earlier.cells.forEach(watch::add);
+      findings.addAll(earlier.findings);
+    } else if (image == null) {
+      Identity alone = new Identity(roots, isVouchedFor);
+      alone.reach = reach;
+      Snapshot.Taken taken = Snapshot.ofStatic(field, alone);
+      image = taken.image();
+      alone.watch.cells.forEach(watch::add);
+      findings.addAll(alone.findings);
+      if (alone.doubt != null) {
+        doubt(alone.doubt);
+      } else if (image.settled()) {
         reach.settledStatics.put(field, image);
+      }
+      if (alone.doubt == null && taken.isSameForAnyReach()) {
+        kept.put(field, new KeptStatic(image, alone.watch.cells, alone.findings));
       }
     }
     add("static " + Names.member(field.getDeclaringClass(), field.getName()), image);
@@ -294,8 +321,11 @@ final class Identity {
     for (Object ref : image.refs()) {
       if (ref instanceof Callee callee) {
         sum.add("callee").add(callees.numberOf(callee));
-      } else {
-        sum.add("root").add(roots.numberOf((Root) ref));
+      } else if (ref instanceof Root root) {
+        sum.add("root").add(roots.numberOf(root));
+        if (reach != null && reach.reflection != Reflection.NONE && root.isClassObject()) {
+          roots.add(Root.of(reach.membersOf(root.type)));
+        }
       }
     }
   }

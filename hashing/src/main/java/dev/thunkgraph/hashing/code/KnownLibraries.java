@@ -51,6 +51,7 @@ final class KnownLibraries {
           JACKSON + "databind/util/LRUMap",
           JACKSON + "databind/util/RootNameLookup",
           FREEMARKER + "ext/beans/BeansModelCache",
+          FREEMARKER + "ext/beans/DefaultMemberAccessPolicy",
           FREEMARKER + "ext/beans/StaticModels",
           FREEMARKER + "ext/beans/_EnumModels",
           STOPWATCH);

@@ -38,7 +38,8 @@ final class Libraries {
   /**
    * Each request is one of {@code call CLASS NAME DESCRIPTOR}, {@code new CLASS}, {@code members
    * CLASS} for one that reflection is shown, {@code resource PATTERN}, {@code providers}, {@code
-   * classes} for any class by name, and {@code sign TEXT} for {@link KnownLibraries}.
+   * classes} for any class by name, {@code program} for the jars with its own classes, and {@code
+   * sign TEXT} for {@link KnownLibraries}.
    */
   static Libraries of(OwnCode own, SortedSet<String> requests) {
     Sum sum = new Sum().add(FORMAT).add(Runtime.version().feature()).add(own.describe());
@@ -60,6 +61,10 @@ final class Libraries {
       own.classPath.analyses.put(asked, known);
     }
     return known;
+  }
+
+  boolean uses(Entry jar) {
+    return jars.contains(jar.id);
   }
 
   void addTo(Identity identity) {
@@ -88,7 +93,7 @@ final class Libraries {
             new Libraries(
                 Findings.fromList(lists.get(0)), lists.get(1), lists.get(2), lists.get(3));
         for (Entry entry : classPath.entries()) {
-          if (stored.jars.contains(entry.id)) {
+          if (stored.uses(entry)) {
             entry.requireUnchanged("");
           }
         }

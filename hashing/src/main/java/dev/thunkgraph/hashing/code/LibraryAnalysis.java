@@ -54,7 +54,8 @@ final class LibraryAnalysis implements CallGraph.Scope {
       for (String name : names) {
         shadows.add(name.indexOf('/') < 0 ? name + ".class" : OwnCode.folderOf(name));
       }
-      if (!names.isEmpty()) {
+      if (!names.isEmpty()
+          || (requests.contains("program") && entry.isJar && own.isPartlyIn(entry))) {
         jars.add(entry.id);
       }
       addCode(entry, names);

@@ -76,8 +76,17 @@ final class Loader {
   }
 
   /** Null unless it is a file, a folder, or lies in a jar, as those of a Spring Boot jar do. */
-  @Nullable Entry entry(@Nullable URL url) {
-    if (url == null || !url.getProtocol().equals("jar")) {
+  @Nullable Entry entry(URL url) {
+    Entry known = entries.get(url.toString());
+    known = known != null ? known : find(url);
+    if (known != null) {
+      entries.putIfAbsent(url.toString(), known);
+    }
+    return known;
+  }
+
+  private @Nullable Entry find(URL url) {
+    if (!url.getProtocol().equals("jar")) {
       Path path = pathOf(url);
       return path == null ? null : entry(path);
     }

@@ -2,7 +2,10 @@ package dev.thunkgraph.hashing.code;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.TreeSet;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,6 +20,7 @@ final class OwnCode {
   final ClassPath classPath;
   private final @Nullable Entry home;
   private final String folder;
+  private final Map<Class<?>, Boolean> known = new ConcurrentHashMap<>();
 
   OwnCode(Class<?> function) {
     this.function = function;
@@ -26,7 +30,12 @@ final class OwnCode {
   }
 
   boolean contains(Class<?> type) {
-    return !Origin.isFixed(type) && contains(Origin.of(type).entry, Names.internal(type));
+    Boolean isOwn = known.get(type);
+    if (isOwn == null) {
+      isOwn = !Origin.isFixed(type) && contains(Origin.of(type).entry, Names.internal(type));
+      known.put(type, isOwn);
+    }
+    return isOwn;
   }
 
   private boolean contains(@Nullable Entry entry, String className) {
@@ -40,17 +49,28 @@ final class OwnCode {
 
   /** Whether a jar has classes of the program in it. */
   boolean isPartlyIn(Entry jar) {
-    return jar == home || (!folder.isEmpty() && !jar.filesUnder(folder).isEmpty());
+    return jar == home || (!folder.isEmpty() && jar.mayHave(folder));
   }
 
-  /** The program's class files in an entry. */
+  /** The folders of the class path, and the jars that have classes of the program. */
+  List<Entry> entries() {
+    Libraries search =
+        folder.isEmpty() ? null : Libraries.of(this, new TreeSet<>(Set.of("program")));
+    List<Entry> entries = new ArrayList<>();
+    for (Entry entry : classPath.entries()) {
+      if (!entry.isJar || entry == home || (search != null && search.uses(entry))) {
+        entries.add(entry);
+      }
+    }
+    return entries;
+  }
+
+  /** The program's class files in one of its {@link #entries}. */
   List<String> filesIn(Entry entry) {
     List<String> files = new ArrayList<>();
-    if (!entry.isJar || entry == home || (!folder.isEmpty() && entry.mayHave(folder))) {
-      for (String file : entry.files()) {
-        if (file.endsWith(".class") && !file.endsWith("-info.class") && contains(entry, file)) {
-          files.add(file);
-        }
+    for (String file : entry.files()) {
+      if (file.endsWith(".class") && !file.endsWith("-info.class") && contains(entry, file)) {
+        files.add(file);
       }
     }
     return files;

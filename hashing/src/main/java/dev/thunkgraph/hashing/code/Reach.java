@@ -84,7 +84,11 @@ final class Reach {
     this.reflection = reflection;
     own = new OwnCode(first);
     for (Root root : roots) {
-      write(pieceOf(root), null);
+      if (root.target == null && root.calls.isEmpty() && !isOwn(root.type)) {
+        sum.add(Names.stable(root.type.getName()));
+      } else {
+        write(pieceOf(root), null);
+      }
     }
     for (int tried = 0; !queue.isEmpty(); ) {
       drain();
@@ -218,9 +222,7 @@ final class Reach {
       out.edge(root.target);
     } else if (root.calls.isEmpty()) {
       out.type(root.type);
-      if (!Origin.isFixed(root.type)) {
-        out.edge(new Target(Kind.INSTANCE, root.type));
-      }
+      out.edge(new Target(Kind.INSTANCE, root.type));
     } else {
       for (Class<?> face : root.type.getInterfaces()) {
         out.type(face);

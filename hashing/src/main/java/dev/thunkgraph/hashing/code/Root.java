@@ -51,6 +51,11 @@ final class Root {
     return new Root(lambda, null, calls, "", false);
   }
 
+  /** Whether it stands for a {@code Class} that the function holds. */
+  boolean isClassObject() {
+    return target != null && target.kind == Target.Kind.TYPE;
+  }
+
   /** Whether it may be given a record or an enum, as far as the types of its parameters tell. */
   boolean mayTakeValues() {
     int end = form.indexOf(')');

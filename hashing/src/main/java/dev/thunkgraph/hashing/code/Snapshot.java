@@ -2,7 +2,6 @@ package dev.thunkgraph.hashing.code;
 
 import dev.thunkgraph.hashing.Hash;
 import dev.thunkgraph.hashing.Value;
-import dev.thunkgraph.hashing.code.Behaviour.Reflection;
 import dev.thunkgraph.hashing.code.FieldRoles.Role;
 import dev.thunkgraph.hashing.code.Image.Draft;
 import dev.thunkgraph.hashing.code.Target.Kind;
@@ -47,6 +46,7 @@ final class Snapshot {
   private final IdentityHashMap<Object, Image> seen = new IdentityHashMap<>(4);
   private final Containers containers = new Containers(this);
   private int depth;
+  private boolean hasAskedReach;
 
   private Snapshot(Identity identity, @Nullable Field origin, String place) {
     this.identity = identity;
@@ -79,14 +79,18 @@ final class Snapshot {
     return draft.finish();
   }
 
-  static Image ofStatic(Field field, Identity identity) {
+  /** With {@code isSameForAnyReach}, it holds no object of the program. */
+  record Taken(Image image, boolean isSameForAnyReach) {}
+
+  static Taken ofStatic(Field field, Identity identity) {
     Draft draft = new Draft("static");
     String place = Names.member(field.getDeclaringClass(), field.getName());
     Snapshot snapshot = new Snapshot(identity, field, place);
-    if (snapshot.counts(field)) {
+    boolean counts = snapshot.counts(field);
+    if (counts) {
       snapshot.writeField(field, null, draft);
     }
-    return draft.finish();
+    return new Taken(draft.finish(), counts && !snapshot.hasAskedReach);
   }
 
   /** A hash that no other object has, in this process or any other. */
@@ -101,6 +105,22 @@ final class Snapshot {
     return object == null
         ? new Draft("null").finish()
         : new Image(Sum.of(Value.of(object)), List.of(), true);
+  }
+
+  /** As {@link #take}, but the most common values need no hash of their own. */
+  void add(@Nullable Object object, Draft draft) {
+    if (object == null) {
+      draft.sum.add(0);
+    } else if (object instanceof String text) {
+      draft.sum.add(1).add(text);
+    } else if (object instanceof Integer number) {
+      draft.sum.add(2).add(number);
+    } else if (object instanceof Boolean flag) {
+      draft.sum.add(flag ? 3 : 4);
+    } else {
+      draft.sum.add(5);
+      draft.add(take(object));
+    }
   }
 
   /** Takes an object that lies where any code may get at it. */
@@ -144,7 +164,7 @@ final class Snapshot {
   }
 
   private boolean isOwn(Class<?> type) {
-    return reach != null && !type.isArray() && !type.isPrimitive() && reach.isOwn(type);
+    return reach != null && type.getClassLoader() != null && !type.isArray() && reach.isOwn(type);
   }
 
   private void write(Object object, Draft draft) {
@@ -298,9 +318,7 @@ final class Snapshot {
         && !Origin.isFixed(named)
         && !Proxy.isProxyClass(named)) {
       draft.ref(Root.of(new Target(Kind.TYPE, named)));
-      if (reach.reflection != Reflection.NONE) {
-        draft.ref(Root.of(reach.membersOf(named)));
-      } else if (named.isEnum() && isOwn(named)) {
+      if (named.isEnum() && isOwn(named)) {
         writeClass(named, draft);
       }
     }
@@ -335,6 +353,7 @@ final class Snapshot {
 
   private boolean counts(Field field) {
     Class<?> type = field.getDeclaringClass();
+    hasAskedReach |= !field.equals(origin) && isOwn(type);
     if (InstanceFields.isLeftOut(field)) {
       return false;
     }
@@ -360,8 +379,10 @@ final class Snapshot {
       identity.watch.addField(where(), field, holder, object);
     }
     boolean isInProgram = isOwn(field.getDeclaringClass()) && !field.getDeclaringClass().isHidden();
-    if (object == null || reach == null || !isInProgram) {
-      draft.add(take(object, !isOwn(field.getType())));
+    if (object != null && !isInProgram && isOwn(field.getType())) {
+      draft.add(take(object, false));
+    } else if (object == null || reach == null || !isInProgram) {
+      add(object, draft);
     } else {
       writeHeld(field, object, reach.roles, draft);
     }
@@ -379,6 +400,10 @@ final class Snapshot {
 
   /** Writes what a field of the program holds, unless that is only a trace of earlier calls. */
   private void writeHeld(Field field, Object object, FieldRoles roles, Draft draft) {
+    hasAskedReach |=
+        Origin.isFixed(object.getClass())
+            || JdkObjects.isMutable(object)
+            || KnownLibraries.isCache(Names.internal(object.getClass()));
     if (object instanceof ThreadLocal && roles.isWrittenOutside(field, true)) {
       doubtWorld(object, "is set by other code, for its own thread alone", draft);
     }

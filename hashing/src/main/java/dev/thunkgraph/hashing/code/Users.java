@@ -70,7 +70,7 @@ final class Users {
     if (Origin.of(own.function).entry == null) {
       found.addAll(classesInMemory(own.function.getNestHost()));
     }
-    for (Entry entry : own.classPath.entries()) {
+    for (Entry entry : own.entries()) {
       for (String file : own.filesIn(entry)) {
         Class<?> type = ClassFile.load(own.function, file.substring(0, file.lastIndexOf('.')));
         if (type != null && own.contains(type)) {
@@ -141,7 +141,9 @@ final class Users {
     String word = new String(member.name.getBytes(UTF_8), ISO_8859_1);
 
     List<Class<?>> suspects = new ArrayList<>();
-    for (Entry entry : Loader.of(member.type).classPath(member.type).entries()) {
+    OwnCode own = new OwnCode(member.type);
+    boolean searchesAll = (access & OPEN) != 0 && !member.type.getPackageName().isEmpty();
+    for (Entry entry : searchesAll ? own.entries() : own.classPath.entries()) {
       for (String name : filesToSearch(entry, member.type, access)) {
         if (name.endsWith(".class") && entry.mentions(name, word)) {
           Class<?> type = ClassFile.load(member.type, name.substring(0, name.lastIndexOf('.')));

@@ -28,7 +28,7 @@ final class Watch {
     abstract boolean isUnchanged();
 
     /** Whether a change is only a value being made on first use, which alters no result. */
-    boolean wasInitialised() {
+    boolean wasInitialised(@Nullable Behaviour behaviour) {
       return false;
     }
 
@@ -38,7 +38,7 @@ final class Watch {
     }
   }
 
-  private final List<Cell> cells = new ArrayList<>(0);
+  final List<Cell> cells = new ArrayList<>(0);
   private long cost;
 
   /** Who runs with this state. It is set once the identity is complete. */
@@ -60,7 +60,7 @@ final class Watch {
   /** The name of the first place that has changed, or null. */
   @Nullable String findChange(boolean allowsInitialising) {
     for (Cell cell : cells) {
-      if (!cell.isUnchanged() && !(allowsInitialising && cell.wasInitialised())) {
+      if (!cell.isUnchanged() && !(allowsInitialising && cell.wasInitialised(behaviour))) {
         return cell.name;
       }
     }
@@ -145,7 +145,7 @@ final class Watch {
         || (before != null && JdkObjects.isPlainValue(before) && before.equals(now));
   }
 
-  private final class FieldCell extends Cell {
+  private static final class FieldCell extends Cell {
     private final Field field;
     private final @Nullable Object holder;
     private final @Nullable Object value;
@@ -164,7 +164,7 @@ final class Watch {
     }
 
     @Override
-    boolean wasInitialised() {
+    boolean wasInitialised(@Nullable Behaviour behaviour) {
       if (KnownLibraries.isMemoizingSupplier(Names.internal(field.getDeclaringClass()))) {
         return true;
       }
