@@ -126,4 +126,15 @@ class ObservationTest extends ProjectTest {
         .filteredOn(question -> question.contains(" d"))
         .containsExactlyInAnyOrder("read d", "tree d/all", "read d/some", "read d/some/c");
   }
+
+  @Test
+  void manyCommandsThatDifferOnlyInTheirInputsAllServeAnotherCheckout() {
+    for (Path folder : List.of(project.folder, temp.resolve("another"))) {
+      for (int i = 0; i < 12; i++) {
+        Command cat = Command.of("cat", "f").input("f", project.engine.content().putText("" + i));
+        project.engine.force(cat.project(folder).on(project.host));
+      }
+    }
+    assertThat(project.engine.stats().executed()).isEqualTo(12);
+  }
 }

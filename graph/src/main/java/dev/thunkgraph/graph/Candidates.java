@@ -1,6 +1,7 @@
 package dev.thunkgraph.graph;
 
 import com.google.common.cache.CacheBuilder;
+import dev.thunkgraph.hashing.Digest;
 import dev.thunkgraph.hashing.Hash;
 import dev.thunkgraph.hashing.Value;
 import java.util.ArrayList;
@@ -38,6 +39,22 @@ final class Candidates {
 
   static Hash keyOf(Hash key, int slot) {
     return slot == 0 ? key : new Hash(key.word0() ^ slot, key.word1(), key.word2(), key.word3());
+  }
+
+  /**
+   * The keys of a call's lists. With three arguments or more it has a narrower one first, by all
+   * but the last, so that many calls with one first argument do not push each other out.
+   */
+  static List<Hash> keysOf(Application<?> call, KeyHasher keys, Digest digest) {
+    Hash wide = keys.ofTraces(call.operator(), call.valueAt(0));
+    if (call.arity() < 3) {
+      return List.of(wide);
+    }
+    List<String> hashes = new ArrayList<>();
+    for (int i = 0; i < call.arity() - 1; i++) {
+      hashes.add(call.valueAt(i).hash(digest.newHasher()).toString());
+    }
+    return List.of(keys.ofTraces(call.operator(), Value.of(hashes)), wide);
   }
 
   /** False if no call of this operator can be answered by the trace of another. */

@@ -82,10 +82,15 @@ final class Lookup extends Task {
 
   private Memo.@Nullable Entry searchTraces(TaskRunner runner, Application<?> call, Observed body) {
     UnaryOperator<String> answers = body.answers(arguments(), Content.current());
-    Hash key = runner.keys.ofTraces(operator(), call.valueAt(0));
+
     List<Memo.Entry> rejected = new ArrayList<>(0);
-    Memo.Entry entry =
-        graph.candidates.find(call, key, answers, basis -> runner.holds(this, basis), rejected);
+    Memo.Entry entry = null;
+    for (Hash key : Candidates.keysOf(call, runner.keys, graph.digest)) {
+      if (entry == null) {
+        entry =
+            graph.candidates.find(call, key, answers, basis -> runner.holds(this, basis), rejected);
+      }
+    }
     isByTrace = entry != null;
     if (entry == null && !rejected.isEmpty() && runner.memo != null) {
       // The nearest miss tells best why the call runs.

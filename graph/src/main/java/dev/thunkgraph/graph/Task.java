@@ -61,10 +61,10 @@ public sealed class Task permits AskingTask, Decision, Keying, Lookup {
     /** The generation in which it first read the world, or 0. */
     int observedIn;
 
-    /** What an {@link Observed} body has asked of its arguments, and the key of such traces. */
+    /** What an {@link Observed} body has asked of its arguments, and the keys of such traces. */
     @Nullable List<OutsideReads.Read> ofArguments;
 
-    @Nullable Hash tracesKey;
+    List<Hash> tracesKeys = List.of();
   }
 
   Task(Reducer graph, Node node, @Nullable Application<?> call, int retried) {
@@ -182,7 +182,7 @@ public sealed class Task permits AskingTask, Decision, Keying, Lookup {
                 asked.add(
                     new OutsideReads.Read(Candidates.ARGUMENTS, question, Outside.hashOf(answer))));
     extras().ofArguments = asked;
-    extras().tracesKey = new KeyHasher(graph.digest).ofTraces(operator(), call().valueAt(0));
+    extras().tracesKeys = Candidates.keysOf(call(), new KeyHasher(graph.digest), graph.digest);
   }
 
   /** The bytes of what it has given or found, and perhaps of the content that this names. */
@@ -289,10 +289,12 @@ public sealed class Task permits AskingTask, Decision, Keying, Lookup {
       // It ran on another machine.
       graph.generations.observe(node);
     }
-    if (own.tracesKey == null || own.ofArguments == null) {
+    if (own.ofArguments == null) {
       restOn(Basis.UNCACHED);
     } else if (basis().isStorable()) {
-      graph.candidates.add(this, own.tracesKey, result, own.ofArguments);
+      for (Hash key : own.tracesKeys) {
+        graph.candidates.add(this, key, result, own.ofArguments);
+      }
     }
   }
 
