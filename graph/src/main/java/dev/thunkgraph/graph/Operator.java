@@ -284,12 +284,18 @@ public abstract sealed class Operator implements Code permits Configurable {
   private Fingerprint identify() {
     // No lock is held meanwhile, since fingerprinting may wait for a class initialiser.
     Fingerprint fingerprint = Fingerprints.of(this);
+    onIdentified(fingerprint);
+    return fingerprint;
+  }
+
+  /** An operator has the identity that its callers hold, so that a change between the two shows. */
+  @Override
+  public final void onIdentified(Fingerprint fingerprint) {
     Fingerprint before = definition.fingerprint;
     if (before != null && !before.equals(fingerprint)) {
       IDENTITY_CHANGES.incrementAndGet();
     }
     definition.fingerprint = fingerprint;
-    return fingerprint;
   }
 
   @Override

@@ -140,6 +140,20 @@ class ChangingStateTest {
   }
 
   @Test
+  void anExpansionIsStoredUnderEachStateThatItsCalleeHasHad() {
+    Operator1<Integer, Integer> plus = Operator.of("plus", (Integer n) -> n + next);
+    Thunk<Integer> sum = Operator.expanding("plan", (Integer n) -> plus.call(n)).call(10);
+    for (long executed : List.of(4L, 0L)) {
+      try (Engine engine = open(true)) {
+        for (next = 0; next < 2; next++) {
+          assertThat(engine.force(sum)).isEqualTo(10 + next);
+        }
+        assertThat(engine.stats().executed()).isEqualTo(executed);
+      }
+    }
+  }
+
+  @Test
   void aLocaleThatIsSetAfterTheFirstUseCounts() {
     Thunk<String> half = Operator.of("format", (Double x) -> String.format("%.1f", x)).call(0.5);
     Locale before = Locale.getDefault(Locale.Category.FORMAT);

@@ -208,6 +208,15 @@ final class CallGraph {
     }
   }
 
+  boolean reaches(MethodNode method) {
+    return reached.containsKey(method);
+  }
+
+  /** The instantiated classes of a type. */
+  List<String> instancesOf(String type) {
+    return instancesOf.getOrDefault(type, List.of());
+  }
+
   /** The calls of methods with this name and descriptor, if that has a string in it. */
   List<Site> callsOf(String signature) {
     return calls.getOrDefault(signature, List.of());

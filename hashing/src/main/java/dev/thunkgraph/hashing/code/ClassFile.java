@@ -41,7 +41,7 @@ final class ClassFile {
   final ClassNode node;
   final Map<Target, Piece> pieces = new ConcurrentHashMap<>();
   final Map<String, List<Target>> users = new ConcurrentHashMap<>();
-  final Map<MethodNode, List<Target>> callers = new ConcurrentHashMap<>();
+  final Map<MethodNode, Users.Callers> callers = new ConcurrentHashMap<>();
 
   private ClassFile(Class<?> type) {
     this.type = type;
@@ -96,8 +96,7 @@ final class ClassFile {
     try {
       Class.forName(type.getName(), true, type.getClassLoader());
     } catch (ClassNotFoundException | LinkageError e) {
-      Throwable cause = e.getCause() == null ? e : e.getCause();
-      throw new FingerprintException(type.getName() + " cannot be initialised: " + cause, cause);
+      throw new NoBytecodeException(type, e);
     }
   }
 
@@ -106,7 +105,7 @@ final class ClassFile {
     try {
       initialise(type);
       return true;
-    } catch (FingerprintException unusable) {
+    } catch (NoBytecodeException unusable) {
       return false;
     }
   }

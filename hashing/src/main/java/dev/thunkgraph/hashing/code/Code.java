@@ -27,6 +27,9 @@ public interface Code {
     return false;
   }
 
+  /** Called with each fingerprint that is taken of it as another function's callee. */
+  default void onIdentified(Fingerprint fingerprint) {}
+
   /** An object that all variants of one function share, if they differ in nothing above. */
   default Object sharedByVariants() {
     return this;

@@ -20,6 +20,9 @@ final class Containers {
   /** One that no code changes, unless through a member that it was given. */
   @Nullable Object frozen;
 
+  /** One to which the function adds what it has worked out. */
+  @Nullable Object memo;
+
   private final Snapshot snapshot;
 
   Containers(Snapshot snapshot) {
@@ -50,7 +53,7 @@ final class Containers {
     }
     if (container != frozen && (JdkObjects.isMutable(container) || !isCollection(container))) {
       draft.settled = false;
-      snapshot.identity.watch.addContent(snapshot.where(), container, content);
+      snapshot.identity.watch.addContent(snapshot.where(), container, content, container == memo);
     }
     if (!(content instanceof Object[] items)) {
       draft.sum.add(container.getClass().getName()).add(Sum.of(Value.of(content)));

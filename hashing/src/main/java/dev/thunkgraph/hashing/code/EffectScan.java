@@ -1,12 +1,16 @@
 package dev.thunkgraph.hashing.code;
 
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.jar.JarFile;
 import org.jspecify.annotations.Nullable;
 import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.Type;
@@ -19,6 +23,7 @@ import org.objectweb.asm.tree.MethodInsnNode;
  * effects.
  */
 final class EffectScan {
+  private static final int MOST_SIGNS = 4;
   private static final Set<String> MAP_LOOK_UPS =
       Set.of("get", "getOrDefault", "containsKey", "getProperty");
 
@@ -31,6 +36,9 @@ final class EffectScan {
 
   /** The organisations whose class names have been looked for among the strings, in this round. */
   private final Set<String> searched = new HashSet<>();
+
+  /** The calls that reach the world, each with a sentence on the first place where it is made. */
+  private final Map<String, String> signs = new LinkedHashMap<>();
 
   private Findings findings = new Findings();
 
@@ -56,6 +64,9 @@ final class EffectScan {
         String method = Names.member(body.owner.node.name, body.method.name);
         addWorld(body, "the native method " + method);
       }
+    }
+    if (!signs.isEmpty()) {
+      findings.add(Effect.WORLD, describeSigns());
     }
     return findings;
   }
@@ -114,12 +125,19 @@ final class EffectScan {
 
   private void addWorld(CallGraph.@Nullable Body body, String call) {
     String place = body == null ? "" : " in " + Names.place(body.owner.node.name, body.method.name);
-    add(
-        body,
-        Effect.WORLD,
-        body == null || graph.scope.isProgram()
-            ? "it uses " + call + place
-            : "it uses " + body.entry + ", which can reach " + call + place);
+    if (!isExempt(body, Effect.WORLD)) {
+      String way = body == null || graph.scope.isProgram() ? "" : body.entry + ", which can reach ";
+      signs.putIfAbsent(call, "it uses " + way + call + place);
+    }
+  }
+
+  /** Whoever vouches for the first call must know of the others. */
+  private String describeSigns() {
+    List<String> calls = new ArrayList<>(signs.keySet());
+    int shown = Math.min(calls.size(), MOST_SIGNS);
+    return signs.values().iterator().next()
+        + (shown > 1 ? ", and also " + String.join(", ", calls.subList(1, shown)) : "")
+        + (calls.size() > shown ? " and " + (calls.size() - shown) + " more such calls" : "");
   }
 
   private static boolean isOnlyReported(CallGraph.Site exit) {
@@ -201,6 +219,10 @@ final class EffectScan {
   }
 
   private void addResources(CallGraph.Site exit) {
+    if (exit.owner.equals("java/lang/Package")) {
+      add(exit.from, Effect.RESOURCE, JarFile.MANIFEST_NAME);
+      return;
+    }
     for (String name : names(exit, textOperand(exit))) {
       if (exit.name.equals("getBundle")) {
         add(

@@ -5,6 +5,7 @@ import dev.thunkgraph.hashing.code.Target.Kind;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.util.EnumSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
@@ -24,6 +25,8 @@ final class FieldRoles {
     SHARED,
     /** Nothing but its initialiser and the function fills it, where the function looks it up. */
     CACHE,
+    /** A memo table that other code fills too. */
+    SHARED_CACHE,
     INPUT
   }
 
@@ -54,6 +57,16 @@ final class FieldRoles {
 
   /** The function may pass the object to a method of its argument, whose identity lacks it. */
   private static boolean isReadByValue(Target field) {
+    for (Target method : readersAndCallers(field)) {
+      if (ClassFile.belongsToValue(method.type)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** The methods of the whole program that read a field, and their callers at any remove. */
+  private static List<Target> readersAndCallers(Target field) {
     Numbering<Target> methods = new Numbering<>();
     for (Target user : Users.of(field)) {
       if (FieldUses.of(user, field).contains(Use.READ)) {
@@ -61,13 +74,9 @@ final class FieldRoles {
       }
     }
     for (int i = 0; i < methods.items().size(); i++) {
-      Target method = methods.items().get(i);
-      if (ClassFile.belongsToValue(method.type)) {
-        return true;
-      }
-      methods.addAll(Users.callersOf(method));
+      methods.addAll(Users.callersOf(methods.items().get(i)));
     }
-    return false;
+    return methods.items();
   }
 
   /** Whether it is a number that the function only adds to or logs, as in {@code calls++}. */
@@ -128,15 +137,19 @@ final class FieldRoles {
       return Role.INPUT;
     }
     if (!all.contains(Use.READ)) {
-      return Role.LOG;
+      return isReadByAnotherFunction(field) ? Role.SHARED : Role.LOG;
     }
-    return isMemo
-            && !all.contains(Use.TALLY)
-            && isAllocated(field)
-            && !isWrittenOutside(held, false)
-            && !isCalledFromOutside(writers)
+    if (!isMemo || all.contains(Use.TALLY)) {
+      return Role.SHARED;
+    }
+    return isAllocated(held) && !isWrittenOutside(held, false) && !isCalledFromOutside(writers)
         ? Role.CACHE
-        : Role.SHARED;
+        : Role.SHARED_CACHE;
+  }
+
+  /** That function would miss the entries of each run that is answered from the store. */
+  private static boolean isReadByAnotherFunction(Target field) {
+    return readersAndCallers(field).stream().anyMatch(Users::isInFunction);
   }
 
   /** Whether code that the function does not reach can put something into what a field holds. */
@@ -192,7 +205,7 @@ final class FieldRoles {
         return false;
       }
     }
-    return isAllocated(target);
+    return isAllocated(field);
   }
 
   /** Whether nothing but its initialiser assigns a static field. */
@@ -210,7 +223,8 @@ final class FieldRoles {
   }
 
   /** Whether a field is only given new objects, and none that other code may hold too. */
-  private static boolean isAllocated(Target field) {
+  boolean isAllocated(Field held) {
+    Target field = target(held);
     for (Target user : Users.of(field)) {
       ClassFile file = ClassFile.of(user.type);
       MethodNode method = Users.codeOf(user);
@@ -233,8 +247,9 @@ final class FieldRoles {
             case Opcodes.NEW, Opcodes.NEWARRAY, Opcodes.ANEWARRAY, Opcodes.MULTIANEWARRAY -> true;
             default ->
                 value instanceof MethodInsnNode call
-                    && call.owner.equals("java/util/Collections")
-                    && isNew(flow, call, 0);
+                    && (call.owner.equals("java/util/Collections")
+                        ? isNew(flow, call, 0)
+                        : KnownLibraries.isCache(call.owner) && call.name.startsWith("build"));
           };
       for (Flow.Operand use : flow.uses(value)) {
         int opcode = use.instruction.getOpcode();

@@ -45,6 +45,7 @@ final class FieldUses {
           "compareAnd",
           "lazySet",
           "flip",
+          "applyPattern",
           "asMap");
 
   /** Methods that give a part of their receiver, or a view of it. */
@@ -166,6 +167,7 @@ final class FieldUses {
     boolean clears = call.name.equals("clear");
     boolean writes =
         (call.owner.startsWith("java/util/")
+                || call.owner.startsWith("java/text/")
                 || call.owner.startsWith("java/lang/StringBu")
                 || call.owner.endsWith("ThreadLocal")
                 || KnownLibraries.isCache(call.owner))
@@ -205,7 +207,15 @@ final class FieldUses {
     }
   }
 
+  /** A memo is given what its method works out, and not what the caller hands it. */
   private void noteIfMadeFromContent(AbstractInsnNode store, int index) {
+    for (AbstractInsnNode value : flow.sources(store, index)) {
+      boolean isBoxed = value instanceof MethodInsnNode call && call.name.equals("valueOf");
+      if (!Collections.disjoint(
+          isBoxed ? flow.sources(value, 0) : Set.of(value), flow.parameters)) {
+        uses.add(Use.TALLY);
+      }
+    }
     for (AbstractInsnNode source : flow.ancestors(store, index)) {
       // A table that is handed to a recursive call is not read by that.
       if (flow.operandCount(source) > 0

@@ -22,7 +22,7 @@ public final class Fingerprints {
    * The identity of a function. Unless it is pinned, this initialises the classes that it can
    * reach.
    *
-   * @throws FingerprintException if its code has changed on disk, or a class cannot be initialised
+   * @throws FingerprintException if its code has changed on disk
    */
   public static Fingerprint of(Code code) {
     return Groups.of(code);

@@ -142,6 +142,9 @@ final class Groups {
       if (member.code != null) {
         open.remove(new Callee(member.code));
         done.put(new Callee(member.code), fingerprint);
+        if (member.index > 0) {
+          member.code.onIdentified(fingerprint);
+        }
         // A function that no other refers to is often made for one call.
         if (settled && (member.index > 0 || group.size() > 1)) {
           KNOWN.put(member.code.sharedByVariants(), fingerprint);

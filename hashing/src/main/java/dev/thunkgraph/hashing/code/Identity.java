@@ -25,7 +25,7 @@ final class Identity {
 
   private static final String WORLD_REMEDY =
       ". To have it cached, pass what it reads as an argument or read that through Outside; if the"
-          + " result does not depend on it, declare the operator pure()";
+          + " result depends on nothing that it reads of the world, declare the operator pure()";
 
   final Parts parts = new Parts();
   final Watch watch = new Watch();
@@ -251,15 +251,11 @@ final class Identity {
       libraries.addTo(this);
       findings.addAll(libraries.findings);
     }
-    for (String name : findings.of(Effect.STATIC)) {
-      int dot = name.lastIndexOf('.');
-      Class<?> owner = ClassFile.load(reach.own.function, name.substring(0, dot));
-      if (owner != null && ClassFile.tryToInitialise(owner)) {
-        addStatic(ClassFile.declaredField(owner, name.substring(dot + 1)), reach);
+    if (!findings.has(Effect.WORLD) || isVouchedFor) {
+      addLibraryStatics(reach);
+      if (reach.reflection != Reflection.NONE) {
+        addUnnamedClasses(reach);
       }
-    }
-    if (reach.reflection != Reflection.NONE && !(findings.has(Effect.WORLD) && !isVouchedFor)) {
-      addUnnamedClasses(reach);
     }
     if (reflectsItself) {
       return Reflection.STATICS;
@@ -270,6 +266,16 @@ final class Identity {
     return findings.has(Effect.REFLECTION) || findings.has(Effect.CLASS_BY_NAME)
         ? Reflection.PROPERTIES
         : Reflection.NONE;
+  }
+
+  private void addLibraryStatics(Reach reach) {
+    for (String name : findings.of(Effect.STATIC)) {
+      int dot = name.lastIndexOf('.');
+      Class<?> owner = ClassFile.load(reach.own.function, name.substring(0, dot));
+      if (owner != null && ClassFile.tryToInitialise(owner)) {
+        addStatic(ClassFile.declaredField(owner, name.substring(dot + 1)), reach);
+      }
+    }
   }
 
   /** Any value can come in an argument, and data can name any subclass of what it is read as. */

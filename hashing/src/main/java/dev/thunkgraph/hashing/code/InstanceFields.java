@@ -62,6 +62,6 @@ final class InstanceFields {
     boolean isView =
         (Collection.class.isAssignableFrom(type) || Map.class.isAssignableFrom(type))
             && KnownLibraries.contains(Names.internal(field.getDeclaringClass()));
-    return (isView || type == int.class) && LazyFields.isLazy(field);
+    return (isView || type == int.class) && LazyFields.isOnlyLazy(field);
   }
 }

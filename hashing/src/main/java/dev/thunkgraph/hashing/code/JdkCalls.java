@@ -176,6 +176,8 @@ final class JdkCalls {
           when(name.startsWith("find") || name.startsWith("unreflect"), Effect.INVOCATION);
       case "java/io/ObjectInputStream", "java/beans/XMLDecoder" ->
           when(name.equals("readObject") || name.equals("readUnshared"), Effect.CLASS_BY_NAME);
+      case "java/lang/Package" ->
+          when(name.startsWith("getImpl") || name.startsWith("getSpec"), Effect.RESOURCE);
       case "java/util/ServiceLoader" -> when(name.startsWith("load"), Effect.SERVICE);
       case "java/util/ResourceBundle" -> when(name.equals("getBundle"), Effect.RESOURCE);
       case "java/io/File" ->
@@ -303,7 +305,9 @@ final class JdkCalls {
       case "java/util/Properties" -> name.equals("store") || name.equals("save");
       case "java/util/zip/ZipOutputStream", "java/util/jar/JarOutputStream" ->
           name.equals("putNextEntry");
-      case KnownLibraries.STOPWATCH -> name.startsWith("elapsed") || name.equals("toString");
+      case KnownLibraries.STOPWATCH ->
+          name.startsWith("create") || name.startsWith("elapsed") || name.equals("toString");
+      case "com/github/benmanes/caffeine/cache/Ticker" -> name.equals("read");
       default -> false;
     };
   }
@@ -315,6 +319,8 @@ final class JdkCalls {
       case "java/util/concurrent/ThreadLocalRandom" -> name.equals("current");
       case "java/security/SecureRandom" -> name.equals("<init>") || name.startsWith("getInstance");
       case "java/security/KeyPairGenerator", "javax/crypto/KeyGenerator" -> name.startsWith("gen");
+      // Given no parameters, it may make up an initialisation vector or padding.
+      case "javax/crypto/Cipher" -> name.equals("init") && !descriptor.contains("Parameter");
       case "java/util/UUID" -> name.equals("randomUUID");
       case "java/util/Collections" -> name.equals("shuffle") && !descriptor.contains("Random");
       default ->

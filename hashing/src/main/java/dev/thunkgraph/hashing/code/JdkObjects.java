@@ -163,9 +163,7 @@ final class JdkObjects {
     if (object instanceof Optional<?> optional) {
       return optional.isPresent() ? List.of(optional.get()) : List.of();
     }
-    if (object instanceof MessageDigest digest) {
-      return List.of(digest.getAlgorithm());
-    }
+
     if (object instanceof InetAddress address) {
       return List.of(address.toString());
     }
@@ -218,6 +216,14 @@ final class JdkObjects {
     if (object instanceof Reference<?> reference) {
       return Collections.singletonList(reference.get());
     }
+    if (object instanceof MessageDigest digest) {
+      try {
+        return List.of(
+            digest.getAlgorithm(), Arrays.toString(((MessageDigest) digest.clone()).digest()));
+      } catch (CloneNotSupportedException soItsFieldsCount) {
+        return null;
+      }
+    }
     if (object instanceof TimeZone zone) {
       return List.of(
           zone.getID(), zone.getRawOffset(), zone instanceof SimpleTimeZone ? zone.toString() : "");
@@ -268,10 +274,7 @@ final class JdkObjects {
             }));
   }
 
-  /**
-   * Whether a field of a type in {@code java.util}, given by its descriptor, may hold data that
-   * changes.
-   */
+  /** Whether a field of a type of the JDK, given by its descriptor, may hold data that changes. */
   static boolean isContainerType(String descriptor) {
     for (String kind :
         List.of(
@@ -283,7 +286,13 @@ final class JdkObjects {
             "Deque;",
             "table;",
             "Vector;",
-            "Properties;")) {
+            "Properties;",
+            "Format;",
+            "Symbols;",
+            "Collator;",
+            "Calendar;",
+            "/Date;",
+            "StringBuilder;")) {
       if (descriptor.endsWith(kind)) {
         return true;
       }
@@ -393,23 +402,6 @@ final class JdkObjects {
 
   static boolean isScratch(Field field) {
     return SCRATCH.contains(Names.member(field.getDeclaringClass(), field.getName()));
-  }
-
-  /** The entries of one of the caches that {@link KnownLibraries} knows; null if it is no cache. */
-  static @Nullable Object entriesOfCache(Object cache) {
-    for (Class<?> type : ClassFile.hierarchy(cache.getClass())) {
-      if (type.isInterface()
-          && type.getSimpleName().endsWith("Cache")
-          && Modifier.isPublic(type.getModifiers())) {
-        try {
-          // The wrapper hides the library's own fields.
-          return Collections.unmodifiableMap((Map<?, ?>) type.getMethod("asMap").invoke(cache));
-        } catch (ReflectiveOperationException e) {
-          throw new NoBytecodeException(cache.getClass().getName() + " (" + e + ")");
-        }
-      }
-    }
-    return null;
   }
 
   /** Whether all instances of a class, or a subclass's share of them, behave alike. */

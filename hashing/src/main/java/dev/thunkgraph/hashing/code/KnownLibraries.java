@@ -178,6 +178,13 @@ final class KnownLibraries {
     return !contains(className) || !(isFinal || className.endsWith("/JsonReaderInternalAccess"));
   }
 
+  /**
+   * Whether an object is there to read files for its library, so that results do depend on those.
+   */
+  static boolean loadsFiles(String className) {
+    return className.equals(FREEMARKER + "cache/FileTemplateLoader");
+  }
+
   static boolean isScratch(String className) {
     return Names.startsWithAny(className, SCRATCH_CLASSES);
   }
@@ -194,7 +201,9 @@ final class KnownLibraries {
           || name.startsWith("arg$")
           || name.startsWith("val$"));
     }
-    return (className.startsWith(JACKSON) && Modifier.isTransient(field.getModifiers()))
+    return (className.startsWith(JACKSON)
+            && Modifier.isTransient(field.getModifiers())
+            && !name.equals("_timezone"))
         || SCRATCH_FIELDS.contains(Names.member(className, name));
   }
 

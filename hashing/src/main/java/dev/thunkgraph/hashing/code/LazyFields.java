@@ -22,6 +22,21 @@ final class LazyFields {
     }
   }
 
+  /** Whether a field is lazy, and no constructor gives it a value. */
+  static boolean isOnlyLazy(Field field) {
+    if (!isLazy(field)) {
+      return false;
+    }
+    Bytecode owner = ClassFile.of(field.getDeclaringClass()).code;
+    for (MethodNode method : owner.node.methods) {
+      if (method.name.equals("<init>")
+          && FieldUses.of(owner, method, owner.node.name, field.getName()).contains(Use.ASSIGN)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
   /**
    * Whether each method of its class that assigns the field, constructors aside, first tests that
    * it is unset, and gives it a value that comes from no parameter.

@@ -2,7 +2,9 @@ package dev.thunkgraph.hashing.code;
 
 import java.util.ArrayList;
 import java.util.EnumSet;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import org.objectweb.asm.Opcodes;
@@ -19,6 +21,7 @@ final class LibraryStatics {
   private static final int DEEPEST = 3;
 
   private final CallGraph graph;
+  private final Map<String, Boolean> stateful = new HashMap<>();
 
   LibraryStatics(CallGraph graph) {
     this.graph = graph;
@@ -50,6 +53,7 @@ final class LibraryStatics {
     Set<Use> uses = EnumSet.noneOf(Use.class);
     List<String> held = new ArrayList<>();
     boolean isMemo = true;
+    boolean isSetByOthers = false;
     for (Bytecode member : nestOf(owner)) {
       for (MethodNode method : member.node.methods) {
         Set<Use> here = FieldUses.of(member, method, owner.node.name, field.name);
@@ -58,6 +62,7 @@ final class LibraryStatics {
               here.contains(Use.ASSIGN) ? classesMadeFor(member.flow(method), field) : List.of());
         } else {
           uses.addAll(here);
+          isSetByOthers |= here.contains(Use.WRITE) && !graph.reaches(method);
           isMemo &= !here.contains(Use.WRITE) || FieldUses.fillsMemo(here);
         }
       }
@@ -68,19 +73,35 @@ final class LibraryStatics {
       return true;
     }
     if (field.desc.startsWith("[")) {
-      return uses.contains(Use.WRITE) && !isMemo;
+      return has(field, Opcodes.ACC_PUBLIC) || (uses.contains(Use.WRITE) && !isMemo);
     }
-    if (field.desc.startsWith("Ljava/util/") && JdkObjects.isContainerType(field.desc)) {
+    if (field.desc.endsWith("ThreadLocal;")) {
+      return isSetByOthers && depth == 0;
+    }
+    if (field.desc.startsWith("Ljava/") && JdkObjects.isContainerType(field.desc)) {
       return isOpen
           || uses.contains(Use.RETURN)
           || uses.contains(Use.LEAK)
           || (uses.contains(Use.WRITE) && !isMemo);
     }
-    held.addAll(Pieces.classesIn(field.desc));
+    for (String declared : Pieces.classesIn(field.desc)) {
+      held.add(declared);
+      held.addAll(graph.scope.find(declared) == null ? List.of() : graph.instancesOf(declared));
+    }
     return depth < DEEPEST && held.stream().anyMatch(type -> hasState(type, depth + 1));
   }
 
   private boolean hasState(String className, int depth) {
+    String key = className + " " + depth;
+    Boolean known = stateful.get(key);
+    if (known == null) {
+      known = findState(className, depth);
+      stateful.put(key, known);
+    }
+    return known;
+  }
+
+  private boolean findState(String className, int depth) {
     for (String name : graph.supertypesOf(className)) {
       Bytecode type = graph.scope.find(name);
       for (FieldNode field : type == null ? List.<FieldNode>of() : type.node.fields) {

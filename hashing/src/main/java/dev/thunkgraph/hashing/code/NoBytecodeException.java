@@ -5,4 +5,8 @@ final class NoBytecodeException extends RuntimeException {
   NoBytecodeException(String className) {
     super("no bytecode can be read for " + className.replace('/', '.'));
   }
+
+  NoBytecodeException(Class<?> type, Throwable cause) {
+    super(type.getName() + " cannot be initialised", cause);
+  }
 }

@@ -118,8 +118,11 @@ final class Reporting {
     }
     values.add(call);
     if (call.owner.startsWith("java/util/concurrent/atomic/")) {
-      // Whoever reads the counter in turn is judged on that.
-      return !call.owner.contains("Reference");
+      // Whoever reads a static counter in turn is judged on that.
+      return index == 0
+          || (!call.owner.contains("Reference")
+              && flow.sources(call, 0).stream()
+                  .allMatch(it -> it.getOpcode() == Opcodes.GETSTATIC));
     }
     boolean isCommand = call.desc.endsWith("V") && !call.name.equals("<init>");
     if (!Names.startsWithAny(call.owner, CONVERTERS) || isCommand) {

@@ -19,6 +19,7 @@ import java.util.Deque;
 import java.util.IdentityHashMap;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
@@ -30,6 +31,8 @@ import org.objectweb.asm.Type;
  */
 final class Snapshot {
   private static final int MAX_DEPTH = 300;
+  private static final String THREAD_LOCAL =
+      "is set by other code for its own thread alone, which the operator may not run on";
   private static final WeakIdentityMap<Hash> SERIALS = new WeakIdentityMap<>();
 
   final Identity identity;
@@ -47,6 +50,9 @@ final class Snapshot {
   private final Containers containers = new Containers(this);
   private int depth;
   private boolean hasAskedReach;
+
+  /** Whether the current object is in a library's cache that only the function fills. */
+  private boolean leavesOutEntries;
 
   private Snapshot(Identity identity, @Nullable Field origin, String place) {
     this.identity = identity;
@@ -191,6 +197,17 @@ final class Snapshot {
       draft.sum.add("inert");
     } else if (JdkObjects.isLive(object)) {
       writeLive(object, draft);
+    } else if (KnownLibraries.loadsFiles(name)) {
+      draft.settled = false;
+      draft.sum.add(serialOf(object));
+      identity.doubt(
+          describe(object) + "reads files. To have it cached, pass their text as an argument");
+    } else if (KnownLibraries.isCache(name) && object instanceof Map) {
+      if (!leavesOutEntries) {
+        containers.memo = object;
+        containers.write(object, draft);
+      }
+      writeInstance(object, draft);
     } else if (Proxy.isProxyClass(type)) {
       draft.sum.add(Arrays.toString(type.getInterfaces()));
       draft.add(take(Proxy.getInvocationHandler(object)));
@@ -378,6 +395,11 @@ final class Snapshot {
       draft.settled = false;
       identity.watch.addField(where(), field, holder, object);
     }
+    if (object instanceof ThreadLocal
+        && field.equals(origin)
+        && !isOwn(field.getDeclaringClass())) {
+      doubtWorld(object, THREAD_LOCAL, draft);
+    }
     boolean isInProgram = isOwn(field.getDeclaringClass()) && !field.getDeclaringClass().isHidden();
     if (object != null && !isInProgram && isOwn(field.getType())) {
       draft.add(take(object, false));
@@ -405,11 +427,13 @@ final class Snapshot {
             || JdkObjects.isMutable(object)
             || KnownLibraries.isCache(Names.internal(object.getClass()));
     if (object instanceof ThreadLocal && roles.isWrittenOutside(field, true)) {
-      doubtWorld(object, "is set by other code, for its own thread alone", draft);
+      doubtWorld(object, THREAD_LOCAL, draft);
     }
-    if (KnownLibraries.isCache(Names.internal(object.getClass()))
-        && roles.isWrittenOutside(field, true)) {
-      draft.add(take(JdkObjects.entriesOfCache(object)));
+    if (KnownLibraries.isCache(Names.internal(object.getClass())) && !(object instanceof Map)) {
+      leavesOutEntries = !roles.isWrittenOutside(field, true) && roles.isAllocated(field);
+      draft.add(take(object));
+      leavesOutEntries = false;
+      return;
     }
     Role role = JdkObjects.isMutable(object) ? roles.of(field) : Role.INPUT;
     if (role == Role.LOG && (object.getClass().isArray() || Origin.isFixed(object.getClass()))) {
@@ -417,6 +441,9 @@ final class Snapshot {
     } else if (role == Role.CACHE) {
       writeClass(object.getClass().isArray() ? Object.class : object.getClass(), draft);
       draft.add(take(FirstContent.of(object)));
+    } else if (role == Role.SHARED_CACHE) {
+      containers.memo = object;
+      draft.add(take(object));
     } else if (role != Role.INPUT && JdkObjects.isCounter(object)) {
       writeCounter(object, draft);
     } else if (field.equals(origin)

@@ -54,9 +54,20 @@ final class Users {
 
   /** Who may call a method, but for serializable lambdas: those are the bodies of functions. */
   static List<Target> callersOf(Target callee) {
+    return callers(callee).methods;
+  }
+
+  /** Whether a method is the body of a function, or such a body calls it. */
+  static boolean isInFunction(Target method) {
+    return callers(method).isInFunction;
+  }
+
+  record Callers(List<Target> methods, boolean isInFunction) {}
+
+  private static Callers callers(Target callee) {
     MethodNode called = codeOf(callee);
-    Map<MethodNode, List<Target>> known = ClassFile.of(callee.type).callers;
-    List<Target> callers = known.get(called);
+    Map<MethodNode, Callers> known = ClassFile.of(callee.type).callers;
+    Callers callers = known.get(called);
     if (callers == null) {
       callers = findCallers(callee, called.access);
       known.put(called, callers);
@@ -101,7 +112,8 @@ final class Users {
     return Objects.requireNonNull(ClassFile.of(method.type).method(method.name, method.descriptor));
   }
 
-  private static List<Target> findCallers(Target callee, int access) {
+  private static Callers findCallers(Target callee, int access) {
+    boolean isInFunction = false;
     Numbering<Target> methods = new Numbering<>();
 
     for (Class<?> type : suspects(callee, access)) {
@@ -111,13 +123,15 @@ final class Users {
           if (factory.isEmpty() && !isCallOf(instruction, callee)) {
             continue;
           }
-          if (!factory.equals("altMetafactory") && !isFunction(method.name)) {
+          if (factory.equals("altMetafactory") || isFunction(method.name)) {
+            isInFunction = true;
+          } else {
             methods.add(new Target(Kind.METHOD, type, method.name, method.desc));
           }
         }
       }
     }
-    return methods.items();
+    return new Callers(methods.items(), isInFunction);
   }
 
   /** The JDK's method by which an instruction makes a lambda of {@code callee}; or none. */

@@ -71,8 +71,11 @@ final class Watch {
     add(new FieldCell(name, field, holder, value));
   }
 
-  /** Watches an array, a collection, a map or an object that {@link JdkObjects#held} knows. */
-  void addContent(String name, Object container, Object content) {
+  /**
+   * Watches an array, a collection, a map or an object that {@link JdkObjects#held} knows. A memo
+   * table may gain entries while the function runs.
+   */
+  void addContent(String name, Object container, Object content, boolean isMemo) {
     add(
         new Cell(name) {
           @Override
@@ -85,6 +88,11 @@ final class Watch {
                 | NoSuchElementException beingChanged) {
               return false;
             }
+          }
+
+          @Override
+          boolean wasInitialised(@Nullable Behaviour behaviour) {
+            return isMemo && hasOnlyGained(container, content);
           }
 
           @Override
@@ -122,6 +130,20 @@ final class Watch {
       }
     }
     return items.toArray();
+  }
+
+  private static boolean hasOnlyGained(Object table, Object before) {
+    for (int i = 0; i < Array.getLength(before); i++) {
+      Object item = Array.get(before, i);
+      boolean isKept =
+          table instanceof Map<?, ?> map
+              ? isSame(Array.get(before, ++i), map.get(item))
+              : JdkObjects.isDefault(item) || isSame(item, Array.get(table, i));
+      if (!isKept) {
+        return false;
+      }
+    }
+    return true;
   }
 
   private static boolean isSameContent(Object before, Object now) {

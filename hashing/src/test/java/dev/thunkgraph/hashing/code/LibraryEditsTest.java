@@ -100,6 +100,43 @@ class LibraryEditsTest {
         static final com.google.common.cache.Cache<Integer, Integer> C = com.google.common.cache.CacheBuilder.newBuilder().build();
         static void setUp() { C.put(1, «1¦2»); }
         static final Op OP = Op.of(x -> C.getIfPresent(x));
+        # what a captured cache was given
+        static Op make() { var c = com.github.benmanes.caffeine.cache.Caffeine.newBuilder().<Integer, Integer>build(); c.put(1, «1¦2»); return Op.of(x -> c.getIfPresent(x)); }
+        static final Op OP = make();
+        # a library's singleton behind an interface
+        > interface LibRate { int get(); void set(int n); }
+        > class Lib implements LibRate { private int n; private static final LibRate IT = make(); static LibRate make() { return new Lib(); }
+        >   static LibRate it() { return IT; } public int get() { return n; } public void set(int m) { n = m; } }
+        static void setUp() { Lib.it().set(«1¦2»); }
+        static final Op OP = Op.of(x -> Lib.it().get());
+        # a library's format
+        > class Lib { private static final java.text.DecimalFormat F = new java.text.DecimalFormat();
+        >   static void digits(int n) { F.setMinimumIntegerDigits(n); } static String show(int x) { return F.format(x); } }
+        static void setUp() { Lib.digits(«1¦2»); }
+        static final Op OP = Op.of(x -> Lib.show(x));
+        # a library's public array
+        > class Lib { public static final int[] RATES = {0}; static int get() { return RATES[0]; } }
+        static void setUp() { Lib.RATES[0] = «1¦2»; }
+        static final Op OP = Op.of(x -> Lib.get());
+        # a library's registry that gives the former entry
+        > class Lib { private static final Map<String, Integer> M = new HashMap<>();
+        >   static Integer put(String k, int v) { Integer old = M.get(k); M.put(k, v); return old; } static int get() { return M.get("a"); } }
+        static void setUp() { Lib.put("a", «1¦2»); }
+        static final Op OP = Op.of(x -> Lib.get());
+        # the time zone of Jackson's date format
+        static final ObjectMapper M = new ObjectMapper().setDateFormat(new com.fasterxml.jackson.databind.util.StdDateFormat().withTimeZone(TimeZone.getTimeZone("GMT+«1¦2»")));
+        static final Op OP = Op.of(x -> M.getDateFormat());
+        # a setting that is named like a hash code
+        static class Hasher { int hashRounds; Hasher(int n) { hashRounds = n; } int rounds() { if (hashRounds <= 0) hashRounds = 10; return hashRounds; } }
+        static final Hasher H = new Hasher(«1¦2»);
+        static final Op OP = Op.of(x -> H.rounds());
+        # the salt in a digest
+        static java.security.MessageDigest digest;
+        static void setUp() throws Exception { digest = java.security.MessageDigest.getInstance("SHA-256"); digest.update((byte) «1¦2»); }
+        static final Op OP = Op.of(x -> digest.clone());
+        # the version in a manifest
+        // META-INF/MANIFEST.MF: Implementation-Version: «1¦2»
+        static final Op OP = Op.of(x -> Main.class.getPackage().getImplementationVersion());
         # the loader of a cache
         static final com.github.benmanes.caffeine.cache.LoadingCache<Integer, Integer> C = com.github.benmanes.caffeine.cache.Caffeine.newBuilder().build(k -> «1¦2»);
         static final Op OP = Op.of(x -> C.get(x));

@@ -63,6 +63,30 @@ class WorldTest {
     assertThat(first.changedState()).isPresent();
   }
 
+  @ParameterizedTest
+  @MethodSource("beyondVouching")
+  void someAreUncachedEvenIfPure(String source) throws Exception {
+    String[] lines = source.split("\n", 2);
+    Op op = (Op) Programs.subject(Programs.load(Programs.compile(folder, lines[1])));
+
+    assertThat(Fingerprints.of(op.pure()).whyUncached().orElse("cached")).contains(lines[0]);
+  }
+
+  static Stream<Named<String>> beyondVouching() {
+    return Programs.cases(
+        """
+        # templates in a folder
+        FileTemplateLoader, reads files
+        static final freemarker.template.Configuration F = new freemarker.template.Configuration(freemarker.template.Configuration.VERSION_2_3_35);
+        static void setUp() throws Exception { F.setDirectoryForTemplateLoading(new File(".")); }
+        static final Op OP = Op.of(x -> F.getTemplate("t").toString());
+        # a class that fails to initialise, on a path that need not be taken
+        Main$Keys cannot be initialised
+        static class Keys { static final int KEY = Integer.parseInt("none"); }
+        static final Op OP = Op.of(x -> x > 100 ? Keys.KEY : 0);
+        """);
+  }
+
   static Stream<Named<String>> readers() {
     return Programs.cases(
         """
@@ -119,6 +143,18 @@ class WorldTest {
         # random numbers that fill an array
         ThreadLocalRandom.current
         static final Op OP = Op.of(x -> { byte[] b = new byte[4]; ThreadLocalRandom.current().nextBytes(b); return b; });
+        # random numbers that are summed in an adder
+        Math.random
+        static final Op OP = Op.of(x -> { DoubleAdder sum = new DoubleAdder(); sum.add(Math.random()); return sum.sum(); });
+        # the clock and a file
+        System.nanoTime ... Files.size
+        static final Op OP = Op.of(x -> System.nanoTime() + Files.size(Path.of("a")));
+        # a stopwatch in a result
+        Stopwatch.createStarted
+        static final Op OP = Op.of(x -> "took " + com.google.common.base.Stopwatch.createStarted());
+        # a cipher that makes up its vector
+        Cipher.init
+        static final Op OP = Op.of(x -> { var c = javax.crypto.Cipher.getInstance("AES/GCM/NoPadding"); c.init(1, (java.security.Key) null); return c.getIV(); });
         # a shuffle
         Collections.shuffle
         static final Op OP = Op.of(x -> { var l = new ArrayList<>(List.of(1, 2)); Collections.shuffle(l); return l; });
@@ -272,6 +308,12 @@ class WorldTest {
         static List<Integer> table;
         static List<Integer> table() { if (table == null) { table = List.of(1, 2); } return table; }
         static final Op OP = Op.of(x -> table().get(x));
+        # a memo that the program uses too
+        // lazy
+        static final Map<Integer, Integer> M = new HashMap<>();
+        static int square(int x) { return M.computeIfAbsent(x, y -> y * y); }
+        static void setUp() { square(3); }
+        static final Op OP = Op.of(x -> square(x));
         # a memoized supplier
         // lazy
         static final Supplier<String> S = com.google.common.base.Suppliers.memoize(() -> "a");
@@ -337,6 +379,10 @@ class WorldTest {
         # a set of what it has seen
         static final Set<Integer> SEEN = new HashSet<>();
         static final Op OP = Op.of(x -> SEEN.add(x));
+        # a log that another operator reads
+        static final List<Integer> WARNINGS = new ArrayList<>();
+        static final Op COUNT = Op.of(x -> WARNINGS.size());
+        static final Op OP = Op.of(x -> { WARNINGS.add(x); return x; });
         # a map of what it has seen
         static final Map<Integer, Boolean> SEEN = new HashMap<>();
         static final Op OP = Op.of(x -> SEEN.putIfAbsent(x, true) == null);
