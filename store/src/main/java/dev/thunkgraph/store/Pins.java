@@ -303,7 +303,10 @@ public final class Pins {
     return new String(key, 1, key.length - 1, UTF_8);
   }
 
-  /** The item itself or a part of it, if that is absent or damaged; or null. */
+  /**
+   * The item itself or a part of it, if that is absent or damaged; or null. What a thunk has read
+   * is no part of its result.
+   */
   @Nullable Item missingOf(Pin pin, Completeness completeness) {
     Item item = pin.item();
     if (item.kind() != Item.Kind.THUNK) {
@@ -311,7 +314,7 @@ public final class Pins {
     }
     ReductionFormat reduction = withReduction(pin).reduction();
     try {
-      return reduction == null ? item : completeness.missingOf(reduction.named());
+      return reduction == null ? item : completeness.missingOf(reduction.namedByValue());
     } catch (MalformedDataException damaged) {
       return item;
     }

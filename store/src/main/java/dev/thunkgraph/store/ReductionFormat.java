@@ -108,7 +108,8 @@ final class ReductionFormat {
     return named;
   }
 
-  private List<Item> namedByValue() {
+  /** As {@link #named}, without its note. */
+  List<Item> namedByValue() {
     if (object != null) {
       return List.of(new Item(Item.Kind.VALUE, object));
     }

@@ -433,6 +433,27 @@ class LossTest {
   }
 
   @Test
+  void aPinnedResultIsWholeWithoutTheRecordOfWhatItRead() {
+    try (Store store = open()) {
+      Item reads = Item.of(store.contents().putTree(Map.of("reads", Samples.file(store, "a"))));
+      byte[] note = Key.object(reads.kind(), reads.hash());
+      note[0] = Reduction.NAMES_A_TREE;
+      store
+          .reductions()
+          .put(
+              Samples.OPERATOR,
+              Samples.key(0),
+              new Reduction(Samples.reduction("kept").value(), 0, 0, note, Reduction.Basis.KEY));
+      store.pins().put("result", new Item(Item.Kind.THUNK, Samples.key(0)));
+      store.storage.put(Key.object(reads.kind(), reads.hash()), null);
+
+      assertThat(store.upkeep().verify().problems()).isEmpty();
+      store.upkeep().collect(0);
+      assertThat(store.pins().item("result")).isPresent();
+    }
+  }
+
+  @Test
   void aLostSecondCopyIsReportedAndWrittenAgain() throws IOException {
     pin("small", 100);
     Files.delete(last("pins/"));
