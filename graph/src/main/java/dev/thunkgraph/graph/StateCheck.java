@@ -8,7 +8,6 @@ import java.util.LinkedHashSet;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,8 +20,6 @@ public final class StateCheck {
   private static final long ALWAYS_CHECKED = 2_000;
 
   private static final long NANOS_PER_REFERENCE = 20;
-  private static final int MOST_NOTICES = 1_000;
-  private static final Set<String> NOTICES = ConcurrentHashMap.newKeySet();
 
   /** With the name of an operator that ran on each. */
   private final IdentityHashMap<Fingerprint, String> unchecked = new IdentityHashMap<>();
@@ -52,7 +49,7 @@ public final class StateCheck {
     }
     if (doubt.isPresent()) {
       if (!operator.isUncached()) {
-        tell(operator.name(), doubt.get());
+        Notices.notCached(operator.name(), doubt.get());
       }
       return Duration.ZERO;
     }
@@ -85,7 +82,7 @@ public final class StateCheck {
   private static boolean hasChanged(Fingerprint fingerprint, String operator) {
     Optional<String> place = fingerprint.changedState();
     if (place.isPresent()) {
-      tell(
+      Notices.notCached(
           operator,
           place.get()
               + " changed while it ran. To have it cached, leave that as it is during a run; if the"
@@ -131,13 +128,5 @@ public final class StateCheck {
       }
     }
     return classes;
-  }
-
-  /** Once for each operator's name and reason. */
-  private static void tell(String operator, String reason) {
-    String line = "thunkgraph: '" + operator + "' is not cached: " + reason + ".";
-    if (!NOTICES.contains(line) && NOTICES.size() < MOST_NOTICES && NOTICES.add(line)) {
-      System.err.println(line);
-    }
   }
 }

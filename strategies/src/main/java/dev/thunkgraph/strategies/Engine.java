@@ -3,6 +3,7 @@ package dev.thunkgraph.strategies;
 import dev.thunkgraph.graph.Application;
 import dev.thunkgraph.graph.Content;
 import dev.thunkgraph.graph.KeyHasher;
+import dev.thunkgraph.graph.Notices;
 import dev.thunkgraph.graph.Operator;
 import dev.thunkgraph.graph.StoredAnalyses;
 import dev.thunkgraph.graph.Thunk;
@@ -215,6 +216,7 @@ public final class Engine implements AutoCloseable {
       scheduler.close(deadline);
       scheduler.forgetter.close();
     } finally {
+      Notices.flush();
       deliveries.shutDown();
       threads.joinUntil(
           Math.max(deadline - System.nanoTime(), CLOSE_NANOS / 10) + System.nanoTime());

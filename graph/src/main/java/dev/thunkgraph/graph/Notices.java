@@ -1,0 +1,60 @@
+package dev.thunkgraph.graph;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Says on the standard error stream why operators are not cached, once for each name and reason.
+ * The lines wait for a second, or until an engine closes, so that they follow a short program's
+ * output rather than break into it.
+ */
+public final class Notices {
+  private static final int MOST = 1_000;
+  private static final long DELAY_MILLIS = 1_000;
+  private static final Set<String> SEEN = ConcurrentHashMap.newKeySet();
+  private static final List<String> WAITING = new ArrayList<>();
+  private static @Nullable Thread timer;
+
+  private Notices() {}
+
+  static void notCached(String operator, String reason) {
+    String line = "thunkgraph: '" + operator + "' is not cached: " + reason + ".";
+    if (!SEEN.contains(line) && SEEN.size() < MOST && SEEN.add(line)) {
+      add(line);
+    }
+  }
+
+  private static synchronized void add(String line) {
+    WAITING.add(line);
+    if (timer == null) {
+      timer = new Thread(Notices::printLater, "notices");
+      // A program that ends without closing its engine waits for it.
+      timer.setDaemon(false);
+      timer.start();
+    }
+  }
+
+  private static void printLater() {
+    try {
+      Thread.sleep(DELAY_MILLIS);
+      flush();
+    } catch (InterruptedException printedAlready) {
+      // The thread ends here.
+    }
+  }
+
+  /** Prints the lines that are waiting. */
+  public static synchronized void flush() {
+    for (String line : WAITING) {
+      System.err.println(line);
+    }
+    WAITING.clear();
+    if (timer != null) {
+      timer.interrupt();
+      timer = null;
+    }
+  }
+}
