@@ -11,8 +11,17 @@ final class ShellParser {
   /** One command of a pipeline, which may be a compound one. */
   record Stage(int start, int end, String firstWord) {}
 
-  /** Pipelines that {@code &&} and {@code ||} join. */
-  record Chain(int start, String firstWord, List<List<Stage>> pipelines, boolean endsWithAnd) {}
+  /**
+   * Pipelines that {@code &&} and {@code ||} join.
+   *
+   * @param firstWords that of each pipeline, which may be {@code !}
+   */
+  record Chain(
+      int start,
+      List<String> firstWords,
+      List<List<Stage>> pipelines,
+      boolean endsWithAnd,
+      boolean hasOr) {}
 
   private record HereDocument(String end, boolean skipsTabs) {}
 
@@ -65,16 +74,19 @@ final class ShellParser {
 
   private Chain chain() {
     int start = at;
-    String firstWord = peekWord();
+    List<String> firstWords = new ArrayList<>(List.of(peekWord()));
     List<List<Stage>> pipelines = new ArrayList<>(List.of(pipeline()));
     boolean isAnd = false;
+    boolean hasOr = false;
     while (isAt("&&") || isAt("||")) {
       isAnd = isAt("&&");
+      hasOr |= !isAnd;
       at += 2;
       skipLines();
+      firstWords.add(peekWord());
       pipelines.add(pipeline());
     }
-    return new Chain(start, firstWord, pipelines, isAnd);
+    return new Chain(start, firstWords, pipelines, isAnd, hasOr);
   }
 
   private List<Stage> pipeline() {

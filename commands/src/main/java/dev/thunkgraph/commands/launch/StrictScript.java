@@ -19,7 +19,8 @@ public final class StrictScript {
   private static final String FUNCTIONS =
       "thunk_status() { return $1; }; thunk_stages() { thunk_s=0; while IFS= read -r thunk_r; do"
           + " case $thunk_r in 0|141|=0) ;; =*) return ${thunk_r#=};; *) thunk_s=$thunk_r;; esac;"
-          + " done; return $thunk_s; }; ";
+          + " done; return $thunk_s; };"
+          + " thunk_report() { trap \"echo $3\\$? >&$2\" EXIT; return $1; }; ";
 
   /** {@code [ -f x ] && y} and {@code try && break} are conditions, not failures. */
   private static final Set<String> TESTS =
@@ -46,12 +47,7 @@ public final class StrictScript {
     // The inner ones come first, and the later of two openings at one place is the outer.
     for (ShellParser.Chain chain : ShellParser.chainsOf(script)) {
       chain.pipelines().stream().filter(stages -> stages.size() > 1).forEach(this::guardPipeline);
-      List<ShellParser.Stage> last = lastOf(chain.pipelines());
-      if (chain.endsWithAnd()
-          && !TESTS.contains(chain.firstWord())
-          && !JUMPS.contains(last.get(0).firstWord())) {
-        wrap(chain.start(), "{ ", lastOf(last).end(), "; thunk_status $?; }");
-      }
+      guardChain(chain);
     }
     insertions.sort(Comparator.comparingInt(Insertion::at));
     StringBuilder text = new StringBuilder(insertions.isEmpty() ? "" : FUNCTIONS);
@@ -63,6 +59,28 @@ public final class StrictScript {
     return text.append(script, from, script.length()).toString();
   }
 
+  /** In a chain that starts with a test, what follows the last test must succeed. */
+  private void guardChain(ShellParser.Chain chain) {
+    List<String> words = chain.firstWords();
+    List<ShellParser.Stage> last = lastOf(chain.pipelines());
+    if (!chain.endsWithAnd() || JUMPS.contains(last.get(0).firstWord())) {
+      return;
+    }
+    int start = chain.start();
+    if (TESTS.contains(words.get(0))) {
+      int first = words.size();
+      while (!TESTS.contains(words.get(first - 1))) {
+        first--;
+      }
+      if (chain.hasOr() || first >= words.size() - 1) {
+        return;
+      }
+      start = chain.pipelines().get(first).get(0).start();
+    }
+    wrap(start, "{ ", lastOf(last).end(), "; thunk_status $?; }");
+  }
+
+  /** Each stage still finds the status of the command before the pipeline in {@code $?}. */
   private void guardPipeline(List<ShellParser.Stage> stages) {
     int output = spareDescriptor(10);
     int report = spareDescriptor(output);
@@ -70,7 +88,7 @@ public final class StrictScript {
       boolean isLast = i == stages.size() - 1;
       wrap(
           stages.get(i).start(),
-          "{ trap 'echo %s$? >&%d' EXIT; ( ".formatted(isLast ? "=" : "", report),
+          "{ thunk_report $? %d '%s' && :; ( ".formatted(report, isLast ? "=" : ""),
           stages.get(i).end(),
           " )%s %d>&- %d>&-; }".formatted(isLast ? " >&" + output : "", report, output));
     }
