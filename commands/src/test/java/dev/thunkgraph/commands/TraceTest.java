@@ -3,6 +3,7 @@ package dev.thunkgraph.commands;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.thunkgraph.commands.files.Stat;
+import dev.thunkgraph.testing.Tools;
 import java.io.IOException;
 import java.nio.MappedByteBuffer;
 import java.nio.channels.FileChannel;
@@ -120,6 +121,26 @@ class TraceTest extends ProjectTest {
         project.write("d/in/f", text);
         assertThat(result(script)).as(script).isEqualTo(text);
       }
+    }
+  }
+
+  @Test
+  void aFileThatRmdirFailsToRemoveIsStillAnInput() throws Exception {
+    for (String text : List.of("1", "2")) {
+      project.write("d/f", text);
+      assertThat(result("rmdir d/* 2>&- || true; cat d/f")).isEqualTo(text);
+    }
+  }
+
+  @Test
+  void aFileThatARenameFailsToReplaceIsStillAnInput() throws Exception {
+    Tools.require("perl");
+    String script =
+        "cp d/.keep $TMPDIR/t; perl -e 'rename shift, q(d/f)' $TMPDIR/t\n"
+            + "if [ -e $TMPDIR/t ]; then cat d/f; else echo replaced; fi";
+    for (String text : List.of("1", "2")) {
+      project.write("d/f", text);
+      assertThat(result(script)).isIn(text, "replaced");
     }
   }
 

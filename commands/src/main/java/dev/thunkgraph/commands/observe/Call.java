@@ -38,7 +38,7 @@ enum Call {
   SYMLINK(88, -1, Effect.CREATE, "-p"),
   SYMLINKAT(266, 36, Effect.CREATE, "-dp"),
   UNLINK(87, -1, Effect.REMOVE, "p"),
-  UNLINKAT(263, 35, Effect.REMOVE, "dp"),
+  UNLINKAT(263, 35, Effect.REMOVE, "dpf"),
   RMDIR(84, -1, Effect.REMOVE, "p"),
   RENAME(82, -1, Effect.RENAME, "pp"),
   RENAMEAT(264, 38, Effect.RENAME, "dpdp"),

@@ -26,6 +26,7 @@ public final class Recorder {
   private static final int O_PATH = 0x200000;
   private static final int O_TMPFILE = 0x400000;
   private static final int AT_SYMLINK_NOFOLLOW = 0x100;
+  private static final int AT_REMOVEDIR = 0x200;
   private static final int AT_SYMLINK_FOLLOW = 0x400;
   private static final int NO_REPLACING = 1;
   private static final int AF_UNIX = 1;
@@ -125,7 +126,11 @@ public final class Recorder {
       case READ_LINK -> readLink(call, what);
       case EXECUTE -> execute(call, what, follows);
       case CREATE -> create(call, resolve(call, what, 0, false));
-      case REMOVE -> remove(call, resolve(call, what, 0, false));
+      case REMOVE ->
+          remove(
+              call,
+              resolve(call, what, 0, false),
+              what == Call.RMDIR || (flags & AT_REMOVEDIR) != 0);
       case RENAME -> rename(call, what, flags);
       case LINK -> {
         Place source = resolve(call, what, 0, (flags & AT_SYMLINK_FOLLOW) != 0);
@@ -307,10 +312,15 @@ public final class Recorder {
     }
   }
 
-  private void remove(Notification call, @Nullable Place place) {
+  private void remove(Notification call, @Nullable Place place, boolean wantsFolder) {
     if (place != null && resolver.found()) {
-      // Only an empty folder can be removed.
       boolean isFolder = isFolder(call, place);
+      if (wantsFolder && !isFolder) {
+        // The call fails, and the file can still be read.
+        found(place, Depth.KIND);
+        return;
+      }
+      // Only an empty folder can be removed.
       if (isFolder && place.zone == Zone.VIEW) {
         trace.ask(place, Depth.READ);
       }
@@ -341,9 +351,16 @@ public final class Recorder {
     checkMovable(call, from, isFolder);
     checkMovable(call, to, false);
     write(call, found(from, isFolder ? Depth.TREE : Depth.READ), false);
-    // With flags, or between folders, what is there already may stay or come back.
-    boolean mayKeep = isTaken && (flags != 0 || isFolder);
+    // With flags, between folders or across mounts, what is there already may stay or come back.
+    boolean mayKeep = isTaken && (flags != 0 || isFolder || mayCrossMounts(from, to));
     write(call, mayKeep ? found(to, Depth.TREE) : to, !mayKeep);
+  }
+
+  private static boolean mayCrossMounts(Place from, Place to) {
+    return to.zone == Zone.VIEW
+        && (from.zone != Zone.VIEW
+            || from.isWithin(above -> above.isMount)
+            || to.isWithin(above -> above.isMount));
   }
 
   private boolean isFolder(Notification call, Place place) {
