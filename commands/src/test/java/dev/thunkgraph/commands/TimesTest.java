@@ -72,6 +72,56 @@ class TimesTest extends ProjectTest {
   }
 
   @Test
+  void aNeedsOutputHasTheTimeOfItsOldCopyOnlyWhileTheyAreEqual() throws Exception {
+    Tools.require("make");
+    writeLater("Makefile", "product: source\n\tcp source product\n");
+    writeLater("origin", "1");
+    writeLater("source", "1");
+    writeLater("product", "by hand");
+    project.graph(
+        """
+        thunks:
+          source: {run: cat origin, inputs: origin, stdout: source}
+          a: {run: make -s; cat product, inputs: [Makefile, product], needs: source, stdout: o}
+        """);
+    assertThat(project.result()).isEqualTo("by hand");
+    writeLater("origin", "2");
+    assertThat(project.result()).isEqualTo("2");
+    writeLater("source", "2");
+    writeLater("product", "by hand");
+    assertThat(project.result()).isEqualTo("by hand");
+  }
+
+  @Test
+  void aFolderIsNewerOnceAFileIsAdded() throws Exception {
+    Tools.require("make");
+    writeLater("Makefile", "list: d\n\tls d > list\n");
+    writeLater("d/a", "");
+    Path folder = project.folder.resolve("d");
+    Files.setLastModifiedTime(folder, FileTime.from(seconds, TimeUnit.SECONDS));
+    writeLater("list", "by hand");
+    project.graph("thunks: {a: {run: make -s; cat list, inputs: [Makefile, list, d/], stdout: o}}");
+    assertThat(project.result()).isEqualTo("by hand");
+    writeLater("d/b", "");
+    Files.setLastModifiedTime(folder, FileTime.from(seconds, TimeUnit.SECONDS));
+    assertThat(project.result()).isEqualTo("a\nb");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"sh build.sh", "./build"})
+  void aScriptThatComparesTimesGetsTheirOrder(String build) throws Exception {
+    for (String name : List.of("build.sh", "build")) {
+      project.script(name, "if [ d/source -nt d/product ]; then cp d/source d/product; fi");
+    }
+    writeLater("d/product", "old");
+    writeLater("d/source", "new");
+    project.graph(
+        "thunks: {a: {run: '%s; cat d/product', inputs: [d/, build, build.sh], stdout: o}}"
+            .formatted(build));
+    assertThat(project.result()).isEqualTo("new");
+  }
+
+  @Test
   void ninjaFindsTheTimesThatItHasLogged() throws Exception {
     Tools.require("ninja");
     project.write(

@@ -74,10 +74,16 @@ public final class CommandTrace {
     outside.computeIfAbsent(SystemState.WAY + path, SystemState::answerOrEmpty);
   }
 
-  /** Rests on the times of the inputs that it has looked at. */
+  /**
+   * Rests on the times of the inputs that it has looked at. A file's time is that of the project's
+   * file only while the two are equal, so the bytes of both count.
+   */
   public void askTimes(InputTimes times) {
     List<String> seen = times.paths().stream().filter(this::hasSeen).toList();
     if (!seen.isEmpty()) {
+      seen.stream()
+          .filter(times::isFile)
+          .forEach(path -> inputs.merge(path, Depth.READ, Depth::max));
       askProjectFolder();
       outside.put(times.question(seen), times.answer(seen));
     }
@@ -96,7 +102,7 @@ public final class CommandTrace {
   }
 
   private boolean hasSeen(String path) {
-    return inputs.containsKey(path) || isInTree(path);
+    return inputs.getOrDefault(path, Depth.KIND).covers(Depth.SIZE) || isInTree(path);
   }
 
   private boolean isInTree(String path) {

@@ -57,6 +57,8 @@ public enum Demand {
   private static final Set<String> COVERAGE =
       Set.of("--coverage", "-coverage", "-fprofile-arcs", "-fprofile-generate");
 
+  private static final int MAX_SCRIPT = 1 << 18;
+
   private static final String BETWEEN_WORDS = " \t\r\n;&|()<>`'\"";
 
   /** What the words of a command line or a script point to. */
@@ -103,13 +105,26 @@ public enum Demand {
     read.forEach(
         (path, blob) -> {
           if ((path.endsWith(".pyc") && path.contains("__pycache__/"))
-              || (path.endsWith(".class") && ran.test("javac"))) {
+              || (path.endsWith(".class") && ran.test("javac"))
+              || (mayBeShellScript(path, ran) && comparesTimes(blob, content))) {
             demands.add(TIMES);
           } else if (ranGcc && !headers.add(blob) && isIncludedOnce(blob, content)) {
             demands.add(SECONDS);
           }
         });
     return demands;
+  }
+
+  private static boolean mayBeShellScript(String path, Predicate<String> ran) {
+    return path.endsWith(".sh") || path.endsWith(".bash") || ran.test(RelativePaths.name(path));
+  }
+
+  private static boolean comparesTimes(Blob script, Content content) {
+    if (script.size() >= MAX_SCRIPT) {
+      return false;
+    }
+    String text = content.readText(script);
+    return text.indexOf('\0') < 0 && (text.contains(" -nt ") || text.contains(" -ot "));
   }
 
   private static boolean isIncludedOnce(Blob header, Content content) {

@@ -2,9 +2,11 @@ package dev.thunkgraph.commands.observe;
 
 import dev.thunkgraph.commands.files.Signature;
 import dev.thunkgraph.commands.files.Stat;
+import dev.thunkgraph.commands.files.TreeIndex;
 import dev.thunkgraph.graph.Content;
 import dev.thunkgraph.hashing.Blob;
 import dev.thunkgraph.hashing.Tree;
+import dev.thunkgraph.hashing.TreeEntry;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -12,16 +14,19 @@ import java.nio.file.attribute.FileTime;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The times that a command which decides by them finds on its inputs. A file that the project's
- * folder has too gets its rank among those. Any other has been made for this command, and is
- * newest.
+ * folder has too gets its rank among those, and so does a subfolder. Any other has been made for
+ * this command, and is newest.
  */
 public final class InputTimes {
   /** What the files of a view have unless they are given another. */
@@ -39,17 +44,31 @@ public final class InputTimes {
     EXACT
   }
 
+  /** What the project's folder has at a path: its time, and a number for a file's bytes. */
+  private record Original(long time, long bytes) {}
+
   private final Precision precision;
   private final String project;
+  private final Set<String> files;
 
-  /** By path, in nanoseconds. */
+  /** For each input; null where the project's folder has nothing. */
+  private final Map<String, @Nullable Original> originals;
+
+  /** The times of the inputs that equal their originals, in nanoseconds. */
   private final Map<String, Long> real;
 
   private final long[] sorted;
 
-  private InputTimes(Precision precision, String project, Map<String, Long> real) {
+  private InputTimes(
+      Precision precision,
+      String project,
+      Set<String> files,
+      Map<String, @Nullable Original> originals,
+      Map<String, Long> real) {
     this.precision = precision;
     this.project = project;
+    this.files = files;
+    this.originals = originals;
     this.real = real;
     this.sorted = distinct(real.values());
   }
@@ -57,19 +76,37 @@ public final class InputTimes {
   /** Looks at the project's folder, whose path is empty if there is none. */
   public static InputTimes of(Precision wanted, String project, Tree inputs, Content content)
       throws IOException {
-    Map<String, Long> real = new TreeMap<>();
-    Map<String, Blob> files = content.files(inputs);
-    boolean hasLog = files.keySet().stream().anyMatch(path -> path.endsWith(".ninja_log"));
+    Map<String, TreeEntry> entries =
+        project.isEmpty() ? Map.of() : TreeIndex.flatten(content, inputs);
+    boolean hasLog = entries.keySet().stream().anyMatch(path -> path.endsWith(".ninja_log"));
     Precision precision = hasLog && wanted == Precision.ORDER ? Precision.EXACT : wanted;
-    for (Map.Entry<String, Blob> input :
-        project.isEmpty() ? Map.<String, Blob>of().entrySet() : files.entrySet()) {
-      Path file = realPath(project, input.getKey());
-      Stat stat = SystemState.statIfAble(file);
-      if (stat != null && FileHashes.holds(file, stat, input.getValue(), content.digest())) {
-        real.put(input.getKey(), rounded(stat, precision));
+    Set<String> files = new HashSet<>();
+    Map<String, @Nullable Original> originals = new TreeMap<>();
+    Map<String, Long> real = new HashMap<>();
+    for (Map.Entry<String, TreeEntry> input : entries.entrySet()) {
+      String path = input.getKey();
+      Blob blob = input.getValue() instanceof TreeEntry.File file ? file.blob() : null;
+      if (blob != null) {
+        files.add(path);
+      } else if (precision == Precision.SECONDS || !(input.getValue() instanceof Tree)) {
+        continue;
+      }
+      Path place = realPath(project, path);
+      Stat stat = SystemState.statIfAble(place);
+      originals.put(path, original(place, stat, precision));
+      if (stat != null
+          && (blob == null
+              ? stat.isFolder()
+              : FileHashes.holds(place, stat, blob, content.digest()))) {
+        real.put(path, rounded(stat, precision));
       }
     }
-    return new InputTimes(precision, project, real);
+    return new InputTimes(precision, project, files, originals, real);
+  }
+
+  /** The time to give the input folder at a path. */
+  public FileTime timeOfFolder(String path) {
+    return originals.containsKey(path) ? timeOf(path) : FIXED;
   }
 
   /** The time to give the input file at a path. */
@@ -84,7 +121,11 @@ public final class InputTimes {
   }
 
   Set<String> paths() {
-    return real.keySet();
+    return originals.keySet();
+  }
+
+  boolean isFile(String path) {
+    return files.contains(path);
   }
 
   String question(List<String> paths) {
@@ -92,7 +133,9 @@ public final class InputTimes {
   }
 
   String answer(List<String> paths) {
-    return summary(precision, paths.stream().map(real::get).toList());
+    List<@Nullable Original> asked = new ArrayList<>();
+    paths.forEach(path -> asked.add(originals.get(path)));
+    return summary(precision, asked);
   }
 
   static boolean isQuestion(String question) {
@@ -102,15 +145,22 @@ public final class InputTimes {
   static String answerNow(String question) throws IOException {
     List<String> parts = List.of(Depth.subjectOf(question).split("\0", -1));
     Precision precision = Precision.valueOf(parts.get(0));
-    List<Long> times = new ArrayList<>();
+    List<@Nullable Original> asked = new ArrayList<>();
     for (String path : parts.subList(2, parts.size())) {
-      Stat stat = SystemState.statIfAble(realPath(parts.get(1), path));
-      if (stat == null) {
-        return "";
-      }
-      times.add(rounded(stat, precision));
+      Path place = realPath(parts.get(1), path);
+      asked.add(original(place, SystemState.statIfAble(place), precision));
     }
-    return summary(precision, times);
+    return summary(precision, asked);
+  }
+
+  private static @Nullable Original original(Path place, @Nullable Stat stat, Precision precision)
+      throws IOException {
+    if (stat == null) {
+      return null;
+    }
+    boolean hasBytes = stat.isFile() && Files.isReadable(place);
+    return new Original(
+        rounded(stat, precision), hasBytes ? FileHashes.of(place, stat).word0() : 0);
   }
 
   private static Path realPath(String project, String path) throws IOException {
@@ -122,11 +172,23 @@ public final class InputTimes {
     return precision == Precision.SECONDS ? stat.modified() / SECOND : stat.modified();
   }
 
-  private static String summary(Precision precision, List<Long> times) {
+  private static String summary(Precision precision, List<@Nullable Original> asked) {
+    List<Long> times = new ArrayList<>();
+    for (Original original : asked) {
+      if (original != null) {
+        times.add(original.time);
+      }
+    }
     long[] order = distinct(times);
     Signature summary = new Signature();
-    for (long time : times) {
-      summary.add(precision == Precision.EXACT ? time : Arrays.binarySearch(order, time));
+    for (Original original : asked) {
+      if (original == null) {
+        summary.add(-1L);
+      } else {
+        long time = original.time;
+        summary.add(precision == Precision.EXACT ? time : Arrays.binarySearch(order, time));
+        summary.add(original.bytes);
+      }
     }
     return Long.toHexString(summary.value());
   }

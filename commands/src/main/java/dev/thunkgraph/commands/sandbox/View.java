@@ -18,6 +18,7 @@ import java.util.NavigableMap;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A folder that holds the inputs of one command after another. What the last one has not touched,
@@ -55,8 +56,9 @@ public final class View {
       }
     }
     for (String folder : changed) {
-      if (folder.isEmpty() || ViewPlan.Item.FOLDER.equals(present.get(folder))) {
-        setTime(root.resolve(folder), InputTimes.FIXED);
+      ViewPlan.Item item = folderAt(folder);
+      if (item != null) {
+        setTime(root.resolve(folder), item.time());
       }
     }
     changed.clear();
@@ -66,11 +68,15 @@ public final class View {
   void discard(Set<String> written) throws IOException {
     // A folder comes first, so that no link which has taken its place is followed.
     for (String path : new TreeSet<>(written)) {
-      String parent = RelativePaths.parent(path);
-      if (parent.isEmpty() || ViewPlan.Item.FOLDER.equals(present.get(parent))) {
+      if (folderAt(RelativePaths.parent(path)) != null) {
         remove(path);
       }
     }
+  }
+
+  private ViewPlan.@Nullable Item folderAt(String path) {
+    ViewPlan.Item item = path.isEmpty() ? ViewPlan.Item.FOLDER : present.get(path);
+    return item != null && item.entry() == null ? item : null;
   }
 
   private void write(String path, ViewPlan.Item item, Content content) throws IOException {

@@ -114,7 +114,7 @@ public final class ViewPlan {
         continue;
       }
       if (named.getValue() instanceof Tree inner) {
-        items.put(at, Item.FOLDER);
+        items.put(at, times == null ? Item.FOLDER : new Item(null, times.timeOfFolder(at)));
         if (mountsFolders && hasRoom && isMounted(inner, at, lendsFiles)) {
           mounts.put(at, inner);
         } else {
