@@ -48,7 +48,7 @@ public final class Command {
 
   // Change the version with any change to what a command can see.
   private static final Operator3<Invocation, Tree, Site, CommandResult> RUN =
-      Operator.of("command", new Execution()).version("2");
+      Operator.of("command", new Execution()).version("3");
   private static final Operator2<String, Ref, Tree> PLACE =
       Operator.of("place", Command::place).version("1").auxiliary();
   private static final Operator1<List<Tree>, Tree> MERGE =
