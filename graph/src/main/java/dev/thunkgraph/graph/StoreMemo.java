@@ -15,6 +15,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -67,6 +68,7 @@ public final class StoreMemo implements Memo {
   private final Store store;
   private final boolean onDisk;
   private final boolean hidden;
+  private final AtomicInteger lostWinners = new AtomicInteger();
   private final StoreCheck check = new StoreCheck();
   private volatile ForgetMarks marks;
   private volatile long run;
@@ -140,6 +142,14 @@ public final class StoreMemo implements Memo {
     this.checksContent = checksContent;
   }
 
+  /**
+   * How many winners of races have been found to name absent content. Such a race may now go
+   * another way, so a root that was under way may hold results of both.
+   */
+  public int lostWinners() {
+    return lostWinners.get();
+  }
+
   /** Content that the store lacks does not count as absent if {@code isElsewhere} says so. */
   public void setElsewhere(Predicate<Ref> isElsewhere) {
     this.isElsewhere = isElsewhere;
@@ -179,6 +189,10 @@ public final class StoreMemo implements Memo {
       return null;
     }
     if (!isUsable(stored.value())) {
+      if (stored.basis() == Reduction.Basis.WINNER) {
+        lostWinners.incrementAndGet();
+        store.reductions().dropWinners();
+      }
       store.reductions().remove(key);
       return null;
     }

@@ -132,6 +132,11 @@ public final class Reductions {
     winners.release();
   }
 
+  /** Drops every winner and all that rests on one, even while they are held, since one is lost. */
+  public void dropWinners() {
+    winners.dropNow();
+  }
+
   /** The record under a key, with no use noted; null if it is absent or does not count. */
   @Nullable ReductionFormat stored(Hash key) {
     return counted(storage.getReduction(key));

@@ -53,13 +53,18 @@ final class Winners {
     if (holders > 0) {
       return false;
     }
+    dropNow();
+    return true;
+  }
+
+  /** Whoever holds them must start again. */
+  synchronized void dropNow() {
     long time = Math.max(since(), storage.uses().tick());
     storage.put(Key.WINNERS, ByteBuffer.allocate(8).putLong(time).array());
     since = time;
     due = false;
     isAfterLoss = false;
     drops++;
-    return true;
   }
 
   /** Takes back a drop that is still to come. */

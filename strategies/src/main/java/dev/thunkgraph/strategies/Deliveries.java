@@ -61,6 +61,10 @@ final class Deliveries implements AutoCloseable {
     return store.folder().isPresent() ? store.reductions().holdWinners() : 0;
   }
 
+  void dropWinners() {
+    store.reductions().dropWinners();
+  }
+
   void releaseWinners() {
     closing.readLock().lock();
     try {

@@ -52,7 +52,7 @@ final class Scheduler implements Journal.Host {
   private final Content content;
   private final Engine.Options options;
   private final Threads threads;
-  private final StoreMemo memo;
+  final StoreMemo memo;
   private final ExecutionGraph graph;
   private final Workers workers;
   private final Submissions submissions;

@@ -50,6 +50,7 @@ final class Submission<T> implements Computation<T> {
         }
       };
 
+  private int lostWinners;
   private @Nullable Thunk<T> thunk;
   private @Nullable ComputationId id;
   private @Nullable Value value;
@@ -62,6 +63,7 @@ final class Submission<T> implements Computation<T> {
     this.deliveries = deliveries;
     this.faultBefore = scheduler.fault();
     this.reportedBefore = scheduler.forgetter.reported();
+    this.lostWinners = scheduler.memo.lostWinners();
     this.winnerDrops = deliveries.holdWinners();
     this.ended = awaited ? new Semaphore(0) : null;
   }
@@ -156,7 +158,7 @@ final class Submission<T> implements Computation<T> {
         return;
       }
       scheduler.throwFaultSince(faultBefore);
-      if (rewindsFor(missingContent())) {
+      if (rewindsForLostWinner() || rewindsFor(missingContent())) {
         return;
       }
       letGoOfWinners();
@@ -204,6 +206,17 @@ final class Submission<T> implements Computation<T> {
       }
     }
     return missing;
+  }
+
+  private boolean rewindsForLostWinner() {
+    int before = lostWinners;
+    lostWinners = scheduler.memo.lostWinners();
+    if (lostWinners == before) {
+      return false;
+    }
+    // What it has stored meanwhile may rest on the lost one.
+    deliveries.dropWinners();
+    return scheduler.rewind(this);
   }
 
   private boolean rewindsFor(List<Ref> missing) {
