@@ -9,7 +9,10 @@ enum Section {
       new Run(EngineBenchmark.class, "-Xms6g -Xmx6g", ""),
       new Run(SchedulingBenchmark.class, "", "")),
 
-  LIBRARY("The library", new Run(LibraryBenchmark.class, "", "")),
+  LIBRARY(
+      "The library",
+      new Run(LibraryBenchmark.class, "", ""),
+      new Run(IdentityBenchmark.class, "", "")),
 
   FAMILIES("Task families", new Run(FamilyBenchmark.class, "-Xmx32m", "")),
 
