@@ -169,7 +169,7 @@ class FixtureTest {
     try (Bundle bundle = Bundle.open(folder.resolve("bundle"));
         Engine engine = Engine.open(folder.resolve("other"))) {
       bundle.importInto(engine.store(), true);
-      assertThat(engine.store().upkeep().verify().reductions()).isEqualTo(15);
+      assertThat(engine.store().upkeep().verify().reductions()).isEqualTo(format == 2 ? 15 : 14);
       forceAll(engine, sources(engine.content()));
       assertThat(engine.stats().executed()).isEqualTo(callsThatRunAgain(format));
     }
