@@ -107,7 +107,9 @@ final class LogPipe implements Runnable {
       }
     } finally {
       if (end < 0) {
-        copy(buffer.position());
+        // A read that is interrupted may still have brought the marker.
+        int late = findMarker();
+        copy(late >= 0 ? late : buffer.position());
       }
       buffer.clear();
       closeLog();
