@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.thunkgraph.store.Store;
+import dev.thunkgraph.store.threads.Threads;
 import java.io.BufferedOutputStream;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
@@ -28,7 +29,7 @@ public final class Main {
     StandardOutput results = new StandardOutput();
     PrintStream out = new PrintStream(new BufferedOutputStream(results), false, UTF_8);
     PrintStream err = new PrintStream(new FileOutputStream(FileDescriptor.err), true, UTF_8);
-    Thread preparing = new Thread(Store::prepare, "thunkgraph-prepare");
+    Thread preparing = Threads.create("prepare", Store::prepare);
     if (opensStoreAtOnce(arguments)) {
       // It takes about half as long as parsing the command line does.
       preparing.start();

@@ -6,6 +6,7 @@ import dev.thunkgraph.graph.Content;
 import dev.thunkgraph.hashing.Blob;
 import dev.thunkgraph.store.MissingContentException;
 import dev.thunkgraph.store.StoreException;
+import dev.thunkgraph.store.threads.Threads;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.PrintStream;
@@ -49,9 +50,7 @@ final class ProgressDisplay implements Runnable, AutoCloseable {
 
   void start(Content content) {
     this.content = content;
-    Thread thread = new Thread(this, "thunk-progress");
-    thread.setDaemon(true);
-    thread.start();
+    Threads.start("progress", this);
   }
 
   synchronized void added() {

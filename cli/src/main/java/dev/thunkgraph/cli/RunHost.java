@@ -2,6 +2,7 @@ package dev.thunkgraph.cli;
 
 import dev.thunkgraph.commands.Host;
 import dev.thunkgraph.commands.Isolation;
+import dev.thunkgraph.store.threads.Threads;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.io.UncheckedIOException;
@@ -22,9 +23,7 @@ final class RunHost implements Supplier<Host>, Callable<Host> {
   RunHost(boolean sandbox, @Nullable PrintStream err) {
     this.sandbox = sandbox;
     this.err = err;
-    Thread thread = new Thread(task, "thunk-host");
-    thread.setDaemon(true);
-    thread.start();
+    Threads.start("host", task);
   }
 
   @Override

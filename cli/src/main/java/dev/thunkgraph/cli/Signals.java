@@ -1,5 +1,6 @@
 package dev.thunkgraph.cli;
 
+import dev.thunkgraph.store.threads.Threads;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 
@@ -20,7 +21,7 @@ final class Signals implements Runnable, AutoCloseable {
 
   static Signals interruptThisThread() {
     Signals signals = new Signals();
-    Runtime.getRuntime().addShutdownHook(new Thread(signals, "thunk-signals"));
+    Runtime.getRuntime().addShutdownHook(Threads.create("signals", signals));
     return signals;
   }
 

@@ -1,5 +1,6 @@
 package dev.thunkgraph.cluster;
 
+import dev.thunkgraph.store.threads.Threads;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.DatagramSocket;
@@ -131,7 +132,7 @@ final class Addresses {
 
   private boolean knock(List<InetSocketAddress> all, long deadline) throws InterruptedException {
     ExecutorService threads =
-        Executors.newFixedThreadPool(Math.min(all.size(), MOST_AT_ONCE), Grid.threads("knock"));
+        Executors.newFixedThreadPool(Math.min(all.size(), MOST_AT_ONCE), Threads.factory("probe"));
     try {
       CompletionService<Answer> answers = new ExecutorCompletionService<>(threads);
       IdentityHashMap<Future<Answer>, InetSocketAddress> asked = new IdentityHashMap<>();

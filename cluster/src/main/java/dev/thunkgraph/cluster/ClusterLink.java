@@ -4,6 +4,7 @@ import com.google.common.util.concurrent.Uninterruptibles;
 import dev.thunkgraph.graph.Task;
 import dev.thunkgraph.hashing.Ref;
 import dev.thunkgraph.store.Contents;
+import dev.thunkgraph.store.threads.Threads;
 import dev.thunkgraph.strategies.Remote;
 import java.util.List;
 import java.util.concurrent.BlockingQueue;
@@ -22,7 +23,7 @@ final class ClusterLink implements Remote.Link {
   private final Courier courier;
   private final BlockingQueue<Runnable> events = new LinkedBlockingQueue<>();
   private final Runnable wake = this::wake;
-  private final Thread thread = Grid.threads("courier").newThread(this::run);
+  private final Thread thread = Threads.create("task-sender", this::run);
   private volatile boolean closed;
 
   ClusterLink(Cluster cluster, Remote.Home home, Runnable onClose) {

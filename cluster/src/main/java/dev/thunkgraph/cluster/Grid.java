@@ -5,9 +5,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.google.common.base.Throwables;
 import com.google.common.io.Resources;
 import com.google.common.util.concurrent.MoreExecutors;
-import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import dev.thunkgraph.hashing.Digest;
 import dev.thunkgraph.store.Removal;
+import dev.thunkgraph.store.threads.Threads;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
@@ -29,7 +29,6 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
-import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 import org.apache.ignite.Ignite;
@@ -58,8 +57,9 @@ final class Grid implements AutoCloseable {
   final ClusterFolder folder;
   final String host;
   final Ignite ignite;
-  final ExecutorService pool = Executors.newCachedThreadPool(threads("cluster"));
-  final ScheduledThreadPoolExecutor timer = new ScheduledThreadPoolExecutor(1, threads("timer"));
+  final ExecutorService pool = Executors.newCachedThreadPool(Threads.factory("cluster"));
+  final ScheduledThreadPoolExecutor timer =
+      new ScheduledThreadPoolExecutor(1, Threads.factory("timer"));
 
   /** Completes when this node is out of the cluster for good. */
   final CompletableFuture<Boolean> ended = new CompletableFuture<>();
@@ -308,13 +308,6 @@ final class Grid implements AutoCloseable {
     if (interrupted) {
       Thread.currentThread().interrupt();
     }
-  }
-
-  static ThreadFactory threads(String name) {
-    return new ThreadFactoryBuilder()
-        .setDaemon(true)
-        .setNameFormat("thunkgraph-" + name + "-%d")
-        .build();
   }
 
   private static Path temporaryFolder(@Nullable Offer offer) {

@@ -3,6 +3,7 @@ package dev.thunkgraph.cluster;
 import static java.util.Objects.requireNonNull;
 
 import dev.thunkgraph.hashing.Blob;
+import dev.thunkgraph.store.threads.Threads;
 import dev.thunkgraph.strategies.Engine;
 import java.io.Serializable;
 import java.util.Map;
@@ -66,7 +67,7 @@ final class Residents {
 
   private static final class Room {
     final UUID submitter;
-    final ExecutorService thread = Executors.newSingleThreadExecutor(Grid.threads("resident"));
+    final ExecutorService thread = Executors.newSingleThreadExecutor(Threads.factory("resident"));
     volatile @Nullable Tenant tenant;
     volatile boolean holdsDefaults;
 

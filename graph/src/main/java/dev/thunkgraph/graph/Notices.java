@@ -1,5 +1,6 @@
 package dev.thunkgraph.graph;
 
+import dev.thunkgraph.store.threads.Threads;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -30,7 +31,7 @@ public final class Notices {
   private static synchronized void add(String line) {
     WAITING.add(line);
     if (timer == null) {
-      timer = new Thread(Notices::printLater, "notices");
+      timer = Threads.create("notices", Notices::printLater);
       // A program that ends without closing its engine waits for it.
       timer.setDaemon(false);
       timer.start();

@@ -1,6 +1,6 @@
 package dev.thunkgraph.store;
 
-import java.util.ArrayList;
+import dev.thunkgraph.store.threads.OwnedThreads;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
@@ -26,7 +26,7 @@ final class Background implements AutoCloseable {
   private static final int ITEMS_FOR_A_THREAD = 16;
   private static final int LONGEST_STRETCH = 256;
 
-  private final List<Thread> threads = new ArrayList<>();
+  private final OwnedThreads threads = new OwnedThreads();
   private final ThreadPoolExecutor pool =
       new ThreadPoolExecutor(
           0,
@@ -34,14 +34,14 @@ final class Background implements AutoCloseable {
           1,
           TimeUnit.SECONDS,
           new SynchronousQueue<>(),
-          work -> newThread("thunkgraph-store-task", work));
+          work -> threads.create("store-task", work));
 
   /** Starts a thread, which must end by itself once the store is closed. */
   synchronized Thread start(String name, Runnable work) {
     if (pool.isShutdown()) {
       throw StoreException.closed();
     }
-    Thread thread = newThread(name, work);
+    Thread thread = threads.create(name, work);
     thread.start();
     return thread;
   }
@@ -62,20 +62,11 @@ final class Background implements AutoCloseable {
   /** Refuses more work, and waits until every thread has ended. */
   @Override
   public void close() {
-    List<Thread> started;
+
     synchronized (this) {
       pool.shutdown();
-      started = List.copyOf(threads);
     }
-    started.forEach(Background::join);
-  }
-
-  private synchronized Thread newThread(String name, Runnable work) {
-    threads.removeIf(thread -> thread.getState() == Thread.State.TERMINATED && !thread.isAlive());
-    Thread thread = new Thread(work, name);
-    thread.setDaemon(true);
-    threads.add(thread);
-    return thread;
+    threads.join();
   }
 
   /** Works through files on up to eight cores, if they are many. A failure stops the rest. */

@@ -525,7 +525,7 @@ final class DiskStorage implements Storage {
     checkOpen();
     if (writer == null) {
       checkWritable();
-      writer = background.start("thunkgraph-store-writer", this::writeBehind);
+      writer = background.start("store-writer", this::writeBehind);
     }
     long bytes = filling.bytes();
     if (bytes >= ripe && !writerWoken) {

@@ -98,7 +98,7 @@ public final class Upkeep {
     folders.fitInto(maxSize - storage.size());
     storage.inflow().setCap(maxSize);
     try {
-      keeper = storage.background().start("thunkgraph-store-cap", () -> keepUnder(maxSize));
+      keeper = storage.background().start("store-cap", () -> keepUnder(maxSize));
     } finally {
       if (keeper == null) {
         // Writers would wait for it for ever.

@@ -1,5 +1,6 @@
 package dev.thunkgraph.store;
 
+import dev.thunkgraph.store.threads.Threads;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.channels.FileLock;
@@ -129,8 +130,7 @@ final class WriterLock implements AutoCloseable {
       }
     }
     holder.claim(folder.resolve(LOCK));
-    Thread thread = new Thread(this::renew, "thunkgraph-store-lock");
-    thread.setDaemon(true);
+    Thread thread = Threads.create("store-lock", this::renew);
     renewer = thread;
     thread.start();
   }

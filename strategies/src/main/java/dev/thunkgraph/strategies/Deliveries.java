@@ -4,6 +4,7 @@ import dev.thunkgraph.hashing.Ref;
 import dev.thunkgraph.hashing.Value;
 import dev.thunkgraph.store.Store;
 import dev.thunkgraph.store.StoreException;
+import dev.thunkgraph.store.threads.OwnedThreads;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -26,13 +27,13 @@ final class Deliveries implements AutoCloseable {
   private final Store store;
   private final Remote.@Nullable Link link;
   private final ReadWriteLock closing = new ReentrantReadWriteLock();
-  private final Threads threads;
+  private final OwnedThreads threads;
   private final Spin spin = new Spin();
   private final AtomicInteger callers = new AtomicInteger();
   private boolean closed;
   private @Nullable ForkJoinPool pool;
 
-  Deliveries(Store store, Remote.@Nullable Link link, Threads threads) {
+  Deliveries(Store store, Remote.@Nullable Link link, OwnedThreads threads) {
     this.threads = threads;
     this.link = link;
     this.store = store;
@@ -48,8 +49,7 @@ final class Deliveries implements AutoCloseable {
 
   private ForkJoinWorkerThread newThread(ForkJoinPool of) {
     ForkJoinWorkerThread thread = ForkJoinPool.defaultForkJoinWorkerThreadFactory.newThread(of);
-    thread.setName("thunkgraph-delivery");
-    return threads.add(thread);
+    return threads.adopt("delivery", thread);
   }
 
   /**

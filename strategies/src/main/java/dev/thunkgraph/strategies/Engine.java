@@ -12,6 +12,7 @@ import dev.thunkgraph.hashing.Tree;
 import dev.thunkgraph.hashing.code.Fingerprints;
 import dev.thunkgraph.store.Collected;
 import dev.thunkgraph.store.Store;
+import dev.thunkgraph.store.threads.OwnedThreads;
 import java.nio.file.Path;
 import java.util.Objects;
 import java.util.Optional;
@@ -32,7 +33,7 @@ import org.jspecify.annotations.Nullable;
 public final class Engine implements AutoCloseable {
   private static final long CLOSE_NANOS = TimeUnit.SECONDS.toNanos(10);
 
-  private final Threads threads = new Threads();
+  private final OwnedThreads threads = new OwnedThreads();
   private final Store store;
   private final StoreContent content;
   private final Scheduler scheduler;

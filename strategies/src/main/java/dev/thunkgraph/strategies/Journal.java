@@ -10,6 +10,7 @@ import dev.thunkgraph.graph.history.RunSummary;
 import dev.thunkgraph.hashing.code.FingerprintException;
 import dev.thunkgraph.store.Store;
 import dev.thunkgraph.store.StoreException;
+import dev.thunkgraph.store.threads.OwnedThreads;
 import java.util.Arrays;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ThreadPoolExecutor;
@@ -96,7 +97,7 @@ final class Journal implements Consumer<Rewrite> {
   /** A store that has just failed would fail again, and slowly, for each result in the queue. */
   private @Nullable RuntimeException storeFailure;
 
-  Journal(Store store, StoreMemo memo, Engine.Options options, Threads threads, Host host) {
+  Journal(Store store, StoreMemo memo, Engine.Options options, OwnedThreads threads, Host host) {
     this.store = store;
     this.memo = memo;
     this.options = options;
@@ -104,7 +105,7 @@ final class Journal implements Consumer<Rewrite> {
     this.listener = options.listener() == null ? null : new ListenerCalls(options.listener());
     this.isRecording = store.folder().isPresent() && !options.dryRun();
     this.keys = new KeyHasher(store.digest());
-    this.thread = threads.newSingleThread("thunkgraph-journal");
+    this.thread = threads.newSingleThread("journal");
   }
 
   /** Whether anything takes all the rewrites of the graph. */

@@ -14,6 +14,7 @@ import dev.thunkgraph.graph.TaskRunner;
 import dev.thunkgraph.graph.Thunk;
 import dev.thunkgraph.store.Store;
 import dev.thunkgraph.store.StoreException;
+import dev.thunkgraph.store.threads.OwnedThreads;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -51,7 +52,7 @@ final class Scheduler implements Journal.Host {
   private final Store store;
   private final Content content;
   private final Engine.Options options;
-  private final Threads threads;
+  private final OwnedThreads threads;
   final StoreMemo memo;
   private final ExecutionGraph graph;
   private final Workers workers;
@@ -76,7 +77,7 @@ final class Scheduler implements Journal.Host {
   private boolean isWatched;
   private volatile boolean closed;
 
-  Scheduler(Store store, Content content, Engine.Options options, Threads threads) {
+  Scheduler(Store store, Content content, Engine.Options options, OwnedThreads threads) {
     this.store = store;
     this.content = content;
     this.options = options;
@@ -472,7 +473,7 @@ final class Scheduler implements Journal.Host {
   private void startWatching() {
     if (!isWatched) {
       isWatched = true;
-      threads.add(new Thread(this::watch, "thunkgraph-watchdog")).start();
+      threads.create("watchdog", this::watch).start();
     }
   }
 

@@ -76,7 +76,7 @@ final class Worker extends Thread {
   private @Nullable TaskRunner runner;
 
   Worker(int number, Scheduler scheduler, Condition woken) {
-    super(null, null, "thunkgraph-worker-" + number, STACK_BYTES);
+    super(null, null, "worker", STACK_BYTES);
     this.number = number;
     this.scheduler = scheduler;
     this.woken = woken;

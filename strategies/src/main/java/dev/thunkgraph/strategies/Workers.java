@@ -1,6 +1,7 @@
 package dev.thunkgraph.strategies;
 
 import dev.thunkgraph.graph.Task;
+import dev.thunkgraph.store.threads.OwnedThreads;
 import dev.thunkgraph.strategies.Worker.Role;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -14,7 +15,7 @@ import java.util.concurrent.locks.Condition;
 final class Workers {
   private final Scheduler scheduler;
   private final BriefLock lock;
-  private final Threads threads;
+  private final OwnedThreads threads;
   private final Condition allEnded;
   private final Set<Worker> all = new LinkedHashSet<>();
   private final ArrayDeque<Worker> idle = new ArrayDeque<>();
@@ -23,7 +24,7 @@ final class Workers {
   private int started;
   private boolean closed;
 
-  Workers(Scheduler scheduler, BriefLock lock, Threads threads) {
+  Workers(Scheduler scheduler, BriefLock lock, OwnedThreads threads) {
     this.threads = threads;
     this.scheduler = scheduler;
     this.lock = lock;
@@ -54,7 +55,9 @@ final class Workers {
   Worker wake(Role role) {
     Worker worker = idle.poll();
     if (worker == null) {
-      worker = threads.add(new Worker(++started, scheduler, lock.newCondition()));
+      int number = ++started;
+      worker =
+          threads.adopt("worker-" + number, new Worker(number, scheduler, lock.newCondition()));
       worker.start();
       all.add(worker);
     }
@@ -78,7 +81,7 @@ final class Workers {
       spin.until(() -> worker.role != Role.IDLE, Spin.WAKE_NANOS);
       lock.acquire();
     }
-    for (long left = Threads.IDLE_NANOS; worker.role == Role.IDLE && !closed && left > 0; ) {
+    for (long left = OwnedThreads.IDLE_NANOS; worker.role == Role.IDLE && !closed && left > 0; ) {
       try {
         left = worker.woken.awaitNanos(left);
       } catch (InterruptedException stray) {

@@ -6,6 +6,7 @@ import dev.thunkgraph.commands.files.ShellWords;
 import dev.thunkgraph.commands.observe.CallListener;
 import dev.thunkgraph.commands.observe.Namespace;
 import dev.thunkgraph.commands.observe.Recorder;
+import dev.thunkgraph.store.threads.Threads;
 import java.io.BufferedReader;
 import java.io.File;
 import java.io.FileReader;
@@ -111,9 +112,7 @@ public final class Launcher {
   }
 
   private void startShell(boolean observed) throws IOException, InterruptedException {
-    Thread relay = new Thread(this::relay, "thunk-launcher");
-    relay.setDaemon(true);
-    relay.start();
+    Threads.start("launcher", this::relay);
     String script = "exec <\"$0/in\" >\"$0/status\" 2>/dev/null; cd /; ";
     // Without setsid, a shell with job control makes the group.
     script += setsid().isPresent() ? "exec /bin/sh" : "trap : INT TERM HUP; set -m; /bin/sh & wait";

@@ -3,6 +3,7 @@ package dev.thunkgraph.commands.launch;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import com.google.common.util.concurrent.Uninterruptibles;
+import dev.thunkgraph.store.threads.Threads;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -30,7 +31,7 @@ final class LogPipe implements Runnable {
 
   final Path path;
   private final byte[] marker;
-  private final Thread reader = new Thread(this, "thunk-log");
+  private final Thread reader = Threads.create("log", this);
   private final Semaphore complete = new Semaphore(0);
   private final ByteBuffer buffer = ByteBuffer.allocate(1 << 16);
   private volatile @Nullable Path file;
@@ -41,7 +42,7 @@ final class LogPipe implements Runnable {
   LogPipe(Path path, String marker) {
     this.path = path;
     this.marker = marker.getBytes(US_ASCII);
-    reader.setDaemon(true);
+
     reader.start();
   }
 

@@ -4,6 +4,7 @@ import com.google.common.util.concurrent.Uninterruptibles;
 import com.sun.jna.Memory;
 import com.sun.jna.Pointer;
 import com.sun.jna.StringArray;
+import dev.thunkgraph.store.threads.Threads;
 import java.io.File;
 import java.nio.ByteBuffer;
 import java.time.Duration;
@@ -35,7 +36,7 @@ public final class CallListener implements AutoCloseable {
   private final CountDownLatch installed = new CountDownLatch(1);
   private final Notification call = new Notification();
   private final long stopper = Libc.syscall(Libc.EVENTFD, 0, CLOSE_ON_EXEC, 0);
-  private final Thread thread = new Thread(this::listen, "thunk-observer");
+  private final Thread thread = Threads.create("observer", this::listen);
   private volatile int descriptor = -Libc.ENOSYS;
   private volatile int pid;
   private volatile boolean isClosed;
@@ -109,7 +110,8 @@ public final class CallListener implements AutoCloseable {
         Libc.posix_spawn_file_actions_addclose(actions, open);
       }
       Thread filtered =
-          new Thread(
+          Threads.create(
+              "filter",
               () -> {
                 descriptor = filter.install();
                 installed.countDown();
@@ -117,9 +119,7 @@ public final class CallListener implements AutoCloseable {
                   Libc.posix_spawn(
                       startedAddress, program, actions, attributes, words, environment);
                 }
-              },
-              "thunk-filter");
-      thread.setDaemon(true);
+              });
       thread.start();
       filtered.start();
       Uninterruptibles.joinUninterruptibly(filtered);

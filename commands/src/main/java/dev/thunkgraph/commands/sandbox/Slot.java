@@ -5,6 +5,7 @@ import dev.thunkgraph.commands.launch.Launcher;
 import dev.thunkgraph.commands.observe.Namespace;
 import dev.thunkgraph.graph.Content;
 import dev.thunkgraph.store.Removal;
+import dev.thunkgraph.store.threads.Threads;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -171,10 +172,10 @@ public final class Slot {
     IDLE.push(this);
     if (SWEEPING.compareAndSet(false, true)) {
       var unused =
-          new ScheduledThreadPoolExecutor(1, Slot::daemon)
+          new ScheduledThreadPoolExecutor(1, Threads.factory("slots"))
               .scheduleWithFixedDelay(Slot::sweep, IDLE_SECONDS, IDLE_SECONDS, TimeUnit.SECONDS);
       try {
-        Runtime.getRuntime().addShutdownHook(daemon(Slot::stopIdle));
+        Runtime.getRuntime().addShutdownHook(Threads.create("slots", Slot::stopIdle));
       } catch (IllegalStateException exitingAlready) {
         // The guards end them.
       }
@@ -198,11 +199,5 @@ public final class Slot {
         slot.stop();
       }
     }
-  }
-
-  private static Thread daemon(Runnable work) {
-    Thread thread = new Thread(work, "thunk-slots");
-    thread.setDaemon(true);
-    return thread;
   }
 }

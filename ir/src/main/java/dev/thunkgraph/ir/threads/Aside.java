@@ -1,6 +1,7 @@
 package dev.thunkgraph.ir.threads;
 
 import com.google.common.util.concurrent.Uninterruptibles;
+import dev.thunkgraph.store.threads.Threads;
 import java.io.IOException;
 import java.util.concurrent.Callable;
 import java.util.concurrent.FutureTask;
@@ -12,8 +13,7 @@ public final class Aside<R> implements AutoCloseable {
 
   public Aside(Callable<R> work) {
     task = new FutureTask<>(work);
-    thread = new Thread(task, "thunkgraph-ir");
-    thread.start();
+    thread = Threads.start("ir", task);
   }
 
   /** Waits for the work, and throws what it threw. */

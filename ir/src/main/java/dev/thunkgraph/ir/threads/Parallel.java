@@ -1,6 +1,7 @@
 package dev.thunkgraph.ir.threads;
 
 import com.google.common.util.concurrent.Uninterruptibles;
+import dev.thunkgraph.store.threads.Threads;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -32,7 +33,8 @@ public final class Parallel {
       jobs.add(new Job<>(new FutureTask<>(call), size.applyAsLong(item)));
     }
     ExecutorService threads =
-        Executors.newFixedThreadPool(Runtime.getRuntime().availableProcessors());
+        Executors.newFixedThreadPool(
+            Runtime.getRuntime().availableProcessors(), Threads.factory("ir"));
     try {
       jobs.stream()
           .sorted(Comparator.comparingLong(job -> -job.size))

@@ -1,5 +1,6 @@
 package dev.thunkgraph.reactors.lf;
 
+import dev.thunkgraph.store.threads.Threads;
 import java.io.ByteArrayInputStream;
 import java.io.InputStream;
 import org.jspecify.annotations.Nullable;
@@ -25,9 +26,7 @@ final class ObjectLoader extends ClassLoader {
   synchronized void loadAhead() {
     if (!hasLoadedAhead && object.entries.size() >= WORTH_A_THREAD) {
       hasLoadedAhead = true;
-      Thread thread = new Thread(this::loadAll, "thunkgraph-classes");
-      thread.setDaemon(true);
-      thread.start();
+      Threads.start("classes", this::loadAll);
     }
   }
 
