@@ -1,6 +1,8 @@
 package dev.thunkgraph.graph;
 
+import dev.thunkgraph.hashing.Digest;
 import dev.thunkgraph.hashing.Hash;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -28,15 +30,21 @@ public record Forgotten(Set<Hash> operators, Set<Hash> keys, Optional<Hash> oper
     return ofOperators(Set.copyOf(List.of(last, KeyHasher.identityOf(operator))));
   }
 
-  /** A thunk; for an asking operator, also its traces for that key in other source trees. */
-  public static Forgotten of(Application<?> thunk, KeyHasher keys) {
-    Hash key = keys.hash(thunk);
+  /** A thunk, and the traces of other calls that could answer for it. */
+  public static Forgotten of(Application<?> thunk, Digest digest) {
+    KeyHasher hasher = new KeyHasher(digest);
     Operator operator = thunk.operator();
-    boolean hasTraces =
-        operator.kind() == Operator.Kind.ASKING && !(thunk.at(1) instanceof Application);
+    Set<Hash> keys = new HashSet<>(Set.of(hasher.hash(thunk)));
+    if (operator.kind() == Operator.Kind.ASKING && !(thunk.at(1) instanceof Application)) {
+      keys.add(hasher.ofTraces(operator, thunk.valueAt(1)));
+    } else if (operator.body() instanceof Observed && thunk.isCall()) {
+      keys.addAll(Candidates.keysOf(thunk, hasher, digest));
+    } else if (operator.body() instanceof Observed && !(thunk.at(0) instanceof Application)) {
+      keys.add(hasher.ofTraces(operator, thunk.valueAt(0)));
+    }
     return new Forgotten(
         Set.of(),
-        hasTraces ? Set.of(key, keys.ofTraces(operator, thunk.valueAt(1))) : Set.of(key),
+        Set.copyOf(keys),
         thunk.isStrict() && !thunk.isCall()
             ? Optional.of(operator.fingerprint().hash())
             : Optional.empty());

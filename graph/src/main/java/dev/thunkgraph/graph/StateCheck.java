@@ -24,7 +24,9 @@ public final class StateCheck {
   /** With the name of an operator that ran on each. */
   private final IdentityHashMap<Fingerprint, String> unchecked = new IdentityHashMap<>();
 
+  /** It stays true during a check, so that other callers wait for the outcome. */
   private volatile boolean hasUnchecked;
+
   private volatile int lateChanges;
 
   StateCheck() {}
@@ -38,22 +40,26 @@ public final class StateCheck {
   /** How long the result of a task that is about to run may be served; null if for ever. */
   static @Nullable Duration lifetimeOf(Task task) {
     Operator operator = task.operator();
-    Optional<String> doubt = operator.fingerprint().whyUncached();
-    if (doubt.isEmpty() && applies(task) && !operator.vouchesForWorld()) {
+    Optional<String> doubt = operator.isUncached() ? Optional.empty() : doubtOf(task);
+    if (doubt.isEmpty()) {
+      return operator.lifetime().orElse(null);
+    }
+    Notices.notCached(operator.name(), doubt.get());
+    return Duration.ZERO;
+  }
+
+  /** Why the identities of its operator and of its arguments' classes cannot vouch for a result. */
+  private static Optional<String> doubtOf(Task task) {
+    Optional<String> own = task.operator().fingerprint().whyUncached();
+    if (own.isEmpty() && applies(task) && !task.operator().vouchesForWorld()) {
       for (Class<?> type : classesOf(task)) {
-        Optional<String> ofValue = Fingerprints.lastOfClass(type).whyUncached();
-        doubt =
-            doubt.or(
-                () -> ofValue.map(why -> "it is given a " + type.getSimpleName() + ", and " + why));
+        Optional<String> why = Fingerprints.lastOfClass(type).whyUncached();
+        if (why.isPresent()) {
+          return Optional.of("it is given a " + type.getSimpleName() + ", and " + why.get());
+        }
       }
     }
-    if (doubt.isPresent()) {
-      if (!operator.isUncached()) {
-        Notices.notCached(operator.name(), doubt.get());
-      }
-      return Duration.ZERO;
-    }
-    return operator.definition.lifetime;
+    return own;
   }
 
   /** Whether the state of a task that has just run for so long is known to have changed. */
@@ -96,22 +102,28 @@ public final class StateCheck {
    *
    * @return {@link #lateChanges} afterwards
    */
-  public synchronized int checkRest() {
+  public int checkRest() {
     if (hasUnchecked) {
-      IdentityHashMap<Fingerprint, String> due;
-      synchronized (unchecked) {
-        due = new IdentityHashMap<>(unchecked);
-        unchecked.clear();
-        hasUnchecked = false;
-      }
-      for (Map.Entry<Fingerprint, String> entry : due.entrySet()) {
-        if (hasChanged(entry.getKey(), entry.getValue())) {
-          Operator.IDENTITY_CHANGES.incrementAndGet();
-          lateChanges = lateChanges + 1;
-        }
-      }
+      checkUnchecked();
     }
     return lateChanges;
+  }
+
+  private synchronized void checkUnchecked() {
+    IdentityHashMap<Fingerprint, String> due;
+    synchronized (unchecked) {
+      due = new IdentityHashMap<>(unchecked);
+      unchecked.clear();
+    }
+    for (Map.Entry<Fingerprint, String> entry : due.entrySet()) {
+      if (hasChanged(entry.getKey(), entry.getValue())) {
+        Operator.IDENTITY_CHANGES.incrementAndGet();
+        lateChanges = lateChanges + 1;
+      }
+    }
+    synchronized (unchecked) {
+      hasUnchecked = !unchecked.isEmpty();
+    }
   }
 
   /** How often {@link #checkRest} has found a change. No result from before one may be kept. */

@@ -3,7 +3,6 @@ package dev.thunkgraph.strategies;
 import dev.thunkgraph.graph.Application;
 import dev.thunkgraph.graph.ForgetMarks;
 import dev.thunkgraph.graph.Forgotten;
-import dev.thunkgraph.graph.KeyHasher;
 import dev.thunkgraph.graph.Operator;
 import dev.thunkgraph.graph.StoreCheck;
 import dev.thunkgraph.graph.StoreMemo;
@@ -43,7 +42,7 @@ final class Forgetter {
   }
 
   void forget(Application<?> thunk) {
-    Forgotten what = Forgotten.of(thunk, new KeyHasher(store.digest()));
+    Forgotten what = Forgotten.of(thunk, store.digest());
     Optional<Hash> operator = what.operatorOfUnresolved();
     if (operator.isPresent() && store.folder().isEmpty()) {
       // There is no record of the run that would tell its call.

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.thunkgraph.graph.Content;
 import dev.thunkgraph.graph.Observed;
 import dev.thunkgraph.graph.Operator;
+import dev.thunkgraph.graph.Operator1;
 import dev.thunkgraph.graph.Operator2;
 import dev.thunkgraph.graph.Outside;
 import dev.thunkgraph.graph.Thunk;
@@ -61,6 +62,9 @@ class ObservedTest {
   private static final Operator2<String, Map<String, String>, String> JOIN =
       Operator.of("join", new Join()).version("1");
 
+  private static final Operator1<String, Map<String, String>> WITH_UNREAD =
+      Operator.of("with unread", (String unread) -> Map.of("a", "1", "unread", unread));
+
   @TempDir Path folder;
 
   @BeforeEach
@@ -88,6 +92,23 @@ class ObservedTest {
       assertThat(runs(engine, Map.of("a", "2", "unread", "y"), "2")).isZero();
       assertThat(runs(engine, Map.of("a", "socket"), "socket")).isOne();
       assertThat(runs(engine, Map.of("a", "socket"), "socket")).isOne();
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void noOtherCallsTraceAnswersAForgottenCall(boolean onDisk) {
+    Map<String, String> neverForced = Map.of("a", "1", "unread", "x");
+    try (Engine engine = onDisk ? Engine.open(folder) : Engine.inMemory()) {
+      assertThat(runs(engine, Map.of("a", "1"), "1")).isOne();
+      engine.forget(JOIN.call("a", neverForced));
+      assertThat(runs(engine, neverForced, "1")).isOne();
+
+      Thunk<String> ofThunk = JOIN.apply(Thunk.value("a"), WITH_UNREAD.call("y"));
+      engine.forget(ofThunk);
+      long before = engine.stats().executed();
+      assertThat(engine.force(ofThunk)).isEqualTo("1");
+      assertThat(engine.stats().executed() - before).isEqualTo(2);
     }
   }
 
