@@ -1,7 +1,7 @@
 package dev.thunkgraph.cli;
 
 import dev.thunkgraph.commands.observe.SystemState;
-import dev.thunkgraph.graph.history.Change;
+import dev.thunkgraph.graph.history.Changes.Change;
 import dev.thunkgraph.graph.history.Changes;
 import java.io.PrintStream;
 import java.util.Optional;

@@ -5,7 +5,7 @@ import com.fasterxml.jackson.core.JsonGenerator;
 import dev.thunkgraph.graph.history.CriticalPath;
 import dev.thunkgraph.graph.history.History;
 import dev.thunkgraph.graph.history.RunSummary;
-import dev.thunkgraph.graph.history.Span;
+import dev.thunkgraph.graph.history.CriticalPath.Span;
 import dev.thunkgraph.store.Store;
 import java.io.IOException;
 import java.io.UncheckedIOException;

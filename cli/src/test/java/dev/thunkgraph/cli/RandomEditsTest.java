@@ -9,7 +9,7 @@ import dev.thunkgraph.graph.history.Explanation;
 import dev.thunkgraph.graph.history.GraphQuery;
 import dev.thunkgraph.graph.history.GraphView;
 import dev.thunkgraph.graph.history.History;
-import dev.thunkgraph.graph.history.Status;
+import dev.thunkgraph.graph.history.ComputationSummary.Status;
 import dev.thunkgraph.store.Store;
 import dev.thunkgraph.strategies.Stats;
 import java.util.ArrayList;

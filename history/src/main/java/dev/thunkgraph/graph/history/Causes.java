@@ -1,4 +1,5 @@
 package dev.thunkgraph.graph.history;
+import dev.thunkgraph.graph.history.Changes.Change;
 
 import dev.thunkgraph.graph.ChangedRead;
 import dev.thunkgraph.hashing.Hash;
@@ -129,7 +130,7 @@ final class Causes {
       changes.addAll(known);
       if (known.isEmpty() && (!read.sensor().isEmpty() || comparison.changedNeeds.isEmpty())) {
         changes.add(
-            Change.of(
+            Differences.change(
                 Change.Kind.READ,
                 read.sensor(),
                 read.question(),

@@ -1,4 +1,5 @@
 package dev.thunkgraph.graph.history;
+import dev.thunkgraph.graph.history.Changes.Change;
 
 import static java.util.Objects.requireNonNull;
 
@@ -200,7 +201,7 @@ final class Comparison {
       }
     } else if (!was.operator().name().equals(is.operator().name())) {
       String where = isFirstStep ? "thunk" : "reduces to";
-      differences.add(Change.of(Change.Kind.THUNK, where, "", was.name(), is.name()));
+      differences.add(Differences.change(Change.Kind.THUNK, where, "", was.name(), is.name()));
     } else {
       if (codeDiffers) {
         CodeChanges.ofOperator(was, is, differences);
@@ -266,7 +267,7 @@ final class Comparison {
       }
     }
     differences.add(
-        Change.of(
+        Differences.change(
             Change.Kind.THUNK,
             where,
             "",

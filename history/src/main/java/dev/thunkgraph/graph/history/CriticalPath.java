@@ -1,4 +1,5 @@
 package dev.thunkgraph.graph.history;
+import java.util.Optional;
 
 import java.time.Duration;
 import java.util.List;
@@ -12,4 +13,22 @@ import java.util.List;
  * @param length their time together
  * @param work the time of all operators in the run
  */
-public record CriticalPath(List<Span> spans, int steps, Duration length, Duration work) {}
+public record CriticalPath(List<Span> spans, int steps, Duration length, Duration work) {
+
+
+/**
+ * One time that an operator ran.
+ *
+ * @param name the thunk's label, or else its operator; on a critical path, with its arguments
+ * @param start since the start of the run
+ * @param worker the worker of a cluster that it ran on, of which {@code thread} is then a slot
+ */
+public record Span(
+    Address address,
+    String name,
+    String operator,
+    Duration start,
+    Duration time,
+    int thread,
+    Optional<String> worker) {}
+}

@@ -1,4 +1,5 @@
 package dev.thunkgraph.graph.history;
+import dev.thunkgraph.graph.history.Changes.Change;
 
 import dev.thunkgraph.hashing.Hash;
 import dev.thunkgraph.hashing.Ref;
@@ -61,7 +62,7 @@ final class Differences {
       Hash is = after.get(part);
       if (!Objects.equals(was, is)) {
         add(
-            Change.of(
+            change(
                 Change.Kind.CODE,
                 where,
                 part,
@@ -76,15 +77,15 @@ final class Differences {
       return;
     }
     this.where = where;
-    Optional<Value> was = read(store, before);
-    Optional<Value> is = read(store, after);
+    Optional<Value> was = RecordedValues.read(store, before);
+    Optional<Value> is = RecordedValues.read(store, after);
     int known = changes.size();
     if (was.isPresent() && is.isPresent()) {
       compare("", was.get().view(), is.get().view());
     }
     if (changes.size() == known) {
       // One is no longer stored, or they differ in no more than the type of an array or number.
-      add(Change.of(Change.Kind.VALUE, where, "", before.toString(WIDTH), after.toString(WIDTH)));
+      add(change(Change.Kind.VALUE, where, "", before.toString(WIDTH), after.toString(WIDTH)));
     }
   }
 
@@ -108,7 +109,7 @@ final class Differences {
   }
 
   private @Nullable Map<String, TreeEntry> filesOf(RecordedValue snapshot) {
-    return read(store, snapshot).map(Value::view).orElse(null) instanceof Tree tree
+    return RecordedValues.read(store, snapshot).map(Value::view).orElse(null) instanceof Tree tree
         ? list(tree)
         : null;
   }
@@ -124,7 +125,7 @@ final class Differences {
       if (was.contains(mutation) != is.contains(mutation)) {
         String earlier = was.contains(mutation) ? mutation : null;
         add(
-            Change.of(
+            change(
                 Change.Kind.VALUE, "a rewrite", "", earlier, earlier == null ? mutation : null));
       }
     }
@@ -140,22 +141,22 @@ final class Differences {
       Set<?> gone = new HashSet<>(earlier);
       for (Object name : later) {
         if (!gone.remove(name)) {
-          add(Change.of(Change.Kind.FILE, "", join(path, name), null, ""));
+          add(change(Change.Kind.FILE, "", join(path, name), null, ""));
         }
       }
       earlier.stream()
           .filter(gone::contains)
-          .forEach(name -> add(Change.of(Change.Kind.FILE, "", join(path, name), "", null)));
+          .forEach(name -> add(change(Change.Kind.FILE, "", join(path, name), "", null)));
     } else if (was instanceof Tree earlier && is instanceof Tree later) {
       compareTrees(path, path, earlier, later);
     } else {
-      add(Change.of(Change.Kind.FILE, "", path, presence(was), presence(is)));
+      add(change(Change.Kind.FILE, "", path, presence(was), presence(is)));
     }
   }
 
   /** Null for absence. */
   private @Nullable Object answerOf(RecordedRewrite.Answer answer) {
-    Object view = read(store, answer.value()).map(Value::view).orElse(answer);
+    Object view = RecordedValues.read(store, answer.value()).map(Value::view).orElse(answer);
     return view instanceof Optional<?> found
         ? found.orElse(null)
         : view.equals(false) ? null : view;
@@ -169,11 +170,6 @@ final class Differences {
     return folder.isEmpty() ? name.toString() : folder + "/" + name;
   }
 
-  static Optional<Value> read(Store store, RecordedValue value) {
-    return value instanceof RecordedValue.Large large
-        ? store.catalog().value(large.hash())
-        : Optional.of(((RecordedValue.Small) value).value());
-  }
 
   /** Values nest only so deep that this may recurse. */
   private void compare(String path, @Nullable Object before, @Nullable Object after) {
@@ -206,7 +202,7 @@ final class Differences {
     } else if (before instanceof String was && after instanceof String is) {
       compareText(path, was, is);
     } else {
-      add(Change.of(Change.Kind.VALUE, where, path, print(before), print(after)));
+      add(change(Change.Kind.VALUE, where, path, print(before), print(after)));
     }
   }
 
@@ -257,7 +253,7 @@ final class Differences {
     int from = parting < WIDTH - 16 ? 0 : parting - WIDTH / 4;
     String cut = from > 0 ? "..." : "";
     add(
-        Change.of(
+        change(
             Change.Kind.VALUE,
             where,
             path,
@@ -287,7 +283,7 @@ final class Differences {
       if (was == null || is == null || (was.isEmpty() && is.isEmpty())) {
         boolean isTop = pair.path.isEmpty();
         add(
-            Change.of(
+            change(
                 isTop ? Change.Kind.VALUE : Change.Kind.FILE,
                 where,
                 isTop ? path : pair.path,
@@ -332,4 +328,11 @@ final class Differences {
     all.addAll(second);
     return all;
   }
+
+/** A null {@code before} means that it was added, and a null {@code after} that it was removed. */
+  static Change change(
+      Change.Kind kind, String where, String path, @Nullable String before, @Nullable String after) {
+    return new Change(kind, where, path, Optional.ofNullable(before), Optional.ofNullable(after));
+  }
+
 }

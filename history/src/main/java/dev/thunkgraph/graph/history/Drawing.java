@@ -1,4 +1,5 @@
 package dev.thunkgraph.graph.history;
+import dev.thunkgraph.graph.history.ComputationSummary.Status;
 
 import java.time.Duration;
 import java.util.ArrayDeque;

@@ -25,7 +25,7 @@ import java.util.Set;
  * <p>The call of a function above stays, since its key holds the values that it was given. What the
  * records do not reach is hidden by {@link ForgetMarks}.
  */
-final class ForgottenResults {
+public final class ForgottenResults {
   private final Store store;
   private final Records records;
   private final Forgotten what;
@@ -38,15 +38,16 @@ final class ForgottenResults {
   private final Set<Long> dropped = new HashSet<>();
   private final Set<Long> spared = new HashSet<>();
 
-  ForgottenResults(Store store, Forgotten what, long liveRun) {
+  /** {@code liveRun} is the run of the calling engine, which has published its record; or 0. */
+public ForgottenResults(Store store, Forgotten what, long liveRun) {
     this.store = store;
     this.records = new Records(store.runs());
     this.what = what;
     this.liveRun = liveRun;
   }
 
-  /** Returns how many reductions it has removed. */
-  int remove() {
+  /** Returns how many reductions it has removed. It reads all reductions and all kept records. */
+public int remove() {
     List<Long> runs = store.runs().numbers();
     ForgottenKeys keys = ForgottenKeys.find(store, records, what);
     keys.all().forEach(key -> dropped.add(key.word1()));
@@ -122,7 +123,7 @@ final class ForgottenResults {
   private boolean addRun(long run, Set<Hash> keys) {
     try {
       RunRecord record = records.record(run);
-      RunSummary summary = RunSummary.read(run, store.runs().summary(run).orElseThrow());
+      RunSummary summary = SummaryFormat.read(run, store.runs().summary(run).orElseThrow());
       if (run != liveRun && summary.state() != RunSummary.State.CLOSED) {
         return false;
       }

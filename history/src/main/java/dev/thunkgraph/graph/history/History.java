@@ -1,4 +1,5 @@
 package dev.thunkgraph.graph.history;
+import dev.thunkgraph.graph.history.CriticalPath.Span;
 
 import dev.thunkgraph.graph.Forgotten;
 import dev.thunkgraph.graph.StoreMemo;
@@ -34,11 +35,13 @@ public final class History {
   private final Store store;
   private final Records records;
   private final References references;
+private final TargetValues values;
 
   public History(Store store) {
     this.store = store;
     this.records = new Records(store.runs());
     this.references = new References(store, records);
+this.values = new TargetValues(store, records);
   }
 
   /** The latest {@code limit} runs that are kept, newest first. */
@@ -53,14 +56,14 @@ public final class History {
   }
 
   public RunSummary run(long number) {
-    return RunSummary.read(
+    return SummaryFormat.read(
         number, store.runs().summary(records.record(number).number).orElseThrow());
   }
 
   public long latestRun() {
     List<RunSummary> latest = runs(1);
     if (latest.isEmpty()) {
-      throw HistoryException.noRuns();
+      throw Records.noRuns();
     }
     return latest.get(0).number();
   }
@@ -84,49 +87,16 @@ public final class History {
     return references.resolve(reference);
   }
 
-  /** The blob, tree or value itself, or the result of a thunk, computation or run's last root. */
-  public Value valueOf(Target target) {
-    if (target instanceof Target.Content content) {
-      return Value.of(content.ref());
-    }
-    Optional<Value> value = Optional.empty();
-    if (target instanceof Target.LargeValue large) {
-      value = store.catalog().value(large.hash());
-    } else if (target instanceof Target.Key key) {
 
-      Reduction reduction = store.reductions().get(key.hash());
-      if (reduction != null && StoreMemo.isResult(reduction)) {
-        return reduction.value();
-      }
-    }
-    Optional<Address> address = computationOf(target);
-    if (address.isPresent()) {
-      ComputationSummary summary = computation(address.get(), 0).summary();
-      if (summary.result().isEmpty()) {
-        throw new HistoryException(
-            summary.name() + " (" + address.get() + ") has no value: it is " + summary.status());
-      }
-      value = read(summary.result().get());
-    }
-    return value.orElseThrow(() -> new HistoryException("the store has no value of " + target));
-  }
+
+    /** The blob, tree or value itself, or the result of a thunk, computation or run's last root. */
+  public Value valueOf(Target target) { return values.valueOf(target); }
 
   /** The computation that a target is or has on record; of a run, its last root. */
-  public Optional<Address> computationOf(Target target) {
-    if (target instanceof Target.Run run) {
-      List<Long> roots = records.record(run.number()).roots();
-      return roots.isEmpty()
-          ? Optional.empty()
-          : Optional.of(new Address(run.number(), roots.get(roots.size() - 1)));
-    }
-    if (target instanceof Target.Computation computation) {
-      return Optional.of(computation.address());
-    }
-    return target instanceof Target.Key key ? key.computation() : Optional.empty();
-  }
+  public Optional<Address> computationOf(Target target) { return values.computationOf(target); }
 
-  /**
-   * Keeps a target from collection under a name. Of a thunk, computation or run, that is the result
+/**
+ * Keeps a target from collection under a name. Of a thunk, computation or run, that is the result
    * with the reduction that gives it, but not the work beneath.
    */
   public Item pin(String name, Target target) {
@@ -140,7 +110,7 @@ public final class History {
 
   /** What {@link #pin} would keep. */
   public Item itemOf(Target target) {
-    return new Results(store, records, this).itemOf(target);
+    return new PinnedItems(store, records).itemOf(target);
   }
 
   /**
@@ -148,7 +118,7 @@ public final class History {
    * as far as the records of runs reach.
    */
   public Bundle.Summary export(Target target, Path file) {
-    return new Results(store, records, this).export(target, file);
+    return new Results(store, records).export(target, file);
   }
 
   /**
@@ -158,22 +128,13 @@ public final class History {
    * @return how many reductions were removed
    */
   public int forget(String reference) {
-    return forget(NamedWork.find(reference, records, references), 0);
+    return new ForgottenResults(store, NamedWork.find(reference, records, references), 0).remove();
   }
 
-  /**
-   * As {@link #forget(String)}, for an engine that has published its record. It takes time in
-   * proportion to the reductions and the records that are kept.
-   *
-   * @param liveRun that engine's run, or 0
-   */
-  public int forget(Forgotten what, long liveRun) {
-    return new ForgottenResults(store, what, liveRun).remove();
-  }
 
   /** The value itself; empty if it is large, and the store does not have it. */
   public Optional<Value> read(RecordedValue value) {
-    return Differences.read(store, value);
+    return RecordedValues.read(store, value);
   }
 
   /** The latest {@code limit} computations that were submitted in a run, in order. */
@@ -187,7 +148,7 @@ public final class History {
 
   /** What happened under one id, in about {@code limit} rewrites at most. */
   public ComputationHistory computation(Address address, int limit) {
-    return ComputationHistory.read(records.record(address.run()), address.id(), limit);
+    return RewriteReader.read(records.record(address.run()), address.id(), limit);
   }
 
   /**
@@ -246,13 +207,13 @@ public final class History {
     }
     Matching matching =
         Matching.of(earlier != null ? earlier : new RunGraph(records, before), later, false);
-    return GraphDifference.of(store, matching, false, limit);
+    return GraphDiffer.diff(store, matching, false, limit);
   }
 
   /** How two computations differ, with all that they need. */
   public GraphDifference diff(Address before, Address after, int limit) {
 
-    return GraphDifference.of(
+    return GraphDiffer.diff(
         store, Matching.of(beneath(before), beneath(after), true), true, limit);
   }
 
@@ -279,24 +240,6 @@ public final class History {
     return tally.toStatistics();
   }
 
-  /** Gives {@code action} each literal argument, answer and result of a run, with repeats. */
-  public void forEachValue(long run, Consumer<RecordedValue> action) {
-    records
-        .record(run)
-        .scan(
-            new RunRecord.Visitor() {
-              @Override
-              void visit(EventReader event) {
-                if (event.type == Event.BECAME) {
-                  event.arguments(event.arity).forEach(argument -> argument.ifPresent(action));
-                } else if (event.type == Event.READ) {
-                  event.answers().forEach(answer -> action.accept(answer.value()));
-                } else if (event.type == Event.DONE) {
-                  action.accept(event.result());
-                }
-              }
-            });
-  }
 
   private Timeline timeline(long run, @Nullable Consumer<Span> action) {
     RunRecord record = records.record(run);
@@ -306,7 +249,7 @@ public final class History {
   private RunGraph beneath(Address address) {
     RunIndex run = records.index(address.run());
     if (!run.has(address.id())) {
-      throw HistoryException.noComputation(address);
+      throw Records.noComputation(address);
     }
     return new RunGraph(records, run, List.of((int) address.id()), RunGraph.Reach.ALL);
   }

@@ -70,7 +70,7 @@ final class Records {
 
   RunRecord record(long run) {
     if (!isKept(run)) {
-      throw HistoryException.noRun(run, runs.numbers());
+      throw noRun(run, runs.numbers());
     }
     return new RunRecord(runs, run);
   }
@@ -144,4 +144,28 @@ final class Records {
     }
     return steps * STEP_BYTES > Runtime.getRuntime().maxMemory() / 2;
   }
+
+  static HistoryException noComputation(Address address) {
+    return new HistoryException("run " + address.run() + " has no computation " + address.id());
+  }
+
+
+  static HistoryException noRuns() {
+    return new HistoryException("the store has no runs yet");
+  }
+
+
+  private static HistoryException noRun(long run, List<Long> kept) {
+    if (kept.isEmpty()) {
+      return noRuns();
+    }
+    return new HistoryException(
+        "there is no run "
+            + run
+            + ": the oldest that the store keeps is "
+            + kept.get(0)
+            + ", and the latest is "
+            + kept.get(kept.size() - 1));
+  }
+
 }

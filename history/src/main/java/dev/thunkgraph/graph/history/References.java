@@ -154,7 +154,7 @@ final class References {
     }
     RunIndex run = graph.records.index(address.get().run());
     if (!run.has(address.get().id())) {
-      throw HistoryException.noComputation(address.get());
+      throw Records.noComputation(address.get());
     }
     BitSet found = new BitSet();
     found.set(graph.nodeOf(run, (int) address.get().id()));
@@ -213,7 +213,7 @@ final class References {
       long id = Long.parseLong(name);
       RunRecord record = records.record(run);
       if (id > Integer.MAX_VALUE || !record.scan(Set.of(id), new RunIndex(record)).has(id)) {
-        throw HistoryException.noComputation(new Address(run, id));
+        throw Records.noComputation(new Address(run, id));
       }
       return new Target.Computation(new Address(run, id));
     }

@@ -56,7 +56,7 @@ final class Replay extends RunRecord.Visitor {
     boolean hasEnded = graph.home.hasEnded(id) && event.position() >= graph.home.endPosition(id);
     boolean isEnd = hasEnded && event.position() == graph.home.endPosition(id);
     if (own.size() < MOST_MOMENTS || isEnd) {
-      RecordedRewrite rewrite = ComputationHistory.rewriteOf(event, graph.home, READS_SHOWN);
+      RecordedRewrite rewrite = RewriteReader.rewriteOf(event, graph.home, READS_SHOWN);
       own.add(new GraphView.Moment(++length, Optional.of(rewrite), hasEnded ? 1 : 0));
     }
   }

@@ -24,7 +24,7 @@ import java.util.function.Consumer;
 final class Results {
   private final Store store;
   private final Records records;
-  private final History history;
+  private final TargetValues values;
 
   /** The computations of a graph, by their runs. */
   private final Map<Long, BitSet> makers = new HashMap<>();
@@ -32,49 +32,18 @@ final class Results {
   /** Those that took a reduction from a bundle, which names no maker. */
   private final Map<Long, Set<Long>> importers = new HashMap<>();
 
-  Results(Store store, Records records, History history) {
+  Results(Store store, Records records) {
     this.store = store;
     this.records = records;
-    this.history = history;
+    this.values = new TargetValues(store, records);
   }
 
-  /** A result that has no reduction, such as one made from a failure, goes by its value. */
-  Item itemOf(Target target) {
-    if (target instanceof Target.Content content) {
-      return Item.of(content.ref());
-    }
-    List<Hash> keys = new ArrayList<>();
-    if (target instanceof Target.Key thunk) {
-      keys.add(thunk.hash());
-    }
-    history.computationOf(target).ifPresent(address -> keys.addAll(firstKeys(address)));
-    for (Hash key : keys) {
-      Reduction stored = store.reductions().get(key);
-      if (stored != null && (!restsOnReads(stored) || hasValueOf(stored, target))) {
-        return new Item(Item.Kind.THUNK, key);
-      }
-    }
-    return new Item(Item.Kind.VALUE, history.valueOf(target).hash(store.digest().newHasher()));
-  }
 
-  /** Such a key may hold the result for another state of the outside. */
-  private static boolean restsOnReads(Reduction stored) {
-    return stored.note().length > 0 && stored.note()[0] == Reduction.NAMES_A_TREE;
-  }
 
-  private boolean hasValueOf(Reduction stored, Target target) {
-    return Arrays.equals(stored.value().toBytes(), history.valueOf(target).toBytes());
-  }
 
-  /** Its first thunk's shortcut, which may not have been stored, and then the key after that. */
-  private List<Hash> firstKeys(Address address) {
-    List<Hash> keys = new ArrayList<>();
-    records.record(address.run()).scan(Set.of(address.id()), new KeyReader(keys::add));
-    return keys.subList(0, Math.min(2, keys.size()));
-  }
 
   Bundle.Summary export(Target target, Path file) {
-    Optional<Address> address = history.computationOf(target);
+    Optional<Address> address = values.computationOf(target);
     try (BundleWriter bundle = new BundleWriter(store, file)) {
       if (target instanceof Target.Run run) {
         boolean isWhole = !ForgetMarks.read(store).isUnrecorded(run.number());
@@ -90,7 +59,7 @@ final class Results {
         bundle.leaveOutRaces();
       }
       try {
-        bundle.setResult(history.valueOf(target));
+        bundle.setResult(values.valueOf(target));
       } catch (HistoryException | MissingContentException noResult) {
         // What a failed graph did finish is worth having.
         if (address.isEmpty() && !(target instanceof Target.Run)) {
@@ -122,7 +91,7 @@ final class Results {
         (run, ids) ->
             records
                 .record(run)
-                .scan(ids, new KeyReader(key -> bundle.add(new Item(Item.Kind.THUNK, key)))));
+                .forEachKey(ids, key -> bundle.add(new Item(Item.Kind.THUNK, key))));
     if (graph.isPartial()) {
       bundle.leaveOutRaces();
     }
@@ -141,18 +110,4 @@ final class Results {
     }
   }
 
-  private static final class KeyReader extends RunRecord.Visitor {
-    private final Consumer<Hash> taker;
-
-    KeyReader(Consumer<Hash> taker) {
-      this.taker = taker;
-    }
-
-    @Override
-    void visit(EventReader event) {
-      if (event.type == Event.BECAME || event.type == Event.RESOLVED) {
-        taker.accept(event.hash());
-      }
-    }
-  }
 }

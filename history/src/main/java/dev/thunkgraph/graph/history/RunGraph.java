@@ -1,4 +1,5 @@
 package dev.thunkgraph.graph.history;
+import dev.thunkgraph.graph.history.ComputationSummary.Status;
 
 import dev.thunkgraph.graph.Operator;
 import java.util.ArrayList;
@@ -434,7 +435,6 @@ final class RunGraph {
   }
 
   ComputationSummary summary(int node) {
-    ComputationSummary summary = run(node).summary(id(node), principal(node));
-    return status(node) == summary.status() ? summary : summary.asCached();
+    return run(node).summary(id(node), principal(node), status(node));
   }
 }

@@ -1,4 +1,5 @@
 package dev.thunkgraph.graph.history;
+import dev.thunkgraph.graph.history.ComputationSummary.Status;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -323,10 +324,10 @@ final class RunIndex extends RunRecord.Visitor {
 
   /** The summary of a computation by its own steps. */
   ComputationSummary summary(int id) {
-    return summary(id, principal(id));
+    return summary(id, principal(id), status(id));
   }
 
-  ComputationSummary summary(int id, @Nullable Step principal) {
+  ComputationSummary summary(int id, @Nullable Step principal, Status status) {
     Optional<RecordedValue> result = result(id);
     Optional<String> error = Optional.empty();
     if (status(id) == Status.FAILED) {
@@ -339,8 +340,7 @@ final class RunIndex extends RunRecord.Visitor {
         principal == null ? Step.NO_OPERATOR : principal.operator().name(),
         principal == null || principal.operator().auxiliary(),
         principal == null ? Optional.empty() : Optional.of(principal.event().hash()),
-        status(id),
-        Duration.ofNanos(totalNanos(id)),
+        status, Duration.ofNanos(totalNanos(id)),
         result,
         error,
         mutations(id, MUTATIONS_SHOWN));

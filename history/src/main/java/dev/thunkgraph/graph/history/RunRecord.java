@@ -1,4 +1,5 @@
 package dev.thunkgraph.graph.history;
+import dev.thunkgraph.hashing.Hash;
 
 import dev.thunkgraph.store.Runs;
 import java.nio.ByteBuffer;
@@ -113,7 +114,11 @@ final class RunRecord {
   }
 
   List<RecordedCode> operators() {
-    return scan(Set.of(), new RunIndex(this)).operators;
+    Visitor codeOnly = new Visitor() {
+@Override
+void visit(EventReader event) {}
+};
+return scan(Set.of(), codeOnly).operators;
   }
 
   /** Gives {@code action} the labels in the first {@code limit} chunks that have any. */
@@ -130,6 +135,16 @@ final class RunRecord {
       }
     }
   }
+
+/** Gives {@code action} each hash that these computations had, as submitted and as resolved. */
+void forEachKey(Set<Long> ids, Consumer<Hash> action) {
+scan(ids, new Visitor() {
+@Override
+void visit(EventReader event) {
+if (event.type == Event.BECAME || event.type == Event.RESOLVED) { action.accept(event.hash()); }
+}
+});
+}
 
   /** The computations that were submitted, in order. */
   List<Long> roots() {
@@ -205,4 +220,5 @@ final class RunRecord {
       return operators.get((int) event.number);
     }
   }
+
 }

@@ -323,7 +323,7 @@ public final class RunRecorder {
   private void summarize(RunSummary.Counts counts, boolean closed) {
     Duration elapsed = Duration.ofNanos(System.nanoTime() - startNanos);
     RunSummary.State state = closed ? RunSummary.State.CLOSED : RunSummary.State.RUNNING;
-    writer.summarize(new RunSummary(number(), title, started, elapsed, state, counts).toBytes());
+    writer.summarize(SummaryFormat.write(new RunSummary(number(), title, started, elapsed, state, counts)));
   }
 
   /** A large result is stored with its reduction, but nothing else stores a large argument. */

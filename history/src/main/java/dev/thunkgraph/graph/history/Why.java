@@ -1,4 +1,5 @@
 package dev.thunkgraph.graph.history;
+import dev.thunkgraph.graph.history.ComputationSummary.Status;
 
 import dev.thunkgraph.graph.history.RunGraph.Reach;
 import dev.thunkgraph.store.Store;
