@@ -1,8 +1,8 @@
 package dev.thunkgraph.cli;
 
 import dev.thunkgraph.commands.observe.SystemState;
-import dev.thunkgraph.graph.history.Changes.Change;
 import dev.thunkgraph.graph.history.Changes;
+import dev.thunkgraph.graph.history.Changes.Change;
 import java.io.PrintStream;
 import java.util.Optional;
 import java.util.regex.Matcher;

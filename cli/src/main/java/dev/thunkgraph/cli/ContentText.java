@@ -2,7 +2,7 @@ package dev.thunkgraph.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.thunkgraph.graph.history.ValueFiles;
+import dev.thunkgraph.graph.history.record.ValueFiles;
 import dev.thunkgraph.hashing.Blob;
 import dev.thunkgraph.hashing.Hash;
 import dev.thunkgraph.hashing.Ref;

@@ -1,7 +1,7 @@
 package dev.thunkgraph.cli;
 
-import dev.thunkgraph.graph.history.GraphView;
 import dev.thunkgraph.graph.history.ComputationSummary.Status;
+import dev.thunkgraph.graph.history.GraphView;
 import java.io.PrintStream;
 
 /** Draws a graph in the languages of Graphviz and Mermaid. Arrows go the way that values do. */

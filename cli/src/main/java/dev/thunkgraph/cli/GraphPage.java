@@ -1,9 +1,9 @@
 package dev.thunkgraph.cli;
 
 import dev.thunkgraph.graph.history.ComputationSummary;
+import dev.thunkgraph.graph.history.ComputationSummary.Status;
 import dev.thunkgraph.graph.history.GraphView;
 import dev.thunkgraph.graph.history.RecordedRewrite;
-import dev.thunkgraph.graph.history.ComputationSummary.Status;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.util.ArrayList;

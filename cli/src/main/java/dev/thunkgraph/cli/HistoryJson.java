@@ -2,8 +2,8 @@ package dev.thunkgraph.cli;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.thunkgraph.graph.history.Changes.Change;
 import dev.thunkgraph.graph.history.Changes;
+import dev.thunkgraph.graph.history.Changes.Change;
 import dev.thunkgraph.graph.history.ComputationSummary;
 import dev.thunkgraph.graph.history.RecordedRewrite;
 import dev.thunkgraph.graph.history.RecordedValue;

@@ -6,7 +6,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Something that a reactor class declares. It holds no data, so bodies may capture it. */
-abstract class Element implements Composite {
+public abstract class Element implements Composite {
   /** The id of what was made after its class was first used, and of no declaration. */
   static final int UNDECLARED = 0;
 

@@ -1,6 +1,6 @@
 package dev.thunkgraph.reactors;
 
-import dev.thunkgraph.graph.history.ValueFiles;
+import dev.thunkgraph.graph.history.record.ValueFiles;
 import java.util.List;
 import java.util.Map;
 

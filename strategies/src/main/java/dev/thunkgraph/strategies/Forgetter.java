@@ -6,7 +6,7 @@ import dev.thunkgraph.graph.Forgotten;
 import dev.thunkgraph.graph.Operator;
 import dev.thunkgraph.graph.StoreCheck;
 import dev.thunkgraph.graph.StoreMemo;
-import dev.thunkgraph.graph.history.ForgottenResults;
+import dev.thunkgraph.graph.history.results.ResultRemover;
 import dev.thunkgraph.hashing.Hash;
 import dev.thunkgraph.store.Store;
 import java.util.ArrayList;
@@ -59,7 +59,7 @@ final class Forgetter {
     try {
       scheduler.publish();
       if (store.folder().isPresent()) {
-        new ForgottenResults(store, what, memo.run()).remove();
+        new ResultRemover(store, what, memo.run()).remove();
       } else {
         // A store in memory has only expansions, and no record of what they belong to.
         List<Hash> keys = new ArrayList<>();

@@ -1,19 +1,10 @@
 package dev.thunkgraph.graph.history;
 
-import java.time.Duration;
-import java.util.ArrayDeque;
-import java.util.ArrayList;
-import java.util.Collection;
-import java.util.Collections;
-import java.util.Deque;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import java.util.TreeMap;
-import java.util.TreeSet;
 
 /**
- * All that happened under one id.
+ * Every rewrite of one computation, in order, as {@code thunk show} prints them.
  *
  * @param first its rewrites from the start
  * @param omitted how many rewrites between {@code first} and {@code last} are left out
@@ -24,8 +15,4 @@ public record ComputationHistory(
     List<RecordedRewrite> first,
     long omitted,
     List<RecordedRewrite> last,
-    Map<Long, ComputationSummary> others) {
-
-
-
-}
+    Map<Long, ComputationSummary> others) {}

@@ -1,8 +1,8 @@
 package dev.thunkgraph.graph.history;
-import java.util.Optional;
 
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 
 /**
  * The chain of operators, each waiting for the one before, that took longest. No number of threads
@@ -15,20 +15,19 @@ import java.util.List;
  */
 public record CriticalPath(List<Span> spans, int steps, Duration length, Duration work) {
 
-
-/**
- * One time that an operator ran.
- *
- * @param name the thunk's label, or else its operator; on a critical path, with its arguments
- * @param start since the start of the run
- * @param worker the worker of a cluster that it ran on, of which {@code thread} is then a slot
- */
-public record Span(
-    Address address,
-    String name,
-    String operator,
-    Duration start,
-    Duration time,
-    int thread,
-    Optional<String> worker) {}
+  /**
+   * One time that an operator ran.
+   *
+   * @param name the thunk's label, or else its operator; on a critical path, with its arguments
+   * @param start since the start of the run
+   * @param worker the worker of a cluster that it ran on, of which {@code thread} is then a slot
+   */
+  public record Span(
+      Address address,
+      String name,
+      String operator,
+      Duration start,
+      Duration time,
+      int thread,
+      Optional<String> worker) {}
 }

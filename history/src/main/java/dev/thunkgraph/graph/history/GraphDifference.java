@@ -1,26 +1,17 @@
 package dev.thunkgraph.graph.history;
 
-import dev.thunkgraph.store.Store;
-import java.util.ArrayDeque;
-import java.util.ArrayList;
-import java.util.BitSet;
-import java.util.Deque;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
-import org.jspecify.annotations.Nullable;
 
 /**
- * How two runs differ, or two computations with all that they need. Glue is left out, and its
- * changes are given with the computation that needs it.
+ * How two runs differ, or two computations with all that they need. Auxiliary thunks are left out,
+ * and their changes are listed with the computation that needs them.
  *
  * @param entries the first of those that were added, removed or changed; of the changed ones, those
  *     with changes of their own come first
  * @param changed how many are another thunk than they were, or ended in another way
  */
 public record GraphDifference(List<Entry> entries, int added, int removed, int changed, int same) {
-
 
   /**
    * One computation.
@@ -37,11 +28,4 @@ public record GraphDifference(List<Entry> entries, int added, int removed, int c
   public boolean isEmpty() {
     return added + removed + changed == 0;
   }
-
-
-
-
-
-
-
 }

@@ -3,7 +3,7 @@ package dev.thunkgraph.graph.history;
 import java.util.Optional;
 
 /**
- * Which part of a run's graph to give, and how.
+ * Says which part of a run's graph {@link History#graph} gives, and in what form.
  *
  * @param focus a name or reference: only what that needs and what needs it are given
  * @param depth how many edges away from the focus, or from the top, a node may be

@@ -1,6 +1,6 @@
 package dev.thunkgraph.graph.history;
-import dev.thunkgraph.graph.history.ComputationSummary.Status;
 
+import dev.thunkgraph.graph.history.ComputationSummary.Status;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;

@@ -1,12 +1,30 @@
 package dev.thunkgraph.graph.history;
-import dev.thunkgraph.graph.history.CriticalPath.Span;
 
-import dev.thunkgraph.graph.Forgotten;
-import dev.thunkgraph.graph.StoreMemo;
+import dev.thunkgraph.graph.history.CriticalPath.Span;
+import dev.thunkgraph.graph.history.diff.GraphDiffer;
+import dev.thunkgraph.graph.history.diff.NodeMatching;
+import dev.thunkgraph.graph.history.diff.ValueDiffer;
+import dev.thunkgraph.graph.history.index.RewriteReader;
+import dev.thunkgraph.graph.history.index.RunCatalog;
+import dev.thunkgraph.graph.history.index.RunGraph;
+import dev.thunkgraph.graph.history.index.RunIndex;
+import dev.thunkgraph.graph.history.record.RecordedValues;
+import dev.thunkgraph.graph.history.record.RunRecord;
+import dev.thunkgraph.graph.history.record.SummaryFormat;
+import dev.thunkgraph.graph.history.references.ReferenceResolver;
+import dev.thunkgraph.graph.history.references.TargetValues;
+import dev.thunkgraph.graph.history.results.ForgetRequest;
+import dev.thunkgraph.graph.history.results.PinnedItems;
+import dev.thunkgraph.graph.history.results.ResultExporter;
+import dev.thunkgraph.graph.history.results.ResultRemover;
+import dev.thunkgraph.graph.history.time.StatisticsCollector;
+import dev.thunkgraph.graph.history.time.Timeline;
+import dev.thunkgraph.graph.history.view.Abridgement;
+import dev.thunkgraph.graph.history.view.GraphViewBuilder;
+import dev.thunkgraph.graph.history.why.Explainer;
 import dev.thunkgraph.hashing.Value;
 import dev.thunkgraph.store.Bundle;
 import dev.thunkgraph.store.Item;
-import dev.thunkgraph.store.Reduction;
 import dev.thunkgraph.store.Store;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -33,15 +51,15 @@ import org.jspecify.annotations.Nullable;
  */
 public final class History {
   private final Store store;
-  private final Records records;
-  private final References references;
-private final TargetValues values;
+  private final RunCatalog records;
+  private final ReferenceResolver references;
+  private final TargetValues values;
 
   public History(Store store) {
     this.store = store;
-    this.records = new Records(store.runs());
-    this.references = new References(store, records);
-this.values = new TargetValues(store, records);
+    this.records = new RunCatalog(store.runs());
+    this.references = new ReferenceResolver(store, records);
+    this.values = new TargetValues(store, records);
   }
 
   /** The latest {@code limit} runs that are kept, newest first. */
@@ -63,7 +81,7 @@ this.values = new TargetValues(store, records);
   public long latestRun() {
     List<RunSummary> latest = runs(1);
     if (latest.isEmpty()) {
-      throw Records.noRuns();
+      throw RunCatalog.noRuns();
     }
     return latest.get(0).number();
   }
@@ -87,16 +105,18 @@ this.values = new TargetValues(store, records);
     return references.resolve(reference);
   }
 
-
-
-    /** The blob, tree or value itself, or the result of a thunk, computation or run's last root. */
-  public Value valueOf(Target target) { return values.valueOf(target); }
+  /** The blob, tree or value itself, or the result of a thunk, computation or run's last root. */
+  public Value valueOf(Target target) {
+    return values.valueOf(target);
+  }
 
   /** The computation that a target is or has on record; of a run, its last root. */
-  public Optional<Address> computationOf(Target target) { return values.computationOf(target); }
+  public Optional<Address> computationOf(Target target) {
+    return values.computationOf(target);
+  }
 
-/**
- * Keeps a target from collection under a name. Of a thunk, computation or run, that is the result
+  /**
+   * Keeps a target from collection under a name. Of a thunk, computation or run, that is the result
    * with the reduction that gives it, but not the work beneath.
    */
   public Item pin(String name, Target target) {
@@ -118,7 +138,7 @@ this.values = new TargetValues(store, records);
    * as far as the records of runs reach.
    */
   public Bundle.Summary export(Target target, Path file) {
-    return new Results(store, records).export(target, file);
+    return new ResultExporter(store, records).export(target, file);
   }
 
   /**
@@ -128,9 +148,8 @@ this.values = new TargetValues(store, records);
    * @return how many reductions were removed
    */
   public int forget(String reference) {
-    return new ForgottenResults(store, NamedWork.find(reference, records, references), 0).remove();
+    return new ResultRemover(store, ForgetRequest.find(reference, records, references), 0).remove();
   }
-
 
   /** The value itself; empty if it is large, and the store does not have it. */
   public Optional<Value> read(RecordedValue value) {
@@ -159,7 +178,7 @@ this.values = new TargetValues(store, records);
     RunGraph graph = Abridgement.graphFor(records, run, query);
     BitSet focus =
         query.focus().isEmpty() ? new BitSet() : references.find(graph, query.focus().get());
-    return new Drawing(graph, focus, query).toView(run(run), query.replay());
+    return new GraphViewBuilder(graph, focus, query).toView(run(run), query.replay());
   }
 
   /** Why the computations of this name or reference ran, in the latest run that has them. */
@@ -177,27 +196,27 @@ this.values = new TargetValues(store, records);
   public Explanation why(Optional<String> name, OptionalLong run, OptionalLong since) {
     OptionalLong named = name.isPresent() ? references.runOf(name.get()) : OptionalLong.empty();
     long number = run.orElseGet(() -> named.orElseGet(this::latestRun));
-    Records suited = records.suitedTo(number);
+    RunCatalog suited = records.forQueryOf(number);
     CompletableFuture<@Nullable RunGraph> likelyBaseline =
-        suited.graphMeanwhile(since.orElse(number - 1));
+        suited.graphAsync(since.orElse(number - 1));
     RunGraph graph;
     BitSet asked;
     try {
       graph =
           name.isEmpty() || run.isPresent() || named.isPresent()
-              ? References.graphOf(suited, number)
+              ? ReferenceResolver.graphOf(suited, number)
               : references.latestWith(suited, name.get());
       asked = name.isPresent() ? references.find(graph, name.get()) : graph.counted();
     } finally {
       // No thread reads the store once the question is over.
       likelyBaseline.join();
     }
-    return new Why(store, graph, asked, likelyBaseline.join()).explain(since);
+    return new Explainer(store, graph, asked, likelyBaseline.join()).explain(since);
   }
 
   /** How two runs differ, in at most {@code limit} entries. */
   public GraphDifference diff(long before, long after, int limit) {
-    CompletableFuture<@Nullable RunGraph> meanwhile = records.graphMeanwhile(before);
+    CompletableFuture<@Nullable RunGraph> meanwhile = records.graphAsync(before);
     RunGraph later;
     RunGraph earlier;
     try {
@@ -205,8 +224,8 @@ this.values = new TargetValues(store, records);
     } finally {
       earlier = meanwhile.join();
     }
-    Matching matching =
-        Matching.of(earlier != null ? earlier : new RunGraph(records, before), later, false);
+    NodeMatching matching =
+        NodeMatching.of(earlier != null ? earlier : new RunGraph(records, before), later, false);
     return GraphDiffer.diff(store, matching, false, limit);
   }
 
@@ -214,12 +233,12 @@ this.values = new TargetValues(store, records);
   public GraphDifference diff(Address before, Address after, int limit) {
 
     return GraphDiffer.diff(
-        store, Matching.of(beneath(before), beneath(after), true), true, limit);
+        store, NodeMatching.of(beneath(before), beneath(after), true), true, limit);
   }
 
   /** How two values differ, down to the fields and the files of their trees. */
   public Changes diff(Value before, Value after, int limit) {
-    Differences differences = new Differences(store, limit);
+    ValueDiffer differences = new ValueDiffer(store, limit);
     differences.compareValues("", new RecordedValue.Small(before), new RecordedValue.Small(after));
     return differences.toChanges();
   }
@@ -235,11 +254,10 @@ this.values = new TargetValues(store, records);
   }
 
   public Statistics statistics(List<Long> runs) {
-    Tally tally = new Tally();
+    StatisticsCollector tally = new StatisticsCollector();
     runs.forEach(run -> tally.add(records.record(run)));
     return tally.toStatistics();
   }
-
 
   private Timeline timeline(long run, @Nullable Consumer<Span> action) {
     RunRecord record = records.record(run);
@@ -249,7 +267,7 @@ this.values = new TargetValues(store, records);
   private RunGraph beneath(Address address) {
     RunIndex run = records.index(address.run());
     if (!run.has(address.id())) {
-      throw Records.noComputation(address);
+      throw RunCatalog.noComputation(address);
     }
     return new RunGraph(records, run, List.of((int) address.id()), RunGraph.Reach.ALL);
   }

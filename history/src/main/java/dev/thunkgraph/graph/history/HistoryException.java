@@ -2,7 +2,9 @@ package dev.thunkgraph.graph.history;
 
 import java.util.List;
 
-/** A question names something that the store does not have. The message is fit for a user. */
+/**
+ * Thrown when a query names something that the store does not have. The message is fit for a user.
+ */
 public final class HistoryException extends RuntimeException {
   public HistoryException(String message) {
     super(message);
@@ -12,7 +14,4 @@ public final class HistoryException extends RuntimeException {
   public HistoryException(String message, List<String> candidates) {
     super(message + "\n  " + String.join("\n  ", candidates));
   }
-
-
-
 }

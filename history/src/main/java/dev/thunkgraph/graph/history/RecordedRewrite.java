@@ -5,7 +5,10 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 
-/** One thing that happened to a computation. Times count from the start of its run. */
+/**
+ * One change to a computation, as read from its run's record. Times count from the start of the
+ * run.
+ */
 public sealed interface RecordedRewrite {
   record Submitted(Duration time) implements RecordedRewrite {}
 

@@ -1,20 +1,16 @@
 package dev.thunkgraph.graph.history;
 
-import dev.thunkgraph.hashing.ByteReader;
-import dev.thunkgraph.hashing.ByteWriter;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Optional;
 
 /**
- * One run, which is the life of one engine, in brief.
+ * The title, time and counts of one run, which is the life of one engine on a store.
  *
  * @param title what the engine's builder called it
  * @param elapsed up to its end, or to now; if it was abandoned, to the last that was recorded of it
  */
 public record RunSummary(
     long number, String title, Instant started, Duration elapsed, State state, Counts counts) {
-
 
   public enum State {
     RUNNING,
@@ -25,7 +21,4 @@ public record RunSummary(
 
   /** How many computations ended in each way. */
   public record Counts(long executed, long cached, long linked, long cancelled, long failed) {}
-
-
-
 }

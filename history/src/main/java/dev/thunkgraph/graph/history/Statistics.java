@@ -4,7 +4,7 @@ import java.time.Duration;
 import java.util.List;
 
 /**
- * What the operators of some runs did.
+ * The counts and times of each operator in some runs, as {@code thunk stats} prints them.
  *
  * @param operators by name, those that took longest first
  * @param recordBytes the size of these runs' records

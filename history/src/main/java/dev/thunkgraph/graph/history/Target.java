@@ -5,7 +5,10 @@ import dev.thunkgraph.hashing.Hash;
 import dev.thunkgraph.hashing.Ref;
 import java.util.Optional;
 
-/** What a user's reference stands for. */
+/**
+ * The blob, tree, value, thunk, computation or run that a reference such as {@code 3:17} resolves
+ * to.
+ */
 public sealed interface Target {
   /** A blob or a tree. */
   record Content(Ref ref) implements Target {

@@ -1,0 +1,68 @@
+package dev.thunkgraph.graph.history.references;
+
+import dev.thunkgraph.graph.StoreMemo;
+import dev.thunkgraph.graph.history.Address;
+import dev.thunkgraph.graph.history.ComputationSummary;
+import dev.thunkgraph.graph.history.HistoryException;
+import dev.thunkgraph.graph.history.Target;
+import dev.thunkgraph.graph.history.index.RewriteReader;
+import dev.thunkgraph.graph.history.index.RunCatalog;
+import dev.thunkgraph.graph.history.record.RecordedValues;
+import dev.thunkgraph.hashing.Value;
+import dev.thunkgraph.store.Reduction;
+import dev.thunkgraph.store.Store;
+import java.util.List;
+import java.util.Optional;
+
+/** Finds the computation and the value that a {@link Target} stands for. */
+public final class TargetValues {
+  private final Store store;
+  private final RunCatalog records;
+
+  public TargetValues(Store store, RunCatalog records) {
+    this.store = store;
+    this.records = records;
+  }
+
+  /** The blob, tree or value itself, or the result of a thunk, computation or run's last root. */
+  public Value valueOf(Target target) {
+    if (target instanceof Target.Content content) {
+      return Value.of(content.ref());
+    }
+    Optional<Value> value = Optional.empty();
+    if (target instanceof Target.LargeValue large) {
+      value = store.catalog().value(large.hash());
+    } else if (target instanceof Target.Key key) {
+
+      Reduction reduction = store.reductions().get(key.hash());
+      if (reduction != null && StoreMemo.isResult(reduction)) {
+        return reduction.value();
+      }
+    }
+    Optional<Address> address = computationOf(target);
+    if (address.isPresent()) {
+      ComputationSummary summary =
+          RewriteReader.read(records.record(address.get().run()), address.get().id(), 0).summary();
+      if (summary.result().isEmpty()) {
+        throw new HistoryException(
+            summary.name() + " (" + address.get() + ") has no value: it is " + summary.status());
+      }
+      value = RecordedValues.read(store, summary.result().get());
+    }
+    return value.orElseThrow(() -> new HistoryException("the store has no value of " + target));
+  }
+
+  /** The computation that a target is or has on record; of a run, its last root. */
+  public Optional<Address> computationOf(Target target) {
+    if (target instanceof Target.Run run) {
+      List<Long> roots = records.record(run.number()).roots();
+      return roots.isEmpty()
+          ? Optional.empty()
+          : Optional.of(new Address(run.number(), roots.get(roots.size() - 1)));
+    }
+    if (target instanceof Target.Computation computation) {
+      return Optional.of(computation.address());
+    }
+    return target instanceof Target.Key key ? key.computation() : Optional.empty();
+  }
+}

@@ -1,0 +1,219 @@
+package dev.thunkgraph.graph.history.time;
+
+import dev.thunkgraph.graph.history.Address;
+import dev.thunkgraph.graph.history.CriticalPath;
+import dev.thunkgraph.graph.history.CriticalPath.Span;
+import dev.thunkgraph.graph.history.index.IntTable;
+import dev.thunkgraph.graph.history.index.ThunkStep;
+import dev.thunkgraph.graph.history.record.EventReader;
+import dev.thunkgraph.graph.history.record.EventType;
+import dev.thunkgraph.graph.history.record.RecordedCode;
+import dev.thunkgraph.graph.history.record.RunRecord;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.PriorityQueue;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds each execution of an operator in a run, and the critical path through them, in one pass
+ * over the record.
+ */
+public final class Timeline extends RunRecord.Visitor {
+  // A computation. Its tip is the last span of the longest chain that it has waited for.
+  private static final int TIP = 0;
+  private static final int OPERATOR = 1;
+  private static final int LABEL = 2;
+  private static final int AWAITED = 3;
+  private static final int BECAME = 5;
+  private static final int ENDED = 4;
+
+  // A span.
+  private static final int PREVIOUS = 0;
+  private static final int ID = 3;
+  private static final int THREAD = 4;
+  private static final int START = 5;
+  private static final int NANOS = 7;
+  private static final int CHAIN = 9;
+  private static final int THUNK = 11;
+  private static final int WORKER = 13;
+
+  /** Up to this many spans of a path are named with their arguments. */
+  private static final int MOST_DESCRIBED = 1000;
+
+  private final RunRecord record;
+  private final @Nullable Consumer<Span> action;
+  private final IntTable computations = new IntTable(7);
+  private final IntTable spans = new IntTable(14);
+  private final IntTable awaited = new IntTable(2);
+  private final List<String> labels = new ArrayList<>(List.of(""));
+  private final Map<Integer, Start> running = new LinkedHashMap<>();
+  private final Map<String, Integer> workerNumbers = new HashMap<>();
+  private int newest;
+  private boolean newestIsUnclaimed;
+  private int longest;
+  private long work;
+
+  private record Start(long micros, int thread) {}
+
+  public Timeline(RunRecord record, @Nullable Consumer<Span> action) {
+    this.record = record;
+    this.action = action;
+  }
+
+  @Override
+  public void visit(EventReader event) {
+    int id = Math.toIntExact(event.id);
+    switch (event.type) {
+      case EventType.BECAME -> {
+        takeLongestChain(id);
+        computations.set(id, OPERATOR, (int) event.number);
+        computations.setLong(id, BECAME, event.position());
+        if (event.hasLabel()) {
+          computations.set(id, LABEL, labels.size());
+          labels.add(event.label().orElseThrow());
+        }
+        newestIsUnclaimed = id > newest;
+        newest = Math.max(newest, id);
+      }
+      case EventType.NEEDS, EventType.LINKED -> await(id, (int) event.other);
+      case EventType.RUNNING -> running.put(id, new Start(event.micros, (int) event.number));
+      case EventType.EXECUTED -> {
+        if (!running.isEmpty()) {
+          running.remove(id);
+        }
+        addSpan(id, event.micros, event.nanos, (int) event.number, event.worker);
+      }
+      case EventType.DONE, EventType.FAILED -> {
+        takeLongestChain(id);
+        computations.set(id, ENDED, 1);
+        offerTip(id);
+      }
+      default -> {}
+    }
+  }
+
+  private void await(int id, int other) {
+    if (other == newest && newestIsUnclaimed) {
+      // What an expansion made could not start before it.
+      computations.set(other, TIP, computations.get(id, TIP));
+      newestIsUnclaimed = false;
+    }
+    int row = awaited.add();
+    awaited.set(row, 0, other);
+    awaited.set(row, 1, computations.get(id, AWAITED));
+    computations.set(id, AWAITED, row);
+  }
+
+  /**
+   * Extends the longest chain among the dependencies that have ended. Unfinished arms of a race
+   * held nothing up.
+   */
+  private void takeLongestChain(int id) {
+    for (int row = computations.get(id, AWAITED); row != 0; row = awaited.get(row, 1)) {
+      int other = awaited.get(row, 0);
+      int tip = computations.get(other, TIP);
+      if (computations.get(other, ENDED) == 1 && chain(tip) > chain(computations.get(id, TIP))) {
+        computations.set(id, TIP, tip);
+      }
+    }
+    computations.set(id, AWAITED, 0);
+  }
+
+  private void addSpan(int id, long micros, long nanos, int thread, Optional<String> worker) {
+    takeLongestChain(id);
+    int previous = computations.get(id, TIP);
+    int span = spans.add();
+    spans.set(span, PREVIOUS, previous);
+    spans.set(span, OPERATOR, computations.get(id, OPERATOR));
+    spans.set(span, LABEL, computations.get(id, LABEL));
+    spans.set(span, ID, id);
+    spans.setLong(span, THUNK, computations.getLong(id, BECAME));
+    spans.set(span, THREAD, thread);
+    if (worker.isPresent()) {
+      spans.set(span, WORKER, workerNumbers.computeIfAbsent(worker.get(), this::addLabel));
+    }
+    spans.setLong(span, START, micros);
+    spans.setLong(span, NANOS, nanos);
+    spans.setLong(span, CHAIN, chain(previous) + nanos);
+    computations.set(id, TIP, span);
+    work += nanos;
+
+    if (action != null) {
+      action.accept(toSpan(span, false));
+    }
+  }
+
+  private int addLabel(String text) {
+    labels.add(text);
+    return labels.size() - 1;
+  }
+
+  /** Work that was cancelled held nothing up, so it ends no path. */
+  private void offerTip(int id) {
+    int tip = computations.get(id, TIP);
+    if (chain(tip) >= chain(longest)) {
+      longest = tip;
+    }
+  }
+
+  private long chain(int span) {
+    return spans.getLong(span, CHAIN);
+  }
+
+  private Span toSpan(int span, boolean withArguments) {
+    RecordedCode operator = operators.get(spans.get(span, OPERATOR));
+    int label = spans.get(span, LABEL);
+    return new Span(
+        new Address(record.number, spans.get(span, ID)),
+        label != 0
+            ? labels.get(label)
+            : withArguments
+                ? ThunkStep.describe(operator, record.at(spans.getLong(span, THUNK)))
+                : operator.name(),
+        operator.name(),
+        Duration.ofNanos(1000 * spans.getLong(span, START)),
+        Duration.ofNanos(spans.getLong(span, NANOS)),
+        spans.get(span, THREAD),
+        Optional.of(labels.get(spans.get(span, WORKER))).filter(name -> !name.isEmpty()));
+  }
+
+  /**
+   * Ends what is still running at {@code end}. Glue that took no time is counted, but not listed.
+   */
+  public CriticalPath criticalPath(Duration end, int limit) {
+    running.forEach(
+        (id, start) ->
+            addSpan(
+                id,
+                start.micros,
+                Math.max(0, end.toNanos() - 1000 * start.micros),
+                start.thread,
+                Optional.empty()));
+    running.keySet().forEach(this::offerTip);
+    PriorityQueue<Integer> kept =
+        new PriorityQueue<>(Comparator.comparingLong(span -> spans.getLong(span, NANOS)));
+    int steps = 0;
+    for (int span = longest; span != 0; span = spans.get(span, PREVIOUS)) {
+      steps++;
+      if (!operators.get(spans.get(span, OPERATOR)).auxiliary()
+          || spans.getLong(span, NANOS) > chain(longest) / 100) {
+        kept.add(span);
+      }
+      if (kept.size() > limit) {
+        kept.remove();
+      }
+    }
+    return new CriticalPath(
+        kept.stream().sorted().map(span -> toSpan(span, kept.size() <= MOST_DESCRIBED)).toList(),
+        steps,
+        Duration.ofNanos(chain(longest)),
+        Duration.ofNanos(work));
+  }
+}

@@ -1,0 +1,291 @@
+package dev.thunkgraph.graph.history.why;
+
+import dev.thunkgraph.graph.ChangedRead;
+import dev.thunkgraph.graph.history.Changes;
+import dev.thunkgraph.graph.history.Changes.Change;
+import dev.thunkgraph.graph.history.Explanation;
+import dev.thunkgraph.graph.history.diff.NodeComparison;
+import dev.thunkgraph.graph.history.diff.NodeMatching;
+import dev.thunkgraph.graph.history.diff.ValueDiffer;
+import dev.thunkgraph.graph.history.index.IntTable;
+import dev.thunkgraph.graph.history.index.RunGraph;
+import dev.thunkgraph.graph.history.index.RunIndex;
+import dev.thunkgraph.hashing.Hash;
+import dev.thunkgraph.store.Store;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds why some nodes ran again. It follows changed values down the graph to the places where the
+ * changes begin, and groups the places that have the same change.
+ */
+final class CauseFinder {
+  private static final int MOST_CAUSES = 20;
+  private static final int MOST_CHANGES = 20;
+
+  /** Describing a place reads two records, so past this many the rest are only counted. */
+  private static final int MOST_DESCRIBED = 2000;
+
+  private static final int PATH_END = 5;
+  private static final int EXPANSIONS_SEARCHED = 16;
+
+  private final Store store;
+  private final RunGraph graph;
+  private @Nullable NodeMatching matching;
+
+  /** The node from which each was reached: itself for a subject, 0 if it has not been. */
+  private int[] cameFrom = {};
+
+  private final Map<List<Object>, Found> found = new LinkedHashMap<>();
+  private final Map<List<Hash>, Changes> codeChanges = new HashMap<>();
+  private final Map<Integer, Changes> expansionChanges = new HashMap<>();
+  private @Nullable Found latest;
+  private int described;
+  int unlisted;
+  boolean isPartial;
+
+  CauseFinder(Store store, RunGraph graph) {
+    this.store = store;
+    this.graph = graph;
+  }
+
+  /** Finds the causes beneath some more nodes. With no matching, everything is new. */
+  void follow(@Nullable NodeMatching matching, BitSet subjects) {
+    this.matching = matching;
+    isPartial |= matching != null && !subjects.isEmpty() && matching.before.isPartial();
+    expansionChanges.clear();
+    cameFrom = Arrays.copyOf(cameFrom, graph.size() + 1);
+    IntTable stack = new IntTable(1);
+    for (int top = subjects.nextSetBit(0); top >= 0; top = subjects.nextSetBit(top + 1)) {
+      int depth = 0;
+      if (cameFrom[top] == 0) {
+        cameFrom[top] = top;
+        stack.set(depth++, 0, top);
+      }
+      while (depth > 0) {
+        int node = stack.get(--depth, 0);
+        List<Integer> needs = examine(node);
+        for (int i = needs.size() - 1; i >= 0; i--) {
+          int need = needs.get(i);
+          if (cameFrom[need] == 0) {
+            cameFrom[need] = node;
+            stack.set(depth++, 0, need);
+          }
+        }
+      }
+    }
+  }
+
+  List<Explanation.Cause> toList() {
+    List<Explanation.Cause> causes = new ArrayList<>();
+    found.values().forEach(each -> causes.add(each.toCause()));
+    return List.copyOf(causes);
+  }
+
+  /** Notes any cause at this node, and returns the dependencies to examine next. */
+  private List<Integer> examine(int node) {
+    if (matching == null || matching.counterpart(node) == 0) {
+      note(node, Explanation.Reason.NEW, Changes.NONE);
+      return List.of();
+    }
+    NodeComparison comparison = new NodeComparison(matching, node);
+    List<ChangedRead> reads = graph.hasRun(node) ? changedReads(node) : List.of();
+    if (!reads.isEmpty()) {
+      return examineReads(node, comparison, reads);
+    }
+    if (comparison.hasOwnChanges()) {
+      List<Hash> operators = comparison.operatorsIfOnlyCodeDiffers();
+      Changes changes = operators == null ? null : codeChanges.get(operators);
+      if (changes == null && described++ < MOST_DESCRIBED) {
+        changes = withFileNames(matching, node, describe(comparison, MOST_CHANGES));
+        if (operators != null) {
+          codeChanges.put(operators, changes);
+        }
+      }
+      if (changes == null) {
+        unlisted++;
+      } else if (!changes.isEmpty() || comparison.changedNeeds.isEmpty()) {
+        note(node, Explanation.Reason.CHANGED, changes);
+      }
+    } else if (comparison.changedNeeds.isEmpty()) {
+      note(node, reasonForTheSameThunk(matching, node), Changes.NONE);
+    }
+    return comparison.changedNeeds;
+  }
+
+  private List<ChangedRead> changedReads(int node) {
+    return ChangedRead.of(store, graph.run(node).record.number, graph.id(node));
+  }
+
+  /** For a computation that has a trace, only a change to something that it read is a cause. */
+  private List<Integer> examineReads(int node, NodeComparison comparison, List<ChangedRead> reads) {
+    List<Change> files =
+        comparison.hasOwnChanges() && described++ < MOST_DESCRIBED
+            ? describe(comparison, MOST_DESCRIBED).list()
+            : List.of();
+    boolean isAboutArguments = reads.stream().anyMatch(read -> read.sensor().isEmpty());
+    Set<Change> changes = new LinkedHashSet<>();
+    for (ChangedRead read : reads) {
+      List<Change> known = files.stream().filter(file -> isAbout(read, file)).toList();
+      changes.addAll(known);
+      if (known.isEmpty() && (!read.sensor().isEmpty() || comparison.changedNeeds.isEmpty())) {
+        changes.add(
+            ValueDiffer.change(
+                Change.Kind.READ,
+                read.sensor(),
+                read.question(),
+                read.wasAbsent() ? null : "",
+                read.isAbsent() ? null : ""));
+      }
+    }
+    if (!changes.isEmpty()) {
+      List<Change> listed = changes.stream().limit(MOST_CHANGES).toList();
+      note(node, Explanation.Reason.CHANGED, new Changes(listed, changes.size() <= MOST_CHANGES));
+    }
+    return isAboutArguments ? comparison.changedNeeds : List.of();
+  }
+
+  /** A question about a tree is a word and a path, which may be that of a folder above the file. */
+  private static boolean isAbout(ChangedRead read, Change change) {
+    String path = read.question().substring(read.question().indexOf(' ') + 1);
+    String inside = path.isEmpty() ? "" : path + "/";
+    boolean isListed = change.before().isEmpty() || change.after().isEmpty();
+    return read.sensor().isEmpty()
+        && change.kind() == Change.Kind.FILE
+        && (change.path().equals(path)
+            || (change.path().startsWith(inside)
+                && (isListed || read.question().startsWith("tree "))));
+  }
+
+  private Explanation.Reason reasonForTheSameThunk(NodeMatching matching, int node) {
+    long before = matching.before.resultChecksum(matching.counterpart(node));
+    long after = graph.resultChecksum(node);
+    if (before == 0) {
+      return Explanation.Reason.NO_RESULT_BEFORE;
+    }
+    return after == 0 || after == before
+        ? Explanation.Reason.RESULT_NOT_USED
+        : Explanation.Reason.UNSTABLE;
+  }
+
+  private Changes describe(NodeComparison comparison, int limit) {
+    ValueDiffer differences = new ValueDiffer(store, limit);
+    comparison.describe(differences);
+    return differences.toChanges();
+  }
+
+  /** A blob has no name, but the expansion that took it out of a tree knows its path. */
+  private Changes withFileNames(NodeMatching matching, int node, Changes changes) {
+    List<Change> named = new ArrayList<>();
+    for (Change change : changes.list()) {
+      boolean isBlob =
+          change.kind() == Change.Kind.VALUE && change.after().orElse("").startsWith("blob ");
+      named.add(isBlob ? asFile(matching, node, change) : change);
+    }
+    return new Changes(List.copyOf(named), changes.complete());
+  }
+
+  private Change asFile(NodeMatching matching, int node, Change blob) {
+    int searched = 0;
+    for (int above = graph.parent(node);
+        above != 0 && searched++ < EXPANSIONS_SEARCHED * EXPANSIONS_SEARCHED;
+        above = graph.parent(above)) {
+      RunIndex run = graph.run(above);
+      if (matching.counterpart(above) == 0
+          || run.operator(run.firstStep(graph.id(above))).isFunction()) {
+        continue;
+      }
+      searched += EXPANSIONS_SEARCHED;
+      Changes given =
+          expansionChanges.computeIfAbsent(
+              above, each -> describe(new NodeComparison(matching, each), MOST_DESCRIBED));
+      for (Change file : given.list()) {
+        if (file.kind() == Change.Kind.FILE
+            && file.after().orElse("").endsWith(blob.after().orElseThrow())) {
+          return new Change(file.kind(), blob.where(), file.path(), blob.before(), blob.after());
+        }
+      }
+    }
+    return blob;
+  }
+
+  @SuppressWarnings("ReferenceEquality")
+  private void note(int node, Explanation.Reason reason, Changes changes) {
+    // An edited operator gives the same Changes object for each of its thunks, which may be
+    // millions.
+    if (latest != null && latest.changes == changes && !changes.isEmpty()) {
+      latest.alike++;
+      return;
+    }
+    List<Object> kind =
+        List.of(reason, changes.isEmpty() ? graph.operator(node) : Found.groupingKey(changes));
+    latest = found.get(kind);
+    if (latest != null) {
+      latest.alike++;
+    } else if (found.size() < MOST_CAUSES) {
+      found.put(kind, new Found(node, reason, changes));
+    } else {
+      unlisted++;
+    }
+  }
+
+  private final class Found {
+    final int node;
+    final Explanation.Reason reason;
+    final Changes changes;
+    final OptionalLong since =
+        matching == null
+            ? OptionalLong.empty()
+            : OptionalLong.of(matching.before.ownRun.record.number);
+    int alike;
+
+    Found(int node, Explanation.Reason reason, Changes changes) {
+      this.node = node;
+      this.reason = reason;
+      this.changes = changes;
+    }
+
+    /** One edit is one cause, whichever argument it arrives in. */
+    static List<List<Object>> groupingKey(Changes changes) {
+      List<List<Object>> essence = new ArrayList<>(changes.list().size());
+      for (Change change : changes.list()) {
+        essence.add(List.of(change.path(), change.before(), change.after()));
+      }
+      return essence;
+    }
+
+    Explanation.Cause toCause() {
+      List<Integer> lowest = new ArrayList<>();
+      Deque<Integer> highest = new ArrayDeque<>();
+      int skipped = 0;
+      for (int at = node, from = 0; at != from; from = at, at = cameFrom[at]) {
+        if (graph.isGlue(at) && cameFrom[at] != at) {
+          continue;
+        }
+        if (lowest.size() < PATH_END) {
+          lowest.add(0, at);
+        } else {
+          highest.addFirst(at);
+        }
+        if (highest.size() > PATH_END) {
+          highest.removeLast();
+          skipped++;
+        }
+      }
+      highest.addAll(lowest);
+      return new Explanation.Cause(
+          reason, since, highest.stream().map(graph::summary).toList(), skipped, changes, alike);
+    }
+  }
+}
