@@ -16,7 +16,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.BitSet;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -90,6 +89,7 @@ class DamageMatrixTest {
         check(sample, store, chosen);
       } catch (AssertionError | RuntimeException e) {
         failures.add(chosen + ": " + e);
+        System.out.println("damage matrix: case " + number + " fails: " + chosen + ": " + e);
       }
       Removal.delete(store);
     }
@@ -143,10 +143,10 @@ class DamageMatrixTest {
       SampleStore.Kept kept = sample.pins.get(name);
       Set<Long> marks = new HashSet<>(kept.samples());
       marks.addAll(kept.hashes());
-      assertThat(found(marks, List.of(sample.store.resolve(harmed.file))))
+      assertThat(sample.search.find(marks, List.of(sample.store.resolve(harmed.file))))
           .as("the harmed file holds bytes of the broken pin %s", name)
           .isNotEmpty();
-      intact.put(name, found(kept.samples(), files(store)));
+      intact.put(name, sample.search.find(kept.samples(), files(store)));
     }
     for (int round = 0; round < 2; round++) {
       Exit exit =
@@ -192,7 +192,7 @@ class DamageMatrixTest {
     String report = broken.isEmpty() ? "" : thunk(store, "verify").out();
     for (String name : broken) {
       assertThat(report).contains("pin " + name + " needs");
-      assertThat(found(intact.get(name), files(store)).size())
+      assertThat(sample.search.find(intact.get(name), files(store)).size())
           .as("intact samples of pin %s", name)
           .isEqualTo(intact.get(name).size());
     }
@@ -211,24 +211,6 @@ class DamageMatrixTest {
                       () -> broken.add(name)));
     }
     return broken;
-  }
-
-  /** Which of these runs of eight bytes stand in a file that holds records. */
-  private static Set<Long> found(Set<Long> wanted, List<Path> files) throws IOException {
-    BitSet likely = new BitSet();
-    wanted.forEach(word -> likely.set((int) (word & 0xFFFFF)));
-    Set<Long> found = new HashSet<>();
-    for (Path file : files) {
-      boolean hasRecords = file.toString().matches(".*(\\.sst|\\.log|/large/\\w+)");
-      long word = 0;
-      for (byte next : hasRecords ? Files.readAllBytes(file) : new byte[0]) {
-        word = (word << 8) | (next & 0xFF);
-        if (likely.get((int) (word & 0xFFFFF)) && wanted.contains(word)) {
-          found.add(word);
-        }
-      }
-    }
-    return found;
   }
 
   private static List<Path> files(Path store) throws IOException {

@@ -74,6 +74,7 @@ final class SampleStore {
 
   final Path store;
   final Map<String, Kept> pins = new TreeMap<>();
+  final WordSearch search = new WordSearch();
   private final Path folder;
   private final SplittableRandom random = new SplittableRandom(1);
 
@@ -123,7 +124,10 @@ final class SampleStore {
       open.pins().put("logged large", open.contents().put(bytes((4 << 20) + 9)));
       store = copy(live, folder.resolve("sample"));
       for (String name : open.pins().all().keySet()) {
-        pins.put(name, read(open, name).orElseThrow());
+        Kept kept = read(open, name).orElseThrow();
+        pins.put(name, kept);
+        search.add(kept.samples);
+        search.add(kept.hashes);
       }
     }
   }
