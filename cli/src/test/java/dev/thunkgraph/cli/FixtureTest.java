@@ -197,8 +197,6 @@ class FixtureTest {
   }
 
   private void pack() throws IOException {
-    // RocksDB's diary names the folder that it was written in.
-    Files.delete(store().resolve("db/LOG"));
     Files.deleteIfExists(fixture(LATEST_FORMAT));
     try (FileSystem zip =
         FileSystems.newFileSystem(fixture(LATEST_FORMAT), Map.of("create", true))) {

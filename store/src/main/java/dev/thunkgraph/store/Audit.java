@@ -63,7 +63,9 @@ final class Audit {
         return false;
       }
     }
-    return new PinFiles(store).isEmpty() && new LargeFiles(store).owners().isEmpty();
+    return Generation.read(store).written() == 0
+        && new PinFiles(store).isEmpty()
+        && new LargeFiles(store).owners().isEmpty();
   }
 
   private @Nullable Fault check(Ledger.@Nullable State ledger) throws IOException {

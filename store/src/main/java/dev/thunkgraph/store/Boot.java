@@ -12,6 +12,8 @@ final class Boot {
   /** Where the system does not tell, no two processes have the same. */
   static final String ID = read();
 
+  static final long HASH = ID.hashCode();
+
   private Boot() {}
 
   private static String read() {

@@ -31,6 +31,7 @@ final class Collector {
     this.runs = runs;
     this.pins = pins;
     storage.flush();
+    pins.compareCopies(false);
     requireNoLoss();
     pins.mend();
     sizeBefore = storage.size();

@@ -29,6 +29,7 @@ final class Connection implements AutoCloseable {
   private final Path dir;
   private volatile boolean stopped;
   private final DBOptions options;
+  private final LastError lastError = new LastError();
   private final Cache blocks = Tuning.newBlockCache();
   private final ColumnFamilyOptions merged = Tuning.merged(blocks);
   private final ColumnFamilyOptions bulk = Tuning.bulk(blocks);
@@ -36,7 +37,7 @@ final class Connection implements AutoCloseable {
 
   private Connection(Path dir, DBOptions options, boolean readOnly) throws RocksDBException {
     this.dir = dir;
-    this.options = options;
+    this.options = options.setLogger(lastError);
     List<ColumnFamilyDescriptor> families = new ArrayList<>();
     for (Family family : Family.values()) {
       families.add(
@@ -87,6 +88,26 @@ final class Connection implements AutoCloseable {
       }
       for (byte[] key : List.of(Key.LAST_RUN, Key.CLOCK, Key.WINNERS)) {
         byte[] unused = rocks.get(handle(Family.RECORDS), Tuning.READ, key);
+      }
+      return this;
+    } catch (RocksDBException e) {
+      close();
+      throw e;
+    }
+  }
+
+  /** Closes and throws, as for a damaged file, if it lacks changes of pins that it once had. */
+  Connection upTo(Generation generation) throws RocksDBException {
+    try {
+      if (generation.least() > 0) {
+        byte[] record = rocks.get(handle(Family.RECORDS), Tuning.READ, Key.GENERATION);
+        byte[] count =
+            record == null ? null : Checksum.strip(Key.GENERATION, record, record.length);
+        if (Generation.countIn(count) < generation.least()) {
+          throw new RocksDBException(
+              "db/ is older than the rest of the store, and lacks the latest changes of pins",
+              new Status(Status.Code.Corruption, Status.SubCode.None, null));
+        }
       }
       return this;
     } catch (RocksDBException e) {
@@ -177,7 +198,7 @@ final class Connection implements AutoCloseable {
         throw new RocksDBException(
             dir.toFile().getUsableSpace() < Tuning.LOG_SIZE
                 ? "No space left"
-                : "a table file cannot be written, as db/LOG tells");
+                : "a table file cannot be written: " + lastError.message());
       }
     }
   }
@@ -193,5 +214,6 @@ final class Connection implements AutoCloseable {
     merged.close();
     bulk.close();
     blocks.close();
+    lastError.close();
   }
 }

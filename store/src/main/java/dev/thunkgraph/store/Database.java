@@ -31,7 +31,6 @@ final class Database implements AutoCloseable {
   private static final int USUAL_RECORD = 1024;
 
   private final Path folder;
-  private final Digest digest;
   private final boolean readOnly;
   private final Opener opener;
   final Losses losses;
@@ -58,7 +57,6 @@ final class Database implements AutoCloseable {
   Database(Path folder, Digest digest, Access access) {
     NativeLibrary.load();
     this.folder = folder;
-    this.digest = digest;
     readOnly = access == Access.READ;
     losses = new Losses(folder);
     opener = new Opener(folder, digest, losses);
@@ -457,7 +455,7 @@ final class Database implements AutoCloseable {
   }
 
   private void writeThrough(Connection open) {
-    ledger = new Ledger(folder.resolve("db"), digest, open.rocks.getLatestSequenceNumber());
+    ledger = opener.ledgerOf(open);
     connection = open;
     failed = false;
   }

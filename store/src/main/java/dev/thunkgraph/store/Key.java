@@ -22,6 +22,7 @@ final class Key implements Comparable<Key> {
   static final byte[] LAST_LOSS = {'L'};
   static final byte[] LAST_RUN = {'N'};
   static final byte[] OPERATORS = {'O'};
+  static final byte[] GENERATION = {'P'};
   static final byte[] UNSYNCED = {'S'};
   static final byte[] CLOCK = {'T'};
   static final byte[] WINNERS = {'W'};

@@ -116,10 +116,15 @@ final class LargeFiles implements AutoCloseable {
     }
   }
 
-  void moveIn(Path file, Hash owner) throws IOException {
+  /** Each reader lists it, and it costs more to learn why a folder cannot be listed. */
+  void createFolder() throws IOException {
     if (!Files.isDirectory(folder)) {
       Files.createDirectory(folder);
     }
+  }
+
+  void moveIn(Path file, Hash owner) throws IOException {
+    createFolder();
     Files.move(file, pathOf(owner));
   }
 

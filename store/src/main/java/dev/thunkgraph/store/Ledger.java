@@ -21,7 +21,6 @@ final class Ledger implements AutoCloseable {
   private static final String NAME = "ledger";
   private static final byte[] KEY = NAME.getBytes(UTF_8);
   private static final int DIGEST_AT = 8 * Long.BYTES;
-  private static final long BOOT = Boot.ID.hashCode();
 
   /**
    * What the file says.
@@ -51,11 +50,10 @@ final class Ledger implements AutoCloseable {
   private ClosedLogs closedLogs = ClosedLogs.NONE;
   private @Nullable File manifestFile;
 
-  /** For a writer that has just opened the database. */
-  Ledger(Path db, Digest digest, long sequence) {
+  /** For a writer that has just opened the database, and had found {@code earlier} before. */
+  Ledger(Path db, Digest digest, long sequence, @Nullable State earlier) {
     this.db = db;
     this.digest = digest.toString().getBytes(UTF_8);
-    State earlier = read(db);
     followsRestart = earlier == null || !earlier.isOfThisBoot;
     synced = earlier == null ? 0 : Math.min(earlier.synced, sequence);
     noteFiles(sequence);
@@ -74,7 +72,7 @@ final class Ledger implements AutoCloseable {
         return null;
       }
       ByteBuffer fields = ByteBuffer.wrap(bytes);
-      boolean isSameBoot = fields.getLong() == BOOT;
+      boolean isSameBoot = fields.getLong() == Boot.HASH;
       long written = fields.getLong();
       long synced = fields.getLong();
       return new State(
@@ -146,7 +144,7 @@ final class Ledger implements AutoCloseable {
 
   private void save() {
     ByteBuffer fields = ByteBuffer.allocate(DIGEST_AT + digest.length);
-    fields.putLong(BOOT).putLong(written).putLong(synced);
+    fields.putLong(Boot.HASH).putLong(written).putLong(synced);
     fields.putLong(manifest).putLong(manifestLength);
     fields.putLong(closedLogs.first()).putLong(closedLogs.end()).putLong(closedLogs.bytes());
     fields.put(digest);

@@ -5,6 +5,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 import org.rocksdb.RocksDBException;
 
 /**
@@ -18,6 +19,9 @@ final class Opener {
   private final Path db;
   private final Digest digest;
   private final Losses losses;
+
+  /** What the latest audit for a writer has found in the ledger. */
+  private Ledger.@Nullable State audited;
 
   Opener(Path store, Digest digest, Losses losses) {
     this.store = store;
@@ -35,13 +39,14 @@ final class Opener {
     Salvage.settle(store);
     if (Audit.isBlank(store)) {
       Removal.delete(db);
+      new LargeFiles(store).createFolder();
       return Connection.create(db);
     }
     Audit audit = audit();
     Audit.Fault fault = audit.fault;
     if (fault == null) {
       try {
-        Connection open = connect(audit).probed();
+        Connection open = connect(audit).probed().upTo(Generation.read(store));
         LogCopies.discard(audit.files);
         return open;
       } catch (RocksDBException e) {
@@ -70,6 +75,11 @@ final class Opener {
     return again();
   }
 
+  /** For the connection that a writer has just been given. */
+  Ledger ledgerOf(Connection open) {
+    return new Ledger(db, digest, open.rocks.getLatestSequenceNumber(), audited);
+  }
+
   /**
    * A file that a writer adds or deletes meanwhile could be a hole in the view, or look like a
    * loss, so then it starts over. A loss must show twice, since a listing does not show that a
@@ -78,6 +88,7 @@ final class Opener {
   Connection forReading() throws IOException, RocksDBException {
     String suspected = null;
     for (int attempt = 1; attempt < READER_ATTEMPTS; attempt++) {
+      Generation generation = Generation.read(store);
       Path dir = Salvage.database(store);
       Ledger.State ledger = Ledger.read(dir);
       DatabaseFiles files = new DatabaseFiles(dir);
@@ -87,7 +98,7 @@ final class Opener {
         if (audit.fault != null) {
           loss = audit.fault.description();
         } else {
-          Connection view = Connection.forReading(dir);
+          Connection view = Connection.forReading(dir).upTo(generation);
           // A secondary instance goes back to before a table that it cannot open.
           if (view.tableBytes() == audit.tableBytes && !files.areStale()) {
             return view;
@@ -138,8 +149,8 @@ final class Opener {
   }
 
   private Audit audit() throws IOException {
-    Ledger.State ledger = Ledger.read(db);
-    return new Audit(new DatabaseFiles(db), ledger);
+    audited = Ledger.read(db);
+    return new Audit(new DatabaseFiles(db), audited);
   }
 
   /** RocksDB's complaint, if it is of damage. */

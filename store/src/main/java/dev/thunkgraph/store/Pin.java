@@ -26,6 +26,11 @@ record Pin(Item item, @Nullable ReductionFormat reduction) {
         ReductionFormat.parse(Arrays.copyOfRange(record, ITEM_SIZE, record.length)));
   }
 
+  /** Its name where it has lost its own. */
+  String recoveredName() {
+    return "recovered-" + item.hash();
+  }
+
   byte[] toBytes() {
     byte[] rest = reduction == null ? new byte[0] : reduction.toBytes();
     return ByteBuffer.allocate(ITEM_SIZE + rest.length)

@@ -19,8 +19,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * The folder {@code pins}: a second copy of each pin's record, outside RocksDB, in a file that is
  * named after the SHA-256 of the pin's name. A copy is written before the record, and deleted after
- * it. So it is never the older of the two. A new one is not synced: the first writer after each
- * start of the system writes those that are missing.
+ * it. So no kill leaves it the older of the two. A new one is not synced: the first writer after
+ * each start of the system writes those that are missing.
  */
 final class PinFiles {
   private static final byte[] KEY = {Key.PIN};
@@ -74,7 +74,7 @@ final class PinFiles {
 
   /** Sees to it that a loss of power brings back no older copy. */
   void sync(String name) {
-    Syncs.all(store, pathOf(name));
+    Syncs.content(store, pathOf(name));
   }
 
   /** For good, also through a loss of power. */

@@ -35,6 +35,9 @@ public final class Pins {
   /** Null in memory. */
   private final @Nullable PinFiles copies;
 
+  /** Null in memory, and for a reader. */
+  private final @Nullable PinChanges changes;
+
   Pins(
       Storage storage,
       ObjectStore objects,
@@ -42,6 +45,7 @@ public final class Pins {
       Winners winners,
       @Nullable PinFiles copies) {
     this.copies = copies;
+    changes = copies != null && objects.holds.isEnabled() ? new PinChanges(storage, copies) : null;
     this.storage = storage;
     this.objects = objects;
     this.reductions = reductions;
@@ -84,8 +88,8 @@ public final class Pins {
 
   /**
    * Moves a pin that follows a running program. It costs the same for a tree of any size, since the
-   * caller vouches that it has held all of that since it was stored. The change survives a kill
-   * after the next flush, but maybe not a loss of power.
+   * caller vouches that it has held all of that since it was stored. The change survives a kill,
+   * and a loss of power once the store is closed.
    */
   public void move(String name, Ref held) {
     checkName(name);
@@ -104,21 +108,10 @@ public final class Pins {
     storage.syncBulk();
     // Within one batch, the pin would reach the disk before a reduction.
     storage.flush();
-    PinFiles files = copies;
-    if (files == null || !objects.holds.isEnabled()) {
+    if (changes == null) {
       storage.put(Key.pin(name), pin.toBytes());
-      return;
-    }
-    byte[] record = pin.toBytes();
-    byte[] earlier = files.get(name);
-    files.put(name, record);
-    storage.put(Key.pin(name), record);
-    if (syncs) {
-      storage.sync();
-      // A copy that a loss of power takes is written again, but an older one must not come back.
-      if (earlier != null && !Arrays.equals(earlier, record)) {
-        files.sync(name);
-      }
+    } else {
+      changes.put(name, pin.toBytes(), syncs);
     }
   }
 
@@ -170,10 +163,10 @@ public final class Pins {
     try {
       return storage.withReserve(
           () -> {
-            storage.put(Key.pin(name), null);
-            storage.sync();
-            if (copies != null) {
-              copies.remove(name);
+            if (changes == null) {
+              storage.put(Key.pin(name), null);
+            } else {
+              changes.remove(name);
             }
             return true;
           });
@@ -239,26 +232,105 @@ public final class Pins {
         && storage.isCurrent();
   }
 
-  /** Makes each pin's two copies agree, from whichever is left. The caller has the lock. */
-  void mend() {
-    PinFiles files = copies;
-    if (files == null) {
+  /**
+   * Notes a loss for each pin whose copy says otherwise than the database, unless a change may be
+   * under way. The caller has the lock.
+   *
+   * @param keepsBoth whether a copy that differs becomes a pin of its own. Either may be the newer
+   */
+  void compareCopies(boolean keepsBoth) {
+    if (copies == null) {
       return;
     }
+    if (changes != null) {
+      changes.confirm();
+    }
+    SortedMap<String, byte[]> copied = copies.all();
+    Generation generation = Generation.read(copies.store);
+    SortedMap<String, Pin> recorded = read();
+    if (generation.isChanging()
+        || generation.written() > Generation.countIn(storage.get(Key.GENERATION))) {
+      return;
+    }
+    copied.forEach(
+        (name, record) -> {
+          Pin pin = recorded.get(name);
+          Pin copy = Pin.parse(record);
+          if (pin == null && generation.isOfThisBoot()) {
+            storage.losses().note("pins/ has the pin '" + name + "', and db/ has not");
+          } else if (pin != null && copy != null && differs(pin, record)) {
+            String other = copy.recoveredName();
+            storage
+                .losses()
+                .note(
+                    "db/ and pins/ disagree on the pin '"
+                        + name
+                        + "', and a repair keeps the second as "
+                        + other);
+            if (keepsBoth) {
+              write(other, copy, true);
+              write(name, pin, true);
+            }
+          }
+        });
+  }
+
+  private boolean differs(Pin pin, byte[] copy) {
+    return !Arrays.equals(pin.toBytes(), copy)
+        && !Arrays.equals(withReduction(pin).toBytes(), copy);
+  }
+
+  /** For a writer that has just opened: mends what a kill or a loss of power may have left. */
+  void recover(boolean mayLackCopies) {
+    if (mayLackCopies || Generation.read(Objects.requireNonNull(copies).store).isChanging()) {
+      mend();
+    }
+  }
+
+  /**
+   * Gives each pin its two copies, from whichever is left. Where an unfinished change has left them
+   * different, the record counts. The caller has the lock.
+   */
+  void mend() {
+    PinFiles files = copies;
+    if (files == null || changes == null) {
+      return;
+    }
+    boolean isChanging = Generation.read(files.store).isChanging();
+    boolean hasRoom = !Reserve.isFull(files.store);
     SortedMap<String, byte[]> copied = restoreRecords();
     read()
         .forEach(
             (name, pin) -> {
               byte[] record = withReduction(pin).toBytes();
-              if (!Arrays.equals(record, copied.get(name))) {
+              byte[] copy = copied.get(name);
+              if (!Arrays.equals(record, copy) && (copy == null || isChanging)) {
                 storage.put(Key.pin(name), record);
-                if (!Reserve.isFull(files.store)) {
+                if (hasRoom) {
                   files.put(name, record);
                   files.sync(name);
                 }
               }
             });
     storage.flush();
+    if (isChanging && hasRoom && !storage.hasMetDamage()) {
+      changes.settle();
+    }
+  }
+
+  /** For the end of a writer. */
+  void close() {
+    if (changes == null || !changes.hasUnconfirmed()) {
+      return;
+    }
+    storage.inflow().upkeep.lock();
+    try {
+      changes.confirm();
+    } catch (StoreException e) {
+      // The change counts as unfinished, as after a kill.
+    } finally {
+      storage.inflow().upkeep.unlock();
+    }
   }
 
   /** Gives each copy that has no record one, and returns all copies. */

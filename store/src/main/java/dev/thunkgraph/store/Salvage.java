@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.EnumMap;
@@ -91,7 +92,7 @@ final class Salvage {
         salvage.copyTable(table);
       }
       salvage.copyLogs(logs, true);
-      salvage.checkHeads();
+      salvage.checkHeads(salvage.arePinsKnown());
       salvage.restorePins();
       salvage.resetCounters();
       fresh.write(Connection::flushTables);
@@ -199,8 +200,28 @@ final class Salvage {
     return record;
   }
 
+  /**
+   * In format 2 a pin has no second copy. And if the records lack changes that no copy shows, the
+   * copies lack those too.
+   */
+  private boolean arePinsKnown() {
+    if (!Header.isLatest(store)) {
+      return false;
+    }
+    if (Generation.countIn(fresh.get(Family.RECORDS, Key.GENERATION))
+        >= Generation.read(store).least()) {
+      return true;
+    }
+    return new PinFiles(store)
+        .all().entrySet().stream()
+            .anyMatch(
+                copy ->
+                    !Arrays.equals(
+                        copy.getValue(), fresh.get(Family.RECORDS, Key.pin(copy.getKey()))));
+  }
+
   /** Drops the heads that have lost a chunk, and makes new ones for the large files with none. */
-  private void checkHeads() throws IOException {
+  private void checkHeads(boolean arePinsKnown) throws IOException {
     LargeFiles large = new LargeFiles(store);
     Set<Hash> headless = new HashSet<>(large.owners());
     for (Item.Kind kind : Item.Kind.OBJECTS) {
@@ -220,7 +241,6 @@ final class Salvage {
       }
     }
     update.commit();
-    boolean arePinsKnown = Header.isLatest(store);
     for (Hash owner : headless) {
       large.identify(
           owner,
@@ -234,9 +254,10 @@ final class Salvage {
     }
   }
 
-  /** In format 2 a pin has no second copy, so it may have been lost with its blob's head. */
+  /** Its pin may have been lost with its head. */
   private void pinAsRecovered(Item blob) {
-    update.add(Family.RECORDS, Key.pin("recovered-" + blob.hash()), new Pin(blob, null).toBytes());
+    Pin pin = new Pin(blob, null);
+    update.add(Family.RECORDS, Key.pin(pin.recoveredName()), pin.toBytes());
   }
 
   private boolean hasChunks(ObjectHead head) {
@@ -260,6 +281,8 @@ final class Salvage {
     for (byte[] key : List.of(Key.FILTER, Key.UNSYNCED)) {
       update.add(Family.RECORDS, key, null);
     }
+    update.add(
+        Family.RECORDS, Key.GENERATION, Generation.recordOf(Generation.read(store).written()));
     update.add(Family.RECORDS, Key.OPERATORS, new OperatorSet(null).toBytes());
     update.add(Family.RECORDS, Key.LAST_LOSS, ObjectStore.newOwner().toBytes());
     List<Scan.Entry> oldest = fresh.page(Family.RECORDS, Key.run(0), Key.run(-1), 1).entries();

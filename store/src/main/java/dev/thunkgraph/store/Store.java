@@ -104,8 +104,8 @@ public final class Store implements AutoCloseable {
     try {
       if (!header.isLatest()) {
         store.upgrade(folder);
-      } else if (store.storage instanceof DiskStorage disk && disk.followsRestart()) {
-        store.pins.mend();
+      } else if (store.storage instanceof DiskStorage disk) {
+        store.pins.recover(disk.followsRestart());
       }
       List<String> losses = store.storage.losses().all();
       if (!losses.isEmpty() && access != Access.REPAIR) {
@@ -262,6 +262,7 @@ public final class Store implements AutoCloseable {
   @Override
   public void close() {
     try {
+      pins.close();
       upkeep.close();
     } finally {
       try {

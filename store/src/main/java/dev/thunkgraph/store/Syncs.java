@@ -12,11 +12,20 @@ final class Syncs {
 
   /** What is not there is passed over. An interrupt stays pending. */
   static void all(Path store, Path... paths) {
+    force(store, true, paths);
+  }
+
+  /** For a file that is written in place. Its times need not survive, which costs less. */
+  static void content(Path store, Path file) {
+    force(store, false, file);
+  }
+
+  private static void force(Path store, boolean withMetadata, Path... paths) {
     boolean interrupted = false;
     try {
       for (int at = 0; at < paths.length; at++) {
         try (FileChannel channel = FileChannel.open(paths[at])) {
-          channel.force(true);
+          channel.force(withMetadata);
         } catch (ClosedByInterruptException e) {
           interrupted |= Thread.interrupted();
           at--;

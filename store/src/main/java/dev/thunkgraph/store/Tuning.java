@@ -12,7 +12,6 @@ import org.rocksdb.InfoLogLevel;
 import org.rocksdb.LRUCache;
 import org.rocksdb.ReadOptions;
 import org.rocksdb.WriteOptions;
-import org.rocksdb.util.StdErrLogger;
 
 /**
  * RocksDB's options. They are native objects; the constants are shared by every store in the JVM.
@@ -28,8 +27,11 @@ final class Tuning {
   static final ReadOptions READ = new ReadOptions();
   static final ReadOptions READ_ONCE = new ReadOptions().setFillCache(false);
 
-  private static final StdErrLogger SILENT = new StdErrLogger(InfoLogLevel.NUM_INFO_LOG_LEVELS);
   private static final DBOptions DATABASE = database();
+
+  /** Copied for each opening, since new options would each map a block cache of their own. */
+  private static final ColumnFamilyOptions FAMILY = common();
+
   private static final BloomFilter FILTER = new BloomFilter(12);
 
   private Tuning() {}
@@ -40,8 +42,6 @@ final class Tuning {
     if (readOnly) {
       // A reader holds every file open, as the writer may delete any of them.
       options.setMaxOpenFiles(-1);
-      // A secondary instance would otherwise make a folder for its messages.
-      options.setLogger(SILENT);
     }
     return options;
   }
@@ -54,6 +54,7 @@ final class Tuning {
         // With it, one damaged table stops all writes. What else it checks, an Audit does.
         .setParanoidChecks(false)
         .setMaxOpenFiles(512)
+        .setTableCacheNumshardbits(2)
         .setMaxFileOpeningThreads(1)
         .setSkipStatsUpdateOnDbOpen(true)
         .setMaxTotalWalSize(LOG_SIZE)
@@ -63,8 +64,7 @@ final class Tuning {
         .setAllowFAllocate(false)
         .setStatsDumpPeriodSec(0)
         .setStatsPersistPeriodSec(0)
-        .setInfoLogLevel(InfoLogLevel.ERROR_LEVEL)
-        .setKeepLogFileNum(1);
+        .setInfoLogLevel(InfoLogLevel.ERROR_LEVEL);
   }
 
   /** Each opening has its own, or blocks from an earlier one would hide later damage. */
@@ -74,7 +74,7 @@ final class Tuning {
 
   /** One level, whose files the {@link Compactor} merges. */
   static ColumnFamilyOptions merged(Cache blocks) {
-    return common()
+    return new ColumnFamilyOptions(FAMILY)
         .setCompactionStyle(CompactionStyle.UNIVERSAL)
         .setNumLevels(1)
         .setTableFormatConfig(
@@ -83,7 +83,8 @@ final class Tuning {
 
   /** Files do not overlap, so they go straight to the last level, where they can be deleted. */
   static ColumnFamilyOptions bulk(Cache blocks) {
-    return common().setTableFormatConfig(new BlockBasedTableConfig().setBlockCache(blocks));
+    return new ColumnFamilyOptions(FAMILY)
+        .setTableFormatConfig(new BlockBasedTableConfig().setBlockCache(blocks));
   }
 
   private static ColumnFamilyOptions common() {

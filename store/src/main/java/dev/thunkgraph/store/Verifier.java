@@ -62,6 +62,9 @@ final class Verifier {
     storage.flush();
     if (repairs) {
       salvageIfNeeded();
+    }
+    pins.compareCopies(repairs);
+    if (repairs) {
       pins.restoreRecords();
     }
     untilDamage(() -> Scan.all(storage, Family.RECORDS, this::checkRecord));

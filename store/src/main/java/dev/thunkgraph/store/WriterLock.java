@@ -80,8 +80,8 @@ final class WriterLock implements AutoCloseable {
     if (thread != null) {
       renewer = null;
       LockSupport.unpark(thread);
-      Background.join(thread);
       holder.clear();
+      Background.join(thread);
     }
     try {
       if (file != null) {

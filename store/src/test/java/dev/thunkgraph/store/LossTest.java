@@ -233,6 +233,7 @@ class LossTest {
   private void makeFormat2() throws IOException {
     Removal.delete(folder.resolve("pins"));
     Files.delete(last("ledger"));
+    Files.delete(last("generation"));
     Files.writeString(last("header"), Files.readString(last("header")).replace("t 3", "t 2"));
   }
 

@@ -1,0 +1,109 @@
+package dev.thunkgraph.store;
+
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Changes a pin's record and its second copy. The {@link Generation} says that a change is under
+ * way until both are on the disk, so at any other time they must agree. The caller has the lock.
+ */
+final class PinChanges {
+  private final Storage storage;
+  private final PinFiles files;
+
+  /** The pins whose earlier copies a loss of power could bring back. */
+  private final Set<String> replaced = new HashSet<>();
+
+  private volatile boolean hasUnconfirmed;
+
+  /** While there are unconfirmed changes, the count that is known to be synced. */
+  private long synced;
+
+  PinChanges(Storage storage, PinFiles files) {
+    this.storage = storage;
+    this.files = files;
+  }
+
+  /** The change survives a kill; and a loss of power if it syncs, or after {@link #confirm}. */
+  void put(String name, byte[] record, boolean syncs) {
+    long count = count();
+    begin(count);
+    byte[] earlier = files.get(name);
+    if (earlier != null && !Arrays.equals(earlier, record)) {
+      if (replaced.isEmpty()) {
+        Generation.sync(files.store);
+      }
+      replaced.add(name);
+    }
+    files.put(name, record);
+    write(name, record, count + 1);
+    hasUnconfirmed = true;
+    if (syncs) {
+      confirm();
+    } else {
+      Generation.write(files.store, count + 1, synced, true);
+    }
+  }
+
+  void remove(String name) {
+    long count = count();
+    begin(count);
+    write(name, null, count + 1);
+    storage.sync();
+    files.remove(name);
+    finish();
+  }
+
+  /** Makes the changes so far survive a loss of power. */
+  void confirm() {
+    if (hasUnconfirmed) {
+      storage.sync();
+      finish();
+    }
+  }
+
+  /** Ends a change that an earlier writer began, once the copies have been made to agree. */
+  void settle() {
+    // A reader then knows that its records are older than the copies.
+    storage.put(Key.GENERATION, Generation.recordOf(count() + 1));
+    storage.sync();
+    finish();
+  }
+
+  boolean hasUnconfirmed() {
+    return hasUnconfirmed;
+  }
+
+  private long count() {
+    return Generation.countIn(storage.get(Key.GENERATION));
+  }
+
+  private void begin(long count) {
+    if (!hasUnconfirmed) {
+      synced = Math.min(count, Generation.read(files.store).synced());
+      storage.flush();
+      Generation.write(files.store, count, synced, true);
+    }
+  }
+
+  private void write(String name, byte @Nullable [] record, long count) {
+    Map<Key, byte @Nullable []> records = new HashMap<>();
+    records.put(new Key(Key.pin(name)), record);
+    records.put(new Key(Key.GENERATION), Generation.recordOf(count));
+    storage.putAll(records);
+    storage.flush();
+  }
+
+  /** A new copy that a loss of power takes is written again, and so needs no sync. */
+  private void finish() {
+    replaced.forEach(files::sync);
+    replaced.clear();
+    long count = count();
+    Generation.write(files.store, count, count, false);
+    hasUnconfirmed = false;
+  }
+}
