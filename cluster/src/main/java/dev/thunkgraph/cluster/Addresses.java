@@ -26,7 +26,7 @@ import javax.net.ssl.SSLSocket;
 
 /** Finds this machine's address in a cluster, and knocks at the cluster's own before joining. */
 final class Addresses {
-  private static final Duration PATIENCE = Duration.ofSeconds(10);
+  private static final Duration TIMEOUT = Duration.ofSeconds(10);
   private static final long PAUSE_MILLIS = 200;
   private static final int MOST_AT_ONCE = 64;
 
@@ -100,8 +100,8 @@ final class Addresses {
 
   /** Returns once a worker of this cluster has answered. */
   void awaitWorker() throws InterruptedException {
-    long deadline = System.nanoTime() + PATIENCE.toNanos();
-    while (!knock(all(), deadline)) {
+    long deadline = System.nanoTime() + TIMEOUT.toNanos();
+    while (!probe(all(), deadline)) {
       if (deadline - System.nanoTime() <= 0) {
         throw new ClusterException(
             "no worker answers at "
@@ -115,29 +115,29 @@ final class Addresses {
   }
 
   /** Refuses to be the first worker at addresses that another cluster has. */
-  void requireNoStranger() throws InterruptedException {
+  void requireNoOtherCluster() throws InterruptedException {
     hasWorkerAmong(all());
   }
 
   /** Throws a {@link ClusterException} if only another cluster's workers answer. */
   boolean hasWorkerAmong(List<InetSocketAddress> some) throws InterruptedException {
-    return !some.isEmpty() && knock(some, System.nanoTime() + PATIENCE.toNanos() / 5);
+    return !some.isEmpty() && probe(some, System.nanoTime() + TIMEOUT.toNanos() / 5);
   }
 
   private enum Answer {
     NONE,
     MEMBER,
-    STRANGER
+    FOREIGN
   }
 
-  private boolean knock(List<InetSocketAddress> all, long deadline) throws InterruptedException {
+  private boolean probe(List<InetSocketAddress> all, long deadline) throws InterruptedException {
     ExecutorService threads =
         Executors.newFixedThreadPool(Math.min(all.size(), MOST_AT_ONCE), Threads.factory("probe"));
     try {
       CompletionService<Answer> answers = new ExecutorCompletionService<>(threads);
       IdentityHashMap<Future<Answer>, InetSocketAddress> asked = new IdentityHashMap<>();
-      all.forEach(address -> asked.put(answers.submit(() -> knock(address)), address));
-      InetSocketAddress stranger = null;
+      all.forEach(address -> asked.put(answers.submit(() -> probe(address)), address));
+      InetSocketAddress foreign = null;
       for (int left = all.size(); left > 0; left--) {
         Future<Answer> answer = answers.poll(deadline - System.nanoTime(), TimeUnit.NANOSECONDS);
         if (answer == null) {
@@ -146,12 +146,12 @@ final class Addresses {
         if (answer.get() == Answer.MEMBER) {
           return true;
         }
-        stranger = answer.get() == Answer.STRANGER ? asked.get(answer) : stranger;
+        foreign = answer.get() == Answer.FOREIGN ? asked.get(answer) : foreign;
       }
-      if (stranger != null) {
+      if (foreign != null) {
         throw new ClusterException(
             "%s:%s does not have the certificates in %s: it belongs to another cluster"
-                .formatted(stranger.getHostString(), stranger.getPort(), folder.path));
+                .formatted(foreign.getHostString(), foreign.getPort(), folder.path));
       }
       return false;
     } catch (ExecutionException e) {
@@ -161,10 +161,10 @@ final class Addresses {
     }
   }
 
-  private Answer knock(InetSocketAddress address) {
+  private Answer probe(InetSocketAddress address) {
     try (Socket plain = new Socket(Proxy.NO_PROXY)) {
-      plain.connect(address, (int) PATIENCE.toMillis());
-      plain.setSoTimeout((int) PATIENCE.toMillis());
+      plain.connect(address, (int) TIMEOUT.toMillis());
+      plain.setSoTimeout((int) TIMEOUT.toMillis());
       try (SSLSocket socket =
           (SSLSocket)
               folder
@@ -175,7 +175,7 @@ final class Addresses {
         return Answer.MEMBER;
       }
     } catch (IOException e) {
-      return e.getCause() instanceof CertificateException ? Answer.STRANGER : Answer.NONE;
+      return e.getCause() instanceof CertificateException ? Answer.FOREIGN : Answer.NONE;
     }
   }
 }

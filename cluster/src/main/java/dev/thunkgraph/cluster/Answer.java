@@ -17,5 +17,5 @@ record Answer(
     int slot,
     byte[] outcomes,
     boolean shared,
-    Parcel parcel,
+    Parcel inlineContent,
     Optional<RefusedException.Notice> refusal) {}

@@ -31,13 +31,13 @@ final class Bundles {
 
   private static final Cleaner CLEANER = Cleaner.create();
 
-  private final Shelf shelf;
+  private final Shelf contentServer;
 
   /** By loader, or by class if that is in memory. Its loans end when that is no longer used. */
   private final Map<Object, Map<Digest, Blob>> known = new WeakHashMap<>();
 
-  Bundles(Shelf shelf) {
-    this.shelf = shelf;
+  Bundles(Shelf contentServer) {
+    this.contentServer = contentServer;
   }
 
   /** The {@link Bundle} of some code; empty if every worker has that. */
@@ -47,41 +47,41 @@ final class Bundles {
     }
     Map<String, byte[]> inMemory = code.type().map(Origins::inMemory).orElse(Map.of());
     Object source = inMemory.isEmpty() ? code.loader() : code.type().orElseThrow().getNestHost();
-    Map<Digest, Blob> bundles = known.computeIfAbsent(source, first -> new HashMap<>());
-    Blob bundle = bundles.get(digest);
-    if (bundle == null) {
-      Queue<Runnable> loans = new ConcurrentLinkedQueue<>();
-      CLEANER.register(source, () -> loans.forEach(Runnable::run));
+    Map<Digest, Blob> classPaths = known.computeIfAbsent(source, first -> new HashMap<>());
+    Blob manifest = classPaths.get(digest);
+    if (manifest == null) {
+      Queue<Runnable> offers = new ConcurrentLinkedQueue<>();
+      CLEANER.register(source, () -> offers.forEach(Runnable::run));
       List<Bundle.Entry> entries = new ArrayList<>();
       if (!inMemory.isEmpty()) {
         Map<String, Blob> files = new HashMap<>();
-        inMemory.forEach((name, bytes) -> files.put(name, lend(bytes, digest, loans)));
+        inMemory.forEach((name, bytes) -> files.put(name, offer(bytes, digest, offers)));
         entries.add(new Bundle.Entry(false, files));
       }
       for (Path path :
           code.type().map(Origins::classPath).orElseGet(() -> Origins.classPath(code.loader()))) {
-        entries.add(entry(path, digest, loans));
+        entries.add(entry(path, digest, offers));
       }
-      bundle = lend(Wire.encode(new Bundle(entries)), digest, loans);
-      bundles.put(digest, bundle);
+      manifest = offer(Wire.encode(new Bundle(entries)), digest, offers);
+      classPaths.put(digest, manifest);
     }
-    return Optional.of(bundle);
+    return Optional.of(manifest);
   }
 
-  private Bundle.Entry entry(Path path, Digest digest, Queue<Runnable> loans) throws IOException {
+  private Bundle.Entry entry(Path path, Digest digest, Queue<Runnable> offers) throws IOException {
     boolean isJar = !Files.isDirectory(path);
     Map<String, Blob> files = new HashMap<>();
     for (Path file : isJar ? List.of(path) : filesIn(path)) {
       Blob blob = hash(file, digest);
-      loans.add(shelf.lend(blob, () -> Files.newInputStream(file)));
+      offers.add(contentServer.offer(blob, () -> Files.newInputStream(file)));
       files.put((isJar ? file.getFileName() : path.relativize(file)).toString(), blob);
     }
     return new Bundle.Entry(isJar, files);
   }
 
-  private Blob lend(byte[] bytes, Digest digest, Queue<Runnable> loans) {
+  private Blob offer(byte[] bytes, Digest digest, Queue<Runnable> offers) {
     Blob blob = new Blob(digest.hash(bytes), bytes.length);
-    loans.add(shelf.lend(blob, () -> new ByteArrayInputStream(bytes)));
+    offers.add(contentServer.offer(blob, () -> new ByteArrayInputStream(bytes)));
     return blob;
   }
 

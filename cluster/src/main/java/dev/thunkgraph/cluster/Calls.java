@@ -141,7 +141,7 @@ final class Calls {
   }
 
   private void send(UUID node, byte[] bytes) {
-    grid.lane(node)
+    grid.sendQueue(node)
         .execute(
             () -> {
               while (grid.isAlive(node) && !trySend(node, bytes)) {

@@ -44,18 +44,18 @@ final class Claims {
   }
 
   private final Grid grid;
-  private final Calls calls;
+  private final Calls rpc;
   private final Store store;
   private final Cache<Hash, UUID> claimants = Caffeine.newBuilder().maximumSize(REMEMBERED).build();
   private final Map<Hash, CompletableFuture<Optional<Outcome>>> running = new ConcurrentHashMap<>();
 
-  Claims(Grid grid, Calls calls, Store store) {
+  Claims(Grid grid, Calls rpc, Store store) {
     this.grid = grid;
-    this.calls = calls;
+    this.rpc = rpc;
     this.store = store;
-    calls.serve(
+    rpc.serve(
         Claim.class, (from, claim) -> CompletableFuture.completedFuture(register(from, claim)));
-    calls.serve(
+    rpc.serve(
         Inquiry.class,
         (from, inquiry) ->
             CompletableFuture.completedFuture(inquiry)
@@ -101,7 +101,7 @@ final class Claims {
         // Nobody waits for a worker that is itself waiting, so there can be no ring of them.
         withdraw.run();
       }
-      known = Calls.await(calls.call(claimant, inquiry).exceptionally(gone -> Optional.empty()));
+      known = Calls.await(rpc.call(claimant, inquiry).exceptionally(gone -> Optional.empty()));
       if (known.isPresent()) {
         return new Share(known.get(), Optional.of(claimant));
       }
@@ -117,7 +117,7 @@ final class Claims {
             .orElse(self);
     return registrar.equals(self)
         ? register(self, claim)
-        : Calls.await(calls.call(registrar, claim).exceptionally(gone -> self));
+        : Calls.await(rpc.call(registrar, claim).exceptionally(gone -> self));
   }
 
   /** A join or a leave changes the registrar only of the keys that have the most for that node. */

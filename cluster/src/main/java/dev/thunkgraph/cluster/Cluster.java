@@ -31,18 +31,11 @@ import org.jspecify.annotations.Nullable;
 public final class Cluster implements Remote, AutoCloseable {
   private static final long STATUS_SECONDS = 5;
 
-  final Session session;
+  final WorkerGroup group;
+private final Session session;
+private final boolean sendsQuickTasks;
 
-  /** Null if any worker will do. */
-  final @Nullable Predicate<Node> filter;
-
-  final boolean sendsQuickTasks;
-
-  private Cluster(Session session, @Nullable Predicate<Node> filter, boolean sendsQuickTasks) {
-    this.session = session;
-    this.filter = filter;
-    this.sendsQuickTasks = sendsQuickTasks;
-  }
+private Cluster(WorkerGroup group, boolean sendsQuickTasks) { this.group = group; this.session = group.session(); this.sendsQuickTasks = sendsQuickTasks; }
 
   /** As {@link #connect(Path, Consumer)}, with warnings on standard error. */
   public static Cluster connect(Path folder) throws InterruptedException {
@@ -50,7 +43,7 @@ public final class Cluster implements Remote, AutoCloseable {
   }
 
   /**
-   * Joins the cluster of a folder that {@link ClusterFolder#create} made.
+   * Joins the cluster of a folder that {@code thunk cluster init} made.
    *
    * @param onWarning is told why an operator runs at home, or why a worker is passed over
    * @throws ClusterException if no worker answers within ten seconds, the workers run another
@@ -58,7 +51,7 @@ public final class Cluster implements Remote, AutoCloseable {
    */
   public static Cluster connect(Path folder, Consumer<String> onWarning)
       throws InterruptedException {
-    return new Cluster(Session.open(folder, onWarning), null, false);
+    return new Cluster(new WorkerGroup(Session.open(folder, onWarning), null), false);
   }
 
   /** A cluster for one engine, which connects as it is built and disconnects as it is closed. */
@@ -66,7 +59,7 @@ public final class Cluster implements Remote, AutoCloseable {
     return home -> {
       try {
         Cluster cluster = connect(folder);
-        return new ClusterLink(cluster, home, cluster::close);
+        return new ClusterLink(cluster.group, cluster.sendsQuickTasks, home, cluster::close);
       } catch (InterruptedException e) {
         Thread.currentThread().interrupt();
         throw new CancellationException("interrupted while joining the cluster");
@@ -76,49 +69,26 @@ public final class Cluster implements Remote, AutoCloseable {
 
   /** The same connection, for only those workers that the filter accepts, now or later. */
   public Cluster where(Predicate<Node> filter) {
-    return new Cluster(
-        session, this.filter == null ? filter : this.filter.and(filter), sendsQuickTasks);
+    return new Cluster(group.where(filter), sendsQuickTasks);
   }
 
   /** The same connection, for engines that send away even what takes them only microseconds. */
   public Cluster sendingQuickTasks() {
-    return new Cluster(session, filter, true);
-  }
+    return new Cluster(group, true); }
 
   /** The workers as of now, oldest first. */
-  public List<Node> workers() {
-    List<Node> all = session.grid().workers();
-    return filter == null ? all : all.stream().filter(filter).toList();
-  }
+  public List<Node> workers() { return group.workers(); }
 
   /**
    * Returns once there are at least so many workers.
    *
    * @throws ClusterException if there are not within {@code patience}
    */
-  public void awaitWorkers(int count, Duration patience) throws InterruptedException {
-    Semaphore changed = new Semaphore(0);
-    Runnable watcher = changed::release;
-    session.grid().watch(watcher);
-    try {
-      long deadline = System.nanoTime() + patience.toNanos();
-      while (workers().size() < count) {
-        if (!changed.tryAcquire(deadline - System.nanoTime(), TimeUnit.NANOSECONDS)) {
-          throw count == 1
-              ? noWorker()
-              : new ClusterException(
-                  "only %s of %s workers are at %s"
-                      .formatted(workers().size(), count, session.grid().folder.where()));
-        }
-      }
-    } finally {
-      session.grid().unwatch(watcher);
-    }
-  }
+  public void awaitWorkers(int count, Duration patience) throws InterruptedException { group.awaitWorkers(count, patience); }
 
-  ClusterException noWorker() {
-    return session.grid().noWorker("passes the filter");
-  }
+
+
+
 
   /** What each worker is doing; empty for one that does not answer within five seconds. */
   public Map<Node, Optional<Load>> status() throws InterruptedException {
@@ -127,7 +97,7 @@ public final class Cluster implements Remote, AutoCloseable {
       asked.put(
           node,
           session
-              .calls()
+              .rpc()
               .call(node.id(), new Workshop.Inquiry())
               .thenApply(Optional::of)
               .exceptionally(gone -> Optional.empty())
@@ -142,13 +112,13 @@ public final class Cluster implements Remote, AutoCloseable {
 
   /** What this process has sent to workers, and fetched from them. */
   public Traffic traffic() {
-    return requireNonNull(session.shelf().traffic.get());
+    return session.contentServer().traffic();
   }
 
   /** This is for {@code Engine.Builder.cluster} to call. */
   @Override
   public Link attach(Home home) {
-    return new ClusterLink(this, home, () -> {});
+    return new ClusterLink(group, sendsQuickTasks, home, () -> {});
   }
 
   /** Leaves the cluster, whose workers then end all that this process started there. */

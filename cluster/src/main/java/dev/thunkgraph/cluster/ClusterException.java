@@ -4,11 +4,11 @@ import org.jspecify.annotations.Nullable;
 
 /** A cluster cannot be set up, reached or used. The message says why, and what to do. */
 public final class ClusterException extends RuntimeException {
-  ClusterException(String message) {
+  public ClusterException(String message) {
     super(message);
   }
 
-  ClusterException(String message, @Nullable Throwable cause) {
+  public ClusterException(String message, @Nullable Throwable cause) {
     super(message, cause);
   }
 }

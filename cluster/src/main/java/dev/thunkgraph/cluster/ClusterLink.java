@@ -16,24 +16,26 @@ import java.util.concurrent.TimeUnit;
 final class ClusterLink implements Remote.Link {
   private static final long TICK_MILLIS = 100;
 
-  private final Cluster cluster;
-  private final Contents contents;
+  private final WorkerGroup cluster;
+  private final boolean sendsQuickTasks;
+private final Contents contents;
   private final Runnable onClose;
   private final Fetcher fetcher;
-  private final Courier courier;
+  private final Courier sender;
   private final BlockingQueue<Runnable> events = new LinkedBlockingQueue<>();
   private final Runnable wake = this::wake;
   private final Thread thread = Threads.create("task-sender", this::run);
   private volatile boolean closed;
 
-  ClusterLink(Cluster cluster, Remote.Home home, Runnable onClose) {
-    Session session = cluster.session;
+  ClusterLink(WorkerGroup cluster, boolean sendsQuickTasks, Remote.Home home, Runnable onClose) {
+    Session session = cluster.session();
     this.cluster = cluster;
+this.sendsQuickTasks = sendsQuickTasks;
     this.contents = home.store().contents();
     this.onClose = onClose;
     this.fetcher = session.fetcherInto(contents);
-    this.courier = new Courier(cluster, home, events::add);
-    session.shelf().add(contents);
+    this.sender = new Courier(cluster, home, events::add);
+    session.contentServer().add(contents);
     session.grid().watch(wake);
     thread.start();
   }
@@ -51,28 +53,28 @@ final class ClusterLink implements Remote.Link {
           event.run();
         }
         if (!closed) {
-          courier.step();
+          sender.step();
         }
       } catch (InterruptedException | RuntimeException | Error e) {
-        courier.abandonAll(e);
+        sender.abandonAll(e);
       }
     }
-    courier.abandonAll(new CancellationException("the engine was closed"));
+    sender.abandonAll(new CancellationException("the engine was closed"));
   }
 
   @Override
   public boolean wants(Task task, boolean isQuick) {
-    return (!isQuick || cluster.sendsQuickTasks) && courier.mayTravel(task.operator());
+    return (!isQuick || sendsQuickTasks) && sender.canRunRemotely(task.operator());
   }
 
   @Override
   public void offered() {
-    events.add(courier::onOffered);
+    events.add(sender::onOffered);
   }
 
   @Override
   public void cancel(Task task) {
-    events.add(() -> courier.cancel(task));
+    events.add(() -> sender.cancel(task));
   }
 
   @Override
@@ -95,8 +97,8 @@ final class ClusterLink implements Remote.Link {
     closed = true;
     wake();
     Uninterruptibles.joinUninterruptibly(thread);
-    cluster.session.grid().unwatch(wake);
-    cluster.session.shelf().remove(contents);
+    cluster.session().grid().unwatch(wake);
+    cluster.session().contentServer().remove(contents);
     onClose.run();
   }
 }

@@ -35,84 +35,84 @@ final class Courier {
   private static final int BATCH_BYTES = 1 << 20;
 
   /** A job that is out. */
-  private static final class Flight {
-    final Group group;
-    final Seat seat;
+  private static final class SentJob {
+    final Batch batch;
+    final Seat worker;
     final long startNanos = System.nanoTime();
     final AtomicInteger deaths = new AtomicInteger();
-    final List<Runnable> loans = new ArrayList<>(0);
+    final List<Runnable> offers = new ArrayList<>(0);
     CompletableFuture<byte[]> answer = new CompletableFuture<>();
 
-    Flight(Group group, Seat seat) {
-      this.group = group;
-      this.seat = seat;
+    SentJob(Batch batch, Seat worker) {
+      this.batch = batch;
+      this.worker = worker;
     }
   }
 
   /** The errands of one job. */
-  private static final class Group {
+  private static final class Batch {
     final Shipment operator;
     final int limit;
     final int weight;
-    final List<Errand> errands = new ArrayList<>(1);
+    final List<Errand> tasks = new ArrayList<>(1);
     int bytes;
     boolean isDuplicated;
 
-    Group(Shipment operator, int limit, int weight) {
+    Batch(Shipment operator, int limit, int weight) {
       this.weight = weight;
       this.operator = operator;
       this.limit = limit;
     }
 
     Errand first() {
-      return errands.get(0);
+      return tasks.get(0);
     }
 
     /** Returns whether there is room for another. */
-    boolean add(Errand errand) {
-      errands.add(errand);
-      for (Value argument : errand.task.arguments()) {
+    boolean add(Errand pending) {
+      tasks.add(pending);
+      for (Value argument : pending.task.arguments()) {
         bytes += Math.min(argument.size(), Order.INLINE_SIZE);
       }
-      return errands.size() < limit && bytes < BATCH_BYTES;
+      return tasks.size() < limit && bytes < BATCH_BYTES;
     }
   }
 
-  private final Cluster cluster;
+  private final WorkerGroup cluster;
   private final Grid grid;
   private final Remote.Home home;
   private final Executor ownThread;
   private final Hasher hasher;
-  private final Seats seats;
-  private final Shipments shipments;
-  private final Whereabouts whereabouts;
+  private final Seats workers;
+  private final Shipments operators;
+  private final Whereabouts blobLocations;
   private final Reports translator;
-  private final Paces paces = new Paces();
+  private final Paces timings = new Paces();
 
-  private final Set<Class<?>> homebound = ConcurrentHashMap.newKeySet();
+  private final Set<Class<?>> localOnly = ConcurrentHashMap.newKeySet();
   private final Set<String> warnings = new HashSet<>();
-  private final Map<Task, Errand> errands = new HashMap<>();
-  private final Set<Flight> flights = new LinkedHashSet<>();
+  private final Map<Task, Errand> tasks = new HashMap<>();
+  private final Set<SentJob> sentJobs = new LinkedHashSet<>();
   private List<Errand> waiting = new ArrayList<>();
   private List<Remote.Report> reports = new ArrayList<>();
   private boolean isOffered;
   private long lastServed = System.nanoTime();
 
-  Courier(Cluster cluster, Remote.Home home, Executor ownThread) {
+  Courier(WorkerGroup cluster, Remote.Home home, Executor ownThread) {
     Digest digest = home.store().digest();
     this.cluster = cluster;
-    this.grid = cluster.session.grid();
+    this.grid = cluster.session().grid();
     this.home = home;
     this.ownThread = ownThread;
     this.hasher = digest.newHasher();
-    this.seats = new Seats(cluster, digest);
-    this.shipments = new Shipments(cluster.session.bundles(), digest);
-    this.whereabouts = new Whereabouts(home.store());
+    this.workers = new Seats(cluster, digest);
+    this.operators = new Shipments(cluster.session().classPaths(), digest);
+    this.blobLocations = new Whereabouts(home.store());
     this.translator = new Reports(home);
   }
 
-  boolean mayTravel(Operator operator) {
-    return homebound.isEmpty() || !homebound.contains(operator.body().getClass());
+  boolean canRunRemotely(Operator operator) {
+    return localOnly.isEmpty() || !localOnly.contains(operator.body().getClass());
   }
 
   void onOffered() {
@@ -120,21 +120,21 @@ final class Courier {
   }
 
   void cancel(Task task) {
-    Errand errand = errands.remove(task);
-    if (errand != null) {
-      errand.isOver = true;
+    Errand pending = tasks.remove(task);
+    if (pending != null) {
+      pending.isOver = true;
     }
   }
 
   /** Does all that can be done now. */
   void step() {
     deliver();
-    recallNeedless();
-    seats.update();
+    cancelUnneededJobs();
+    workers.update();
     long now = System.nanoTime();
-    if (!seats.all().isEmpty() || (errands.isEmpty() && !isOffered)) {
+    if (!workers.all().isEmpty() || (tasks.isEmpty() && !isOffered)) {
       lastServed = now;
-    } else if (now - lastServed > Grid.PATIENCE.toNanos() || grid.ended.isDone()) {
+    } else if (now - lastServed > Grid.NO_WORKER_TIMEOUT.toNanos() || grid.ended.isDone()) {
       abandonAll(cluster.noWorker());
     }
     do {
@@ -147,11 +147,11 @@ final class Courier {
   /** Fails all that is here, and all that waits in the engine. */
   void abandonAll(Throwable cause) {
     isOffered = false;
-    home.take((task, expectedNanos) -> errands.put(task, new Errand(task, expectedNanos)) == null);
-    List.copyOf(errands.values())
-        .forEach(errand -> end(errand, new Remote.Abandoned(errand.task, cause)));
+    home.take((task, expectedNanos) -> tasks.put(task, new Errand(task, expectedNanos)) == null);
+    List.copyOf(tasks.values())
+        .forEach(pending -> end(pending, new Remote.Abandoned(pending.task, cause)));
     waiting.clear();
-    recallNeedless();
+    cancelUnneededJobs();
     deliver();
   }
 
@@ -163,9 +163,9 @@ final class Courier {
     }
   }
 
-  private void end(Errand errand, Remote.Report report) {
-    errand.isOver = true;
-    errands.remove(errand.task);
+  private void end(Errand pending, Remote.Report report) {
+    pending.isOver = true;
+    tasks.remove(pending.task);
     reports.add(report);
   }
 
@@ -173,17 +173,17 @@ final class Courier {
 
   private boolean takeMore() {
     // What still waits can go only to workers that are busy.
-    double[] room = {isOffered && waiting.size() < seats.slots() ? seats.room() : 0};
+    double[] room = {isOffered && waiting.size() < workers.slots() ? workers.room() : 0};
     if (room[0] <= 0) {
       return false;
     }
     home.take(
         (task, expectedNanos) -> {
-          Errand errand = new Errand(task, expectedNanos);
-          errands.put(task, errand);
-          waiting.add(errand);
+          Errand pending = new Errand(task, expectedNanos);
+          tasks.put(task, pending);
+          waiting.add(pending);
           // A hair more than its share, so that rounding never takes a task too many.
-          room[0] -= paces.weight(task.operator()) / (paces.batchSize(task.operator()) - 1e-6);
+          room[0] -= timings.weight(task.operator()) / (timings.batchSize(task.operator()) - 1e-6);
           return room[0] > 0;
         });
     isOffered = room[0] <= 0;
@@ -192,159 +192,159 @@ final class Courier {
 
   private void send() {
     List<Errand> unsent = new ArrayList<>();
-    for (Group group : seats.all().isEmpty() ? List.<Group>of() : group(waiting)) {
-      Object sort = group.first().sort();
-      List<Seat> willing = willing(group.first());
-      if (willing.size() < seats.all().size()) {
-        warnOfRefusals(group.first(), sort, willing.isEmpty());
+    for (Batch batch : workers.all().isEmpty() ? List.<Batch>of() : toBatches(waiting)) {
+      Object category = batch.first().category();
+      List<Seat> eligible = eligible(batch.first());
+      if (eligible.size() < workers.all().size()) {
+        warnOfRefusals(batch.first(), category, eligible.isEmpty());
       }
-      if (willing.isEmpty()) {
-        group.errands.forEach(errand -> end(errand, new Remote.Declined(errand.task)));
-      } else if (!launch(group, willing)) {
-        unsent.addAll(group.errands);
+      if (eligible.isEmpty()) {
+        batch.tasks.forEach(pending -> end(pending, new Remote.Declined(pending.task)));
+      } else if (!launch(batch, eligible)) {
+        unsent.addAll(batch.tasks);
       }
     }
-    waiting = seats.all().isEmpty() ? waiting : unsent;
+    waiting = workers.all().isEmpty() ? waiting : unsent;
   }
 
-  private List<Seat> willing(Errand errand) {
-    return seats.willing(errand.sort()).stream()
-        .filter(seat -> !errand.disagreeing.contains(seat.node.id()))
+  private List<Seat> eligible(Errand pending) {
+    return workers.eligible(pending.category()).stream()
+        .filter(worker -> !pending.disagreeing.contains(worker.node.id()))
         .toList();
   }
 
-  private List<Group> group(List<Errand> unsorted) {
-    List<Group> groups = new ArrayList<>();
-    IdentityHashMap<Shipment, Group> open = new IdentityHashMap<>();
-    for (Errand errand : unsorted) {
+  private List<Batch> toBatches(List<Errand> unsorted) {
+    List<Batch> batches = new ArrayList<>();
+    IdentityHashMap<Shipment, Batch> open = new IdentityHashMap<>();
+    for (Errand pending : unsorted) {
       try {
-        if (errand.isOver) {
+        if (pending.isOver) {
           continue;
         }
-        if (!mayTravel(errand.operator())) {
-          end(errand, new Remote.Declined(errand.task));
+        if (!canRunRemotely(pending.operator())) {
+          end(pending, new Remote.Declined(pending.task));
           continue;
         }
-        Shipment operator = shipments.of(errand.task);
-        Group group = open.get(operator);
-        if (group == null) {
-          group =
-              new Group(
-                  operator, paces.batchSize(errand.operator()), paces.weight(errand.operator()));
-          groups.add(group);
-          open.put(operator, group);
+        Shipment operator = operators.of(pending.task);
+        Batch batch = open.get(operator);
+        if (batch == null) {
+          batch =
+              new Batch(
+                  operator, timings.batchSize(pending.operator()), timings.weight(pending.operator()));
+          batches.add(batch);
+          open.put(operator, batch);
         }
-        if (!group.add(errand)) {
+        if (!batch.add(pending)) {
           open.remove(operator);
         }
       } catch (RefusedException e) {
-        keepAtHome(errand, e);
+        runLocally(pending, e);
       }
     }
-    return groups;
+    return batches;
   }
 
-  private boolean launch(Group group, List<Seat> among) {
-    Task first = group.first().task;
-    Seat seat = seats.choose(among, () -> whereabouts.weigh(first)).orElse(null);
-    if (seat == null) {
+  private boolean launch(Batch batch, List<Seat> among) {
+    Task first = batch.first().task;
+    Seat worker = workers.choose(among, () -> blobLocations.weigh(first)).orElse(null);
+    if (worker == null) {
       return false;
     }
     boolean mustRun =
-        group.isDuplicated || group.first().mustRun || home.mustRun(first) || first.retried() > 0;
+        batch.isDuplicated || batch.first().mustRun || home.mustRun(first) || first.retried() > 0;
     Order.Mode mode =
-        group.limit > 1 ? Order.Mode.BATCH : mustRun ? Order.Mode.FRESH : Order.Mode.SHARED;
-    Flight flight = new Flight(group, seat);
-    flights.add(flight);
-    seat.occupy(group.weight);
-    group.errands.forEach(errand -> errand.flights++);
-    flight.deaths.set(group.first().deaths);
-    Order order =
+        batch.limit > 1 ? Order.Mode.BATCH : mustRun ? Order.Mode.FRESH : Order.Mode.SHARED;
+    SentJob job = new SentJob(batch, worker);
+    sentJobs.add(job);
+    worker.occupy(batch.weight);
+    batch.tasks.forEach(pending -> pending.sentJobs++);
+    job.deaths.set(batch.first().deaths);
+    Order request =
         Order.of(
-            group.operator,
+            batch.operator,
             mode,
-            Lists.transform(group.errands, errand -> errand.task),
+            Lists.transform(batch.tasks, pending -> pending.task),
             hasher,
             (blob, value) ->
-                flight.loans.add(
+                job.offers.add(
                     cluster
-                        .session
-                        .shelf()
-                        .lend(blob, () -> new ByteArrayInputStream(value.toBytes()))));
-    flight.answer =
+                        .session()
+                        .contentServer()
+                        .offer(blob, () -> new ByteArrayInputStream(value.toBytes()))));
+    job.answer =
         Jobs.launch(
             grid,
-            seat.node.id(),
-            seats.allowed(among),
-            Wire.encode(order),
-            group.weight == Seat.SHORT,
-            flight.deaths);
+            worker.node.id(),
+            workers.allowed(among),
+            Wire.encode(request),
+            batch.weight == Seat.SHORT,
+            job.deaths);
     var unused =
-        flight.answer.whenComplete(
-            (bytes, thrown) -> ownThread.execute(() -> land(flight, bytes, thrown)));
+        job.answer.whenComplete(
+            (bytes, thrown) -> ownThread.execute(() -> onJobEnded(job, bytes, thrown)));
     return true;
   }
 
   /** A slot that nothing else wants runs a late job a second time. The first to answer wins. */
   private void duplicateStragglers(long now) {
-    if (seats.room() == 0) {
+    if (workers.room() == 0) {
       return;
     }
-    for (Flight flight : List.copyOf(flights)) {
-      Group group = flight.group;
-      if (!group.isDuplicated && paces.isLate(group.first(), now - flight.startNanos)) {
-        List<Seat> others = new ArrayList<>(willing(group.first()));
-        others.remove(flight.seat);
-        group.isDuplicated = true;
-        group.isDuplicated = launch(group, others);
+    for (SentJob job : List.copyOf(sentJobs)) {
+      Batch batch = job.batch;
+      if (!batch.isDuplicated && timings.isLate(batch.first(), now - job.startNanos)) {
+        List<Seat> others = new ArrayList<>(eligible(batch.first()));
+        others.remove(job.worker);
+        batch.isDuplicated = true;
+        batch.isDuplicated = launch(batch, others);
       }
     }
   }
 
   // Back.
 
-  private void recallNeedless() {
-    for (Flight flight : List.copyOf(flights)) {
-      if (flight.group.errands.stream().allMatch(errand -> errand.isOver)) {
-        retire(flight);
-        flight.answer.cancel(true);
+  private void cancelUnneededJobs() {
+    for (SentJob job : List.copyOf(sentJobs)) {
+      if (job.batch.tasks.stream().allMatch(pending -> pending.isOver)) {
+        release(job);
+        job.answer.cancel(true);
       }
     }
   }
 
-  private boolean retire(Flight flight) {
-    boolean wasOut = flights.remove(flight);
+  private boolean release(SentJob job) {
+    boolean wasOut = sentJobs.remove(job);
     if (wasOut) {
-      flight.seat.vacate(flight.group.weight);
-      flight.group.errands.forEach(errand -> errand.flights--);
-      flight.loans.forEach(Runnable::run);
+      job.worker.release(job.batch.weight);
+      job.batch.tasks.forEach(pending -> pending.sentJobs--);
+      job.offers.forEach(Runnable::run);
     }
     return wasOut;
   }
 
-  private void land(Flight flight, byte[] bytes, @Nullable Throwable thrown) {
-    if (!retire(flight)) {
+  private void onJobEnded(SentJob job, byte[] bytes, @Nullable Throwable thrown) {
+    if (!release(job)) {
       return;
     }
     if (thrown != null) {
-      onLost(flight, thrown);
+      onLost(job, thrown);
     } else {
       Answer answer = Wire.decode(bytes, Answer.class);
       answer
           .refusal()
           .ifPresentOrElse(
-              notice -> onRefused(flight, answer.node(), notice), () -> onAnswered(flight, answer));
+              notice -> onRefused(job, answer.node(), notice), () -> onAnswered(job, answer));
     }
-    for (Errand errand : flight.group.errands) {
-      if (!errand.isOver && errand.flights == 0) {
-        waiting.add(errand);
+    for (Errand pending : job.batch.tasks) {
+      if (!pending.isOver && pending.sentJobs == 0) {
+        waiting.add(pending);
       }
     }
   }
 
-  private void onAnswered(Flight flight, Answer answer) {
-    answer.parcel().unpack(home.store().contents());
-    whereabouts.note(answer.parcel().kept(), answer.node());
+  private void onAnswered(SentJob job, Answer answer) {
+    answer.inlineContent().unpack(home.store().contents());
+    blobLocations.note(answer.inlineContent().kept(), answer.node());
     List<Outcome> outcomes = new ArrayList<>();
     long nanos = 0;
     for (ByteReader in = new ByteReader(answer.outcomes()); in.remaining() > 0; ) {
@@ -352,83 +352,83 @@ final class Courier {
       nanos += outcomes.get(outcomes.size() - 1).nanos();
     }
     if (!answer.shared()) {
-      paces.record(flight.group.first().operator(), nanos / outcomes.size());
+      timings.record(job.batch.first().operator(), nanos / outcomes.size());
     }
-    String machine = grid.worker(answer.node()).orElse(flight.seat.node).name();
+    String machine = grid.worker(answer.node()).orElse(job.worker.node).name();
     // The clocks of two machines differ, so the calls are taken to have ended just now.
     long start = answer.shared() ? System.nanoTime() : System.nanoTime() - nanos;
     for (int i = 0; i < outcomes.size(); i++) {
-      Errand errand = flight.group.errands.get(i);
+      Errand pending = job.batch.tasks.get(i);
       Remote.Visit visit =
           new Remote.Visit(
               machine, answer.slot(), start, answer.shared() ? 0 : outcomes.get(i).nanos());
       start += visit.nanos();
       try {
-        if (!errand.isOver && agrees(errand, outcomes.get(i), answer, machine)) {
-          end(errand, translator.of(errand.task, outcomes.get(i), visit, answer.shared()));
+        if (!pending.isOver && agrees(pending, outcomes.get(i), answer, machine)) {
+          end(pending, translator.of(pending.task, outcomes.get(i), visit, answer.shared()));
         }
       } catch (RefusedException e) {
-        keepAtHome(errand, e);
+        runLocally(pending, e);
       }
     }
   }
 
   /** An outcome counts only if all that it has read is the same here. */
-  private boolean agrees(Errand errand, Outcome outcome, Answer answer, String machine) {
+  private boolean agrees(Errand pending, Outcome outcome, Answer answer, String machine) {
     Observed.Reads reads = outcome.observed().orElse(null);
     if (reads == null) {
       return true;
     }
-    String differing = translator.disagreement(errand.task, reads).orElse(null);
+    String differing = translator.disagreement(pending.task, reads).orElse(null);
     if (differing == null) {
-      seats.of(answer.node()).ifPresent(seat -> seat.agree(errand.sort()));
-      errand.task.setReads(reads);
+      workers.of(answer.node()).ifPresent(worker -> worker.agree(pending.category()));
+      pending.task.setReads(reads);
     } else if (answer.shared()) {
-      errand.mustRun = true;
+      pending.mustRun = true;
     } else {
       String reason = differing + " differs there";
-      errand.disagreeing.add(answer.node());
-      seats.of(answer.node()).ifPresent(seat -> seat.disagree(errand.sort(), reason));
-      warn("the worker " + machine + " is not given '" + errand.operator() + "': " + reason);
+      pending.disagreeing.add(answer.node());
+      workers.of(answer.node()).ifPresent(worker -> worker.disagree(pending.category(), reason));
+      warn("the worker " + machine + " is not given '" + pending.operator() + "': " + reason);
     }
     return differing == null;
   }
 
-  private void onRefused(Flight flight, UUID node, RefusedException.Notice notice) {
-    Errand first = flight.group.first();
+  private void onRefused(SentJob job, UUID node, RefusedException.Notice notice) {
+    Errand first = job.batch.first();
     if (notice.lasts()) {
-      seats.update();
-      seats.of(node).ifPresent(seat -> seat.refuse(first.sort(), notice.explain(first.operator())));
+      workers.update();
+      workers.of(node).ifPresent(worker -> worker.refuse(first.category(), notice.explain(first.operator())));
       return;
     }
     warn("'" + first.operator() + "' runs here when a worker cannot take it: " + notice.reason());
-    for (Errand errand : flight.group.errands) {
-      if (!errand.isOver && errand.flights == 0) {
-        end(errand, new Remote.Declined(errand.task));
+    for (Errand pending : job.batch.tasks) {
+      if (!pending.isOver && pending.sentJobs == 0) {
+        end(pending, new Remote.Declined(pending.task));
       }
     }
   }
 
-  private void onLost(Flight flight, Throwable thrown) {
-    flight.seat.rest();
-    for (Errand errand : flight.group.errands) {
-      errand.deaths = Math.max(errand.deaths, flight.deaths.get());
-      if (errand.isOver || errand.flights > 0) {
+  private void onLost(SentJob job, Throwable thrown) {
+    job.worker.backOff();
+    for (Errand pending : job.batch.tasks) {
+      pending.deaths = Math.max(pending.deaths, job.deaths.get());
+      if (pending.isOver || pending.sentJobs > 0) {
         continue;
       }
-      if (errand.deaths >= Jobs.MOST_DEATHS) {
+      if (pending.deaths >= Jobs.MOST_DEATHS) {
         end(
-            errand,
+            pending,
             new Remote.Abandoned(
-                errand.task,
+                pending.task,
                 new ClusterException(
-                    errand.deaths
+                    pending.deaths
                         + " workers have died while they had this task, so it goes to no more")));
-      } else if (++errand.losses == MOST_LOSSES) {
+      } else if (++pending.losses == MOST_LOSSES) {
         end(
-            errand,
+            pending,
             new Remote.Abandoned(
-                errand.task,
+                pending.task,
                 new ClusterException(
                     "no worker could finish this task: " + Throwables.getRootCause(thrown),
                     thrown)));
@@ -438,28 +438,28 @@ final class Courier {
 
   // Saying why.
 
-  private void keepAtHome(Errand errand, RefusedException refusal) {
-    if (homebound.add(errand.operator().body().getClass())) {
-      warn("'" + errand.operator() + "' runs here: " + refusal.getMessage());
+  private void runLocally(Errand pending, RefusedException refusal) {
+    if (localOnly.add(pending.operator().body().getClass())) {
+      warn("'" + pending.operator() + "' runs here: " + refusal.getMessage());
     }
-    end(errand, new Remote.Declined(errand.task));
+    end(pending, new Remote.Declined(pending.task));
   }
 
-  private void warnOfRefusals(Errand errand, Object sort, boolean byAll) {
-    for (Seat seat : seats.all()) {
-      String reason = seat.refusal(sort);
+  private void warnOfRefusals(Errand pending, Object category, boolean byAll) {
+    for (Seat worker : workers.all()) {
+      String reason = worker.refusal(category);
       if (reason != null) {
-        warn("the worker " + seat.node + " is not given '" + errand.operator() + "': " + reason);
+        warn("the worker " + worker.node + " is not given '" + pending.operator() + "': " + reason);
       }
     }
     if (byAll) {
-      warn("'" + errand.operator() + "' runs here where no worker can run it");
+      warn("'" + pending.operator() + "' runs here where no worker can run it");
     }
   }
 
   private void warn(String warning) {
     if (warnings.add(warning)) {
-      cluster.session.onWarning().accept(warning);
+      cluster.session().onWarning().accept(warning);
     }
   }
 }

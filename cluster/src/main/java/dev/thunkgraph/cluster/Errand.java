@@ -17,7 +17,7 @@ final class Errand {
   boolean isOver;
 
   /** How many jobs are out with it. */
-  int flights;
+  int sentJobs;
 
   /** How many of its jobs have come to nothing, and how many workers died under them. */
   int losses;
@@ -40,7 +40,7 @@ final class Errand {
   }
 
   /** What a worker's refusal of this task also goes for. */
-  Object sort() {
+  Object category() {
     Optional<Needs> needs = Needs.of(operator(), task.arguments());
     return needs.isPresent() ? needs.get() : operator().body().getClass();
   }

@@ -35,10 +35,10 @@ public final class Farm<J, R> implements AutoCloseable {
     Member<J, R> start(Node worker) throws Exception;
   }
 
-  private final Herd herd;
+  private final Herd pool;
 
   private Farm(Cluster cluster, Herd.Shape shape, Factory<J, R> factory) {
-    this.herd = new Herd(cluster, shape, Anchor.of(factory), Resident.pack(plan(factory)));
+    this.pool = new Herd(cluster.group, shape, Anchor.of(factory), Resident.pack(plan(factory)));
   }
 
   /** Exactly {@code size} members, each on the worker that is least busy when it starts. */
@@ -57,7 +57,7 @@ public final class Farm<J, R> implements AutoCloseable {
    */
   public static <J, R> Farm<J, R> local(
       Cluster cluster, int initial, int maximum, Factory<J, R> factory) {
-    String host = cluster.session.grid().host;
+    String host = cluster.group.session().grid().host;
     return new Farm<>(
         cluster.where(node -> node.host().equals(host)),
         Herd.Shape.pool(initial, maximum),
@@ -65,13 +65,13 @@ public final class Farm<J, R> implements AutoCloseable {
   }
 
   private static <J, R> Residents.Plan plan(Factory<J, R> factory) {
-    return lodging -> {
-      Member<J, R> member = factory.start(lodging.node());
-      return new Residents.Tenant() {
+    return context -> {
+      Member<J, R> member = factory.start(context.node());
+      return new Residents.Actor() {
         @Override
         @SuppressWarnings("unchecked") // The farm's own type parameter typed the job.
         public byte[] answer(byte[] job) throws Exception {
-          return Wire.encode(member.work((J) Wire.bind(job, lodging.loader()).get()));
+          return Wire.encode(member.work((J) Wire.bind(job, context.loader()).get()));
         }
 
         @Override
@@ -87,7 +87,7 @@ public final class Farm<J, R> implements AutoCloseable {
     if (timeout.isNegative() || timeout.isZero()) {
       throw new IllegalArgumentException("the timeout of a farm must be positive");
     }
-    herd.setTimeout(timeout);
+    pool.setTimeout(timeout);
     return this;
   }
 
@@ -97,25 +97,25 @@ public final class Farm<J, R> implements AutoCloseable {
    */
   @SuppressWarnings("unchecked") // The member's own type parameter typed the result.
   public CompletableFuture<R> submit(J job) {
-    return (CompletableFuture<R>) herd.submit(Wire.encode(job));
+    return (CompletableFuture<R>) pool.submit(Wire.encode(job));
   }
 
   /** Gives a job to each member that there is now. A future fails if its member dies. */
   @SuppressWarnings("unchecked") // The member's own type parameter typed the result.
   public List<CompletableFuture<R>> broadcast(J job) {
-    return herd.broadcast(Wire.encode(job)).stream()
+    return pool.broadcast(Wire.encode(job)).stream()
         .map(result -> (CompletableFuture<R>) result)
         .toList();
   }
 
   /** The worker of each member, oldest member first. */
   public List<Node> members() {
-    return herd.members();
+    return pool.members();
   }
 
   /** Cancels the unfinished jobs, and returns when the members have closed. */
   @Override
   public void close() {
-    herd.close();
+    pool.close();
   }
 }

@@ -1,4 +1,6 @@
 package dev.thunkgraph.cluster;
+import dev.thunkgraph.reactors.ProgramException;
+import java.io.Serializable;
 
 import dev.thunkgraph.hashing.ByteReader;
 import dev.thunkgraph.hashing.ByteWriter;
@@ -15,7 +17,10 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** A top-level child on its worker, with a stand-in for its parent. */
-final class Federate implements Residents.Tenant, Reactor.Host {
+final class Federate implements Residents.Actor, Reactor.Host {
+/** Defines the whole program again on the worker. */
+interface ProgramSource extends Serializable { Program program() throws Exception; }
+
 
   /**
    * Which instance to make.
@@ -24,7 +29,7 @@ final class Federate implements Residents.Tenant, Reactor.Host {
    * @param hash what that class comes to at the coordinator
    */
   record Plan(
-      Federation.Source source,
+      ProgramSource source,
       int type,
       String hash,
       String path,
@@ -33,29 +38,29 @@ final class Federate implements Residents.Tenant, Reactor.Host {
       @Nullable Object snapshot)
       implements Residents.Plan {
     @Override
-    public Residents.Tenant moveIn(Residents.Lodging lodging) throws Exception {
+    public Residents.Actor create(Residents.Context context) throws Exception {
       Program program = source.program();
       if (type >= program.classes().size()
-          || !Federation.hashOf(program, program.classes().get(type)).equals(hash)) {
+          || !hashOf(program, program.classes().get(type)).equals(hash)) {
         throw new ClusterException(
             "its class is not the same there: the JDK or the charset differs, or a reaction reads static state that the program has set");
       }
-      return new Federate(this, program, lodging);
+      return new Federate(this, program, context);
     }
   }
 
   private final Plan plan;
   private final ReactorClass type;
-  private final Residents.Lodging lodging;
+  private final Residents.Context context;
   private final Reactor reactor;
   private final ByteWriter answer = new ByteWriter(64);
   private final Set<Ref> named = new LinkedHashSet<>();
 
-  private Federate(Plan plan, Program program, Residents.Lodging lodging) {
+  private Federate(Plan plan, Program program, Residents.Context context) {
     this.plan = plan;
     this.type = program.classes().get(plan.type);
-    this.lodging = lodging;
-    this.reactor = program.host(lodging.engine(), this);
+    this.context = context;
+    this.reactor = program.host(context.engine(), this);
   }
 
   @Override
@@ -88,7 +93,7 @@ final class Federate implements Residents.Tenant, Reactor.Host {
     switch (in.readByte()) {
       case Grants.BEGIN -> reactor.begin(Grants.readTurn(in));
       case Grants.DELIVER ->
-          reactor.deliver((int) in.readVarint(), Payloads.read(in, lodging.loader()));
+          reactor.deliver((int) in.readVarint(), Payloads.read(in, context.loader()));
       case Grants.ADVANCE -> reactor.advance((int) in.readVarint());
       case Grants.ASK_NEXT -> {
         Optional<Tag> next = reactor.nextEvent();
@@ -159,12 +164,22 @@ final class Federate implements Residents.Tenant, Reactor.Host {
 
   @Override
   public void wake() {
-    var unused = lodging.callSubmitter(new byte[] {Grants.WAKE});
+    var unused = context.callSubmitter(new byte[] {Grants.WAKE});
   }
 
   /** There is one clock, and it is the coordinator's. */
   @Override
   public long physicalTime() {
-    return Wire.decode(lodging.callSubmitter(new byte[] {Grants.ASK_TIME}).join(), Long.class);
+    return Wire.decode(context.callSubmitter(new byte[] {Grants.ASK_TIME}).join(), Long.class);
   }
+
+  /** The hash of a class with its code; empty for one that has none. */
+  static String hashOf(Program program, ReactorClass type) {
+    try {
+      return program.hashOf(type).toString();
+    } catch (ProgramException none) {
+      return "";
+    }
+  }
+
 }

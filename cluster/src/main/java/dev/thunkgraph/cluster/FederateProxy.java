@@ -17,7 +17,7 @@ import java.util.function.Consumer;
 
 /** A federate, as its coordinator's program sees it. */
 final class FederateProxy implements Reactor {
-  private final Resident resident;
+  private final Resident actor;
   private final Reactor.Host host;
   private final String path;
   private final Fetcher fetcher;
@@ -29,8 +29,8 @@ final class FederateProxy implements Reactor {
   private volatile boolean knowsNext;
 
   FederateProxy(
-      Resident resident, Reactor.Host host, Fetcher fetcher, Consumer<FederateProxy> onClose) {
-    this.resident = resident;
+      Resident actor, Reactor.Host host, Fetcher fetcher, Consumer<FederateProxy> onClose) {
+    this.actor = actor;
     this.host = host;
     this.fetcher = fetcher;
     this.onClose = onClose;
@@ -42,12 +42,12 @@ final class FederateProxy implements Reactor {
   }
 
   Node worker() {
-    return resident.node;
+    return actor.node;
   }
 
   void start(Federate.Plan plan) {
-    resident.onCall(this::answer, this::wake);
-    await(resident.admit(Resident.pack(plan)));
+    actor.onCall(this::answer, this::wake);
+    await(actor.start(Resident.pack(plan)));
   }
 
   private byte[] answer(byte[] call) {
@@ -127,25 +127,25 @@ final class FederateProxy implements Reactor {
     unsent.truncate(0);
     Optional<Object> result = Optional.empty();
     List<Ref> refs = new ArrayList<>(0);
-    for (ByteReader in = new ByteReader(await(resident.ask(sent))); in.remaining() > 0; ) {
+    for (ByteReader in = new ByteReader(await(actor.ask(sent))); in.remaining() > 0; ) {
       switch (in.readByte()) {
-        case Grants.EMIT -> host.emit((int) in.readVarint(), Payloads.read(in, resident.loader()));
+        case Grants.EMIT -> host.emit((int) in.readVarint(), Payloads.read(in, actor.loader()));
         case Grants.STOP -> host.requestStop();
         case Grants.REFUSED -> host.refused(Wire.decode(in.readBytes(), Refusal.class));
         case Grants.NEXT -> next = Optional.of(Grants.readTag(in));
         case Grants.NO_NEXT -> next = Optional.empty();
-        case Grants.RESULT -> result = Optional.of(Payloads.read(in, resident.loader()));
+        case Grants.RESULT -> result = Optional.of(Payloads.read(in, actor.loader()));
         case Grants.PRINTED -> System.out.print(in.readString());
         case Grants.REF -> refs.add(Wire.decode(in.readBytes(), Ref.class));
         default -> {
-          Throwable thrown = Wire.decode(in.readBytes(), Thrown.class).restore(resident.loader());
+          Throwable thrown = Wire.decode(in.readBytes(), Thrown.class).restore(actor.loader());
           Throwables.throwIfInstanceOf(thrown, Exception.class);
           throw (Error) thrown;
         }
       }
     }
     // A checkpoint, and whatever is sent, must outlive the worker that made it.
-    List<Ref> absent = refs.isEmpty() ? refs : fetcher.fetch(refs, true, resident.node.id());
+    List<Ref> absent = refs.isEmpty() ? refs : fetcher.fetch(refs, true, actor.node.id());
     if (!absent.isEmpty()) {
       throw new MissingContentException(absent.get(0));
     }
@@ -163,13 +163,13 @@ final class FederateProxy implements Reactor {
               "the federate "
                   + path
                   + " is lost: its worker "
-                  + resident.node
+                  + actor.node
                   + " has left the cluster")
           : new ClusterException(
               "the federate "
                   + path
                   + " cannot run on "
-                  + resident.node
+                  + actor.node
                   + ": "
                   + cause.getMessage(),
               cause);
@@ -179,6 +179,6 @@ final class FederateProxy implements Reactor {
   @Override
   public void close() {
     onClose.accept(this);
-    var unused = resident.evict();
+    var unused = actor.stop();
   }
 }

@@ -38,24 +38,24 @@ public final class Federation implements AutoCloseable {
     Program program() throws Exception;
   }
 
-  private final Cluster cluster;
+  private final WorkerGroup cluster;
   private final Engine engine;
   private final Program program;
   private final Source source;
-  private final Anchor anchor;
+  private final Anchor codeOrigin;
   private final Fetcher fetcher;
   private final List<FederateProxy> federates = new CopyOnWriteArrayList<>();
 
   private Federation(
-      Cluster cluster, Engine engine, Program program, Source source, Anchor anchor) {
+      Cluster cluster, Engine engine, Program program, Source source, Anchor codeOrigin) {
     Digest digest = engine.store().digest();
-    this.cluster = cluster.where(node -> node.digest() == digest);
+    this.cluster = cluster.group.where(node -> node.digest() == digest);
     this.engine = engine;
     this.program = program;
     this.source = source;
-    this.anchor = anchor;
-    this.fetcher = cluster.session.fetcherInto(engine.store().contents());
-    cluster.session.shelf().add(engine.store().contents());
+    this.codeOrigin = codeOrigin;
+    this.fetcher = this.cluster.session().fetcherInto(engine.store().contents());
+    this.cluster.session().contentServer().add(engine.store().contents());
   }
 
   /**
@@ -106,10 +106,9 @@ public final class Federation implements AutoCloseable {
     FederateProxy federate = place(host);
     try {
       federate.start(
-          new Federate.Plan(
-              source,
+          new Federate.Plan(source::program,
               program.classes().indexOf(host.type()),
-              hashOf(program, host.type()),
+              Federate.hashOf(program, host.type()),
               host.path(),
               new LinkedHashMap<>(host.parameters()),
               host.bankIndex(),
@@ -122,7 +121,7 @@ public final class Federation implements AutoCloseable {
   }
 
   private synchronized FederateProxy place(Reactor.Host host) throws InterruptedException {
-    cluster.awaitWorkers(1, Grid.PATIENCE);
+    cluster.awaitWorkers(1, Grid.NO_WORKER_TIMEOUT);
     Node emptiest =
         cluster.workers().stream()
             .min(
@@ -134,24 +133,16 @@ public final class Federation implements AutoCloseable {
             .orElseThrow(cluster::noWorker);
     FederateProxy federate =
         new FederateProxy(
-            new Resident(cluster.session, emptiest, anchor), host, fetcher, federates::remove);
+            cluster.session().actors().newActor(emptiest, codeOrigin), host, fetcher, federates::remove);
     federates.add(federate);
     return federate;
   }
 
-  /** The hash of a class with its code; empty for one that has none. */
-  static String hashOf(Program program, ReactorClass type) {
-    try {
-      return program.hashOf(type).toString();
-    } catch (ProgramException none) {
-      return "";
-    }
-  }
 
   /** Ends the federates of any execution that is still open. */
   @Override
   public void close() {
     federates.forEach(FederateProxy::close);
-    cluster.session.shelf().remove(engine.store().contents());
+    cluster.session().contentServer().remove(engine.store().contents());
   }
 }

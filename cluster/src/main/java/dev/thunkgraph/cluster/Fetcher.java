@@ -35,12 +35,15 @@ import org.jspecify.annotations.Nullable;
  * hashes all that arrives, so nothing is ever kept under a hash that it does not have.
  */
 final class Fetcher {
-  private static final int REFS_PER_CALL = 10_000;
+  /** On a worker, the submitter of this thread's work: the node most likely to have its inputs. */
+static final ThreadLocal<@Nullable UUID> SUBMITTER = new ThreadLocal<>();
+
+private static final int REFS_PER_CALL = 10_000;
   private static final int TREES_REMEMBERED = 100_000;
 
   private final boolean remembers;
-  private final Calls calls;
-  private final Shelf shelf;
+  private final Calls rpc;
+  private final Shelf contentServer;
   private final Contents store;
   private final Supplier<Collection<UUID>> others;
   private final Map<Ref, CountDownLatch> coming = new ConcurrentHashMap<>();
@@ -54,16 +57,16 @@ final class Fetcher {
    * @param remembers whether its owner calls {@link #forget} when content turns out to be missing
    */
   Fetcher(
-      Calls calls,
-      Shelf shelf,
+      Calls rpc,
+      Shelf contentServer,
       Contents store,
       Supplier<Collection<UUID>> others,
       boolean remembers) {
     this.complete =
         Caffeine.newBuilder().maximumSize(TREES_REMEMBERED).executor(Runnable::run).build();
     this.remembers = remembers;
-    this.calls = calls;
-    this.shelf = shelf;
+    this.rpc = rpc;
+    this.contentServer = contentServer;
     this.store = store;
     this.others = others;
   }
@@ -188,7 +191,7 @@ final class Fetcher {
     BlockingQueue<Map.Entry<UUID, List<Boolean>>> answers = new LinkedBlockingQueue<>();
     for (UUID node : nodes) {
       var unused =
-          calls
+          rpc
               .call(node, new Shelf.Want(asked))
               .exceptionally(gone -> List.of())
               .thenAccept(has -> answers.add(Map.entry(node, has)));
@@ -214,7 +217,7 @@ final class Fetcher {
     if (refs.isEmpty()) {
       return true;
     }
-    try (DataInputStream in = new DataInputStream(new Inflow(calls, node, refs))) {
+    try (DataInputStream in = new DataInputStream(new Inflow(rpc, node, refs))) {
       for (Ref ref : refs) {
         if (in.readBoolean()) {
           if (!receive(ref, in).equals(ref)) {
@@ -238,7 +241,7 @@ final class Fetcher {
   private Ref receive(Ref ref, DataInputStream in) throws IOException {
     if (ref instanceof Blob blob) {
       Blob stored = store.put(ByteStreams.limit(in, blob.size()));
-      shelf.traffic.updateAndGet(before -> before.received(stored));
+      contentServer.countReceived(stored);
       return stored;
     }
     byte[] bytes = new byte[in.readInt()];

@@ -1,4 +1,6 @@
 package dev.thunkgraph.cluster;
+import java.io.InputStream;
+import static java.util.Objects.requireNonNull;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -47,7 +49,7 @@ final class Grid implements AutoCloseable {
   static final String VERSION = readVersion();
 
   /** How long work waits when there is no worker for it, before it fails. */
-  static final Duration PATIENCE = Duration.ofSeconds(7);
+  static final Duration NO_WORKER_TIMEOUT = Duration.ofSeconds(7);
 
   private static final String PREFIX = "thunkgraph.";
 
@@ -65,13 +67,13 @@ final class Grid implements AutoCloseable {
   final CompletableFuture<Boolean> ended = new CompletableFuture<>();
 
   private final Path work;
-  private final Map<UUID, Executor> lanes = new ConcurrentHashMap<>();
+  private final Map<UUID, Executor> sendQueues = new ConcurrentHashMap<>();
   private final List<Runnable> watchers = new CopyOnWriteArrayList<>();
   private volatile Map<UUID, ClusterNode> members = Map.of();
   private volatile List<Node> workers = List.of();
 
   /** What a worker tells the others of itself, and a folder that its store clears after a kill. */
-  record Offer(
+  record WorkerOptions(
       String name,
       int slots,
       Set<String> tags,
@@ -88,20 +90,20 @@ final class Grid implements AutoCloseable {
   }
 
   /** Joins as a worker, or with no offer as a submitter. */
-  static Grid join(ClusterFolder folder, @Nullable Offer offer) throws InterruptedException {
+  static Grid join(ClusterFolder folder, @Nullable WorkerOptions options) throws InterruptedException {
     JvmFlags.require();
     Addresses addresses = new Addresses(folder);
-    InetAddress own = offer == null ? addresses.own() : offer.address.orElseGet(addresses::own);
-    if (offer != null && addresses.lists(own)) {
-      addresses.requireNoStranger();
+    InetAddress own = options == null ? addresses.own() : options.address.orElseGet(addresses::own);
+    if (options != null && addresses.lists(own)) {
+      addresses.requireNoOtherCluster();
     } else {
       addresses.awaitWorker();
     }
-    Path work = temporaryFolder(offer);
+    Path work = temporaryFolder(options);
     IgniteConfiguration setup =
-        GridSetup.of(folder, addresses, own, offer == null ? 0 : offer.slots)
+        GridSetup.of(folder, addresses, own, options == null ? 0 : options.slots)
             .setWorkDirectory(work.toAbsolutePath().toString())
-            .setUserAttributes(attributes(offer, own));
+            .setUserAttributes(attributes(options, own));
     Grid grid;
     try {
       grid = new Grid(folder, own.getHostAddress(), Ignition.start(setup), work);
@@ -116,8 +118,8 @@ final class Grid implements AutoCloseable {
     try {
       grid.requireSameVersion();
       grid.watchMembers();
-      if (offer != null) {
-        Vigil.keep(grid, addresses);
+      if (options != null) {
+        Vigil.start(grid, addresses);
       }
       return grid;
     } catch (RuntimeException e) {
@@ -137,15 +139,15 @@ final class Grid implements AutoCloseable {
     return new ClusterException("cannot join the cluster at " + folder.where() + ": " + cause, e);
   }
 
-  private static Map<String, String> attributes(@Nullable Offer offer, InetAddress own) {
+  private static Map<String, String> attributes(@Nullable WorkerOptions options, InetAddress own) {
     Map<String, String> attributes = new HashMap<>(Map.of(PREFIX + "version", VERSION));
-    if (offer != null) {
+    if (options != null) {
       attributes.put(WORKER_VERSION, VERSION);
-      attributes.put(PREFIX + "name", offer.name);
+      attributes.put(PREFIX + "name", options.name);
       attributes.put(PREFIX + "host", own.getHostAddress());
-      attributes.put(PREFIX + "slots", Integer.toString(offer.slots));
-      attributes.put(PREFIX + "tags", String.join("\n", offer.tags));
-      attributes.put(PREFIX + "digest", offer.digest.toString());
+      attributes.put(PREFIX + "slots", Integer.toString(options.slots));
+      attributes.put(PREFIX + "tags", String.join("\n", options.tags));
+      attributes.put(PREFIX + "digest", options.digest.toString());
       attributes.put(PREFIX + "jdk", Integer.toString(Runtime.version().feature()));
     }
     return attributes;
@@ -221,7 +223,7 @@ final class Grid implements AutoCloseable {
     members = present;
     workers =
         present.values().stream().filter(node -> !node.isClient()).map(Grid::describe).toList();
-    lanes.keySet().retainAll(present.keySet());
+    sendQueues.keySet().retainAll(present.keySet());
     watchers.forEach(Runnable::run);
   }
 
@@ -282,8 +284,8 @@ final class Grid implements AutoCloseable {
   }
 
   /** Runs sends to one node in order. One that has gone silent holds up only its own lane. */
-  Executor lane(UUID node) {
-    return lanes.computeIfAbsent(node, id -> MoreExecutors.newSequentialExecutor(pool));
+  Executor sendQueue(UUID node) {
+    return sendQueues.computeIfAbsent(node, id -> MoreExecutors.newSequentialExecutor(pool));
   }
 
   ClusterException noWorker(String which) {
@@ -310,19 +312,19 @@ final class Grid implements AutoCloseable {
     }
   }
 
-  private static Path temporaryFolder(@Nullable Offer offer) {
+  private static Path temporaryFolder(@Nullable WorkerOptions options) {
     try {
-      return offer == null
+      return options == null
           ? Files.createTempDirectory("thunkgraph-node")
-          : Files.createTempDirectory(offer.scratch, "node");
+          : Files.createTempDirectory(options.scratch, "node");
     } catch (IOException e) {
       throw new UncheckedIOException("cannot make a folder for temporary files", e);
     }
   }
 
   private static String readVersion() {
-    try {
-      return Resources.toString(Resources.getResource(Grid.class, "version"), UTF_8).strip();
+    try (InputStream in = Grid.class.getResourceAsStream("/dev/thunkgraph/cluster/version")) {
+return new String(requireNonNull(in).readAllBytes(), UTF_8).strip();
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

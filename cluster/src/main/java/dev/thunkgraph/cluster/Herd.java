@@ -46,26 +46,26 @@ final class Herd {
     }
   }
 
-  private static final class Hand {
-    final Resident resident;
+  private static final class Member {
+    final Resident actor;
     final Queue<Job> bound = new ArrayDeque<>();
     boolean hasStarted;
     @Nullable Job job;
     long jobStartNanos;
 
-    Hand(Resident resident) {
-      this.resident = resident;
+    Member(Resident actor) {
+      this.actor = actor;
     }
   }
 
-  private final Cluster cluster;
+  private final WorkerGroup cluster;
   private final Grid grid;
   private final Shape shape;
-  private final Anchor anchor;
+  private final Anchor codeOrigin;
   private final byte[] plan;
   private final Runnable watcher;
   private final Future<?> ticks;
-  private final List<Hand> hands = new ArrayList<>();
+  private final List<Member> members = new ArrayList<>();
   private final Deque<Job> queue = new ArrayDeque<>();
 
   private int size;
@@ -75,20 +75,20 @@ final class Herd {
   /** Why no job can be done any more. */
   private @Nullable RuntimeException ended;
 
-  Herd(Cluster cluster, Shape shape, Anchor anchor, byte[] plan) {
+  Herd(WorkerGroup cluster, Shape shape, Anchor codeOrigin, byte[] plan) {
     this.cluster = cluster;
-    this.grid = cluster.session.grid();
+    this.grid = cluster.session().grid();
     this.shape = shape;
-    this.anchor = anchor;
+    this.codeOrigin = codeOrigin;
     this.plan = plan;
     this.size = shape.initial;
-    this.watcher = () -> grid.pool.execute(this::tend);
+    this.watcher = () -> grid.pool.execute(this::reconcile);
     synchronized (this) {
       ticks =
           grid.timer.scheduleWithFixedDelay(
               watcher, TICK_MILLIS, TICK_MILLIS, TimeUnit.MILLISECONDS);
       grid.watch(watcher);
-      tend();
+      reconcile();
     }
   }
 
@@ -102,28 +102,28 @@ final class Herd {
     }
     Job job = new Job(bytes, false);
     queue.add(job);
-    tend();
+    reconcile();
     return job.result;
   }
 
   synchronized List<CompletableFuture<Object>> broadcast(byte[] bytes) {
-    tend();
+    reconcile();
     if (ended != null) {
       return List.of(CompletableFuture.failedFuture(ended));
     }
     List<CompletableFuture<Object>> results = new ArrayList<>();
-    for (Hand hand : hands) {
+    for (Member member : members) {
       Job job = new Job(bytes, true);
-      hand.bound.add(job);
+      member.bound.add(job);
       results.add(job.result);
     }
-    tend();
+    reconcile();
     return results;
   }
 
   synchronized List<Node> members() {
-    tend();
-    return hands.stream().map(hand -> hand.resident.node).toList();
+    reconcile();
+    return members.stream().map(member -> member.actor.node).toList();
   }
 
   void close() {
@@ -135,12 +135,12 @@ final class Herd {
     ticks.cancel(false);
     grid.unwatch(watcher);
     List<CompletableFuture<?>> closing = new ArrayList<>();
-    List.copyOf(hands).forEach(hand -> closing.add(dismiss(hand, reason)));
+    List.copyOf(members).forEach(member -> closing.add(remove(member, reason)));
     failQueue(reason);
     return CompletableFuture.allOf(closing.toArray(CompletableFuture<?>[]::new));
   }
 
-  private synchronized void tend() {
+  private synchronized void reconcile() {
     if (ended != null) {
       return;
     }
@@ -150,104 +150,104 @@ final class Herd {
     }
     List<Node> workers = cluster.workers();
     long now = System.nanoTime();
-    for (Hand hand : List.copyOf(hands)) {
-      Job job = hand.job;
-      if (!workers.contains(hand.resident.node)) {
+    for (Member member : List.copyOf(members)) {
+      Job job = member.job;
+      if (!workers.contains(member.actor.node)) {
         var unused =
-            dismiss(hand, new ClusterException("the worker " + hand.resident.node + " has left"));
+            remove(member, new ClusterException("the worker " + member.actor.node + " has left"));
       } else if (job != null
-          && (job.result.isCancelled() || now - hand.jobStartNanos > timeoutNanos)) {
+          && (job.result.isCancelled() || now - member.jobStartNanos > timeoutNanos)) {
         var unused =
-            dismiss(
-                hand,
-                new ClusterException("a member on " + hand.resident.node + " ran out of time"));
+            remove(
+                member,
+                new ClusterException("a member on " + member.actor.node + " ran out of time"));
       }
     }
-    recruit(workers);
-    hands.stream()
-        .filter(hand -> hand.hasStarted && hand.job == null)
-        .sorted(Comparator.comparingDouble(hand -> load(hand.resident.node, true)))
+    startMembers(workers);
+    members.stream()
+        .filter(member -> member.hasStarted && member.job == null)
+        .sorted(Comparator.comparingDouble(member -> load(member.actor.node, true)))
         .toList()
-        .forEach(this::employ);
-    if (!hands.isEmpty() || queue.isEmpty()) {
+        .forEach(this::assignJob);
+    if (!members.isEmpty() || queue.isEmpty()) {
       lastServed = now;
-    } else if (now - lastServed > Grid.PATIENCE.toNanos()) {
+    } else if (now - lastServed > Grid.NO_WORKER_TIMEOUT.toNanos()) {
       failQueue(cluster.noWorker());
     }
   }
 
-  private void recruit(List<Node> workers) {
+  private void startMembers(List<Node> workers) {
     if (shape.equals(Shape.EVERY_NODE)) {
       workers.stream()
-          .filter(node -> hands.stream().noneMatch(hand -> hand.resident.node.equals(node)))
+          .filter(node -> members.stream().noneMatch(member -> member.actor.node.equals(node)))
           .forEach(this::start);
       return;
     }
-    long busy = hands.stream().filter(hand -> hand.job != null).count();
+    long busy = members.stream().filter(member -> member.job != null).count();
     size = (int) Math.min(shape.maximum, Math.max(size, busy + queue.size()));
-    while (hands.size() < size && !workers.isEmpty()) {
+    while (members.size() < size && !workers.isEmpty()) {
       start(Collections.min(workers, Comparator.comparingDouble(node -> load(node, false))));
     }
   }
 
   private double load(Node node, boolean atWork) {
     long own =
-        hands.stream()
-            .filter(hand -> hand.resident.node.equals(node) && (!atWork || hand.job != null))
+        members.stream()
+            .filter(member -> member.actor.node.equals(node) && (!atWork || member.job != null))
             .count();
     return (own + grid.jobsAt(node.id())) / (double) node.slots();
   }
 
   private void start(Node node) {
-    Hand hand = new Hand(new Resident(cluster.session, node, anchor));
-    hands.add(hand);
+    Member member = new Member(cluster.session().actors().newActor(node, codeOrigin));
+    members.add(member);
     var unused =
-        hand.resident
-            .admit(plan)
-            .whenCompleteAsync((nothing, thrown) -> onStarted(hand, thrown), grid.pool);
+        member.actor
+            .start(plan)
+            .whenCompleteAsync((nothing, thrown) -> onStarted(member, thrown), grid.pool);
   }
 
-  private synchronized void onStarted(Hand hand, @Nullable Throwable thrown) {
+  private synchronized void onStarted(Member member, @Nullable Throwable thrown) {
     Throwable cause = thrown == null ? null : Calls.unwrap(thrown);
-    if (cause != null && !(cause instanceof Calls.NodeLeftException) && hands.contains(hand)) {
+    if (cause != null && !(cause instanceof Calls.NodeLeftException) && members.contains(member)) {
       var unused =
           stop(
               new ClusterException(
-                  "a member could not start on " + hand.resident.node + ": " + cause, cause));
+                  "a member could not start on " + member.actor.node + ": " + cause, cause));
     }
-    hand.hasStarted = cause == null;
-    tend();
+    member.hasStarted = cause == null;
+    reconcile();
   }
 
-  private void employ(Hand hand) {
-    while (hand.job == null && !(hand.bound.isEmpty() && queue.isEmpty())) {
-      Job job = hand.bound.isEmpty() ? queue.remove() : hand.bound.remove();
+  private void assignJob(Member member) {
+    while (member.job == null && !(member.bound.isEmpty() && queue.isEmpty())) {
+      Job job = member.bound.isEmpty() ? queue.remove() : member.bound.remove();
       if (!job.result.isDone()) {
-        hand.job = job;
-        hand.jobStartNanos = System.nanoTime();
+        member.job = job;
+        member.jobStartNanos = System.nanoTime();
         var unused =
-            hand.resident
+            member.actor
                 .ask(job.bytes)
-                .thenApplyAsync(hand.resident::decode, grid.pool)
+                .thenApplyAsync(member.actor::decode, grid.pool)
                 .whenCompleteAsync(
-                    (result, thrown) -> onDone(hand, job, result, thrown), grid.pool);
+                    (result, thrown) -> onDone(member, job, result, thrown), grid.pool);
       }
     }
   }
 
-  private void onDone(Hand hand, Job job, Object result, @Nullable Throwable thrown) {
+  private void onDone(Member member, Job job, Object result, @Nullable Throwable thrown) {
     Throwable cause = thrown == null ? null : Calls.unwrap(thrown);
     synchronized (this) {
-      if (!hands.contains(hand)) {
+      if (!members.contains(member)) {
         return;
       }
       if (cause instanceof Calls.NodeLeftException) {
         var unused =
-            dismiss(hand, new ClusterException("the worker " + hand.resident.node + " has left"));
+            remove(member, new ClusterException("the worker " + member.actor.node + " has left"));
         return;
       }
-      hand.job = null;
-      tend();
+      member.job = null;
+      reconcile();
     }
     if (cause == null) {
       job.result.complete(result);
@@ -256,16 +256,16 @@ final class Herd {
     }
   }
 
-  private CompletableFuture<?> dismiss(Hand hand, RuntimeException reason) {
-    hands.remove(hand);
-    Job job = hand.job;
+  private CompletableFuture<?> remove(Member member, RuntimeException reason) {
+    members.remove(member);
+    Job job = member.job;
     if (job != null && !job.isBound && ++job.losses < Jobs.MOST_DEATHS) {
       queue.addFirst(job);
     } else if (job != null) {
       fail(job, reason);
     }
-    hand.bound.forEach(waiting -> fail(waiting, reason));
-    return hand.resident.evict();
+    member.bound.forEach(waiting -> fail(waiting, reason));
+    return member.actor.stop();
   }
 
   private void failQueue(RuntimeException reason) {

@@ -22,15 +22,15 @@ final class Inflow extends InputStream {
     }
   }
 
-  private final Calls calls;
+  private final Calls rpc;
   private final UUID node;
   private @Nullable CompletableFuture<Shelf.Chunk> coming;
   private ByteBuffer chunk = ByteBuffer.allocate(0);
 
-  Inflow(Calls calls, UUID node, List<Ref> refs) {
-    this.calls = calls;
+  Inflow(Calls rpc, UUID node, List<Ref> refs) {
+    this.rpc = rpc;
     this.node = node;
-    this.coming = calls.call(node, new Shelf.Pull(refs));
+    this.coming = rpc.call(node, new Shelf.Pull(refs));
   }
 
   @Override
@@ -55,7 +55,7 @@ final class Inflow extends InputStream {
     while (!chunk.hasRemaining() && coming != null) {
       try {
         Shelf.Chunk next = coming.get();
-        coming = next.isLast() ? null : calls.call(node, new Shelf.More(next.stream()));
+        coming = next.isLast() ? null : rpc.call(node, new Shelf.More(next.stream()));
         chunk = ByteBuffer.wrap(next.bytes());
       } catch (ExecutionException e) {
         throw new BrokenException(e);
@@ -70,7 +70,7 @@ final class Inflow extends InputStream {
   @Override
   public void close() {
     if (coming != null) {
-      var unused = coming.thenAccept(next -> calls.tell(node, new Shelf.Drop(next.stream())));
+      var unused = coming.thenAccept(next -> rpc.tell(node, new Shelf.Drop(next.stream())));
       coming = null;
     }
   }

@@ -32,25 +32,25 @@ final class Jobs {
   /** A task that kills its worker must not go on to kill them all. */
   static final int MOST_DEATHS = 3;
 
-  private static final String PERFORMER = "thunkgraph.performer";
+  private static final String HANDLER = "thunkgraph.performer";
 
   /** What a worker does with a job. An interrupt cancels it. */
-  interface Performer {
-    byte[] perform(UUID submitter, byte[] order) throws InterruptedException;
+  interface Handler {
+    byte[] execute(UUID submitter, byte[] request) throws InterruptedException;
   }
 
   private Jobs() {}
 
-  static void serve(Grid grid, Performer performer) {
-    performerOf(grid.ignite).complete(performer);
+  static void serve(Grid grid, Handler handler) {
+    handlerOf(grid.ignite).complete(handler);
   }
 
   /** A job may come as soon as its worker has joined. */
-  private static CompletableFuture<Performer> performerOf(Ignite ignite) {
+  private static CompletableFuture<Handler> handlerOf(Ignite ignite) {
     return ignite
         .cluster()
-        .<String, CompletableFuture<Performer>>nodeLocalMap()
-        .computeIfAbsent(PERFORMER, key -> new CompletableFuture<>());
+        .<String, CompletableFuture<Handler>>nodeLocalMap()
+        .computeIfAbsent(HANDLER, key -> new CompletableFuture<>());
   }
 
   /**
@@ -64,11 +64,11 @@ final class Jobs {
       Grid grid,
       UUID target,
       @Nullable Set<UUID> allowed,
-      byte[] order,
+      byte[] request,
       boolean isShort,
       AtomicInteger deaths) {
     CompletableFuture<byte[]> answer = new CompletableFuture<>();
-    grid.lane(target)
+    grid.sendQueue(target)
         .execute(
             () -> {
               try {
@@ -82,7 +82,7 @@ final class Jobs {
                       grid.ignite
                           .compute(group)
                           .executeAsync(
-                              new OneJob(target, new Job(grid.self(), order, isShort), deaths),
+                              new OneJob(target, new Job(grid.self(), request, isShort), deaths),
                               null),
                       answer,
                       deaths);
@@ -172,24 +172,24 @@ final class Jobs {
 
   private static final class Job implements ComputeJob {
     private final UUID submitter;
-    private final byte[] order;
+    private final byte[] request;
     private final boolean isShort;
 
     @IgniteInstanceResource private transient @Nullable Ignite ignite;
     private transient @Nullable Thread runner;
     private transient boolean isCancelled;
 
-    Job(UUID submitter, byte[] order, boolean isShort) {
+    Job(UUID submitter, byte[] request, boolean isShort) {
       this.isShort = isShort;
       this.submitter = submitter;
-      this.order = order;
+      this.request = request;
     }
 
     @Override
     public Object execute() {
       try {
         setRunner(Thread.currentThread());
-        return Calls.await(performerOf(requireNonNull(ignite))).perform(submitter, order);
+        return Calls.await(handlerOf(requireNonNull(ignite))).execute(submitter, request);
       } catch (InterruptedException | CancellationException e) {
         throw new ComputeExecutionRejectedException(
             "the job was cancelled, or its worker is stopping", e);

@@ -1,4 +1,7 @@
 package dev.thunkgraph.cluster;
+import dev.thunkgraph.graph.Operator;
+import com.google.common.base.Throwables;
+import java.util.concurrent.atomic.AtomicReference;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
@@ -40,10 +43,10 @@ final class Loaders {
           "dev\\.thunkgraph\\.(hashing|store|graph|strategies|commands|reactors|cluster)\\..*");
 
   /** A class's static state may hold the defaults under which it was initialised. */
-  private record Key(Blob bundle, Defaults defaults) {}
+  private record Key(Blob manifest, Defaults defaults) {}
 
   /** A loader, with the operators that were made from it by their shipments. They go together. */
-  record ClassPath(ClassLoader loader, Cache<Value, Workshop.Loaded> operators) {
+  record ClassPath(ClassLoader loader, Cache<Value, LoadedOperator> operators) {
     ClassPath(ClassLoader loader) {
       this(loader, Caffeine.newBuilder().maximumSize(OPERATORS_KEPT).build());
     }
@@ -68,12 +71,12 @@ final class Loaders {
     this.fetcher = fetcher;
   }
 
-  ClassPath of(Optional<Blob> bundle, Defaults defaults, UUID submitter)
+  ClassPath of(Optional<Blob> manifest, Defaults defaults, UUID submitter)
       throws IOException, InterruptedException {
-    if (bundle.isEmpty()) {
+    if (manifest.isEmpty()) {
       return builtIn;
     }
-    Key key = new Key(bundle.get(), defaults);
+    Key key = new Key(manifest.get(), defaults);
     ClassPath loader = loaders.get(key);
     if (loader != null) {
       return loader;
@@ -81,7 +84,7 @@ final class Loaders {
     loading.lockInterruptibly();
     try {
       loader = loaders.get(key);
-      loader = loader != null ? loader : new ClassPath(load(bundle.get(), submitter));
+      loader = loader != null ? loader : new ClassPath(load(manifest.get(), submitter));
       loaders.put(key, loader);
       return loader;
     } finally {
@@ -89,12 +92,31 @@ final class Loaders {
     }
   }
 
-  private ClassLoader load(Blob blob, UUID submitter) throws IOException {
+  /** Deserializes an operator, with the class path that it names. */
+  LoadedOperator loadOperator(Shipment serialized, UUID submitter) throws RefusedException, InterruptedException {
+    try {
+      ClassPath code =
+          of(serialized.code(), serialized.defaults().orElseGet(Defaults::current), submitter);
+      Value key = Value.of(serialized);
+      LoadedOperator loaded = code.operators().getIfPresent(key);
+      if (loaded == null) {
+        Thread.currentThread().setContextClassLoader(code.loader());
+        Operator operator = (Operator) Closures.read(serialized.blueprint(), code.loader());
+        loaded = new LoadedOperator(operator, code.loader(), new AtomicReference<>());
+        code.operators().put(key, loaded);
+      }
+      return loaded;
+    } catch (IOException | ClassNotFoundException | LinkageError | ClassCastException e) {
+      throw new RefusedException("it cannot load the operator: " + Throwables.getRootCause(e));
+    }
+  }
+
+private ClassLoader load(Blob blob, UUID submitter) throws IOException {
     fetch(List.of(blob), submitter);
-    Bundle bundle = Wire.decode(content.read(blob), Bundle.class);
-    Map<Blob, Path> installed = installedAmong(bundle);
+    Bundle manifest = Wire.decode(content.read(blob), Bundle.class);
+    Map<Blob, Path> installed = installedAmong(manifest);
     fetch(
-        bundle.entries().stream()
+        manifest.entries().stream()
             .flatMap(
                 entry ->
                     entry.files().values().stream()
@@ -106,7 +128,7 @@ final class Loaders {
     ClassLoader parent = new ThunkgraphOnly();
     CLEANER.register(parent, () -> Removal.discard(root));
     List<URL> urls = new ArrayList<>();
-    for (Bundle.Entry entry : bundle.entries()) {
+    for (Bundle.Entry entry : manifest.entries()) {
       Path place = Files.createDirectory(root.resolve(Integer.toString(urls.size())));
       Path found = place;
       for (Map.Entry<String, Blob> file : entry.files().entrySet()) {
@@ -136,9 +158,9 @@ final class Loaders {
   }
 
   /** The jars that this worker runs on need not travel, and they are most of the bytes. */
-  private Map<Blob, Path> installedAmong(Bundle bundle) throws IOException {
+  private Map<Blob, Path> installedAmong(Bundle manifest) throws IOException {
     Set<Long> sizes = new HashSet<>();
-    bundle.entries().stream()
+    manifest.entries().stream()
         .filter(Bundle.Entry::isJar)
         .forEach(jar -> jar.files().values().forEach(blob -> sizes.add(blob.size())));
     Map<Blob, Path> installed = new HashMap<>();

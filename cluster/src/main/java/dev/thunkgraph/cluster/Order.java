@@ -44,7 +44,7 @@ record Order(Shipment operator, Mode mode, byte[] calls, List<Blob> large) {
       Mode mode,
       List<Task> tasks,
       Hasher hasher,
-      BiConsumer<Blob, Value> lender) {
+      BiConsumer<Blob, Value> offer) {
     ByteWriter out = new ByteWriter(64 * tasks.size());
     Map<Blob, Integer> large = new LinkedHashMap<>();
     for (Task task : tasks) {
@@ -60,7 +60,7 @@ record Order(Shipment operator, Mode mode, byte[] calls, List<Blob> large) {
         }
         Blob blob = new Blob(argument.hash(hasher), argument.size());
         if (large.putIfAbsent(blob, large.size()) == null) {
-          lender.accept(blob, argument);
+          offer.accept(blob, argument);
         }
         out.writeVarint(1 + requireNonNull(large.get(blob)));
       }

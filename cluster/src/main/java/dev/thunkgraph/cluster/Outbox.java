@@ -11,17 +11,17 @@ final class Outbox {
   private static final int FULL_BYTES = 1 << 18;
   private static final int WINDOW_BYTES = 32 << 20;
 
-  private final Calls calls;
+  private final Calls rpc;
   private final Ranks.Address to;
   private ByteWriter gathered = new ByteWriter(256);
   private long underWay;
 
-  Outbox(Calls calls, Ranks.Address to) {
-    this.calls = calls;
+  Outbox(Calls rpc, Ranks.Address to) {
+    this.rpc = rpc;
     this.to = to;
   }
 
-  synchronized void add(Letter letter) {
+  synchronized void add(Letter packet) {
     try {
       while (underWay > WINDOW_BYTES) {
         wait();
@@ -30,7 +30,7 @@ final class Outbox {
       Thread.currentThread().interrupt();
       throw new CancellationException("interrupted while sending");
     }
-    letter.write(gathered);
+    packet.write(gathered);
     if (underWay == 0 || gathered.size() >= FULL_BYTES) {
       flush();
     }
@@ -43,8 +43,8 @@ final class Outbox {
     underWay += size;
     // If that rank is gone, the submitter is about to stop this one.
     var unused =
-        calls
-            .call(to.node(), new Residents.Post(to.tenant(), bytes))
+        rpc
+            .call(to.node(), new Residents.Post(to.actor(), bytes))
             .whenComplete((taken, thrown) -> onArrived(size));
   }
 

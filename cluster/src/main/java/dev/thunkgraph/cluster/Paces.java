@@ -24,45 +24,45 @@ final class Paces {
   private static final long LEAST_LATE = TimeUnit.SECONDS.toNanos(2);
   private static final int LATE_FACTOR = 3;
 
-  private static final class Pace {
+  private static final class Timing {
     long mean = -1;
     long slowest;
   }
 
-  private final Map<String, Pace> paces = new HashMap<>();
+  private final Map<String, Timing> timings = new HashMap<>();
 
   /** Notes the mean of the tasks of one job. */
   void record(Operator operator, long nanos) {
-    Pace pace = paces.computeIfAbsent(operator.name(), name -> new Pace());
+    Timing timing = timings.computeIfAbsent(operator.name(), name -> new Timing());
     // A first call is slow for reasons that do not come again, so the mean falls quickly.
-    pace.mean = pace.mean < 0 ? nanos : (pace.mean + nanos) / 2;
-    pace.slowest = Math.max(pace.slowest, nanos);
+    timing.mean = timing.mean < 0 ? nanos : (timing.mean + nanos) / 2;
+    timing.slowest = Math.max(timing.slowest, nanos);
   }
 
   /** How many such tasks go in one job. */
   int batchSize(Operator operator) {
-    Pace pace = paces.get(operator.name());
-    return pace == null
-            || pace.mean > LONGEST_BATCHED
+    Timing timing = timings.get(operator.name());
+    return timing == null
+            || timing.mean > LONGEST_BATCHED
             || operator.settings().timeout().isPresent()
             || Needs.isCommand(operator)
         ? 1
-        : (int) Math.min(MOST_BATCHED, BATCH_NANOS / Math.max(1, pace.mean));
+        : (int) Math.min(MOST_BATCHED, BATCH_NANOS / Math.max(1, timing.mean));
   }
 
   /** How much of a {@link Seat} a job of such tasks takes. */
   int weight(Operator operator) {
-    Pace pace = paces.get(operator.name());
-    return pace != null && pace.mean < LONGEST_QUEUED ? Seat.SHORT : Seat.LONG;
+    Timing timing = timings.get(operator.name());
+    return timing != null && timing.mean < LONGEST_QUEUED ? Seat.SHORT : Seat.LONG;
   }
 
   /** Whether a job has been out for far longer than any like it. The first of a kind never has. */
   boolean isLate(Errand first, long elapsedNanos) {
-    Pace pace = paces.get(first.operator().name());
-    if (pace == null && first.expectedNanos <= GUESS_NANOS) {
+    Timing timing = timings.get(first.operator().name());
+    if (timing == null && first.expectedNanos <= GUESS_NANOS) {
       return false;
     }
     return elapsedNanos
-        > LEAST_LATE + LATE_FACTOR * Math.max(first.expectedNanos, pace == null ? 0 : pace.slowest);
+        > LEAST_LATE + LATE_FACTOR * Math.max(first.expectedNanos, timing == null ? 0 : timing.slowest);
   }
 }

@@ -28,7 +28,7 @@ record Parcel(List<Map<String, TreeEntry>> listings, List<byte[]> blobs, List<Bl
   private static final int LOG_SIZE = 1 << 20;
 
   static Parcel of(List<Ref> named, List<Blob> logs, Contents store) {
-    Parcel parcel = new Parcel(new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
+    Parcel inlineContent = new Parcel(new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
     Set<Ref> seen = new HashSet<>();
     Queue<Ref> left = new ArrayDeque<>(named);
     while (!left.isEmpty() && seen.size() < MOST_REFS) {
@@ -38,17 +38,17 @@ record Parcel(List<Map<String, TreeEntry>> listings, List<byte[]> blobs, List<Bl
       }
       try {
         if (ref instanceof Blob blob) {
-          parcel.add(blob, logs.contains(blob) ? LOG_SIZE : SMALL_SIZE, store);
+          inlineContent.add(blob, logs.contains(blob) ? LOG_SIZE : SMALL_SIZE, store);
         } else {
           Map<String, TreeEntry> listing = store.list((Tree) ref);
-          parcel.listings.add(Map.copyOf(listing));
+          inlineContent.listings.add(Map.copyOf(listing));
           left.addAll(Shelf.refsIn(listing));
         }
       } catch (MissingContentException elsewhere) {
         // A result may pass on content that its operator never read.
       }
     }
-    return parcel;
+    return inlineContent;
   }
 
   private void add(Blob blob, int largest, Contents store) {

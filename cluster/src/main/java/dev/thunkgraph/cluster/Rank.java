@@ -21,22 +21,22 @@ import java.util.function.ToIntFunction;
  * the task's successors on that rank are fulfilled. Tasks work by effect, so the death of a worker
  * fails the whole run.
  */
-public interface Rank {
+public final class Rank {
   /** What every rank runs. It can capture values and {@code Serializable} objects. */
   @FunctionalInterface
-  interface Program<R> extends Serializable {
+  public interface Program<R> extends Serializable {
     /** Returns a value. */
     R run(Rank rank) throws Exception;
   }
 
   /** Takes a message, on the thread that is in {@code join}: one at a time, but beside tasks. */
   @FunctionalInterface
-  interface Handler<M> {
+  public interface Handler<M> {
     void handle(M payload) throws Exception;
   }
 
   /** A kind of active message. Tasks, handlers and the program itself may send it. */
-  interface Message<M> {
+  public interface Message<M> {
     /**
      * Takes a snapshot of a value of up to 1 GiB, for the handler on {@code rank}. It waits only
      * while many megabytes are still on their way there.
@@ -44,26 +44,34 @@ public interface Rank {
     void send(int rank, M payload);
   }
 
+  private final RankTenant actor;
+
+private Rank(RankTenant actor) { this.actor = actor; }
+
   /**
    * Runs a program on {@code count} ranks, each on another worker while there are enough.
    *
    * @return what each returned
    * @throws ClusterException if one throws, or its worker dies; the others are then stopped
    */
-  static <R> List<R> run(Cluster cluster, int count, Program<R> program)
+  public static <R> List<R> run(Cluster cluster, int count, Program<R> program)
       throws InterruptedException {
-    return Ranks.run(cluster, count, program);
+    return Ranks.run(cluster.group, count, Anchor.of(program), actor -> program.run(new Rank(actor)));
   }
 
   /** From 0. */
-  int number();
+  public int number() { return actor.number(); }
 
-  int count();
+  public int count() { return actor.count(); }
 
-  Node worker();
+  public Node worker() { return actor.worker(); }
 
   /** Declares a kind of message. Each rank that is sent it must do so before it joins. */
-  <M> Message<M> message(String name, Handler<M> handler);
+  @SuppressWarnings("unchecked") // All ranks run one program, so a name has one type.
+public <M> Message<M> message(String name, Handler<M> handler) {
+actor.declare(name, payload -> handler.handle((M) payload));
+return (rank, payload) -> actor.send(rank, name, payload);
+}
 
   /**
    * Runs this rank's share of a family, and handles messages, until no rank has a task or a message
@@ -73,12 +81,11 @@ public interface Rank {
    * @param starts as for {@link TaskFamily#run}; those of other ranks are passed over
    * @return how many tasks ran on this rank
    */
-  <K> long join(TaskFamily<K> family, ToIntFunction<? super K> rankOf, Iterable<? extends K> starts)
-      throws Exception;
+  public <K> long join(TaskFamily<K> family, ToIntFunction<? super K> rankOf, Iterable<? extends K> starts) throws Exception { return actor.join(family, rankOf, starts); }
 
   /** Handles messages until no rank has a task or a message left. */
-  void join() throws Exception;
+  public void join() throws Exception { actor.join(); }
 
   /** Fulfils a key of the family that is being joined once, on whichever rank has it. */
-  void fulfil(Object key);
+  public void fulfil(Object key) { actor.fulfil(key); }
 }

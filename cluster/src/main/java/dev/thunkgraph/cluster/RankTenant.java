@@ -1,4 +1,5 @@
 package dev.thunkgraph.cluster;
+import java.io.Serializable;
 
 import com.google.common.collect.Lists;
 import dev.thunkgraph.hashing.ByteReader;
@@ -23,7 +24,14 @@ import org.jspecify.annotations.Nullable;
  * how many letters it has sent and handled. When two waves in a row give the same totals, and those
  * are equal, all ranks were idle between the two and nothing was on its way.
  */
-final class RankTenant implements Rank, Residents.Tenant {
+final class RankTenant implements Residents.Actor {
+/** What every rank runs. */
+interface Body<R> extends Serializable { R run(RankTenant rank) throws Exception; }
+
+/** Takes the payload of one kind of active message. */
+interface MessageHandler { void handle(Object payload) throws Exception; }
+
+
   private record Counts(long sent, long handled) {
     static final Counts NONE = new Counts(0, 0);
 
@@ -32,22 +40,22 @@ final class RankTenant implements Rank, Residents.Tenant {
     }
   }
 
-  private final Residents.Lodging lodging;
+  private final Residents.Context context;
   private final int number;
-  private final Program<?> program;
-  private final List<Outbox> outboxes;
+  private final Body<?> program;
+  private final List<Outbox> sendBuffers;
   private final BlockingDeque<Letter> inbox = new LinkedBlockingDeque<>();
-  private final Map<String, Handler<Object>> handlers = new ConcurrentHashMap<>();
+  private final Map<String, MessageHandler> handlers = new ConcurrentHashMap<>();
   private final AtomicLong sent = new AtomicLong();
 
   private volatile int phase;
   private volatile @Nullable Consumer<Object> fulfilment;
 
-  RankTenant(Residents.Lodging lodging, int number, List<Ranks.Address> ranks, Program<?> program) {
-    this.lodging = lodging;
+  RankTenant(Residents.Context context, int number, List<Ranks.Address> ranks, Body<?> program) {
+    this.context = context;
     this.number = number;
     this.program = program;
-    this.outboxes = ranks.stream().map(address -> new Outbox(lodging.calls(), address)).toList();
+    this.sendBuffers = ranks.stream().map(address -> new Outbox(context.rpc(), address)).toList();
   }
 
   @Override
@@ -62,38 +70,32 @@ final class RankTenant implements Rank, Residents.Tenant {
   }
 
   @Override
-  public void receive(byte[] letters) {
-    for (ByteReader in = new ByteReader(letters); in.remaining() > 0; ) {
+  public void receive(byte[] packets) {
+    for (ByteReader in = new ByteReader(packets); in.remaining() > 0; ) {
       inbox.add(Letter.read(in));
     }
   }
 
-  @Override
-  public int number() {
+  int number() {
     return number;
   }
 
-  @Override
-  public int count() {
-    return outboxes.size();
+  int count() {
+    return sendBuffers.size();
   }
 
-  @Override
-  public Node worker() {
-    return lodging.node();
+  Node worker() {
+    return context.node();
   }
 
-  @Override
-  @SuppressWarnings("unchecked") // All ranks run one program, so a name has one type.
-  public <M> Message<M> message(String name, Handler<M> handler) {
-    if (handlers.putIfAbsent(name, (Handler<Object>) handler) != null) {
+  void declare(String name, MessageHandler handler) { if (handlers.putIfAbsent(name, handler) != null) {
       throw new IllegalArgumentException("there is a message called '" + name + "' already");
     }
-    return (rank, payload) -> send(rank, Letter.Kind.MESSAGE, name, payload);
-  }
+    }
 
-  @Override
-  public void fulfil(Object key) {
+void send(int rank, String name, Object payload) { send(rank, Letter.Kind.MESSAGE, name, payload); }
+
+  void fulfil(Object key) {
     Consumer<Object> current = fulfilment;
     if (current == null) {
       throw new IllegalStateException(
@@ -106,28 +108,27 @@ final class RankTenant implements Rank, Residents.Tenant {
     if (rank < 0 || rank >= count()) {
       throw new IllegalArgumentException("there is no rank " + rank + " among " + count());
     }
-    Letter letter = new Letter(kind, phase, name, Wire.encode(payload));
+    Letter packet = new Letter(kind, phase, name, Wire.encode(payload));
     sent.incrementAndGet();
-    post(rank, letter);
+    post(rank, packet);
   }
 
-  private void post(int rank, Letter letter) {
+  private void post(int rank, Letter packet) {
     if (rank == number) {
-      inbox.add(letter);
+      inbox.add(packet);
     } else {
-      outboxes.get(rank).add(letter);
+      sendBuffers.get(rank).add(packet);
     }
   }
 
-  private void postToAll(Letter letter) {
+  private void postToAll(Letter packet) {
     for (int rank = 0; rank < count(); rank++) {
-      post(rank, letter);
+      post(rank, packet);
     }
   }
 
-  @Override
-  @SuppressWarnings("unchecked") // All ranks run one program, so the keys are this family's.
-  public <K> long join(
+    @SuppressWarnings("unchecked") // All ranks run one program, so the keys are this family's.
+<K> long join(
       TaskFamily<K> family, ToIntFunction<? super K> rankOf, Iterable<? extends K> starts)
       throws Exception {
     Letter idle = new Letter(Letter.Kind.IDLE, phase);
@@ -153,7 +154,7 @@ final class RankTenant implements Rank, Residents.Tenant {
             inbox.add(idle);
           }
         };
-    try (FamilyPart<K> part = new FamilyPart<>(family, lodging.engine(), starts, border)) {
+    try (FamilyPart<K> part = new FamilyPart<>(family, context.engine(), starts, border)) {
       fulfilment = key -> part.fulfil((K) key);
       part.start();
       new Join(part::isIdle).run();
@@ -163,8 +164,7 @@ final class RankTenant implements Rank, Residents.Tenant {
     }
   }
 
-  @Override
-  public void join() throws Exception {
+  void join() throws Exception {
     new Join(() -> true).run();
   }
 
@@ -189,13 +189,13 @@ final class RankTenant implements Rank, Residents.Tenant {
         postToAll(new Letter(Letter.Kind.PROBE, phase));
       }
       int current = phase;
-      for (Letter letter = inbox.take();
-          letter.kind() != Letter.Kind.FINISH;
-          letter = inbox.take()) {
-        if (letter.phase() > current) {
-          later.add(letter);
-        } else if (letter.phase() == current) {
-          take(letter);
+      for (Letter packet = inbox.take();
+          packet.kind() != Letter.Kind.FINISH;
+          packet = inbox.take()) {
+        if (packet.phase() > current) {
+          later.add(packet);
+        } else if (packet.phase() == current) {
+          take(packet);
         }
         if (inbox.isEmpty() && hasNoTasks.call() && isProbed) {
           isProbed = false;
@@ -210,23 +210,23 @@ final class RankTenant implements Rank, Residents.Tenant {
       phase = current + 1;
     }
 
-    private void take(Letter letter) throws Exception {
-      switch (letter.kind()) {
+    private void take(Letter packet) throws Exception {
+      switch (packet.kind()) {
         case MESSAGE -> {
-          Handler<Object> handler = handlers.get(letter.name());
+          MessageHandler handler = handlers.get(packet.name());
           if (handler == null) {
             throw new IllegalStateException(
-                "it was sent the message '" + letter.name() + "', which it has not declared");
+                "it was sent the message '" + packet.name() + "', which it has not declared");
           }
-          handler.handle(Wire.bind(letter.payload(), lodging.loader()).get());
+          handler.handle(Wire.bind(packet.payload(), context.loader()).get());
           handled++;
         }
         case FULFIL -> {
-          fulfil(Wire.bind(letter.payload(), lodging.loader()).get());
+          fulfil(Wire.bind(packet.payload(), context.loader()).get());
           handled++;
         }
         case PROBE -> isProbed = true;
-        case COUNTS -> count(Wire.decode(letter.payload(), Counts.class));
+        case COUNTS -> count(Wire.decode(packet.payload(), Counts.class));
         case GONE ->
             throw new IllegalStateException(
                 "it joins, but another rank has returned: all must join equally often");
@@ -236,7 +236,7 @@ final class RankTenant implements Rank, Residents.Tenant {
 
     private void count(Counts counts) {
       wave = wave.plus(counts);
-      if (++answers == outboxes.size()) {
+      if (++answers == sendBuffers.size()) {
         boolean isOver = wave.equals(lastWave) && wave.sent == wave.handled;
         postToAll(new Letter(isOver ? Letter.Kind.FINISH : Letter.Kind.PROBE, phase));
         lastWave = wave;

@@ -17,19 +17,19 @@ import java.util.stream.IntStream;
 /** Starts the ranks of a program, and waits for them. */
 final class Ranks {
   /** Where a rank lives. */
-  record Address(UUID node, UUID tenant) implements Serializable {}
+  record Address(UUID node, UUID actor) implements Serializable {}
 
   private Ranks() {}
 
   @SuppressWarnings("unchecked") // The program's own type parameter typed the results.
-  static <R> List<R> run(Cluster cluster, int count, Rank.Program<R> program)
+  static <R> List<R> run(WorkerGroup cluster, int count, Anchor code, RankTenant.Body<R> program)
       throws InterruptedException {
     if (count < 1) {
       throw new IllegalArgumentException("a program needs at least one rank, not " + count);
     }
     List<Resident> ranks =
         spread(cluster, count).stream()
-            .map(node -> new Resident(cluster.session, node, Anchor.of(program)))
+            .map(node -> cluster.session().actors().newActor(node, code))
             .toList();
     List<Address> addresses =
         ranks.stream().map(rank -> new Address(rank.node.id(), rank.id)).toList();
@@ -40,28 +40,28 @@ final class Ranks {
           number ->
               ranks
                   .get(number)
-                  .admit(
+                  .start(
                       Resident.pack(
-                          lodging -> new RankTenant(lodging, number, addresses, program))));
+                          context -> new RankTenant(context, number, addresses, program))));
       List<byte[]> results = each(ranks, number -> ranks.get(number).ask(new byte[0]));
       return results.stream().map(bytes -> (R) ranks.get(0).decode(bytes)).toList();
     } finally {
       ranks.forEach(
           rank -> {
-            var unused = rank.evict();
+            var unused = rank.stop();
           });
     }
   }
 
   /** So many workers, the least busy first, and each once before any twice. */
-  static List<Node> spread(Cluster cluster, int count) throws InterruptedException {
-    cluster.awaitWorkers(1, Grid.PATIENCE);
+  static List<Node> spread(WorkerGroup cluster, int count) throws InterruptedException {
+    cluster.awaitWorkers(1, Grid.NO_WORKER_TIMEOUT);
     Map<Node, Double> loads = new LinkedHashMap<>();
     cluster
         .workers()
         .forEach(
             node ->
-                loads.put(node, cluster.session.grid().jobsAt(node.id()) / (double) node.slots()));
+                loads.put(node, cluster.session().grid().jobsAt(node.id()) / (double) node.slots()));
     List<Node> workers =
         loads.entrySet().stream()
             .sorted(Map.Entry.comparingByValue())

@@ -15,16 +15,16 @@ final class Resident {
   final Node node;
   final UUID id = UUID.randomUUID();
 
-  private final Session session;
-  private final Anchor anchor;
+  private final ActorClient client;
+  private final Anchor codeOrigin;
   private volatile @Nullable Runnable watcher;
   private final Queue<CompletableFuture<?>> open = new ConcurrentLinkedQueue<>();
 
   /** A resident that has the class path of {@code anchor}, once it is admitted. */
-  Resident(Session session, Node node, Anchor anchor) {
-    this.session = session;
+  Resident(ActorClient client, Node node, Anchor codeOrigin) {
+    this.client = client;
     this.node = node;
-    this.anchor = anchor;
+    this.codeOrigin = codeOrigin;
   }
 
   /** The bytes of a plan, or an {@link IllegalArgumentException} that says what cannot travel. */
@@ -40,27 +40,27 @@ final class Resident {
   }
 
   ClassLoader loader() {
-    return anchor.loader();
+    return codeOrigin.loader();
   }
 
   /** Answers the tenant's own calls, which must not wait, and is told if its worker leaves. */
   void onCall(UnaryOperator<byte[]> callee, Runnable onLost) {
-    session.callees().put(id, callee);
+    client.callees.put(id, callee);
     watcher =
         () -> {
-          if (!session.grid().isAlive(node.id())) {
+          if (!client.grid.isAlive(node.id())) {
             onLost.run();
           }
         };
-    session.grid().watch(watcher);
+    client.grid.watch(watcher);
   }
 
   /** Messages may follow at once. */
-  CompletableFuture<byte[]> admit(byte[] plan) {
+  CompletableFuture<byte[]> start(byte[] plan) {
     try {
       return call(
-          new Residents.Admit(
-              id, session.bundles().of(anchor, node.digest()), Defaults.current(), plan));
+          new Residents.Start(
+              id, client.classPaths.of(codeOrigin, node.digest()), Defaults.current(), plan));
     } catch (IOException e) {
       return CompletableFuture.failedFuture(
           new ClusterException("cannot send the class path: " + e.getMessage(), e));
@@ -74,26 +74,26 @@ final class Resident {
 
   /** A value that the tenant has sent. */
   Object decode(byte[] bytes) {
-    return Wire.bind(bytes, anchor.loader()).get();
+    return Wire.bind(bytes, codeOrigin.loader()).get();
   }
 
   private CompletableFuture<byte[]> call(Calls.Request<Residents.Reply> request) {
-    CompletableFuture<Residents.Reply> reply = session.calls().call(node.id(), request);
+    CompletableFuture<Residents.Reply> reply = client.rpc.call(node.id(), request);
     open.add(reply);
     return reply
         .whenComplete((made, thrown) -> open.removeIf(Future::isDone))
         .thenCompose(
             made ->
                 made.thrown().isPresent()
-                    ? CompletableFuture.failedFuture(made.thrown().get().restore(anchor.loader()))
+                    ? CompletableFuture.failedFuture(made.thrown().get().restore(codeOrigin.loader()))
                     : CompletableFuture.completedFuture(made.bytes()));
   }
 
   /** Interrupts and closes the tenant. The future completes when it is gone, and never fails. */
-  CompletableFuture<Boolean> evict() {
-    session.callees().remove(id);
-    Optional.ofNullable(watcher).ifPresent(session.grid()::unwatch);
+  CompletableFuture<Boolean> stop() {
+    client.callees.remove(id);
+    Optional.ofNullable(watcher).ifPresent(client.grid::unwatch);
     open.forEach(reply -> reply.cancel(false));
-    return session.calls().call(node.id(), new Residents.Evict(id)).exceptionally(gone -> false);
+    return client.rpc.call(node.id(), new Residents.Stop(id)).exceptionally(gone -> false);
   }
 }

@@ -26,10 +26,10 @@ final class Residents {
 
   /** What a submitter sends, to become a tenant here. */
   interface Plan extends Serializable {
-    Tenant moveIn(Lodging lodging) throws Exception;
+    Actor create(Context context) throws Exception;
   }
 
-  interface Tenant {
+  interface Actor {
     /** Answers its submitter, on its own thread. */
     byte[] answer(byte[] message) throws Exception;
 
@@ -40,115 +40,115 @@ final class Residents {
   }
 
   /** What a worker gives a tenant. */
-  record Lodging(
-      Node node, ClassLoader loader, Engine engine, Calls calls, UUID submitter, UUID tenant) {
+  record Context(
+      Node node, ClassLoader loader, Engine engine, Calls rpc, UUID submitter, UUID actor) {
     CompletableFuture<byte[]> callSubmitter(byte[] message) {
-      return calls.call(submitter, new Callback(tenant, message));
+      return rpc.call(submitter, new Callback(actor, message));
     }
   }
 
   @SuppressWarnings("ArrayRecordComponent")
-  record Callback(UUID tenant, byte[] message) implements Calls.Request<byte[]> {}
+  record Callback(UUID actor, byte[] message) implements Calls.Request<byte[]> {}
 
   @SuppressWarnings("ArrayRecordComponent")
-  record Admit(UUID tenant, Optional<Blob> code, Defaults defaults, byte[] plan)
+  record Start(UUID actor, Optional<Blob> code, Defaults defaults, byte[] plan)
       implements Calls.Request<Reply> {}
 
   @SuppressWarnings("ArrayRecordComponent")
-  record Ask(UUID tenant, byte[] message) implements Calls.Request<Reply> {}
+  record Ask(UUID actor, byte[] message) implements Calls.Request<Reply> {}
 
   @SuppressWarnings("ArrayRecordComponent")
-  record Post(UUID tenant, byte[] message) implements Calls.Request<Boolean> {}
+  record Post(UUID actor, byte[] message) implements Calls.Request<Boolean> {}
 
-  record Evict(UUID tenant) implements Calls.Request<Boolean> {}
+  record Stop(UUID actor) implements Calls.Request<Boolean> {}
 
   @SuppressWarnings("ArrayRecordComponent")
   record Reply(byte[] bytes, Optional<Thrown> thrown) {}
 
-  private static final class Room {
+  private static final class Hosted {
     final UUID submitter;
     final ExecutorService thread = Executors.newSingleThreadExecutor(Threads.factory("resident"));
-    volatile @Nullable Tenant tenant;
+    volatile @Nullable Actor actor;
     volatile boolean holdsDefaults;
 
-    Room(UUID submitter) {
+    Hosted(UUID submitter) {
       this.submitter = submitter;
     }
   }
 
   private final Grid grid;
-  private final Calls calls;
+  private final Calls rpc;
   private final Engine engine;
   private final Loaders loaders;
-  private final Map<UUID, Room> rooms = new ConcurrentHashMap<>();
+  private final Map<UUID, Hosted> actors = new ConcurrentHashMap<>();
 
-  Residents(Grid grid, Calls calls, Engine engine, Loaders loaders) {
+  Residents(Grid grid, Calls rpc, Engine engine, Loaders loaders) {
     this.grid = grid;
-    this.calls = calls;
+    this.rpc = rpc;
     this.engine = engine;
     this.loaders = loaders;
-    calls.serve(Admit.class, this::admit);
-    calls.serve(
+    rpc.serve(Start.class, this::start);
+    rpc.serve(
         Ask.class,
         (from, ask) -> {
-          Room room = roomOf(ask.tenant);
-          return inRoom(
-              room, () -> requireNonNull(room.tenant, "it could not start").answer(ask.message));
+          Hosted hosted = find(ask.actor);
+          return runOnActorThread(
+              hosted, () -> requireNonNull(hosted.actor, "it could not start").answer(ask.message));
         });
-    calls.serve(
+    rpc.serve(
         Post.class,
         (from, post) -> {
-          requireNonNull(roomOf(post.tenant).tenant).receive(post.message);
+          requireNonNull(find(post.actor).actor).receive(post.message);
           return CompletableFuture.completedFuture(true);
         });
-    calls.serve(Evict.class, (from, evict) -> evict(evict.tenant));
+    rpc.serve(Stop.class, (from, stop) -> stop(stop.actor));
     grid.watch(
         () ->
-            rooms.forEach(
-                (id, room) -> {
-                  if (!grid.isAlive(room.submitter)) {
-                    var unused = evict(id);
+            actors.forEach(
+                (id, hosted) -> {
+                  if (!grid.isAlive(hosted.submitter)) {
+                    var unused = stop(id);
                   }
                 }));
   }
 
   int count() {
-    return rooms.size();
+    return actors.size();
   }
 
-  private Room roomOf(UUID tenant) {
-    return requireNonNull(rooms.get(tenant), "it has been closed");
+  private Hosted find(UUID actor) {
+    return requireNonNull(actors.get(actor), "it has been closed");
   }
 
-  private CompletableFuture<Reply> admit(UUID submitter, Admit admit) {
-    Room room = new Room(submitter);
-    rooms.put(admit.tenant, room);
+  private CompletableFuture<Reply> start(UUID submitter, Start start) {
+    Hosted hosted = new Hosted(submitter);
+    actors.put(start.actor, hosted);
     if (!grid.isAlive(submitter)) {
-      var unused = evict(admit.tenant);
+      var unused = stop(start.actor);
     }
-    return inRoom(
-        room,
+    return runOnActorThread(
+        hosted,
         () -> {
-          room.holdsDefaults = admit.defaults.hold();
-          if (!room.holdsDefaults) {
+          hosted.holdsDefaults = start.defaults.hold();
+          if (!hosted.holdsDefaults) {
             throw new ClusterException(
                 "the worker is busy with work in another locale or time zone");
           }
-          ClassLoader loader = loaders.of(admit.code, admit.defaults, submitter).loader();
+          ClassLoader loader = loaders.of(start.code, start.defaults, submitter).loader();
           Thread.currentThread().setContextClassLoader(loader);
-          Shift.SUBMITTER.set(submitter);
+          Fetcher.SUBMITTER.set(submitter);
           Node node = grid.worker(grid.self()).orElseThrow();
-          room.tenant =
-              ((Plan) Closures.read(admit.plan, loader))
-                  .moveIn(new Lodging(node, loader, engine, calls, submitter, admit.tenant));
+          hosted.actor =
+              ((Plan) Closures.read(start.plan, loader))
+                  .create(new Context(node, loader, engine, rpc, submitter, start.actor));
           return new byte[0];
         });
   }
 
   /** What fails because this worker is going is not answered: the submitter hears that it left. */
-  private CompletableFuture<Reply> inRoom(Room room, Callable<byte[]> action) {
+  private CompletableFuture<Reply> runOnActorThread(Hosted hosted, Callable<byte[]> action) {
     CompletableFuture<Reply> reply = new CompletableFuture<>();
-    room.thread.execute(
+    hosted.thread.execute(
         () -> {
           Reply made;
           try {
@@ -156,35 +156,35 @@ final class Residents {
           } catch (Throwable thrown) {
             made = new Reply(new byte[0], Optional.of(Thrown.of(thrown)));
           }
-          if (!room.thread.isShutdown()) {
+          if (!hosted.thread.isShutdown()) {
             reply.complete(made);
           }
         });
     return reply;
   }
 
-  private CompletableFuture<Boolean> evict(UUID id) {
-    Room room = rooms.remove(id);
-    if (room == null) {
+  private CompletableFuture<Boolean> stop(UUID id) {
+    Hosted hosted = actors.remove(id);
+    if (hosted == null) {
       return CompletableFuture.completedFuture(true);
     }
-    room.thread.shutdownNow();
-    return CompletableFuture.supplyAsync(() -> vacate(room), grid.pool);
+    hosted.thread.shutdownNow();
+    return CompletableFuture.supplyAsync(() -> close(hosted), grid.pool);
   }
 
-  private static boolean vacate(Room room) {
+  private static boolean close(Hosted hosted) {
     try {
       // One that ignores its interrupt is closed all the same.
-      room.thread.awaitTermination(CLOSING_SECONDS, TimeUnit.SECONDS);
-      Tenant tenant = room.tenant;
-      if (tenant != null) {
-        tenant.close();
+      hosted.thread.awaitTermination(CLOSING_SECONDS, TimeUnit.SECONDS);
+      Actor actor = hosted.actor;
+      if (actor != null) {
+        actor.close();
       }
       return true;
     } catch (Exception e) {
       throw new ClusterException("closing it failed: " + e, e);
     } finally {
-      if (room.holdsDefaults) {
+      if (hosted.holdsDefaults) {
         Defaults.release();
       }
     }

@@ -14,7 +14,7 @@ final class Seat {
   static final int SHORT = 1;
 
   private static final int MOST_DISAGREEMENTS = 3;
-  private static final long REST_NANOS = TimeUnit.MILLISECONDS.toNanos(200);
+  private static final long BACK_OFF_NANOS = TimeUnit.MILLISECONDS.toNanos(200);
 
   final Node node;
 
@@ -23,7 +23,7 @@ final class Seat {
   private final Map<Object, Integer> disagreements = new HashMap<>();
   private int used;
   private int jobs;
-  private long restsUntil = System.nanoTime();
+  private long backOffUntil = System.nanoTime();
 
   Seat(Node node, Digest digest) {
     this.node = node;
@@ -32,7 +32,7 @@ final class Seat {
   }
 
   int room() {
-    return System.nanoTime() - restsUntil < 0 ? 0 : Math.max(0, LONG * node.slots() - used);
+    return System.nanoTime() - backOffUntil < 0 ? 0 : Math.max(0, LONG * node.slots() - used);
   }
 
   void occupy(int weight) {
@@ -40,14 +40,14 @@ final class Seat {
     jobs++;
   }
 
-  void vacate(int weight) {
+  void release(int weight) {
     used -= weight;
     jobs--;
   }
 
   /** A job has failed here, perhaps a moment before the news that the worker is gone. */
-  void rest() {
-    restsUntil = System.nanoTime() + REST_NANOS;
+  void backOff() {
+    backOffUntil = System.nanoTime() + BACK_OFF_NANOS;
   }
 
   /** The share of its slots that are taken, given how many jobs it lately had from anyone. */
@@ -58,22 +58,22 @@ final class Seat {
   /**
    * Counts a task that has read here what is otherwise at home. After a few, its like stay away.
    */
-  void disagree(Object sort, String reason) {
-    if (disagreements.merge(sort, 1, Integer::sum) >= MOST_DISAGREEMENTS) {
-      refuse(sort, reason);
+  void disagree(Object category, String reason) {
+    if (disagreements.merge(category, 1, Integer::sum) >= MOST_DISAGREEMENTS) {
+      refuse(category, reason);
     }
   }
 
-  void agree(Object sort) {
-    disagreements.remove(sort);
+  void agree(Object category) {
+    disagreements.remove(category);
   }
 
-  void refuse(Object sort, String reason) {
-    refusals.put(sort, reason);
+  void refuse(Object category, String reason) {
+    refusals.put(category, reason);
   }
 
   /** Why it will not run tasks of an {@link Errand#sort}; null if it may. */
-  @Nullable String refusal(Object sort) {
-    return refusalOfAll != null ? refusalOfAll : refusals.get(sort);
+  @Nullable String refusal(Object category) {
+    return refusalOfAll != null ? refusalOfAll : refusals.get(category);
   }
 }

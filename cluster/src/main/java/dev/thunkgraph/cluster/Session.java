@@ -14,30 +14,25 @@ import java.util.function.UnaryOperator;
 /** A submitter's node, and what all of its uses share. */
 record Session(
     Grid grid,
-    Calls calls,
-    Shelf shelf,
-    Bundles bundles,
-    Map<UUID, UnaryOperator<byte[]>> callees,
+    Calls rpc,
+    Shelf contentServer,
+    Bundles classPaths,
+    ActorClient actors,
     Consumer<String> onWarning) {
 
   static Session open(Path folder, Consumer<String> onWarning) throws InterruptedException {
     Grid grid = Grid.join(ClusterFolder.read(folder), null);
-    Calls calls = new Calls(grid);
-    Shelf shelf = new Shelf(grid, calls);
-    Map<UUID, UnaryOperator<byte[]>> callees = new ConcurrentHashMap<>();
-    calls.serve(
-        Residents.Callback.class,
-        (from, call) ->
-            CompletableFuture.completedFuture(
-                requireNonNull(callees.get(call.tenant()), "it has been closed")
-                    .apply(call.message())));
-    calls.listen();
-    return new Session(grid, calls, shelf, new Bundles(shelf), callees, onWarning);
+    Calls rpc = new Calls(grid);
+    Shelf contentServer = new Shelf(grid, rpc);
+    Bundles classPaths = new Bundles(contentServer);
+ActorClient actors = new ActorClient(grid, rpc, classPaths);
+rpc.listen();
+    return new Session(grid, rpc, contentServer, classPaths, actors, onWarning);
   }
 
   /** Fetches from the workers. */
   Fetcher fetcherInto(Contents store) {
     return new Fetcher(
-        calls, shelf, store, () -> grid.workers().stream().map(Node::id).toList(), false);
+        rpc, contentServer, store, () -> grid.workers().stream().map(Node::id).toList(), false);
   }
 }

@@ -58,11 +58,11 @@ final class Shelf {
   record Chunk(long stream, byte[] bytes, boolean isLast) {}
 
   /** Bytes that are in no store. */
-  interface Loan {
+  interface BlobSource {
     InputStream open() throws IOException;
   }
 
-  private record Outflow(UUID reader, InputStream bytes, Queue<Ref> left) {
+  private record Download(UUID reader, InputStream bytes, Queue<Ref> left) {
     void close() {
       // Closing a sequence opens all that is still to come.
       left.clear();
@@ -74,19 +74,19 @@ final class Shelf {
     }
   }
 
-  final AtomicReference<Traffic> traffic = new AtomicReference<>(Traffic.NONE);
+  private Traffic traffic = new Traffic(0, 0, 0, 0);
 
   private final List<Contents> stores = new CopyOnWriteArrayList<>();
-  private final ListMultimap<Blob, Loan> loans =
+  private final ListMultimap<Blob, BlobSource> offers =
       Multimaps.synchronizedListMultimap(LinkedListMultimap.create());
-  private final Map<Long, Outflow> streams = new ConcurrentHashMap<>();
+  private final Map<Long, Download> streams = new ConcurrentHashMap<>();
   private final AtomicLong numbers = new AtomicLong();
 
-  Shelf(Grid grid, Calls calls) {
-    calls.serveSlowly(Want.class, (from, want) -> want.refs.stream().map(this::has).toList());
-    calls.serveSlowly(Pull.class, this::start);
-    calls.serveSlowly(More.class, (from, more) -> next(more.stream));
-    calls.serveSlowly(Drop.class, (from, drop) -> drop(drop.stream));
+  Shelf(Grid grid, Calls rpc) {
+    rpc.serveSlowly(Want.class, (from, want) -> want.refs.stream().map(this::has).toList());
+    rpc.serveSlowly(Pull.class, this::start);
+    rpc.serveSlowly(More.class, (from, more) -> next(more.stream));
+    rpc.serveSlowly(Drop.class, (from, drop) -> drop(drop.stream));
     grid.watch(
         () ->
             streams.forEach(
@@ -97,7 +97,14 @@ final class Shelf {
                 }));
   }
 
-  void add(Contents store) {
+  /** The blobs that this node has sent and received. */
+synchronized Traffic traffic() { return traffic; }
+
+private synchronized void countSent(Blob blob) { traffic = new Traffic(traffic.sentBlobs() + 1, traffic.sentBytes() + blob.size(), traffic.receivedBlobs(), traffic.receivedBytes()); }
+
+synchronized void countReceived(Blob blob) { traffic = new Traffic(traffic.sentBlobs(), traffic.sentBytes(), traffic.receivedBlobs() + 1, traffic.receivedBytes() + blob.size()); }
+
+void add(Contents store) {
     stores.add(store);
   }
 
@@ -106,9 +113,9 @@ final class Shelf {
   }
 
   /** Offers a blob until the action that this returns is run. */
-  Runnable lend(Blob blob, Loan loan) {
-    loans.put(blob, loan);
-    return () -> loans.remove(blob, loan);
+  Runnable offer(Blob blob, BlobSource source) {
+    offers.put(blob, source);
+    return () -> offers.remove(blob, source);
   }
 
   /** Whether a store has a blob, or the listing of a tree. */
@@ -138,7 +145,7 @@ final class Shelf {
   }
 
   private boolean has(Ref ref) {
-    return (ref instanceof Blob && loans.containsKey(ref)) || storeOf(ref).isPresent();
+    return (ref instanceof Blob && offers.containsKey(ref)) || storeOf(ref).isPresent();
   }
 
   private Optional<Contents> storeOf(Ref ref) {
@@ -151,7 +158,7 @@ final class Shelf {
     Iterator<InputStream> parts =
         Iterators.transform(Iterables.consumingIterable(left).iterator(), this::open);
     streams.put(
-        number, new Outflow(reader, new SequenceInputStream(Iterators.asEnumeration(parts)), left));
+        number, new Download(reader, new SequenceInputStream(Iterators.asEnumeration(parts)), left));
     return next(number);
   }
 
@@ -163,13 +170,13 @@ final class Shelf {
 
   /** A store comes first, since a file on loan may have changed. */
   private @Nullable InputStream openBlob(Blob blob) {
-    List<Loan> sources = new ArrayList<>();
+    List<BlobSource> sources = new ArrayList<>();
     storeOf(blob).ifPresent(store -> sources.add(() -> store.open(blob)));
-    sources.addAll(Lists.reverse(Arrays.asList(loans.get(blob).toArray(new Loan[0]))));
-    for (Loan source : sources) {
+    sources.addAll(Lists.reverse(Arrays.asList(offers.get(blob).toArray(new BlobSource[0]))));
+    for (BlobSource source : sources) {
       try {
         InputStream bytes = source.open();
-        traffic.updateAndGet(before -> before.sent(blob));
+        countSent(blob);
         return bytes;
       } catch (IOException | MissingContentException gone) {
         // The next may still have it.
@@ -212,7 +219,7 @@ final class Shelf {
   }
 
   private boolean drop(long number) {
-    Outflow stream = streams.remove(number);
+    Download stream = streams.remove(number);
     if (stream != null) {
       stream.close();
     }

@@ -34,20 +34,18 @@ import org.jspecify.annotations.Nullable;
  * that it has loaded, and found it equal to the submitter's.
  */
 final class Shift {
-  /** The submitter of the job on this thread, who is the likeliest to have its inputs. */
-  static final ThreadLocal<@Nullable UUID> SUBMITTER = new ThreadLocal<>();
 
   /** A batch that has been slower than was thought gives back the rest, for others to share. */
   private static final long BATCH_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
 
   private static final int BATCH_BYTES = 4 << 20;
 
-  private final Workshop workshop;
+  private final Workshop runner;
   private final UUID submitter;
-  private final Order order;
-  private final Slots.Turn turn;
+  private final Order request;
+  private final Slots.Lease lease;
   private final FutureTask<Answer> work = new FutureTask<>(this::answer);
-  private final CompletableFuture<Boolean> over = new CompletableFuture<>();
+  private final CompletableFuture<Boolean> finished = new CompletableFuture<>();
 
   private final ByteWriter outcomes = new ByteWriter(256);
   private final List<Ref> named = new ArrayList<>();
@@ -55,17 +53,17 @@ final class Shift {
   private Optional<UUID> sharedBy = Optional.empty();
   private volatile @Nullable Outcome timedOut;
 
-  Shift(Workshop workshop, UUID submitter, Order order) {
-    this.workshop = workshop;
+  Shift(Workshop runner, UUID submitter, Order request) {
+    this.runner = runner;
     this.submitter = submitter;
-    this.order = order;
-    this.turn = workshop.slots.new Turn();
+    this.request = request;
+    this.lease = runner.slots.new Lease();
   }
 
   /** Has a thread of the engine do the calls. One that ignores its interrupt keeps no slot. */
   Answer work() throws InterruptedException {
     try {
-      workshop.home.run(work);
+      runner.home.run(work);
     } catch (IllegalStateException closed) {
       throw new CancellationException("the worker is stopping");
     }
@@ -79,75 +77,75 @@ final class Shift {
       ByteWriter out = new ByteWriter(256);
       late.write(out);
       return new Answer(
-          workshop.grid.self(),
-          turn.number(),
+          runner.grid.self(),
+          lease.number(),
           out.toBytes(),
           false,
           Parcel.EMPTY,
           Optional.empty());
     } finally {
       work.cancel(true);
-      turn.end();
-      over.complete(true);
+      lease.end();
+      finished.complete(true);
     }
   }
 
   private Answer answer() throws InterruptedException {
-    Optional<Defaults> defaults = order.operator().defaults();
+    Optional<Defaults> defaults = request.operator().defaults();
     if (defaults.isPresent() && !defaults.get().hold()) {
       return refuse(
           new RefusedException.Notice(
               "it is busy with work in another locale or time zone", false, Map.of()));
     }
     ClassLoader before = Thread.currentThread().getContextClassLoader();
-    SUBMITTER.set(submitter);
+    Fetcher.SUBMITTER.set(submitter);
     try {
-      runCalls(workshop.load(order.operator(), submitter));
+      runCalls(runner.loaders.loadOperator(request.operator(), submitter));
     } catch (RefusedException e) {
       if (outcomes.size() == 0) {
         return refuse(e.notice);
       }
     } catch (MissingContentException e) {
-      workshop.fetcher.forget();
+      runner.fetcher.forget();
       throw e;
     } catch (FingerprintException | ClusterException | StoreException | LinkageError e) {
       return refuse(new RefusedException(String.valueOf(e.getMessage())).notice);
     } finally {
-      SUBMITTER.remove();
+      Fetcher.SUBMITTER.remove();
       Thread.currentThread().setContextClassLoader(before);
       defaults.ifPresent(held -> Defaults.release());
     }
-    Parcel parcel = Parcel.of(named, logs, workshop.home.store().contents());
+    Parcel inlineContent = Parcel.of(named, logs, runner.home.store().contents());
     return new Answer(
-        sharedBy.orElseGet(workshop.grid::self),
-        turn.number(),
+        sharedBy.orElseGet(runner.grid::self),
+        lease.number(),
         outcomes.toBytes(),
         sharedBy.isPresent(),
-        parcel,
+        inlineContent,
         Optional.empty());
   }
 
   private Answer refuse(RefusedException.Notice notice) {
     return new Answer(
-        workshop.grid.self(), turn.number(), new byte[0], false, Parcel.EMPTY, Optional.of(notice));
+        runner.grid.self(), lease.number(), new byte[0], false, Parcel.EMPTY, Optional.of(notice));
   }
 
-  private void runCalls(Workshop.Loaded loaded) throws RefusedException, InterruptedException {
+  private void runCalls(LoadedOperator loaded) throws RefusedException, InterruptedException {
     Operator operator = loaded.operator();
     Thread.currentThread().setContextClassLoader(loaded.loader());
     // Statics that an identity holds by content are read again.
     KeyHasher.beginEpoch();
-    Optional<Hash> unpinned = order.operator().unpinned();
+    Optional<Hash> unpinned = request.operator().unpinned();
     if (unpinned.isPresent() && !unpinned.get().equals(loaded.unpinned().hash())) {
       throw differs(operator);
     }
-    List<Value> large = workshop.read(order.large(), loaded.loader(), submitter);
-    KeyHasher keys = new KeyHasher(workshop.home.store().digest());
-    if (order.mode() == Order.Mode.BATCH) {
-      turn.begin();
+    List<Value> large = runner.read(request.large(), loaded.loader(), submitter);
+    KeyHasher keys = new KeyHasher(runner.home.store().digest());
+    if (request.mode() == Order.Mode.BATCH) {
+      lease.begin();
     }
     long start = System.nanoTime();
-    ByteReader in = new ByteReader(order.calls());
+    ByteReader in = new ByteReader(request.calls());
     do {
       Order.Call call = Order.read(in, large, loaded.loader());
       DetachedTask task = new DetachedTask(operator, call.arguments());
@@ -170,42 +168,42 @@ final class Shift {
 
   private Outcome outcomeOf(Operator operator, Order.Call call, DetachedTask task)
       throws RefusedException, InterruptedException {
-    if (order.mode() == Order.Mode.BATCH) {
+    if (request.mode() == Order.Mode.BATCH) {
       return run(task);
     }
-    boolean isCommand = admit(Needs.of(operator, call.arguments()));
+    boolean isCommand = checkNeeds(Needs.of(operator, call.arguments()));
     Claims.Body body =
         () -> {
           if (isCommand) {
             // A command reads all of its inputs, so they need not come one by one.
-            workshop.fetcher.fetch(
+            runner.fetcher.fetch(
                 call.arguments().stream().flatMap(value -> value.refs().stream()).toList(),
                 true,
                 submitter);
           }
-          turn.begin();
+          lease.begin();
           try {
             return runWithin(operator.settings().timeout(), task);
           } finally {
-            turn.end();
+            lease.end();
           }
         };
-    if (order.mode() == Order.Mode.FRESH) {
+    if (request.mode() == Order.Mode.FRESH) {
       return body.run();
     }
     // A command's last argument names the submitter's folder. The submitter checks if that matters.
     Hash key =
         isCommand
             ? Value.of(List.of(call.arguments().get(0).get(), call.arguments().get(1).get()))
-                .hash(workshop.home.store().digest().newHasher())
+                .hash(runner.home.store().digest().newHasher())
             : call.key();
     Claims.Share share =
-        workshop.claims.once(new Claims.Inquiry(operator.fingerprint().hash(), key), over, body);
+        runner.claims.once(new Claims.Inquiry(operator.fingerprint().hash(), key), finished, body);
     sharedBy = share.from();
     return share.outcome();
   }
 
-  private static boolean admit(Optional<Needs> needs)
+  private static boolean checkNeeds(Optional<Needs> needs)
       throws RefusedException, InterruptedException {
     try {
       Optional<String> unmet = needs.isPresent() ? needs.get().unmet() : Optional.empty();
@@ -223,16 +221,16 @@ final class Shift {
     if (timeout.isEmpty()) {
       return run(task);
     }
-    Thread runner = Thread.currentThread();
+    Thread thread = Thread.currentThread();
     long nanos = timeout.get().toNanos();
     Runnable expire =
         () -> {
           Exception late = new TimeoutException();
-          late.setStackTrace(runner.getStackTrace());
+          late.setStackTrace(thread.getStackTrace());
           timedOut = Outcome.of(late, nanos + 1);
           work.cancel(true);
         };
-    Future<?> alarm = workshop.grid.timer.schedule(expire, nanos, TimeUnit.NANOSECONDS);
+    Future<?> alarm = runner.grid.timer.schedule(expire, nanos, TimeUnit.NANOSECONDS);
     try {
       return run(task);
     } finally {
@@ -258,14 +256,14 @@ final class Shift {
       throw new InterruptedException();
     }
     Thread.interrupted();
-    workshop.executed.incrementAndGet();
+    runner.executed.incrementAndGet();
     return task.reads().map(outcome::with).orElse(outcome);
   }
 
   private void add(Outcome outcome) {
     outcome.write(outcomes);
     if (outcome.kind() == Outcome.Kind.MISSING) {
-      workshop.fetcher.forget();
+      runner.fetcher.forget();
     }
     if (!outcome.isResult()) {
       return;
@@ -275,7 +273,7 @@ final class Shift {
     named.addAll(refs);
     if (value.size() > Order.INLINE_SIZE) {
       // It will not have to come back here as an argument.
-      named.add(workshop.home.store().contents().put(outcome.bytes()));
+      named.add(runner.home.store().contents().put(outcome.bytes()));
     } else if (!refs.isEmpty()
         && value.view() instanceof Value.RecordView view
         && view.className().equals(CommandResult.class.getName())) {

@@ -42,7 +42,7 @@ record Shipment(
    * Throws a {@link RefusedException} if no worker could be trusted to give what this process
    * would.
    */
-  static Shipment of(Operator operator, Bundles bundles, Digest digest) throws RefusedException {
+  static Shipment of(Operator operator, Bundles classPaths, Digest digest) throws RefusedException {
     Class<?> type = operator.body().getClass();
     boolean isPinned = operator.pinnedVersion().isPresent();
     try {
@@ -54,7 +54,7 @@ record Shipment(
           isPinned ? Optional.of(trueIdentity(operator).hash()) : Optional.empty();
 
       return new Shipment(
-          bundles.of(Anchor.of(operator.body()), digest),
+          classPaths.of(Anchor.of(operator.body()), digest),
           blueprint,
           unpinned,
           Optional.of(Defaults.current()));

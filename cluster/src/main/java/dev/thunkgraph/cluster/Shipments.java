@@ -13,13 +13,13 @@ final class Shipments {
 
   private record Key(Class<?> body, Fingerprint identity, Operator.Settings settings) {}
 
-  private final Bundles bundles;
+  private final Bundles classPaths;
   private final Digest digest;
   private final Cache<Key, Shipment> known =
       Caffeine.newBuilder().maximumSize(KEPT).executor(Runnable::run).build();
 
-  Shipments(Bundles bundles, Digest digest) {
-    this.bundles = bundles;
+  Shipments(Bundles classPaths, Digest digest) {
+    this.classPaths = classPaths;
     this.digest = digest;
   }
 
@@ -27,11 +27,11 @@ final class Shipments {
   Shipment of(Task task) throws RefusedException {
     Operator operator = task.operator();
     Key key = new Key(operator.body().getClass(), operator.fingerprint(), operator.settings());
-    Shipment shipment = known.getIfPresent(key);
-    if (shipment == null) {
-      shipment = Shipment.of(operator, bundles, digest);
-      known.put(key, shipment);
+    Shipment serialized = known.getIfPresent(key);
+    if (serialized == null) {
+      serialized = Shipment.of(operator, classPaths, digest);
+      known.put(key, serialized);
     }
-    return shipment;
+    return serialized;
   }
 }

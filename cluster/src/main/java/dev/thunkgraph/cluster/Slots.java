@@ -13,7 +13,7 @@ final class Slots {
   }
 
   /** One job's use of a slot. */
-  final class Turn {
+  final class Lease {
     private int number;
     private boolean isOver;
 

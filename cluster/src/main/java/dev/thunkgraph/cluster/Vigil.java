@@ -12,32 +12,32 @@ import java.util.concurrent.atomic.AtomicBoolean;
  */
 final class Vigil {
   private static final long TICK_MILLIS = 250;
-  private static final long KNOCK_SECONDS = 5;
+  private static final long PROBE_SECONDS = 5;
 
   /** A worker that is only joining has done so, or given up, by then. */
-  private static final long RIFT_NANOS =
+  private static final long PARTITION_NANOS =
       TimeUnit.MILLISECONDS.toNanos(GridSetup.JOIN_MILLIS + 5_000);
 
   private final Grid grid;
   private final Addresses addresses;
-  private final AtomicBoolean isKnocking = new AtomicBoolean();
+  private final AtomicBoolean isProbing = new AtomicBoolean();
   private volatile long lastTick = System.nanoTime();
-  private volatile long lastWhole = System.nanoTime();
+  private volatile long lastUnpartitioned = System.nanoTime();
 
   private Vigil(Grid grid, Addresses addresses) {
     this.grid = grid;
     this.addresses = addresses;
   }
 
-  static void keep(Grid grid, Addresses addresses) {
-    Vigil vigil = new Vigil(grid, addresses);
+  static void start(Grid grid, Addresses addresses) {
+    Vigil detector = new Vigil(grid, addresses);
     var unused =
-        grid.timer.scheduleWithFixedDelay(vigil::tick, 0, TICK_MILLIS, TimeUnit.MILLISECONDS);
+        grid.timer.scheduleWithFixedDelay(detector::tick, 0, TICK_MILLIS, TimeUnit.MILLISECONDS);
     unused =
         grid.timer.scheduleWithFixedDelay(
-            () -> grid.pool.execute(vigil::seekOtherSide),
-            KNOCK_SECONDS,
-            KNOCK_SECONDS,
+            () -> grid.pool.execute(detector::probeForOtherSide),
+            PROBE_SECONDS,
+            PROBE_SECONDS,
             TimeUnit.SECONDS);
   }
 
@@ -51,8 +51,8 @@ final class Vigil {
   }
 
   /** Of two sides, the one with the earliest listed address stays. */
-  private void seekOtherSide() {
-    if (!isKnocking.compareAndSet(false, true)) {
+  private void probeForOtherSide() {
+    if (!isProbing.compareAndSet(false, true)) {
       return;
     }
     try {
@@ -65,14 +65,14 @@ final class Vigil {
                           address.getAddress().getHostAddress() + ":" + address.getPort()))
               .toList();
       if (!addresses.hasWorkerAmong(earlier)) {
-        lastWhole = System.nanoTime();
-      } else if (System.nanoTime() - lastWhole > RIFT_NANOS) {
+        lastUnpartitioned = System.nanoTime();
+      } else if (System.nanoTime() - lastUnpartitioned > PARTITION_NANOS) {
         grid.ended.complete(true);
       }
     } catch (InterruptedException | ClusterException noMember) {
-      lastWhole = System.nanoTime();
+      lastUnpartitioned = System.nanoTime();
     } finally {
-      isKnocking.set(false);
+      isProbing.set(false);
     }
   }
 }

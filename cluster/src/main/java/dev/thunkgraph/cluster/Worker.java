@@ -120,18 +120,18 @@ public final class Worker {
     URLConnection.setDefaultUseCaches("jar", false);
     Optional<Consumer<String>> onSetback = Optional.empty();
     while (true) {
-      Supply supply = new Supply();
+      FetchOnlyLink link = new FetchOnlyLink();
       Engine.Builder builder =
           Engine.builder()
               .store(store)
               .maxSize(maxSize)
               .threads(slots)
               .onWait(onNews)
-              .cluster(supply);
+              .cluster(link);
       digest.ifPresent(builder::digest);
       try (Engine engine = builder.build();
           Grid grid = join(folder, engine, onSetback)) {
-        open(grid, engine, supply);
+        open(grid, engine, link);
         grid.worker(grid.self()).ifPresent(onJoin);
         Calls.await(grid.ended);
       }
@@ -143,12 +143,12 @@ public final class Worker {
   /** With someone to tell, it keeps trying: what cut it off may not be over. */
   private Grid join(ClusterFolder folder, Engine engine, Optional<Consumer<String>> onSetback)
       throws InterruptedException {
-    Grid.Offer offer =
-        new Grid.Offer(
+    Grid.WorkerOptions options =
+        new Grid.WorkerOptions(
             name, slots, tags, engine.store().digest(), address, engine.content().scratch());
     for (String told = ""; ; ) {
       try {
-        return Grid.join(folder, offer);
+        return Grid.join(folder, options);
       } catch (ClusterException e) {
         Consumer<String> listener = onSetback.orElseThrow(() -> e);
         String setback = e.getMessage() + "; still trying";
@@ -161,40 +161,40 @@ public final class Worker {
     }
   }
 
-  private void open(Grid grid, Engine engine, Supply supply) {
-    Calls calls = new Calls(grid);
-    Shelf shelf = new Shelf(grid, calls);
+  private void open(Grid grid, Engine engine, FetchOnlyLink link) {
+    Calls rpc = new Calls(grid);
+    Shelf contentServer = new Shelf(grid, rpc);
     Contents contents = engine.store().contents();
-    shelf.add(contents);
+    contentServer.add(contents);
     UUID self = grid.self();
     Fetcher fetcher =
         new Fetcher(
-            calls,
-            shelf,
+            rpc,
+            contentServer,
             contents,
             () -> grid.members().stream().filter(id -> !id.equals(self)).toList(),
             true);
-    supply.fetcher = fetcher;
-    Workshop workshop = new Workshop(grid, calls, requireNonNull(supply.home), fetcher, slots);
-    Residents residents = new Residents(grid, calls, engine, workshop.loaders);
-    calls.serveSlowly(
+    link.fetcher = fetcher;
+    Workshop runner = new Workshop(grid, rpc, requireNonNull(link.home), fetcher, slots);
+    Residents actors = new Residents(grid, rpc, engine, runner.loaders);
+    rpc.serveSlowly(
         Workshop.Inquiry.class,
         (from, inquiry) -> {
-          int started = workshop.started.get();
+          int started = runner.started.get();
           return new Load(
               Math.min(started, slots),
               Math.max(0, started - slots) + grid.queuedHere(),
-              residents.count(),
-              workshop.executed.get(),
-              workshop.jobs.get(),
-              requireNonNull(shelf.traffic.get()));
+              actors.count(),
+              runner.executed.get(),
+              runner.jobs.get(),
+              contentServer.traffic());
         });
-    calls.listen();
-    Jobs.serve(grid, workshop);
+    rpc.listen();
+    Jobs.serve(grid, runner);
   }
 
   /** The link of a worker's own engine, which sends nothing away, and fetches what bodies read. */
-  private static final class Supply implements Remote, Remote.Link {
+  private static final class FetchOnlyLink implements Remote, Remote.Link {
     private volatile Remote.@Nullable Home home;
     private volatile @Nullable Fetcher fetcher;
 
@@ -206,7 +206,7 @@ public final class Worker {
 
     @Override
     public void fetch(List<Ref> refs, boolean whole) {
-      requireNonNull(fetcher).fetch(refs, whole, Shift.SUBMITTER.get());
+      requireNonNull(fetcher).fetch(refs, whole, Fetcher.SUBMITTER.get());
     }
 
     @Override

@@ -22,7 +22,7 @@ import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /** What all the jobs of one worker share. */
-final class Workshop implements Jobs.Performer {
+final class Workshop implements Jobs.Handler {
   /** Decoding makes a value several times its size. */
   private static final long LARGE_VALUE_BYTES = Runtime.getRuntime().maxMemory() / 32;
 
@@ -31,15 +31,6 @@ final class Workshop implements Jobs.Performer {
   /** What is this worker doing? */
   record Inquiry() implements Calls.Request<Load> {}
 
-  /** An operator as this worker has made it again. */
-  record Loaded(
-      Operator operator, ClassLoader loader, AtomicReference<@Nullable Fingerprint> known) {
-    Fingerprint unpinned() {
-      return requireNonNull(
-          known.updateAndGet(
-              last -> last != null && last.isCurrent() ? last : Shipment.trueIdentity(operator)));
-    }
-  }
 
   private record Bound(Blob blob, ClassLoader loader) {}
 
@@ -65,21 +56,21 @@ final class Workshop implements Jobs.Performer {
           .scheduler(Scheduler.systemScheduler())
           .build();
 
-  Workshop(Grid grid, Calls calls, Remote.Home home, Fetcher fetcher, int slots) {
+  Workshop(Grid grid, Calls rpc, Remote.Home home, Fetcher fetcher, int slots) {
     this.slots = new Slots(slots);
     this.grid = grid;
     this.home = home;
     this.fetcher = fetcher;
-    this.claims = new Claims(grid, calls, home.store());
+    this.claims = new Claims(grid, rpc, home.store());
     this.loaders = new Loaders(home.content(), fetcher);
   }
 
   @Override
-  public byte[] perform(UUID submitter, byte[] order) throws InterruptedException {
+  public byte[] execute(UUID submitter, byte[] request) throws InterruptedException {
     jobs.incrementAndGet();
     started.incrementAndGet();
     try {
-      return Wire.encode(new Shift(this, submitter, Wire.decode(order, Order.class)).work());
+      return Wire.encode(new Shift(this, submitter, Wire.decode(request, Order.class)).work());
     } finally {
       started.decrementAndGet();
     }
@@ -101,21 +92,4 @@ final class Workshop implements Jobs.Performer {
     return values;
   }
 
-  Loaded load(Shipment shipment, UUID submitter) throws RefusedException, InterruptedException {
-    try {
-      Loaders.ClassPath code =
-          loaders.of(shipment.code(), shipment.defaults().orElseGet(Defaults::current), submitter);
-      Value key = Value.of(shipment);
-      Loaded loaded = code.operators().getIfPresent(key);
-      if (loaded == null) {
-        Thread.currentThread().setContextClassLoader(code.loader());
-        Operator operator = (Operator) Closures.read(shipment.blueprint(), code.loader());
-        loaded = new Loaded(operator, code.loader(), new AtomicReference<>());
-        code.operators().put(key, loaded);
-      }
-      return loaded;
-    } catch (IOException | ClassNotFoundException | LinkageError | ClassCastException e) {
-      throw new RefusedException("it cannot load the operator: " + Throwables.getRootCause(e));
-    }
-  }
 }

@@ -89,7 +89,7 @@ class AccessTest {
 
   @Test
   void workersAreToldNotToDialASubmitter() throws Exception {
-    Ignite ignite = Lab.shared().cluster().session.grid().ignite;
+    Ignite ignite = Lab.shared().cluster().group.session().grid().ignite;
     assertThat(ignite.cluster().forClients().nodes())
         .isNotEmpty()
         .allSatisfy(
@@ -103,7 +103,7 @@ class AccessTest {
 
   @Test
   void noNodeCallsHomeOrTellsItsEnvironment() throws Exception {
-    Ignite ignite = Lab.shared().cluster().session.grid().ignite;
+    Ignite ignite = Lab.shared().cluster().group.session().grid().ignite;
     assertThat(((IgniteEx) ignite).context().cluster().updateNotifierEnabled()).isFalse();
     assertThat(ignite.cluster().nodes())
         .hasSizeGreaterThan(2)

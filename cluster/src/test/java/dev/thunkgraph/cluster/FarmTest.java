@@ -33,7 +33,7 @@ class FarmTest {
   void aFixedPoolSpreadsKeepsStateAndCloses() throws Exception {
     String closed = folder.toString();
     Farm.Factory<Integer, Integer> counter = node -> new Counter(closed);
-    Grid grid = lab.cluster().session.grid();
+    Grid grid = lab.cluster().group.session().grid();
     Lab.until(() -> grid.workers().stream().allMatch(node -> grid.jobsAt(node.id()) == 0));
     try (Farm<Integer, Integer> farm = Farm.fixed(lab.on("a", "b"), 4, counter)) {
       assertThat(names(farm)).containsExactlyInAnyOrder("a", "a", "b", "b");

@@ -354,7 +354,7 @@ class OperatorsTest {
   @Test
   void twoClientsShareOneExecution() throws Exception {
     Thunk<Long> thunk = Work.GATE.call(folder.toString());
-    Set<UUID> members = lab.cluster().session.grid().members();
+    Set<UUID> members = lab.cluster().group.session().grid().members();
     long maker;
     String other;
     try (Engine first = Engine.builder().cluster(Cluster.at(lab.folder)).build()) {
@@ -373,7 +373,7 @@ class OperatorsTest {
       }
     }
     // The first engine's connection has ended with it.
-    Lab.until(() -> members.containsAll(lab.cluster().session.grid().members()));
+    Lab.until(() -> members.containsAll(lab.cluster().group.session().grid().members()));
     try (Engine later = lab.engine(other)) {
       assertThat(later.force(thunk)).isEqualTo(maker);
     }
