@@ -5,12 +5,12 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.primitives.Bytes;
 import dev.thunkgraph.cluster.Cluster;
-import dev.thunkgraph.cluster.ClusterFolder;
-import dev.thunkgraph.cluster.ClusterSettings;
 import dev.thunkgraph.cluster.Farm;
 import dev.thunkgraph.cluster.Federation;
 import dev.thunkgraph.cluster.Rank;
-import dev.thunkgraph.cluster.Worker;
+import dev.thunkgraph.cluster.folder.ClusterFolder;
+import dev.thunkgraph.cluster.folder.ClusterSettings;
+import dev.thunkgraph.cluster.worker.WorkerServer;
 import dev.thunkgraph.graph.Content;
 import dev.thunkgraph.graph.Operator;
 import dev.thunkgraph.graph.Operator1;
@@ -148,7 +148,7 @@ public final class ClusterBenchmark {
             .orElseThrow()
             .onExit()
             .thenRun(() -> Runtime.getRuntime().halt(1));
-    new Worker(members, store).slots(SLOTS).serve(System.out::println, System.err::println);
+    new WorkerServer(members, store).slots(SLOTS).serve(System.out::println, System.err::println);
   }
 
   private void run() throws Exception {

@@ -1,7 +1,7 @@
 package dev.thunkgraph.cli;
 
-import dev.thunkgraph.cluster.ClusterFolder;
-import dev.thunkgraph.cluster.ClusterSettings;
+import dev.thunkgraph.cluster.folder.ClusterFolder;
+import dev.thunkgraph.cluster.folder.ClusterSettings;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;

@@ -1,7 +1,7 @@
 package dev.thunkgraph.cli;
 
 import dev.thunkgraph.cluster.Node;
-import dev.thunkgraph.cluster.Worker;
+import dev.thunkgraph.cluster.worker.WorkerServer;
 import dev.thunkgraph.hashing.Digest;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -63,7 +63,7 @@ final class WorkerCommand extends Subcommand {
       paramLabel = "SIZE",
       converter = Size.class,
       description = "Keep its store within SIZE (default: 20G).")
-  private long maxSize = Worker.DEFAULT_MAX_SIZE;
+  private long maxSize = WorkerServer.DEFAULT_MAX_SIZE;
 
   @Override
   int run() throws IOException, InterruptedException {
@@ -91,7 +91,7 @@ final class WorkerCommand extends Subcommand {
   }
 
   private int serve(Path store) throws InterruptedException {
-    Worker worker = new Worker(cluster, store).slots(slots).maxSize(maxSize).tags(tags);
+    WorkerServer worker = new WorkerServer(cluster, store).slots(slots).maxSize(maxSize).tags(tags);
     Optional.ofNullable(name).ifPresent(worker::name);
     Optional.ofNullable(address).ifPresent(worker::address);
     Optional.ofNullable(digest).ifPresent(worker::digest);

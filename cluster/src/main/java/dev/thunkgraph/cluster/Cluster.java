@@ -1,7 +1,10 @@
 package dev.thunkgraph.cluster;
 
-import static java.util.Objects.requireNonNull;
-
+import dev.thunkgraph.cluster.ignite.Rpc;
+import dev.thunkgraph.cluster.session.Session;
+import dev.thunkgraph.cluster.session.WorkerGroup;
+import dev.thunkgraph.cluster.tasks.ClusterLink;
+import dev.thunkgraph.cluster.worker.JobRunner;
 import dev.thunkgraph.strategies.Remote;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -11,11 +14,9 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A connection to the workers of a cluster. Joining takes seconds, so share one among engines,
@@ -32,10 +33,14 @@ public final class Cluster implements Remote, AutoCloseable {
   private static final long STATUS_SECONDS = 5;
 
   final WorkerGroup group;
-private final Session session;
-private final boolean sendsQuickTasks;
+  private final Session session;
+  private final boolean sendsQuickTasks;
 
-private Cluster(WorkerGroup group, boolean sendsQuickTasks) { this.group = group; this.session = group.session(); this.sendsQuickTasks = sendsQuickTasks; }
+  private Cluster(WorkerGroup group, boolean sendsQuickTasks) {
+    this.group = group;
+    this.session = group.session();
+    this.sendsQuickTasks = sendsQuickTasks;
+  }
 
   /** As {@link #connect(Path, Consumer)}, with warnings on standard error. */
   public static Cluster connect(Path folder) throws InterruptedException {
@@ -74,21 +79,22 @@ private Cluster(WorkerGroup group, boolean sendsQuickTasks) { this.group = group
 
   /** The same connection, for engines that send away even what takes them only microseconds. */
   public Cluster sendingQuickTasks() {
-    return new Cluster(group, true); }
+    return new Cluster(group, true);
+  }
 
   /** The workers as of now, oldest first. */
-  public List<Node> workers() { return group.workers(); }
+  public List<Node> workers() {
+    return group.workers();
+  }
 
   /**
    * Returns once there are at least so many workers.
    *
    * @throws ClusterException if there are not within {@code patience}
    */
-  public void awaitWorkers(int count, Duration patience) throws InterruptedException { group.awaitWorkers(count, patience); }
-
-
-
-
+  public void awaitWorkers(int count, Duration patience) throws InterruptedException {
+    group.awaitWorkers(count, patience);
+  }
 
   /** What each worker is doing; empty for one that does not answer within five seconds. */
   public Map<Node, Optional<Load>> status() throws InterruptedException {
@@ -98,14 +104,14 @@ private Cluster(WorkerGroup group, boolean sendsQuickTasks) { this.group = group
           node,
           session
               .rpc()
-              .call(node.id(), new Workshop.Inquiry())
+              .call(node.id(), new JobRunner.LoadQuery())
               .thenApply(Optional::of)
               .exceptionally(gone -> Optional.empty())
               .completeOnTimeout(Optional.empty(), STATUS_SECONDS, TimeUnit.SECONDS));
     }
     Map<Node, Optional<Load>> status = new LinkedHashMap<>();
     for (Map.Entry<Node, CompletableFuture<Optional<Load>>> reply : asked.entrySet()) {
-      status.put(reply.getKey(), Calls.await(reply.getValue()));
+      status.put(reply.getKey(), Rpc.await(reply.getValue()));
     }
     return status;
   }

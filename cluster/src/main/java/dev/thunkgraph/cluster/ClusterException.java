@@ -2,7 +2,9 @@ package dev.thunkgraph.cluster;
 
 import org.jspecify.annotations.Nullable;
 
-/** A cluster cannot be set up, reached or used. The message says why, and what to do. */
+/**
+ * Thrown when a cluster cannot be set up, reached or used. The message says why, and what to do.
+ */
 public final class ClusterException extends RuntimeException {
   public ClusterException(String message) {
     super(message);

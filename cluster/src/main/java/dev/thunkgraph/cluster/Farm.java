@@ -1,5 +1,10 @@
 package dev.thunkgraph.cluster;
 
+import dev.thunkgraph.cluster.actors.ActorHandle;
+import dev.thunkgraph.cluster.actors.ActorHost;
+import dev.thunkgraph.cluster.code.CodeOrigin;
+import dev.thunkgraph.cluster.codec.MessageCodec;
+import dev.thunkgraph.cluster.farm.FarmPool;
 import java.io.Serializable;
 import java.time.Duration;
 import java.util.List;
@@ -35,20 +40,21 @@ public final class Farm<J, R> implements AutoCloseable {
     Member<J, R> start(Node worker) throws Exception;
   }
 
-  private final Herd pool;
+  private final FarmPool pool;
 
-  private Farm(Cluster cluster, Herd.Shape shape, Factory<J, R> factory) {
-    this.pool = new Herd(cluster.group, shape, Anchor.of(factory), Resident.pack(plan(factory)));
+  private Farm(Cluster cluster, FarmPool.Shape shape, Factory<J, R> factory) {
+    this.pool =
+        new FarmPool(cluster.group, shape, CodeOrigin.of(factory), ActorHandle.pack(plan(factory)));
   }
 
   /** Exactly {@code size} members, each on the worker that is least busy when it starts. */
   public static <J, R> Farm<J, R> fixed(Cluster cluster, int size, Factory<J, R> factory) {
-    return new Farm<>(cluster, Herd.Shape.pool(size, size), factory);
+    return new Farm<>(cluster, FarmPool.Shape.pool(size, size), factory);
   }
 
   /** One member on every worker, as they join and leave. */
   public static <J, R> Farm<J, R> everyNode(Cluster cluster, Factory<J, R> factory) {
-    return new Farm<>(cluster, Herd.Shape.EVERY_NODE, factory);
+    return new Farm<>(cluster, FarmPool.Shape.EVERY_NODE, factory);
   }
 
   /**
@@ -60,18 +66,19 @@ public final class Farm<J, R> implements AutoCloseable {
     String host = cluster.group.session().grid().host;
     return new Farm<>(
         cluster.where(node -> node.host().equals(host)),
-        Herd.Shape.pool(initial, maximum),
+        FarmPool.Shape.pool(initial, maximum),
         factory);
   }
 
-  private static <J, R> Residents.Plan plan(Factory<J, R> factory) {
+  private static <J, R> ActorHost.Factory plan(Factory<J, R> factory) {
     return context -> {
       Member<J, R> member = factory.start(context.node());
-      return new Residents.Actor() {
+      return new ActorHost.Actor() {
         @Override
         @SuppressWarnings("unchecked") // The farm's own type parameter typed the job.
         public byte[] answer(byte[] job) throws Exception {
-          return Wire.encode(member.work((J) Wire.bind(job, context.loader()).get()));
+          return MessageCodec.encode(
+              member.work((J) MessageCodec.bind(job, context.loader()).get()));
         }
 
         @Override
@@ -97,13 +104,13 @@ public final class Farm<J, R> implements AutoCloseable {
    */
   @SuppressWarnings("unchecked") // The member's own type parameter typed the result.
   public CompletableFuture<R> submit(J job) {
-    return (CompletableFuture<R>) pool.submit(Wire.encode(job));
+    return (CompletableFuture<R>) pool.submit(MessageCodec.encode(job));
   }
 
   /** Gives a job to each member that there is now. A future fails if its member dies. */
   @SuppressWarnings("unchecked") // The member's own type parameter typed the result.
   public List<CompletableFuture<R>> broadcast(J job) {
-    return pool.broadcast(Wire.encode(job)).stream()
+    return pool.broadcast(MessageCodec.encode(job)).stream()
         .map(result -> (CompletableFuture<R>) result)
         .toList();
   }

@@ -1,11 +1,15 @@
 package dev.thunkgraph.cluster;
 
+import dev.thunkgraph.cluster.code.CodeOrigin;
+import dev.thunkgraph.cluster.federation.Federate;
+import dev.thunkgraph.cluster.federation.FederateProxy;
+import dev.thunkgraph.cluster.ignite.Grid;
+import dev.thunkgraph.cluster.session.WorkerGroup;
+import dev.thunkgraph.cluster.transfer.ContentFetcher;
 import dev.thunkgraph.hashing.Digest;
 import dev.thunkgraph.reactors.Launch;
 import dev.thunkgraph.reactors.Program;
-import dev.thunkgraph.reactors.ProgramException;
 import dev.thunkgraph.reactors.Reactor;
-import dev.thunkgraph.reactors.ReactorClass;
 import dev.thunkgraph.reactors.json.ProgramFile;
 import dev.thunkgraph.strategies.Engine;
 import java.io.Serializable;
@@ -42,12 +46,12 @@ public final class Federation implements AutoCloseable {
   private final Engine engine;
   private final Program program;
   private final Source source;
-  private final Anchor codeOrigin;
-  private final Fetcher fetcher;
+  private final CodeOrigin codeOrigin;
+  private final ContentFetcher fetcher;
   private final List<FederateProxy> federates = new CopyOnWriteArrayList<>();
 
   private Federation(
-      Cluster cluster, Engine engine, Program program, Source source, Anchor codeOrigin) {
+      Cluster cluster, Engine engine, Program program, Source source, CodeOrigin codeOrigin) {
     Digest digest = engine.store().digest();
     this.cluster = cluster.group.where(node -> node.digest() == digest);
     this.engine = engine;
@@ -64,7 +68,7 @@ public final class Federation implements AutoCloseable {
    * @param engine the coordinator's, whose store takes the checkpoints
    */
   public static Federation of(Cluster cluster, Engine engine, Source source) throws Exception {
-    return new Federation(cluster, engine, source.program(), source, Anchor.of(source));
+    return new Federation(cluster, engine, source.program(), source, CodeOrigin.of(source));
   }
 
   /** The federation of a program file, with values for its main reactor's parameters. */
@@ -82,7 +86,7 @@ public final class Federation implements AutoCloseable {
         engine,
         file.program(arguments),
         source,
-        new Anchor(file.loader(), Optional.empty()));
+        new CodeOrigin(file.loader(), Optional.empty()));
   }
 
   /** The coordinator's copy of the program. */
@@ -106,7 +110,8 @@ public final class Federation implements AutoCloseable {
     FederateProxy federate = place(host);
     try {
       federate.start(
-          new Federate.Plan(source::program,
+          new Federate.Plan(
+              source::program,
               program.classes().indexOf(host.type()),
               Federate.hashOf(program, host.type()),
               host.path(),
@@ -133,11 +138,13 @@ public final class Federation implements AutoCloseable {
             .orElseThrow(cluster::noWorker);
     FederateProxy federate =
         new FederateProxy(
-            cluster.session().actors().newActor(emptiest, codeOrigin), host, fetcher, federates::remove);
+            cluster.session().actors().newActor(emptiest, codeOrigin),
+            host,
+            fetcher,
+            federates::remove);
     federates.add(federate);
     return federate;
   }
-
 
   /** Ends the federates of any execution that is still open. */
   @Override

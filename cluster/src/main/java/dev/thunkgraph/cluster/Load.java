@@ -1,7 +1,7 @@
 package dev.thunkgraph.cluster;
 
 /**
- * What a worker is doing.
+ * How busy a worker is, as {@link Cluster#status} reports it.
  *
  * @param running how many of its slots are in use
  * @param queued how many jobs wait for one

@@ -5,7 +5,7 @@ import java.util.Set;
 import java.util.UUID;
 
 /**
- * A worker, for as long as it stays in the cluster.
+ * Describes one worker of a cluster. A worker that leaves and joins again has a new id.
  *
  * @param name what it was given, or else its address and port
  * @param host the address at which it listens

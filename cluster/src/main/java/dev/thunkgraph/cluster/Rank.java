@@ -1,5 +1,8 @@
 package dev.thunkgraph.cluster;
 
+import dev.thunkgraph.cluster.code.CodeOrigin;
+import dev.thunkgraph.cluster.rank.RankActor;
+import dev.thunkgraph.cluster.rank.RankLauncher;
 import dev.thunkgraph.strategies.TaskFamily;
 import java.io.Serializable;
 import java.util.List;
@@ -44,9 +47,11 @@ public final class Rank {
     void send(int rank, M payload);
   }
 
-  private final RankTenant actor;
+  private final RankActor actor;
 
-private Rank(RankTenant actor) { this.actor = actor; }
+  private Rank(RankActor actor) {
+    this.actor = actor;
+  }
 
   /**
    * Runs a program on {@code count} ranks, each on another worker while there are enough.
@@ -56,22 +61,29 @@ private Rank(RankTenant actor) { this.actor = actor; }
    */
   public static <R> List<R> run(Cluster cluster, int count, Program<R> program)
       throws InterruptedException {
-    return Ranks.run(cluster.group, count, Anchor.of(program), actor -> program.run(new Rank(actor)));
+    return RankLauncher.run(
+        cluster.group, count, CodeOrigin.of(program), actor -> program.run(new Rank(actor)));
   }
 
   /** From 0. */
-  public int number() { return actor.number(); }
+  public int number() {
+    return actor.number();
+  }
 
-  public int count() { return actor.count(); }
+  public int count() {
+    return actor.count();
+  }
 
-  public Node worker() { return actor.worker(); }
+  public Node worker() {
+    return actor.worker();
+  }
 
   /** Declares a kind of message. Each rank that is sent it must do so before it joins. */
   @SuppressWarnings("unchecked") // All ranks run one program, so a name has one type.
-public <M> Message<M> message(String name, Handler<M> handler) {
-actor.declare(name, payload -> handler.handle((M) payload));
-return (rank, payload) -> actor.send(rank, name, payload);
-}
+  public <M> Message<M> message(String name, Handler<M> handler) {
+    actor.declare(name, payload -> handler.handle((M) payload));
+    return (rank, payload) -> actor.send(rank, name, payload);
+  }
 
   /**
    * Runs this rank's share of a family, and handles messages, until no rank has a task or a message
@@ -81,11 +93,19 @@ return (rank, payload) -> actor.send(rank, name, payload);
    * @param starts as for {@link TaskFamily#run}; those of other ranks are passed over
    * @return how many tasks ran on this rank
    */
-  public <K> long join(TaskFamily<K> family, ToIntFunction<? super K> rankOf, Iterable<? extends K> starts) throws Exception { return actor.join(family, rankOf, starts); }
+  public <K> long join(
+      TaskFamily<K> family, ToIntFunction<? super K> rankOf, Iterable<? extends K> starts)
+      throws Exception {
+    return actor.join(family, rankOf, starts);
+  }
 
   /** Handles messages until no rank has a task or a message left. */
-  public void join() throws Exception { actor.join(); }
+  public void join() throws Exception {
+    actor.join();
+  }
 
   /** Fulfils a key of the family that is being joined once, on whichever rank has it. */
-  public void fulfil(Object key) { actor.fulfil(key); }
+  public void fulfil(Object key) {
+    actor.fulfil(key);
+  }
 }

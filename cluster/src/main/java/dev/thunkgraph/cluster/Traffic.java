@@ -1,13 +1,8 @@
 package dev.thunkgraph.cluster;
 
-import dev.thunkgraph.hashing.Blob;
-
 /**
  * The blobs that a node has sent and received since it joined. Code counts too.
  *
  * @param sentBytes and {@code receivedBytes} are the sizes of those blobs
  */
-public record Traffic(long sentBlobs, long sentBytes, long receivedBlobs, long receivedBytes) {
-
-
-}
+public record Traffic(long sentBlobs, long sentBytes, long receivedBlobs, long receivedBytes) {}

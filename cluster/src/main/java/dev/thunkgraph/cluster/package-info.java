@@ -1,8 +1,11 @@
 /**
- * The same engine on many machines. Apache Ignite, embedded in every process, supplies membership,
- * failure detection, failover, job stealing and messaging; only {@code Grid}, {@code GridSetup},
- * {@code Calls} and {@code Jobs} touch it. This package adds what travels: code, content and
- * results, by hash.
+ * Runs thunks, farms, ranks and reactor programs on many machines. {@link Cluster}, {@link Farm},
+ * {@link Rank} and {@link Federation} are the entry points, and the only classes here that use the
+ * packages beneath.
+ *
+ * <p>May use: {@code cluster.actors}, {@code cluster.code}, {@code cluster.codec}, {@code
+ * cluster.farm}, {@code cluster.federation}, {@code cluster.ignite}, {@code cluster.rank}, {@code
+ * cluster.session}, {@code cluster.tasks}, {@code cluster.transfer}, {@code cluster.worker}.
  */
 @NullMarked
 package dev.thunkgraph.cluster;

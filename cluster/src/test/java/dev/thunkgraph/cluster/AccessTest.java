@@ -5,6 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.base.Splitter;
+import dev.thunkgraph.cluster.folder.ClusterFolder;
+import dev.thunkgraph.cluster.folder.ClusterSettings;
+import dev.thunkgraph.cluster.ignite.Grid;
+import dev.thunkgraph.cluster.worker.WorkerServer;
 import dev.thunkgraph.testing.Jvm;
 import dev.thunkgraph.testing.Tools;
 import java.io.IOException;
@@ -122,7 +126,7 @@ class AccessTest {
         .hasMessageContaining("127.0.0.1:" + lab.port)
         .hasMessageContaining("another cluster");
     assertThatThrownBy(
-            () -> new Worker(folder, folder.resolve("store")).serve(node -> {}, news -> {}))
+            () -> new WorkerServer(folder, folder.resolve("store")).serve(node -> {}, news -> {}))
         .hasMessageContaining("another cluster");
   }
 

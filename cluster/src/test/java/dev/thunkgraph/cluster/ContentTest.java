@@ -67,7 +67,11 @@ class ContentTest {
     try (Engine engine = lab.engine("a")) {
       Blob blob = engine.content().put(Work.noise(seed, 1000));
       Runnable endLoan =
-          lab.cluster().group.session().contentServer().offer(blob, () -> new ByteArrayInputStream(new byte[1000]));
+          lab.cluster()
+              .group
+              .session()
+              .contentServer()
+              .offer(blob, () -> new ByteArrayInputStream(new byte[1000]));
       assertThat(engine.force(Work.READ.call(blob))).containsExactly(lab.pid("a"), 1000L);
       endLoan.run();
     }

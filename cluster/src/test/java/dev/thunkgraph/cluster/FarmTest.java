@@ -3,6 +3,7 @@ package dev.thunkgraph.cluster;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.thunkgraph.cluster.ignite.Grid;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

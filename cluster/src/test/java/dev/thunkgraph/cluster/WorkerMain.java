@@ -1,5 +1,6 @@
 package dev.thunkgraph.cluster;
 
+import dev.thunkgraph.cluster.worker.WorkerServer;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -16,7 +17,7 @@ final class WorkerMain {
     guard.setDaemon(true);
     guard.start();
     try {
-      new Worker(Path.of(arguments[0]), Path.of(arguments[1]))
+      new WorkerServer(Path.of(arguments[0]), Path.of(arguments[1]))
           .name(arguments[2])
           .slots(Integer.parseInt(arguments[3]))
           .address(arguments[4])

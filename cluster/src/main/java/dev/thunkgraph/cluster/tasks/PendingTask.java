@@ -1,0 +1,55 @@
+package dev.thunkgraph.cluster.tasks;
+
+import dev.thunkgraph.commands.Needs;
+import dev.thunkgraph.graph.Operator;
+import dev.thunkgraph.graph.Task;
+import java.util.HashSet;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+
+/**
+ * A task that has been taken from the engine and is not yet reported or cancelled, with its history
+ * of attempts.
+ */
+final class PendingTask {
+  final Task task;
+  final long expectedNanos;
+
+  /** Whether it has been reported or cancelled. */
+  boolean isOver;
+
+  /** How many unanswered jobs contain it. */
+  int sentJobs;
+
+  /** How many of its jobs were lost, and how many workers died while they had one. */
+  int losses;
+
+  int deaths;
+
+  /** The workers on which it read something that differs on the submitter's machine. */
+  final Set<UUID> disagreeing = new HashSet<>(0);
+
+  /**
+   * Whether a result that a worker shared from another job did not fit, so that it must really run.
+   */
+  boolean mustRun;
+
+  PendingTask(Task task, long expectedNanos) {
+    this.task = task;
+    this.expectedNanos = expectedNanos;
+  }
+
+  Operator operator() {
+    return task.operator();
+  }
+
+  /**
+   * The group of tasks that a worker's refusal of this one applies to: commands with the same
+   * needs, or one operator's.
+   */
+  Object category() {
+    Optional<Needs> needs = Needs.of(operator(), task.arguments());
+    return needs.isPresent() ? needs.get() : operator().body().getClass();
+  }
+}
