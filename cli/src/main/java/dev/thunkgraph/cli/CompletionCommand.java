@@ -1,11 +1,15 @@
 package dev.thunkgraph.cli;
 
+import dev.thunkgraph.cli.shared.ExitCode;
+import dev.thunkgraph.cli.shared.JsonOutput;
+import dev.thunkgraph.cli.shared.Subcommand;
 import java.io.IOException;
 import java.util.Map;
 import picocli.AutoComplete;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 
+/** {@code thunk completion}: prints the completion script for bash and zsh. */
 @Command(
     name = "completion",
     description = "Print a script that completes thunk's commands and options in bash and zsh.",
@@ -13,14 +17,14 @@ import picocli.CommandLine.Command;
     footer = "  source <(thunk completion)")
 final class CompletionCommand extends Subcommand {
   @Override
-  int run() throws IOException {
+  public int run() throws IOException {
     CommandLine root = new CommandLine(CommandLine.Model.CommandSpec.create().name("thunk"));
     for (String name : Subcommands.NAMES) {
       root.addSubcommand(name, Subcommands.load(name));
     }
     String script = AutoComplete.bash("thunk", root);
     if (json) {
-      Json.print(Map.of("script", script), out);
+      JsonOutput.print(Map.of("script", script), out);
     } else {
       out.print(script);
     }

@@ -3,6 +3,10 @@ package dev.thunkgraph.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.util.concurrent.Uninterruptibles;
+import dev.thunkgraph.cli.shared.ErrorReporter;
+import dev.thunkgraph.cli.shared.ExitCode;
+import dev.thunkgraph.cli.shared.SignalHandler;
+import dev.thunkgraph.cli.shared.Subcommand;
 import dev.thunkgraph.store.Store;
 import dev.thunkgraph.store.threads.Threads;
 import java.io.BufferedOutputStream;
@@ -18,7 +22,10 @@ import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.ParseResult;
 import picocli.CommandLine.UnmatchedArgumentException;
 
-/** Starts {@code thunk}. */
+/**
+ * The entry point of {@code thunk}: parses the command line, runs the subcommand and sets the exit
+ * status.
+ */
 public final class Main {
   private Main() {}
 
@@ -35,7 +42,7 @@ public final class Main {
       preparing.start();
     }
     int code;
-    try (Signals signals = Signals.interruptThisThread()) {
+    try (SignalHandler signals = SignalHandler.interruptThisThread()) {
       code = run(out, err, arguments);
     }
     Uninterruptibles.joinUninterruptibly(preparing);
@@ -44,7 +51,7 @@ public final class Main {
       code = ExitCode.FAILED;
     }
     // From JDK 21 on, System.exit searches every jar for a logger, which takes about 25 ms.
-    if (!Signals.received() && (code != ExitCode.DONE || hasThreadsToWaitFor())) {
+    if (!SignalHandler.received() && (code != ExitCode.DONE || hasThreadsToWaitFor())) {
       System.exit(code);
     }
   }
@@ -78,11 +85,11 @@ public final class Main {
       err.println("See '" + e.getCommandLine().getCommandSpec().qualifiedName() + " --help'.");
       return ExitCode.USAGE;
     } catch (Exception | OutOfMemoryError e) {
-      if (Signals.received() || e instanceof InterruptedException) {
+      if (SignalHandler.received() || e instanceof InterruptedException) {
         err.println("thunk: interrupted");
         return ExitCode.INTERRUPTED;
       }
-      return Errors.report(e, err);
+      return ErrorReporter.report(e, err);
     } finally {
       out.flush();
     }

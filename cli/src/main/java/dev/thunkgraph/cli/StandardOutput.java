@@ -1,5 +1,6 @@
 package dev.thunkgraph.cli;
 
+import dev.thunkgraph.cli.shared.ErrorReporter;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.IOException;
@@ -24,7 +25,7 @@ final class StandardOutput extends FileOutputStream {
       super.write(bytes, offset, length);
     } catch (IOException e) {
       if (!"Broken pipe".equals(e.getMessage())) {
-        loss = Errors.describe(e);
+        loss = ErrorReporter.describe(e);
       }
       throw e;
     }

@@ -3,6 +3,7 @@ package dev.thunkgraph.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.thunkgraph.cli.shared.JsonOutput;
 import dev.thunkgraph.testing.Tools;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -124,7 +125,7 @@ final class Browser implements AutoCloseable {
 
   private Parsed post(String path, Object body) throws IOException, InterruptedException {
     ByteArrayOutputStream json = new ByteArrayOutputStream();
-    Json.print(body, new PrintStream(json, true, UTF_8));
+    JsonOutput.print(body, new PrintStream(json, true, UTF_8));
     HttpRequest request =
         HttpRequest.newBuilder(URI.create(address + path))
             .POST(HttpRequest.BodyPublishers.ofByteArray(json.toByteArray()))

@@ -2,6 +2,7 @@ package dev.thunkgraph.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.thunkgraph.cli.shared.ExitCode;
 import dev.thunkgraph.testing.Exit;
 import dev.thunkgraph.testing.Tools;
 import java.io.IOException;

@@ -2,6 +2,8 @@ package dev.thunkgraph.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.thunkgraph.cli.shared.ExitCode;
+import dev.thunkgraph.cli.shared.SizeConverter;
 import dev.thunkgraph.store.Store;
 import dev.thunkgraph.testing.Exit;
 import dev.thunkgraph.testing.Jvm;
@@ -253,7 +255,7 @@ class UpkeepCommandsTest extends GraphFolderTest {
     "99999999999T, 9223372036854775807"
   })
   void sizesAreReadAsPeopleWriteThem(String text, long bytes) {
-    assertThat(new Size().convert(text)).isEqualTo(bytes);
+    assertThat(new SizeConverter().convert(text)).isEqualTo(bytes);
   }
 
   @Test

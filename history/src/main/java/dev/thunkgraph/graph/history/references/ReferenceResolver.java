@@ -25,8 +25,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Parses what a user types to name something, such as {@code 3:17}, {@code main.o} or a hash
- * prefix, and finds the {@link dev.thunkgraph.graph.history.Target} that it means. {@code
- * History.resolve} documents the syntax.
+ * prefix, and finds the {@link Target} that it means. {@code History.resolve} documents the syntax.
  */
 public final class ReferenceResolver {
   /** How many of the latest runs are searched for something that no index has. */

@@ -1,0 +1,116 @@
+package dev.thunkgraph.cli.inspect;
+
+import dev.thunkgraph.cli.shared.JsonOutput;
+import dev.thunkgraph.cli.shared.ReadingCommand;
+import dev.thunkgraph.cli.shared.Text;
+import dev.thunkgraph.cli.shared.UsageException;
+import dev.thunkgraph.graph.history.GraphQuery;
+import dev.thunkgraph.graph.history.GraphView;
+import dev.thunkgraph.graph.history.History;
+import dev.thunkgraph.store.Store;
+import java.io.IOException;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** {@code thunk graph}: draws a run's graph in one of several formats. */
+@Command(
+    name = "graph",
+    description = "Draw the graph of a run, with what lay beneath its cached parts.",
+    footerHeading = "Examples:%n",
+    footer = {
+      "  thunk graph",
+      "  thunk graph --format html > graph.html",
+      "  thunk graph 3 --focus main.o --depth 1",
+      "  thunk graph --format dot | dot -Tsvg > graph.svg"
+    })
+public final class GraphCommand extends ReadingCommand {
+  enum Format {
+    TEXT(300),
+    DOT(300),
+    MERMAID(150),
+    JSON(10_000),
+    HTML(1500);
+
+    /** The default node limit, above which a graph in this format is folded. */
+    final int maxNodes;
+
+    Format(int maxNodes) {
+      this.maxNodes = maxNodes;
+    }
+
+    @Override
+    public String toString() {
+      return Text.word(this);
+    }
+  }
+
+  @Parameters(arity = "0..1", paramLabel = "RUN", description = "The run (default: the latest).")
+  private @Nullable Long run;
+
+  @Option(names = "--format", paramLabel = "F", description = "One of ${COMPLETION-CANDIDATES}.")
+  private @Nullable Format format;
+
+  @Option(
+      names = "--focus",
+      paramLabel = "NAME",
+      description = "Only this, what it needs and what needs it.")
+  private @Nullable String focus;
+
+  @Option(
+      names = "--depth",
+      paramLabel = "N",
+      description = "At most N edges from the focus, or from the top.")
+  private int depth = Integer.MAX_VALUE;
+
+  @Option(
+      names = "--max-nodes",
+      paramLabel = "N",
+      description =
+          "Fold by operator above N nodes; 0 always folds (default: 150 to 10000, by format).")
+  private @Nullable Integer maxNodes;
+
+  @Option(names = "--auxiliary", description = "Show glue too, such as all and field.")
+  private boolean auxiliary;
+
+  @Override
+  public void inspect(Store store, History history) throws IOException {
+    Format chosen = format != null ? format : json ? Format.JSON : Format.TEXT;
+    if (json && chosen != Format.JSON) {
+      throw new UsageException("--json and --format " + chosen + " cannot both be had");
+    }
+    GraphQuery query =
+        new GraphQuery(
+            Optional.ofNullable(focus),
+            atLeast(0, depth, "--depth"),
+            maxNodes != null ? atLeast(0, maxNodes, "--max-nodes") : chosen.maxNodes,
+            auxiliary,
+            chosen == Format.HTML);
+    GraphView graph = history.graph(runOrLatest(history, run), query);
+    switch (chosen) {
+      case TEXT -> GraphText.print(graph, out);
+      case DOT -> GraphDiagrams.printDot(graph, out);
+      case MERMAID -> GraphDiagrams.printMermaid(graph, out);
+      case JSON -> JsonOutput.print(GraphJson.of(graph), out);
+      case HTML -> GraphPage.print(graph, out);
+    }
+    if (graph.folded() && maxNodes == null) {
+      err.println(
+          "thunk: "
+              + graph.computations()
+              + " computations are folded by operator; see --focus, --depth and --max-nodes");
+    }
+    if (graph.abridged()) {
+      err.println(
+          "thunk: much lay beneath the cached computations, and is left out; --max-nodes 0 counts it, and --focus or --depth draws a part");
+    }
+    if (graph.nodes().isEmpty()) {
+      err.println("thunk: run " + graph.run().number() + " has no computations");
+    }
+    if (graph.partial()) {
+      err.println("thunk: part of the graph is not shown: its record is gone, or was too large");
+    }
+  }
+}

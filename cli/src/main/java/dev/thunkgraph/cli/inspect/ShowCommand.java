@@ -1,0 +1,150 @@
+package dev.thunkgraph.cli.inspect;
+
+import dev.thunkgraph.cli.shared.JsonOutput;
+import dev.thunkgraph.cli.shared.ReadingCommand;
+import dev.thunkgraph.cli.shared.Text;
+import dev.thunkgraph.cli.shared.TextTable;
+import dev.thunkgraph.graph.history.Address;
+import dev.thunkgraph.graph.history.ComputationHistory;
+import dev.thunkgraph.graph.history.ComputationSummary;
+import dev.thunkgraph.graph.history.History;
+import dev.thunkgraph.graph.history.RecordedRewrite;
+import dev.thunkgraph.graph.history.RunSummary;
+import dev.thunkgraph.graph.history.Target;
+import dev.thunkgraph.hashing.Tree;
+import dev.thunkgraph.hashing.Value;
+import dev.thunkgraph.store.Store;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** {@code thunk show}: prints a run, a computation with its history, a value, a blob or a tree. */
+@Command(
+    name = "show",
+    description = "Show a value, blob, tree, thunk, run, or a computation with its whole history.",
+    footerHeading = "Examples:%n",
+    footer = {
+      "  thunk show main.o       the computation of that name, in its latest run",
+      "  thunk show 3:17         computation 17 of run 3",
+      "  thunk show 3            run 3",
+      "  thunk show 9f86d081     whatever has a hash that starts so"
+    })
+public final class ShowCommand extends ReadingCommand {
+  private static final int LIMIT = 100;
+
+  @Parameters(
+      arity = "0..1",
+      paramLabel = "REF",
+      description =
+          "A hash or its prefix, a name, RUN, RUN:ID or RUN:NAME (default: the latest run).")
+  private @Nullable String reference;
+
+  @Option(names = "--all", description = "Leave nothing out of a long history, value or tree.")
+  private boolean all;
+
+  @Override
+  public void inspect(Store store, History history) throws IOException {
+    Target target =
+        reference == null ? new Target.Run(history.latestRun()) : history.resolve(reference);
+    int limit = all ? Integer.MAX_VALUE : LIMIT;
+    if (target instanceof Target.Run run) {
+      showRun(history.run(run.number()), history.roots(run.number(), limit));
+      return;
+    }
+    Optional<Address> address = history.computationOf(target);
+    if (target instanceof Target.Content content) {
+      ContentText.show(store.contents(), content.ref(), json, limit, out);
+    } else if (address.isPresent()) {
+      showComputation(store, history, history.computation(address.get(), limit), limit);
+    } else {
+      showValue(target, history.valueOf(target), limit);
+    }
+  }
+
+  private void showRun(RunSummary run, List<ComputationSummary> roots) throws IOException {
+    if (json) {
+      Map<String, @Nullable Object> object = JsonOutput.object("kind", "run");
+      object.putAll(HistoryJson.of(run));
+      object.put("roots", roots.stream().map(HistoryJson::of).toList());
+      JsonOutput.print(object, out);
+      return;
+    }
+    LogCommand.print(List.of(run), out);
+    line("");
+    line(
+        roots.size() == LIMIT && !all
+            ? "the latest " + LIMIT + " roots; --all shows any before them:"
+            : "roots:");
+    TextTable table = new TextTable("llll");
+    for (ComputationSummary root : roots) {
+      table.add(root.address(), root.name(), root.status(), RewriteText.outcome(root));
+    }
+    table.print(out, "  ");
+  }
+
+  private void showValue(Target target, Value value, int limit) throws IOException {
+    if (json) {
+      String[] kindAndHash = target.toString().split(":", 2);
+      JsonOutput.print(
+          JsonOutput.object(
+              "kind",
+              kindAndHash[0],
+              "hash",
+              kindAndHash[1],
+              "size",
+              value.size(),
+              "value",
+              JsonOutput.ofView(value.view())),
+          out);
+    } else {
+      line(target + (target instanceof Target.Key ? ", whose run is not on record, gave" : ""));
+      new ValueText(out, limit).print("", value.view());
+    }
+  }
+
+  private void showComputation(
+      Store store, History history, ComputationHistory computation, int limit) throws IOException {
+    ComputationSummary summary = computation.summary();
+    Optional<Value> result =
+        summary.result().isEmpty() ? Optional.empty() : history.read(summary.result().get());
+    if (json) {
+      Map<String, @Nullable Object> object = JsonOutput.object("kind", "computation");
+      object.putAll(HistoryJson.of(summary));
+      result.ifPresent(value -> object.put("result", JsonOutput.ofView(value.view())));
+      object.put(
+          "history",
+          Stream.concat(computation.first().stream(), computation.last().stream())
+              .map(RewriteText::toJson)
+              .toList());
+      object.put("omitted", computation.omitted());
+      JsonOutput.print(object, out);
+      return;
+    }
+    String time = summary.time().isZero() ? "" : " in " + Text.time(summary.time());
+    line(Text.name(summary) + ": " + summary.status() + time);
+    line("");
+    RewriteText rewrites = new RewriteText(out, computation.others(), limit);
+    rewrites.print(computation.first());
+    if (computation.omitted() > 0) {
+      line("... " + computation.omitted() + " more rewrites, which --all shows");
+    }
+    rewrites.print(computation.last());
+    if (result.isPresent()) {
+      line("");
+      boolean isLive =
+          Stream.concat(computation.first().stream(), computation.last().stream())
+              .anyMatch(RecordedRewrite.Replaced.class::isInstance);
+      if (isLive && result.get().view() instanceof Tree tree) {
+        ContentText.show(store.contents(), tree, false, limit, out);
+      } else {
+        new ValueText(out, limit).print("", result.get().view());
+      }
+    }
+  }
+}

@@ -1,0 +1,150 @@
+package dev.thunkgraph.cli.inspect;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonGenerator;
+import dev.thunkgraph.cli.shared.ReadingCommand;
+import dev.thunkgraph.cli.shared.Text;
+import dev.thunkgraph.cli.shared.TextTable;
+import dev.thunkgraph.graph.history.CriticalPath;
+import dev.thunkgraph.graph.history.CriticalPath.Span;
+import dev.thunkgraph.graph.history.History;
+import dev.thunkgraph.graph.history.RunSummary;
+import dev.thunkgraph.store.Store;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/**
+ * {@code thunk trace}: prints a run's critical path, or writes the run in Chrome's trace format.
+ */
+@Command(
+    name = "trace",
+    description = "Show a run's critical path, or write the run as a trace for Perfetto.",
+    footerHeading = "Examples:%n",
+    footer = {
+      "  thunk trace                       the chain of work that took longest",
+      "  thunk trace --json > trace.json   Chrome trace format, for ui.perfetto.dev"
+    })
+public final class TraceCommand extends ReadingCommand {
+  private static final int WORKERS = 1;
+  private static final int CRITICAL_PATH = 2;
+
+  @Parameters(arity = "0..1", paramLabel = "RUN", description = "The run (default: the latest).")
+  private @Nullable Long run;
+
+  @Option(
+      names = {"-n", "--limit"},
+      paramLabel = "N",
+      description = "How many of the path's longest steps to list (default: 20).")
+  private int limit = 20;
+
+  @Override
+  public void inspect(Store store, History history) throws IOException {
+    RunSummary summary = history.run(runOrLatest(history, run));
+    if (json) {
+      writeTrace(history, summary);
+      return;
+    }
+    CriticalPath path = history.criticalPath(summary.number(), atLeast(0, limit, "--limit"));
+    if (path.steps() == 0) {
+      line("nothing ran in run " + summary.number());
+      return;
+    }
+    line(
+        "run "
+            + summary.number()
+            + " took "
+            + Text.time(summary.elapsed())
+            + ", and its operators "
+            + Text.time(path.work())
+            + " in all");
+    line(
+        "the critical path takes "
+            + Text.time(path.length())
+            + " in "
+            + Text.count(path.steps(), "step")
+            + (path.steps() > path.spans().size() ? ", of which the longest are:" : ":"));
+    line("");
+    boolean ranRemotely = path.spans().stream().anyMatch(span -> span.worker().isPresent());
+    TextTable table =
+        new TextTable("rrlll").add("start", "time", "id", "name", ranRemotely ? "worker" : "");
+    for (Span span : path.spans()) {
+      table.add(
+          Text.time(span.start()),
+          Text.time(span.time()),
+          span.address(),
+          span.name(),
+          span.worker().orElse(""));
+    }
+    table.print(out, "");
+    err.println("thunk: --json writes the whole run in Chrome's trace format, for Perfetto");
+  }
+
+  /** Written as the record is read, since a run may have millions of spans. */
+  private void writeTrace(History history, RunSummary summary) throws IOException {
+    try (JsonGenerator trace = new JsonFactory().createGenerator(out)) {
+      trace.disable(JsonGenerator.Feature.AUTO_CLOSE_TARGET);
+      trace.writeStartObject();
+      trace.writeArrayFieldStart("traceEvents");
+      writeProcess(trace, WORKERS, "run " + summary.number() + ": " + summary.title());
+      writeProcess(trace, CRITICAL_PATH, "critical path");
+      Map<String, Integer> processes = new LinkedHashMap<>();
+      CriticalPath path =
+          history.trace(
+              summary.number(),
+              Integer.MAX_VALUE,
+              span -> write(trace, span, processOf(span, processes), span.thread()));
+      path.spans().forEach(span -> write(trace, span, CRITICAL_PATH, 0));
+      for (Map.Entry<String, Integer> process : processes.entrySet()) {
+        writeProcess(trace, process.getValue(), "worker " + process.getKey());
+      }
+      trace.writeEndArray();
+      trace.writeEndObject();
+    }
+    out.println();
+  }
+
+  /** Each worker of a cluster is drawn as a process, with a thread for each slot. */
+  private static int processOf(Span span, Map<String, Integer> processes) {
+    return span.worker()
+        .map(name -> processes.computeIfAbsent(name, first -> CRITICAL_PATH + 1 + processes.size()))
+        .orElse(WORKERS);
+  }
+
+  private static void writeProcess(JsonGenerator trace, int process, String name)
+      throws IOException {
+    trace.writeStartObject();
+    trace.writeStringField("name", "process_name");
+    trace.writeStringField("ph", "M");
+    trace.writeNumberField("pid", process);
+    trace.writeObjectFieldStart("args");
+    trace.writeStringField("name", name);
+    trace.writeEndObject();
+    trace.writeEndObject();
+  }
+
+  private static void write(JsonGenerator trace, Span span, int process, int thread) {
+    try {
+      trace.writeStartObject();
+      trace.writeStringField("name", span.name());
+      trace.writeStringField("cat", span.operator());
+      trace.writeStringField("ph", "X");
+      // Starts are recorded in whole microseconds. Lengths are cut to match, so no two overlap.
+      trace.writeNumberField("ts", span.start().toNanos() / 1000);
+      trace.writeNumberField("dur", span.time().toNanos() / 1000);
+      trace.writeNumberField("pid", process);
+      trace.writeNumberField("tid", thread);
+      trace.writeObjectFieldStart("args");
+      trace.writeStringField("id", span.address().toString());
+      trace.writeEndObject();
+      trace.writeEndObject();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

@@ -1,0 +1,67 @@
+package dev.thunkgraph.cli.inspect;
+
+import dev.thunkgraph.cli.shared.Text;
+import dev.thunkgraph.hashing.Value;
+import java.io.PrintStream;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Pretty-prints a value, and spreads what does not fit on one line over several. */
+final class ValueText {
+  private static final int WIDTH = 100;
+
+  private final PrintStream out;
+  private final int limit;
+  private long lines;
+
+  /** Past about {@code limit} lines, the rest is only counted. */
+  ValueText(PrintStream out, int limit) {
+    this.out = out;
+    this.limit = limit;
+  }
+
+  void print(String head, @Nullable Object view) {
+    String indent = " ".repeat(head.length() - head.stripLeading().length());
+    String brief = Value.print(view, WIDTH);
+    if (brief.length() <= WIDTH) {
+      line(head + brief);
+    } else if (view instanceof Value.RecordView record) {
+      line(head + record.simpleName() + "(");
+      record.fields().forEach((name, field) -> print(indent + "  " + name + "=", field));
+      line(indent + ")");
+    } else if (view instanceof Map<?, ?> map) {
+      printItems(head, indent, "{}", map.entrySet());
+    } else if (view instanceof Collection<?> items) {
+      printItems(head, indent, items instanceof List ? "[]" : "{}", items);
+    } else if (view instanceof Optional<?> optional) {
+      printItems(head + "Optional", indent, "()", List.of(optional.orElseThrow()));
+    } else {
+      line(head + Value.print(view, (int) Math.min(Integer.MAX_VALUE, 20L * limit)));
+    }
+  }
+
+  private void printItems(String head, String indent, String brackets, Collection<?> items) {
+    line(head + brackets.charAt(0));
+    int left = items.size();
+    for (Object item : items) {
+      if (lines >= limit) {
+        line(indent + "  ... " + left + " more, which --all shows");
+        break;
+      } else if (item instanceof Map.Entry<?, ?> entry) {
+        print(indent + "  " + Value.print(entry.getKey(), WIDTH) + ": ", entry.getValue());
+      } else {
+        print(indent + "  ", item);
+      }
+      left--;
+    }
+    line(indent + brackets.charAt(1));
+  }
+
+  private void line(String text) {
+    lines++;
+    out.println(Text.clean(text));
+  }
+}

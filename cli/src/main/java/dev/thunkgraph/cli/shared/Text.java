@@ -1,0 +1,92 @@
+package dev.thunkgraph.cli.shared;
+
+import dev.thunkgraph.graph.history.ComputationSummary;
+import java.time.Duration;
+import java.util.HexFormat;
+import java.util.Locale;
+import java.util.stream.Collectors;
+
+/** Formats times, sizes, counts and names for a terminal, and escapes control characters. */
+public final class Text {
+  private static final String[] SIZES = {"KiB", "MiB", "GiB", "TiB"};
+
+  private Text() {}
+
+  /**
+   * Escapes each character that would control a terminal, break the line or change its direction.
+   */
+  public static String clean(String text) {
+    StringBuilder clean = new StringBuilder(text.length());
+    for (int i = 0; i < text.length(); i++) {
+      char next = text.charAt(i);
+      if (next == '\n') {
+        clean.append("\\n");
+      } else if (Character.isISOControl(next)
+          || (next >= 0x2028 && next <= 0x202E)
+          || (next >= 0x2066 && next <= 0x2069)
+          || next >= 0xFFFE) {
+        clean.append("\\u").append(HexFormat.of().toHexDigits(next));
+      } else {
+        clean.append(next);
+      }
+    }
+    return clean.toString();
+  }
+
+  /** As {@link #clean}, but lines stay lines. */
+  public static String lines(String text) {
+    return text.lines()
+        .map(line -> clean(line.replace("\t", "    ")))
+        .collect(Collectors.joining("\n"));
+  }
+
+  public static String cut(String text, int width) {
+    return text.codePointCount(0, text.length()) <= width
+        ? text
+        : text.substring(0, text.offsetByCodePoints(0, width)) + "...";
+  }
+
+  public static String time(Duration time) {
+    long nanos = time.toNanos();
+    if (nanos == 0) {
+      return "0";
+    }
+    if (nanos < 1_000_000) {
+      return decimal((double) nanos / 1e3) + " us";
+    }
+    if (nanos < 1_000_000_000) {
+      return decimal((double) nanos / 1e6) + " ms";
+    }
+    return time.toMinutes() < 2
+        ? decimal((double) nanos / 1e9) + " s"
+        : time.toMinutes() + " min " + time.toSecondsPart() + " s";
+  }
+
+  public static String size(long bytes) {
+    if (bytes < 1024) {
+      return count(bytes, "byte");
+    }
+    int power = Math.min(SIZES.length, (63 - Long.numberOfLeadingZeros(bytes)) / 10);
+    return decimal((double) bytes / (double) (1L << (10 * power))) + " " + SIZES[power - 1];
+  }
+
+  public static String count(long count, String noun) {
+    return count + " " + noun + (count == 1 ? "" : "s");
+  }
+
+  /** As in "main.o (3:17)". */
+  public static String name(ComputationSummary computation) {
+    return computation.name() + " (" + computation.address() + ")";
+  }
+
+  /** Written out, because a Formatter takes long to load. */
+  public static String decimal(double number) {
+    long tenths = Math.round(10 * number);
+    return tenths >= 1000 ? Long.toString(Math.round(number)) : tenths / 10 + "." + tenths % 10;
+  }
+
+  /** The name of a constant, in lower case. */
+  public static String word(Enum<?> constant) {
+    return constant.name().toLowerCase(Locale.ROOT);
+  }
+}
