@@ -2,7 +2,7 @@ package dev.thunkgraph.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.thunkgraph.reactors.Checkpoints;
+import dev.thunkgraph.reactors.snapshot.NamedCheckpoints;
 import dev.thunkgraph.strategies.Engine;
 import dev.thunkgraph.testing.Exit;
 import dev.thunkgraph.testing.Jvm;
@@ -223,7 +223,7 @@ class ReactorTest {
       process.destroyForcibly().waitFor();
     }
     try (Engine engine = Engine.open(store)) {
-      assertThat(Checkpoints.latest(engine, program.toRealPath().toString())).isPresent();
+      assertThat(NamedCheckpoints.latest(engine, program.toRealPath().toString())).isPresent();
     }
 
     Exit resumed = thunk("reactor run --fast --resume --timeout 200s", program);

@@ -47,11 +47,19 @@ abstract sealed class Binding {
     return OF_CLASS.get(constant.getDeclaringClass()).get(constant.ordinal());
   }
 
-  /** The binding of {@code type} with exactly this shape, or null if the class has changed. */
+  /**
+   * The binding of {@code type} to this shape, or null if the class has changed. The class may have
+   * another name than the shape gives.
+   */
   static @Nullable Binding find(Class<?> type, Shape shape) {
     for (Binding binding : OF_CLASS.get(type)) {
       if (binding.shape.id == shape.id) {
         return binding;
+      }
+      if (!type.getName().equals(shape.className)
+          && binding.shape.isEnum == shape.isEnum
+          && binding.shape.names.equals(shape.names)) {
+        return new Renamed(binding, shape);
       }
     }
     return null;
@@ -63,6 +71,21 @@ abstract sealed class Binding {
    * @param areTaken whether the fields are those of a record of this very class
    */
   abstract Object instantiate(@Nullable Object[] fields, boolean areTaken);
+
+  /** A stored shape whose class has been renamed since. */
+  private static final class Renamed extends Binding {
+    private final Binding current;
+
+    Renamed(Binding current, Shape stored) {
+      super(current.type, stored);
+      this.current = current;
+    }
+
+    @Override
+    Object instantiate(@Nullable Object[] fields, boolean areTaken) {
+      return current.instantiate(fields, areTaken);
+    }
+  }
 
   static final class OfEnum extends Binding {
     private final Enum<?> constant;

@@ -103,7 +103,8 @@ public abstract sealed class Value permits EncodedValue, IntegerValue {
 
   /**
    * This value with its classes looked up by name; empty if one of them is gone, or has changed so
-   * that it no longer takes the encoded fields.
+   * that it no longer takes the encoded fields. For a class that has been renamed, the look-up may
+   * give the new one.
    */
   public abstract Optional<Value> bind(Function<String, Optional<Class<?>>> classes);
 

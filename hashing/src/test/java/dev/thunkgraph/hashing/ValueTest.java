@@ -285,6 +285,15 @@ class ValueTest {
         .hasMessageStartingWith("'\\n' is not");
   }
 
+  record RenamedPoint(int x, int y) {}
+
+  @Test
+  void aValueBindsToARenamedClassWithTheSameFields() {
+    Value stored = Value.fromBytes(Value.of(List.of(new Point(1, 2))).toBytes());
+    assertThat(stored.bind(name -> Optional.of(RenamedPoint.class)).orElseThrow().get())
+        .isEqualTo(List.of(new RenamedPoint(1, 2)));
+  }
+
   @Test
   void aValueDoesNotBindToAClassThatIsGoneOrHasChanged() {
     Value stored = Value.fromBytes(Value.of(new Point(1, 2)).toBytes());

@@ -24,8 +24,8 @@ public final class Action<T> extends Element implements Trigger {
   /** Its place among the timers and actions of its class. */
   final int index;
 
-  Span delay = Span.ZERO;
-  @Nullable Span spacing;
+  TimeExpression delay = TimeExpression.ZERO;
+  @Nullable TimeExpression spacing;
   Policy policy = Policy.DEFER;
 
   Action(ReactorClass owner, String name, int id, int mode, Class<?> type, boolean isPhysical) {

@@ -10,7 +10,13 @@ public final class CausalityException extends ProgramException {
   /** The index of the mode that it is in, if the class has modes. */
   final int mode;
 
-  CausalityException(ReactorClass reactor, int mode, List<String> ports) {
+  /**
+   * Reports a cycle in a class.
+   *
+   * @param mode the index of the mode that has it; ignored if the class has no modes
+   * @param ports those on the cycle, in its order
+   */
+  public CausalityException(ReactorClass reactor, int mode, List<String> ports) {
     super(
         reactor.place
             + reactor

@@ -13,8 +13,11 @@ public final class Child extends Element {
   /** Null unless it is a bank. */
   final @Nullable Expression<?> width;
 
-  /** The one that is meant, if a mutation created it or looked it up. */
-  final @Nullable Member member;
+  /**
+   * The runtime's member that this handle stands for, if a mutation created it or looked it up.
+   * Only {@link Mutation} knows its type.
+   */
+  final @Nullable Object member;
 
   private final Map<Port<?>, Port<?>> ports;
 
@@ -33,9 +36,9 @@ public final class Child extends Element {
     this.ports = new HashMap<>();
   }
 
-  Child(ReactorClass owner, Member member) {
-    super(owner, member.name, UNDECLARED, member.mode);
-    this.type = member.layout.type;
+  Child(ReactorClass owner, String name, int mode, ReactorClass type, Object member) {
+    super(owner, name, UNDECLARED, mode);
+    this.type = type;
     this.width = null;
     this.member = member;
     this.arguments = Map.of();

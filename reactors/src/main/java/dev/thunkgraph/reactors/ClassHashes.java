@@ -8,6 +8,7 @@ import dev.thunkgraph.hashing.code.Composite;
 import dev.thunkgraph.hashing.code.Fingerprint;
 import dev.thunkgraph.hashing.code.FingerprintException;
 import dev.thunkgraph.hashing.code.Fingerprints;
+import dev.thunkgraph.reactors.state.MutableValues;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -39,7 +40,7 @@ final class ClassHashes {
     for (int i = 0; i < reached.size(); i++) {
       parts.add(
           own.computeIfAbsent(reached.get(i), each -> new Description(each).hash()).toBytes());
-      for (ReactorClass named : Classes.namedBy(reached.get(i))) {
+      for (ReactorClass named : ReachableClasses.namedBy(reached.get(i))) {
         if (numbers.putIfAbsent(named, reached.size()) == null) {
           reached.add(named);
         }
@@ -148,7 +149,7 @@ final class ClassHashes {
       }
     }
 
-    private void addSpan(@Nullable Span span) {
+    private void addSpan(@Nullable TimeExpression span) {
       addExpression(span == null ? null : span.expression);
     }
 
@@ -161,7 +162,7 @@ final class ClassHashes {
         formula.operands.forEach(this::addExpression);
       } else {
         try {
-          Value value = Mutables.encode(formula.literal);
+          Value value = MutableValues.encode(formula.literal);
           parts.add(value.toBytes());
           if (!value.classes().isEmpty()) {
             addCode(value);

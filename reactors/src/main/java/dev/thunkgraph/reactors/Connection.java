@@ -2,9 +2,7 @@ package dev.thunkgraph.reactors;
 
 import com.google.common.base.Joiner;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Joins the channels of some ports, in order, to as many channels of others. */
@@ -13,9 +11,9 @@ public final class Connection {
   final int mode;
   final List<Port<?>> from;
   final List<Port<?>> to;
-  @Nullable Span delay;
+  @Nullable TimeExpression delay;
   boolean repeats;
-  private @Nullable String place;
+  @Nullable String place;
 
   Connection(
       ReactorClass owner, int mode, List<? extends Port<?>> from, List<? extends Port<?>> to) {
@@ -62,72 +60,6 @@ public final class Connection {
   public Connection at(String place) {
     this.place = place + ": ";
     return this;
-  }
-
-  private ProgramException error(String problem) {
-    return place == null
-        ? owner.error(problem)
-        : new ProgramException(place + owner + ": " + problem);
-  }
-
-  /** One wire for each channel, given where the channels of a port are. */
-  List<Wire> wires(Function<Port<?>, long[]> endpoints) {
-    List<Port<?>> sourcePorts = new ArrayList<>(from.size());
-    List<long[]> sources = new ArrayList<>(from.size());
-    for (Port<?> port : from) {
-      long[] channels = endpoints.apply(port);
-      if (channels.length > 0) {
-        sourcePorts.add(port);
-        sources.add(channels);
-      }
-    }
-    List<long[]> targets = new ArrayList<>(to.size());
-    for (Port<?> port : to) {
-      targets.add(endpoints.apply(port));
-    }
-    checkWidths(width(sources), width(targets));
-    List<Wire> wires = new ArrayList<>(1);
-    int source = 0;
-    int channel = 0;
-    for (int target = 0; target < to.size(); target++) {
-      for (long endpoint : targets.get(target)) {
-        checkTypes(sourcePorts.get(source), to.get(target));
-        wires.add(new Wire(sources.get(source)[channel], endpoint, delay, mode));
-        if (++channel == sources.get(source).length) {
-          channel = 0;
-          source = (source + 1) % sources.size();
-        }
-      }
-    }
-    return wires;
-  }
-
-  private static long width(List<long[]> ports) {
-    long width = 0;
-    for (long[] channels : ports) {
-      width += channels.length;
-    }
-    return width;
-  }
-
-  private void checkWidths(long sources, long targets) {
-    if (sources != targets && !(repeats && sources > 0 && targets % sources == 0)) {
-      throw error(
-          this + " has a width of " + sources + " on the left, but " + targets + " on the right");
-    }
-  }
-
-  private void checkTypes(Port<?> source, Port<?> target) {
-    if (!target.type.isAssignableFrom(source.type)) {
-      throw error(
-          source
-              + " carries "
-              + source.type.getName()
-              + ", but is connected to "
-              + target
-              + ", which takes "
-              + target.type.getName());
-    }
   }
 
   @Override

@@ -1,6 +1,15 @@
 package dev.thunkgraph.reactors;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.thunkgraph.graph.Thunk;
+import dev.thunkgraph.reactors.model.SignalBits;
+import dev.thunkgraph.reactors.plan.ClassLayout;
+import dev.thunkgraph.reactors.plan.Member;
+import dev.thunkgraph.reactors.plan.Wire;
+import dev.thunkgraph.reactors.runtime.DefinedInstance;
+import dev.thunkgraph.reactors.runtime.EventSource;
+import dev.thunkgraph.reactors.time.Ticks;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
@@ -12,12 +21,12 @@ import org.jspecify.annotations.Nullable;
  * Touching what the reaction has not declared throws a {@link ProgramException}.
  */
 public sealed class Context permits Mutation {
-  final PlannedInstance instance;
+  final DefinedInstance instance;
   final Reaction<?> reaction;
 
   private boolean isOpen = true;
 
-  Context(PlannedInstance instance, Reaction<?> reaction) {
+  Context(DefinedInstance instance, Reaction<?> reaction) {
     this.instance = instance;
     this.reaction = reaction;
   }
@@ -36,19 +45,19 @@ public sealed class Context permits Mutation {
     return reaction.owner.error(problem);
   }
 
-  /** The slot of what the reaction may read, or {@link Layout#WIDE}. */
+  /** The slot of what the reaction may read, or {@link ClassLayout#WIDE}. */
   private int toRead(Element element) {
     if (!isOpen || !ElementSet.has(reaction.readable, element)) {
       throw undeclared(element, false);
     }
-    return instance.layout.onlySlot[element.id];
+    return instance.layout.singleSlot[element.id];
   }
 
   private int toWrite(Element element) {
     if (!isOpen || !ElementSet.has(reaction.writable, element)) {
       throw undeclared(element, true);
     }
-    return instance.layout.onlySlot[element.id];
+    return instance.layout.singleSlot[element.id];
   }
 
   private int indexOf(State<?> state) {
@@ -61,7 +70,7 @@ public sealed class Context permits Mutation {
   }
 
   /** The value of a variable, which the body may then change in place. */
-  @Nullable Object lend(State<?> state) {
+  @Nullable Object variable(State<?> state) {
     return instance.variable(indexOf(state));
   }
 
@@ -80,14 +89,14 @@ public sealed class Context permits Mutation {
   /** Whether a timer or action fires, or any channel of a port has a value. */
   public final boolean isPresent(Trigger trigger) {
     if (!(trigger instanceof Element element)) {
-      return (instance.signalsOf(reaction.mode) & ((Lifecycle) trigger).signal) != 0;
+      return (instance.signalsOf(reaction.mode) & SignalBits.of((Lifecycle) trigger)) != 0;
     }
     int slot = toRead(element);
-    if (slot != Layout.WIDE) {
+    if (slot != ClassLayout.WIDE) {
       return instance.valueAt(slot) != null;
     }
     for (long endpoint : instance.layout.endpoints[element.id]) {
-      if (valueAt(endpoint) != null) {
+      if (instance.valueAtEndpoint(endpoint) != null) {
         return true;
       }
     }
@@ -96,7 +105,7 @@ public sealed class Context permits Mutation {
 
   public final boolean isPresent(Port<?> port, int channel) {
     toRead(port);
-    return valueAt(endpoint(port, channel)) != null;
+    return instance.valueAtEndpoint(endpoint(port, channel)) != null;
   }
 
   /** How many channels a port has; for a bank's port, those of all its members. */
@@ -107,7 +116,7 @@ public sealed class Context permits Mutation {
 
   /** How many members a bank is declared with. */
   public final int width(Child bank) {
-    List<Member> members = instance.layout.banks.get(bank);
+    List<Member> members = bank.owner == reaction.owner ? instance.layout.banks.get(bank.id) : null;
     if (members == null) {
       throw error(reaction + " uses " + bank + ", which its class does not declare");
     }
@@ -118,7 +127,8 @@ public sealed class Context permits Mutation {
   public final int firstChannel(Port<?> port, int member) {
     toRead(port);
     long[] endpoints = instance.layout.endpoints[port.id];
-    List<Member> members = instance.layout.banks.getOrDefault(port.child, List.of());
+    List<Member> members =
+        port.child == null ? List.of() : requireNonNull(instance.layout.banks.get(port.child.id));
     if (member >= members.size()) {
       return endpoints.length;
     }
@@ -130,12 +140,15 @@ public sealed class Context permits Mutation {
   public final <T> T get(Port<T> port) {
     int slot = toRead(port);
     return present(
-        slot == Layout.WIDE ? valueAt(onlyEndpoint(port)) : instance.valueAt(slot), port);
+        slot == ClassLayout.WIDE
+            ? instance.valueAtEndpoint(onlyEndpoint(port))
+            : instance.valueAt(slot),
+        port);
   }
 
   public final <T> T get(Port<T> port, int channel) {
     toRead(port);
-    return present(valueAt(endpoint(port, channel)), port);
+    return present(instance.valueAtEndpoint(endpoint(port, channel)), port);
   }
 
   /** The payload of an action, which must be present. */
@@ -145,7 +158,7 @@ public sealed class Context permits Mutation {
 
   /** The value of a variable, which must have one. */
   public final <T> T get(State<T> state) {
-    return present(lend(state), state);
+    return present(variable(state), state);
   }
 
   @SuppressWarnings("unchecked")
@@ -159,7 +172,7 @@ public sealed class Context permits Mutation {
   /** The value of a variable, if it has one. */
   @SuppressWarnings("unchecked")
   public final <T> Optional<T> find(State<T> state) {
-    return Optional.ofNullable((T) lend(state));
+    return Optional.ofNullable((T) variable(state));
   }
 
   @SuppressWarnings({"unchecked", "TypeParameterUnusedInFormals"})
@@ -177,8 +190,8 @@ public sealed class Context permits Mutation {
   /** Sets a port with one channel. Readers share the object, so it must not change afterwards. */
   public final <T> void set(Port<T> port, T value) {
     int slot = toWrite(port);
-    if (slot == Layout.WIDE) {
-      setAt(onlyEndpoint(port), port.checked(value, port.type));
+    if (slot == ClassLayout.WIDE) {
+      instance.setEndpoint(onlyEndpoint(port), port.checked(value, port.type));
     } else {
       instance.write(slot, port.checked(value, port.type));
     }
@@ -186,7 +199,7 @@ public sealed class Context permits Mutation {
 
   public final <T> void set(Port<T> port, int channel, T value) {
     toWrite(port);
-    setAt(endpoint(port, channel), port.checked(value, port.type));
+    instance.setEndpoint(endpoint(port, channel), port.checked(value, port.type));
   }
 
   /** Null leaves the variable with no value. */
@@ -217,21 +230,6 @@ public sealed class Context permits Mutation {
     return endpoints[channel];
   }
 
-  private @Nullable Object valueAt(long endpoint) {
-    int member = Wire.memberOf(endpoint);
-    Instance holder = member == Member.SELF ? instance : instance.children[member];
-    return holder == null ? null : holder.valueAt(Wire.slotOf(endpoint));
-  }
-
-  private void setAt(long endpoint, Object value) {
-    int member = Wire.memberOf(endpoint);
-    if (member == Member.SELF) {
-      instance.write(Wire.slotOf(endpoint), value);
-    } else if (instance.plan.seats[member] != null) {
-      instance.deliver(instance.plan.at(endpoint), value);
-    }
-  }
-
   /** Schedules an action that has no payload, after its minimum delay. */
   public final void schedule(Action<Boolean> action) {
     scheduleIn(action, 0, true);
@@ -249,10 +247,10 @@ public sealed class Context permits Mutation {
   /** As {@link #schedule(Action, Duration, Object)}, with the delay in ticks. */
   public final <T> void scheduleIn(Action<T> action, long ticks, T value) {
     toWrite(action);
-    Line line = instance.lines[action.index];
-    long delay = Ticks.sum(line.delay, action.checkDelay(ticks));
+    EventSource eventSource = instance.eventSources[action.index];
+    long delay = Ticks.sum(eventSource.delay, action.checkDelay(ticks));
     long due = Ticks.sum(instance.timeIn(action.mode), action.isPhysical ? fromNow(delay) : delay);
-    addEvent(line, due, action.checked(value, action.type));
+    addEvent(eventSource, due, action.checked(value, action.type));
   }
 
   /** How far a delay that counts from physical time reaches past this tag. */
@@ -261,14 +259,15 @@ public sealed class Context permits Mutation {
     return due == Ticks.NEVER ? due : Math.max(0, due - instance.run.time);
   }
 
-  void addEvent(Line line, long due, Object value) {
-    instance.schedule(line, due, value);
+  void addEvent(EventSource eventSource, long due, Object value) {
+    instance.schedule(eventSource, due, value);
   }
 
   /** A handle by which other threads schedule a physical action, after this reaction too. */
   public final <T> Inlet<T> inlet(Action<T> action) {
     toWrite(action);
-    return new Inlet<>(instance, action, this instanceof Mutation mutation ? mutation : null);
+    return new Inlet<>(
+        instance, action, this instanceof Mutation mutation ? mutation.transaction : null);
   }
 
   /** Asks for a declared transition. It applies after this tag, and the last request wins. */
@@ -278,8 +277,7 @@ public sealed class Context permits Mutation {
     if (byReset == null) {
       throw error(reaction + " enters " + mode + ", which it does not declare as an effect");
     }
-    instance.timetable.modes().requested = mode.index;
-    instance.timetable.modes().isRequestedByReset = byReset;
+    instance.requestMode(mode.index, byReset);
   }
 
   /** Makes the next microstep the program's last. */

@@ -2,6 +2,12 @@ package dev.thunkgraph.reactors;
 
 import dev.thunkgraph.graph.ComputationId;
 import dev.thunkgraph.hashing.Tree;
+import dev.thunkgraph.reactors.driver.TagStepper;
+import dev.thunkgraph.reactors.runtime.DefinedInstance;
+import dev.thunkgraph.reactors.runtime.InstancePaths;
+import dev.thunkgraph.reactors.runtime.RunState;
+import dev.thunkgraph.reactors.snapshot.NamedCheckpoints;
+import dev.thunkgraph.reactors.time.Ticks;
 import dev.thunkgraph.strategies.Engine;
 import java.time.Duration;
 import java.util.Optional;
@@ -23,8 +29,8 @@ public final class Execution implements AutoCloseable {
   private static final Tag FOREVER = new Tag(Ticks.NEVER, Long.MAX_VALUE);
 
   private final Launch launch;
-  private final Run run;
-  private final Progression progression;
+  private final RunState run;
+  private final TagStepper stepper;
   private final Shell.Stopwatch stopwatch;
   private volatile @Nullable Thread driver;
   private volatile boolean isCheckpointDue;
@@ -38,8 +44,8 @@ public final class Execution implements AutoCloseable {
     Engine engine = launch.engine;
     stopwatch = launch.shell.new Stopwatch();
     run =
-        new Run(
-            launch.program,
+        new RunState(
+            launch.program.executable,
             engine.live(),
             engine.content(),
             engine::force,
@@ -47,20 +53,20 @@ public final class Execution implements AutoCloseable {
             () -> LockSupport.unpark(driver));
     run.tracer = launch.onFiring;
     run.topLevelFactory = launch.topLevelFactory;
-    if (launch.onFiring == null) {
-      run.share(launch.parallelism);
+    if (launch.onFiring == null && launch.parallelism != Launch.Parallelism.NEVER) {
+      run.useWorkers(launch.parallelism == Launch.Parallelism.ALWAYS);
     }
     if (launch.name != null && snapshot == null) {
       launch.program.hashAhead(run.graph);
     }
-    progression = new Progression(run, snapshot, launch.timeout, launch.onOutput);
+    stepper = new TagStepper(run, snapshot, launch.timeout, launch.onOutput);
     stopwatch.set(run.time);
     run.flush();
   }
 
   /** That of the main reactor. */
   public ComputationId id() {
-    return progression.root.id();
+    return stepper.root.id();
   }
 
   /** The last tag that it has taken; (0, 0) before the first too. */
@@ -101,25 +107,25 @@ public final class Execution implements AutoCloseable {
   /** The tag that {@link #step} would take, if there is one. */
   public Optional<Tag> nextEvent() {
     checkUsable();
-    attend();
-    return !run.hasEnded && progression.findNext(isOpen())
-        ? Optional.of(new Tag(progression.time, progression.microstep))
+    workBetweenTags();
+    return !run.hasEnded && stepper.findNext(isOpen())
+        ? Optional.of(new Tag(stepper.time, stepper.microstep))
         : Optional.empty();
   }
 
   private boolean isOpen() {
-    return launch.keepsAlive || progression.root.layout.inputs > 0;
+    return launch.keepsAlive || stepper.root.layout.inputs > 0;
   }
 
   /** Sets an input of the main reactor at a tag that lies ahead. The last value for a tag wins. */
   public void send(PortEvent event) {
     checkUsable();
-    progression.send(event);
+    stepper.send(event);
   }
 
   /** A physical action of the instance at a path such as {@code main.sensor}, once it is there. */
   public <T> Inlet<T> inlet(String path, Action<T> action) {
-    if (!(InstancePaths.find(progression.root, path) instanceof PlannedInstance instance)) {
+    if (!(InstancePaths.find(stepper.root, path) instanceof DefinedInstance instance)) {
       throw new ProgramException(path + " is native, so it has no action " + action);
     }
     return new Inlet<>(instance, action, null);
@@ -128,8 +134,8 @@ public final class Execution implements AutoCloseable {
   /** The value of a variable of the instance at a path, if it has one. */
   @SuppressWarnings("unchecked")
   public <T> Optional<T> state(String path, State<T> state) {
-    if (!(InstancePaths.find(progression.root, path) instanceof PlannedInstance instance)
-        || instance.layout.type != state.owner) {
+    if (!(InstancePaths.find(stepper.root, path) instanceof DefinedInstance instance)
+        || instance.layout.type.declaration != state.owner) {
       throw new ProgramException(path + " has no state " + state + " of " + state.owner);
     }
     return Optional.ofNullable((T) instance.variable(state.index));
@@ -138,13 +144,13 @@ public final class Execution implements AutoCloseable {
   /** Makes the next microstep the last. Any thread may call it. */
   public void requestStop() {
     run.requestStop();
-    run.alert();
+    run.wakeDriver();
   }
 
   /** How many instances there are now. It counts them one by one. */
   public long instances() {
     long[] count = {0};
-    progression.root.forEach(instance -> count[0]++);
+    stepper.root.forEach(instance -> count[0]++);
     return count[0];
   }
 
@@ -158,7 +164,7 @@ public final class Execution implements AutoCloseable {
     try {
       for (long left = count; ; ) {
         if (run.needsAttention) {
-          attend();
+          workBetweenTags();
         }
         if (left == 0 || run.hasEnded) {
           return;
@@ -166,20 +172,20 @@ public final class Execution implements AutoCloseable {
         if (thread.isInterrupted()) {
           throw new CancellationException("interrupted after " + tag());
         }
-        if (!progression.findNext(isOpen)) {
+        if (!stepper.findNext(isOpen)) {
           if (!waitsForEvents) {
             return;
           }
           if (!run.needsAttention) {
             LockSupport.park(this);
           }
-        } else if (progression.isBeyond(limit)) {
+        } else if (stepper.isBeyond(limit)) {
           return;
-        } else if (!waitsForTime || stopwatch.ticks() >= progression.time) {
+        } else if (!waitsForTime || stopwatch.ticks() >= stepper.time) {
           takeTag();
           left--;
         } else if (!run.needsAttention) {
-          stopwatch.sleepUntil(progression.time);
+          stopwatch.sleepUntil(stepper.time);
         }
       }
     } finally {
@@ -190,27 +196,27 @@ public final class Execution implements AutoCloseable {
   private void takeTag() {
     try {
       tags++;
-      progression.step();
+      stepper.step();
     } catch (RuntimeException | Error thrown) {
       failure = thrown;
-      progression.fail(thrown);
+      stepper.fail(thrown);
       throw thrown;
     }
   }
 
   /** Sees to all that has to wait for a gap between tags. */
-  private void attend() {
+  private void workBetweenTags() {
     // What is posted before the first tag waits until after it.
-    run.needsAttention = !progression.hasStarted;
+    run.needsAttention = !stepper.hasStarted;
     run.flush();
     run.takeRefusals().forEach(launch.onRefusal);
-    if (progression.hasStarted && !run.hasEnded) {
+    if (stepper.hasStarted && !run.hasEnded) {
       run.readInbox();
     }
     if (isCheckpointDue) {
       isCheckpointDue = false;
       checkpointTimer = null;
-      if (progression.root.hasChanged) {
+      if (stepper.root.hasChanged) {
         save();
       }
       timeCheckpoint();
@@ -227,7 +233,7 @@ public final class Execution implements AutoCloseable {
       checkpointTimer.thenRun(
           () -> {
             isCheckpointDue = true;
-            run.alert();
+            run.wakeDriver();
           });
     }
   }
@@ -241,15 +247,15 @@ public final class Execution implements AutoCloseable {
    */
   public Tree checkpoint() {
     checkUsable();
-    attend();
+    workBetweenTags();
     return save();
   }
 
   private Tree save() {
-    Tree snapshot = progression.snapshot();
+    Tree snapshot = stepper.snapshot();
     run.graph.publish();
     if (launch.name != null) {
-      Checkpoints.keep(launch.engine, launch.name, snapshot);
+      NamedCheckpoints.save(launch.engine, launch.name, snapshot);
     }
     launch.engine.store().flush();
     launch.onCheckpoint.accept(tag(), snapshot);
@@ -268,7 +274,7 @@ public final class Execution implements AutoCloseable {
       throw new IllegalStateException(
           "the execution " + (isClosed ? "is closed" : "has failed"), failure);
     }
-    if (progression.root.isActive) {
+    if (stepper.root.isActive) {
       throw new IllegalStateException("an execution cannot be driven or saved during its own tag");
     }
   }
@@ -282,7 +288,7 @@ public final class Execution implements AutoCloseable {
         // It would keep all instances until it was due.
         checkpointTimer.cancel(false);
       }
-      run.close(progression.root);
+      run.close(stepper.root);
     }
   }
 }

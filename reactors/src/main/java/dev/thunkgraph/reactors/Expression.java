@@ -36,8 +36,9 @@ public sealed interface Expression<T> permits Parameter, Formula {
    * @param at where it is written, such as {@code Ping.lf:3:1}, to name if the method fails
    */
   static Expression<Object> call(Method method, List<? extends Expression<?>> operands, String at) {
-    NamedMethods.checkArity(method, operands.size());
-    return Formula.<Object>of(method, operands, values -> NamedMethods.call(method, values)).at(at);
+    StaticMethods.checkArity(method, operands.size());
+    return Formula.<Object>of(method, operands, values -> StaticMethods.call(method, values))
+        .at(at);
   }
 
   @SuppressWarnings("unchecked")

@@ -2,6 +2,7 @@ package dev.thunkgraph.reactors;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.thunkgraph.reactors.time.Ticks;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.Consumer;

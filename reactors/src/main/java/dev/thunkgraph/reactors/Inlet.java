@@ -1,18 +1,23 @@
 package dev.thunkgraph.reactors;
 
+import dev.thunkgraph.reactors.runtime.DefinedInstance;
+import dev.thunkgraph.reactors.runtime.EventSource;
+import dev.thunkgraph.reactors.runtime.MutationTransaction;
+import dev.thunkgraph.reactors.runtime.RunState;
+import dev.thunkgraph.reactors.time.Ticks;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /** A physical action of one instance, for any thread to schedule at any time. */
 public final class Inlet<T> {
-  private final PlannedInstance instance;
+  private final DefinedInstance instance;
   private final Action<T> action;
 
   /** The mutation that has made it, if one has. */
-  private final @Nullable Mutation maker;
+  private final @Nullable MutationTransaction maker;
 
-  Inlet(PlannedInstance instance, Action<T> action, @Nullable Mutation maker) {
-    if (action.owner != instance.layout.type || !action.isPhysical) {
+  Inlet(DefinedInstance instance, Action<T> action, @Nullable MutationTransaction maker) {
+    if (action.owner != instance.layout.type.declaration || !action.isPhysical) {
       throw instance.layout.type.error("it has no physical action " + action);
     }
     this.instance = instance;
@@ -30,22 +35,23 @@ public final class Inlet<T> {
 
   public void schedule(Duration delay, T value) {
     Object payload = action.checked(value, action.type);
-    Run run = instance.run;
-    Line line = instance.lines[action.index];
+    RunState run = instance.run;
+    EventSource eventSource = instance.eventSources[action.index];
     long due =
-        Ticks.sum(run.physicalTime.getAsLong(), Ticks.sum(line.delay, action.ticksOf(delay)));
+        Ticks.sum(
+            run.physicalTime.getAsLong(), Ticks.sum(eventSource.delay, action.ticksOf(delay)));
     if (due == Ticks.NEVER) {
       return;
     }
     run.post(
         instance,
         () -> {
-          if (maker != null && maker.isRefused) {
+          if (maker != null && maker.isRefused()) {
             return;
           }
           Tag now = instance.localTag(action.mode);
           long ahead = Math.max(0, due - run.time);
-          line.schedule(Ticks.sum(now.time(), ahead), now.time(), now.microstep(), payload);
+          eventSource.schedule(Ticks.sum(now.time(), ahead), now.time(), now.microstep(), payload);
         });
   }
 }

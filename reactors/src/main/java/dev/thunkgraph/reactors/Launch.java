@@ -1,6 +1,8 @@
 package dev.thunkgraph.reactors;
 
 import dev.thunkgraph.hashing.Tree;
+import dev.thunkgraph.reactors.snapshot.NamedCheckpoints;
+import dev.thunkgraph.reactors.time.Ticks;
 import dev.thunkgraph.strategies.Engine;
 import java.time.Duration;
 import java.util.Optional;
@@ -67,7 +69,8 @@ public final class Launch {
 
   /** The last tag is at this logical time, unless a stop is requested earlier. */
   public Launch timeout(Duration timeout) {
-    return timeoutAt(new Span(Expression.of(timeout), "the timeout").ticks(new Object[0]));
+    return timeoutAt(
+        new TimeExpression(Expression.of(timeout), "the timeout").ticks(new Object[0]));
   }
 
   /** As {@link #timeout}, in ticks. */
@@ -123,7 +126,7 @@ public final class Launch {
     return this;
   }
 
-  /** Keeps the latest checkpoint in the store under a name, for {@link Checkpoints#latest}. */
+  /** Keeps the latest checkpoint in the store under a name, for {@link NamedCheckpoints#latest}. */
   public Launch savedAs(String name) {
     this.name = name;
     return this;
@@ -142,7 +145,7 @@ public final class Launch {
     if (name == null) {
       throw new IllegalStateException("only a launch that is savedAs a name can find a checkpoint");
     }
-    return Checkpoints.latest(engine, name);
+    return NamedCheckpoints.latest(engine, name);
   }
 
   /** Goes on from the latest checkpoint that was {@linkplain #savedAs saved}, or else starts. */

@@ -5,18 +5,13 @@ import java.util.Locale;
 /** The triggers that every reactor has. */
 public enum Lifecycle implements Trigger {
   /** The first tag of an instance, or of a mode. */
-  STARTUP(Signals.STARTUP),
+  STARTUP,
   /** The first tag after an enclosing mode is entered by reset. */
-  RESET(Signals.RESET),
+  RESET,
   /** The last tag of an instance. */
-  SHUTDOWN(Signals.SHUTDOWN);
+  SHUTDOWN;
 
-  final int signal;
   private final String text = name().toLowerCase(Locale.ROOT);
-
-  Lifecycle(int signal) {
-    this.signal = signal;
-  }
 
   @Override
   public String toString() {

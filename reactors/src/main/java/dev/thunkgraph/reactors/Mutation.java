@@ -2,11 +2,14 @@ package dev.thunkgraph.reactors;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
+import dev.thunkgraph.reactors.plan.Member;
+import dev.thunkgraph.reactors.runtime.DefinedInstance;
+import dev.thunkgraph.reactors.runtime.EventSource;
+import dev.thunkgraph.reactors.runtime.MutationTransaction;
+import dev.thunkgraph.reactors.runtime.StructureEdits;
+import dev.thunkgraph.reactors.state.MutableValues;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -24,27 +27,11 @@ import org.jspecify.annotations.Nullable;
  * ProgramException}.
  */
 public final class Mutation extends Context {
-  private final @Nullable Object[] variablesBefore;
-  private final int requestedBefore;
-  private final boolean wasRequestedByReset;
-  private final List<Runnable> effects = new ArrayList<>(0);
-  private @Nullable Edits edits;
+  final MutationTransaction transaction;
 
-  /** Of the variables whose objects the body has been given. */
-  private Map<State<?>, Backup> backups = Map.of();
-
-  /** Read only between tags. */
-  boolean isRefused;
-
-  Mutation(PlannedInstance instance, Reaction<?> reaction) {
+  Mutation(DefinedInstance instance, Reaction<?> reaction) {
     super(instance, reaction);
-    Modes modes = instance.modes;
-    variablesBefore = new Object[instance.layout.type.variables.size()];
-    for (int i = 0; i < variablesBefore.length; i++) {
-      variablesBefore[i] = instance.variable(i);
-    }
-    requestedBefore = modes == null ? Mode.NONE : modes.requested;
-    wasRequestedByReset = modes != null && modes.isRequestedByReset;
+    transaction = new MutationTransaction(instance);
   }
 
   /** A new child, which starts at this tag. Its class must be one that the mutation declares. */
@@ -63,8 +50,8 @@ public final class Mutation extends Context {
     }
     reaction.owner.checkName(name);
     Object[] values =
-        Arguments.of(type, Maps.transformValues(arguments, this::detach), parameter -> true);
-    return new Child(reaction.owner, edits().create(name, type, values));
+        ParameterValues.of(type, Maps.transformValues(arguments, this::detach), parameter -> true);
+    return handleOf(edits().create(name, instance.run.program.modelOf(type), values));
   }
 
   /** An argument may be state, which goes on changing. The parent's own parameters never do. */
@@ -74,108 +61,91 @@ public final class Mutation extends Context {
         return argument;
       }
     }
-    return Mutables.copyOrShare(requireNonNull(argument, "null is not a value"));
+    return MutableValues.copyOrShare(requireNonNull(argument, "null is not a value"));
   }
 
   /** The child of this name, such as {@code worker} or {@code bank[2]}, with the edits so far. */
   public Optional<Child> child(String name) {
-    return Optional.ofNullable(edits().find(name)).map(member -> new Child(reaction.owner, member));
+    return Optional.ofNullable(edits().find(name)).map(this::handleOf);
   }
 
   /** The children outside modes, oldest first, with the edits so far. */
   public List<Child> children() {
-    return edits().members().stream().map(member -> new Child(reaction.owner, member)).toList();
+    return edits().members().stream().map(this::handleOf).toList();
   }
 
   /** Disconnects a child or a whole bank, which shuts down at this tag and loses its events. */
   public void delete(Child child) {
-    edits().delete(child);
+    StructureEdits edits = edits();
+    reaction.owner.checkVisible(child, Mode.NONE, "a mutation");
+    edits.delete(
+        child.member instanceof Member member
+            ? List.of(member)
+            : requireNonNull(instance.layout.banks.get(child.id)));
   }
 
   /** Connects ports of equal width. A value that is present at this tag passes. */
   public <T> void connect(Port<? extends T> from, Port<T> to) {
-    edits().connect(from, to, null);
+    addConnection(edits(), from, to, null);
   }
 
   /** As {@link #connect(Port, Port)}, with a delay. */
   public <T> void connect(Port<? extends T> from, Port<T> to, Duration after) {
-    edits().connect(from, to, new Span(Expression.of(after), "the delay of a new connection"));
+    addConnection(
+        edits(),
+        from,
+        to,
+        new TimeExpression(Expression.of(after), "the delay of a new connection"));
   }
 
   /** Removes the connections that end at a port, with the values in flight on them. */
   public void disconnect(Port<?> to) {
-    edits().disconnect(to);
+    StructureEdits edits = edits();
+    reaction.owner.checkVisible(to, Mode.NONE, "a mutation");
+    if (to.isSource()) {
+      throw reaction.owner.error(
+          "no connection ends at " + to + ": disconnect an output or a child's input");
+    }
+    edits.disconnect(ModelBuilder.reference(to), memberOf(to));
+  }
+
+  private void addConnection(
+      StructureEdits edits, Port<?> from, Port<?> to, @Nullable TimeExpression delay) {
+    Connection connection = new Connection(reaction.owner, Mode.NONE, List.of(from), List.of(to));
+    connection.delay = delay;
+    edits.connect(ModelBuilder.connection(connection), memberOf(from), memberOf(to));
+  }
+
+  private Child handleOf(Member member) {
+    return new Child(
+        reaction.owner, member.name, member.mode, member.layout.type.declaration, member);
+  }
+
+  /** The child that has this port, if a mutation created it or looked it up. */
+  private static @Nullable Member memberOf(Port<?> port) {
+    return port.child != null && port.child.member instanceof Member member ? member : null;
   }
 
   @Override
-  @Nullable Object lend(State<?> state) {
-    Object value = super.lend(state);
-    if (value != null && value == variablesBefore[state.index] && !Mutables.isScalar(value)) {
-      backups = backups.isEmpty() ? new LinkedHashMap<>() : backups;
-      backups.computeIfAbsent(state, unused -> new Backup(value));
-    }
+  @Nullable Object variable(State<?> state) {
+    Object value = super.variable(state);
+    transaction.backUp(state.index, value);
     return value;
   }
 
   @Override
   public void requestStop() {
     checkOpen();
-    effects.add(instance.run::requestStop);
+    transaction.onCommit(instance.run::requestStop);
   }
 
   @Override
-  void addEvent(Line line, long due, Object value) {
-    effects.add(() -> instance.schedule(line, due, value));
+  void addEvent(EventSource eventSource, long due, Object value) {
+    transaction.onCommit(() -> instance.schedule(eventSource, due, value));
   }
 
-  private Edits edits() {
+  private StructureEdits edits() {
     checkOpen();
-    if (edits == null) {
-      edits = new Edits(instance);
-    }
-    return edits;
-  }
-
-  void commit() {
-    close();
-    // A dormant reactor is on its way out, and could start no child.
-    boolean isEdited = edits != null && (instance.signals & Signals.DORMANT) == 0;
-    String objection = isEdited && edits != null ? edits.apply() : null;
-    if (objection == null) {
-      effects.forEach(Runnable::run);
-    } else {
-      refuse(objection);
-    }
-    // An inlet may keep this object for as long as the program runs.
-    edits = null;
-    backups = Map.of();
-    effects.clear();
-  }
-
-  private void refuse(String objection) {
-    isRefused = true;
-    for (int i = 0; i < variablesBefore.length; i++) {
-      instance.setVariable(i, variablesBefore[i]);
-    }
-    // A later backup may have seen what the body had already done to a part that they share.
-    for (Map.Entry<State<?>, Backup> lent : Lists.reverse(List.copyOf(backups.entrySet()))) {
-      try {
-        lent.getValue().restore();
-      } catch (IllegalArgumentException e) {
-        throw reaction.owner.error(
-            "the mutation is refused, since "
-                + objection
-                + ", but the state "
-                + lent.getKey()
-                + " cannot be put back as it was: "
-                + e.getMessage());
-      }
-    }
-    Modes modes = instance.modes;
-    if (modes != null) {
-      modes.requested = requestedBefore;
-      modes.isRequestedByReset = wasRequestedByReset;
-    }
-    instance.run.refuse(new Refusal(instance.path(), instance.run.tag(), objection));
+    return transaction.edits();
   }
 }

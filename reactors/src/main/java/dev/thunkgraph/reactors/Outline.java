@@ -2,6 +2,7 @@ package dev.thunkgraph.reactors;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.thunkgraph.reactors.time.Ticks;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -155,7 +156,7 @@ public final class Outline {
   }
 
   private void addReaction(Reaction<?> it) {
-    int mode = modeOf(it);
+    int mode = it.planMode();
     it.triggers.forEach(trigger -> arrows.add(new Arrow(trigger, it, "", false, mode)));
     it.sources.forEach(source -> arrows.add(new Arrow(source, it, "(read)", false, mode)));
     it.effects.forEach(
@@ -165,16 +166,14 @@ public final class Outline {
     it.creates.forEach(created -> arrows.add(new Arrow(it, created, "creates", true, mode)));
   }
 
-  private static int modeOf(Reaction<?> reaction) {
-    return reaction.belongsTo(Mode.NONE) ? Mode.NONE : reaction.mode;
-  }
-
   /** The ports of a cycle go into a child and out of it in turn. The rest of its way is sought. */
   private void mark(List<String> channels, int mode) {
     Map<Object, List<Arrow>> leaving = new HashMap<>();
     List<Arrow> all = new ArrayList<>(arrows);
     List<Reaction<?>> active =
-        type.reactions.stream().filter(it -> !it.isMutation && it.belongsTo(mode)).toList();
+        type.reactions.stream()
+            .filter(it -> !it.isMutation && (it.planMode() == Mode.NONE || it.planMode() == mode))
+            .toList();
     for (int i = 1; i < active.size(); i++) {
       all.add(new Arrow(active.get(i - 1), active.get(i), "(declared before)", false, Mode.NONE));
     }
@@ -301,7 +300,7 @@ public final class Outline {
     return "[" + text(width) + "]";
   }
 
-  private static String time(Span span) {
+  private static String time(TimeExpression span) {
     return Formula.literalOf(span.expression) == null
         ? text(span.expression)
         : Ticks.format(span.ticks(new Object[0]));

@@ -1,5 +1,6 @@
 package dev.thunkgraph.reactors;
 
+import com.google.common.primitives.Ints;
 import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -9,13 +10,19 @@ import org.jspecify.annotations.Nullable;
  * has a level. An output is final at the highest level among the inputs that it depends on, or 0.
  */
 public final class PortOrder {
+  /** The highest level that an input can have. */
+  public static final int MAX_LEVEL = (1 << 17) - 2;
+
   private final int[] levels;
   private final int last;
 
-  PortOrder(int[] levels) {
+  private PortOrder(int[] levels) {
     this.levels = levels;
     int highest = 0;
     for (int level : levels) {
+      if (level < 0 || level > MAX_LEVEL) {
+        throw new IllegalArgumentException("a level is from 0 to " + MAX_LEVEL);
+      }
       highest = Math.max(highest, level);
     }
     this.last = highest;
@@ -23,10 +30,7 @@ public final class PortOrder {
 
   /** The order with these levels, one for each input channel. */
   public static PortOrder of(List<Integer> levels) {
-    if (levels.stream().anyMatch(level -> level < 0 || level > Vertex.MAX_LEVEL)) {
-      throw new IllegalArgumentException("a level is from 0 to " + Vertex.MAX_LEVEL);
-    }
-    return new PortOrder(levels.stream().mapToInt(Integer::intValue).toArray());
+    return new PortOrder(Ints.toArray(levels));
   }
 
   public List<Integer> levels() {
@@ -42,27 +46,9 @@ public final class PortOrder {
     return last;
   }
 
-  int highestOf(int[] inputs) {
-    int highest = 0;
-    for (int input : inputs) {
-      highest = Math.max(highest, levels[input]);
-    }
-    return highest;
-  }
-
-  /** For orders that one layout has interned, this is equality. */
-  @SuppressWarnings("ReferenceEquality")
-  boolean isSameAs(@Nullable PortOrder other) {
-    return this == other;
-  }
-
-  boolean has(int[] levels) {
-    return Arrays.equals(this.levels, levels);
-  }
-
   @Override
   public boolean equals(@Nullable Object other) {
-    return other instanceof PortOrder order && order.has(levels);
+    return other instanceof PortOrder order && Arrays.equals(levels, order.levels);
   }
 
   @Override

@@ -5,6 +5,15 @@ import static java.util.Objects.requireNonNull;
 import dev.thunkgraph.graph.Thunk;
 import dev.thunkgraph.hashing.Hash;
 import dev.thunkgraph.hashing.Tree;
+import dev.thunkgraph.reactors.driver.HostedReactor;
+import dev.thunkgraph.reactors.driver.ReplayOperators;
+import dev.thunkgraph.reactors.model.ClassModel;
+import dev.thunkgraph.reactors.model.PortModel;
+import dev.thunkgraph.reactors.plan.ClassLayout;
+import dev.thunkgraph.reactors.plan.LayoutChecker;
+import dev.thunkgraph.reactors.plan.Member;
+import dev.thunkgraph.reactors.runtime.DefinedInstance;
+import dev.thunkgraph.reactors.runtime.ExecutableProgram;
 import dev.thunkgraph.strategies.Engine;
 import dev.thunkgraph.strategies.LiveGraph;
 import java.math.BigInteger;
@@ -14,6 +23,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,19 +35,21 @@ import org.jspecify.annotations.Nullable;
  * }</pre>
  */
 public final class Program {
-  final Classes classes;
-  final Layouts layouts;
-  final ClassHashes hashes;
-  final Member root;
-  final Object[] parameters;
-  private @Nullable Advancing advancing;
+  final ReachableClasses classes;
+  final ExecutableProgram executable = new Executable();
+  private final Map<ReactorClass, ClassModel> models;
+  private final LayoutChecker layouts = new LayoutChecker();
+  private final ClassHashes hashes = new ClassHashes();
+  private final Member root;
+  private final Object[] parameters;
+  private @Nullable ReplayOperators replay;
 
   private Program(ReactorClass main, Map<String, ?> arguments) {
-    classes = new Classes(main);
-    layouts = new Layouts(classes);
-    hashes = new ClassHashes();
-    parameters = Arguments.of(main, arguments, parameter -> true);
-    root = new Member(Member.SELF, "main", layouts.of(main, parameters), null, 0);
+    classes = new ReachableClasses(main);
+    models = ModelBuilder.build(classes);
+    parameters = ParameterValues.of(main, arguments, parameter -> true);
+    root =
+        new Member(Member.SELF, "main", layouts.of(executable.modelOf(main), parameters), null, 0);
     for (ReactorClass type : classes.all) {
       type.created().forEach(this::checkWithDefaults);
     }
@@ -67,14 +79,14 @@ public final class Program {
         if (parameter.byDefault == null) {
           return;
         }
-        values[parameter.index] = Arguments.defaultOf(parameter, values);
+        values[parameter.index] = ParameterValues.defaultOf(parameter, values);
       }
     }
-    layouts.of(type, values);
+    layouts.of(executable.modelOf(type), values);
   }
 
   public ReactorClass main() {
-    return root.layout.type;
+    return root.layout.type.declaration;
   }
 
   /** All of them, the main one first. The same definitions give the same order in any JVM. */
@@ -99,14 +111,15 @@ public final class Program {
   public Map<String, Set<String>> causality(ReactorClass type) {
     Map<String, Set<String>> inputs = new LinkedHashMap<>();
     type.outputs.forEach(output -> inputs.put(output.name, new TreeSet<>()));
-    for (Layout layout : layouts.of(type)) {
+    for (ClassLayout layout :
+        models.containsKey(type) ? layouts.of(executable.modelOf(type)) : List.<ClassLayout>of()) {
       for (int output = 0; output < layout.dependencies.length; output++) {
-        Port<?> port = layout.portAt(layout.inputs + output);
+        PortModel port = layout.portAt(layout.inputs + output);
         int[] channels = layout.dependencies[output];
-        boolean isFirst = layout.firstSlot[port.id] == layout.inputs + output;
+        boolean isFirst = layout.firstSlot[port.id()] == layout.inputs + output;
         if (isFirst || channels != layout.dependencies[output - 1]) {
           for (int input : channels) {
-            requireNonNull(inputs.get(port.name)).add(layout.portAt(input).name);
+            requireNonNull(inputs.get(port.name())).add(layout.portAt(input).name());
           }
         }
       }
@@ -150,7 +163,11 @@ public final class Program {
     if (!classes.all.contains(host.type())) {
       throw host.type().error("it is no class of the program " + main());
     }
-    return new Hosted(this, engine, host);
+    return new HostedReactor(
+        executable,
+        engine,
+        host,
+        ParameterValues.of(host.type(), host.parameters(), parameter -> true));
   }
 
   /** Why {@link #advance} is refused, if it is. */
@@ -166,18 +183,79 @@ public final class Program {
    *     time
    */
   public Thunk<Advance> advance(Tag until, List<PortEvent> inputs) {
-    return advance(advancing().startingPoint(), until, inputs);
+    return advance(replay().startingPoint(), until, inputs);
   }
 
   /** As {@link #advance(Tag, List)}, from a checkpoint or the snapshot of an earlier advance. */
   public Thunk<Advance> advance(Thunk<Tree> snapshot, Tag until, List<PortEvent> inputs) {
-    return advancing().from(snapshot, until, inputs);
+    return replay().from(snapshot, until, inputs);
   }
 
-  private synchronized Advancing advancing() {
-    if (advancing == null) {
-      advancing = new Advancing(this);
+  private synchronized ReplayOperators replay() {
+    if (replay == null) {
+      Optional<String> impurity = impurity();
+      if (impurity.isPresent()) {
+        throw new ProgramException(main() + " cannot be replayed: " + impurity.get());
+      }
+      replay = new ReplayOperators(executable);
     }
-    return advancing;
+    return replay;
+  }
+
+  /** This program as the runtime sees it. */
+  private final class Executable implements ExecutableProgram {
+    @Override
+    public LayoutChecker layouts() {
+      return layouts;
+    }
+
+    @Override
+    public Member root() {
+      return root;
+    }
+
+    @Override
+    public Object[] parameters() {
+      return parameters;
+    }
+
+    @Override
+    public ClassModel modelOf(ReactorClass type) {
+      return requireNonNull(models.get(type));
+    }
+
+    @Override
+    public Hash hashOf(ClassModel type) {
+      return hashes.of(type.declaration);
+    }
+
+    @Override
+    public Function<String, Optional<Class<?>>> classFinder() {
+      return classes.finder();
+    }
+
+    @Override
+    public boolean appliesOperators() {
+      return classes.applyOperators();
+    }
+
+    @Override
+    @SuppressWarnings("unchecked")
+    public void react(DefinedInstance instance, Reaction<?> reaction, Body<?> body)
+        throws Exception {
+      Context context = new Context(instance, reaction);
+      ((Body<Context>) body).run(context);
+      context.close();
+    }
+
+    @Override
+    @SuppressWarnings("unchecked")
+    public void mutate(DefinedInstance instance, Reaction<?> mutation, Body<?> body)
+        throws Exception {
+      Mutation context = new Mutation(instance, mutation);
+      ((Body<Mutation>) body).run(context);
+      context.close();
+      context.transaction.commit();
+    }
   }
 }

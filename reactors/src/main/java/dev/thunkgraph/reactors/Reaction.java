@@ -27,9 +27,6 @@ public final class Reaction<C extends Context> {
   final boolean isMutation;
   final List<Trigger> triggers;
 
-  /** The {@link Signals} among its triggers. */
-  final int signals;
-
   final List<Element> sources = new ArrayList<>();
   final List<Element> effects = new ArrayList<>();
 
@@ -39,7 +36,7 @@ public final class Reaction<C extends Context> {
   final List<ReactorClass> creates = new ArrayList<>();
   Body<C> body = context -> {};
   @Nullable Source bodySource;
-  @Nullable Span deadline;
+  @Nullable TimeExpression deadline;
   Body<C> handler = body;
   @Nullable Source handlerSource;
   boolean isPure;
@@ -55,15 +52,11 @@ public final class Reaction<C extends Context> {
     this.mode = mode;
     this.isMutation = isMutation;
     this.triggers = triggers;
-    int bits = 0;
     for (Trigger trigger : triggers) {
-      if (trigger instanceof Lifecycle lifecycle) {
-        bits |= lifecycle.signal;
-      } else {
-        checkSource((Element) trigger);
+      if (trigger instanceof Element element) {
+        checkSource(element);
       }
     }
-    this.signals = bits;
     if (triggers.isEmpty()) {
       throw owner.error(this + " needs a trigger");
     }
@@ -208,7 +201,7 @@ public final class Reaction<C extends Context> {
 
   private Body<C> bind(Method method, List<?> arguments) {
     try {
-      return NamedMethods.body(method, isMutation ? Mutation.class : Context.class, arguments);
+      return StaticMethods.body(method, isMutation ? Mutation.class : Context.class, arguments);
     } catch (ProgramException e) {
       throw owner.error(this + ": " + e.getMessage());
     }
@@ -248,19 +241,13 @@ public final class Reaction<C extends Context> {
     writable = ElementSet.of(effects);
   }
 
-  /** Null if it is a mutation or has a deadline. */
-  @SuppressWarnings("unchecked")
-  @Nullable Body<Context> plainBody() {
-    return isMutation || deadline != null ? null : (Body<Context>) body;
-  }
-
   boolean isDeclaredPure() {
     return isPure || owner.isPure || bodySource == null;
   }
 
-  /** Shutdown reactions belong to every mode. */
-  boolean belongsTo(int activeMode) {
-    return mode == Mode.NONE || mode == activeMode || (signals & Signals.SHUTDOWN) != 0;
+  /** The mode in whose plan it stands. A shutdown reaction stands in those of all modes. */
+  int planMode() {
+    return triggers.contains(Lifecycle.SHUTDOWN) ? Mode.NONE : mode;
   }
 
   @Override

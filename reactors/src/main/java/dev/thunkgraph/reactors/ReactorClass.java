@@ -159,7 +159,7 @@ public final class ReactorClass extends Scope {
 
   /** As {@link #implementedBy(Reactor.Factory)}, by a static method that takes the host. */
   public ReactorClass implementedBy(Method factory) {
-    return implementedBy(NamedMethods.factory(factory));
+    return implementedBy(StaticMethods.factory(factory));
   }
 
   /** Says where it is declared, such as {@code Ping.lf:3:1}, for the messages of errors. */
@@ -253,9 +253,9 @@ public final class ReactorClass extends Scope {
     }
   }
 
-  Span span(Expression<?> expression, String place) {
+  TimeExpression span(Expression<?> expression, String place) {
     checkVariables(expression, place, false);
-    return new Span(expression, name + ": " + place);
+    return new TimeExpression(expression, name + ": " + place);
   }
 
   void checkVariables(Expression<?> expression, String place, boolean isArgument) {

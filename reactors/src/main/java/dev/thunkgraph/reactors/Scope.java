@@ -1,6 +1,7 @@
 package dev.thunkgraph.reactors;
 
 import dev.thunkgraph.hashing.code.Composite;
+import dev.thunkgraph.reactors.state.MutableValues;
 import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -26,7 +27,7 @@ public abstract sealed class Scope implements Composite permits ReactorClass, Mo
     if (literal != null) {
       Formula.convert(literal, Element.boxed(type), () -> owner().name + ": the state " + name);
       try {
-        Mutables.copy(literal);
+        MutableValues.copy(literal);
       } catch (IllegalArgumentException e) {
         throw owner()
             .error(
@@ -59,8 +60,8 @@ public abstract sealed class Scope implements Composite permits ReactorClass, Mo
 
   public final Timer timer(String name, Expression<?> offset, Expression<?> period) {
     ReactorClass owner = owner();
-    Span first = owner.span(offset, "the offset of " + name);
-    Span every = owner.span(period, "the period of " + name);
+    TimeExpression first = owner.span(offset, "the offset of " + name);
+    TimeExpression every = owner.span(period, "the period of " + name);
     Timer timer = owner.declare(new Timer(owner, name, owner.nextId(), modeIndex(), first, every));
     owner.events.add(timer);
     return timer;

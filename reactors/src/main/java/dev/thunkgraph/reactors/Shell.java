@@ -1,5 +1,6 @@
 package dev.thunkgraph.reactors;
 
+import dev.thunkgraph.reactors.time.Ticks;
 import java.time.Duration;
 
 /**

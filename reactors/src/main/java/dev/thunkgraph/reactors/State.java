@@ -1,5 +1,8 @@
 package dev.thunkgraph.reactors;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.thunkgraph.reactors.state.MutableValues;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -24,18 +27,16 @@ public final class State<T> extends Element {
   }
 
   /** An object of the instance's own, even if the expression gives all instances the same. */
-  @Nullable Object initialValue(Object[] parameters) {
-    if (initial == null) {
-      return null;
-    }
+  Object initialValue(Object[] parameters) {
+    Expression<?> initial = requireNonNull(this.initial);
     Object literal = Formula.literalOf(initial);
-    if (literal != null && literal.getClass() == type && Mutables.isScalar(literal)) {
+    if (literal != null && literal.getClass() == type && MutableValues.isScalar(literal)) {
       return literal;
     }
     Supplier<String> place = () -> owner + ": the state " + name;
     Object value = Formula.convert(Formula.evaluate(initial, parameters, 0, place), type, place);
     return literal != null || usesAnObject(initial, parameters)
-        ? Mutables.copyOrShare(value)
+        ? MutableValues.copyOrShare(value)
         : value;
   }
 
@@ -43,7 +44,7 @@ public final class State<T> extends Element {
   private static boolean usesAnObject(Expression<?> expression, Object[] parameters) {
     return expression instanceof Formula<?> formula
         ? formula.operands.stream().anyMatch(operand -> usesAnObject(operand, parameters))
-        : !Mutables.isScalar(parameters[((Parameter<?>) expression).index]);
+        : !MutableValues.isScalar(parameters[((Parameter<?>) expression).index]);
   }
 
   /** Makes a reset of an enclosing mode restore its initial value. */

@@ -1,5 +1,6 @@
 package dev.thunkgraph.reactors;
 
+import dev.thunkgraph.reactors.time.Ticks;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
@@ -22,10 +23,6 @@ public record Tag(long time, long microstep) implements Comparable<Tag> {
   /** The last tag at an elapsed time, which follows all of its microsteps. */
   public static Tag endOf(Duration elapsed) {
     return new Tag(elapsed.toNanos(), Long.MAX_VALUE);
-  }
-
-  static boolean isBefore(long time, long microstep, long otherTime, long otherMicrostep) {
-    return time < otherTime || (time == otherTime && microstep < otherMicrostep);
   }
 
   @Override

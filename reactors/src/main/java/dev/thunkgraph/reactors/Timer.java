@@ -2,10 +2,16 @@ package dev.thunkgraph.reactors;
 
 /** Fires an offset after its reactor or mode starts, and then once a period. */
 public final class Timer extends Element implements Trigger {
-  final Span offset;
-  final Span period;
+  final TimeExpression offset;
+  final TimeExpression period;
 
-  Timer(ReactorClass owner, String name, int id, int mode, Span offset, Span period) {
+  Timer(
+      ReactorClass owner,
+      String name,
+      int id,
+      int mode,
+      TimeExpression offset,
+      TimeExpression period) {
     super(owner, name, id, mode);
     this.offset = offset;
     this.period = period;

@@ -1,7 +1,14 @@
 /**
- * Reactor programs, hosted on an engine's graph. A {@link dev.thunkgraph.reactors.ReactorClass} is
- * checked into a {@link dev.thunkgraph.reactors.Program}, which runs as an {@link
- * dev.thunkgraph.reactors.Execution}. An instance touches only its parent and its children.
+ * The API for reactor programs. A {@link dev.thunkgraph.reactors.ReactorClass} takes declarations,
+ * {@link dev.thunkgraph.reactors.Program} checks it, and an {@link
+ * dev.thunkgraph.reactors.Execution} runs it in an engine's graph.
+ *
+ * <p>Only the entry points {@code Program}, {@code Launch}, {@code Execution}, {@code Context},
+ * {@code Mutation}, {@code Inlet} and {@code ModelBuilder} call into the packages that plan and run
+ * a program. Those packages never use an entry point.
+ *
+ * <p>May use: {@code reactors.driver}, {@code reactors.model}, {@code reactors.plan}, {@code
+ * reactors.runtime}, {@code reactors.snapshot}, {@code reactors.state}, {@code reactors.time}.
  */
 @NullMarked
 package dev.thunkgraph.reactors;

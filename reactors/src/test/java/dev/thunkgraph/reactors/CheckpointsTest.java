@@ -19,6 +19,7 @@ import dev.thunkgraph.graph.Thunk;
 import dev.thunkgraph.hashing.Tree;
 import dev.thunkgraph.hashing.TreeEntry;
 import dev.thunkgraph.hashing.Value;
+import dev.thunkgraph.reactors.snapshot.SnapshotFormat;
 import dev.thunkgraph.strategies.Engine;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
@@ -219,9 +220,9 @@ class CheckpointsTest {
       begun.step();
       Tree now = begun.checkpoint();
       Map<String, TreeEntry> files = new HashMap<>(content.list(now));
-      Snapshots.Origin origin = new Snapshots.Origin("Adder", "0".repeat(64), Map.of());
+      SnapshotFormat.Origin origin = new SnapshotFormat.Origin("Adder", "0".repeat(64), Map.of());
       files.put(
-          Snapshots.CLASS, new TreeEntry.File(content.put(Value.of(origin).toBytes()), false));
+          SnapshotFormat.CLASS, new TreeEntry.File(content.put(Value.of(origin).toBytes()), false));
       Tree old = content.putTree(files);
       ReactorClass wider = adder(0);
       wider.state("more", Integer.class, 0);

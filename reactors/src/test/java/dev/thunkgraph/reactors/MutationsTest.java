@@ -16,6 +16,7 @@ import static dev.thunkgraph.reactors.Parts.times;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.thunkgraph.reactors.plan.StructureKey;
 import dev.thunkgraph.strategies.Engine;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -113,7 +114,7 @@ class MutationsTest {
     ReactorClass sink = sink("child");
     ReactorClass host = new ReactorClass("Host");
     Port<Integer> in = host.input("in", Integer.class);
-    int count = Shape.LARGEST / 2;
+    int count = StructureKey.LARGEST / 2;
     host.mutation(in).creates(sink).runs(m -> m.connect(in, in(m.create("c" + m.get(in), sink))));
 
     assertThat(traceOf(chain(counter(1, 1, 1), host), count))

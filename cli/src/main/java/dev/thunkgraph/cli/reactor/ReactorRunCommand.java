@@ -9,7 +9,6 @@ import dev.thunkgraph.graph.Thunk;
 import dev.thunkgraph.graph.history.History;
 import dev.thunkgraph.hashing.Tree;
 import dev.thunkgraph.reactors.Advance;
-import dev.thunkgraph.reactors.Checkpoints;
 import dev.thunkgraph.reactors.Execution;
 import dev.thunkgraph.reactors.Launch;
 import dev.thunkgraph.reactors.Program;
@@ -17,9 +16,10 @@ import dev.thunkgraph.reactors.ProgramException;
 import dev.thunkgraph.reactors.ReactionException;
 import dev.thunkgraph.reactors.Shell;
 import dev.thunkgraph.reactors.Tag;
-import dev.thunkgraph.reactors.Ticks;
 import dev.thunkgraph.reactors.json.ProgramFile;
 import dev.thunkgraph.reactors.lf.LfProgram;
+import dev.thunkgraph.reactors.snapshot.NamedCheckpoints;
+import dev.thunkgraph.reactors.time.Ticks;
 import dev.thunkgraph.strategies.ComputationException;
 import dev.thunkgraph.strategies.Engine;
 import java.io.IOException;
@@ -214,7 +214,8 @@ final class ReactorRunCommand extends ReactorFileCommand {
   private int execute(Launch launch, Engine engine, ReactorReport report)
       throws IOException, InterruptedException {
     String name = file.toRealPath() + (settings.isEmpty() ? "" : " " + settings);
-    Optional<Tree> start = resume ? Checkpoints.latest(engine, name) : checkpointToFork(engine);
+    Optional<Tree> start =
+        resume ? NamedCheckpoints.latest(engine, name) : checkpointToFork(engine);
     launch.savedAs(name);
     try (Execution execution = start.map(launch::resume).orElseGet(launch::start)) {
       start.ifPresent(tree -> report.resumed(execution.tag(), tree));
@@ -234,7 +235,7 @@ final class ReactorRunCommand extends ReactorFileCommand {
       }
       boolean isSaved = noCheckpoint || save(execution);
       if (execution.hasEnded()) {
-        Checkpoints.forget(engine, name);
+        NamedCheckpoints.forget(engine, name);
       }
       report.finished(execution.tag(), execution.hasEnded(), Text.count(execution.tags(), "tag"));
       if (isInterrupted) {

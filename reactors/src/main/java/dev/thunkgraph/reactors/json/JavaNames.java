@@ -37,11 +37,11 @@ final class JavaNames {
   }
 
   @SuppressWarnings("unchecked")
-  Class<Object> type(Node name) {
+  Class<Object> type(LocatedJson name) {
     return (Class<Object>) type(name.text(), name);
   }
 
-  private Class<?> type(String name, Node place) {
+  private Class<?> type(String name, LocatedJson place) {
     int end = name.length();
     while (name.startsWith("[]", end - 2)) {
       end -= 2;
@@ -62,7 +62,7 @@ final class JavaNames {
     return type;
   }
 
-  private Class<?> load(String name, Node place) {
+  private Class<?> load(String name, LocatedJson place) {
     try {
       return Class.forName(name, false, loader);
     } catch (ClassNotFoundException e) {
@@ -74,11 +74,11 @@ final class JavaNames {
   }
 
   /** The one method that {@code package.Class#name} stands for. */
-  Method method(Node name) {
+  Method method(LocatedJson name) {
     return methods.computeIfAbsent(name.text(), first -> findMethod(name));
   }
 
-  private Method findMethod(Node name) {
+  private Method findMethod(LocatedJson name) {
     Class<?> owner = ownerOf(name);
     String member = memberOf(name);
     List<Method> found = new ArrayList<>();
@@ -99,7 +99,7 @@ final class JavaNames {
   }
 
   /** What the static field {@code package.Class#NAME} holds. */
-  Object constant(Node name) {
+  Object constant(LocatedJson name) {
     try {
       Field field = ownerOf(name).getDeclaredField(memberOf(name));
       field.trySetAccessible();
@@ -113,7 +113,7 @@ final class JavaNames {
     }
   }
 
-  private Class<?> ownerOf(Node name) {
+  private Class<?> ownerOf(LocatedJson name) {
     int hash = name.text().indexOf('#');
     if (hash < 0) {
       throw name.error("'" + name.text() + "' must have the form package.Class#member");
@@ -121,7 +121,7 @@ final class JavaNames {
     return load(name.text().substring(0, hash), name);
   }
 
-  private static String memberOf(Node name) {
+  private static String memberOf(LocatedJson name) {
     return name.text().substring(name.text().indexOf('#') + 1);
   }
 }

@@ -5,7 +5,7 @@ import dev.thunkgraph.reactors.Parameter;
 import dev.thunkgraph.reactors.Program;
 import dev.thunkgraph.reactors.ProgramException;
 import dev.thunkgraph.reactors.ReactorClass;
-import dev.thunkgraph.reactors.Ticks;
+import dev.thunkgraph.reactors.time.Ticks;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URL;
@@ -30,25 +30,25 @@ public final class ProgramFile {
   private final String name;
   private final byte[] json;
   private final ClassLoader loader;
-  private final Node root;
+  private final LocatedJson root;
   private final Map<String, ReactorClass> classes = new LinkedHashMap<>();
   private final OptionalLong timeout;
   private final boolean isFast;
 
-  private ProgramFile(String name, byte[] json, Node root, ClassLoader loader) {
+  private ProgramFile(String name, byte[] json, LocatedJson root, ClassLoader loader) {
     this.name = name;
     this.json = json;
     this.loader = loader;
     this.root = root.allow("$schema", "main", "timeout", "fast", "classpath", "reactors");
     JavaNames java = new JavaNames(loader);
-    List<ClassReader> readers = new ArrayList<>();
-    for (Map.Entry<String, Node> entry : root.get("reactors").members().entrySet()) {
-      ClassReader reader = new ClassReader(entry.getKey(), entry.getValue(), classes, java);
+    List<ClassJsonReader> readers = new ArrayList<>();
+    for (Map.Entry<String, LocatedJson> entry : root.get("reactors").members().entrySet()) {
+      ClassJsonReader reader = new ClassJsonReader(entry.getKey(), entry.getValue(), classes, java);
       classes.put(entry.getKey(), reader.type);
       readers.add(reader);
     }
-    readers.forEach(ClassReader::readInterface);
-    readers.forEach(ClassReader::readContents);
+    readers.forEach(ClassJsonReader::readInterface);
+    readers.forEach(ClassJsonReader::readContents);
     timeout =
         root.find("timeout")
             .map(it -> it.declare(() -> OptionalLong.of(Ticks.parse(it.literal().toString()))))
@@ -66,12 +66,12 @@ public final class ProgramFile {
       throw new ProgramException(
           file + ":1:1: the file is larger than " + (MOST_BYTES >> 20) + " MiB");
     }
-    Node root = Node.parse(file.toString(), json);
+    LocatedJson root = LocatedJson.parse(file.toString(), json);
     List<URL> urls = new ArrayList<>();
     for (Path entry : classPath) {
       urls.add(entry.toRealPath().toUri().toURL());
     }
-    for (Node name : root.items("classpath")) {
+    for (LocatedJson name : root.items("classpath")) {
       Path entry = name.declare(() -> file.resolveSibling(name.text()));
       if (!Files.exists(entry)) {
         throw name.error("there is no folder or jar " + entry + ": compile the bodies first");
@@ -92,17 +92,17 @@ public final class ProgramFile {
    * @param name what errors call it
    */
   public static ProgramFile parse(String name, byte[] json, ClassLoader loader) {
-    return new ProgramFile(name, json.clone(), Node.parse(name, json), loader);
+    return new ProgramFile(name, json.clone(), LocatedJson.parse(name, json), loader);
   }
 
   /** What spares a new JVM most of the cost of {@link #parse}. Only this very build can use it. */
   public static byte[] preparse(String name, byte[] json) {
-    return NodeTable.write(Node.parse(name, json));
+    return PreparsedJson.write(LocatedJson.parse(name, json));
   }
 
   /** As {@link #parse(String, byte[], ClassLoader)}, given what {@link #preparse} made of it. */
   public static ProgramFile parse(String name, byte[] json, byte[] preparsed, ClassLoader loader) {
-    return new ProgramFile(name, json.clone(), NodeTable.read(name, preparsed), loader);
+    return new ProgramFile(name, json.clone(), PreparsedJson.read(name, preparsed), loader);
   }
 
   /** With {@link #json} and {@link #loader}, what {@link #parse} makes this again from. */
@@ -137,7 +137,7 @@ public final class ProgramFile {
 
   private static Object literal(String text) {
     try {
-      return Node.parse("", text.getBytes(StandardCharsets.UTF_8)).literal();
+      return LocatedJson.parse("", text.getBytes(StandardCharsets.UTF_8)).literal();
     } catch (ProgramException notJson) {
       return text;
     }
@@ -160,7 +160,7 @@ public final class ProgramFile {
 
   /** The class to run. */
   public ReactorClass main() {
-    Node name =
+    LocatedJson name =
         root.find("main")
             .orElseThrow(() -> root.error("'main' is missing, so there is no reactor to run"));
     ReactorClass main = classes.get(name.text());

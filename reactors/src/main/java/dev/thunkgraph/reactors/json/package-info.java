@@ -1,6 +1,8 @@
 /**
- * The JSON form of reactor programs, as docs/reactor-program.schema.json describes it. It declares
- * classes through the public API and nothing else.
+ * Reads the JSON form of reactor programs, which docs/reactor-program.schema.json describes. It
+ * declares classes through the public API.
+ *
+ * <p>May use: {@code reactors}, {@code reactors.time}.
  */
 @NullMarked
 package dev.thunkgraph.reactors.json;

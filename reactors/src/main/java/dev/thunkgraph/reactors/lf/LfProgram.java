@@ -4,6 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.thunkgraph.reactors.Program;
 import dev.thunkgraph.reactors.json.ProgramFile;
+import dev.thunkgraph.reactors.lf.object.ClassVersions;
+import dev.thunkgraph.reactors.lf.object.ExportInterfaces;
+import dev.thunkgraph.reactors.lf.object.ObjectFile;
+import dev.thunkgraph.reactors.lf.object.ObjectLoader;
 import dev.thunkgraph.strategies.Engine;
 import java.io.IOException;
 import java.net.URL;
@@ -60,7 +64,7 @@ public final class LfProgram {
 
   /** Whether a file is named as a source or an object is. */
   public static boolean accepts(Path file) {
-    return Sources.isSourceOrObject(file.toString());
+    return SourceFileReader.isSourceOrObject(file.toString());
   }
 
   /**
@@ -71,20 +75,20 @@ public final class LfProgram {
   public static LfProgram compile(Engine engine, Path file, List<Path> classPath)
       throws IOException {
     if (ObjectFile.isNamed(file.toString())) {
-      ObjectFile object = ObjectFile.read(file.toString(), Sources.bytesOf(file));
+      ObjectFile object = ObjectFile.read(file.toString(), SourceFileReader.bytesOf(file));
       if (!classPath.isEmpty()) {
-        Library.restamp(object, Sources.classPath(engine, classPath));
+        ClassVersions.addClassPath(object, SourceFileReader.classPath(engine, classPath));
       }
       return new LfProgram(file, object, null, classPath, new Counts(0, 0, 0, 0));
     }
-    Build build = new Build();
-    Build.Request request =
-        new Build.Request(
+    CompileThunks build = new CompileThunks();
+    CompileThunks.Request request =
+        new CompileThunks.Request(
             file.toString(),
-            Sources.read(engine, build, file),
-            Sources.classPath(engine, classPath));
+            SourceFileReader.read(engine, build, file),
+            SourceFileReader.classPath(engine, classPath));
     long before = engine.stats().executed();
-    Build.Result result = Build.force(engine, build.program(request));
+    CompileThunks.Result result = CompileThunks.force(engine, build.program(request));
     Counts counts =
         new Counts(
             result.classes(),
@@ -143,14 +147,14 @@ public final class LfProgram {
    * @param loaded what {@link #load} or {@link #loadInterfaces} gave
    */
   public Program checkExports(ProgramFile loaded) {
-    return Interfaces.check(object, loaded, name);
+    return ExportInterfaces.check(object, loaded, name);
   }
 
   /** The object: a jar that runs, or is imported, without the source. It checks the exports. */
   public byte[] toObject() {
     ObjectFile whole = new ObjectFile();
     whole.entries.putAll(object.entries);
-    whole.entries.put(ObjectFile.INTERFACES, Interfaces.of(object, load(), name));
+    whole.entries.put(ObjectFile.INTERFACES, ExportInterfaces.of(object, load(), name));
     return whole.toBytes();
   }
 }

@@ -13,6 +13,20 @@ import dev.thunkgraph.reactors.Outline;
 import dev.thunkgraph.reactors.Program;
 import dev.thunkgraph.reactors.ProgramException;
 import dev.thunkgraph.reactors.json.ProgramFile;
+import dev.thunkgraph.reactors.lf.javac.BodyCompiler;
+import dev.thunkgraph.reactors.lf.javac.JavaToolchain;
+import dev.thunkgraph.reactors.lf.javac.JavaType;
+import dev.thunkgraph.reactors.lf.javac.Javac;
+import dev.thunkgraph.reactors.lf.javac.JavacJobs;
+import dev.thunkgraph.reactors.lf.javac.PreambleCompiler;
+import dev.thunkgraph.reactors.lf.javac.TypeResolver;
+import dev.thunkgraph.reactors.lf.lower.ObjectLinker;
+import dev.thunkgraph.reactors.lf.object.ExportInterfaces;
+import dev.thunkgraph.reactors.lf.object.JsonMaps;
+import dev.thunkgraph.reactors.lf.object.ObjectFile;
+import dev.thunkgraph.reactors.lf.resolve.SourceFile;
+import dev.thunkgraph.reactors.lf.syntax.SourceParser;
+import dev.thunkgraph.reactors.lf.syntax.Syntax;
 import dev.thunkgraph.strategies.Engine;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -52,36 +66,38 @@ public final class LfFuzz {
   static ObjectFile lower(byte[] input) {
     List<String> texts = Splitter.on('\f').limit(2).splitToList(new String(input, ISO_8859_1));
     Map<String, Syntax.File> parsed = new HashMap<>();
-    Map<String, Sources.Source> files = new HashMap<>();
+    Map<String, SourceFile> files = new HashMap<>();
     for (String text : texts) {
       String name = files.isEmpty() ? MAIN : LIBRARY;
-      Syntax.File syntax = Parsing.parse(name, text.getBytes(ISO_8859_1));
+      Syntax.File syntax = SourceParser.parse(name, text.getBytes(ISO_8859_1));
       Map<String, String> imports = new HashMap<>();
       syntax
           .imports()
           .forEach(it -> imports.put(it.path().text(), texts.size() > 1 ? LIBRARY : MAIN));
       parsed.put(name, syntax);
-      files.put(name, new Sources.Source(UNREAD, imports));
+      files.put(name, new SourceFile(UNREAD, imports));
     }
-    return Linker.link(
-            new Build.Request(MAIN, files, EMPTY),
+    return ObjectLinker.link(
+            MAIN,
+            files,
+            EMPTY,
             name -> requireNonNull(parsed.get(name)),
-            new Toolchain(new Lenient(), CONTENT, EMPTY))
+            new JavaToolchain(new Lenient(), CONTENT, EMPTY))
         .object();
   }
 
   static Program check(ObjectFile object) {
     byte[] json = object.get(ObjectFile.PROGRAM);
-    Map<String, Object> program = Json.read(json);
-    if (!Arrays.equals(Json.write(program), json)) {
+    Map<String, Object> program = JsonMaps.read(json);
+    if (!Arrays.equals(JsonMaps.write(program), json)) {
       throw new AssertionError("the lowered program does not read back");
     }
-    object.entries.put(ObjectFile.PROGRAM, Json.write(Json.asObject(withoutJava(program))));
+    object.entries.put(ObjectFile.PROGRAM, JsonMaps.write(JsonMaps.asObject(withoutJava(program))));
     ProgramFile file =
         ProgramFile.parse(MAIN, object.get(ObjectFile.PROGRAM), LfFuzz.class.getClassLoader());
     try {
       Program checked =
-          file.hasMain() ? file.program(Map.of()) : Interfaces.check(object, file, MAIN);
+          file.hasMain() ? file.program(Map.of()) : ExportInterfaces.check(object, file, MAIN);
       for (var type : checked.classes()) {
         checked.causality(type);
         Outline.of(type, null);
@@ -102,7 +118,7 @@ public final class LfFuzz {
       return items.stream().map(LfFuzz::withoutJava).toList();
     }
     if (json instanceof Map) {
-      Map<String, Object> object = Json.asObject(json);
+      Map<String, Object> object = JsonMaps.asObject(json);
       for (String key : List.of("body", "call")) {
         if (object.get(key) instanceof String) {
           object.put(key, LfFuzz.class.getName() + "#" + key);
@@ -121,7 +137,7 @@ public final class LfFuzz {
   }
 
   /** Finds no fault, and takes every type that it is asked about for a list. */
-  private static final class Lenient implements Compiler {
+  private static final class Lenient implements JavacJobs {
     private static final Pattern QUESTION = Pattern.compile("\\$\\) \\{}");
 
     @Override

@@ -5,6 +5,8 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.thunkgraph.reactors.ProgramException;
+import dev.thunkgraph.reactors.lf.syntax.LfLimits;
+import dev.thunkgraph.reactors.lf.syntax.SourcePosition;
 import dev.thunkgraph.testing.Tools;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -111,7 +113,7 @@ class MistakesTest extends Workbench {
     String[] columns = row.split(" +\\| ", 2);
     String marked =
         columns[0].replaceFirst("^~ ", "target Java\n").replace("\\n", "\n").replace("\\t", "\t");
-    Place place = Place.startOf("Main.lf").after(marked, 0, marked.indexOf('§'));
+    SourcePosition place = SourcePosition.startOf("Main.lf").after(marked, 0, marked.indexOf('§'));
 
     assertThat(refusalOf(Files.writeString(folder.resolve("Main.lf"), marked.replace("§", ""))))
         .as(row)
@@ -135,7 +137,7 @@ class MistakesTest extends Workbench {
 
   @Test
   void beyondALimitItIsRefused() throws IOException {
-    assertThat(refusalOf(write("Main.lf", " ".repeat(Limits.FILE_BYTES))))
+    assertThat(refusalOf(write("Main.lf", " ".repeat(LfLimits.FILE_BYTES))))
         .isEqualTo("Main.lf:1:1: the file is larger than 4 MiB");
     assertThat(refusalOf(write("Main.lf", "main reactor { state x: int[] = " + "{".repeat(50_000))))
         .isEqualTo("Main.lf:2:132: brackets may nest only 100 deep");

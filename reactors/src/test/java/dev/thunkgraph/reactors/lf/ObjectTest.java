@@ -7,6 +7,7 @@ import dev.thunkgraph.reactors.CausalityException;
 import dev.thunkgraph.reactors.ProgramException;
 import dev.thunkgraph.reactors.ReactorClass;
 import dev.thunkgraph.reactors.json.ProgramFile;
+import dev.thunkgraph.reactors.lf.object.ObjectFile;
 import dev.thunkgraph.strategies.Engine;
 import java.io.IOException;
 import java.nio.file.Files;

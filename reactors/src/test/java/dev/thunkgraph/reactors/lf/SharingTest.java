@@ -3,6 +3,7 @@ package dev.thunkgraph.reactors.lf;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.thunkgraph.reactors.json.ProgramFile;
+import dev.thunkgraph.reactors.lf.object.ObjectFile;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;

@@ -1,6 +1,9 @@
 /**
- * What the Java in a {@code .lf} file runs against. Generated classes extend these; a member whose
- * name starts with {@code $} is theirs alone, since no name in a {@code .lf} file can hide it.
+ * The base classes that the Java in a {@code .lf} file is compiled against. Stored objects refer to
+ * these classes and members by name, so they cannot be renamed. A member whose name starts with
+ * {@code $} is for generated code alone: no name in a {@code .lf} file can hide it.
+ *
+ * <p>May use: {@code reactors}.
  */
 @NullMarked
 package dev.thunkgraph.reactors.lf.body;

@@ -1,0 +1,117 @@
+package dev.thunkgraph.reactors.driver;
+
+import dev.thunkgraph.graph.Asking;
+import dev.thunkgraph.graph.Content;
+import dev.thunkgraph.graph.Operator;
+import dev.thunkgraph.graph.Operator1;
+import dev.thunkgraph.graph.Thunk;
+import dev.thunkgraph.hashing.Digest;
+import dev.thunkgraph.hashing.NotInput;
+import dev.thunkgraph.hashing.Tree;
+import dev.thunkgraph.hashing.Value;
+import dev.thunkgraph.hashing.code.Fingerprints;
+import dev.thunkgraph.reactors.Advance;
+import dev.thunkgraph.reactors.PortEvent;
+import dev.thunkgraph.reactors.ProgramException;
+import dev.thunkgraph.reactors.ReactionException;
+import dev.thunkgraph.reactors.Refusal;
+import dev.thunkgraph.reactors.Tag;
+import dev.thunkgraph.reactors.runtime.ExecutableProgram;
+import dev.thunkgraph.reactors.runtime.RunState;
+import dev.thunkgraph.reactors.state.MutableValues;
+import dev.thunkgraph.reactors.time.Ticks;
+import dev.thunkgraph.strategies.LiveGraph;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.concurrent.CancellationException;
+import java.util.function.Function;
+
+/** The operators that start and advance a pure program. Their identity is the program's. */
+public final class ReplayOperators {
+  private record Request(Tag until, List<PortEvent> inputs) {}
+
+  /** The operators' version stands for it. */
+  @NotInput private final ExecutableProgram program;
+
+  @NotInput private final Operator1<String, Tree> start;
+
+  /** It asks, so that the operators which its reactions apply are memoized by themselves too. */
+  @NotInput private final Asking<Request, Advance> advance;
+
+  public ReplayOperators(ExecutableProgram program) {
+    this.program = program;
+
+    List<Object> identity = new ArrayList<>();
+    identity.add(program.hashOf(program.root().layout.type).toString());
+    // The hash of a class with a version leaves out the JDK's defaults, which its code may use.
+    identity.add(Fingerprints.ofDefaults().hash().toString());
+    for (Object parameter : program.parameters()) {
+      identity.add(new MutableValues().freeze(parameter, new HashMap<>()));
+    }
+    Value value = Value.of(identity);
+    String version =
+        Digest.SHA256.hash(value.toBytes()).toString()
+            + value.classes().stream().map(type -> Fingerprints.ofClass(type).hash()).toList();
+    start = Operator.of("start reactor", (String name) -> start()).version(version);
+    advance = Operator.<Request, Advance>asking("advance reactor", this::advance).version(version);
+  }
+
+  public Thunk<Tree> startingPoint() {
+    return start.call(program.root().layout.type.name);
+  }
+
+  public Thunk<Advance> from(Thunk<Tree> snapshot, Tag until, List<PortEvent> inputs) {
+    return advance.apply(snapshot, Thunk.value(new Request(until, inputs)));
+  }
+
+  private RunState newRun(Function<Thunk<?>, Object> forcer) {
+    Content content = Content.current();
+    return new RunState(
+        program,
+        LiveGraph.detached(content),
+        content,
+        forcer,
+        () -> {
+          throw new ProgramException("a replay cannot consult physical time");
+        },
+        () -> {});
+  }
+
+  private Tree start() {
+    RunState run = newRun(thunk -> thunk);
+    TagStepper stepper = new TagStepper(run, null, Ticks.NEVER, null);
+    run.flush();
+    return stepper.snapshot();
+  }
+
+  private Advance advance(dev.thunkgraph.graph.Context context, Request request) {
+    RunState run = newRun(context::get);
+    List<PortEvent> outputs = new ArrayList<>();
+    List<Refusal> refusals = new ArrayList<>();
+    TagStepper stepper =
+        new TagStepper(run, context.folder("").orElseThrow(), Ticks.NEVER, outputs::add);
+    try {
+      request.inputs.forEach(stepper::send);
+      while (!run.hasEnded
+          && stepper.findNext(stepper.root.layout.inputs > 0)
+          && !stepper.isBeyond(request.until)) {
+        if (Thread.currentThread().isInterrupted()) {
+          throw new CancellationException();
+        }
+        stepper.step();
+        run.flush();
+        refusals.addAll(run.takeRefusals());
+      }
+      return new Advance(stepper.snapshot(), run.tag(), run.hasEnded, outputs, refusals);
+    } catch (ReactionException e) {
+      // The engine unwinds an asking body with an error, which must reach it as it is.
+      if (e.getCause() instanceof Error error && !(error instanceof AssertionError)) {
+        throw error;
+      }
+      throw e;
+    } finally {
+      run.close(stepper.root);
+    }
+  }
+}

@@ -1,0 +1,65 @@
+package dev.thunkgraph.reactors.lf.lower;
+
+import dev.thunkgraph.hashing.Tree;
+import dev.thunkgraph.reactors.lf.javac.JavaToolchain;
+import dev.thunkgraph.reactors.lf.object.JsonMaps;
+import dev.thunkgraph.reactors.lf.object.ObjectFile;
+import dev.thunkgraph.reactors.lf.resolve.ClassDefinition;
+import dev.thunkgraph.reactors.lf.resolve.ImportedObject;
+import dev.thunkgraph.reactors.lf.resolve.ModuleLoader;
+import dev.thunkgraph.reactors.lf.resolve.SourceFile;
+import dev.thunkgraph.reactors.lf.resolve.Specialisation;
+import dev.thunkgraph.reactors.lf.syntax.SourcePosition;
+import dev.thunkgraph.reactors.lf.syntax.Syntax;
+import dev.thunkgraph.reactors.time.Ticks;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+
+/** Makes one object of the files of a program: their lowered classes, bytecode and exports. */
+public final class ObjectLinker {
+  /** The object is whole but for its interfaces. */
+  public record Linked(ObjectFile object, int classes, int bodies, int distinctBodies) {}
+
+  private ObjectLinker() {}
+
+  public static Linked link(
+      String file,
+      Map<String, SourceFile> files,
+      Tree classPath,
+      Function<String, Syntax.File> parser,
+      JavaToolchain toolchain) {
+    ModuleLoader modules = new ModuleLoader(files, parser, toolchain);
+    ModuleLoader.Module root = modules.load(file);
+    MethodRequests routines = new MethodRequests();
+    ProgramLowering lowering = new ProgramLowering(routines, classPath);
+    Map<String, Object> program = JsonMaps.object("at", SourcePosition.startOf(file).toString());
+    for (ClassDefinition definition : modules.definitionsOf(file)) {
+      SourcePosition place = definition.syntax.name().place();
+      if (definition.syntax.variables().isEmpty()) {
+        String name = lowering.nameOf(definition.specialise(List.of(), place), place);
+        if (definition.syntax.isMain()) {
+          program.put("main", name);
+        }
+      }
+    }
+    lowering.finish(toolchain);
+    Syntax.File syntax = parser.apply(file);
+    syntax.timeout().ifPresent(ticks -> program.put("timeout", Ticks.format(ticks)));
+    JsonMaps.flag(program, "fast", syntax.isFast());
+
+    ObjectFile object = new ObjectFile();
+    toolchain.link().forEach(object::putClass);
+    program.put("reactors", lowering.classes);
+    object.entries.put(ObjectFile.PROGRAM, JsonMaps.write(program));
+    if (lowering.linksObjects()) {
+      program.put("reactors", lowering.interfaces);
+      object.entries.put(ObjectFile.CHECKED, JsonMaps.write(program));
+    }
+    Map<String, Specialisation> exports = lowering.specialisations();
+    exports.values().removeIf(type -> root.classes().get(type.name()) != type.definition);
+    object.entries.put(
+        ObjectFile.EXPORTS, JsonMaps.write(ImportedObject.describe(exports, root, toolchain)));
+    return new Linked(object, lowering.classes.size(), routines.uses(), routines.distinct());
+  }
+}

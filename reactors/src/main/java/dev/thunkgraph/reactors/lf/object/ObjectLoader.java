@@ -1,0 +1,63 @@
+package dev.thunkgraph.reactors.lf.object;
+
+import dev.thunkgraph.reactors.lf.javac.JavaSourceBuilder;
+import dev.thunkgraph.store.threads.Threads;
+import java.io.ByteArrayInputStream;
+import java.io.InputStream;
+import org.jspecify.annotations.Nullable;
+
+/** Loads the classes of an object. They can be read as resources too, to have fingerprints. */
+public final class ObjectLoader extends ClassLoader {
+  /** Fewer are loaded before a thread has started. */
+  private static final int WORTH_A_THREAD = 32;
+
+  static {
+    registerAsParallelCapable();
+  }
+
+  private final ObjectFile object;
+  private boolean hasLoadedAhead;
+
+  public ObjectLoader(ObjectFile object, ClassLoader parent) {
+    super(parent);
+    this.object = object;
+  }
+
+  /** Has another thread load and verify the classes, while this one reads their declarations. */
+  public synchronized void loadAhead() {
+    if (!hasLoadedAhead && object.entries.size() >= WORTH_A_THREAD) {
+      hasLoadedAhead = true;
+      Threads.start("classes", this::loadAll);
+    }
+  }
+
+  private void loadAll() {
+    try {
+      for (String name : object.classes().keySet()) {
+        // This links a class, and runs none of its code.
+        var unused = loadClass(JavaSourceBuilder.PACKAGE + "." + name).getDeclaredMethods();
+      }
+    } catch (ClassNotFoundException | LinkageError e) {
+      // Whoever needs that class meets the same error, and knows its place.
+    }
+  }
+
+  @Override
+  protected Class<?> loadClass(String name, boolean resolve) throws ClassNotFoundException {
+    // Asking the parent first would search every jar for each generated class.
+    byte[] bytes = object.entries.get(name.replace('.', '/') + ObjectFile.SUFFIX);
+    if (bytes == null) {
+      return super.loadClass(name, resolve);
+    }
+    synchronized (getClassLoadingLock(name)) {
+      Class<?> loaded = findLoadedClass(name);
+      return loaded != null ? loaded : defineClass(name, bytes, 0, bytes.length);
+    }
+  }
+
+  @Override
+  public @Nullable InputStream getResourceAsStream(String name) {
+    byte[] bytes = object.entries.get(name);
+    return bytes != null ? new ByteArrayInputStream(bytes) : super.getResourceAsStream(name);
+  }
+}

@@ -1,0 +1,36 @@
+package dev.thunkgraph.reactors.lf.resolve;
+
+import dev.thunkgraph.reactors.ProgramException;
+import dev.thunkgraph.reactors.lf.syntax.LfLimits;
+import dev.thunkgraph.reactors.lf.syntax.SourcePosition;
+
+/**
+ * Counts the specialisations of a program, which a few generic classes can multiply without end.
+ */
+public final class SpecialisationCounter {
+  private int classes;
+  private long members;
+
+  void addClass(SourcePosition usedAt) {
+    if (++classes > LfLimits.CLASSES) {
+      throw tooManyClasses(usedAt);
+    }
+  }
+
+  void addMembers(int count, SourcePosition usedAt) {
+    members += count;
+    if (members > LfLimits.MEMBERS) {
+      throw usedAt.error(
+          "the classes of a program may have at most "
+              + LfLimits.MEMBERS
+              + " members between them, with inherited ones and each specialisation counted");
+    }
+  }
+
+  public static ProgramException tooManyClasses(SourcePosition usedAt) {
+    return usedAt.error(
+        "a program may have at most "
+            + LfLimits.CLASSES
+            + " classes, with each specialisation counted");
+  }
+}

@@ -1,0 +1,167 @@
+package dev.thunkgraph.reactors.lf.syntax;
+
+import dev.thunkgraph.reactors.ProgramException;
+import dev.thunkgraph.reactors.lf.grammar.LfLexer;
+import dev.thunkgraph.reactors.lf.grammar.LfParser;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import org.antlr.v4.runtime.DefaultErrorStrategy;
+import org.antlr.v4.runtime.NoViableAltException;
+import org.antlr.v4.runtime.Parser;
+import org.antlr.v4.runtime.ParserRuleContext;
+import org.antlr.v4.runtime.RecognitionException;
+import org.antlr.v4.runtime.Token;
+import org.antlr.v4.runtime.atn.ATNConfig;
+import org.antlr.v4.runtime.misc.IntervalSet;
+
+/** Ends a parse at its first mistake, with a message in the user's words. */
+public final class SyntaxErrors extends DefaultErrorStrategy {
+  private record Unsupported(String construct, String advice) {}
+
+  /** By the word that gives each away. None is reserved: it counts only where the parse fails. */
+  private static final Map<String, Unsupported> UNSUPPORTED =
+      Map.ofEntries(
+          lacking("federated", "'federated'", "write 'main reactor', and run it with --cluster"),
+          lacking("realtime", "'realtime'", ""),
+          lacking("at", "a host after 'at'", ""),
+          lacking("watchdog", "'watchdog'", "use an action with the policy \"update\""),
+          lacking("mutable", "'mutable input'", "readers share a value, so copy it in the body"),
+          lacking("widthof", "'widthof'", "give the width as a parameter"),
+          lacking("serializer", "'serializer'", ""),
+          lacking("STP", "an 'STP' handler", ""),
+          lacking("STAA", "an 'STAA' handler", ""),
+          lacking("maxwait", "a 'maxwait' handler", ""),
+          lacking("tardy", "a 'tardy' handler", ""),
+          lacking("~>", "the physical connection '~>'", "use '->', or a physical action"));
+
+  private static final int MOST_LISTED = 6;
+
+  private final String file;
+
+  SyntaxErrors(String file) {
+    this.file = file;
+  }
+
+  private static Map.Entry<String, Unsupported> lacking(
+      String word, String construct, String advice) {
+    return Map.entry(word, new Unsupported(construct, advice));
+  }
+
+  public static String abbreviate(String text) {
+    return text.length() > 40 ? text.substring(0, 40) + "..." : text;
+  }
+
+  @Override
+  public void reportError(Parser parser, RecognitionException error) {
+    IntervalSet expected = error.getExpectedTokens();
+    if (error instanceof NoViableAltException deadEnd && deadEnd.getDeadEndConfigs() != null) {
+      expected = new IntervalSet();
+      for (ATNConfig config : deadEnd.getDeadEndConfigs()) {
+        expected.addAll(parser.getATN().nextTokens(config.state));
+      }
+      expected.remove(Token.EPSILON);
+    }
+    throw explain(parser, error.getOffendingToken(), expected);
+  }
+
+  @Override
+  public Token recoverInline(Parser parser) {
+    throw explain(parser, parser.getCurrentToken(), parser.getExpectedTokens());
+  }
+
+  /** Stops before a choice that the next token fits no way of, while all the ways are known. */
+  @Override
+  public void sync(Parser parser) {
+    if (!parser.isExpectedToken(parser.getCurrentToken().getType())) {
+      throw explain(parser, parser.getCurrentToken(), parser.getExpectedTokens());
+    }
+  }
+
+  private ProgramException explain(Parser parser, Token found, IntervalSet expected) {
+    for (ParserRuleContext at = parser.getContext(); at != null; at = at.getParent()) {
+      if (at instanceof LfParser.PropertyContext property && property.COLON() != null) {
+        new FileSyntaxReader(file).checkKey(property.key());
+      }
+    }
+    Token previous = parser.getTokenStream().get(Math.max(0, found.getTokenIndex() - 1));
+    for (Token token : List.of(previous, found)) {
+      Unsupported lacking = UNSUPPORTED.get(token.getText());
+      if (lacking != null) {
+        return SourceParser.placeOf(file, token).unsupported(lacking.construct, lacking.advice);
+      }
+    }
+    SourcePosition place = SourceParser.placeOf(file, found);
+    String both = previous.getText() + found.getText();
+    if (previous.getType() == LfLexer.OPEN_JAVA) {
+      return SourceParser.placeOf(file, previous).error("this '{=' is never closed by '=}'");
+    }
+    if (found.getType() == LfLexer.UNCLOSED_COMMENT) {
+      return place.error("this comment is never closed by '*/'");
+    }
+    if (found.getType() == LfLexer.UNCLOSED_STRING) {
+      return place.error("this string is not closed on its line");
+    }
+    if (found.getTokenIndex() == 0) {
+      return place.error("a .lf file starts with 'target Java', but " + found(found));
+    }
+    if (both.equals("[]")) {
+      return place.unsupported("the inferred width '[]'", "give a number or a parameter");
+    }
+    if (both.equals("from<")) {
+      return place.unsupported("an import from a <package>", "give a path in quotes");
+    }
+    boolean lacksBody =
+        expected.contains(LfLexer.OPEN_JAVA)
+            && !expected.contains(LfLexer.BOOLEAN)
+            && previous.getType() != LfLexer.COLON
+            && (found.getType() == LfLexer.CLOSE_BRACE || found.getType() == LfLexer.REACTION);
+    return place.error(
+        "expected "
+            + describe(parser, expected)
+            + ", but "
+            + found(found)
+            + (lacksBody ? ": a declaration without a body is not supported" : ""));
+  }
+
+  private static String found(Token token) {
+    if (token.getType() == Token.EOF) {
+      return "the file ends";
+    }
+    int first = token.getText().codePointAt(0);
+    return token.getType() == LfLexer.STRAY && (first < ' ' || first > '~')
+        ? String.format(Locale.ROOT, "found the character U+%04X", first)
+        : "found '" + abbreviate(token.getText()) + "'";
+  }
+
+  private static String describe(Parser parser, IntervalSet expected) {
+    if (expected.contains(LfLexer.INPUT)) {
+      return "a port, state, timer, action, child, connection, reaction, method, mode or '}'";
+    }
+    if (expected.contains(LfLexer.IMPORT)) {
+      return "'reactor', 'import' or 'preamble'";
+    }
+    if (expected.contains(LfLexer.BOOLEAN)) {
+      return "a value, such as 3, 250 ms, a parameter or {= some Java =}";
+    }
+    IntervalSet left = new IntervalSet(expected);
+    List<String> names = new ArrayList<>();
+    if (expected.contains(LfLexer.WORD)) {
+      left =
+          left.subtract(
+              parser.getATN().nextTokens(parser.getATN().ruleToStartState[LfParser.RULE_name]));
+      names.add("a name");
+    }
+    for (int type : left.toList()) {
+      names.add(type == LfLexer.STRING ? "a string" : parser.getVocabulary().getDisplayName(type));
+    }
+    if (names.size() > MOST_LISTED) {
+      return String.join(", ", names.subList(0, MOST_LISTED)) + " or the like";
+    }
+    int last = names.size() - 1;
+    return last < 1
+        ? String.join("", names)
+        : String.join(", ", names.subList(0, last)) + " or " + names.get(last);
+  }
+}

@@ -1,0 +1,21 @@
+package dev.thunkgraph.reactors.model;
+
+import dev.thunkgraph.reactors.Action;
+import org.jspecify.annotations.Nullable;
+
+/** A timer or an action: the two sources of events that a class declares for itself. */
+public sealed interface EventModel {
+  int id();
+
+  String name();
+
+  int mode();
+
+  /** A timer. With a period of 0 it fires once. */
+  record OfTimer(int id, String name, int mode, Delay offset, Delay period) implements EventModel {}
+
+  /** An action. Its policy applies only if it has a spacing. */
+  record OfAction(
+      int id, String name, int mode, Delay delay, @Nullable Delay spacing, Action.Policy policy)
+      implements EventModel {}
+}

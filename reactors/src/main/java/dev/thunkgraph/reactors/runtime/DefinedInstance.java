@@ -1,0 +1,532 @@
+package dev.thunkgraph.reactors.runtime;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.thunkgraph.reactors.Body;
+import dev.thunkgraph.reactors.Firing;
+import dev.thunkgraph.reactors.PortOrder;
+import dev.thunkgraph.reactors.Reaction;
+import dev.thunkgraph.reactors.Tag;
+import dev.thunkgraph.reactors.model.Delay;
+import dev.thunkgraph.reactors.model.EventModel;
+import dev.thunkgraph.reactors.model.ModeModel;
+import dev.thunkgraph.reactors.model.ReactionModel;
+import dev.thunkgraph.reactors.model.SignalBits;
+import dev.thunkgraph.reactors.plan.ChildVertices;
+import dev.thunkgraph.reactors.plan.ClassLayout;
+import dev.thunkgraph.reactors.plan.InstanceStructure;
+import dev.thunkgraph.reactors.plan.Member;
+import dev.thunkgraph.reactors.plan.ReactionPlan;
+import dev.thunkgraph.reactors.plan.Vertex;
+import dev.thunkgraph.reactors.plan.Wire;
+import dev.thunkgraph.reactors.time.Ticks;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** An instance of a defined class. It runs a tag by taking vertices of its plan off its agenda. */
+public final class DefinedInstance extends Instance {
+  private static final Instance[] NO_CHILDREN = {};
+
+  final ReadyQueue ready = new ReadyQueue();
+  public final InstanceEvents events;
+
+  /** The timetable's, one load nearer. With none, the timetable is its only queue. */
+  public final @Nullable ModeStates modes;
+
+  /** Those of its timers and actions, by their places among those of the class. */
+  public final EventSource[] eventSources;
+
+  /** By member; null for one that is deleted, or whose mode has not started. */
+  public @Nullable Instance[] children;
+
+  /** Null until it mutates. */
+  public @Nullable InstanceStructure structure;
+
+  /** The children that shut down at this tag with no seat in the plan. */
+  private @Nullable List<Instance> detached;
+
+  /** Chosen as a tag begins, and set by {@link #follow}. */
+  @SuppressWarnings("NullAway.Init")
+  ReactionPlan plan;
+
+  /** Those of the plan, one load nearer. */
+  @SuppressWarnings("NullAway.Init")
+  private Vertex[] slots;
+
+  /** Its own time at this tag. */
+  long now;
+
+  /** The least key that it may not run yet. */
+  private long limit;
+
+  private int firstActive = END;
+
+  /** How many more steps that could run side by side are not timed; see {@link ParallelSteps}. */
+  int stepsUntilSample;
+
+  boolean hasHeavySteps;
+
+  /** Keeps the compiler from dropping the loads of {@link #prefetch}. */
+  @SuppressWarnings("UnusedVariable")
+  private byte prefetched;
+
+  DefinedInstance(
+      RunState run, @Nullable DefinedInstance parent, Member member, Object[] parameters) {
+    super(run, parent, member, parameters);
+    events = new InstanceEvents(layout, parameters);
+    modes = events.modes;
+    eventSources = events.declaredSources();
+    children = layout.members.isEmpty() ? NO_CHILDREN : new Instance[layout.members.size()];
+  }
+
+  @Override
+  public void begin(PortOrder order, long time) {
+    isActive = true;
+    hasChanged = true;
+    if (time != now && run.exceedsCaches) {
+      prefetch();
+    }
+    now = time;
+    if (signals != 0 || modes != null) {
+      TagStart.begin(this, order);
+      return;
+    }
+    if (plan == null || !ClassLayout.isSameOrder(order, plan.order)) {
+      choosePlan(order);
+    }
+    if (nextTime <= time) {
+      fireDue(events, time);
+    }
+  }
+
+  /**
+   * Reads a word of each object that a tag is likely to need. Loads that stand together wait for
+   * memory together, where the tag would meet them one at a time. A parent's heap is left until its
+   * child is fetched, since it is a load further away than all that leads to the child.
+   */
+  private void prefetch() {
+    long sum = prefetchSlots() + ready.first() + events.firstTime();
+    if (children.length == 0) {
+      sum += events.prefetch();
+    } else if (children[children.length - 1] != null) {
+      sum++;
+    }
+    if (modes != null) {
+      sum += modes.active().firstTime() + modes.active().lag;
+    }
+    prefetched = (byte) (sum + eventSources.length);
+  }
+
+  void choosePlan(PortOrder order) {
+    int mode = modes == null ? 0 : modes.current;
+    if (plan == null || !ClassLayout.isSameOrder(order, plan.order) || plan.mode != mode) {
+      usePlan((structure == null ? layout.plansFor(order) : structure.plansFor(order))[mode]);
+    }
+  }
+
+  private void usePlan(ReactionPlan chosen) {
+    plan = chosen;
+    slots = chosen.slots;
+  }
+
+  /** Goes on with this tag in the plans that a mutation has edited or chosen. */
+  void replan(ReactionPlan[] plans) {
+    ReactionPlan before = plan;
+    usePlan(plans[before.mode]);
+    if (ready.first() != ReadyQueue.NONE) {
+      ready.rekey(
+          key -> {
+            Vertex due = before.vertices[Vertex.idOf(key)];
+            Vertex same = due == null ? null : plan.counterpart(due, before);
+            return same == null ? ReadyQueue.NONE : same.key;
+          });
+    }
+  }
+
+  /** Puts on the agenda what a queue has for this tag, which is at {@code time} in its mode. */
+  void fireDue(EventQueue queue, long time) {
+    long microstep = run.microstep;
+    while (queue.hasDue(time, microstep)) {
+      int id = queue.takeFirst();
+      if (InstanceEvents.isMember(id)) {
+        ready.add(plan.children[InstanceEvents.memberOf(id)].start.key);
+      } else if (id != InstanceEvents.ENTRY) {
+        EventSource eventSource = events.sourceOf(id);
+        if (eventSource.origin instanceof Wire wire) {
+          ready.add(requireNonNull(plan.at(wire.to).feeder).key);
+        } else {
+          fire(InstanceEvents.eventOf(id), eventSource.takeDue(time, microstep), time);
+        }
+      }
+    }
+  }
+
+  /** Makes a timer or action present, by its place among those of the class. */
+  void fire(int event, Object value, long time) {
+    EventSource eventSource = eventSources[event];
+    int slot = layout.channels + event;
+    fill(slot, value);
+    trigger(slots[slot]);
+    if (eventSource.delay > 0 && eventSource.origin instanceof EventModel.OfTimer) {
+      schedule(eventSource, Ticks.sum(time, eventSource.delay), value);
+    }
+  }
+
+  /** Adds an event during a tag, for a time of the line's mode. */
+  public void schedule(EventSource eventSource, long due, Object value) {
+    eventSource.schedule(due, timeIn(eventSource.mode), run.microstep, value);
+  }
+
+  /** The time of this tag in one of its modes. */
+  public long timeIn(int mode) {
+    return mode == ModeModel.NONE ? now : events.timeIn(mode, now);
+  }
+
+  @Override
+  public void receive(int slot, Object value) {
+    if (fill(slot, value)) {
+      Vertex input = slots[slot];
+      if (input.wireCount == 0) {
+        trigger(input);
+      } else {
+        ready.add(input.key);
+      }
+    }
+  }
+
+  /** For a source with no wires, so that its value does not matter. */
+  private void trigger(Vertex source) {
+    Vertex only = source.onlyFeed;
+    if (only != null) {
+      ready.add(only.key);
+    } else {
+      forwardToAll(source, true);
+    }
+  }
+
+  /** A reaction sets an output, which a later one may replace. */
+  public void write(int slot, Object value) {
+    if (fill(slot, value)) {
+      if (slots[slot].key < limit) {
+        emit(slot);
+      } else {
+        ready.add(slots[slot].key);
+      }
+    }
+  }
+
+  @Override
+  int pendingLevel() {
+    long first = ready.first();
+    return first == ReadyQueue.NONE ? NOTHING_PENDING : Vertex.levelOf(first);
+  }
+
+  @Override
+  public void advance(int level) {
+    long end = Vertex.keyAfter(level);
+    limit = end;
+    while (ready.first() < end) {
+      Vertex vertex = plan.vertices[Vertex.idOf(ready.take())];
+      if (vertex.reaction != null) {
+        react(vertex);
+      } else if (vertex.childVertices != null) {
+        step(vertex);
+      } else {
+        propagate(vertex);
+      }
+    }
+  }
+
+  private void propagate(Vertex vertex) {
+    switch (vertex.kind) {
+      case Vertex.SOURCE -> forward(vertex, requireNonNull(valueAt(vertex.slot)));
+      case Vertex.OUTPUT -> emit(vertex.slot);
+      case Vertex.ARRIVAL -> {
+        EventSource eventSource = events.sourceOf(requireNonNull(vertex.wire), this);
+        forward(vertex, eventSource.takeDue(timeIn(eventSource.mode), run.microstep));
+      }
+      default -> runDetachedShutdowns();
+    }
+  }
+
+  private void react(Vertex vertex) {
+    Reaction<?> reaction = vertex.declaration;
+    Body<?> body = vertex.plainBody;
+    try {
+      if (reaction != null && body != null && signals == 0 && run.tracer == null) {
+        run.program.react(this, reaction, body);
+      } else {
+        reactWithChecks(requireNonNull(vertex.reaction));
+      }
+    } catch (Throwable thrown) {
+      throw run.failure(this, requireNonNull(vertex.reaction), thrown);
+    }
+  }
+
+  /** The slow path: for mutations, deadlines, lifecycle signals and tracing. */
+  private void reactWithChecks(ReactionModel reaction) throws Exception {
+    if ((signals & SignalBits.DORMANT) != 0
+        && (signalsOf(reaction.mode()) & reaction.signals()) == 0) {
+      return;
+    }
+    if (reaction.isMutation()) {
+      run.program.mutate(this, reaction.declaration(), bodyOf(reaction));
+    } else {
+      run.program.react(this, reaction.declaration(), bodyOf(reaction));
+    }
+  }
+
+  private Body<?> bodyOf(ReactionModel reaction) {
+    Delay deadline = reaction.deadline();
+    boolean isLate = deadline != null && run.misses(deadline.ticks(parameters));
+    if (run.tracer != null) {
+      run.tracer.accept(new Firing(run.tag(), path(), reaction.toString(), isLate));
+    }
+    return isLate ? reaction.handler() : reaction.body();
+  }
+
+  /** The {@link SignalBits} that the reactions of a mode see. */
+  public int signalsOf(int mode) {
+    if (mode == ModeModel.NONE) {
+      return signals;
+    }
+    ModeStates modes = events.modes();
+    int ending = modes.queues[mode].hasStarted ? signals & SignalBits.SHUTDOWN : 0;
+    return ending | (mode == modes.current ? modes.signals : 0);
+  }
+
+  /** Hands a final value to all that a vertex leads to. */
+  private void forward(Vertex from, Object value) {
+    Vertex only = from.onlyFeed;
+    if (only != null && only.kind == Vertex.CHILD_INPUT) {
+      deliver(only, value);
+    } else {
+      forwardToAll(from, value);
+    }
+  }
+
+  private void forwardToAll(Vertex from, Object value) {
+    for (int i = 0; i < from.feedCount; i++) {
+      Vertex to = from.feeds[i];
+      if (to.kind == Vertex.CHILD_INPUT) {
+        deliver(to, value);
+      } else if (to.kind == Vertex.OUTPUT) {
+        fill(to.slot, value);
+        emit(to.slot);
+      } else if (to.kind == Vertex.ARRIVAL) {
+        EventSource eventSource = events.sourceOf(requireNonNull(to.wire), this);
+        schedule(eventSource, Ticks.sum(timeIn(eventSource.mode), eventSource.delay), value);
+      } else {
+        ready.add(to.key);
+      }
+    }
+  }
+
+  /** The value at a channel of its own or of a child, or null if that is absent. */
+  public @Nullable Object valueAtEndpoint(long endpoint) {
+    int member = Wire.memberOf(endpoint);
+    Instance holder = member == Member.SELF ? this : children[member];
+    return holder == null ? null : holder.valueAt(Wire.slotOf(endpoint));
+  }
+
+  /** Sets an output of its own or an input of a child, for a reaction. */
+  public void setEndpoint(long endpoint, Object value) {
+    int member = Wire.memberOf(endpoint);
+    if (member == Member.SELF) {
+      write(Wire.slotOf(endpoint), value);
+    } else if (plan.children[member] != null) {
+      deliver(plan.at(endpoint), value);
+    }
+  }
+
+  /** Requests a mode transition, which applies after this tag. */
+  public void requestMode(int mode, boolean byReset) {
+    events.modes().requested = mode;
+    events.modes().isRequestedByReset = byReset;
+  }
+
+  /** Sets an input of a child. */
+  void deliver(Vertex input, Object value) {
+    Instance child = activate(input);
+    if (child != null) {
+      child.receive(input.slot, value);
+      queueNextStep(input.childVertices(), child);
+    }
+  }
+
+  /** The child that a vertex is of, with this tag begun; null if it is deleted. */
+  @Nullable Instance activate(Vertex vertex) {
+    Instance child = children[vertex.member];
+    if (child != null && !child.isActive) {
+      if (run.exceedsCaches) {
+        prefetched = (byte) (child.nextTime + events.prefetch());
+      }
+      ChildVertices childVertices = vertex.childVertices();
+      child.nextActive = firstActive;
+      firstActive = vertex.member;
+      child.begin(childVertices.order, timeIn(childVertices.mode));
+    }
+    return child;
+  }
+
+  private void queueNextStep(ChildVertices childVertices, Instance child) {
+    int level = child.pendingLevel();
+    if (level != NOTHING_PENDING) {
+      ready.add(childVertices.steps[level]);
+    }
+  }
+
+  private void step(Vertex step) {
+    if (Vertex.orderOf(ready.first()) == step.order()
+        && run.parallelSteps != null
+        && --stepsUntilSample < 0) {
+      run.parallelSteps.step(this, step);
+      return;
+    }
+    ChildVertices childVertices = step.childVertices();
+    Instance child = activate(step);
+    // A value that passes from child to child, with nothing else to do first, skips the agenda.
+    for (int level = step.level; child != null; ) {
+      child.advance(level);
+      int slot = child.onlyEmitted();
+      Vertex to = slot == END ? null : childVertices.ports[slot].onlyFeed;
+      Instance next = to == null || to.kind != Vertex.CHILD_INPUT ? null : activate(to);
+      if (to == null || next == null) {
+        collect(childVertices, child);
+        return;
+      }
+      next.receive(to.slot, requireNonNull(child.valueAt(child.takeEmitted())));
+      queueNextStep(childVertices, child);
+      childVertices = to.childVertices();
+      child = next;
+      level = child.pendingLevel();
+      if (level == NOTHING_PENDING || !isNext(childVertices.steps[level])) {
+        queueNextStep(childVertices, child);
+        return;
+      }
+    }
+  }
+
+  private boolean isNext(long key) {
+    return key < limit && Vertex.orderOf(key) < Vertex.orderOf(ready.first());
+  }
+
+  /** Takes over what a child's advance has brought. */
+  void collect(ChildVertices childVertices, Instance child) {
+    while (child.hasEmitted()) {
+      int slot = child.takeEmitted();
+      forward(childVertices.ports[slot], requireNonNull(child.valueAt(slot)));
+    }
+    queueNextStep(childVertices, child);
+  }
+
+  @Override
+  public void finish() {
+    while (firstActive != END) {
+      Instance child = requireNonNull(children[firstActive]);
+      firstActive = child.nextActive;
+      boolean wasQueued = child.nextTime != Ticks.NEVER;
+      if (child instanceof DefinedInstance planned && planned.firstActive == END) {
+        // The compiler does not inline recursion, and most active instances are leaves.
+        planned.finishItself();
+      } else {
+        child.finish();
+      }
+      if (child.nextTime != Ticks.NEVER || wasQueued) {
+        events.requeue(child);
+      }
+    }
+    finishItself();
+  }
+
+  private void finishItself() {
+    clearTag();
+    if (modes != null) {
+      events.endTag(now, run.microstep, this);
+    } else {
+      nextTime = events.firstTime();
+      nextMicrostep = events.firstMicrostep();
+    }
+  }
+
+  @Override
+  public void updateNext() {
+    events.updateNextOf(this);
+  }
+
+  @Override
+  public void shift(long time, long microsteps) {
+    hasChanged = true;
+    events.shift(time, microsteps, this);
+    events.updateNextOf(this);
+  }
+
+  /** The present tag in the time of one of its modes. */
+  public Tag localTag(int mode) {
+    Tag tag = localTag();
+    if (mode != ModeModel.NONE && mode != events.modes().current) {
+      return events.modes().queues[mode].frozen;
+    }
+    return new Tag(events.timeIn(mode, tag.time()), tag.microstep());
+  }
+
+  public Instance addChild(Member member, Object[] arguments) {
+    if (member.index >= children.length) {
+      children = Arrays.copyOf(children, 2 * member.index + 1);
+    }
+    Instance child = create(run, this, member, arguments);
+    children[member.index] = child;
+    return child;
+  }
+
+  /** Takes a child out, with its events. If it has started, it shuts down at this tag. */
+  void removeChild(Member member) {
+    Instance child = children[member.index];
+    if (child != null) {
+      children[member.index] = null;
+      events.queueOf(member.mode).remove(InstanceEvents.idOf(member));
+      run.end(child);
+      shutDownDetached(child);
+    }
+  }
+
+  void shutDownDetached(Instance child) {
+    if (detached == null) {
+      detached = new ArrayList<>();
+      ready.add(plan.childShutdown.key);
+    }
+    detached.add(child);
+  }
+
+  private void runDetachedShutdowns() {
+    List<Instance> ending = requireNonNull(detached);
+    for (Instance child : ending) {
+      if ((child.signals & SignalBits.STARTUP) == 0) {
+        child.signals = SignalBits.DORMANT_SHUTDOWN;
+        child.begin(child.layout.allAtOnce, timeIn(child.member.mode));
+        child.advance(0);
+        child.finish();
+      }
+      if (children[child.member.index] != child) {
+        run.release(child);
+      }
+    }
+    detached = null;
+  }
+
+  @Override
+  public void forEach(Consumer<Instance> action) {
+    action.accept(this);
+    for (Instance child : children) {
+      if (child != null) {
+        child.forEach(action);
+      }
+    }
+    if (detached != null) {
+      detached.forEach(child -> child.forEach(action));
+    }
+  }
+}

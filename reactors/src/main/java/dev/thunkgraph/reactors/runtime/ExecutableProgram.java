@@ -1,0 +1,42 @@
+package dev.thunkgraph.reactors.runtime;
+
+import dev.thunkgraph.hashing.Hash;
+import dev.thunkgraph.reactors.Body;
+import dev.thunkgraph.reactors.Reaction;
+import dev.thunkgraph.reactors.ReactorClass;
+import dev.thunkgraph.reactors.model.ClassModel;
+import dev.thunkgraph.reactors.plan.LayoutChecker;
+import dev.thunkgraph.reactors.plan.Member;
+import java.util.Optional;
+import java.util.function.Function;
+
+/**
+ * What the runtime needs of a checked program: its layouts, and a way to call the user's code.
+ * {@code Program} implements it, since only the API package can make the contexts that bodies take.
+ */
+public interface ExecutableProgram {
+  LayoutChecker layouts();
+
+  /** The main reactor. */
+  Member root();
+
+  /** The values of the main reactor's parameters. */
+  Object[] parameters();
+
+  ClassModel modelOf(ReactorClass type);
+
+  /** The hash of a class's declarations and code, and of the classes that it names. */
+  Hash hashOf(ClassModel type);
+
+  /** Looks up a Java class by name, in the class loaders that the program's code comes from. */
+  Function<String, Optional<Class<?>>> classFinder();
+
+  /** Whether the body of any reaction is an operator. */
+  boolean appliesOperators();
+
+  /** Runs the body or the deadline handler of a reaction. */
+  void react(DefinedInstance instance, Reaction<?> reaction, Body<?> body) throws Exception;
+
+  /** Runs the body or the deadline handler of a mutation, and applies or refuses its edits. */
+  void mutate(DefinedInstance instance, Reaction<?> mutation, Body<?> body) throws Exception;
+}

@@ -1,0 +1,274 @@
+package dev.thunkgraph.reactors.runtime;
+
+import dev.thunkgraph.graph.Content;
+import dev.thunkgraph.graph.LiveComputations;
+import dev.thunkgraph.graph.Thunk;
+import dev.thunkgraph.reactors.Firing;
+import dev.thunkgraph.reactors.ProgramException;
+import dev.thunkgraph.reactors.ReactionException;
+import dev.thunkgraph.reactors.Reactor;
+import dev.thunkgraph.reactors.Refusal;
+import dev.thunkgraph.reactors.Tag;
+import dev.thunkgraph.reactors.plan.ClassLayout;
+import dev.thunkgraph.reactors.plan.LayoutChecker;
+import dev.thunkgraph.reactors.plan.Member;
+import dev.thunkgraph.strategies.LiveGraph;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the instances of one execution share: the present tag, and the ways out to the graph and the
+ * world. It has no list of instances. What they call during a tag is safe for many threads.
+ */
+public final class RunState {
+  /** About what a processor's last cache holds. */
+  private static final long CACHE_BYTES = 16 << 20;
+
+  public final ExecutableProgram program;
+  public final LiveGraph graph;
+  public final Content content;
+  public final Function<Thunk<?>, Object> forcer;
+  public final LongSupplier physicalTime;
+  final SlabAllocator cellAllocator = new SlabAllocator();
+
+  /** Tells whoever drives the run that something has come from another thread. */
+  private final Runnable wakeUp;
+
+  @Nullable ParallelSteps parallelSteps;
+  public @Nullable Consumer<Firing> tracer;
+
+  /** Stands in for the class of each child of the root. */
+  public Reactor.@Nullable Factory topLevelFactory;
+
+  public long time;
+  public long microstep;
+
+  /** How far the root's time is behind the program's; 0 unless it is hosted. */
+  public long lag;
+
+  /** A hint, so threads need not agree on it. */
+  boolean exceedsCaches;
+
+  /** Whether anything below has to be seen to between tags. */
+  public volatile boolean needsAttention;
+
+  public volatile boolean isStopRequested;
+  public volatile boolean hasEnded;
+
+  private record Posted(Instance instance, Runnable change) {}
+
+  private final Queue<Posted> inbox = new ConcurrentLinkedQueue<>();
+
+  /** The rewrites that the graph has yet to be told of. They go in one batch after a tag. */
+  private List<Consumer<LiveComputations>> rewrites = new ArrayList<>();
+
+  private final List<Refusal> refusals = new ArrayList<>(0);
+
+  /** The instance that each failure came from. Parallel steps may fail together. */
+  private final Map<Throwable, Instance> failures = new IdentityHashMap<>(0);
+
+  private final AtomicLong bytes = new AtomicLong();
+  private final long heap = Runtime.getRuntime().maxMemory();
+
+  public RunState(
+      ExecutableProgram program,
+      LiveGraph graph,
+      Content content,
+      Function<Thunk<?>, Object> forcer,
+      LongSupplier physicalTime,
+      Runnable wakeUp) {
+    this.program = program;
+    this.graph = graph;
+    this.content = content;
+    this.forcer = forcer;
+    this.physicalTime = physicalTime;
+    this.wakeUp = wakeUp;
+  }
+
+  /** A worker cannot wait for the engine, so programs that apply operators stay on one thread. */
+  public void useWorkers(boolean always) {
+    if (graph.threads() > 1 && !program.appliesOperators()) {
+      parallelSteps = new ParallelSteps(graph, always);
+    }
+  }
+
+  public Tag tag() {
+    return new Tag(time, microstep);
+  }
+
+  boolean misses(long deadline) {
+    return deadline == 0 || physicalTime.getAsLong() - time > deadline;
+  }
+
+  Reactor.@Nullable Factory factoryOf(@Nullable Instance parent, Member member) {
+    boolean isTopLevel = parent != null && parent.parent == null;
+    return isTopLevel && topLevelFactory != null ? topLevelFactory : member.layout.type.factory;
+  }
+
+  /** Takes a new instance into the graph, unless the program has outgrown its limits. */
+  void register(Instance instance) {
+    ClassLayout layout = instance.layout;
+    long before = bytes.getAndAdd(layout.ownBytes());
+    if (exceedsCaches != (before > CACHE_BYTES)) {
+      exceedsCaches = !exceedsCaches;
+    }
+    DefinedInstance parent = instance.parent;
+    boolean isTooDeep = instance.depth + layout.height > LayoutChecker.MAX_DEPTH;
+    boolean isElsewhere = topLevelFactory != null;
+    if (isTooDeep || (!isElsewhere && before + layout.bytes > heap)) {
+      throw layout.type.error(
+          instance.shortPath()
+              + (parent == null ? " is too large: " : " unfolds without end: ")
+              + (isTooDeep
+                  ? "reactors may nest " + LayoutChecker.MAX_DEPTH + " deep"
+                  : "with its "
+                      + layout.instances
+                      + " instances the program needs about "
+                      + (long) ((before + layout.bytes) / (1 << 20))
+                      + " MB, and the heap has "
+                      + (heap >> 20)));
+    }
+    String name = instance.member.name;
+    record(
+        instance,
+        live ->
+            instance.id = live.spawn(parent == null ? null : parent.id(), name, layout.type.name));
+  }
+
+  void recordMutation(Instance instance, String description) {
+    record(instance, live -> live.mutate(instance.id(), description));
+  }
+
+  /** Takes an instance out of the graph, with all beneath it. */
+  void end(Instance instance) {
+    record(instance, live -> live.end(instance.id()));
+    instance.forEach(each -> each.hasLeftGraph = true);
+  }
+
+  /** Frees what has left the graph and shut down. */
+  void release(Instance instance) {
+    instance.forEach(
+        each -> {
+          bytes.addAndGet(-each.layout.ownBytes());
+          if (!hasEnded) {
+            each.freeCells();
+          }
+          if (each instanceof NativeInstance nativeInstance) {
+            nativeInstance.close();
+          }
+        });
+  }
+
+  /** Takes all instances out of the graph, and frees them. */
+  public void close(Instance root) {
+    hasEnded = true;
+    try {
+      end(root);
+      flush();
+    } finally {
+      release(root);
+    }
+  }
+
+  private void record(Instance instance, Consumer<LiveComputations> rewrite) {
+    if (!instance.hasLeftGraph) {
+      synchronized (this) {
+        rewrites.add(rewrite);
+      }
+      if (!needsAttention) {
+        needsAttention = true;
+      }
+    }
+  }
+
+  /** Applies the rewrites of the last tag. */
+  public void flush() {
+    if (!rewrites.isEmpty()) {
+      List<Consumer<LiveComputations>> batch = rewrites;
+      rewrites = new ArrayList<>(4);
+      graph.rewrite(
+          live -> {
+            batch.forEach(rewrite -> rewrite.accept(live));
+            return batch;
+          });
+    }
+  }
+
+  /** Wraps what a reaction or native code has thrown, and notes the instance that it ran in. */
+  synchronized ReactionException failure(Instance instance, Object what, Throwable cause) {
+    String message =
+        what
+            + " of "
+            + instance.shortPath()
+            + " ("
+            + instance.layout.type
+            + ") failed at "
+            + tag()
+            + ": "
+            + (cause instanceof ProgramException ? cause.getMessage() : cause);
+    ReactionException failure = new ReactionException(message, instance.path(), tag(), cause);
+    failures.put(failure, instance);
+    return failure;
+  }
+
+  /** The instance for which {@link #failure} made this exception, if it did. */
+  public synchronized Optional<Instance> failedInstance(Throwable thrown) {
+    return Optional.ofNullable(failures.get(thrown));
+  }
+
+  synchronized void refuse(Refusal refusal) {
+    refusals.add(refusal);
+    needsAttention = true;
+  }
+
+  /** Those of the last tag, in an order that does not depend on threads. */
+  public List<Refusal> takeRefusals() {
+    if (refusals.isEmpty()) {
+      return List.of();
+    }
+    List<Refusal> taken = new ArrayList<>(refusals);
+    refusals.clear();
+    taken.sort(Comparator.comparing(Refusal::path));
+    return taken;
+  }
+
+  public void requestStop() {
+    isStopRequested = true;
+    needsAttention = true;
+  }
+
+  /** Has an instance's events changed between tags. */
+  public void post(Instance instance, Runnable change) {
+    if (!hasEnded) {
+      inbox.add(new Posted(instance, change));
+      wakeDriver();
+    }
+  }
+
+  public void wakeDriver() {
+    needsAttention = true;
+    wakeUp.run();
+  }
+
+  /** Takes in what has been posted so far. A thread that keeps posting cannot hold up the run. */
+  public void readInbox() {
+    for (int count = inbox.isEmpty() ? 0 : inbox.size(); count > 0; count--) {
+      Posted posted = inbox.remove();
+      if (!posted.instance.hasLeftGraph) {
+        posted.change.run();
+        posted.instance.notifyAncestors();
+      }
+    }
+  }
+}

@@ -1,0 +1,118 @@
+package dev.thunkgraph.reactors.snapshot;
+
+import dev.thunkgraph.graph.history.record.ValueFiles;
+import dev.thunkgraph.reactors.Tag;
+import dev.thunkgraph.reactors.state.MutableValues;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+
+/**
+ * The format of a snapshot: a tree with a folder for each child, and files that hold values in
+ * their canonical encoding. A file that would be empty is left out. Nothing in a folder depends on
+ * the instance's name or siblings, so equal instances share one.
+ */
+public final class SnapshotFormat {
+  /** An {@link Origin}. */
+  public static final String CLASS = "class" + ValueFiles.SUFFIX;
+
+  /** Each variable that has a value, by name; or a {@link Native}. */
+  static final String STATE = "state" + ValueFiles.SUFFIX;
+
+  /** A {@link Schedule}. */
+  static final String EVENTS = "events" + ValueFiles.SUFFIX;
+
+  /** A {@link Wiring}, once the instance has mutated. */
+  static final String WIRING = "wiring" + ValueFiles.SUFFIX;
+
+  /** In the root: the tag, and whatever else its driver needs. */
+  static final String POSITION = "tag" + ValueFiles.SUFFIX;
+
+  /**
+   * After a file's name: a folder of the blobs and trees that it names, which keeps them stored.
+   */
+  static final String REFS = ".refs";
+
+  /** A class's hash that lacks this was made by an earlier analysis of code, which is gone. */
+  static final String HASH_PREFIX = "2:";
+
+  public record Origin(String reactor, String hash, Map<String, Object> parameters) {}
+
+  /** Tags are in the time of the mode that the source is in. */
+  record Event(Tag tag, Object value) {}
+
+  /**
+   * @param pending by the name of the timer or action, or by the end of the wire
+   * @param accepted the time of the last accepted event of each action with a spacing
+   * @param entry the first tag of the current mode if that is still to come, or nothing
+   */
+  record Schedule(
+      Map<String, List<Event>> pending,
+      Map<String, Long> accepted,
+      String mode,
+      String left,
+      List<Tag> entry,
+      Map<String, ModeState> modes) {}
+
+  /**
+   * {@code frozen} counts only while a mode is inactive, and {@code lag} only while it is active.
+   */
+  record ModeState(long lag, Tag frozen, boolean hasStarted, boolean needsReset) {}
+
+  /** {@code created} is oldest first, and {@code wires} has the declared ones too. */
+  record Wiring(List<String> created, List<String> deleted, List<Link> wires) {}
+
+  /** A delay of -1 is none. */
+  record Link(String from, String to, long delay, int mode) {}
+
+  record Native(Object snapshot, Tag last, long skew) {}
+
+  /** Where an execution stands. {@code inputs} are those that the host has sent for later tags. */
+  public record ProgramPosition(
+      Tag tag, boolean hasStarted, boolean isStopping, boolean hasEnded, List<Object> inputs) {}
+
+  /**
+   * Where a reactor that is hosted behind the ABI stands.
+   *
+   * @param lag how far its time is behind the program's
+   * @param skew how far its microstep is ahead of the program's
+   */
+  public record HostedPosition(Tag tag, long lag, long skew, boolean hasStarted) {}
+
+  /** The names under which the first release stored these classes, less their package. */
+  private static final Map<String, Class<?>> RELEASED_NAMES =
+      Map.ofEntries(
+          Map.entry("Snapshots$Origin", Origin.class),
+          Map.entry("Snapshots$Event", Event.class),
+          Map.entry("Snapshots$Schedule", Schedule.class),
+          Map.entry("Snapshots$ModeState", ModeState.class),
+          Map.entry("Snapshots$Wiring", Wiring.class),
+          Map.entry("Snapshots$Link", Link.class),
+          Map.entry("Snapshots$Native", Native.class),
+          Map.entry("Progression$Saved", ProgramPosition.class),
+          Map.entry("Hosted$Saved", HostedPosition.class),
+          Map.entry("Mutables$Frozen", MutableValues.Frozen.class),
+          Map.entry("Mutables$Nothing", MutableValues.Nothing.class));
+
+  private static final String RELEASED_PACKAGE = "dev.thunkgraph.reactors.";
+
+  private SnapshotFormat() {}
+
+  /** Extends a look-up of classes to the names in checkpoints of the first release. */
+  static Function<String, Optional<Class<?>>> withReleasedNames(
+      Function<String, Optional<Class<?>>> classes) {
+    return name -> {
+      Class<?> renamed =
+          name.startsWith(RELEASED_PACKAGE)
+              ? RELEASED_NAMES.get(name.substring(RELEASED_PACKAGE.length()))
+              : null;
+      return renamed != null ? Optional.of(renamed) : classes.apply(name);
+    };
+  }
+
+  /** No child has a dot in its name. */
+  static boolean isChild(String entry) {
+    return entry.indexOf('.') < 0;
+  }
+}

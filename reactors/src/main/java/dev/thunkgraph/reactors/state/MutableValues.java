@@ -1,0 +1,309 @@
+package dev.thunkgraph.reactors.state;
+
+import dev.thunkgraph.hashing.MalformedDataException;
+import dev.thunkgraph.hashing.Value;
+import java.lang.reflect.Array;
+import java.lang.reflect.Method;
+import java.lang.reflect.RecordComponent;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.LinkedList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.PriorityQueue;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.SortedSet;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Turns state that changes in place into a value and back. A value's collections are unmodifiable
+ * copies, but after a resume an {@code ArrayList} must be one again.
+ */
+public final class MutableValues {
+  /** An object of the named class, with these items in this order. */
+  public record Frozen(String type, List<Object> items) {}
+
+  /** Stands for null among the items. */
+  public enum Nothing {
+    NULL
+  }
+
+  @SuppressWarnings("JdkObsolete")
+  private static final Map<String, Supplier<Object>> CONTAINERS =
+      Map.of(
+          "java.util.ArrayList", ArrayList::new,
+          "java.util.LinkedList", LinkedList::new,
+          "java.util.ArrayDeque", ArrayDeque::new,
+          "java.util.PriorityQueue", PriorityQueue::new,
+          "java.util.HashSet", HashSet::new,
+          "java.util.LinkedHashSet", LinkedHashSet::new,
+          "java.util.TreeSet", TreeSet::new,
+          "java.util.HashMap", HashMap::new,
+          "java.util.LinkedHashMap", LinkedHashMap::new,
+          "java.util.TreeMap", TreeMap::new);
+
+  /** The type of a {@code LinkedHashMap} that moves what is read to its end. */
+  private static final String BY_ACCESS = "java.util.LinkedHashMap by access";
+
+  private static final Pattern UNMODIFIABLE =
+      Pattern.compile(
+          "java\\.util\\.(ImmutableCollections\\$|Collections\\$(Unmodifiable|Empty|Singleton|Copies))(?!Sorted|Navigable).*"
+              + "|dev\\.thunkgraph\\.hashing\\.Decoded(Set|Map)");
+
+  private static final ClassValue<List<Method>> ACCESSORS =
+      new ClassValue<>() {
+        @Override
+        protected List<Method> computeValue(Class<?> record) {
+          List<Method> accessors =
+              Arrays.stream(record.getRecordComponents())
+                  .map(RecordComponent::getAccessor)
+                  .toList();
+          accessors.forEach(Method::trySetAccessible);
+          return accessors;
+        }
+      };
+
+  private static final int MAX_DEPTH = 300;
+
+  /**
+   * The objects that can change and have been seen. One that is held twice would come back as two.
+   */
+  private @Nullable Set<Object> seen;
+
+  private int depth;
+
+  /** Whether an object needs no freezing or thawing, and holds nothing that does. */
+  public static boolean isScalar(Object object) {
+    return object instanceof Long
+        || object instanceof Integer
+        || object instanceof Boolean
+        || object instanceof String
+        || object instanceof Double
+        || object instanceof Duration;
+  }
+
+  /** An object of its own with the same content. */
+  public static Object copy(Object object) {
+    if (isScalar(object)) {
+      return object;
+    }
+    Map<String, Class<?>> classes = new HashMap<>();
+    Object frozen = new MutableValues().freeze(object, classes);
+    return thaw(Value.of(frozen).get(), name -> Optional.ofNullable(classes.get(name)));
+  }
+
+  /** As {@link #copy}, but whoever passes an object that is no value means it to be shared. */
+  public static Object copyOrShare(Object object) {
+    try {
+      return copy(object);
+    } catch (IllegalArgumentException notAValue) {
+      return object;
+    }
+  }
+
+  /** Equal for two objects with the same content, arrays too. */
+  public static Value encode(Object object) {
+    return Value.of(new MutableValues().freeze(object, new HashMap<>()));
+  }
+
+  /**
+   * The object itself, if it is a value that nothing can change.
+   *
+   * @param classes is given those that thawing will ask for
+   * @throws IllegalArgumentException if it could not come back as it is
+   */
+  public Object freeze(@Nullable Object object, Map<String, Class<?>> classes) {
+    if (object == null) {
+      return Nothing.NULL;
+    }
+    if (isScalar(object)) {
+      return object;
+    }
+    if (++depth > MAX_DEPTH) {
+      throw new IllegalArgumentException("it nests more than " + MAX_DEPTH + " deep");
+    }
+    Class<?> type = object.getClass();
+    String name = type.getName();
+    boolean isMutable =
+        CONTAINERS.containsKey(name)
+            || type.isArray()
+            || object instanceof StringBuilder
+            || object instanceof BitSet;
+    if (isMutable) {
+      checkUnshared(object);
+    }
+    if (object instanceof Collection || object instanceof Map) {
+      checkContainer(object, isMutable);
+    }
+    List<Object> items = new ArrayList<>();
+    boolean differs = isMutable && !(type.isArray() && type.getComponentType().isPrimitive());
+    for (Object item : itemsOf(object)) {
+      Object frozen = freeze(item, classes);
+      differs |= frozen != item && !(item == null && object instanceof Record);
+      items.add(frozen);
+    }
+    depth--;
+    if (!isMutable && !(object instanceof Record)) {
+      // Checkpoints hold a view such as unmodifiableMap(linkedHashMap) as its items.
+      differs |= items.size() > 1 && name.startsWith("java.util.Collections$Unmodifiable");
+      name =
+          object instanceof Map
+              ? "Map"
+              : object instanceof Set ? "Set" : object instanceof List ? "List" : name;
+    }
+    if (object instanceof LinkedHashMap<?, ?> map && isByAccess(map)) {
+      name = BY_ACCESS;
+    }
+    classes.put(name, type);
+    return differs ? new Frozen(name, items) : object;
+  }
+
+  /** No method tells, but a clone behaves alike. */
+  @SuppressWarnings({"unchecked", "ReturnValueIgnored", "NonApiType"})
+  private static boolean isByAccess(LinkedHashMap<?, ?> map) {
+    Map<Object, Object> trial = (Map<Object, Object>) map.clone();
+    trial.clear();
+    trial.put(false, false);
+    trial.put(true, true);
+    trial.get(false);
+    return trial.keySet().iterator().next().equals(true);
+  }
+
+  private void checkUnshared(Object object) {
+    if (seen == null) {
+      seen = Collections.newSetFromMap(new IdentityHashMap<>());
+    }
+    if (!seen.add(object)) {
+      throw new IllegalArgumentException(
+          "it holds a " + object.getClass().getSimpleName() + " that is also held elsewhere");
+    }
+  }
+
+  /** What an object holds; for a map, each key and then its value. */
+  static Collection<? extends @Nullable Object> itemsOf(Object object) {
+    if (object instanceof Map<?, ?> map) {
+      List<@Nullable Object> items = new ArrayList<>();
+      map.forEach((key, value) -> Collections.addAll(items, key, value));
+      return items;
+    }
+    if (object instanceof Collection<?> collection) {
+      return collection;
+    }
+    if (object instanceof Object[] array) {
+      return Arrays.asList(array);
+    }
+    if (object instanceof Record record) {
+      return fieldsOf(record);
+    }
+    if (object instanceof Optional<?> optional) {
+      return optional.stream().toList();
+    }
+    if (object instanceof BitSet bits) {
+      return List.of(bits.toLongArray());
+    }
+    return object instanceof StringBuilder text ? List.of(text.toString()) : List.of();
+  }
+
+  private static void checkContainer(Object container, boolean isMutable) {
+    String name = container.getClass().getName();
+    boolean hasComparator =
+        (container instanceof SortedMap<?, ?> map && map.comparator() != null)
+            || (container instanceof SortedSet<?> set && set.comparator() != null)
+            || (container instanceof PriorityQueue<?> queue && queue.comparator() != null);
+    if (hasComparator) {
+      throw new IllegalArgumentException("a " + name + " with a comparator is not a value");
+    }
+    if (!isMutable && !UNMODIFIABLE.matcher(name).matches()) {
+      throw new IllegalArgumentException(
+          "a " + name + " cannot be restored: use List.of, ArrayList, HashMap or the like");
+    }
+  }
+
+  private static List<@Nullable Object> fieldsOf(Record record) {
+    List<@Nullable Object> fields = new ArrayList<>();
+    try {
+      for (Method accessor : ACCESSORS.get(record.getClass())) {
+        fields.add(accessor.invoke(record));
+      }
+    } catch (ReflectiveOperationException e) {
+      throw new IllegalArgumentException(
+          "the fields of " + record.getClass() + " cannot be read", e);
+    }
+    return fields;
+  }
+
+  /**
+   * Undoes {@link #freeze}.
+   *
+   * @throws IllegalArgumentException if a class is gone, or no longer takes the saved fields
+   */
+  @SuppressWarnings({"unchecked", "UnnecessaryStringBuilder"})
+  public static Object thaw(Object value, Function<String, Optional<Class<?>>> classes) {
+    if (!(value instanceof Frozen frozen)) {
+      return value;
+    }
+    List<@Nullable Object> items = new ArrayList<>(frozen.items.size());
+    frozen.items.forEach(item -> items.add(item == Nothing.NULL ? null : thaw(item, classes)));
+    Supplier<Object> maker = CONTAINERS.get(frozen.type);
+    return switch (frozen.type) {
+      case "List" -> Collections.unmodifiableList(items);
+      case "Set" -> Collections.unmodifiableSet(new LinkedHashSet<>(items));
+      case "Map" ->
+          Collections.unmodifiableMap((Map<Object, Object>) fill(new LinkedHashMap<>(), items));
+      case BY_ACCESS -> fill(new LinkedHashMap<>(16, 0.75f, true), items);
+      case "java.util.Optional" -> Optional.ofNullable(items.get(0));
+      case "java.util.BitSet" -> BitSet.valueOf((long[]) frozen.items.get(0));
+      case "java.lang.StringBuilder" -> new StringBuilder((String) frozen.items.get(0));
+      default ->
+          maker != null
+              ? fill(maker.get(), items)
+              : construct(
+                  classes
+                      .apply(frozen.type)
+                      .orElseThrow(
+                          () ->
+                              new IllegalArgumentException(
+                                  "the class " + frozen.type + " is gone")),
+                  items);
+    };
+  }
+
+  @SuppressWarnings("unchecked")
+  static Object fill(Object container, List<@Nullable Object> items) {
+    if (container instanceof Collection) {
+      ((Collection<@Nullable Object>) container).addAll(items);
+    }
+    for (int i = 0; container instanceof Map && i < items.size(); i += 2) {
+      ((Map<@Nullable Object, @Nullable Object>) container).put(items.get(i), items.get(i + 1));
+    }
+    return container;
+  }
+
+  private static Object construct(Class<?> type, List<@Nullable Object> items) {
+    if (type.isArray()) {
+      return items.toArray((Object[]) Array.newInstance(type.getComponentType(), items.size()));
+    }
+    try {
+      return Value.recordOf(type, items.toArray());
+    } catch (MalformedDataException | IllegalArgumentException e) {
+      throw new IllegalArgumentException(type.getName() + " no longer takes its saved fields", e);
+    }
+  }
+}

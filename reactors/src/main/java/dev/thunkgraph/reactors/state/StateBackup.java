@@ -1,0 +1,114 @@
+package dev.thunkgraph.reactors.state;
+
+import com.google.common.collect.Sets;
+import dev.thunkgraph.hashing.Value;
+import java.lang.reflect.Array;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** What an object held when a mutation was lent it, in case that changes it and is then refused. */
+public final class StateBackup {
+  /** Every run of the mutation pays for the copy, so without a limit growth would be quadratic. */
+  static final int MOST_ITEMS = 1000;
+
+  /** Parts before what holds them, since a set files its items by their content. */
+  private final ArrayDeque<Runnable> undoing = new ArrayDeque<>(4);
+
+  private long items;
+
+  public StateBackup(Object object) {
+    Set<Object> seen = Sets.newIdentityHashSet();
+    ArrayDeque<Object> pending = new ArrayDeque<>(List.of(object));
+    for (Object next; (next = pending.poll()) != null; ) {
+      items += sizeOf(next);
+      if (items > MOST_ITEMS) {
+        return;
+      }
+      for (Object part : seen.add(next) ? save(next) : List.of()) {
+        if (part != null && !MutableValues.isScalar(part)) {
+          pending.add(part);
+        }
+      }
+    }
+  }
+
+  private static int sizeOf(Object object) {
+    if (object instanceof Collection<?> collection) {
+      return collection.size();
+    }
+    if (object instanceof Map<?, ?> map) {
+      return map.size();
+    }
+    if (object instanceof BitSet bits) {
+      return bits.length() / Long.SIZE;
+    }
+    if (object instanceof StringBuilder text) {
+      return text.length();
+    }
+    return object.getClass().isArray() ? Array.getLength(object) : 1;
+  }
+
+  /** Returns its parts. */
+  @SuppressWarnings("SuspiciousSystemArraycopy")
+  private List<?> save(Object object) {
+    List<@Nullable Object> parts = new ArrayList<>(MutableValues.itemsOf(object));
+    if (object.getClass().isArray()) {
+      int length = Array.getLength(object);
+      Object copy = Array.newInstance(object.getClass().getComponentType(), length);
+      System.arraycopy(object, 0, copy, 0, length);
+      undoing.push(() -> System.arraycopy(copy, 0, object, 0, length));
+    } else if (object instanceof Collection || object instanceof Map) {
+      undoing.push(() -> refill(object, parts));
+    } else if (object instanceof StringBuilder text) {
+      undoing.push(() -> text.replace(0, text.length(), String.valueOf(parts.get(0))));
+    } else if (object instanceof BitSet bits) {
+      BitSet copy = (BitSet) bits.clone();
+      undoing.push(
+          () -> {
+            bits.clear();
+            bits.or(copy);
+          });
+    } else if (parts.isEmpty()) {
+      // It is either a value, which never changes, or has insides that cannot be seen.
+      undoing.push(() -> Value.of(object));
+    }
+    return parts;
+  }
+
+  private static void refill(Object container, List<@Nullable Object> items) {
+    Object[] now = MutableValues.itemsOf(container).toArray();
+    if (Arrays.equals(now, items.toArray(), (a, b) -> a == b ? 0 : 1)) {
+      return;
+    }
+    try {
+      if (container instanceof Map<?, ?> map) {
+        map.clear();
+      } else {
+        ((Collection<?>) container).clear();
+      }
+      MutableValues.fill(container, items);
+    } catch (UnsupportedOperationException e) {
+      throw new IllegalArgumentException(
+          "a " + container.getClass().getName() + " cannot be refilled", e);
+    }
+  }
+
+  /**
+   * Has the object, and each within it, hold what it did.
+   *
+   * @throws IllegalArgumentException with the reason, if that cannot be done
+   */
+  public void restore() {
+    if (items > MOST_ITEMS) {
+      throw new IllegalArgumentException("it has more than " + MOST_ITEMS + " items");
+    }
+    undoing.forEach(Runnable::run);
+  }
+}
