@@ -290,7 +290,7 @@ public final class ReferenceResolver {
   }
 
   /**
-   * All kept runs in which something may have this name; of more than {@link #HOLDERS}, not all.
+   * All kept runs in which something may have this name; of more than {@link #MOST_RUNS_SCANNED}, not all.
    */
   private List<Long> runsThatMayHave(String name) {
     List<Long> holders = new ArrayList<>();
