@@ -1,5 +1,8 @@
 package dev.thunkgraph.commands.launch;
 
+import java.util.BitSet;
+import java.util.HashSet;
+import java.util.regex.Pattern;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
@@ -15,86 +18,118 @@ final class ShellParser {
    * Pipelines that {@code &&} and {@code ||} join.
    *
    * @param firstWords that of each pipeline, which may be {@code !}
+   * @param afterLastOr the index of the pipeline that follows the last {@code ||}, or else 0
    */
   record Chain(
-      int start,
-      List<String> firstWords,
-      List<List<Stage>> pipelines,
-      boolean endsWithAnd,
-      boolean hasOr) {}
+      int start, int end, List<String> firstWords, List<List<Stage>> pipelines, int afterLastOr) {}
+
+  /**
+   * The parts of a script.
+   *
+   * @param chains each after those within it
+   * @param jobs the place after each {@code &}
+   * @param substitutions where the code starts of each {@code $(a)} whose status nothing takes
+   * @param followed the ends of the foreground chains after which their list or loop goes on
+   * @param unguarded where {@code set -e} may be ignored: in conditions and in functions
+   */
+  record Outline(
+      List<Chain> chains,
+      List<Integer> jobs,
+      List<Integer> substitutions,
+      Set<Integer> followed,
+      BitSet unguarded) {
+
+    /** Whether the shell may go on after this chain has failed. */
+    boolean dropsStatusOf(Chain chain) {
+      return followed.contains(chain.end) && unguarded.nextClearBit(chain.start) >= chain.end;
+    }
+  }
 
   private record HereDocument(String end, boolean skipsTabs) {}
 
   private static final class BadSyntax extends RuntimeException {}
 
   private static final String OPERATORS = " \t\n;&|()<>";
+  private static final Pattern ASSIGNMENT = Pattern.compile("\\w+=");
   private static final int MAX_DEPTH = 200;
   private static final Set<String> CLOSERS =
       Set.of("then", "elif", "else", "fi", "do", "done", "esac", "}");
 
   private final String text;
-  private final List<Chain> chains = new ArrayList<>();
+  private final Outline outline =
+      new Outline(
+          new ArrayList<>(), new ArrayList<>(), new ArrayList<>(), new HashSet<>(), new BitSet());
   private final Queue<HereDocument> documents = new ArrayDeque<>();
   private int at;
   private int limit;
   private int depth;
+  private int lastSubstitution;
 
   private ShellParser(String text) {
     this.text = text;
     this.limit = text.length();
   }
 
-  /**
-   * The chains that run in the foreground, each after those within it. After a mistake, which the
-   * shell will report, there are no more.
-   */
-  static List<Chain> chainsOf(String script) {
+  /** After a mistake, which the shell will report, there are no more parts. */
+  static Outline outlineOf(String script) {
     ShellParser parser = new ShellParser(script);
     try {
-      parser.list();
+      parser.list(false);
     } catch (BadSyntax e) {
       // A shell runs the lines before the mistake.
     }
-    return parser.chains;
+    return parser.outline;
   }
 
-  private void list() {
+  private void list(boolean repeats) {
     check(++depth < MAX_DEPTH);
-    for (skipLines();
-        at < limit && !isAt(")") && !isAt(";;") && !CLOSERS.contains(peekWord());
-        skipLines()) {
+    for (skipLines(); !isAtEndOfList(); ) {
       Chain chain = chain();
-      if (!take("&")) {
-        chains.add(chain);
-        at += isAt(";") && !isAt(";;") ? 1 : 0;
+      outline.chains.add(chain);
+      boolean isJob = take("&");
+      // Bash takes &> for a redirection.
+      if (isJob && !isAt(">")) {
+        outline.jobs.add(at);
+      }
+      at += !isJob && isAt(";") && !isAt(";;") ? 1 : 0;
+      skipLines();
+      if (!isJob && (repeats || !isAtEndOfList())) {
+        outline.followed.add(chain.end);
       }
     }
     depth--;
+  }
+
+  private boolean isAtEndOfList() {
+    return at >= limit || isAt(")") || isAt(";;") || CLOSERS.contains(peekWord());
   }
 
   private Chain chain() {
     int start = at;
     List<String> firstWords = new ArrayList<>(List.of(peekWord()));
     List<List<Stage>> pipelines = new ArrayList<>(List.of(pipeline()));
-    boolean isAnd = false;
-    boolean hasOr = false;
+    int afterLastOr = 0;
     while (isAt("&&") || isAt("||")) {
-      isAnd = isAt("&&");
-      hasOr |= !isAnd;
+      outline.unguarded.set(start, at);
+      afterLastOr = isAt("||") ? pipelines.size() : afterLastOr;
       at += 2;
       skipLines();
       firstWords.add(peekWord());
       pipelines.add(pipeline());
     }
-    return new Chain(start, firstWords, pipelines, isAnd, hasOr);
+    List<Stage> last = pipelines.get(pipelines.size() - 1);
+    return new Chain(start, last.get(last.size() - 1).end, firstWords, pipelines, afterLastOr);
   }
 
   private List<Stage> pipeline() {
-    takeWord("!");
+    boolean isNegated = takeWord("!");
     List<Stage> stages = new ArrayList<>(List.of(stage()));
     while (!isAt("||") && take("|")) {
       skipLines();
       stages.add(stage());
+    }
+    if (isNegated) {
+      outline.unguarded.set(stages.get(0).start, at);
     }
     return stages;
   }
@@ -104,19 +139,21 @@ final class ShellParser {
     int start = at;
     String first = peekWord();
     if (take("(")) {
-      list();
+      list(false);
       check(take(")"));
     } else if (first.equals("case")) {
       cases();
     } else if (Set.of("{", "if", "while", "until", "for").contains(first)) {
       compound(first);
     }
-    int end = words();
+    int end = words(ASSIGNMENT.matcher(first).lookingAt());
     if (end > start && take("(")) {
       skipBlanks();
       check(take(")"));
       skipLines();
-      end = stage().end;
+      Stage body = stage();
+      outline.unguarded.set(body.start, body.end);
+      end = body.end;
     }
     check(end > start);
     return new Stage(start, end, first);
@@ -129,14 +166,18 @@ final class ShellParser {
       word();
       skipLines();
       if (takeWord("in")) {
-        words();
+        words(false);
       }
       take(";");
     }
-    for (String closer = ""; !Set.of("}", "fi", "done").contains(closer); at += closer.length()) {
-      list();
-      closer = peekWord();
-      check(CLOSERS.contains(closer));
+    for (String word = opener; !Set.of("}", "fi", "done").contains(word); at += word.length()) {
+      int start = at;
+      list(word.equals("do"));
+      if (Set.of("if", "elif", "while", "until").contains(word)) {
+        outline.unguarded.set(start, at);
+      }
+      word = peekWord();
+      check(CLOSERS.contains(word));
     }
   }
 
@@ -148,30 +189,39 @@ final class ShellParser {
     for (skipLines(); !peekWord().equals("esac"); skipLines()) {
       take("(");
       do {
-        words();
+        words(false);
       } while (take("|"));
       check(take(")"));
-      list();
+      list(false);
       take(";;");
     }
     at += "esac".length();
   }
 
-  /** Passes words and redirections, and gives where the last one ends. */
-  private int words() {
+  /**
+   * Passes words and redirections, and gives where the last one ends. If they are one assignment,
+   * its status is that of its last substitution.
+   */
+  private int words(boolean assigns) {
+    int start = at;
     int end = at;
+    int count = 0;
     for (skipBlanks(); at < limit && ";&|()\n".indexOf(text.charAt(at)) < 0; skipBlanks()) {
       if (take("<<")) {
         boolean skipsTabs = take("-");
         skipBlanks();
-        int start = at;
+        int from = at;
         word();
         documents.add(
-            new HereDocument(text.substring(start, at).replaceAll("['\"\\\\]", ""), skipsTabs));
+            new HereDocument(text.substring(from, at).replaceAll("['\"\\\\]", ""), skipsTabs));
       } else if (!take(">&") && !take("<&") && !take(">|") && !take("<") && !take(">")) {
         word();
       }
       end = at;
+      count++;
+    }
+    if (assigns && count == 1 && lastSubstitution > start) {
+      outline.substitutions.remove(Integer.valueOf(lastSubstitution));
     }
     return end;
   }
@@ -197,7 +247,7 @@ final class ShellParser {
         open += isAt("(") ? 1 : isAt(")") ? -1 : 0;
       }
     } else if (take("$(")) {
-      list();
+      substitution();
       check(take(")"));
     } else if (take("${")) {
       while (!take("}")) {
@@ -211,6 +261,16 @@ final class ShellParser {
     depth--;
   }
 
+  private void substitution() {
+    int start = at;
+    list(false);
+    lastSubstitution = start;
+    // Bash reads a file for $(<name), but only if that is all.
+    if (!text.startsWith("<", start)) {
+      outline.substitutions.add(start);
+    }
+  }
+
   /** Backslashes mean something else in there, so code that has any is left as it is. */
   private void backquoted() {
     int end = at;
@@ -221,7 +281,7 @@ final class ShellParser {
     if (text.substring(at, end).indexOf('\\') < 0) {
       int outer = limit;
       limit = end;
-      list();
+      substitution();
       limit = outer;
     }
     at = end + 1;
