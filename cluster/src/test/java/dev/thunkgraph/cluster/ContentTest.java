@@ -266,7 +266,7 @@ class ContentTest {
       lab.on("odd").awaitWorkers(1, Duration.ofMinutes(2));
       try (Engine engine = lab.engine("a", "odd")) {
         Host host = Host.inspect(false, "");
-        Tool tool = Tool.at(folder.resolve("ours"), engine);
+        Tool tool = Tool.at(folder.resolve("ours"));
         List<Thunk<CommandResult>> commands =
             IntStream.range(0, 6)
                 .mapToObj(i -> Command.of("say", "" + i).tool(tool).on(host))
@@ -281,8 +281,7 @@ class ContentTest {
       // It has the same tool as far as this command reads it, and a new submitter gets it there.
       long before = lab.load("odd").executed();
       try (Engine engine = lab.engine("odd")) {
-        Command other =
-            Command.of("ls", folder + "/ours").tool(Tool.at(folder.resolve("ours"), engine));
+        Command other = Command.of("ls", folder + "/ours").tool(Tool.at(folder.resolve("ours")));
         assertThat(engine.content().readText(engine.force(other.on(Host.inspect(false, ""))).out()))
             .isEqualTo("say\n");
       }

@@ -157,9 +157,7 @@ final class Attempt implements AutoCloseable {
 
   private @Nullable Recorder prepare(boolean isLast) throws IOException, InterruptedException {
     if (demands.contains(Demand.TIMES) || demands.contains(Demand.SECONDS)) {
-      if (!site.project().isEmpty()) {
-        Outside.requireOwnMachine();
-      }
+      Outside.requireOwnMachine();
       InputTimes.Precision precision =
           demands.contains(Demand.TIMES)
               ? InputTimes.Precision.ORDER
@@ -198,7 +196,7 @@ final class Attempt implements AutoCloseable {
     }
     Namespace namespace =
         workspace.namespace(slot.launcher.pipes, folders.keySet(), overlays, lent);
-    return new Recorder(namespace, trace, invocation.text(), demands, slot.launcher::abort);
+    return new Recorder(namespace, index, trace, invocation.text(), demands, slot.launcher::abort);
   }
 
   private void report() throws IOException {

@@ -48,7 +48,7 @@ public final class Command {
 
   // Change the version with any change to what a command can see.
   private static final Operator3<Invocation, Tree, Site, CommandResult> RUN =
-      Operator.of("command", new Execution()).version("3");
+      Operator.of("command", new Execution()).version("4");
   private static final Operator2<String, Ref, Tree> PLACE =
       Operator.of("place", Command::place).version("1").auxiliary();
   private static final Operator1<List<Tree>, Tree> MERGE =
@@ -170,7 +170,8 @@ public final class Command {
 
   /**
    * Says which folder the inputs were taken from, by its real path. An absolute path into it then
-   * leads to the view, and a command that decides by times gets the order that they have there.
+   * leads to the view. A command that decides by times gets the order that they have there, and
+   * otherwise that in the folders of which this process took their snapshots.
    */
   public Command project(Path folder) {
     if (!folder.isAbsolute()) {

@@ -30,12 +30,12 @@ public record Tool(
     String path, List<String> installed, Map<String, String> env, List<String> programs) {
 
   /**
-   * The tool at a path on this machine, for the commands of {@code engine}. They see it there,
-   * read-only, and what they read of it is in their traces.
+   * The tool at a path on this machine. Commands see it there, read-only, and what they read of it
+   * is in their traces.
    *
    * @throws NoSuchFileException if nothing is there
    */
-  public static Tool at(Path path, Engine engine) throws IOException {
+  public static Tool at(Path path) throws IOException {
     Path tool = path.toAbsolutePath().normalize();
     if (!Files.exists(tool)) {
       throw new NoSuchFileException(tool.toString());
@@ -52,6 +52,17 @@ public record Tool(
       }
     }
     return new Tool(tool.toString(), List.copyOf(installed), env, programs);
+  }
+
+  /**
+   * The same as {@link #at(Path)}.
+   *
+   * @deprecated a tool belongs to no engine
+   */
+  @Deprecated
+  @SuppressWarnings("InlineMeSuggester")
+  public static Tool at(Path path, Engine engine) throws IOException {
+    return at(path);
   }
 
   /** A tool that the command is given as the input {@code entry}, at the relative {@code path}. */

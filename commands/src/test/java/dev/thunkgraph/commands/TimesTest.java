@@ -2,6 +2,8 @@ package dev.thunkgraph.commands;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.thunkgraph.hashing.Blob;
+import dev.thunkgraph.hashing.Tree;
 import dev.thunkgraph.testing.Exit;
 import dev.thunkgraph.testing.Tools;
 import java.io.IOException;
@@ -10,6 +12,7 @@ import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.Parameter;
@@ -54,6 +57,56 @@ class TimesTest extends ProjectTest {
     assertThat(project.result()).isEqualTo("v1");
     writeLater("lib/source", "v2");
     assertThat(project.result()).isEqualTo("v2");
+  }
+
+  @Test
+  void aCommandWithNoProjectGetsTheTimesOfItsSnapshots() throws Exception {
+    Tools.require("make");
+    List<Function<Tree, Command>> ways =
+        List.of(
+            tree -> make(".").inputs(tree),
+            tree -> make("x/y").input("x/y", tree),
+            tree -> make(".").inputs(tree).input("more", project.engine.content().putText("")));
+    for (String newer : List.of("product", "source", "product")) {
+      for (String folder : List.of("a", "b")) {
+        writeLater(folder + "/Makefile", "product: source\n\tcp source product\n");
+        writeLater(folder + "/source", "source");
+        writeLater(folder + "/product", "product");
+      }
+      writeLater("a/" + newer, newer);
+      for (String folder : List.of("a", "b")) {
+        Tree tree = project.engine.snapshot(project.folder.resolve(folder));
+        for (Function<Tree, Command> way : ways) {
+          Blob out = project.engine.force(way.apply(tree).on(project.host)).out();
+          assertThat(project.engine.content().readText(out))
+              .isEqualTo(folder.equals("a") ? newer : "product");
+        }
+      }
+    }
+  }
+
+  private static Command make(String folder) {
+    return Command.shell("make -s; cat product").cwd(folder);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"Makefile", "product.d"})
+  void aHeaderOutsideTheInputsIsComparedByItsRealTime(String naming) throws Exception {
+    Tools.require("make");
+    writeLater("../system/header", "");
+    Path system = temp.resolve("system").toRealPath();
+    String rule = "product:\n\techo made > product\n-include product.d\n";
+    writeLater("d/Makefile", rule);
+    writeLater(
+        "d/" + naming,
+        (naming.equals("Makefile") ? rule : "") + "product: " + system + "/header\n");
+    writeLater("d/product", "by hand");
+    project.graph(
+        "thunks: {a: {run: make -sC d; cat d/product, inputs: [d/], tools: [%s], stdout: o}}"
+            .formatted(system));
+    assertThat(project.result()).isEqualTo("by hand");
+    writeLater("../system/header", "");
+    assertThat(project.result()).isEqualTo("made");
   }
 
   @Test

@@ -70,7 +70,7 @@ class ToolTest extends ProjectTest {
     Processes processes = new Processes();
     Thunk<CommandResult> command =
         Command.shell("cat %s; sleep %s || cat %1$s".formatted(data, processes.time))
-            .tool(Tool.at(data.getParent(), project.engine))
+            .tool(Tool.at(data.getParent()))
             .on(project.host);
     Computation<CommandResult> running = project.engine.submit(command);
     processes.await(1);

@@ -97,6 +97,31 @@ class TraceTest extends ProjectTest {
   }
 
   @Test
+  void aFoldersLinkCountAndSizeDoNotGoStale() throws Exception {
+    for (String folder : List.of("d", system.toString())) {
+      Path sub = Files.createDirectories(project.folder.resolve(folder).resolve("sub"));
+      String script = "stat -c '%%h %%s %%b %%u' %s/sub".formatted(folder);
+      result(script);
+      for (int i = 0; i < 30; i++) {
+        Files.createDirectory(sub.resolve("long".repeat(50) + i));
+      }
+      assertThat(project.result()).isEqualTo(result(script + " # new"));
+      assertThat(result("test -O %s/sub && test ! -e d/.keep/..; echo own".formatted(folder)))
+          .isEqualTo("own");
+    }
+  }
+
+  @Test
+  void aProcessThatChangesItsFolderReadsFromTheNewOne() throws Exception {
+    project.write("d/a/f", "a");
+    for (String text : List.of("1", "2")) {
+      project.write("d/b/f", text);
+      assertThat(result("cd d/a; /bin/true; read -r x < f || cd ../b; read -r y < f || echo $x$y"))
+          .isEqualTo("a" + text);
+    }
+  }
+
+  @Test
   void aScriptsInterpreterIsRead() throws Exception {
     Files.writeString(project.script("d/job", ""), "#!" + system + "/interpreter\n");
     for (String program : List.of("/bin/true", "/bin/echo")) {

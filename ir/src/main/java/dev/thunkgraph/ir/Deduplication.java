@@ -216,7 +216,7 @@ public final class Deduplication {
     for (int i = 0; i < modules.size(); i++) {
       Unit module = modules.get(i);
       Thunk<Blob> text = Operators.REWRITE.call(module.text, sharing().edits().get(i));
-      objects.add(llvm.compile(engine, nameOf(module.source), text, versions.get(i), level));
+      objects.add(llvm.compile(nameOf(module.source), text, versions.get(i), level));
     }
     return force(Thunk.all(objects));
   }

@@ -13,7 +13,6 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
-import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** Remembers the hashes of files that are not stored whole, for as long as they do not change. */
@@ -28,7 +27,7 @@ final class FileHashes {
 
   /** Looks at a file before it is read. */
   Look look(Path file) throws IOException {
-    long now = TimeUnit.MILLISECONDS.toNanos(System.currentTimeMillis());
+    long now = Stat.now();
     Path real = Files.isRegularFile(file) ? file.toRealPath() : null;
     return new Look(file, now, real == null ? null : Stat.of(real));
   }
@@ -47,17 +46,22 @@ final class FileHashes {
   /** A file as it was at one time. */
   final class Look {
     private final byte[] key;
-    private final long time;
+    private final @Nullable Hash known;
+    private final boolean isSteady;
     private final @Nullable Stat stat;
 
     private Look(Path file, long time, @Nullable Stat stat) {
       this.key = file.toAbsolutePath().toString().getBytes(UTF_8);
-      this.time = time;
       this.stat = stat;
+      this.known = recall(table.get(key), stat);
+      this.isSteady = known == null && stat != null && stat.vouchesFrom(time);
     }
 
     @Nullable Hash known() {
-      byte[] row = table.get(key);
+      return known;
+    }
+
+    private static @Nullable Hash recall(byte @Nullable [] row, @Nullable Stat stat) {
       if (row == null || stat == null) {
         return null;
       }
@@ -67,7 +71,7 @@ final class FileHashes {
 
     /** A write during the reading has changed the signature, so this row then never serves. */
     void remember(Hash hash) {
-      if (stat != null && stat.isSettled(time)) {
+      if (stat != null && isSteady) {
         ByteWriter row = new ByteWriter(8 + Hash.SIZE);
         row.writeFixed(stat.signature());
         row.writeHash(hash);

@@ -34,8 +34,7 @@ public enum GcLowering {
       Thunk<Blob> lowered =
           ModuleLowering.lower(text, this == STATEPOINT).named("" + file.getFileName());
       if (this == STATEPOINT) {
-        lowered =
-            llvm.rewriteStatepoints(engine, lowered, engine.force(Operators.PRODUCER.call(text)));
+        lowered = llvm.rewriteStatepoints(lowered, engine.force(Operators.PRODUCER.call(text)));
       }
       byte[] bytes = engine.content().read(engine.force(lowered));
       outputs.write(output, bytes, bytes.length);

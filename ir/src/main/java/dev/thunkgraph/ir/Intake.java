@@ -130,7 +130,7 @@ final class Intake {
   private byte[] disassemble(Path file, byte[] bitcode) throws IOException {
     try {
       return content.read(
-          engine.force(llvm.disassemble(engine, content.put(bitcode), Bitcode.version(bitcode))));
+          engine.force(llvm.disassemble(content.put(bitcode), Bitcode.version(bitcode))));
     } catch (ComputationException e) {
       throw IrException.blame(file, e);
     }

@@ -9,7 +9,6 @@ import dev.thunkgraph.commands.Tool;
 import dev.thunkgraph.commands.sandbox.SystemFolders;
 import dev.thunkgraph.graph.Thunk;
 import dev.thunkgraph.hashing.Blob;
-import dev.thunkgraph.strategies.Engine;
 import java.io.IOException;
 import java.io.InputStream;
 import java.lang.ProcessBuilder.Redirect;
@@ -113,7 +112,7 @@ public final class Llvm {
   }
 
   /** Runs a script that reads {@code in}, writes {@code out}, and finds the tools in {@code $L}. */
-  private Thunk<Blob> run(Engine engine, int version, String label, String script, Thunk<Blob> in)
+  private Thunk<Blob> run(int version, String label, String script, Thunk<Blob> in)
       throws IOException {
     Path chosen =
         homeFor(version)
@@ -123,27 +122,26 @@ public final class Llvm {
                         "this needs LLVM's tools: install them, as with the package llvm-19"));
     Command command = Command.shell(script).env("L", chosen.resolve("bin").toString());
     if (!SystemFolders.contain(chosen)) {
-      command.tool(Tool.at(chosen, engine));
+      command.tool(Tool.at(chosen));
     }
     Thunk<CommandResult> ran = command.input("in", in).output("out").on(host()).named(label);
     return Thunk.file(ran.field(CommandResult::files), "out");
   }
 
-  Thunk<Blob> disassemble(Engine engine, Blob bitcode, int version) throws IOException {
-    return run(engine, version, "llvm-dis", "\"$L/llvm-dis\" in -o out", Thunk.value(bitcode));
+  Thunk<Blob> disassemble(Blob bitcode, int version) throws IOException {
+    return run(version, "llvm-dis", "\"$L/llvm-dis\" in -o out", Thunk.value(bitcode));
   }
 
-  Thunk<Blob> compile(Engine engine, String name, Thunk<Blob> text, int version, int level)
-      throws IOException {
+  Thunk<Blob> compile(String name, Thunk<Blob> text, int version, int level) throws IOException {
     String script =
         "\"$L/opt\" '-passes=default<O%d>' in -o optimised && \"$L/llc\" -O%<d -relocation-model=pic -filetype=obj optimised -o out";
-    return run(engine, version, "compile " + name, script.formatted(level), text);
+    return run(version, "compile " + name, script.formatted(level), text);
   }
 
-  Thunk<Blob> rewriteStatepoints(Engine engine, Thunk<Blob> text, int version) throws IOException {
+  Thunk<Blob> rewriteStatepoints(Thunk<Blob> text, int version) throws IOException {
     String script =
         "\"$L/opt\" '-passes=function(mem2reg),rewrite-statepoints-for-gc' -S in -o out";
-    return run(engine, version, "rewrite statepoints", script, text);
+    return run(version, "rewrite statepoints", script, text);
   }
 
   /**

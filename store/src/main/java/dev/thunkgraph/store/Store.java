@@ -221,7 +221,7 @@ public final class Store implements AutoCloseable {
    *     name that is not UTF-8
    */
   public Tree snapshot(Path path) {
-    return new Snapshot(contents, folder, storage).tree(path);
+    return Snapshots.note(path, new Snapshot(contents, folder, storage).tree(path));
   }
 
   /** As {@link #snapshot}, but gives the file, link or folder at {@code path} as it stands. */

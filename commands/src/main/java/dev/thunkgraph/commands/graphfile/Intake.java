@@ -80,7 +80,7 @@ final class Intake {
     toolStates = isWatched ? statesOfTools(sources) : Map.of();
     Map<String, Tool> tools = new HashMap<>();
     for (Map.Entry<String, Path> tool : sources.installed.entrySet()) {
-      tools.put(tool.getKey(), Tool.at(tool.getValue(), engine));
+      tools.put(tool.getKey(), Tool.at(tool.getValue()));
     }
 
     Tree tree = new SourceTree(engine.store(), engine.content(), key, trusting).of(sources);

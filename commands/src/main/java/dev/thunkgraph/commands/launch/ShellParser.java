@@ -1,13 +1,13 @@
 package dev.thunkgraph.commands.launch;
 
-import java.util.BitSet;
-import java.util.HashSet;
-import java.util.regex.Pattern;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Queue;
 import java.util.Set;
+import java.util.regex.Pattern;
 
 /** Finds the pipelines of a script, by the grammar of the POSIX shell. */
 final class ShellParser {

@@ -152,7 +152,7 @@ public final class CallListener implements AutoCloseable {
     if (listener < 0) {
       return;
     }
-    Libc.syscall(Libc.IOCTL, listener, SET_FLAGS, WAKE_ON_THE_SAME_PROCESSOR);
+    Libc.ioctl(listener, SET_FLAGS, WAKE_ON_THE_SAME_PROCESSOR);
     // Before this version, only a poll ends when the last process has.
     boolean receivingEnds = kernelVersion() >= 6011;
     ByteBuffer waits = Libc.allocate(16);

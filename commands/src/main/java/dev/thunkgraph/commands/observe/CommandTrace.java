@@ -87,6 +87,8 @@ public final class CommandTrace {
       askProjectFolder();
       outside.put(times.question(seen), times.answer(seen));
     }
+    times.askOrigins(this);
+    system.askTimes(times::mayPrecedeAnInput);
   }
 
   void add(String question, String answer) {

@@ -1,5 +1,6 @@
 package dev.thunkgraph.commands.observe;
 
+import dev.thunkgraph.commands.files.RelativePaths;
 import dev.thunkgraph.commands.files.Signature;
 import dev.thunkgraph.commands.files.Stat;
 import dev.thunkgraph.commands.files.TreeIndex;
@@ -19,14 +20,16 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.StringJoiner;
 import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The times that a command which decides by them finds on its inputs. A file that the project's
  * folder has too gets its rank among those, and so does a subfolder. Any other has been made for
- * this command, and is newest.
+ * this command, and is newest. With no project, the {@link Origins} stand for its folder.
  */
 public final class InputTimes {
   /** What the files of a view have unless they are given another. */
@@ -35,12 +38,23 @@ public final class InputTimes {
   private static final String QUESTION = "times ";
   private static final long SECOND = 1_000_000_000;
 
+  /** What ninja and compilers leave for the next build: times, and the system's headers. */
+  private static final Pattern RECORDS =
+      Pattern.compile("\\.ninja_(log|deps)|.*\\.(d|dep|deps|Po|Plo)|\\.depend|.*depend\\.make");
+
+  private static final Pattern MAKEFILE =
+      Pattern.compile("(GNUm|[Mm])akefile.*|.*\\.(mk|make|ninja)");
+
+  private static final Pattern ABSOLUTE_PATH =
+      Pattern.compile("[\\s:=]/(?!dev/|bin/(ba)?sh\\b)\\w");
+  private static final int MAX_MAKEFILE = 1 << 22;
+
   /** How much of the real times a command gets. */
   public enum Precision {
     /** Their order, in whole seconds, as GCC compares two headers. */
     SECONDS,
     ORDER,
-    /** The times themselves, for a tool that compares them with those in its log. */
+    /** The times themselves, for a tool that compares them with its log or with system files. */
     EXACT
   }
 
@@ -49,6 +63,7 @@ public final class InputTimes {
 
   private final Precision precision;
   private final String project;
+  private final @Nullable Origins origins;
   private final Set<String> files;
 
   /** For each input; null where the project's folder has nothing. */
@@ -59,27 +74,36 @@ public final class InputTimes {
 
   private final long[] sorted;
 
+  /** The exact time of what has been made for the command. */
+  private final long newest;
+
   private InputTimes(
       Precision precision,
       String project,
+      @Nullable Origins origins,
       Set<String> files,
       Map<String, @Nullable Original> originals,
       Map<String, Long> real) {
     this.precision = precision;
     this.project = project;
+    this.origins = origins;
     this.files = files;
     this.originals = originals;
     this.real = real;
     this.sorted = distinct(real.values());
+    this.newest = Math.max(Stat.now(), sorted.length == 0 ? 0 : sorted[sorted.length - 1] + 1);
   }
 
   /** Looks at the project's folder, whose path is empty if there is none. */
   public static InputTimes of(Precision wanted, String project, Tree inputs, Content content)
       throws IOException {
-    Map<String, TreeEntry> entries =
-        project.isEmpty() ? Map.of() : TreeIndex.flatten(content, inputs);
-    boolean hasLog = entries.keySet().stream().anyMatch(path -> path.endsWith(".ninja_log"));
-    Precision precision = hasLog && wanted == Precision.ORDER ? Precision.EXACT : wanted;
+    Map<String, TreeEntry> entries = TreeIndex.flatten(content, inputs);
+    Origins origins = project.isEmpty() ? new Origins(inputs, entries, content) : null;
+    boolean isExact =
+        wanted == Precision.ORDER
+            && entries.entrySet().stream()
+                .anyMatch(input -> namesOtherTimes(input.getKey(), input.getValue(), content));
+    Precision precision = isExact ? Precision.EXACT : wanted;
     Set<String> files = new HashSet<>();
     Map<String, @Nullable Original> originals = new TreeMap<>();
     Map<String, Long> real = new HashMap<>();
@@ -91,7 +115,11 @@ public final class InputTimes {
       } else if (precision == Precision.SECONDS || !(input.getValue() instanceof Tree)) {
         continue;
       }
-      Path place = realPath(project, path);
+      Path found = origins == null ? Path.of(project, path) : origins.places.get(path);
+      if (found == null) {
+        continue;
+      }
+      Path place = realPath(found);
       Stat stat = SystemState.statIfAble(place);
       originals.put(path, original(place, stat, precision));
       if (stat != null
@@ -101,7 +129,17 @@ public final class InputTimes {
         real.put(path, rounded(stat, precision));
       }
     }
-    return new InputTimes(precision, project, files, originals, real);
+    return new InputTimes(precision, project, origins, files, originals, real);
+  }
+
+  /** Whether a file may have a build tool compare an input's time with one that is no input's. */
+  private static boolean namesOtherTimes(String path, TreeEntry entry, Content content) {
+    String name = RelativePaths.name(path);
+    return entry instanceof TreeEntry.File file
+        && (RECORDS.matcher(name).matches()
+            || (MAKEFILE.matcher(name).matches()
+                && (file.blob().size() > MAX_MAKEFILE
+                    || ABSOLUTE_PATH.matcher(content.readText(file.blob())).find())));
   }
 
   /** The time to give the input folder at a path. */
@@ -113,10 +151,13 @@ public final class InputTimes {
   public FileTime timeOf(String path) {
     Long time = real.get(path);
     if (precision == Precision.EXACT) {
-      return FileTime.from(time != null ? time : Stat.now(), TimeUnit.NANOSECONDS);
+      return FileTime.from(time != null ? time : newest, TimeUnit.NANOSECONDS);
     }
-    int rank = time != null ? Arrays.binarySearch(sorted, time) : sorted.length;
-    // Some tools and file systems see only even seconds.
+    return timeOfRank(time != null ? Arrays.binarySearch(sorted, time) : sorted.length);
+  }
+
+  /** Some tools and file systems see only even seconds. */
+  private static FileTime timeOfRank(int rank) {
     return FileTime.fromMillis(FIXED.toMillis() + 2000L * (rank + 1));
   }
 
@@ -129,7 +170,24 @@ public final class InputTimes {
   }
 
   String question(List<String> paths) {
-    return QUESTION + precision + '\0' + project + '\0' + String.join("\0", paths);
+    StringJoiner question = new StringJoiner("\0").add(QUESTION + precision).add(project);
+    paths.forEach(path -> question.add(origins == null ? path : "" + origins.places.get(path)));
+    return question.toString();
+  }
+
+  void askOrigins(CommandTrace trace) {
+    if (origins != null) {
+      origins.addTo(trace);
+    }
+  }
+
+  /** Whether a system file of this time can be older than an input, as the command sees them. */
+  boolean mayPrecedeAnInput(long time) {
+    return switch (precision) {
+      case SECONDS -> false;
+      case ORDER -> time <= timeOfRank(sorted.length).to(TimeUnit.NANOSECONDS);
+      case EXACT -> true;
+    };
   }
 
   String answer(List<String> paths) {
@@ -147,7 +205,7 @@ public final class InputTimes {
     Precision precision = Precision.valueOf(parts.get(0));
     List<@Nullable Original> asked = new ArrayList<>();
     for (String path : parts.subList(2, parts.size())) {
-      Path place = realPath(parts.get(1), path);
+      Path place = realPath(Path.of(parts.get(1), path));
       asked.add(original(place, SystemState.statIfAble(place), precision));
     }
     return summary(precision, asked);
@@ -163,8 +221,7 @@ public final class InputTimes {
         rounded(stat, precision), hasBytes ? FileHashes.of(place, stat).word0() : 0);
   }
 
-  private static Path realPath(String project, String path) throws IOException {
-    Path file = Path.of(project, path);
+  private static Path realPath(Path file) throws IOException {
     return Files.isSymbolicLink(file) && Files.exists(file) ? file.toRealPath() : file;
   }
 

@@ -11,7 +11,6 @@ import java.nio.ByteOrder;
 final class Libc {
   static final boolean IS_ARM = Platform.isARM();
 
-  static final long IOCTL = IS_ARM ? 29 : 16;
   static final long PPOLL = IS_ARM ? 73 : 271;
   static final long PRCTL = IS_ARM ? 167 : 157;
   static final long SECCOMP = IS_ARM ? 277 : 317;
@@ -21,6 +20,8 @@ final class Libc {
   static final long WRITE = IS_ARM ? 64 : 1;
   static final long CLOSE = IS_ARM ? 57 : 3;
   static final long WAIT = IS_ARM ? 260 : 61;
+  static final long GET_USER = IS_ARM ? 174 : 102;
+  static final long GET_GROUP = IS_ARM ? 176 : 104;
   static final long KILL = IS_ARM ? 129 : 62;
 
   static final int EPERM = 1;
@@ -44,6 +45,9 @@ final class Libc {
   static long syscall(long number, long a, long b, long c) {
     return syscall(number, a, b, c, 0, 0, 0);
   }
+
+  /** JNA's cost grows with the arguments, and each observed call takes two of these. */
+  static native int ioctl(int descriptor, long request, long argument);
 
   static native int posix_spawn(
       long pid, long program, Pointer actions, Pointer attributes, Pointer argv, Pointer env);

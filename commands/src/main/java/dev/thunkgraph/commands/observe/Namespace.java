@@ -30,6 +30,9 @@ public record Namespace(
   /** Where a sandbox has the pipes for a command's output. */
   public static final String PIPES = "/thunk/pipes";
 
+  /** The number of a sandbox's user, and of its group. */
+  public static final int USER = 1000;
+
   /**
    * A large input that is read where it lies: through a read-only mount, or without a sandbox
    * through a link. A stat of it is answered as it would be for a copy.

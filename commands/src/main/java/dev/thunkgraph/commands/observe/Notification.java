@@ -5,8 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** The call that a process is waiting in, and the way to its memory. For the listener's thread. */
@@ -46,13 +46,13 @@ final class Notification {
     for (int at = 0; at < REQUEST_SIZE; at += Long.BYTES) {
       buffer.putLong(at, 0);
     }
-    return Libc.syscall(Libc.IOCTL, from, RECEIVE, address) == 0;
+    return Libc.ioctl(from, RECEIVE, address) == 0;
   }
 
   void reply() {
     buffer.putLong(REPLY, buffer.getLong(0)).putLong(REPLY + 8, 0);
     buffer.putInt(REPLY + 16, -error).putInt(REPLY + 20, goesOn ? GO_ON : 0);
-    Libc.syscall(Libc.IOCTL, listener, SEND, address + REPLY);
+    Libc.ioctl(listener, SEND, address + REPLY);
   }
 
   /** The call is not made, and gives this errno. */
@@ -105,13 +105,43 @@ final class Notification {
 
   /** The texts of a list that ends with a null pointer. */
   List<String> texts(long from) {
+    Window pointers = new Window();
+    Window characters = new Window();
     List<String> texts = new ArrayList<>();
-    for (ByteBuffer item;
-        (item = bytes(from + (long) Long.BYTES * texts.size(), Long.BYTES)) != null
-            && item.getLong(0) != 0; ) {
-      texts.add(Objects.requireNonNullElse(text(item.getLong(0)), ""));
+    for (long item = from, start; (start = pointers.longAt(item)) != 0; item += Long.BYTES) {
+      int length = 0;
+      while (length < PAGE && (text[length] = characters.byteAt(start + length)) != 0) {
+        length++;
+      }
+      texts.add(new String(text, 0, length, UTF_8));
     }
     return texts;
+  }
+
+  /** The page of the caller's memory that was read last. What cannot be read is zeros. */
+  private final class Window {
+    private final byte[] page = new byte[PAGE];
+    private long start = -1;
+
+    byte byteAt(long at) {
+      if ((at & -PAGE) != start) {
+        start = at & -PAGE;
+        if (start != 0 && transfer(Libc.READ_MEMORY, start, PAGE)) {
+          buffer.get(DATA, page);
+        } else {
+          Arrays.fill(page, (byte) 0);
+        }
+      }
+      return page[(int) (at - start)];
+    }
+
+    long longAt(long at) {
+      long value = 0;
+      for (int i = Long.BYTES - 1; i >= 0; i--) {
+        value = (value << Byte.SIZE) | Byte.toUnsignedInt(byteAt(at + i));
+      }
+      return value;
+    }
   }
 
   @Nullable ByteBuffer bytes(long from, int length) {
@@ -120,7 +150,7 @@ final class Notification {
 
   boolean write(long to, ByteBuffer bytes) {
     buffer.put(DATA, bytes, 0, bytes.capacity());
-    return Libc.syscall(Libc.IOCTL, listener, IS_WAITING, address) == 0
+    return Libc.ioctl(listener, IS_WAITING, address) == 0
         && transfer(Libc.WRITE_MEMORY, to, bytes.capacity());
   }
 

@@ -34,6 +34,12 @@ final class Place {
   /** The text of the link here, which is empty for anything else; null if it is not known. */
   @Nullable String link;
 
+  /** Whether a folder of the inputs or of the system was here. */
+  boolean isFolder;
+
+  /** Whether another file of the inputs or of the system was here. */
+  boolean isFile;
+
   /** Whether nothing was here. */
   boolean isAbsent;
 

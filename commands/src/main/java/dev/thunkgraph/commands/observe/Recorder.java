@@ -1,10 +1,10 @@
 package dev.thunkgraph.commands.observe;
 
 import dev.thunkgraph.commands.files.RelativePaths;
+import dev.thunkgraph.commands.files.TreeIndex;
 import dev.thunkgraph.commands.observe.Place.Zone;
 import java.io.File;
 import java.nio.ByteBuffer;
-import java.time.Instant;
 import java.util.EnumSet;
 import java.util.HashSet;
 import java.util.List;
@@ -59,13 +59,14 @@ public final class Recorder {
    */
   public Recorder(
       Namespace namespace,
+      TreeIndex inputs,
       CommandTrace trace,
       String commandLine,
       Set<Demand> met,
       Runnable abort) {
     this.namespace = namespace;
     this.trace = trace;
-    this.resolver = new Resolver(namespace, trace);
+    this.resolver = new Resolver(namespace, inputs, trace);
     this.commandLine = commandLine;
     this.met = met;
     this.abort = abort;
@@ -96,6 +97,7 @@ public final class Recorder {
 
   void record(Notification call) {
     Call what = call.call();
+    resolver.workingFolders.onCall(call);
     try {
       if (what == null) {
         loseTrack("it runs a program of another architecture");
@@ -120,7 +122,7 @@ public final class Recorder {
       case LOOK -> {
         found(resolve(call, what, 0, follows), Depth.KIND);
         if (what == Call.CHDIR || what == Call.FCHDIR) {
-          resolver.onMove(programs.isEmpty());
+          resolver.workingFolders.onMove(programs.isEmpty());
         }
       }
       case READ_LINK -> readLink(call, what);
@@ -202,7 +204,7 @@ public final class Recorder {
     } else if (place.zone == Zone.SYSTEM
         && place.path.equals(path)
         && "".equals(place.link)
-        && !place.isWithin(above -> above.isChanging)) {
+        && !resolver.hasChanged(place)) {
       noLinks.add(place.path);
     }
   }
@@ -258,19 +260,10 @@ public final class Recorder {
       return;
     }
     Place place = found(resolve(call, what, 0, follows), Depth.SIZE);
-    Namespace.Lent lent = place == null ? null : place.lent;
-    ByteBuffer answer = lent == null ? null : call.stat(lent.source().toString());
-    if (lent == null || answer == null) {
-      return;
-    }
-    boolean isExtended = what == Call.STATX;
-    answer.putShort(isExtended ? 28 : Libc.IS_ARM ? 16 : 24, (short) lent.mode());
-    Instant time = lent.time().toInstant();
-    for (int at : isExtended ? new int[] {64, 112} : new int[] {72, 88}) {
-      answer.putLong(at, time.getEpochSecond()).putLong(at + Long.BYTES, time.getNano());
-    }
-    if (call.write(call.argument(what.form.indexOf('b')), answer)) {
-      call.succeed();
+    if (place != null && place.lent != null) {
+      StatAnswer.ofLent(call, what, place.lent, namespace.sandboxed());
+    } else if (place != null && place.isFolder && !resolver.hasChanged(place)) {
+      StatAnswer.ofFolder(call, what, resolver.asCallerReaches(call, place), namespace.sandboxed());
     }
   }
 
@@ -346,7 +339,7 @@ public final class Recorder {
       return;
     }
     if (isFolder) {
-      resolver.onMove(false);
+      resolver.workingFolders.onMove(false);
     }
     checkMovable(call, from, isFolder);
     checkMovable(call, to, false);

@@ -1,6 +1,9 @@
 package dev.thunkgraph.commands.observe;
 
+import dev.thunkgraph.commands.files.TreeIndex;
 import dev.thunkgraph.commands.observe.Place.Zone;
+import dev.thunkgraph.hashing.Tree;
+import dev.thunkgraph.hashing.TreeEntry;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -19,7 +22,10 @@ final class Resolver {
 
   private static final Pattern PROCESS = Pattern.compile("/proc/(self|thread-self|\\d+)(/.*)?");
 
+  final WorkingFolders workingFolders;
+
   private final Namespace namespace;
+  private final TreeIndex inputs;
   private final CommandTrace trace;
   private final Place root;
   private int links;
@@ -27,18 +33,16 @@ final class Resolver {
   /** Whether the last path led through a folder that is not there. */
   private boolean isLost;
 
-  /** The working folder of all its processes, if none has left the first one. */
-  private @Nullable String cwd;
-
-  private boolean mayHaveMoved;
   private boolean hasWritten;
 
   boolean hasLinkedProject;
 
-  Resolver(Namespace namespace, CommandTrace trace) {
+  Resolver(Namespace namespace, TreeIndex inputs, CommandTrace trace) {
+    this.inputs = inputs;
     this.namespace = namespace;
     this.trace = trace;
     root = new Place(null, "", namespace.sandboxed() ? Zone.HIDDEN : Zone.SYSTEM, "");
+    workingFolders = new WorkingFolders(root);
     // A place takes its parent's zone when it is made, so the outer ones come first.
     Map<String, Zone> zones = new TreeMap<>();
     List.of("/proc", "/sys", "/dev").forEach(path -> zones.put(path, Zone.KERNEL));
@@ -90,10 +94,11 @@ final class Resolver {
     if (path.startsWith("/")) {
       return walk(call, root, path, follows);
     }
-    String start = folder == Libc.AT_FDCWD && cwd != null ? cwd : call.pathOf(folder);
-    if (folder == Libc.AT_FDCWD && !mayHaveMoved) {
-      cwd = start;
+    if (folder == Libc.AT_FDCWD) {
+      Place cwd = workingFolders.of(call);
+      return cwd == null ? null : walk(call, cwd, path, follows);
     }
+    String start = call.pathOf(folder);
     if (start == null) {
       return null;
     }
@@ -110,7 +115,7 @@ final class Resolver {
     for (int start = 0; start < path.length() && at != null; ) {
       int slash = path.indexOf('/', start);
       int end = slash < 0 ? path.length() : slash;
-      if (isLost && end > start) {
+      if (end > start && (isLost || (at.isFile && !hasChanged(at)))) {
         return null;
       }
       if (end - start == 2 && path.startsWith("..", start)) {
@@ -126,8 +131,7 @@ final class Resolver {
   private @Nullable Place step(Notification call, Place folder, String name, boolean follows) {
     Place next = folder.child(name);
     String link = next.link;
-    if ((link == null && !next.isAbsent)
-        || (hasWritten && next.isWithin(place -> place.isChanging))) {
+    if ((link == null && !next.isAbsent) || hasChanged(next)) {
       link = look(call, next);
       next.link = next.zone == Zone.KERNEL ? null : link;
       next.isAbsent = link == null && (next.zone == Zone.VIEW || next.zone == Zone.SYSTEM);
@@ -146,11 +150,18 @@ final class Resolver {
     if (place.zone == Zone.KERNEL) {
       return lookInKernel(call, place);
     }
-    if (place.zone == Zone.SYSTEM && !place.isWithin(above -> above.isChanging)) {
+    if (place.zone == Zone.SYSTEM && !hasChanged(place)) {
       return trace.system.look(place);
     }
     if (!place.isChanging) {
       trace.ask(place, Depth.KIND);
+    }
+    TreeEntry input =
+        place.zone == Zone.VIEW && !hasChanged(place) ? inputs.find(place.source) : null;
+    if (input != null) {
+      place.isFolder = input instanceof Tree;
+      place.isFile = input instanceof TreeEntry.File;
+      return input instanceof TreeEntry.Link own ? own.target() : "";
     }
     String link = call.readLink(reach(call, place));
     if (link == null && place.zone == Zone.HIDDEN && place.meets(namespace.project())) {
@@ -196,29 +207,27 @@ final class Resolver {
 
   /** The path by which this process gets to a place. */
   String reach(Notification call, Place place) {
-    return place.zone == Zone.SYSTEM
-        ? place.source
-        : namespace.sandboxed() ? fromRoot(call, place) : place.path;
+    return place.zone == Zone.SYSTEM ? place.source : asCallerReaches(call, place);
+  }
+
+  /** The same, through the caller's own mounts. */
+  String asCallerReaches(Notification call, Place place) {
+    return namespace.sandboxed() ? fromRoot(call, place) : place.path;
   }
 
   private static String fromRoot(Notification call, Place place) {
     return "/proc/" + call.pid() + "/root" + place.path;
   }
 
+  /** Whether the command has written at a place, or above it. */
+  boolean hasChanged(Place place) {
+    return hasWritten && place.isWithin(above -> above.isChanging);
+  }
+
   /** The command is about to write at a place. */
   void onWrite(Place place) {
     place.isChanging = true;
     hasWritten = true;
-  }
-
-  /**
-   * A process is about to change its working folder, or to move a folder.
-   *
-   * @param isAlone whether it is the only one, so that its next call comes after that
-   */
-  void onMove(boolean isAlone) {
-    cwd = null;
-    mayHaveMoved |= !isAlone;
   }
 
   /** Whether anything is where the last path has led. */

@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.LongPredicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -63,6 +64,8 @@ final class SystemReads {
     if (!place.isAboveOwn && !isBytecode(place.source)) {
       ask(file, Depth.KIND);
     }
+    place.isFolder = file.stat != null && file.stat.isFolder();
+    place.isFile = file.stat != null && file.stat.isFile();
     if (file.stat == null || !file.stat.isLink()) {
       return file.stat == null ? null : "";
     }
@@ -163,7 +166,7 @@ final class SystemReads {
           throw new InvalidPathException(path, "it is not UTF-8");
         }
         Path parsed = Path.of(path.isEmpty() ? "/" : path);
-        file = new Seen(parsed, SystemState.statIfAble(parsed));
+        file = new Seen(parsed, FileStats.of(parsed));
         seen.put(path, file);
       } catch (InvalidPathException e) {
         trace.giveUp("it reads " + path + ", whose name this JVM cannot decode");
@@ -178,6 +181,19 @@ final class SystemReads {
     } catch (IOException e) {
       trace.giveUp(file.path + " cannot be read: " + e.getMessage());
       return "";
+    }
+  }
+
+  /** Rests on the times of the files that it has looked at, if they pass a test. */
+  void askTimes(LongPredicate matters) {
+    for (Seen file : seen.values()) {
+      Stat stat = file.answer == null || file.isWritten ? null : file.stat;
+      if (stat != null
+          && stat.isFile()
+          && file.depth.covers(Depth.SIZE)
+          && matters.test(stat.modified())) {
+        trace.add(SystemState.MODIFIED + file.path, Long.toString(stat.modified()));
+      }
     }
   }
 
@@ -196,7 +212,7 @@ final class SystemReads {
   }
 
   private void check(Seen file) {
-    Stat now = SystemState.statIfAble(file.path);
+    Stat now = FileStats.of(file.path);
     boolean wasRead = file.depth == Depth.READ && file.stat != null && file.stat.isFile();
     if (Objects.equals(now, file.stat)
         && (now == null

@@ -23,6 +23,7 @@ public final class SystemState {
   static final String PROCESSOR = "processor ";
   static final String LIBRARY = "library ";
   static final String WAY = "way ";
+  static final String MODIFIED = "modified ";
 
   /** The lines of {@code /proc/cpuinfo} that say which instructions there are. */
   private static final Set<String> OF_PROCESSOR =
@@ -59,6 +60,12 @@ public final class SystemState {
     if (question.startsWith(LIBRARY)) {
       return "the loader's entry for " + subject;
     }
+    if (question.startsWith(MODIFIED)) {
+      return "the time of " + subject;
+    }
+    if (question.startsWith(Origins.QUESTION)) {
+      return "where its inputs were taken from";
+    }
     if (question.equals(InputState.FOLDER) || question.startsWith(InputState.WITHIN)) {
       return "the project's place";
     }
@@ -92,6 +99,13 @@ public final class SystemState {
     }
     if (question.startsWith(LIBRARY)) {
       return LibraryCache.pathsOf(subject);
+    }
+    if (question.startsWith(MODIFIED)) {
+      Stat stat = statIfAble(Path.of(subject));
+      return stat == null ? "" : Long.toString(stat.modified());
+    }
+    if (question.startsWith(Origins.QUESTION)) {
+      return Origins.answerNow(subject);
     }
     if (question.startsWith(WAY)) {
       Path path = Path.of(subject);

@@ -7,6 +7,7 @@ import com.google.common.collect.ImmutableMap;
 import dev.thunkgraph.commands.files.RelativePaths;
 import dev.thunkgraph.commands.files.ShellWords;
 import dev.thunkgraph.commands.launch.Launcher;
+import dev.thunkgraph.commands.observe.Namespace;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -98,7 +99,8 @@ public final class Sandbox {
     if (system == null) {
       Sandbox fixed = new Sandbox().add(program().orElse("bwrap"));
       fixed.add("--unshare-all", "--unshare-user", "--die-with-parent", "--new-session");
-      fixed.add("--cap-drop", "ALL", "--uid", "1000", "--gid", "1000", "--hostname", "thunk");
+      String user = Integer.toString(Namespace.USER);
+      fixed.add("--cap-drop", "ALL", "--uid", user, "--gid", user, "--hostname", "thunk");
       fixed.software().add("--dev", "/dev", "--proc", "/proc");
       // Root needs no capability to change the kernel's settings, and bubblewrap leaves them open.
       if (Files.isWritable(Path.of("/proc/sys/kernel/hostname"))) {

@@ -1,10 +1,10 @@
 package dev.thunkgraph.commands.launch;
-import dev.thunkgraph.testing.Tools;
 
-import java.util.List;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.thunkgraph.testing.Exit;
+import dev.thunkgraph.testing.Tools;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;

@@ -1,0 +1,51 @@
+package dev.thunkgraph.commands.observe;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.thunkgraph.commands.files.Stat;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * {@link SystemState#statIfAble} in one system call. The JDK fills a map for a file that is there
+ * and throws for one that is not, and an observed command waits for hundreds of these.
+ */
+final class FileStats {
+  private static final int AT_SYMLINK_NOFOLLOW = 0x100;
+  private static final int BASIC_FIELDS = 0x7FF;
+  private static final int PATH = 256;
+  private static final int MAX_PATH = 4096;
+  private static final long SECOND = 1_000_000_000;
+
+  private static final ThreadLocal<FileStats> OF_THREAD = ThreadLocal.withInitial(FileStats::new);
+
+  private final ByteBuffer buffer = Libc.allocate(PATH + MAX_PATH);
+  private final long address = Libc.addressOf(buffer);
+
+  private FileStats() {}
+
+  static @Nullable Stat of(Path path) {
+    return OF_THREAD.get().stat(path);
+  }
+
+  private @Nullable Stat stat(Path path) {
+    byte[] name = path.toString().getBytes(UTF_8);
+    if (name.length >= MAX_PATH) {
+      return null;
+    }
+    buffer.put(PATH, name).put(PATH + name.length, (byte) 0);
+    long text = address + PATH;
+    if (Libc.syscall(
+            Call.STATX.number, Libc.AT_FDCWD, text, AT_SYMLINK_NOFOLLOW, BASIC_FIELDS, address, 0)
+        < 0) {
+      return Libc.errno() == Libc.ENOENT ? null : SystemState.statIfAble(path);
+    }
+    int mode = Short.toUnsignedInt(buffer.getShort(28));
+    return new Stat(mode, buffer.getLong(32), buffer.getLong(40), timeAt(112), timeAt(96));
+  }
+
+  private long timeAt(int at) {
+    return buffer.getLong(at) * SECOND + buffer.getInt(at + Long.BYTES);
+  }
+}

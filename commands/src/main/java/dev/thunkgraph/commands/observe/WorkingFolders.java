@@ -1,0 +1,58 @@
+package dev.thunkgraph.commands.observe;
+
+import java.util.HashSet;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Knows the working folder of a command's calling thread, and seldom asks the kernel for it. */
+final class WorkingFolders {
+  private final Place root;
+
+  /** The threads whose last call changes a working folder, and may still be under way. */
+  private final Set<Integer> moving = new HashSet<>();
+
+  /** Whether all processes have the same one. */
+  private boolean isShared = true;
+
+  private @Nullable Place known;
+  private int caller;
+
+  WorkingFolders(Place root) {
+    this.root = root;
+  }
+
+  /** To be told of each call, before any question about it. */
+  void onCall(Notification call) {
+    if (!moving.isEmpty()) {
+      moving.remove(call.pid());
+    }
+    if (!isShared && call.pid() != caller) {
+      known = null;
+    }
+    caller = call.pid();
+  }
+
+  /**
+   * The caller is about to change its working folder, or to move a folder.
+   *
+   * @param isAlone whether it is the command's only process
+   */
+  void onMove(boolean isAlone) {
+    known = null;
+    if (!isAlone) {
+      isShared = false;
+      moving.add(caller);
+    }
+  }
+
+  /** Null if it cannot be found. */
+  @Nullable Place of(Notification call) {
+    if (known != null) {
+      return known;
+    }
+    String path = call.pathOf(Libc.AT_FDCWD);
+    Place folder = path == null ? null : root.at(path);
+    known = moving.isEmpty() ? folder : null;
+    return folder;
+  }
+}
