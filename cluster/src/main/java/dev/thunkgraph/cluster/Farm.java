@@ -44,7 +44,8 @@ public final class Farm<J, R> implements AutoCloseable {
 
   private Farm(Cluster cluster, FarmPool.Shape shape, Factory<J, R> factory) {
     this.pool =
-        new FarmPool(cluster.group, shape, CodeOrigin.of(factory), ActorHandle.pack(plan(factory)));
+        new FarmPool(
+            cluster.group, shape, CodeOrigin.of(factory), ActorHandle.pack(actorFactory(factory)));
   }
 
   /** Exactly {@code size} members, each on the worker that is least busy when it starts. */
@@ -70,7 +71,7 @@ public final class Farm<J, R> implements AutoCloseable {
         factory);
   }
 
-  private static <J, R> ActorHost.Factory plan(Factory<J, R> factory) {
+  private static <J, R> ActorHost.Factory actorFactory(Factory<J, R> factory) {
     return context -> {
       Member<J, R> member = factory.start(context.node());
       return new ActorHost.Actor() {

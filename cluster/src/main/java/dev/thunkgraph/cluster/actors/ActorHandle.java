@@ -38,9 +38,9 @@ public final class ActorHandle {
    * Serializes a factory, or throws an {@link IllegalArgumentException} that says what cannot be
    * sent.
    */
-  public static byte[] pack(ActorHost.Factory plan) {
+  public static byte[] pack(ActorHost.Factory factory) {
     try {
-      return ClosureCodec.write(plan);
+      return ClosureCodec.write(factory);
     } catch (IOException e) {
       throw new IllegalArgumentException(
           "what goes to a worker can capture only values and Serializable objects, not a "
@@ -69,11 +69,11 @@ public final class ActorHandle {
   }
 
   /** Starts the actor from a {@link #pack}ed factory. Messages may follow at once. */
-  public CompletableFuture<byte[]> start(byte[] plan) {
+  public CompletableFuture<byte[]> start(byte[] factory) {
     try {
       return call(
           new ActorHost.Start(
-              id, client.classPaths.of(codeOrigin, node.digest()), JvmDefaults.current(), plan));
+              id, client.classPaths.of(codeOrigin, node.digest()), JvmDefaults.current(), factory));
     } catch (IOException e) {
       return CompletableFuture.failedFuture(
           new ClusterException("cannot send the class path: " + e.getMessage(), e));

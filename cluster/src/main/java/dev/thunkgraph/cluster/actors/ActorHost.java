@@ -49,7 +49,7 @@ public final class ActorHost {
     default void close() throws Exception {}
   }
 
-  /** What a worker gives a actor. */
+  /** What a worker provides to an actor. */
   public record Context(
       Node node, ClassLoader loader, Engine engine, Rpc rpc, UUID submitter, UUID actor) {
     public CompletableFuture<byte[]> callSubmitter(byte[] message) {
@@ -61,7 +61,7 @@ public final class ActorHost {
   record Callback(UUID actor, byte[] message) implements Rpc.Request<byte[]> {}
 
   @SuppressWarnings("ArrayRecordComponent")
-  record Start(UUID actor, Optional<Blob> code, JvmDefaults defaults, byte[] plan)
+  record Start(UUID actor, Optional<Blob> code, JvmDefaults defaults, byte[] factory)
       implements Rpc.Request<Reply> {}
 
   @SuppressWarnings("ArrayRecordComponent")
@@ -149,13 +149,16 @@ public final class ActorHost {
           ContentFetcher.SUBMITTER.set(submitter);
           Node node = grid.worker(grid.self()).orElseThrow();
           hosted.actor =
-              ((Factory) ClosureCodec.read(start.plan, loader))
+              ((Factory) ClosureCodec.read(start.factory, loader))
                   .create(new Context(node, loader, engine, rpc, submitter, start.actor));
           return new byte[0];
         });
   }
 
-  /** What fails because this worker is going is not answered: the submitter hears that it left. */
+  /**
+   * An actor that has been stopped sends no reply. If its worker is shutting down, the submitter
+   * hears that the worker left.
+   */
   private CompletableFuture<Reply> runOnActorThread(Hosted hosted, Callable<byte[]> action) {
     CompletableFuture<Reply> reply = new CompletableFuture<>();
     hosted.thread.execute(
@@ -184,7 +187,7 @@ public final class ActorHost {
 
   private static boolean close(Hosted hosted) {
     try {
-      // One that ignores its interrupt is closed all the same.
+      // An actor that ignores its interrupt is closed all the same.
       hosted.thread.awaitTermination(CLOSING_SECONDS, TimeUnit.SECONDS);
       Actor actor = hosted.actor;
       if (actor != null) {

@@ -69,11 +69,11 @@ public final class FarmPool {
     }
   }
 
-  private final WorkerGroup cluster;
+  private final WorkerGroup group;
   private final Grid grid;
   private final Shape shape;
   private final CodeOrigin codeOrigin;
-  private final byte[] plan;
+  private final byte[] factory;
   private final Runnable watcher;
   private final Future<?> ticks;
   private final List<Member> members = new ArrayList<>();
@@ -86,12 +86,12 @@ public final class FarmPool {
   /** Why no job can be done any more. */
   private @Nullable RuntimeException ended;
 
-  public FarmPool(WorkerGroup cluster, Shape shape, CodeOrigin codeOrigin, byte[] plan) {
-    this.cluster = cluster;
-    this.grid = cluster.session().grid();
+  public FarmPool(WorkerGroup group, Shape shape, CodeOrigin codeOrigin, byte[] factory) {
+    this.group = group;
+    this.grid = group.session().grid();
     this.shape = shape;
     this.codeOrigin = codeOrigin;
-    this.plan = plan;
+    this.factory = factory;
     this.size = shape.initial;
     this.watcher = () -> grid.pool.execute(this::reconcile);
     synchronized (this) {
@@ -159,7 +159,7 @@ public final class FarmPool {
       var unused = stop(new ClusterException("the connection to the cluster has ended"));
       return;
     }
-    List<Node> workers = cluster.workers();
+    List<Node> workers = group.workers();
     long now = System.nanoTime();
     for (Member member : List.copyOf(members)) {
       Job job = member.job;
@@ -183,7 +183,7 @@ public final class FarmPool {
     if (!members.isEmpty() || queue.isEmpty()) {
       lastServed = now;
     } else if (now - lastServed > Grid.NO_WORKER_TIMEOUT.toNanos()) {
-      failQueue(cluster.noWorker());
+      failQueue(group.noWorker());
     }
   }
 
@@ -210,12 +210,12 @@ public final class FarmPool {
   }
 
   private void start(Node node) {
-    Member member = new Member(cluster.session().actors().newActor(node, codeOrigin));
+    Member member = new Member(group.session().actors().newActor(node, codeOrigin));
     members.add(member);
     var unused =
         member
             .actor
-            .start(plan)
+            .start(factory)
             .whenCompleteAsync((nothing, thrown) -> onStarted(member, thrown), grid.pool);
   }
 

@@ -30,14 +30,14 @@ public final class RankLauncher {
 
   @SuppressWarnings("unchecked") // The program's own type parameter typed the results.
   public static <R> List<R> run(
-      WorkerGroup cluster, int count, CodeOrigin code, RankActor.Body<R> program)
+      WorkerGroup group, int count, CodeOrigin code, RankActor.Body<R> program)
       throws InterruptedException {
     if (count < 1) {
       throw new IllegalArgumentException("a program needs at least one rank, not " + count);
     }
     List<ActorHandle> ranks =
-        spread(cluster, count).stream()
-            .map(node -> cluster.session().actors().newActor(node, code))
+        spread(group, count).stream()
+            .map(node -> group.session().actors().newActor(node, code))
             .toList();
     List<Address> addresses =
         ranks.stream().map(rank -> new Address(rank.node.id(), rank.id)).toList();
@@ -62,22 +62,21 @@ public final class RankLauncher {
   }
 
   /** Chooses {@code count} workers, the least busy first, and each once before any twice. */
-  static List<Node> spread(WorkerGroup cluster, int count) throws InterruptedException {
-    cluster.awaitWorkers(1, Grid.NO_WORKER_TIMEOUT);
+  static List<Node> spread(WorkerGroup group, int count) throws InterruptedException {
+    group.awaitWorkers(1, Grid.NO_WORKER_TIMEOUT);
     Map<Node, Double> loads = new LinkedHashMap<>();
-    cluster
+    group
         .workers()
         .forEach(
             node ->
-                loads.put(
-                    node, cluster.session().grid().jobsAt(node.id()) / (double) node.slots()));
+                loads.put(node, group.session().grid().jobsAt(node.id()) / (double) node.slots()));
     List<Node> workers =
         loads.entrySet().stream()
             .sorted(Map.Entry.comparingByValue())
             .map(Map.Entry::getKey)
             .toList();
     if (workers.isEmpty()) {
-      throw cluster.noWorker();
+      throw group.noWorker();
     }
     return IntStream.range(0, count).mapToObj(i -> workers.get(i % workers.size())).toList();
   }

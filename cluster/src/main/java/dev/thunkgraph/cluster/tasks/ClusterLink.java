@@ -22,7 +22,7 @@ import java.util.concurrent.TimeUnit;
 public final class ClusterLink implements Remote.Link {
   private static final long TICK_MILLIS = 100;
 
-  private final WorkerGroup cluster;
+  private final WorkerGroup group;
   private final boolean sendsQuickTasks;
   private final Contents contents;
   private final Runnable onClose;
@@ -34,14 +34,14 @@ public final class ClusterLink implements Remote.Link {
   private volatile boolean closed;
 
   public ClusterLink(
-      WorkerGroup cluster, boolean sendsQuickTasks, Remote.Home home, Runnable onClose) {
-    Session session = cluster.session();
-    this.cluster = cluster;
+      WorkerGroup group, boolean sendsQuickTasks, Remote.Home home, Runnable onClose) {
+    Session session = group.session();
+    this.group = group;
     this.sendsQuickTasks = sendsQuickTasks;
     this.contents = home.store().contents();
     this.onClose = onClose;
     this.fetcher = session.fetcherInto(contents);
-    this.sender = new TaskSender(cluster, home, events::add);
+    this.sender = new TaskSender(group, home, events::add);
     session.contentServer().add(contents);
     session.grid().watch(wake);
     thread.start();
@@ -104,8 +104,8 @@ public final class ClusterLink implements Remote.Link {
     closed = true;
     wake();
     Uninterruptibles.joinUninterruptibly(thread);
-    cluster.session().grid().unwatch(wake);
-    cluster.session().contentServer().remove(contents);
+    group.session().grid().unwatch(wake);
+    group.session().contentServer().remove(contents);
     onClose.run();
   }
 }

@@ -89,7 +89,7 @@ final class TaskSender {
     }
   }
 
-  private final WorkerGroup cluster;
+  private final WorkerGroup group;
   private final Grid grid;
   private final Remote.Home home;
   private final Executor ownThread;
@@ -109,15 +109,15 @@ final class TaskSender {
   private boolean isOffered;
   private long lastServed = System.nanoTime();
 
-  TaskSender(WorkerGroup cluster, Remote.Home home, Executor ownThread) {
+  TaskSender(WorkerGroup group, Remote.Home home, Executor ownThread) {
     Digest digest = home.store().digest();
-    this.cluster = cluster;
-    this.grid = cluster.session().grid();
+    this.group = group;
+    this.grid = group.session().grid();
     this.home = home;
     this.ownThread = ownThread;
     this.hasher = digest.newHasher();
-    this.workers = new WorkerChooser(cluster, digest);
-    this.operators = new SerializedOperatorCache(cluster.session().classPaths(), digest);
+    this.workers = new WorkerChooser(group, digest);
+    this.operators = new SerializedOperatorCache(group.session().classPaths(), digest);
     this.blobLocations = new BlobLocations(home.store());
     this.translator = new OutcomeTranslator(home);
   }
@@ -137,7 +137,9 @@ final class TaskSender {
     }
   }
 
-  /** Does all that can be done now. */
+  /**
+   * Reports finished tasks, cancels needless jobs, and sends as many tasks as there is room for.
+   */
   void step() {
     deliver();
     cancelUnneededJobs();
@@ -146,7 +148,7 @@ final class TaskSender {
     if (!workers.all().isEmpty() || (tasks.isEmpty() && !isOffered)) {
       lastServed = now;
     } else if (now - lastServed > Grid.NO_WORKER_TIMEOUT.toNanos() || grid.ended.isDone()) {
-      abandonAll(cluster.noWorker());
+      abandonAll(group.noWorker());
     }
     do {
       send();
@@ -155,7 +157,7 @@ final class TaskSender {
     deliver();
   }
 
-  /** Fails all that is here, and all that waits in the engine. */
+  /** Fails every task that has been taken, and every one that waits in the engine. */
   void abandonAll(Throwable cause) {
     isOffered = false;
     home.take(
@@ -283,7 +285,7 @@ final class TaskSender {
             hasher,
             (blob, value) ->
                 job.offers.add(
-                    cluster
+                    group
                         .session()
                         .contentServer()
                         .offer(blob, () -> new ByteArrayInputStream(value.toBytes()))));
@@ -301,7 +303,7 @@ final class TaskSender {
     return true;
   }
 
-  /** A slot that nothing else wants runs a late job a second time. The first to answer wins. */
+  /** Runs a late job a second time on an idle slot. The first answer wins. */
   private void duplicateStragglers(long now) {
     if (workers.room() == 0) {
       return;
@@ -478,7 +480,7 @@ final class TaskSender {
 
   private void warn(String warning) {
     if (warnings.add(warning)) {
-      cluster.session().onWarning().accept(warning);
+      group.session().onWarning().accept(warning);
     }
   }
 }

@@ -18,17 +18,17 @@ import org.jspecify.annotations.Nullable;
 
 /** Tracks the workers that one engine may use, and picks one for each job. */
 final class WorkerChooser {
-  private final WorkerGroup cluster;
+  private final WorkerGroup group;
   private final Digest digest;
   private final Map<UUID, WorkerState> workers = new LinkedHashMap<>();
 
-  WorkerChooser(WorkerGroup cluster, Digest digest) {
-    this.cluster = cluster;
+  WorkerChooser(WorkerGroup group, Digest digest) {
+    this.group = group;
     this.digest = digest;
   }
 
   void update() {
-    List<Node> present = cluster.workers();
+    List<Node> present = group.workers();
     workers.keySet().retainAll(present.stream().map(Node::id).collect(Collectors.toSet()));
     present.forEach(
         node -> workers.computeIfAbsent(node.id(), id -> new WorkerState(node, digest)));
@@ -61,7 +61,7 @@ final class WorkerChooser {
       return free.stream().findAny();
     }
     Map<UUID, Long> bytes = inputs.get();
-    Grid grid = cluster.session().grid();
+    Grid grid = group.session().grid();
     return free.stream()
         .min(
             Comparator.<WorkerState>comparingLong(
@@ -71,7 +71,7 @@ final class WorkerChooser {
 
   /** Where Ignite may move a job that can run on {@code among}; null for anywhere. */
   @Nullable Set<UUID> allowed(List<WorkerState> among) {
-    return cluster.filter() == null && among.size() == workers.size()
+    return group.filter() == null && among.size() == workers.size()
         ? null
         : among.stream().map(worker -> worker.node.id()).collect(Collectors.toSet());
   }

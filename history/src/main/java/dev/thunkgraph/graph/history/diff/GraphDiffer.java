@@ -84,7 +84,8 @@ public final class GraphDiffer {
     }
     ThunkStep step = matching.after.principal(node);
     if (step != null && step.operator().isAsking()) {
-      // Its key holds the whole source tree, of which it may have read nothing that differs.
+      // An asking thunk's key holds the whole source tree, but it may have read nothing that
+      // differs.
       NodeComparison comparison = new NodeComparison(matching, node);
       return comparison.hasOwnChanges() || !comparison.changedNeeds.isEmpty();
     }
@@ -96,7 +97,10 @@ public final class GraphDiffer {
     return step != null && step.operator().isLive();
   }
 
-  /** Its children are listed by themselves, so only its own part of its snapshot counts. */
+  /**
+   * Whether a reactor differs. Its children are listed by themselves, so only its own part of its
+   * snapshot counts.
+   */
   private static boolean liveNodeDiffers(Store store, NodeMatching matching, int node) {
     int other = matching.counterpart(node);
     return !mutations(matching.before, other).equals(mutations(matching.after, node))

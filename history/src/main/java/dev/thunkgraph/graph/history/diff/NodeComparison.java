@@ -74,7 +74,7 @@ public final class NodeComparison {
         isFirstStep && is == null && matching.after.key(node) != matching.before.key(other);
   }
 
-  /** Whether it differs in itself, and not only in the values that it was given. */
+  /** Whether the node itself differs, and not only the values of its dependencies. */
   public boolean hasOwnChanges() {
     return codeDiffers
         || literalsDiffer

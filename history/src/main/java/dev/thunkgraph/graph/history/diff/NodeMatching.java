@@ -48,7 +48,7 @@ public final class NodeMatching {
     }
     pairByKey();
     pairByName();
-    // Of several roots that are alike, the last is the one that a lone root follows.
+    // A single root is paired with the last of the earlier roots that are like it.
     int[] roots = before.roots;
     pairLeftovers(
         after.roots.length == 1

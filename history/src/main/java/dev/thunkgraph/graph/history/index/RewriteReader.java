@@ -76,7 +76,7 @@ public final class RewriteReader {
       index.operators.addAll(operators.subList(index.operators.size(), operators.size()));
       index.visit(event);
       RecordedRewrite rewrite = rewriteOf(event, index, limit);
-      // That it was seen running says nothing once it has ended.
+      // Once the execution has ended, the event that showed it running is of no interest.
       if (event.type == EventType.EXECUTED && last.peekLast() instanceof RecordedRewrite.Running) {
         last.removeLast();
       } else if (event.type == EventType.EXECUTED
@@ -86,7 +86,7 @@ public final class RewriteReader {
         first.remove(first.size() - 1);
       }
       if (event.type == EventType.ROOT) {
-        // The record has it only after the root's first rewrites.
+        // The record has the submission only after the root's first rewrites.
         first.add(0, rewrite);
       } else if (first.size() < limit - limit / 2) {
         first.add(rewrite);
@@ -100,7 +100,7 @@ public final class RewriteReader {
     }
   }
 
-  /** {@code index} must have come as far as the event. */
+  /** The rewrite that an event records. {@code index} must have been built up to that event. */
   public static RecordedRewrite rewriteOf(EventReader event, RunIndex index, int limit) {
     long run = index.record.number;
     Duration time = Duration.ofNanos(1000 * event.micros);

@@ -19,10 +19,13 @@ import org.jspecify.annotations.Nullable;
  * lazily, it is safe for many threads, so that two graphs can be built at once.
  */
 public final class RunCatalog {
-  /** Indexes take about this much for each step, with the graphs that are made of them. */
+  /** Bytes of heap for each step of an index, with the graphs that are built from it. */
   private static final int STEP_BYTES = 200;
 
-  /** A record is long if it is this large, and so many times the one that is asked about. */
+  /**
+   * A record is indexed lazily if it is over this size, and several times that of the run in the
+   * query.
+   */
   private static final long LONG_BYTES = 2 << 20;
 
   private static final int LONG_FACTOR = 4;
@@ -113,7 +116,10 @@ public final class RunCatalog {
     }
   }
 
-  /** Starts to make the graph of a run on another thread. It is null if that cannot be done. */
+  /**
+   * Builds the graph of a run on the common pool. The result is null if that fails, or if this
+   * catalog is lazy.
+   */
   public CompletableFuture<@Nullable RunGraph> graphAsync(long run) {
     if (indexesLazily()) {
       return CompletableFuture.<@Nullable RunGraph>completedFuture(null);

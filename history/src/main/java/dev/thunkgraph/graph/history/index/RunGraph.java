@@ -169,7 +169,8 @@ public final class RunGraph {
   private int walk(int node, boolean adds) {
     nodes.set(node, FIRST_EDGE, edges.last() + 1);
     Lineage lineage = lineage(node);
-    // Its own steps come first, for a thunk may have had another label in the run that made it.
+    // The node's own steps are preferred, since a thunk may have had another label in an earlier
+    // run.
     ThunkStep principal = run(node).principal(id(node));
     int needs = 0;
     for (ThunkStep step = lineage.next(); step != null; step = lineage.next()) {
@@ -237,7 +238,7 @@ public final class RunGraph {
       return node;
     }
     if (slot != 0 && run.firstStep(id) != 0) {
-      // One thunk has a computation in each run that needed it.
+      // A thunk has a computation in each run that needed it, and these share one node.
       long key = run.workChecksum(id);
       int atHome = ownIdsByKey().get(key);
       node =
@@ -298,7 +299,7 @@ public final class RunGraph {
     return slot == null ? 0 : nodeOfId.get(slot).get(id, 0);
   }
 
-  /** The runs that it is made of, its own first. */
+  /** The runs that the graph is made of, its own first. */
   public List<RunIndex> runs() {
     return runs;
   }
@@ -336,7 +337,7 @@ public final class RunGraph {
     return edges.get(nodes.get(node, FIRST_EDGE) + index, 0);
   }
 
-  /** The node that it is a link to, which is its last need; else 0. */
+  /** The node that this one is a link to, which is its last dependency; else 0. */
   public int link(int node) {
     return endsInLink.get(node) ? need(node, needCount(node) - 1) : 0;
   }
@@ -371,14 +372,17 @@ public final class RunGraph {
     return step == 0 ? run.resultChecksum(id(node)) : run.key(step);
   }
 
-  /** Is equal for nodes of any graphs that did the same work, and gave the same value. */
+  /**
+   * A checksum that is equal for nodes of any graphs that did the same work, and gave the same
+   * value.
+   */
   public long outcomeChecksum(int node) {
     RunIndex run = run(node);
     long result = resultChecksum(node);
     return run.firstStep(id(node)) == 0 ? result : run.workChecksum(id(node)) + result;
   }
 
-  /** Whether its operator ran in the graph's own run. */
+  /** Whether the node's operator ran in the graph's own run. */
   public boolean hasRun(int node) {
     Status status = status(node);
     return !isFromEarlierRun(node)

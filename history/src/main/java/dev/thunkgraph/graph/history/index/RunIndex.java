@@ -233,7 +233,10 @@ public final class RunIndex extends RunRecord.Visitor {
     return (computations.get(id, FLAGS) & ENDING) != 0;
   }
 
-  /** Is equal for computations of any runs that stand for the same work. It must have a step. */
+  /**
+   * A checksum that is equal for computations of any runs that do the same work. The computation
+   * must have a step.
+   */
   long workChecksum(int id) {
     int step = firstStep(id);
     return operator(step).isAsking() && literalsChecksum(step) != 0
@@ -241,7 +244,7 @@ public final class RunIndex extends RunRecord.Visitor {
         : key(step);
   }
 
-  /** What it has an edge or a link to in this very run. */
+  /** The ids to which a computation has an edge or a link in this run. */
   List<Integer> targets(int id) {
     List<Integer> targets = new ArrayList<>(2);
     for (int step = firstStep(id); step != 0; step = next(step)) {
@@ -255,7 +258,9 @@ public final class RunIndex extends RunRecord.Visitor {
     return targets;
   }
 
-  /** Whether it was one thunk, whose operator ran here and asked nothing: the usual case. */
+  /**
+   * Whether a computation was one thunk, whose operator ran here and asked nothing: the usual case.
+   */
   boolean isPlain(int id) {
     int step = firstStep(id);
     return step != 0
@@ -269,7 +274,7 @@ public final class RunIndex extends RunRecord.Visitor {
     return computations.getLong(id, END);
   }
 
-  /** 0 unless it has a value. */
+  /** A checksum of a computation's value; 0 if it has none. */
   long resultChecksum(int id) {
     return computations.getLong(id, RESULT);
   }
@@ -356,7 +361,10 @@ public final class RunIndex extends RunRecord.Visitor {
         mutations(id, MUTATIONS_SHOWN));
   }
 
-  /** The descriptions of its first mutations, and then how many are left out, if any are. */
+  /**
+   * The descriptions of a live computation's first mutations, and then how many are left out, if
+   * any are.
+   */
   public List<String> mutations(int id, int limit) {
     List<Long> positions = mutations.getOrDefault(id, List.of());
     List<String> shown = new ArrayList<>();
@@ -385,12 +393,14 @@ public final class RunIndex extends RunRecord.Visitor {
     return steps.getLong(step, START);
   }
 
-  /** The first word of its hash as submitted. */
+  /** The first word of a step's hash as submitted. */
   long key(int step) {
     return steps.getLong(step, KEY);
   }
 
-  /** Half of the first word of its hash as resolved, or as submitted if it never was. */
+  /**
+   * Half of the first word of a step's hash as resolved, or as submitted if it never was resolved.
+   */
   public int resolvedKey(int step) {
     return steps.get(step, RESOLVED);
   }
@@ -400,7 +410,7 @@ public final class RunIndex extends RunRecord.Visitor {
     return steps.getLong(step, LITERALS);
   }
 
-  /** 0 if it has no label. */
+  /** A checksum of a step's label; 0 if it has none. */
   long labelChecksum(int step) {
     return labels.getLong(steps.get(step, LABEL), CHECKSUM);
   }
@@ -426,7 +436,10 @@ public final class RunIndex extends RunRecord.Visitor {
     return reading == 0 ? List.of() : record.at(readings.getLong(reading, EVENT)).answers();
   }
 
-  /** Whether an asking operator put its questions here, and did not take a result unasked. */
+  /**
+   * Whether an asking operator's questions are in this run. They are not if a stored result
+   * answered it at once.
+   */
   boolean hasAsked(int step) {
     return maker(step) == null
         || readChecksum(step) != 0
@@ -445,7 +458,9 @@ public final class RunIndex extends RunRecord.Visitor {
     return label == 0 ? Optional.empty() : record.at(labels.getLong(label, EVENT)).label();
   }
 
-  /** The computation that made the reduction which answered it; null if none did. */
+  /**
+   * The <i>maker</i> of a step: the computation whose stored result answered it; null if none did.
+   */
   public @Nullable Address maker(int step) {
     int recall = steps.get(step, RECALL);
     return recall == 0 ? null : new Address(recalls.get(recall, 0), recalls.get(recall, 1));
@@ -461,7 +476,7 @@ public final class RunIndex extends RunRecord.Visitor {
 
   // Edges.
 
-  /** Its edges, in the order that they were added. */
+  /** A step's edges, in the order that they were added. */
   public int[] edges(int step) {
     int count = 0;
     for (int edge = steps.get(step, LAST_EDGE); edge != 0; edge = edges.get(edge, PREVIOUS)) {

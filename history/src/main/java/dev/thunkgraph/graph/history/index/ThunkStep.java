@@ -14,12 +14,12 @@ import org.jspecify.annotations.Nullable;
 public record ThunkStep(RunIndex run, int id, int row) {
   public static final int VALUE_WIDTH = 32;
 
-  /** What stands for the operator of a computation that was a value from the start. */
+  /** The operator's name to show for a computation that was a value from the start. */
   static final String NO_OPERATOR = "value";
 
   public static final int ARGUMENTS_SHOWN = 3;
 
-  /** How an argument prints that is a thunk. */
+  /** What is printed for an argument that is a thunk. */
   public static final String THUNK = "_";
 
   public static final String SEPARATOR = ", ";

@@ -24,7 +24,7 @@ final class NameMatcher {
     this.text = new PrintedText(name, ThunkStep.VALUE_WIDTH);
   }
 
-  /** Whether it is the operator's name, or may be how one of its thunks prints. */
+  /** Whether the name is this operator's, or may be how one of its thunks prints. */
   @SuppressWarnings("ReferenceEquality") // A record's thunks share one object for an operator.
   boolean mayBeOf(RecordedCode operator) {
     if (operator != latest) {
@@ -37,7 +37,7 @@ final class NameMatcher {
     return mayBeOfLatest;
   }
 
-  /** Whether it is the name of a thunk's operator, or how the thunk prints. */
+  /** Whether the name is that of a thunk's operator, or how the thunk prints. */
   boolean isOf(RecordedCode operator, EventReader became) {
     return mayBeOf(operator)
         && (name.length() == operator.name().length()

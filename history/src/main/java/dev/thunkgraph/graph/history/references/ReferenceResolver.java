@@ -82,7 +82,8 @@ public final class ReferenceResolver {
     return switch (item.kind()) {
       case THUNK -> {
         Target thunk = prefixes.withMaker(item.hash());
-        // That search may have met damage, after which a reader has no result of a race.
+        // If that search met damage, a read-only store hides the results of races, so the pin may
+        // now give another item.
         yield store.pins().item(name).equals(Optional.of(item)) ? thunk : pinned(name);
       }
       case VALUE -> new Target.LargeValue(item.hash());
@@ -273,7 +274,10 @@ public final class ReferenceResolver {
     return graph == null ? null : named(graph, name);
   }
 
-  /** What a run itself has by this name. A program that forces one again means the last. */
+  /**
+   * The computation of this name in a run's own record. If a program forced it several times, it is
+   * the last.
+   */
   private @Nullable Target inRecord(long run, String name) {
     RunRecord record = records.record(run);
     BitSet ids = NameScan.in(record, name);
@@ -290,7 +294,8 @@ public final class ReferenceResolver {
   }
 
   /**
-   * All kept runs in which something may have this name; of more than {@link #MOST_RUNS_SCANNED}, not all.
+   * The kept runs that may have this name. The search stops once it has more than {@link
+   * #MOST_RUNS_SCANNED}.
    */
   private List<Long> runsThatMayHave(String name) {
     List<Long> holders = new ArrayList<>();
@@ -304,7 +309,7 @@ public final class ReferenceResolver {
             holders.add(run);
           }
         } catch (StoreException | MalformedDataException damaged) {
-          // It has nothing that could be shown.
+          // A damaged record has nothing that could be shown.
         }
       }
     }

@@ -36,7 +36,7 @@ public final class ResultExporter {
   /** The computations of a graph, by their runs. */
   private final Map<Long, BitSet> makers = new HashMap<>();
 
-  /** Those that took a reduction from a bundle, which names no maker. */
+  /** The computations that used an imported result, which names no maker. */
   private final Map<Long, Set<Long>> importers = new HashMap<>();
 
   public ResultExporter(Store store, RunCatalog records) {
@@ -98,7 +98,7 @@ public final class ResultExporter {
     }
   }
 
-  /** Adds it, and those that made the reductions which it took. */
+  /** Adds a computation, and the makers of the stored results that it used. */
   private void addComputation(RunIndex run, int id) {
     makers.computeIfAbsent(run.record.number, number -> new BitSet()).set(id);
     for (int step = run.firstStep(id); step != 0; step = run.next(step)) {
