@@ -19,7 +19,7 @@ import dev.thunkgraph.commands.sandbox.Slot;
 import dev.thunkgraph.commands.sandbox.SystemFolders;
 import dev.thunkgraph.commands.sandbox.ViewPlan;
 import dev.thunkgraph.graph.Content;
-import dev.thunkgraph.graph.Outside;
+import dev.thunkgraph.graph.tasks.TaskRunner;
 import dev.thunkgraph.hashing.Blob;
 import dev.thunkgraph.hashing.Tree;
 import dev.thunkgraph.hashing.TreeEntry;
@@ -157,7 +157,7 @@ final class Attempt implements AutoCloseable {
 
   private @Nullable Recorder prepare(boolean isLast) throws IOException, InterruptedException {
     if (demands.contains(Demand.TIMES) || demands.contains(Demand.SECONDS)) {
-      Outside.requireOwnMachine();
+      TaskRunner.requireOwnMachine();
       InputTimes.Precision precision =
           demands.contains(Demand.TIMES)
               ? InputTimes.Precision.ORDER
@@ -203,7 +203,7 @@ final class Attempt implements AutoCloseable {
     if (times != null) {
       trace.askTimes(times);
     }
-    Outside.report(() -> trace.finish(new InputState(index, site.project())));
+    TaskRunner.report(() -> trace.finish(new InputState(index, site.project())));
     for (String file : trace.changedFiles()) {
       if (SystemFolders.contain(Path.of(file)) || workspace.isInTool(file)) {
         throw new IOException(file + " changed during this run: run again");

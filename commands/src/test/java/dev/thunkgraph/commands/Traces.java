@@ -1,14 +1,14 @@
 package dev.thunkgraph.commands;
 
 import dev.thunkgraph.graph.Application;
-import dev.thunkgraph.graph.DetachedTask;
-import dev.thunkgraph.graph.Observed;
 import dev.thunkgraph.graph.Task;
+import dev.thunkgraph.graph.memo.Observed;
+import dev.thunkgraph.graph.tasks.DetachedTask;
 import dev.thunkgraph.hashing.Ref;
 import dev.thunkgraph.hashing.Tree;
 import dev.thunkgraph.hashing.Value;
 import dev.thunkgraph.strategies.Engine;
-import dev.thunkgraph.strategies.Remote;
+import dev.thunkgraph.strategies.remote.Remote;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;

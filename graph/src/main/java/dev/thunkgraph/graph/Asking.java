@@ -1,8 +1,7 @@
 package dev.thunkgraph.graph;
 
+import dev.thunkgraph.graph.term.Definition;
 import dev.thunkgraph.hashing.Tree;
-import dev.thunkgraph.hashing.Value;
-import org.jspecify.annotations.Nullable;
 
 /**
  * An operator on a source tree and a key, which finds out what it needs through a {@link Context}.
@@ -10,13 +9,9 @@ import org.jspecify.annotations.Nullable;
  * differs.
  */
 public final class Asking<K, R> extends Configurable<Asking<K, R>> {
-  private final boolean isQuestion;
-  private @Nullable Asking<K, R> question;
 
-  Asking(Definition definition, Settings settings, boolean isQuestion) {
-    super(definition, settings);
-    this.isQuestion = isQuestion;
-    this.applied = isQuestion;
+  Asking(Definition definition, Settings settings) {
+    super(Kind.ASKING, definition, settings);
   }
 
   /**
@@ -29,27 +24,12 @@ public final class Asking<K, R> extends Configurable<Asking<K, R>> {
   }
 
   public Thunk<R> apply(Thunk<Tree> sources, Thunk<? extends K> key) {
-    return new Application<>(this, sources.asArgument(), key.asArgument(), null);
-  }
-
-  /** The thunk that a context asks for. */
-  Application<R> question(Value sources, Value key) {
-    Asking<K, R> variant = isQuestion ? this : question;
-    if (variant == null) {
-      applied = true;
-      KnownOperators.add(this);
-      variant = question = new Asking<>(definition, settings, true);
-    }
-    return new Application<>(variant, sources, key, null);
-  }
-
-  /** Whether it is asked by another: its traces then hold all that a reduction would. */
-  static boolean isQuestion(Operator operator) {
-    return operator instanceof Asking<?, ?> asking && asking.isQuestion;
+    return new Application<>(
+        this, Application.asArgument(sources), Application.asArgument(key), null);
   }
 
   @Override
   Asking<K, R> copy(Definition definition, Settings settings) {
-    return new Asking<>(definition, settings, false);
+    return new Asking<>(definition, settings);
   }
 }

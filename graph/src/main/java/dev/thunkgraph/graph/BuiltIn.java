@@ -1,8 +1,10 @@
 package dev.thunkgraph.graph;
 
-import dev.thunkgraph.graph.Operator.Definition;
 import dev.thunkgraph.graph.Operator.Kind;
 import dev.thunkgraph.graph.Operator.Settings;
+import dev.thunkgraph.graph.term.BuiltInBody;
+import dev.thunkgraph.graph.term.Definition;
+import dev.thunkgraph.graph.term.KnownOperators;
 import dev.thunkgraph.hashing.Tree;
 import dev.thunkgraph.hashing.TreeEntry;
 import java.lang.reflect.Method;
@@ -11,7 +13,7 @@ import java.util.List;
 import java.util.Optional;
 
 /** The bodies of the operators behind {@link Thunk}'s combinators. */
-enum BuiltIn {
+enum BuiltIn implements BuiltInBody, Operator.Function1<Integer, Decider<?, ?>> {
   ALL,
   FIELD,
   FILE,
@@ -23,7 +25,7 @@ enum BuiltIn {
   AND,
   OR;
 
-  private static final Settings GLUE = new Settings(Optional.empty(), 0, 0, false, true);
+  private static final Settings AUXILIARY = new Settings(Optional.empty(), 0, 0, false, true);
 
   static final ListOperator all = ALL.operator("all", Kind.FUNCTION);
   static final ListOperator field = FIELD.operator("field", Kind.FUNCTION);
@@ -39,14 +41,11 @@ enum BuiltIn {
   private ListOperator operator(String name, Kind kind) {
     // Change the version with any change to what a built-in operator gives.
     return KnownOperators.add(
-        new ListOperator(new Definition(name, kind, this, "built-in 1"), GLUE));
+        new ListOperator(kind, new Definition(name, this, "built-in 1"), AUXILIARY));
   }
 
-  Object run(Application<?> call) throws Exception {
-    Object[] values = new Object[call.arity()];
-    for (int i = 0; i < values.length; i++) {
-      values[i] = call.valueAt(i).get();
-    }
+  @Override
+  public Object run(Object[] values) throws Exception {
     return switch (this) {
       case ALL -> List.of(values);
       case FIELD -> fieldOf(values[0], (String) values[1]);
@@ -55,7 +54,9 @@ enum BuiltIn {
     };
   }
 
-  Decider<?, ?> decider(int arms) {
+  /** A new decider for a race of so many arms. */
+  @Override
+  public Decider<?, ?> apply(Integer arms) {
     return switch (this) {
       case ANY -> new Deciders.Any();
       case QUORUM -> new Deciders.Quorum(arms);

@@ -1,7 +1,7 @@
 package dev.thunkgraph.graph;
 
-import dev.thunkgraph.hashing.UnencodableException;
-import dev.thunkgraph.hashing.Value;
+import dev.thunkgraph.graph.term.Definition;
+import dev.thunkgraph.graph.term.KnownOperators;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.Optional;
@@ -15,8 +15,8 @@ import org.jspecify.annotations.Nullable;
 public abstract sealed class Configurable<O extends Configurable<O>> extends Operator
     permits Operator1, Operator2, Operator3, ShortCircuit, Asking, ListOperator {
 
-  Configurable(Definition definition, Settings settings) {
-    super(definition, settings);
+  Configurable(Kind kind, Definition definition, Settings settings) {
+    super(kind, definition, settings);
   }
 
   abstract O copy(Definition definition, Settings settings);
@@ -62,9 +62,7 @@ public abstract sealed class Configurable<O extends Configurable<O>> extends Ope
 
   private O redefined(@Nullable String version, @Nullable Duration lifetime, boolean isPure) {
     return variant(
-        new Definition(
-            definition.name, definition.kind, definition.body, version, lifetime, isPure),
-        settings);
+        new Definition(definition.name, definition.body, version, lifetime, isPure), settings);
   }
 
   /** Interrupts and fails a try that takes longer than {@code timeout}. */
@@ -102,7 +100,10 @@ public abstract sealed class Configurable<O extends Configurable<O>> extends Ope
         definition, new Settings(s.timeout(), s.retries(), s.priority(), true, s.auxiliary()));
   }
 
-  /** Declares that the operator is glue, which statistics and progress leave out. */
+  /**
+   * Declares that the operator only connects other work, so that statistics and progress leave it
+   * out.
+   */
   public final O auxiliary() {
     Settings s = settings;
     return variant(
@@ -111,14 +112,5 @@ public abstract sealed class Configurable<O extends Configurable<O>> extends Ope
 
   private O variant(Definition definition, Settings settings) {
     return KnownOperators.replace(this, copy(definition, settings));
-  }
-
-  /** Takes a snapshot of the argument at {@code position}, counted from 1. */
-  final Value encode(@Nullable Object argument, int position) {
-    try {
-      return Value.of(argument);
-    } catch (UnencodableException e) {
-      throw e.within("argument " + position + " of " + name());
-    }
   }
 }

@@ -4,7 +4,7 @@ import dev.thunkgraph.hashing.Value;
 import java.util.List;
 
 /** A thunk that is a value already. */
-public final class Constant<T> extends Thunk<T> {
+public final class Constant<T> implements Thunk<T> {
   private final Value value;
 
   public Constant(Value value) {
@@ -24,11 +24,6 @@ public final class Constant<T> extends Thunk<T> {
   @Override
   public List<?> members() {
     return List.of(value.get());
-  }
-
-  @Override
-  Object asArgument() {
-    return value;
   }
 
   @Override

@@ -1,5 +1,7 @@
 package dev.thunkgraph.graph;
 
+import dev.thunkgraph.graph.sources.CurrentContent;
+import dev.thunkgraph.graph.sources.TreePaths;
 import dev.thunkgraph.hashing.Blob;
 import dev.thunkgraph.hashing.Digest;
 import dev.thunkgraph.hashing.Tree;
@@ -30,7 +32,7 @@ public interface Content {
    * @throws IllegalStateException outside an operator, where {@code Engine.content()} gives it
    */
   static Content current() {
-    return TaskRunner.currentContent();
+    return CurrentContent.get(Content.class);
   }
 
   Digest digest();

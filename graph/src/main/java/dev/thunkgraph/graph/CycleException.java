@@ -9,7 +9,7 @@ public final class CycleException extends RuntimeException {
 
   private final List<String> path;
 
-  CycleException(List<String> path) {
+  public CycleException(List<String> path) {
     super("cycle: " + String.join(" -> ", shortened(path)), null, false, false);
     this.path = List.copyOf(path);
   }

@@ -1,5 +1,20 @@
 package dev.thunkgraph.graph;
 
+import dev.thunkgraph.graph.asking.AskingTask;
+import dev.thunkgraph.graph.core.Forgetting;
+import dev.thunkgraph.graph.core.OutcomeCounts;
+import dev.thunkgraph.graph.core.Reducer;
+import dev.thunkgraph.graph.core.ReductionPolicy;
+import dev.thunkgraph.graph.core.RetentionLimits;
+import dev.thunkgraph.graph.demand.RemainingPaths;
+import dev.thunkgraph.graph.demand.StarvedArm;
+import dev.thunkgraph.graph.demand.StarvedArmSearch;
+import dev.thunkgraph.graph.memo.Memo;
+import dev.thunkgraph.graph.nodes.Edge;
+import dev.thunkgraph.graph.nodes.Node;
+import dev.thunkgraph.graph.nodes.NodeTask;
+import dev.thunkgraph.graph.tasks.RunnableTask;
+import dev.thunkgraph.graph.tasks.StateCheck;
 import dev.thunkgraph.hashing.Digest;
 import dev.thunkgraph.hashing.Hash;
 import dev.thunkgraph.hashing.Value;
@@ -40,38 +55,6 @@ import org.jspecify.annotations.Nullable;
  * </ol>
  */
 public final class ExecutionGraph {
-  /** What a strategy decides of the graph's structure. The owner's thread calls it. */
-  public interface Policy {
-    /**
-     * Whether a computation whose outcome no longer depends on its other arguments ends now, and
-     * stops demanding them.
-     *
-     * @param failed whether the outcome is a failure
-     */
-    boolean endsEarly(Operator operator, boolean failed);
-
-    /**
-     * Whether an arm is left unopened until {@link #openArm}, or until the race has nothing else to
-     * wait for.
-     */
-    default boolean defers(ComputationId id, Application<?> race, int arm) {
-      return false;
-    }
-  }
-
-  /** An arm of a race, and the ready tasks beneath it. */
-  public record Arm(ComputationId id, List<Task> ready) {}
-
-  /** How many computations have come to each end, with auxiliary operators left out. */
-  public record Counts(long executed, long cached, long linked, long cancelled, long failed) {}
-
-  /**
-   * How much finished work {@link #trim} leaves in the graph.
-   *
-   * @param countsContent whether the blobs and trees that results name are part of those bytes
-   * @param releasesContent whether no result that names any is left, so that it can be collected
-   */
-  public record Room(long bytes, boolean countsContent, boolean releasesContent) {}
 
   private final Reducer reducer;
 
@@ -89,7 +72,7 @@ public final class ExecutionGraph {
    */
   public ExecutionGraph(
       Digest digest,
-      Policy policy,
+      ReductionPolicy policy,
       Memo memo,
       LongSupplier clock,
       @Nullable Consumer<Rewrite> rewrites) {
@@ -98,7 +81,7 @@ public final class ExecutionGraph {
 
   /** Leaves out {@link Rewrite.Started} and {@link Rewrite.Reduced}, which no store needs. */
   public void omitProgress() {
-    reducer.rewriter.tellsProgress = false;
+    reducer.rewriter.emitsProgress = false;
   }
 
   // Roots.
@@ -121,7 +104,7 @@ public final class ExecutionGraph {
     if (!state(root).isFinished()) {
       throw new IllegalStateException("only a finished computation can be rewound");
     }
-    reducer.retention.forgetAll();
+    reducer.retention.evictAll();
     reducer.addRoot(thunk, (Node) root);
   }
 
@@ -145,7 +128,7 @@ public final class ExecutionGraph {
     while (true) {
       Task task = pollReady();
       if (task == null) {
-        if (!open() && (hasTasks() || !mayHaveRing() || !untangle())) {
+        if (!open() && (hasTasks() || !mayHaveCycle() || !breakCycles())) {
           return Optional.empty();
         }
       } else if (start(task)) {
@@ -174,22 +157,38 @@ public final class ExecutionGraph {
    * @return false, with nothing changed, if the task is not running any more
    */
   public boolean reduce(Task task, Thunk<?> result) {
-    return isRunning(task) && reducer.reduce(task, result);
+    if (!isRunning(task)) {
+      return false;
+    }
+    reducer.reduce((RunnableTask) task, result);
+    return true;
   }
 
   /** The task threw. The result is as that of {@link #reduce}. */
   public boolean fail(Task task, Throwable thrown) {
-    return isRunning(task) && reducer.fail(task, thrown, true);
+    if (!isRunning(task)) {
+      return false;
+    }
+    reducer.fail((RunnableTask) task, thrown, true);
+    return true;
   }
 
   /** As {@link #fail}, but no {@code attempt} or race can catch it: it reaches the roots. */
   public boolean abort(Task task, Throwable thrown) {
-    return isRunning(task) && reducer.fail(task, thrown, false);
+    if (!isRunning(task)) {
+      return false;
+    }
+    reducer.fail((RunnableTask) task, thrown, false);
+    return true;
   }
 
   /** Replaces a running task with a ready one. The result is as that of {@link #reduce}. */
   public boolean retry(Task task) {
-    return isRunning(task) && reducer.retry(task);
+    if (!isRunning(task)) {
+      return false;
+    }
+    reducer.retry((RunnableTask) task);
+    return true;
   }
 
   /**
@@ -197,7 +196,11 @@ public final class ExecutionGraph {
    * again once they have. The result is as that of {@link #reduce}.
    */
   public boolean ask(Task task) {
-    return isRunning(task) && reducer.ask((AskingTask) task);
+    if (!isRunning(task)) {
+      return false;
+    }
+    reducer.asking.ask((AskingTask) task);
+    return true;
   }
 
   /**
@@ -206,7 +209,7 @@ public final class ExecutionGraph {
    * @return the generation of all roots so far; 0 if the task is not running any more
    */
   public int observe(Task task) {
-    return isRunning(task) ? reducer.generations.observe(task.node) : 0;
+    return isRunning(task) ? reducer.generations.observe(((NodeTask) task).node) : 0;
   }
 
   // The steps of next(), for an owner that picks the order itself.
@@ -230,41 +233,49 @@ public final class ExecutionGraph {
   }
 
   /** Opens the questions that a task waits for, and gives the ready task of each, once. */
-  public @Nullable Task nextQuestionTask(Task asker) {
-    return reducer.nextQuestionTask((AskingTask) asker);
+  public @Nullable RunnableTask nextQuestionTask(Task asker) {
+    return reducer.asking.nextQuestionTask((AskingTask) asker);
   }
 
   /** A task that has become ready since the last call. */
-  public @Nullable Task pollReady() {
+  public @Nullable RunnableTask pollReady() {
     return reducer.agenda.pollReady();
   }
 
   /** A running task that no root needs any more, since the last call. */
-  public @Nullable Task pollCancelled() {
+  public @Nullable RunnableTask pollCancelled() {
     return reducer.agenda.pollCancelled();
   }
 
   /** Marks a task as running; false if it has started already, or is no longer demanded. */
   public boolean start(Task task) {
-    return isReady(task) && reducer.start(task);
+    if (!isReady(task)) {
+      return false;
+    }
+    reducer.start((RunnableTask) task);
+    return true;
   }
 
   /** Makes a running task ready again, for an owner that has found it cannot run it after all. */
   public boolean putBack(Task task) {
-    return isRunning(task) && reducer.putBack(task);
+    if (!isRunning(task)) {
+      return false;
+    }
+    reducer.putBack((RunnableTask) task);
+    return true;
   }
 
   public boolean isReady(Task task) {
-    return task.status == Task.Status.READY;
+    return ((NodeTask) task).status == NodeTask.Status.READY;
   }
 
   public boolean isRunning(Task task) {
-    return task.status == Task.Status.RUNNING;
+    return ((NodeTask) task).status == NodeTask.Status.RUNNING;
   }
 
   /** Whether it has asked, and some of its questions have no answer yet. */
   public boolean isWaiting(Task task) {
-    return task.status == Task.Status.WAITING;
+    return ((NodeTask) task).status == NodeTask.Status.WAITING;
   }
 
   /** Whether any task is ready or running. */
@@ -272,9 +283,9 @@ public final class ExecutionGraph {
     return reducer.agenda.hasTasks();
   }
 
-  /** Whether {@link #untangle} could find anything. */
-  public boolean mayHaveRing() {
-    return reducer.demand.mayHaveRing();
+  /** Whether {@link #breakCycles} could find anything. */
+  public boolean mayHaveCycle() {
+    return reducer.demand.mayHaveCycle();
   }
 
   /**
@@ -283,17 +294,17 @@ public final class ExecutionGraph {
    *
    * @return whether anything changed
    */
-  public boolean untangle() {
-    return reducer.untangle();
+  public boolean breakCycles() {
+    return reducer.breakCycles();
   }
 
   // Memory.
 
-  public void setRoom(Room room) {
-    reducer.retention.setRoom(room);
+  public void setRetention(RetentionLimits room) {
+    reducer.retention.setLimits(room);
   }
 
-  /** Forgets the finished work that does not fit the room, as far as the memo has it. */
+  /** Evicts the finished work that is over the limits, as far as the memo has it. */
   public void trim() {
     reducer.retention.trim();
   }
@@ -309,18 +320,18 @@ public final class ExecutionGraph {
   }
 
   /** Leaves all finished work to the memo, as far as that has it. */
-  public void forgetFinished() {
-    reducer.retention.forgetSaved();
+  public void evictFinished() {
+    reducer.retention.evictSaved();
   }
 
-  /** Forgets all finished work, since the memo may have failed to take some. */
-  public void forgetAll() {
-    reducer.retention.forgetAll();
+  /** Evicts all finished work, since the memo may have failed to take some. */
+  public void evictAll() {
+    reducer.retention.evictAll();
   }
 
-  /** Forgets every large result. The thunks that it has seen would otherwise keep those. */
-  public void forgetLarge() {
-    reducer.retention.forgetLarge();
+  /** Evicts every large result. The thunks that it has seen would otherwise keep those. */
+  public void evictLarge() {
+    reducer.retention.evictLarge();
   }
 
   /** The way to drop particular results. */
@@ -340,7 +351,7 @@ public final class ExecutionGraph {
 
   // Questions.
 
-  public State state(ComputationId id) {
+  public ComputationState state(ComputationId id) {
     return nodeOf(id).state;
   }
 
@@ -380,27 +391,30 @@ public final class ExecutionGraph {
     return Optional.ofNullable(reducer.hashes.of(nodeOf(id)));
   }
 
-  public Counts counts() {
+  public OutcomeCounts counts() {
     return reducer.rewriter.counts();
   }
 
-  /** A number that no id of this graph has, for a {@linkplain LiveComputations live} one. */
+  /**
+   * A number that no id of this graph has, for a {@linkplain
+   * dev.thunkgraph.graph.live.LiveComputations live} one.
+   */
   public long newNumber() {
     return reducer.newNumber();
   }
 
   /** The cost of a ready task and of the longest chain of computations that wait for it. */
   public long remainingPath(Task task, ToLongFunction<Application<?>> cost) {
-    return new RemainingPaths(cost).of(task.node);
+    return new RemainingPaths(cost).of(((NodeTask) task).node);
   }
 
   /** Whether more than one root, or a race, competes for the workers. */
-  public boolean hasRivals() {
-    return reducer.hasRivals();
+  public boolean hasCompetition() {
+    return reducer.hasCompetition();
   }
 
-  /** Whether a ring may be left that no root needs. */
-  public boolean mayHaveUndemandedRing() {
+  /** Whether a cycle may be left that no root needs. */
+  public boolean mayHaveUndemandedCycle() {
     return reducer.demand.hasSuspects();
   }
 
@@ -413,8 +427,8 @@ public final class ExecutionGraph {
    * An arm that has ready tasks and nothing running, in a race that has other arms running and has
    * had none finish since the last call. It takes time in proportion to what it searches.
    */
-  public Optional<Arm> starvedArm(Collection<Task> running) {
-    return Starvation.findArm(running);
+  public Optional<StarvedArm> starvedArm(Collection<RunnableTask> running) {
+    return StarvedArmSearch.findArm(running);
   }
 
   private static Node nodeOf(ComputationId id) {

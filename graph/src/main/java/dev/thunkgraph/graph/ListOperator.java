@@ -1,11 +1,12 @@
 package dev.thunkgraph.graph;
 
+import dev.thunkgraph.graph.term.Definition;
 import java.util.List;
 
 /** A built-in operator, which takes its arguments as one list. */
 final class ListOperator extends Configurable<ListOperator> {
-  ListOperator(Definition definition, Settings settings) {
-    super(definition, settings);
+  ListOperator(Kind kind, Definition definition, Settings settings) {
+    super(kind, definition, settings);
   }
 
   <R> Thunk<R> apply(List<? extends Thunk<?>> arguments) {
@@ -14,6 +15,6 @@ final class ListOperator extends Configurable<ListOperator> {
 
   @Override
   ListOperator copy(Definition definition, Settings settings) {
-    return new ListOperator(definition, settings);
+    return new ListOperator(kind(), definition, settings);
   }
 }

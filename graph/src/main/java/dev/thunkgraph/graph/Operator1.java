@@ -1,9 +1,11 @@
 package dev.thunkgraph.graph;
 
+import dev.thunkgraph.graph.term.Definition;
+
 /** An operator of one argument. */
 public final class Operator1<A, R> extends Configurable<Operator1<A, R>> {
-  Operator1(Definition definition, Settings settings) {
-    super(definition, settings);
+  Operator1(Kind kind, Definition definition, Settings settings) {
+    super(kind, definition, settings);
   }
 
   /**
@@ -17,11 +19,11 @@ public final class Operator1<A, R> extends Configurable<Operator1<A, R>> {
 
   /** Applies the operator to the results of other thunks. Nothing runs yet. */
   public Thunk<R> apply(Thunk<? extends A> a) {
-    return new Application<>(this, a.asArgument(), null, null);
+    return new Application<>(this, Application.asArgument(a), null, null);
   }
 
   @Override
   Operator1<A, R> copy(Definition definition, Settings settings) {
-    return new Operator1<>(definition, settings);
+    return new Operator1<>(kind(), definition, settings);
   }
 }

@@ -1,9 +1,11 @@
 package dev.thunkgraph.graph;
 
+import dev.thunkgraph.graph.term.Definition;
+
 /** An operator of two arguments. */
 public final class Operator2<A, B, R> extends Configurable<Operator2<A, B, R>> {
-  Operator2(Definition definition, Settings settings) {
-    super(definition, settings);
+  Operator2(Kind kind, Definition definition, Settings settings) {
+    super(kind, definition, settings);
   }
 
   /**
@@ -17,11 +19,11 @@ public final class Operator2<A, B, R> extends Configurable<Operator2<A, B, R>> {
 
   /** Applies the operator to the results of other thunks. Nothing runs yet. */
   public Thunk<R> apply(Thunk<? extends A> a, Thunk<? extends B> b) {
-    return new Application<>(this, a.asArgument(), b.asArgument(), null);
+    return new Application<>(this, Application.asArgument(a), Application.asArgument(b), null);
   }
 
   @Override
   Operator2<A, B, R> copy(Definition definition, Settings settings) {
-    return new Operator2<>(definition, settings);
+    return new Operator2<>(kind(), definition, settings);
   }
 }

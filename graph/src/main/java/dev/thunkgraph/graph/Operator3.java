@@ -1,9 +1,11 @@
 package dev.thunkgraph.graph;
 
+import dev.thunkgraph.graph.term.Definition;
+
 /** An operator of three arguments. */
 public final class Operator3<A, B, C, R> extends Configurable<Operator3<A, B, C, R>> {
-  Operator3(Definition definition, Settings settings) {
-    super(definition, settings);
+  Operator3(Kind kind, Definition definition, Settings settings) {
+    super(kind, definition, settings);
   }
 
   /**
@@ -17,11 +19,12 @@ public final class Operator3<A, B, C, R> extends Configurable<Operator3<A, B, C,
 
   /** Applies the operator to the results of other thunks. Nothing runs yet. */
   public Thunk<R> apply(Thunk<? extends A> a, Thunk<? extends B> b, Thunk<? extends C> c) {
-    return new Application<>(this, a.asArgument(), b.asArgument(), c.asArgument());
+    return new Application<>(
+        this, Application.asArgument(a), Application.asArgument(b), Application.asArgument(c));
   }
 
   @Override
   Operator3<A, B, C, R> copy(Definition definition, Settings settings) {
-    return new Operator3<>(definition, settings);
+    return new Operator3<>(kind(), definition, settings);
   }
 }

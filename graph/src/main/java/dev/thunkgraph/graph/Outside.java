@@ -1,20 +1,15 @@
 package dev.thunkgraph.graph;
 
-import dev.thunkgraph.hashing.Digest;
-import dev.thunkgraph.hashing.Hash;
-import dev.thunkgraph.hashing.Value;
+import dev.thunkgraph.graph.basis.Basis;
+import dev.thunkgraph.graph.basis.OutsideReads;
+import dev.thunkgraph.graph.basis.Sensors;
+import dev.thunkgraph.graph.tasks.RunnableTask;
+import dev.thunkgraph.graph.tasks.TaskRunner;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Supplier;
-import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Reads the world from inside an operator, and keeps what was read as a trace. The result, and each
@@ -28,13 +23,10 @@ import org.jspecify.annotations.Nullable;
  * <p>It works only on the thread of a running operator. A read that throws makes the run uncached.
  */
 public final class Outside {
-  private static final Map<String, Operator.Function1<String, ?>> SENSORS =
-      new ConcurrentHashMap<>();
 
-  private static final Sensor<Optional<byte[]>> FILE = sensor("file", Outside::readFile);
-  private static final Sensor<Optional<List<String>>> FOLDER = sensor("folder", Outside::namesIn);
-  private static final Sensor<Optional<String>> VARIABLE =
-      sensor("variable", name -> Optional.ofNullable(System.getenv(name)));
+  private static final Sensor<Optional<byte[]>> FILE = new Sensor<>(Sensors.FILE);
+  private static final Sensor<Optional<List<String>>> FOLDER = new Sensor<>(Sensors.FOLDER);
+  private static final Sensor<Optional<String>> VARIABLE = new Sensor<>(Sensors.VARIABLE);
 
   /**
    * One kind of question about the world. It holds only its name, so that the state which its
@@ -49,25 +41,17 @@ public final class Outside {
 
     /** The answer as it is now, which goes into the trace of the running operator. */
     public T ask(String question) throws Exception {
-      Task task = TaskRunner.observe();
+      RunnableTask task = TaskRunner.observe();
       boolean isTraced = false;
       try {
         @SuppressWarnings("unchecked") // The function was given with this type.
-        T answer = (T) Objects.requireNonNull(SENSORS.get(name)).apply(question);
-        task.noteRead(new OutsideReads.Read(name, question, hashOf(answer)));
+        T answer = (T) Sensors.answer(name, question);
+        task.noteRead(new OutsideReads.Read(name, question, Sensors.hashOf(answer)));
         isTraced = true;
-        return answer;
+        return Objects.requireNonNull(answer);
       } finally {
         task.restOn(isTraced ? Basis.NONE : Basis.UNCACHED);
       }
-    }
-
-    /**
-     * For an {@link Observed} body: a text that is costly to find, as the roots under way first
-     * found it. It goes into no trace. Empty if the sensor throws.
-     */
-    public Optional<String> textForTheseRoots(String question) {
-      return TaskRunner.textForTheseRoots(name, question);
     }
 
     public String name() {
@@ -78,31 +62,13 @@ public final class Outside {
   private Outside() {}
 
   /**
-   * For an {@link Observed} body: says what its run has read. No root that comes after this call
-   * takes the result on trust, so {@code reads} should make sure last that it is all still so.
-   */
-  public static void report(Supplier<Observed.Reads> reads) {
-    TaskRunner.report(reads);
-  }
-
-  /**
-   * For an {@link Observed} body: says that it is about to read what only the submitter's machine
-   * has. On a cluster's worker this throws, and the task goes back.
-   */
-  public static void requireOwnMachine() {
-    TaskRunner.observe();
-  }
-
-  /**
    * Defines a kind of question, whose answers are values. A stored trace holds only in a process
    * that has defined its sensors.
    *
    * @throws IllegalArgumentException if another sensor has this name
    */
   public static <T> Sensor<T> sensor(String name, Operator.Function1<String, T> answers) {
-    if (SENSORS.putIfAbsent(name, answers) != null) {
-      throw new IllegalArgumentException("there is a sensor called '" + name + "' already");
-    }
+    Sensors.define(name, answers::apply);
     return new Sensor<>(name);
   }
 
@@ -141,35 +107,5 @@ public final class Outside {
       throw new IllegalArgumentException(path + " is not in the system's own file system");
     }
     return path.toString();
-  }
-
-  private static Optional<byte[]> readFile(String path) throws IOException {
-    try {
-      return Optional.of(Files.readAllBytes(Path.of(path)));
-    } catch (NoSuchFileException absent) {
-      return Optional.empty();
-    }
-  }
-
-  private static Optional<List<String>> namesIn(String path) throws IOException {
-    try (Stream<Path> entries = Files.list(Path.of(path))) {
-      return Optional.of(entries.map(entry -> entry.getFileName().toString()).sorted().toList());
-    } catch (NoSuchFileException absent) {
-      return Optional.empty();
-    }
-  }
-
-  static Hash hashOf(Object answer) {
-    return Value.of(answer).hash(Digest.SHA256.newHasher());
-  }
-
-  /** The answer as it is now; null if there is no such sensor, or it throws. */
-  static @Nullable Object answerNow(String sensorName, String question) {
-    Operator.Function1<String, ?> sensor = SENSORS.get(sensorName);
-    try {
-      return sensor == null ? null : sensor.apply(question);
-    } catch (Exception unanswerable) {
-      return null;
-    }
   }
 }

@@ -1,17 +1,19 @@
 package dev.thunkgraph.graph;
 
+import dev.thunkgraph.graph.basis.Basis;
+import dev.thunkgraph.graph.basis.Trace;
+import dev.thunkgraph.graph.sources.SourceRead;
 import dev.thunkgraph.hashing.Hash;
 import dev.thunkgraph.hashing.Tree;
 import dev.thunkgraph.hashing.Value;
 import java.util.List;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One change to an {@link ExecutionGraph}. The graph applies each, and gives it out in order. They
  * are immutable and name no mutable state, so the store, the history and listeners take them on
- * another thread. None holds a digest that the graph did not need itself: a {@link KeyHasher} works
- * that out for whoever asks.
+ * another thread. None holds a digest that the graph did not need itself: whoever wants one works
+ * it out.
  */
 public sealed interface Rewrite {
   /** The computation that it changes. */
@@ -56,15 +58,29 @@ public sealed interface Rewrite {
   /**
    * A look-up or a trace has answered for it.
    *
-   * @param isOwn whether that is the work of the latest root itself, which the graph had forgotten
+   * @param result a {@link Constant}, or the thunk to go on with
+   * @param run the run that made the result, or {@link #THIS_RUN}
+   * @param computation its number in that run
+   * @param isOwn whether that is the work of the latest root itself, which the graph had evicted
    */
   record Recalled(
-      ComputationId id, Application<?> thunk, Memo.Entry entry, Source source, boolean isOwn)
+      ComputationId id,
+      Application<?> thunk,
+      Thunk<?> result,
+      Basis basis,
+      long run,
+      long computation,
+      Source source,
+      boolean isOwn)
       implements Rewrite {
-    /** Whether it counts as cached work. Glue does if it stands for the work beneath it. */
+    public static final long THIS_RUN = -1;
+
+    /**
+     * Whether it counts as cached work. Auxiliary work does if it stands for the work beneath it.
+     */
     public boolean isCached() {
       Operator operator = thunk.operator();
-      return entry.thunk() instanceof Constant
+      return result instanceof Constant
           && !isOwn
           && (source == Source.SHORTCUT
               || operator.kind() == Operator.Kind.EXPANDING
@@ -97,7 +113,7 @@ public sealed interface Rewrite {
       implements Rewrite {}
 
   /** All that an asking operator has read of its source tree. */
-  record Read(ComputationId id, List<Reading> readings) implements Rewrite {}
+  record Read(ComputationId id, List<SourceRead> readings) implements Rewrite {}
 
   /**
    * Its operator gave a {@link Constant}, or the thunk to go on with.
@@ -136,11 +152,7 @@ public sealed interface Rewrite {
       @Nullable Hash digest,
       Value value,
       Basis basis)
-      implements Rewrite {
-    public Hash key(KeyHasher keys) {
-      return digest != null ? digest : keys.lastHash(Objects.requireNonNull(thunk));
-    }
-  }
+      implements Rewrite {}
 
   /**
    * An asking operator has a new trace for a key, or an old one holds for a new tree.
@@ -154,7 +166,7 @@ public sealed interface Rewrite {
 
   /**
    * A slow expansion is worth keeping, so that a run that does not reach its value need not repeat
-   * it. See {@link StoreMemo#encodeExpansion}.
+   * it.
    */
   record Expanded(ComputationId id, Operator operator, Hash key, Value encoded)
       implements Rewrite {}

@@ -1,11 +1,12 @@
 package dev.thunkgraph.graph;
 
+import dev.thunkgraph.graph.term.Definition;
 import java.util.List;
 
 /** An operator over any number of arms, whose {@link Decider} may answer before the last one. */
 public final class ShortCircuit<A, R> extends Configurable<ShortCircuit<A, R>> {
   ShortCircuit(Definition definition, Settings settings) {
-    super(definition, settings);
+    super(Kind.SHORT_CIRCUITING, definition, settings);
   }
 
   /** A thunk that is keyed by these arms as they are now, whichever of them decides it. */

@@ -1,5 +1,6 @@
 package dev.thunkgraph.graph;
 
+import dev.thunkgraph.graph.term.Definition;
 import dev.thunkgraph.hashing.UnencodableException;
 import dev.thunkgraph.hashing.Value;
 import dev.thunkgraph.hashing.code.Lambdas;
@@ -22,7 +23,7 @@ final class Signatures {
   private Signatures() {}
 
   /** Refuses a function that takes or returns a type that no value has. */
-  static void check(Operator.Definition definition) {
+  static void check(Definition definition, Operator.Kind kind) {
     AtomicBoolean checked = CHECKED.get(definition.body.getClass());
     if (checked.get()) {
       return;
@@ -30,18 +31,18 @@ final class Signatures {
     Optional<SerializedLambda> lambda = Lambdas.describe(definition.body);
     if (lambda.isPresent()) {
       MethodType type = typeOf(lambda.get(), definition.body);
-      int first = definition.kind == Operator.Kind.ASKING ? 1 : 0;
+      int first = kind == Operator.Kind.ASKING ? 1 : 0;
       for (int i = first; i < type.parameterCount(); i++) {
         check(type.parameterType(i), i + 1, definition);
       }
-      if (definition.kind != Operator.Kind.EXPANDING) {
+      if (kind != Operator.Kind.EXPANDING) {
         check(type.returnType(), 0, definition);
       }
     }
     checked.set(true);
   }
 
-  private static void check(Class<?> type, int position, Operator.Definition definition) {
+  private static void check(Class<?> type, int position, Definition definition) {
     try {
       Value.checkType(type);
     } catch (UnencodableException e) {

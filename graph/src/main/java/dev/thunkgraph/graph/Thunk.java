@@ -1,5 +1,6 @@
 package dev.thunkgraph.graph;
 
+import dev.thunkgraph.graph.sources.TreePaths;
 import dev.thunkgraph.hashing.Blob;
 import dev.thunkgraph.hashing.Tree;
 import dev.thunkgraph.hashing.Value;
@@ -11,20 +12,19 @@ import java.util.List;
  * A value, or an operator applied to values and other thunks. It is inert and immutable: nothing
  * runs until an engine is given it.
  */
-public abstract sealed class Thunk<T> implements Composite permits Application, Constant {
-  Thunk() {}
+public sealed interface Thunk<T> extends Composite permits Application, Constant {
 
   /**
    * A snapshot of {@code value}.
    *
    * @throws dev.thunkgraph.hashing.UnencodableException if it is not a value
    */
-  public static <T> Thunk<T> value(T value) {
+  static <T> Thunk<T> value(T value) {
     return new Constant<>(Value.of(value));
   }
 
   /** The results of all the thunks, in their order. */
-  public static <T> Thunk<List<T>> all(List<? extends Thunk<? extends T>> thunks) {
+  static <T> Thunk<List<T>> all(List<? extends Thunk<? extends T>> thunks) {
     return BuiltIn.all.apply(thunks);
   }
 
@@ -33,7 +33,7 @@ public abstract sealed class Thunk<T> implements Composite permits Application, 
    *
    * @throws IllegalArgumentException if there is no arm
    */
-  public static <T> Thunk<T> any(List<? extends Thunk<? extends T>> arms) {
+  static <T> Thunk<T> any(List<? extends Thunk<? extends T>> arms) {
     if (arms.isEmpty()) {
       throw new IllegalArgumentException("any needs at least one arm");
     }
@@ -46,7 +46,7 @@ public abstract sealed class Thunk<T> implements Composite permits Application, 
    *
    * @throws IllegalArgumentException unless {@code k} is from 0 to the number of arms
    */
-  public static <T> Thunk<List<T>> quorum(int k, List<? extends Thunk<? extends T>> arms) {
+  static <T> Thunk<List<T>> quorum(int k, List<? extends Thunk<? extends T>> arms) {
     if (k < 0 || k > arms.size()) {
       throw new IllegalArgumentException(
           "a quorum of " + k + " cannot be had from " + arms.size() + " arms");
@@ -58,33 +58,33 @@ public abstract sealed class Thunk<T> implements Composite permits Application, 
   }
 
   /** False as soon as one arm is, even if another has failed; true when all are. */
-  public static Thunk<Boolean> and(List<? extends Thunk<Boolean>> arms) {
+  static Thunk<Boolean> and(List<? extends Thunk<Boolean>> arms) {
     return arms.isEmpty() ? value(true) : BuiltIn.and.apply(arms);
   }
 
   /** True as soon as one arm is, even if another has failed; false when all are. */
-  public static Thunk<Boolean> or(List<? extends Thunk<Boolean>> arms) {
+  static Thunk<Boolean> or(List<? extends Thunk<Boolean>> arms) {
     return arms.isEmpty() ? value(false) : BuiltIn.or.apply(arms);
   }
 
   /** One of two thunks. Under any strategy, the branch that is not taken is never demanded. */
-  public static <T> Thunk<T> ifElse(
+  static <T> Thunk<T> ifElse(
       Thunk<Boolean> test, Thunk<? extends T> then, Thunk<? extends T> otherwise) {
     return BuiltIn.ifElse.apply(List.of(test, then, otherwise));
   }
 
   /** Turns a failure into a value. Neither that value nor a shortcut above it is stored. */
-  public static <T> Thunk<Attempt<T>> attempt(Thunk<? extends T> thunk) {
+  static <T> Thunk<Attempt<T>> attempt(Thunk<? extends T> thunk) {
     return BuiltIn.attempt.apply(List.of(thunk));
   }
 
   /** The file at {@code path} in a tree. What takes it does not rerun when other files change. */
-  public static Thunk<Blob> file(Thunk<Tree> tree, String path) {
+  static Thunk<Blob> file(Thunk<Tree> tree, String path) {
     return BuiltIn.file.apply(List.of(tree, value(String.join("/", TreePaths.split(path)))));
   }
 
   /** The folder at {@code path} in a tree. What takes it does not rerun when others change. */
-  public static Thunk<Tree> folder(Thunk<Tree> tree, String path) {
+  static Thunk<Tree> folder(Thunk<Tree> tree, String path) {
     return BuiltIn.folder.apply(List.of(tree, value(String.join("/", TreePaths.split(path)))));
   }
 
@@ -94,13 +94,10 @@ public abstract sealed class Thunk<T> implements Composite permits Application, 
    *
    * @throws IllegalArgumentException unless {@code accessor} is a reference to a record's accessor
    */
-  public final <F> Thunk<F> field(Operator.Function1<T, F> accessor) {
+  default <F> Thunk<F> field(Operator.Function1<T, F> accessor) {
     return BuiltIn.field.apply(List.of(this, value(Signatures.fieldOf(accessor))));
   }
 
   /** This thunk under a label for progress, errors and inspection. It is no part of any hash. */
-  public abstract Thunk<T> named(String label);
-
-  /** The {@link Value} or {@link Application} that stands for this thunk in another. */
-  abstract Object asArgument();
+  Thunk<T> named(String label);
 }

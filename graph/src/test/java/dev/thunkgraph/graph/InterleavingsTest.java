@@ -2,6 +2,7 @@ package dev.thunkgraph.graph;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.thunkgraph.graph.memo.Memo;
 import dev.thunkgraph.hashing.Digest;
 import dev.thunkgraph.hashing.Value;
 import java.time.Duration;
@@ -50,7 +51,7 @@ class InterleavingsTest {
     reduce("large", Thunk.value("x".repeat(2000)));
 
     graph.release(root);
-    graph.forgetFinished();
+    graph.evictFinished();
 
     assertThat(graph.hash(root)).isEmpty();
   }
@@ -90,7 +91,7 @@ class InterleavingsTest {
     ComputationId later = graph.add(jump.call(0));
     startAll();
 
-    assertThat(graph.state(later)).isEqualTo(State.RUNNING);
+    assertThat(graph.state(later)).isEqualTo(ComputationState.RUNNING);
   }
 
   @Test
@@ -117,7 +118,7 @@ class InterleavingsTest {
 
     graph.release(root);
 
-    assertThat(graph.state(running.get("slow").id())).isEqualTo(State.CANCELLED);
+    assertThat(graph.state(running.get("slow").id())).isEqualTo(ComputationState.CANCELLED);
   }
 
   @Test

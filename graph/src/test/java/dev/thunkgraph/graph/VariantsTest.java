@@ -17,7 +17,7 @@ class VariantsTest {
   /** Whichever is identified first gives the identity to all. */
   @Test
   void everyVariantOfARecursiveOperatorHasOneIdentity() {
-    Operator question = DEPTH.question(Value.of(0), Value.of(0)).operator();
+    Operator question = DEPTH.applyTo(Value.of(0), Value.of(0)).operator();
 
     assertThat(Fingerprints.of(question))
         .isEqualTo(Fingerprints.of(DEPTH))

@@ -2,13 +2,13 @@ package dev.thunkgraph.properties;
 
 import com.google.common.collect.Iterables;
 import dev.thunkgraph.graph.ComputationId;
-import dev.thunkgraph.graph.KeyHasher;
-import dev.thunkgraph.graph.Memo;
+import dev.thunkgraph.graph.ComputationState;
 import dev.thunkgraph.graph.Operator;
 import dev.thunkgraph.graph.Rewrite;
-import dev.thunkgraph.graph.State;
 import dev.thunkgraph.graph.Task;
 import dev.thunkgraph.graph.Thunk;
+import dev.thunkgraph.graph.keys.KeyHasher;
+import dev.thunkgraph.graph.memo.Memo;
 import dev.thunkgraph.hashing.Digest;
 import dev.thunkgraph.hashing.Hash;
 import java.util.ArrayList;
@@ -95,7 +95,8 @@ final class Coverage implements Invariant {
     for (ComputationId id : replay.trace.ids) {
       note(
           Case.AWAITS_EARLIER_RUN,
-          replay.graph.state(id) == State.WAITING && replay.trace.callOf(id).isPresent());
+          replay.graph.state(id) == ComputationState.WAITING
+              && replay.trace.callOf(id).isPresent());
     }
   }
 
@@ -145,11 +146,11 @@ final class Coverage implements Invariant {
     Hash key = keys.hash(result);
     for (Trace.Borne borne : replay.trace.thunks) {
       if (borne.key().equals(key) && !borne.id().equals(task.id())) {
-        State state = replay.graph.state(borne.id());
-        note(Case.TAIL_CALL_INTO_SHARED, state != State.CANCELLED);
-        note(Case.TAIL_CALL_INTO_FINISHED, state == State.DONE);
-        note(Case.TAIL_CALL_INTO_RUNNING, state == State.RUNNING);
-        note(Case.TAIL_CALL_INTO_CANCELLED, state == State.CANCELLED);
+        ComputationState state = replay.graph.state(borne.id());
+        note(Case.TAIL_CALL_INTO_SHARED, state != ComputationState.CANCELLED);
+        note(Case.TAIL_CALL_INTO_FINISHED, state == ComputationState.DONE);
+        note(Case.TAIL_CALL_INTO_RUNNING, state == ComputationState.RUNNING);
+        note(Case.TAIL_CALL_INTO_CANCELLED, state == ComputationState.CANCELLED);
         hadRing |= replay.reachableFrom(List.of(borne.id())).contains(task.id());
       }
     }
@@ -183,8 +184,8 @@ final class Coverage implements Invariant {
   }
 
   private void noteRecall(Replay replay, Rewrite.Recalled recall) {
-    boolean isOwn = recall.entry().run() == Memo.Entry.THIS_RUN;
-    if (recall.entry().basis().needsCheck()) {
+    boolean isOwn = recall.run() == Memo.Entry.THIS_RUN;
+    if (recall.basis().needsCheck()) {
       Operator.Kind kind = recall.thunk().operator().kind();
       reached.add(Case.CHECKED);
       note(Case.CHECKED_SHORTCUT, recall.source() == Rewrite.Source.SHORTCUT);

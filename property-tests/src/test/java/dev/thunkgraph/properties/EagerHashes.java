@@ -4,15 +4,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.thunkgraph.graph.Application;
 import dev.thunkgraph.graph.ComputationId;
+import dev.thunkgraph.graph.ComputationState;
 import dev.thunkgraph.graph.Constant;
 import dev.thunkgraph.graph.ExecutionGraph;
-import dev.thunkgraph.graph.KeyHasher;
 import dev.thunkgraph.graph.Operator;
 import dev.thunkgraph.graph.Operator1;
 import dev.thunkgraph.graph.Operator2;
 import dev.thunkgraph.graph.Operator3;
-import dev.thunkgraph.graph.State;
 import dev.thunkgraph.graph.Thunk;
+import dev.thunkgraph.graph.keys.KeyHasher;
 import dev.thunkgraph.hashing.Digest;
 import dev.thunkgraph.hashing.Hash;
 import java.util.ArrayList;
@@ -64,11 +64,11 @@ final class EagerHashes implements Invariant {
   private static Optional<Thunk<?>> rebuildOnce(
       Replay replay, ComputationId id, Map<ComputationId, Optional<Thunk<?>>> rebuilt) {
     ExecutionGraph graph = replay.graph;
-    State state = graph.state(id);
-    if (state == State.DONE) {
+    ComputationState state = graph.state(id);
+    if (state == ComputationState.DONE) {
       return Optional.of(new Constant<>(replay.trace.valueOf(id).orElseThrow()));
     }
-    if (state == State.LINKED) {
+    if (state == ComputationState.LINKED) {
       return rebuild(replay, graph.arguments(id).get(0), rebuilt);
     }
     Application<?> thunk = graph.thunk(id).orElseThrow();

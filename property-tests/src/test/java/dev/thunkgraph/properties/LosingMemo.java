@@ -1,12 +1,12 @@
 package dev.thunkgraph.properties;
 
 import dev.thunkgraph.graph.Application;
-import dev.thunkgraph.graph.Basis;
 import dev.thunkgraph.graph.Constant;
-import dev.thunkgraph.graph.KeyHasher;
-import dev.thunkgraph.graph.Memo;
 import dev.thunkgraph.graph.Operator;
 import dev.thunkgraph.graph.Rewrite;
+import dev.thunkgraph.graph.basis.Basis;
+import dev.thunkgraph.graph.keys.KeyHasher;
+import dev.thunkgraph.graph.memo.Memo;
 import dev.thunkgraph.hashing.Digest;
 import dev.thunkgraph.hashing.Hash;
 import dev.thunkgraph.hashing.Value;
@@ -70,7 +70,7 @@ final class LosingMemo implements Memo {
 
   /** Takes a fact, which no look-up finds until the next {@link #save}. */
   void remember(Rewrite.Memoized fact) {
-    Hash key = fact.key(new KeyHasher(Digest.SHA256));
+    Hash key = new KeyHasher(Digest.SHA256).keyOf(fact);
     unsaved.add(
         new Result(fact.operator(), key, fact.value(), fact.basis(), graph, clock.getAsInt()));
   }

@@ -90,7 +90,7 @@ class ModulesTest {
 
   private static String packageOf(String module) {
     return switch (module) {
-      case "graph" -> "dev.thunkgraph.graph";
+      case "graph" -> "dev.thunkgraph.graph..";
       case "history" -> "dev.thunkgraph.graph.history..";
       default -> "dev.thunkgraph." + module + "..";
     };

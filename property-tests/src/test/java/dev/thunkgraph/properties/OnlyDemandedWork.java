@@ -6,8 +6,8 @@ import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Iterables;
 import dev.thunkgraph.graph.Application;
 import dev.thunkgraph.graph.ComputationId;
+import dev.thunkgraph.graph.ComputationState;
 import dev.thunkgraph.graph.Constant;
-import dev.thunkgraph.graph.State;
 import dev.thunkgraph.graph.Task;
 import dev.thunkgraph.graph.Thunk;
 import java.util.ArrayList;
@@ -31,12 +31,12 @@ final class OnlyDemandedWork implements Invariant {
     Set<ComputationId> demanded = demanded(replay);
     boolean isSearching = replay.tasks().anyMatch(task -> isSearch(replay, task));
     for (ComputationId id : replay.trace.ids) {
-      State state = replay.graph.state(id);
-      boolean mayGoOn = state.isFinished() || (state == State.RUNNING && isSearching);
-      if (demanded.contains(id) ? state == State.CANCELLED : !mayGoOn) {
+      ComputationState state = replay.graph.state(id);
+      boolean mayGoOn = state.isFinished() || (state == ComputationState.RUNNING && isSearching);
+      if (demanded.contains(id) ? state == ComputationState.CANCELLED : !mayGoOn) {
         throw new AssertionError(id + " is " + state + ", while the roots demand " + demanded);
       }
-      if (state == State.WAITING) {
+      if (state == ComputationState.WAITING) {
         checkIsRightToWait(replay, id);
       }
     }
@@ -109,7 +109,9 @@ final class OnlyDemandedWork implements Invariant {
   private static Set<ComputationId> demanded(Replay replay) {
     List<ComputationId> sources = new ArrayList<>(replay.trace.cut);
     sources.removeIf(
-        id -> replay.graph.state(id) == State.DONE || replay.graph.state(id) == State.FAILED);
+        id ->
+            replay.graph.state(id) == ComputationState.DONE
+                || replay.graph.state(id) == ComputationState.FAILED);
     replay.roots.forEach(root -> sources.add(root.id()));
     return replay.reachableFrom(sources);
   }

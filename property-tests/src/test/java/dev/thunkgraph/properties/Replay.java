@@ -8,11 +8,13 @@ import com.google.common.graph.Traverser;
 import dev.thunkgraph.graph.Application;
 import dev.thunkgraph.graph.ComputationId;
 import dev.thunkgraph.graph.ExecutionGraph;
-import dev.thunkgraph.graph.Memo;
 import dev.thunkgraph.graph.Operator;
 import dev.thunkgraph.graph.Rewrite;
 import dev.thunkgraph.graph.Task;
 import dev.thunkgraph.graph.Thunk;
+import dev.thunkgraph.graph.core.ReductionPolicy;
+import dev.thunkgraph.graph.core.RetentionLimits;
+import dev.thunkgraph.graph.memo.Memo;
 import dev.thunkgraph.hashing.Digest;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -209,7 +211,7 @@ final class Replay {
               pick % 2 == 0 ? roots.stream().map(Root::id).toList() : List.copyOf(trace.ids),
               pick / 2,
               id -> tell(invariant -> invariant.onAsk(this, id)));
-      case UNTANGLE -> change(graph::untangle);
+      case UNTANGLE -> change(graph::breakCycles);
       case OPEN_ARM -> choose(deferred, pick, this::openArm);
       case CHANGE -> world.change(pick);
       case TICK -> world.tick(pick);
@@ -277,7 +279,7 @@ final class Replay {
         save();
       }
       losses++;
-      change(pick % 4 == 0 ? graph::forgetFinished : graph::trim);
+      change(pick % 4 == 0 ? graph::evictFinished : graph::trim);
     }
   }
 
@@ -424,7 +426,7 @@ final class Replay {
             history.hasMemo() ? memo : Memo.NONE,
             world::clock,
             rewrite -> CountedDigests.apart(() -> onRewrite(rewrite)));
-    graph.setRoom(new ExecutionGraph.Room(history.habits().room(), false, false));
+    graph.setRetention(new RetentionLimits(history.habits().room(), false, false));
   }
 
   private void onRewrite(Rewrite rewrite) {
@@ -492,7 +494,7 @@ final class Replay {
     invariants.forEach(event);
   }
 
-  private final class Policy implements ExecutionGraph.Policy {
+  private final class Policy implements ReductionPolicy {
     @Override
     public boolean endsEarly(Operator operator, boolean failed) {
       return history.endsEarly(operator);

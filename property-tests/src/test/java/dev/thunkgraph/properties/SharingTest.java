@@ -4,15 +4,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.Iterables;
 import dev.thunkgraph.graph.Application;
-import dev.thunkgraph.graph.Basis;
 import dev.thunkgraph.graph.ComputationId;
+import dev.thunkgraph.graph.ComputationState;
 import dev.thunkgraph.graph.ExecutionGraph;
-import dev.thunkgraph.graph.KeyHasher;
-import dev.thunkgraph.graph.Memo;
 import dev.thunkgraph.graph.Operator;
-import dev.thunkgraph.graph.State;
 import dev.thunkgraph.graph.Task;
 import dev.thunkgraph.graph.Thunk;
+import dev.thunkgraph.graph.basis.Basis;
+import dev.thunkgraph.graph.keys.KeyHasher;
+import dev.thunkgraph.graph.memo.Memo;
 import dev.thunkgraph.hashing.Digest;
 import dev.thunkgraph.hashing.Hash;
 import dev.thunkgraph.hashing.Value;
@@ -118,7 +118,7 @@ class SharingTest {
     for (Optional<Task> task = graph.next(); task.isPresent(); task = graph.next()) {
       run(graph, task.get());
     }
-    assertThat(graph.state(root)).isEqualTo(State.DONE);
+    assertThat(graph.state(root)).isEqualTo(ComputationState.DONE);
   }
 
   private static void run(ExecutionGraph graph, Task task) {

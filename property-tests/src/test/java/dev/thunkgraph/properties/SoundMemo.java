@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.common.collect.Iterables;
 import dev.thunkgraph.graph.Application;
 import dev.thunkgraph.graph.ComputationId;
+import dev.thunkgraph.graph.ComputationState;
 import dev.thunkgraph.graph.ExecutionGraph;
 import dev.thunkgraph.graph.Operator;
-import dev.thunkgraph.graph.State;
 import dev.thunkgraph.graph.Thunk;
 import dev.thunkgraph.hashing.Digest;
 import dev.thunkgraph.hashing.Hash;
@@ -60,7 +60,8 @@ final class SoundMemo implements Invariant {
     }
     if (replay.history.hasMemo() && !replay.mayHaveFailed()) {
       for (Trace.Borne borne : Iterables.concat(replay.trace.thunks, replay.trace.resolved)) {
-        if (isAlwaysStored(replay, borne.thunk()) && replay.graph.state(borne.id()) == State.DONE) {
+        if (isAlwaysStored(replay, borne.thunk())
+            && replay.graph.state(borne.id()) == ComputationState.DONE) {
           assertThat(replay.memo.results().get(borne.key()))
               .as("what is stored for %s", borne.thunk())
               .isNotNull();
@@ -102,7 +103,7 @@ final class SoundMemo implements Invariant {
             Digest.SHA256, (operator, failed) -> true, LosingMemo.of(result), world::clock, null);
     ComputationId root = graph.add(thunks.get(result.key()));
     graph.next();
-    boolean isTaken = graph.state(root) == State.DONE && graph.counts().cached() > 0;
+    boolean isTaken = graph.state(root) == ComputationState.DONE && graph.counts().cached() > 0;
     graph.release(root);
     return isTaken;
   }

@@ -3,9 +3,9 @@ package dev.thunkgraph.properties;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.thunkgraph.graph.ComputationId;
+import dev.thunkgraph.graph.ComputationState;
 import dev.thunkgraph.graph.ExecutionGraph;
 import dev.thunkgraph.graph.Failure;
-import dev.thunkgraph.graph.State;
 import dev.thunkgraph.hashing.Value;
 import java.util.HashMap;
 import java.util.Map;
@@ -13,7 +13,7 @@ import java.util.Optional;
 
 /** 1. An id names the same computation through every rewrite. */
 final class StableIds implements Invariant {
-  private record Ending(State state, Optional<Value> value, Optional<Failure> failure) {}
+  private record Ending(ComputationState state, Optional<Value> value, Optional<Failure> failure) {}
 
   private final Map<ComputationId, Ending> endings = new HashMap<>();
   private final Map<Long, ComputationId> byNumber = new HashMap<>();

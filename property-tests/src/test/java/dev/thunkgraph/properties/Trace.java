@@ -2,8 +2,8 @@ package dev.thunkgraph.properties;
 
 import dev.thunkgraph.graph.Application;
 import dev.thunkgraph.graph.ComputationId;
-import dev.thunkgraph.graph.KeyHasher;
 import dev.thunkgraph.graph.Rewrite;
+import dev.thunkgraph.graph.keys.KeyHasher;
 import dev.thunkgraph.hashing.Digest;
 import dev.thunkgraph.hashing.Hash;
 import dev.thunkgraph.hashing.Value;

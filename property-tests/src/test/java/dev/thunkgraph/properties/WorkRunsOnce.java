@@ -3,10 +3,10 @@ package dev.thunkgraph.properties;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.thunkgraph.graph.ComputationId;
+import dev.thunkgraph.graph.ComputationState;
 import dev.thunkgraph.graph.Constant;
 import dev.thunkgraph.graph.ExecutionGraph;
 import dev.thunkgraph.graph.Operator;
-import dev.thunkgraph.graph.State;
 import dev.thunkgraph.graph.Task;
 import dev.thunkgraph.graph.Thunk;
 import dev.thunkgraph.hashing.Hash;
@@ -42,14 +42,14 @@ final class WorkRunsOnce implements Invariant {
     for (Trace.Link link : replay.trace.links) {
       Set<ComputationId> chain = new HashSet<>();
       for (ComputationId at = link.id();
-          graph.state(at) == State.LINKED;
+          graph.state(at) == ComputationState.LINKED;
           at = graph.arguments(at).get(0)) {
         if (!chain.add(at)) {
           throw new AssertionError("a cycle of links: " + chain);
         }
       }
-      State state = graph.state(link.id());
-      if ((state == State.DONE || state == State.FAILED)
+      ComputationState state = graph.state(link.id());
+      if ((state == ComputationState.DONE || state == ComputationState.FAILED)
           && (state != graph.state(link.target())
               || !replay.trace.valueOf(link.id()).equals(replay.trace.valueOf(link.target())))) {
         throw new AssertionError(
@@ -103,7 +103,7 @@ final class WorkRunsOnce implements Invariant {
     if (earlier != null && task.retried() == 0 && !hasLaterRoot && replay.losses == 0) {
       assertThat(replay.graph.state(earlier.id()))
           .as("the earlier run of %s", call)
-          .isEqualTo(State.CANCELLED);
+          .isEqualTo(ComputationState.CANCELLED);
     }
   }
 

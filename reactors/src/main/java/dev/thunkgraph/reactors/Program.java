@@ -3,6 +3,7 @@ package dev.thunkgraph.reactors;
 import static java.util.Objects.requireNonNull;
 
 import dev.thunkgraph.graph.Thunk;
+import dev.thunkgraph.graph.live.LiveGraph;
 import dev.thunkgraph.hashing.Hash;
 import dev.thunkgraph.hashing.Tree;
 import dev.thunkgraph.reactors.driver.HostedReactor;
@@ -15,7 +16,6 @@ import dev.thunkgraph.reactors.plan.Member;
 import dev.thunkgraph.reactors.runtime.DefinedInstance;
 import dev.thunkgraph.reactors.runtime.ExecutableProgram;
 import dev.thunkgraph.strategies.Engine;
-import dev.thunkgraph.strategies.LiveGraph;
 import java.math.BigInteger;
 import java.util.LinkedHashMap;
 import java.util.List;

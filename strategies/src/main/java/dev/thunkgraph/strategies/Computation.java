@@ -4,7 +4,7 @@ import dev.thunkgraph.graph.ComputationId;
 import java.util.concurrent.CompletableFuture;
 
 /** A root that has been submitted to an engine. */
-public sealed interface Computation<T> permits Submission {
+public interface Computation<T> {
   ComputationId id();
 
   /**

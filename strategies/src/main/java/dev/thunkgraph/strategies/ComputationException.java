@@ -14,7 +14,7 @@ public final class ComputationException extends RuntimeException {
 
   private final transient List<Failure.Cause> failures;
 
-  ComputationException(Failure failure) {
+  public ComputationException(Failure failure) {
     this(failure.causes());
   }
 

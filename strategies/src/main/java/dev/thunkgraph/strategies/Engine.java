@@ -2,17 +2,27 @@ package dev.thunkgraph.strategies;
 
 import dev.thunkgraph.graph.Application;
 import dev.thunkgraph.graph.Content;
-import dev.thunkgraph.graph.KeyHasher;
-import dev.thunkgraph.graph.Notices;
 import dev.thunkgraph.graph.Operator;
-import dev.thunkgraph.graph.StoredAnalyses;
 import dev.thunkgraph.graph.Thunk;
+import dev.thunkgraph.graph.keys.KeyHasher;
+import dev.thunkgraph.graph.live.LiveGraph;
+import dev.thunkgraph.graph.memo.StoredAnalyses;
+import dev.thunkgraph.graph.tasks.UncachedNotices;
 import dev.thunkgraph.hashing.Digest;
 import dev.thunkgraph.hashing.Tree;
 import dev.thunkgraph.hashing.code.Fingerprints;
 import dev.thunkgraph.store.Collected;
 import dev.thunkgraph.store.Store;
 import dev.thunkgraph.store.threads.OwnedThreads;
+import dev.thunkgraph.strategies.remote.Remote;
+import dev.thunkgraph.strategies.scheduler.EngineLiveGraph;
+import dev.thunkgraph.strategies.scheduler.EngineOptions;
+import dev.thunkgraph.strategies.scheduler.RemoteHome;
+import dev.thunkgraph.strategies.scheduler.ResultDelivery;
+import dev.thunkgraph.strategies.scheduler.Scheduler;
+import dev.thunkgraph.strategies.scheduler.StoreContent;
+import dev.thunkgraph.strategies.scheduler.Submission;
+import dev.thunkgraph.strategies.scheduler.WorkerThread;
 import java.nio.file.Path;
 import java.util.Objects;
 import java.util.Optional;
@@ -37,17 +47,17 @@ public final class Engine implements AutoCloseable {
   private final Store store;
   private final StoreContent content;
   private final Scheduler scheduler;
-  private final Deliveries deliveries;
+  private final ResultDelivery deliveries;
   private final StoredAnalyses analyses;
   private @Nullable LiveGraph live;
   private final Remote.@Nullable Link link;
 
-  private Engine(Store store, Options options, @Nullable Remote remote) {
+  private Engine(Store store, EngineOptions options, @Nullable Remote remote) {
     this.store = store;
     this.content = new StoreContent(store);
     this.scheduler = new Scheduler(store, content, options, threads);
-    this.link = remote == null ? null : remote.attach(new EngineHome(scheduler, store, content));
-    this.deliveries = new Deliveries(store, link, threads);
+    this.link = remote == null ? null : remote.attach(new RemoteHome(scheduler, store, content));
+    this.deliveries = new ResultDelivery(store, link, threads);
     this.analyses = new StoredAnalyses(store);
     if (store.folder().isPresent()) {
       Fingerprints.addCache(analyses);
@@ -130,7 +140,7 @@ public final class Engine implements AutoCloseable {
   }
 
   private void refuseInsideOperator(String call, String advice) {
-    if (Worker.current() != null || scheduler.journal.isConsuming()) {
+    if (WorkerThread.current() != null || scheduler.journal.isConsuming()) {
       throw new IllegalStateException(
           call + " cannot be called inside an operator or a listener: " + advice);
     }
@@ -141,7 +151,7 @@ public final class Engine implements AutoCloseable {
     return content;
   }
 
-  /** The door through which reactors live in this engine's graph. */
+  /** For reactors, which live in this engine's graph. */
   public synchronized LiveGraph live() {
     if (live == null) {
       live = new EngineLiveGraph(scheduler, content);
@@ -159,7 +169,7 @@ public final class Engine implements AutoCloseable {
    */
   public Collected collect(long maxSize) {
     refuseInsideOperator("collect", "give the engine's builder a maxSize");
-    scheduler.forgetFinished();
+    scheduler.evictFinished();
     return store.upkeep().collect(maxSize);
   }
 
@@ -211,29 +221,18 @@ public final class Engine implements AutoCloseable {
     refuseInsideOperator("close", "close the engine where it was opened");
     Fingerprints.removeCache(analyses);
     long deadline = System.nanoTime() + CLOSE_NANOS;
-    try (Deliveries closedLast = deliveries;
+    try (ResultDelivery closedLast = deliveries;
         StoreContent closedSecond = content;
         Remote.Link closedFirst = link) {
       scheduler.close(deadline);
       scheduler.forgetter.close();
     } finally {
-      Notices.flush();
+      UncachedNotices.flush();
       deliveries.shutDown();
       threads.joinUntil(
           Math.max(deadline - System.nanoTime(), CLOSE_NANOS / 10) + System.nanoTime());
     }
   }
-
-  /** What a builder has been told, apart from where the store is. */
-  record Options(
-      int threads,
-      long maxSize,
-      Strategy strategy,
-      boolean keepGoing,
-      boolean check,
-      boolean dryRun,
-      @Nullable Listener listener,
-      String title) {}
 
   /** Sets up an engine. With no {@link #store}, it keeps its results in memory. */
   public static final class Builder {
@@ -360,7 +359,8 @@ public final class Engine implements AutoCloseable {
       try {
         return new Engine(
             store,
-            new Options(threads, maxSize, strategy, keepGoing, check, dryRun, listener, title),
+            new EngineOptions(
+                threads, maxSize, strategy, keepGoing, check, dryRun, listener, title),
             remote);
       } catch (RuntimeException unreachable) {
         store.close();

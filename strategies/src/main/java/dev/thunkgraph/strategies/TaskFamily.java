@@ -1,5 +1,9 @@
 package dev.thunkgraph.strategies;
 
+import dev.thunkgraph.strategies.family.FamilyPart;
+import dev.thunkgraph.strategies.family.FamilyRun;
+import dev.thunkgraph.strategies.family.Formulas;
+import dev.thunkgraph.strategies.scheduler.WorkerThread;
 import java.util.Objects;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
@@ -28,37 +32,15 @@ import org.jspecify.annotations.Nullable;
 public final class TaskFamily<K> {
   /** The work for one key. */
   @FunctionalInterface
-  public interface Body<K> {
+  public interface Body<K> extends Formulas.Work<K> {
+    @Override
     void run(K key) throws Exception;
   }
 
-  final String name;
-  final ToIntFunction<? super K> indegree;
-  final Body<? super K> task;
-  final BiConsumer<? super K, Consumer<K>> successors;
-  final @Nullable ToIntFunction<? super K> mapping;
-  final @Nullable Predicate<? super K> binding;
-  final @Nullable ToIntFunction<? super K> priority;
-  final boolean checking;
-  private final @Nullable Function<? super K, String> keyName;
+  private final Formulas<K> formulas;
 
-  private TaskFamily(Builder<K> builder) {
-    name = builder.name;
-    indegree = required(builder.indegree, "indegree");
-    task = required(builder.task, "task");
-    successors = required(builder.successors, "successors");
-    binding = builder.binding;
-    mapping = binding == null ? builder.mapping : required(builder.mapping, "mapping to bind to");
-    priority = builder.priority;
-    checking = builder.checking;
-    keyName = builder.keyName;
-  }
-
-  private <T> T required(@Nullable T function, String what) {
-    if (function == null) {
-      throw new IllegalStateException("the family " + name + " has no " + what);
-    }
-    return function;
+  private TaskFamily(Formulas<K> formulas) {
+    this.formulas = formulas;
   }
 
   public static <K> Builder<K> builder(String name) {
@@ -76,9 +58,9 @@ public final class TaskFamily<K> {
    *     is closed meanwhile
    */
   public long run(Engine engine, Iterable<? extends K> starts) {
-    return Worker.current() != null
+    return WorkerThread.current() != null
         ? run(starts)
-        : new FamilyRun<>(this, starts, engine.scheduler()).runOnWorkers();
+        : new FamilyRun<>(formulas, starts, engine.scheduler()).runOnWorkers();
   }
 
   /**
@@ -87,15 +69,17 @@ public final class TaskFamily<K> {
    * @throws IllegalStateException outside an operator
    */
   public long run(Iterable<? extends K> starts) {
-    Worker worker = Worker.current();
+    WorkerThread worker = WorkerThread.current();
     if (worker == null) {
       throw new IllegalStateException("outside an operator, run a family with run(engine, starts)");
     }
-    return new FamilyRun<>(this, starts, worker.scheduler).lead();
+    return new FamilyRun<>(formulas, starts, worker.scheduler).lead();
   }
 
-  String describe(K key) {
-    return keyName != null ? keyName.apply(key) : name + "(" + key + ")";
+  /** One engine's share of this family, for a cluster. It takes the starts that are inside it. */
+  public FamilyPart<K> part(
+      Engine engine, Iterable<? extends K> starts, FamilyPart.Border<K> border) {
+    return new FamilyPart<>(formulas, engine.scheduler(), starts, border);
   }
 
   /** Takes the formulas. The first three are required. */
@@ -167,7 +151,24 @@ public final class TaskFamily<K> {
      * @throws IllegalStateException if a required formula is missing
      */
     public TaskFamily<K> build() {
-      return new TaskFamily<>(this);
+      return new TaskFamily<>(
+          new Formulas<>(
+              name,
+              required(indegree, "indegree"),
+              required(task, "task"),
+              required(successors, "successors"),
+              binding == null ? mapping : required(mapping, "mapping to bind to"),
+              binding,
+              priority,
+              checking,
+              keyName));
+    }
+
+    private <T> T required(@Nullable T function, String what) {
+      if (function == null) {
+        throw new IllegalStateException("the family " + name + " has no " + what);
+      }
+      return function;
     }
   }
 }

@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 public final class TaskFamilyException extends RuntimeException {
   private final transient Object key;
 
-  TaskFamilyException(Object key, String message, @Nullable Throwable cause) {
+  public TaskFamilyException(Object key, String message, @Nullable Throwable cause) {
     super(message, cause);
     this.key = key;
   }

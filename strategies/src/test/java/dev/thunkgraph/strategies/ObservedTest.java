@@ -3,12 +3,13 @@ package dev.thunkgraph.strategies;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.thunkgraph.graph.Content;
-import dev.thunkgraph.graph.Observed;
 import dev.thunkgraph.graph.Operator;
 import dev.thunkgraph.graph.Operator1;
 import dev.thunkgraph.graph.Operator2;
 import dev.thunkgraph.graph.Outside;
 import dev.thunkgraph.graph.Thunk;
+import dev.thunkgraph.graph.memo.Observed;
+import dev.thunkgraph.graph.tasks.TaskRunner;
 import dev.thunkgraph.hashing.Value;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -48,7 +49,7 @@ class ObservedTest {
       }
       outside.put(name, WORLD.getOrDefault(name, ""));
       String own = given.getOrDefault(name, "");
-      Outside.report(
+      TaskRunner.report(
           () -> new Reads(SENSOR.name(), outside, Map.of(name, own), !own.equals("socket")));
       return own + outside.get(name);
     }

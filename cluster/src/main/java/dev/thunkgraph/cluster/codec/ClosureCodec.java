@@ -1,6 +1,5 @@
 package dev.thunkgraph.cluster.codec;
 
-import dev.thunkgraph.graph.Blueprint;
 import dev.thunkgraph.graph.Operator;
 import dev.thunkgraph.hashing.UnencodableException;
 import dev.thunkgraph.hashing.Value;
@@ -58,7 +57,7 @@ public final class ClosureCodec {
     @Override
     protected Object replaceObject(Object object) throws IOException {
       if (object instanceof Operator operator) {
-        return new Blueprint(operator);
+        return operator.serialForm();
       }
       if (object instanceof Serializable) {
         return object;
@@ -94,9 +93,6 @@ public final class ClosureCodec {
 
     @Override
     protected Object resolveObject(Object object) {
-      if (object instanceof Blueprint blueprint) {
-        return blueprint.build();
-      }
       return object instanceof Encoded encoded
           ? MessageCodec.bind(encoded.bytes, loader).get()
           : object;

@@ -5,7 +5,7 @@ import dev.thunkgraph.cluster.Node;
 import dev.thunkgraph.cluster.actors.ActorHost;
 import dev.thunkgraph.cluster.codec.MessageCodec;
 import dev.thunkgraph.hashing.ByteReader;
-import dev.thunkgraph.strategies.FamilyPart;
+import dev.thunkgraph.strategies.family.FamilyPart;
 import dev.thunkgraph.strategies.TaskFamily;
 import java.io.Serializable;
 import java.util.ArrayList;
@@ -165,7 +165,7 @@ public final class RankActor implements ActorHost.Actor {
             inbox.add(idle);
           }
         };
-    try (FamilyPart<K> part = new FamilyPart<>(family, context.engine(), starts, border)) {
+    try (FamilyPart<K> part = family.part(context.engine(), starts, border)) {
       fulfilment = key -> part.fulfil((K) key);
       part.start();
       new Join(part::isIdle).run();

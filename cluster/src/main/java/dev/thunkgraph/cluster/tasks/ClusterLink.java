@@ -8,7 +8,7 @@ import dev.thunkgraph.graph.Task;
 import dev.thunkgraph.hashing.Ref;
 import dev.thunkgraph.store.Contents;
 import dev.thunkgraph.store.threads.Threads;
-import dev.thunkgraph.strategies.Remote;
+import dev.thunkgraph.strategies.remote.Remote;
 import java.util.List;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CancellationException;

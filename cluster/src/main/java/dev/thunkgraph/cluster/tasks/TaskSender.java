@@ -1,5 +1,6 @@
 package dev.thunkgraph.cluster.tasks;
 
+import dev.thunkgraph.graph.tasks.RunnableTask;
 import com.google.common.base.Throwables;
 import com.google.common.collect.Lists;
 import dev.thunkgraph.cluster.ClusterException;
@@ -12,14 +13,14 @@ import dev.thunkgraph.cluster.jobs.CallOutcome;
 import dev.thunkgraph.cluster.jobs.JobRequest;
 import dev.thunkgraph.cluster.jobs.JobResponse;
 import dev.thunkgraph.cluster.session.WorkerGroup;
-import dev.thunkgraph.graph.Observed;
+import dev.thunkgraph.graph.memo.Observed;
 import dev.thunkgraph.graph.Operator;
 import dev.thunkgraph.graph.Task;
 import dev.thunkgraph.hashing.ByteReader;
 import dev.thunkgraph.hashing.Digest;
 import dev.thunkgraph.hashing.Hasher;
 import dev.thunkgraph.hashing.Value;
-import dev.thunkgraph.strategies.Remote;
+import dev.thunkgraph.strategies.remote.Remote;
 import java.io.ByteArrayInputStream;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -401,7 +402,7 @@ final class TaskSender {
     String differing = translator.disagreement(pending.task, reads).orElse(null);
     if (differing == null) {
       workers.of(answer.node()).ifPresent(worker -> worker.agree(pending.category()));
-      pending.task.setReads(reads);
+      ((RunnableTask) pending.task).setReads(reads);
     } else if (answer.shared()) {
       pending.mustRun = true;
     } else {

@@ -13,7 +13,7 @@ import dev.thunkgraph.cluster.jobs.JobRequest;
 import dev.thunkgraph.cluster.transfer.ContentFetcher;
 import dev.thunkgraph.hashing.Blob;
 import dev.thunkgraph.hashing.Value;
-import dev.thunkgraph.strategies.Remote;
+import dev.thunkgraph.strategies.remote.Remote;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

@@ -17,7 +17,7 @@ import dev.thunkgraph.hashing.Digest;
 import dev.thunkgraph.hashing.Ref;
 import dev.thunkgraph.store.Contents;
 import dev.thunkgraph.strategies.Engine;
-import dev.thunkgraph.strategies.Remote;
+import dev.thunkgraph.strategies.remote.Remote;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.NetworkInterface;

@@ -2,7 +2,8 @@ package dev.thunkgraph.commands.observe;
 
 import dev.thunkgraph.commands.files.RelativePaths;
 import dev.thunkgraph.commands.files.TreeIndex;
-import dev.thunkgraph.graph.Observed;
+import dev.thunkgraph.graph.memo.Observed;
+import dev.thunkgraph.graph.tasks.TaskRunner;
 import dev.thunkgraph.hashing.Blob;
 import dev.thunkgraph.hashing.Tree;
 import dev.thunkgraph.hashing.TreeEntry;
@@ -96,8 +97,7 @@ public final class CommandTrace {
   }
 
   private void askOnce(String question) {
-    SystemState.SENSOR
-        .textForTheseRoots(question)
+    TaskRunner.textForTheseRoots(SystemState.SENSOR.name(), question)
         .ifPresentOrElse(
             answer -> add(question, answer),
             () -> giveUp(Depth.subjectOf(question) + " cannot be read"));

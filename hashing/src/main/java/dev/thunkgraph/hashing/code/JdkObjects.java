@@ -98,7 +98,7 @@ final class JdkObjects {
           "jdk/internal/net/http/HttpClient",
           "dev/thunkgraph/store/",
           "dev/thunkgraph/strategies/Engine",
-          "dev/thunkgraph/strategies/StoreContent");
+          "dev/thunkgraph/strategies/scheduler/");
 
   /** Fields that hold what their objects work with or have worked out. */
   private static final Set<String> SCRATCH =

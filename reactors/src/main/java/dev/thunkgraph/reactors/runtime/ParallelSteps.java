@@ -3,7 +3,8 @@ package dev.thunkgraph.reactors.runtime;
 import static java.util.Objects.requireNonNull;
 
 import dev.thunkgraph.reactors.plan.Vertex;
-import dev.thunkgraph.strategies.LiveGraph;
+import dev.thunkgraph.graph.live.LiveGraph;
+import dev.thunkgraph.graph.live.LiveGraph;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Semaphore;

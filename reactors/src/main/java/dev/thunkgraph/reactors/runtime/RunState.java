@@ -1,7 +1,6 @@
 package dev.thunkgraph.reactors.runtime;
 
 import dev.thunkgraph.graph.Content;
-import dev.thunkgraph.graph.LiveComputations;
 import dev.thunkgraph.graph.Thunk;
 import dev.thunkgraph.reactors.Firing;
 import dev.thunkgraph.reactors.ProgramException;
@@ -12,7 +11,9 @@ import dev.thunkgraph.reactors.Tag;
 import dev.thunkgraph.reactors.plan.ClassLayout;
 import dev.thunkgraph.reactors.plan.LayoutChecker;
 import dev.thunkgraph.reactors.plan.Member;
-import dev.thunkgraph.strategies.LiveGraph;
+import dev.thunkgraph.graph.live.LiveGraph;
+import dev.thunkgraph.graph.live.LiveComputations;
+import dev.thunkgraph.graph.live.LiveGraph;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.IdentityHashMap;

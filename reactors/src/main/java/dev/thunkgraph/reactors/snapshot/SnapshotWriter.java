@@ -2,7 +2,7 @@ package dev.thunkgraph.reactors.snapshot;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.thunkgraph.graph.LiveComputations.Replacement;
+import dev.thunkgraph.graph.live.LiveComputations.Replacement;
 import dev.thunkgraph.hashing.Blob;
 import dev.thunkgraph.hashing.Ref;
 import dev.thunkgraph.hashing.Tree;

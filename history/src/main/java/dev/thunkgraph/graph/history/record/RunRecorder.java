@@ -3,12 +3,11 @@ package dev.thunkgraph.graph.history.record;
 import dev.thunkgraph.graph.Application;
 import dev.thunkgraph.graph.ComputationId;
 import dev.thunkgraph.graph.Constant;
-import dev.thunkgraph.graph.KeyHasher;
-import dev.thunkgraph.graph.Memo;
 import dev.thunkgraph.graph.Operator;
-import dev.thunkgraph.graph.Reading;
 import dev.thunkgraph.graph.Rewrite;
 import dev.thunkgraph.graph.history.RunSummary;
+import dev.thunkgraph.graph.keys.KeyHasher;
+import dev.thunkgraph.graph.sources.SourceRead;
 import dev.thunkgraph.hashing.ByteWriter;
 import dev.thunkgraph.hashing.Hash;
 import dev.thunkgraph.hashing.Hasher;
@@ -122,7 +121,7 @@ public final class RunRecorder {
     } else if (rewrite instanceof Rewrite.Linked linked) {
       linked(id, linked.target());
     } else if (rewrite instanceof Rewrite.Recalled recalled) {
-      recalled(id, recalled.entry(), recalled.source() == Rewrite.Source.SHORTCUT);
+      recalled(id, recalled);
     } else if (rewrite instanceof Rewrite.Running running) {
       running(id, running.startNanos(), running.thread());
     } else if (rewrite instanceof Rewrite.Read read) {
@@ -169,10 +168,10 @@ public final class RunRecorder {
   }
 
   /** All that an asking computation has read of its source tree. */
-  private void read(ComputationId id, List<Reading> readings) {
+  private void read(ComputationId id, List<SourceRead> readings) {
     if (begin(EventType.READ, id)) {
       out.writeVarint(readings.size());
-      for (Reading reading : readings) {
+      for (SourceRead reading : readings) {
         out.writeString(reading.query());
         out.writeString(reading.path());
         storeIfLarge(reading.answer());
@@ -233,10 +232,10 @@ public final class RunRecorder {
     }
   }
 
-  private void recalled(ComputationId id, Memo.Entry entry, boolean byShortcut) {
+  private void recalled(ComputationId id, Rewrite.Recalled entry) {
     if (begin(EventType.RECALLED, id)) {
-      out.writeByte(byShortcut ? 1 : 0);
-      out.writeVarint(entry.run() == Memo.Entry.THIS_RUN ? number() : entry.run());
+      out.writeByte(entry.source() == Rewrite.Source.SHORTCUT ? 1 : 0);
+      out.writeVarint(entry.run() == Rewrite.Recalled.THIS_RUN ? number() : entry.run());
       out.writeVarint(entry.computation());
     }
   }

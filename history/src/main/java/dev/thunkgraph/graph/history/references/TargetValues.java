@@ -1,6 +1,5 @@
 package dev.thunkgraph.graph.history.references;
 
-import dev.thunkgraph.graph.StoreMemo;
 import dev.thunkgraph.graph.history.Address;
 import dev.thunkgraph.graph.history.ComputationSummary;
 import dev.thunkgraph.graph.history.HistoryException;
@@ -8,6 +7,7 @@ import dev.thunkgraph.graph.history.Target;
 import dev.thunkgraph.graph.history.index.RewriteReader;
 import dev.thunkgraph.graph.history.index.RunCatalog;
 import dev.thunkgraph.graph.history.record.RecordedValues;
+import dev.thunkgraph.graph.memo.StoreMemo;
 import dev.thunkgraph.hashing.Value;
 import dev.thunkgraph.store.Reduction;
 import dev.thunkgraph.store.Store;

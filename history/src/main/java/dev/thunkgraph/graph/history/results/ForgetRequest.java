@@ -1,6 +1,5 @@
 package dev.thunkgraph.graph.history.results;
 
-import dev.thunkgraph.graph.Forgotten;
 import dev.thunkgraph.graph.Operator;
 import dev.thunkgraph.graph.history.Address;
 import dev.thunkgraph.graph.history.HistoryException;
@@ -11,6 +10,7 @@ import dev.thunkgraph.graph.history.index.RunIndex;
 import dev.thunkgraph.graph.history.index.ThunkStep;
 import dev.thunkgraph.graph.history.record.RunRecord;
 import dev.thunkgraph.graph.history.references.ReferenceResolver;
+import dev.thunkgraph.graph.memo.Forgotten;
 import dev.thunkgraph.hashing.Hash;
 import java.util.ArrayDeque;
 import java.util.ArrayList;

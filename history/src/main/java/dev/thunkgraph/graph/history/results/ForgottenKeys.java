@@ -1,12 +1,12 @@
 package dev.thunkgraph.graph.history.results;
 
-import dev.thunkgraph.graph.Forgotten;
-import dev.thunkgraph.graph.StoreMemo;
 import dev.thunkgraph.graph.history.HistoryException;
 import dev.thunkgraph.graph.history.index.RunCatalog;
 import dev.thunkgraph.graph.history.record.EventReader;
 import dev.thunkgraph.graph.history.record.EventType;
 import dev.thunkgraph.graph.history.record.RunRecord;
+import dev.thunkgraph.graph.memo.Forgotten;
+import dev.thunkgraph.graph.memo.StoreMemo;
 import dev.thunkgraph.hashing.Hash;
 import dev.thunkgraph.hashing.MalformedDataException;
 import dev.thunkgraph.store.Reduction;

@@ -1,6 +1,5 @@
 package dev.thunkgraph.graph.history.results;
 
-import dev.thunkgraph.graph.ForgetMarks;
 import dev.thunkgraph.graph.history.Address;
 import dev.thunkgraph.graph.history.HistoryException;
 import dev.thunkgraph.graph.history.Target;
@@ -10,6 +9,7 @@ import dev.thunkgraph.graph.history.index.RunGraph;
 import dev.thunkgraph.graph.history.index.RunIndex;
 import dev.thunkgraph.graph.history.index.ThunkStep;
 import dev.thunkgraph.graph.history.references.TargetValues;
+import dev.thunkgraph.graph.memo.ForgetMarks;
 import dev.thunkgraph.store.Bundle;
 import dev.thunkgraph.store.BundleWriter;
 import dev.thunkgraph.store.Item;

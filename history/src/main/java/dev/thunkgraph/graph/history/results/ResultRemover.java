@@ -1,8 +1,5 @@
 package dev.thunkgraph.graph.history.results;
 
-import dev.thunkgraph.graph.ForgetMarks;
-import dev.thunkgraph.graph.Forgotten;
-import dev.thunkgraph.graph.StoreMemo;
 import dev.thunkgraph.graph.history.HistoryException;
 import dev.thunkgraph.graph.history.RunSummary;
 import dev.thunkgraph.graph.history.index.IntTable;
@@ -12,6 +9,9 @@ import dev.thunkgraph.graph.history.record.EventType;
 import dev.thunkgraph.graph.history.record.RecordedCode;
 import dev.thunkgraph.graph.history.record.RunRecord;
 import dev.thunkgraph.graph.history.record.SummaryFormat;
+import dev.thunkgraph.graph.memo.ForgetMarks;
+import dev.thunkgraph.graph.memo.Forgotten;
+import dev.thunkgraph.graph.memo.StoreMemo;
 import dev.thunkgraph.hashing.Hash;
 import dev.thunkgraph.hashing.MalformedDataException;
 import dev.thunkgraph.store.Reduction;

@@ -1,6 +1,6 @@
 package dev.thunkgraph.graph.history.why;
 
-import dev.thunkgraph.graph.ChangedRead;
+import dev.thunkgraph.graph.basis.ChangedRead;
 import dev.thunkgraph.graph.history.Changes;
 import dev.thunkgraph.graph.history.Changes.Change;
 import dev.thunkgraph.graph.history.Explanation;

@@ -1,0 +1,657 @@
+package dev.thunkgraph.graph.core;
+
+import dev.thunkgraph.graph.Application;
+import dev.thunkgraph.graph.ComputationState;
+import dev.thunkgraph.graph.Constant;
+import dev.thunkgraph.graph.CycleException;
+import dev.thunkgraph.graph.Operator;
+import dev.thunkgraph.graph.Rewrite;
+import dev.thunkgraph.graph.Task;
+import dev.thunkgraph.graph.Thunk;
+import dev.thunkgraph.graph.asking.AskingTask;
+import dev.thunkgraph.graph.asking.Question;
+import dev.thunkgraph.graph.asking.QuestionIndex;
+import dev.thunkgraph.graph.asking.QuestionKeyTask;
+import dev.thunkgraph.graph.basis.BasisCheck;
+import dev.thunkgraph.graph.demand.Agenda;
+import dev.thunkgraph.graph.demand.CycleSearch;
+import dev.thunkgraph.graph.demand.Demand;
+import dev.thunkgraph.graph.demand.Roots;
+import dev.thunkgraph.graph.keys.KeyHasher;
+import dev.thunkgraph.graph.memo.CandidateResults;
+import dev.thunkgraph.graph.memo.Memo;
+import dev.thunkgraph.graph.nodes.ArmState;
+import dev.thunkgraph.graph.nodes.Edge;
+import dev.thunkgraph.graph.nodes.Generations;
+import dev.thunkgraph.graph.nodes.LazyHashes;
+import dev.thunkgraph.graph.nodes.Node;
+import dev.thunkgraph.graph.nodes.NodeFailure;
+import dev.thunkgraph.graph.nodes.NodeTask;
+import dev.thunkgraph.graph.nodes.TailCalls;
+import dev.thunkgraph.graph.tasks.DigestTask;
+import dev.thunkgraph.graph.tasks.LookupTask;
+import dev.thunkgraph.graph.tasks.OperatorTask;
+import dev.thunkgraph.graph.tasks.RunnableTask;
+import dev.thunkgraph.graph.tasks.StateCheck;
+import dev.thunkgraph.graph.tasks.TaskEnvironment;
+import dev.thunkgraph.hashing.Digest;
+import dev.thunkgraph.hashing.Hash;
+import dev.thunkgraph.hashing.Value;
+import java.time.Duration;
+import java.util.Objects;
+import java.util.function.Consumer;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Takes a computation from a thunk to a task that can run. Each step changes one node and queues
+ * what follows from it; {@link #settle} then empties the queues, so that nothing recurses.
+ *
+ * <pre>
+ * become -> open -> [look up the shortcut] -> demand the arguments
+ *        -> resolve -> [work out the key] -> converge -> [look up the call] -> run
+ * </pre>
+ *
+ * Each step in brackets is a task, and is left out where it can find nothing. {@link TaskResults}
+ * and {@link Outcomes} take over when a task has ended.
+ */
+public final class Reducer {
+  public final Agenda agenda = new Agenda();
+  public final Roots roots = new Roots();
+  public final Demand demand = new Demand();
+  public final StateCheck state = new StateCheck();
+  public final HeldResults held = new HeldResults();
+  final QuestionIndex questions = new QuestionIndex();
+  final Digest digest;
+  final ReductionPolicy policy;
+  final Memo memo;
+  final BasisCheck check;
+  final CandidateResults candidates;
+  public final LazyHashes hashes;
+  public final Rewriter rewriter;
+  final Convergence convergence;
+  public final Generations generations;
+  public final Retention retention;
+  public final Outcomes outcomes;
+  public final Forgetting forgetting;
+
+  final CycleBreaker cycles = new CycleBreaker(this);
+  public final QuestionReducer asking = new QuestionReducer(this);
+  private final TaskResults results = new TaskResults(this);
+  final TaskEnvironment environment;
+  private final KeyHasher keys;
+  private long lastNumber;
+  private int lateChanges;
+
+  public Reducer(
+      Digest digest,
+      ReductionPolicy policy,
+      Memo memo,
+      LongSupplier clock,
+      @Nullable Consumer<Rewrite> rewrites) {
+    this.digest = digest;
+    this.policy = policy;
+    this.memo = memo;
+    check = new BasisCheck(clock);
+    candidates = new CandidateResults(memo);
+    keys = new KeyHasher(digest);
+    hashes = new LazyHashes(keys);
+    rewriter = new Rewriter(hashes, rewrites);
+    convergence = new Convergence(keys, questions);
+    generations = new Generations(convergence.thunks);
+    retention = new Retention(convergence, memo.keepsResults());
+    environment = new TaskEnvironment(digest, memo, check, candidates, state, generations);
+    outcomes = new Outcomes(this);
+    forgetting = new Forgetting(this);
+  }
+
+  // What the owner asks for.
+
+  public Node addRoot(Thunk<?> thunk, @Nullable Node rewound) {
+    keys.ensure(thunk);
+    if (lateChanges != state.lateChanges()) {
+      lateChanges = state.lateChanges();
+      retention.evictAll();
+    }
+    convergence.thunks.setBusy(true);
+    questions.onRootAdded();
+    long number = rewound != null ? rewound.number() : newNumber();
+    Node root = newNode(number, generations.ofNewRoot());
+    if (rewound != null) {
+      root.takeOver(rewound);
+    }
+    roots.add(root, lastNumber);
+    become(root, thunk);
+    settle();
+    rewriter.emit(new Rewrite.Submitted(root.id(), rewriter.isConsumed() ? System.nanoTime() : 0));
+    return root;
+  }
+
+  public void releaseRoot(Node id) {
+    Node unfinished = roots.remove(id);
+    Node root = unfinished != null ? unfinished : id.current();
+    root.set(Node.ROOT, false);
+    if (unfinished != null) {
+      demand.lower(root);
+      settle();
+    } else if (root.is(Node.EVICTED)) {
+      retention.discard(root);
+    }
+  }
+
+  public boolean open() {
+    boolean didOpen = openNext();
+    settle();
+    return didOpen;
+  }
+
+  public void start(RunnableTask task) {
+    task.status = NodeTask.Status.RUNNING;
+    Duration lifetime =
+        !task.resumes() && task.runsUsersCode() ? StateCheck.lifetimeOf(task) : null;
+    if (lifetime != null) {
+      generations.observe(task.node);
+      task.restOn(check.basisFor(lifetime));
+    }
+    if (task.kind() == Task.Kind.RUN) {
+      task.node.state = ComputationState.RUNNING;
+      if (!task.resumes()) {
+        rewriter.apply(new Rewrite.Started(task.node.id(), task.thunk()));
+      }
+    }
+  }
+
+  public void putBack(RunnableTask task) {
+    task.status = NodeTask.Status.READY;
+    task.node.state = task.kind() == Task.Kind.RUN ? ComputationState.READY : task.node.state;
+    settle();
+  }
+
+  public void reduce(RunnableTask task, Thunk<?> result) {
+    keys.ensure(result);
+    agenda.end(task);
+    results.deliver(task, result);
+    settle();
+  }
+
+  public void fail(RunnableTask task, Throwable thrown, boolean catchable) {
+    agenda.end(task);
+    outcomes.dropArguments(task.node);
+    outcomes.fail(task.node, results.failureOf(task, thrown, catchable));
+    settle();
+  }
+
+  public void retry(RunnableTask task) {
+    agenda.end(task);
+    agenda.offer(
+        task.nextTry(), task.kind() == Task.Kind.RUN ? ComputationState.READY : task.node.state);
+    settle();
+  }
+
+  public void openArm(Node node, Application<?> race, int arm) {
+    ArmState arms = node.arms();
+    if (arms != null && node.thunk == race && !arms.isDecided && arms.deferred.get(arm)) {
+      demandArm(node, arms, arm);
+      settle();
+    }
+  }
+
+  public boolean breakCycles() {
+    boolean changed = cycles.breakCycles();
+    settle();
+    return changed;
+  }
+
+  public long newNumber() {
+    return ++lastNumber;
+  }
+
+  /**
+   * Whether the program has changed state that is in some key, or forgotten a result, while a root
+   * was under way. The node's keys may then be of one state, and its value of another.
+   */
+  boolean mayBeOfOtherState(Node node) {
+    return (node.is(Node.UNSETTLED) && roots.hasIdentityChanged()) || forgetting.distrusts(node);
+  }
+
+  /**
+   * Whether an argument or question is demanded only when those before it are open, which keeps the
+   * graph small. Once results are being evicted that no memo has, all are demanded together, so
+   * that an edge keeps each. Shared work would otherwise be repeated for every path to it.
+   */
+  boolean demandsOneAtATime() {
+    return !retention.hasEvicted() || memo.keepsResults();
+  }
+
+  public boolean hasCompetition() {
+    return outcomes.races > 0 || roots.size() > 1;
+  }
+
+  void settle() {
+    outcomes.settle();
+  }
+
+  // Taking on a thunk.
+
+  private Node newNode(long number, Generations.Generation generation) {
+    demand.onAdded();
+    return new Node(number, generation);
+  }
+
+  Node newArgument(Node dependant) {
+    Node node = newNode(newNumber(), dependant.generation);
+    node.set(Node.IN_RACE, dependant.is(Node.IN_RACE) || dependant.thunk().isRace());
+    return node;
+  }
+
+  /** The computation goes on as {@code next}, which may be its value. */
+  void become(Node from, Thunk<?> next) {
+    if (!(next instanceof Application<?> thunk)) {
+      outcomes.finish(from, ((Constant<?>) next).value(), null);
+      return;
+    }
+    Node node = from;
+    if (node.thunk != null) {
+      held.release(node);
+      convergence.retireThunk(node);
+      agenda.onRewired();
+      demand.onRewired();
+      node = splitFromConditions(node);
+    }
+    rewriter.apply(node, new Rewrite.Became(node.id(), thunk));
+    Object key = convergence.keyOf(thunk);
+    Node known = key != null ? convergence.find(key) : convergence.thunks.get(thunk);
+    if (known != null && Generations.mayShare(known, node)) {
+      node.extras().isLinkedByThunk = true;
+      link(node, known, key);
+    } else {
+      register(node, thunk, key, known);
+      agenda.pushGathered();
+    }
+  }
+
+  /** The computation of a thunk that {@code dependant} needs: one that exists, or a new one. */
+  Node obtain(Application<?> thunk, Node dependant) {
+    Node own = convergence.thunks.get(thunk);
+    if (own != null && thunk.isSettled() && Generations.mayShare(own, dependant)) {
+      // Meeting one object again is sharing, and no convergence.
+      return share(own, dependant, thunk.operator(), thunk.labelOrNull(), false);
+    }
+    Object key = convergence.keyOf(thunk);
+    Node known = key != null ? convergence.find(key) : own;
+    if (known != null && Generations.mayShare(known, dependant)) {
+      convergence.thunks.put(thunk, known);
+      return share(known, dependant, thunk.operator(), thunk.labelOrNull(), known != own);
+    }
+    Node node = newArgument(dependant);
+    rewriter.apply(node, new Rewrite.Became(node, thunk));
+    register(node, thunk, key, known);
+    return node;
+  }
+
+  /** {@code known} is what an earlier generation had for the thunk. */
+  private void register(
+      Node node, Application<?> thunk, @Nullable Object key, @Nullable Node known) {
+    convergence.thunks.put(thunk, node);
+    boolean isCall = thunk.isCall() && thunk.operator().kind() != Operator.Kind.ASKING;
+    if (known != null && !thunk.isCall()) {
+      node.extras().earlier = resultOf(known);
+    }
+    if (key != null && !thunk.isCall()) {
+      if (known != null) {
+        convergence.displace(key);
+      }
+      convergence.claim(node, key, thunk, false);
+      node.set(Node.WINNER, node.is(Node.WINNER) || thunk.isRace());
+    } else if (key != null && isCall && known == null) {
+      convergence.claim(node, key);
+    }
+    agenda.gather(node);
+  }
+
+  /** The result of an earlier generation, if a check could show that it still holds. */
+  private static Memo.@Nullable Entry resultOf(Node known) {
+    return known.value == null || !known.basis().isStorable()
+        ? null
+        : new Memo.Entry(
+            new Constant<>(known.value), known.basis(), Memo.Entry.THIS_RUN, known.number());
+  }
+
+  Node share(
+      Node known, Node dependant, Operator operator, @Nullable String label, boolean hasConverged) {
+    boolean isEarlier = known.value != null && roots.isEarlier(known.number());
+    if (isEarlier || hasConverged) {
+      rewriter.apply(new Rewrite.Converged(known.id(), operator, label, isEarlier));
+    }
+    known.set(Node.USED, true);
+    generations.onShared(dependant, known);
+    demand.onShared(known);
+    return known;
+  }
+
+  private void link(Node node, Node target, @Nullable Object key) {
+    held.release(node);
+    share(target, node, node.thunk().operator(), null, true);
+    if (target.followLinks() == node) {
+      CycleException cycle =
+          CycleSearch.describeLoop(node, target, convergence.stepsSince(node, key));
+      outcomes.fail(node, NodeFailure.ofCycle(node, cycle, node.basis().with(target.basis())));
+      return;
+    }
+    Value earlier = roots.isEarlier(target.number()) ? target.value : null;
+    rewriter.apply(node, new Rewrite.Linked(node.id(), node.thunk(), target.id(), earlier));
+    node.extras().link = target;
+    node.arguments = outcomes.attach(node, target, 0);
+    demand.onRewired();
+  }
+
+  /**
+   * The node to go on with under a new key. What that key stands for does not rest on the failures,
+   * uncached runs or outside reads that have led to it. So if there are any, a new node takes over
+   * the id, and this one stays behind as a link to it, with its old keys and its dependants.
+   */
+  private Node splitFromConditions(Node node) {
+    Generations.unlimit(node);
+    if (!node.basis().isConditional()) {
+      return node;
+    }
+    Node next = newNode(node.number(), node.generation);
+    next.takeOver(node);
+    next.thunk = node.thunk;
+    next.state = node.state;
+    next.operatorFilter = Forgetting.filterOf(node.thunk().operator());
+    next.set(Node.IN_RACE, node.is(Node.IN_RACE));
+    next.set(Node.UNSETTLED, node.is(Node.UNSETTLED));
+    next.extras().steps = node.extras().steps + 1;
+    next.extras().held = node.extras().held;
+    node.extras().held = null;
+    node.extras().isSuperseded = true;
+    rewriter.apply(node, new Rewrite.Linked(node.id(), node.thunk(), node.id(), null));
+    Node link = TailCalls.isKept(node.extras().steps) ? node : foldIntoEarlierStep(node);
+    link.arguments = outcomes.attach(link, next, 0);
+    return next;
+  }
+
+  /**
+   * Lets go of a step of a long loop, if only the step before waits for it. That one then rests on
+   * all that both do. Returns whichever is left.
+   */
+  private Node foldIntoEarlierStep(Node node) {
+    Edge edge = node.dependants;
+    Node earlier = edge == null || node.demand > 1 ? null : edge.dependant;
+    if (earlier == null || !earlier.isSuperseded() || earlier.id() != node.id()) {
+      return node;
+    }
+    earlier.restOn(node.basis());
+    earlier.operatorFilter |= node.operatorFilter;
+    earlier.set(Node.UNSETTLED, earlier.is(Node.UNSETTLED) || node.is(Node.UNSETTLED));
+    TailCalls calls = earlier.tailCalls();
+    if (calls != null) {
+      calls.isPinned |= node.thunk().operator().definition.isPinned;
+      calls.isPinned |= node.tailCalls() != null && node.tailCalls().isPinned;
+    }
+    earlier.waiting--;
+    node.dependants = null;
+    demand.onFinished();
+    retention.discard(node);
+    return earlier;
+  }
+
+  // Opening.
+
+  boolean openNext() {
+    Node node = agenda.pollUnopened(hasCompetition());
+    if (node != null && node.state == ComputationState.UNOPENED) {
+      open(node);
+    } else if (node != null && node.is(Node.PARTLY_OPEN)) {
+      demandTheRest(node);
+    }
+    return node != null;
+  }
+
+  void open(Node node) {
+    Application<?> thunk = node.thunk();
+    hashes.markStale(node);
+    if (thunk.isCall()) {
+      resolve(node, thunk);
+    } else if (!lookUp(node, null, node.is(Node.ROOT))) {
+      demandArguments(node);
+    }
+  }
+
+  /** Offers a look-up of the call, or else of the thunk as built, unless it would have to miss. */
+  private boolean lookUp(Node node, @Nullable Application<?> call, boolean isWorthAnyway) {
+    Memo.Entry earlier = node.extras == null ? null : node.extras.earlier;
+    boolean asksMemo =
+        mayBeStored(node.thunk().operator(), isWorthAnyway)
+            || (call != null && candidates.mayHaveTraces(call.operator()));
+    if (earlier == null && !asksMemo) {
+      return false;
+    }
+    if (earlier != null) {
+      node.extras().earlier = null;
+    }
+    agenda.offer(
+        new LookupTask(environment, node, call, earlier, asksMemo), ComputationState.LOOKING_UP);
+    return true;
+  }
+
+  /** The graph has each of its own results until it forgets one, or drops an expansion. */
+  private boolean mayBeStored(Operator operator, boolean ownToo) {
+    boolean hasLost =
+        retention.hasEvicted()
+            || (outcomes.hasDroppedExpansion && operator.kind() == Operator.Kind.EXPANDING);
+    return !operator.isNeverStored() && memo.mayHave(operator, ownToo || hasLost);
+  }
+
+  void demandArguments(Node node) {
+    Application<?> thunk = node.thunk();
+    hashes.markStale(node);
+    node.state = ComputationState.WAITING;
+    if (!thunk.isStrict()) {
+      demandArms(node);
+      return;
+    }
+    demandFrom(node, null, 0);
+  }
+
+  /**
+   * A function's few arguments are demanded one at a time, each when all before it are open. By
+   * then most have finished, and need no place in the queues. A list's are demanded together.
+   */
+  private void demandFrom(Node node, @Nullable Edge before, int position) {
+    Application<?> thunk = node.thunk();
+    Edge last = before;
+    for (int i = thunk.nextThunk(position); i >= 0; ) {
+      Node argument = obtain((Application<?>) thunk.at(i), node);
+      if (argument.value != null && !argument.basis().hasCycle()) {
+        rewriter.emit(new Rewrite.Needs(node.id(), i, argument.id()));
+        outcomes.take(node, i, argument, argument.value);
+      } else {
+        last = need(node, last, argument, i);
+      }
+      i = thunk.nextThunk(i + 1);
+      if (i >= 0
+          && argument.state == ComputationState.UNOPENED
+          && !thunk.isList()
+          && demandsOneAtATime()) {
+        node.set(Node.PARTLY_OPEN, true);
+        agenda.push(node);
+        agenda.pushGathered();
+        return;
+      }
+    }
+    agenda.pushGathered();
+    outcomes.resolveIfDue(node);
+  }
+
+  private void demandTheRest(Node node) {
+    if (node.task instanceof AskingTask asker) {
+      asking.putTheRest(asker);
+      return;
+    }
+    node.set(Node.PARTLY_OPEN, false);
+    hashes.markStale(node);
+    Edge last = Objects.requireNonNull(node.arguments);
+    while (last.nextArgument != null) {
+      last = last.nextArgument;
+    }
+    demandFrom(node, last, last.position + 1);
+  }
+
+  private void demandArms(Node node) {
+    Application<?> thunk = node.thunk();
+    ArmState arms = new ArmState(thunk);
+    node.extras().arms = arms;
+    outcomes.races += thunk.isRace() ? 1 : 0;
+    Edge last = null;
+    int count = thunk.operator().kind() == Operator.Kind.BRANCH ? 1 : thunk.arity();
+    for (int i = 0; i < count; i++) {
+      if (thunk.at(i) instanceof Value value) {
+        Node constant = newArgument(node);
+        outcomes.finish(constant, value, null);
+        last = need(node, last, constant, i);
+      } else if (thunk.isRace() && policy.defers(node.id(), thunk, i)) {
+        arms.deferred.set(i);
+      } else {
+        last = need(node, last, obtain((Application<?>) thunk.at(i), node), i);
+      }
+    }
+    agenda.pushGathered();
+    if (node.waiting == 0) {
+      outcomes.decideIfDue(node, arms);
+    }
+  }
+
+  void demandArm(Node node, ArmState arms, int arm) {
+    arms.deferred.clear(arm);
+    Edge others = node.arguments;
+    Node argument = obtain((Application<?>) node.thunk().at(arm), node);
+    Edge edge = need(node, null, argument, arm);
+    edge.nextArgument = others;
+    agenda.pushGathered();
+  }
+
+  Edge need(Node node, @Nullable Edge last, Node argument, int position) {
+    rewriter.emit(new Rewrite.Needs(node.id(), position, argument.id()));
+    Edge edge = outcomes.attach(node, argument, position);
+    if (last == null) {
+      node.arguments = edge;
+    } else {
+      last.nextArgument = edge;
+    }
+    return edge;
+  }
+
+  // Resolving.
+
+  /** The last argument of a strict thunk has its value. */
+  void resolve(Node node) {
+    Application<?> call = Objects.requireNonNull(node.filling);
+    call.seal();
+    rewriter.apply(node, new Rewrite.Resolved(node.id(), call));
+    resolve(node, call);
+  }
+
+  void resolve(Node node, Application<?> call) {
+    if (node.key != null) {
+      lookUpOrRun(node, call);
+    } else if (Convergence.isOwnKey(call)) {
+      converge(node, call, call, null);
+    } else {
+      boolean isAsking = call.operator().kind() == Operator.Kind.ASKING;
+      agenda.offer(
+          isAsking
+              ? new QuestionKeyTask(environment, node, call, questions)
+              : new DigestTask(environment, node, call),
+          ComputationState.LOOKING_UP);
+    }
+  }
+
+  /**
+   * Links the node to whatever has the key of its call, or else claims that.
+   *
+   * @param digest the hash of an asking operator's call, if it is to be stored under that
+   */
+  void converge(Node from, Application<?> call, Object key, @Nullable Hash digest) {
+    Generations.unlimit(from);
+    Node known = convergence.find(key);
+    if (known != null && Generations.mayShare(known, from)) {
+      link(from, known, key);
+      return;
+    }
+    if (known != null && mayYetHold(known)) {
+      from.state = ComputationState.WAITING;
+      from.extras().waitingCall = call;
+      from.arguments = outcomes.attach(from, known, 0);
+      return;
+    }
+    Node node = splitFromConditions(from);
+    node.set(Node.CALL_ONLY, node != from || node.is(Node.CALL_ONLY));
+    if (known != null) {
+      node.extras().earlier = resultOf(known);
+      boolean isFunction = call.operator().kind() == Operator.Kind.FUNCTION;
+      node.extras().displaced = isFunction && known.value != null ? known : null;
+      convergence.displace(key);
+    }
+    convergence.claim(node, key);
+    if (digest != null) {
+      convergence.addAlias(node, digest, call, true);
+    }
+    lookUpOrRun(node, call);
+  }
+
+  /** Whether it is an earlier generation's run, whose result may pass a check once it has one. */
+  private static boolean mayYetHold(Node known) {
+    NodeTask task = known.task;
+    // After a search it may go on to need other work, and that may need the one who waits for it.
+    return task != null
+        && !task.isSearch()
+        && task.operator().kind() == Operator.Kind.FUNCTION
+        && !task.operator().isNeverStored();
+  }
+
+  private void lookUpOrRun(Node node, Application<?> call) {
+    if (node.is(Node.ASKED) || !lookUp(node, call, false)) {
+      run(node, call);
+    }
+  }
+
+  void run(Node node, Application<?> call) {
+    Question question = QuestionIndex.questionOf(node.key);
+    agenda.offer(
+        question == null
+            ? new OperatorTask(environment, node, call, 0)
+            : new AskingTask(
+                environment,
+                node,
+                call,
+                question,
+                questions.treeOf(node),
+                mayBeStored(call.operator(), false),
+                0),
+        ComputationState.READY);
+  }
+
+  /** A look-up or a trace has answered. */
+  void recall(Node node, Memo.Entry entry, Rewrite.Source source) {
+    boolean isOwn = entry.run() == Memo.Entry.THIS_RUN && !roots.isEarlier(entry.computation());
+    rewriter.apply(
+        new Rewrite.Recalled(
+            node.id(),
+            node.thunk(),
+            entry.thunk(),
+            entry.basis(),
+            entry.run(),
+            entry.computation(),
+            source,
+            isOwn));
+    node.restOn(entry.basis());
+    if (entry.thunk() instanceof Constant<?> constant) {
+      Forgetting.onRecalled(node, source);
+      outcomes.finish(node, constant.value(), source);
+    } else {
+      become(node, entry.thunk());
+    }
+  }
+}

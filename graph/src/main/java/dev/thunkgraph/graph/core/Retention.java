@@ -1,0 +1,230 @@
+package dev.thunkgraph.graph.core;
+
+import dev.thunkgraph.graph.basis.Trace;
+import dev.thunkgraph.graph.memo.ValueSizes;
+import dev.thunkgraph.graph.nodes.Node;
+import dev.thunkgraph.hashing.Value;
+import java.util.ArrayDeque;
+import java.util.List;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The graph's cache of finished computations. When they take more memory than its limits allow, it
+ * evicts those that were used least recently.
+ */
+public final class Retention {
+  private static final int NODE_BYTES = 200;
+
+  /** Finished computations, oldest first. One that has been used again gets a second chance. */
+  private final class EvictionQueue {
+    final ArrayDeque<Node> nodes = new ArrayDeque<>();
+    long bytes;
+    long added;
+
+    /** How many of all that were ever added may be evicted. */
+    long saved;
+
+    void add(Node node) {
+      nodes.add(node);
+      bytes += node.waiting;
+      added++;
+    }
+
+    boolean hasSaved() {
+      return !nodes.isEmpty() && (!isStored || added - nodes.size() < saved);
+    }
+
+    Node take() {
+      Node node = nodes.remove();
+      bytes -= node.waiting;
+      return node;
+    }
+  }
+
+  private final Convergence convergence;
+
+  /** Whether a memo has what is evicted here. */
+  private final boolean isStored;
+
+  private final EvictionQueue small = new EvictionQueue();
+  private final EvictionQueue large = new EvictionQueue();
+  private final EvictionQueue withContent = new EvictionQueue();
+
+  /** With no memo, these go only with all that may be derived from them. */
+  private final EvictionQueue winners = new EvictionQueue();
+
+  /** Failures and uncached results, which are of use only until their roots have ended. */
+  private final EvictionQueue limited = new EvictionQueue();
+
+  /** What was made from a cycle, which stays for as long as there is any root. */
+  private final EvictionQueue ofCycles = new EvictionQueue();
+
+  private final List<EvictionQueue> queues =
+      List.of(small, large, withContent, winners, limited, ofCycles);
+  private RetentionLimits limits = new RetentionLimits(Long.MAX_VALUE, false, false);
+  private long bytes;
+  private boolean hasEvicted;
+
+  Retention(Convergence convergence, boolean isStored) {
+    this.convergence = convergence;
+    this.isStored = isStored;
+  }
+
+  public void setLimits(RetentionLimits newLimits) {
+    this.limits = newLimits;
+  }
+
+  /** Whether the memo may have a result of this graph that the graph itself has not. */
+  boolean hasEvicted() {
+    return hasEvicted;
+  }
+
+  /**
+   * Takes a node that is done or has failed.
+   *
+   * @param isUncached whether its own operator gave it a result that is not stored
+   */
+  void add(Node node, @Nullable Trace trace, boolean isUncached) {
+    Value value = node.value;
+    long weight = NODE_BYTES * (1L + node.aliases().size()) + (trace == null ? 0 : trace.bytes);
+    EvictionQueue queue = small;
+    if (value != null) {
+      // A value may be held decoded as well.
+      weight += (value.size() < NODE_BYTES ? 0 : 2L) * value.size();
+      if (!value.refs().isEmpty() || (trace != null && trace.holdsContent)) {
+        weight += limits.countsContent() ? ValueSizes.contentBytes(value) : 0;
+        queue = withContent;
+      } else if (ValueSizes.isLarge(value)) {
+        queue = large;
+      }
+    }
+    if (node.basis().hasCycle()) {
+      queue = ofCycles;
+    } else if (value == null || isUncached) {
+      queue = limited;
+    } else if (node.is(Node.WINNER) && !isStored) {
+      queue = winners;
+    }
+    // A finished node waits for nothing, so that field keeps its weight.
+    node.waiting = (int) Math.min(Integer.MAX_VALUE, weight);
+    bytes += node.waiting;
+    queue.add(node);
+  }
+
+  /** Returns what says, when it is run, that the memo has all that has finished by now. */
+  public Runnable mark() {
+    long[] added = new long[queues.size()];
+    for (int i = 0; i < added.length; i++) {
+      added[i] = queues.get(i).added;
+    }
+    return () -> {
+      for (int i = 0; i < added.length; i++) {
+        queues.get(i).saved = added[i];
+      }
+    };
+  }
+
+  /** Evicts what does not fit. */
+  public void trim() {
+    if (bytes > limits.bytes() || (limits.releasesContent() && withContent.bytes > 0)) {
+      evictToFit();
+    }
+  }
+
+  private void evictToFit() {
+    while (limits.releasesContent() && withContent.hasSaved()) {
+      evict(withContent);
+    }
+    while (bytes - winners.bytes > limits.bytes() - Math.min(winners.bytes, limits.bytes() / 2)) {
+      EvictionQueue queue = heavier(heavier(small, large), withContent);
+      // These cannot be had again as they were, so they go only if they alone take half the limit.
+      queue = limited.bytes > limits.bytes() / 2 ? limited : queue;
+      queue = ofCycles.bytes > limits.bytes() / 2 ? ofCycles : queue;
+      if (!queue.hasSaved()) {
+        return;
+      }
+      if (queue.nodes.element().is(Node.USED)) {
+        queue.nodes.element().set(Node.USED, false);
+        queue.add(queue.take());
+      } else {
+        evict(queue);
+      }
+    }
+  }
+
+  private static EvictionQueue heavier(EvictionQueue one, EvictionQueue other) {
+    return one.bytes >= other.bytes ? one : other;
+  }
+
+  /** No root of a generation before {@code oldest} is left. */
+  void onRootsEnded(int oldest, boolean isIdle) {
+    while (!limited.nodes.isEmpty() && limited.nodes.element().limit() < oldest) {
+      drop(limited.take());
+    }
+    while (isIdle && !ofCycles.nodes.isEmpty()) {
+      drop(ofCycles.take());
+    }
+    if (isIdle && winners.bytes > limits.bytes() / 2) {
+      evictAll();
+    }
+  }
+
+  /** Evicts all that the memo has, or everything if there is no memo. */
+  public void evictSaved() {
+    for (EvictionQueue queue : List.of(small, large, withContent)) {
+      while (queue.hasSaved()) {
+        evict(queue);
+      }
+    }
+  }
+
+  public void evictAll() {
+    evictAllOf(List.of(small, large, withContent, winners));
+  }
+
+  /** Evicts what takes much memory, since thunks that outlive the graph still name their nodes. */
+  public void evictLarge() {
+    evictAllOf(List.of(large, withContent, winners));
+  }
+
+  /** Evicts the finished computations that pass a test, which sees each once. */
+  void evictIf(Predicate<Node> test) {
+    for (EvictionQueue queue : queues) {
+      for (int left = queue.nodes.size(); left > 0; left--) {
+        if (test.test(queue.nodes.element())) {
+          evict(queue);
+        } else {
+          queue.nodes.add(queue.nodes.remove());
+        }
+      }
+    }
+  }
+
+  private void evictAllOf(List<EvictionQueue> some) {
+    for (EvictionQueue queue : some) {
+      while (!queue.nodes.isEmpty()) {
+        evict(queue);
+      }
+    }
+  }
+
+  private void evict(EvictionQueue queue) {
+    hasEvicted = true;
+    drop(queue.take());
+  }
+
+  private void drop(Node node) {
+    bytes -= node.waiting;
+    discard(node);
+  }
+
+  /** Makes sure that a node is not found again. Its id keeps a small value, or that of a root. */
+  void discard(Node node) {
+    convergence.release(node);
+    node.set(Node.EVICTED, true);
+    if (node.value != null && !node.is(Node.ROOT) && ValueSizes.isLarge(node.value)) {
+      node.value = null;
+    }
+  }
+}

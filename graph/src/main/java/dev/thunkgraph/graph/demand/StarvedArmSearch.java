@@ -1,0 +1,97 @@
+package dev.thunkgraph.graph.demand;
+
+import dev.thunkgraph.graph.nodes.ArmState;
+import dev.thunkgraph.graph.nodes.Edge;
+import dev.thunkgraph.graph.nodes.Node;
+import dev.thunkgraph.graph.nodes.NodeTask;
+import dev.thunkgraph.graph.tasks.RunnableTask;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * Searches for an arm of a race that has ready tasks but no thread, while the race's other arms
+ * hold the threads and make no progress.
+ */
+public final class StarvedArmSearch {
+  private static final int SERVED = 1;
+  private static final int SEARCHED = 2;
+
+  private final List<Node> marked = new ArrayList<>();
+  private final ArrayDeque<Node> pending = new ArrayDeque<>();
+
+  private StarvedArmSearch() {}
+
+  public static Optional<StarvedArm> findArm(Collection<? extends NodeTask> running) {
+    StarvedArmSearch search = new StarvedArmSearch();
+    try {
+      for (NodeTask task : running) {
+        search.markServed(task.node);
+      }
+      List<RunnableTask> ready = new ArrayList<>();
+      for (Node node : List.copyOf(search.marked)) {
+        if (isStuckRace(node)) {
+          for (Edge arm = node.arguments; arm != null; arm = arm.nextArgument) {
+            search.collectReady(arm, ready);
+            if (!ready.isEmpty()) {
+              return Optional.of(new StarvedArm(arm.argument().id(), ready));
+            }
+          }
+        }
+      }
+      return Optional.empty();
+    } finally {
+      search.marked.forEach(node -> node.extras().mark = 0);
+    }
+  }
+
+  /** Whether it is an undecided race of which no arm has finished since the last search. */
+  private static boolean isStuckRace(Node node) {
+    ArmState arms = node.arms();
+    if (arms == null || arms.isDecided) {
+      return false;
+    }
+    boolean isStuck = arms.lastSeenWaiting == node.waiting;
+    arms.lastSeenWaiting = node.waiting;
+    return isStuck;
+  }
+
+  private void markServed(Node from) {
+    for (Node node = from; node != null; node = pending.poll()) {
+      if (mark(node, SERVED)) {
+        for (Edge edge = node.dependants; edge != null; edge = edge.nextDependant) {
+          if (edge.dependant != null) {
+            pending.push(edge.dependant);
+          }
+        }
+      }
+    }
+  }
+
+  private void collectReady(Edge arm, List<RunnableTask> ready) {
+    for (Node node = arm.isDemanded() ? arm.argument() : null;
+        node != null;
+        node = pending.poll()) {
+      if (mark(node, SEARCHED)) {
+        if (node.task != null && node.task.status == NodeTask.Status.READY) {
+          ready.add((RunnableTask) node.task);
+        }
+        for (Edge edge = node.arguments; edge != null; edge = edge.nextArgument) {
+          if (edge.isDemanded()) {
+            pending.push(edge.argument());
+          }
+        }
+      }
+    }
+  }
+
+  private boolean mark(Node node, int mark) {
+    if (node.extras().mark != 0) {
+      return false;
+    }
+    node.extras().mark = mark;
+    return marked.add(node);
+  }
+}

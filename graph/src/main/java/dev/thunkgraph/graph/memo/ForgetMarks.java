@@ -1,0 +1,108 @@
+package dev.thunkgraph.graph.memo;
+
+import dev.thunkgraph.graph.Operator;
+import dev.thunkgraph.graph.Task;
+import dev.thunkgraph.hashing.ByteReader;
+import dev.thunkgraph.hashing.ByteWriter;
+import dev.thunkgraph.hashing.Hash;
+import dev.thunkgraph.store.Store;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * What a store remembers of having been told to forget, for the results that could not be found and
+ * removed then: those that a cluster's workers keep, and those of <i>unrecorded</i> runs. A run is
+ * unrecorded if its record was missing or incomplete at that time, as that of a bundle's run 0 is.
+ * Any of its results may stand for a forgotten one, unless it is the call of a function.
+ *
+ * <p>It is immutable. docs/store.md has its format.
+ */
+public final class ForgetMarks {
+  private static final int MOST_KEYS = 4096;
+
+  private final long firstRecorded;
+  private final Set<Long> laterUnrecorded = new HashSet<>();
+
+  /** For each forgotten operator, the latest run at that time. */
+  private final Map<Hash, Long> operators = new HashMap<>();
+
+  /** The first word of each forgotten key. {@link #MOST_KEYS} of them stand for every key. */
+  private final Set<Long> keys = new HashSet<>();
+
+  private ForgetMarks(long firstRecorded) {
+    this.firstRecorded = firstRecorded;
+  }
+
+  public static ForgetMarks read(Store store) {
+    byte[] bytes = store.reductions().forgetMarks();
+    if (bytes == null) {
+      return new ForgetMarks(0);
+    }
+    ByteReader in = new ByteReader(bytes);
+    ForgetMarks marks = new ForgetMarks(in.readVarint());
+    for (int left = in.readCount(); left > 0; left--) {
+      marks.laterUnrecorded.add(in.readVarint());
+    }
+    for (int left = in.readCount(); left > 0; left--) {
+      marks.operators.put(in.readHash(), in.readVarint());
+    }
+    for (int left = in.readCount(); left > 0; left--) {
+      marks.keys.add(in.readFixed());
+    }
+    return marks;
+  }
+
+  /**
+   * Adds to the marks of a store.
+   *
+   * @param firstRecorded a run such that all before it are unrecorded, as {@code unrecorded} are
+   */
+  public static void add(
+      Store store, Forgotten what, long firstRecorded, Set<Long> unrecorded, long latestRun) {
+    ForgetMarks marks = read(store);
+    long first = Math.max(firstRecorded, marks.firstRecorded);
+    marks.laterUnrecorded.addAll(unrecorded);
+    marks.laterUnrecorded.removeIf(run -> run < first);
+    what.operators().forEach(operator -> marks.operators.merge(operator, latestRun, Math::max));
+    for (Hash key : what.keys()) {
+      if (marks.keys.size() < MOST_KEYS) {
+        marks.keys.add(key.word0());
+      }
+    }
+    ByteWriter out = new ByteWriter(128);
+    out.writeVarint(first);
+    out.writeVarint(marks.laterUnrecorded.size());
+    marks.laterUnrecorded.forEach(out::writeVarint);
+    out.writeVarint(marks.operators.size());
+    marks.operators.forEach(
+        (operator, run) -> {
+          out.writeHash(operator);
+          out.writeVarint(run);
+        });
+    out.writeVarint(marks.keys.size());
+    marks.keys.forEach(out::writeFixed);
+    store.reductions().setForgetMarks(out.toBytes());
+  }
+
+  /** Whether a result of this run may stand for a forgotten one. */
+  public boolean isUnrecorded(long run) {
+    return run < firstRecorded || (!laterUnrecorded.isEmpty() && laterUnrecorded.contains(run));
+  }
+
+  /** Whether a result of this run does not count. A bundle may bring back one that was removed. */
+  boolean hides(Operator operator, Hash key, long run) {
+    return isUnrecorded(run)
+        && (operator.kind() != Operator.Kind.FUNCTION
+            || (run == 0 && keys.contains(key.word0()))
+            || run <= operators.getOrDefault(operator.fingerprint().hash(), -1L));
+  }
+
+  /** Whether a result of this task has ever been forgotten. */
+  boolean covers(Task task) {
+    return operators.containsKey(task.operator().fingerprint().hash())
+        || keys.size() == MOST_KEYS
+        || (!keys.isEmpty() && keys.contains(task.key().word0()));
+  }
+}

@@ -1,0 +1,436 @@
+package dev.thunkgraph.graph.memo;
+
+import dev.thunkgraph.graph.Application;
+import dev.thunkgraph.graph.Constant;
+import dev.thunkgraph.graph.Operator;
+import dev.thunkgraph.graph.Rewrite;
+import dev.thunkgraph.graph.Task;
+import dev.thunkgraph.graph.Thunk;
+import dev.thunkgraph.graph.basis.Basis;
+import dev.thunkgraph.graph.basis.ChangedRead;
+import dev.thunkgraph.graph.keys.ClassFinder;
+import dev.thunkgraph.graph.keys.KeyHasher;
+import dev.thunkgraph.graph.keys.ThunkEncoding;
+import dev.thunkgraph.hashing.ByteReader;
+import dev.thunkgraph.hashing.ByteWriter;
+import dev.thunkgraph.hashing.Hash;
+import dev.thunkgraph.hashing.Ref;
+import dev.thunkgraph.hashing.UnencodableException;
+import dev.thunkgraph.hashing.Value;
+import dev.thunkgraph.hashing.code.FingerprintException;
+import dev.thunkgraph.store.Item;
+import dev.thunkgraph.store.Reduction;
+import dev.thunkgraph.store.Store;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A store's reductions as the memo of one graph. Tasks look results up on any thread, and one
+ * thread at a time {@linkplain #save saves} the graph's rewrites.
+ *
+ * <p>The note of a reduction says what its value is. With none, it is the result. Otherwise the
+ * first byte is one of the constants below. {@link StoredBases} has the form of classes and checks.
+ */
+public final class StoreMemo implements Memo {
+  /** The result. Its classes follow. */
+  private static final byte CONDITIONAL = 1;
+
+  /** The {@link ThunkEncoding} of the thunk to go on with. */
+  private static final byte EXPANSION = 2;
+
+  /** The result of a {@link StoredTrace}. */
+  static final byte TRACE = 3;
+
+  /** The result. Its classes and its checks follow. */
+  private static final byte CHECKED = 4;
+
+  /** Outside reads, as stores had them before they were content. Nothing names these any more. */
+  private static final byte OLD_READS = 5;
+
+  /** The result. The hash of its outside reads follows, for the store, and then as for CHECKED. */
+  private static final byte WITH_READS = Reduction.NAMES_A_TREE;
+
+  /** One of the {@link StoredAnalyses}. */
+  static final byte ANALYSIS = 7;
+
+  private static final Comparator<Reduction> OLDEST_FIRST =
+      Comparator.comparingLong(Reduction::run).thenComparingLong(Reduction::computation);
+
+  private static final byte[] NO_NOTE = {};
+  private static final byte[] EXPANSION_NOTE = {EXPANSION};
+
+  /** An expansion is saved only if that takes about a tenth of the time that it took to make. */
+  private static final long NANOS_PER_SAVED_BYTE = 200;
+
+  private static final long LEAST_SAVED_NANOS = 20_000;
+  private static final long MOST_SAVED_BYTES = 64 << 20;
+
+  /** A store in memory keeps what it is given, so it is given only so much. */
+  private static final long MOST_IN_MEMORY = Runtime.getRuntime().maxMemory() / 32;
+
+  final StoredBases bases;
+  private final Store store;
+  private final boolean onDisk;
+  private final boolean hidden;
+  private final AtomicInteger lostWinners = new AtomicInteger();
+  private final StoreCheck check = new StoreCheck();
+  private volatile ForgetMarks marks;
+  private volatile long run;
+  private volatile boolean hasSaved;
+  private volatile boolean hasSavedExpansion;
+  private volatile boolean checksContent;
+  private volatile Predicate<Ref> isElsewhere = ref -> false;
+
+  // These belong to the thread that saves. One result comes under several keys in a row.
+  private final ByteWriter steps = new ByteWriter(64);
+  private long expansionBytes;
+  private @Nullable Set<Hash> pinned;
+
+  private @Nullable Reduction last;
+  private Basis lastBasis = Basis.NONE;
+
+  /**
+   * A memo on {@code store}.
+   *
+   * @param hidden whether to hide what is stored, so that it runs again, and to {@linkplain #check
+   *     compare} it
+   */
+  public StoreMemo(Store store, boolean hidden) {
+    this.hidden = hidden;
+    this.store = store;
+    this.onDisk = store.folder().isPresent();
+    this.bases = new StoredBases(store);
+    this.marks = ForgetMarks.read(store);
+  }
+
+  /** Whether the value of a reduction is the result of a thunk. */
+  public static boolean isResult(Reduction stored) {
+    return stored.note().length == 0
+        || (stored.note()[0] != EXPANSION
+            && stored.note()[0] != OLD_READS
+            && stored.note()[0] != ANALYSIS);
+  }
+
+  /** Whether a reduction is a trace of an asking operator. */
+  public static boolean isTrace(Reduction stored) {
+    return stored.note().length > 0 && stored.note()[0] == TRACE;
+  }
+
+  /** What has turned out to differ from the results that it hides; null if it hides none. */
+  public @Nullable StoreCheck check() {
+    return hidden ? check : null;
+  }
+
+  /** Call it when results have been forgotten. */
+  public void rereadMarks() {
+    marks = ForgetMarks.read(store);
+  }
+
+  /** Whether a result that another machine has kept for this task may be a forgotten one. */
+  public boolean mayHaveForgotten(Task task) {
+    return marks.covers(task);
+  }
+
+  /** The run that new reductions are credited to; 0 for none. */
+  public long run() {
+    return run;
+  }
+
+  /** Sets the number of the run that new reductions are credited to. */
+  public void setRun(long run) {
+    this.run = run;
+  }
+
+  /** While this is on, a reduction that names absent content is dropped in place of being used. */
+  public void setChecksContent(boolean checksContent) {
+    this.checksContent = checksContent;
+  }
+
+  /**
+   * How many winners of races have been found to name absent content. Such a race may now go
+   * another way, so a root that was under way may hold results of both.
+   */
+  public int lostWinners() {
+    return lostWinners.get();
+  }
+
+  /** Content that the store lacks does not count as absent if {@code isElsewhere} says so. */
+  public void setElsewhere(Predicate<Ref> isElsewhere) {
+    this.isElsewhere = isElsewhere;
+  }
+
+  /** Results in memory stay in the graph, which has them indexed already. */
+  @Override
+  public boolean keepsResults() {
+    return onDisk;
+  }
+
+  // Looking up.
+
+  @Override
+  public boolean mayHave(Operator operator, boolean ownToo) {
+    if (hidden) {
+      return false;
+    }
+    if (ownToo && (hasSaved || (hasSavedExpansion && operator.kind() == Operator.Kind.EXPANDING))) {
+      return true;
+    }
+    return onDisk && store.reductions().mayHaveInherited(operator.fingerprint().hash());
+  }
+
+  @Override
+  public @Nullable Entry find(Application<?> thunk, Hash key) {
+    return entryOf(get(thunk.operator(), key), thunk, key);
+  }
+
+  @Override
+  public @Nullable Entry peek(Application<?> thunk, Hash key) {
+    return entryOf(peek(thunk.operator(), key), thunk, key);
+  }
+
+  private @Nullable Entry entryOf(@Nullable Reduction stored, Application<?> thunk, Hash key) {
+    if (stored == null || !(isRecorded(stored) || isOfCall(thunk, key))) {
+      return null;
+    }
+    if (!isUsable(stored.value())) {
+      if (stored.basis() == Reduction.Basis.WINNER) {
+        lostWinners.incrementAndGet();
+        store.reductions().dropWinners();
+      }
+      store.reductions().remove(key);
+      return null;
+    }
+    try {
+      return read(stored, thunk);
+    } catch (FingerprintException changed) {
+      // Running the operator reports this, as a failure of its own computation.
+      return null;
+    }
+  }
+
+  /** False if it may stand for a forgotten result; see {@link ForgetMarks}. */
+  boolean isRecorded(Reduction stored) {
+    return !marks.isUnrecorded(stored.run());
+  }
+
+  /** Whether {@code key}, or the key that it is a slot of, is that of the thunk's call. */
+  private boolean isOfCall(Application<?> thunk, Hash key) {
+    return thunk.isCall() == (new KeyHasher(store.digest()).lastHash(thunk).word1() == key.word1());
+  }
+
+  private @Nullable Reduction peek(Operator operator, Hash key) {
+    Reduction stored = store.reductions().peek(operator.fingerprint().hash(), key);
+    return stored == null || marks.hides(operator, key, stored.run()) ? null : stored;
+  }
+
+  @Nullable Reduction get(Operator operator, Hash key) {
+    Reduction stored = store.reductions().get(operator.fingerprint().hash(), key);
+    return stored == null || marks.hides(operator, key, stored.run()) ? null : stored;
+  }
+
+  boolean isUsable(Value value) {
+    for (Ref ref : checksContent ? value.refs() : List.<Ref>of()) {
+      if (!store.contents().isComplete(ref) && !isElsewhere.test(ref)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  private @Nullable Entry read(Reduction stored, Application<?> thunk) {
+    byte[] note = stored.note();
+    int tag = note.length == 0 ? 0 : note[0];
+    Basis basis = Basis.NONE;
+    if (tag == CONDITIONAL || tag == CHECKED || tag == WITH_READS) {
+      int start = tag == WITH_READS ? 1 + Hash.SIZE : 1;
+      ByteReader in = new ByteReader(note, start, note.length - start);
+      basis = StoredBases.readClasses(in, thunk);
+      basis = basis != null && tag != CONDITIONAL ? bases.readChecks(basis, in) : basis;
+    }
+    Optional<Value> value = stored.value().bind(new ClassFinder(thunk));
+    if (basis == null || value.isEmpty()) {
+      return null;
+    }
+    value.get().hasSettledCode();
+    Object result = new Constant<>(value.get());
+    if (tag == EXPANSION) {
+      @Nullable Object[] made = ThunkEncoding.decode((List<?>) value.get().get());
+      result = made[made.length - 1];
+    }
+    return result == null ? null : entryOf((Thunk<?>) result, basis, stored);
+  }
+
+  Entry entryOf(Thunk<?> result, Basis basis, Reduction stored) {
+    return new Entry(
+        result,
+        stored.basis() == Reduction.Basis.KEY ? basis : basis.with(Basis.RACE),
+        stored.run() == run && run != 0 ? Entry.THIS_RUN : stored.run(),
+        stored.computation());
+  }
+
+  // Saving.
+
+  /** Stores what a rewrite says of a key, if it says anything. */
+  @SuppressWarnings("ReferenceEquality") // Only the very same result is worth a check.
+  public void save(Rewrite rewrite, KeyHasher keys) {
+    if (rewrite instanceof Rewrite.Memoized result) {
+      Reduction reduction = last;
+      long number = result.id().number();
+      if (reduction == null
+          || reduction.value() != result.value()
+          || reduction.computation() != number
+          || !(result.basis().isNone() && lastBasis.isNone())) {
+        byte[] note = noteOf(result.basis());
+        reduction = reduction(result.operator(), result.value(), result.basis(), number, note);
+        last = ValueSizes.isLarge(result.value()) ? null : reduction;
+        lastBasis = result.basis();
+      }
+      Hash key = keys.keyOf(result);
+      if (result.basis().isCandidate()) {
+        key = slotFor(result.operator(), key, reduction);
+      }
+      if (hidden) {
+        check.compare(result, key, reduction, this);
+      }
+      if (!wouldUnpin(result, key, reduction)) {
+        put(result.operator(), key, reduction);
+      }
+    } else if (rewrite instanceof Rewrite.Traced traced) {
+      StoredTraces.write(traced, this, keys, steps);
+    } else if (rewrite instanceof Rewrite.Expanded expanded) {
+      saveExpansion(expanded);
+    } else if (rewrite instanceof Rewrite.Diverged diverged) {
+      check.add(diverged);
+    } else if (rewrite instanceof Rewrite.Submitted) {
+      pinned = null;
+    }
+  }
+
+  /**
+   * Among the slots of some {@link CandidateResults}: one with the same reads, a free one, or the
+   * oldest.
+   */
+  private Hash slotFor(Operator operator, Hash key, Reduction fresh) {
+    Hash chosen = key;
+    Reduction oldest = fresh;
+    Hash free = null;
+    for (int slot = CandidateResults.MOST - 1; slot >= 0; slot--) {
+      Hash place = CandidateResults.keyOf(key, slot);
+      Reduction stored = peek(operator, place);
+      if (stored == null) {
+        free = place;
+      } else if (Arrays.equals(stored.note(), fresh.note())) {
+        return place;
+      } else if (OLDEST_FIRST.compare(stored, oldest) < 0) {
+        oldest = stored;
+        chosen = place;
+      }
+    }
+    return free != null ? free : chosen;
+  }
+
+  /**
+   * Whether a result would take the place of a pinned one that rests on other reads, though it can
+   * be found again without this key.
+   */
+  private boolean wouldUnpin(Rewrite.Memoized result, Hash key, Reduction fresh) {
+    Operator operator = result.operator();
+    Application<?> thunk = result.thunk();
+    boolean isOnlyKey =
+        result.basis().isCandidate()
+            || (operator.kind() != Operator.Kind.EXPANDING
+                && !(operator.body() instanceof Observed)
+                && (thunk == null || thunk.isCall()));
+    Reduction stored = result.basis().reads == null || isOnlyKey ? null : peek(operator, key);
+    return stored != null && !Arrays.equals(stored.note(), fresh.note()) && pinned().contains(key);
+  }
+
+  /** Listing the pins flushes the store, so it is done again only after another root has come. */
+  private Set<Hash> pinned() {
+    if (pinned == null) {
+      pinned = store.pins().all().values().stream().map(Item::hash).collect(Collectors.toSet());
+    }
+    return pinned;
+  }
+
+  public void saveChanges(long computation, List<ChangedRead> changes) {
+    if (onDisk && !changes.isEmpty()) {
+      ChangedRead.save(store, run, computation, changes);
+    }
+  }
+
+  private byte[] noteOf(Basis basis) {
+    if (basis.classes.isEmpty() && !basis.needsCheck()) {
+      return NO_NOTE;
+    }
+    ByteWriter note = new ByteWriter(128);
+    if (basis.reads != null) {
+      note.writeByte(WITH_READS);
+      note.writeHash(bases.save(basis.reads));
+    } else {
+      note.writeByte(basis.needsCheck() ? CHECKED : CONDITIONAL);
+    }
+    StoredBases.writeClasses(basis, note);
+    if (basis.needsCheck()) {
+      bases.writeChecks(basis, note);
+    }
+    return note.toBytes();
+  }
+
+  Reduction reduction(Operator operator, Value value, Basis basis, long computation, byte[] note) {
+    Reduction.Basis stored =
+        !basis.hasRace()
+            ? Reduction.Basis.KEY
+            : operator.kind() == Operator.Kind.SHORT_CIRCUITING
+                ? Reduction.Basis.WINNER
+                : Reduction.Basis.DERIVED;
+    return new Reduction(value, run, computation, note, stored);
+  }
+
+  /**
+   * Encodes what an expanding operator returned, if saving it costs much less than making it again
+   * would.
+   *
+   * @param nanos how long the operator took
+   */
+  public static @Nullable Value encodeExpansion(Thunk<?> result, long nanos) {
+    if (nanos < LEAST_SAVED_NANOS || !(result instanceof Application<?> thunk)) {
+      return null;
+    }
+    ThunkEncoding encoding =
+        new ThunkEncoding(Math.min(MOST_SAVED_BYTES, nanos / NANOS_PER_SAVED_BYTE));
+    try {
+      return encoding.add(thunk) < 0 ? null : Value.of(encoding.rows());
+    } catch (UnencodableException nestedTooDeep) {
+      return null;
+    }
+  }
+
+  private void saveExpansion(Rewrite.Expanded expanded) {
+    hasSavedExpansion = true;
+    expansionBytes += onDisk ? 0 : 2L * expanded.encoded().size();
+    if (!hidden && expansionBytes <= MOST_IN_MEMORY) {
+      Reduction reduction =
+          new Reduction(expanded.encoded(), run, expanded.id().number(), EXPANSION_NOTE);
+      store.reductions().put(expanded.operator().fingerprint().hash(), expanded.key(), reduction);
+    }
+  }
+
+  void put(Operator operator, Hash key, Reduction reduction) {
+    if (!hasSaved) {
+      hasSaved = true;
+    }
+    Reduction kept = hidden ? get(operator, key) : null;
+    // A check cannot compare a saved expansion, so the value takes its place as in any run.
+    if (kept == null || !isResult(kept)) {
+      store.reductions().put(operator.fingerprint().hash(), key, reduction);
+    }
+  }
+}

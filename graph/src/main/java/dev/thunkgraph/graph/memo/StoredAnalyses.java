@@ -1,0 +1,46 @@
+package dev.thunkgraph.graph.memo;
+
+import dev.thunkgraph.hashing.Hash;
+import dev.thunkgraph.hashing.Value;
+import dev.thunkgraph.hashing.code.AnalysisCache;
+import dev.thunkgraph.store.Reduction;
+import dev.thunkgraph.store.Store;
+import dev.thunkgraph.store.StoreException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps what identities have found out about libraries in a store, where it is collected as results
+ * are.
+ */
+public final class StoredAnalyses implements AnalysisCache {
+  /** What stands for an operator, which the store wants for each reduction. */
+  private static final Hash OPERATOR = new Hash(0x6c69627261727900L, 0, 0, 0);
+
+  private final Store store;
+
+  public StoredAnalyses(Store store) {
+    this.store = store;
+  }
+
+  @Override
+  public @Nullable Value get(Hash key) {
+    try {
+      Reduction stored = store.reductions().get(OPERATOR, key);
+      return stored == null ? null : stored.value();
+    } catch (StoreException | IllegalStateException unusable) {
+      // The operator may be another engine's. This store's own will report the failure.
+      return null;
+    }
+  }
+
+  @Override
+  public void put(Hash key, Value value) {
+    try {
+      store
+          .reductions()
+          .put(OPERATOR, key, new Reduction(value, 0, 0, new byte[] {StoreMemo.ANALYSIS}));
+    } catch (StoreException | IllegalStateException unusable) {
+      // As above.
+    }
+  }
+}

@@ -1,0 +1,88 @@
+package dev.thunkgraph.graph.nodes;
+
+import java.util.ArrayDeque;
+
+/**
+ * Stops a new root from reusing what an older root saw of the world: a failure, an uncached run,
+ * the clock or an outside read.
+ *
+ * <p>Roots with no such observation between them are one <i>generation</i>, and share all work. A
+ * computation that observes the world is <i>limited</i> to the current generation, and so is each
+ * that waits for it. A later generation checks such a result if it can be checked, and otherwise
+ * runs it again.
+ */
+public final class Generations {
+  /** {@code graph} says whose node it is, for those who find one in a thunk. */
+  public record Generation(int number, ThunkNodes graph) {}
+
+  private final ArrayDeque<Node> pending = new ArrayDeque<>();
+  private Generation current;
+  private boolean hasObserved;
+
+  public Generations(ThunkNodes graph) {
+    current = new Generation(1, graph);
+  }
+
+  /** The generation of a root that is added now. */
+  public Generation ofNewRoot() {
+    if (hasObserved) {
+      hasObserved = false;
+      current = new Generation(current.number + 1, current.graph);
+    }
+    return current;
+  }
+
+  /** The node is about to observe the world, or has failed. Returns the current generation. */
+  public int observe(Node node) {
+    hasObserved = true;
+    limit(node, current.number);
+    return current.number;
+  }
+
+  public static boolean mayShare(Node node, Node dependant) {
+    return node.limit() == 0 || node.limit() >= dependant.generation.number;
+  }
+
+  /** Notes that {@code dependant} now needs {@code argument}, which was in the graph already. */
+  public void onShared(Node dependant, Node argument) {
+    if (argument.limit() != 0) {
+      limit(dependant, argument.limit());
+    }
+    if (argument.generation.number < dependant.generation.number) {
+      raise(argument, dependant.generation);
+    }
+  }
+
+  /** A node whose result turns out not to rest on what it has seen may be shared again. */
+  public static void unlimit(Node node) {
+    if (node.extras != null && !node.extras.basis.isLimited()) {
+      node.extras.limit = 0;
+    }
+  }
+
+  private void limit(Node from, int generation) {
+    for (Node node = from; node != null; node = pending.poll()) {
+      if (node.limit() == 0 || node.limit() > generation) {
+        node.extras().limit = generation;
+        for (Edge edge = node.dependants; edge != null; edge = edge.nextDependant) {
+          if (edge.dependant != null) {
+            pending.push(edge.dependant);
+          }
+        }
+      }
+    }
+  }
+
+  private void raise(Node from, Generation generation) {
+    for (Node node = from; node != null; node = pending.poll()) {
+      if (node.generation.number < generation.number) {
+        node.generation = generation;
+        for (Edge edge = node.arguments; edge != null; edge = edge.nextArgument) {
+          if (edge.isDemanded()) {
+            pending.push(edge.argument());
+          }
+        }
+      }
+    }
+  }
+}

@@ -1,0 +1,22 @@
+package dev.thunkgraph.graph.tasks;
+
+import dev.thunkgraph.graph.Application;
+import dev.thunkgraph.graph.Thunk;
+import dev.thunkgraph.graph.nodes.Node;
+
+/** One try of a function or an expanding operator on values. */
+public final class OperatorTask extends RunnableTask {
+  public OperatorTask(TaskEnvironment environment, Node node, Application<?> call, int retried) {
+    super(environment, node, call, retried);
+  }
+
+  @Override
+  public Thunk<?> perform(TaskRunner runner) throws Exception {
+    return runner.prepared(TaskRunner.invoke(call()), environment.memo());
+  }
+
+  @Override
+  public RunnableTask nextTry() {
+    return new OperatorTask(environment, node, call(), retried() + 1);
+  }
+}

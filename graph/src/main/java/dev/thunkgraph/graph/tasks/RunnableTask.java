@@ -1,0 +1,241 @@
+package dev.thunkgraph.graph.tasks;
+
+import dev.thunkgraph.graph.Application;
+import dev.thunkgraph.graph.ComputationId;
+import dev.thunkgraph.graph.Constant;
+import dev.thunkgraph.graph.Thunk;
+import dev.thunkgraph.graph.basis.Basis;
+import dev.thunkgraph.graph.basis.OutsideReads;
+import dev.thunkgraph.graph.basis.Sensors;
+import dev.thunkgraph.graph.keys.KeyHasher;
+import dev.thunkgraph.graph.memo.CandidateResults;
+import dev.thunkgraph.graph.memo.Memo;
+import dev.thunkgraph.graph.memo.Observed;
+import dev.thunkgraph.graph.memo.ValueSizes;
+import dev.thunkgraph.graph.nodes.Node;
+import dev.thunkgraph.graph.nodes.NodeTask;
+import dev.thunkgraph.hashing.Hash;
+import dev.thunkgraph.hashing.Value;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A task as the thread that runs it sees it: its work, and what that work finds the result to rest
+ * on. The graph's owner reads those findings once the work is over.
+ */
+public abstract class RunnableTask extends NodeTask {
+
+  /** What the tasks give that keep their findings to themselves. */
+  public static final Constant<Object> NOTHING = new Constant<>(Value.of(false));
+
+  public final TaskEnvironment environment;
+
+  private float nanos;
+  private @Nullable Extras extras;
+
+  /** What most tasks never need. The thread that runs the task writes it meanwhile. */
+  private static final class Extras {
+    @Nullable Node id;
+    int retried;
+    boolean isShared;
+    Basis basis = Basis.NONE;
+    @Nullable Set<OutsideReads.Read> reads;
+
+    /** The generation in which it first read the world, or 0. */
+    int observedIn;
+
+    /** What an {@link Observed} body has asked of its arguments, and the keys of such traces. */
+    @Nullable List<OutsideReads.Read> ofArguments;
+
+    List<Hash> tracesKeys = List.of();
+  }
+
+  public RunnableTask(
+      TaskEnvironment environment, Node node, @Nullable Application<?> call, int retried) {
+    super(node, call);
+    this.environment = environment;
+    if (retried > 0 || node.id() != node) {
+      extras().id = node.id();
+      extras().retried = retried;
+    }
+  }
+
+  private Extras extras() {
+    if (extras == null) {
+      extras = new Extras();
+    }
+    return extras;
+  }
+
+  @Override
+  public final ComputationId id() {
+    Extras own = extras;
+    return own == null || own.id == null ? node : own.id;
+  }
+
+  @Override
+  public final Hash key() {
+    return new KeyHasher(environment.digest()).lastHash(call());
+  }
+
+  @Override
+  public final int retried() {
+    Extras own = extras;
+    return own == null ? 0 : own.retried;
+  }
+
+  /** Whether it goes on with a try that had to wait for answers. */
+  public boolean resumes() {
+    return false;
+  }
+
+  /** How often its body has been unwound to wait. */
+  public int restarts() {
+    return 0;
+  }
+
+  /** Whether {@code thrown} is the failure of one of its questions, which it has let pass. */
+  public boolean inherits(Throwable thrown) {
+    return false;
+  }
+
+  /** Whether what it gave rests on its key alone. */
+  public final boolean isPure() {
+    return !basis().isConditional();
+  }
+
+  /**
+   * The stored result that its run should have given again: one that rests on nothing but reads
+   * that still hold. It may read the store and the outside, and need not own the graph.
+   */
+  public final @Nullable Value storedResult() {
+    if (!basis().isStorable() || basis().expiry != Basis.NEVER) {
+      return null;
+    }
+    Memo.Entry entry = environment.memo().find(thunk(), key());
+    return entry != null
+            && entry.thunk() instanceof Constant<?> stored
+            && environment.check().holdsNow(entry.basis())
+        ? stored.value()
+        : null;
+  }
+
+  /** Says what its {@link Observed} body has read, here or on another machine. */
+  public final void setReads(Observed.Reads reads) {
+    if (!reads.isComplete()) {
+      restOn(Basis.UNCACHED);
+      return;
+    }
+    restOn(
+        Basis.of(
+            Set.of(), Basis.NEVER, environment.check().inParts(reads.sensor(), reads.outside())));
+    List<OutsideReads.Read> asked = new ArrayList<>();
+    reads
+        .arguments()
+        .forEach(
+            (question, answer) ->
+                asked.add(
+                    new OutsideReads.Read(
+                        OutsideReads.ARGUMENTS, question, Sensors.hashOf(answer))));
+    extras().ofArguments = asked;
+    extras().tracesKeys =
+        CandidateResults.keysOf(call(), new KeyHasher(environment.digest()), environment.digest());
+  }
+
+  /** The bytes of what it has given or found, and perhaps of the content that this names. */
+  public long bytesOf(Thunk<?> result, boolean withContent) {
+    return result instanceof Constant<?> constant
+        ? constant.value().size() + (withContent ? ValueSizes.contentBytes(constant.value()) : 0)
+        : 0;
+  }
+
+  /**
+   * Says how it went, ahead of its outcome.
+   *
+   * @param isShared whether another machine had the result from running it for someone else
+   */
+  public final void setTime(long nanos, boolean isShared) {
+    this.nanos = (float) nanos;
+    if (isShared) {
+      extras().isShared = true;
+    }
+  }
+
+  @Override
+  public final Thunk<?> run() throws Exception {
+    return TaskRunner.runByHand(this);
+  }
+
+  /** Has the owner note that it reads the world, and returns the generation of the first time. */
+  final int observe(TaskRunner.Owner owner) {
+    if (extras().observedIn == 0) {
+      extras().observedIn = owner.observe(this);
+    }
+    return extras().observedIn;
+  }
+
+  public final void restOn(Basis more) {
+    if (!more.isNone()) {
+      extras().basis = extras().basis.with(more);
+    }
+  }
+
+  public final void noteRead(OutsideReads.Read read) {
+    Extras own = extras();
+    own.reads = own.reads != null ? own.reads : new LinkedHashSet<>();
+    own.reads.add(read);
+  }
+
+  /** What its own run rests on. */
+  public final Basis basis() {
+    Extras own = extras;
+    if (own != null && own.reads != null) {
+      restOn(Basis.of(Set.of(), Basis.NEVER, new OutsideReads(own.reads, Set.of())));
+      own.reads = null;
+    }
+    return own == null ? Basis.NONE : own.basis;
+  }
+
+  public final void passOnBasis() {
+    Basis basis = basis();
+    if (!basis.isNone()) {
+      node.restOn(basis);
+      node.extras().ranUncached |= !basis.isStorable();
+    }
+  }
+
+  /** The work, on any thread. It gives null if an asking body has been unwound. */
+  public abstract @Nullable Thunk<?> perform(TaskRunner runner) throws Exception;
+
+  /** A task that tries the same again. */
+  public RunnableTask nextTry() {
+    throw new IllegalArgumentException("only the task of an operator can be tried again");
+  }
+
+  public final long nanos() {
+    return (long) nanos;
+  }
+
+  /** Whether another machine had the result from running it for someone else. */
+  public final boolean isShared() {
+    return extras != null && extras.isShared;
+  }
+
+  /** Whether the graph's owner has been told that it reads the world. */
+  public final boolean hasObserved() {
+    return extras != null && extras.observedIn != 0;
+  }
+
+  /** What an {@link Observed} body has asked of its arguments; null unless it has reported all. */
+  public final @Nullable List<OutsideReads.Read> readsOfArguments() {
+    return extras().ofArguments;
+  }
+
+  /** The keys under which such a body's result is a candidate for other calls. */
+  public final List<Hash> candidateKeys() {
+    return extras().tracesKeys;
+  }
+}

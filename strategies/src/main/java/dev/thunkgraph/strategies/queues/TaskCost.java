@@ -1,0 +1,68 @@
+package dev.thunkgraph.strategies.queues;
+
+/** How long one kind of task has lately taken, and how large its results were. */
+public final class TaskCost {
+  /** Below this, handing a task to another thread costs more than running it. */
+  private static final float CHEAP_NANOS = 2_500;
+
+  /** One pause of the JVM must not make a cheap operator look costly for long. */
+  private static final long LONGEST_SAMPLE = 50_000;
+
+  /** A long sample after so many short ones is put down to a pause of the JVM. */
+  private static final int SHORT_FOR_A_PAUSE = 256;
+
+  private static final long LARGE_BYTES = 16 << 10;
+
+  /** The first tasks find the caches cold, so the quickest of so many stands for them. */
+  private static final int WARM_UP = 4;
+
+  private int samples;
+  private float recentNanos = -1;
+  private long latestNanos;
+  private long shortInARow;
+  private long recentBytes;
+
+  public void sample(long fullNanos) {
+    latestNanos = fullNanos;
+    float nanos = (float) Math.min(fullNanos, LONGEST_SAMPLE);
+    boolean isLong = fullNanos >= LONGEST_SAMPLE;
+    if (samples < WARM_UP) {
+      recentNanos = samples++ == 0 ? nanos : Math.min(nanos, recentNanos);
+    } else if (!isLong || shortInARow < SHORT_FOR_A_PAUSE) {
+      recentNanos = recentNanos + (nanos - recentNanos) / 32;
+    }
+    shortInARow = isLong ? 0 : shortInARow + 1;
+  }
+
+  /** A task that was taken for cheap is still running, milliseconds later. */
+  public void noteStuck() {
+    samples = WARM_UP;
+    recentNanos = Math.max(recentNanos, 2 * CHEAP_NANOS);
+  }
+
+  public void sampleBytes(long bytes) {
+    recentBytes = Math.max(bytes, recentBytes / 2);
+  }
+
+  public boolean isCheap() {
+    return recentNanos >= 0 && recentNanos < CHEAP_NANOS;
+  }
+
+  public boolean isSlow() {
+    return recentNanos >= LONGEST_SAMPLE / 2f;
+  }
+
+  /** Whether it is known to take only some microseconds. */
+  public boolean isQuick() {
+    return recentNanos >= 0 && !isSlow();
+  }
+
+  public boolean hasLargeResults() {
+    return recentBytes >= LARGE_BYTES;
+  }
+
+  /** A guess at its next task; negative before the first one. */
+  float nextNanos() {
+    return isSlow() ? latestNanos : recentNanos;
+  }
+}

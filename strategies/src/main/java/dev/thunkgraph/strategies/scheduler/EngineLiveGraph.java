@@ -1,0 +1,64 @@
+package dev.thunkgraph.strategies.scheduler;
+
+import dev.thunkgraph.graph.Content;
+import dev.thunkgraph.graph.Rewrite;
+import dev.thunkgraph.graph.live.LiveComputations;
+import dev.thunkgraph.graph.live.LiveGraph;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.FutureTask;
+import java.util.function.Function;
+
+/**
+ * The live computations of an engine's own graph. They have a lock of their own, since a checkpoint
+ * writes to the store.
+ */
+public final class EngineLiveGraph implements LiveGraph {
+  private final Scheduler scheduler;
+  private final LiveComputations live;
+  private final List<Rewrite> rewrites = new ArrayList<>();
+
+  public EngineLiveGraph(Scheduler scheduler, Content content) {
+    this.scheduler = scheduler;
+    this.live =
+        new LiveComputations(
+            content, scheduler::newNumber, scheduler.journal.isRecording() ? rewrites::add : null);
+  }
+
+  @Override
+  public synchronized <T> T rewrite(Function<LiveComputations, T> changes) {
+    scheduler.checkOpen();
+    Scheduler.Fault faultBefore = scheduler.fault();
+    scheduler.journal.beginRecord();
+    T result;
+    try {
+      result = changes.apply(live);
+    } finally {
+      if (!rewrites.isEmpty()) {
+        List<Rewrite> made = List.copyOf(rewrites);
+        rewrites.clear();
+        scheduler.append(made);
+      }
+    }
+    scheduler.throwFaultSince(faultBefore);
+    return result;
+  }
+
+  @Override
+  public int threads() {
+    return scheduler.threads();
+  }
+
+  @Override
+  public void offer(Runnable job) {
+    scheduler.offer(new FutureTask<>(job, true), false);
+  }
+
+  @Override
+  public void publish() {
+    scheduler.checkOpen();
+    Scheduler.Fault faultBefore = scheduler.fault();
+    scheduler.publish();
+    scheduler.throwFaultSince(faultBefore);
+  }
+}

@@ -1,0 +1,16 @@
+package dev.thunkgraph.strategies.scheduler;
+
+import dev.thunkgraph.strategies.Listener;
+import dev.thunkgraph.strategies.Strategy;
+import org.jspecify.annotations.Nullable;
+
+/** What an engine's builder has been told, apart from where the store is. */
+public record EngineOptions(
+    int threads,
+    long maxSize,
+    Strategy strategy,
+    boolean keepGoing,
+    boolean check,
+    boolean dryRun,
+    @Nullable Listener listener,
+    String title) {}

@@ -1,0 +1,145 @@
+package dev.thunkgraph.strategies.scheduler;
+
+import dev.thunkgraph.graph.Content;
+import dev.thunkgraph.hashing.Blob;
+import dev.thunkgraph.hashing.Digest;
+import dev.thunkgraph.hashing.Ref;
+import dev.thunkgraph.hashing.Tree;
+import dev.thunkgraph.hashing.TreeEntry;
+import dev.thunkgraph.store.KeptFolder;
+import dev.thunkgraph.store.MissingContentException;
+import dev.thunkgraph.store.Removal;
+import dev.thunkgraph.store.Store;
+import dev.thunkgraph.strategies.remote.Remote;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.SortedMap;
+import org.jspecify.annotations.Nullable;
+
+/** The content of a store in this process. */
+public final class StoreContent implements Content, AutoCloseable {
+  private final Store store;
+  private @Nullable Path scratch;
+  private volatile Remote.@Nullable Link link;
+
+  public StoreContent(Store store) {
+    this.store = store;
+  }
+
+  /** Has content that the store lacks fetched when it is read. */
+  public void setLink(Remote.Link link) {
+    this.link = link;
+  }
+
+  private void fetch(Ref ref, boolean whole) {
+    Remote.Link elsewhere = link;
+    if (elsewhere != null) {
+      elsewhere.fetch(List.of(ref), whole);
+    }
+  }
+
+  @Override
+  public Digest digest() {
+    return store.digest();
+  }
+
+  @Override
+  public Blob put(byte[] bytes) {
+    return store.contents().put(bytes);
+  }
+
+  @Override
+  public Blob put(InputStream bytes) {
+    return store.contents().put(bytes);
+  }
+
+  @Override
+  public Blob put(Path file) {
+    return store.contents().put(file);
+  }
+
+  @Override
+  public TreeEntry capture(Path path) {
+    return store.capture(path);
+  }
+
+  @Override
+  public Tree putTree(Map<String, ? extends TreeEntry> entries) {
+    return store.contents().putTree(entries);
+  }
+
+  @Override
+  public InputStream open(Blob blob) {
+    fetch(blob, true);
+    return store.contents().open(blob);
+  }
+
+  @Override
+  public byte[] read(Blob blob) {
+    fetch(blob, true);
+    return store.contents().read(blob);
+  }
+
+  @Override
+  public SortedMap<String, TreeEntry> list(Tree tree) {
+    try {
+      return store.contents().list(tree);
+    } catch (MissingContentException absent) {
+      fetch(tree, false);
+      return store.contents().list(tree);
+    }
+  }
+
+  @Override
+  public void copy(Blob blob, Path file) {
+    fetch(blob, true);
+    store.contents().copy(blob, file);
+  }
+
+  @Override
+  public void checkout(TreeEntry entry, Path path) {
+    if (entry instanceof Tree tree) {
+      fetch(tree, true);
+    } else if (entry instanceof TreeEntry.File file) {
+      fetch(file.blob(), true);
+    }
+    store.contents().checkoutEntry(entry, path);
+  }
+
+  @Override
+  public KeptFolder borrow(Tree tree) {
+    return store.borrow(tree, () -> fetch(tree, true));
+  }
+
+  @Override
+  public synchronized Path scratch() {
+    if (scratch == null) {
+      try {
+        // Only one process writes to a store, so all that is there was left by one that was killed.
+        Path all = store.folder().map(folder -> folder.resolve("scratch")).orElse(null);
+        if (all != null) {
+          Removal.discard(all);
+        }
+        scratch =
+            all == null
+                ? Files.createTempDirectory("thunkgraph")
+                : Files.createTempDirectory(Files.createDirectories(all.toAbsolutePath()), "");
+      } catch (IOException e) {
+        throw new UncheckedIOException("cannot make a folder for temporary files", e);
+      }
+    }
+    return scratch;
+  }
+
+  @Override
+  public synchronized void close() {
+    if (scratch != null) {
+      Removal.discard(scratch);
+    }
+  }
+}

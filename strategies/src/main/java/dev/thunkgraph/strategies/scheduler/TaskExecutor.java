@@ -1,0 +1,229 @@
+package dev.thunkgraph.strategies.scheduler;
+
+import dev.thunkgraph.graph.Constant;
+import dev.thunkgraph.graph.ExecutionGraph;
+import dev.thunkgraph.graph.Rewrite;
+import dev.thunkgraph.graph.Task;
+import dev.thunkgraph.graph.Thunk;
+import dev.thunkgraph.graph.memo.StoreMemo;
+import dev.thunkgraph.graph.tasks.RunnableTask;
+import dev.thunkgraph.hashing.Value;
+import dev.thunkgraph.store.StoreException;
+import dev.thunkgraph.strategies.NotRunException;
+import dev.thunkgraph.strategies.journal.Journal;
+import dev.thunkgraph.strategies.journal.LostContent;
+import dev.thunkgraph.strategies.queues.CostModel;
+import dev.thunkgraph.strategies.queues.RankedTasks;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs one task on a worker: it releases the graph's lock, runs and times the task, and gives the
+ * graph the outcome, with retries and timeouts. Every method is entered and left with the lock
+ * held.
+ */
+final class TaskExecutor {
+  /** Reading the clock twice costs a third of a cheap task, so only one in so many is timed. */
+  private static final int TIMED_EVERY = 8;
+
+  private final SpinningLock lock;
+  private final ExecutionGraph graph;
+  private final Journal journal;
+  private final CostModel costs;
+  private final RankedTasks costly;
+  private final EngineOptions options;
+  private final Consumer<RuntimeException> onFault;
+
+  /** How many operators have failed in a way that the graph does not count. */
+  private long aborted;
+
+  /**
+   * Counts the watchdog's looks. A task that spans one is timed after all, from a recent reading.
+   */
+  private volatile int ticks;
+
+  TaskExecutor(
+      SpinningLock lock,
+      ExecutionGraph graph,
+      Journal journal,
+      CostModel costs,
+      RankedTasks costly,
+      EngineOptions options,
+      Consumer<RuntimeException> onFault) {
+    this.lock = lock;
+    this.graph = graph;
+    this.journal = journal;
+    this.costs = costs;
+    this.costly = costly;
+    this.options = options;
+    this.onFault = onFault;
+  }
+
+  @SuppressWarnings("NonAtomicVolatileUpdate") // Only the graph's owner writes it.
+  void tick() {
+    ticks++;
+  }
+
+  long aborted() {
+    return aborted;
+  }
+
+  /** Runs a task that the graph has marked as running. */
+  void run(WorkerThread worker, RunnableTask task) {
+    boolean isOperator = task.kind() == Task.Kind.RUN;
+    if (isOperator && options.dryRun() && !task.operator().settings().auxiliary()) {
+      graph.abort(task, new NotRunException());
+      return;
+    }
+    begin(worker, task);
+    Thunk<?> result = null;
+    Throwable thrown = null;
+    Rewrite finding = null;
+    long nanos;
+    journal.passOnToListener();
+    lock.release();
+    try {
+      result = worker.runner().run(task);
+      nanos = elapsed(worker);
+      finding = isOperator && result != null ? examine(task, result, nanos) : null;
+    } catch (Throwable e) {
+      thrown = e;
+      nanos = elapsed(worker);
+    } finally {
+      lock.acquire();
+    }
+    // An asking body that was unwound has left its task to whoever takes it next.
+    boolean isOwn = worker.task == task;
+    end(worker);
+    if (!isOwn || !graph.isRunning(task)) {
+      return;
+    }
+    account(worker, task, nanos);
+    if (thrown instanceof StackOverflowError && isOperator && worker.depth > 0) {
+      // It had only a share of the stack. A second try never runs on top of another body.
+      graph.retry(task);
+    } else if (thrown != null) {
+      fail(task, thrown);
+    } else if (hasExpired(task, nanos)) {
+      fail(task, timedOut(task));
+    } else if (result != null) {
+      reduce(task, result, finding, nanos);
+    }
+  }
+
+  /**
+   * What the stream of rewrites is to say of a result, if anything. It may read the store, and need
+   * not own the graph.
+   */
+  @Nullable Rewrite examine(RunnableTask task, Thunk<?> result, long nanos) {
+    if (result instanceof Constant<?> fresh) {
+      return options.check() ? compareWithStored(task, fresh.value()) : null;
+    }
+    Value encoded = task.isPure() ? StoreMemo.encodeExpansion(result, nanos) : null;
+    return encoded == null
+        ? null
+        : new Rewrite.Expanded(task.id(), task.operator(), task.key(), encoded);
+  }
+
+  private @Nullable Rewrite compareWithStored(RunnableTask task, Value fresh) {
+
+    Value stored = task.storedResult();
+    return stored != null && !stored.equals(fresh)
+        ? new Rewrite.Diverged(task.id(), task.thunk(), task.key(), stored, fresh)
+        : null;
+  }
+
+  void begin(WorkerThread worker, RunnableTask task) {
+    worker.task = task;
+    worker.startTicks = ticks;
+    worker.isTimed =
+        ((++worker.tasksBegun * 0x9E3779B97F4A7C15L) >>> 32) % TIMED_EVERY == 0
+            || worker.clockTicks != worker.startTicks
+            || !costs.of(task).isCheap()
+            || task.operator().settings().timeout().isPresent()
+            || options.listener() != null;
+    if (worker.isTimed) {
+      worker.startNanos = System.nanoTime();
+      worker.clockTicks = worker.startTicks;
+    }
+  }
+
+  /** How long the worker's task has taken, or 0 if it is not timed. It need not own the graph. */
+  long elapsed(WorkerThread worker) {
+    return worker.isTimed || worker.startTicks != ticks
+        ? Math.max(1, System.nanoTime() - worker.startNanos)
+        : 0;
+  }
+
+  static void end(WorkerThread worker) {
+    worker.task = null;
+    worker.wasInterrupted = false;
+    Thread.interrupted();
+  }
+
+  void account(WorkerThread worker, RunnableTask task, long nanos) {
+    if (journal.isRecording() && task.kind() == Task.Kind.RUN) {
+      journal.accept(new Rewrite.Ran(task.id(), worker.startNanos, nanos, worker.number, null));
+    }
+    if (nanos > 0) {
+      costs.record(task, nanos);
+    }
+  }
+
+  static boolean hasExpired(RunnableTask task, long nanos) {
+    Optional<Duration> timeout = task.operator().settings().timeout();
+    return timeout.isPresent()
+        && task.kind() == Task.Kind.RUN
+        && Duration.ofNanos(nanos).compareTo(timeout.get()) > 0;
+  }
+
+  static TimeoutException timedOut(RunnableTask task) {
+    Duration timeout = task.operator().settings().timeout().orElseThrow();
+    return new TimeoutException(
+        timeout.toMillis() % 1000 == 0 && timeout.toSeconds() > 0
+            ? "timed out after " + timeout.toSeconds() + " s"
+            : "timed out after " + timeout.toMillis() + " ms");
+  }
+
+  /** Ends a try that threw or timed out. */
+  void fail(RunnableTask task, Throwable thrown) {
+    boolean isOperator = task.kind() == Task.Kind.RUN;
+    if (thrown instanceof StoreException fault && !isOperator) {
+      onFault.accept(fault);
+      graph.abort(task, thrown);
+    } else if (thrown instanceof StoreException || LostContent.in(thrown) != null) {
+      // The store's trouble is no fact about the operator, so no value may be made of it.
+      abort(task, thrown);
+    } else if (isOperator
+        && task.retried() < task.operator().settings().retries()
+        && !task.inherits(thrown)) {
+      graph.retry(task);
+    } else {
+      graph.fail(task, thrown);
+    }
+  }
+
+  void abort(RunnableTask task, Throwable thrown) {
+    aborted += LostContent.in(thrown) == null ? 1 : 0;
+    graph.abort(task, thrown);
+  }
+
+  /** {@code finding} is what {@link #examine} gave. */
+  void reduce(RunnableTask task, Thunk<?> result, @Nullable Rewrite finding, long nanos) {
+    if (nanos > 0) {
+      costs.of(task).sampleBytes(task.bytesOf(result, options.maxSize() != Long.MAX_VALUE));
+      task.setTime(nanos, false);
+    }
+    if (task.kind() == Task.Kind.RUN) {
+      costly.onOutcome();
+    }
+    if (finding instanceof Rewrite.Diverged
+        || (finding != null && !graph.forgetting().distrusts(task))) {
+      journal.accept(finding);
+    }
+    graph.reduce(task, result);
+  }
+}
