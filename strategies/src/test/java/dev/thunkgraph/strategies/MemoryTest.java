@@ -89,6 +89,26 @@ class MemoryTest {
     }
   }
 
+  /** No result fits, so one that is wanted again after it has been consumed must be made again. */
+  @Test
+  void sharedWorkIsNotRepeatedForEveryPathWhenNoResultFits() {
+    Operator2<byte[], byte[], byte[]> next =
+        Operator.of("next", (byte[] a, byte[] b) -> bytes(a[1] + 1, b.length));
+    int steps = 24;
+    Thunk<byte[]> older = BYTES.call(0, 100_000);
+    Thunk<byte[]> newer = BYTES.call(1, 100_000);
+    for (int i = 0; i < steps; i++) {
+      Thunk<byte[]> newest = next.apply(newer, older);
+      older = newer;
+      newer = newest;
+    }
+
+    try (Engine engine = Engine.builder().maxSize(10_000).threads(1).build()) {
+      assertThat(engine.force(newer)[1]).isEqualTo((byte) (steps + 1));
+      assertThat(engine.stats().executed()).isLessThan((long) steps * steps);
+    }
+  }
+
   private static long sum(Engine engine, int count, IntFunction<Thunk<Long>> part) {
     return engine.force(
         ScaleTest.SUM.apply(Thunk.all(IntStream.range(0, count).mapToObj(part).toList())));

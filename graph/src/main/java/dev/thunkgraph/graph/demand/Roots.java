@@ -73,7 +73,7 @@ public final class Roots {
     return finished.isEmpty() ? null : finished.remove();
   }
 
-  /** Whether a root has left since {@link #forgetLoss}. */
+  /** Whether a root has left since {@link #clearRootLeft}. */
   public boolean hasRootLeft() {
     return hasRootLeft;
   }
