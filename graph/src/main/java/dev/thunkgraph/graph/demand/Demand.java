@@ -25,7 +25,7 @@ public final class Demand {
   private int unfinished;
   private long credit;
 
-  // Thunks as built have no ring. One takes a rewritten edge, and an edge to an older computation.
+  // Thunks as built have no cycle. One takes a rewritten edge, and an edge to an older computation.
   private boolean rewired;
   private boolean shared;
 

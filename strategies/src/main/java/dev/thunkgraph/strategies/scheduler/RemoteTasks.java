@@ -38,14 +38,14 @@ final class RemoteTasks {
       TaskExecutor execution,
       Journal journal,
       RankedTasks waiting,
-      ReadyTasks atHome) {
+      ReadyTasks local) {
     this.link = link;
     this.graph = graph;
     this.costs = costs;
     this.execution = execution;
     this.journal = journal;
     this.waiting = waiting;
-    this.local = atHome;
+    this.local = local;
   }
 
   /**
