@@ -1,6 +1,5 @@
 package dev.thunkgraph.hashing;
 
-import java.util.Collections;
 import java.util.Comparator;
 import java.util.EnumMap;
 import java.util.EnumSet;
@@ -15,7 +14,7 @@ import java.util.Set;
 import java.util.SortedMap;
 import java.util.SortedSet;
 import java.util.Spliterator;
-import java.util.Spliterators;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** What the order of a set or a map means, and so what its encoding has to keep. */
@@ -69,30 +68,43 @@ sealed interface KeyOrder {
       throw new UnencodableException(
           "a set or map that finds its keys by identity is not a value: use a List of records");
     }
-    if (source == HashMap.class && isOfJdk(container)) {
-      return Plain.CANONICAL;
-    }
-    boolean isOrdered = order.hasCharacteristics(Spliterator.ORDERED);
     // A view says nothing of a descending map's comparator, or of a class that is not the JDK's.
-    if (container.getClass().getNestHost() == Collections.class
-        && !(isOrdered && source == Spliterators.class)) {
-      Object backing = Views.backing(container);
-      if (backing != null) {
-        return of(backing);
-      }
+    Object backing = Views.backing(container);
+    if (backing != null) {
+      return of(backing);
     }
     if (!isOfJdk(container)) {
       refuseIfCaseInsensitive(container, keys);
+      refuseIfLookUpIsOverridden(container);
       return source == HashMap.class ? Plain.CANONICAL : Plain.AS_ITERATED;
     }
     // A set that is copied on writing keeps its order, and says only that it is immutable.
-    return isOrdered || order.hasCharacteristics(Spliterator.IMMUTABLE)
+    return order.hasCharacteristics(Spliterator.ORDERED)
+            || order.hasCharacteristics(Spliterator.IMMUTABLE)
         ? Plain.AS_ITERATED
         : Plain.CANONICAL;
   }
 
   private static boolean isOfJdk(Object container) {
     return container.getClass().getClassLoader() == null;
+  }
+
+  /** A subclass that does so gives defaults, or changes the key that it is asked for. */
+  private static void refuseIfLookUpIsOverridden(Object container) {
+    if (!(container instanceof HashMap || container instanceof ConcurrentHashMap)) {
+      return;
+    }
+    try {
+      Class<?> owner = container.getClass().getMethod("get", Object.class).getDeclaringClass();
+      if (owner.getClassLoader() != null) {
+        throw new UnencodableException(
+            owner.getName()
+                + " overrides get, and a value would find only the entries: copy it into a"
+                + " LinkedHashMap if that will do");
+      }
+    } catch (NoSuchMethodException e) {
+      throw new LinkageError("every map has get", e);
+    }
   }
 
   /** Such maps are common for HTTP headers, and no interface tells of them. */

@@ -3,6 +3,7 @@ package dev.thunkgraph.hashing;
 import java.io.IOException;
 import java.io.ObjectOutputStream;
 import java.io.OutputStream;
+import java.util.Collections;
 import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -21,8 +22,18 @@ final class Views extends ObjectOutputStream {
     enableReplaceObject(true);
   }
 
-  /** Null if there is none, or if it is serialized as something else, as {@code Set.of} is. */
+  /**
+   * Null if it is no view, or if what is behind it is serialized as something else, as {@code
+   * Set.of} is.
+   */
   static @Nullable Object backing(Object view) {
+    Class<?> type = view.getClass();
+    // A singleton would hand over its member.
+    if (type.getNestHost() != Collections.class
+        || type.getName().contains("Singleton")
+        || type.getName().contains("Empty")) {
+      return null;
+    }
     try (Views stream = new Views(view)) {
       stream.writeObject(view);
       return stream.backing;

@@ -285,6 +285,33 @@ class MeaningTest {
           }
         };
     assertThatThrownBy(() -> Value.of(headers)).hasMessageContaining("ignores the case");
+    assertThatThrownBy(() -> Value.of(Collections.unmodifiableMap(headers)))
+        .hasMessageContaining("ignores the case");
+  }
+
+  @Test
+  void aSingletonDoesNotTakeTheOrderOfItsMember() {
+    Map<String, Integer> member = sortedBy(CASE_INSENSITIVE_ORDER);
+
+    assertThat(Value.of(Collections.singletonMap(1, member)))
+        .isEqualTo(Value.of(Map.of(1, member)));
+    assertThat(Value.of(Collections.singleton(member))).isEqualTo(Value.of(Set.of(member)));
+  }
+
+  @Test
+  void aMapThatHasALookUpOfItsOwnIsRefused() {
+    Map<String, Integer> counts =
+        new HashMap<>() {
+          @Override
+          public Integer get(Object key) {
+            return super.getOrDefault(key, 0);
+          }
+        };
+    counts.put("a", 1);
+
+    for (Map<String, Integer> map : List.of(counts, Collections.unmodifiableMap(counts))) {
+      assertThatThrownBy(() -> Value.of(map)).hasMessageContaining("overrides get");
+    }
   }
 
   @Test
