@@ -83,16 +83,11 @@ final class ClassPath {
       Numbering<Entry> entries = new Numbering<>();
       if (member instanceof URLClassLoader urls) {
         for (URL url : urls.getURLs()) {
-          addIfUsable(owner.entry(url), entries);
+          addIfUsable(owner, owner.entry(url), entries);
         }
       } else if (member == ClassLoader.getSystemClassLoader()) {
         for (Path path : systemPaths()) {
-          addIfUsable(owner.entry(path), entries);
-        }
-      }
-      for (int i = 0; i < entries.items().size(); i++) {
-        for (URL url : entries.items().get(i).manifestClassPath()) {
-          addIfUsable(owner.entry(url), entries);
+          addIfUsable(owner, owner.entry(path), entries);
         }
       }
       found.addAll(entries.items());
@@ -100,9 +95,13 @@ final class ClassPath {
     return found;
   }
 
-  private static void addIfUsable(@Nullable Entry entry, Numbering<Entry> entries) {
-    if (entry != null && entry.isUsable()) {
+  /** What a jar's manifest names is searched right after that jar. */
+  private static void addIfUsable(Loader owner, @Nullable Entry entry, Numbering<Entry> entries) {
+    if (entry != null && !entries.contains(entry) && entry.isUsable()) {
       entries.add(entry);
+      for (URL url : entry.manifestClassPath()) {
+        addIfUsable(owner, owner.entry(url), entries);
+      }
     }
   }
 

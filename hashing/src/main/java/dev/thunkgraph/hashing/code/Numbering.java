@@ -20,6 +20,10 @@ final class Numbering<T> {
     return items.size() - 1;
   }
 
+  boolean contains(T item) {
+    return numbers.containsKey(item);
+  }
+
   void add(T item) {
     numberOf(item);
   }
