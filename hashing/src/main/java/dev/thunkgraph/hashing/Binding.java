@@ -1,5 +1,6 @@
 package dev.thunkgraph.hashing;
 
+import dev.thunkgraph.hashing.code.RecordFields;
 import java.lang.reflect.AccessibleObject;
 import java.lang.reflect.Array;
 import java.lang.reflect.Constructor;

@@ -3,6 +3,7 @@ package dev.thunkgraph.hashing.code;
 import dev.thunkgraph.hashing.code.Target.Kind;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -48,6 +49,7 @@ final class Behaviour {
   private final Reach reach;
   private final Program program = new Program();
   private final CallGraph graph = new CallGraph(program);
+  private volatile @Nullable Set<String> assigned;
 
   /** With {@code isValue}, the first root is a class whose instances go to unknown code. */
   Behaviour(Reach reach, List<Root> roots, boolean isValue) {
@@ -75,6 +77,7 @@ final class Behaviour {
       }
     }
     gatherRequests();
+    gatherMetadata();
     if (reach.reflection != Reflection.NONE) {
       gatherShown();
     }
@@ -82,16 +85,19 @@ final class Behaviour {
 
   /** Whether the function can assign a field of a class, other than while it makes an instance. */
   boolean assignsFieldsOf(Class<?> type) {
-    for (CallGraph.Body body : graph.bodies) {
-      for (AbstractInsnNode instruction : body.method.instructions) {
-        if (instruction.getOpcode() == Opcodes.PUTFIELD
-            && ((FieldInsnNode) instruction).owner.equals(Type.getInternalName(type))
-            && !body.method.name.equals("<init>")) {
-          return true;
+    Set<String> owners = assigned;
+    if (owners == null) {
+      owners = new HashSet<>();
+      for (CallGraph.Body body : graph.bodies) {
+        for (AbstractInsnNode instruction : body.method.instructions) {
+          if (instruction.getOpcode() == Opcodes.PUTFIELD && !body.method.name.equals("<init>")) {
+            owners.add(((FieldInsnNode) instruction).owner);
+          }
         }
       }
+      assigned = owners;
     }
-    return false;
+    return owners.contains(Type.getInternalName(type));
   }
 
   private void enter(Root root) {
@@ -120,9 +126,9 @@ final class Behaviour {
     String name = Type.getInternalName(value);
     graph.escaped.add(name);
     for (Class<?> type : ClassFile.hierarchy(value)) {
-      if ((type != value || value.isEnum()) && reach.isOwn(type)) {
+      if (type.isInterface() && reach.isOwn(type)) {
         for (MethodNode method : ClassFile.of(type).node.methods) {
-          if (type.isInterface() && (method.access & Opcodes.ACC_STATIC) == 0) {
+          if ((method.access & Opcodes.ACC_STATIC) == 0) {
             graph.call(name, method.name, method.desc);
           }
         }
@@ -138,11 +144,7 @@ final class Behaviour {
         }
       }
     }
-    for (MethodNode method : ClassFile.of(value).node.methods) {
-      if (Pieces.isGetter(method.name + method.desc) && (method.access & Opcodes.ACC_STATIC) == 0) {
-        graph.call(name, method.name, method.desc);
-      }
-    }
+    graph.callGetters(ClassFile.of(value).code);
   }
 
   private void enterMembers(Target members) {
@@ -195,6 +197,18 @@ final class Behaviour {
     for (String text : requests.isEmpty() ? List.<String>of() : reach.strings) {
       if (KnownLibraries.letsDataNameTypes(text)) {
         requests.add("sign " + text);
+      }
+    }
+  }
+
+  /**
+   * A name may reach a search for resources in ways that are not followed, as through a library.
+   */
+  private void gatherMetadata() {
+    for (String text : reach.strings) {
+      int start = text.indexOf(Entry.METADATA);
+      if (start >= 0) {
+        findings.add(Effect.RESOURCE, NamePattern.join(text.substring(start), ""));
       }
     }
   }

@@ -138,6 +138,15 @@ final class CallGraph {
     call(null, null, owner, name, descriptor, !name.equals("<init>"));
   }
 
+  /** Adds a call from outside of each getter that a class declares. */
+  void callGetters(Bytecode type) {
+    for (MethodNode method : type.node.methods) {
+      if (Pieces.isGetter(method.name + method.desc) && (method.access & Opcodes.ACC_STATIC) == 0) {
+        call(type.node.name, method.name, method.desc);
+      }
+    }
+  }
+
   /** Adds an object that is made by reflection, with any constructor. */
   void construct(String className) {
     instantiate(className);

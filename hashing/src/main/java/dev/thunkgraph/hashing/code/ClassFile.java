@@ -8,6 +8,7 @@ import java.lang.reflect.Modifier;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
@@ -32,6 +33,14 @@ final class ClassFile {
         @Override
         protected Set<String> computeValue(Class<?> type) {
           return findVirtualMethods(type);
+        }
+      };
+
+  private static final ClassValue<Map<String, Field>> FIELDS =
+      new ClassValue<>() {
+        @Override
+        protected Map<String, Field> computeValue(Class<?> type) {
+          return new ConcurrentHashMap<>();
         }
       };
 
@@ -120,9 +129,12 @@ final class ClassFile {
     return false;
   }
 
+  /** It is the same object each time. */
   static Field declaredField(Class<?> type, String name) {
+    Map<String, Field> known = FIELDS.get(type);
     try {
-      return type.getDeclaredField(name);
+      Field field = type.getDeclaredField(name);
+      return Objects.requireNonNullElse(known.putIfAbsent(name, field), field);
     } catch (NoSuchFieldException e) {
       throw Loader.rewritten(type.getName());
     } catch (NoClassDefFoundError e) {

@@ -4,11 +4,9 @@ import dev.thunkgraph.hashing.Value;
 import dev.thunkgraph.hashing.code.Image.Draft;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.ConcurrentModificationException;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.NoSuchElementException;
 import java.util.PriorityQueue;
 import java.util.Set;
 import java.util.SortedMap;
@@ -17,11 +15,16 @@ import org.jspecify.annotations.Nullable;
 
 /** The part of a {@link Snapshot} that takes arrays, collections, maps and other holders. */
 final class Containers {
-  /** One that no code changes, unless through a member that it was given. */
-  @Nullable Object frozen;
-
-  /** One to which the function adds what it has worked out. */
-  @Nullable Object memo;
+  /** What the program does with a container. */
+  enum Mode {
+    ANY,
+    /** No code changes it, unless through a member that it was given. */
+    FROZEN,
+    /** The function adds to it what it has worked out. */
+    MEMO,
+    /** It is a library's cache that only the function fills, so its entries are left out. */
+    OWN_CACHE
+  }
 
   private final Snapshot snapshot;
 
@@ -40,20 +43,16 @@ final class Containers {
         || (isCollection(container) && Origin.isFixed(type) && type.getEnclosingClass() == null);
   }
 
-  @SuppressWarnings("ReferenceEquality")
-  void write(Object container, Draft draft) {
-    Object content;
-    try {
-      content = Watch.contentOf(container);
-    } catch (ConcurrentModificationException
-        | IndexOutOfBoundsException
-        | NoSuchElementException e) {
+  void write(Object container, Mode mode, Draft draft) {
+    Object content = Watch.contentIfSteady(container);
+    if (content == null) {
       snapshot.writeOpaque(container, "was being changed", draft);
       return;
     }
-    if (container != frozen && (JdkObjects.isMutable(container) || !isCollection(container))) {
+    snapshot.cache.count(Watch.referencesIn(content));
+    if (mode != Mode.FROZEN && (JdkObjects.isMutable(container) || !isCollection(container))) {
       draft.settled = false;
-      snapshot.identity.watch.addContent(snapshot.where(), container, content, container == memo);
+      snapshot.identity.watch.addContent(snapshot.where(), container, content, mode == Mode.MEMO);
     }
     if (!(content instanceof Object[] items)) {
       draft.sum.add(container.getClass().getName()).add(Sum.of(Value.of(content)));

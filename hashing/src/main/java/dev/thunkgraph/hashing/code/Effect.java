@@ -12,6 +12,10 @@ enum Effect {
   VARIABLE,
   /** It reads a file of the class path. */
   RESOURCE,
+  /** It reads from a URL. That is the world, unless the URL can only be a resource's. */
+  URL_READ,
+  /** It makes or holds a URL that may not be a resource's. */
+  OTHER_URL,
   /** It asks a {@code ServiceLoader}. */
   SERVICE,
   /** It has the JDK choose a parser or codec, which any jar may provide. */

@@ -24,6 +24,7 @@ import org.objectweb.asm.tree.MethodInsnNode;
  */
 final class EffectScan {
   private static final int MOST_SIGNS = 4;
+  private static final String URL_READ = "URL.openStream";
   private static final Set<String> MAP_LOOK_UPS =
       Set.of("get", "getOrDefault", "containsKey", "getProperty");
 
@@ -65,8 +66,12 @@ final class EffectScan {
         addWorld(body, "the native method " + method);
       }
     }
+    if (graph.classLiterals.contains("java/net/URL")) {
+      findings.add(Effect.OTHER_URL, "");
+    }
     if (!signs.isEmpty()) {
-      findings.add(Effect.WORLD, describeSigns());
+      boolean isOnlyUrl = signs.keySet().equals(Set.of(URL_READ));
+      findings.add(isOnlyUrl ? Effect.URL_READ : Effect.WORLD, describeSigns());
     }
     return findings;
   }
@@ -85,11 +90,16 @@ final class EffectScan {
       findings.add(Effect.TIME_ZONE, "");
     }
     Effect effect = JdkCalls.effectOf(exit.owner, exit.name, exit.descriptor);
+    if (effect != Effect.RESOURCE
+        && JdkCalls.makesUrl(exit.owner, exit.name, exit.descriptor)
+        && !isFollowedLater(exit)) {
+      findings.add(Effect.OTHER_URL, "");
+    }
     if (effect == null) {
       return;
     }
     switch (effect) {
-      case WORLD -> addWorld(exit.from, nameOf(exit));
+      case WORLD, URL_READ -> addWorld(exit.from, nameOf(exit));
       case SAMPLE -> {
         if (!isExempt(exit.from, effect) && !isOnlyReported(exit)) {
           addWorld(exit.from, nameOf(exit));
@@ -105,6 +115,13 @@ final class EffectScan {
       }
       default -> add(exit.from, effect, "");
     }
+  }
+
+  /** Whether it is a program's call of a library, which has a scan of its own. */
+  private boolean isFollowedLater(CallGraph.Site exit) {
+    return graph.scope.isProgram()
+        && !JdkCalls.isBuiltIn(exit.owner)
+        && !KnownLibraries.isNotFollowed(exit.owner);
   }
 
   private static String nameOf(CallGraph.Site exit) {

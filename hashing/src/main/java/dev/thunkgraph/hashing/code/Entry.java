@@ -38,7 +38,10 @@ import org.jspecify.annotations.Nullable;
 
 /** A folder or jar on a class path. What is read is kept, and threads may race to read it. */
 final class Entry {
-  static final String SERVICES = "META-INF/services/";
+  /** Some files in this folder count only where they are asked for by its name. */
+  static final String METADATA = "META-INF/";
+
+  static final String SERVICES = METADATA + "services/";
 
   /** The folder or the jar, or the outer jar if this one is nested. */
   final Path path;
@@ -211,7 +214,11 @@ final class Entry {
   /** The files whose names start in some way. Those of a folder are listed anew. */
   SortedSet<String> listNow(String prefix) {
     try {
-      return isJar ? filesUnder(prefix) : listFolder(folderOf(prefix), new ArrayList<>());
+      if (!isJar) {
+        return listFolder(folderOf(prefix), new ArrayList<>());
+      }
+      return (prefix.startsWith(METADATA) ? listJar() : files())
+          .subSet(prefix, prefix + Character.MAX_VALUE);
     } catch (IOException e) {
       throw unreadable(e);
     }

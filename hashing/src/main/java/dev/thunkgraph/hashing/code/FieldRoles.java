@@ -6,10 +6,8 @@ import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.util.EnumSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.tree.AbstractInsnNode;
 import org.objectweb.asm.tree.FieldNode;
@@ -31,8 +29,6 @@ final class FieldRoles {
   }
 
   private final Reach reach;
-  private final Map<Field, Role> roles = new ConcurrentHashMap<>();
-  private final Map<Field, Boolean> inputs = new ConcurrentHashMap<>();
 
   FieldRoles(Reach reach) {
     this.reach = reach;
@@ -44,15 +40,9 @@ final class FieldRoles {
 
   /** Whether the value of a field of the program can reach a result. */
   boolean isRead(Field field) {
-    Boolean isRead = inputs.get(field);
-    if (isRead == null) {
-      Target target = target(field);
-      isRead =
-          reach.shows(field.getDeclaringClass())
-              || (reach.readersOf(target).isEmpty() ? isReadByValue(target) : !isStatistic(field));
-      inputs.put(field, isRead);
-    }
-    return isRead;
+    Target target = target(field);
+    return reach.shows(field.getDeclaringClass())
+        || (reach.readersOf(target).isEmpty() ? isReadByValue(target) : !isStatistic(field));
   }
 
   /** The function may pass the object to a method of its argument, whose identity lacks it. */
@@ -106,17 +96,11 @@ final class FieldRoles {
 
   /** The role of a field that holds a collection, an atomic or an array. */
   Role of(Field field) {
-    Role role = roles.get(field);
-    if (role == null) {
-      boolean isHidden =
-          reach.isOwn(field.getDeclaringClass())
-              && !field.isSynthetic()
-              && (Modifier.isStatic(field.getModifiers())
-                  || !reach.shows(field.getDeclaringClass()));
-      role = isHidden ? decide(field) : Role.INPUT;
-      roles.put(field, role);
-    }
-    return role;
+    boolean isHidden =
+        reach.isOwn(field.getDeclaringClass())
+            && !field.isSynthetic()
+            && (Modifier.isStatic(field.getModifiers()) || !reach.shows(field.getDeclaringClass()));
+    return isHidden ? decide(field) : Role.INPUT;
   }
 
   private Role decide(Field held) {

@@ -20,11 +20,16 @@ public final class Fingerprint {
   /** Those of the functions that it refers to, at any remove. */
   private final List<Watch> others;
 
+  /** The cache has them for as long as they are held here. */
+  @SuppressWarnings("unused")
+  private final List<ImageCache.Entry> images;
+
   Fingerprint(Hash hash, Identity identity, boolean settled, List<Watch> others) {
     this.hash = hash;
     this.parts = identity.parts;
     this.doubt = identity.doubt();
     this.watch = identity.watch;
+    this.images = identity.images;
     this.settled = settled;
     this.others = others;
   }

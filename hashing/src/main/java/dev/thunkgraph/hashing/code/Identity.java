@@ -5,9 +5,8 @@ import dev.thunkgraph.hashing.code.Behaviour.Reflection;
 import dev.thunkgraph.hashing.code.Target.Kind;
 import java.lang.invoke.SerializedLambda;
 import java.lang.reflect.Field;
-import java.util.HashMap;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.SortedSet;
@@ -28,7 +27,7 @@ final class Identity {
           + " result depends on nothing that it reads of the world, declare the operator pure()";
 
   final Parts parts = new Parts();
-  final Watch watch = new Watch();
+  final Watch watch = new Watch("");
 
   /** Null if the function is pinned. */
   @Nullable Reach reach;
@@ -39,23 +38,24 @@ final class Identity {
   /** The effects of the objects that it holds, and then of its code. */
   final Findings findings = new Findings();
 
+  /** The shared images that went into it, or into an earlier round of its search. */
+  final List<ImageCache.Entry> images;
+
   private final Sum sum = new Sum().add(FORMAT);
   private final Numbering<Root> roots;
   private final Numbering<Callee> callees = new Numbering<>();
 
-  /**
-   * The statics that an earlier round of the same search has taken, and that no later one changes.
-   */
-  private Map<Field, KeptStatic> kept = Map.of();
-
   private boolean settled = true;
   private @Nullable String doubt;
 
-  private record KeptStatic(Image image, List<Watch.Cell> cells, Findings findings) {}
-
   private Identity(Numbering<Root> roots, boolean isVouchedFor) {
+    this(roots, isVouchedFor, new ArrayList<>(0));
+  }
+
+  private Identity(Numbering<Root> roots, boolean isVouchedFor, List<ImageCache.Entry> images) {
     this.roots = roots;
     this.isVouchedFor = isVouchedFor;
+    this.images = images;
   }
 
   static Identity of(Code code) {
@@ -75,7 +75,7 @@ final class Identity {
     if (version.isEmpty()) {
       roots.add(lambda == null ? Root.of(body.getClass(), true) : Root.of(body.getClass(), lambda));
       try {
-        return search(code, roots);
+        return search(code, lambda, roots);
       } catch (NoBytecodeException e) {
         Identity identity = new Identity(roots, true);
         identity.add("name", new Sum().add(code.name()).add(Snapshot.serialOf(body)).finish());
@@ -86,7 +86,7 @@ final class Identity {
     }
     Identity identity = new Identity(roots, true);
     identity.add("version", Sum.of(version.get()));
-    identity.addDeclaration(code);
+    identity.addDeclaration(code, lambda);
     return identity;
   }
 
@@ -99,7 +99,7 @@ final class Identity {
     }
     roots.add(Root.of(type, true));
     try {
-      return search(null, roots);
+      return search(null, null, roots);
     } catch (NoBytecodeException e) {
       plain.add("class " + type.getSimpleName(), Snapshot.serialOf(type));
       plain.doubt(String.valueOf(e.getMessage()));
@@ -122,16 +122,16 @@ final class Identity {
   }
 
   /** Without {@code code}, the first root is a class of values. */
-  private static Identity search(@Nullable Code code, Numbering<Root> roots) {
-    Map<Field, KeptStatic> kept = new HashMap<>();
+  private static Identity search(
+      @Nullable Code code, @Nullable SerializedLambda lambda, Numbering<Root> roots) {
+    List<ImageCache.Entry> images = new ArrayList<>(0);
     for (Reflection reflection = Reflection.NONE; ; ) {
       int known = roots.items().size();
       Reach reach = Reach.of(roots.items(), reflection, code == null);
-      Identity identity = new Identity(roots, code != null && code.vouchesForWorld());
+      Identity identity = new Identity(roots, code != null && code.vouchesForWorld(), images);
       identity.reach = reach;
-      identity.kept = kept;
       if (code != null) {
-        identity.addDeclaration(code);
+        identity.addDeclaration(code, lambda);
       }
       identity.addProgram(reach);
       if (roots.items().size() > known) {
@@ -175,13 +175,12 @@ final class Identity {
     return sum.add(doubt == null ? "" : "uncached").finish();
   }
 
-  private void addDeclaration(Code code) {
+  private void addDeclaration(Code code, @Nullable SerializedLambda lambda) {
     add("name", Sum.of(code.name()));
     if (!code.keyedOptions().isEmpty()) {
       add("options", Sum.of(code.keyedOptions()));
     }
     Object body = code.body();
-    SerializedLambda lambda = Lambdas.describe(body).orElse(null);
     if (lambda == null) {
       add("captured fields", Snapshot.ofBody(body, this));
       return;
@@ -195,7 +194,7 @@ final class Identity {
     sum.add("code").add(reach.hash);
     parts.addAll(reach.parts);
     for (Field field : reach.statics) {
-      addStatic(field, reach);
+      addStatic(field);
     }
     for (Class<?> type : reach.behaviour.constructed) {
       roots.add(Root.of(new Target(Kind.MEMBERS, type)));
@@ -207,30 +206,9 @@ final class Identity {
     watch.behaviour = reach.behaviour;
   }
 
-  private void addStatic(Field field, Reach reach) {
-    Image image = reach.settledStatics.get(field);
-    KeptStatic earlier = kept.get(field);
-    if (earlier != null) {
-      image = earlier.image;
-      earlier.cells.forEach(watch::add);
-      findings.addAll(earlier.findings);
-    } else if (image == null) {
-      Identity alone = new Identity(roots, isVouchedFor);
-      alone.reach = reach;
-      Snapshot.Taken taken = Snapshot.ofStatic(field, alone);
-      image = taken.image();
-      alone.watch.cells.forEach(watch::add);
-      findings.addAll(alone.findings);
-      if (alone.doubt != null) {
-        doubt(alone.doubt);
-      } else if (image.settled()) {
-        reach.settledStatics.put(field, image);
-      }
-      if (alone.doubt == null && taken.isSameForAnyReach()) {
-        kept.put(field, new KeptStatic(image, alone.watch.cells, alone.findings));
-      }
-    }
-    add("static " + Names.member(field.getDeclaringClass(), field.getName()), image);
+  private void addStatic(Field field) {
+    String name = Names.member(field.getDeclaringClass(), field.getName());
+    add("static " + name, Snapshot.ofStatic(field, name, this));
   }
 
   /** Returns how far the program and its libraries reflect. */
@@ -273,7 +251,7 @@ final class Identity {
       int dot = name.lastIndexOf('.');
       Class<?> owner = ClassFile.load(reach.own.function, name.substring(0, dot));
       if (owner != null && ClassFile.tryToInitialise(owner)) {
-        addStatic(ClassFile.declaredField(owner, name.substring(dot + 1)), reach);
+        addStatic(ClassFile.declaredField(owner, name.substring(dot + 1)));
       }
     }
   }
@@ -307,6 +285,9 @@ final class Identity {
     for (String reason : findings.of(Effect.WORLD)) {
       doubtWorld(reason);
     }
+    if (findings.has(Effect.URL_READ) && mayHaveOtherUrl()) {
+      doubtWorld(findings.of(Effect.URL_READ).first());
+    }
     new Settings(this).add(findings, reach.strings);
     if (doubt == null && !resources().isEmpty()) {
       Resources.addFolders(reach.own, resources(), this);
@@ -314,6 +295,15 @@ final class Identity {
     if (doubt == null && findings.has(Effect.CLASS_BY_NAME)) {
       Resources.addClasses(reach.own, this);
     }
+  }
+
+  /** Whether a URL can come from elsewhere than a search for a resource, whose files count. */
+  private boolean mayHaveOtherUrl() {
+    return !findings.has(Effect.RESOURCE)
+        || findings.has(Effect.OTHER_URL)
+        || findings.has(Effect.CLASS_BY_NAME)
+        // The methods of a value may make one.
+        || roots.items().get(0).mayTakeValues();
   }
 
   void add(String name, Hash hash) {

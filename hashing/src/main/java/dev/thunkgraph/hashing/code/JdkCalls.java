@@ -195,7 +195,9 @@ final class JdkCalls {
       case "java/lang/ProcessBuilder" ->
           when(name.startsWith("start") || name.equals("environment"), Effect.WORLD);
       case "java/net/URL" ->
-          when(name.startsWith("open") || name.equals("getContent"), Effect.WORLD);
+          name.equals("openStream")
+              ? Effect.URL_READ
+              : when(name.startsWith("open") || name.equals("getContent"), Effect.WORLD);
       case "java/net/InetAddress", "java/net/Inet4Address", "java/net/Inet6Address" ->
           when(NAME_SERVICE_METHODS.contains(name), Effect.WORLD);
       case "java/net/InetSocketAddress" ->
@@ -205,6 +207,12 @@ final class JdkCalls {
               Effect.WORLD);
       default -> ofOther(owner, name, descriptor);
     };
+  }
+
+  /** Whether a call can give a URL, if it is no search for a resource. */
+  static boolean makesUrl(String owner, String name, String descriptor) {
+    return descriptor.endsWith("Ljava/net/URL;")
+        || (owner.equals("java/net/URL") && name.equals("<init>"));
   }
 
   private static @Nullable Effect when(boolean applies, Effect effect) {
@@ -264,9 +272,13 @@ final class JdkCalls {
     return when(isPluggable(owner.replace('/', '.')), Effect.PROVIDERS);
   }
 
+  static boolean isBuiltIn(String className) {
+    return Names.startsWithAny(className, BUILT_IN);
+  }
+
   private static boolean opensByName(String owner, String name, String descriptor) {
     String parameters = descriptor.substring(0, Math.max(0, descriptor.indexOf(')')));
-    if (!Names.startsWithAny(owner, BUILT_IN)) {
+    if (!isBuiltIn(owner)) {
       return false;
     }
     if (parameters.contains("Ljava/io/File;")

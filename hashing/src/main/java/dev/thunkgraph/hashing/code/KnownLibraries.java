@@ -18,6 +18,7 @@ final class KnownLibraries {
   private static final String GSON = "com/google/gson/";
   private static final String FREEMARKER = "freemarker/";
   private static final String CONFIG = "com/typesafe/config/";
+  private static final String SNAKEYAML = "org/yaml/snakeyaml/";
 
   private static final List<String> ALL = List.of(JACKSON, GUAVA, GSON, FREEMARKER, CONFIG);
 
@@ -143,6 +144,12 @@ final class KnownLibraries {
     }
     if (className.startsWith(FREEMARKER)) {
       return effect == Effect.PROPERTY;
+    }
+    if (className.startsWith(SNAKEYAML)) {
+      // Calendars are made only to be set.
+      return effect == Effect.SAMPLE
+          && (className.endsWith("$ConstructYamlTimestamp")
+              || className.endsWith("$RepresentDate"));
     }
     return className.equals(GUAVA + "hash/Hashing") && effect == Effect.SAMPLE && !usesSeededHash;
   }

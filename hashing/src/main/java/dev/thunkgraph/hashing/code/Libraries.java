@@ -15,7 +15,7 @@ final class Libraries {
   static final List<AnalysisCache> CACHES = new CopyOnWriteArrayList<>();
 
   /** It changes with the analysis. */
-  private static final String FORMAT = "libraries 1";
+  private static final String FORMAT = "libraries 2";
 
   final Findings findings;
 

@@ -14,7 +14,6 @@ import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.tree.FieldNode;
-import org.objectweb.asm.tree.MethodNode;
 
 /** Follows a program's requests through the bytecode of its libraries, which it does not load. */
 final class LibraryAnalysis implements CallGraph.Scope {
@@ -105,11 +104,7 @@ final class LibraryAnalysis implements CallGraph.Scope {
       return;
     }
     graph.construct(className);
-    for (MethodNode method : type.node.methods) {
-      if (Pieces.isGetter(method.name + method.desc) && (method.access & Opcodes.ACC_STATIC) == 0) {
-        graph.call(className, method.name, method.desc);
-      }
-    }
+    graph.callGetters(type);
     type.parents().forEach(this::show);
     for (FieldNode field : type.node.fields) {
       if ((field.access & Opcodes.ACC_STATIC) == 0) {

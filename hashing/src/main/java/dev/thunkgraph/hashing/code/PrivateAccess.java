@@ -1,10 +1,8 @@
 package dev.thunkgraph.hashing.code;
 
 import java.lang.invoke.MethodHandle;
-import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodHandles.Lookup;
 import java.lang.reflect.AccessibleObject;
-import java.lang.reflect.Constructor;
-import java.lang.reflect.Field;
 import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.List;
@@ -12,8 +10,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Reads what modules do not open, such as the fields of a {@code DecimalFormat} or the method
- * behind a lambda. It goes the way that the JDK keeps for serialization libraries, and never
- * writes. Where that way is shut, the objects that need it cannot be hashed.
+ * behind a lambda. It never writes. Without a {@link TrustedLookup}, the objects that need it
+ * cannot be hashed.
  */
 final class PrivateAccess {
   private PrivateAccess() {}
@@ -30,15 +28,6 @@ final class PrivateAccess {
       return Override.SETTER != null;
     } catch (Throwable refused) {
       return false;
-    }
-  }
-
-  /** The value of a field that has been {@linkplain #open opened}. */
-  static @Nullable Object read(Field field, @Nullable Object holder) {
-    try {
-      return field.get(holder);
-    } catch (IllegalAccessException e) {
-      throw new LinkageError("the field was made accessible", e);
     }
   }
 
@@ -79,20 +68,11 @@ final class PrivateAccess {
     static final @Nullable MethodHandle SETTER = findSetter();
 
     private static @Nullable MethodHandle findSetter() {
+      Lookup lookup = TrustedLookup.LOOKUP;
       try {
-        Class<?> factory = Class.forName("sun.reflect.ReflectionFactory");
-        Constructor<?> constructor =
-            (Constructor<?>)
-                factory
-                    .getMethod("newConstructorForSerialization", Class.class, Constructor.class)
-                    .invoke(
-                        factory.getMethod("getReflectionFactory").invoke(null),
-                        MethodHandles.Lookup.class,
-                        MethodHandles.Lookup.class.getDeclaredConstructor(
-                            Class.class, Class.class, int.class));
-        MethodHandles.Lookup trusted =
-            (MethodHandles.Lookup) constructor.newInstance(Object.class, null, -1);
-        return trusted.findSetter(AccessibleObject.class, "override", boolean.class);
+        return lookup == null
+            ? null
+            : lookup.findSetter(AccessibleObject.class, "override", boolean.class);
       } catch (ReflectiveOperationException | RuntimeException absent) {
         return null;
       }

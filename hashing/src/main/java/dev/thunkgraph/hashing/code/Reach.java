@@ -47,8 +47,8 @@ final class Reach {
 
   final FieldRoles roles = new FieldRoles(this);
 
-  /** Snapshots of those {@link #statics} that can no longer change. */
-  final Map<Field, Image> settledStatics = new ConcurrentHashMap<>();
+  /** What {@link Usage} has found out about fields. */
+  final Map<Usage.Question, Object> answers = new ConcurrentHashMap<>();
 
   private final Sum sum = new Sum();
   private final Numbering<Target> numbers = new Numbering<>();

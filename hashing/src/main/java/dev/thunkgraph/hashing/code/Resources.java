@@ -166,8 +166,8 @@ final class Resources {
     }
 
     @Override
-    int cost() {
-      return 500 * stamps.size();
+    long cost() {
+      return 500L * stamps.size();
     }
   }
 }

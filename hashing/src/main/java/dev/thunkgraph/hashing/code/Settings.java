@@ -84,7 +84,7 @@ final class Settings {
     }
 
     @Override
-    int cost() {
+    long cost() {
       return NamePattern.isExact(pattern) ? 4 : 100;
     }
 

@@ -2,9 +2,11 @@ package dev.thunkgraph.hashing.code;
 
 import dev.thunkgraph.hashing.Hash;
 import dev.thunkgraph.hashing.Value;
+import dev.thunkgraph.hashing.code.Containers.Mode;
 import dev.thunkgraph.hashing.code.FieldRoles.Role;
 import dev.thunkgraph.hashing.code.Image.Draft;
 import dev.thunkgraph.hashing.code.Target.Kind;
+import dev.thunkgraph.hashing.code.Usage.Topic;
 import java.lang.invoke.SerializedLambda;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Executable;
@@ -12,6 +14,8 @@ import java.lang.reflect.Field;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.lang.reflect.Proxy;
+import java.net.URL;
+import java.time.InstantSource;
 import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.Date;
@@ -33,33 +37,33 @@ final class Snapshot {
   private static final int MAX_DEPTH = 300;
   private static final String THREAD_LOCAL =
       "is set by other code for its own thread alone, which the operator may not run on";
+  private static final String HOLD_A_VALUE =
+      "hold a value in its place; if the result does not depend on it, keep it in a field that is"
+          + " marked @NotInput";
   private static final WeakIdentityMap<Hash> SERIALS = new WeakIdentityMap<>();
 
   final Identity identity;
-
-  /** Null if the function is pinned. */
-  private final @Nullable Reach reach;
+  final ImageCache cache;
 
   /** Null if the object is captured. */
   private final @Nullable Field origin;
 
+  private final Usage usage;
   private final String place;
-  private final boolean takesUnreadFields;
   private final Deque<Field> path = new ArrayDeque<>(4);
-  private final IdentityHashMap<Object, Image> seen = new IdentityHashMap<>(4);
+  private final IdentityHashMap<Object, Seen> seen = new IdentityHashMap<>(4);
   private final Containers containers = new Containers(this);
   private int depth;
-  private boolean hasAskedReach;
 
-  /** Whether the current object is in a library's cache that only the function fills. */
-  private boolean leavesOutEntries;
+  /** An object's image, and the {@link ImageCache#time} at which the snapshot came to it. */
+  private record Seen(Image image, long time) {}
 
   private Snapshot(Identity identity, @Nullable Field origin, String place) {
     this.identity = identity;
-    this.reach = identity.reach;
     this.origin = origin;
     this.place = place;
-    this.takesUnreadFields = reach != null && origin != null && reach.isShownByValue(origin);
+    this.usage = new Usage(identity, origin);
+    this.cache = new ImageCache(this, usage);
   }
 
   static Image ofCaptured(Object body, SerializedLambda lambda, int index, Identity identity) {
@@ -80,23 +84,24 @@ final class Snapshot {
     }
     Draft draft = new Draft("body");
     for (Class<?> at = body.getClass(); at != null; at = at.getSuperclass()) {
-      snapshot.writeFields(body, at, draft);
+      snapshot.writeFields(body, at, Mode.ANY, draft);
     }
     return draft.finish();
   }
 
-  /** With {@code isSameForAnyReach}, it holds no object of the program. */
-  record Taken(Image image, boolean isSameForAnyReach) {}
-
-  static Taken ofStatic(Field field, Identity identity) {
-    Draft draft = new Draft("static");
-    String place = Names.member(field.getDeclaringClass(), field.getName());
-    Snapshot snapshot = new Snapshot(identity, field, place);
-    boolean counts = snapshot.counts(field);
-    if (counts) {
-      snapshot.writeField(field, null, draft);
+  static Image ofStatic(Field field, String name, Identity identity) {
+    Snapshot snapshot = new Snapshot(identity, field, name);
+    Image image = snapshot.cache.find(field, Mode.ANY);
+    if (image == null) {
+      ImageCache.Start start = snapshot.cache.start();
+      Draft draft = new Draft("static");
+      if (snapshot.counts(field)) {
+        snapshot.writeField(field, null, Mode.ANY, draft);
+      }
+      image = draft.finish();
+      snapshot.cache.finish(start, field, Mode.ANY, image);
     }
-    return new Taken(draft.finish(), counts && !snapshot.hasAskedReach);
+    return image;
   }
 
   /** A hash that no other object has, in this process or any other. */
@@ -115,6 +120,10 @@ final class Snapshot {
 
   /** As {@link #take}, but the most common values need no hash of their own. */
   void add(@Nullable Object object, Draft draft) {
+    add(object, Mode.ANY, draft);
+  }
+
+  private void add(@Nullable Object object, Mode mode, Draft draft) {
     if (object == null) {
       draft.sum.add(0);
     } else if (object instanceof String text) {
@@ -125,34 +134,26 @@ final class Snapshot {
       draft.sum.add(flag ? 3 : 4);
     } else {
       draft.sum.add(5);
-      draft.add(take(object));
+      draft.add(take(object, mode, true));
     }
   }
 
   /** Takes an object that lies where any code may get at it. */
   Image take(@Nullable Object object) {
-    return take(object, true);
+    return take(object, Mode.ANY, true);
   }
 
-  private Image take(@Nullable Object object, boolean isLoose) {
+  private Image take(@Nullable Object object, Mode mode, boolean isLoose) {
     if (object == null || JdkObjects.isPlainValue(object)) {
       return plain(object);
     }
-    Image image = seen.get(object);
-    if (image == null) {
-      Draft draft = new Draft("object");
-      seen.put(object, new Image(new Sum().add("cycle").add(depth).finish(), List.of(), true));
-      if (++depth > MAX_DEPTH) {
-        writeOpaque(object, "lies over " + MAX_DEPTH + " objects deep", draft);
-      } else {
-        write(object, draft);
-      }
-      depth--;
-      image = draft.finish();
-      seen.put(object, image);
+    Seen earlier = seen.get(object);
+    if (earlier != null) {
+      cache.onMetAgain(earlier.time);
     }
+    Image image = earlier != null ? earlier.image : takeFirst(object, mode);
     if (!isLoose
-        || !isOwn(object.getClass())
+        || !usage.isOwn(object.getClass())
         || object.getClass().isHidden()
         || !needsCode(object)) {
       return image;
@@ -163,17 +164,48 @@ final class Snapshot {
     return loose.finish();
   }
 
+  private Image takeFirst(Object object, Mode mode) {
+    long time = cache.time();
+    boolean isContainer = object.getClass().isArray() || Containers.isCollection(object);
+    Image image = isContainer ? cache.find(object, mode) : null;
+    if (image == null && isContainer) {
+      ImageCache.Start start = cache.start();
+      image = takeAnew(object, mode);
+      cache.finish(start, object, mode, image);
+    } else if (image == null) {
+      image = takeAnew(object, mode);
+    }
+    if ((isContainer || object instanceof Enum) && image.settled() && cache.time() == time + 1) {
+      // Taking a constant such as List.of() again is cheap, and lets its holders stand on their
+      // own.
+      seen.remove(object);
+    } else {
+      seen.put(object, new Seen(image, time));
+    }
+    return image;
+  }
+
+  private Image takeAnew(Object object, Mode mode) {
+    Image cycle = new Image(new Sum().add("cycle").add(depth).finish(), List.of(), true);
+    seen.put(object, new Seen(cycle, ImageCache.CYCLE));
+    cache.count(1);
+    Draft draft = new Draft("object");
+    if (++depth > MAX_DEPTH) {
+      writeOpaque(object, "lies over " + MAX_DEPTH + " objects deep", draft);
+    } else {
+      write(object, mode, draft);
+    }
+    depth--;
+    return draft.finish();
+  }
+
   private static boolean needsCode(Object object) {
     return !(object instanceof Code
         || object.getClass().isArray()
         || Proxy.isProxyClass(object.getClass()));
   }
 
-  private boolean isOwn(Class<?> type) {
-    return reach != null && type.getClassLoader() != null && !type.isArray() && reach.isOwn(type);
-  }
-
-  private void write(Object object, Draft draft) {
+  private void write(Object object, Mode mode, Draft draft) {
     Class<?> type = object.getClass();
     String name = Names.internal(type);
     if (object instanceof Code code) {
@@ -190,7 +222,7 @@ final class Snapshot {
     } else if (Lambdas.isLambda(type)) {
       writeLambda(object, draft);
     } else if (type.isArray()) {
-      containers.write(object, draft);
+      containers.write(object, mode, draft);
     } else if (object instanceof Enum<?> constant) {
       writeConstant(constant, draft);
     } else if (JdkObjects.isInert(object)) {
@@ -198,31 +230,27 @@ final class Snapshot {
     } else if (JdkObjects.isLive(object)) {
       writeLive(object, draft);
     } else if (KnownLibraries.loadsFiles(name)) {
-      draft.settled = false;
-      draft.sum.add(serialOf(object));
-      identity.doubt(
-          describe(object) + "reads files. To have it cached, pass their text as an argument");
+      writeOpaque(object, "reads files", "pass their text as an argument", draft);
     } else if (KnownLibraries.isCache(name) && object instanceof Map) {
-      if (!leavesOutEntries) {
-        containers.memo = object;
-        containers.write(object, draft);
+      if (mode != Mode.OWN_CACHE) {
+        containers.write(object, Mode.MEMO, draft);
       }
-      writeInstance(object, draft);
+      writeInstance(object, mode, draft);
     } else if (Proxy.isProxyClass(type)) {
       draft.sum.add(Arrays.toString(type.getInterfaces()));
       draft.add(take(Proxy.getInvocationHandler(object)));
     } else if (Origin.isFixed(type)) {
-      writeBuiltIn(object, draft);
+      writeBuiltIn(object, mode, draft);
     } else if (KnownLibraries.isImmutableCollection(name) && Containers.isCollection(object)) {
       writeClass(type, draft);
-      containers.write(object, draft);
+      containers.write(object, mode, draft);
     } else {
-      writeInstance(object, draft);
+      writeInstance(object, mode, draft);
     }
   }
 
   private void writeClass(Class<?> type, Draft draft) {
-    if (reach == null
+    if (usage.isPinned()
         || Origin.isFixed(type)
         || KnownLibraries.isNotFollowed(Names.internal(type))) {
       draft.sum.add(Names.stable(type.getName()));
@@ -235,16 +263,16 @@ final class Snapshot {
   private void writeConstant(Enum<?> constant, Draft draft) {
     Class<?> type = constant.getClass();
     draft.sum.add(constant.name());
-    if (isOwn(type)) {
+    if (usage.isOwn(type)) {
       draft.sum.add(constant.ordinal());
     }
-    if (reach == null || Origin.isFixed(type) || KnownLibraries.contains(Names.internal(type))) {
-      writeClass(reach == null ? constant.getDeclaringClass() : type, draft);
-    } else if (isOwn(type) && origin == null) {
+    if (usage.isPinned() || Origin.isFixed(type) || KnownLibraries.contains(Names.internal(type))) {
+      writeClass(usage.isPinned() ? constant.getDeclaringClass() : type, draft);
+    } else if (usage.isOwn(type) && !usage.isInStatic()) {
       // Its fields are as static as it is.
       writeClass(type, draft);
     } else {
-      writeInstance(constant, draft);
+      writeInstance(constant, Mode.ANY, draft);
     }
   }
 
@@ -254,7 +282,7 @@ final class Snapshot {
     Root root = lambda != null ? Root.of(type, lambda) : Lambdas.rootOf(type);
     if (root.calls.isEmpty()) {
       writeOpaque(object, "is a lambda whose method cannot be found", draft);
-    } else if (reach != null) {
+    } else if (!usage.isPinned()) {
       draft.ref(root);
     } else {
       // A version stands for the code, and not for the choice of it.
@@ -263,7 +291,7 @@ final class Snapshot {
       }
     }
     if (lambda == null) {
-      writeFields(object, type, draft);
+      writeFields(object, type, Mode.ANY, draft);
     }
     for (int i = 0; lambda != null && i < lambda.getCapturedArgCount(); i++) {
       writeCaptured(object, lambda, i, draft);
@@ -281,12 +309,12 @@ final class Snapshot {
     } else if (object != null && uses.contains(Use.WRITE) && JdkObjects.isCounter(object)) {
       writeCounter(object, draft);
     } else {
-      draft.add(take(object, !isOwn(Lambdas.typeOfCapture(body, index))));
+      draft.add(take(object, Mode.ANY, !usage.isOwn(Lambdas.typeOfCapture(body, index))));
     }
   }
 
   /** An object of the JDK or of Thunkgraph. */
-  private void writeBuiltIn(Object object, Draft draft) {
+  private void writeBuiltIn(Object object, Mode mode, Draft draft) {
     Class<?> type = object.getClass();
     List<?> definition = JdkObjects.definition(object);
     if (object instanceof Class<?> named) {
@@ -294,7 +322,7 @@ final class Snapshot {
     } else if (object instanceof Executable code) {
       Class<?> owner = code.getDeclaringClass();
       draft.sum.add(code.toString());
-      if (reach != null) {
+      if (!usage.isPinned()) {
         draft.ref(
             Root.of(
                 code instanceof Method method
@@ -310,59 +338,63 @@ final class Snapshot {
       draft.sum.add(field.toString());
       writeNamedClass(field.getDeclaringClass(), draft);
     } else if (JdkObjects.isFieldAccessor(object)) {
-      identity.findings.add(Effect.REFLECTION, "");
+      cache.add(Effect.REFLECTION);
       draft.settled = false;
     } else if (definition != null) {
       draft.sum.add(type.getName());
       containers.writeAll(definition.toArray(), draft);
     } else if (Containers.isCollection(object) || JdkObjects.held(object) != null) {
-      containers.write(object, draft);
+      containers.write(object, mode, draft);
     } else if (JdkObjects.isOpaque(object)) {
       writeOpaque(object, "cannot be hashed", draft);
     } else {
-      writeInstance(object, draft);
+      writeInstance(object, mode, draft);
+    }
+    if (object instanceof URL) {
+      cache.add(Effect.OTHER_URL);
     }
     if (object instanceof Date) {
-      identity.findings.add(Effect.TIME_ZONE, "");
+      cache.add(Effect.TIME_ZONE);
     }
   }
 
   private void writeNamedClass(Class<?> named, Draft draft) {
     draft.sum.add(Names.stable(named.getName()));
-    if (reach != null
+    if (!usage.isPinned()
         && !named.isArray()
         && !named.isHidden()
         && !Origin.isFixed(named)
         && !Proxy.isProxyClass(named)) {
       draft.ref(Root.of(new Target(Kind.TYPE, named)));
-      if (named.isEnum() && isOwn(named)) {
+      if (named.isEnum() && usage.isOwn(named)) {
         writeClass(named, draft);
       }
     }
   }
 
-  private void writeInstance(Object object, Draft draft) {
+  private void writeInstance(Object object, Mode mode, Draft draft) {
     writeClass(object.getClass(), draft);
     for (Class<?> at = object.getClass(); at != null; at = at.getSuperclass()) {
       if (!Origin.isFixed(at)) {
-        writeFields(object, at, draft);
+        writeFields(object, at, mode, draft);
       } else if (JdkObjects.isStateless(at)) {
         return;
       } else if (Containers.isCollection(object)) {
-        containers.write(object, draft);
+        containers.write(object, mode, draft);
         return;
       } else {
-        writeFields(object, at, draft);
+        writeFields(object, at, mode, draft);
       }
     }
   }
 
-  private void writeFields(Object object, Class<?> type, Draft draft) {
+  private void writeFields(Object object, Class<?> type, Mode mode, Draft draft) {
+    boolean isOwnCache = mode == Mode.OWN_CACHE && KnownLibraries.isCache(Names.internal(type));
     for (Field field : InstanceFields.of(type)) {
       if (counts(field)) {
         path.add(field);
         draft.sum.add(field.getName());
-        writeField(field, object, draft);
+        writeField(field, object, isOwnCache ? mode : Mode.ANY, draft);
         path.removeLast();
       }
     }
@@ -370,43 +402,42 @@ final class Snapshot {
 
   private boolean counts(Field field) {
     Class<?> type = field.getDeclaringClass();
-    hasAskedReach |= !field.equals(origin) && isOwn(type);
     if (InstanceFields.isLeftOut(field)) {
       return false;
     }
     boolean isStatic = Modifier.isStatic(field.getModifiers());
-    return reach == null
-        || !isOwn(type)
+    return !usage.isOwn(type)
         || type.isHidden()
-        || (!isStatic && (type.isRecord() || takesUnreadFields))
-        || reach.roles.isRead(field);
+        || (!isStatic && (type.isRecord() || usage.isShownByValue()))
+        || usage.is(Topic.IS_READ, field);
   }
 
-  private void writeField(Field field, @Nullable Object holder, Draft draft) {
-    if (!PrivateAccess.open(field)) {
+  private void writeField(Field field, @Nullable Object holder, Mode mode, Draft draft) {
+    FieldReader reader = FieldReader.of(field, holder);
+    if (reader == null) {
       writeOpaque(
           holder != null ? holder : field.getDeclaringClass(),
           "has fields that its module does not open",
           draft);
       return;
     }
-    Object object = PrivateAccess.read(field, holder);
+    Object object = reader.read();
     if (canBeAssigned(field, object)) {
       draft.settled = false;
-      identity.watch.addField(where(), field, holder, object);
+      identity.watch.addField(where(), reader, object);
     }
+    boolean isInProgram =
+        usage.isOwn(field.getDeclaringClass()) && !field.getDeclaringClass().isHidden();
     if (object instanceof ThreadLocal
-        && field.equals(origin)
-        && !isOwn(field.getDeclaringClass())) {
+        && (isInProgram ? usage.is(Topic.IS_WRITTEN_OUTSIDE, field) : field.equals(origin))) {
       doubtWorld(object, THREAD_LOCAL, draft);
     }
-    boolean isInProgram = isOwn(field.getDeclaringClass()) && !field.getDeclaringClass().isHidden();
-    if (object != null && !isInProgram && isOwn(field.getType())) {
-      draft.add(take(object, false));
-    } else if (object == null || reach == null || !isInProgram) {
-      add(object, draft);
+    if (object != null && !isInProgram && usage.isOwn(field.getType())) {
+      draft.add(take(object, Mode.ANY, false));
+    } else if (object == null || !isInProgram) {
+      add(object, mode, draft);
     } else {
-      writeHeld(field, object, reach.roles, draft);
+      writeHeld(field, object, draft);
     }
   }
 
@@ -417,44 +448,35 @@ final class Snapshot {
     }
     // Its class may be initialising on this very thread, and not have come to it yet.
     return (JdkObjects.isDefault(object) && ClassFile.isInitialising(field.getDeclaringClass()))
-        || !(isFinal || (reach != null && reach.roles.isConstant(field)));
+        || !(isFinal || usage.is(Topic.IS_CONSTANT, field));
   }
 
   /** Writes what a field of the program holds, unless that is only a trace of earlier calls. */
-  private void writeHeld(Field field, Object object, FieldRoles roles, Draft draft) {
-    hasAskedReach |=
-        Origin.isFixed(object.getClass())
-            || JdkObjects.isMutable(object)
-            || KnownLibraries.isCache(Names.internal(object.getClass()));
-    if (object instanceof ThreadLocal && roles.isWrittenOutside(field, true)) {
-      doubtWorld(object, THREAD_LOCAL, draft);
-    }
+  private void writeHeld(Field field, Object object, Draft draft) {
     if (KnownLibraries.isCache(Names.internal(object.getClass())) && !(object instanceof Map)) {
-      leavesOutEntries = !roles.isWrittenOutside(field, true) && roles.isAllocated(field);
-      draft.add(take(object));
-      leavesOutEntries = false;
+      boolean isOwnCache =
+          !usage.is(Topic.IS_WRITTEN_OUTSIDE, field) && usage.is(Topic.IS_ALLOCATED, field);
+      draft.add(take(object, isOwnCache ? Mode.OWN_CACHE : Mode.ANY, true));
       return;
     }
-    Role role = JdkObjects.isMutable(object) ? roles.of(field) : Role.INPUT;
+    Role role = JdkObjects.isMutable(object) ? usage.roleOf(field) : Role.INPUT;
     if (role == Role.LOG && (object.getClass().isArray() || Origin.isFixed(object.getClass()))) {
       draft.sum.add("log");
     } else if (role == Role.CACHE) {
       writeClass(object.getClass().isArray() ? Object.class : object.getClass(), draft);
       draft.add(take(FirstContent.of(object)));
     } else if (role == Role.SHARED_CACHE) {
-      containers.memo = object;
-      draft.add(take(object));
+      draft.add(take(object, Mode.MEMO, true));
     } else if (role != Role.INPUT && JdkObjects.isCounter(object)) {
       writeCounter(object, draft);
     } else if (field.equals(origin)
         && JdkObjects.isMutable(object)
         && Containers.canBeFrozen(object)
-        && roles.isFrozen(field)
+        && usage.is(Topic.IS_FROZEN, field)
         && !ClassFile.isInitialising(field.getDeclaringClass())) {
-      containers.frozen = object;
-      draft.add(take(object));
+      draft.add(take(object, Mode.FROZEN, true));
     } else {
-      draft.add(take(object, !isOwn(field.getType())));
+      draft.add(take(object, Mode.ANY, !usage.isOwn(field.getType())));
     }
   }
 
@@ -466,31 +488,37 @@ final class Snapshot {
   /** A connection, stream, clock or random source, whose content is the world's. */
   private void writeLive(Object object, Draft draft) {
     List<?> address = JdkObjects.addressOf(object);
-    if (identity.isVouchedFor && origin == null && address == null) {
+    if (usage.isVouchedFor() && !usage.isInStatic() && address == null) {
       writeOpaque(object, "cannot be hashed", draft);
       return;
     }
     draft.sum.add(Names.stable(object.getClass().getName()));
     containers.writeAll(address == null ? new Object[0] : address.toArray(), draft);
+    if (address != null && !(object instanceof InstantSource)) {
+      draft.settled = false;
+      identity.watch.addAddress(where(), object, address);
+    }
     doubtWorld(object, "reads the world", draft);
   }
 
   private void doubtWorld(Object object, String reason, Draft draft) {
-    draft.settled &= identity.isVouchedFor && origin == null;
-    if (!identity.isVouchedFor) {
+    draft.settled &= usage.isVouchedFor() && !usage.isInStatic();
+    if (!usage.isVouchedFor()) {
       draft.sum.add(serialOf(object));
+      cache.onDoubt();
       identity.doubtWorld(describe(object) + reason);
     }
   }
 
   void writeOpaque(Object object, String reason, Draft draft) {
+    writeOpaque(object, reason, HOLD_A_VALUE, draft);
+  }
+
+  private void writeOpaque(Object object, String reason, String remedy, Draft draft) {
     draft.settled = false;
     draft.sum.add(serialOf(object));
-    identity.doubt(
-        describe(object)
-            + reason
-            + ". To have it cached, hold a value in its place; if the result does not depend on it,"
-            + " keep it in a field that is marked @NotInput");
+    cache.onDoubt();
+    identity.doubt(describe(object) + reason + ". To have it cached, " + remedy);
   }
 
   private String describe(Object object) {

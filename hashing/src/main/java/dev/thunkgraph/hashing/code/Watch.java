@@ -1,10 +1,10 @@
 package dev.thunkgraph.hashing.code;
 
 import java.lang.reflect.Array;
-import java.lang.reflect.Field;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.ConcurrentModificationException;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NoSuchElementException;
@@ -32,21 +32,65 @@ final class Watch {
       return false;
     }
 
+    /** The name of what has changed, or null. */
+    @Nullable String findChange(boolean allowsInitialising, @Nullable Behaviour behaviour) {
+      return isUnchanged() || (allowsInitialising && wasInitialised(behaviour)) ? null : name;
+    }
+
+    /** Whether its {@link #cost} can rise while it is watched. */
+    boolean canGrow() {
+      return false;
+    }
+
     /** Roughly how many references it compares. */
-    int cost() {
+    long cost() {
       return 1;
     }
   }
 
-  final List<Cell> cells = new ArrayList<>(0);
-  private long cost;
+  private final List<Cell> cells = new ArrayList<>(0);
+  private final List<Cell> growing = new ArrayList<>(0);
+  private long fixedCost;
+
+  /** How the name of each cell starts. */
+  private final String place;
 
   /** Who runs with this state. It is set once the identity is complete. */
   @Nullable Behaviour behaviour;
 
+  Watch(String place) {
+    this.place = place;
+  }
+
   void add(Cell cell) {
     cells.add(cell);
-    cost += cell.cost();
+    if (cell.canGrow()) {
+      growing.add(cell);
+    } else {
+      fixedCost += cell.cost();
+    }
+  }
+
+  /** Watches all that another watch does, whose objects are reached here by way of {@code name}. */
+  void addAll(String name, Watch part) {
+    add(new PartCell(name, part));
+  }
+
+  /** Moves the cells from one on to a watch of their own. Their names start with {@code place}. */
+  Watch cut(int first, String place) {
+    Watch part = new Watch(place);
+    List<Cell> moved = cells.subList(first, cells.size());
+    for (Cell cell : moved) {
+      part.add(cell);
+    }
+    moved.clear();
+    growing.subList(growing.size() - part.growing.size(), growing.size()).clear();
+    fixedCost -= part.fixedCost;
+    return part;
+  }
+
+  int size() {
+    return cells.size();
   }
 
   boolean isEmpty() {
@@ -54,21 +98,30 @@ final class Watch {
   }
 
   long cost() {
+    long cost = fixedCost;
+    for (int i = 0; i < growing.size(); i++) {
+      cost += growing.get(i).cost();
+    }
     return cost;
   }
 
   /** The name of the first place that has changed, or null. */
   @Nullable String findChange(boolean allowsInitialising) {
+    return findChange(allowsInitialising, behaviour);
+  }
+
+  private @Nullable String findChange(boolean allowsInitialising, @Nullable Behaviour user) {
     for (Cell cell : cells) {
-      if (!cell.isUnchanged() && !(allowsInitialising && cell.wasInitialised(behaviour))) {
-        return cell.name;
+      String name = cell.findChange(allowsInitialising, user);
+      if (name != null) {
+        return name;
       }
     }
     return null;
   }
 
-  void addField(String name, Field field, @Nullable Object holder, @Nullable Object value) {
-    add(new FieldCell(name, field, holder, value));
+  void addField(String name, FieldReader field, @Nullable Object value) {
+    add(new FieldCell(name, field, value));
   }
 
   /**
@@ -76,30 +129,39 @@ final class Watch {
    * table may gain entries while the function runs.
    */
   void addContent(String name, Object container, Object content, boolean isMemo) {
+    add(new ContentCell(name, container, content, isMemo));
+  }
+
+  /** Watches the {@linkplain JdkObjects#addressOf address} of a data source. */
+  void addAddress(String name, Object source, List<?> address) {
     add(
         new Cell(name) {
           @Override
           boolean isUnchanged() {
-            try {
-              return isSameContent(
-                  content, container.getClass().isArray() ? container : contentOf(container));
-            } catch (ConcurrentModificationException
-                | IndexOutOfBoundsException
-                | NoSuchElementException beingChanged) {
-              return false;
-            }
+            return address.equals(JdkObjects.addressOf(source));
           }
 
           @Override
-          boolean wasInitialised(@Nullable Behaviour behaviour) {
-            return isMemo && hasOnlyGained(container, content);
-          }
-
-          @Override
-          int cost() {
-            return 2 + Array.getLength(content) / (content instanceof Object[] ? 1 : 8);
+          long cost() {
+            return 5_000;
           }
         });
+  }
+
+  /** As {@link #contentOf}, or null if another thread is changing the container. */
+  static @Nullable Object contentIfSteady(Object container) {
+    try {
+      return contentOf(container);
+    } catch (ConcurrentModificationException
+        | IndexOutOfBoundsException
+        | NoSuchElementException beingChanged) {
+      return null;
+    }
+  }
+
+  /** Roughly how many references take as long to compare as some content does. */
+  static int referencesIn(Object content) {
+    return Array.getLength(content) / (content instanceof Object[] ? 1 : 8);
   }
 
   /** An array with what a container holds now. For a map that is each key and then its value. */
@@ -132,20 +194,6 @@ final class Watch {
     return items.toArray();
   }
 
-  private static boolean hasOnlyGained(Object table, Object before) {
-    for (int i = 0; i < Array.getLength(before); i++) {
-      Object item = Array.get(before, i);
-      boolean isKept =
-          table instanceof Map<?, ?> map
-              ? isSame(Array.get(before, ++i), map.get(item))
-              : JdkObjects.isDefault(item) || isSame(item, Array.get(table, i));
-      if (!isKept) {
-        return false;
-      }
-    }
-    return true;
-  }
-
   private static boolean isSameContent(Object before, Object now) {
     if (!(before instanceof Object[] items && now instanceof Object[] others)) {
       return Objects.deepEquals(before, now);
@@ -167,40 +215,148 @@ final class Watch {
         || (before != null && JdkObjects.isPlainValue(before) && before.equals(now));
   }
 
-  private static final class FieldCell extends Cell {
-    private final Field field;
-    private final @Nullable Object holder;
-    private final @Nullable Object value;
-    private volatile @Nullable Object accepted;
+  private static final class PartCell extends Cell {
+    private final Watch part;
 
-    FieldCell(String name, Field field, @Nullable Object holder, @Nullable Object value) {
+    PartCell(String name, Watch part) {
       super(name);
-      this.field = field;
-      this.holder = holder;
+      this.part = part;
+    }
+
+    @Override
+    boolean isUnchanged() {
+      return findChange(false, null) == null;
+    }
+
+    @Override
+    @Nullable String findChange(boolean allowsInitialising, @Nullable Behaviour behaviour) {
+      String changed = part.findChange(allowsInitialising, behaviour);
+      return changed == null ? null : name + changed.substring(part.place.length());
+    }
+
+    @Override
+    boolean canGrow() {
+      return !part.growing.isEmpty();
+    }
+
+    @Override
+    long cost() {
+      return part.cost();
+    }
+  }
+
+  private static final class ContentCell extends Cell {
+    private final Object container;
+    private final Object content;
+    private final boolean isMemo;
+    private volatile int references;
+
+    ContentCell(String name, Object container, Object content, boolean isMemo) {
+      super(name);
+      this.container = container;
+      this.content = content;
+      this.isMemo = isMemo;
+      this.references = referencesIn(content);
+    }
+
+    private @Nullable Object read() {
+      Object now = container.getClass().isArray() ? container : contentIfSteady(container);
+      if (isMemo && now != null) {
+        references = referencesIn(now);
+      }
+      return now;
+    }
+
+    @Override
+    boolean isUnchanged() {
+      Object now = read();
+      return now != null && isSameContent(content, now);
+    }
+
+    @Override
+    boolean wasInitialised(@Nullable Behaviour behaviour) {
+      if (!isMemo) {
+        return false;
+      }
+      if (Array.getLength(content) == 0) {
+        return true;
+      }
+      Object now = read();
+      return now != null
+          && (container instanceof Map ? hasKeptEntries((Object[]) now) : hasKeptItems(now));
+    }
+
+    /** It looks nothing up in the map, which would reorder one that is in the order of access. */
+    private boolean hasKeptEntries(Object[] now) {
+      IdentityHashMap<Object, Object> values = new IdentityHashMap<>(now.length / 2);
+      for (int i = 0; i < now.length; i += 2) {
+        values.put(now[i], now[i + 1]);
+      }
+      Object[] before = (Object[]) content;
+      for (int i = 0; i < before.length; i += 2) {
+        if (!isSame(before[i + 1], values.get(before[i]))) {
+          return false;
+        }
+      }
+      return true;
+    }
+
+    private boolean hasKeptItems(Object now) {
+      if (Array.getLength(now) < Array.getLength(content)) {
+        return false;
+      }
+      for (int i = 0; i < Array.getLength(content); i++) {
+        Object item = Array.get(content, i);
+        if (!JdkObjects.isDefault(item) && !isSame(item, Array.get(now, i))) {
+          return false;
+        }
+      }
+      return true;
+    }
+
+    @Override
+    boolean canGrow() {
+      return isMemo;
+    }
+
+    @Override
+    long cost() {
+      return 2L + references;
+    }
+  }
+
+  private static final class FieldCell extends Cell {
+    private final FieldReader reader;
+    private final @Nullable Object value;
+
+    /** What it was first found to have been initialised with. */
+    private volatile @Nullable Object made;
+
+    FieldCell(String name, FieldReader reader, @Nullable Object value) {
+      super(name);
+      this.reader = reader;
       this.value = value;
     }
 
     @Override
     boolean isUnchanged() {
-      return isSame(value, PrivateAccess.read(field, holder));
+      return isSame(value, reader.read());
     }
 
     @Override
     boolean wasInitialised(@Nullable Behaviour behaviour) {
-      if (KnownLibraries.isMemoizingSupplier(Names.internal(field.getDeclaringClass()))) {
+      if (KnownLibraries.isMemoizingSupplier(Names.internal(reader.field.getDeclaringClass()))) {
         return true;
       }
-      Object now = PrivateAccess.read(field, holder);
+      Object now = reader.read();
       if (value != null || now == null) {
         return false;
       }
-      // An object that the function goes on to change is state, however late it was made.
-      if (accepted == null
-          && LazyFields.isLazy(field)
-          && (behaviour == null || !behaviour.assignsFieldsOf(now.getClass()))) {
-        accepted = now;
+      if (made == null && LazyFields.isLazy(reader.field)) {
+        made = now;
       }
-      return isSame(accepted, now);
+      // An object that the function goes on to change is state, however late it was made.
+      return isSame(made, now) && (behaviour == null || !behaviour.assignsFieldsOf(now.getClass()));
     }
   }
 }

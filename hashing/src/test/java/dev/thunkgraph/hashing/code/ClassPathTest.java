@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.thunkgraph.hashing.Hash;
 import dev.thunkgraph.hashing.Value;
 import dev.thunkgraph.testing.Jvm;
+import java.io.IOException;
 import java.lang.invoke.ConstantBootstraps;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
@@ -19,6 +20,8 @@ import java.util.Map;
 import jdk.jshell.JShell;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.objectweb.asm.ClassReader;
 import org.objectweb.asm.ClassWriter;
 import org.objectweb.asm.ConstantDynamic;
@@ -184,6 +187,58 @@ class ClassPathTest {
     assertThat(Programs.fingerprint(classes, resources)).isEqualTo(first);
     Files.writeString(resources.resolve("words.txt"), "b");
     assertThat(Programs.fingerprint(classes, resources)).isNotEqualTo(first);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"words.txt", "META-INF/maven/a/b/pom.properties", "META-INF/MANIFEST.MF"})
+  void aResourceThatIsReadThroughItsUrlCounts(String name) throws Exception {
+    String members =
+        """
+        static final Op OP = Op.of(x -> com.google.common.io.Resources.toString(
+            com.google.common.io.Resources.getResource("%s"), java.nio.charset.StandardCharsets.UTF_8));
+        """;
+    Path classes = Programs.compile(folder, members.formatted(name));
+    Fingerprint first = Programs.fingerprint(classes, jarWith(name, "Version: 1\n"));
+
+    assertThat(first.whyUncached()).isEmpty();
+    assertThat(Programs.fingerprint(classes, jarWith(name, "Version: 1\n"))).isEqualTo(first);
+    assertThat(Programs.fingerprint(classes, jarWith(name, "Version: 2\n"))).isNotEqualTo(first);
+  }
+
+  @Test
+  void theFactsOfABuildCountIfTheyAreAskedFor() throws Exception {
+    String name = "META-INF/maven/1/pom.properties";
+    Path classes =
+        Programs.compile(
+            folder,
+            "static final Op OP = Op.of(x -> Main.class.getResource(\"/META-INF/maven/\" + x + \"/pom.properties\"));");
+
+    assertThat(Programs.fingerprint(classes, jarWith(name, "1")))
+        .isNotEqualTo(Programs.fingerprint(classes, jarWith(name, "2")));
+  }
+
+  private Path jarWith(String name, String text) throws IOException {
+    Path files = Files.createTempDirectory(folder, "files");
+    Files.createDirectories(files.resolve(name).getParent());
+    Files.writeString(files.resolve(name), text);
+    return Programs.moveToJar(files, "", "files.jar");
+  }
+
+  @Test
+  void aJarThatAManifestNamesComesBeforeTheRestOfTheClassPath() throws Exception {
+    String source =
+        "static final Op OP = Op.of(x -> Lib.f()); } interface Lib { static int f() { return %d; }";
+    Path classes = Programs.compile(folder, source.formatted(0));
+    Path hidden = Programs.moveToJar(classes, "Lib", "lib.jar");
+    List<Fingerprint> found = new ArrayList<>();
+    for (int answer : List.of(1, 2)) {
+      Path named =
+          Programs.moveToJar(Programs.compile(folder, source.formatted(answer)), "Lib", "lib.jar");
+      String reference = "Class-Path: ../" + folder.relativize(named) + "\n";
+      found.add(Programs.fingerprint(classes, jarWith("META-INF/MANIFEST.MF", reference), hidden));
+    }
+
+    assertThat(found).doesNotHaveDuplicates();
   }
 
   @Test

@@ -109,6 +109,17 @@ class WorldTest {
         # a socket
         URL.openStream
         static final Op OP = Op.of(x -> java.net.URI.create("a:b").toURL().openStream().read());
+        # a URL that it makes, beside a resource's
+        URL.openStream
+        static final Op OP = Op.of(x -> (x > 0 ? Main.class.getResource("a") : new java.net.URL("file:a")).openStream().read());
+        # a URL that it holds, beside a resource's
+        URL.openStream
+        static java.net.URL url;
+        static void setUp() throws Exception { url = new java.net.URL("file:a"); }
+        static final Op OP = Op.of(x -> (x > 0 ? Main.class.getResource("a") : url).openStream().read());
+        # a URL that a library makes, beside a resource's
+        URL.openStream
+        static final Op OP = Op.of(x -> Main.class.getResource("a") + com.google.common.io.Resources.toString(new ObjectMapper().convertValue("file:a", java.net.URL.class), null));
         # a process
         ProcessBuilder.start
         static final Op OP = Op.of(x -> new ProcessBuilder("true").start().waitFor());
@@ -360,6 +371,8 @@ class WorldTest {
         static final org.commonmark.parser.Parser P = org.commonmark.parser.Parser.builder().build();
         static final org.commonmark.renderer.html.HtmlRenderer H = org.commonmark.renderer.html.HtmlRenderer.builder().build();
         static final Op OP = Op.of(x -> H.render(P.parse("a *b* &amp; [c](d)")));
+        # SnakeYAML
+        static final Op OP = Op.of(x -> new org.yaml.snakeyaml.Yaml().dump(new org.yaml.snakeyaml.Yaml().load("{a: 1, b: 2020-01-02T03:04:05Z}")));
         # jsoup
         static final Op OP = Op.of(x -> org.jsoup.Jsoup.parse("<p>a</p>").select("p").text());
         # FreeMarker, vouched for

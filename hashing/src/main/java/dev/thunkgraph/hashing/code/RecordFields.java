@@ -1,5 +1,6 @@
-package dev.thunkgraph.hashing;
+package dev.thunkgraph.hashing.code;
 
+import dev.thunkgraph.hashing.MalformedDataException;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles.Lookup;
 import java.lang.invoke.MethodType;
@@ -11,11 +12,9 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Sets the fields of a record that no other code has seen yet, past its constructor. The language
- * has no way to, so this goes through {@code sun.reflect.ReflectionFactory}, which the JDK keeps
- * for serialization libraries. It is used only for a constructor that alters what it is given.
+ * has no way to. It is used only for a constructor that alters what it is given.
  */
-final class RecordFields {
-  private static final int ALL_ACCESS = -1;
+public final class RecordFields {
   private static final MethodType SETTER =
       MethodType.methodType(void.class, Object.class, Object.class);
 
@@ -28,34 +27,26 @@ final class RecordFields {
   }
 
   /** Empty if this JVM does not allow it. */
-  static Optional<RecordFields> of(Class<?> record, Field[] fields) {
+  public static Optional<RecordFields> of(Class<?> record, Field[] fields) {
+    Lookup lookup = TrustedLookup.LOOKUP;
+    if (lookup == null || !record.isRecord()) {
+      return Optional.empty();
+    }
     try {
-      Constructor<?> ofLookup =
-          Lookup.class.getDeclaredConstructor(Class.class, Class.class, int.class);
-      Lookup lookup = (Lookup) opened(Lookup.class, ofLookup).newInstance(record, null, ALL_ACCESS);
       MethodHandle[] setters = new MethodHandle[fields.length];
       for (int i = 0; i < fields.length; i++) {
         setters[i] =
             lookup.findSetter(record, fields[i].getName(), fields[i].getType()).asType(SETTER);
       }
-      return Optional.of(new RecordFields(opened(record, Object.class.getConstructor()), setters));
+      Constructor<?> blank = TrustedLookup.constructor(record, Object.class.getConstructor());
+      return Optional.of(new RecordFields(blank, setters));
     } catch (ReflectiveOperationException | RuntimeException | LinkageError refused) {
       return Optional.empty();
     }
   }
 
-  /** Makes a {@code type}, and runs only {@code constructor} on it. */
-  private static Constructor<?> opened(Class<?> type, Constructor<?> constructor)
-      throws ReflectiveOperationException {
-    Class<?> factory = Class.forName("sun.reflect.ReflectionFactory");
-    return (Constructor<?>)
-        factory
-            .getMethod("newConstructorForSerialization", Class.class, Constructor.class)
-            .invoke(factory.getMethod("getReflectionFactory").invoke(null), type, constructor);
-  }
-
   /** A record with exactly these fields, which its constructor has taken before. */
-  Object create(@Nullable Object[] values) {
+  public Object create(@Nullable Object[] values) {
     try {
       Object record = blank.newInstance();
       for (int i = 0; i < values.length; i++) {
