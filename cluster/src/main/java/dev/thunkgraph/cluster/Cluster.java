@@ -6,8 +6,6 @@ import dev.thunkgraph.cluster.session.WorkerGroup;
 import dev.thunkgraph.cluster.tasks.ClusterLink;
 import dev.thunkgraph.cluster.worker.JobRunner;
 import dev.thunkgraph.strategies.remote.Remote;
-import static java.util.Objects.requireNonNull;
-import dev.thunkgraph.strategies.remote.Remote;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.LinkedHashMap;

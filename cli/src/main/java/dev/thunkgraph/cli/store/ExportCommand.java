@@ -4,7 +4,6 @@ import dev.thunkgraph.cli.shared.JsonOutput;
 import dev.thunkgraph.cli.shared.ReadingCommand;
 import dev.thunkgraph.cli.shared.Text;
 import dev.thunkgraph.cli.shared.UsageException;
-import dev.thunkgraph.graph.memo.ForgetMarks;
 import dev.thunkgraph.graph.history.History;
 import dev.thunkgraph.graph.memo.ForgetMarks;
 import dev.thunkgraph.hashing.Value;

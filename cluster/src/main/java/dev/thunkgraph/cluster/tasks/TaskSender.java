@@ -1,6 +1,5 @@
 package dev.thunkgraph.cluster.tasks;
 
-import dev.thunkgraph.graph.tasks.RunnableTask;
 import com.google.common.base.Throwables;
 import com.google.common.collect.Lists;
 import dev.thunkgraph.cluster.ClusterException;
@@ -13,9 +12,10 @@ import dev.thunkgraph.cluster.jobs.CallOutcome;
 import dev.thunkgraph.cluster.jobs.JobRequest;
 import dev.thunkgraph.cluster.jobs.JobResponse;
 import dev.thunkgraph.cluster.session.WorkerGroup;
-import dev.thunkgraph.graph.memo.Observed;
 import dev.thunkgraph.graph.Operator;
 import dev.thunkgraph.graph.Task;
+import dev.thunkgraph.graph.memo.Observed;
+import dev.thunkgraph.graph.tasks.RunnableTask;
 import dev.thunkgraph.hashing.ByteReader;
 import dev.thunkgraph.hashing.Digest;
 import dev.thunkgraph.hashing.Hasher;
