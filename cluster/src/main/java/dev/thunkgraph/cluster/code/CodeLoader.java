@@ -100,16 +100,16 @@ public final class CodeLoader {
   }
 
   /** Deserializes an operator, with the class path that it names. */
-  public LoadedOperator loadOperator(SerializedOperator serialized, UUID submitter)
+  public LoadedOperator loadOperator(OperatorPayload payload, UUID submitter)
       throws RefusedException, InterruptedException {
     try {
       ClassPath code =
-          of(serialized.code(), serialized.defaults().orElseGet(JvmDefaults::current), submitter);
-      Value key = Value.of(serialized);
+          of(payload.code(), payload.defaults().orElseGet(JvmDefaults::current), submitter);
+      Value key = Value.of(payload);
       LoadedOperator loaded = code.operators().getIfPresent(key);
       if (loaded == null) {
         Thread.currentThread().setContextClassLoader(code.loader());
-        Operator operator = (Operator) ClosureCodec.read(serialized.blueprint(), code.loader());
+        Operator operator = (Operator) ClosureCodec.read(payload.blueprint(), code.loader());
         loaded = new LoadedOperator(operator, code.loader(), new AtomicReference<>());
         code.operators().put(key, loaded);
       }

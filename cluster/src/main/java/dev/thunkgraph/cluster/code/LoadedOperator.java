@@ -15,8 +15,6 @@ public record LoadedOperator(
     return requireNonNull(
         known.updateAndGet(
             last ->
-                last != null && last.isCurrent()
-                    ? last
-                    : SerializedOperator.trueIdentity(operator)));
+                last != null && last.isCurrent() ? last : OperatorPayload.trueIdentity(operator)));
   }
 }

@@ -25,7 +25,7 @@ public final class RefusedException extends Exception {
         return reason;
       }
       Set<String> differing = new TreeSet<>();
-      Map<String, Hash> own = SerializedOperator.trueIdentity(operator).parts();
+      Map<String, Hash> own = OperatorPayload.trueIdentity(operator).parts();
       Stream.concat(own.keySet().stream(), parts.keySet().stream())
           .filter(name -> !Objects.equals(own.get(name), parts.get(name)))
           .forEach(differing::add);

@@ -2,7 +2,7 @@ package dev.thunkgraph.cluster.jobs;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.thunkgraph.cluster.code.SerializedOperator;
+import dev.thunkgraph.cluster.code.OperatorPayload;
 import dev.thunkgraph.cluster.codec.MessageCodec;
 import dev.thunkgraph.graph.Task;
 import dev.thunkgraph.hashing.Blob;
@@ -24,7 +24,7 @@ import java.util.function.BiConsumer;
  * @param large the encodings of large arguments, which travel only if the worker lacks them
  */
 @SuppressWarnings("ArrayRecordComponent")
-public record JobRequest(SerializedOperator operator, Mode mode, byte[] calls, List<Blob> large) {
+public record JobRequest(OperatorPayload operator, Mode mode, byte[] calls, List<Blob> large) {
   /** A larger value goes by hash. */
   public static final int INLINE_SIZE = 16 << 10;
 
@@ -45,7 +45,7 @@ public record JobRequest(SerializedOperator operator, Mode mode, byte[] calls, L
    * its hash.
    */
   public static JobRequest of(
-      SerializedOperator operator,
+      OperatorPayload operator,
       Mode mode,
       List<Task> tasks,
       Hasher hasher,

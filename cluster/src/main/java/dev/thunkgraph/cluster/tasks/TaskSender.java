@@ -3,8 +3,8 @@ package dev.thunkgraph.cluster.tasks;
 import com.google.common.base.Throwables;
 import com.google.common.collect.Lists;
 import dev.thunkgraph.cluster.ClusterException;
+import dev.thunkgraph.cluster.code.OperatorPayload;
 import dev.thunkgraph.cluster.code.RefusedException;
-import dev.thunkgraph.cluster.code.SerializedOperator;
 import dev.thunkgraph.cluster.codec.MessageCodec;
 import dev.thunkgraph.cluster.ignite.Grid;
 import dev.thunkgraph.cluster.ignite.IgniteJobs;
@@ -63,14 +63,14 @@ final class TaskSender {
 
   /** The tasks of one job, which share an operator. */
   private static final class Batch {
-    final SerializedOperator operator;
+    final OperatorPayload operator;
     final int limit;
     final int weight;
     final List<PendingTask> tasks = new ArrayList<>(1);
     int bytes;
     boolean isDuplicated;
 
-    Batch(SerializedOperator operator, int limit, int weight) {
+    Batch(OperatorPayload operator, int limit, int weight) {
       this.weight = weight;
       this.operator = operator;
       this.limit = limit;
@@ -96,7 +96,7 @@ final class TaskSender {
   private final Executor ownThread;
   private final Hasher hasher;
   private final WorkerChooser workers;
-  private final SerializedOperatorCache operators;
+  private final OperatorPayloadCache operators;
   private final BlobLocations blobLocations;
   private final OutcomeTranslator translator;
   private final TaskTimings timings = new TaskTimings();
@@ -118,7 +118,7 @@ final class TaskSender {
     this.ownThread = ownThread;
     this.hasher = digest.newHasher();
     this.workers = new WorkerChooser(group, digest);
-    this.operators = new SerializedOperatorCache(group.session().classPaths(), digest);
+    this.operators = new OperatorPayloadCache(group.session().classPaths(), digest);
     this.blobLocations = new BlobLocations(home.store());
     this.translator = new OutcomeTranslator(home);
   }
@@ -230,7 +230,7 @@ final class TaskSender {
 
   private List<Batch> toBatches(List<PendingTask> unsorted) {
     List<Batch> batches = new ArrayList<>();
-    IdentityHashMap<SerializedOperator, Batch> open = new IdentityHashMap<>();
+    IdentityHashMap<OperatorPayload, Batch> open = new IdentityHashMap<>();
     for (PendingTask pending : unsorted) {
       try {
         if (pending.isOver) {
@@ -240,7 +240,7 @@ final class TaskSender {
           end(pending, new Remote.Declined(pending.task));
           continue;
         }
-        SerializedOperator operator = operators.of(pending.task);
+        OperatorPayload operator = operators.of(pending.task);
         Batch batch = open.get(operator);
         if (batch == null) {
           batch =

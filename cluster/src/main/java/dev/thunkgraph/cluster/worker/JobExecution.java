@@ -3,8 +3,8 @@ package dev.thunkgraph.cluster.worker;
 import dev.thunkgraph.cluster.ClusterException;
 import dev.thunkgraph.cluster.code.JvmDefaults;
 import dev.thunkgraph.cluster.code.LoadedOperator;
+import dev.thunkgraph.cluster.code.OperatorPayload;
 import dev.thunkgraph.cluster.code.RefusedException;
-import dev.thunkgraph.cluster.code.SerializedOperator;
 import dev.thunkgraph.cluster.ignite.Rpc;
 import dev.thunkgraph.cluster.jobs.CallOutcome;
 import dev.thunkgraph.cluster.jobs.InlineContent;
@@ -182,7 +182,7 @@ final class JobExecution {
         new RefusedException.Notice(
             "the operator would not be the same there",
             true,
-            SerializedOperator.trueIdentity(operator).parts()));
+            OperatorPayload.trueIdentity(operator).parts()));
   }
 
   private CallOutcome outcomeOf(Operator operator, JobRequest.Call call, DetachedTask task)

@@ -16,7 +16,7 @@ import java.io.NotSerializableException;
 import java.util.Optional;
 
 /**
- * An operator in the form in which it is sent to a worker.
+ * All that a worker needs to load an operator: its serialized form, its class path and the locale.
  *
  * @param code its {@link ClassPathManifest}
  * @param unpinned the identity that a pinned operator would have without its version. Its owner
@@ -24,7 +24,7 @@ import java.util.Optional;
  * @param defaults empty if they are in none of its identities
  */
 @SuppressWarnings("ArrayRecordComponent")
-public record SerializedOperator(
+public record OperatorPayload(
     Optional<Blob> code,
     byte[] blueprint,
     Optional<Hash> unpinned,
@@ -46,20 +46,19 @@ public record SerializedOperator(
    * Throws a {@link RefusedException} if no worker could be trusted to give what this process
    * would.
    */
-  public static SerializedOperator of(
-      Operator operator, ClassPathPublisher classPaths, Digest digest) throws RefusedException {
+  public static OperatorPayload of(Operator operator, ClassPathPublisher classPaths, Digest digest)
+      throws RefusedException {
     Class<?> type = operator.body().getClass();
     boolean isPinned = operator.pinnedVersion().isPresent();
     try {
       byte[] blueprint = ClosureCodec.write(operator);
       if (isPinned && Origins.isBuiltIn(type)) {
-        return new SerializedOperator(
-            Optional.empty(), blueprint, Optional.empty(), Optional.empty());
+        return new OperatorPayload(Optional.empty(), blueprint, Optional.empty(), Optional.empty());
       }
       Optional<Hash> unpinned =
           isPinned ? Optional.of(trueIdentity(operator).hash()) : Optional.empty();
 
-      return new SerializedOperator(
+      return new OperatorPayload(
           classPaths.of(CodeOrigin.of(operator.body()), digest),
           blueprint,
           unpinned,
