@@ -36,11 +36,6 @@
       <version>2.18.0</version>
     </dependency>
     <dependency>
-      <groupId>org.bouncycastle</groupId>
-      <artifactId>bcpkix-jdk18on</artifactId>
-      <version>1.87</version>
-    </dependency>
-    <dependency>
       <groupId>dev.thunkgraph</groupId>
       <artifactId>thunkgraph-testing</artifactId>
       <scope>test</scope>

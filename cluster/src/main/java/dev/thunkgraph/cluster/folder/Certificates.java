@@ -1,26 +1,16 @@
 package dev.thunkgraph.cluster.folder;
 
 import dev.thunkgraph.cluster.ClusterException;
-import java.io.IOException;
-import java.io.StringWriter;
-import java.math.BigInteger;
 import java.security.GeneralSecurityException;
 import java.security.KeyPair;
 import java.security.KeyPairGenerator;
+import java.security.Signature;
 import java.security.spec.ECGenParameterSpec;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Date;
+import java.util.Base64;
 import java.util.UUID;
-import org.bouncycastle.asn1.x500.X500Name;
-import org.bouncycastle.asn1.x509.BasicConstraints;
-import org.bouncycastle.asn1.x509.Extension;
-import org.bouncycastle.asn1.x509.KeyUsage;
-import org.bouncycastle.cert.jcajce.JcaX509v3CertificateBuilder;
-import org.bouncycastle.operator.OperatorCreationException;
-import org.bouncycastle.operator.jcajce.JcaContentSignerBuilder;
-import org.bouncycastle.util.io.pem.PemObject;
-import org.bouncycastle.util.io.pem.PemWriter;
+import javax.security.auth.x500.X500Principal;
 
 /**
  * Issues the TLS credentials of a new cluster, as PEM: a certificate authority, and one key and
@@ -32,49 +22,62 @@ record Certificates(String authority, String member, String key) {
   /** Another machine's clock may be behind this one's. */
   private static final Duration CLOCK_SKEW = Duration.ofDays(2);
 
-  static Certificates issue() throws IOException {
+  // Object identifiers, as DER has them.
+  private static final byte[] ECDSA_WITH_SHA256 = Der.identifier("2a8648ce3d040302");
+  private static final byte[] BASIC_CONSTRAINTS = Der.identifier("551d13");
+  private static final byte[] KEY_USAGE = Der.identifier("551d0f");
+
+  private static final int SIGNS_DATA = 0x80;
+  private static final int SIGNS_CERTIFICATES = 0x04;
+
+  static Certificates issue() {
     try {
       KeyPairGenerator generator = KeyPairGenerator.getInstance("EC");
       generator.initialize(new ECGenParameterSpec("secp256r1"));
       KeyPair authority = generator.generateKeyPair();
       KeyPair member = generator.generateKeyPair();
-      X500Name issuer = new X500Name("CN=Thunkgraph cluster " + UUID.randomUUID());
+      String issuer = "Thunkgraph cluster " + UUID.randomUUID();
       return new Certificates(
           sign(issuer, authority, issuer, authority),
-          sign(issuer, authority, new X500Name("CN=Thunkgraph member"), member),
+          sign(issuer, authority, "Thunkgraph member", member),
           pem("PRIVATE KEY", member.getPrivate().getEncoded()));
-    } catch (GeneralSecurityException | OperatorCreationException e) {
+    } catch (GeneralSecurityException e) {
       throw new ClusterException("this JDK cannot make elliptic-curve certificates: " + e, e);
     }
   }
 
-  private static String sign(X500Name issuer, KeyPair signer, X500Name subject, KeyPair holder)
-      throws IOException, OperatorCreationException {
+  /** A certificate of version 3, laid out as in RFC 5280, section 4.1. */
+  private static String sign(String issuer, KeyPair signer, String subject, KeyPair holder)
+      throws GeneralSecurityException {
     boolean isAuthority = subject.equals(issuer);
     Instant now = Instant.now();
-    return pem(
-        "CERTIFICATE",
-        new JcaX509v3CertificateBuilder(
-                issuer,
-                isAuthority ? BigInteger.ONE : BigInteger.TWO,
-                Date.from(now.minus(CLOCK_SKEW)),
-                Date.from(now.plus(LIFE)),
-                subject,
-                holder.getPublic())
-            .addExtension(Extension.basicConstraints, true, new BasicConstraints(isAuthority))
-            .addExtension(
-                Extension.keyUsage,
-                true,
-                new KeyUsage(isAuthority ? KeyUsage.keyCertSign : KeyUsage.digitalSignature))
-            .build(new JcaContentSignerBuilder("SHA256withECDSA").build(signer.getPrivate()))
-            .getEncoded());
+    byte[] algorithm = Der.sequence(ECDSA_WITH_SHA256);
+    byte[] extensions =
+        Der.sequence(
+            critical(BASIC_CONSTRAINTS, isAuthority ? Der.sequence(Der.TRUE) : Der.sequence()),
+            critical(KEY_USAGE, Der.flags(isAuthority ? SIGNS_CERTIFICATES : SIGNS_DATA)));
+    byte[] signed =
+        Der.sequence(
+            Der.explicit(0, Der.smallInteger(2)),
+            Der.smallInteger(isAuthority ? 1 : 2),
+            algorithm,
+            new X500Principal("CN=" + issuer).getEncoded(),
+            Der.sequence(Der.time(now.minus(CLOCK_SKEW)), Der.time(now.plus(LIFE))),
+            new X500Principal("CN=" + subject).getEncoded(),
+            holder.getPublic().getEncoded(),
+            Der.explicit(3, extensions));
+    Signature signature = Signature.getInstance("SHA256withECDSA");
+    signature.initSign(signer.getPrivate());
+    signature.update(signed);
+    return pem("CERTIFICATE", Der.sequence(signed, algorithm, Der.bits(signature.sign())));
   }
 
-  private static String pem(String type, byte[] bytes) throws IOException {
-    StringWriter text = new StringWriter();
-    try (PemWriter out = new PemWriter(text)) {
-      out.writeObject(new PemObject(type, bytes));
-    }
-    return text.toString();
+  private static byte[] critical(byte[] extension, byte[] value) {
+    return Der.sequence(extension, Der.TRUE, Der.octets(value));
+  }
+
+  private static String pem(String type, byte[] bytes) {
+    String lines = Base64.getMimeEncoder(64, new byte[] {'\n'}).encodeToString(bytes);
+    return "-----BEGIN " + type + "-----\n" + lines + "\n-----END " + type + "-----\n";
   }
 }
