@@ -20,7 +20,7 @@ public final class TreeIndex {
 
   private final Content content;
   private final Tree root;
-  private final Map<Tree, Map<String, TreeEntry>> listings = new HashMap<>();
+  private final Map<String, Map<String, TreeEntry>> listings = new HashMap<>();
 
   public TreeIndex(Content content, Tree root) {
     this.content = content;
@@ -56,9 +56,13 @@ public final class TreeIndex {
 
   /** The entries of the folder at a normalized path; none if there is no folder. */
   public Map<String, TreeEntry> list(String path) {
-    return find(path) instanceof Tree tree
-        ? listings.computeIfAbsent(tree, content::list)
-        : Map.of();
+    Map<String, TreeEntry> listing = listings.get(path);
+    if (listing == null) {
+      listing =
+          find(path) instanceof Tree tree ? new LinkedHashMap<>(content.list(tree)) : Map.of();
+      listings.put(path, listing);
+    }
+    return listing;
   }
 
   /**
