@@ -4,10 +4,11 @@ import dev.thunkgraph.hashing.Tree;
 import java.util.List;
 
 /**
- * Where {@link Program#advance} has come to.
+ * The result of {@link Program#advance}: the program's state at a tag, and what it has produced on
+ * the way.
  *
- * @param snapshot the program there, to advance further or to {@linkplain Launch#resume resume}
- * @param tag the last that it took
+ * @param snapshot its state, to advance further or to {@linkplain Launch#resume resume}
+ * @param tag the last tag that it executed
  * @param outputs what the main reactor's outputs carried on the way
  */
 public record Advance(

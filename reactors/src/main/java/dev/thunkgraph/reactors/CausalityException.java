@@ -2,7 +2,10 @@ package dev.thunkgraph.reactors;
 
 import java.util.List;
 
-/** Ports depend on each other within a tag, so no order of reactions would do. */
+/**
+ * A causality cycle: some ports depend on each other within a tag, so their reactions cannot be
+ * ordered.
+ */
 public final class CausalityException extends ProgramException {
   private final String reactor;
   private final List<String> ports;

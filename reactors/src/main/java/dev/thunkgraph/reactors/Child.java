@@ -5,7 +5,10 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** A reactor within another, or a bank of them. */
+/**
+ * The declaration of a reactor within another, or of a bank of them. A mutation also gets one as a
+ * handle for a child that it creates or looks up.
+ */
 public final class Child extends Element {
   final ReactorClass type;
   final Map<Parameter<?>, Expression<?>> arguments;

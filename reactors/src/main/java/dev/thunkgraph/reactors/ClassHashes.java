@@ -18,17 +18,23 @@ import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** The content addresses of classes, each worked out when it is first asked for. */
+/**
+ * Computes and caches the hash of each reactor class, from its declarations, the fingerprint of its
+ * code, and the classes that it names. Checkpoints and replays are valid only for equal hashes.
+ */
 final class ClassHashes {
   /** Changes when the same declarations come to run differently. */
   private static final String FORMAT = "reactor 1";
 
-  /** Of the declarations and code, with other classes left out. */
+  /** The hash of each class's own declarations and code, without the classes that it names. */
   private final Map<ReactorClass, Hash> own = new HashMap<>();
 
   private final Map<ReactorClass, Hash> whole = new HashMap<>();
 
-  /** It lists the classes that it reaches as it meets them, so recursion needs no special case. */
+  /**
+   * Reached classes are numbered in the order in which they are met, so recursion needs no special
+   * case.
+   */
   synchronized Hash of(ReactorClass type) {
     Hash known = whole.get(type);
     if (known != null) {

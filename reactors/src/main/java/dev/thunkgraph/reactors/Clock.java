@@ -2,7 +2,10 @@ package dev.thunkgraph.reactors;
 
 import java.util.concurrent.locks.LockSupport;
 
-/** Physical time. Tests give a {@link Shell} one of their own. It must be safe for many threads. */
+/**
+ * The source of physical time. A test can give a {@link Shell} a clock of its own. It must be
+ * thread-safe.
+ */
 @FunctionalInterface
 public interface Clock {
   /** Nanoseconds from any origin. It never goes back. */

@@ -17,8 +17,9 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a body sees of its instance. It works only on the body's thread and until the body returns.
- * Touching what the reaction has not declared throws a {@link ProgramException}.
+ * What a reaction's body uses to read and write its instance's ports, state and actions. It works
+ * only on the body's thread and until the body returns. Touching what the reaction has not declared
+ * throws a {@link ProgramException}.
  */
 public sealed class Context permits Mutation {
   final DefinedInstance instance;
@@ -45,7 +46,9 @@ public sealed class Context permits Mutation {
     return reaction.owner.error(problem);
   }
 
-  /** The slot of what the reaction may read, or {@link ClassLayout#WIDE}. */
+  /**
+   * Checks that the reaction may read an element, and returns its slot or {@link ClassLayout#WIDE}.
+   */
   private int toRead(Element element) {
     if (!isOpen || !ElementSet.has(reaction.readable, element)) {
       throw undeclared(element, false);
@@ -263,7 +266,10 @@ public sealed class Context permits Mutation {
     instance.schedule(eventSource, due, value);
   }
 
-  /** A handle by which other threads schedule a physical action, after this reaction too. */
+  /**
+   * A handle by which other threads can schedule a physical action, also after this reaction has
+   * returned.
+   */
   public final <T> Inlet<T> inlet(Action<T> action) {
     toWrite(action);
     return new Inlet<>(

@@ -5,9 +5,15 @@ import java.lang.invoke.MethodType;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Something that a reactor class declares. It holds no data, so bodies may capture it. */
+/**
+ * The base of what a reactor class declares by name: a parameter, port, variable, timer, action or
+ * child. It holds no instance's data, so bodies may capture it.
+ */
 public abstract class Element implements Composite {
-  /** The id of what was made after its class was first used, and of no declaration. */
+  /**
+   * The id of a handle that is no declaration, such as one channel of a port or a child that a
+   * mutation created.
+   */
   static final int UNDECLARED = 0;
 
   final ReactorClass owner;
@@ -36,7 +42,10 @@ public abstract class Element implements Composite {
     return boxed == Void.class ? Boolean.class : boxed;
   }
 
-  /** A value that it is to carry. Generics cannot see to that in a program from a file. */
+  /**
+   * Returns the value if it has the given type, and throws otherwise. Generics cannot ensure that
+   * for a program from a file.
+   */
   final Object checked(@Nullable Object value, Class<?> type) {
     return value != null && value.getClass() == type ? value : checkedSubtype(value, type);
   }

@@ -3,7 +3,11 @@ package dev.thunkgraph.reactors;
 import java.util.Collection;
 import org.jspecify.annotations.Nullable;
 
-/** Sets of the elements of one class, as tables in which no two collide: a test is one load. */
+/**
+ * A set of the elements of one class, as a hash table with no collisions, so that a membership test
+ * is one array load. {@link Context} uses it to check each access against the reaction's
+ * declarations.
+ */
 final class ElementSet {
   private ElementSet() {}
 

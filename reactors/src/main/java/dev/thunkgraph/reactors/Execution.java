@@ -64,17 +64,17 @@ public final class Execution implements AutoCloseable {
     run.flush();
   }
 
-  /** That of the main reactor. */
+  /** The id of the main reactor's computation in the graph. */
   public ComputationId id() {
     return stepper.root.id();
   }
 
-  /** The last tag that it has taken; (0, 0) before the first too. */
+  /** The last tag that it has executed, or (0, 0) before the first. */
   public Tag tag() {
     return run.tag();
   }
 
-  /** How many tags it has taken, not counting those before the checkpoint that it came from. */
+  /** How many tags it has executed, not counting those before the checkpoint that it came from. */
   public long tags() {
     return tags;
   }
@@ -90,21 +90,22 @@ public final class Execution implements AutoCloseable {
   }
 
   /**
-   * Takes every tag up to and including {@code limit}. While the main reactor has inputs, a host
-   * may still {@link #send} to them, so it does not end by starving here or in {@link #step}.
+   * Executes every tag up to and including {@code limit}. If the main reactor has inputs, a host
+   * may still {@link #send} to them, so running out of events does not end the execution here or in
+   * {@link #step}.
    */
   public void advanceTo(Tag limit) {
     drive(limit, Long.MAX_VALUE, isOpen(), false);
   }
 
-  /** Takes the next tag; false if there is none. */
+  /** Executes the next tag; false if there is none. */
   public boolean step() {
     long before = tags;
     drive(FOREVER, 1, isOpen(), false);
     return tags > before;
   }
 
-  /** The tag that {@link #step} would take, if there is one. */
+  /** The tag that {@link #step} would execute, if there is one. */
   public Optional<Tag> nextEvent() {
     checkUsable();
     workBetweenTags();
@@ -204,7 +205,10 @@ public final class Execution implements AutoCloseable {
     }
   }
 
-  /** Sees to all that has to wait for a gap between tags. */
+  /**
+   * Updates the graph, reports refusals, applies posted events, and takes a checkpoint if one is
+   * due.
+   */
   private void workBetweenTags() {
     // What is posted before the first tag waits until after it.
     run.needsAttention = !stepper.hasStarted;
@@ -285,7 +289,7 @@ public final class Execution implements AutoCloseable {
     if (!isClosed) {
       isClosed = true;
       if (checkpointTimer != null) {
-        // It would keep all instances until it was due.
+        // The timer would keep all instances reachable until it was due.
         checkpointTimer.cancel(false);
       }
       run.close(stepper.root);

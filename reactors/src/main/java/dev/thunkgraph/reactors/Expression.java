@@ -25,7 +25,7 @@ public sealed interface Expression<T> permits Parameter, Formula {
     return Formula.BANK_INDEX;
   }
 
-  /** For state that is an object of its own in each instance. */
+  /** An initial value that is made anew for each instance. */
   static <T> Expression<T> fresh(Maker<T> maker) {
     return Formula.of(maker, List.of(), operands -> maker.make());
   }

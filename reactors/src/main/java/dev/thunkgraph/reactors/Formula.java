@@ -9,7 +9,10 @@ import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Every expression but a parameter. */
+/**
+ * An {@link Expression} that is not a parameter: a literal, the bank index, or a function of other
+ * expressions. This class also evaluates expressions, and converts their values to declared types.
+ */
 final class Formula<T> implements Expression<T> {
   interface Rule {
     Object apply(Object[] operands) throws Throwable;
@@ -19,13 +22,13 @@ final class Formula<T> implements Expression<T> {
 
   final @Nullable Object literal;
 
-  /** The user's function or method, which the class's hash takes in. */
+  /** The user's function or method, whose fingerprint goes into the class's hash. */
   final @Nullable Object code;
 
   final List<Expression<?>> operands;
   private final @Nullable Rule rule;
 
-  /** What the message of its failure starts with. */
+  /** The start of its error message: where it is written, or the empty string. */
   private String written = "";
 
   private Formula(
@@ -56,7 +59,7 @@ final class Formula<T> implements Expression<T> {
     return expression instanceof Formula<?> formula ? formula.literal : null;
   }
 
-  /** Shows {@code action} each parameter that the expression uses, and the bank index. */
+  /** Calls {@code action} for each parameter that the expression uses, and for the bank index. */
   static void forEachVariable(Expression<?> expression, Consumer<Expression<?>> action) {
     if (expression instanceof Formula<?> formula && formula != BANK_INDEX) {
       formula.operands.forEach(operand -> forEachVariable(operand, action));

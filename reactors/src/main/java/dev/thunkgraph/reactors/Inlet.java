@@ -8,7 +8,7 @@ import dev.thunkgraph.reactors.time.Ticks;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
-/** A physical action of one instance, for any thread to schedule at any time. */
+/** A handle by which any thread can schedule a physical action of one instance, at any time. */
 public final class Inlet<T> {
   private final DefinedInstance instance;
   private final Action<T> action;

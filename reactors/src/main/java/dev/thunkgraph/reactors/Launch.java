@@ -10,12 +10,15 @@ import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** How a program is to run on an engine. Listeners are called on the thread that drives it. */
+/**
+ * The settings for running a program on an engine, from which an {@link Execution} is started or
+ * resumed. Listeners are called on the thread that drives the execution.
+ */
 public final class Launch {
   /** When independent reactions of a tag run on the engine's workers. */
   public enum Parallelism {
     NEVER,
-    /** Once they have been seen to take longer than handing them over does. */
+    /** Only once they have been measured to take longer than handing them to a worker. */
     WHEN_IT_PAYS,
     ALWAYS
   }
@@ -93,25 +96,25 @@ public final class Launch {
     return this;
   }
 
-  /** Is given what the main reactor's outputs carry, after each tag. */
+  /** Calls the listener, after each tag, with the values on the main reactor's outputs. */
   public Launch onOutput(Consumer<PortEvent> listener) {
     onOutput = listener;
     return this;
   }
 
-  /** Is told of refused mutations, which otherwise go to standard error. */
+  /** Reports refused mutations to the listener. By default they go to standard error. */
   public Launch onRefusal(Consumer<Refusal> listener) {
     onRefusal = listener;
     return this;
   }
 
-  /** Is told of each reaction before it runs. They then all run on one thread. */
+  /** Calls the listener before each reaction runs. All reactions then run on one thread. */
   public Launch onFiring(Consumer<Firing> listener) {
     onFiring = listener;
     return this;
   }
 
-  /** Is told of each checkpoint, once it would survive a kill. */
+  /** Calls the listener for each checkpoint, once that would survive a kill. */
   public Launch onCheckpoint(BiConsumer<Tag, Tree> listener) {
     onCheckpoint = listener;
     return this;
@@ -126,7 +129,7 @@ public final class Launch {
     return this;
   }
 
-  /** Keeps the latest checkpoint in the store under a name, for {@link NamedCheckpoints#latest}. */
+  /** Keeps the latest checkpoint in the store under a name, for {@link #resumeOrStart}. */
   public Launch savedAs(String name) {
     this.name = name;
     return this;
@@ -153,7 +156,7 @@ public final class Launch {
     return latest().map(this::resume).orElseGet(this::start);
   }
 
-  /** An execution that has yet to take its first tag. */
+  /** An execution that has yet to execute its first tag. */
   public Execution start() {
     return new Execution(copy(), null);
   }

@@ -1,6 +1,9 @@
 package dev.thunkgraph.reactors;
 
-/** A part of a reactor that is active only at times. What it declares is frozen otherwise. */
+/**
+ * A mode of a reactor class: a group of declarations that is active only at times. While it is
+ * inactive, time stands still for its timers, actions and children.
+ */
 public final class Mode extends Scope {
   /** Stands for the part of a reactor that is outside its modes. */
   static final int NONE = -1;

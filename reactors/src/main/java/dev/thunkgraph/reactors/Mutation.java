@@ -54,7 +54,10 @@ public final class Mutation extends Context {
     return handleOf(edits().create(name, instance.run.program.modelOf(type), values));
   }
 
-  /** An argument may be state, which goes on changing. The parent's own parameters never do. */
+  /**
+   * Copies an argument, since it may be state that goes on changing. The parent's own parameters
+   * never change.
+   */
   private Object detach(Object argument) {
     for (Object parameter : instance.parameters) {
       if (parameter == argument) {

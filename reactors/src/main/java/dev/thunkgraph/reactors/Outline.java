@@ -16,8 +16,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What one class declares, as boxes and arrows for a diagram. It needs no valid program, so it can
- * show what is wrong with one.
+ * The declarations of one reactor class as nodes and edges, for drawing a diagram. It needs no
+ * valid program, so it can show a causality cycle.
  */
 public final class Outline {
   public enum Kind {
@@ -29,7 +29,7 @@ public final class Outline {
     REACTION,
     CHILD,
     MODE,
-    /** Where lists of ports meet whose widths decide which leads to which. */
+    /** A connection between lists of ports, where only the widths decide which leads to which. */
     JUNCTION
   }
 
@@ -48,7 +48,7 @@ public final class Outline {
    */
   public record Edge(int from, int to, String label, boolean isDelayed, boolean isOnCycle) {}
 
-  /** An end is a declaration, such as a port of the class or of a child. */
+  /** An edge whose ends are still declarations, such as a port of the class or of a child. */
   private static final class Arrow {
     final Object from;
     final Object to;
@@ -166,7 +166,10 @@ public final class Outline {
     it.creates.forEach(created -> arrows.add(new Arrow(it, created, "creates", true, mode)));
   }
 
-  /** The ports of a cycle go into a child and out of it in turn. The rest of its way is sought. */
+  /**
+   * Marks a cycle. The exception lists only children's ports, so the paths between them are
+   * searched for.
+   */
   private void mark(List<String> channels, int mode) {
     Map<Object, List<Arrow>> leaving = new HashMap<>();
     List<Arrow> all = new ArrayList<>(arrows);

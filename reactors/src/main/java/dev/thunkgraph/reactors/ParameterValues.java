@@ -7,13 +7,16 @@ import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Works out the parameters of a new instance. */
+/**
+ * Computes the parameter values of a new instance, from the arguments that it is given and the
+ * defaults of its class.
+ */
 final class ParameterValues {
   private static final Object[] NONE = {};
 
   private ParameterValues() {}
 
-  /** Those of a declared child. Parameters that are not {@code wanted} are left null. */
+  /** The values for a declared child. Parameters that are not {@code wanted} may be left null. */
   static Object[] of(Child child, int bankIndex, Object[] outer, Predicate<Parameter<?>> wanted) {
     return bind(child.type, child.arguments, outer, bankIndex, wanted, child);
   }
@@ -33,7 +36,7 @@ final class ParameterValues {
     return bind(type, arguments, NONE, 0, wanted, null);
   }
 
-  /** Of a parameter that has a default, given the values of those before it. */
+  /** The default of a parameter that has one, given the values of the parameters before it. */
   static Object defaultOf(Parameter<?> parameter, Object[] earlier) {
     Supplier<String> place = () -> parameter.owner + ": the parameter " + parameter;
     Object value = Formula.evaluate(Objects.requireNonNull(parameter.byDefault), earlier, 0, place);

@@ -71,7 +71,10 @@ public final class Program {
     return new Program(main, arguments);
   }
 
-  /** Any other widths are checked when a mutation asks for them. */
+  /**
+   * Checks a class that a mutation may create, at its default widths. Other widths are checked when
+   * a mutation asks for them.
+   */
   private void checkWithDefaults(ReactorClass type) {
     Object[] values = new Object[type.parameters.size()];
     for (Parameter<?> parameter : type.parameters) {
@@ -89,7 +92,7 @@ public final class Program {
     return root.layout.type.declaration;
   }
 
-  /** All of them, the main one first. The same definitions give the same order in any JVM. */
+  /** All its classes, the main one first. The same definitions give the same order in any JVM. */
   public List<ReactorClass> classes() {
     return classes.all;
   }
@@ -138,8 +141,9 @@ public final class Program {
   }
 
   /**
-   * Has a worker make the hashes that a checkpoint will need. A fingerprint would read the user's
-   * static fields, so every class must have a version in its place.
+   * Starts computing, on a worker, the hashes that a checkpoint will need. It does so only if every
+   * class has a version, since a fingerprint would read the user's static fields while the program
+   * runs.
    */
   void hashAhead(LiveGraph graph) {
     for (ReactorClass type : classes.all) {

@@ -13,7 +13,10 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 
-/** The classes that a program can instantiate, and what follows from their declarations alone. */
+/**
+ * The reactor classes that a main class can instantiate, directly or not. It seals them, and
+ * answers questions about them all, such as whether the program is pure.
+ */
 final class ReachableClasses {
   final List<ReactorClass> all;
 
@@ -130,7 +133,10 @@ final class ReachableClasses {
     return false;
   }
 
-  /** Looks for a class where the program's own code and types come from. */
+  /**
+   * Looks up a Java class by name, in the class loaders that the program's code and types come
+   * from.
+   */
   Function<String, Optional<Class<?>>> finder() {
     Set<ClassLoader> loaders = new LinkedHashSet<>();
     for (ReactorClass type : all) {

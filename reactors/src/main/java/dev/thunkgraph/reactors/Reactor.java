@@ -15,7 +15,10 @@ import java.util.Set;
  * come from different threads. Channels are numbered port by port, inputs and outputs each from 0.
  */
 public interface Reactor extends AutoCloseable {
-  /** Instantiates. It is serializable only so that its fingerprint can be found. */
+  /**
+   * Creates the reactor for an instance. It is serializable only so that its fingerprint can be
+   * found.
+   */
   @FunctionalInterface
   interface Factory extends Serializable {
     Reactor instantiate(Host host) throws Exception;
@@ -42,7 +45,7 @@ public interface Reactor extends AutoCloseable {
     /** Such as {@code main.workers[3]}. */
     String path();
 
-    /** All of them, by name. */
+    /** The values of all its parameters, by name. */
     Map<String, Object> parameters();
 
     /** Its place in its bank, or 0. */
@@ -56,7 +59,7 @@ public interface Reactor extends AutoCloseable {
 
     void requestStop();
 
-    /** Has the parent ask for the next event again. Any thread may call it at any time. */
+    /** Makes the parent ask for the next event again. Any thread may call it at any time. */
     void wake();
 
     /** The ticks of physical time since the program started. */
@@ -74,7 +77,10 @@ public interface Reactor extends AutoCloseable {
   /** All inputs up to this level are known, so do all that depends only on those. */
   void advance(int level) throws Exception;
 
-  /** Asked between turns. An event that the parent has passed gets the next turn that it can. */
+  /**
+   * Its earliest event, asked for between turns. An event that is overdue gets the next possible
+   * turn.
+   */
   Optional<Tag> nextEvent() throws Exception;
 
   /** Its whole state as a value, between turns. Blobs and trees in it must be in the store. */

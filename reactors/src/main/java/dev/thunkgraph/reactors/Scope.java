@@ -6,7 +6,10 @@ import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Where things are declared: a reactor class, or one of its modes. */
+/**
+ * The methods that declare state, timers, actions, children, connections and reactions. Both a
+ * reactor class and a mode have them.
+ */
 public abstract sealed class Scope implements Composite permits ReactorClass, Mode {
   Scope() {}
 

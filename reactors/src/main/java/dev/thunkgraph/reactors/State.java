@@ -6,7 +6,7 @@ import dev.thunkgraph.reactors.state.MutableValues;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** A variable that each instance has for itself. */
+/** The declaration of a state variable. Each instance has its own value. */
 public final class State<T> extends Element {
   final Class<?> type;
   final int index;
@@ -26,7 +26,10 @@ public final class State<T> extends Element {
     this.initial = initial;
   }
 
-  /** An object of the instance's own, even if the expression gives all instances the same. */
+  /**
+   * The initial value for one instance: a copy, if the expression would give all instances the same
+   * object.
+   */
   Object initialValue(Object[] parameters) {
     Expression<?> initial = requireNonNull(this.initial);
     Object literal = Formula.literalOf(initial);

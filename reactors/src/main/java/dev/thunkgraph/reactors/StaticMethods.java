@@ -9,7 +9,10 @@ import java.lang.reflect.Modifier;
 import java.util.List;
 import java.util.Objects;
 
-/** Calls the static methods that a program names as its bodies and expressions. */
+/**
+ * Turns static Java methods, as JSON programs name them, into bodies, factories and expressions,
+ * and checks their signatures.
+ */
 final class StaticMethods {
   private StaticMethods() {}
 
@@ -84,7 +87,7 @@ final class StaticMethods {
     method.trySetAccessible();
   }
 
-  /** Throws what the method does. */
+  /** Calls a static method, and throws what it throws. */
   static Object call(Method method, Object[] arguments) throws Throwable {
     try {
       return Objects.requireNonNull(method.invoke(null, arguments), "null is not a value");

@@ -32,7 +32,7 @@ public record Tag(long time, long microstep) implements Comparable<Tag> {
         : Long.compare(microstep, other.microstep);
   }
 
-  // Written out, since linking those of a record costs a new JVM 5 ms.
+  // Written out, since linking a record's generated equals and hashCode slows the start of a JVM.
   @Override
   public boolean equals(@Nullable Object other) {
     return other instanceof Tag tag && time == tag.time && microstep == tag.microstep;

@@ -3,14 +3,17 @@ package dev.thunkgraph.reactors;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 
-/** A length of time that a class declares, and that may differ between its instances. */
+/**
+ * An {@link Expression} for a delay, offset, period, spacing or deadline. It converts the value to
+ * ticks and checks it, at once if the expression is a literal.
+ */
 final class TimeExpression {
   static final TimeExpression ZERO = new TimeExpression(Expression.of(0L), "no delay");
 
   final Expression<?> expression;
   private final String place;
 
-  /** Negative if it depends on parameters. */
+  /** The ticks of a literal; negative if it depends on parameters. */
   private final long constant;
 
   TimeExpression(Expression<?> expression, String place) {

@@ -1,6 +1,8 @@
 package dev.thunkgraph.reactors;
 
-/** Fires an offset after its reactor or mode starts, and then once a period. */
+/**
+ * A trigger that fires an offset after its reactor or mode starts, and then once in each period.
+ */
 public final class Timer extends Element implements Trigger {
   final TimeExpression offset;
   final TimeExpression period;

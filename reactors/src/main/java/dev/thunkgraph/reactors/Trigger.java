@@ -1,4 +1,4 @@
 package dev.thunkgraph.reactors;
 
-/** What a reaction can wait for. */
+/** Something that makes a reaction run: a port, an action, a timer or a lifecycle signal. */
 public sealed interface Trigger permits Lifecycle, Port, Action, Timer {}

@@ -21,7 +21,10 @@ import dev.thunkgraph.reactors.time.Ticks;
 import dev.thunkgraph.strategies.Engine;
 import java.util.Optional;
 
-/** An instance of a defined class behind the ABI, with a run of its own. */
+/**
+ * Exposes an instance of a defined class through the {@link Reactor} ABI, so that a parent in
+ * another process can drive it. It has a {@link RunState} of its own.
+ */
 public final class HostedReactor implements Reactor {
 
   private final Host host;
@@ -30,7 +33,10 @@ public final class HostedReactor implements Reactor {
   private PortOrder order;
   private boolean hasStarted;
 
-  /** How far the microstep of its last turn was ahead of the program's, by which the run counts. */
+  /**
+   * How far the microstep of its last turn was ahead of the program's. The run counts the program's
+   * microsteps.
+   */
   private long skew;
 
   public HostedReactor(ExecutableProgram program, Engine engine, Host host, Object[] parameters) {

@@ -21,23 +21,27 @@ import dev.thunkgraph.reactors.runtime.ExecutableProgram;
 import dev.thunkgraph.reactors.runtime.RunState;
 import dev.thunkgraph.reactors.state.MutableValues;
 import dev.thunkgraph.reactors.time.Ticks;
-import dev.thunkgraph.graph.live.LiveGraph;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.concurrent.CancellationException;
 import java.util.function.Function;
 
-/** The operators that start and advance a pure program. Their identity is the program's. */
+/**
+ * The operators that start and advance a pure program as thunks, so that a repeated run is answered
+ * from the store. Their version is a hash of the program and its parameters.
+ */
 public final class ReplayOperators {
   private record Request(Tag until, List<PortEvent> inputs) {}
 
-  /** The operators' version stands for it. */
+  /** It is covered by the operators' version. */
   @NotInput private final ExecutableProgram program;
 
   @NotInput private final Operator1<String, Tree> start;
 
-  /** It asks, so that the operators which its reactions apply are memoized by themselves too. */
+  /**
+   * An asking operator, so that the operators which reactions apply are memoized on their own too.
+   */
   @NotInput private final Asking<Request, Advance> advance;
 
   public ReplayOperators(ExecutableProgram program) {
@@ -106,7 +110,8 @@ public final class ReplayOperators {
       }
       return new Advance(stepper.snapshot(), run.tag(), run.hasEnded, outputs, refusals);
     } catch (ReactionException e) {
-      // The engine unwinds an asking body with an error, which must reach it as it is.
+      // The engine suspends an asking body by throwing an Error, which must reach the engine
+      // unwrapped.
       if (e.getCause() instanceof Error error && !(error instanceof AssertionError)) {
         throw error;
       }

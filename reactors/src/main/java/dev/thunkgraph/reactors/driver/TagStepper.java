@@ -22,7 +22,10 @@ import java.util.TreeMap;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** The main reactor from tag to tag, in logical time alone: which is next, and which is last. */
+/**
+ * Steps the main reactor through logical time: finds the next tag, delivers the host's inputs,
+ * executes the tag, and decides which tag is the last. It never waits for physical time.
+ */
 public final class TagStepper {
 
   final RunState run;
@@ -30,7 +33,7 @@ public final class TagStepper {
   private final long timeout;
   private final @Nullable Consumer<PortEvent> onOutput;
 
-  /** By tag and slot. */
+  /** The inputs that the host has sent, by tag and slot. */
   private final TreeMap<Tag, Map<Integer, PortEvent>> inputs = new TreeMap<>();
 
   public boolean hasStarted;

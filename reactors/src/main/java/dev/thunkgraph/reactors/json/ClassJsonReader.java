@@ -22,7 +22,10 @@ import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Declares one class from its JSON: first what other classes can name, and then the rest. */
+/**
+ * Declares one reactor class from its JSON, in two passes: first its parameters and ports, which
+ * other classes refer to, and then the rest.
+ */
 final class ClassJsonReader {
   private static final List<String> OF_A_MODE =
       List.of("initial", "state", "timers", "actions", "children", "connections");

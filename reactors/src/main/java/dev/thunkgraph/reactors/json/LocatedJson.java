@@ -16,9 +16,11 @@ import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** A JSON value that knows where it stands, so that every error can say so. */
+/**
+ * A parsed JSON value with its file, line and column, so that every error message can name them.
+ */
 final class LocatedJson {
-  /** An error that has its place already. */
+  /** An error whose message already starts with a position. */
   private static final class Placed extends ProgramException {
     Placed(String message) {
       super(message);
@@ -107,7 +109,8 @@ final class LocatedJson {
   }
 
   /**
-   * An object's {@code at} stands in for its place, so that a generator can name its own source.
+   * Its position for messages. An object's {@code at} key overrides that, so that a generator can
+   * name its own source.
    */
   String place() {
     LocatedJson at = isObject() ? members().get("at") : null;
@@ -118,7 +121,7 @@ final class LocatedJson {
     return new Placed(place() + ": " + problem);
   }
 
-  /** Gives this place to whatever the declaration finds wrong. */
+  /** Runs a declaration, and adds this value's position to any error that it throws. */
   <T> T declare(Supplier<T> declaration) {
     try {
       return declaration.get();

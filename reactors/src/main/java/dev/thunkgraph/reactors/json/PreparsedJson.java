@@ -11,8 +11,8 @@ import java.util.function.ToIntFunction;
 import java.util.stream.IntStream;
 
 /**
- * Parsed JSON as bytes that a new JVM reads several times faster than the text: a table of numbers,
- * and the distinct strings that it refers to. Only the build that wrote them can read them.
+ * A binary form of {@link LocatedJson} that a cold JVM reads faster than JSON text: a table of
+ * ints, and the distinct strings that it refers to. Only the build that wrote it can read it.
  */
 final class PreparsedJson {
   private static final int OBJECT = 0;
@@ -83,7 +83,7 @@ final class PreparsedJson {
     return new PreparsedJson(file, ByteBuffer.wrap(table)).node();
   }
 
-  /** Each has its line, its column, its kind, and a size or a string. */
+  /** Reads the next node: its line, its column, its kind, and a size or the index of a string. */
   private LocatedJson node() {
     int line = numbers[next++];
     int column = numbers[next++];

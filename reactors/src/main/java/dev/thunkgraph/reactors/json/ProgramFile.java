@@ -95,7 +95,10 @@ public final class ProgramFile {
     return new ProgramFile(name, json.clone(), LocatedJson.parse(name, json), loader);
   }
 
-  /** What spares a new JVM most of the cost of {@link #parse}. Only this very build can use it. */
+  /**
+   * Parses JSON to a binary form that a cold JVM loads faster than the text. Only this very build
+   * can read it.
+   */
   public static byte[] preparse(String name, byte[] json) {
     return PreparsedJson.write(LocatedJson.parse(name, json));
   }
@@ -105,7 +108,10 @@ public final class ProgramFile {
     return new ProgramFile(name, json.clone(), PreparsedJson.read(name, preparsed), loader);
   }
 
-  /** With {@link #json} and {@link #loader}, what {@link #parse} makes this again from. */
+  /**
+   * The name that errors use. With {@link #json} and {@link #loader}, it lets {@link #parse} make
+   * this object again.
+   */
   public String name() {
     return name;
   }

@@ -34,18 +34,24 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
-/** The thunks that compile one program: for each file its imports, and then the whole. */
+/**
+ * The thunks that compile one {@code .lf} program: one for each file that lists its imports, and
+ * one that compiles and links the whole.
+ */
 final class CompileThunks {
   record Request(String root, Map<String, SourceFile> files, Tree classPath) {}
 
   /**
    * A compiled program.
    *
-   * @param object an {@link ObjectFile}, packed, but for its interfaces
+   * @param object a packed {@link ObjectFile}, which lacks only the causality interfaces
    */
   record Result(Blob object, int classes, int bodies, int distinctBodies) {}
 
-  /** An asking operator starts again each time that it has had to wait. */
+  /**
+   * A cache of parsed files, since an asking operator starts again each time that it has had to
+   * wait.
+   */
   @NotInput private final Map<String, Syntax.File> parsed = new ConcurrentHashMap<>();
 
   @NotInput private @Nullable BodyBatches batches;
@@ -72,7 +78,7 @@ final class CompileThunks {
         .named("compile " + request.root);
   }
 
-  /** A mistake in the program is thrown as it is. */
+  /** Forces a thunk. A {@link ProgramException} is thrown unwrapped. */
   static <T> T force(Engine engine, Thunk<T> thunk) {
     try {
       return engine.force(thunk);
@@ -106,7 +112,7 @@ final class CompileThunks {
         content.put(object.pack()), linked.classes(), linked.bodies(), linked.distinctBodies());
   }
 
-  /** Made late, so that a program that the store has loads none of the compiler. */
+  /** Created lazily, so that a program that is in the store loads no class of the compiler. */
   private synchronized BodyBatches batches() {
     if (batches == null) {
       batches = new BodyBatches();

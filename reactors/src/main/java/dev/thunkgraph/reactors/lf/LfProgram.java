@@ -19,7 +19,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A {@code .lf} file that has been compiled, or an object that was written from one. Every mistake
- * in it is a {@link ProgramException} that starts with its file, line and column.
+ * in it is a {@link dev.thunkgraph.reactors.ProgramException} that starts with its file, line and
+ * column.
  *
  * <pre>{@code
  * ProgramFile hello = LfProgram.compile(engine, Path.of("Hello.lf"), List.of()).load();

@@ -22,7 +22,10 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Queue;
 
-/** Reads a program's files before anything is submitted, so that they enter its thunk as values. */
+/**
+ * Reads a {@code .lf} file and all that it imports into the store, so that the compile thunk gets
+ * them as values and never touches the disk.
+ */
 final class SourceFileReader {
 
   private final Engine engine;
@@ -36,7 +39,7 @@ final class SourceFileReader {
     this.build = build;
   }
 
-  /** A file and all that it imports, by the names that messages give them. */
+  /** Reads a file and all that it imports. The keys are the names that messages use. */
   static Map<String, SourceFile> read(Engine engine, CompileThunks build, Path root)
       throws IOException {
     SourceFileReader sources = new SourceFileReader(engine, build);
@@ -79,7 +82,10 @@ final class SourceFileReader {
     return engine.content().putTree(entries);
   }
 
-  /** A file that is reached in two ways is one file. */
+  /**
+   * The name of a file in the program, which queues it if it is new. Two paths to one file give one
+   * name.
+   */
   private String nameOf(Path file) throws IOException {
     String name = names.putIfAbsent(file.toRealPath(), file.toString());
     if (name == null) {

@@ -6,13 +6,17 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Set;
 
-/** Sets of channels, as sorted arrays that never change and so can be shared. */
+/**
+ * Sets of channel numbers, as sorted int arrays. The arrays never change, so they can be shared.
+ */
 public final class ChannelSets {
   public static final int[] NONE = {};
 
   private ChannelSets() {}
 
-  /** One of the sets itself, where that is all of the union. */
+  /**
+   * The union of the sets. If one of them contains all the others, that array itself is returned.
+   */
   static int[] union(List<int[]> sets) {
     int[] only = NONE;
     for (int[] set : sets) {

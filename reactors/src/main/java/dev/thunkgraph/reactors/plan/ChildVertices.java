@@ -7,29 +7,33 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;
 
-/** A child in its parent's {@link ReactionPlan}, which knows it only by its causality interface. */
+/**
+ * The vertices that stand for one child in its parent's {@link ReactionPlan}: its start and its
+ * ports. The edges among them are the child's causality interface; the plan knows nothing else of
+ * it.
+ */
 public final class ChildVertices {
   final Member member;
 
-  /** The member's. */
+  /** A copy of the member's index. */
   final int index;
 
   public final int mode;
 
   public final Vertex start;
 
-  /** By slot. */
+  /** One vertex for each channel, by the child's slot. */
   public final Vertex[] ports;
 
   final List<Vertex> junctions = new ArrayList<>(0);
 
-  /** The parent's order, projected onto the child's inputs. */
+  /** The order in which the child's inputs become known, which follows from the parent's plan. */
   public PortOrder order;
 
   /** For each level of that order, the key of the step that advances the child to it. */
   public long[] steps = {};
 
-  /** Whether a port has moved since the order was projected. */
+  /** Whether the order of an input has changed since {@link #project} last ran. */
   boolean hasMoved;
 
   ChildVertices(Member member, ReactionPlan plan) {
@@ -76,7 +80,10 @@ public final class ChildVertices {
     }
   }
 
-  /** Gives the child one level for each distinct order among its start and its inputs. */
+  /**
+   * Computes the child's port order, with one level for each distinct order among its start and its
+   * inputs.
+   */
   void project() {
     ClassLayout layout = member.layout;
     long[] keys = new long[layout.inputs + 1];

@@ -23,11 +23,16 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A class with its widths known. Its slots are the channels of its inputs, then those of its
- * outputs, then its timers and actions. Instances with the same widths share it, and its plans.
+ * A reactor class with all its widths known: the numbering of its channels, its children and its
+ * wires. All instances with the same widths share one layout, which also caches their plans.
+ *
+ * <p>A <em>slot</em> is the number of something that can be present at a tag. The input channels
+ * come first, then the output channels, then the timers and actions.
  */
 public final class ClassLayout {
-  /** In {@link #onlySlot}: it has no channel or many, or is a child's. */
+  /**
+   * The value in {@link #singleSlot} for a port with no channel or several, and for a child's port.
+   */
   public static final int WIDE = -1;
 
   static final int MAX_WIDTH = 1 << 20;
@@ -44,7 +49,7 @@ public final class ClassLayout {
   /** How many slots and variables an instance has. */
   public final int cells;
 
-  /** By element id. */
+  /** This array and the next three are indexed by the id of a port, timer or action. */
   public final int[] firstSlot;
 
   public final int[] widths;
@@ -69,7 +74,7 @@ public final class ClassLayout {
   /** The order in which all inputs are known at once. */
   public final PortOrder allAtOnce;
 
-  /** How many instances a new one starts with, and about how many bytes; 0 until they are known. */
+  /** How many instances a new instance starts with, itself included; 0 until that is measured. */
   public BigInteger instances = BigInteger.ZERO;
 
   public double bytes;
@@ -80,7 +85,7 @@ public final class ClassLayout {
   private final Map<StructureKey, ReactionPlan[]> plansByKey = new ConcurrentHashMap<>();
   private final Map<PortOrder, PortOrder> orders = new ConcurrentHashMap<>();
 
-  /** Only the parameters that widths depend on need be there. */
+  /** Only the parameters that widths depend on need have values. */
   ClassLayout(ClassModel type, Object[] parameters) {
     this.type = type;
     int ids = type.idLimit;
@@ -123,7 +128,10 @@ public final class ClassLayout {
     return first + width;
   }
 
-  /** Counts vertices that its plans will have, to refuse before any memory goes into them. */
+  /**
+   * Counts the vertices that its plans will have, so that a class that is too large is refused
+   * before they are allocated.
+   */
   void reserve(int count) {
     vertices += count;
     if (vertices > Vertex.MAX_COUNT) {
@@ -147,7 +155,7 @@ public final class ClassLayout {
     return (int) number;
   }
 
-  /** Those that a mode declares, or the class outside its modes. */
+  /** The members that a mode declares, or those that the class declares outside its modes. */
   public List<Member> membersIn(int mode) {
     return membersByMode.get(mode + 1);
   }
@@ -156,7 +164,7 @@ public final class ClassLayout {
     return recursiveByMode.getOrDefault(mode, List.of());
   }
 
-  /** The declared member of a name such as {@code worker} or {@code bank[2]}. */
+  /** The declared member with a name such as {@code worker} or {@code bank[2]}, or null. */
   public @Nullable Member member(String name) {
     int bracket = name.indexOf('[');
     ChildModel child = type.children.get(bracket < 0 ? name : name.substring(0, bracket));
@@ -169,7 +177,7 @@ public final class ClassLayout {
     return isThere && index != null && bank.get(index).name.equals(name) ? bank.get(index) : null;
   }
 
-  /** Joins its members, once they are all there. */
+  /** Expands the declared connections into wires. All members must have been added. */
   void wire() {
     for (PortReference port : type.namedPorts) {
       endpoints[port.id()] = endpointsOf(port, null);
@@ -267,7 +275,9 @@ public final class ClassLayout {
         + (bracket < 0 ? 0 : Integer.parseInt(name, bracket + 1, name.length() - 1, 10));
   }
 
-  /** Equal orders are one object, so that an instance sees at a glance that its plan still fits. */
+  /**
+   * The one object for all orders that equal this one, so that orders can be compared by identity.
+   */
   public PortOrder intern(PortOrder order) {
     return orders.computeIfAbsent(order, same -> order);
   }
@@ -278,18 +288,23 @@ public final class ClassLayout {
     return one == other;
   }
 
-  /** The lowered class: a plan for each mode, or one if it has none. */
+  /**
+   * The plans of an instance that has not mutated: one for each mode, or one if there are no modes.
+   */
   public ReactionPlan[] plansFor(PortOrder order) {
     return plansByOrder.computeIfAbsent(
         order, same -> ReactionPlan.ofEachMode(this, members, wires, order));
   }
 
-  /** The plans that its instances of this shape share, if there are any yet. */
+  /** The plans that mutated instances with this structure share, or null if there are none yet. */
   public ReactionPlan @Nullable [] sharedPlans(StructureKey key) {
     return plansByKey.get(key);
   }
 
-  /** As {@link #sharedPlans}, made if there is room. The shape must be a valid one. */
+  /**
+   * As {@link #sharedPlans}, but builds the plans if the cache has room. The structure must have
+   * been checked.
+   */
   public ReactionPlan @Nullable [] share(StructureKey key) {
     return plansByKey.size() < MOST_SHARED_STRUCTURES && key.isSmall()
         ? plansByKey.computeIfAbsent(

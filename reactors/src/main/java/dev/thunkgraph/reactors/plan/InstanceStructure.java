@@ -10,16 +10,19 @@ import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** The children, wires and plans of an instance that has run a mutation. */
+/**
+ * The current children, wires and plans of one instance that has run a mutation. Until then, an
+ * instance takes all three from its {@link ClassLayout}.
+ */
 public final class InstanceStructure {
   private final ClassLayout layout;
 
   /**
-   * By index. A declared member keeps its place when it is deleted, since reactions may name it.
+   * By index. A declared member stays in this list when it is deleted, since reactions may name it.
    */
   public final List<@Nullable Member> members;
 
-  /** Those that are not deleted, oldest first. */
+  /** The members that are not deleted, oldest first. */
   public final Map<String, Member> byName = new LinkedHashMap<>(2);
 
   public final Set<Wire> wires;
@@ -27,7 +30,7 @@ public final class InstanceStructure {
   /** Whether a mutation has changed it since the last checkpoint. */
   public boolean hasChanged;
 
-  /** Whether any mutation has. */
+  /** Whether any mutation has ever changed it. */
   public boolean isMutated;
 
   private final ArrayDeque<Integer> freeIndices = new ArrayDeque<>(0);
@@ -46,7 +49,10 @@ public final class InstanceStructure {
     return byName.get(member.name) == member;
   }
 
-  /** Its plans, one for each mode. Mutations keep them current until the order changes. */
+  /**
+   * Its plans, one for each mode. Mutations edit them in place; they are rebuilt when the port
+   * order changes.
+   */
   public ReactionPlan[] plansFor(PortOrder order) {
     if (plans != null && ClassLayout.isSameOrder(order, plans[0].order)) {
       return plans;
@@ -59,7 +65,7 @@ public final class InstanceStructure {
     return shared != null ? share(shared) : plansToEdit(order);
   }
 
-  /** A copy of its shape, or null if it has given up sharing or is too large for that. */
+  /** The key under which it can share plans, or null if it has plans of its own or is too large. */
   public @Nullable StructureKey key(PortOrder order) {
     return ownsPlans || members.size() + wires.size() > StructureKey.LARGEST
         ? null
@@ -72,7 +78,7 @@ public final class InstanceStructure {
     return shared;
   }
 
-  /** Makes its plans its own. */
+  /** Plans that no other instance shares, which are built if need be. */
   public ReactionPlan[] plansToEdit(PortOrder order) {
     if (!ownsPlans || plans == null || !ClassLayout.isSameOrder(order, plans[0].order)) {
       plans = ReactionPlan.ofEachMode(layout, members, wires, order);
@@ -81,7 +87,7 @@ public final class InstanceStructure {
     return plans;
   }
 
-  /** A member with an index of its own, to {@link #add} or {@link #remove}. */
+  /** A new member with an unused index. The caller must then {@link #add} or {@link #remove} it. */
   public Member reserve(String name, ClassLayout inner) {
     if (freeIndices.isEmpty()) {
       freeIndices.push(members.size());

@@ -22,8 +22,9 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Checks a program class by class. A class is looked at once for each set of widths that it has,
- * and a child only through its causality interface, so the number of instances does not matter.
+ * Builds and caches the {@link ClassLayout}s of a program, and checks them for causality cycles and
+ * endless recursion. A class is checked once for each set of widths that it has, and a child is
+ * seen only through its causality interface, so the number of instances does not matter.
  */
 public final class LayoutChecker {
   /** How deep reactors may nest. */
@@ -35,12 +36,12 @@ public final class LayoutChecker {
 
   private final Map<ClassModel, List<ClassLayout>> byClass = new HashMap<>();
 
-  /** Those of a class that have been checked. */
+  /** The layouts of a class that have been checked so far. */
   public synchronized List<ClassLayout> of(ClassModel type) {
     return List.copyOf(byClass.getOrDefault(type, List.of()));
   }
 
-  /** The layout of an instance with these parameters, checked with all beneath it. */
+  /** The layout of an instance with these parameters. It and all layouts beneath it are checked. */
   public ClassLayout of(ClassModel type, Object[] parameters) {
     ClassLayout known = checked.get(keyOf(type, parameters));
     return known != null ? known : check(type, parameters);
@@ -57,7 +58,10 @@ public final class LayoutChecker {
     return key;
   }
 
-  /** An array that is made anew for each instance must not make a layout for each. */
+  /**
+   * Compares arrays by content, so that a fresh array for each instance does not give each its own
+   * layout.
+   */
   private static Object byContent(Object parameter) {
     try {
       return MutableValues.isScalar(parameter) ? parameter : MutableValues.encode(parameter);
@@ -142,7 +146,9 @@ public final class LayoutChecker {
     }
   }
 
-  /** Counts what an instance starts with, which must be finite. */
+  /**
+   * Counts the instances and bytes that a new instance starts with, and refuses endless recursion.
+   */
   private static void measure(ClassLayout layout, List<ChildModel> path) {
     if (layout.instances.signum() > 0) {
       return;
@@ -185,7 +191,10 @@ public final class LayoutChecker {
                 + ". Recursion must pass through a mode that is not the initial one, or a mutation");
   }
 
-  /** Finds the cycles of each mode, and takes the union of their interfaces; true if that grew. */
+  /**
+   * Checks each mode for cycles, and adds its dependencies to the layout's causality interface.
+   * Returns whether that has grown.
+   */
   private static boolean widenInterface(ClassLayout layout) {
     List<List<int[]>> parts = new ArrayList<>();
     for (int[] known : layout.dependencies) {
@@ -213,7 +222,7 @@ public final class LayoutChecker {
     boolean grew = false;
     int[][] widened = new int[parts.size()][];
     for (int output = 0; output < widened.length; output++) {
-      // The channels of a multiport mostly have the same parts, and then share one set.
+      // The channels of a multiport mostly have the same dependencies, and then share one array.
       boolean isAsBefore = output > 0 && parts.get(output).equals(parts.get(output - 1));
       widened[output] = isAsBefore ? widened[output - 1] : ChannelSets.union(parts.get(output));
       grew |= widened[output].length > layout.dependencies[output].length;

@@ -4,9 +4,13 @@ import dev.thunkgraph.reactors.model.ChildModel;
 import dev.thunkgraph.reactors.model.ModeModel;
 import org.jspecify.annotations.Nullable;
 
-/** One child of a reactor: a declared one, one of a bank, or one that a mutation created. */
+/**
+ * The position of one child within its parent: its index, name and layout. The child is a declared
+ * one, one of a bank, or one that a mutation created. A member holds no run-time state, so many
+ * parents can share it.
+ */
 public final class Member {
-  /** The index of the main reactor, and of a reactor among its own children. */
+  /** The index that stands for the reactor itself in an endpoint. The main reactor has it too. */
   public static final int SELF = -1;
 
   public final int index;
@@ -28,7 +32,7 @@ public final class Member {
     this.declaration = declaration;
   }
 
-  /** One of its channels, as its parent names it. */
+  /** The name of one of its channels, such as {@code worker.in[2]}. */
   public String nameOf(int slot) {
     return name + "." + layout.nameOf(slot);
   }

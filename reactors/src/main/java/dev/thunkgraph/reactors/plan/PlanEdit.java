@@ -10,8 +10,9 @@ import java.util.PriorityQueue;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One mutation's changes to one plan. They cost in proportion to what lies downstream of them, and
- * can be undone until they are committed.
+ * Applies one mutation's changes to one {@link ReactionPlan} incrementally, and detects cycles and
+ * violations of the causality interface. Only vertices downstream of a change are updated. The
+ * changes can be undone until they are committed.
  */
 public final class PlanEdit {
   private final ReactionPlan plan;
@@ -21,7 +22,7 @@ public final class PlanEdit {
   private final PriorityQueue<Vertex> stale =
       new PriorityQueue<>(4, (a, b) -> Long.compare(a.key, b.key));
 
-  /** Why the changes so far cannot stand, if they cannot. */
+  /** Why the changes so far must be refused, or null. */
   private @Nullable String objection;
 
   public PlanEdit(ReactionPlan plan) {
@@ -39,7 +40,7 @@ public final class PlanEdit {
     undoing.push(() -> removeChild(member));
   }
 
-  /** For a member with no wires. */
+  /** Removes a child that has no wires. */
   public void removeChild(Member member) {
     plan.children[member.index].forEachVertex(plan::discard);
     plan.children[member.index] = null;
@@ -58,7 +59,10 @@ public final class PlanEdit {
         });
   }
 
-  /** Adding a wire takes no dependency away, so it is judged at once, after all disconnections. */
+  /**
+   * Adds a wire, unless it closes a cycle. All disconnections must come first, since each wire is
+   * checked as it is added.
+   */
   public void connect(Wire wire) {
     plan.checkUnwritten(wire);
     Vertex target = plan.at(wire.to);
@@ -81,7 +85,10 @@ public final class PlanEdit {
         });
   }
 
-  /** A shortest path, if any. Orders rise along it, so the search stops at that of its end. */
+  /**
+   * A shortest path, or an empty list. Orders rise along a path, so the search skips vertices
+   * beyond the target's order.
+   */
   private static List<Vertex> path(Vertex from, Vertex to) {
     if (from.order() >= to.order() || to.before.isEmpty()) {
       return List.of();
@@ -106,7 +113,10 @@ public final class PlanEdit {
     return path;
   }
 
-  /** Goes by the old orders, which still sort what is downstream, so each is derived once. */
+  /**
+   * Updates all that is downstream of a vertex. The old orders are still topological there, so each
+   * vertex is updated once.
+   */
   private void deriveFrom(Vertex first) {
     for (Vertex vertex = first; vertex != null; vertex = stale.poll()) {
       vertex.mark = 0;

@@ -19,8 +19,9 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The local schedule of a reactor, in one mode and for one port order: a graph of its own ports and
- * reactions and of its children's ports. Instances of one layout and {@link StructureKey} share it.
+ * The order in which one reactor's work runs within a tag: a topologically sorted graph of its
+ * ports, its reactions and its children's ports. There is a plan for each mode and port order.
+ * Instances with the same layout and {@link StructureKey} share their plans.
  */
 public final class ReactionPlan {
   final ClassLayout layout;
@@ -30,21 +31,24 @@ public final class ReactionPlan {
   /** By id. */
   public Vertex[] vertices = new Vertex[8];
 
-  /** Where a value that is put in a slot of the reactor arrives. */
+  /** By slot: the vertex at which a value of the reactor's own arrives. */
   public final Vertex[] slots;
 
-  /** By index; null for one of another mode. */
+  /** By reaction index; null for a reaction of another mode. */
   public final Vertex[] reactions;
 
-  /** By member; null for one of another mode. */
+  /** By member index; null for a child of another mode. */
   public ChildVertices[] children;
 
   public final Vertex childShutdown;
 
-  /** The inputs that its mutations wait for, and that all else therefore waits for. */
+  /**
+   * The input channels that its mutations read. Everything else runs after the mutations, and so
+   * depends on these too.
+   */
   int[] inputsOfMutations = ChannelSets.NONE;
 
-  /** As {@link #slots}, but an input is after the mutations. */
+  /** As {@link #slots}, but the vertex of an input is one that comes after the mutations. */
   private final Vertex[] sources;
 
   private final ArrayDeque<Integer> freeIds = new ArrayDeque<>(0);
@@ -225,8 +229,8 @@ public final class ReactionPlan {
   }
 
   /**
-   * What stands here for a vertex that is due in the plan from before a mutation; null if that has
-   * removed it. No child has begun by then, so none of its ports is due.
+   * Maps a ready vertex of the plan from before a mutation to the same vertex in this plan, or to
+   * null if the mutation has removed it. No child has begun by then, so no child's port is ready.
    */
   public @Nullable Vertex counterpart(Vertex due, ReactionPlan before) {
     return switch (due.kind) {
@@ -261,7 +265,7 @@ public final class ReactionPlan {
     }
   }
 
-  /** A new vertex for a wire to come out of, if it is delayed. */
+  /** A new vertex at which the values of a delayed wire arrive; null if the wire has no delay. */
   @Nullable Vertex arrivalFor(Wire wire) {
     if (wire.delay == null) {
       return null;
@@ -284,7 +288,7 @@ public final class ReactionPlan {
     target.feeder = feeder;
   }
 
-  /** Undoes {@link #link}, and returns the arrival. */
+  /** Undoes {@link #link}, and returns the wire's arrival vertex if it has one. */
   @Nullable Vertex unlink(Wire wire) {
     Vertex target = at(wire.to);
     Vertex feeder = requireNonNull(target.feeder);
@@ -299,7 +303,10 @@ public final class ReactionPlan {
     return feeder;
   }
 
-  /** Works out a vertex's order and inputs from those before it; true if either has changed. */
+  /**
+   * Recomputes a vertex's order and inputs from its predecessors. Returns whether either has
+   * changed.
+   */
   boolean derive(Vertex vertex) {
     if (vertex.kind == Vertex.SOURCE || (vertex.reaction != null && vertex.reaction.isMutation())) {
       return false;
@@ -324,7 +331,7 @@ public final class ReactionPlan {
     return hasChanged;
   }
 
-  /** Sorts the whole graph once, and projects that order onto each child. */
+  /** Sorts the graph topologically, and then computes the port order of each child. */
   private void sort() {
     ArrayDeque<Vertex> ready = new ArrayDeque<>(count);
     for (int id = 0; id < count; id++) {
@@ -353,7 +360,10 @@ public final class ReactionPlan {
     }
   }
 
-  /** Each vertex that sorting has left has another before it, so going back must come round. */
+  /**
+   * Finds a cycle. Each vertex that the sort could not place has an unplaced predecessor, so a walk
+   * backwards must repeat.
+   */
   private CausalityException cycleBefore(Vertex left) {
     Set<Vertex> seen = new LinkedHashSet<>();
     Vertex at = left;

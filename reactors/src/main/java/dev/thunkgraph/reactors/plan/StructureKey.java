@@ -5,11 +5,15 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * All that the plans of a mutated instance are made from. Instances of one layout that have equal
- * shapes can share their plans, however they came to them.
+ * The cache key for the plans of a mutated instance: its children, its wires and its port order.
+ * Instances of one layout with equal keys share their plans, whichever mutations brought them
+ * there.
  */
 public final class StructureKey {
-  /** A mutation pays for the whole of a shape, so only so many parts and channels have one. */
+  /**
+   * Each mutation copies and hashes the whole key, so a structure with more parts and channels than
+   * this is not shared.
+   */
   public static final int LARGEST = 48;
 
   /** By index, with nulls in the gaps. */

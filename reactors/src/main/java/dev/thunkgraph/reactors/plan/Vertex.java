@@ -9,13 +9,17 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A port, reaction or step in one reactor's {@link ReactionPlan}.
+ * A node of a {@link ReactionPlan}: a port's channel, a reaction, or a step that advances a child.
  *
- * <p>Its key has three parts: the level of the reactor's port order that it must wait for, its
- * local level, and its id. The first two are its order, which exceeds that of all before it.
+ * <p>Vertices run in the order of their keys. A key packs three numbers: the level of the reactor's
+ * port order that the vertex must wait for, its topological level within the plan, and its id. The
+ * first two together are its <em>order</em>, which exceeds that of each predecessor.
  */
 public final class Vertex {
-  /** For each of the two lower parts of a key. The rest holds up to {@code PortOrder.MAX_LEVEL}. */
+  /**
+   * The width of each of the two lower parts of a key. The rest holds up to {@code
+   * PortOrder.MAX_LEVEL}.
+   */
   private static final int BITS = 23;
 
   static final int MAX_COUNT = (1 << BITS) - 2;
@@ -29,19 +33,25 @@ public final class Vertex {
   public static final int OUTPUT = 1;
   static final int REACTION = 2;
 
-  /** The step of a child that needs none of its inputs. */
+  /** Advances a child as far as it can go with none of its inputs. */
   static final int CHILD_START = 3;
 
   public static final int CHILD_INPUT = 4;
   static final int CHILD_OUTPUT = 5;
 
-  /** Stands between the outputs of a child and the many inputs that they all depend on. */
+  /**
+   * Joins several inputs of a child to the outputs that depend on them all, which saves an edge for
+   * each pair.
+   */
   static final int JUNCTION = 6;
 
-  /** Where the values of a delayed wire come out. */
+  /** Where the values of a delayed wire arrive. */
   public static final int ARRIVAL = 7;
 
-  /** Where the children that have no seat run their shutdown. */
+  /**
+   * Shuts down the children that have no vertices in this plan: deleted ones, and those of inactive
+   * modes.
+   */
   static final int CHILD_SHUTDOWN = 8;
 
   private static final Vertex[] NONE = {};
@@ -55,14 +65,14 @@ public final class Vertex {
   public final @Nullable ChildVertices childVertices;
   public @Nullable ReactionModel reaction;
 
-  // Copies. A step is a chain of loads that each wait for the last, and these make it shorter.
-  /** The index of its seat. */
+  // The next three fields are copies, which save dependent memory loads on each step.
+  /** The index of the child that it belongs to, or {@link Member#SELF}. */
   public final int member;
 
-  /** That of its reaction, unless that is a mutation or has a deadline. */
+  /** The body of its reaction; null if that is a mutation or has a deadline. */
   public @Nullable Body<?> plainBody;
 
-  /** That of its reaction. */
+  /** The declaration of its reaction. */
   public @Nullable Reaction<?> declaration;
 
   public long key;
@@ -73,23 +83,33 @@ public final class Vertex {
   final List<Vertex> before = new ArrayList<>(0);
   final List<Vertex> after = new ArrayList<>(0);
 
-  /** What a value here goes to, or triggers: the first {@link #feedCount}. */
+  /**
+   * The vertices that a value here is sent to or triggers. Only the first {@link #feedCount} count.
+   */
   public Vertex[] feeds = NONE;
 
   public int feedCount;
 
-  /** The one that it feeds, if there is exactly one. */
+  /** The vertex that it feeds, if there is exactly one. */
   public @Nullable Vertex onlyFeed;
 
-  /** How many of those are wires, which must not be given a value that may still be replaced. */
+  /**
+   * How many of its feeds are wires. A wire must not be given a value that may still be replaced.
+   */
   public int wireCount;
 
-  /** Its places in the lists of the vertex that its wire comes from. */
+  /**
+   * Its positions in the {@code feeds} and {@code after} of its feeder, for removal in constant
+   * time.
+   */
   private int feedIndex;
 
   private int afterIndex;
 
-  /** The wire that leads here, and the vertex that it comes straight from. */
+  /**
+   * The wire that ends here. The feeder is that wire's source, or its arrival vertex if it is
+   * delayed.
+   */
   public @Nullable Wire wire;
 
   public @Nullable Vertex feeder;
@@ -97,10 +117,13 @@ public final class Vertex {
   /** The first reaction that writes it. */
   @Nullable ReactionModel writer;
 
-  /** Of a child: the level in its port order at which an input is known, or an output final. */
+  /**
+   * For a child's port: the level of the child's port order at which an input is known, or an
+   * output is final.
+   */
   public int level;
 
-  /** Scratch for one walk, which sets it back to 0. */
+  /** Scratch space for a traversal, which must set it back to 0. */
   int mark;
 
   Vertex(int id, int kind, int slot, @Nullable ChildVertices childVertices) {
@@ -141,7 +164,7 @@ public final class Vertex {
     key = order << BITS | id;
   }
 
-  @SuppressWarnings("NullAway") // Only the vertices of a child are asked, on every step.
+  @SuppressWarnings("NullAway") // Called on every step, and only for a child's vertices.
   public ChildVertices childVertices() {
     return childVertices;
   }
@@ -152,7 +175,7 @@ public final class Vertex {
     next.before.add(this);
   }
 
-  /** For the end of a wire, which has nothing else before it. */
+  /** Removes the edge to the end of a wire, which has no other predecessor. */
   void stopPreceding(Vertex next) {
     Vertex last = after.remove(after.size() - 1);
     if (last != next) {
@@ -174,7 +197,7 @@ public final class Vertex {
     onlyFeed = feedCount == 1 ? target : null;
   }
 
-  /** For the end of a wire, which nothing else feeds. */
+  /** Stops feeding the end of a wire, which has no other feeder. */
   void stopFeeding(Vertex target) {
     Vertex last = feeds[--feedCount];
     last.feedIndex = target.feedIndex;

@@ -3,7 +3,10 @@ package dev.thunkgraph.reactors.plan;
 import dev.thunkgraph.reactors.model.Delay;
 import org.jspecify.annotations.Nullable;
 
-/** One channel of a connection. An endpoint is a member's index and a slot, in one number. */
+/**
+ * One channel of a connection. Each end is an <em>endpoint</em>: a member's index and a slot of
+ * that member, packed into a long.
+ */
 public final class Wire {
   private static final long SPREAD = 0x9e3779b97f4a7c15L;
 
@@ -31,7 +34,10 @@ public final class Wire {
     return (int) endpoint;
   }
 
-  /** A delay is equal only to itself, so a new wire never inherits the values in flight on one. */
+  /**
+   * Delays are compared by identity, so a new wire never inherits the values in flight on an old
+   * one.
+   */
   @Override
   public boolean equals(@Nullable Object other) {
     return other instanceof Wire wire

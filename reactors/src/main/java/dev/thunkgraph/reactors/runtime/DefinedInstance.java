@@ -26,45 +26,52 @@ import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** An instance of a defined class. It runs a tag by taking vertices of its plan off its agenda. */
+/**
+ * A running instance of a class that is defined by reactions and children, as opposed to a native
+ * one. It executes a tag by taking the vertices of its {@link ReactionPlan} from its {@link
+ * ReadyQueue} in order.
+ */
 public final class DefinedInstance extends Instance {
   private static final Instance[] NO_CHILDREN = {};
 
   final ReadyQueue ready = new ReadyQueue();
   public final InstanceEvents events;
 
-  /** The timetable's, one load nearer. With none, the timetable is its only queue. */
+  /**
+   * The same object as in {@link #events}, kept here to save a load. Null if the class has no
+   * modes.
+   */
   public final @Nullable ModeStates modes;
 
-  /** Those of its timers and actions, by their places among those of the class. */
+  /** The sources of its timers and actions, in the order of their declaration. */
   public final EventSource[] eventSources;
 
-  /** By member; null for one that is deleted, or whose mode has not started. */
+  /** By member index; null for a child that is deleted, or whose mode has not started. */
   public @Nullable Instance[] children;
 
   /** Null until it mutates. */
   public @Nullable InstanceStructure structure;
 
-  /** The children that shut down at this tag with no seat in the plan. */
+  /** The children that shut down at this tag but have no vertices in the current plan. */
   private @Nullable List<Instance> detached;
 
-  /** Chosen as a tag begins, and set by {@link #follow}. */
+  /** Chosen as a tag begins, and set by {@link #usePlan}. */
   @SuppressWarnings("NullAway.Init")
   ReactionPlan plan;
 
-  /** Those of the plan, one load nearer. */
+  /** The plan's {@code slots}, kept here to save a load. */
   @SuppressWarnings("NullAway.Init")
   private Vertex[] slots;
 
   /** Its own time at this tag. */
   long now;
 
-  /** The least key that it may not run yet. */
+  /** The least vertex key that must still wait for an input. */
   private long limit;
 
   private int firstActive = END;
 
-  /** How many more steps that could run side by side are not timed; see {@link ParallelSteps}. */
+  /** How many more parallelisable steps run before {@link ParallelSteps} times one again. */
   int stepsUntilSample;
 
   boolean hasHeavySteps;
@@ -103,9 +110,9 @@ public final class DefinedInstance extends Instance {
   }
 
   /**
-   * Reads a word of each object that a tag is likely to need. Loads that stand together wait for
-   * memory together, where the tag would meet them one at a time. A parent's heap is left until its
-   * child is fetched, since it is a load further away than all that leads to the child.
+   * Reads a word of each object that a tag is likely to need, so that their cache misses overlap. A
+   * parent's event heap is prefetched later, in {@link #activate}, since it takes one more
+   * dependent load.
    */
   private void prefetch() {
     long sum = prefetchSlots() + ready.first() + events.firstTime();
@@ -132,7 +139,7 @@ public final class DefinedInstance extends Instance {
     slots = chosen.slots;
   }
 
-  /** Goes on with this tag in the plans that a mutation has edited or chosen. */
+  /** Continues this tag with the plans that a mutation has edited or chosen. */
   void replan(ReactionPlan[] plans) {
     ReactionPlan before = plan;
     usePlan(plans[before.mode]);
@@ -146,7 +153,10 @@ public final class DefinedInstance extends Instance {
     }
   }
 
-  /** Puts on the agenda what a queue has for this tag, which is at {@code time} in its mode. */
+  /**
+   * Makes ready the vertices of all events in a queue that are due. {@code time} is this tag's time
+   * in the queue's mode.
+   */
   void fireDue(EventQueue queue, long time) {
     long microstep = run.microstep;
     while (queue.hasDue(time, microstep)) {
@@ -164,7 +174,7 @@ public final class DefinedInstance extends Instance {
     }
   }
 
-  /** Makes a timer or action present, by its place among those of the class. */
+  /** Makes a timer or action present. {@code event} is its index among those of the class. */
   void fire(int event, Object value, long time) {
     EventSource eventSource = eventSources[event];
     int slot = layout.channels + event;
@@ -175,7 +185,7 @@ public final class DefinedInstance extends Instance {
     }
   }
 
-  /** Adds an event during a tag, for a time of the line's mode. */
+  /** Adds an event during a tag. {@code due} is in the time of the source's mode. */
   public void schedule(EventSource eventSource, long due, Object value) {
     eventSource.schedule(due, timeIn(eventSource.mode), run.microstep, value);
   }
@@ -197,7 +207,7 @@ public final class DefinedInstance extends Instance {
     }
   }
 
-  /** For a source with no wires, so that its value does not matter. */
+  /** Makes ready the reactions of a source vertex that has no wires, and so needs no value. */
   private void trigger(Vertex source) {
     Vertex only = source.onlyFeed;
     if (only != null) {
@@ -207,7 +217,7 @@ public final class DefinedInstance extends Instance {
     }
   }
 
-  /** A reaction sets an output, which a later one may replace. */
+  /** Sets an output for a reaction. A later reaction may replace the value. */
   public void write(int slot, Object value) {
     if (fill(slot, value)) {
       if (slots[slot].key < limit) {
@@ -298,7 +308,7 @@ public final class DefinedInstance extends Instance {
     return ending | (mode == modes.current ? modes.signals : 0);
   }
 
-  /** Hands a final value to all that a vertex leads to. */
+  /** Passes a final value to every vertex that {@code from} feeds. */
   private void forward(Vertex from, Object value) {
     Vertex only = from.onlyFeed;
     if (only != null && only.kind == Vertex.CHILD_INPUT) {
@@ -357,7 +367,10 @@ public final class DefinedInstance extends Instance {
     }
   }
 
-  /** The child that a vertex is of, with this tag begun; null if it is deleted. */
+  /**
+   * The child that a vertex belongs to, which begins this tag if it has not yet. Null if it is
+   * deleted.
+   */
   @Nullable Instance activate(Vertex vertex) {
     Instance child = children[vertex.member];
     if (child != null && !child.isActive) {
@@ -388,7 +401,8 @@ public final class DefinedInstance extends Instance {
     }
     ChildVertices childVertices = step.childVertices();
     Instance child = activate(step);
-    // A value that passes from child to child, with nothing else to do first, skips the agenda.
+    // A value that passes from child to child, with nothing else to do first, skips the ready
+    // queue.
     for (int level = step.level; child != null; ) {
       child.advance(level);
       int slot = child.onlyEmitted();
@@ -414,7 +428,7 @@ public final class DefinedInstance extends Instance {
     return key < limit && Vertex.orderOf(key) < Vertex.orderOf(ready.first());
   }
 
-  /** Takes over what a child's advance has brought. */
+  /** Forwards the outputs that a child's advance has produced, and queues its next step. */
   void collect(ChildVertices childVertices, Instance child) {
     while (child.hasEmitted()) {
       int slot = child.takeEmitted();
@@ -482,7 +496,7 @@ public final class DefinedInstance extends Instance {
     return child;
   }
 
-  /** Takes a child out, with its events. If it has started, it shuts down at this tag. */
+  /** Removes a child and its events. If it has started, it shuts down at this tag. */
   void removeChild(Member member) {
     Instance child = children[member.index];
     if (child != null) {

@@ -6,11 +6,11 @@ import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Small numbers in the order of their tags, each at most once. It holds no references, so the
- * collector's barriers stay off the path of a step.
+ * A priority queue of small integer ids, ordered by tag. Each id is in it at most once. It is a
+ * binary heap in a {@code long[]}, so updates need none of the garbage collector's write barriers.
  */
 public sealed class EventQueue permits InstanceEvents, ModeStates.ModeQueue {
-  /** So many entries fill a few cache lines, and are searched faster than an index is fetched. */
+  /** Up to this many entries, a linear search is faster than an index. */
   static final int FEW = 12;
 
   private static final int NONE = -1;
@@ -23,18 +23,21 @@ public sealed class EventQueue permits InstanceEvents, ModeStates.ModeQueue {
 
   private long[] heap = NO_ENTRIES;
 
-  /** By id: its place in the heap plus 1, or 0. Null until the heap has more than a few. */
+  /**
+   * By id: its position in the heap plus 1, or 0. Null until the heap has more than {@link #FEW}
+   * entries.
+   */
   private int @Nullable [] places;
 
   private int size;
 
-  /** The first entry is kept apart from the heap, since there is mostly no other. */
+  /** The first entry is kept outside the heap, since it is mostly the only one. */
   private int firstId = NONE;
 
   private long firstTime = Ticks.NEVER;
   private long firstMicrostep;
 
-  /** Makes room at once, so that the heap lies next to its queue. */
+  /** Allocates the heap now, so that it lies next to this object in memory. */
   void expect(int entries) {
     if (entries > 1) {
       heap = new long[STRIDE * Math.min(entries - 1, FEW)];
@@ -45,7 +48,7 @@ public sealed class EventQueue permits InstanceEvents, ModeStates.ModeQueue {
     return firstId == NONE;
   }
 
-  /** {@link Ticks#NEVER} if it is empty. */
+  /** The time of the first entry, or {@link Ticks#NEVER} if the queue is empty. */
   public long firstTime() {
     return firstTime;
   }

@@ -8,7 +8,10 @@ import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** The pending events of one timer, action or delayed wire, in the time of its mode. */
+/**
+ * One timer, action or delayed wire of an instance, with its pending events. Their tags are in the
+ * time of its mode. Only the earliest is entered in the mode's {@link EventQueue}.
+ */
 public sealed class EventSource permits SpacedEventSource {
   /** Its id in the queue of its mode. */
   final int id;
@@ -17,7 +20,7 @@ public sealed class EventSource permits SpacedEventSource {
 
   final EventQueue queue;
 
-  /** The timer, action or wire. */
+  /** The {@code EventModel} of the timer or action, or the {@code Wire}. */
   public final Object origin;
 
   /** The period of a timer, or the delay of an action or wire. */
@@ -28,9 +31,7 @@ public sealed class EventSource permits SpacedEventSource {
 
   long microstep;
 
-  /**
-   * Null stands for {@code true}, which spares the collector a store; see {@link SlabAllocator}.
-   */
+  /** The first event's payload. Null stands for {@code true}, which saves a write barrier. */
   private @Nullable Object value;
 
   private @Nullable TreeMap<Tag, Object> later;
@@ -43,7 +44,9 @@ public sealed class EventSource permits SpacedEventSource {
     this.delay = delay;
   }
 
-  /** Adds an event for time {@code due}, after the present tag, as the spacing allows. */
+  /**
+   * Adds an event for the time {@code due}, after the present tag, subject to the source's spacing.
+   */
   public void schedule(long due, long now, long nowMicrostep, Object payload) {
     long at = accept(due > now ? due : now, payload);
     if (at != Ticks.NEVER) {
@@ -104,7 +107,10 @@ public sealed class EventSource permits SpacedEventSource {
     }
   }
 
-  /** Takes an event that is due. The next comes at a later tag, even if it is late. */
+  /**
+   * Removes an event that is due, and returns its payload. The next event is queued for a later
+   * tag, even if it is overdue.
+   */
   Object takeDue(long now, long nowMicrostep) {
     Object taken = take();
     if (time != Ticks.NEVER) {
@@ -129,7 +135,7 @@ public sealed class EventSource permits SpacedEventSource {
     return taken;
   }
 
-  /** Moves the events that have the first one's time by some microsteps. */
+  /** Moves all events at the first event's time by some microsteps. */
   void shift(long microsteps) {
     microstep += microsteps;
     if (later != null) {

@@ -18,13 +18,14 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A live reactor as its parent sees it. At a tag that concerns it, the parent calls {@link #begin},
- * then {@link #receive} and {@link #advance} as its inputs become known, then {@link #finish}.
+ * A running reactor, defined or native, with the values of its ports and variables. At each tag
+ * that concerns it, its parent calls {@link #begin}, then {@link #receive} and {@link #advance} as
+ * its inputs become known, and then {@link #finish}.
  */
 public abstract sealed class Instance permits DefinedInstance, NativeInstance {
   static final int NOTHING_PENDING = -1;
 
-  /** What follows the last of a list of slots or children. */
+  /** Ends a linked list of slots or children. */
   static final int END = -1;
 
   public final RunState run;
@@ -35,28 +36,28 @@ public abstract sealed class Instance permits DefinedInstance, NativeInstance {
   final int depth;
 
   /**
-   * From {@link #base} on, by slot, what is present at this tag. Its variables come just before.
-   * Other instances have the rest.
+   * An array that it shares with other instances. The value of slot {@code i} at this tag is at
+   * {@code base + i}, and its variables lie just below {@link #base}.
    */
   private final @Nullable Object[] cells;
 
   private final int base;
 
   /**
-   * The links of two lists of slots: those that are present, and from its end backwards, the
-   * outputs to collect. A counted loop costs more to set up than one or two rounds of these do.
+   * The next-pointers of two linked lists of slots. The front of the array links the slots that are
+   * present, and the back, in reverse, links the outputs that the parent has yet to collect.
    */
   private final int[] links;
 
   private int firstPresent = END;
   private int firstEmitted = END;
 
-  /** The {@link SignalBits} of this tag, or of its first. */
+  /** The {@link SignalBits} of this tag, or of its first tag if it has not started. */
   public int signals = SignalBits.STARTUP;
 
   public boolean isActive;
 
-  /** The index of the next of its siblings that is active. */
+  /** The index of the next sibling in the parent's list of active children. */
   int nextActive;
 
   /** Its earliest event, in its own time. */
@@ -64,15 +65,15 @@ public abstract sealed class Instance permits DefinedInstance, NativeInstance {
 
   public long nextMicrostep;
 
-  /** Whether it has changed since the last checkpoint. Then so has its parent. */
+  /** Whether it has changed since the last checkpoint. If so, its parent is marked too. */
   public boolean hasChanged = true;
 
   public boolean hasLeftGraph;
 
-  /** Null until the graph has been told of it. */
+  /** Null until it has been added to the engine's graph. */
   @Nullable ComputationId id;
 
-  /** Its own entries in its last snapshot. */
+  /** The files of its own in its last snapshot, without its children's folders. */
   public Map<String, TreeEntry> content = Map.of();
 
   Instance(RunState run, @Nullable DefinedInstance parent, Member member, Object[] parameters) {
@@ -98,10 +99,12 @@ public abstract sealed class Instance permits DefinedInstance, NativeInstance {
         : new NativeInstance(run, parent, member, parameters, factory);
   }
 
-  /** Starts the run's present tag, which is at {@code time} in its own. */
+  /** Starts the run's present tag, whose time on this instance's clock is {@code time}. */
   public abstract void begin(PortOrder order, long time);
 
-  /** Sets an input, whose value may still be replaced until its level is granted. */
+  /**
+   * Sets an input. The value may be replaced until the instance is advanced to the input's level.
+   */
   public abstract void receive(int slot, Object value);
 
   /** The lowest level that it has work for, or {@link #NOTHING_PENDING}. */
@@ -109,19 +112,20 @@ public abstract sealed class Instance permits DefinedInstance, NativeInstance {
 
   public abstract void advance(int level);
 
-  /** Ends the tag, and works out its earliest event. */
+  /** Ends the tag, and computes its earliest event. */
   public abstract void finish();
 
-  /** Works out its earliest event between tags. */
+  /** Recomputes its earliest event between tags. */
   public abstract void updateNext();
 
   /**
-   * An enclosing mode goes on from the time where it froze, but at another microstep, so events at
-   * that very time move by the difference. Later ones are in the mode's time, and need no visit.
+   * Moves its events at exactly {@code time} by some microsteps. That is needed when an enclosing
+   * mode resumes at the time where it froze, but at another microstep. Later events are not
+   * affected.
    */
   public abstract void shift(long time, long microsteps);
 
-  /** Shows {@code action} this instance and all beneath it, parents first. */
+  /** Visits this instance and all beneath it, parents first. */
   public abstract void forEach(Consumer<Instance> action);
 
   /** See {@link DefinedInstance#prefetch}. */
@@ -129,7 +133,7 @@ public abstract sealed class Instance permits DefinedInstance, NativeInstance {
     return links.length + (cells.length > base && cells[base] != null ? 1 : 0);
   }
 
-  /** What is present in a slot at this tag. */
+  /** The value in a slot at this tag, or null if it is absent. */
   public final @Nullable Object valueAt(int slot) {
     return cells[base + slot];
   }
@@ -142,13 +146,16 @@ public abstract sealed class Instance permits DefinedInstance, NativeInstance {
     cells[base - 1 - index] = value;
   }
 
-  /** Once, when nothing can run it or read it any more. */
+  /**
+   * Returns its cells to the allocator. Call it once, when nothing can run or read the instance any
+   * more.
+   */
   final void freeCells() {
     run.cellAllocator.free(
         layout, new SlabAllocator.Block(cells, base - layout.type.variables.size()));
   }
 
-  /** Makes a slot present, or replaces its value; true in the first case. */
+  /** Puts a value in a slot. Returns true if the slot was absent before. */
   final boolean fill(int slot, Object value) {
     boolean isNew = cells[base + slot] == null;
     cells[base + slot] = value;
@@ -167,7 +174,7 @@ public abstract sealed class Instance permits DefinedInstance, NativeInstance {
     return links[slot];
   }
 
-  /** Offers the parent an output that is final once this advance returns. */
+  /** Marks an output for the parent to collect once this advance returns. */
   final void emit(int slot) {
     links[links.length - 1 - slot] = firstEmitted;
     firstEmitted = slot;
@@ -177,7 +184,9 @@ public abstract sealed class Instance permits DefinedInstance, NativeInstance {
     return firstEmitted != END;
   }
 
-  /** The output that is left to collect, or {@link #END} unless there is exactly one. */
+  /**
+   * The slot of the output that is left to collect, or {@link #END} unless there is exactly one.
+   */
   final int onlyEmitted() {
     return firstEmitted != END && links[links.length - 1 - firstEmitted] == END
         ? firstEmitted
@@ -200,14 +209,17 @@ public abstract sealed class Instance permits DefinedInstance, NativeInstance {
     isActive = false;
   }
 
-  /** The present tag in its own time, between tags too. */
+  /** The present tag on this instance's clock. It is valid between tags too. */
   final Tag localTag() {
     return parent == null
         ? new Tag(run.time - run.lag, run.microstep)
         : parent.localTag(member.mode);
   }
 
-  /** Tells each ancestor that an event has come from outside, between tags. */
+  /**
+   * Updates its own and each ancestor's earliest event, after an event has come from outside
+   * between tags.
+   */
   final void notifyAncestors() {
     for (Instance at = this; at != null; at = at.parent) {
       at.hasChanged = true;
@@ -222,7 +234,7 @@ public abstract sealed class Instance permits DefinedInstance, NativeInstance {
     return requireNonNull(id);
   }
 
-  /** For messages: the middle of a long path is left out. */
+  /** Its path for messages, with the middle left out if it is long. */
   public final String shortPath() {
     String path = path();
     return path.length() <= 120

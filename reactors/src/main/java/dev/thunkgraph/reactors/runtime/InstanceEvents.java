@@ -19,12 +19,12 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What lies ahead of one instance: its own {@link EventSource}s, and the earliest event of each
- * child. It is itself the queue of those outside modes, and each mode has another. Lines have even
- * ids, and children odd ones.
+ * The future events of one instance: those of its own {@link EventSource}s, and the earliest event
+ * of each child. This object is the queue for everything outside modes, and each mode has a queue
+ * of its own. In those queues, sources have even ids and children odd ones.
  */
 public final class InstanceEvents extends EventQueue {
-  /** The id of the first tag of a mode that has been entered. */
+  /** The id of the event that gives a newly entered mode its first tag. */
   public static final int ENTRY = 0;
 
   private static final EventSource[] NO_SOURCES = {};
@@ -32,7 +32,8 @@ public final class InstanceEvents extends EventQueue {
   final @Nullable ModeStates modes;
 
   /**
-   * By half their id, less 1: the timers and actions, and then delayed wires that have been used.
+   * Indexed by {@code id / 2 - 1}: the timers and actions, and then the delayed wires that have
+   * been used.
    */
   private @Nullable EventSource[] eventSources;
 
@@ -91,8 +92,8 @@ public final class InstanceEvents extends EventQueue {
     return requireNonNull(eventSources[event]);
   }
 
-  /** Those of its timers and actions, until a delayed wire is first used. */
-  @SuppressWarnings("NullAway") // Only the places of wires are ever empty.
+  /** The sources of its timers and actions. Call it before any delayed wire is used. */
+  @SuppressWarnings("NullAway") // Only the entries of wires are ever null.
   EventSource[] declaredSources() {
     return eventSources;
   }
@@ -144,7 +145,7 @@ public final class InstanceEvents extends EventQueue {
     return mode == ModeModel.NONE ? this : modes().queues[mode];
   }
 
-  /** The time in a mode, at a time of the instance. */
+  /** Converts a time of the instance to the time in one of its modes. */
   long timeIn(int mode, long time) {
     if (mode == ModeModel.NONE) {
       return time;
@@ -223,7 +224,7 @@ public final class InstanceEvents extends EventQueue {
     }
   }
 
-  /** Tells the instance its earliest event, which is all that its parent learns. */
+  /** Sets the instance's earliest event, which is all that its parent knows of its events. */
   void updateNextOf(Instance owner) {
     owner.nextTime = firstTime();
     owner.nextMicrostep = firstMicrostep();

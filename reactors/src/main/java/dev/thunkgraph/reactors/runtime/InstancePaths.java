@@ -4,7 +4,7 @@ import dev.thunkgraph.reactors.ProgramException;
 import dev.thunkgraph.reactors.plan.Member;
 import org.jspecify.annotations.Nullable;
 
-/** Finds an instance by its path. */
+/** Looks up a running instance by a path such as {@code main.workers[3]}. */
 public final class InstancePaths {
   private InstancePaths() {}
 
@@ -26,7 +26,7 @@ public final class InstancePaths {
     return member == null ? null : parent.children[member.index];
   }
 
-  /** The member of a name such as {@code worker} or {@code bank[2]}. */
+  /** The member with a name such as {@code worker} or {@code bank[2]}, or null. */
   public static @Nullable Member memberOf(DefinedInstance parent, String name) {
     return parent.structure != null
         ? parent.structure.byName.get(name)

@@ -6,14 +6,17 @@ import dev.thunkgraph.reactors.model.ModeModel;
 import dev.thunkgraph.reactors.model.SignalBits;
 import java.util.Arrays;
 
-/** Which mode of an instance is active, and the time of each: it passes only in the active one. */
+/**
+ * The modes of one instance: which is active, the transition that has been requested, and each
+ * mode's own clock and events. Time passes only in the active mode.
+ */
 public final class ModeStates {
-  /** One mode of one instance, and its queue. */
+  /** The event queue and the clock of one mode. */
   public static final class ModeQueue extends EventQueue {
     /** While it is active: how far its time is behind the instance's. */
     public long lag;
 
-    /** While it is not: the tag, in its own time, at which it was left. */
+    /** While it is inactive: the tag, in its own time, at which it was left. */
     public Tag frozen = Tag.ZERO;
 
     public boolean hasStarted;
@@ -32,13 +35,13 @@ public final class ModeStates {
   /** Whether the current mode has yet to get its first tag since it was entered. */
   public boolean isEntering = true;
 
-  /** The mode that was left for it. */
+  /** The mode that was left to enter the current one. */
   public int left = ModeModel.NONE;
 
   /** The {@link SignalBits} of the current mode at this tag. */
   int signals;
 
-  /** The transition that this tag has asked for. */
+  /** The target of the transition that a reaction has requested at this tag. */
   int requested = ModeModel.NONE;
 
   boolean isRequestedByReset;
@@ -59,7 +62,7 @@ public final class ModeStates {
     active = queues[mode];
   }
 
-  /** Freezes the current mode at a tag of the instance, and lets the target's time run from it. */
+  /** Stops the current mode's clock at a tag of the instance, and starts the target's. */
   void switchTo(int target, boolean byReset, long time, long microstep) {
     active().frozen = new Tag(time - active().lag, microstep);
     left = current;
@@ -69,7 +72,10 @@ public final class ModeStates {
     isEntering = true;
   }
 
-  /** A reset of an enclosing mode: back to the initial one, and no other keeps its history. */
+  /**
+   * Handles a reset of an enclosing mode: switches to the initial mode, and marks every started
+   * mode for a reset.
+   */
   void reset(int initial, long time, long microstep) {
     for (ModeQueue queue : queues) {
       queue.needsReset |= queue.hasStarted;

@@ -25,7 +25,10 @@ import java.util.concurrent.Callable;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** An instance behind the ABI. It holds the reactor to the rules that defined ones cannot break. */
+/**
+ * A running instance that is implemented by a {@link Reactor}. It translates its parent's calls to
+ * the ABI, and checks that the reactor keeps to its declared ports and dependencies.
+ */
 public final class NativeInstance extends Instance {
   private final Reactor.Factory factory;
 
@@ -35,10 +38,13 @@ public final class NativeInstance extends Instance {
   /** The tag of its last turn. */
   public @Nullable Tag last;
 
-  /** How far its microsteps are ahead of the run's at the time of that tag, so that they rise. */
+  /**
+   * How far its microsteps are ahead of the run's at the time of that tag. That keeps its tags
+   * increasing when its mode is resumed.
+   */
   public long skew;
 
-  /** What it has reported; while it is not null, no later than it was told. */
+  /** The next event that the reactor has last reported, or null. */
   private @Nullable Tag next;
 
   private @Nullable PortOrder order;
@@ -46,7 +52,7 @@ public final class NativeInstance extends Instance {
   /** By output: the level at which it is final. */
   private int[] outputLevels = ChannelSets.NONE;
 
-  /** The levels worth granting, in order: those of the outputs, and the last. */
+  /** The levels to which the reactor is advanced, in order: those of its outputs, and the last. */
   private int[] stops = ChannelSets.NONE;
 
   private int granted;
@@ -167,7 +173,7 @@ public final class NativeInstance extends Instance {
   @Override
   public void finish() {
     if (granted < 0) {
-      // It was begun, so its turn must end, even if nothing came of it.
+      // A turn that has begun must reach its last level, even if there was nothing to do.
       pending = stops[stops.length - 1];
       advance(pending);
     }

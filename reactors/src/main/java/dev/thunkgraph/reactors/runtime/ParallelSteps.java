@@ -2,9 +2,8 @@ package dev.thunkgraph.reactors.runtime;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.thunkgraph.graph.live.LiveGraph;
 import dev.thunkgraph.reactors.plan.Vertex;
-import dev.thunkgraph.graph.live.LiveGraph;
-import dev.thunkgraph.graph.live.LiveGraph;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Semaphore;
@@ -13,16 +12,21 @@ import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Shares with the engine's workers the steps that have one order in a plan, when that pays.
+ * Runs the steps of independent children on the engine's workers, once they have been measured to
+ * take longer than a hand-off.
  *
- * <p>Such steps advance different children, and an advance touches nothing outside its child. The
- * parent collects their outputs afterwards, in the usual order, so the trace stays the same.
+ * <p>Steps with the same order in a plan advance different children, and an advance touches nothing
+ * outside its child. The parent collects their outputs afterwards, in the usual order, so the
+ * result is the same as on one thread.
  */
 final class ParallelSteps {
   /** Waking a worker takes some tens of microseconds. */
   private static final long WORTH_SHARING_NANOS = 200_000;
 
-  /** Until a run has had this much work to share, slow steps are put down to class loading. */
+  /**
+   * Steps are shared only after this much slow work in all, since the first slow steps are mostly
+   * class loading.
+   */
   private static final long WARM_UP_NANOS = 50_000_000;
 
   private static final int STEPS_BETWEEN_SAMPLES = 64;
@@ -39,7 +43,7 @@ final class ParallelSteps {
     this.isEager = isEager;
   }
 
-  /** Runs a step with those that follow it at the same order. */
+  /** Runs a step together with the ready steps that have the same order. */
   void step(DefinedInstance parent, Vertex first) {
     Batch batch = new Batch();
     batch.add(parent, first);
@@ -108,7 +112,7 @@ final class ParallelSteps {
     /** How many steps a thread takes at a time. */
     int share;
 
-    /** That of the earliest step, as on one thread. */
+    /** The failure of the earliest step that failed, which is what one thread would have thrown. */
     @Nullable Throwable failure;
 
     private volatile int failedAt = Integer.MAX_VALUE;

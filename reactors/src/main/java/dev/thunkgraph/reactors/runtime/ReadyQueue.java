@@ -3,14 +3,17 @@ package dev.thunkgraph.reactors.runtime;
 import java.util.Arrays;
 import java.util.function.LongUnaryOperator;
 
-/** The keys of the vertices that are still to run at a tag: a set that gives the least first. */
+/**
+ * The vertices that one instance has still to run at this tag: a min-heap of their keys. A key that
+ * is added twice is taken once.
+ */
 final class ReadyQueue {
-  /** The first key of an empty agenda. */
+  /** What {@link #first} returns for an empty queue. */
   static final long NONE = Long.MAX_VALUE;
 
   private static final long[] EMPTY = {};
 
-  /** Kept apart from the heap, since there is mostly no other. */
+  /** The least key. It is kept outside the heap, since it is mostly the only one. */
   private long first = NONE;
 
   private long[] heap = EMPTY;
@@ -36,7 +39,10 @@ final class ReadyQueue {
     return taken;
   }
 
-  /** Gives each key a new one, or {@link #NONE} to drop it. */
+  /**
+   * Replaces each key by what {@code change} returns for it, and drops those for which that is
+   * {@link #NONE}.
+   */
   void rekey(LongUnaryOperator change) {
     long[] keys = new long[size + 1];
     int count = 0;

@@ -2,6 +2,8 @@ package dev.thunkgraph.reactors.runtime;
 
 import dev.thunkgraph.graph.Content;
 import dev.thunkgraph.graph.Thunk;
+import dev.thunkgraph.graph.live.LiveComputations;
+import dev.thunkgraph.graph.live.LiveGraph;
 import dev.thunkgraph.reactors.Firing;
 import dev.thunkgraph.reactors.ProgramException;
 import dev.thunkgraph.reactors.ReactionException;
@@ -11,14 +13,10 @@ import dev.thunkgraph.reactors.Tag;
 import dev.thunkgraph.reactors.plan.ClassLayout;
 import dev.thunkgraph.reactors.plan.LayoutChecker;
 import dev.thunkgraph.reactors.plan.Member;
-import dev.thunkgraph.graph.live.LiveGraph;
-import dev.thunkgraph.graph.live.LiveComputations;
-import dev.thunkgraph.graph.live.LiveGraph;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -29,11 +27,12 @@ import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the instances of one execution share: the present tag, and the ways out to the graph and the
- * world. It has no list of instances. What they call during a tag is safe for many threads.
+ * The state that all instances of one execution share: the present tag, physical time, the memory
+ * budget, events posted by other threads, and the pending updates of the engine's graph. The
+ * methods that instances call during a tag are thread-safe.
  */
 public final class RunState {
-  /** About what a processor's last cache holds. */
+  /** About the size of a processor's last-level cache. */
   private static final long CACHE_BYTES = 16 << 20;
 
   public final ExecutableProgram program;
@@ -43,13 +42,13 @@ public final class RunState {
   public final LongSupplier physicalTime;
   final SlabAllocator cellAllocator = new SlabAllocator();
 
-  /** Tells whoever drives the run that something has come from another thread. */
+  /** Wakes the thread that drives the run, when another thread has posted something. */
   private final Runnable wakeUp;
 
   @Nullable ParallelSteps parallelSteps;
   public @Nullable Consumer<Firing> tracer;
 
-  /** Stands in for the class of each child of the root. */
+  /** If set, it instantiates every child of the root, whatever the child's class. */
   public Reactor.@Nullable Factory topLevelFactory;
 
   public long time;
@@ -58,10 +57,15 @@ public final class RunState {
   /** How far the root's time is behind the program's; 0 unless it is hosted. */
   public long lag;
 
-  /** A hint, so threads need not agree on it. */
+  /**
+   * Whether the instances outgrow the processor's cache, so that prefetching pays. It is only a
+   * hint, so it is not volatile.
+   */
   boolean exceedsCaches;
 
-  /** Whether anything below has to be seen to between tags. */
+  /**
+   * Whether there are rewrites, refusals, posted events or a stop request to handle between tags.
+   */
   public volatile boolean needsAttention;
 
   public volatile boolean isStopRequested;
@@ -71,13 +75,13 @@ public final class RunState {
 
   private final Queue<Posted> inbox = new ConcurrentLinkedQueue<>();
 
-  /** The rewrites that the graph has yet to be told of. They go in one batch after a tag. */
+  /** The changes to the engine's graph that are still to be applied, in one batch after the tag. */
   private List<Consumer<LiveComputations>> rewrites = new ArrayList<>();
 
   private final List<Refusal> refusals = new ArrayList<>(0);
 
   /** The instance that each failure came from. Parallel steps may fail together. */
-  private final Map<Throwable, Instance> failures = new IdentityHashMap<>(0);
+  private final IdentityHashMap<Throwable, Instance> failures = new IdentityHashMap<>(0);
 
   private final AtomicLong bytes = new AtomicLong();
   private final long heap = Runtime.getRuntime().maxMemory();
@@ -97,7 +101,10 @@ public final class RunState {
     this.wakeUp = wakeUp;
   }
 
-  /** A worker cannot wait for the engine, so programs that apply operators stay on one thread. */
+  /**
+   * Lets independent children run on the engine's workers. A worker cannot wait for the engine, so
+   * a program that applies operators stays on one thread.
+   */
   public void useWorkers(boolean always) {
     if (graph.threads() > 1 && !program.appliesOperators()) {
       parallelSteps = new ParallelSteps(graph, always);
@@ -117,7 +124,10 @@ public final class RunState {
     return isTopLevel && topLevelFactory != null ? topLevelFactory : member.layout.type.factory;
   }
 
-  /** Takes a new instance into the graph, unless the program has outgrown its limits. */
+  /**
+   * Adds a new instance to the engine's graph, unless the program would nest too deep or outgrow
+   * the heap.
+   */
   void register(Instance instance) {
     ClassLayout layout = instance.layout;
     long before = bytes.getAndAdd(layout.ownBytes());
@@ -157,7 +167,7 @@ public final class RunState {
     instance.forEach(each -> each.hasLeftGraph = true);
   }
 
-  /** Frees what has left the graph and shut down. */
+  /** Frees an instance and all beneath it, once they have left the graph and shut down. */
   void release(Instance instance) {
     instance.forEach(
         each -> {
@@ -233,7 +243,7 @@ public final class RunState {
     needsAttention = true;
   }
 
-  /** Those of the last tag, in an order that does not depend on threads. */
+  /** The refusals of the last tag, in an order that does not depend on threads. */
   public List<Refusal> takeRefusals() {
     if (refusals.isEmpty()) {
       return List.of();
@@ -249,7 +259,9 @@ public final class RunState {
     needsAttention = true;
   }
 
-  /** Has an instance's events changed between tags. */
+  /**
+   * Queues a change to an instance's events, to be applied between tags. Any thread may call it.
+   */
   public void post(Instance instance, Runnable change) {
     if (!hasEnded) {
       inbox.add(new Posted(instance, change));
@@ -262,7 +274,10 @@ public final class RunState {
     wakeUp.run();
   }
 
-  /** Takes in what has been posted so far. A thread that keeps posting cannot hold up the run. */
+  /**
+   * Applies the changes that have been posted so far. Later ones wait, so a thread that keeps
+   * posting cannot hold up the run.
+   */
   public void readInbox() {
     for (int count = inbox.isEmpty() ? 0 : inbox.size(); count > 0; count--) {
       Posted posted = inbox.remove();

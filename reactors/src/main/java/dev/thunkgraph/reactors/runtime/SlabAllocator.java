@@ -8,9 +8,10 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Room for the slots and variables of a run's instances, side by side for those of one layout. The
- * collector rescans each part of the heap where a reference has been stored, so a value that passes
- * through a large program had better be stored in few parts. It is safe for many threads.
+ * Allocates the cells for instances' slots and variables from large shared arrays, with the
+ * instances of one layout side by side. The garbage collector rescans each region of the heap in
+ * which a reference has been stored, so this keeps a large program's stores in few regions. It is
+ * thread-safe.
  */
 final class SlabAllocator {
   private static final int MOST_CELLS = 4096;
@@ -34,7 +35,7 @@ final class SlabAllocator {
 
   private final Map<ClassLayout, Slab> byLayout = new HashMap<>();
 
-  /** Its cells are null. */
+  /** A block for one instance of a layout. All its cells are null. */
   synchronized Block take(ClassLayout layout) {
     Slab slab = slabOf(layout);
     if (!slab.freed.isEmpty()) {

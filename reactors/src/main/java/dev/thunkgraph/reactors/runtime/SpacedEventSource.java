@@ -5,7 +5,10 @@ import dev.thunkgraph.reactors.Tag;
 import dev.thunkgraph.reactors.model.EventModel;
 import dev.thunkgraph.reactors.time.Ticks;
 
-/** The line of an action whose events keep a distance. */
+/**
+ * The {@link EventSource} of an action with a minimum spacing. It defers, drops, replaces or
+ * updates an event that comes too early, as the action's policy says.
+ */
 public final class SpacedEventSource extends EventSource {
   public static final long NONE_ACCEPTED = -1;
 

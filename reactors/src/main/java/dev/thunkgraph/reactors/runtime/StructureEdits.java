@@ -23,7 +23,10 @@ import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** The net effect of one mutation on its reactor's structure, held back until it is judged. */
+/**
+ * The children and wires that one mutation creates and removes. They are collected while its body
+ * runs, and then applied together, or not at all if they would break causality.
+ */
 public final class StructureEdits {
   private static final int DESCRIPTION_LIMIT = 400;
 
@@ -34,7 +37,7 @@ public final class StructureEdits {
   private final ClassModel type;
   private final InstanceStructure structure;
 
-  /** Those from before the edits. */
+  /** The instance's plans from before the edits. */
   private final ReactionPlan[] plans;
 
   private final Map<String, Creation> created = new LinkedHashMap<>(4);
@@ -115,7 +118,7 @@ public final class StructureEdits {
     }
   }
 
-  /** The channels of a port, whose children must be there. */
+  /** The endpoints of a port's channels. It throws if a child that they belong to is deleted. */
   private long[] endpointsOf(PortReference port, @Nullable Member holder) {
     if (holder != null) {
       checkAlive(holder);
@@ -130,7 +133,10 @@ public final class StructureEdits {
     return endpoints;
   }
 
-  /** Adds a connection between two ports. A member is given for a child that has no id. */
+  /**
+   * Adds a connection between two ports. {@code from} and {@code to} are the children that have
+   * them, if a mutation created those or looked them up.
+   */
   public void connect(ConnectionModel connection, @Nullable Member from, @Nullable Member to) {
     for (Wire wire :
         new ConnectionWiring(type, connection)
@@ -164,7 +170,7 @@ public final class StructureEdits {
     }
   }
 
-  /** Makes all the edits, or none and returns why. */
+  /** Applies all the edits and returns null, or applies none and returns the reason. */
   @Nullable String apply() {
     if (!deleted.isEmpty() || !abandoned.isEmpty()) {
       connected.values().removeIf(wire -> !isStanding(wire));
@@ -174,7 +180,7 @@ public final class StructureEdits {
       return null;
     }
     StructureKey key = keyAfterEdits();
-    // A shape that is shared has been judged before.
+    // A structure that has shared plans has been checked before.
     ReactionPlan[] shared = key == null ? null : instance.layout.sharedPlans(key);
     if (shared == null) {
       String objection = editOwnPlans();
@@ -209,7 +215,7 @@ public final class StructureEdits {
     return key;
   }
 
-  /** Edits those of every mode, or none and returns why. */
+  /** Edits the plans of all modes and returns null, or edits none and returns the reason. */
   private @Nullable String editOwnPlans() {
     ReactionPlan[] own = structure.plansToEdit(instance.plan.order);
     if (own != plans) {

@@ -17,7 +17,10 @@ import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** The start of a tag for an instance that has modes, or that starts, resets or shuts down. */
+/**
+ * Begins a tag for an instance that has modes or lifecycle signals: enters a mode, initialises or
+ * resets state, timers and children, and triggers the startup, reset and shutdown reactions.
+ */
 final class TagStart {
   private TagStart() {}
 
@@ -131,7 +134,7 @@ final class TagStart {
     }
   }
 
-  /** Has a child begin this tag with some signals. */
+  /** Makes a child ready to begin this tag, with some signals. */
   static void signal(DefinedInstance parent, Instance child, int signals) {
     child.signals |= signals;
     parent.ready.add(parent.plan.children[child.member.index].start.key);

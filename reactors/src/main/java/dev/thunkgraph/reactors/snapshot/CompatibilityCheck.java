@@ -11,7 +11,11 @@ import java.util.Set;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
-/** Checks that a saved instance fits a class, for a checkpoint whose hashes cannot be compared. */
+/**
+ * Checks that a saved instance has the parameters, variables, modes, children and event sources of
+ * its class. It replaces the comparison of hashes for a checkpoint of the first release, whose
+ * hashes were computed differently.
+ */
 final class CompatibilityCheck {
   private final DefinedInstance instance;
   private final ClassModel type;
@@ -33,7 +37,7 @@ final class CompatibilityCheck {
         "the parameters " + new TreeSet<>(origin.parameters().keySet()));
   }
 
-  /** Its variables and modes. */
+  /** Checks the instance's parameters, variables and modes. */
   void check(SnapshotFormat.Origin origin, @Nullable Object state, @Nullable Object events) {
     checkParameters(origin, type);
     Map<?, ?> saved = new HashMap<>(state instanceof Map<?, ?> variables ? variables : Map.of());
@@ -53,7 +57,7 @@ final class CompatibilityCheck {
     require(modes.equals(savedModes), type, "the modes " + new TreeSet<>(savedModes));
   }
 
-  /** Its children and the sources of its events, once it is wired. */
+  /** Checks its children and the sources of its events. Its wiring must have been restored. */
   void checkParts(Set<String> files, @Nullable Object events) {
     for (String name : files) {
       require(

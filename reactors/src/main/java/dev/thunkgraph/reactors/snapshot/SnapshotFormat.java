@@ -9,9 +9,11 @@ import java.util.Optional;
 import java.util.function.Function;
 
 /**
- * The format of a snapshot: a tree with a folder for each child, and files that hold values in
- * their canonical encoding. A file that would be empty is left out. Nothing in a folder depends on
- * the instance's name or siblings, so equal instances share one.
+ * The format of a snapshot, which is what a checkpoint stores: a tree with a folder for each child,
+ * and files that hold encoded values. A file that would be empty is left out. Nothing in a folder
+ * depends on the instance's name or siblings, so equal instances share one.
+ *
+ * <p>The names of these records and of their fields are stored, so renaming one changes the format.
  */
 public final class SnapshotFormat {
   /** An {@link Origin}. */
@@ -26,23 +28,29 @@ public final class SnapshotFormat {
   /** A {@link Wiring}, once the instance has mutated. */
   static final String WIRING = "wiring" + ValueFiles.SUFFIX;
 
-  /** In the root: the tag, and whatever else its driver needs. */
+  /** Only in the root: a {@link ProgramPosition} or a {@link HostedPosition}. */
   static final String POSITION = "tag" + ValueFiles.SUFFIX;
 
   /**
-   * After a file's name: a folder of the blobs and trees that it names, which keeps them stored.
+   * The suffix of a folder that holds the blobs and trees which a file refers to, so that they stay
+   * in the store.
    */
   static final String REFS = ".refs";
 
-  /** A class's hash that lacks this was made by an earlier analysis of code, which is gone. */
+  /**
+   * The prefix of a class's hash. The first release wrote none, and its hashes cannot be compared
+   * with today's.
+   */
   static final String HASH_PREFIX = "2:";
 
   public record Origin(String reactor, String hash, Map<String, Object> parameters) {}
 
-  /** Tags are in the time of the mode that the source is in. */
+  /** A pending event. Its tag is in the time of its source's mode. */
   record Event(Tag tag, Object value) {}
 
   /**
+   * The pending events and the modes of an instance.
+   *
    * @param pending by the name of the timer or action, or by the end of the wire
    * @param accepted the time of the last accepted event of each action with a spacing
    * @param entry the first tag of the current mode if that is still to come, or nothing
@@ -63,7 +71,7 @@ public final class SnapshotFormat {
   /** {@code created} is oldest first, and {@code wires} has the declared ones too. */
   record Wiring(List<String> created, List<String> deleted, List<Link> wires) {}
 
-  /** A delay of -1 is none. */
+  /** One wire. A delay of -1 means that it has none. */
   record Link(String from, String to, long delay, int mode) {}
 
   record Native(Object snapshot, Tag last, long skew) {}

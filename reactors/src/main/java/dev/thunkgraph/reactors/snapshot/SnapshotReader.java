@@ -33,7 +33,10 @@ import java.util.Optional;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Brings the instances of a snapshot to life, under new ids. */
+/**
+ * Restores the instances of a program from a snapshot, and adds them to the engine's graph under
+ * new ids. It refuses a snapshot of another program.
+ */
 public final class SnapshotReader {
   private static final int REMEMBERED = 4096;
 
@@ -47,7 +50,10 @@ public final class SnapshotReader {
   /** Children before their parents. */
   private final List<Restored> restored = new ArrayList<>();
 
-  /** Whether the checkpoint's hashes say nothing, so that each instance's shape is checked. */
+  /**
+   * Whether the checkpoint's hashes cannot be compared, so that each instance gets a {@link
+   * CompatibilityCheck}.
+   */
   private boolean checksCompatibility;
 
   public SnapshotReader(RunState run) {

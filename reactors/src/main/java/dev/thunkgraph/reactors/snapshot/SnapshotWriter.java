@@ -35,7 +35,10 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** One checkpoint: the new content of each instance that has changed, as one rewrite of each. */
+/**
+ * Writes one snapshot of a running program. It encodes only the instances that have changed since
+ * the last snapshot, and records the new content of each in the engine's graph.
+ */
 public final class SnapshotWriter {
   private static final int REMEMBERED_FILES = 4096;
 
@@ -43,16 +46,16 @@ public final class SnapshotWriter {
   private final List<Instance> changed = new ArrayList<>();
   private final List<Replacement> replacements = new ArrayList<>();
 
-  /** An object of the user's that is no scalar. */
+  /** One of the user's objects in the next file, with what to call it if it cannot be encoded. */
   private record Part(Object frozen, Instance instance, String what) {}
 
   /**
-   * Instances are often alike. The key is the data itself, or its encoding if it has {@link
-   * #parts}, whose {@code equals} may not tell all.
+   * The files written so far, since many instances have equal ones. The key is the data itself, or
+   * its encoding if it holds objects of the user's, whose {@code equals} cannot be trusted.
    */
   private final Map<Object, TreeEntry.File> stored = new HashMap<>();
 
-  /** Those that have been frozen for the next file. */
+  /** The user's objects that have been frozen for the next file. */
   private final List<Part> parts = new ArrayList<>();
 
   private final Map<Map<String, TreeEntry>, Map<String, TreeEntry>> contents = new HashMap<>();
@@ -234,7 +237,10 @@ public final class SnapshotWriter {
         states);
   }
 
-  /** Within a mode, no two wires have one end. */
+  /**
+   * The name of a wire's events. It is unique, since no two wires of a mode end at the same
+   * channel.
+   */
   static String nameOf(EventSource eventSource, DefinedInstance instance) {
     return eventSource.origin instanceof Wire wire
         ? nameOf(wire, instance)
@@ -285,7 +291,10 @@ public final class SnapshotWriter {
     return new SnapshotFormat.Wiring(created, deleted, links);
   }
 
-  /** The object as a value, for the next file; or an error that names it. */
+  /**
+   * Converts one of the user's objects to a value for the next file, or throws an error that names
+   * it.
+   */
   public Object freeze(Object object, Instance instance, String what) {
     if (MutableValues.isScalar(object)) {
       return object;
@@ -328,7 +337,7 @@ public final class SnapshotWriter {
         cause);
   }
 
-  /** Takes a file over from the last snapshot; false if that has none. */
+  /** Reuses a file of the instance's last snapshot. Returns false if that has no such file. */
   private static boolean keep(Map<String, TreeEntry> files, String name, Instance instance) {
     if (instance.content.isEmpty()) {
       return false;
@@ -343,7 +352,8 @@ public final class SnapshotWriter {
   }
 
   private void put(Map<String, TreeEntry> files, String name, Object data, Instance instance) {
-    // Nothing is like the root's position, and linking a record's hashCode costs a new JVM 5 ms.
+    // The root's position is never a repeat, and linking a record's hashCode slows the start of a
+    // JVM.
     boolean isPlain = parts.isEmpty() && !name.equals(SnapshotFormat.POSITION);
     TreeEntry.File file = isPlain ? stored.get(data) : null;
     if (file != null) {

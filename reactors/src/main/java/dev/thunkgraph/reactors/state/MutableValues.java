@@ -33,8 +33,9 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Turns state that changes in place into a value and back. A value's collections are unmodifiable
- * copies, but after a resume an {@code ArrayList} must be one again.
+ * Converts mutable state, such as an {@code ArrayList} or an array, to an immutable value
+ * (freezing) and back (thawing). A plain value would come back as an unmodifiable collection, so
+ * the frozen form records each object's class.
  */
 public final class MutableValues {
   /** An object of the named class, with these items in this order. */
@@ -83,7 +84,8 @@ public final class MutableValues {
   private static final int MAX_DEPTH = 300;
 
   /**
-   * The objects that can change and have been seen. One that is held twice would come back as two.
+   * The mutable objects seen so far. One that is held twice is refused, since it would be thawed as
+   * two.
    */
   private @Nullable Set<Object> seen;
 
@@ -99,7 +101,7 @@ public final class MutableValues {
         || object instanceof Duration;
   }
 
-  /** An object of its own with the same content. */
+  /** A deep copy of an object that can be frozen. */
   public static Object copy(Object object) {
     if (isScalar(object)) {
       return object;
@@ -109,7 +111,7 @@ public final class MutableValues {
     return thaw(Value.of(frozen).get(), name -> Optional.ofNullable(classes.get(name)));
   }
 
-  /** As {@link #copy}, but whoever passes an object that is no value means it to be shared. */
+  /** As {@link #copy}, but returns the object itself if it cannot be frozen. */
   public static Object copyOrShare(Object object) {
     try {
       return copy(object);
@@ -118,16 +120,16 @@ public final class MutableValues {
     }
   }
 
-  /** Equal for two objects with the same content, arrays too. */
+  /** A value that is equal for two objects with the same content, arrays included. */
   public static Value encode(Object object) {
     return Value.of(new MutableValues().freeze(object, new HashMap<>()));
   }
 
   /**
-   * The object itself, if it is a value that nothing can change.
+   * The frozen form of an object, which is the object itself if nothing in it is mutable.
    *
-   * @param classes is given those that thawing will ask for
-   * @throws IllegalArgumentException if it could not come back as it is
+   * @param classes receives the classes that thawing will look up
+   * @throws IllegalArgumentException if thawing could not restore the object
    */
   public Object freeze(@Nullable Object object, Map<String, Class<?>> classes) {
     if (object == null) {
@@ -175,7 +177,7 @@ public final class MutableValues {
     return differs ? new Frozen(name, items) : object;
   }
 
-  /** No method tells, but a clone behaves alike. */
+  /** Whether a map is in access order. No method says so, so this experiments on a clone. */
   @SuppressWarnings({"unchecked", "ReturnValueIgnored", "NonApiType"})
   private static boolean isByAccess(LinkedHashMap<?, ?> map) {
     Map<Object, Object> trial = (Map<Object, Object>) map.clone();

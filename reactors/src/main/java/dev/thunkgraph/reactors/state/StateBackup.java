@@ -13,12 +13,20 @@ import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** What an object held when a mutation was lent it, in case that changes it and is then refused. */
+/**
+ * A copy of the content of a state object, taken before a mutation's body gets the object. If the
+ * mutation is refused, {@link #restore} undoes its changes in place.
+ */
 public final class StateBackup {
-  /** Every run of the mutation pays for the copy, so without a limit growth would be quadratic. */
+  /**
+   * Every run of the mutation makes the copy, so without a limit a growing object would cost
+   * quadratic time.
+   */
   static final int MOST_ITEMS = 1000;
 
-  /** Parts before what holds them, since a set files its items by their content. */
+  /**
+   * The steps that restore it. Items come before their containers, since a set hashes its items.
+   */
   private final ArrayDeque<Runnable> undoing = new ArrayDeque<>(4);
 
   private long items;
@@ -55,7 +63,7 @@ public final class StateBackup {
     return object.getClass().isArray() ? Array.getLength(object) : 1;
   }
 
-  /** Returns its parts. */
+  /** Notes how to restore one object, and returns the objects that it holds. */
   @SuppressWarnings("SuspiciousSystemArraycopy")
   private List<?> save(Object object) {
     List<@Nullable Object> parts = new ArrayList<>(MutableValues.itemsOf(object));
@@ -76,7 +84,7 @@ public final class StateBackup {
             bits.or(copy);
           });
     } else if (parts.isEmpty()) {
-      // It is either a value, which never changes, or has insides that cannot be seen.
+      // A value needs no restoring. Anything else is opaque, and Value.of then throws the reason.
       undoing.push(() -> Value.of(object));
     }
     return parts;
@@ -101,7 +109,7 @@ public final class StateBackup {
   }
 
   /**
-   * Has the object, and each within it, hold what it did.
+   * Restores the content of the object and of every object within it.
    *
    * @throws IllegalArgumentException with the reason, if that cannot be done
    */

@@ -2,7 +2,10 @@ package dev.thunkgraph.reactors.time;
 
 import java.util.List;
 
-/** Times as text, at one tick a nanosecond: {@code 250 ms}, {@code 2 s}, or a bare count. */
+/**
+ * Arithmetic on logical times, which are counts of ticks, and their text form. In text a tick is a
+ * nanosecond: {@code 250 ms}, {@code 2 s}, or a bare count.
+ */
 public final class Ticks {
   /** The time of an event that never comes. */
   public static final long NEVER = Long.MAX_VALUE;
@@ -37,7 +40,7 @@ public final class Ticks {
     }
   }
 
-  /** In the largest unit up to seconds that loses nothing. */
+  /** Formats a time in the largest unit, up to seconds, that loses nothing. */
   public static String format(long ticks) {
     int index = UNITS.indexOf("s");
     while (ticks % SIZES[index] != 0) {

@@ -4,7 +4,7 @@ import dev.thunkgraph.reactors.Child;
 import dev.thunkgraph.reactors.Context;
 
 /**
- * A bank as a reaction sees it.
+ * A bank of children, as the body of a reaction in a {@code .lf} file sees it.
  *
  * @param <M> a member, with a field for each port that the reaction declares
  */

@@ -9,9 +9,10 @@ import java.util.Map;
 import java.util.Optional;
 
 /**
- * A reactor class among the effects of a mutation. The generated subclass adds {@code create}.
+ * A reactor class that a mutation in a {@code .lf} file may instantiate. The generated subclass
+ * adds {@code create}.
  *
- * @param <H> an instance of the class
+ * @param <H> the handle of an instance of the class
  */
 public abstract class Creator<H extends Handle> {
   private final Mutation mutation;

@@ -6,7 +6,10 @@ import dev.thunkgraph.reactors.Inlet;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
-/** An action. The generated subclass adds {@code get} and {@code schedule} with its own type. */
+/**
+ * An action, as a body in a {@code .lf} file sees it. The generated subclass adds {@code get} and
+ * {@code schedule} with the payload's own type.
+ */
 public abstract class Event<T> {
   private final Context context;
   private final Action<T> action;

@@ -5,7 +5,10 @@ import dev.thunkgraph.reactors.Context;
 import dev.thunkgraph.reactors.Tag;
 import java.time.Duration;
 
-/** One run of a body. The generated subclass has a field for each name that the body uses. */
+/**
+ * The base class of a compiled reaction body, with the methods that every body can call. An object
+ * lives for one run, and the generated subclass has a field for each name that the body uses.
+ */
 public abstract class Frame {
   private final Context context;
 
@@ -16,7 +19,10 @@ public abstract class Frame {
   /** Runs the body once, in a new frame. */
   protected abstract void $run(Context context) throws Exception;
 
-  /** A frame is no body itself, since its {@code run} would hide a preamble's. */
+  /**
+   * A frame does not implement {@code Body} itself, since that {@code run} would hide a preamble's
+   * method of the same name.
+   */
   protected final Body<Context> $asBody() {
     return this::$run;
   }

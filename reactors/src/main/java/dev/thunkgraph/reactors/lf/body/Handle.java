@@ -4,7 +4,10 @@ import dev.thunkgraph.reactors.Child;
 import dev.thunkgraph.reactors.Mutation;
 import dev.thunkgraph.reactors.Port;
 
-/** A child or a bank as a mutation sees it. The generated subclass has a field for each port. */
+/**
+ * A child or a bank, as a mutation in a {@code .lf} file sees it. The generated subclass has a
+ * field for each port.
+ */
 public abstract class Handle {
   final Child child;
 

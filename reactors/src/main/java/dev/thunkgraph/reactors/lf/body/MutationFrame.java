@@ -3,7 +3,10 @@ package dev.thunkgraph.reactors.lf.body;
 import dev.thunkgraph.reactors.Mutation;
 import java.time.Duration;
 
-/** One run of a mutation's body. Its edits apply together when it returns. */
+/**
+ * The base class of a compiled mutation body, which can also connect, disconnect and delete. The
+ * edits apply together when the body returns.
+ */
 public abstract class MutationFrame extends Frame {
   private final Mutation mutation;
 

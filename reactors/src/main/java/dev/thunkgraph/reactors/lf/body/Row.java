@@ -3,7 +3,10 @@ package dev.thunkgraph.reactors.lf.body;
 import java.util.Iterator;
 import java.util.NoSuchElementException;
 
-/** The channels of a multiport, or the members of a bank. */
+/**
+ * An indexed sequence that a body can loop over: the channels of a multiport, or the members of a
+ * bank.
+ */
 public interface Row<E> extends Iterable<E> {
   int width();
 
@@ -29,7 +32,7 @@ public interface Row<E> extends Iterable<E> {
     };
   }
 
-  /** The index, if the row has it. */
+  /** Returns the index if it is in range, and throws otherwise. */
   static int check(int index, Row<?> row) {
     if (index < 0 || index >= row.width()) {
       throw new IndexOutOfBoundsException(

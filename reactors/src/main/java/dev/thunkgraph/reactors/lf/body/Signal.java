@@ -4,7 +4,10 @@ import dev.thunkgraph.reactors.Context;
 import dev.thunkgraph.reactors.Lifecycle;
 import dev.thunkgraph.reactors.Trigger;
 
-/** A timer, or one of {@code startup}, {@code reset} and {@code shutdown}. */
+/**
+ * A trigger with no payload, as a body in a {@code .lf} file sees it: a timer, {@code startup},
+ * {@code reset} or {@code shutdown}.
+ */
 public final class Signal {
   private final Context context;
   private final Trigger trigger;
@@ -14,7 +17,10 @@ public final class Signal {
     this.trigger = trigger;
   }
 
-  /** By the name of a {@link Lifecycle}, whose qualified name a variable could hide. */
+  /**
+   * Takes a {@link Lifecycle} by name, since a user's variable could hide its qualified name in
+   * generated code.
+   */
   public Signal(Context context, String lifecycle) {
     this(context, Lifecycle.valueOf(lifecycle));
   }

@@ -2,7 +2,9 @@ package dev.thunkgraph.reactors.lf.body;
 
 import dev.thunkgraph.reactors.Port;
 
-/** A port, as far as a mutation can connect it. */
+/**
+ * A port, or one channel of it, that a mutation in a {@code .lf} file can connect or disconnect.
+ */
 public class Terminal<T> {
   /** Stands for all the channels of a port. */
   static final int WHOLE = -1;

@@ -3,7 +3,7 @@ package dev.thunkgraph.reactors.lf.body;
 import dev.thunkgraph.reactors.Context;
 import dev.thunkgraph.reactors.Mode;
 
-/** A mode among the effects of a reaction. */
+/** A mode that a reaction in a {@code .lf} file may enter. */
 public final class Transition {
   private final Context context;
   private final Mode mode;

@@ -10,11 +10,11 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * The class through which a body sees a port or an action, such as {@code Input$int}. One class
- * serves all types but the primitives. Its name says all about it, so it is compiled along with
- * each body that has that name, and a program loads it once.
+ * A generated class through which a body reads or writes a port or an action, such as {@code
+ * Input$int}. There is one for each primitive type, and a generic one for all other types. Its
+ * source follows from its name, so it is compiled with each body that mentions it, and linked once.
  *
- * @param primitive empty for any other type
+ * @param primitive empty for the generic class
  */
 public record AccessorClass(String kind, String primitive) {
   private static final Pattern NAME =
@@ -53,7 +53,7 @@ public record AccessorClass(String kind, String primitive) {
     return kind + "$" + primitive;
   }
 
-  /** Its type, for values of a type. */
+  /** Its type in Java source, for values of the given type. */
   public String applied(JavaType type) {
     return type.isPrimitive() ? name() : name() + "<" + type.source() + ">";
   }

@@ -15,10 +15,10 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The thunks that compile the bodies of one build. Each body has its own, so an edit compiles that
- * body alone. But starting the compiler costs many times what a body does, so once the store has
- * lacked a few, a thunk also compiles bodies that are yet to be asked for, and leaves their results
- * here.
+ * The thunks that compile the bodies of one program, in batches. Each body has its own thunk, so an
+ * edit recompiles that body alone. But starting the compiler costs far more than a body does, so
+ * after a few cache misses a thunk also compiles bodies that have not been asked for yet, and keeps
+ * their results here.
  */
 public final class BodyBatches {
   private static final int LARGEST = 128;

@@ -21,7 +21,10 @@ import javax.lang.model.type.TypeKind;
 import javax.lang.model.type.TypeMirror;
 import org.jspecify.annotations.Nullable;
 
-/** Compiles bodies and values. */
+/**
+ * Compiles the generated classes of reaction bodies and values with {@link Javac}, one at a time or
+ * many in one run.
+ */
 public final class BodyCompiler {
   public record Result(List<Javac.Problem> problems, Tree classes) {}
 
@@ -35,7 +38,10 @@ public final class BodyCompiler {
     }
   }
 
-  /** What {@link #compile} gives each job; or nothing, since a problem in one stops them all. */
+  /**
+   * Compiles several jobs in one run. The result is empty if any has an error, since that stops
+   * them all.
+   */
   static Map<Javac.Job, Result> compileTogether(List<Javac.Job> jobs) throws IOException {
     Map<Javac.Job, List<Javac.Job>> parts = Maps.toMap(jobs, BodyCompiler::withAccessors);
     try (Javac javac =
@@ -70,8 +76,9 @@ public final class BodyCompiler {
   }
 
   /**
-   * Finds calls that might mean another method once a type variable is known. A body that has one
-   * cannot serve all specialisations. The JDK's overloads, as of {@code println}, agree anyway.
+   * Finds overloaded calls that might resolve to another method once a type variable is replaced. A
+   * body with such a call must be compiled for each specialisation. The JDK's overloads, such as
+   * those of {@code println}, are taken to agree.
    */
   private static final class Overloads extends TreePathScanner<@Nullable Void, @Nullable Void> {
     /** The JDK, the runtime, and what is generated around a body. */

@@ -9,7 +9,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 
-/** The Java compiler's complaints, each once, in the order of their places. */
+/**
+ * Collects the Java compiler's errors at their positions in {@code .lf} files, sorted and without
+ * repeats, and throws them as one exception.
+ */
 public final class CompileErrors {
   private static final int MOST_SHOWN = 20;
 

@@ -9,7 +9,10 @@ import java.util.List;
 import java.util.stream.Stream;
 import java.util.zip.CRC32;
 
-/** Pins the compiler's operators: what they give depends on this very build, and on the JDK. */
+/**
+ * The version of the compile operators: the JDK's release and a checksum of this module's classes.
+ * A change of either compiles every program again.
+ */
 public final class CompilerVersion {
   public static final String CURRENT =
       "JDK " + Runtime.version().feature() + ", build " + checksum();
@@ -24,7 +27,10 @@ public final class CompilerVersion {
     }
   }
 
-  /** Of the jar or folder that holds this class. A CRC costs a cold JVM far less than a digest. */
+  /**
+   * The checksum of the jar or folder that holds this class. A CRC costs a cold JVM far less than a
+   * digest.
+   */
   private static long checksum() {
     CRC32 sum = new CRC32();
     Path location = locationOf(CompilerVersion.class);

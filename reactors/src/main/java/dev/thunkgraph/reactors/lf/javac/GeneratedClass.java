@@ -9,16 +9,19 @@ import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** The source of one generated class, with the way back from it to {@code .lf} files. */
+/**
+ * The Java source of one generated class, with a source map back to the {@code .lf} files that its
+ * pieces were copied from.
+ */
 public final class GeneratedClass {
-  /** A stretch of the source that stands at {@code place} in a file. */
+  /** A range of the source that was copied from {@code place} in a {@code .lf} file. */
   record Copy(int start, int length, SourcePosition place) {
     Copy shifted(int by) {
       return new Copy(start + by, length, place);
     }
   }
 
-  /** What the compiler's messages have, and the user has never written. */
+  /** Matches the generated names and qualifiers that are removed from the compiler's messages. */
   private static final Pattern GENERATED_NAMES =
       Pattern.compile(
           "\\b(lf\\.)?[\\p{L}\\p{N}_]+_[0-9a-f]{16}(<[^>]*>)?\\.|\\bjava\\.(lang|util|time)\\.(?=[A-Z])|\\bdev\\.thunkgraph\\.reactors\\.(lf\\.body\\.)?"
@@ -44,7 +47,10 @@ public final class GeneratedClass {
     this.hints = hints;
   }
 
-  /** Where a problem is. One in generated text is put at the end of what was copied last. */
+  /**
+   * The {@code .lf} position of an error. One in generated text is put at the end of the last
+   * copied range.
+   */
   SourcePosition placeOf(Javac.Problem problem) {
     Copy before = null;
     for (Copy copy : copies) {
@@ -57,7 +63,7 @@ public final class GeneratedClass {
     return before.place.after(source, before.start, end);
   }
 
-  /** A problem on one line, in the user's terms. */
+  /** An error's message on one line, without generated names. */
   String describe(Javac.Problem problem) {
     if (problem.code().startsWith("compiler.err.cant.resolve") && problem.offset() >= 0) {
       Matcher word = Pattern.compile("\\.?\\p{javaJavaIdentifierPart}+").matcher(source);
@@ -82,7 +88,10 @@ public final class GeneratedClass {
     return GENERATED_NAMES.matcher(message).replaceAll("");
   }
 
-  /** For each line of the source, from 1, its line in the home file; 0 if it has none. */
+  /**
+   * For each line of the source, from 1, its line in the {@code .lf} file of its origin; 0 if it
+   * has none.
+   */
   int[] lines() {
     int[] lines = new int[(int) source.chars().filter(c -> c == '\n').count() + 2];
     Arrays.fill(lines, origin.line());

@@ -9,11 +9,12 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /**
- * What some Java sees without qualifying it.
+ * The names that Java code at some place in a {@code .lf} file can use unqualified: imported
+ * classes, and the members of preambles.
  *
  * @param imports the statements that import Java classes
  * @param own the preambles of its reactor, its bases and its file, nearest first
- * @param imported those of the files that its file imports
+ * @param imported the preambles of the files that its file imports
  */
 public record JavaScope(List<SourceText> imports, List<Preamble> own, List<Preamble> imported) {
   /**
@@ -24,7 +25,7 @@ public record JavaScope(List<SourceText> imports, List<Preamble> own, List<Pream
    */
   public record Preamble(String name, Set<String> members, List<Tree> classes) {}
 
-  /** This one, and behind it another. */
+  /** A scope that searches this one first, and then the other. */
   public JavaScope then(JavaScope other) {
     return new JavaScope(
         join(imports, other.imports), join(own, other.own), join(imported, other.imported));

@@ -17,8 +17,8 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /**
- * Writes one Java class, and keeps track of what it copies from {@code .lf} files. No place gets
- * into the text, so a body that has moved comes out the same.
+ * Builds the source of one {@link GeneratedClass}, and records which ranges it copies from {@code
+ * .lf} files. No position gets into the text, so moving a body does not recompile it.
  */
 public final class JavaSourceBuilder {
   /** The package of all generated classes. */
@@ -30,10 +30,10 @@ public final class JavaSourceBuilder {
   /** What those of the base classes for generated code start with. */
   public static final String BODY = API + "lf.body.";
 
-  /** As many as the digits of the hash that takes their place, so that no offset changes. */
+  /** A placeholder as long as the hash that replaces it, so that no offset changes. */
   private static final String BLANKS = "0".repeat(16);
 
-  /** Stands for the name of the class, which is not known before its text is. */
+  /** A placeholder for the name of the class, which is a hash of its finished text. */
   public final String self;
 
   private final String label;
@@ -43,10 +43,10 @@ public final class JavaSourceBuilder {
   private final Map<String, String> hints = new HashMap<>();
 
   /**
-   * Starts on the members of a class.
+   * Starts an empty class.
    *
    * @param label what the name of the class starts with
-   * @param home where a mistake is reported that lies in nothing copied
+   * @param home where an error is reported that lies outside all copied text
    */
   public JavaSourceBuilder(String label, SourcePosition home) {
     this.label = label;
@@ -65,7 +65,7 @@ public final class JavaSourceBuilder {
     return copy(java, Map.of());
   }
 
-  /** As {@link #copy(Excerpt)}, with types in the place of some words. */
+  /** As {@link #copy(SourceText)}, but replaces some words, such as type variables, by types. */
   public JavaSourceBuilder copy(SourceText java, Map<String, JavaType> types) {
     String masked = types.isEmpty() ? "" : JavaText.mask(java.text());
     Cursor cursor = new Cursor(java);
@@ -108,7 +108,10 @@ public final class JavaSourceBuilder {
     }
   }
 
-  /** What to say if the compiler misses a name; that of a member starts with a dot. */
+  /**
+   * Sets the message to show if the compiler cannot resolve a name. The name of a member starts
+   * with a dot.
+   */
   public void hint(String name, String message) {
     hints.putIfAbsent(name, message);
   }

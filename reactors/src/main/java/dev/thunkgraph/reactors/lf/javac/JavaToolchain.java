@@ -20,7 +20,10 @@ import org.objectweb.asm.Label;
 import org.objectweb.asm.MethodVisitor;
 import org.objectweb.asm.Opcodes;
 
-/** Has units compiled, and gathers the class files of the program. */
+/**
+ * Compiles the generated classes of one program through {@link JavacJobs}, and collects the class
+ * files that go into its object.
+ */
 public final class JavaToolchain {
   public final Content content;
 
@@ -40,7 +43,10 @@ public final class JavaToolchain {
     return preambles.values();
   }
 
-  /** A unit sees only the preambles that it names, so that an edit of another leaves it alone. */
+  /**
+   * A class sees only the preambles that it names, so that an edit of another does not recompile
+   * it.
+   */
   private Javac.Job jobOf(GeneratedClass unit) {
     Set<Tree> needs = new LinkedHashSet<>();
     for (String word : JavaText.words(unit.source)) {
@@ -70,7 +76,7 @@ public final class JavaToolchain {
     return results.stream().map(TypeResolver.Result::types).toList();
   }
 
-  /** Compiles in parallel, and gives the results by the names of the units. */
+  /** Compiles classes in parallel, and returns the results by class name. */
   public Map<String, BodyCompiler.Result> compile(List<GeneratedClass> units) {
     Map<String, Javac.Job> jobs = new LinkedHashMap<>();
     units.forEach(it -> jobs.computeIfAbsent(it.name, name -> jobOf(it)));
@@ -80,7 +86,7 @@ public final class JavaToolchain {
     return byName;
   }
 
-  /** Makes a unit's classes a part of the program. */
+  /** Adds the class files of a generated class to the program. */
   public void keep(GeneratedClass unit, Tree classes) {
     compiled.put(unit, classes);
   }
@@ -91,7 +97,10 @@ public final class JavaToolchain {
     itsPreambles.forEach(preamble -> preambles.putIfAbsent(preamble.name(), preamble));
   }
 
-  /** All class files, by their names in their package. Stack traces through them name .lf lines. */
+  /**
+   * All class files, by their names in their package. Their line numbers are rewritten to those of
+   * the {@code .lf} files.
+   */
   public Map<String, byte[]> link() {
     Map<String, byte[]> classes = new HashMap<>(imported);
     compiled.forEach(

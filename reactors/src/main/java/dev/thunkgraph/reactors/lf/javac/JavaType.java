@@ -66,7 +66,7 @@ public record JavaType(String name, String binary, List<JavaType> arguments, int
     return is("void");
   }
 
-  /** That includes {@code void}. */
+  /** Whether it is a primitive type or {@code void}. */
   public boolean isPrimitive() {
     return dimensions == 0 && BOXES.containsKey(name);
   }
@@ -98,12 +98,12 @@ public record JavaType(String name, String binary, List<JavaType> arguments, int
         dimensions);
   }
 
-  /** How many names and array levels it has. */
+  /** How many names and array dimensions it has. */
   public int size() {
     return 1 + dimensions + arguments.stream().mapToInt(JavaType::size).sum();
   }
 
-  /** As the JSON form of a program names it. */
+  /** Its erasure, as the JSON form of a program names it. */
   public String erased() {
     return binary + "[]".repeat(dimensions);
   }
@@ -112,7 +112,7 @@ public record JavaType(String name, String binary, List<JavaType> arguments, int
     return spell(JavaType::name);
   }
 
-  /** For people: without packages. */
+  /** Its name for messages, without packages. */
   @Override
   public String toString() {
     return spell(

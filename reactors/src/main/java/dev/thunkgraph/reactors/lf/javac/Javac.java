@@ -42,7 +42,10 @@ import javax.tools.StandardJavaFileManager;
 import javax.tools.StandardLocation;
 import javax.tools.ToolProvider;
 
-/** One run of the JDK's compiler, inside an operator: from strings and trees to trees. */
+/**
+ * One in-memory run of the JDK's compiler, inside an operator. Sources are strings, and class files
+ * are read from and written to trees in the store.
+ */
 public final class Javac implements AutoCloseable {
   /**
    * All that the compiler may see.
@@ -52,15 +55,21 @@ public final class Javac implements AutoCloseable {
    */
   public record Job(String name, String source, List<Tree> needs, Tree classPath) {}
 
-  /** A mistake, at an offset of the source, or at -1. It is a result, and so is stored. */
+  /**
+   * A compile error, at an offset in the source or at -1. It is part of a thunk's result, so it is
+   * stored.
+   */
   record Problem(int offset, String code, String message) {}
 
-  /** What is done with the compiler. */
+  /** Some calls to the compiler. */
   interface Steps {
     void run() throws IOException;
   }
 
-  /** Linking a concatenation at run time would add tens of milliseconds to each start. */
+  /**
+   * String concatenation is inlined, since linking it at run time would slow each start of a
+   * program.
+   */
   private static final List<String> OPTIONS =
       List.of(
           "-proc:none",
@@ -71,7 +80,10 @@ public final class Javac implements AutoCloseable {
           "20",
           "-XDstringConcat=inline");
 
-  /** Those that have indexed the JDK and our own jars, which takes longer than a body does. */
+  /**
+   * File managers to reuse. They have indexed the JDK and our own jars, which takes longer than
+   * compiling a body.
+   */
   private static final Queue<StandardJavaFileManager> IDLE = new ConcurrentLinkedQueue<>();
 
   final JavacTask task;
@@ -79,7 +91,7 @@ public final class Javac implements AutoCloseable {
   private final Content content = Content.current();
   private final Map<String, Map<String, TreeEntry>> classesByJob = new HashMap<>();
 
-  /** The first job, which sees what all do. */
+  /** The first job. All jobs have the same preambles and class path. */
   private final Job job;
 
   private final StandardJavaFileManager files;
@@ -119,7 +131,8 @@ public final class Javac implements AutoCloseable {
     Path folder = content.scratch().resolve("class-path-" + job.classPath.hash());
     synchronized (Javac.class) {
       if (!Files.exists(folder)) {
-        // A folder that an interrupt had left half written would give problems, which are stored.
+        // The move is atomic: a half-written folder would cause compile errors, and those are
+        // stored.
         Path draft = Files.createTempDirectory(content.scratch(), "draft").resolve("class-path");
         content.checkout(job.classPath, draft);
         Files.move(draft, folder);
@@ -143,7 +156,10 @@ public final class Javac implements AutoCloseable {
     return task.parse().iterator().next();
   }
 
-  /** Runs steps unless there is a problem already. The compiler wraps whatever is thrown in it. */
+  /**
+   * Runs steps unless there is an error already, and unwraps the exceptions that the compiler has
+   * wrapped.
+   */
   void attempt(Steps steps) throws IOException {
     try {
       if (problems.isEmpty()) {
@@ -165,7 +181,7 @@ public final class Javac implements AutoCloseable {
     }
   }
 
-  /** The class files that a job has given, by the names that they have in their package. */
+  /** The class files that a job has produced, by their names in their package. */
   Tree classesOf(Job one) {
     return classesOf(List.of(one));
   }

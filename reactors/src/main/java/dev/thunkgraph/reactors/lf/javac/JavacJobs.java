@@ -3,7 +3,9 @@ package dev.thunkgraph.reactors.lf.javac;
 import java.util.List;
 
 /**
- * All that lowering asks of the Java compiler. Each list of answers is in the order of its jobs.
+ * The three kinds of work that compiling a {@code .lf} file needs from javac. A build runs them as
+ * thunks, and the fuzzer answers them without a compiler. Each list of results is in the order of
+ * its jobs.
  */
 public interface JavacJobs {
   PreambleCompiler.Result preamble(Javac.Job job, boolean isInReactor);

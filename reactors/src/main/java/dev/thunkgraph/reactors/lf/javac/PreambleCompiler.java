@@ -20,7 +20,10 @@ import java.util.TreeSet;
 import javax.lang.model.element.Modifier;
 import org.jspecify.annotations.Nullable;
 
-/** The operator that compiles a preamble, with each of its members static and none private. */
+/**
+ * The operator that compiles a {@code preamble} of a {@code .lf} file to a class. It first makes
+ * each member static and non-private, so that bodies can import it.
+ */
 public final class PreambleCompiler {
   public record Result(List<Javac.Problem> problems, Tree classes, Set<String> members) {}
 

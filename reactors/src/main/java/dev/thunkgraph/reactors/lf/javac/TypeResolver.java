@@ -19,7 +19,10 @@ import javax.lang.model.type.WildcardType;
 import javax.lang.model.util.ElementFilter;
 import javax.lang.model.util.Elements;
 
-/** The operator that asks the compiler what types mean. Each is the parameter of one method. */
+/**
+ * The operator that resolves the Java types written in a {@code .lf} file. It compiles a class with
+ * one method for each type, and reads the type of the method's parameter.
+ */
 public final class TypeResolver {
   public record Result(List<Javac.Problem> problems, List<JavaType> types) {}
 
@@ -30,7 +33,7 @@ public final class TypeResolver {
 
   private TypeResolver() {}
 
-  /** Adds a type to the question. */
+  /** Adds the method for one type to the class. */
   public static void ask(
       JavaSourceBuilder source, int number, List<String> variables, SourceText type) {
     source.line(

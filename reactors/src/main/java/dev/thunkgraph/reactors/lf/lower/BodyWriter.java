@@ -28,8 +28,9 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Writes a body as Java. Only what the body mentions gets into the text, so the text is the same
- * for all specialisations that differ in nothing else, and stays so when other members are edited.
+ * Generates the Java class for the body of a reaction or a mutation. Only what the body mentions
+ * gets into the text, so specialisations that differ in nothing else share one class, and an edit
+ * of other members leaves it unchanged.
  */
 final class BodyWriter {
   private final Specialisation owner;
@@ -70,7 +71,7 @@ final class BodyWriter {
         .write(body, JavaText.words(body.text()));
   }
 
-  /** All the methods of a class by themselves, so that they are checked whether used or not. */
+  /** A class with all the methods of a reactor, so that unused ones are checked too. */
   static GeneratedMethod methods(Specialisation owner) {
     SourcePosition place = owner.definition.syntax.name().place();
     JavaSourceBuilder source = new JavaSourceBuilder(owner.name() + "_methods", place);
@@ -102,7 +103,10 @@ final class BodyWriter {
     return frame.finish(namespace, owner.variables());
   }
 
-  /** Takes in words, with the methods that they name and all that those mention. */
+  /**
+   * Collects the words that the body uses, and transitively the methods that they name and the
+   * words of those.
+   */
   private void gather(Set<String> mentioned) {
     for (Queue<String> pending = new ArrayDeque<>(mentioned); !pending.isEmpty(); ) {
       String word = pending.remove();
@@ -209,7 +213,7 @@ final class BodyWriter {
 
   private record Field(String type, String value) {}
 
-  /** Within a bank, {@code $i} is the member. */
+  /** The field for a port. Within a bank, {@code $i} is the member's index. */
   private Field port(String name, ReactorType.Port port, boolean isInBank) {
     AccessorClass accessor = AccessorClass.ofPort(port.type(), uses.effects.contains(name));
     String type = accessor.applied(port.type());

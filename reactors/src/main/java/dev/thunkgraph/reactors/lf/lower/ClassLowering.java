@@ -20,10 +20,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 
-/** Lowers one specialisation to a class of the JSON form. */
+/**
+ * Translates one {@link Specialisation} to a reactor class in the JSON form, and requests the Java
+ * for its bodies and values.
+ */
 final class ClassLowering {
   private final Specialisation type;
-  private final MethodRequests routines;
+  private final MethodRequests methods;
   private final ValueLowering values;
   private final ProgramLowering program;
   private final Map<String, Object> lowered;
@@ -31,10 +34,10 @@ final class ClassLowering {
   /** The generated classes that it uses, whose names hold the hashes of their sources. */
   private final List<String> code = new ArrayList<>();
 
-  ClassLowering(Specialisation type, MethodRequests routines, ProgramLowering program) {
+  ClassLowering(Specialisation type, MethodRequests methods, ProgramLowering program) {
     this.type = type;
-    this.routines = routines;
-    this.values = new ValueLowering(routines, routine -> code.add(routine.unit().name));
+    this.methods = methods;
+    this.values = new ValueLowering(methods, method -> code.add(method.unit().name));
     this.program = program;
     this.lowered = at(type.definition.syntax.name().place());
   }
@@ -43,7 +46,7 @@ final class ClassLowering {
     return JsonMaps.object("at", place.toString());
   }
 
-  /** Its bodies are filled in when the routines have compiled. */
+  /** The class as JSON. The names of its bodies are filled in once those have been compiled. */
   Map<String, Object> lower() {
     type.named.values().forEach(this::declare);
     for (Specialisation.Part part : type.unnamed) {
@@ -54,12 +57,12 @@ final class ClassLowering {
       }
     }
     if (!type.methods.isEmpty()) {
-      routines.add(type, type.definition, BodyWriter::methods, null);
+      methods.add(type, type.definition, BodyWriter::methods, null);
     }
     return lowered;
   }
 
-  /** Names its code, once that has compiled. */
+  /** Sets the class's version from its generated code, once that has been compiled. */
   void setVersion(Tree classPath) {
     lowered.put("version", ClassVersions.of(code, classPath));
   }
@@ -77,7 +80,7 @@ final class ClassLowering {
         .put(name.text(), json);
   }
 
-  /** Gives the key that such members stand under. */
+  /** Fills in the JSON of a member, and returns the key that members of its kind stand under. */
   private String describe(
       Syntax.Member member, Specialisation owner, String name, Map<String, Object> json) {
     if (member instanceof Syntax.Parameter it) {
@@ -224,7 +227,10 @@ final class ClassLowering {
         .toList();
   }
 
-  /** The runtime checks classes. Which ports meet is known here only while no width matters. */
+  /**
+   * Checks that connected ports have the same type arguments, since the runtime checks only their
+   * erasures. It can do so only where widths do not decide which ports meet.
+   */
   private static void checkTypeArguments(Syntax.Connection connection, Specialisation owner) {
     List<Syntax.Reference> from = connection.from();
     List<Syntax.Reference> to = connection.to();
@@ -297,18 +303,18 @@ final class ClassLowering {
       String label,
       Map<String, String> creates,
       Map<String, Object> json) {
-    routines.add(
+    methods.add(
         part.owner(),
         body,
         view ->
             BodyWriter.reaction(view, (Syntax.Reaction) part.member(), part.mode(), body, label),
-        routine -> {
-          json.put("body", routine.member());
+        method -> {
+          json.put("body", method.member());
           JsonMaps.unlessEmpty(
               json,
               "with",
-              routine.with().stream().map(name -> creates.getOrDefault(name, name)).toList());
-          code.add(routine.unit().name);
+              method.with().stream().map(name -> creates.getOrDefault(name, name)).toList());
+          code.add(method.unit().name);
         });
   }
 }

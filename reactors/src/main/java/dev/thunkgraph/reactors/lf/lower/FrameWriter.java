@@ -13,10 +13,10 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * The class that a body is a method of, with a field for each name that the body uses. An object of
- * it lives for one run: state is read into its fields before, and written back after. One more,
- * with those fields blank, holds the declarations and makes the others, so that a body is a single
- * class.
+ * Writes the fields, constructors and entry method of the generated class around a body. The class
+ * has a field for each name that the body uses. Each run gets a new object: state is read into its
+ * fields before the body, and written back after. One further object, with those fields blank,
+ * holds the declarations and creates the others, so that a body needs only one class.
  */
 final class FrameWriter {
 
@@ -39,7 +39,10 @@ final class FrameWriter {
     return API + (isMutation ? "Mutation" : "Context");
   }
 
-  /** Java that gives a declaration, which is of a class of the API such as {@code Port}. */
+  /**
+   * The Java expression for a declaration. {@code kind} is its class in the API, such as {@code
+   * Port}.
+   */
   String declaration(String name, String kind) {
     return with.computeIfAbsent(
         name,
@@ -74,7 +77,10 @@ final class FrameWriter {
     }
   }
 
-  /** Adds what runs the method {@code $body}, which the caller writes. */
+  /**
+   * Adds the constructors, and the methods that call {@code $body}. The caller writes {@code $body}
+   * itself.
+   */
   void writeEntry(SourcePosition place) {
     source.line(
         "%s(%s $c, %1$s $b) { super($c); %s }",

@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.stream.IntStream;
 
 /**
- * The Java for a body or a value: a class with one static method.
+ * The generated class for a body or a value, whose one static method the JSON form refers to.
  *
  * @param with the declarations that the method takes, by name
  */

@@ -11,7 +11,10 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Set;
 
-/** Declares what only a mutation sees: ports to connect, children, and classes to instantiate. */
+/**
+ * Generates the Java handles that only a mutation's body has: for ports to connect, for children,
+ * and for classes to instantiate.
+ */
 final class HandleWriter {
   private final FrameWriter frame;
   private final JavaSourceBuilder source;
@@ -54,7 +57,10 @@ final class HandleWriter {
     frame.constant(bank, name, "new " + bank + "($c, " + child + ")");
   }
 
-  /** It has a {@code create} for each number of leading parameters that leaves only defaults. */
+  /**
+   * Declares the handle of a class. It has a {@code create} overload for each prefix of the
+   * parameters that includes all required ones.
+   */
   void creator(String name, ReactorType type) {
     String handle = handleOf(type);
     String creator = "Class$" + name;

@@ -20,27 +20,27 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Compiles the Java that lowering asks for, each distinct piece once. A piece of a generic class is
- * first tried with type variables, so that it may serve all specialisations. Only if it needs to
- * know its types is it written out for each.
+ * Collects the {@link GeneratedMethod}s that lowering needs, and compiles each distinct one once. A
+ * method of a generic class is first compiled with type variables, so that it can serve all
+ * specialisations. If that fails, it is generated again for each.
  */
 final class MethodRequests {
   private static final class Request {
     final Specialisation owner;
     final Function<Specialisation, GeneratedMethod> writer;
     final @Nullable Consumer<GeneratedMethod> user;
-    GeneratedMethod routine;
+    GeneratedMethod method;
     boolean isGeneral;
 
     Request(
         Specialisation owner,
         Function<Specialisation, GeneratedMethod> writer,
         @Nullable Consumer<GeneratedMethod> user,
-        GeneratedMethod routine) {
+        GeneratedMethod method) {
       this.owner = owner;
       this.writer = writer;
       this.user = user;
-      this.routine = routine;
+      this.method = method;
     }
   }
 
@@ -51,10 +51,10 @@ final class MethodRequests {
   private int uses;
 
   /**
-   * Asks for a piece.
+   * Requests a method.
    *
-   * @param syntax the very object of the syntax that it is written for
-   * @param user is given the piece that has compiled; null if it is only to be checked
+   * @param syntax the syntax node that it is generated from, which is compared by identity
+   * @param user receives the method once it has compiled; null if it is only to be checked
    */
   void add(
       Specialisation owner,
@@ -62,15 +62,15 @@ final class MethodRequests {
       Function<Specialisation, GeneratedMethod> writer,
       @Nullable Consumer<GeneratedMethod> user) {
     Specialisation view = owner.generalised();
-    GeneratedMethod routine;
+    GeneratedMethod method;
     try {
-      routine = write(view, syntax, writer);
+      method = write(view, syntax, writer);
     } catch (ProgramException e) {
-      // It may name a specialisation in an object, which cannot be had with a variable.
+      // It may name a specialisation in an object, which does not exist for a type variable.
       view = owner;
-      routine = write(owner, syntax, writer);
+      method = write(owner, syntax, writer);
     }
-    Request request = new Request(owner, writer, user, routine);
+    Request request = new Request(owner, writer, user, method);
     request.isGeneral = view != owner;
     requests.add(request);
   }
@@ -84,19 +84,19 @@ final class MethodRequests {
 
   void compile(JavaToolchain toolchain) {
     Map<String, BodyCompiler.Result> results =
-        toolchain.compile(requests.stream().map(it -> it.routine.unit()).toList());
+        toolchain.compile(requests.stream().map(it -> it.method.unit()).toList());
     List<GeneratedClass> exact = new ArrayList<>();
     for (Request request : requests) {
       if (request.isGeneral
-          && !requireNonNull(results.get(request.routine.unit().name)).problems().isEmpty()) {
-        request.routine = request.writer.apply(request.owner);
-        exact.add(request.routine.unit());
+          && !requireNonNull(results.get(request.method.unit().name)).problems().isEmpty()) {
+        request.method = request.writer.apply(request.owner);
+        exact.add(request.method.unit());
       }
     }
     results.putAll(toolchain.compile(exact));
     CompileErrors problems = new CompileErrors();
     for (Request request : requests) {
-      GeneratedClass unit = request.routine.unit();
+      GeneratedClass unit = request.method.unit();
       BodyCompiler.Result result = requireNonNull(results.get(unit.name));
       problems.add(
           unit,
@@ -104,7 +104,7 @@ final class MethodRequests {
           request.owner.arguments.isEmpty() ? "" : " (in " + request.owner.title() + ")");
       if (request.user != null) {
         uses++;
-        request.user.accept(request.routine);
+        request.user.accept(request.method);
         if (distinct.add(unit.name)) {
           toolchain.keep(unit, result.classes());
         }
@@ -113,7 +113,7 @@ final class MethodRequests {
     problems.check();
   }
 
-  /** How many pieces the classes have between them. */
+  /** How many methods the classes use in all, with repeats. */
   int uses() {
     return uses;
   }

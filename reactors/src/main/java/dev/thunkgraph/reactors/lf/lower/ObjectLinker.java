@@ -16,9 +16,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 
-/** Makes one object of the files of a program: their lowered classes, bytecode and exports. */
+/**
+ * Runs the whole compilation of a {@code .lf} program: resolves and lowers its classes, and puts
+ * their JSON, class files and exports into one {@link ObjectFile}.
+ */
 public final class ObjectLinker {
-  /** The object is whole but for its interfaces. */
+  /** The object, which lacks only the causality interfaces, and counts of what went into it. */
   public record Linked(ObjectFile object, int classes, int bodies, int distinctBodies) {}
 
   private ObjectLinker() {}
@@ -31,8 +34,8 @@ public final class ObjectLinker {
       JavaToolchain toolchain) {
     ModuleLoader modules = new ModuleLoader(files, parser, toolchain);
     ModuleLoader.Module root = modules.load(file);
-    MethodRequests routines = new MethodRequests();
-    ProgramLowering lowering = new ProgramLowering(routines, classPath);
+    MethodRequests methods = new MethodRequests();
+    ProgramLowering lowering = new ProgramLowering(methods, classPath);
     Map<String, Object> program = JsonMaps.object("at", SourcePosition.startOf(file).toString());
     for (ClassDefinition definition : modules.definitionsOf(file)) {
       SourcePosition place = definition.syntax.name().place();
@@ -60,6 +63,6 @@ public final class ObjectLinker {
     exports.values().removeIf(type -> root.classes().get(type.name()) != type.definition);
     object.entries.put(
         ObjectFile.EXPORTS, JsonMaps.write(ImportedObject.describe(exports, root, toolchain)));
-    return new Linked(object, lowering.classes.size(), routines.uses(), routines.distinct());
+    return new Linked(object, lowering.classes.size(), methods.uses(), methods.distinct());
   }
 }

@@ -17,16 +17,20 @@ import java.util.Map;
 import java.util.Queue;
 import java.util.function.Consumer;
 
-/** Lowers classes, and all that they name, to the classes of one program in the JSON form. */
+/**
+ * Gives each reactor class of a program a unique name in the JSON form, and lowers it and all
+ * classes that it names. Classes from source go through {@link ClassLowering}, and those from
+ * objects are copied.
+ */
 final class ProgramLowering {
-  private final MethodRequests routines;
+  private final MethodRequests methods;
   private final Tree classPath;
   private final Map<Object, String> names = new LinkedHashMap<>();
   private final Map<String, Integer> timesNamed = new HashMap<>();
   private final Queue<Runnable> pending = new ArrayDeque<>();
   private final List<ClassLowering> fromSource = new ArrayList<>();
 
-  /** All of them by name, with those from objects in full. */
+  /** The JSON of all classes, by name. */
   final Map<String, Object> classes = new LinkedHashMap<>();
 
   /** The same, but with only the interfaces of those from objects. */
@@ -35,12 +39,12 @@ final class ProgramLowering {
   /** A class of an object, which need not be one that the object exports. */
   private record Linked(ImportedObject library, String name) {}
 
-  ProgramLowering(MethodRequests routines, Tree classPath) {
-    this.routines = routines;
+  ProgramLowering(MethodRequests methods, Tree classPath) {
+    this.methods = methods;
     this.classPath = classPath;
   }
 
-  /** The name of a class in the program, which it joins at the first call. */
+  /** The name of a class in the program. The first call queues the class for lowering. */
   String nameOf(ReactorType type, SourcePosition usedAt) {
     if (type instanceof ImportedObject.Export export) {
       String name = nameOf(export.library(), export.title(), usedAt);
@@ -52,7 +56,7 @@ final class ProgramLowering {
         type.title(),
         usedAt,
         name -> {
-          ClassLowering lowering = new ClassLowering((Specialisation) type, routines, this);
+          ClassLowering lowering = new ClassLowering((Specialisation) type, methods, this);
           Map<String, Object> lowered = lowering.lower();
           fromSource.add(lowering);
           classes.put(name, lowered);
@@ -70,7 +74,7 @@ final class ProgramLowering {
                 name, library.link(title, inner -> nameOf(library, inner, usedAt), classPath)));
   }
 
-  /** Classes of different files may have the same title. */
+  /** Numbers the names where classes of different files have the same title. */
   private String enter(Object key, String title, SourcePosition usedAt, Consumer<String> lowering) {
     String known = names.get(key);
     if (known != null) {
@@ -92,7 +96,7 @@ final class ProgramLowering {
     while (!pending.isEmpty()) {
       pending.remove().run();
     }
-    routines.compile(toolchain);
+    methods.compile(toolchain);
     fromSource.forEach(lowering -> lowering.setVersion(classPath));
   }
 

@@ -22,7 +22,11 @@ import java.util.function.Function;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Lowers a value to an expression of the JSON form. What is not plainly right is left to Java. */
+/**
+ * Translates a value in a {@code .lf} file to an expression of the JSON form. A parameter or simple
+ * literal of the right type is written directly. Anything else becomes a generated Java method, so
+ * that javac checks it.
+ */
 final class ValueLowering {
   /**
    * What a value is for.
@@ -42,17 +46,17 @@ final class ValueLowering {
     }
   }
 
-  /** Among the names that a routine takes: the index of a new member of a bank. */
+  /** The operand name that stands for the index of a new member of a bank. */
   private static final String MEMBER_INDEX = "";
 
   private static final Pattern INTEGER = Pattern.compile("-?(0|[1-9][0-9]{0,18})");
   private static final Pattern DECIMAL = Pattern.compile("-?[0-9]{1,18}\\.[0-9]{1,18}");
 
-  private final MethodRequests routines;
+  private final MethodRequests methods;
   private final Consumer<GeneratedMethod> onUse;
 
-  ValueLowering(MethodRequests routines, Consumer<GeneratedMethod> onUse) {
-    this.routines = routines;
+  ValueLowering(MethodRequests methods, Consumer<GeneratedMethod> onUse) {
+    this.methods = methods;
     this.onUse = onUse;
   }
 
@@ -78,14 +82,14 @@ final class ValueLowering {
       return direct;
     }
     Map<String, Object> call = JsonMaps.object("at", value.place().toString());
-    routines.add(
+    methods.add(
         owner,
         value,
         view -> new Writer(view, value, target).write(),
-        routine -> {
-          call.put("call", routine.member());
-          call.put("with", routine.with().stream().map(ValueLowering::operand).toList());
-          onUse.accept(routine);
+        method -> {
+          call.put("call", method.member());
+          call.put("with", method.with().stream().map(ValueLowering::operand).toList());
+          onUse.accept(method);
         });
     return call;
   }
@@ -263,7 +267,7 @@ final class ValueLowering {
       }
     }
 
-    /** A number in a .lf file takes the type that is wanted of it. */
+    /** The suffix that gives a number in a .lf file the type that is expected of it. */
     private static String suffixFor(String number, JavaType boxed) {
       boolean isWhole = INTEGER.matcher(number.replace("_", "")).matches();
       if (!isWhole && !number.matches("[-+.0-9_eE]+")) {

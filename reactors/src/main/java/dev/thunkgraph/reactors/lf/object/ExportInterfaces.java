@@ -11,11 +11,17 @@ import dev.thunkgraph.reactors.json.ProgramFile;
 import java.util.List;
 import java.util.Map;
 
-/** Works out the causality interfaces of the classes that an object exports. */
+/**
+ * Computes the causality interfaces of the classes that an object exports, so that an importer can
+ * be checked without their insides.
+ */
 public final class ExportInterfaces {
   private ExportInterfaces() {}
 
-  /** Checks a program with one instance of each. A width that has no default is taken to be 1. */
+  /**
+   * Checks a program that has one instance of each exported class. A width that has no default is
+   * taken to be 1.
+   */
   public static Program check(ObjectFile object, ProgramFile loaded, String name) {
     ReactorClass all = new ReactorClass(name);
     int number = 0;
@@ -40,7 +46,7 @@ public final class ExportInterfaces {
     return JsonMaps.asObject(JsonMaps.read(object.get(ObjectFile.EXPORTS)).get("classes"));
   }
 
-  /** Each as an external class of the JSON form. */
+  /** The interfaces as JSON, each as an external class. */
   public static byte[] of(ObjectFile object, ProgramFile loaded, String name) {
     Program program = check(object, loaded, name);
     Map<String, Object> lowered =

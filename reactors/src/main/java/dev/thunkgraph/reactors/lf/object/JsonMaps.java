@@ -16,11 +16,14 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** JSON as maps, lists, strings, numbers and booleans. A wrong shape is a runtime exception. */
+/**
+ * Reads, builds and writes JSON as plain maps, lists, strings, numbers and booleans. A value of an
+ * unexpected type causes a runtime exception.
+ */
 public final class JsonMaps {
   private JsonMaps() {}
 
-  /** An object of keys and values in turn, which can take more. */
+  /** A mutable object with these alternating keys and values. */
   public static Map<String, Object> object(Object... members) {
     Map<String, Object> object = new LinkedHashMap<>();
     for (int i = 0; i < members.length; i += 2) {

@@ -28,7 +28,10 @@ import java.util.zip.ZipOutputStream;
 
 /** A compiled program as a jar: its class files, and some JSON under {@code META-INF/reactors}. */
 public final class ObjectFile {
-  /** It changes when an earlier jar could no longer be read, or its classes no longer run. */
+  /**
+   * The number is the format's version. It changes when an earlier jar could no longer be read, or
+   * its classes no longer run.
+   */
   private static final String FOLDER = "META-INF/reactors/1/";
 
   /** The lowered classes. */
@@ -78,7 +81,7 @@ public final class ObjectFile {
     } catch (IOException | IllegalArgumentException e) {
       throw new ProgramException(name + " is damaged: " + e.getMessage(), e);
     }
-    // A stream ends without a word at a header that is cut short or spoilt.
+    // ZipInputStream stops silently at a header that is truncated or damaged.
     if (!object.entries.isEmpty() && !endsAfter(jar, object.entries.size())) {
       throw new ProgramException(name + " is damaged: a part of it is missing");
     }
@@ -89,7 +92,7 @@ public final class ObjectFile {
     return object;
   }
 
-  /** Whether a jar has the record that ends one, and that gives this number of entries. */
+  /** Whether a jar has an end-of-central-directory record that gives this number of entries. */
   private static boolean endsAfter(byte[] jar, int entries) {
     ByteBuffer bytes = ByteBuffer.wrap(jar).order(ByteOrder.LITTLE_ENDIAN);
     for (int at = jar.length - ZipEntry.ENDHDR; at >= 0; at--) {
@@ -120,7 +123,7 @@ public final class ObjectFile {
     entries.put(CLASSES + name + SUFFIX, bytes);
   }
 
-  /** The same entries give the same bytes. */
+  /** The jar. The same entries always give the same bytes. */
   public byte[] toBytes() {
     ByteArrayOutputStream jar = new ByteArrayOutputStream();
     try (ZipOutputStream zip = new ZipOutputStream(jar)) {
@@ -137,8 +140,8 @@ public final class ObjectFile {
   }
 
   /**
-   * The form in which a store keeps it. Compressed as a whole, classes that are alike take little
-   * room, and a new JVM has little to hash and one stream to inflate.
+   * The form in which a store keeps it: one compressed stream. Similar classes compress well
+   * together, and a cold JVM has little to hash and inflate.
    */
   public byte[] pack() {
     ByteArrayOutputStream packed = new ByteArrayOutputStream();

@@ -6,9 +6,12 @@ import java.io.ByteArrayInputStream;
 import java.io.InputStream;
 import org.jspecify.annotations.Nullable;
 
-/** Loads the classes of an object. They can be read as resources too, to have fingerprints. */
+/**
+ * The class loader for the generated classes in an {@link ObjectFile}. It also serves their bytes
+ * as resources, which fingerprinting needs.
+ */
 public final class ObjectLoader extends ClassLoader {
-  /** Fewer are loaded before a thread has started. */
+  /** With fewer entries, loading takes less time than starting a thread. */
   private static final int WORTH_A_THREAD = 32;
 
   static {
@@ -23,7 +26,10 @@ public final class ObjectLoader extends ClassLoader {
     this.object = object;
   }
 
-  /** Has another thread load and verify the classes, while this one reads their declarations. */
+  /**
+   * Starts a thread that loads and verifies the classes, while the caller reads the program's
+   * declarations.
+   */
   public synchronized void loadAhead() {
     if (!hasLoadedAhead && object.entries.size() >= WORTH_A_THREAD) {
       hasLoadedAhead = true;
@@ -38,7 +44,7 @@ public final class ObjectLoader extends ClassLoader {
         var unused = loadClass(JavaSourceBuilder.PACKAGE + "." + name).getDeclaredMethods();
       }
     } catch (ClassNotFoundException | LinkageError e) {
-      // Whoever needs that class meets the same error, and knows its place.
+      // The code that needs that class will meet the same error, and can report its position.
     }
   }
 

@@ -13,7 +13,10 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** A reactor class in source, with the names that it can use. */
+/**
+ * A reactor class as a {@code .lf} file defines it, possibly generic, with the reactor classes and
+ * Java names that are in its scope. It creates and caches its {@link Specialisation}s.
+ */
 public final class ClassDefinition implements ClassTemplate {
   public final Syntax.Reactor syntax;
 
@@ -22,16 +25,16 @@ public final class ClassDefinition implements ClassTemplate {
 
   public final JavaScope namespace;
 
-  /** What its own preamble and those of its bases add to the namespace of a subclass. */
+  /** What its own preambles and those of its bases add to the scope of a subclass. */
   final JavaScope inherited;
 
   /** How many classes there are in its longest chain of {@code extends}. */
   final int depth;
 
-  /** What each type that is written in it means, by its text. */
+  /** The resolved form of each type that is written in it, by its text. */
   final Map<String, JavaType> types = new HashMap<>();
 
-  private final SpecialisationCounter census;
+  private final SpecialisationCounter counter;
   private final Map<List<JavaType>, Specialisation> specialisations = new LinkedHashMap<>();
 
   ClassDefinition(
@@ -40,13 +43,13 @@ public final class ClassDefinition implements ClassTemplate {
       JavaScope inherited,
       JavaScope namespace,
       int depth,
-      SpecialisationCounter census) {
+      SpecialisationCounter counter) {
     this.syntax = syntax;
     this.classes = classes;
     this.inherited = inherited;
     this.namespace = namespace;
     this.depth = depth;
-    this.census = census;
+    this.counter = counter;
   }
 
   static ClassTemplate find(Map<String, ClassTemplate> classes, SourceText name) {
@@ -92,9 +95,9 @@ public final class ClassDefinition implements ClassTemplate {
     }
     Specialisation known = specialisations.get(arguments);
     if (known == null) {
-      census.addClass(usedAt);
+      counter.addClass(usedAt);
       known = new Specialisation(this, arguments);
-      census.addMembers(known.size(), usedAt);
+      counter.addMembers(known.size(), usedAt);
       specialisations.put(arguments, known);
     }
     return known;

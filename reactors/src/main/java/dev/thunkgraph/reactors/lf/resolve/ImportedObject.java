@@ -25,9 +25,12 @@ import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** An object as a program imports it, and the description of its exports that it is read from. */
+/**
+ * A compiled object that a {@code .lf} file imports, with the classes that it exports. This class
+ * also writes the description of exports that it reads.
+ */
 public final class ImportedObject {
-  /** A class that an object offers. Its title is its name there. */
+  /** A class that an object exports. Its title is its name in that object. */
   public record Export(
       ImportedObject library,
       String title,
@@ -50,10 +53,10 @@ public final class ImportedObject {
   }
 
   /**
-   * What {@link #read} needs to know of a program.
+   * Describes the exports of a program, in the form that {@link #read} takes.
    *
    * @param classes those to export, by their names in the program
-   * @param module what its source offers
+   * @param module what its source file offers to importers
    */
   public static Map<String, Object> describe(
       Map<String, Specialisation> classes, ModuleLoader.Module module, JavaToolchain toolchain) {
@@ -211,7 +214,7 @@ public final class ImportedObject {
     return requireNonNull(interfaces.get(title));
   }
 
-  /** A lowered class for another program, in which the classes that it names have other names. */
+  /** The JSON of one class for the importing program, with the classes that it names renamed. */
   public Map<String, Object> link(String title, UnaryOperator<String> renaming, Tree classPath) {
     Map<String, Object> lowered = JsonMaps.asObject(requireNonNull(classes.get(title)));
     List<Object> scopes = new ArrayList<>(List.of(lowered));

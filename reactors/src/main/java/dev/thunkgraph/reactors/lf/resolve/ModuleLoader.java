@@ -28,12 +28,15 @@ import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Reads the files of a program, compiles their preambles, and looks up the names in them. */
+/**
+ * Loads a {@code .lf} file and its imports as modules: compiles their preambles, and resolves
+ * imports, base classes and Java types.
+ */
 public final class ModuleLoader {
   /**
    * What a file offers to those that import it.
    *
-   * @param classes all that it declares, but for its main reactor
+   * @param classes all that it declares, except its main reactor
    */
   public record Module(Map<String, ClassTemplate> classes, List<JavaScope.Preamble> preambles) {}
 
@@ -45,7 +48,7 @@ public final class ModuleLoader {
   private final Map<String, Module> modules = new HashMap<>();
   private final List<String> importing = new ArrayList<>();
   private final List<ClassDefinition> definitions = new ArrayList<>();
-  private final SpecialisationCounter census = new SpecialisationCounter();
+  private final SpecialisationCounter counter = new SpecialisationCounter();
 
   public ModuleLoader(
       Map<String, SourceFile> sources,
@@ -63,7 +66,7 @@ public final class ModuleLoader {
     return module;
   }
 
-  /** Those of one file, its main reactor included. */
+  /** The classes that one file defines, its main reactor included. */
   public List<ClassDefinition> definitionsOf(String file) {
     return definitions.stream().filter(it -> it.syntax.name().place().file().equals(file)).toList();
   }
@@ -188,7 +191,7 @@ public final class ModuleLoader {
               inherited,
               isPlain ? namespace : inherited.then(namespace),
               depth,
-              census);
+              counter);
       definitions.add(definition);
       return definition;
     }
@@ -200,7 +203,7 @@ public final class ModuleLoader {
     }
   }
 
-  /** What some preambles add to the namespace that they are in. */
+  /** Compiles some preambles, and returns what they add to the scope around them. */
   private JavaScope compile(
       String label, List<SourceText> preambles, JavaScope outer, boolean isInReactor) {
     if (preambles.isEmpty()) {
@@ -233,7 +236,7 @@ public final class ModuleLoader {
     return new SourceText(rest.toString(), preamble.place());
   }
 
-  /** Classes that share a namespace are answered by one run of the compiler. */
+  /** Resolves all Java types, with one run of the compiler for each distinct scope. */
   private void resolveTypes() {
     record Question(ClassDefinition definition, SourceText type) {}
     IdentityHashMap<JavaScope, List<Question>> byNamespace = new IdentityHashMap<>();

@@ -9,7 +9,10 @@ import java.util.LinkedHashSet;
 import java.util.Map;
 import java.util.Set;
 
-/** What a reaction declares, with every name looked up. Names are as the JSON form has them. */
+/**
+ * The triggers, sources and effects of a reaction in a {@code .lf} file, resolved and checked. They
+ * are named as in the JSON form.
+ */
 public final class ReactionUses {
   private static final Set<String> SIGNALS = Set.of("startup", "reset", "shutdown");
 
@@ -27,7 +30,7 @@ public final class ReactionUses {
 
   private final Specialisation owner;
 
-  /** Those of no reaction, for methods. */
+  /** An empty set of uses, for a reactor's methods. */
   public ReactionUses(Specialisation owner) {
     this.owner = owner;
   }

@@ -3,7 +3,9 @@ package dev.thunkgraph.reactors.lf.resolve;
 import dev.thunkgraph.reactors.lf.javac.JavaType;
 import java.util.Map;
 
-/** A reactor class with its type arguments, as far as a parent needs to know it. */
+/**
+ * A reactor class with its type arguments applied, as a parent sees it: its parameters and ports.
+ */
 public sealed interface ReactorType permits Specialisation, ImportedObject.Export {
   record Parameter(JavaType type, boolean isRequired) {}
 

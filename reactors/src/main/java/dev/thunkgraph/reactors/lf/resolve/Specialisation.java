@@ -14,9 +14,12 @@ import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** A class in source, with its type arguments given and its bases merged in. */
+/**
+ * A {@link ClassDefinition} with its type arguments applied and the members of its base classes
+ * merged in, such as {@code Buffer<int>}.
+ */
 public final class Specialisation implements ReactorType {
-  /** A member, with the class that declares it, in whose terms it is to be read. */
+  /** A member, with the class that declares it. Its names and types are resolved in that class. */
   public record Part(Syntax.Member member, @Nullable String mode, Specialisation owner) {}
 
   public final ClassDefinition definition;
@@ -26,7 +29,7 @@ public final class Specialisation implements ReactorType {
   /** Each base once, before what extends it, and last this class. */
   private final Set<Specialisation> ancestors = new LinkedHashSet<>();
 
-  /** All that has a name, but for methods. */
+  /** Its members that have a name, except methods. */
   public final Map<String, Part> named = new LinkedHashMap<>();
 
   public final Map<String, List<Part>> methods = new LinkedHashMap<>();
@@ -125,7 +128,7 @@ public final class Specialisation implements ReactorType {
     return ports;
   }
 
-  /** Of a type that its own definition writes. */
+  /** Resolves a type that is written in its own definition. */
   public JavaType typeOf(SourceText type) {
     return definition.typeOf(type).substitute(bindings);
   }
@@ -139,7 +142,7 @@ public final class Specialisation implements ReactorType {
     return given.isVoid() ? given.boxed() : given;
   }
 
-  /** Of a class that its own definition names. */
+  /** Resolves a reactor class that its own definition names. */
   public ReactorType use(Syntax.Use use) {
     List<JavaType> given = use.typeArguments().stream().map(this::typeOf).toList();
     return definition.find(use.name()).specialise(given, use.name().place());

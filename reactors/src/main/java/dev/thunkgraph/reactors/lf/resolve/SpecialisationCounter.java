@@ -5,7 +5,8 @@ import dev.thunkgraph.reactors.lf.syntax.LfLimits;
 import dev.thunkgraph.reactors.lf.syntax.SourcePosition;
 
 /**
- * Counts the specialisations of a program, which a few generic classes can multiply without end.
+ * Enforces the limits on the number of classes and members in a program. Without them, a few
+ * generic classes could be specialised without end.
  */
 public final class SpecialisationCounter {
   private int classes;

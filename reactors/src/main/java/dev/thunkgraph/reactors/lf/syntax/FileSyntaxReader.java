@@ -13,7 +13,10 @@ import org.antlr.v4.runtime.ParserRuleContext;
 import org.antlr.v4.runtime.Token;
 import org.antlr.v4.runtime.misc.Interval;
 
-/** Reads the parse tree of a file: its target, imports and preambles, and any value in it. */
+/**
+ * Converts the ANTLR parse tree of a {@code .lf} file to {@link Syntax}: its target, imports,
+ * preambles and values. {@link ReactorSyntaxReader} converts each class.
+ */
 final class FileSyntaxReader {
   /** The short name of each of Lingua Franca's units. */
   private static final Map<String, String> UNITS =
@@ -85,13 +88,13 @@ final class FileSyntaxReader {
         text(tree.start, tree.start.getStartIndex(), tree.stop.getStopIndex()), place(tree));
   }
 
-  /** What stands between the quotes. */
+  /** The text between the quotes. */
   SourceText string(Token token) {
     String text = token.getText();
     return new SourceText(text.substring(1, text.length() - 1), SourceParser.placeOf(file, token));
   }
 
-  /** What stands between the marks. */
+  /** The Java between the marks that open and close it. */
   SourceText java(LfParser.JavaContext tree) {
     String java = text(tree.start, tree.start.getStopIndex() + 1, tree.stop.getStartIndex() - 1);
     SourcePosition place = place(tree).after("{=", 0, 2);

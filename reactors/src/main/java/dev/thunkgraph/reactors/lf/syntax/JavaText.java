@@ -4,16 +4,19 @@ import java.util.Arrays;
 import java.util.LinkedHashSet;
 import java.util.Set;
 
-/** Looks at Java without parsing it. */
+/**
+ * Lexical scanning of Java text: finds its words, and blanks out its comments and literals. It does
+ * not parse.
+ */
 public final class JavaText {
-  /** Is told where each word stands. */
+  /** Receives the start and end of each word. */
   public interface WordVisitor {
     void visit(int start, int end);
   }
 
   private JavaText() {}
 
-  /** A Java name after that of a file. */
+  /** A Java identifier that is derived from a file's name. */
   public static String nameOf(String file) {
     String stem = file.substring(file.lastIndexOf('/') + 1).replaceFirst("\\.[^.]*$", "");
     String name = stem.replaceAll("[^\\p{L}\\p{Nd}_]", "_");

@@ -9,7 +9,10 @@ import javax.lang.model.SourceVersion;
 import org.antlr.v4.runtime.ParserRuleContext;
 import org.jspecify.annotations.Nullable;
 
-/** Reads the parse tree of one reactor class. */
+/**
+ * Converts the ANTLR parse tree of one reactor class to a {@link Syntax.Reactor}, and refuses what
+ * the grammar allows but the language does not.
+ */
 public final class ReactorSyntaxReader {
   public static final String BANK_INDEX = "bank_index";
 

@@ -12,7 +12,9 @@ import org.antlr.v4.runtime.CharStreams;
 import org.antlr.v4.runtime.CommonTokenStream;
 import org.antlr.v4.runtime.Token;
 
-/** Turns the bytes of a {@code .lf} file into its syntax, or stops at the first mistake. */
+/**
+ * Parses the bytes of a {@code .lf} file to a {@link Syntax.File}, or throws at the first error.
+ */
 public final class SourceParser {
   private SourceParser() {}
 
@@ -46,7 +48,9 @@ public final class SourceParser {
     return text.startsWith("\uFEFF") ? text.substring(1) : text;
   }
 
-  /** It comes first, since the rest of a file for another target need not fit the grammar. */
+  /**
+   * Checks the target first, since the rest of a file for another target need not fit the grammar.
+   */
   private static void checkTarget(String file, CommonTokenStream tokens) {
     Token language = tokens.LT(2);
     if (tokens.LA(1) == LfLexer.TARGET
@@ -58,7 +62,7 @@ public final class SourceParser {
     }
   }
 
-  /** The parser recurses, so this has to be known beforehand. */
+  /** Checks the depth of brackets before parsing, since the parser is recursive. */
   private static void checkNesting(String file, List<Token> tokens) {
     int depth = 0;
     for (Token token : tokens) {

@@ -2,7 +2,9 @@ package dev.thunkgraph.reactors.lf.syntax;
 
 import dev.thunkgraph.reactors.ProgramException;
 
-/** A place in a {@code .lf} file. Lines and columns count from 1, and a column is a code point. */
+/**
+ * A position in a {@code .lf} file. Lines and columns count from 1, and a column is a code point.
+ */
 public record SourcePosition(String file, int line, int column) {
   public static SourcePosition startOf(String file) {
     return new SourcePosition(file, 1, 1);

@@ -4,7 +4,9 @@ import java.util.List;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
-/** What a {@code .lf} file says, before any name in it is looked up. */
+/**
+ * The records of the abstract syntax tree of a {@code .lf} file. No name in it has been resolved.
+ */
 public final class Syntax {
   private Syntax() {}
 

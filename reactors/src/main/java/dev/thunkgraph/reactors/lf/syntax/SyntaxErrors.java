@@ -16,11 +16,17 @@ import org.antlr.v4.runtime.Token;
 import org.antlr.v4.runtime.atn.ATNConfig;
 import org.antlr.v4.runtime.misc.IntervalSet;
 
-/** Ends a parse at its first mistake, with a message in the user's words. */
+/**
+ * The ANTLR error strategy for {@code .lf} files. It stops at the first syntax error, and says what
+ * was expected or which construct of Lingua Franca is not supported.
+ */
 public final class SyntaxErrors extends DefaultErrorStrategy {
   private record Unsupported(String construct, String advice) {}
 
-  /** By the word that gives each away. None is reserved: it counts only where the parse fails. */
+  /**
+   * The unsupported constructs, by a word that identifies each. None of the words is reserved: they
+   * count only where the parse fails.
+   */
   private static final Map<String, Unsupported> UNSUPPORTED =
       Map.ofEntries(
           lacking("federated", "'federated'", "write 'main reactor', and run it with --cluster"),
@@ -71,7 +77,10 @@ public final class SyntaxErrors extends DefaultErrorStrategy {
     throw explain(parser, parser.getCurrentToken(), parser.getExpectedTokens());
   }
 
-  /** Stops before a choice that the next token fits no way of, while all the ways are known. */
+  /**
+   * Fails before a choice if the next token fits no alternative, so that the message can list them
+   * all.
+   */
   @Override
   public void sync(Parser parser) {
     if (!parser.isExpectedToken(parser.getCurrentToken().getType())) {

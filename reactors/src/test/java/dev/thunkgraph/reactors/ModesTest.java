@@ -23,7 +23,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class ModeStatesTest {
+class ModesTest {
   private static List<String> lines(String name, String tags) {
     return List.of(tags.split(" ", -1)).stream().map(tag -> tag + " " + name).toList();
   }
