@@ -5,7 +5,7 @@ import java.util.BitSet;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Recognises LLVM's bitcode, and the version that wrote it. */
+/** Recognises a file of LLVM bitcode, and finds which version of LLVM wrote it. */
 final class Bitcode {
   private static final String SIX_BITS =
       "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._";

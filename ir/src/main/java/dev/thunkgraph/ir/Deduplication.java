@@ -7,11 +7,11 @@ import dev.thunkgraph.hashing.Blob;
 import dev.thunkgraph.hashing.ByteWriter;
 import dev.thunkgraph.hashing.Hash;
 import dev.thunkgraph.hashing.Tree;
-import dev.thunkgraph.ir.Sources.Source;
-import dev.thunkgraph.ir.share.Rewriter;
+import dev.thunkgraph.ir.InputFiles.Source;
+import dev.thunkgraph.ir.share.ModuleRewriter;
 import dev.thunkgraph.ir.share.Sharing;
-import dev.thunkgraph.ir.text.Packed;
-import dev.thunkgraph.ir.threads.Parallel;
+import dev.thunkgraph.ir.text.CompressedBlobs;
+import dev.thunkgraph.ir.threads.ParallelMap;
 import dev.thunkgraph.store.MissingContentException;
 import dev.thunkgraph.store.Table;
 import dev.thunkgraph.strategies.ComputationException;
@@ -78,12 +78,15 @@ public final class Deduplication {
    * Give modules in the order in which they are linked.
    */
   public static Deduplication of(Engine engine, List<Path> files, Llvm llvm) throws IOException {
-    Deduplication all = new Deduplication(engine, llvm, Sources.of(files));
-    return all.mending(() -> all.analyse(true));
+    Deduplication all = new Deduplication(engine, llvm, InputFiles.of(files));
+    return all.retryAfterDamage(() -> all.analyse(true));
   }
 
-  /** What is lost from a damaged store is still in the files. */
-  private <T> T mending(Step<T> step) throws IOException {
+  /**
+   * Runs a step. If the store has lost some content, it reads the input files again and retries
+   * once.
+   */
+  private <T> T retryAfterDamage(Step<T> step) throws IOException {
     try {
       return step.take();
     } catch (MissingContentException | ComputationException e) {
@@ -96,13 +99,13 @@ public final class Deduplication {
   }
 
   private Deduplication analyse(boolean trustsStore) throws IOException {
-    Catalogue catalogue = new Catalogue(engine.store());
-    Intake intake = new Intake(engine, llvm, trustsStore ? catalogue.inputs : List.of());
+    InputCatalogue catalogue = new InputCatalogue(engine.store());
+    InputReader intake = new InputReader(engine, llvm, trustsStore ? catalogue.inputs : List.of());
     List<StoredInput> inputs =
-        Parallel.map(
+        ParallelMap.map(
             sources,
             source -> source.path().toFile().length(),
-            source -> intake.take(source.path()));
+            source -> intake.add(source.path()));
     modules.clear();
     listings.clear();
     List<Thunk<Blob>> summaries = new ArrayList<>();
@@ -112,23 +115,24 @@ public final class Deduplication {
       StoredInput input = inputs.get(i);
       Source source = sources.get(i);
       if (input.format().isLlvm()) {
-        Tree text = Intake.textOf(input, content);
+        Tree text = InputReader.textOf(input, content);
         modules.add(new Unit(source, text, input.size()));
-        summaries.add(Operators.MODULE.call(nameOf(source), text).named(nameOf(source)));
+        summaries.add(
+            DeduplicationOperators.MODULE.call(nameOf(source), text).named(nameOf(source)));
       } else {
         classes.add(source.path());
-        methods.add(Operators.METHODS.call(input.parts()).named(source.stem()));
+        methods.add(DeduplicationOperators.METHODS.call(input.parts()).named(source.stem()));
       }
     }
     if (!modules.isEmpty()) {
-      Sharing shared = force(Operators.SHARE.apply(Thunk.all(summaries)));
+      Sharing shared = force(DeduplicationOperators.SHARE.apply(Thunk.all(summaries)));
       List<Path> files = modules.stream().map(module -> module.source.path()).toList();
-      listings.add(new Report.Part(Packed.read(shared.listing(), content), files));
+      listings.add(new Report.Part(CompressedBlobs.read(shared.listing(), content), files));
       sharing = shared;
     }
     if (!classes.isEmpty()) {
-      Blob listing = force(Operators.GROUP_METHODS.apply(Thunk.all(methods)));
-      listings.add(new Report.Part(Packed.read(listing, content), classes));
+      Blob listing = force(DeduplicationOperators.GROUP_METHODS.apply(Thunk.all(methods)));
+      listings.add(new Report.Part(CompressedBlobs.read(listing, content), classes));
     }
     catalogue.keep(inputs);
     return this;
@@ -138,7 +142,10 @@ public final class Deduplication {
     return source.stem() + ".ll";
   }
 
-  /** Thunks know no paths, so a failure is traced to its input by the labels on its way. */
+  /**
+   * Forces a thunk. Thunks know no paths, so a failure is traced to its input file by the names of
+   * the thunks in its chain.
+   */
   private <T> T force(Thunk<T> thunk) {
     try {
       return engine.force(thunk);
@@ -148,7 +155,7 @@ public final class Deduplication {
         if (labels.contains(source.stem())
             || labels.contains(nameOf(source))
             || labels.contains("compile " + nameOf(source))) {
-          throw IrException.blame(source.path(), e);
+          throw IrException.forFile(source.path(), e);
         }
       }
       throw e;
@@ -178,7 +185,7 @@ public final class Deduplication {
   /** Writes {@code NAME.ll} for each input. A file that would not change is not touched. */
   public Written write(Path folder) throws IOException {
     List<Path> files = outputsIn(folder, ".ll");
-    return mending(() -> writeAll(files, this::writeModule));
+    return retryAfterDamage(() -> writeAll(files, this::writeModule));
   }
 
   /**
@@ -191,7 +198,7 @@ public final class Deduplication {
       throw new IrException("the optimisation level is from 0 to 3, not " + level);
     }
     List<Path> files = outputsIn(folder, ".o");
-    return mending(
+    return retryAfterDamage(
         () -> {
           List<Blob> objects = compileAll(level);
           return writeAll(
@@ -211,11 +218,13 @@ public final class Deduplication {
     List<Integer> versions =
         force(
             Thunk.all(
-                modules.stream().map(module -> Operators.PRODUCER.call(module.text)).toList()));
+                modules.stream()
+                    .map(module -> DeduplicationOperators.PRODUCER.call(module.text))
+                    .toList()));
     List<Thunk<Blob>> objects = new ArrayList<>();
     for (int i = 0; i < modules.size(); i++) {
       Unit module = modules.get(i);
-      Thunk<Blob> text = Operators.REWRITE.call(module.text, sharing().edits().get(i));
+      Thunk<Blob> text = DeduplicationOperators.REWRITE.call(module.text, sharing().edits().get(i));
       objects.add(llvm.compile(nameOf(module.source), text, versions.get(i), level));
     }
     return force(Thunk.all(objects));
@@ -232,20 +241,21 @@ public final class Deduplication {
     }
     List<Path> files =
         sources.stream().map(source -> folder.resolve(source.stem() + ending)).toList();
-    Outputs.requireFree(files, sources.stream().map(Source::path).toList());
+    StagedOutputs.requireFree(files, sources.stream().map(Source::path).toList());
     return files;
   }
 
   private interface Output {
     /** False if the file, which has the hash {@code present}, is right as it is. */
-    boolean write(int index, Path file, Optional<Hash> present, Outputs outputs) throws IOException;
+    boolean write(int index, Path file, Optional<Hash> present, StagedOutputs outputs)
+        throws IOException;
   }
 
   private Written writeAll(List<Path> files, Output output) throws IOException {
     FileHashes hashes = new FileHashes(engine.store());
-    try (Outputs outputs = new Outputs()) {
+    try (StagedOutputs outputs = new StagedOutputs()) {
       List<Boolean> changed =
-          Parallel.map(
+          ParallelMap.map(
               IntStream.range(0, files.size()).boxed().toList(),
               index -> modules.get(index).size,
               index -> output.write(index, files.get(index), hashes.of(files.get(index)), outputs));
@@ -260,18 +270,23 @@ public final class Deduplication {
     }
   }
 
-  /** Only the hash of the text is kept, or the store would hold every body a second time. */
-  private boolean writeModule(int index, Path file, Optional<Hash> present, Outputs outputs)
+  /**
+   * Writes one rewritten module. Only the hash of its text is kept, or the store would hold every
+   * body a second time.
+   */
+  private boolean writeModule(int index, Path file, Optional<Hash> present, StagedOutputs outputs)
       throws IOException {
     Tree text = modules.get(index).text;
     Blob edits = sharing().edits().get(index);
     Table rewritten = engine.store().table("ir outputs");
-    byte[] key = (Operators.VERSION + text.hash() + edits.hash()).getBytes(StandardCharsets.UTF_8);
+    byte[] key =
+        (DeduplicationOperators.VERSION + text.hash() + edits.hash())
+            .getBytes(StandardCharsets.UTF_8);
     byte[] known = rewritten.get(key);
     if (known != null && present.equals(Optional.of(Hash.read(known, 0)))) {
       return false;
     }
-    ByteWriter out = Rewriter.rewrite(text, edits, content);
+    ByteWriter out = ModuleRewriter.rewrite(text, edits, content);
     Hash hash = content.digest().newHasher().hash(out.array(), 0, out.size());
     rewritten.put(key, hash.toBytes());
     if (present.equals(Optional.of(hash))) {

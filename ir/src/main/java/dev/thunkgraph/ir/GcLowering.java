@@ -24,23 +24,25 @@ public enum GcLowering {
    * @throws IrException with no output left, naming the function and line that cannot be lowered
    */
   public void lower(Engine engine, Path file, Path output, Llvm llvm) throws IOException {
-    Outputs.requireFree(List.of(output), List.of(file));
-    StoredInput input = new Intake(engine, llvm, List.of()).take(file);
+    StagedOutputs.requireFree(List.of(output), List.of(file));
+    StoredInput input = new InputReader(engine, llvm, List.of()).add(file);
     if (!input.format().isLlvm()) {
       throw new IrException(file + ": only LLVM modules can be lowered");
     }
-    Tree text = Intake.textOf(input, engine.content());
-    try (Outputs outputs = new Outputs()) {
+    Tree text = InputReader.textOf(input, engine.content());
+    try (StagedOutputs outputs = new StagedOutputs()) {
       Thunk<Blob> lowered =
           ModuleLowering.lower(text, this == STATEPOINT).named("" + file.getFileName());
       if (this == STATEPOINT) {
-        lowered = llvm.rewriteStatepoints(lowered, engine.force(Operators.PRODUCER.call(text)));
+        lowered =
+            llvm.rewriteStatepoints(
+                lowered, engine.force(DeduplicationOperators.PRODUCER.call(text)));
       }
       byte[] bytes = engine.content().read(engine.force(lowered));
       outputs.write(output, bytes, bytes.length);
       outputs.publish();
     } catch (ComputationException e) {
-      throw IrException.blame(file, e);
+      throw IrException.forFile(file, e);
     }
   }
 }

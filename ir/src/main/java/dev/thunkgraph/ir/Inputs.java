@@ -3,7 +3,7 @@ package dev.thunkgraph.ir;
 import dev.thunkgraph.graph.Content;
 import dev.thunkgraph.hashing.Hash;
 import dev.thunkgraph.ir.StoredInput.Format;
-import dev.thunkgraph.ir.jvm.Splice;
+import dev.thunkgraph.ir.jvm.SplitBinary;
 import dev.thunkgraph.ir.text.ModuleText;
 import dev.thunkgraph.strategies.Engine;
 import java.io.IOException;
@@ -14,8 +14,8 @@ import java.util.Map;
 import java.util.function.Predicate;
 
 /**
- * The files that {@link Deduplication} has stored, each version of each. They are pinned, so no
- * collection drops them.
+ * The files that {@link Deduplication} has stored, with every version of each, to list and restore.
+ * They are pinned, so garbage collection keeps them.
  */
 public final class Inputs {
   private static final int SHORTEST_PREFIX = 4;
@@ -25,10 +25,10 @@ public final class Inputs {
 
   private Inputs(Engine engine) {
     content = engine.content();
-    inputs = List.copyOf(new Catalogue(engine.store()).inputs);
+    inputs = List.copyOf(new InputCatalogue(engine.store()).inputs);
   }
 
-  /** As they are now. */
+  /** The inputs that an engine's store has now. */
   public static Inputs in(Engine engine) {
     return new Inputs(engine);
   }
@@ -39,8 +39,8 @@ public final class Inputs {
   }
 
   /**
-   * The latest version at a path, or at the one path that ends so; or else the version whose hash
-   * starts so.
+   * Finds the latest version of the file whose path is, or ends with, the given text; or else the
+   * version whose hash starts with it.
    *
    * @throws IrException if there is none, or more than one
    */
@@ -85,7 +85,7 @@ public final class Inputs {
     byte[] bytes =
         input.format() == Format.TEXT
             ? new ModuleText(input.parts(), content).restore()
-            : Splice.restore(content.list(input.parts()), content);
+            : SplitBinary.restore(content.list(input.parts()), content);
     Hash hash = content.digest().hash(bytes);
     if (!hash.equals(input.hash())) {
       throw new IllegalStateException(input.path() + " came back as " + hash.abbreviated());
@@ -95,8 +95,8 @@ public final class Inputs {
 
   /** Writes the file at a path, whole or not at all. */
   public void restore(StoredInput input, Path file) throws IOException {
-    Outputs.requireFree(List.of(file), List.of());
-    try (Outputs outputs = new Outputs()) {
+    StagedOutputs.requireFree(List.of(file), List.of());
+    try (StagedOutputs outputs = new StagedOutputs()) {
       byte[] bytes = restore(input);
       outputs.write(file, bytes, bytes.length);
       outputs.publish();

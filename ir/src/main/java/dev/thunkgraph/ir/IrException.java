@@ -6,7 +6,10 @@ import dev.thunkgraph.strategies.ComputationException;
 import java.nio.file.Path;
 import java.util.List;
 
-/** An input or a request is at fault. The message names the file, and the line if it has lines. */
+/**
+ * An input file or a request is invalid. The message names the file, and the line if it is a text
+ * file.
+ */
 public final class IrException extends RuntimeException {
   IrException(String message) {
     super(message);
@@ -17,10 +20,10 @@ public final class IrException extends RuntimeException {
   }
 
   /**
-   * What to throw when the work on a file has failed: the failure itself, unless the file is at
-   * fault.
+   * The exception for a thunk that has failed on a file: an {@code IrException} if the file is at
+   * fault, and otherwise the failure itself.
    */
-  static RuntimeException blame(Path file, ComputationException failure) {
+  static RuntimeException forFile(Path file, ComputationException failure) {
     if (failure.getCause() instanceof MalformedException malformed) {
       return new IrException(file, malformed);
     }

@@ -24,8 +24,8 @@ import java.util.concurrent.CancellationException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where LLVM's tools are. Those that make files run as command thunks, and nothing looks for them
- * until one must.
+ * An installation of LLVM's tools, or a rule for choosing one. Tools that make files run as command
+ * thunks. Nothing looks for the tools until one is needed.
  */
 public final class Llvm {
   private static final String DEBIAN_PREFIX = "llvm-";
@@ -88,7 +88,9 @@ public final class Llvm {
     return versions;
   }
 
-  /** For a file from that major version, which is 0 if it is not known. */
+  /**
+   * The installation for a file that this major version wrote. The version is 0 if it is unknown.
+   */
   private Optional<Path> homeFor(int version) {
     if (home != null) {
       return Optional.of(home);
@@ -145,8 +147,8 @@ public final class Llvm {
   }
 
   /**
-   * The names as they are, if there is no LLVM. None may hold a line end. This is no thunk: nothing
-   * keeps its result, and a command's key takes longer to make than the tool does to run.
+   * Demangles names, or returns them as they are if there is no LLVM. No name may hold a line end.
+   * The tool is run directly, since making a command's key would take longer than the tool does.
    */
   List<String> demangle(List<String> names, Path scratch) throws IOException {
     Optional<Path> tool =

@@ -1,8 +1,8 @@
 package dev.thunkgraph.ir;
 
 import dev.thunkgraph.hashing.Hash;
-import dev.thunkgraph.ir.hash.Listing;
-import dev.thunkgraph.ir.text.Names;
+import dev.thunkgraph.ir.hash.FunctionListing;
+import dev.thunkgraph.ir.text.LlvmNames;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -35,41 +35,41 @@ public final class Report {
   }
 
   public long definitions() {
-    return sum(Listing.Totals::functions);
+    return sum(FunctionListing.Totals::functions);
   }
 
   /** How many groups there are. */
   public long distinct() {
-    return sum(Listing.Totals::distinct);
+    return sum(FunctionListing.Totals::distinct);
   }
 
   /** How many groups have more than one function. */
   public long duplicated() {
-    return sum(Listing.Totals::duplicated);
+    return sum(FunctionListing.Totals::duplicated);
   }
 
   public long bytes() {
-    return sum(Listing.Totals::bytes);
+    return sum(FunctionListing.Totals::bytes);
   }
 
   public long savedBytes() {
-    return sum(Listing.Totals::repeated);
+    return sum(FunctionListing.Totals::repeated);
   }
 
-  private long sum(ToLongFunction<Listing.Totals> total) {
-    return parts.stream().map(part -> Listing.totals(part.listing)).mapToLong(total).sum();
+  private long sum(ToLongFunction<FunctionListing.Totals> total) {
+    return parts.stream().map(part -> FunctionListing.totals(part.listing)).mapToLong(total).sum();
   }
 
   /** The groups that save the most, first to last. Those of one function come after all others. */
   public List<Group> groups(int limit) {
     List<Group> groups = new ArrayList<>();
     for (Part part : parts) {
-      for (Listing.Group group : Listing.groups(part.listing, limit)) {
+      for (FunctionListing.Group group : FunctionListing.groups(part.listing, limit)) {
         List<Function> functions = new ArrayList<>();
-        for (Listing.Entry entry : group.entries()) {
+        for (FunctionListing.Entry entry : group.entries()) {
           functions.add(
               new Function(
-                  part.files.get(entry.input()), Names.readable(entry.name()), entry.size()));
+                  part.files.get(entry.input()), LlvmNames.readable(entry.name()), entry.size()));
         }
         groups.add(new Group(group.hash(), functions, group.repeated()));
       }

@@ -5,15 +5,15 @@ import dev.thunkgraph.hashing.Tree;
 import java.nio.file.Path;
 
 /**
- * A file as it was when it was taken in.
+ * One version of an input file in the store.
  *
  * @param path absolute
  * @param hash the plain digest of its bytes
- * @param parts its bodies, and the rest of it
+ * @param parts the tree of its function bodies and of the rest of it
  */
 public record StoredInput(Path path, Format format, Hash hash, long size, Tree parts) {
 
-  /** Told from a file's first bytes, not its name. The order is part of the stored format. */
+  /** Detected from a file's first bytes, not its name. The order is part of the stored format. */
   public enum Format {
     TEXT,
     BITCODE,

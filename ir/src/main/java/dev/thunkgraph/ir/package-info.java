@@ -1,7 +1,11 @@
 /**
- * Compiled code on the engine. {@link dev.thunkgraph.ir.Inputs} takes files in and gives them back,
- * {@link dev.thunkgraph.ir.Deduplication} finds and shares equal functions, and {@link
- * dev.thunkgraph.ir.GcLowering} makes managed pointers explicit. The packages below are internal.
+ * The API for compiled code. {@link dev.thunkgraph.ir.Deduplication} finds and shares equal
+ * functions, {@link dev.thunkgraph.ir.Inputs} restores the files that it has stored, and {@link
+ * dev.thunkgraph.ir.GcLowering} lowers managed pointers. No other package of the module uses this
+ * one.
+ *
+ * <p>May use: {@code ir.gc}, {@code ir.hash}, {@code ir.jvm}, {@code ir.share}, {@code ir.text},
+ * {@code ir.threads}.
  */
 @NullMarked
 package dev.thunkgraph.ir;

@@ -6,11 +6,11 @@ import dev.thunkgraph.graph.Thunk;
 import dev.thunkgraph.hashing.Blob;
 import dev.thunkgraph.hashing.Tree;
 import dev.thunkgraph.ir.gc.ModuleLowering;
-import dev.thunkgraph.ir.share.Rewriter;
+import dev.thunkgraph.ir.share.ModuleRewriter;
 import dev.thunkgraph.ir.share.Sharing;
 import dev.thunkgraph.ir.text.MalformedException;
+import dev.thunkgraph.ir.text.ModuleSplitter;
 import dev.thunkgraph.ir.text.ModuleText;
-import dev.thunkgraph.ir.text.Splitter;
 import dev.thunkgraph.strategies.ComputationException;
 import dev.thunkgraph.strategies.Engine;
 import java.util.ArrayList;
@@ -57,7 +57,7 @@ public final class LlvmTextFuzz {
   }
 
   private static Tree read(byte[] text) {
-    Tree module = Splitter.store(text, engine.content());
+    Tree module = ModuleSplitter.store(text, engine.content());
     if (!Arrays.equals(new ModuleText(module, engine.content()).restore(), text)) {
       throw new AssertionError("the module came back changed");
     }
@@ -67,17 +67,18 @@ public final class LlvmTextFuzz {
   private static Sharing share(List<Tree> modules) {
     List<Thunk<Blob>> summaries = new ArrayList<>();
     for (Tree module : modules) {
-      summaries.add(Operators.MODULE.call(summaries.size() + ".ll", module));
+      summaries.add(DeduplicationOperators.MODULE.call(summaries.size() + ".ll", module));
     }
-    return force(Operators.SHARE.apply(Thunk.all(summaries)));
+    return force(DeduplicationOperators.SHARE.apply(Thunk.all(summaries)));
   }
 
   private static void requireReadable(List<Tree> modules, Sharing sharing) {
     for (int i = 0; i < modules.size(); i++) {
       byte[] text =
-          Rewriter.rewrite(modules.get(i), sharing.edits().get(i), engine.content()).toBytes();
+          ModuleRewriter.rewrite(modules.get(i), sharing.edits().get(i), engine.content())
+              .toBytes();
       try {
-        force(Operators.MODULE.call("shared.ll", read(text)));
+        force(DeduplicationOperators.MODULE.call("shared.ll", read(text)));
       } catch (MalformedException e) {
         throw new AssertionError(
             "a shared module is malformed:\n" + new String(text, ISO_8859_1), e);

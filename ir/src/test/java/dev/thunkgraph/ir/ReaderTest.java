@@ -224,12 +224,12 @@ class ReaderTest extends IrTest {
 
   @Test
   void threadsThatShareAnEngineKeepEachOthersInputs() throws IOException {
-    Catalogue one = new Catalogue(engine.store());
-    Catalogue other = new Catalogue(engine.store());
-    Intake intake = new Intake(engine, Llvm.installed(), List.of());
+    InputCatalogue one = new InputCatalogue(engine.store());
+    InputCatalogue other = new InputCatalogue(engine.store());
+    InputReader intake = new InputReader(engine, Llvm.installed(), List.of());
 
-    one.keep(List.of(intake.take(write("a.ll", MODULE))));
-    other.keep(List.of(intake.take(write("b.ll", MODULE))));
+    one.keep(List.of(intake.add(write("a.ll", MODULE))));
+    other.keep(List.of(intake.add(write("b.ll", MODULE))));
 
     assertThat(Inputs.in(engine).all()).hasSize(2);
   }

@@ -1,7 +1,7 @@
 package dev.thunkgraph.ir.gc;
 
+import dev.thunkgraph.ir.text.FunctionHeader;
 import dev.thunkgraph.ir.text.FunctionText;
-import dev.thunkgraph.ir.text.Header;
 import dev.thunkgraph.ir.text.Instruction;
 import dev.thunkgraph.ir.text.Lexer;
 import dev.thunkgraph.ir.text.MalformedException;
@@ -12,17 +12,20 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 
-/** Lowers one function, or readies it for LLVM's pass. */
+/**
+ * Lowers the managed pointers of one function to root slots, or checks it and marks it for LLVM's
+ * statepoint pass.
+ */
 final class FunctionLowering {
   private static final Set<String> STATEPOINT_STRATEGIES =
       Set.of("\"statepoint-example\"", "\"coreclr\"");
 
   private final FunctionText function;
-  private final Header header;
-  private final Facts facts;
+  private final FunctionHeader header;
+  private final LoweringFacts facts;
   private final List<Instruction> instructions = new ArrayList<>();
 
-  private FunctionLowering(FunctionText function, Facts facts) {
+  private FunctionLowering(FunctionText function, LoweringFacts facts) {
     this.function = function;
     this.header = function.header();
     this.facts = facts;
@@ -34,7 +37,8 @@ final class FunctionLowering {
    *
    * @throws MalformedException with a line that counts from the function's first, which is 0
    */
-  static String lower(byte[] template, List<String> names, Facts facts, boolean statepoints) {
+  static String lower(
+      byte[] template, List<String> names, LoweringFacts facts, boolean statepoints) {
     FunctionText function = FunctionText.read(new Lexer(template, 0, template.length, names::get));
     FunctionLowering lowering = new FunctionLowering(function, facts);
     Set<String> taken = new HashSet<>();
@@ -67,14 +71,14 @@ final class FunctionLowering {
         lowered |= isStatepoint || isRoot;
       }
     }
-    return managed && !lowered && !facts.has(header.attributes(), Facts.LEAF_ATTRIBUTE);
+    return managed && !lowered && !facts.has(header.attributes(), LoweringFacts.LEAF_ATTRIBUTE);
   }
 
   private String lower(String prefix, boolean statepoints) {
-    Flow flow = new Flow(function, prefix);
-    Pointers pointers = new Pointers(header, flow, facts);
-    Liveness liveness = new Liveness(flow, pointers, facts);
-    new Checks(header, facts, pointers, liveness, statepoints).check(flow);
+    BlockGraph flow = new BlockGraph(function, prefix);
+    ManagedPointers pointers = new ManagedPointers(header, flow, facts);
+    PointerLiveness liveness = new PointerLiveness(flow, pointers, facts);
+    new SafetyChecks(header, facts, pointers, liveness, statepoints).check(flow);
     int gc = Tokens.find(header.suffix(), "gc");
     String strategy = gc < 0 ? "" : Tokens.at(header.suffix(), gc + 1).text();
     boolean forStatepoints = STATEPOINT_STRATEGIES.contains(strategy);
@@ -88,7 +92,7 @@ final class FunctionLowering {
       return header("", "\"statepoint-example\"") + " {\n" + unchangedBody() + "}";
     }
     RootWriter writer = new RootWriter(flow, facts, pointers, liveness);
-    // Inlined, its roots would join a frame that has not set them up.
+    // It must not be inlined: its roots would land in a frame that has not set them up.
     boolean pinned = writer.hasRoots() && !facts.has(header.attributes(), "noinline");
     return header(
             pinned ? "noinline" : "", gc < 0 || forStatepoints ? "\"shadow-stack\"" : strategy)
@@ -110,10 +114,10 @@ final class FunctionLowering {
     int rest = Math.min(suffix.size(), Tokens.at(suffix, gc).is("gc") ? gc + 2 : gc);
     List<String> parts =
         List.of(
-            Promises.signature(header, facts),
+            AttributeStripper.signature(header, facts),
             Tokens.join(suffix.subList(0, start)),
             attribute,
-            Promises.attributes(header.attributes(), facts),
+            AttributeStripper.attributes(header.attributes(), facts),
             Tokens.join(suffix.subList(end, gc)),
             "gc " + strategy,
             Tokens.join(suffix.subList(rest, suffix.size())));

@@ -3,11 +3,11 @@ package dev.thunkgraph.ir.gc;
 import dev.thunkgraph.ir.text.Entity;
 import dev.thunkgraph.ir.text.Entity.Form;
 import dev.thunkgraph.ir.text.FunctionText;
-import dev.thunkgraph.ir.text.Kind;
+import dev.thunkgraph.ir.text.LlvmNames;
 import dev.thunkgraph.ir.text.MalformedException;
 import dev.thunkgraph.ir.text.ModuleText;
-import dev.thunkgraph.ir.text.Names;
 import dev.thunkgraph.ir.text.Token;
+import dev.thunkgraph.ir.text.TokenKind;
 import dev.thunkgraph.ir.text.Tokens;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -19,11 +19,14 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Supplier;
 
-/** Gathers the {@link Facts} of a whole module. */
+/**
+ * Collects the {@link LoweringFacts} of a whole module: the pointer layout of each type, the
+ * attribute groups, and which functions may trigger a collection.
+ */
 final class ModuleFacts {
   private final ModuleText module;
   private final Map<String, String> known = new HashMap<>();
-  final Facts facts = new Facts(known);
+  final LoweringFacts facts = new LoweringFacts(known);
 
   ModuleFacts(ModuleText module) {
     this.module = module;
@@ -41,13 +44,13 @@ final class ModuleFacts {
     layOut(types);
     List<Entity> functions = module.entities().stream().filter(Entity::isFunction).toList();
     for (Entity function : functions) {
-      if (facts.has(module.header(function).attributes(), Facts.LEAF_ATTRIBUTE)) {
-        known.put("@" + module.name(function.name()), Facts.LEAF);
+      if (facts.has(module.header(function).attributes(), LoweringFacts.LEAF_ATTRIBUTE)) {
+        known.put("@" + module.name(function.name()), LoweringFacts.LEAF);
       }
     }
     for (Entity function : functions) {
       if (function.form() == Form.DEFINITION && hasSafepoint(function)) {
-        known.putIfAbsent("@" + module.name(function.name()), Facts.COLLECTS);
+        known.putIfAbsent("@" + module.name(function.name()), LoweringFacts.COLLECTS);
       }
     }
     for (Map.Entry<String, String> fact : Map.copyOf(known).entrySet()) {
@@ -55,12 +58,12 @@ final class ModuleFacts {
     }
   }
 
-  /** The one spelling of a name. */
+  /** The canonical spelling of a name. */
   static String normal(String spelled) {
-    return spelled.startsWith("\"") ? Names.quote(Names.unquote(spelled)) : spelled;
+    return spelled.startsWith("\"") ? LlvmNames.quote(LlvmNames.unquote(spelled)) : spelled;
   }
 
-  /** Each type after those that it holds. */
+  /** Computes the layout of each type, after those of the types that it contains. */
   private void layOut(Map<String, Entity> types) {
     Deque<String> waiting = new ArrayDeque<>(types.keySet());
     Set<String> opened = new HashSet<>();
@@ -75,7 +78,7 @@ final class ModuleFacts {
       List<Token> body = tokens.subList(1, tokens.size());
       if (opened.add(name)) {
         body.stream()
-            .filter(token -> token.kind() == Kind.LOCAL && !opened.contains(token.text()))
+            .filter(token -> token.kind() == TokenKind.LOCAL && !opened.contains(token.text()))
             .forEach(token -> waiting.push(token.text()));
       } else {
         known.put(name, at(type, () -> facts.layouts.of(body)));

@@ -12,11 +12,11 @@ import dev.thunkgraph.hashing.ByteWriter;
 import dev.thunkgraph.hashing.Tree;
 import dev.thunkgraph.ir.text.Entity;
 import dev.thunkgraph.ir.text.Entity.Form;
-import dev.thunkgraph.ir.text.Header;
+import dev.thunkgraph.ir.text.FunctionHeader;
+import dev.thunkgraph.ir.text.LlvmNames;
 import dev.thunkgraph.ir.text.MalformedException;
 import dev.thunkgraph.ir.text.ModuleText;
 import dev.thunkgraph.ir.text.ModuleText.Renaming;
-import dev.thunkgraph.ir.text.Names;
 import dev.thunkgraph.ir.text.Token;
 import dev.thunkgraph.ir.text.Tokens;
 import java.util.ArrayList;
@@ -25,7 +25,10 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 
-/** The thunks that lower a module: one for each function, and one that puts them together. */
+/**
+ * The thunks that lower the managed pointers of a module: one for each function, and one that joins
+ * their results.
+ */
 public final class ModuleLowering {
   /** Change it with any change to what these operators give. */
   private static final String VERSION = "2";
@@ -40,7 +43,10 @@ public final class ModuleLowering {
   /** All that a function's lowering depends on, beside its text. */
   record Context(Map<String, String> facts, boolean statepoints) {}
 
-  /** A refusal is a value, since only the module knows where the function starts. */
+  /**
+   * The result for one function. A refusal is returned and not thrown, since only the module knows
+   * the function's first line.
+   */
   record Lowered(Blob text, int line, String refusal) {}
 
   private ModuleLowering() {}
@@ -71,7 +77,7 @@ public final class ModuleLowering {
   }
 
   private static String nameOf(ModuleText module, Entity function) {
-    return "@" + Names.readable(module.name(function.name()));
+    return "@" + LlvmNames.readable(module.name(function.name()));
   }
 
   private static Lowered lowerFunction(Blob template, List<String> names, Context context) {
@@ -79,7 +85,7 @@ public final class ModuleLowering {
     try {
       String text =
           FunctionLowering.lower(
-              content.read(template), names, new Facts(context.facts), context.statepoints);
+              content.read(template), names, new LoweringFacts(context.facts), context.statepoints);
       return new Lowered(content.put(text.getBytes(ISO_8859_1)), 0, "");
     } catch (MalformedException e) {
       return new Lowered(content.put(new byte[0]), e.line(), e.problem());
@@ -89,7 +95,7 @@ public final class ModuleLowering {
   private static Blob join(Tree stored, Boolean statepoints, List<Lowered> functions) {
     Content content = Content.current();
     ModuleText module = new ModuleText(stored, content);
-    Facts facts = new ModuleFacts(module).facts;
+    LoweringFacts facts = new ModuleFacts(module).facts;
     Iterator<Lowered> next = functions.iterator();
     ByteWriter out = new ByteWriter(1 << 12);
     boolean declared = statepoints || functions.stream().allMatch(f -> f.text.size() == 0);
@@ -99,7 +105,7 @@ public final class ModuleLowering {
       if (entity.form() == Form.DEFINITION) {
         text = definition(module, entity, next.next(), content);
       } else if (entity.form() == Form.DECLARATION) {
-        Header header = module.header(entity);
+        FunctionHeader header = module.header(entity);
         declared |= header.name().is("@llvm.gcroot");
         text = statepoints ? "" : declaration(header, facts);
       }
@@ -127,15 +133,21 @@ public final class ModuleLowering {
         + new String(content.read(lowered.text), ISO_8859_1);
   }
 
-  /** What it says of memory stays: each call's bundle outranks that. */
-  private static String declaration(Header header, Facts facts) {
+  /**
+   * A declaration's new text, or the empty string. Its memory attributes stay, since each call's
+   * bundle overrides them.
+   */
+  private static String declaration(FunctionHeader header, LoweringFacts facts) {
     boolean managed =
         facts.mentionsManaged(header.result())
             || header.parameters().stream().anyMatch(facts::mentionsManaged);
     Token name = header.name();
-    return !managed || name.startsWith("@llvm.") || facts.about(name).equals(Facts.LEAF)
+    return !managed || name.startsWith("@llvm.") || facts.about(name).equals(LoweringFacts.LEAF)
         ? ""
-        : ("declare " + Promises.signature(header, facts) + " " + Tokens.join(header.suffix()))
+        : ("declare "
+                + AttributeStripper.signature(header, facts)
+                + " "
+                + Tokens.join(header.suffix()))
             .strip();
   }
 }

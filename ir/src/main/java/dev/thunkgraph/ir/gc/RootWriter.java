@@ -1,9 +1,9 @@
 package dev.thunkgraph.ir.gc;
 
-import static dev.thunkgraph.ir.gc.Pointers.TYPE;
+import static dev.thunkgraph.ir.gc.ManagedPointers.TYPE;
 
-import dev.thunkgraph.ir.gc.Flow.Block;
-import dev.thunkgraph.ir.gc.Pointers.Value;
+import dev.thunkgraph.ir.gc.BlockGraph.Block;
+import dev.thunkgraph.ir.gc.ManagedPointers.Value;
 import dev.thunkgraph.ir.text.Instruction;
 import dev.thunkgraph.ir.text.Token;
 import dev.thunkgraph.ir.text.Tokens;
@@ -23,11 +23,11 @@ import org.jspecify.annotations.Nullable;
  * derived pointer keeps its distance from its base, and is rebuilt from that.
  */
 final class RootWriter {
-  private final Flow flow;
-  private final Facts facts;
-  private final Pointers pointers;
-  private final Liveness liveness;
-  private final Slots slots;
+  private final BlockGraph flow;
+  private final LoweringFacts facts;
+  private final ManagedPointers pointers;
+  private final PointerLiveness liveness;
+  private final RootSlots slots;
 
   /** Allocas that are roots throughout: those that hold a managed pointer, or were roots before. */
   private final Set<String> variables = new LinkedHashSet<>();
@@ -43,12 +43,13 @@ final class RootWriter {
 
   private StringBuilder out = new StringBuilder();
 
-  RootWriter(Flow flow, Facts facts, Pointers pointers, Liveness liveness) {
+  RootWriter(
+      BlockGraph flow, LoweringFacts facts, ManagedPointers pointers, PointerLiveness liveness) {
     this.flow = flow;
     this.facts = facts;
     this.pointers = pointers;
     this.liveness = liveness;
-    slots = new Slots(flow, pointers, liveness);
+    slots = new RootSlots(flow, pointers, liveness);
     for (Value value : pointers.all) {
       if (liveness.crossing.get(value.number) && pointers.baseOf(value) != null) {
         offsets.put(value, flow.fresh("offset").text());
@@ -56,7 +57,8 @@ final class RootWriter {
     }
     for (Instruction instruction : flow.blocks.get(0).instructions) {
       List<Token> tokens = instruction.tokens();
-      if (Facts.isCall(instruction) && Tokens.at(tokens, instruction.callee()).is("@llvm.gcroot")) {
+      if (LoweringFacts.isCall(instruction)
+          && Tokens.at(tokens, instruction.callee()).is("@llvm.gcroot")) {
         List<Token> slot =
             Tokens.split(Tokens.inside(tokens, instruction.callee() + 1)).stream()
                 .findFirst()
@@ -64,7 +66,7 @@ final class RootWriter {
         registered.add(Tokens.at(slot, slot.size() - 1).text());
       } else if (instruction.result() != null
           && instruction.opcode().equals("alloca")
-          && facts.layouts.of(tokens).equals(Layouts.POINTER)) {
+          && facts.layouts.of(tokens).equals(PointerLayouts.POINTER)) {
         variables.add(instruction.result().text());
       }
     }
@@ -139,7 +141,7 @@ final class RootWriter {
     }
     List<Token> tokens = new ArrayList<>();
     boolean yieldsPointer = pointers.of(instruction.result()) != null;
-    for (Token token : Promises.withoutHints(instruction.tokens())) {
+    for (Token token : AttributeStripper.withoutHints(instruction.tokens())) {
       Value value = pointers.of(token);
       boolean undefined =
           isUndefined(token)
@@ -167,7 +169,7 @@ final class RootWriter {
   /** The collector reads a root for as long as the function runs. */
   private boolean endsLifeOfRoot(Instruction instruction) {
     List<Token> tokens = instruction.tokens();
-    return Facts.isCall(instruction)
+    return LoweringFacts.isCall(instruction)
         && Tokens.at(tokens, instruction.callee()).startsWith("@llvm.lifetime.")
         && tokens.stream().anyMatch(token -> variables.contains(token.text()));
   }
@@ -189,10 +191,10 @@ final class RootWriter {
     String rest =
         Tokens.join(tokens.subList(bundled ? Tokens.skip(tokens, end) : end, tokens.size()));
     // A tail call promises to touch no alloca of its caller.
-    return Promises.typed(tokens.subList(tokens.get(0).is("tail") ? 1 : 0, callee), facts)
+    return AttributeStripper.typed(tokens.subList(tokens.get(0).is("tail") ? 1 : 0, callee), facts)
         + (" " + tokens.get(callee).text())
-        + Promises.list(Tokens.split(Tokens.inside(tokens, callee + 1)), facts)
-        + (" " + Promises.attributes(tokens.subList(start, end), facts)).stripTrailing()
+        + AttributeStripper.list(Tokens.split(Tokens.inside(tokens, callee + 1)), facts)
+        + (" " + AttributeStripper.attributes(tokens.subList(start, end), facts)).stripTrailing()
         + (" [ " + (bundled ? Tokens.join(Tokens.inside(tokens, end)) + ", " : "") + roots + " ]")
         + (rest.startsWith("to") ? " " + rest : rest);
   }

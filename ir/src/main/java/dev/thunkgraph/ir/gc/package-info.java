@@ -1,4 +1,8 @@
-/** Lowers managed pointers, {@code ptr addrspace(1)}, to root slots or statepoints. */
+/**
+ * Lowers managed pointers, {@code ptr addrspace(1)}, to root slots or statepoints.
+ *
+ * <p>May use: {@code ir.text}.
+ */
 @NullMarked
 package dev.thunkgraph.ir.gc;
 

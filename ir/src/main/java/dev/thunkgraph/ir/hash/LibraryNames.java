@@ -3,9 +3,9 @@ package dev.thunkgraph.ir.hash;
 import java.util.regex.Pattern;
 
 /**
- * The functions that LLVM knows by name. It deletes a call of {@code free(null)} whatever the body
- * says, and turns a loop into a call of {@code memset} anywhere but in {@code memset}. So such a
- * function is not the same as its copy under another name. To take in too many names is harmless.
+ * Recognises the library functions that LLVM treats specially by name. For example, it deletes a
+ * call of {@code free(null)} whatever the body says. Such a function is therefore not equal to a
+ * copy under another name. Matching too many names is harmless.
  */
 final class LibraryNames {
   private static final String RUNTIME =

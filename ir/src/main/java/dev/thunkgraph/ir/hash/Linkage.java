@@ -3,7 +3,10 @@ package dev.thunkgraph.ir.hash;
 import dev.thunkgraph.ir.text.Token;
 import java.util.List;
 
-/** LLVM's linkages, as far as they differ here. The linker prefers an earlier to a later one. */
+/**
+ * LLVM's linkage types, with those merged that sharing treats alike. The linker prefers an earlier
+ * one to a later one.
+ */
 public enum Linkage {
   STRONG,
   /** {@code weak_odr}: all definitions of the name mean the same. */
@@ -31,7 +34,7 @@ public enum Linkage {
     return this == KEPT_ODR || this == DISCARDABLE_ODR;
   }
 
-  /** Whether nothing outside the modules that mention it may count on its being there. */
+  /** Whether a definition may be removed once no input uses it. */
   public boolean isDiscardable() {
     return this == DISCARDABLE_ODR || this == AVAILABLE || this == LOCAL;
   }

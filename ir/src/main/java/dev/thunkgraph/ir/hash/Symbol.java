@@ -4,7 +4,7 @@ import dev.thunkgraph.hashing.Hash;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A global, as one module knows it.
+ * A function, variable or alias in a {@link ModuleSummary}.
  *
  * @param name as the linker sees it
  * @param number its number among the module's names

@@ -1,12 +1,15 @@
 package dev.thunkgraph.ir.hash;
 
-/** What limits or eases the sharing of a function. A set of them is the bits of an int. */
+/**
+ * A property of a function that decides whether and how its body can be shared. A set of traits is
+ * held as the bits of an int.
+ */
 public enum Trait {
-  /** It stays as it is, and so do all references to it. */
+  /** It must not be changed or removed, and no reference to it may be redirected. */
   ANCHORED,
   /** Each module that calls it needs its own body. */
   ALWAYS_INLINED,
-  /** A function that only passes its arguments on could not stand in for it. */
+  /** It cannot be replaced by a forwarder, a function that only passes its arguments on. */
   UNFORWARDABLE,
   /** The linker or loader may put another function in its place. */
   REPLACEABLE,
@@ -17,7 +20,7 @@ public enum Trait {
   /** The program may tell its address from that of an equal function. */
   ADDRESS_MATTERS,
 
-  // These do not leave the module.
+  // The remaining traits are used only while a module is summarised.
   UNNAMED_ADDRESS,
   LOCALLY_UNNAMED_ADDRESS,
   IN_OWN_COMDAT,

@@ -1,4 +1,8 @@
-/** Hashes the functions of one module. It never looks at another module. */
+/**
+ * Computes canonical hashes for the functions of one module. It never looks at another module.
+ *
+ * <p>May use: {@code ir.text}.
+ */
 @NullMarked
 package dev.thunkgraph.ir.hash;
 

@@ -1,4 +1,8 @@
-/** Class files and jars: their lossless storage, and the hashes of their methods. */
+/**
+ * Class files and jars: their lossless storage, and the hashes of their methods.
+ *
+ * <p>May use: {@code ir.hash}, {@code ir.text}, {@code ir.threads}.
+ */
 @NullMarked
 package dev.thunkgraph.ir.jvm;
 

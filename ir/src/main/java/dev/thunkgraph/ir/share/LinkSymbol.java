@@ -7,20 +7,20 @@ import java.util.Comparator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A symbol of the whole program, with every module's mention of it. */
+/** A symbol of the linked program, with its definitions and declarations in all modules. */
 final class LinkSymbol {
   final String name;
-  final List<Mention> mentions = new ArrayList<>(1);
+  final List<SymbolMention> mentions = new ArrayList<>(1);
 
   /** Its one body, if it is a function that may share that with others. */
-  @Nullable Mention body;
+  @Nullable SymbolMention body;
 
   boolean defined;
 
-  /** Whether some module counts on another for it. */
+  /** Whether some module only declares it. */
   boolean isDeclared;
 
-  /** Whether a {@link Sweep} has removed it. */
+  /** Whether {@link DeadFunctions} has removed it. */
   boolean unused;
 
   int strongDefinitions;
@@ -31,7 +31,7 @@ final class LinkSymbol {
     this.name = name;
   }
 
-  void add(Mention mention) {
+  void add(SymbolMention mention) {
     mentions.add(mention);
     traits |= mention.symbol.traits();
     isDeclared |= !mention.symbol.defined();
@@ -78,8 +78,8 @@ final class LinkSymbol {
     if (has(Trait.ANCHORED) || has(Trait.ALWAYS_INLINED)) {
       return;
     }
-    List<Mention> definitions = new ArrayList<>(mentions.size());
-    for (Mention mention : mentions) {
+    List<SymbolMention> definitions = new ArrayList<>(mentions.size());
+    for (SymbolMention mention : mentions) {
       if (mention.symbol.code() != null) {
         definitions.add(mention);
       }
@@ -93,15 +93,15 @@ final class LinkSymbol {
    * Only copies of the definition that the linker will pick are needless. Any other stays, even
    * where the language says that it means the same: its module may inline it.
    */
-  private int markCopies(List<Mention> definitions) {
+  private int markCopies(List<SymbolMention> definitions) {
     if (has(Trait.REPLACEABLE)) {
       return definitions.size();
     }
     definitions.sort(
         Comparator.comparing(m -> m.linkage().isOdr() ? Linkage.KEPT_ODR : m.linkage()));
-    Mention first = definitions.get(0);
+    SymbolMention first = definitions.get(0);
     int variants = 0;
-    for (Mention copy : definitions) {
+    for (SymbolMention copy : definitions) {
       boolean repeats =
           copy != first
               && copy.linkage() != Linkage.STRONG

@@ -3,7 +3,10 @@ package dev.thunkgraph.ir.text;
 import java.util.List;
 import java.util.Set;
 
-/** Sorts the kinds of attached metadata. Any that is not named here is part of the meaning. */
+/**
+ * Classifies attached metadata, such as {@code !dbg} or {@code !tbaa}, as debug information or as a
+ * hint. Any other kind is taken to affect a function's meaning.
+ */
 public final class Attachments {
   private static final Set<String> DEBUG =
       Set.of("!dbg", "!DIAssignID", "!heapallocsite", "!srcloc", "!annotation");

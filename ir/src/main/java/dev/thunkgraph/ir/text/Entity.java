@@ -1,7 +1,8 @@
 package dev.thunkgraph.ir.text;
 
 /**
- * One top-level item of a module, as places in its skeleton.
+ * One top-level item of an LLVM module, such as a function, a global or a type, given as offsets
+ * into the module's skeleton (see {@link ModuleSplitter}).
  *
  * @param name the number of the name that it defines, or -1
  * @param lead where the white space and comments before it start

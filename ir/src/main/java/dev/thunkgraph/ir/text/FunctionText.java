@@ -5,8 +5,8 @@ import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** A definition, cut into blocks and instructions. */
-public record FunctionText(Header header, List<Block> blocks) {
+/** A parsed LLVM function definition: its header, and its basic blocks of instructions. */
+public record FunctionText(FunctionHeader header, List<Block> blocks) {
   private static final Set<String> CONTINUATIONS =
       Set.of("to", "unwind", "cleanup", "catch", "filter");
 
@@ -15,12 +15,12 @@ public record FunctionText(Header header, List<Block> blocks) {
 
   /** The line of an error counts from the function's first, which is 0. */
   public static FunctionText read(Lexer lexer) {
-    Header header = Header.read(lexer, true);
+    FunctionHeader header = FunctionHeader.read(lexer, true);
     List<Token> body = lexer.rest();
     List<Block> blocks = new ArrayList<>();
     int at = 0;
     while (at < body.size() && body.get(at).nesting() >= 0) {
-      boolean labelled = body.get(at).kind() == Kind.LABEL;
+      boolean labelled = body.get(at).kind() == TokenKind.LABEL;
       if (labelled || blocks.isEmpty()) {
         blocks.add(new Block(labelled ? body.get(at) : null, new ArrayList<>()));
       }
@@ -38,7 +38,7 @@ public record FunctionText(Header header, List<Block> blocks) {
     boolean assigns = assigns(body, from);
     int start = assigns ? from + 2 : from;
     Token opcode = Tokens.at(body, start);
-    if (opcode.kind() != Kind.WORD || opcode.text().isEmpty()) {
+    if (opcode.kind() != TokenKind.WORD || opcode.text().isEmpty()) {
       throw new MalformedException(body.get(from).line(), "expected an instruction");
     }
     int end = start + 1;
@@ -57,14 +57,14 @@ public record FunctionText(Header header, List<Block> blocks) {
   }
 
   private static boolean assigns(List<Token> body, int at) {
-    return body.get(at).kind() == Kind.LOCAL && Tokens.at(body, at + 1).is("=");
+    return body.get(at).kind() == TokenKind.LOCAL && Tokens.at(body, at + 1).is("=");
   }
 
   private static boolean startsNext(List<Token> body, int at, Token token, Token before) {
-    return token.kind() == Kind.WORD
+    return token.kind() == TokenKind.WORD
         ? token.line() > before.line() && !before.is(",") && !CONTINUATIONS.contains(token.text())
-        : token.kind() == Kind.LABEL
+        : token.kind() == TokenKind.LABEL
             || token.nesting() < 0
-            || (token.kind() == Kind.LOCAL && assigns(body, at));
+            || (token.kind() == TokenKind.LOCAL && assigns(body, at));
   }
 }

@@ -22,7 +22,7 @@ public record Instruction(@Nullable Token result, List<Token> tokens) {
                   + " catchpad cleanuppad")
               .split(" ", -1));
 
-  /** Without {@code tail} and the like. */
+  /** Its opcode, without a prefix such as {@code tail}. */
   public String opcode() {
     Token first = tokens.get(0);
     boolean marked = first.is("tail") || first.is("musttail") || first.is("notail");
@@ -40,7 +40,7 @@ public record Instruction(@Nullable Token result, List<Token> tokens) {
       return false;
     }
     int end = Tokens.skip(tokens, callee + 1);
-    end += Tokens.at(tokens, end).kind() == Kind.ATTRIBUTES ? 1 : 0;
+    end += Tokens.at(tokens, end).kind() == TokenKind.ATTRIBUTES ? 1 : 0;
     while (Tokens.at(tokens, end).is(",") && Tokens.isAttachment(tokens, end + 1)) {
       end += 3;
     }
@@ -54,7 +54,7 @@ public record Instruction(@Nullable Token result, List<Token> tokens) {
     return token.name() >= 0 || token.startsWith("@") || token.is("asm") ? index : -1;
   }
 
-  /** From the start of its function. */
+  /** Its line, counted from the start of its function. */
   public int line() {
     return tokens.get(0).line();
   }

@@ -7,7 +7,10 @@ import java.util.List;
 import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
-/** Reads the tokens of a template, whose brackets and strings the {@link Splitter} has checked. */
+/**
+ * Splits stored LLVM text into tokens. The text is a template or part of a skeleton, so its names
+ * are holes, and {@link ModuleSplitter} has already checked its brackets and strings.
+ */
 public final class Lexer {
   private static final String[] PUNCTUATION = new String[256];
   private static final boolean[] IN_WORD = new boolean[256];
@@ -15,7 +18,7 @@ public final class Lexer {
   static {
     for (char c = 0; c < PUNCTUATION.length; c++) {
       PUNCTUATION[c] = String.valueOf(c).intern();
-      IN_WORD[c] = Names.isPlain(c) || c == '+' || c == '\\';
+      IN_WORD[c] = LlvmNames.isPlain(c) || c == '+' || c == '\\';
     }
   }
 
@@ -25,7 +28,9 @@ public final class Lexer {
   private int at;
   private int line;
 
-  /** Without {@code names}, which spells each hole, a name's text is its sigil alone. */
+  /**
+   * {@code names} gives the spelling of each hole. If it is null, a name's text is its sigil alone.
+   */
   public Lexer(byte[] text, int start, int end, @Nullable IntFunction<String> names) {
     this.text = text;
     this.at = start;
@@ -53,9 +58,9 @@ public final class Lexer {
       }
       if (b == 0) {
         int hole = readVarint();
-        Kind kind = Kind.ofHole(hole);
-        if (kind != Kind.COMMENT) {
-          int name = hole >>> Kind.BITS;
+        TokenKind kind = TokenKind.ofHole(hole);
+        if (kind != TokenKind.COMMENT) {
+          int name = hole >>> TokenKind.BITS;
           String spelled = names == null ? kind.sigil : kind.sigil.concat(names.apply(name));
           return new Token(kind, spelled, name, line, spaced);
         }
@@ -64,13 +69,13 @@ public final class Lexer {
         while (text[at++] != '"') {
           line += text[at - 1] == '\n' ? 1 : 0;
         }
-        return new Token(Kind.STRING, from(start), -1, first, spaced);
+        return new Token(TokenKind.STRING, from(start), -1, first, spaced);
       } else if (IN_WORD[b & 0xFF] || b == '!' || b == '#' || b == '@') {
-        return new Token(Kind.WORD, readWord(start), -1, line, spaced);
+        return new Token(TokenKind.WORD, readWord(start), -1, line, spaced);
       } else if (b == '\n') {
         line++;
-      } else if (!Outline.isBlank(b)) {
-        return new Token(Kind.PUNCTUATION, PUNCTUATION[b & 0xFF], -1, line, spaced);
+      } else if (!Lookahead.isBlank(b)) {
+        return new Token(TokenKind.PUNCTUATION, PUNCTUATION[b & 0xFF], -1, line, spaced);
       }
       spaced = true;
     }
@@ -95,7 +100,7 @@ public final class Lexer {
       hash = 31 * hash + bytes[next++];
     }
     at = next;
-    return Words.of(bytes, start, next, hash);
+    return WordCache.of(bytes, start, next, hash);
   }
 
   private String from(int start) {

@@ -1,6 +1,9 @@
 package dev.thunkgraph.ir.text;
 
-/** An input cannot be read or lowered. Thunks know no paths, so the caller adds the file's. */
+/**
+ * An input file cannot be parsed or lowered. It has a line but no path, since thunks know no paths;
+ * the caller adds that.
+ */
 public final class MalformedException extends RuntimeException {
   private final int line;
   private final String problem;

@@ -18,7 +18,10 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** A module that a {@link Splitter} has stored. It is for one thread. */
+/**
+ * Reads an LLVM module that {@link ModuleSplitter} has stored: lists its top-level items, gives
+ * their tokens, and writes its text back, optionally with globals renamed. It is not thread-safe.
+ */
 public final class ModuleText {
   /** A global is called. */
   public static final int CALLED = 1;
@@ -44,18 +47,18 @@ public final class ModuleText {
   private final int[] nameEnds;
   private final List<Entity> entities = new ArrayList<>();
 
-  /** Text in place of a global. */
+  /** Gives the text to write in place of a global's name. */
   public interface Renaming {
     Renaming NONE = (kind, name) -> null;
 
     /** With its sigil; null to leave it. */
-    @Nullable String of(Kind kind, int name);
+    @Nullable String of(TokenKind kind, int name);
   }
 
   public ModuleText(Tree stored, Content content) {
     this.content = content;
     Map<String, TreeEntry> parts = content.list(stored);
-    skeleton = Packed.read(blob(parts.get(SKELETON)), content);
+    skeleton = CompressedBlobs.read(blob(parts.get(SKELETON)), content);
     bodies = new Blob[parts.size() - 1];
     templates = new byte[bodies.length][];
     for (Map.Entry<String, TreeEntry> part : parts.entrySet()) {
@@ -124,7 +127,7 @@ public final class ModuleText {
     for (Entity entity : entities) {
       size += entity.size();
     }
-    return (int) Math.min(size, Splitter.MAX_BYTES);
+    return (int) Math.min(size, ModuleSplitter.MAX_BYTES);
   }
 
   public int nameCount() {
@@ -153,12 +156,15 @@ public final class ModuleText {
     return bodies[definition.body()];
   }
 
-  /** For what the skeleton holds of an entity. Tokens bear the module's numbers, and no text. */
-  public Lexer outline(Entity entity) {
+  /**
+   * A lexer for the part of an entity that is in the skeleton. A name's token has its number in the
+   * module, but no spelling.
+   */
+  public Lexer skeletonLexer(Entity entity) {
     return new Lexer(skeleton, entity.start(), entity.end(), null);
   }
 
-  /** For all of an entity but a definition's linkage, with names spelled out. */
+  /** A lexer for a whole entity, except a definition's linkage, with names spelled out. */
   public Lexer lexer(Entity entity) {
     if (entity.form() != Form.DEFINITION) {
       return new Lexer(skeleton, entity.start(), entity.end(), this::name);
@@ -168,21 +174,21 @@ public final class ModuleText {
   }
 
   /** The header of a definition or declaration, with names spelled out. */
-  public Header header(Entity function) {
+  public FunctionHeader header(Entity function) {
     return header(function, lexer(function));
   }
 
-  /** The header of a declaration, as its {@link #outline} has it. */
-  public Header outlinedHeader(Entity declaration) {
-    return header(declaration, outline(declaration));
+  /** The header of a declaration, with tokens as {@link #skeletonLexer} gives them. */
+  public FunctionHeader skeletonHeader(Entity declaration) {
+    return header(declaration, skeletonLexer(declaration));
   }
 
-  private Header header(Entity function, Lexer lexer) {
+  private FunctionHeader header(Entity function, Lexer lexer) {
     boolean defined = function.form() == Form.DEFINITION;
     try {
-      Header header = Header.read(lexer, defined);
+      FunctionHeader header = FunctionHeader.read(lexer, defined);
       return defined
-          ? new Header(
+          ? new FunctionHeader(
               qualifiers(function),
               header.result(),
               header.name(),
@@ -196,14 +202,14 @@ public final class ModuleText {
 
   /** The linkage and visibility of a definition. */
   public List<Token> qualifiers(Entity definition) {
-    List<Token> tokens = outline(definition).rest();
+    List<Token> tokens = skeletonLexer(definition).rest();
     return tokens.subList(1, tokens.size());
   }
 
   private byte[] template(Entity definition) {
     byte[] template = templates[definition.body()];
     if (template == null) {
-      template = Templates.read(body(definition), content);
+      template = TemplateCache.read(body(definition), content);
       templates[definition.body()] = template;
     }
     return template;
@@ -254,13 +260,13 @@ public final class ModuleText {
           hole |= (text[++at] & 0x7F) << shift;
         }
         at++;
-        int number = hole >>> Kind.BITS;
-        writeName(Kind.ofHole(hole), holes == null ? number : holes[number], renaming, out);
+        int number = hole >>> TokenKind.BITS;
+        writeName(TokenKind.ofHole(hole), holes == null ? number : holes[number], renaming, out);
       }
     }
   }
 
-  private void writeName(Kind kind, int name, Renaming renaming, ByteWriter out) {
+  private void writeName(TokenKind kind, int name, Renaming renaming, ByteWriter out) {
     String other = kind.isGlobal() ? renaming.of(kind, name) : null;
     if (other != null) {
       write(other, out);

@@ -7,19 +7,22 @@ import java.util.Arrays;
 import java.util.HashSet;
 import java.util.Set;
 
-/** The names that a {@link Splitter} has met, with where they are used and defined. */
+/**
+ * The names that a {@link ModuleSplitter} has met, with where each is used and defined. It reports
+ * names that are defined twice or never.
+ */
 final class NameTable {
-  private final Interner names = new Interner();
+  private final ByteInterner names = new ByteInterner();
   private byte[] uses = new byte[256];
 
   /** For each name and namespace: the line of its first use, or minus that of its definition. */
-  private int[] lines = new int[uses.length << Kind.BITS];
+  private int[] lines = new int[uses.length << TokenKind.BITS];
 
   int add(byte[] text, int from, int to) {
     int name = names.intern(text, from, to);
     if (name == uses.length) {
       uses = Arrays.copyOf(uses, 2 * name);
-      lines = Arrays.copyOf(lines, uses.length << Kind.BITS);
+      lines = Arrays.copyOf(lines, uses.length << TokenKind.BITS);
     }
     return name;
   }
@@ -29,14 +32,14 @@ final class NameTable {
     uses[name] |= (byte) use;
   }
 
-  void use(Kind kind, int name, int line) {
+  void use(TokenKind kind, int name, int line) {
     int at = kind.namespace().hole(name);
     if (lines[at] == 0) {
       lines[at] = line;
     }
   }
 
-  void define(Kind kind, int name, int line) {
+  void define(TokenKind kind, int name, int line) {
     int at = kind.namespace().hole(name);
     if (lines[at] < 0) {
       throw new MalformedException(line, show(at) + " is already defined in line " + -lines[at]);
@@ -48,7 +51,7 @@ final class NameTable {
   void requireDefinitions() {
     Set<String> defined = null;
     int first = -1;
-    for (int at = 0; at < names.count() << Kind.BITS; at++) {
+    for (int at = 0; at < names.count() << TokenKind.BITS; at++) {
       if (lines[at] > 0 && (first < 0 || lines[at] < lines[first])) {
         defined = defined == null ? definedNames() : defined;
         first = defined.contains(unquoted(at)) ? first : at;
@@ -62,7 +65,7 @@ final class NameTable {
 
   private Set<String> definedNames() {
     Set<String> defined = new HashSet<>();
-    for (int at = 0; at < names.count() << Kind.BITS; at++) {
+    for (int at = 0; at < names.count() << TokenKind.BITS; at++) {
       if (lines[at] < 0) {
         defined.add(unquoted(at));
       }
@@ -71,15 +74,15 @@ final class NameTable {
   }
 
   private String unquoted(int at) {
-    return Kind.ofHole(at).sigil + Names.unquote(spelling(at));
+    return TokenKind.ofHole(at).sigil + LlvmNames.unquote(spelling(at));
   }
 
   private String show(int at) {
-    return Kind.ofHole(at).sigil + Names.readable(spelling(at));
+    return TokenKind.ofHole(at).sigil + LlvmNames.readable(spelling(at));
   }
 
   private String spelling(int at) {
-    return new String(names.get(at >>> Kind.BITS), ISO_8859_1);
+    return new String(names.get(at >>> TokenKind.BITS), ISO_8859_1);
   }
 
   void write(ByteWriter out) {

@@ -6,7 +6,7 @@ import java.util.Set;
 
 /** Finds brackets, operands and types in a list of tokens. */
 public final class Tokens {
-  private static final Token NONE = new Token(Kind.WORD, "", -1, 0, false);
+  private static final Token NONE = new Token(TokenKind.WORD, "", -1, 0, false);
   private static final Set<String> TYPES =
       Set.of(
           "void ptr half bfloat float double fp128 x86_fp80 ppc_fp128 x86_mmx x86_amx label token metadata target"
@@ -84,10 +84,10 @@ public final class Tokens {
   }
 
   private static boolean startsType(Token token) {
-    return token.kind() == Kind.LOCAL
+    return token.kind() == TokenKind.LOCAL
         || (token.nesting() > 0 && !token.is("("))
-        || (token.startsWith("i") && Names.isNumber(token.text().substring(1)))
-        || (token.kind() == Kind.WORD && TYPES.contains(token.text()));
+        || (token.startsWith("i") && LlvmNames.isNumber(token.text().substring(1)))
+        || (token.kind() == TokenKind.WORD && TYPES.contains(token.text()));
   }
 
   /** Whether the type that ends at an index is only pointed to, in LLVM's typed pointers. */
@@ -98,7 +98,7 @@ public final class Tokens {
   /** Whether a pair such as {@code !tbaa !7} starts at an index. */
   public static boolean isAttachment(List<Token> tokens, int index) {
     return index + 1 < tokens.size()
-        && tokens.get(index + 1).kind() == Kind.METADATA
+        && tokens.get(index + 1).kind() == TokenKind.METADATA
         && at(tokens, index).startsWith("!");
   }
 

@@ -1,4 +1,8 @@
-/** Threads for the work that is no thunk, or too fine for one. */
+/**
+ * Runs work in parallel outside the engine: work that is no thunk, or is too small for one.
+ *
+ * <p>May use: no other package of this module.
+ */
 @NullMarked
 package dev.thunkgraph.ir.threads;
 
