@@ -23,6 +23,12 @@ final class PinChanges {
   /** While there are unconfirmed changes, the count that is known to be synced. */
   private long synced;
 
+  /** Whether an earlier change failed or was killed, so that its pin's copies may still differ. */
+  private boolean hasUnfinished;
+
+  /** Stays set if a change throws between writing the two copies. */
+  private boolean isWriting;
+
   PinChanges(Storage storage, PinFiles files) {
     this.storage = storage;
     this.files = files;
@@ -42,6 +48,7 @@ final class PinChanges {
     files.put(name, record);
     write(name, record, count + 1);
     hasUnconfirmed = true;
+    isWriting = false;
     if (syncs) {
       confirm();
     } else {
@@ -55,6 +62,7 @@ final class PinChanges {
     write(name, null, count + 1);
     storage.sync();
     files.remove(name);
+    isWriting = false;
     finish();
   }
 
@@ -71,6 +79,8 @@ final class PinChanges {
     // A reader then knows that its records are older than the copies.
     storage.put(Key.GENERATION, Generation.recordOf(count() + 1));
     storage.sync();
+    hasUnfinished = false;
+    isWriting = false;
     finish();
   }
 
@@ -83,8 +93,12 @@ final class PinChanges {
   }
 
   private void begin(long count) {
+    hasUnfinished |= isWriting;
+    isWriting = true;
     if (!hasUnconfirmed) {
-      synced = Math.min(count, Generation.read(files.store).synced());
+      Generation earlier = Generation.read(files.store);
+      synced = Math.min(count, earlier.synced());
+      hasUnfinished = earlier.isChanging();
       storage.flush();
       Generation.write(files.store, count, synced, true);
     }
@@ -103,7 +117,7 @@ final class PinChanges {
     replaced.forEach(files::sync);
     replaced.clear();
     long count = count();
-    Generation.write(files.store, count, count, false);
+    Generation.write(files.store, count, count, hasUnfinished || isWriting);
     hasUnconfirmed = false;
   }
 }

@@ -245,10 +245,11 @@ public final class Pins {
     if (changes != null) {
       changes.confirm();
     }
-    SortedMap<String, byte[]> copied = copies.all();
     Generation generation = Generation.read(copies.store);
+    SortedMap<String, byte[]> copied = copies.all();
     SortedMap<String, Pin> recorded = read();
     if (generation.isChanging()
+        || !generation.equals(Generation.read(copies.store))
         || generation.written() > Generation.countIn(storage.get(Key.GENERATION))) {
       return;
     }
@@ -280,10 +281,17 @@ public final class Pins {
         && !Arrays.equals(withReduction(pin).toBytes(), copy);
   }
 
-  /** For a writer that has just opened: mends what a kill or a loss of power may have left. */
+  /**
+   * For a writer that has just opened: mends what a kill or a loss of power may have left, and
+   * compares the copies if they seem older than the database.
+   */
   void recover(boolean mayLackCopies) {
-    if (mayLackCopies || Generation.read(Objects.requireNonNull(copies).store).isChanging()) {
+    Generation generation = Generation.read(Objects.requireNonNull(copies).store);
+    if (mayLackCopies || generation.isChanging()) {
       mend();
+    }
+    if (generation.written() < Generation.countIn(storage.get(Key.GENERATION))) {
+      compareCopies(false);
     }
   }
 

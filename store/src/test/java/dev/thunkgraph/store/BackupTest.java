@@ -117,6 +117,9 @@ class BackupTest {
     pin("release", size);
     restore("generation", "header", "holder", "large", "pins", "reserve");
 
+    open().close();
+    assertThat(notices).singleElement().asString().contains("'release'", ADVICE);
+
     assertReported("disagree on the pin 'release'");
     assertThat(Store.repair(folder, notices::add).problems())
         .filteredOn(problem -> !problem.repaired())
@@ -183,6 +186,25 @@ class BackupTest {
       store.upkeep().collect(0);
       assertPinned(store, "release", OLD);
       Samples.assertWhole(store);
+    }
+    assertThat(Generation.read(folder).isChanging()).isFalse();
+    assertThat(notices).isEmpty();
+  }
+
+  @Test
+  void aChangeThatFailedIsNoLossAfterAnotherHasSucceeded() {
+    pin("other", 200);
+    try (Store store = open()) {
+      // What a full disk leaves of an unpinning whose record is written later.
+      Generation.write(folder, 2, 2, true);
+      store.storage.put(Key.pin("other"), null);
+      store.pins().put("release", store.contents().put(Samples.bytes(300)));
+    }
+
+    try (Store store = open()) {
+      store.upkeep().collect(0);
+      Samples.assertWhole(store);
+      assertPinned(store, "release", 300);
     }
     assertThat(Generation.read(folder).isChanging()).isFalse();
     assertThat(notices).isEmpty();
