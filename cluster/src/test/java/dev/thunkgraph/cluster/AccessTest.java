@@ -13,6 +13,7 @@ import dev.thunkgraph.testing.Jvm;
 import dev.thunkgraph.testing.Tools;
 import java.io.IOException;
 import java.net.Socket;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
@@ -22,6 +23,7 @@ import java.security.PrivateKey;
 import java.security.cert.X509Certificate;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -106,12 +108,23 @@ class AccessTest {
   }
 
   @Test
-  void noNodeCallsHomeOrTellsItsEnvironment() throws Exception {
+  void noNodeCallsHomeOrTellsItsArgumentsPropertiesOrEnvironment() throws Exception {
     Ignite ignite = Lab.shared().cluster().group.session().grid().ignite;
     assertThat(((IgniteEx) ignite).context().cluster().updateNotifierEnabled()).isFalse();
     assertThat(ignite.cluster().nodes())
         .hasSizeGreaterThan(2)
-        .allSatisfy(node -> assertThat(node.attributes()).doesNotContainKeys("PATH", "user.home"));
+        .allSatisfy(
+            node ->
+                assertThat(node.attributes())
+                    .doesNotContainKeys("PATH", "user.home", "user.name", "os.name")
+                    .allSatisfy(
+                        (name, value) ->
+                            assertThat(
+                                    value instanceof byte[] bytes
+                                        ? new String(bytes, StandardCharsets.ISO_8859_1)
+                                        : Arrays.deepToString(new Object[] {value}))
+                                .as(name)
+                                .doesNotContain(Lab.SECRET, "--add-opens")));
   }
 
   @Test

@@ -3,6 +3,7 @@ package dev.thunkgraph.cluster;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.thunkgraph.cluster.ignite.Grid;
 import dev.thunkgraph.graph.Attempt;
 import dev.thunkgraph.graph.Content;
 import dev.thunkgraph.graph.Operator;
@@ -173,6 +174,24 @@ class FailuresTest {
     try (Engine engine = Engine.open(store)) {
       engine.force(finished);
       assertThat(engine.stats().executed()).isZero();
+    }
+  }
+
+  @Test
+  @Tag("slow")
+  @Execution(ExecutionMode.CONCURRENT)
+  void aSubmitterGoesOnAfterASuspensionInWhichTheWorkersDroppedIt() throws Exception {
+    try (Lab lab = new Lab(Duration.ofSeconds(2), 1)) {
+      lab.launch("x", 1, "127.0.0.1", List.of(), List.of());
+      lab.awaitJoin("x");
+      Process submitter = lab.launchSubmitter("submitter", folder);
+      Lab.until(() -> !Work.entered(folder).isEmpty() || !submitter.isAlive());
+      lab.signal("submitter", "STOP");
+      Thread.sleep(Grid.NO_WORKER_TIMEOUT.toMillis());
+      Lab.until(() -> Files.exists(folder.resolve("interrupted")));
+      Work.open(folder);
+      lab.signal("submitter", "CONT");
+      assertThat(lab.nextLine("submitter")).isEqualTo(Long.toString(lab.pid("x")));
     }
   }
 

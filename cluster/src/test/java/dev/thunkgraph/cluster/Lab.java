@@ -25,6 +25,7 @@ import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.Stream;
 
 /** A cluster of worker processes on loopback. They do not have the tests' classes. */
 final class Lab implements AutoCloseable {
@@ -37,6 +38,12 @@ final class Lab implements AutoCloseable {
           "-XX:-UsePerfData");
 
   static final int WORKERS_PER_HOST = 5;
+
+  /** It is in every worker's JVM arguments, system properties and environment. */
+  static final String SECRET = "open-sesame";
+
+  private static final String JAVA =
+      Path.of(System.getProperty("java.home"), "bin", "java").toString();
 
   private static Lab shared;
 
@@ -103,8 +110,11 @@ final class Lab implements AutoCloseable {
         .filter(entry -> !entry.endsWith("test-classes"))
         .forEach(classPath::add);
     List<String> command = new ArrayList<>(wrapper);
-    command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+    command.add(JAVA);
     command.addAll(FLAGS);
+    // Ignite picks some properties by the start of their names.
+    Stream.of("app", "os", "user", "java.vm", "java.version")
+        .forEach(prefix -> command.add("-D" + prefix + ".token=" + SECRET));
     command.add("-Dthunkgraph.cluster.log=" + Boolean.getBoolean("thunkgraph.cluster.log"));
     command.addAll(
         List.of(
@@ -119,8 +129,24 @@ final class Lab implements AutoCloseable {
             name,
             Integer.toString(slots),
             address));
-    Process process =
-        new ProcessBuilder(command).redirectError(root.resolve(name + ".log").toFile()).start();
+    ProcessBuilder builder = new ProcessBuilder(command);
+    Stream.of("TOKEN", "IGNITE_SSH_HOST", "os.key")
+        .forEach(variable -> builder.environment().put(variable, SECRET));
+    return start(name, builder);
+  }
+
+  /** Starts a {@link SubmitterMain}. */
+  Process launchSubmitter(String name, Path gate) throws IOException {
+    List<String> command = new ArrayList<>(List.of(JAVA));
+    command.addAll(FLAGS);
+    command.add("-Djava.io.tmpdir=" + root);
+    command.addAll(List.of("-cp", System.getProperty("java.class.path")));
+    command.addAll(List.of(SubmitterMain.class.getName(), folder.toString(), gate.toString()));
+    return start(name, new ProcessBuilder(command));
+  }
+
+  private Process start(String name, ProcessBuilder builder) throws IOException {
+    Process process = builder.redirectError(root.resolve(name + ".log").toFile()).start();
     workers.put(name, process);
     return process;
   }

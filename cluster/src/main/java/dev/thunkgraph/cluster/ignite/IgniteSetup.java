@@ -61,7 +61,7 @@ final class IgniteSetup {
     TcpDiscoveryVmIpFinder finder = new TcpDiscoveryVmIpFinder();
     finder.registerAddresses(addresses.all());
     TcpDiscoverySpi discovery =
-        new TcpDiscoverySpi()
+        new PrivateDiscoverySpi()
             .setIpFinder(finder)
             .setLocalAddress(address)
             .setLocalPort(settings.port())
@@ -99,8 +99,6 @@ final class IgniteSetup {
         .setConnectorConfiguration(null)
         .setClientConnectorConfiguration(null)
         .setMetricExporterSpi(new NoopMetricExporterSpi())
-        // By default a node tells all others its environment and system properties.
-        .setIncludeProperties()
         .setCollisionSpi(new JobQueue(slots))
         .setFailoverSpi(new JobStealingFailoverSpi())
         .setFailureDetectionTimeout(silence)

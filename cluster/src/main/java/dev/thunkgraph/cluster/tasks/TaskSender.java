@@ -34,6 +34,7 @@ import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
@@ -46,6 +47,9 @@ final class TaskSender {
   private static final int MOST_LOSSES = 10;
   private static final int BATCH_BYTES = 1 << 20;
 
+  /** Steps come ten times a second, so a gap this long means that the process was suspended. */
+  private static final long SUSPENSION_NANOS = TimeUnit.SECONDS.toNanos(2);
+
   /** A job that has been sent, and not yet answered. */
   private static final class SentJob {
     final Batch batch;
@@ -54,6 +58,9 @@ final class TaskSender {
     final AtomicInteger deaths = new AtomicInteger();
     final List<Runnable> offers = new ArrayList<>(0);
     CompletableFuture<byte[]> answer = new CompletableFuture<>();
+
+    /** Workers drop a submitter that is silent, with its jobs. That is no fault of the job's. */
+    boolean spansSuspension;
 
     SentJob(Batch batch, WorkerState worker) {
       this.batch = batch;
@@ -109,6 +116,7 @@ final class TaskSender {
   private List<Remote.Report> reports = new ArrayList<>();
   private boolean isOffered;
   private long lastServed = System.nanoTime();
+  private long lastAwake = System.nanoTime();
 
   TaskSender(WorkerGroup group, Remote.Home home, Executor ownThread) {
     Digest digest = home.store().digest();
@@ -142,6 +150,7 @@ final class TaskSender {
    * Reports finished tasks, cancels needless jobs, and sends as many tasks as there is room for.
    */
   void step() {
+    allowForSuspension();
     deliver();
     cancelUnneededJobs();
     workers.update();
@@ -156,6 +165,16 @@ final class TaskSender {
     } while (takeMore());
     duplicateStragglers(now);
     deliver();
+  }
+
+  /** Time in which this process did not run counts against neither the workers nor the jobs. */
+  private void allowForSuspension() {
+    long now = System.nanoTime();
+    if (now - lastAwake > SUSPENSION_NANOS) {
+      lastServed = now;
+      sentJobs.forEach(job -> job.spansSuspension = true);
+    }
+    lastAwake = now;
   }
 
   /** Fails every task that has been taken, and every one that waits in the engine. */
@@ -342,6 +361,7 @@ final class TaskSender {
   }
 
   private void onJobEnded(SentJob job, byte[] bytes, @Nullable Throwable thrown) {
+    allowForSuspension();
     if (!release(job)) {
       return;
     }
@@ -433,6 +453,9 @@ final class TaskSender {
 
   private void onLost(SentJob job, Throwable thrown) {
     job.worker.backOff();
+    if (job.spansSuspension) {
+      return;
+    }
     for (PendingTask pending : job.batch.tasks) {
       pending.deaths = Math.max(pending.deaths, job.deaths.get());
       if (pending.isOver || pending.sentJobs > 0) {
