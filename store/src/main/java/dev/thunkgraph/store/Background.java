@@ -39,7 +39,7 @@ final class Background implements AutoCloseable {
   /** Starts a thread, which must end by itself once the store is closed. */
   synchronized Thread start(String name, Runnable work) {
     if (pool.isShutdown()) {
-      throw StoreException.closed();
+      throw StoreErrors.closed();
     }
     Thread thread = threads.create(name, work);
     thread.start();
@@ -51,7 +51,7 @@ final class Background implements AutoCloseable {
     try {
       return pool.submit(work);
     } catch (RejectedExecutionException e) {
-      throw StoreException.closed();
+      throw StoreErrors.closed();
     }
   }
 

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 final class BatchWriter {
   private static final int MANY_REDUCTIONS = 8192;
   private static final int MANY_RECORD_BYTES = 4 << 20;
-  static final int MANY_CHUNK_BYTES = 1 << 20;
+
 
   private final Database database;
   private final Compactor compactor;
@@ -73,7 +73,7 @@ final class BatchWriter {
     for (byte[] chunk : chunks.values()) {
       bytes += chunk.length;
     }
-    if (bytes < MANY_CHUNK_BYTES) {
+    if (bytes < Storage.MANY_CHUNK_BYTES) {
       for (Map.Entry<Key, byte[]> chunk : chunks.entrySet()) {
         update.put(Family.RECORDS, chunk.getKey().bytes, chunk.getValue());
       }

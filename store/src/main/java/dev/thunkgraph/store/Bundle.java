@@ -68,7 +68,7 @@ public final class Bundle implements AutoCloseable {
         throw e;
       }
     } catch (IOException e) {
-      throw StoreException.cannot("read " + file, e);
+      throw StoreErrors.cannot("read " + file, e);
     }
   }
 
@@ -101,7 +101,7 @@ public final class Bundle implements AutoCloseable {
         .alone(
             () -> {
               try {
-                BundleImport taken = new BundleImport(store, trustsReductions);
+                BundleImport taken = new BundleImport(store.storage, store.objects, store.reductions(), trustsReductions);
                 taken.run(new BundleReader(file, channel));
                 return new Summary(
                     summary.digest,
@@ -111,7 +111,7 @@ public final class Bundle implements AutoCloseable {
                     summary.size,
                     summary.result);
               } catch (IOException e) {
-                throw StoreException.cannot("read " + file, e);
+                throw StoreErrors.cannot("read " + file, e);
               }
             });
   }
@@ -121,24 +121,11 @@ public final class Bundle implements AutoCloseable {
     try {
       channel.close();
     } catch (IOException e) {
-      throw StoreException.cannot("close " + file, e);
+      throw StoreErrors.cannot("close " + file, e);
     }
   }
 
-  /** The reductions of one entry, by their keys. It throws {@link MalformedDataException}. */
-  static List<Map.Entry<Hash, ReductionFormat>> reductionsIn(byte[] page) {
-    List<Map.Entry<Hash, ReductionFormat>> all = new ArrayList<>();
-    for (ByteReader in = new ByteReader(page); in.remaining() > 0; ) {
-      Hash key = in.readHash();
-      byte[] record = in.readBytes();
-      ReductionFormat reduction = ReductionFormat.parse(record);
-      if (reduction == null || record.length > ReductionLog.MAX_RECORD) {
-        throw new MalformedDataException("a reduction is malformed");
-      }
-      all.add(Map.entry(key, reduction));
-    }
-    return all;
-  }
+
 
   private static Summary check(BundleReader in, long size) throws IOException {
     HashNumbers seen = HashNumbers.byFirstWord();
@@ -175,15 +162,15 @@ public final class Bundle implements AutoCloseable {
   }
 
   private static void checkObject(Item.Kind kind, byte[] bytes, HashNumbers seen) {
-    String fault = ObjectStore.faultOf(kind, bytes);
+    String fault = ObjectFormat.faultOf(kind, bytes);
     if (fault != null) {
       throw new MalformedDataException(fault);
     }
-    checkNamed(ObjectStore.namedBy(kind, bytes), seen);
+    checkNamed(ObjectFormat.namedBy(kind, bytes), seen);
   }
 
   private static int checkPage(byte[] page, boolean isOfRaces, HashNumbers seen) {
-    List<Map.Entry<Hash, ReductionFormat>> all = reductionsIn(page);
+    List<Map.Entry<Hash, ReductionFormat>> all = BundleFormat.reductionsIn(page);
     for (Map.Entry<Hash, ReductionFormat> entry : all) {
       ReductionFormat reduction = entry.getValue();
       if (!reduction.isWellFormed() || isOfRaces == (reduction.basis == Reduction.Basis.KEY)) {

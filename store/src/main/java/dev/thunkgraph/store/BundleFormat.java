@@ -1,5 +1,10 @@
 package dev.thunkgraph.store;
 
+import dev.thunkgraph.hashing.MalformedDataException;
+import dev.thunkgraph.hashing.ByteReader;
+import java.util.Map;
+import java.util.ArrayList;
+import java.util.List;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.thunkgraph.hashing.Digest;
@@ -42,4 +47,21 @@ final class BundleFormat {
   static byte[] head(byte kind, Hash hash, long size) {
     return ByteBuffer.allocate(HEAD_SIZE).put(kind).put(hash.toBytes()).putLong(size).array();
   }
+
+  /** The reductions of one entry, by their keys. It throws {@link MalformedDataException}. */
+  static List<Map.Entry<Hash, ReductionFormat>> reductionsIn(byte[] page) {
+    List<Map.Entry<Hash, ReductionFormat>> all = new ArrayList<>();
+    for (ByteReader in = new ByteReader(page); in.remaining() > 0; ) {
+      Hash key = in.readHash();
+      byte[] record = in.readBytes();
+      ReductionFormat reduction = ReductionFormat.parse(record);
+      if (reduction == null || record.length > ReductionLog.MAX_RECORD) {
+        throw new MalformedDataException("a reduction is malformed");
+      }
+      all.add(Map.entry(key, reduction));
+    }
+    return all;
+  }
+
+
 }

@@ -15,14 +15,16 @@ final class BundleImport {
   long reductions;
   long leftOut;
 
-  private final Store store;
+  private final ObjectStore objectStore;
+private final Reductions reductionTable;
   private final Storage storage;
   private final boolean trustsReductions;
   private final List<Map.Entry<Hash, ReductionFormat>> raced = new ArrayList<>();
 
-  BundleImport(Store store, boolean trustsReductions) {
-    this.store = store;
-    this.storage = store.storage;
+  BundleImport(Storage storage, ObjectStore objectStore, Reductions reductionTable, boolean trustsReductions) {
+    this.storage = storage;
+this.objectStore = objectStore;
+this.reductionTable = reductionTable;
     this.trustsReductions = trustsReductions;
   }
 
@@ -45,14 +47,14 @@ final class BundleImport {
   }
 
   private void addObject(Item.Kind kind, BundleReader in) throws IOException {
-    if (store.objects.head(kind, in.hash) != null) {
+    if (objectStore.head(kind, in.hash) != null) {
       storage.uses().note(in.hash);
       return;
     }
     if (kind == Item.Kind.BLOB && in.size >= ObjectHead.BULK_SIZE) {
-      in.check(store.objects.put(in).hash());
+      in.check(objectStore.put(in).hash());
     } else {
-      store.objects.write(kind, in.hash, in.readChecked());
+      objectStore.write(kind, in.hash, in.readChecked());
     }
     objects++;
   }
@@ -60,18 +62,18 @@ final class BundleImport {
   private void addTrusted(BundleReader in) throws IOException {
     switch (in.kind) {
       case BundleFormat.OPERATORS -> storage.admit(new OperatorSet(in.readChecked()));
-      case BundleFormat.REDUCTIONS -> Bundle.reductionsIn(in.readChecked()).forEach(this::add);
-      case BundleFormat.RACES -> raced.addAll(Bundle.reductionsIn(in.readChecked()));
+      case BundleFormat.REDUCTIONS -> BundleFormat.reductionsIn(in.readChecked()).forEach(this::add);
+      case BundleFormat.RACES -> raced.addAll(BundleFormat.reductionsIn(in.readChecked()));
       default -> {}
     }
   }
 
   /** If a race went another way here, nothing that rests on any of the bundle's is taken. */
   private void addRaces() {
-    store.reductions().holdWinners();
+    reductionTable.holdWinners();
     try {
       for (Map.Entry<Hash, ReductionFormat> theirs : raced) {
-        ReductionFormat ours = store.reductions().stored(theirs.getKey());
+        ReductionFormat ours = reductionTable.stored(theirs.getKey());
         if (ours != null && !ours.hasSameValue(theirs.getValue())) {
           leftOut = raced.size();
           return;
@@ -81,12 +83,12 @@ final class BundleImport {
         raced.stream().filter(theirs -> theirs.getValue().basis == basis).forEach(this::add);
       }
     } finally {
-      store.reductions().releaseWinners();
+      reductionTable.releaseWinners();
     }
   }
 
   private void add(Map.Entry<Hash, ReductionFormat> theirs) {
-    if (store.reductions().stored(theirs.getKey()) != null) {
+    if (reductionTable.stored(theirs.getKey()) != null) {
       storage.uses().note(theirs.getKey());
       return;
     }

@@ -75,7 +75,7 @@ public final class BundleWriter implements AutoCloseable {
     try {
       channel = FileChannel.open(partial, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE);
     } catch (IOException e) {
-      throw StoreException.cannot("write " + file, e);
+      throw StoreErrors.cannot("write " + file, e);
     }
     out = new BufferedOutputStream(Channels.newOutputStream(channel), BUFFER_SIZE);
     heads = store.digest().newHasher();
@@ -143,7 +143,7 @@ public final class BundleWriter implements AutoCloseable {
     }
     Scan.kind(
         store.storage,
-        Item.Kind.BLOB.prefix,
+        Key.prefix(Item.Kind.BLOB),
         (key, record) -> {
           Item blob = new Item(Item.Kind.BLOB, Key.hashIn(key));
           if (wanted.find(blob.hash()) != HashNumbers.ABSENT
@@ -198,7 +198,7 @@ public final class BundleWriter implements AutoCloseable {
       out.close();
       Files.move(partial, file, StandardCopyOption.ATOMIC_MOVE);
     } catch (IOException e) {
-      throw StoreException.cannot("write " + file, e);
+      throw StoreErrors.cannot("write " + file, e);
     }
     return new Bundle.Summary(
         store.digest(), objects, reductions, leftOut, position, Optional.ofNullable(result));
@@ -213,7 +213,7 @@ public final class BundleWriter implements AutoCloseable {
       try (channel) {
         Files.deleteIfExists(partial);
       } catch (IOException e) {
-        throw StoreException.cannot("delete " + partial, e);
+        throw StoreErrors.cannot("delete " + partial, e);
       }
     }
   }
@@ -281,7 +281,7 @@ public final class BundleWriter implements AutoCloseable {
   private @Nullable Item nextBelow(Deque<Open> path) {
     while (!path.isEmpty() && !path.peek().named.hasNext()) {
       Open done = path.pop();
-      byte[] head = BundleFormat.head(done.item.kind().prefix, done.item.hash(), done.bytes.length);
+      byte[] head = BundleFormat.head(Key.prefix(done.item.kind()), done.item.hash(), done.bytes.length);
       write(head, head.length);
       write(done.bytes, done.bytes.length);
       endObject(done.item, head);
@@ -294,10 +294,10 @@ public final class BundleWriter implements AutoCloseable {
       return writeBlob(item, store.objects.head(item.kind(), item.hash()));
     }
     byte[] bytes = store.objects.read(item.kind(), item.hash());
-    if (bytes == null || ObjectStore.faultOf(item.kind(), bytes) != null) {
+    if (bytes == null || ObjectFormat.faultOf(item.kind(), bytes) != null) {
       return false;
     }
-    path.push(new Open(item, bytes, ObjectStore.namedBy(item.kind(), bytes).iterator()));
+    path.push(new Open(item, bytes, ObjectFormat.namedBy(item.kind(), bytes).iterator()));
     return true;
   }
 
@@ -306,7 +306,7 @@ public final class BundleWriter implements AutoCloseable {
       return false;
     }
     long start = position;
-    byte[] head = BundleFormat.head(blob.kind().prefix, blob.hash(), stored.size());
+    byte[] head = BundleFormat.head(Key.prefix(blob.kind()), blob.hash(), stored.size());
     write(head, head.length);
     for (ObjectReader reader = store.objects.reader(blob.kind(), blob.hash(), stored);
         reader.hasNext(); ) {
@@ -341,7 +341,7 @@ public final class BundleWriter implements AutoCloseable {
       out.write(bytes, 0, length);
       position += length;
     } catch (IOException e) {
-      throw StoreException.cannot("write " + file, e);
+      throw StoreErrors.cannot("write " + file, e);
     }
   }
 
@@ -351,7 +351,7 @@ public final class BundleWriter implements AutoCloseable {
       channel.truncate(start);
       position = start;
     } catch (IOException e) {
-      throw StoreException.cannot("write " + file, e);
+      throw StoreErrors.cannot("write " + file, e);
     }
   }
 }

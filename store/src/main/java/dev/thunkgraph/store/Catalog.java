@@ -15,9 +15,9 @@ import java.util.Optional;
 public final class Catalog {
   private final ObjectStore objects;
   private final Storage storage;
-  private final Pins pins;
+  private final PinTable pins;
 
-  Catalog(ObjectStore objects, Storage storage, Pins pins) {
+  Catalog(ObjectStore objects, Storage storage, PinTable pins) {
     this.pins = pins;
     this.objects = objects;
     this.storage = storage;

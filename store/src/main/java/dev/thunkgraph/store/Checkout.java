@@ -44,11 +44,11 @@ final class Checkout {
 
   private record Leaf(TreeEntry entry, Path path) {}
 
-  private final Contents contents;
+  private final ContentStore contents;
   private final List<Folder> folders = new ArrayList<>();
   private final List<Leaf> waiting = new ArrayList<>();
 
-  Checkout(Contents contents) {
+  Checkout(ContentStore contents) {
     this.contents = contents;
   }
 
@@ -78,7 +78,7 @@ final class Checkout {
       }
       Reference.reachabilityFence(root);
     } catch (IOException e) {
-      throw StoreException.cannot("write " + at, e);
+      throw StoreErrors.cannot("write " + at, e);
     }
   }
 
@@ -100,7 +100,7 @@ final class Checkout {
         throw new FileAlreadyExistsException(file.toString());
       }
     } catch (IOException e) {
-      throw StoreException.cannot("write " + file, e);
+      throw StoreErrors.cannot("write " + file, e);
     }
   }
 
@@ -135,7 +135,7 @@ final class Checkout {
       }
       stamp(path);
     } catch (IOException e) {
-      throw StoreException.cannot("write " + path, e);
+      throw StoreErrors.cannot("write " + path, e);
     }
   }
 

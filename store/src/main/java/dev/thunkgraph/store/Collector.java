@@ -14,7 +14,7 @@ final class Collector {
   private final ObjectStore objects;
   private final Winners winners;
   private final Runs runs;
-  private final Pins pins;
+  private final PinTable pins;
   private long sizeBefore;
   private long reductionsDropped;
   private long objectsDropped;
@@ -24,7 +24,7 @@ final class Collector {
   private boolean hasClearedHeap;
   private boolean hasDroppedWinners;
 
-  Collector(Storage storage, ObjectStore objects, Winners winners, Runs runs, Pins pins) {
+  Collector(Storage storage, ObjectStore objects, Winners winners, Runs runs, PinTable pins) {
     this.storage = storage;
     this.objects = objects;
     this.winners = winners;
@@ -63,7 +63,7 @@ final class Collector {
       cut = collectWithin(cut.bytes() - 2 * excess);
     }
     if (!isReclaimed && storage.size() > most) {
-      throw StoreException.noRoomToCollect(sizeBefore - storage.size());
+      throw StoreErrors.noRoomToCollect(sizeBefore - storage.size());
     }
     return new Collected(
         sizeBefore, storage.size(), reductionsDropped, objectsDropped, runsDropped, pinned);

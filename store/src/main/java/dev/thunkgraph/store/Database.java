@@ -308,7 +308,7 @@ final class Database implements AutoCloseable {
   }
 
   StoreException failure(String verb, Exception cause) {
-    return StoreException.cannotUse(verb, folder, cause);
+    return StoreErrors.cannotUse(verb, folder, cause, cause instanceof RocksDBException rocks && isDamage(rocks));
   }
 
   StoreException readOnly() {
@@ -476,7 +476,7 @@ final class Database implements AutoCloseable {
     Connection open = connection;
     if (open == null) {
       leave();
-      throw StoreException.closed();
+      throw StoreErrors.closed();
     }
     return open;
   }
@@ -497,7 +497,7 @@ final class Database implements AutoCloseable {
         Files.delete(incoming.resolve(name));
       }
     } catch (IOException e) {
-      throw StoreException.cannot("clear " + incoming, e);
+      throw StoreErrors.cannot("clear " + incoming, e);
     }
   }
 

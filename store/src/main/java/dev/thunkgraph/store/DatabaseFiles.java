@@ -10,7 +10,10 @@ import java.util.TreeMap;
 
 /** A listing of RocksDB's folder. */
 final class DatabaseFiles {
-  final Path db;
+  /** The name of the saved Bloom filter of keys, which is only a cache. */
+static final String KEY_FILTER = "keys";
+
+final Path db;
 
   /** By their numbers. */
   final SortedMap<Long, Path> tables = new TreeMap<>();

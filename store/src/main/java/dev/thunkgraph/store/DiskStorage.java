@@ -352,7 +352,7 @@ final class DiskStorage implements Storage {
   @Override
   public long overhead() {
     return Database.files(folder).stream()
-        .filter(file -> !Database.holdsRecords(file) && !file.getName().equals(KnownKeys.FILE))
+        .filter(file -> !Database.holdsRecords(file) && !file.getName().equals(DatabaseFiles.KEY_FILTER))
         .mapToLong(File::length)
         .sum();
   }
@@ -417,7 +417,7 @@ final class DiskStorage implements Storage {
       if (Database.isDamage(e)) {
         throw new DamagedFileException(String.valueOf(e.getCause()));
       }
-      if (!e.isOfFullDisk()) {
+      if (!StoreErrors.isOfFullDisk(e)) {
         throw e;
       }
       return false;
@@ -510,7 +510,7 @@ final class DiskStorage implements Storage {
   }
 
   private Path keysFile() {
-    return folder.resolve("db").resolve(KnownKeys.FILE);
+    return folder.resolve("db").resolve(DatabaseFiles.KEY_FILTER);
   }
 
   private void noteWritten(Hash key) {
@@ -620,7 +620,7 @@ final class DiskStorage implements Storage {
 
   private void checkOpen() {
     if (closed) {
-      throw StoreException.closed();
+      throw StoreErrors.closed();
     }
   }
 }

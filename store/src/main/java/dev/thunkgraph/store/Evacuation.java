@@ -46,7 +46,7 @@ final class Evacuation {
     TableFile table = new TableFile(Path.of(file.path(), file.fileName()));
     bytes = 0;
     boolean isWhole =
-        readCurrent(family, table, isOldest, (key, value) -> bytes += Survey.sizeOf(key, value));
+        readCurrent(family, table, isOldest, (key, value) -> bytes += Key.storedSize(key, value));
     // The copy goes through the log, so it takes its room twice.
     if (!isWhole
         || bytes > file.size() / 2

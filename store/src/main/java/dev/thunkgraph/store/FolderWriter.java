@@ -24,7 +24,7 @@ final class FolderWriter {
   private final Path root;
   private final @Nullable FolderCheck earlier;
 
-  FolderWriter(Contents contents, Path root, @Nullable FolderCheck earlier) {
+  FolderWriter(ContentStore contents, Path root, @Nullable FolderCheck earlier) {
     this.checkout = new Checkout(contents);
     this.root = root;
     this.earlier = earlier;
@@ -71,7 +71,7 @@ final class FolderWriter {
       Checkout.stamp(here);
       folder.stamps[at] = Stamps.of(folder.tree, Stat.of(here));
     } catch (IOException e) {
-      throw StoreException.cannot("write " + path, e);
+      throw StoreErrors.cannot("write " + path, e);
     }
   }
 

@@ -103,7 +103,7 @@ final class HashNumbers {
 
   private static Hash mixed(Item item) {
     Hash hash = item.hash();
-    return new Hash(hash.word0() ^ item.kind().prefix, hash.word1(), hash.word2(), hash.word3());
+    return new Hash(hash.word0() ^ Key.prefix(item.kind()), hash.word1(), hash.word2(), hash.word3());
   }
 
   private long word(int number, int word) {

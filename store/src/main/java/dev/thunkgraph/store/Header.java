@@ -59,7 +59,7 @@ final class Header {
         Files.createDirectories(folder);
       }
     } catch (IOException e) {
-      throw StoreException.cannot("create a store at " + folder, e);
+      throw StoreErrors.cannot("create a store at " + folder, e);
     }
   }
 
@@ -79,7 +79,7 @@ final class Header {
       Files.move(folder.resolve(PARTIAL), folder.resolve(NAME), StandardCopyOption.ATOMIC_MOVE);
       Files.writeString(folder.resolve(".gitignore"), "*\n");
     } catch (IOException e) {
-      throw StoreException.cannot("create a store at " + folder, e);
+      throw StoreErrors.cannot("create a store at " + folder, e);
     }
     return new Found(FORMAT, digest, null);
   }
@@ -140,7 +140,7 @@ final class Header {
     try (InputStream in = Files.newInputStream(file)) {
       lines = new String(in.readNBytes(4096), UTF_8).split("\n", -1);
     } catch (IOException e) {
-      throw StoreException.cannot("read " + file, e);
+      throw StoreErrors.cannot("read " + file, e);
     }
     if (!lines[0].equals(TITLE)) {
       throw new IllegalArgumentException("it does not begin with '" + TITLE + "'");

@@ -64,7 +64,7 @@ final class Holds {
   }
 
   void add(Ref ref) {
-    add(ref, Item.Kind.of(ref), ref.hash());
+    add(ref, Item.of(ref).kind(), ref.hash());
   }
 
   void addNamedBy(Value value) {

@@ -11,38 +11,26 @@ import org.jspecify.annotations.Nullable;
 public record Item(Kind kind, Hash hash) {
   /** What an item is. The first three are objects: bytes under their digest. */
   public enum Kind {
-    BLOB('b'),
-    TREE('t'),
+    BLOB,
+    TREE,
     /** A value that is too large to stand in a reduction. */
-    VALUE('v'),
+    VALUE,
     /** The reduction under a thunk's key. */
-    THUNK('k');
+    THUNK
 
-    static final List<Kind> OBJECTS = List.of(BLOB, TREE, VALUE);
 
-    final byte prefix;
 
-    Kind(char prefix) {
-      this.prefix = (byte) prefix;
-    }
 
-    static @Nullable Kind withPrefix(int prefix) {
-      return switch (prefix) {
-        case 'b' -> BLOB;
-        case 't' -> TREE;
-        case 'v' -> VALUE;
-        case 'k' -> THUNK;
-        default -> null;
-      };
-    }
 
-    static Kind of(Ref ref) {
-      return ref instanceof Blob ? BLOB : TREE;
-    }
+
+
+
+
+
   }
 
   public static Item of(Ref ref) {
-    return new Item(Kind.of(ref), ref.hash());
+    return new Item(ref instanceof Blob ? Kind.BLOB : Kind.TREE, ref.hash());
   }
 
   @Override

@@ -17,7 +17,7 @@ public final class KeptFolder {
   static final String INDEX = "index";
 
   private final KeptFolders owner;
-  private final Contents contents;
+  private final ContentStore contents;
 
   /** Holds the tree and its index. */
   final Path home;
@@ -38,7 +38,7 @@ public final class KeptFolder {
 
   private @Nullable Stamps stamps;
 
-  KeptFolder(KeptFolders owner, Contents contents, Path home, Hash tree) {
+  KeptFolder(KeptFolders owner, ContentStore contents, Path home, Hash tree) {
     this.owner = owner;
     this.contents = contents;
     this.home = home;
@@ -110,7 +110,7 @@ public final class KeptFolder {
       stamps = outline.stamps();
       planned.write(home.resolve(INDEX), Objects.requireNonNull(stamps));
     } catch (IOException e) {
-      throw StoreException.cannot("write " + home, e);
+      throw StoreErrors.cannot("write " + home, e);
     } finally {
       if (stamps == null) {
         index = null;

@@ -32,7 +32,7 @@ final class KeptFolders {
   /** Below this, a folder is more likely another input than an earlier version. */
   private static final double LEAST_LIKENESS = 0.5;
 
-  private final Contents contents;
+  private final ContentStore contents;
   private final @Nullable Path lasting;
   private volatile long roomUnderCap = Long.MAX_VALUE;
   private @Nullable Path root;
@@ -45,7 +45,7 @@ final class KeptFolders {
   private final Set<Hash> takenApart = new HashSet<>();
 
   /** With no {@code lasting} place, the folders lie in a temporary one until the store closes. */
-  KeptFolders(Contents contents, @Nullable Path lasting) {
+  KeptFolders(ContentStore contents, @Nullable Path lasting) {
     this.contents = contents;
     this.lasting = lasting;
   }
@@ -70,7 +70,7 @@ final class KeptFolders {
 
   private synchronized KeptFolder claim(Hash tree) {
     if (closed) {
-      throw StoreException.closed();
+      throw StoreErrors.closed();
     }
     Path all = open();
     KeptFolder found = null;
@@ -203,7 +203,7 @@ final class KeptFolders {
     try {
       all = lasting != null ? lasting : Files.createTempDirectory("thunkgraph").toAbsolutePath();
     } catch (IOException e) {
-      throw StoreException.cannot("make a temporary folder", e);
+      throw StoreErrors.cannot("make a temporary folder", e);
     }
     for (File home :
         Objects.requireNonNullElse(all.toFile().listFiles(KeptFolders::isOwn), new File[0])) {

@@ -1,5 +1,6 @@
 package dev.thunkgraph.store;
 
+import java.util.List;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.thunkgraph.hashing.ByteWriter;
@@ -10,7 +11,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The key of a record. Its first byte says what the record is; docs/store.md lists them. */
 final class Key implements Comparable<Key> {
-  static final byte CHUNK = 'c';
+  private static final int FRAMING = 17;
+
+static final byte CHUNK = 'c';
   static final byte RUN_CHUNK = 'l';
   static final byte PIN = 'p';
   static final byte RUN = 'r';
@@ -27,7 +30,10 @@ final class Key implements Comparable<Key> {
   static final byte[] CLOCK = {'T'};
   static final byte[] WINNERS = {'W'};
 
-  final byte[] bytes;
+  /** The kinds of items that are bytes under their digest. */
+static final List<Item.Kind> OBJECT_KINDS = List.of(Item.Kind.BLOB, Item.Kind.TREE, Item.Kind.VALUE);
+
+final byte[] bytes;
 
   /** The first eight bytes, which settle most comparisons with no further miss of the cache. */
   private final long start;
@@ -41,9 +47,39 @@ final class Key implements Comparable<Key> {
     start = word;
   }
 
-  static byte[] object(Item.Kind kind, Hash hash) {
+  /** The byte that stands for a kind in keys, pins and bundles. */
+static byte prefix(Item.Kind kind) {
+return switch (kind) {
+case BLOB -> 'b';
+case TREE -> 't';
+case VALUE -> 'v';
+case THUNK -> 'k';
+};
+}
+
+static Item.@Nullable Kind kindOf(int prefix) {
+return switch (prefix) {
+case 'b' -> Item.Kind.BLOB;
+case 't' -> Item.Kind.TREE;
+case 'v' -> Item.Kind.VALUE;
+case 'k' -> Item.Kind.THUNK;
+default -> null;
+};
+}
+
+/** The record under {@link #LAST_RUN}. */
+static byte[] runSpan(long last, long first) {
+return ByteBuffer.allocate(16).putLong(last).putLong(first).array();
+}
+
+/** Roughly what a record takes in a table, with its checksum and its share of filter and index. */
+static long storedSize(byte[] key, byte @Nullable [] value) {
+return FRAMING + key.length + (value == null ? 0L : value.length);
+}
+
+static byte[] object(Item.Kind kind, Hash hash) {
     byte[] key = new byte[1 + Hash.SIZE];
-    key[0] = kind.prefix;
+    key[0] = prefix(kind);
     hash.write(key, 1);
     return key;
   }
@@ -79,7 +115,7 @@ final class Key implements Comparable<Key> {
   }
 
   static boolean isObject(byte[] key) {
-    return Item.Kind.withPrefix(key[0]) != null;
+    return kindOf(key[0]) != null;
   }
 
   static boolean isRunChunk(byte[] key) {

@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * checksum. So no later write, crash or loss of power can make it hide a key.
  */
 final class KnownKeys {
-  static final String FILE = "keys";
+
 
   /** A larger file would cost a short process more than its misses do. */
   private static final long MOST_SAVED = Math.min(Runtime.getRuntime().maxMemory() / 16, 32 << 20);
@@ -84,8 +84,8 @@ final class KnownKeys {
 
   private void scan() {
     Scan.all(storage, Family.REDUCTIONS, (key, value) -> addEarlier(Hash.read(key, 0)));
-    for (Item.Kind kind : Item.Kind.OBJECTS) {
-      Scan.kind(storage, kind.prefix, (key, head) -> addEarlier(Key.hashIn(key)));
+    for (Item.Kind kind : Key.OBJECT_KINDS) {
+      Scan.kind(storage, Key.prefix(kind), (key, head) -> addEarlier(Key.hashIn(key)));
     }
     hasEarlier = true;
   }

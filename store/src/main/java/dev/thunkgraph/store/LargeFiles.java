@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  * <p>An interrupt closes a channel, so only the store's own threads read through one.
  */
 final class LargeFiles implements AutoCloseable {
-  static final int STRIDE = ObjectHead.CHUNK_SIZE + Checksum.SIZE;
+
 
   private record Held(FileChannel channel, long length) {}
 
@@ -52,7 +52,7 @@ final class LargeFiles implements AutoCloseable {
       } catch (NoSuchFileException collected) {
         // It went after its head.
       } catch (IOException e) {
-        throw StoreException.cannotUse("read", store, e);
+        throw StoreErrors.cannotUse("read", store, e);
       }
     }
   }
@@ -70,14 +70,14 @@ final class LargeFiles implements AutoCloseable {
     } catch (NoSuchFileException absent) {
       return null;
     } catch (IOException e) {
-      throw StoreException.cannotUse("read", store, e);
+      throw StoreErrors.cannotUse("read", store, e);
     }
   }
 
   private static @Nullable Chunk read(FileChannel file, Hash owner, int index, byte[] buffer)
       throws IOException {
-    ByteBuffer to = ByteBuffer.wrap(buffer, 0, STRIDE);
-    long start = (long) index * STRIDE;
+    ByteBuffer to = ByteBuffer.wrap(buffer, 0, ObjectHead.STRIDE);
+    long start = (long) index * ObjectHead.STRIDE;
     while (to.hasRemaining() && file.read(to, start + to.position()) >= 0) {}
     return Checksum.holds(Key.chunk(owner, index), buffer, to.position())
         ? new Chunk(buffer, to.position() - Checksum.SIZE)
@@ -96,8 +96,8 @@ final class LargeFiles implements AutoCloseable {
     Hasher hasher = digest.newHasher();
     long size = 0;
     try (InputStream in = Files.newInputStream(pathOf(owner))) {
-      byte[] buffer = new byte[STRIDE];
-      for (int index = 0, length; (length = in.readNBytes(buffer, 0, STRIDE)) > 0; index++) {
+      byte[] buffer = new byte[ObjectHead.STRIDE];
+      for (int index = 0, length; (length = in.readNBytes(buffer, 0, ObjectHead.STRIDE)) > 0; index++) {
         if (!Checksum.holds(Key.chunk(owner, index), buffer, length)) {
           return;
         }
@@ -107,7 +107,7 @@ final class LargeFiles implements AutoCloseable {
     } catch (NoSuchFileException collected) {
       return;
     } catch (IOException e) {
-      throw StoreException.cannotUse("read", store, e);
+      throw StoreErrors.cannotUse("read", store, e);
     }
     if (size >= ObjectHead.BULK_SIZE) {
       heads.accept(
@@ -137,7 +137,7 @@ final class LargeFiles implements AutoCloseable {
     try {
       Files.deleteIfExists(pathOf(owner));
     } catch (IOException e) {
-      throw StoreException.cannotUse("write to", store, e);
+      throw StoreErrors.cannotUse("write to", store, e);
     }
   }
 
@@ -164,7 +164,7 @@ final class LargeFiles implements AutoCloseable {
         file.channel.close();
       }
     } catch (IOException e) {
-      throw StoreException.cannotUse("close", store, e);
+      throw StoreErrors.cannotUse("close", store, e);
     }
   }
 

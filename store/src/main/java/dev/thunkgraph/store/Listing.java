@@ -25,7 +25,7 @@ final class Listing {
     } catch (NoSuchFileException absent) {
       return List.of();
     } catch (IOException e) {
-      throw StoreException.cannot("list " + folder, e);
+      throw StoreErrors.cannot("list " + folder, e);
     }
   }
 

@@ -99,7 +99,7 @@ final class Losses {
         Removal.delete(path);
       }
     } catch (IOException e) {
-      throw StoreException.cannot("delete " + path, e);
+      throw StoreErrors.cannot("delete " + path, e);
     }
   }
 }

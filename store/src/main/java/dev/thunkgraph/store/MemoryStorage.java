@@ -46,7 +46,7 @@ final class MemoryStorage implements Storage {
   }
 
   private static long sizeOf(byte[] key, byte @Nullable [] value) {
-    return value == null ? 0 : Survey.sizeOf(key, value);
+    return value == null ? 0 : Key.storedSize(key, value);
   }
 
   @Override
@@ -287,7 +287,7 @@ final class MemoryStorage implements Storage {
 
   private void checkOpen() {
     if (closed) {
-      throw StoreException.closed();
+      throw StoreErrors.closed();
     }
   }
 }

@@ -1,5 +1,6 @@
 package dev.thunkgraph.store;
 
+import java.util.concurrent.ThreadLocalRandom;
 import dev.thunkgraph.hashing.ByteReader;
 import dev.thunkgraph.hashing.ByteWriter;
 import dev.thunkgraph.hashing.Hash;
@@ -16,6 +17,9 @@ record ObjectHead(long size, long time, byte[] rest) {
   static final int INLINE_SIZE = 16 << 10;
   static final int CHUNK_SIZE = 256 << 10;
   static final int BULK_SIZE = 4 << 20;
+
+/** What a chunk takes in the file of a large object, with its checksum. */
+static final int STRIDE = CHUNK_SIZE + Checksum.SIZE;
 
   /** Null if there is no record, or it is no head. */
   static @Nullable ObjectHead parse(byte @Nullable [] record) {
@@ -52,7 +56,7 @@ record ObjectHead(long size, long time, byte[] rest) {
    * kind in again gives the hash.
    */
   static Hash ownerOf(Item.Kind kind, Hash hash) {
-    return new Hash(hash.word0(), hash.word1(), hash.word2(), hash.word3() ^ kind.prefix);
+    return new Hash(hash.word0(), hash.word1(), hash.word2(), hash.word3() ^ Key.prefix(kind));
   }
 
   int chunks() {
@@ -66,4 +70,12 @@ record ObjectHead(long size, long time, byte[] rest) {
     out.writeRaw(rest, 0, rest.length);
     return out.toBytes();
   }
+
+  static Hash newOwner() {
+    ThreadLocalRandom random = ThreadLocalRandom.current();
+    return new Hash(
+        System.currentTimeMillis(), System.nanoTime(), random.nextLong(), random.nextLong());
+  }
+
+
 }

@@ -133,7 +133,7 @@ final class ObjectReader {
       for (int at = 0; at < count; at++) {
         int slot = (first + at) % CHUNKS_AHEAD;
         if (buffers[slot] == null) {
-          buffers[slot] = new byte[LargeFiles.STRIDE];
+          buffers[slot] = new byte[ObjectHead.STRIDE];
         }
         chunks[at] = storage.getChunk(Key.chunk(head.owner(), first + at), buffers[slot]);
       }

@@ -73,7 +73,7 @@ final class ObjectStore {
       }
     }
     Hasher hasher = digest.newHasher();
-    Hash owner = newOwner();
+    Hash owner = ObjectHead.newOwner();
     try (Storage.Bulk bulk = storage.beginBulk(owner)) {
       long size = new Relay(storage.background(), hasher, bulk::add).pump(held, in);
       Blob blob = new Blob(hasher.finish(), size);
@@ -108,27 +108,9 @@ final class ObjectStore {
     return present;
   }
 
-  /** What a tree or value names itself. It throws {@link MalformedDataException}. */
-  static List<Item> namedBy(Item.Kind kind, byte[] bytes) {
-    List<Ref> refs =
-        kind == Item.Kind.TREE ? TreeFormat.refs(bytes) : Value.fromBytes(bytes).refs();
-    List<Item> items = new ArrayList<>(refs.size());
-    for (Ref ref : refs) {
-      items.add(Item.of(ref));
-    }
-    return items;
-  }
 
-  /** Why these bytes are no tree or no value; null if they are one. */
-  static @Nullable String faultOf(Item.Kind kind, byte[] bytes) {
-    try {
-      Object unused =
-          kind == Item.Kind.TREE ? TreeFormat.parse(bytes) : Value.fromBytes(bytes).view();
-      return null;
-    } catch (MalformedDataException e) {
-      return String.valueOf(e.getMessage());
-    }
-  }
+
+
 
   /** What an object names itself; null if it is absent or damaged. A blob is not looked for. */
   @Nullable List<Item> namedBy(Item item) {
@@ -137,7 +119,7 @@ final class ObjectStore {
     }
     try {
       byte[] bytes = read(item.kind(), item.hash());
-      return bytes == null ? null : namedBy(item.kind(), bytes);
+      return bytes == null ? null : ObjectFormat.namedBy(item.kind(), bytes);
     } catch (MalformedDataException damaged) {
       return null;
     }
@@ -194,7 +176,7 @@ final class ObjectStore {
   }
 
   private void writeBulk(Item.Kind kind, Hash hash, ByteBuffer bytes) {
-    Hash owner = newOwner();
+    Hash owner = ObjectHead.newOwner();
     try (Storage.Bulk bulk = storage.beginBulk(owner)) {
       for (int at = 0, length; at < bytes.limit(); at += length) {
         length = Math.min(ObjectHead.CHUNK_SIZE, bytes.limit() - at);
@@ -243,11 +225,7 @@ final class ObjectStore {
     return new ObjectHead(size, storage.uses().tick(), rest);
   }
 
-  static Hash newOwner() {
-    ThreadLocalRandom random = ThreadLocalRandom.current();
-    return new Hash(
-        System.currentTimeMillis(), System.nanoTime(), random.nextLong(), random.nextLong());
-  }
+
 
   /**
    * Removes the head of a damaged object. Its chunks may be all that is left of a pin, so they stay
@@ -265,7 +243,7 @@ final class ObjectStore {
   /** Says that content which was wanted is not there: see {@link FolderCache}. */
   void noteLoss() {
     try {
-      storage.put(Key.LAST_LOSS, newOwner().toBytes());
+      storage.put(Key.LAST_LOSS, ObjectHead.newOwner().toBytes());
     } catch (StoreException cannotWrite) {
       // A writer will meet the same loss.
     }

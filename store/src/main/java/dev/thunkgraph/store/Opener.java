@@ -54,7 +54,7 @@ final class Opener {
       }
     }
     if (fault.isBookkeeping() && !rebuilds) {
-      throw StoreException.needsRepair(store, fault.description());
+      throw StoreErrors.needsRepair(store, fault.description());
     }
     return salvaged(fault.description());
   }
@@ -63,7 +63,7 @@ final class Opener {
   Connection again() throws IOException, RocksDBException {
     Audit audit = audit();
     if (audit.fault != null) {
-      throw StoreException.needsRepair(store, audit.fault.description());
+      throw StoreErrors.needsRepair(store, audit.fault.description());
     }
     return connect(audit);
   }
@@ -134,7 +134,7 @@ final class Opener {
         return Connection.forReading(folder.resolve("db"));
       } catch (IOException | StoreException e) {
         if (!files.areStale() || attempt == READER_ATTEMPTS) {
-          StoreException refusal = StoreException.needsRepair(store, losses.all().get(0));
+          StoreException refusal = StoreErrors.needsRepair(store, losses.all().get(0));
           refusal.addSuppressed(e);
           throw refusal;
         }

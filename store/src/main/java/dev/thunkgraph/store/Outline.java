@@ -36,7 +36,7 @@ final class Outline {
     /** Whether that folder and all beneath it is this tree, untouched since it was written. */
     boolean intact;
 
-    private Folder(Contents contents, Tree tree, Path path) {
+    private Folder(ContentStore contents, Tree tree, Path path) {
       this.tree = tree;
       this.path = path;
       this.entries = contents.listing(tree);
@@ -49,7 +49,7 @@ final class Outline {
   /** Each folder comes before those that it holds. */
   final List<Folder> folders = new ArrayList<>();
 
-  Outline(Contents contents, Tree tree) {
+  Outline(ContentStore contents, Tree tree) {
     root = new Folder(contents, tree, Path.of(""));
     folders.add(root);
     for (int next = 0; next < folders.size(); next++) {

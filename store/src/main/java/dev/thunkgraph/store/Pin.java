@@ -17,7 +17,7 @@ record Pin(Item item, @Nullable ReductionFormat reduction) {
   /** Null if there is no record, or it is no pin. */
   static @Nullable Pin parse(byte @Nullable [] record) {
     Item.Kind kind =
-        record == null || record.length < ITEM_SIZE ? null : Item.Kind.withPrefix(record[0]);
+        record == null || record.length < ITEM_SIZE ? null : Key.kindOf(record[0]);
     if (record == null || kind == null) {
       return null;
     }

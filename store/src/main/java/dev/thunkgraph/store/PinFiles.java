@@ -68,7 +68,7 @@ final class PinFiles {
         file.write(Checksum.append(KEY, out.toBytes()));
       }
     } catch (IOException e) {
-      throw StoreException.cannotUse("write to", store, e);
+      throw StoreErrors.cannotUse("write to", store, e);
     }
   }
 
@@ -84,7 +84,7 @@ final class PinFiles {
         Syncs.all(store, folder);
       }
     } catch (IOException e) {
-      throw StoreException.cannotUse("write to", store, e);
+      throw StoreErrors.cannotUse("write to", store, e);
     }
   }
 
@@ -99,7 +99,7 @@ final class PinFiles {
     } catch (NoSuchFileException | MalformedDataException lost) {
       return null;
     } catch (IOException e) {
-      throw StoreException.cannotUse("read", store, e);
+      throw StoreErrors.cannotUse("read", store, e);
     }
   }
 

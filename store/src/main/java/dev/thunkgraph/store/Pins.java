@@ -25,32 +25,11 @@ import org.jspecify.annotations.Nullable;
  */
 @SuppressWarnings("ReachabilityFenceUsage") // After a throw, nothing needs the hold.
 public final class Pins {
-  private static final int LONGEST_NAME = 4096;
+private final PinTable table;
 
-  private final Storage storage;
-  private final ObjectStore objects;
-  private final Reductions reductions;
-  private final Winners winners;
-
-  /** Null in memory. */
-  private final @Nullable PinFiles copies;
-
-  /** Null in memory, and for a reader. */
-  private final @Nullable PinChanges changes;
-
-  Pins(
-      Storage storage,
-      ObjectStore objects,
-      Reductions reductions,
-      Winners winners,
-      @Nullable PinFiles copies) {
-    this.copies = copies;
-    changes = copies != null && objects.holds.isEnabled() ? new PinChanges(storage, copies) : null;
-    this.storage = storage;
-    this.objects = objects;
-    this.reductions = reductions;
-    this.winners = winners;
-  }
+Pins(PinTable table) {
+this.table = table;
+}
 
   /** As {@link #put(String, Item)}. */
   public void put(String name, Ref ref) {
@@ -65,26 +44,8 @@ public final class Pins {
    * @throws IllegalArgumentException unless the name has 1 to 4,096 characters
    */
   public void put(String name, Item item) {
-    checkName(name);
-    storage.inflow().upkeep.lock();
-    try {
-      Pin pin;
-      synchronized (winners) {
-        pin = withReduction(new Pin(item, null));
-        Item missing = missingOf(pin, new Completeness(objects));
-        if (missing != null) {
-          objects.noteLoss();
-          throw new StoreException("cannot pin " + item + ": " + missing + " is not in the store");
-        }
-        if (restsOnRace(item)) {
-          winners.spare();
-        }
-      }
-      write(name, pin, true);
-    } finally {
-      storage.inflow().upkeep.unlock();
-    }
-  }
+table.put(name, item);
+}
 
   /**
    * Moves a pin that follows a running program. It costs the same for a tree of any size, since the
@@ -92,322 +53,30 @@ public final class Pins {
    * and a loss of power once the store is closed.
    */
   public void move(String name, Ref held) {
-    checkName(name);
-    Item item = Item.of(held);
-    storage.inflow().upkeep.lock();
-    try {
-      // The first record is synced, so that no copy outlives both that and its content.
-      write(name, new Pin(item, null), storage.get(Key.pin(name)) == null);
-    } finally {
-      storage.inflow().upkeep.unlock();
-      Reference.reachabilityFence(held);
-    }
-  }
-
-  private void write(String name, Pin pin, boolean syncs) {
-    storage.syncBulk();
-    // Within one batch, the pin would reach the disk before a reduction.
-    storage.flush();
-    if (changes == null) {
-      storage.put(Key.pin(name), pin.toBytes());
-    } else {
-      changes.put(name, pin.toBytes(), syncs);
-    }
-  }
-
-  private static void checkName(String name) {
-    if (name.isEmpty() || name.length() > LONGEST_NAME) {
-      throw new IllegalArgumentException("a pin's name must have 1 to 4,096 characters");
-    }
-  }
+table.move(name, held);
+}
 
   /** The blob or tree of this name; empty if there is no such pin, or its content is damaged. */
   public Optional<Ref> get(String name) {
-    Pin pin = find(name);
-    Item item = pin == null ? null : pin.item();
-    if (item == null || item.kind() == Item.Kind.THUNK || item.kind() == Item.Kind.VALUE) {
-      return Optional.empty();
-    }
-    ObjectHead head = objects.head(item.kind(), item.hash());
-    if (head == null) {
-      return Optional.empty();
-    }
-    Ref ref =
-        item.kind() == Item.Kind.BLOB ? new Blob(item.hash(), head.size()) : new Tree(item.hash());
-    objects.holds.add(ref);
-    return Optional.of(ref);
-  }
+return table.get(name);
+}
 
   /**
    * What a pin keeps; empty if there is no such pin. If it is a thunk that no longer has the result
    * that was pinned, this is that result, for {@link Catalog#value}.
    */
   public Optional<Item> item(String name) {
-    Pin pin = find(name);
-    if (pin == null || pin.reduction() == null) {
-      return Optional.ofNullable(pin).map(Pin::item);
-    }
-    ReductionFormat stored = reductions.stored(pin.item().hash());
-    return Optional.of(
-        stored != null && stored.hasSameValue(pin.reduction())
-            ? pin.item()
-            : new Item(Item.Kind.VALUE, pin.reduction().valueHash(objects.digest)));
-  }
+return table.item(name);
+}
 
   /** Returns whether there was such a pin. It works on a full disk. */
   public boolean remove(String name) {
-    if (find(name) == null && (copies == null || copies.get(name) == null)) {
-      return false;
-    }
-    storage.inflow().upkeep.lock();
-    try {
-      return storage.withReserve(
-          () -> {
-            if (changes == null) {
-              storage.put(Key.pin(name), null);
-            } else {
-              changes.remove(name);
-            }
-            return true;
-          });
-    } finally {
-      storage.inflow().upkeep.unlock();
-    }
-  }
+return table.remove(name);
+}
 
   /** Every pin, by its name. */
   public SortedMap<String, Item> all() {
-    storage.flush();
-    SortedMap<String, Item> items = new TreeMap<>();
-    read().forEach((name, pin) -> items.put(name, pin.item()));
-    return items;
-  }
+return table.all();
+}
 
-  SortedMap<String, Pin> read() {
-    SortedMap<String, Pin> pins = new TreeMap<>();
-    BiConsumer<String, byte @Nullable []> add =
-        (name, record) -> {
-          Pin pin = Pin.parse(record);
-          if (pin != null) {
-            pins.put(name, pin);
-          }
-        };
-    try {
-      Scan.kind(storage, Key.PIN, (key, record) -> add.accept(nameIn(key), record));
-    } catch (DamagedFileException e) {
-      Objects.requireNonNull(copies).all().forEach(add);
-    }
-    return pins;
-  }
-
-  private @Nullable Pin find(String name) {
-    byte[] record = storage.get(Key.pin(name));
-    return Pin.parse(
-        record == null && copies != null && storage.hasMetDamage() ? copies.get(name) : record);
-  }
-
-  /** The encoding of a value that stands in the reduction of a pin; or null. */
-  byte @Nullable [] value(Hash hash) {
-    storage.flush();
-    for (Pin pin : read().values()) {
-      ReductionFormat reduction = pin.reduction();
-      if (reduction != null
-          && reduction.object == null
-          && reduction.valueHash(objects.digest).equals(hash)) {
-        return reduction.inlineValue();
-      }
-    }
-    return null;
-  }
-
-  /**
-   * Whether a pin's second copy is gone. One that a kill has left ahead of its record is not. It is
-   * read twice, since a writer may have been changing it.
-   */
-  boolean lacksCopy(String name) {
-    return copies != null
-        && copies.get(name) == null
-        && Header.isLatest(copies.store)
-        && copies.get(name) == null
-        && storage.isCurrent();
-  }
-
-  /**
-   * Notes a loss for each pin whose copy says otherwise than the database, unless a change may be
-   * under way. The caller has the lock.
-   *
-   * @param keepsBoth whether a copy that differs becomes a pin of its own. Either may be the newer
-   */
-  void compareCopies(boolean keepsBoth) {
-    if (copies == null) {
-      return;
-    }
-    if (changes != null) {
-      changes.confirm();
-    }
-    Generation generation = Generation.read(copies.store);
-    SortedMap<String, byte[]> copied = copies.all();
-    SortedMap<String, Pin> recorded = read();
-    if (generation.isChanging()
-        || !generation.equals(Generation.read(copies.store))
-        || generation.written() > Generation.countIn(storage.get(Key.GENERATION))) {
-      return;
-    }
-    copied.forEach(
-        (name, record) -> {
-          Pin pin = recorded.get(name);
-          Pin copy = Pin.parse(record);
-          if (pin == null && generation.isOfThisBoot()) {
-            storage.losses().note("pins/ has the pin '" + name + "', and db/ has not");
-          } else if (pin != null && copy != null && differs(pin, record)) {
-            String other = copy.recoveredName();
-            storage
-                .losses()
-                .note(
-                    "db/ and pins/ disagree on the pin '"
-                        + name
-                        + "', and a repair keeps the second as "
-                        + other);
-            if (keepsBoth) {
-              write(other, copy, true);
-              write(name, pin, true);
-            }
-          }
-        });
-  }
-
-  private boolean differs(Pin pin, byte[] copy) {
-    return !Arrays.equals(pin.toBytes(), copy)
-        && !Arrays.equals(withReduction(pin).toBytes(), copy);
-  }
-
-  /**
-   * For a writer that has just opened: mends what a kill or a loss of power may have left, and
-   * compares the copies if they seem older than the database.
-   */
-  void recover(boolean mayLackCopies) {
-    Generation generation = Generation.read(Objects.requireNonNull(copies).store);
-    if (mayLackCopies || generation.isChanging()) {
-      mend();
-    }
-    if (generation.written() < Generation.countIn(storage.get(Key.GENERATION))) {
-      compareCopies(false);
-    }
-  }
-
-  /**
-   * Gives each pin its two copies, from whichever is left. Where an unfinished change has left them
-   * different, the record counts. The caller has the lock.
-   */
-  void mend() {
-    PinFiles files = copies;
-    if (files == null || changes == null) {
-      return;
-    }
-    boolean isChanging = Generation.read(files.store).isChanging();
-    boolean hasRoom = !Reserve.isFull(files.store);
-    SortedMap<String, byte[]> copied = restoreRecords();
-    read()
-        .forEach(
-            (name, pin) -> {
-              byte[] record = withReduction(pin).toBytes();
-              byte[] copy = copied.get(name);
-              if (!Arrays.equals(record, copy) && (copy == null || isChanging)) {
-                storage.put(Key.pin(name), record);
-                if (hasRoom) {
-                  files.put(name, record);
-                  files.sync(name);
-                }
-              }
-            });
-    storage.flush();
-    if (isChanging && hasRoom && !storage.hasMetDamage()) {
-      changes.settle();
-    }
-  }
-
-  /** For the end of a writer. */
-  void close() {
-    if (changes == null || !changes.hasUnconfirmed()) {
-      return;
-    }
-    storage.inflow().upkeep.lock();
-    try {
-      changes.confirm();
-    } catch (StoreException e) {
-      // The change counts as unfinished, as after a kill.
-    } finally {
-      storage.inflow().upkeep.unlock();
-    }
-  }
-
-  /** Gives each copy that has no record one, and returns all copies. */
-  SortedMap<String, byte[]> restoreRecords() {
-    SortedMap<String, byte[]> copied = copies == null ? new TreeMap<>() : copies.all();
-    copied.forEach(
-        (name, record) -> {
-          if (storage.get(Key.pin(name)) == null) {
-            storage.put(Key.pin(name), record);
-          }
-        });
-    storage.flush();
-    return copied;
-  }
-
-  private Pin withReduction(Pin pin) {
-    return pin.item().kind() == Item.Kind.THUNK && pin.reduction() == null
-        ? new Pin(pin.item(), reductions.stored(pin.item().hash()))
-        : pin;
-  }
-
-  /** Throws unless every pin is whole. What one has lost may name anything else in the store. */
-  void requireWhole() {
-    Completeness completeness = new Completeness(objects);
-    read()
-        .forEach(
-            (name, pin) -> {
-              Item missing = missingOf(pin, completeness);
-              if (missing != null) {
-                throw new StoreException(
-                    "nothing is collected while pin "
-                        + name
-                        + " needs "
-                        + missing
-                        + ", which is absent or damaged: run 'thunk verify --repair', then store"
-                        + " that again or unpin it");
-              }
-            });
-  }
-
-  static String nameIn(byte[] key) {
-    return new String(key, 1, key.length - 1, UTF_8);
-  }
-
-  /**
-   * The item itself or a part of it, if that is absent or damaged; or null. What a thunk has read
-   * is no part of its result.
-   */
-  @Nullable Item missingOf(Pin pin, Completeness completeness) {
-    Item item = pin.item();
-    if (item.kind() != Item.Kind.THUNK) {
-      return completeness.missingOf(List.of(item));
-    }
-    ReductionFormat reduction = withReduction(pin).reduction();
-    try {
-      return reduction == null ? item : completeness.missingOf(reduction.namedByValue());
-    } catch (MalformedDataException damaged) {
-      return item;
-    }
-  }
-
-  /** As {@link Winners#drop}, unless that would take a pinned reduction with it. */
-  boolean dropWinners() {
-    return read().values().stream().map(Pin::item).noneMatch(this::restsOnRace) && winners.drop();
-  }
-
-  private boolean restsOnRace(Item item) {
-    ReductionFormat reduction =
-        item.kind() == Item.Kind.THUNK ? reductions.stored(item.hash()) : null;
-    return reduction != null && reduction.basis != Reduction.Basis.KEY;
-  }
 }

@@ -115,7 +115,7 @@ final class ReductionFormat {
     }
     return record.length - valueStart <= Hash.SIZE
         ? List.of()
-        : ObjectStore.namedBy(Item.Kind.VALUE, inlineValue());
+        : ObjectFormat.namedBy(Item.Kind.VALUE, inlineValue());
   }
 
   /** As {@link #named}; a value that is malformed reads as a miss, and so needs nothing. */
@@ -128,23 +128,15 @@ final class ReductionFormat {
   }
 
   boolean isWellFormed() {
-    return object != null || ObjectStore.faultOf(Item.Kind.VALUE, inlineValue()) == null;
+    return object != null || ObjectFormat.faultOf(Item.Kind.VALUE, inlineValue()) == null;
   }
 
-  /** Null if its object is gone. */
-  @Nullable Reduction read(ObjectStore objects) {
-    byte[] value = object == null ? inlineValue() : objects.read(Item.Kind.VALUE, object);
-    if (value == null) {
-      return null;
-    }
-    byte[] note = new ByteReader(record, noteStart, valueStart - noteStart).readBytes();
-    return new Reduction(
-        object == null ? Value.fromBytes(value) : Value.fromBytes(value, objects.digest, object),
-        run,
-        computation,
-        note,
-        basis);
-  }
+/** The reduction, given the bytes of its value: {@link #inlineValue}, or those of its object. */
+Reduction toReduction(byte[] value, Digest digest) {
+byte[] note = new ByteReader(record, noteStart, valueStart - noteStart).readBytes();
+return new Reduction(object == null ? Value.fromBytes(value) : Value.fromBytes(value, digest, object), run, computation, note, basis);
+}
+
 
   Hash valueHash(Digest digest) {
     return object != null ? object : digest.hash(inlineValue());

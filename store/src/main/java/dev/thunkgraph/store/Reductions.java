@@ -152,7 +152,7 @@ public final class Reductions {
     while (true) {
       int sweeps = holds.sweeps();
       ReductionFormat stored = stored(key);
-      Reduction reduction = stored == null ? null : stored.read(objects);
+      Reduction reduction = stored == null ? null : withValue(stored);
       if (stored == null || reduction == null) {
         if (storage.hasMetDamage() && holds.isEnabled()) {
           winners.distrust();
@@ -176,4 +176,10 @@ public final class Reductions {
       }
     }
   }
+
+/** Null if the object that holds its value is gone. */
+private @Nullable Reduction withValue(ReductionFormat stored) {
+byte[] value = stored.object == null ? stored.inlineValue() : objects.read(Item.Kind.VALUE, stored.object);
+return value == null ? null : stored.toReduction(value, objects.digest);
+}
 }

@@ -42,7 +42,7 @@ final class Reserve {
     if (isShort(store, Database.size(store)) && !file.delete()) {
       // A store that has had no room for one has these to spare.
       new DatabaseFiles(store.resolve("db")).options.forEach(Removal::discard);
-      Removal.discard(store.resolve("db").resolve(KnownKeys.FILE));
+      Removal.discard(store.resolve("db").resolve(DatabaseFiles.KEY_FILTER));
     }
   }
 

@@ -69,16 +69,13 @@ public final class Runs {
     }
     Writer writer = new Writer(last + 1, offset);
     firstOwn = Math.min(firstOwn, writer.number);
-    byte[] span = span(writer.number, first);
+    byte[] span = Key.runSpan(writer.number, first);
     storage.putAll(
         Map.of(new Key(Key.LAST_RUN), span, new Key(Key.run(writer.number)), writer.head()));
     return writer;
   }
 
-  /** The record {@link Key#LAST_RUN}. */
-  static byte[] span(long last, long first) {
-    return ByteBuffer.allocate(16).putLong(last).putLong(first).array();
-  }
+
 
   /** The runs that are kept, oldest first. */
   public List<Long> numbers() {
@@ -199,7 +196,7 @@ public final class Runs {
       records.put(new Key(Key.runChunk(run, index)), null);
     }
     storage.putAll(records);
-    if (head.bytes >= BatchWriter.MANY_CHUNK_BYTES) {
+    if (head.bytes >= Storage.MANY_CHUNK_BYTES) {
       storage.flush();
       storage.dropBulk(Key.runChunk(run, 0));
     }

@@ -224,9 +224,9 @@ final class Salvage {
   private void checkHeads(boolean arePinsKnown) throws IOException {
     LargeFiles large = new LargeFiles(store);
     Set<Hash> headless = new HashSet<>(large.owners());
-    for (Item.Kind kind : Item.Kind.OBJECTS) {
-      for (byte[] from = {kind.prefix}; ; ) {
-        byte[] end = {(byte) (kind.prefix + 1)};
+    for (Item.Kind kind : Key.OBJECT_KINDS) {
+      for (byte[] from = {Key.prefix(kind)}; ; ) {
+        byte[] end = {(byte) (Key.prefix(kind) + 1)};
         List<Scan.Entry> page = fresh.page(Family.RECORDS, from, end, Integer.MAX_VALUE).entries();
         if (page.isEmpty()) {
           break;
@@ -284,10 +284,10 @@ final class Salvage {
     update.add(
         Family.RECORDS, Key.GENERATION, Generation.recordOf(Generation.read(store).written()));
     update.add(Family.RECORDS, Key.OPERATORS, new OperatorSet(null).toBytes());
-    update.add(Family.RECORDS, Key.LAST_LOSS, ObjectStore.newOwner().toBytes());
+    update.add(Family.RECORDS, Key.LAST_LOSS, ObjectHead.newOwner().toBytes());
     List<Scan.Entry> oldest = fresh.page(Family.RECORDS, Key.run(0), Key.run(-1), 1).entries();
     long firstRun = oldest.isEmpty() ? lastRun + 1 : Key.runIn(oldest.get(0).key());
-    update.add(Family.RECORDS, Key.LAST_RUN, Runs.span(lastRun, firstRun));
+    update.add(Family.RECORDS, Key.LAST_RUN, Key.runSpan(lastRun, firstRun));
     update.commit();
   }
 }

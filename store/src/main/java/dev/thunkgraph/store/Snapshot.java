@@ -26,7 +26,7 @@ final class Snapshot {
 
   private static final int FEWEST_FILES_TO_CACHE = 4;
 
-  private final Contents contents;
+  private final ContentStore contents;
   private final Optional<Path> storeFolder;
   private final @Nullable StatCache cache;
   private final @Nullable FolderCache folderCache;
@@ -55,7 +55,7 @@ final class Snapshot {
   }
 
   /** With no storage for the caches, every file is read. */
-  Snapshot(Contents contents, Optional<Path> storeFolder, @Nullable Storage caches) {
+  Snapshot(ContentStore contents, Optional<Path> storeFolder, @Nullable Storage caches) {
     this.contents = contents;
     this.storeFolder = storeFolder;
     this.cache = caches == null ? null : new StatCache(caches);
@@ -67,7 +67,7 @@ final class Snapshot {
     try {
       entry = entry(path.toRealPath());
     } catch (IOException e) {
-      throw StoreException.cannot("read " + path, e);
+      throw StoreErrors.cannot("read " + path, e);
     }
     return entry instanceof Tree tree ? tree : contents.putTree(Map.of(name(path), entry));
   }
@@ -109,7 +109,7 @@ final class Snapshot {
     try {
       node.stat = Stat.of(node.path);
     } catch (IOException e) {
-      throw StoreException.cannot("read " + node.path, e);
+      throw StoreErrors.cannot("read " + node.path, e);
     }
   }
 
@@ -169,7 +169,7 @@ final class Snapshot {
         node.children = list(path);
       }
     } catch (IOException e) {
-      throw StoreException.cannot("read " + path, e);
+      throw StoreErrors.cannot("read " + path, e);
     }
   }
 

@@ -19,7 +19,7 @@ import java.util.Arrays;
  */
 final class SortedFile implements AutoCloseable {
   private static final int BLOCK_SIZE = 4096;
-  static final int RECORDS_FOR_A_RESTART = 16;
+
 
   /** The system caches a file in larger pieces, and so for less, if its writes are aligned. */
   private static final int WRITE_SIZE = 256 << 10;
@@ -33,7 +33,7 @@ final class SortedFile implements AutoCloseable {
 
   private static final int CRC32C_TYPE = 1;
   private static final int FOOTER_HANDLES = 40;
-  static final int VERSION = 5;
+
   private static final long MAGIC = 0x88E241B785F4CFF7L;
 
   private final Database database;
@@ -41,7 +41,7 @@ final class SortedFile implements AutoCloseable {
   private final Path path;
   private final FileOutputStream file;
   private final ByteWriter unwritten = new ByteWriter(2 * WRITE_SIZE);
-  private final Block records = new Block(unwritten, RECORDS_FOR_A_RESTART);
+  private final Block records = new Block(unwritten, TableFile.RECORDS_FOR_A_RESTART);
   private final Block index = new Block(new ByteWriter(BLOCK_SIZE), 1);
   private final TableFilter filter = new TableFilter();
   private long written;
@@ -93,7 +93,7 @@ final class SortedFile implements AutoCloseable {
     unwritten.writeRaw(metaHandle, 0, metaHandle.length);
     int rest = FOOTER_HANDLES - metaHandle.length;
     unwritten.writeRaw(Arrays.copyOf(indexHandle, rest), 0, rest);
-    writeInt(unwritten, VERSION);
+    writeInt(unwritten, TableFile.VERSION);
     unwritten.writeFixed(Long.reverseBytes(MAGIC));
     write(unwritten.size());
     try {

@@ -14,6 +14,9 @@ import org.jspecify.annotations.Nullable;
  * shared, so nobody may change it.
  */
 interface Storage {
+/** A run with fewer bytes than this has no table file of its own. */
+int MANY_CHUNK_BYTES = 1 << 20;
+
   /** The record under a key; null if it is absent or damaged. */
   byte @Nullable [] get(byte[] key);
 

@@ -21,11 +21,13 @@ public final class Store implements AutoCloseable {
   private final Optional<Path> folder;
   final Storage storage;
   final ObjectStore objects;
-  private final Contents contents;
+  private final ContentStore contentStore;
+private final Contents contents;
   private final Reductions reductions;
   private final Runs runs;
   private final Catalog catalog;
-  private final Pins pins;
+  final PinTable pinTable;
+private final Pins pins;
   private final KeptFolders keptFolders;
   private final Upkeep upkeep;
 
@@ -36,15 +38,17 @@ public final class Store implements AutoCloseable {
     boolean canCollect = storage instanceof DiskStorage disk && disk.isWritable();
     objects = new ObjectStore(digest, storage, new Holds(canCollect));
     Winners winners = new Winners(storage);
-    contents = new Contents(objects);
+    contentStore = new ContentStore(objects);
+contents = new Contents(contentStore);
     reductions = new Reductions(objects, storage, winners);
     runs = new Runs(storage);
     PinFiles copies = storage instanceof DiskStorage ? new PinFiles(folder.orElseThrow()) : null;
-    pins = new Pins(storage, objects, reductions, winners, copies);
-    catalog = new Catalog(objects, storage, pins);
+    pinTable = new PinTable(storage, objects, reductions, winners, copies);
+pins = new Pins(pinTable);
+    catalog = new Catalog(objects, storage, pinTable);
     Path kept = canCollect ? folder.orElseThrow().resolve("folders") : null;
-    keptFolders = new KeptFolders(contents, kept);
-    upkeep = new Upkeep(storage, objects, winners, runs, pins, keptFolders, folder.isEmpty());
+    keptFolders = new KeptFolders(contentStore, kept);
+    upkeep = new Upkeep(storage, objects, winners, runs, pinTable, keptFolders, folder.isEmpty());
   }
 
   /** Opens a store, or creates one with SHA-256. A wait is announced on standard error. */
@@ -94,7 +98,7 @@ public final class Store implements AutoCloseable {
     try {
       header = Header.establish(folder, digest);
       if (header.damage() != null && access != Access.REPAIR) {
-        throw StoreException.needsRepair(folder, header.damage());
+        throw StoreErrors.needsRepair(folder, header.damage());
       }
       store = onDisk(folder, header, access, lock);
     } catch (RuntimeException | Error e) {
@@ -105,11 +109,11 @@ public final class Store implements AutoCloseable {
       if (!header.isLatest()) {
         store.upgrade(folder);
       } else if (store.storage instanceof DiskStorage disk) {
-        store.pins.recover(disk.followsRestart());
+        store.pinTable.recover(disk.followsRestart());
       }
       List<String> losses = store.storage.losses().all();
       if (!losses.isEmpty() && access != Access.REPAIR) {
-        onWait.accept(StoreException.adviceOn(folder, losses.get(0)));
+        onWait.accept(StoreErrors.adviceOn(folder, losses.get(0)));
       }
       return store;
     } catch (RuntimeException | Error e) {
@@ -132,7 +136,7 @@ public final class Store implements AutoCloseable {
    * damage, which may hide pins that have no copies yet.
    */
   private void upgrade(Path dir) {
-    pins.mend();
+    pinTable.mend();
     if (!Reserve.isFull(dir) && !storage.hasMetDamage()) {
       storage.sync();
       Header.write(dir, digest);
@@ -221,17 +225,17 @@ public final class Store implements AutoCloseable {
    *     name that is not UTF-8
    */
   public Tree snapshot(Path path) {
-    return Snapshots.note(path, new Snapshot(contents, folder, storage).tree(path));
+    return Snapshots.note(path, new Snapshot(contentStore, folder, storage).tree(path));
   }
 
   /** As {@link #snapshot}, but gives the file, link or folder at {@code path} as it stands. */
   public TreeEntry snapshotEntry(Path path) {
-    return new Snapshot(contents, folder, storage).entry(path);
+    return new Snapshot(contentStore, folder, storage).entry(path);
   }
 
   /** As {@link #snapshotEntry}, for files that are seen only once: every one is read. */
   public TreeEntry capture(Path path) {
-    return new Snapshot(contents, folder, null).entry(path);
+    return new Snapshot(contentStore, folder, null).entry(path);
   }
 
   /**
@@ -262,7 +266,7 @@ public final class Store implements AutoCloseable {
   @Override
   public void close() {
     try {
-      pins.close();
+      pinTable.close();
       upkeep.close();
     } finally {
       try {

@@ -9,10 +9,11 @@ import org.jspecify.annotations.Nullable;
 
 /** The first half of a collection: the age and size of everything. Others may write meanwhile. */
 final class Survey {
-  /** What RocksDB adds to a record: its checksum, framing, and share of filter and index. */
-  private static final int FRAMING = 17;
 
-  /** What it adds to a chunk, with its key and its share of a file. */
+
+  /**
+ * What RocksDB adds to a chunk, with its key and its share of a file.
+ */
   private static final int CHUNK_FRAMING = 256;
 
   /** What was written from this time on is not collected. */
@@ -44,7 +45,7 @@ final class Survey {
    *
    * @param recent an object that nothing names is needed only if it was used from this time on
    */
-  Survey(Storage storage, ObjectStore objects, Winners winners, Pins pins, long recent) {
+  Survey(Storage storage, ObjectStore objects, Winners winners, PinTable pins, long recent) {
     this.winners = winners;
     this.marks = new Marks(objects);
     now = storage.uses().tick();
@@ -53,15 +54,15 @@ final class Survey {
     storage.flush();
 
     Scan.kind(storage, Key.SEGMENT, this::addSegment);
-    Scan.kind(storage, Key.ROW, (key, row) -> rows.add(ageOfTimed(row), sizeOf(key, row)));
-    for (Item.Kind kind : Item.Kind.OBJECTS) {
-      Scan.kind(storage, kind.prefix, (key, head) -> addObject(kind, key, head, recent));
+    Scan.kind(storage, Key.ROW, (key, row) -> rows.add(ageOfTimed(row), Key.storedSize(key, row)));
+    for (Item.Kind kind : Key.OBJECT_KINDS) {
+      Scan.kind(storage, Key.prefix(kind), (key, head) -> addObject(kind, key, head, recent));
     }
     held.forEach(item -> marks.lower(item, Ages.HELD));
     pins.read().values().forEach(this::addPin);
     Scan.all(storage, Family.REDUCTIONS, this::addReduction);
     marks.passDown();
-    Item.Kind.OBJECTS.forEach(kind -> marks.of(kind).addTo(results));
+    Key.OBJECT_KINDS.forEach(kind -> marks.of(kind).addTo(results));
   }
 
   char ageOf(Hash key, @Nullable ReductionFormat reduction) {
@@ -100,7 +101,7 @@ final class Survey {
   }
 
   private void addSegment(byte[] key, byte @Nullable [] segment) {
-    journal.add(ageOfTimed(segment), sizeOf(key, segment));
+    journal.add(ageOfTimed(segment), Key.storedSize(key, segment));
     if (segment != null) {
       Uses.read(segment, (word, time) -> uses.add(new Hash(word, 0, 0, 0), Ages.of(now, time), 0));
     }
@@ -109,7 +110,7 @@ final class Survey {
   private void addObject(Item.Kind kind, byte[] key, byte @Nullable [] record, long recent) {
     Hash hash = Key.hashIn(key);
     ObjectHead head = ObjectHead.parse(record);
-    long size = sizeOf(key, record);
+    long size = Key.storedSize(key, record);
     char age = Ages.UNUSED;
     if (head != null) {
       latest = Math.max(latest, head.time());
@@ -127,7 +128,7 @@ final class Survey {
     Hash hash = Hash.read(key, 0);
     ReductionFormat reduction = ReductionFormat.parse(record);
     char age = ageOf(hash, reduction);
-    results.add(age, sizeOf(key, record));
+    results.add(age, Key.storedSize(key, record));
     oldestReduction = (char) Math.max(oldestReduction, age);
     if (reduction == null || age == Ages.UNUSED) {
       return;
@@ -141,7 +142,5 @@ final class Survey {
     }
   }
 
-  static long sizeOf(byte[] key, byte @Nullable [] value) {
-    return FRAMING + key.length + (value == null ? 0L : value.length);
-  }
+
 }

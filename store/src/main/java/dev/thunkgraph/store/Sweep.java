@@ -79,7 +79,7 @@ final class Sweep {
     List<Doomed> slice = new ArrayList<>();
     Scan.kind(
         storage,
-        kind.prefix,
+        Key.prefix(kind),
         (key, record) -> {
           Hash hash = Key.hashIn(key);
           if (isDoomed(kind, hash)) {

@@ -34,7 +34,7 @@ final class Syncs {
         }
       }
     } catch (IOException e) {
-      throw StoreException.cannotUse("write to", store, e);
+      throw StoreErrors.cannotUse("write to", store, e);
     } finally {
       if (interrupted) {
         Thread.currentThread().interrupt();

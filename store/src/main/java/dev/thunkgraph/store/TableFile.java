@@ -28,7 +28,12 @@ final class TableFile {
   /** The property in which a {@link SortedFile} gives the latest write before it. */
   static final String SEQUENCE = "thunkgraph.sequence";
 
-  private static final int FOOTER_SIZE = 53;
+  static final int RECORDS_FOR_A_RESTART = 16;
+
+/** The format version of the tables that the store writes itself. */
+static final int VERSION = 5;
+
+private static final int FOOTER_SIZE = 53;
   private static final int TRAILER_SIZE = 5;
   private static final int LONGEST_ENTRY_HEADER = 15;
   private static final int LONGEST_KEY = 1 << 20;
@@ -108,7 +113,7 @@ final class TableFile {
     byte[] footer = at(size - FOOTER_SIZE, FOOTER_SIZE).readRaw(FOOTER_SIZE);
     ByteBuffer fixed = ByteBuffer.wrap(footer).order(ByteOrder.LITTLE_ENDIAN);
     Map<String, byte[]> blocks = new HashMap<>();
-    indexHasLengths = fixed.getInt(FOOTER_SIZE - 12) == SortedFile.VERSION;
+    indexHasLengths = fixed.getInt(FOOTER_SIZE - 12) == VERSION;
     if (indexHasLengths) {
       ByteReader handles = new ByteReader(footer, 1, FOOTER_SIZE - 1);
       readNames(block(handles), blocks);
@@ -234,7 +239,7 @@ final class TableFile {
           isIntact &= take(key, (byte) tag, in.readRaw((int) length));
         }
         int restarts =
-            (count + SortedFile.RECORDS_FOR_A_RESTART - 1) / SortedFile.RECORDS_FOR_A_RESTART;
+            (count + RECORDS_FOR_A_RESTART - 1) / RECORDS_FOR_A_RESTART;
         offset += (long) restarts * Integer.BYTES;
         ByteReader stated = at(offset, Integer.BYTES);
         if (count == 0 || (stated.readByte() | stated.readByte() << 8) != restarts) {

@@ -17,7 +17,7 @@ public final class Upkeep {
   private final ObjectStore objects;
   private final Winners winners;
   private final Runs runs;
-  private final Pins pins;
+  private final PinTable pins;
   private final KeptFolders folders;
   private final boolean inMemory;
   private @Nullable Thread keeper;
@@ -27,7 +27,7 @@ public final class Upkeep {
       ObjectStore objects,
       Winners winners,
       Runs runs,
-      Pins pins,
+      PinTable pins,
       KeptFolders folders,
       boolean inMemory) {
     this.storage = storage;
@@ -111,9 +111,9 @@ public final class Upkeep {
     objects.holds.enable();
     storage.uses().beginJournal();
     storage.flush();
-    for (Item.Kind kind : Item.Kind.OBJECTS) {
+    for (Item.Kind kind : Key.OBJECT_KINDS) {
       Scan.kind(
-          storage, kind.prefix, (key, head) -> objects.holds.add(this, kind, Key.hashIn(key)));
+          storage, Key.prefix(kind), (key, head) -> objects.holds.add(this, kind, Key.hashIn(key)));
     }
   }
 

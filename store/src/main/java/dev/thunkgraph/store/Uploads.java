@@ -92,7 +92,7 @@ final class Uploads {
   }
 
   private boolean isWhole(ObjectHead head) {
-    byte[] buffer = new byte[LargeFiles.STRIDE];
+    byte[] buffer = new byte[ObjectHead.STRIDE];
     for (int index = 0; index < head.chunks(); index++) {
       if (files.read(head.owner(), index, buffer) == null) {
         return false;
@@ -147,7 +147,7 @@ final class Uploads {
     /** Not a channel, which an interrupt would close. */
     private final OutputStream file;
 
-    private final ByteBuffer unwritten = ByteBuffer.allocate(WRITE_SIZE + LargeFiles.STRIDE);
+    private final ByteBuffer unwritten = ByteBuffer.allocate(WRITE_SIZE + ObjectHead.STRIDE);
     private int chunks;
 
     Upload(Hash owner) {
@@ -209,7 +209,7 @@ final class Uploads {
     }
 
     private StoreException failure(IOException e) {
-      return StoreException.cannotUse("write to", folder, e);
+      return StoreErrors.cannotUse("write to", folder, e);
     }
   }
 }

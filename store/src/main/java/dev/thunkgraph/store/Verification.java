@@ -30,7 +30,8 @@ public record Verification(
    * @param fault completes a sentence, such as "is damaged"
    */
   public record Problem(String subject, String fault, boolean repaired) {
-    static final String FILE = "a file of the store";
+    /** The subject of a problem with one of the files of the store. */
+public static final String FILE = "a file of the store";
 
     /** Whether it is one of the store's files that is at fault, and not something in them. */
     public boolean isOfFile() {

@@ -16,7 +16,7 @@ final class Verifier {
   private final ObjectStore objects;
   private final Winners winners;
   private final Runs runs;
-  private final Pins pins;
+  private final PinTable pins;
   private final boolean repairs;
   private final List<Verification.Problem> problems = new ArrayList<>();
   private final List<byte[]> chunks = new ArrayList<>();
@@ -42,7 +42,7 @@ final class Verifier {
       ObjectStore objects,
       Winners winners,
       Runs runs,
-      Pins pins,
+      PinTable pins,
       boolean repairs) {
     this.storage = storage;
     this.objects = objects;
@@ -122,7 +122,7 @@ final class Verifier {
   }
 
   private void checkRecord(byte[] key, byte @Nullable [] value) {
-    Item.Kind kind = Item.Kind.withPrefix(key[0]);
+    Item.Kind kind = Key.kindOf(key[0]);
     if (kind != null) {
       checkObject(new Item(kind, Key.hashIn(key)), ObjectHead.parse(value));
     } else if (key[0] == Key.CHUNK || key[0] == Key.RUN_CHUNK) {
@@ -142,7 +142,7 @@ final class Verifier {
 
   private static String subjectOf(byte[] key) {
     return switch (key[0]) {
-      case Key.PIN -> "pin " + Pins.nameIn(key);
+      case Key.PIN -> "pin " + PinTable.nameIn(key);
       case Key.RUN -> "run:" + Key.runIn(key);
       case Key.ROW -> "a row of a table";
       default -> "the store's record '" + (char) key[0] + "'";
@@ -180,7 +180,7 @@ final class Verifier {
       return true;
     }
     byte[] content = reader.readAll();
-    return content != null && ObjectStore.faultOf(item.kind(), content) == null;
+    return content != null && ObjectFormat.faultOf(item.kind(), content) == null;
   }
 
   private void dropIfStray(byte[] chunk) {
@@ -196,7 +196,7 @@ final class Verifier {
     if (chunk[0] == Key.RUN_CHUNK) {
       return storage.get(Key.run(Key.runIn(chunk))) != null;
     }
-    return Item.Kind.OBJECTS.stream()
+    return Key.OBJECT_KINDS.stream()
         .anyMatch(kind -> objects.head(kind, ObjectHead.ownerOf(kind, Key.hashIn(chunk))) != null);
   }
 

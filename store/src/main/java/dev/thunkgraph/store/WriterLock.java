@@ -62,7 +62,7 @@ final class WriterLock implements AutoCloseable {
         throw e;
       }
     } catch (IOException e) {
-      throw StoreException.cannot("lock the store at " + folder, e);
+      throw StoreErrors.cannot("lock the store at " + folder, e);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       throw new StoreException("interrupted while waiting for the store at " + folder, e);
@@ -88,7 +88,7 @@ final class WriterLock implements AutoCloseable {
         file.close();
       }
     } catch (IOException e) {
-      throw StoreException.cannot("unlock the store at " + folder, e);
+      throw StoreErrors.cannot("unlock the store at " + folder, e);
     } finally {
       if (claimed) {
         claimed = false;

@@ -58,7 +58,7 @@ public final class BundleFuzz {
     require(found.isSound() && found.incomplete() == 0, "the store is not whole: " + found);
     for (Tree tree : first.catalog().trees("", 1000)) {
       require(
-          first.pins().missingOf(new Pin(Item.of(tree), null), new Completeness(first.objects))
+          first.pinTable.missingOf(new Pin(Item.of(tree), null), new Completeness(first.objects))
               == null,
           "a tree is not complete");
       require(

@@ -186,7 +186,7 @@ class CollectionTest {
     }
     try (Store store = Store.open(folder)) {
       Survey survey =
-          new Survey(store.storage, store.objects, new Winners(store.storage), store.pins(), 0);
+          new Survey(store.storage, store.objects, new Winners(store.storage), store.pinTable, 0);
       Blob again = store.contents().put(Samples.text("again"));
       Tree recalled = (Tree) store.reductions().get(key(0)).value().get();
       Samples.putResult(store, 2, 100);

@@ -51,7 +51,7 @@ class KnownKeysTest {
 
   @Test
   void aDamagedFileHidesNothing() throws IOException {
-    Path file = folder.resolve("db").resolve(KnownKeys.FILE);
+    Path file = folder.resolve("db").resolve(DatabaseFiles.KEY_FILTER);
     Files.write(file, new byte[(int) Files.size(file)]);
     try (Store store = Store.open(folder)) {
       assertThat(mayHave(store, 0, COUNT)).isEqualTo(COUNT);
