@@ -21,7 +21,7 @@ import dev.thunkgraph.reactors.Child;
 import dev.thunkgraph.reactors.Port;
 import dev.thunkgraph.reactors.Program;
 import dev.thunkgraph.reactors.ReactorClass;
-import dev.thunkgraph.store.Removal;
+import dev.thunkgraph.store.files.Removal;
 import dev.thunkgraph.strategies.Engine;
 import java.io.IOException;
 import java.io.OutputStream;

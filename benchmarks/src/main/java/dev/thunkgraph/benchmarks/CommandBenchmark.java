@@ -3,7 +3,7 @@ package dev.thunkgraph.benchmarks;
 import static dev.thunkgraph.benchmarks.Figure.nanos;
 
 import dev.thunkgraph.benchmarks.CommandProject.Cost;
-import dev.thunkgraph.store.Removal;
+import dev.thunkgraph.store.files.Removal;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -2,7 +2,7 @@ package dev.thunkgraph.benchmarks;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.thunkgraph.store.Removal;
+import dev.thunkgraph.store.files.Removal;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -1,6 +1,6 @@
 package dev.thunkgraph.benchmarks;
 
-import dev.thunkgraph.store.Removal;
+import dev.thunkgraph.store.files.Removal;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

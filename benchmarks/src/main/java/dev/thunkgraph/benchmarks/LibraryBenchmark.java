@@ -7,7 +7,7 @@ import dev.thunkgraph.graph.Operator1;
 import dev.thunkgraph.graph.Operator2;
 import dev.thunkgraph.hashing.Digest;
 import dev.thunkgraph.hashing.Value;
-import dev.thunkgraph.store.Removal;
+import dev.thunkgraph.store.files.Removal;
 import dev.thunkgraph.strategies.Engine;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -2,7 +2,7 @@ package dev.thunkgraph.benchmarks;
 
 import dev.thunkgraph.reactors.Program;
 import dev.thunkgraph.reactors.lf.LfProgram;
-import dev.thunkgraph.store.Removal;
+import dev.thunkgraph.store.files.Removal;
 import dev.thunkgraph.strategies.Engine;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -2,8 +2,8 @@ package dev.thunkgraph.benchmarks;
 
 import dev.thunkgraph.graph.Operator;
 import dev.thunkgraph.graph.Operator1;
-import dev.thunkgraph.store.Removal;
 import dev.thunkgraph.store.Store;
+import dev.thunkgraph.store.files.Removal;
 import dev.thunkgraph.strategies.Engine;
 import java.io.FileOutputStream;
 import java.io.IOException;

@@ -5,7 +5,7 @@ import dev.thunkgraph.graph.ExecutionGraph;
 import dev.thunkgraph.graph.Task;
 import dev.thunkgraph.graph.Thunk;
 import dev.thunkgraph.hashing.Tree;
-import dev.thunkgraph.store.Removal;
+import dev.thunkgraph.store.files.Removal;
 import dev.thunkgraph.strategies.Engine;
 import dev.thunkgraph.strategies.Strategy;
 import java.io.IOException;

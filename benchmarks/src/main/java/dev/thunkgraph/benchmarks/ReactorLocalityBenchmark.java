@@ -10,7 +10,7 @@ import dev.thunkgraph.reactors.Program;
 import dev.thunkgraph.reactors.ReactorClass;
 import dev.thunkgraph.reactors.State;
 import dev.thunkgraph.reactors.Tag;
-import dev.thunkgraph.store.Removal;
+import dev.thunkgraph.store.files.Removal;
 import dev.thunkgraph.strategies.Engine;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,7 +1,7 @@
 package dev.thunkgraph.benchmarks;
 
 import dev.thunkgraph.reactors.json.ProgramFile;
-import dev.thunkgraph.store.Removal;
+import dev.thunkgraph.store.files.Removal;
 import dev.thunkgraph.strategies.Engine;
 import java.io.File;
 import java.io.IOException;

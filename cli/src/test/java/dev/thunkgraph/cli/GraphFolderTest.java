@@ -3,7 +3,7 @@ package dev.thunkgraph.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.thunkgraph.commands.Host;
-import dev.thunkgraph.store.Removal;
+import dev.thunkgraph.store.files.Removal;
 import dev.thunkgraph.testing.Exit;
 import dev.thunkgraph.testing.Jvm;
 import dev.thunkgraph.testing.Tools;

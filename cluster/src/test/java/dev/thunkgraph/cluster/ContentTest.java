@@ -18,7 +18,7 @@ import dev.thunkgraph.hashing.Blob;
 import dev.thunkgraph.hashing.Digest;
 import dev.thunkgraph.hashing.Tree;
 import dev.thunkgraph.store.MissingContentException;
-import dev.thunkgraph.store.Removal;
+import dev.thunkgraph.store.files.Removal;
 import dev.thunkgraph.strategies.Computation;
 import dev.thunkgraph.strategies.Engine;
 import dev.thunkgraph.testing.Exit;

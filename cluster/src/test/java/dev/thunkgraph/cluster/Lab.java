@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.common.base.Splitter;
 import dev.thunkgraph.cluster.folder.ClusterFolder;
 import dev.thunkgraph.cluster.folder.ClusterSettings;
-import dev.thunkgraph.store.Removal;
+import dev.thunkgraph.store.files.Removal;
 import dev.thunkgraph.strategies.Engine;
 import dev.thunkgraph.testing.Exit;
 import dev.thunkgraph.testing.Ports;

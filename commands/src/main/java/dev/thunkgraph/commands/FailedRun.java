@@ -13,7 +13,7 @@ import dev.thunkgraph.commands.sandbox.ViewPlan;
 import dev.thunkgraph.graph.Content;
 import dev.thunkgraph.hashing.Tree;
 import dev.thunkgraph.hashing.TreeEntry;
-import dev.thunkgraph.store.Removal;
+import dev.thunkgraph.store.files.Removal;
 import java.io.IOException;
 import java.lang.ref.Cleaner;
 import java.nio.file.AtomicMoveNotSupportedException;

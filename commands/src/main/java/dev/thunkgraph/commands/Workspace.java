@@ -14,7 +14,7 @@ import dev.thunkgraph.commands.sandbox.SystemFolders;
 import dev.thunkgraph.commands.sandbox.ViewPlan;
 import dev.thunkgraph.graph.Content;
 import dev.thunkgraph.hashing.Tree;
-import dev.thunkgraph.store.Removal;
+import dev.thunkgraph.store.files.Removal;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -1,6 +1,6 @@
 package dev.thunkgraph.commands;
 
-import dev.thunkgraph.store.Removal;
+import dev.thunkgraph.store.files.Removal;
 import java.io.IOException;
 import java.nio.file.Path;
 import org.junit.jupiter.api.AfterEach;

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 import dev.thunkgraph.commands.sandbox.SystemFolders;
 import dev.thunkgraph.hashing.Blob;
 import dev.thunkgraph.hashing.Tree;
-import dev.thunkgraph.store.KeptFolder;
+import dev.thunkgraph.store.keptfolders.KeptFolder;
 import dev.thunkgraph.testing.Tools;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -13,7 +13,7 @@ import dev.thunkgraph.ir.share.Sharing;
 import dev.thunkgraph.ir.text.CompressedBlobs;
 import dev.thunkgraph.ir.threads.ParallelMap;
 import dev.thunkgraph.store.MissingContentException;
-import dev.thunkgraph.store.Table;
+import dev.thunkgraph.store.storage.SideTable;
 import dev.thunkgraph.strategies.ComputationException;
 import dev.thunkgraph.strategies.Engine;
 import java.io.IOException;
@@ -278,7 +278,7 @@ public final class Deduplication {
       throws IOException {
     Tree text = modules.get(index).text;
     Blob edits = sharing().edits().get(index);
-    Table rewritten = engine.store().table("ir outputs");
+    SideTable rewritten = engine.store().table("ir outputs");
     byte[] key =
         (DeduplicationOperators.VERSION + text.hash() + edits.hash())
             .getBytes(StandardCharsets.UTF_8);

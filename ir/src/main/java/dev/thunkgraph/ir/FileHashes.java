@@ -8,7 +8,7 @@ import dev.thunkgraph.hashing.ByteReader;
 import dev.thunkgraph.hashing.ByteWriter;
 import dev.thunkgraph.hashing.Hash;
 import dev.thunkgraph.store.Store;
-import dev.thunkgraph.store.Table;
+import dev.thunkgraph.store.storage.SideTable;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 /** Remembers the hashes of files that are not stored whole, for as long as they do not change. */
 final class FileHashes {
   private final Store store;
-  private final Table table;
+  private final SideTable table;
 
   FileHashes(Store store) {
     this.store = store;

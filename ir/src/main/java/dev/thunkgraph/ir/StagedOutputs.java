@@ -1,6 +1,6 @@
 package dev.thunkgraph.ir;
 
-import dev.thunkgraph.store.Removal;
+import dev.thunkgraph.store.files.Removal;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;

@@ -1,15 +1,22 @@
 package dev.thunkgraph.store;
 
-import dev.thunkgraph.hashing.ByteReader;
 import dev.thunkgraph.hashing.Digest;
 import dev.thunkgraph.hashing.Hash;
 import dev.thunkgraph.hashing.MalformedDataException;
 import dev.thunkgraph.hashing.Value;
+import dev.thunkgraph.store.bundle.BundleFormat;
+import dev.thunkgraph.store.bundle.BundleImport;
+import dev.thunkgraph.store.bundle.BundleReader;
+import dev.thunkgraph.store.content.HashNumbering;
+import dev.thunkgraph.store.errors.StoreErrors;
+import dev.thunkgraph.store.records.ObjectFormat;
+import dev.thunkgraph.store.records.ObjectHead;
+import dev.thunkgraph.store.records.Reduction;
+import dev.thunkgraph.store.records.ReductionRecord;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -98,10 +105,12 @@ public final class Bundle implements AutoCloseable {
     summary.result.ifPresent(store.objects.holds::addNamedBy);
     return store
         .upkeep()
-        .alone(
+        .exclusively(
             () -> {
               try {
-                BundleImport taken = new BundleImport(store.storage, store.objects, store.reductions(), trustsReductions);
+                BundleImport taken =
+                    new BundleImport(
+                        store.storage, store.objects, store.reductions(), trustsReductions);
                 taken.run(new BundleReader(file, channel));
                 return new Summary(
                     summary.digest,
@@ -125,10 +134,8 @@ public final class Bundle implements AutoCloseable {
     }
   }
 
-
-
   private static Summary check(BundleReader in, long size) throws IOException {
-    HashNumbers seen = HashNumbers.byFirstWord();
+    HashNumbering seen = HashNumbering.byFirstWord();
     byte[] buffer = new byte[ObjectHead.CHUNK_SIZE];
     long reductions = 0;
     Value result = null;
@@ -161,7 +168,7 @@ public final class Bundle implements AutoCloseable {
     return new Summary(in.digest, seen.size(), reductions, 0, size, Optional.ofNullable(result));
   }
 
-  private static void checkObject(Item.Kind kind, byte[] bytes, HashNumbers seen) {
+  private static void checkObject(Item.Kind kind, byte[] bytes, HashNumbering seen) {
     String fault = ObjectFormat.faultOf(kind, bytes);
     if (fault != null) {
       throw new MalformedDataException(fault);
@@ -169,10 +176,10 @@ public final class Bundle implements AutoCloseable {
     checkNamed(ObjectFormat.namedBy(kind, bytes), seen);
   }
 
-  private static int checkPage(byte[] page, boolean isOfRaces, HashNumbers seen) {
-    List<Map.Entry<Hash, ReductionFormat>> all = BundleFormat.reductionsIn(page);
-    for (Map.Entry<Hash, ReductionFormat> entry : all) {
-      ReductionFormat reduction = entry.getValue();
+  private static int checkPage(byte[] page, boolean isOfRaces, HashNumbering seen) {
+    List<Map.Entry<Hash, ReductionRecord>> all = BundleFormat.reductionsIn(page);
+    for (Map.Entry<Hash, ReductionRecord> entry : all) {
+      ReductionRecord reduction = entry.getValue();
       if (!reduction.isWellFormed() || isOfRaces == (reduction.basis == Reduction.Basis.KEY)) {
         throw new MalformedDataException("a reduction is malformed");
       }
@@ -181,7 +188,7 @@ public final class Bundle implements AutoCloseable {
     return all.size();
   }
 
-  private static void checkNamed(List<Item> named, HashNumbers seen) {
+  private static void checkNamed(List<Item> named, HashNumbering seen) {
     for (Item item : named) {
       if (!seen.contains(item)) {
         throw new MalformedDataException("it lacks " + item);

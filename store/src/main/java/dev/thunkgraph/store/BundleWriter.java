@@ -5,6 +5,20 @@ import dev.thunkgraph.hashing.Hash;
 import dev.thunkgraph.hashing.Hasher;
 import dev.thunkgraph.hashing.Ref;
 import dev.thunkgraph.hashing.Value;
+import dev.thunkgraph.store.bundle.BundleFormat;
+import dev.thunkgraph.store.content.HashNumbering;
+import dev.thunkgraph.store.content.ObjectReader;
+import dev.thunkgraph.store.errors.DamagedFileException;
+import dev.thunkgraph.store.errors.StoreErrors;
+import dev.thunkgraph.store.records.Chunk;
+import dev.thunkgraph.store.records.ColumnFamily;
+import dev.thunkgraph.store.records.ObjectFormat;
+import dev.thunkgraph.store.records.ObjectHead;
+import dev.thunkgraph.store.records.OperatorSet;
+import dev.thunkgraph.store.records.RecordKey;
+import dev.thunkgraph.store.records.Reduction;
+import dev.thunkgraph.store.records.ReductionRecord;
+import dev.thunkgraph.store.storage.RecordScan;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -45,8 +59,8 @@ public final class BundleWriter implements AutoCloseable {
   private final FileChannel channel;
   private final OutputStream out;
   private final Hasher heads;
-  private final HashNumbers written = HashNumbers.exact();
-  private final HashNumbers writtenKeys = HashNumbers.exact();
+  private final HashNumbering written = HashNumbering.exact();
+  private final HashNumbering writtenKeys = HashNumbering.exact();
   private final Set<Item> lacking = new HashSet<>();
   private final ByteWriter page = new ByteWriter(1024);
 
@@ -82,7 +96,7 @@ public final class BundleWriter implements AutoCloseable {
     byte[] text = BundleFormat.text(store.digest());
     write(text, text.length);
     heads.update(text, 0, text.length);
-    store.storage.inflow().upkeep.lock();
+    store.storage.throttle().upkeepLock.lock();
   }
 
   /**
@@ -123,12 +137,12 @@ public final class BundleWriter implements AutoCloseable {
     }
   }
 
-  private void forEachMadeBy(Makers makers, BiConsumer<Hash, ReductionFormat> each) {
-    Scan.all(
+  private void forEachMadeBy(Makers makers, BiConsumer<Hash, ReductionRecord> each) {
+    RecordScan.all(
         store.storage,
-        Family.REDUCTIONS,
+        ColumnFamily.REDUCTIONS,
         (key, record) -> {
-          ReductionFormat reduction = store.reductions().counted(record);
+          ReductionRecord reduction = store.reductions().counted(record);
           if (reduction != null && makers.contains(reduction.run, reduction.computation)) {
             each.accept(Hash.read(key, 0), reduction);
           }
@@ -137,16 +151,16 @@ public final class BundleWriter implements AutoCloseable {
 
   /** If reductions name much of the store, reading all of its blobs beats looking each one up. */
   private void addBlobsInOrder(Makers makers) {
-    HashNumbers wanted = blobsNamedBy(makers);
+    HashNumbering wanted = blobsNamedBy(makers);
     if (wanted.size() * BYTES_FOR_A_LOOK_UP < store.storage.size()) {
       return;
     }
-    Scan.kind(
+    RecordScan.kind(
         store.storage,
-        Key.prefix(Item.Kind.BLOB),
+        RecordKey.prefix(Item.Kind.BLOB),
         (key, record) -> {
-          Item blob = new Item(Item.Kind.BLOB, Key.hashIn(key));
-          if (wanted.find(blob.hash()) != HashNumbers.ABSENT
+          Item blob = new Item(Item.Kind.BLOB, RecordKey.hashIn(key));
+          if (wanted.find(blob.hash()) != HashNumbering.ABSENT
               && !written.contains(blob)
               && !writeBlob(blob, ObjectHead.parse(record))) {
             lacking.add(blob);
@@ -154,7 +168,7 @@ public final class BundleWriter implements AutoCloseable {
         });
   }
 
-  private HashNumbers blobsNamedBy(Makers makers) {
+  private HashNumbering blobsNamedBy(Makers makers) {
     LongStream.Builder words = LongStream.builder();
     forEachMadeBy(
         makers,
@@ -166,7 +180,7 @@ public final class BundleWriter implements AutoCloseable {
             }
           }
         });
-    HashNumbers blobs = HashNumbers.byFirstWord();
+    HashNumbering blobs = HashNumbering.byFirstWord();
     words.build().sorted().forEach(word -> blobs.add(new Hash(word ^ Long.MIN_VALUE, 0, 0, 0)));
     return blobs;
   }
@@ -209,7 +223,7 @@ public final class BundleWriter implements AutoCloseable {
   public void close() {
     if (!closed) {
       closed = true;
-      store.storage.inflow().upkeep.unlock();
+      store.storage.throttle().upkeepLock.unlock();
       try (channel) {
         Files.deleteIfExists(partial);
       } catch (IOException e) {
@@ -218,7 +232,7 @@ public final class BundleWriter implements AutoCloseable {
     }
   }
 
-  private boolean addReduction(Hash key, @Nullable ReductionFormat reduction) {
+  private boolean addReduction(Hash key, @Nullable ReductionRecord reduction) {
     if (reduction == null || !reduction.isWellFormed()) {
       return false;
     }
@@ -233,7 +247,8 @@ public final class BundleWriter implements AutoCloseable {
       if (reductions + racedReductions == 0) {
         store.flush();
         writeEntry(
-            BundleFormat.OPERATORS, new OperatorSet(store.storage.get(Key.OPERATORS)).toBytes());
+            BundleFormat.OPERATORS,
+            new OperatorSet(store.storage.get(RecordKey.OPERATORS)).toBytes());
       }
       boolean isRaced = reduction.basis != Reduction.Basis.KEY;
       ByteWriter to = isRaced ? racePage : page;
@@ -267,7 +282,7 @@ public final class BundleWriter implements AutoCloseable {
     }
     Deque<Open> path = new ArrayDeque<>();
     for (Item item = root; item != null; item = nextBelow(path)) {
-      Scan.checkInterrupt();
+      RecordScan.checkInterrupt();
       if (!written.contains(item) && (lacking.contains(item) || !open(item, path))) {
         lacking.add(item);
         path.forEach(above -> lacking.add(above.item));
@@ -281,7 +296,9 @@ public final class BundleWriter implements AutoCloseable {
   private @Nullable Item nextBelow(Deque<Open> path) {
     while (!path.isEmpty() && !path.peek().named.hasNext()) {
       Open done = path.pop();
-      byte[] head = BundleFormat.head(Key.prefix(done.item.kind()), done.item.hash(), done.bytes.length);
+      byte[] head =
+          BundleFormat.head(
+              RecordKey.prefix(done.item.kind()), done.item.hash(), done.bytes.length);
       write(head, head.length);
       write(done.bytes, done.bytes.length);
       endObject(done.item, head);
@@ -306,7 +323,7 @@ public final class BundleWriter implements AutoCloseable {
       return false;
     }
     long start = position;
-    byte[] head = BundleFormat.head(Key.prefix(blob.kind()), blob.hash(), stored.size());
+    byte[] head = BundleFormat.head(RecordKey.prefix(blob.kind()), blob.hash(), stored.size());
     write(head, head.length);
     for (ObjectReader reader = store.objects.reader(blob.kind(), blob.hash(), stored);
         reader.hasNext(); ) {

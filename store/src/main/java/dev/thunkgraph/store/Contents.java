@@ -4,19 +4,12 @@ import dev.thunkgraph.hashing.Blob;
 import dev.thunkgraph.hashing.Ref;
 import dev.thunkgraph.hashing.Tree;
 import dev.thunkgraph.hashing.TreeEntry;
-import java.io.IOException;
+import dev.thunkgraph.store.content.Checkout;
+import dev.thunkgraph.store.content.ContentStore;
 import java.io.InputStream;
-import java.lang.ref.Reference;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayDeque;
-import java.util.Deque;
-import java.util.HashSet;
-import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.SortedMap;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Blobs and trees. Every read is checked against the digest, and throws {@link
@@ -30,30 +23,30 @@ public final class Contents {
   private final ContentStore store;
 
   Contents(ContentStore store) {
- this.store = store;
+    this.store = store;
   }
 
   public Blob put(byte[] bytes) {
- return store.put(bytes);
-}
+    return store.put(bytes);
+  }
 
   /** Stores the rest of a stream, of any length, and leaves it open. */
   public Blob put(InputStream in) {
- return store.put(in);
-}
+    return store.put(in);
+  }
 
   public Blob put(Path file) {
- return store.put(file);
-}
+    return store.put(file);
+  }
 
   /** Streams a blob. Reading may find it damaged too, at the latest before its last bytes. */
   public InputStream open(Blob blob) {
- return store.open(blob);
-}
+    return store.open(blob);
+  }
 
   public byte[] read(Blob blob) {
- return store.read(blob);
-}
+    return store.read(blob);
+  }
 
   /**
    * Writes a blob to a file. A file that is there already is replaced in one step, or not at all.
@@ -68,8 +61,8 @@ public final class Contents {
    * @throws IllegalArgumentException if a name is empty, "." or "..", or has a slash or NUL in it
    */
   public Tree putTree(Map<String, ? extends TreeEntry> entries) {
- return store.putTree(entries);
-}
+    return store.putTree(entries);
+  }
 
   /**
    * One level of a tree, in the order of the names' UTF-8 bytes. The map cannot be changed.
@@ -77,8 +70,8 @@ public final class Contents {
    * @throws StoreException if the listing is one that {@link #putTree} would refuse
    */
   public SortedMap<String, TreeEntry> list(Tree tree) {
- return store.list(tree);
-}
+    return store.list(tree);
+  }
 
   /**
    * Has a reference that was made by hand, or from bytes, keep its content as one from the store
@@ -87,19 +80,13 @@ public final class Contents {
    * @return whether the blob, or the top level of the tree, is present
    */
   public boolean hold(Ref ref) {
- return store.hold(ref);
-}
-
-
-
-
-
-
+    return store.hold(ref);
+  }
 
   /** Whether a blob is present, or a tree with all beneath it. The chunks of blobs are not read. */
   public boolean isComplete(Ref ref) {
- return store.isComplete(ref);
-}
+    return store.isComplete(ref);
+  }
 
   /**
    * Writes a tree out as a new folder, or into an empty one. Files are copies, with mode 644 or
@@ -113,10 +100,4 @@ public final class Contents {
   public void checkoutEntry(TreeEntry entry, Path path) {
     new Checkout(store).write(entry, path);
   }
-
-
-
-
-
-
 }

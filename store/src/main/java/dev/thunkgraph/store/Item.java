@@ -3,9 +3,7 @@ package dev.thunkgraph.store;
 import dev.thunkgraph.hashing.Blob;
 import dev.thunkgraph.hashing.Hash;
 import dev.thunkgraph.hashing.Ref;
-import java.util.List;
 import java.util.Locale;
-import org.jspecify.annotations.Nullable;
 
 /** Something that a store keeps under a hash. It prints as {@code blob:HASH} and so on. */
 public record Item(Kind kind, Hash hash) {
@@ -17,16 +15,6 @@ public record Item(Kind kind, Hash hash) {
     VALUE,
     /** The reduction under a thunk's key. */
     THUNK
-
-
-
-
-
-
-
-
-
-
   }
 
   public static Item of(Ref ref) {

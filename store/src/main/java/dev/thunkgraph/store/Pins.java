@@ -1,21 +1,10 @@
 package dev.thunkgraph.store;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import dev.thunkgraph.hashing.Blob;
-import dev.thunkgraph.hashing.Hash;
-import dev.thunkgraph.hashing.MalformedDataException;
 import dev.thunkgraph.hashing.Ref;
-import dev.thunkgraph.hashing.Tree;
+import dev.thunkgraph.store.pins.PinTable;
 import java.lang.ref.Reference;
-import java.util.Arrays;
-import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.SortedMap;
-import java.util.TreeMap;
-import java.util.function.BiConsumer;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Named items that no collection drops, nor anything that they name. A change to them survives a
@@ -25,11 +14,11 @@ import org.jspecify.annotations.Nullable;
  */
 @SuppressWarnings("ReachabilityFenceUsage") // After a throw, nothing needs the hold.
 public final class Pins {
-private final PinTable table;
+  private final PinTable table;
 
-Pins(PinTable table) {
-this.table = table;
-}
+  Pins(PinTable table) {
+    this.table = table;
+  }
 
   /** As {@link #put(String, Item)}. */
   public void put(String name, Ref ref) {
@@ -44,8 +33,8 @@ this.table = table;
    * @throws IllegalArgumentException unless the name has 1 to 4,096 characters
    */
   public void put(String name, Item item) {
-table.put(name, item);
-}
+    table.put(name, item);
+  }
 
   /**
    * Moves a pin that follows a running program. It costs the same for a tree of any size, since the
@@ -53,30 +42,29 @@ table.put(name, item);
    * and a loss of power once the store is closed.
    */
   public void move(String name, Ref held) {
-table.move(name, held);
-}
+    table.move(name, held);
+  }
 
   /** The blob or tree of this name; empty if there is no such pin, or its content is damaged. */
   public Optional<Ref> get(String name) {
-return table.get(name);
-}
+    return table.get(name);
+  }
 
   /**
    * What a pin keeps; empty if there is no such pin. If it is a thunk that no longer has the result
-   * that was pinned, this is that result, for {@link Catalog#value}.
+   * that was pinned, this is that result, for {@link dev.thunkgraph.store.catalog.Catalog#value}.
    */
   public Optional<Item> item(String name) {
-return table.item(name);
-}
+    return table.item(name);
+  }
 
   /** Returns whether there was such a pin. It works on a full disk. */
   public boolean remove(String name) {
-return table.remove(name);
-}
+    return table.remove(name);
+  }
 
   /** Every pin, by its name. */
   public SortedMap<String, Item> all() {
-return table.all();
-}
-
+    return table.all();
+  }
 }

@@ -3,6 +3,30 @@ package dev.thunkgraph.store;
 import dev.thunkgraph.hashing.Digest;
 import dev.thunkgraph.hashing.Tree;
 import dev.thunkgraph.hashing.TreeEntry;
+import dev.thunkgraph.store.catalog.Catalog;
+import dev.thunkgraph.store.content.ContentStore;
+import dev.thunkgraph.store.content.Holds;
+import dev.thunkgraph.store.content.ObjectStore;
+import dev.thunkgraph.store.disk.DiskStorage;
+import dev.thunkgraph.store.errors.StoreErrors;
+import dev.thunkgraph.store.keptfolders.KeptFolder;
+import dev.thunkgraph.store.keptfolders.KeptFolders;
+import dev.thunkgraph.store.layout.PinFiles;
+import dev.thunkgraph.store.layout.StoreHeader;
+import dev.thunkgraph.store.layout.WriterLock;
+import dev.thunkgraph.store.pins.PinTable;
+import dev.thunkgraph.store.reductions.RaceWinners;
+import dev.thunkgraph.store.reductions.Reductions;
+import dev.thunkgraph.store.rocks.DatabaseCheck;
+import dev.thunkgraph.store.rocks.NativeLibrary;
+import dev.thunkgraph.store.rocks.OpenMode;
+import dev.thunkgraph.store.rocks.ReservedSpace;
+import dev.thunkgraph.store.runs.Runs;
+import dev.thunkgraph.store.snapshot.SnapshotOrigins;
+import dev.thunkgraph.store.snapshot.Snapshotter;
+import dev.thunkgraph.store.storage.MemoryStorage;
+import dev.thunkgraph.store.storage.SideTable;
+import dev.thunkgraph.store.storage.Storage;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
@@ -22,12 +46,12 @@ public final class Store implements AutoCloseable {
   final Storage storage;
   final ObjectStore objects;
   private final ContentStore contentStore;
-private final Contents contents;
+  private final Contents contents;
   private final Reductions reductions;
   private final Runs runs;
   private final Catalog catalog;
   final PinTable pinTable;
-private final Pins pins;
+  private final Pins pins;
   private final KeptFolders keptFolders;
   private final Upkeep upkeep;
 
@@ -37,14 +61,14 @@ private final Pins pins;
     this.storage = storage;
     boolean canCollect = storage instanceof DiskStorage disk && disk.isWritable();
     objects = new ObjectStore(digest, storage, new Holds(canCollect));
-    Winners winners = new Winners(storage);
+    RaceWinners winners = new RaceWinners(storage);
     contentStore = new ContentStore(objects);
-contents = new Contents(contentStore);
+    contents = new Contents(contentStore);
     reductions = new Reductions(objects, storage, winners);
     runs = new Runs(storage);
     PinFiles copies = storage instanceof DiskStorage ? new PinFiles(folder.orElseThrow()) : null;
     pinTable = new PinTable(storage, objects, reductions, winners, copies);
-pins = new Pins(pinTable);
+    pins = new Pins(pinTable);
     catalog = new Catalog(objects, storage, pinTable);
     Path kept = canCollect ? folder.orElseThrow().resolve("folders") : null;
     keptFolders = new KeptFolders(contentStore, kept);
@@ -68,8 +92,8 @@ pins = new Pins(pinTable);
    */
   public static Store open(Path dir, Optional<Digest> digest, Consumer<String> onWait) {
     Path folder = dir.toAbsolutePath();
-    Header.admit(folder, digest);
-    return open(folder, digest, onWait, Access.WRITE);
+    StoreHeader.prepareFolder(folder, digest);
+    return open(folder, digest, onWait, OpenMode.WRITE);
   }
 
   /**
@@ -78,26 +102,26 @@ pins = new Pins(pinTable);
    */
   public static Store openForUpkeep(Path dir, Consumer<String> onWait) {
     Path folder = dir.toAbsolutePath();
-    return open(folder, Optional.of(Header.require(folder).digest()), onWait, Access.UPKEEP);
+    return open(folder, Optional.of(StoreHeader.require(folder).digest()), onWait, OpenMode.UPKEEP);
   }
 
   /** As {@link Upkeep#repair}, and also for a store that does not open for writing. */
   public static Verification repair(Path dir, Consumer<String> onWait) {
     Path folder = dir.toAbsolutePath();
-    Optional<Digest> digest = Optional.of(Header.require(folder).digest());
-    try (Store store = open(folder, digest, onWait, Access.REPAIR)) {
+    Optional<Digest> digest = Optional.of(StoreHeader.require(folder).digest());
+    try (Store store = open(folder, digest, onWait, OpenMode.REPAIR)) {
       return store.upkeep.repair();
     }
   }
 
   private static Store open(
-      Path folder, Optional<Digest> digest, Consumer<String> onWait, Access access) {
+      Path folder, Optional<Digest> digest, Consumer<String> onWait, OpenMode access) {
     WriterLock lock = WriterLock.acquire(folder, onWait);
-    Header.Found header;
+    StoreHeader.Found header;
     Store store;
     try {
-      header = Header.establish(folder, digest);
-      if (header.damage() != null && access != Access.REPAIR) {
+      header = StoreHeader.readOrCreate(folder, digest);
+      if (header.damage() != null && access != OpenMode.REPAIR) {
         throw StoreErrors.needsRepair(folder, header.damage());
       }
       store = onDisk(folder, header, access, lock);
@@ -112,7 +136,7 @@ pins = new Pins(pinTable);
         store.pinTable.recover(disk.followsRestart());
       }
       List<String> losses = store.storage.losses().all();
-      if (!losses.isEmpty() && access != Access.REPAIR) {
+      if (!losses.isEmpty() && access != OpenMode.REPAIR) {
         onWait.accept(StoreErrors.adviceOn(folder, losses.get(0)));
       }
       return store;
@@ -123,7 +147,7 @@ pins = new Pins(pinTable);
   }
 
   private static Store onDisk(
-      Path folder, Header.Found header, Access access, @Nullable WriterLock lock) {
+      Path folder, StoreHeader.Found header, OpenMode access, @Nullable WriterLock lock) {
     Storage storage = new DiskStorage(folder, header.digest(), access, lock);
     if (header.damage() != null) {
       storage.losses().note(header.damage());
@@ -136,10 +160,10 @@ pins = new Pins(pinTable);
    * damage, which may hide pins that have no copies yet.
    */
   private void upgrade(Path dir) {
-    pinTable.mend();
-    if (!Reserve.isFull(dir) && !storage.hasMetDamage()) {
+    pinTable.restoreCopies();
+    if (!ReservedSpace.isFull(dir) && !storage.hasMetDamage()) {
       storage.sync();
-      Header.write(dir, digest);
+      StoreHeader.write(dir, digest);
     }
   }
 
@@ -151,11 +175,11 @@ pins = new Pins(pinTable);
    */
   public static Store openReadOnly(Path dir) {
     Path folder = dir.toAbsolutePath();
-    Header.Found header = Header.require(folder);
+    StoreHeader.Found header = StoreHeader.require(folder);
     // Its first writer may still be making the database, or have been killed at that.
-    return Audit.isBlank(folder)
+    return DatabaseCheck.isBlank(folder)
         ? new Store(header.digest(), Optional.of(folder), new MemoryStorage())
-        : onDisk(folder, header, Access.READ, null);
+        : onDisk(folder, header, OpenMode.READ, null);
   }
 
   /** Loads what the first store on disk will need. Another thread may do that ahead of time. */
@@ -170,7 +194,7 @@ pins = new Pins(pinTable);
 
   /** Whether {@code dir} has the header of a store, of any format. */
   public static boolean exists(Path dir) {
-    return Header.exists(dir);
+    return StoreHeader.exists(dir);
   }
 
   /** A store that keeps everything on the heap until it is closed, or is given a size cap. */
@@ -212,8 +236,8 @@ pins = new Pins(pinTable);
   }
 
   /** The side table of this name, which starts empty. The store's own are "stat" and "folders". */
-  public Table table(String name) {
-    return new Table(storage, name);
+  public SideTable table(String name) {
+    return new SideTable(storage, name);
   }
 
   /**
@@ -225,17 +249,17 @@ pins = new Pins(pinTable);
    *     name that is not UTF-8
    */
   public Tree snapshot(Path path) {
-    return Snapshots.note(path, new Snapshot(contentStore, folder, storage).tree(path));
+    return SnapshotOrigins.note(path, new Snapshotter(contentStore, folder, storage).tree(path));
   }
 
   /** As {@link #snapshot}, but gives the file, link or folder at {@code path} as it stands. */
   public TreeEntry snapshotEntry(Path path) {
-    return new Snapshot(contentStore, folder, storage).entry(path);
+    return new Snapshotter(contentStore, folder, storage).entry(path);
   }
 
   /** As {@link #snapshotEntry}, for files that are seen only once: every one is read. */
   public TreeEntry capture(Path path) {
-    return new Snapshot(contentStore, folder, null).entry(path);
+    return new Snapshotter(contentStore, folder, null).entry(path);
   }
 
   /**

@@ -1,5 +1,18 @@
 package dev.thunkgraph.store;
 
+import dev.thunkgraph.store.collection.Collector;
+import dev.thunkgraph.store.content.ObjectStore;
+import dev.thunkgraph.store.errors.DamagedFileException;
+import dev.thunkgraph.store.keptfolders.KeptFolders;
+import dev.thunkgraph.store.pins.PinTable;
+import dev.thunkgraph.store.records.RecordKey;
+import dev.thunkgraph.store.reductions.RaceWinners;
+import dev.thunkgraph.store.rocks.ReservedSpace;
+import dev.thunkgraph.store.runs.Runs;
+import dev.thunkgraph.store.storage.RecordScan;
+import dev.thunkgraph.store.storage.Storage;
+import dev.thunkgraph.store.threads.BackgroundTasks;
+import dev.thunkgraph.store.verification.Verifier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -15,17 +28,17 @@ public final class Upkeep {
 
   private final Storage storage;
   private final ObjectStore objects;
-  private final Winners winners;
+  private final RaceWinners winners;
   private final Runs runs;
   private final PinTable pins;
   private final KeptFolders folders;
   private final boolean inMemory;
-  private @Nullable Thread keeper;
+  private @Nullable Thread capThread;
 
   Upkeep(
       Storage storage,
       ObjectStore objects,
-      Winners winners,
+      RaceWinners winners,
       Runs runs,
       PinTable pins,
       KeptFolders folders,
@@ -47,7 +60,7 @@ public final class Upkeep {
 
   /**
    * Drops only the content that no reduction names and no run on record has used, and each {@link
-   * KeptFolder} that is not lent.
+   * dev.thunkgraph.store.keptfolders.KeptFolder} that is not lent.
    */
   public Collected collect() {
     return collect(Long.MAX_VALUE);
@@ -92,17 +105,17 @@ public final class Upkeep {
       beginTracking();
     }
     checkCollectable(maxSize);
-    if (maxSize == Long.MAX_VALUE || keeper != null) {
+    if (maxSize == Long.MAX_VALUE || capThread != null) {
       throw new IllegalArgumentException("a store takes one size cap, below Long.MAX_VALUE");
     }
     folders.fitInto(maxSize - storage.size());
-    storage.inflow().setCap(maxSize);
+    storage.throttle().setCap(maxSize);
     try {
-      keeper = storage.background().start("store-cap", () -> keepUnder(maxSize));
+      capThread = storage.background().start("store-cap", () -> keepUnder(maxSize));
     } finally {
-      if (keeper == null) {
+      if (capThread == null) {
         // Writers would wait for it for ever.
-        storage.inflow().setCap(Long.MAX_VALUE);
+        storage.throttle().setCap(Long.MAX_VALUE);
       }
     }
   }
@@ -111,19 +124,21 @@ public final class Upkeep {
     objects.holds.enable();
     storage.uses().beginJournal();
     storage.flush();
-    for (Item.Kind kind : Key.OBJECT_KINDS) {
-      Scan.kind(
-          storage, Key.prefix(kind), (key, head) -> objects.holds.add(this, kind, Key.hashIn(key)));
+    for (Item.Kind kind : RecordKey.OBJECT_KINDS) {
+      RecordScan.kind(
+          storage,
+          RecordKey.prefix(kind),
+          (key, head) -> objects.holds.add(this, kind, RecordKey.hashIn(key)));
     }
   }
 
   public boolean hasCap() {
-    return storage.inflow().cap() != Long.MAX_VALUE;
+    return storage.throttle().cap() != Long.MAX_VALUE;
   }
 
   /** Checks every record, every digest, and that reductions and pins have their content. */
   public Verification verify() {
-    return alone(() -> new Verifier(storage, objects, winners, runs, pins, false).run());
+    return exclusively(() -> new Verifier(storage, objects, winners, runs, pins, false).run());
   }
 
   /**
@@ -136,19 +151,19 @@ public final class Upkeep {
 
   /** Ends the cap with a last collection, in which nothing is held any more. */
   synchronized void close() {
-    Thread thread = keeper;
+    Thread thread = capThread;
     if (thread == null) {
       return;
     }
-    keeper = null;
-    long cap = storage.inflow().cap();
-    storage.inflow().setCap(Long.MAX_VALUE);
+    capThread = null;
+    long cap = storage.throttle().cap();
+    storage.throttle().setCap(Long.MAX_VALUE);
     thread.interrupt();
-    Background.join(thread);
+    BackgroundTasks.join(thread);
     objects.holds.clear();
     folders.fitInto(cap - size());
     folders.close();
-    long room = cap - Math.min(cap / 4, Reserve.sizeFor(cap));
+    long room = cap - Math.min(cap / 4, ReservedSpace.sizeFor(cap));
     if (!inMemory && !Thread.currentThread().isInterrupted() && size() > room) {
       Collected unused = freeing(() -> newCollector().collect(cap / 4 * 3, room));
     }
@@ -157,11 +172,11 @@ public final class Upkeep {
   private void keepUnder(long cap) {
     long afterLast = 0;
     try {
-      for (long written; (written = storage.inflow().awaitWrites()) > 0; ) {
+      for (long written; (written = storage.throttle().awaitWrites()) > 0; ) {
         try {
           long size = size();
           long limit = limitOf(cap, size + storage.freeSpace());
-          storage.inflow().setLimit(limit);
+          storage.throttle().setLimit(limit);
           folders.fitInto(limit - size);
           // Roots may take more than the limit, and collecting again at once would not help.
           if (size > Math.max(limit - limit / 16, afterLast + Math.max(limit, afterLast) / 8)) {
@@ -169,9 +184,9 @@ public final class Upkeep {
                 freeing(() -> newCollector().collect(limit / 4 * 3, Long.MAX_VALUE)).sizeAfter();
           }
         } catch (RuntimeException | Error e) {
-          storage.inflow().fail(e);
+          storage.throttle().fail(e);
         }
-        storage.inflow().release(written);
+        storage.throttle().release(written);
       }
     } catch (InterruptedException closing) {
       // The thread that closes the store makes the last collection.
@@ -200,17 +215,17 @@ public final class Upkeep {
   }
 
   private <T> T freeing(Supplier<T> work) {
-    return alone(() -> storage.withReserve(work));
+    return exclusively(() -> storage.withReserve(work));
   }
 
-  <T> T alone(Supplier<T> work) {
-    storage.inflow().upkeep.lock();
+  <T> T exclusively(Supplier<T> work) {
+    storage.throttle().upkeepLock.lock();
     try {
       return work.get();
     } catch (DamagedFileException e) {
       throw e.forUser();
     } finally {
-      storage.inflow().upkeep.unlock();
+      storage.throttle().upkeepLock.unlock();
     }
   }
 }

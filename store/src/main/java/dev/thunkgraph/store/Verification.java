@@ -31,7 +31,7 @@ public record Verification(
    */
   public record Problem(String subject, String fault, boolean repaired) {
     /** The subject of a problem with one of the files of the store. */
-public static final String FILE = "a file of the store";
+    public static final String FILE = "a file of the store";
 
     /** Whether it is one of the store's files that is at fault, and not something in them. */
     public boolean isOfFile() {

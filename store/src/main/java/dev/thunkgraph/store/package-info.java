@@ -1,6 +1,11 @@
 /**
- * Keeps content, reductions and run records, in RocksDB or in memory. Start at {@link
+ * Keeps content, results and the records of runs, in RocksDB or in memory. Start at {@link
  * dev.thunkgraph.store.Store}. It knows hashes and values, and nothing of thunks or graphs.
+ *
+ * <p>{@code Store}, {@code Contents}, {@code Pins}, {@code Upkeep}, {@code Bundle} and {@code
+ * BundleWriter} call into the packages beneath this one, which use only its other types.
+ *
+ * <p>May use: {@code store.bundle}, {@code store.catalog}, {@code store.collection}, {@code store.content}, {@code store.disk}, {@code store.errors}, {@code store.keptfolders}, {@code store.layout}, {@code store.pins}, {@code store.records}, {@code store.reductions}, {@code store.rocks}, {@code store.runs}, {@code store.snapshot}, {@code store.storage}, {@code store.threads}, {@code store.verification}.
  */
 @NullMarked
 package dev.thunkgraph.store;

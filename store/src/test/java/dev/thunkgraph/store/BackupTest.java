@@ -6,6 +6,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.thunkgraph.hashing.Blob;
 import dev.thunkgraph.hashing.Digest;
 import dev.thunkgraph.hashing.Hash;
+import dev.thunkgraph.store.files.Removal;
+import dev.thunkgraph.store.layout.PinGeneration;
+import dev.thunkgraph.store.records.RecordKey;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -177,7 +180,7 @@ class BackupTest {
   void aKillBetweenTheCopyAndTheRecordIsNoLoss() throws IOException {
     pin("release", 200);
     restore("db");
-    Generation.write(folder, 1, 1, true);
+    PinGeneration.write(folder, 1, 1, true);
 
     try (Store reader = Store.openReadOnly(folder)) {
       Samples.assertWhole(reader);
@@ -187,7 +190,7 @@ class BackupTest {
       assertPinned(store, "release", OLD);
       Samples.assertWhole(store);
     }
-    assertThat(Generation.read(folder).isChanging()).isFalse();
+    assertThat(PinGeneration.read(folder).isChanging()).isFalse();
     assertThat(notices).isEmpty();
   }
 
@@ -196,8 +199,8 @@ class BackupTest {
     pin("other", 200);
     try (Store store = open()) {
       // What a full disk leaves of an unpinning whose record is written later.
-      Generation.write(folder, 2, 2, true);
-      store.storage.put(Key.pin("other"), null);
+      PinGeneration.write(folder, 2, 2, true);
+      store.storage.put(RecordKey.pin("other"), null);
       store.pins().put("release", store.contents().put(Samples.bytes(300)));
     }
 
@@ -206,7 +209,7 @@ class BackupTest {
       Samples.assertWhole(store);
       assertPinned(store, "release", 300);
     }
-    assertThat(Generation.read(folder).isChanging()).isFalse();
+    assertThat(PinGeneration.read(folder).isChanging()).isFalse();
     assertThat(notices).isEmpty();
   }
 

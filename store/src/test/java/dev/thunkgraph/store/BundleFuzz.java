@@ -6,6 +6,9 @@ import dev.thunkgraph.hashing.Hash;
 import dev.thunkgraph.hashing.Hasher;
 import dev.thunkgraph.hashing.Tree;
 import dev.thunkgraph.hashing.Value;
+import dev.thunkgraph.store.bundle.BundleFormat;
+import dev.thunkgraph.store.content.CompletenessCheck;
+import dev.thunkgraph.store.records.PinRecord;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -58,7 +61,8 @@ public final class BundleFuzz {
     require(found.isSound() && found.incomplete() == 0, "the store is not whole: " + found);
     for (Tree tree : first.catalog().trees("", 1000)) {
       require(
-          first.pinTable.missingOf(new Pin(Item.of(tree), null), new Completeness(first.objects))
+          first.pinTable.missingOf(
+                  new PinRecord(Item.of(tree), null), new CompletenessCheck(first.objects))
               == null,
           "a tree is not complete");
       require(

@@ -11,6 +11,11 @@ import dev.thunkgraph.hashing.Hash;
 import dev.thunkgraph.hashing.Tree;
 import dev.thunkgraph.hashing.TreeEntry;
 import dev.thunkgraph.hashing.Value;
+import dev.thunkgraph.store.bundle.BundleFormat;
+import dev.thunkgraph.store.records.ObjectHead;
+import dev.thunkgraph.store.records.RecordKey;
+import dev.thunkgraph.store.records.Reduction;
+import dev.thunkgraph.store.records.TreeFormat;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -86,7 +91,8 @@ class BundleTest {
     Samples.putResult(source, 0, 1 << 20);
     Samples.putResult(source, 1, 10);
     Blob damaged = (Blob) source.reductions().get(key(0)).value().get();
-    source.storage.put(Key.chunk(ObjectHead.ownerOf(Item.Kind.BLOB, damaged.hash()), 2), null);
+    source.storage.put(
+        RecordKey.chunk(ObjectHead.ownerOf(Item.Kind.BLOB, damaged.hash()), 2), null);
     try (Bundle bundle = Bundle.open(export(Value.of(1)))) {
       bundle.importInto(target, true);
     }

@@ -3,6 +3,7 @@ package dev.thunkgraph.store;
 import dev.thunkgraph.hashing.Blob;
 import dev.thunkgraph.hashing.Digest;
 import dev.thunkgraph.hashing.TreeEntry;
+import dev.thunkgraph.store.files.Removal;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;

@@ -12,6 +12,13 @@ import dev.thunkgraph.hashing.Hash;
 import dev.thunkgraph.hashing.Tree;
 import dev.thunkgraph.hashing.TreeEntry;
 import dev.thunkgraph.hashing.Value;
+import dev.thunkgraph.store.collection.Cutoffs;
+import dev.thunkgraph.store.collection.MarkPhase;
+import dev.thunkgraph.store.collection.SweepPhase;
+import dev.thunkgraph.store.records.RecordKey;
+import dev.thunkgraph.store.records.Reduction;
+import dev.thunkgraph.store.reductions.RaceWinners;
+import dev.thunkgraph.store.threads.BackgroundTasks;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -185,12 +192,15 @@ class CollectionTest {
       Samples.putResult(store, 1, 100);
     }
     try (Store store = Store.open(folder)) {
-      Survey survey =
-          new Survey(store.storage, store.objects, new Winners(store.storage), store.pinTable, 0);
+      MarkPhase survey =
+          new MarkPhase(
+              store.storage, store.objects, new RaceWinners(store.storage), store.pinTable, 0);
       Blob again = store.contents().put(Samples.text("again"));
       Tree recalled = (Tree) store.reductions().get(key(0)).value().get();
       Samples.putResult(store, 2, 100);
-      new Sweep(store.storage, store.objects.holds, survey, Cut.of(survey, store.runs(), 0)).run();
+      new SweepPhase(
+              store.storage, store.objects.holds, survey, Cutoffs.of(survey, store.runs(), 0))
+          .run();
       assertThat(store.contents().isComplete(again) && store.contents().isComplete(recalled))
           .isTrue();
       assertThat(Samples.kept(store, 3)).containsExactly(2L);
@@ -301,7 +311,7 @@ class CollectionTest {
   void largeChunksThatAKillLeftWithNoHeadAreFreed() {
     try (Store store = Store.open(folder)) {
       Blob blob = store.contents().put(Samples.bytes(5 * MIB));
-      store.storage.put(Key.object(Item.Kind.BLOB, blob.hash()), null);
+      store.storage.put(RecordKey.object(Item.Kind.BLOB, blob.hash()), null);
       assertThat(store.upkeep().collect().sizeAfter()).isLessThan(MIB);
     }
   }
@@ -359,7 +369,7 @@ class CollectionTest {
     long cap = 32 * MIB;
     long largest = 0;
     try (Store store = Store.open(folder);
-        Background threads = new Background()) {
+        BackgroundTasks threads = new BackgroundTasks()) {
       store.upkeep().cap(cap);
       List<Future<?>> writers = new ArrayList<>();
       for (long first : List.of(0L, 1000L)) {
@@ -372,7 +382,7 @@ class CollectionTest {
       while (!writers.stream().allMatch(Future::isDone)) {
         largest = Math.max(largest, sizeWhileItChanges(folder.toFile()));
       }
-      writers.forEach(Background::await);
+      writers.forEach(BackgroundTasks::await);
     }
     assertThat(largest).isLessThan(2 * cap);
   }

@@ -7,6 +7,15 @@ import dev.thunkgraph.hashing.Blob;
 import dev.thunkgraph.hashing.Digest;
 import dev.thunkgraph.hashing.Hash;
 import dev.thunkgraph.hashing.Tree;
+import dev.thunkgraph.store.records.Checksum;
+import dev.thunkgraph.store.records.ColumnFamily;
+import dev.thunkgraph.store.records.ObjectHead;
+import dev.thunkgraph.store.records.RecordKey;
+import dev.thunkgraph.store.records.Reduction;
+import dev.thunkgraph.store.records.TreeFormat;
+import dev.thunkgraph.store.rocks.RocksConnection;
+import dev.thunkgraph.store.storage.MemoryStorage;
+import dev.thunkgraph.store.storage.Storage;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
@@ -39,10 +48,10 @@ class DamageTest {
       store.contents().put(chunked);
       other = store.contents().put(Samples.text("other"));
     }
-    harm(Family.RECORDS, Key.object(Item.Kind.BLOB, Digest.SHA256.hash(small)), damage);
+    harm(ColumnFamily.RECORDS, RecordKey.object(Item.Kind.BLOB, Digest.SHA256.hash(small)), damage);
     harm(
-        Family.RECORDS,
-        Key.chunk(ObjectHead.ownerOf(Item.Kind.BLOB, Digest.SHA256.hash(chunked)), 1),
+        ColumnFamily.RECORDS,
+        RecordKey.chunk(ObjectHead.ownerOf(Item.Kind.BLOB, Digest.SHA256.hash(chunked)), 1),
         damage);
     assertFoundAndMended(small);
     assertFoundAndMended(chunked);
@@ -102,9 +111,9 @@ class DamageTest {
       store.reductions().put(Samples.OPERATOR, Samples.key(0), reductions.get(0));
       store.reductions().put(Samples.OPERATOR, Samples.key(1), reductions.get(1));
     }
-    harm(Family.REDUCTIONS, Samples.key(0).toBytes(), damage);
+    harm(ColumnFamily.REDUCTIONS, Samples.key(0).toBytes(), damage);
     Hash value = reductions.get(1).value().hash(Digest.SHA256.newHasher());
-    harm(Family.RECORDS, Key.object(Item.Kind.VALUE, value), damage);
+    harm(ColumnFamily.RECORDS, RecordKey.object(Item.Kind.VALUE, value), damage);
     try (Store store = Store.open(folder)) {
       for (int number = 0; number < 2; number++) {
         Hash key = Samples.key(number);
@@ -124,7 +133,7 @@ class DamageTest {
       tree = store.snapshot(sources);
       inner = store.snapshot(sources.resolve("inner"));
     }
-    harm(Family.RECORDS, Key.object(Item.Kind.TREE, inner.hash()), "replaced");
+    harm(ColumnFamily.RECORDS, RecordKey.object(Item.Kind.TREE, inner.hash()), "replaced");
     try (Store store = Store.open(folder)) {
       assertThat(store.contents().isComplete(tree)).isFalse();
       assertThat(store.contents().isComplete(store.snapshot(sources))).isTrue();
@@ -150,9 +159,9 @@ class DamageTest {
       store.reductions().put(Samples.OPERATOR, Samples.key(1), Samples.reduction(1));
       store.runs().begin().append(new byte[9], 9);
     }
-    harm(Family.RECORDS, Key.OPERATORS, "flipped");
-    harm(Family.RECORDS, Key.LAST_RUN, "removed");
-    harm(Family.RECORDS, Key.runChunk(1, 0), "flipped");
+    harm(ColumnFamily.RECORDS, RecordKey.OPERATORS, "flipped");
+    harm(ColumnFamily.RECORDS, RecordKey.LAST_RUN, "removed");
+    harm(ColumnFamily.RECORDS, RecordKey.runChunk(1, 0), "flipped");
     try (Store store = Store.open(folder)) {
       assertThat(store.reductions().get(Samples.OPERATOR, Samples.key(1))).isNotNull();
       assertThat(store.runs().begin().number()).isEqualTo(2);
@@ -169,11 +178,11 @@ class DamageTest {
       Blob other = store.contents().put(Samples.bytes(4 << 20));
       blob = store.contents().put(Samples.bytes(5 << 20));
       store.storage.syncBulk();
-      assertThat(store.storage.get(Key.UNSYNCED)).isNull();
-      byte[] first = Key.object(Item.Kind.BLOB, other.hash());
-      byte[] second = Key.object(Item.Kind.BLOB, blob.hash());
+      assertThat(store.storage.get(RecordKey.UNSYNCED)).isNull();
+      byte[] first = RecordKey.object(Item.Kind.BLOB, other.hash());
+      byte[] second = RecordKey.object(Item.Kind.BLOB, blob.hash());
       store.storage.put(
-          Key.UNSYNCED, ByteBuffer.allocate(2 * first.length).put(first).put(second).array());
+          RecordKey.UNSYNCED, ByteBuffer.allocate(2 * first.length).put(first).put(second).array());
     }
     if (isCut) {
       harmLargestFile("cut");
@@ -181,7 +190,7 @@ class DamageTest {
     try (Store store = Store.open(folder)) {
       assertThat(store.contents().isComplete(blob)).isEqualTo(!isCut);
       store.pins().put("again", store.contents().put(Samples.bytes(5 << 20)));
-      assertThat(store.storage.get(Key.UNSYNCED)).isNull();
+      assertThat(store.storage.get(RecordKey.UNSYNCED)).isNull();
       Samples.assertWhole(store);
     }
   }
@@ -215,11 +224,14 @@ class DamageTest {
     }
     Hash small = Digest.SHA256.hash(Samples.bytes(100, 0));
     Hash chunked = Digest.SHA256.hash(Samples.bytes(1 << 20, 1));
-    harm(Family.RECORDS, Key.object(Item.Kind.BLOB, small), "replaced");
-    harm(Family.RECORDS, Key.chunk(ObjectHead.ownerOf(Item.Kind.BLOB, chunked), 3), "cut");
-    harm(Family.REDUCTIONS, Samples.key(2).toBytes(), "flipped");
-    harm(Family.RECORDS, Key.object(Item.Kind.BLOB, pinned.hash()), "removed");
-    harm(Family.RECORDS, Key.runChunk(1, 0), "flipped");
+    harm(ColumnFamily.RECORDS, RecordKey.object(Item.Kind.BLOB, small), "replaced");
+    harm(
+        ColumnFamily.RECORDS,
+        RecordKey.chunk(ObjectHead.ownerOf(Item.Kind.BLOB, chunked), 3),
+        "cut");
+    harm(ColumnFamily.REDUCTIONS, Samples.key(2).toBytes(), "flipped");
+    harm(ColumnFamily.RECORDS, RecordKey.object(Item.Kind.BLOB, pinned.hash()), "removed");
+    harm(ColumnFamily.RECORDS, RecordKey.runChunk(1, 0), "flipped");
     try (Store store = Store.open(folder)) {
       assertThat(store.upkeep().verify().problems())
           .map(Verification.Problem::subject)
@@ -329,8 +341,8 @@ class DamageTest {
     }
   }
 
-  private void harm(Family family, byte[] key, String damage) throws RocksDBException {
-    try (Connection open = Connection.forWriting(folder.resolve("db"), false)) {
+  private void harm(ColumnFamily family, byte[] key, String damage) throws RocksDBException {
+    try (RocksConnection open = RocksConnection.forWriting(folder.resolve("db"), false)) {
       byte[] record = open.rocks.get(open.handle(family), key);
       if (damage.equals("removed")) {
         open.rocks.delete(open.handle(family), key);

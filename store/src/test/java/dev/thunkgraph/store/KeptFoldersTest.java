@@ -8,6 +8,8 @@ import dev.thunkgraph.hashing.Blob;
 import dev.thunkgraph.hashing.Digest;
 import dev.thunkgraph.hashing.Tree;
 import dev.thunkgraph.hashing.TreeEntry;
+import dev.thunkgraph.store.files.Removal;
+import dev.thunkgraph.store.keptfolders.KeptFolder;
 import dev.thunkgraph.testing.Exit;
 import dev.thunkgraph.testing.Tools;
 import java.io.IOException;

@@ -5,6 +5,10 @@ import static dev.thunkgraph.store.Samples.key;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.thunkgraph.hashing.Digest;
+import dev.thunkgraph.store.records.ColumnFamily;
+import dev.thunkgraph.store.rocks.Database;
+import dev.thunkgraph.store.rocks.OpenMode;
+import dev.thunkgraph.store.rocks.formats.DatabaseFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -38,10 +42,10 @@ class KnownKeysTest {
 
   @Test
   void aWriterThatDoesNotSaveThemVoidsThem() {
-    try (Database database = new Database(folder, Digest.SHA256, Access.WRITE);
+    try (Database database = new Database(folder, Digest.SHA256, OpenMode.WRITE);
         Database.Update update = database.update()) {
-      byte[] record = database.get(Family.REDUCTIONS, key(1).toBytes());
-      update.put(Family.REDUCTIONS, key(-2).toBytes(), record);
+      byte[] record = database.get(ColumnFamily.REDUCTIONS, key(1).toBytes());
+      update.put(ColumnFamily.REDUCTIONS, key(-2).toBytes(), record);
       update.commit();
     }
     try (Store store = Store.open(folder)) {

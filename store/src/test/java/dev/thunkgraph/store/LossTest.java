@@ -8,6 +8,10 @@ import dev.thunkgraph.hashing.Blob;
 import dev.thunkgraph.hashing.Digest;
 import dev.thunkgraph.hashing.TreeEntry;
 import dev.thunkgraph.hashing.Value;
+import dev.thunkgraph.store.files.Removal;
+import dev.thunkgraph.store.records.Checksum;
+import dev.thunkgraph.store.records.RecordKey;
+import dev.thunkgraph.store.records.Reduction;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -218,7 +222,7 @@ class LossTest {
       store.contents().put(Samples.text("x".repeat(5000)));
       store.table("t").put(Samples.text("row"), Samples.bytes(5000));
       store.pins().put("large", store.contents().put(Samples.bytes(5 << 20)));
-      store.storage.put(Key.WINNERS, new byte[5000]);
+      store.storage.put(RecordKey.WINNERS, new byte[5000]);
     }
     open().close();
     makeFormat2();
@@ -437,7 +441,7 @@ class LossTest {
   void aPinnedResultIsWholeWithoutTheRecordOfWhatItRead() {
     try (Store store = open()) {
       Item reads = Item.of(store.contents().putTree(Map.of("reads", Samples.file(store, "a"))));
-      byte[] note = Key.object(reads.kind(), reads.hash());
+      byte[] note = RecordKey.object(reads.kind(), reads.hash());
       note[0] = Reduction.NAMES_A_TREE;
       store
           .reductions()
@@ -446,7 +450,7 @@ class LossTest {
               Samples.key(0),
               new Reduction(Samples.reduction("kept").value(), 0, 0, note, Reduction.Basis.KEY));
       store.pins().put("result", new Item(Item.Kind.THUNK, Samples.key(0)));
-      store.storage.put(Key.object(reads.kind(), reads.hash()), null);
+      store.storage.put(RecordKey.object(reads.kind(), reads.hash()), null);
 
       assertThat(store.upkeep().verify().problems()).isEmpty();
       store.upkeep().collect(0);

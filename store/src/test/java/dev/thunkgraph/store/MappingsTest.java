@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.thunkgraph.hashing.TreeEntry;
+import dev.thunkgraph.store.files.Stat;
+import dev.thunkgraph.store.snapshot.StatCache;
 import dev.thunkgraph.testing.Tools;
 import java.nio.MappedByteBuffer;
 import java.nio.channels.FileChannel;

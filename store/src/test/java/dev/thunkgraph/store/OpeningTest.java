@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.thunkgraph.hashing.Blob;
 import dev.thunkgraph.hashing.Digest;
+import dev.thunkgraph.store.disk.DiskStorage;
+import dev.thunkgraph.store.rocks.OpenMode;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -139,7 +141,7 @@ class OpeningTest {
         store.reductions().put(Samples.OPERATOR, Samples.key(number), Samples.reduction(number));
       }
     }
-    DiskStorage storage = new DiskStorage(folder, Digest.SHA256, Access.READ, null);
+    DiskStorage storage = new DiskStorage(folder, Digest.SHA256, OpenMode.READ, null);
     try {
       assertThat(storage.mayHaveReduction(Samples.key(-7), Samples.key(-8))).isFalse();
       for (long absent = -2;

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.thunkgraph.hashing.Blob;
 import dev.thunkgraph.hashing.Digest;
+import dev.thunkgraph.store.records.Reduction;
 import dev.thunkgraph.testing.Exit;
 import dev.thunkgraph.testing.Jvm;
 import dev.thunkgraph.testing.Tools;

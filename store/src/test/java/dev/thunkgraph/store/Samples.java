@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.thunkgraph.hashing.Hash;
 import dev.thunkgraph.hashing.TreeEntry;
 import dev.thunkgraph.hashing.Value;
+import dev.thunkgraph.store.records.Reduction;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -17,7 +18,7 @@ import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
 /** Data for tests, the same for the same number. */
-final class Samples {
+public final class Samples {
   static final Hash OPERATOR = key(-1);
 
   private Samples() {}
@@ -31,14 +32,14 @@ final class Samples {
     return new Reduction(Value.of(value), 1, 2, new byte[0]);
   }
 
-  static byte[] bytes(int size) {
+  public static byte[] bytes(int size) {
     byte[] bytes = new byte[size];
     new SplittableRandom(size).nextBytes(bytes);
     return bytes;
   }
 
   /** Different bytes for each seed. */
-  static byte[] bytes(int size, long seed) {
+  public static byte[] bytes(int size, long seed) {
     byte[] bytes = new byte[size];
     new SplittableRandom(seed).nextBytes(bytes);
     return bytes;

@@ -8,6 +8,9 @@ import dev.thunkgraph.hashing.Blob;
 import dev.thunkgraph.hashing.Digest;
 import dev.thunkgraph.hashing.Tree;
 import dev.thunkgraph.hashing.TreeEntry;
+import dev.thunkgraph.store.files.Stat;
+import dev.thunkgraph.store.records.RecordKey;
+import dev.thunkgraph.store.snapshot.StatCache;
 import dev.thunkgraph.testing.Exit;
 import dev.thunkgraph.testing.Tools;
 import java.io.IOException;
@@ -123,7 +126,8 @@ class SnapshotTest {
     }
     awaitCached(sources.resolve("f"));
     Tree tree = store.snapshot(sources);
-    store.storage.put(Key.object(Item.Kind.BLOB, Digest.SHA256.hash(Samples.text("e"))), null);
+    store.storage.put(
+        RecordKey.object(Item.Kind.BLOB, Digest.SHA256.hash(Samples.text("e"))), null);
     assertThat(store.contents().isComplete(store.snapshot(sources))).isFalse();
     assertThat(store.snapshot(sources)).isEqualTo(tree);
     assertThat(store.contents().isComplete(tree)).isTrue();

@@ -3,7 +3,7 @@ package dev.thunkgraph.cli.run;
 import dev.thunkgraph.commands.CommandException;
 import dev.thunkgraph.commands.files.Disk;
 import dev.thunkgraph.commands.graphfile.GraphRun;
-import dev.thunkgraph.store.Removal;
+import dev.thunkgraph.store.files.Removal;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -13,7 +13,7 @@ import dev.thunkgraph.hashing.Blob;
 import dev.thunkgraph.hashing.TreeEntry;
 import dev.thunkgraph.hashing.Value;
 import dev.thunkgraph.hashing.code.Origins;
-import dev.thunkgraph.store.Removal;
+import dev.thunkgraph.store.files.Removal;
 import java.io.IOException;
 import java.lang.ref.Cleaner;
 import java.net.URL;

@@ -9,7 +9,7 @@ import dev.thunkgraph.cluster.ClusterException;
 import dev.thunkgraph.cluster.Node;
 import dev.thunkgraph.cluster.folder.ClusterFolder;
 import dev.thunkgraph.hashing.Digest;
-import dev.thunkgraph.store.Removal;
+import dev.thunkgraph.store.files.Removal;
 import dev.thunkgraph.store.threads.Threads;
 import java.io.IOException;
 import java.io.InputStream;

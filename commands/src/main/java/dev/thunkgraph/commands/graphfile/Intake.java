@@ -11,7 +11,7 @@ import dev.thunkgraph.hashing.ByteReader;
 import dev.thunkgraph.hashing.ByteWriter;
 import dev.thunkgraph.hashing.Tree;
 import dev.thunkgraph.hashing.TreeEntry;
-import dev.thunkgraph.store.Table;
+import dev.thunkgraph.store.storage.SideTable;
 import dev.thunkgraph.strategies.Engine;
 import java.io.IOException;
 import java.nio.file.FileSystemException;
@@ -127,7 +127,7 @@ final class Intake {
   }
 
   private Wants wantsOf(Blob text, Origin origin, Engine engine) {
-    Table table = engine.store().table("graph wants");
+    SideTable table = engine.store().table("graph wants");
     byte[] row = table.get(key);
     ByteReader in = row == null ? null : new ByteReader(row);
     if (in != null && in.readHash().equals(text.hash())) {

@@ -16,7 +16,7 @@ import dev.thunkgraph.hashing.Digest;
 import dev.thunkgraph.hashing.Tree;
 import dev.thunkgraph.hashing.TreeEntry;
 import dev.thunkgraph.store.Store;
-import dev.thunkgraph.store.Table;
+import dev.thunkgraph.store.storage.SideTable;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -38,7 +38,7 @@ final class SourceTree {
 
   private final Store store;
   private final Content content;
-  private final Table table;
+  private final SideTable table;
   private final byte[] key;
   private final boolean trusting;
 

@@ -7,7 +7,7 @@ import dev.thunkgraph.hashing.Hash;
 import dev.thunkgraph.hashing.Tree;
 import dev.thunkgraph.hashing.TreeEntry;
 import dev.thunkgraph.store.MissingContentException;
-import dev.thunkgraph.store.Snapshots;
+import dev.thunkgraph.store.snapshot.SnapshotOrigins;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -19,7 +19,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Finds where the inputs of a command that names no project were taken from, among this process's
- * {@link Snapshots}. A folder is known by its content, and a file by its content and its name.
+ * {@link SnapshotOrigins}. A folder is known by its content, and a file by its content and its
+ * name.
  */
 final class Origins {
   static final String QUESTION = "origin ";
@@ -32,7 +33,7 @@ final class Origins {
   /** The trees on whose being or not being a snapshot that rests. */
   private final Set<Hash> asked = new HashSet<>();
 
-  private final Map<Hash, Path> snapshots = Snapshots.folders();
+  private final Map<Hash, Path> snapshots = SnapshotOrigins.folders();
 
   /** By an entry with its path in the snapshot, with its name, and for a folder alone. */
   private final Map<Object, Origin> known = new HashMap<>();
@@ -89,6 +90,6 @@ final class Origins {
   }
 
   static String answerNow(String tree) {
-    return Objects.toString(Snapshots.folders().get(Hash.parse(tree)), "");
+    return Objects.toString(SnapshotOrigins.folders().get(Hash.parse(tree)), "");
   }
 }

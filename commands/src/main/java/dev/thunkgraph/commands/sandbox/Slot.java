@@ -4,7 +4,7 @@ import dev.thunkgraph.commands.files.Disk;
 import dev.thunkgraph.commands.launch.Launcher;
 import dev.thunkgraph.commands.observe.Namespace;
 import dev.thunkgraph.graph.Content;
-import dev.thunkgraph.store.Removal;
+import dev.thunkgraph.store.files.Removal;
 import dev.thunkgraph.store.threads.Threads;
 import java.io.IOException;
 import java.nio.file.Path;

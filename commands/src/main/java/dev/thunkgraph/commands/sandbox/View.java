@@ -3,7 +3,7 @@ package dev.thunkgraph.commands.sandbox;
 import dev.thunkgraph.commands.files.RelativePaths;
 import dev.thunkgraph.commands.observe.InputTimes;
 import dev.thunkgraph.graph.Content;
-import dev.thunkgraph.store.Removal;
+import dev.thunkgraph.store.files.Removal;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

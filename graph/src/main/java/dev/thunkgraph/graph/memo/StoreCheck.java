@@ -7,7 +7,7 @@ import dev.thunkgraph.graph.Rewrite;
 import dev.thunkgraph.graph.keys.ClassFinder;
 import dev.thunkgraph.hashing.Hash;
 import dev.thunkgraph.hashing.Value;
-import dev.thunkgraph.store.Reduction;
+import dev.thunkgraph.store.records.Reduction;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashSet;

@@ -3,9 +3,9 @@ package dev.thunkgraph.graph.memo;
 import dev.thunkgraph.hashing.Hash;
 import dev.thunkgraph.hashing.Value;
 import dev.thunkgraph.hashing.code.AnalysisCache;
-import dev.thunkgraph.store.Reduction;
 import dev.thunkgraph.store.Store;
 import dev.thunkgraph.store.StoreException;
+import dev.thunkgraph.store.records.Reduction;
 import org.jspecify.annotations.Nullable;
 
 /**

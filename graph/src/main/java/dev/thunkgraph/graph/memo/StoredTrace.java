@@ -18,7 +18,7 @@ import dev.thunkgraph.hashing.ByteWriter;
 import dev.thunkgraph.hashing.Tree;
 import dev.thunkgraph.hashing.TreeEntry;
 import dev.thunkgraph.hashing.Value;
-import dev.thunkgraph.store.Reduction;
+import dev.thunkgraph.store.records.Reduction;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;

@@ -7,7 +7,7 @@ import dev.thunkgraph.graph.basis.Trace;
 import dev.thunkgraph.graph.keys.KeyHasher;
 import dev.thunkgraph.hashing.ByteWriter;
 import dev.thunkgraph.hashing.Hash;
-import dev.thunkgraph.store.Reduction;
+import dev.thunkgraph.store.records.Reduction;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;

@@ -1,4 +1,8 @@
-/** The one place that makes threads, for every module. It touches only the JDK. */
+/**
+ * The one place in the project that makes threads, and the thread pool of a store.
+ *
+ * <p>May use: {@code store.errors}.
+ */
 @NullMarked
 package dev.thunkgraph.store.threads;
 

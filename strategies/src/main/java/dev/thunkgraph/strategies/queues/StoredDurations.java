@@ -3,7 +3,7 @@ package dev.thunkgraph.strategies.queues;
 import dev.thunkgraph.hashing.ByteReader;
 import dev.thunkgraph.hashing.ByteWriter;
 import dev.thunkgraph.store.StoreException;
-import dev.thunkgraph.store.Table;
+import dev.thunkgraph.store.storage.SideTable;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -17,7 +17,7 @@ public final class StoredDurations {
   private static final byte[] ROW = {};
   private static final int MOST_KEPT = 1 << 17;
 
-  private final @Nullable Table table;
+  private final @Nullable SideTable table;
 
   /** For the graph's owner. The latest come last. */
   private final Map<Long, Long> learned = new LinkedHashMap<>();
@@ -26,7 +26,7 @@ public final class StoredDurations {
   private volatile @Nullable Map<Long, Long> stored;
 
   /** With no table, they last as long as the engine. */
-  public StoredDurations(@Nullable Table table) {
+  public StoredDurations(@Nullable SideTable table) {
     this.table = table;
     this.stored = table == null ? Map.of() : null;
   }
@@ -78,7 +78,7 @@ public final class StoredDurations {
 
   /** For the graph's owner. What it returns writes to the store, on any thread. */
   public Runnable takeUnsaved() {
-    Table to = table;
+    SideTable to = table;
     if (to == null || !hasUnsaved) {
       return () -> {};
     }

@@ -1,7 +1,7 @@
 package dev.thunkgraph.graph.history.record;
 
 import dev.thunkgraph.hashing.Hash;
-import dev.thunkgraph.store.Runs;
+import dev.thunkgraph.store.runs.Runs;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;

@@ -9,8 +9,8 @@ import dev.thunkgraph.graph.history.index.RunCatalog;
 import dev.thunkgraph.graph.history.record.RecordedValues;
 import dev.thunkgraph.graph.memo.StoreMemo;
 import dev.thunkgraph.hashing.Value;
-import dev.thunkgraph.store.Reduction;
 import dev.thunkgraph.store.Store;
+import dev.thunkgraph.store.records.Reduction;
 import java.util.List;
 import java.util.Optional;
 

@@ -3,8 +3,8 @@ package dev.thunkgraph.graph.history.record;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.thunkgraph.hashing.Digest;
-import dev.thunkgraph.store.Runs;
 import dev.thunkgraph.store.Store;
+import dev.thunkgraph.store.runs.Runs;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;

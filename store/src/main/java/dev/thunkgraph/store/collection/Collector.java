@@ -1,0 +1,160 @@
+package dev.thunkgraph.store.collection;
+
+import dev.thunkgraph.store.Collected;
+import dev.thunkgraph.store.content.ObjectStore;
+import dev.thunkgraph.store.errors.DamagedFileException;
+import dev.thunkgraph.store.errors.StoreErrors;
+import dev.thunkgraph.store.pins.PinTable;
+import dev.thunkgraph.store.reductions.RaceWinners;
+import dev.thunkgraph.store.runs.Runs;
+import dev.thunkgraph.store.storage.Storage;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One collection: a {@link MarkPhase}, a {@link Cutoffs} and a {@link SweepPhase}. The caller has
+ * the lock.
+ */
+public final class Collector {
+  /** A root of a kind that can be let go is looked into once it takes this part of the budget. */
+  private static final int SHARE_OF_ROOTS = 4;
+
+  private static final int MOST_ROUNDS = 3;
+
+  private final Storage storage;
+  private final ObjectStore objects;
+  private final RaceWinners winners;
+  private final Runs runs;
+  private final PinTable pins;
+  private long sizeBefore;
+  private long reductionsDropped;
+  private long objectsDropped;
+  private long runsDropped;
+  private long pinned;
+  private boolean isReclaimed;
+  private boolean hasClearedHeap;
+  private boolean hasDroppedWinners;
+
+  public Collector(
+      Storage storage, ObjectStore objects, RaceWinners winners, Runs runs, PinTable pins) {
+    this.storage = storage;
+    this.objects = objects;
+    this.winners = winners;
+    this.runs = runs;
+    this.pins = pins;
+    storage.flush();
+    pins.compareCopies(false);
+    requireNoLoss();
+    pins.restoreCopies();
+    sizeBefore = storage.size();
+  }
+
+  /** For bytes beside the database, which the caller has just given back. */
+  public void countAsFreed(long bytes) {
+    sizeBefore += bytes;
+  }
+
+  public void keepRuns(int count) {
+    List<Long> all = runs.numbers();
+    if (all.size() > count) {
+      pins.requireWhole();
+      dropRuns(all.subList(0, all.size() - count));
+    }
+  }
+
+  /**
+   * Collects down to {@code aim}, and again with a lower aim while that leaves over {@code most}.
+   */
+  public Collected collect(long aim, long most) {
+    Cutoffs cut = collectWithin(aim - storage.overhead());
+    for (int round = 1; round < MOST_ROUNDS && cut.results() > AgeHistogram.WINNER; round++) {
+      long excess = storage.size() - most;
+      if (excess <= 0) {
+        break;
+      }
+      cut = collectWithin(cut.bytes() - 2 * excess);
+    }
+    if (!isReclaimed && storage.size() > most) {
+      throw StoreErrors.noRoomToCollect(sizeBefore - storage.size());
+    }
+    return new Collected(
+        sizeBefore, storage.size(), reductionsDropped, objectsDropped, runsDropped, pinned);
+  }
+
+  private Cutoffs collectWithin(long budget) {
+    while (true) {
+      Cutoffs cut = markAndSweep(Math.max(0, budget));
+      if (cut != null) {
+        storage.losses().discardFiles();
+        isReclaimed = storage.reclaim();
+        return cut;
+      }
+    }
+  }
+
+  /** After a loss, what seems to be of no use may belong to something that is not seen. */
+  private void requireNoLoss() {
+    List<String> losses = storage.losses().all();
+    if (!losses.isEmpty()) {
+      throw new DamagedFileException(losses.get(0));
+    }
+  }
+
+  /** Null if the survey has led to a change, and must be made again. */
+  private @Nullable Cutoffs markAndSweep(long budget) {
+    try {
+      MarkPhase survey = new MarkPhase(storage, objects, winners, pins, startOfOldestRun());
+      requireNoLoss();
+      if (survey.marks.lacksPinned) {
+        pins.requireWhole();
+      }
+      if (survey.latest > storage.uses().now()) {
+        // The clock's record has been lost.
+        storage.uses().advanceTo(survey.latest);
+        return null;
+      }
+      Cutoffs cut = Cutoffs.of(survey, runs, budget);
+      if (cut.isShort() && letsRootsGo(survey, cut, budget / SHARE_OF_ROOTS)) {
+        return null;
+      }
+      SweepPhase sweep = new SweepPhase(storage, objects.holds, survey, cut);
+      sweep.run();
+      dropRuns(cut.runs());
+      reductionsDropped += sweep.reductionsDropped;
+      objectsDropped += sweep.objectsDropped;
+      pinned = survey.results.at(AgeHistogram.PINNED);
+      return cut;
+    } finally {
+      objects.holds.end();
+    }
+  }
+
+  private boolean letsRootsGo(MarkPhase survey, Cutoffs cut, long share) {
+    if (!hasClearedHeap && survey.results.at(AgeHistogram.HELD) > share) {
+      hasClearedHeap = true;
+      // A few bytes of garbage on the heap can hold gigabytes here, and only this shows which do.
+      System.gc();
+      return true;
+    }
+    long ofWinners = survey.results.at(AgeHistogram.WINNER);
+    if (!hasDroppedWinners
+        && ofWinners > 0
+        && (ofWinners > share || survey.youngestOfRaces > cut.results())) {
+      hasDroppedWinners = true;
+      return pins.dropWinners();
+    }
+    return false;
+  }
+
+  private long startOfOldestRun() {
+    List<Long> all = runs.numbers();
+    Runs.Head oldest = all.isEmpty() ? null : runs.head(all.get(0));
+    return oldest == null ? storage.uses().opened() : oldest.time();
+  }
+
+  private void dropRuns(List<Long> numbers) {
+    for (long run : numbers) {
+      runsDropped += runs.drop(run) ? 1 : 0;
+    }
+  }
+}

@@ -1,0 +1,62 @@
+package dev.thunkgraph.store.collection;
+
+import dev.thunkgraph.store.runs.Runs;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * What to keep within a budget. Run records, the journal of uses and the rows of tables give way
+ * first, each down to its share of the room that the roots leave. Then the results do.
+ *
+ * @param results the oldest age to keep of objects and reductions; and so on
+ * @param runs the runs to drop
+ * @param bytes roughly how much stays
+ * @param isShort whether the budget costs anything that is of use
+ */
+public record Cutoffs(
+    char results, char journal, char rows, List<Long> runs, long bytes, boolean isShort) {
+  private static final int SHARE_OF_RUNS = 4;
+  private static final int SHARE_OF_ROWS = 8;
+  private static final int SHARE_OF_JOURNAL = 16;
+
+  /** Roughly what the records of a run take beyond their contents, and again for each chunk. */
+  private static final int RUN_FRAMING = 48;
+
+  public static Cutoffs of(MarkPhase survey, Runs runs, long budget) {
+    Map<Long, Long> sizes = new LinkedHashMap<>();
+    long ofRuns = 0;
+    for (long run : runs.numbers()) {
+      Runs.Head head = runs.head(run);
+      if (head != null) {
+        long size = head.bytes() + head.toBytes().length + RUN_FRAMING * (1L + head.chunks());
+        sizes.put(run, size);
+        ofRuns += size;
+      }
+    }
+    long ofJournal = survey.journal.upTo(AgeHistogram.OLDEST);
+    long ofRows = survey.rows.upTo(AgeHistogram.OLDEST);
+    long ofResults = survey.results.upTo(AgeHistogram.OLDEST);
+    boolean isShort = ofResults + ofRuns + ofJournal + ofRows > budget;
+    long room = Math.max(0, budget - survey.results.upTo(AgeHistogram.WINNER));
+
+    long forRuns = Math.max(room / SHARE_OF_RUNS, budget - ofResults - ofJournal - ofRows);
+    List<Long> dropped = new ArrayList<>();
+    for (Map.Entry<Long, Long> run : sizes.entrySet()) {
+      if (ofRuns > forRuns && !runs.isOwn(run.getKey())) {
+        dropped.add(run.getKey());
+        ofRuns -= run.getValue();
+      }
+    }
+    long left = budget - ofRuns;
+    char journal =
+        survey.journal.cutoff(Math.max(room / SHARE_OF_JOURNAL, left - ofResults - ofRows));
+    left -= survey.journal.upTo(journal);
+    char rows = survey.rows.cutoff(Math.max(room / SHARE_OF_ROWS, left - ofResults));
+    left -= survey.rows.upTo(rows);
+    char results = survey.results.cutoff(left);
+    left -= survey.results.upTo(results);
+    return new Cutoffs(results, journal, rows, dropped, budget - left, isShort);
+  }
+}

@@ -1,0 +1,143 @@
+package dev.thunkgraph.store.collection;
+
+import dev.thunkgraph.hashing.Hash;
+import dev.thunkgraph.store.Item;
+import dev.thunkgraph.store.content.Holds;
+import dev.thunkgraph.store.content.ObjectStore;
+import dev.thunkgraph.store.records.ColumnFamily;
+import dev.thunkgraph.store.records.ObjectHead;
+import dev.thunkgraph.store.records.RecordKey;
+import dev.thunkgraph.store.records.Reduction;
+import dev.thunkgraph.store.records.ReductionRecord;
+import dev.thunkgraph.store.snapshot.StatCache;
+import dev.thunkgraph.store.storage.RecordScan;
+import dev.thunkgraph.store.storage.Storage;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The second half of a collection: it removes what is past a {@link Cutoffs}. Reductions go before
+ * the content that they name, and heads before their large chunks, so a kill leaves nothing
+ * dangling. Others wait only while one slice of records is removed.
+ */
+public final class SweepPhase {
+  private static final int SLICE = 4096;
+
+  long reductionsDropped;
+  long objectsDropped;
+
+  private record Garbage(Hash hash, @Nullable ObjectHead head) {}
+
+  private final Storage storage;
+  private final Holds holds;
+  private final MarkPhase survey;
+  private final Cutoffs cut;
+  private final List<byte[]> bulk = new ArrayList<>();
+
+  public SweepPhase(Storage storage, Holds holds, MarkPhase survey, Cutoffs cut) {
+    this.storage = storage;
+    this.holds = holds;
+    this.survey = survey;
+    this.cut = cut;
+  }
+
+  public void run() {
+    if (survey.oldestReduction > cut.results()) {
+      RecordScan.all(storage, ColumnFamily.REDUCTIONS, this::sweepReduction);
+      storage.flush();
+    }
+    holds.countSweep();
+    for (Item.Kind kind : List.of(Item.Kind.VALUE, Item.Kind.TREE, Item.Kind.BLOB)) {
+      if (survey.marks.of(kind).hasOlderThan(cut.results())) {
+        sweepObjects(kind);
+      }
+    }
+    RecordScan.kind(storage, RecordKey.SEGMENT, this::sweepSegment);
+    RecordScan.kind(storage, RecordKey.ROW, this::sweepRow);
+    storage.flush();
+    for (RecordKey chunk : survey.strayChunks) {
+      if (chunk.bytes[0] == RecordKey.CHUNK
+          || storage.get(RecordKey.run(RecordKey.runIn(chunk.bytes))) == null) {
+        bulk.add(chunk.bytes);
+      }
+    }
+    bulk.forEach(storage::dropBulk);
+  }
+
+  private void sweepReduction(byte[] key, byte @Nullable [] record) {
+    Hash hash = Hash.read(key, 0);
+    ReductionRecord reduction = ReductionRecord.parse(record);
+    if (survey.ageOf(hash, reduction) <= cut.results()) {
+      return;
+    }
+    if (reduction != null && reduction.basis == Reduction.Basis.KEY) {
+      storage.removeReduction(hash);
+      reductionsDropped++;
+      return;
+    }
+    // The race may have been run again since, and that winner must stay.
+    synchronized (holds) {
+      if (survey.ageOf(hash, ReductionRecord.parse(storage.getReduction(hash))) > cut.results()) {
+        storage.removeReduction(hash);
+        reductionsDropped++;
+      }
+    }
+  }
+
+  private void sweepObjects(Item.Kind kind) {
+    List<Garbage> slice = new ArrayList<>();
+    RecordScan.kind(
+        storage,
+        RecordKey.prefix(kind),
+        (key, record) -> {
+          Hash hash = RecordKey.hashIn(key);
+          if (isGarbage(kind, hash)) {
+            ObjectHead head = ObjectHead.parse(record);
+            slice.add(new Garbage(hash, head == null || head.isInline() ? null : head));
+          }
+          if (slice.size() == SLICE) {
+            remove(kind, slice);
+          }
+        });
+    remove(kind, slice);
+  }
+
+  private boolean isGarbage(Item.Kind kind, Hash hash) {
+    return survey.marks.of(kind).age(hash, AgeHistogram.HELD) > cut.results();
+  }
+
+  private void remove(Item.Kind kind, List<Garbage> slice) {
+    survey.marks.markHeld(holds.drain(), cut.results());
+    synchronized (holds) {
+      survey.marks.markHeld(holds.drain(), cut.results());
+      Map<RecordKey, byte @Nullable []> records = new LinkedHashMap<>();
+      for (Garbage object : slice) {
+        if (isGarbage(kind, object.hash)) {
+          ObjectStore.remove(kind, object.hash, object.head, records);
+          objectsDropped++;
+          if (object.head != null && object.head.isBulk()) {
+            bulk.add(RecordKey.chunk(object.head.owner(), 0));
+          }
+        }
+      }
+      storage.putAll(records);
+    }
+    slice.clear();
+  }
+
+  private void sweepSegment(byte[] key, byte @Nullable [] segment) {
+    if (survey.ageOfTimed(segment) > cut.journal()) {
+      storage.put(key, null);
+    }
+  }
+
+  private void sweepRow(byte[] key, byte @Nullable [] row) {
+    Hash blob = row == null ? null : StatCache.blobIn(key, row);
+    if (survey.ageOfTimed(row) > cut.rows() || (blob != null && isGarbage(Item.Kind.BLOB, blob))) {
+      storage.put(key, null);
+    }
+  }
+}

@@ -1,0 +1,226 @@
+package dev.thunkgraph.store.disk;
+
+import dev.thunkgraph.hashing.ByteReader;
+import dev.thunkgraph.hashing.ByteWriter;
+import dev.thunkgraph.hashing.Hash;
+import dev.thunkgraph.store.StoreException;
+import dev.thunkgraph.store.errors.StoreErrors;
+import dev.thunkgraph.store.layout.LargeFiles;
+import dev.thunkgraph.store.records.Checksum;
+import dev.thunkgraph.store.records.ColumnFamily;
+import dev.thunkgraph.store.records.ObjectHead;
+import dev.thunkgraph.store.records.RecordKey;
+import dev.thunkgraph.store.rocks.Database;
+import dev.thunkgraph.store.storage.Storage;
+import dev.thunkgraph.store.threads.BackgroundTasks;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Future;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Large objects on their way to the disk. One is stored once the system has its bytes, and a thread
+ * syncs it afterwards: a sync of a file that is still growing stalls its writer. Until then a
+ * record lists it, so that the next writer checks it.
+ */
+final class LargeFileWriter {
+  /** The system caches a file in larger pieces, and so for less, if its writes are aligned. */
+  private static final int WRITE_SIZE = ObjectHead.CHUNK_SIZE;
+
+  private final Path folder;
+  private final Database database;
+  private final LargeFiles files;
+  private final Storage storage;
+
+  /** The key of each object whose file has not been synced, by its owner. */
+  private final Map<Hash, byte[]> unsynced = new LinkedHashMap<>();
+
+  /** The task that works through those; null when it has found none left. */
+  private @Nullable Future<?> syncing;
+
+  LargeFileWriter(Path folder, Database database, LargeFiles files, Storage storage) {
+    this.folder = folder;
+    this.database = database;
+    this.files = files;
+    this.storage = storage;
+  }
+
+  /** Syncs what the last writer left unsynced, and drops what a loss of power has cut short. */
+  synchronized void recover() {
+    byte[] keys = database.get(ColumnFamily.RECORDS, RecordKey.UNSYNCED);
+    if (keys == null) {
+      return;
+    }
+    for (ByteReader in = new ByteReader(keys); in.remaining() > 0; ) {
+      byte[] key = in.readRaw(1 + Hash.SIZE);
+      ObjectHead head = ObjectHead.parse(database.get(ColumnFamily.RECORDS, key));
+      if (head == null) {
+        continue;
+      }
+      if (BackgroundTasks.await(storage.background().submit(() -> isWhole(head)))) {
+        unsynced.put(head.owner(), key);
+      } else {
+        storage.put(key, null);
+        files.delete(head.owner());
+      }
+    }
+    storage.put(RecordKey.UNSYNCED, listed());
+    startSyncing();
+  }
+
+  Storage.Bulk begin(Hash owner) {
+    return new Upload(owner);
+  }
+
+  /** The owners of all files. Each has a head by now, unless that has been removed. */
+  synchronized List<Hash> owners() {
+    return files.owners();
+  }
+
+  synchronized void drop(Hash owner) {
+    unsynced.remove(owner);
+    files.delete(owner);
+  }
+
+  /** Waits until all that has been stored survives a loss of power. */
+  void awaitSyncs() {
+    List<Hash> owners;
+    synchronized (this) {
+      owners = List.copyOf(unsynced.keySet());
+    }
+    if (!owners.isEmpty()) {
+      BackgroundTasks.await(storage.background().run(() -> owners.forEach(this::sync)));
+    }
+  }
+
+  private boolean isWhole(ObjectHead head) {
+    byte[] buffer = new byte[ObjectHead.STRIDE];
+    for (int index = 0; index < head.chunks(); index++) {
+      if (files.read(head.owner(), index, buffer) == null) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /** After a failure the object stays listed, and {@link #awaitSyncs} tries it again. */
+  private void startSyncing() {
+    if (syncing == null || syncing.isDone()) {
+      syncing =
+          storage
+              .background()
+              .run(
+                  () -> {
+                    for (Hash owner; (owner = nextToSync()) != null; ) {
+                      sync(owner);
+                    }
+                  });
+    }
+  }
+
+  private synchronized @Nullable Hash nextToSync() {
+    if (unsynced.isEmpty()) {
+      syncing = null;
+      return null;
+    }
+    return unsynced.keySet().iterator().next();
+  }
+
+  private void sync(Hash owner) {
+    files.sync(owner);
+    synchronized (this) {
+      unsynced.remove(owner);
+      storage.put(RecordKey.UNSYNCED, listed());
+    }
+  }
+
+  private byte @Nullable [] listed() {
+    ByteWriter out = new ByteWriter(64);
+    for (byte[] key : unsynced.values()) {
+      out.writeRaw(key, 0, key.length);
+    }
+    return unsynced.isEmpty() ? null : out.toBytes();
+  }
+
+  private final class Upload implements Storage.Bulk {
+    private final Hash owner;
+    private final Path path = database.newIncomingFile();
+
+    /** Not a channel, which an interrupt would close. */
+    private final OutputStream file;
+
+    private final ByteBuffer unwritten = ByteBuffer.allocate(WRITE_SIZE + ObjectHead.STRIDE);
+    private int chunks;
+
+    Upload(Hash owner) {
+      this.owner = owner;
+      try {
+        file = new FileOutputStream(path.toFile());
+      } catch (IOException e) {
+        throw failure(e);
+      }
+    }
+
+    @Override
+    public void add(ByteBuffer chunk) {
+      int start = unwritten.position();
+      int length = chunk.remaining();
+      unwritten.put(chunk);
+      unwritten.putInt(
+          Checksum.of(RecordKey.chunk(owner, chunks++), unwritten.array(), start, length));
+      while (unwritten.position() >= WRITE_SIZE) {
+        write(WRITE_SIZE);
+      }
+    }
+
+    private void write(int length) {
+      try {
+        file.write(unwritten.array(), 0, length);
+      } catch (IOException e) {
+        throw failure(e);
+      }
+      unwritten.flip().position(length).compact();
+    }
+
+    @Override
+    public void commit(byte[] key, byte[] head) {
+      write(unwritten.position());
+      synchronized (LargeFileWriter.this) {
+        try {
+          file.close();
+          files.moveIn(path, owner);
+        } catch (IOException e) {
+          throw failure(e);
+        }
+        unsynced.put(owner, key);
+        Map<RecordKey, byte @Nullable []> records = new HashMap<>();
+        records.put(new RecordKey(key), head);
+        records.put(new RecordKey(RecordKey.UNSYNCED), listed());
+        storage.putAll(records);
+        startSyncing();
+      }
+    }
+
+    @Override
+    public void close() {
+      try {
+        file.close();
+        Files.deleteIfExists(path);
+      } catch (IOException e) {
+        throw failure(e);
+      }
+    }
+
+    private StoreException failure(IOException e) {
+      return StoreErrors.cannotUse("write to", folder, e);
+    }
+  }
+}

@@ -1,0 +1,80 @@
+package dev.thunkgraph.store.keptfolders;
+
+import dev.thunkgraph.hashing.Tree;
+import dev.thunkgraph.hashing.TreeEntry;
+import dev.thunkgraph.store.files.Stat;
+import dev.thunkgraph.store.keptfolders.ExpandedTree.Folder;
+import dev.thunkgraph.store.threads.BackgroundTasks;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Finds which parts of a tree lie untouched in a folder that was written earlier. */
+final class FolderCheck {
+  final Path root;
+  private final FolderStamps stamps;
+
+  FolderCheck(Path root, FolderStamps stamps) {
+    this.root = root;
+    this.stamps = stamps;
+  }
+
+  /** Notes in each folder of the outline what is on the disk. Tells whether all is intact. */
+  boolean mark(ExpandedTree outline) {
+    List<Folder> candidates = new ArrayList<>();
+    outline.root.present = true;
+    for (Folder folder : outline.folders) {
+      Stat stat = folder.present ? statOrNull(root.resolve(folder.path)) : null;
+      folder.present = stat != null && stat.isFolder();
+      folder.subfolders.values().forEach(subfolder -> subfolder.present = folder.present);
+      if (matchesStamp(folder, folder.entries.size(), folder.tree, stat)) {
+        candidates.add(folder);
+      }
+    }
+    BackgroundTasks.forEach(candidates, folder -> folder.intact = hasItsFiles(folder));
+    for (int at = candidates.size() - 1; at >= 0; at--) {
+      Folder folder = candidates.get(at);
+      folder.subfolders.values().forEach(subfolder -> folder.intact &= subfolder.intact);
+    }
+    return outline.root.intact;
+  }
+
+  /** The stat data of what is at a path, if that is {@code entry} as it was written. */
+  @Nullable Stat untouched(TreeEntry entry, Path path) {
+    Stat stat = statOrNull(path);
+    return stat != null && stamps.contain(FolderStamps.of(entry, stat)) ? stat : null;
+  }
+
+  private boolean hasItsFiles(Folder folder) {
+    Path path = root.resolve(folder.path);
+    int at = 0;
+    for (Map.Entry<String, TreeEntry> named : folder.entries.entrySet()) {
+      TreeEntry entry = named.getValue();
+      if (!(entry instanceof Tree)
+          && !matchesStamp(folder, at, entry, statOrNull(path.resolve(named.getKey())))) {
+        return false;
+      }
+      at++;
+    }
+    return true;
+  }
+
+  private boolean matchesStamp(Folder folder, int at, TreeEntry entry, @Nullable Stat stat) {
+    if (stat == null) {
+      return false;
+    }
+    folder.stamps[at] = FolderStamps.of(entry, stat);
+    return stamps.contain(folder.stamps[at]);
+  }
+
+  private static @Nullable Stat statOrNull(Path path) {
+    try {
+      return Stat.of(path);
+    } catch (IOException soItIsWrittenAnew) {
+      return null;
+    }
+  }
+}

@@ -1,0 +1,232 @@
+package dev.thunkgraph.store.keptfolders;
+
+import dev.thunkgraph.hashing.Hash;
+import dev.thunkgraph.hashing.Tree;
+import dev.thunkgraph.store.content.ContentStore;
+import dev.thunkgraph.store.errors.StoreErrors;
+import dev.thunkgraph.store.files.Removal;
+import java.io.File;
+import java.io.IOException;
+import java.lang.ref.Reference;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Decides which trees stay written out, from one process to the next. Its monitor is taken after
+ * that of a {@link KeptFolder}, and is not held while one is written or checked.
+ */
+public final class KeptFolders {
+  private static final String PREFIX = "kept-";
+  private static final int MOST_FOLDERS = 256;
+  private static final long MOST_BYTES = 10L << 30;
+  private static final int SHARE_OF_DISK = 10;
+
+  /** So many that this process has used stay until it ends, since it may well use them again. */
+  private static final int WORKING_SET = 64;
+
+  /** Below this, a folder is more likely another input than an earlier version. */
+  private static final double LEAST_SIMILARITY = 0.5;
+
+  private final ContentStore contents;
+  private final @Nullable Path permanentRoot;
+  private volatile long roomUnderCap = Long.MAX_VALUE;
+  private @Nullable Path root;
+  private boolean closed;
+
+  /** The one that was used longest ago comes first. */
+  private final List<KeptFolder> folders = new ArrayList<>();
+
+  /** Trees that this process has used, and then made into others. */
+  private final Set<Hash> reusedForParts = new HashSet<>();
+
+  /** With no {@code lasting} place, the folders lie in a temporary one until the store closes. */
+  public KeptFolders(ContentStore contents, @Nullable Path lasting) {
+    this.contents = contents;
+    this.permanentRoot = lasting;
+  }
+
+  public KeptFolder borrow(Tree tree, Runnable fetch) {
+    while (true) {
+      KeptFolder folder = claim(tree.hash());
+      boolean lent = false;
+      try {
+        lent = folder.prepare(fetch);
+        if (lent) {
+          return folder;
+        }
+      } finally {
+        if (!lent) {
+          release(folder);
+        }
+        Reference.reachabilityFence(tree);
+      }
+    }
+  }
+
+  private synchronized KeptFolder claim(Hash tree) {
+    if (closed) {
+      throw StoreErrors.closed();
+    }
+    Path all = open();
+    KeptFolder found = null;
+    for (KeptFolder folder : folders) {
+      if (!folder.invalid && folder.tree.equals(tree)) {
+        found = folder;
+      }
+    }
+    if (found == null) {
+      found = new KeptFolder(this, contents, all.resolve(PREFIX + UUID.randomUUID()), tree);
+    }
+    folders.remove(found);
+    folders.add(found);
+    found.borrowers++;
+    return found;
+  }
+
+  void release(KeptFolder folder) {
+    synchronized (this) {
+      if (--folder.borrowers > 0 || folder.index != null) {
+        return;
+      }
+      folders.remove(folder);
+    }
+    folder.remove();
+  }
+
+  /** Hands over the unused folder that is most like a tree, for its parts. */
+  synchronized @Nullable KeptFolder takeNearest(FolderIndex wanted) {
+    // Two versions that are wanted in turns each get a folder.
+    boolean wantedAgain = reusedForParts.contains(wanted.tree());
+    KeptFolder nearest = null;
+    double best = LEAST_SIMILARITY;
+    for (KeptFolder folder : folders) {
+      FolderIndex index = folder.index;
+      if (index != null && folder.borrowers == 0 && !(wantedAgain && isInWorkingSet(folder))) {
+        double likeness = ExpandedTree.similarity(wanted.sketch(), index.sketch());
+        if (likeness >= best) {
+          best = likeness;
+          nearest = folder;
+        }
+      }
+    }
+    if (nearest != null) {
+      folders.remove(nearest);
+      if (reusedForParts.size() >= MOST_FOLDERS) {
+        reusedForParts.clear();
+      }
+      if (isInWorkingSet(nearest)) {
+        reusedForParts.add(nearest.tree);
+      }
+    }
+    return nearest;
+  }
+
+  /** Removes the unused folders that are beyond the limits, but for the working set. */
+  void makeRoom() {
+    trim(room(), WORKING_SET);
+  }
+
+  /** Removes all that are unused from the store's folder, and gives the bytes that they took. */
+  public long clear() {
+    return permanentRoot == null ? 0 : trim(0, 0);
+  }
+
+  /** From now on, those in the store's folder have only what the rest leaves of its cap. */
+  public void fitInto(long bytes) {
+    if (permanentRoot != null) {
+      roomUnderCap = bytes;
+      makeRoom();
+    }
+  }
+
+  /** Leaves the folders within the limits, if they have been looked at. */
+  public void close() {
+    Path opened;
+    synchronized (this) {
+      opened = closed ? null : root;
+      closed = true;
+    }
+    if (opened != null && permanentRoot != null) {
+      trim(room(), 0);
+    } else if (opened != null) {
+      Removal.discard(opened);
+    }
+  }
+
+  private synchronized long room() {
+    long free = Objects.requireNonNull(open().toFile().getParentFile()).getUsableSpace();
+    long kept = folders.stream().mapToLong(KeptFolder::bytes).sum();
+    return Math.min(Math.min(MOST_BYTES, roomUnderCap), (free + kept) / SHARE_OF_DISK);
+  }
+
+  private long trim(long room, int spared) {
+    List<KeptFolder> leaving = new ArrayList<>();
+    synchronized (this) {
+      open();
+      int count = 0;
+      for (int at = folders.size() - 1; at >= 0; at--) {
+        KeptFolder folder = folders.get(at);
+        if (folder.borrowers > 0
+            || (isInWorkingSet(folder) && spared-- > 0)
+            || (folder.bytes() <= room && count < MOST_FOLDERS)) {
+          room -= folder.bytes();
+          count++;
+        } else {
+          leaving.add(folders.remove(at));
+        }
+      }
+    }
+    leaving.forEach(KeptFolder::remove);
+    return leaving.stream().mapToLong(KeptFolder::bytes).sum();
+  }
+
+  private static boolean isInWorkingSet(KeptFolder folder) {
+    return folder.ready && !folder.invalid;
+  }
+
+  /** The place may be a link to a folder that holds other things too. */
+  private static boolean isOwn(File home) {
+    return home.getName().startsWith(PREFIX);
+  }
+
+  /** Takes over what earlier processes have left, at the first call. */
+  private Path open() {
+    if (root != null) {
+      return root;
+    }
+    Path all;
+    try {
+      all =
+          permanentRoot != null
+              ? permanentRoot
+              : Files.createTempDirectory("thunkgraph").toAbsolutePath();
+    } catch (IOException e) {
+      throw StoreErrors.cannot("make a temporary folder", e);
+    }
+    for (File home :
+        Objects.requireNonNullElse(all.toFile().listFiles(KeptFolders::isOwn), new File[0])) {
+      boolean isLink = Files.isSymbolicLink(home.toPath());
+      FolderIndex index = isLink ? null : FolderIndex.read(home.toPath().resolve(KeptFolder.INDEX));
+      if (index == null) {
+        Removal.discard(home.toPath());
+      } else {
+        KeptFolder folder = new KeptFolder(this, contents, home.toPath(), index.tree());
+        folder.index = index;
+        folders.add(folder);
+      }
+    }
+    folders.sort(
+        Comparator.comparingLong(
+            folder -> folder.home.resolve(KeptFolder.INDEX).toFile().lastModified()));
+    root = all;
+    return all;
+  }
+}

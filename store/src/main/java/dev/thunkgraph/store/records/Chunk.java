@@ -1,0 +1,11 @@
+package dev.thunkgraph.store.records;
+
+import org.jspecify.annotations.Nullable;
+
+/** The first {@code length} bytes of an array, which must not be changed. */
+@SuppressWarnings("ArrayRecordComponent")
+public record Chunk(byte[] bytes, int length) {
+  public static @Nullable Chunk of(byte @Nullable [] bytes) {
+    return bytes == null ? null : new Chunk(bytes, bytes.length);
+  }
+}

@@ -1,0 +1,27 @@
+package dev.thunkgraph.store.rocks;
+
+import org.rocksdb.InfoLogLevel;
+import org.rocksdb.Logger;
+
+/**
+ * Keeps RocksDB's latest message of an error, which is the only account of a failure on one of its
+ * own threads. Without a logger, each opening would replace a file of such messages.
+ */
+final class LastErrorLogger extends Logger {
+  private volatile String message = "RocksDB gives no reason";
+
+  LastErrorLogger() {
+    super(InfoLogLevel.ERROR_LEVEL);
+  }
+
+  String message() {
+    return message;
+  }
+
+  @Override
+  protected void log(InfoLogLevel level, String text) {
+    if (level != InfoLogLevel.HEADER_LEVEL) {
+      message = text;
+    }
+  }
+}

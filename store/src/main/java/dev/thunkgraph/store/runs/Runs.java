@@ -1,0 +1,258 @@
+package dev.thunkgraph.store.runs;
+
+import dev.thunkgraph.hashing.ByteReader;
+import dev.thunkgraph.hashing.ByteWriter;
+import dev.thunkgraph.store.StoreException;
+import dev.thunkgraph.store.records.Chunk;
+import dev.thunkgraph.store.records.ColumnFamily;
+import dev.thunkgraph.store.records.RecordKey;
+import dev.thunkgraph.store.storage.RecordScan;
+import dev.thunkgraph.store.storage.Storage;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The record of each run: a sequence of chunks and a small summary, both opaque to the store. A new
+ * run drops the oldest records beyond 1,000 runs or 1 GiB.
+ */
+public final class Runs {
+  private static final int MOST_RUNS = 1000;
+  private static final long MOST_BYTES = 1L << 30;
+  private static final long MOST_BYTES_OF_A_RUN = 512L << 20;
+
+  /** Of a size cap, one run's record may take this part. */
+  private static final int SHARE_OF_A_RUN = 8;
+
+  /**
+   * The record under a run's number.
+   *
+   * @param time when its process opened the store
+   * @param offset the bytes of all runs before it, kept or not
+   */
+  @SuppressWarnings("ArrayRecordComponent")
+  public record Head(int chunks, long time, long offset, long bytes, byte @Nullable [] summary) {
+    public byte[] toBytes() {
+      ByteWriter out = new ByteWriter(64);
+      out.writeVarint(chunks);
+      out.writeVarint(time);
+      out.writeVarint(offset);
+      out.writeVarint(bytes);
+      if (summary != null) {
+        out.writeBytes(summary);
+      }
+      return out.toBytes();
+    }
+  }
+
+  private final Storage storage;
+
+  /** The runs from here on were begun by this process, and may still be written to. */
+  private long firstOwn = Long.MAX_VALUE;
+
+  public Runs(Storage storage) {
+    this.storage = storage;
+  }
+
+  /** Starts the record of a new run. */
+  public synchronized Writer begin() {
+    long last = last();
+    Head previous = head(last);
+    long offset = previous == null ? 0 : previous.offset + previous.bytes;
+    long first = first();
+    for (; first <= last && first < firstOwn; first++) {
+      Head oldest = head(first);
+      if (oldest != null && last - first + 1 < MOST_RUNS && offset - oldest.offset <= MOST_BYTES) {
+        break;
+      }
+      drop(first);
+    }
+    Writer writer = new Writer(last + 1, offset);
+    firstOwn = Math.min(firstOwn, writer.number);
+    byte[] span = RecordKey.runSpan(writer.number, first);
+    storage.putAll(
+        Map.of(
+            new RecordKey(RecordKey.LAST_RUN),
+            span,
+            new RecordKey(RecordKey.run(writer.number)),
+            writer.head()));
+    return writer;
+  }
+
+  /** The runs that are kept, oldest first. */
+  public List<Long> numbers() {
+    List<Long> numbers = new ArrayList<>();
+    long last = last();
+    for (long run = first(); run <= last; run++) {
+      if (storage.get(RecordKey.run(run)) != null) {
+        numbers.add(run);
+      }
+    }
+    return numbers;
+  }
+
+  /** The latest summary of a run; empty if there is no such run, or it has given none. */
+  public Optional<byte[]> summary(long run) {
+    return Optional.ofNullable(head(run)).map(Head::summary);
+  }
+
+  /**
+   * The chunks of a run in order, each read when it is asked for. Iteration throws {@link
+   * StoreException} on reaching one that is damaged.
+   */
+  public Iterable<byte[]> chunks(long run) {
+    return () -> IntStream.range(0, chunkCount(run)).mapToObj(i -> chunk(run, i)).iterator();
+  }
+
+  /** How many chunks a run has so far; 0 if there is no such run. */
+  public int chunkCount(long run) {
+    Head head = head(run);
+    return head == null ? 0 : head.chunks;
+  }
+
+  /** The bytes of those chunks together. */
+  public long size(long run) {
+    Head head = head(run);
+    return head == null ? 0 : head.bytes;
+  }
+
+  /**
+   * One chunk of a run, counted from 0.
+   *
+   * @throws StoreException if it is damaged
+   */
+  public byte[] chunk(long run, int index) {
+    return found(storage.getChunk(RecordKey.runChunk(run, index)), run, index).clone();
+  }
+
+  /**
+   * As {@link #chunk(long, int)}, from the start of an array that is {@code spare} if that fits.
+   */
+  public ByteBuffer chunk(long run, int index, byte[] spare) {
+    Chunk chunk = found(storage.getChunk(RecordKey.runChunk(run, index), spare), run, index);
+    byte[] own = chunk.bytes() == spare ? spare : chunk.bytes().clone();
+    return ByteBuffer.wrap(own, 0, chunk.length());
+  }
+
+  private <T> T found(@Nullable T chunk, long run, int index) {
+    if (chunk == null) {
+      throw new StoreException(
+          "the record of run "
+              + run
+              + " is damaged at chunk "
+              + (index + 1)
+              + " of "
+              + chunkCount(run));
+    }
+    return chunk;
+  }
+
+  /** Goes by the runs themselves where the counter is lost, so that none is written over. */
+  private long last() {
+    byte[] counter = storage.get(RecordKey.LAST_RUN);
+    long last = counter == null ? first() - 1 : ByteBuffer.wrap(counter).getLong();
+    while (storage.get(RecordKey.run(last + 1)) != null
+        || storage.getChunk(RecordKey.runChunk(last + 1, 0)) != null) {
+      last++;
+    }
+    return last;
+  }
+
+  private long first() {
+    byte[] span = storage.get(RecordKey.LAST_RUN);
+    if (span != null) {
+      return ByteBuffer.wrap(span).getLong(8);
+    }
+    List<RecordScan.Entry> oldest =
+        storage.page(ColumnFamily.RECORDS, RecordKey.run(0), RecordKey.run(-1), 1).entries();
+    return oldest.isEmpty() ? 1 : RecordKey.runIn(oldest.get(0).key());
+  }
+
+  public @Nullable Head head(long run) {
+    byte[] record = storage.get(RecordKey.run(run));
+    if (record == null) {
+      return null;
+    }
+    ByteReader in = new ByteReader(record);
+    return new Head(
+        (int) in.readVarint(),
+        in.readVarint(),
+        in.readVarint(),
+        in.readVarint(),
+        in.remaining() == 0 ? null : in.readBytes());
+  }
+
+  /** Whether this process began the run. */
+  public synchronized boolean isOwn(long run) {
+    return run >= firstOwn;
+  }
+
+  /** Drops the record of a run, and returns true, unless it is absent or {@link #isOwn}. */
+  public synchronized boolean drop(long run) {
+    Head head = head(run);
+    if (head == null || isOwn(run)) {
+      return false;
+    }
+    Map<RecordKey, byte @Nullable []> records = new HashMap<>();
+    records.put(new RecordKey(RecordKey.run(run)), null);
+    for (int index = 0; index < head.chunks; index++) {
+      records.put(new RecordKey(RecordKey.runChunk(run, index)), null);
+    }
+    storage.putAll(records);
+    if (head.bytes >= Storage.MANY_CHUNK_BYTES) {
+      storage.flush();
+      storage.dropBulk(RecordKey.runChunk(run, 0));
+    }
+    return true;
+  }
+
+  /** Adds to the record of one run. It needs no closing. */
+  public final class Writer {
+    private final long number;
+    private final long offset;
+    private int chunks;
+    private long size;
+    private byte @Nullable [] summary;
+
+    private Writer(long number, long offset) {
+      this.number = number;
+      this.offset = offset;
+    }
+
+    /** The run's number; the first is 1. */
+    public long number() {
+      return number;
+    }
+
+    /** The size past which the caller should add no more: 512 MiB, or an eighth of a size cap. */
+    public long limit() {
+      return Math.min(MOST_BYTES_OF_A_RUN, storage.throttle().cap() / SHARE_OF_A_RUN);
+    }
+
+    /** Appends a copy of the first {@code length} bytes as one chunk, best 256 KiB or less. */
+    public synchronized void append(byte[] bytes, int length) {
+      storage.append(number, chunks, Arrays.copyOf(bytes, length));
+      chunks++;
+      size += length;
+      storage.put(RecordKey.run(number), head());
+      storage.throttle().add(length);
+    }
+
+    /** Replaces the summary. */
+    public synchronized void summarize(byte[] summary) {
+      this.summary = summary.clone();
+      storage.put(RecordKey.run(number), head());
+      storage.throttle().add(summary.length);
+    }
+
+    private byte[] head() {
+      return new Head(chunks, storage.uses().opened(), offset, size, summary).toBytes();
+    }
+  }
+}
