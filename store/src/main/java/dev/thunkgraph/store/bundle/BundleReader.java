@@ -18,7 +18,10 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 
-/** One pass over the entries of a bundle. As a stream, it is the body of the current one. */
+/**
+ * Reads the entries of a bundle file in one pass, and checks their digests. As a stream, it gives
+ * the body of the current entry.
+ */
 public final class BundleReader extends InputStream {
   private static final int BUFFER_SIZE = 256 << 10;
   private static final int TRUSTED_SIZE = 4 << 20;

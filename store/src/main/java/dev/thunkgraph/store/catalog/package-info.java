@@ -1,7 +1,8 @@
 /**
  * Finds stored things by a prefix of their hash.
  *
- * <p>May use: {@code store}, {@code store.content}, {@code store.pins}, {@code store.records}, {@code store.storage}.
+ * <p>May use: {@code store}, {@code store.content}, {@code store.pins}, {@code store.records},
+ * {@code store.storage}.
  */
 @NullMarked
 package dev.thunkgraph.store.catalog;

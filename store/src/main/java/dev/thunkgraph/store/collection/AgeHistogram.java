@@ -3,8 +3,9 @@ package dev.thunkgraph.store.collection;
 import java.util.Arrays;
 
 /**
- * How many bytes there are of each age. An age says how soon something may be collected: the roots
- * come first, then the time since the last use on a logarithmic scale, then what nothing needs.
+ * How many bytes a store has of each age. An age is a 16-bit rank that says how soon something may
+ * be collected: first the roots (pinned, held, winners of races), then the time since the last use
+ * on a logarithmic scale, then what nothing needs.
  */
 final class AgeHistogram {
   static final char PINNED = 0;

@@ -5,7 +5,10 @@ import dev.thunkgraph.store.content.HashNumbering;
 import java.util.Arrays;
 import java.util.stream.IntStream;
 
-/** The age and the size of each of many hashes. An age only goes down. */
+/**
+ * For a collection: the age and the size of each stored object of one kind, by its hash. An age can
+ * only be lowered.
+ */
 final class AgeTable {
   final HashNumbering numbers;
   private char[] ages = new char[64];

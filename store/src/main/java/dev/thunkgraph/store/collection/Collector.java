@@ -12,11 +12,11 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One collection: a {@link MarkPhase}, a {@link Cutoffs} and a {@link SweepPhase}. The caller has
- * the lock.
+ * Runs one garbage collection: a {@link MarkPhase}, the choice of {@link Cutoffs}, and a {@link
+ * SweepPhase}. The caller holds the upkeep lock.
  */
 public final class Collector {
-  /** A root of a kind that can be let go is looked into once it takes this part of the budget. */
+  /** Held objects, or winners of races, are reconsidered once they take this part of the budget. */
   private static final int SHARE_OF_ROOTS = 4;
 
   private static final int MOST_ROUNDS = 3;
@@ -66,13 +66,13 @@ public final class Collector {
    * Collects down to {@code aim}, and again with a lower aim while that leaves over {@code most}.
    */
   public Collected collect(long aim, long most) {
-    Cutoffs cut = collectWithin(aim - storage.overhead());
-    for (int round = 1; round < MOST_ROUNDS && cut.results() > AgeHistogram.WINNER; round++) {
+    Cutoffs cutoffs = collectWithin(aim - storage.overhead());
+    for (int round = 1; round < MOST_ROUNDS && cutoffs.results() > AgeHistogram.WINNER; round++) {
       long excess = storage.size() - most;
       if (excess <= 0) {
         break;
       }
-      cut = collectWithin(cut.bytes() - 2 * excess);
+      cutoffs = collectWithin(cutoffs.bytes() - 2 * excess);
     }
     if (!isReclaimed && storage.size() > most) {
       throw StoreErrors.noRoomToCollect(sizeBefore - storage.size());
@@ -83,16 +83,16 @@ public final class Collector {
 
   private Cutoffs collectWithin(long budget) {
     while (true) {
-      Cutoffs cut = markAndSweep(Math.max(0, budget));
-      if (cut != null) {
+      Cutoffs cutoffs = markAndSweep(Math.max(0, budget));
+      if (cutoffs != null) {
         storage.losses().discardFiles();
         isReclaimed = storage.reclaim();
-        return cut;
+        return cutoffs;
       }
     }
   }
 
-  /** After a loss, what seems to be of no use may belong to something that is not seen. */
+  /** After a loss, an object that seems unreferenced may belong to a record that cannot be read. */
   private void requireNoLoss() {
     List<String> losses = storage.losses().all();
     if (!losses.isEmpty()) {
@@ -100,46 +100,46 @@ public final class Collector {
     }
   }
 
-  /** Null if the survey has led to a change, and must be made again. */
+  /** Null if marking has led to a change, and must be done again. */
   private @Nullable Cutoffs markAndSweep(long budget) {
     try {
-      MarkPhase survey = new MarkPhase(storage, objects, winners, pins, startOfOldestRun());
+      MarkPhase marked = new MarkPhase(storage, objects, winners, pins, startOfOldestRun());
       requireNoLoss();
-      if (survey.marks.lacksPinned) {
+      if (marked.marks.lacksPinned) {
         pins.requireWhole();
       }
-      if (survey.latest > storage.uses().now()) {
+      if (marked.latest > storage.uses().now()) {
         // The clock's record has been lost.
-        storage.uses().advanceTo(survey.latest);
+        storage.uses().advanceTo(marked.latest);
         return null;
       }
-      Cutoffs cut = Cutoffs.of(survey, runs, budget);
-      if (cut.isShort() && letsRootsGo(survey, cut, budget / SHARE_OF_ROOTS)) {
+      Cutoffs cutoffs = Cutoffs.of(marked, runs, budget);
+      if (cutoffs.isShort() && letsRootsGo(marked, cutoffs, budget / SHARE_OF_ROOTS)) {
         return null;
       }
-      SweepPhase sweep = new SweepPhase(storage, objects.holds, survey, cut);
+      SweepPhase sweep = new SweepPhase(storage, objects.holds, marked, cutoffs);
       sweep.run();
-      dropRuns(cut.runs());
+      dropRuns(cutoffs.runs());
       reductionsDropped += sweep.reductionsDropped;
       objectsDropped += sweep.objectsDropped;
-      pinned = survey.results.at(AgeHistogram.PINNED);
-      return cut;
+      pinned = marked.results.at(AgeHistogram.PINNED);
+      return cutoffs;
     } finally {
       objects.holds.end();
     }
   }
 
-  private boolean letsRootsGo(MarkPhase survey, Cutoffs cut, long share) {
-    if (!hasClearedHeap && survey.results.at(AgeHistogram.HELD) > share) {
+  private boolean letsRootsGo(MarkPhase marked, Cutoffs cutoffs, long share) {
+    if (!hasClearedHeap && marked.results.at(AgeHistogram.HELD) > share) {
       hasClearedHeap = true;
       // A few bytes of garbage on the heap can hold gigabytes here, and only this shows which do.
       System.gc();
       return true;
     }
-    long ofWinners = survey.results.at(AgeHistogram.WINNER);
+    long ofWinners = marked.results.at(AgeHistogram.WINNER);
     if (!hasDroppedWinners
         && ofWinners > 0
-        && (ofWinners > share || survey.youngestOfRaces > cut.results())) {
+        && (ofWinners > share || marked.youngestOfRaces > cutoffs.results())) {
       hasDroppedWinners = true;
       return pins.dropWinners();
     }

@@ -7,8 +7,9 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * What to keep within a budget. Run records, the journal of uses and the rows of tables give way
- * first, each down to its share of the room that the roots leave. Then the results do.
+ * What a collection keeps in order to fit a size budget, as the oldest age for each kind of record.
+ * Run records, the journal of uses and the rows of side tables are cut first, each down to its
+ * share of the space that the roots leave. Results are cut last.
  *
  * @param results the oldest age to keep of objects and reductions; and so on
  * @param runs the runs to drop
@@ -24,7 +25,7 @@ public record Cutoffs(
   /** Roughly what the records of a run take beyond their contents, and again for each chunk. */
   private static final int RUN_FRAMING = 48;
 
-  public static Cutoffs of(MarkPhase survey, Runs runs, long budget) {
+  public static Cutoffs of(MarkPhase marked, Runs runs, long budget) {
     Map<Long, Long> sizes = new LinkedHashMap<>();
     long ofRuns = 0;
     for (long run : runs.numbers()) {
@@ -35,11 +36,11 @@ public record Cutoffs(
         ofRuns += size;
       }
     }
-    long ofJournal = survey.journal.upTo(AgeHistogram.OLDEST);
-    long ofRows = survey.rows.upTo(AgeHistogram.OLDEST);
-    long ofResults = survey.results.upTo(AgeHistogram.OLDEST);
+    long ofJournal = marked.journal.upTo(AgeHistogram.OLDEST);
+    long ofRows = marked.rows.upTo(AgeHistogram.OLDEST);
+    long ofResults = marked.results.upTo(AgeHistogram.OLDEST);
     boolean isShort = ofResults + ofRuns + ofJournal + ofRows > budget;
-    long room = Math.max(0, budget - survey.results.upTo(AgeHistogram.WINNER));
+    long room = Math.max(0, budget - marked.results.upTo(AgeHistogram.WINNER));
 
     long forRuns = Math.max(room / SHARE_OF_RUNS, budget - ofResults - ofJournal - ofRows);
     List<Long> dropped = new ArrayList<>();
@@ -51,12 +52,12 @@ public record Cutoffs(
     }
     long left = budget - ofRuns;
     char journal =
-        survey.journal.cutoff(Math.max(room / SHARE_OF_JOURNAL, left - ofResults - ofRows));
-    left -= survey.journal.upTo(journal);
-    char rows = survey.rows.cutoff(Math.max(room / SHARE_OF_ROWS, left - ofResults));
-    left -= survey.rows.upTo(rows);
-    char results = survey.results.cutoff(left);
-    left -= survey.results.upTo(results);
+        marked.journal.cutoff(Math.max(room / SHARE_OF_JOURNAL, left - ofResults - ofRows));
+    left -= marked.journal.upTo(journal);
+    char rows = marked.rows.cutoff(Math.max(room / SHARE_OF_ROWS, left - ofResults));
+    left -= marked.rows.upTo(rows);
+    char results = marked.results.cutoff(left);
+    left -= marked.results.upTo(results);
     return new Cutoffs(results, journal, rows, dropped, budget - left, isShort);
   }
 }

@@ -21,7 +21,10 @@ import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** The first half of a collection: the age and size of everything. Others may write meanwhile. */
+/**
+ * The first half of a collection, which works out the age and size of everything in the store.
+ * Other threads may write meanwhile.
+ */
 public final class MarkPhase {
 
   /** What RocksDB adds to a chunk, with its key and its share of a file. */
@@ -38,7 +41,7 @@ public final class MarkPhase {
   final AgeHistogram journal = new AgeHistogram();
   final AgeHistogram rows = new AgeHistogram();
 
-  /** A chunk of each bulk object or run that had no head when the survey began. */
+  /** A chunk of each large object or run that had no head when marking began. */
   final Set<RecordKey> strayChunks = new HashSet<>();
 
   /** The latest time on any record. */

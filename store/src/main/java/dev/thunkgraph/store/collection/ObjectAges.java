@@ -10,11 +10,14 @@ import java.util.Deque;
 import java.util.List;
 import java.util.Objects;
 
-/** The age of every object: that of the youngest thing that names it, or of its own last use. */
+/**
+ * The marks of a collection: for each object, the age of its own last use or of the youngest thing
+ * that refers to it.
+ */
 final class ObjectAges {
   private final ObjectStore objects;
 
-  /** Two blobs that are taken for one are both kept for as long as either is needed. */
+  /** Blobs whose hashes share their first word count as one, and stay while either is needed. */
   private final AgeTable blobs = new AgeTable(HashNumbering.byFirstWord());
 
   private final AgeTable trees = new AgeTable(HashNumbering.exact());
@@ -48,7 +51,8 @@ final class ObjectAges {
   }
 
   /**
-   * Youngest first, so that each tree is read once. Values name trees, and nothing names values.
+   * Passes ages down to what each object refers to. It goes youngest first, so that each tree is
+   * read once. Values refer to trees, and no object refers to a value.
    */
   void propagate() {
     for (Item.Kind kind : List.of(Item.Kind.VALUE, Item.Kind.TREE)) {

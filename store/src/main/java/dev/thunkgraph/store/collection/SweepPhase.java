@@ -19,9 +19,9 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The second half of a collection: it removes what is past a {@link Cutoffs}. Reductions go before
- * the content that they name, and heads before their large chunks, so a kill leaves nothing
- * dangling. Others wait only while one slice of records is removed.
+ * The second half of a collection, which removes what is older than the {@link Cutoffs}. Reductions
+ * go before the content that they refer to, and heads before their large chunks, so a kill leaves
+ * nothing dangling. Other threads wait only while one slice of records is removed.
  */
 public final class SweepPhase {
   private static final int SLICE = 4096;
@@ -33,32 +33,32 @@ public final class SweepPhase {
 
   private final Storage storage;
   private final Holds holds;
-  private final MarkPhase survey;
-  private final Cutoffs cut;
+  private final MarkPhase marked;
+  private final Cutoffs cutoffs;
   private final List<byte[]> bulk = new ArrayList<>();
 
-  public SweepPhase(Storage storage, Holds holds, MarkPhase survey, Cutoffs cut) {
+  public SweepPhase(Storage storage, Holds holds, MarkPhase marked, Cutoffs cutoffs) {
     this.storage = storage;
     this.holds = holds;
-    this.survey = survey;
-    this.cut = cut;
+    this.marked = marked;
+    this.cutoffs = cutoffs;
   }
 
   public void run() {
-    if (survey.oldestReduction > cut.results()) {
+    if (marked.oldestReduction > cutoffs.results()) {
       RecordScan.all(storage, ColumnFamily.REDUCTIONS, this::sweepReduction);
       storage.flush();
     }
     holds.countSweep();
     for (Item.Kind kind : List.of(Item.Kind.VALUE, Item.Kind.TREE, Item.Kind.BLOB)) {
-      if (survey.marks.of(kind).hasOlderThan(cut.results())) {
+      if (marked.marks.of(kind).hasOlderThan(cutoffs.results())) {
         sweepObjects(kind);
       }
     }
     RecordScan.kind(storage, RecordKey.SEGMENT, this::sweepSegment);
     RecordScan.kind(storage, RecordKey.ROW, this::sweepRow);
     storage.flush();
-    for (RecordKey chunk : survey.strayChunks) {
+    for (RecordKey chunk : marked.strayChunks) {
       if (chunk.bytes[0] == RecordKey.CHUNK
           || storage.get(RecordKey.run(RecordKey.runIn(chunk.bytes))) == null) {
         bulk.add(chunk.bytes);
@@ -70,7 +70,7 @@ public final class SweepPhase {
   private void sweepReduction(byte[] key, byte @Nullable [] record) {
     Hash hash = Hash.read(key, 0);
     ReductionRecord reduction = ReductionRecord.parse(record);
-    if (survey.ageOf(hash, reduction) <= cut.results()) {
+    if (marked.ageOf(hash, reduction) <= cutoffs.results()) {
       return;
     }
     if (reduction != null && reduction.basis == Reduction.Basis.KEY) {
@@ -80,7 +80,8 @@ public final class SweepPhase {
     }
     // The race may have been run again since, and that winner must stay.
     synchronized (holds) {
-      if (survey.ageOf(hash, ReductionRecord.parse(storage.getReduction(hash))) > cut.results()) {
+      if (marked.ageOf(hash, ReductionRecord.parse(storage.getReduction(hash)))
+          > cutoffs.results()) {
         storage.removeReduction(hash);
         reductionsDropped++;
       }
@@ -106,13 +107,13 @@ public final class SweepPhase {
   }
 
   private boolean isGarbage(Item.Kind kind, Hash hash) {
-    return survey.marks.of(kind).age(hash, AgeHistogram.HELD) > cut.results();
+    return marked.marks.of(kind).age(hash, AgeHistogram.HELD) > cutoffs.results();
   }
 
   private void remove(Item.Kind kind, List<Garbage> slice) {
-    survey.marks.markHeld(holds.drain(), cut.results());
+    marked.marks.markHeld(holds.drain(), cutoffs.results());
     synchronized (holds) {
-      survey.marks.markHeld(holds.drain(), cut.results());
+      marked.marks.markHeld(holds.drain(), cutoffs.results());
       Map<RecordKey, byte @Nullable []> records = new LinkedHashMap<>();
       for (Garbage object : slice) {
         if (isGarbage(kind, object.hash)) {
@@ -129,14 +130,15 @@ public final class SweepPhase {
   }
 
   private void sweepSegment(byte[] key, byte @Nullable [] segment) {
-    if (survey.ageOfTimed(segment) > cut.journal()) {
+    if (marked.ageOfTimed(segment) > cutoffs.journal()) {
       storage.put(key, null);
     }
   }
 
   private void sweepRow(byte[] key, byte @Nullable [] row) {
     Hash blob = row == null ? null : StatCache.blobIn(key, row);
-    if (survey.ageOfTimed(row) > cut.rows() || (blob != null && isGarbage(Item.Kind.BLOB, blob))) {
+    if (marked.ageOfTimed(row) > cutoffs.rows()
+        || (blob != null && isGarbage(Item.Kind.BLOB, blob))) {
       storage.put(key, null);
     }
   }

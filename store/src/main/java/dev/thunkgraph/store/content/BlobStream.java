@@ -8,7 +8,7 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.util.Objects;
 
-/** A blob as a stream. Reading throws {@link MissingContentException} on meeting damage. */
+/** Reads a stored blob as a stream. It throws {@link MissingContentException} on meeting damage. */
 final class BlobStream extends InputStream {
   private final Blob blob;
   private final ObjectReader reader;

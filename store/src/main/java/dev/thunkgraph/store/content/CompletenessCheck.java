@@ -10,7 +10,7 @@ import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Tells whether all that an object names is stored, and remembers what it has found. */
+/** Finds out whether an object and all that it refers to are stored, and caches the answers. */
 public final class CompletenessCheck {
   private final ObjectStore objects;
   private final HashNumbering whole = HashNumbering.byFirstWord();

@@ -8,9 +8,9 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Numbers hashes from 0 as they are added, in flat arrays with no object for each. A scan gives
- * them in order, and for as long as they come so, they need no table: adding one, or finding them
- * in turn, then misses no cache.
+ * Gives each distinct hash a number, counting from 0, in flat arrays with no object for each.
+ * Hashes that are added in sorted order, as a scan gives them, are found by binary search and need
+ * no hash table.
  */
 public final class HashNumbering {
   public static final int ABSENT = -1;

@@ -15,8 +15,8 @@ import java.util.concurrent.Future;
 import java.util.function.Consumer;
 
 /**
- * Reads a long stream while another thread hashes it. Hashing is the slowest part, so the reading
- * thread also passes the chunks on, while they are in its core's cache.
+ * Reads a long stream in chunks while another thread hashes them. Hashing is the slowest part, so
+ * the reading thread also hands the chunks to their receiver, while they are in its core's cache.
  */
 public final class HashingPipeline {
   /** A thread that is woken for much less than a millisecond of work stays on its waker's core. */

@@ -13,8 +13,8 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The objects that this process still uses: each is held for as long as the Java object that stands
- * for it can be reached.
+ * Tracks the stored objects that this process still uses, so that a collection keeps them. Each is
+ * held by a weak reference to the Java object that stands for it, such as a {@code Blob}.
  *
  * <p>A user adds its hold first, and then looks whether the object is there. A collection drops
  * objects only under this monitor, and after {@link #drain}. So the object either stays or is seen

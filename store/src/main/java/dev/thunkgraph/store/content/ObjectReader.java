@@ -15,8 +15,9 @@ import java.util.concurrent.Future;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The chunks of an object in order. Each has passed its checksum, and the last is given only if the
- * whole has its digest. Of a large object, other threads read and hash ahead.
+ * Reads the chunks of a stored object in order. Each has passed its checksum, and the last is
+ * returned only if the whole object matches its digest. For a large object, other threads read and
+ * hash ahead.
  */
 public final class ObjectReader {
   private static final int CHUNKS_IN_GROUP = 4;

@@ -23,7 +23,10 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Bytes of any size under their kind and digest. What fails its check on reading is dropped. */
+/**
+ * Stores objects (blobs, trees and large values) of any size under their kind and digest, split
+ * into chunks. An object that fails its check on reading is dropped.
+ */
 @SuppressWarnings("ReachabilityFenceUsage") // After a throw, nothing needs the hold.
 public final class ObjectStore {
   /** Up to this many chunks are hashed before any is written, so a duplicate costs no write. */
@@ -241,10 +244,7 @@ public final class ObjectStore {
     noteLoss();
   }
 
-  /**
-   * Says that content which was wanted is not there: see {@link
-   * dev.thunkgraph.store.snapshot.FolderCache}.
-   */
+  /** Notes that wanted content is missing, which invalidates the cached trees of folders. */
   public void noteLoss() {
     try {
       storage.put(RecordKey.LAST_LOSS, ObjectHead.newOwner().toBytes());

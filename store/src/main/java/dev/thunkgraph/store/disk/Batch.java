@@ -9,7 +9,9 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** Writes that wait to go to RocksDB together. The caller locks while it is being filled. */
+/**
+ * Writes that are buffered in memory, to go to RocksDB together. The caller locks while filling it.
+ */
 final class Batch {
   /** What a record costs on the heap beyond its bytes. */
   private static final int OVERHEAD = 96;

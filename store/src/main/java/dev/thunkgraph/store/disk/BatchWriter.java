@@ -17,10 +17,10 @@ import java.util.concurrent.Future;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Puts a batch into RocksDB: a few records through its log, many as a finished file, which costs a
- * tenth as much for each. A run's chunks go before the record that counts them, and reductions
- * last, so that nothing is durable before what it names. Their file is made meanwhile, by a second
- * thread. For one thread at a time.
+ * Writes a {@link Batch} to RocksDB. A few records go through its write-ahead log. Many are
+ * ingested as a table file, which costs a tenth as much for each. A run's chunks are written before
+ * the record that counts them, and reductions last, so that nothing is durable before what it
+ * refers to. For one thread at a time.
  */
 final class BatchWriter {
   private static final int MANY_REDUCTIONS = 8192;

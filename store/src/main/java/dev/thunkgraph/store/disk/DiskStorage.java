@@ -40,10 +40,10 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * RocksDB behind two batches. Callers fill one while the other is written, by a background thread
- * or by whoever flushes; reads look at both before the disk. A caller that finds the first full
- * waits to have it written, which bounds memory. A batch that cannot be written stays, to be tried
- * again.
+ * The {@link Storage} of a store on disk: RocksDB behind two write buffers. Callers fill one {@link
+ * Batch} while the other is written, by a background thread or by whoever flushes. Reads look at
+ * both before the disk. A caller that finds the first batch full waits until it is written, which
+ * bounds memory. A batch that cannot be written is kept and tried again.
  *
  * <p>This object's monitor guards the batches. {@code writing} is taken before it.
  */
@@ -460,7 +460,7 @@ public final class DiskStorage implements Storage {
     synchronized (writing) {
       flush();
       compactor.exclusively(database::salvage);
-      // What comes to light may be older than these records were.
+      // Salvaged records may be missing from the operator set and the key filter.
       admit(new OperatorSet(null));
       forgetKeys();
     }

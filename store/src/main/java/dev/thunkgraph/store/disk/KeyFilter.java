@@ -8,9 +8,9 @@ import java.nio.LongBuffer;
 import java.util.Arrays;
 
 /**
- * A Bloom filter of hashes, in layers that each give a key one word. A full layer is followed by a
- * larger one, until past a share of the heap the filter only says "maybe" more often. One thread at
- * a time adds, and any may ask.
+ * A growing Bloom filter of hashes. It has layers, in each of which a key sets bits in one word. A
+ * full layer is followed by a larger one, up to a share of the heap. Beyond that, false positives
+ * become more frequent. One thread at a time may add, and any may ask.
  */
 final class KeyFilter {
   private static final int FIRST_WORDS = 1 << 13;

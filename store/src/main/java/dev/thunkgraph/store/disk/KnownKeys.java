@@ -23,9 +23,10 @@ import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The hashes of a store's reductions and objects, so that most misses cost no look-up. It has all
- * that were added. It has the earlier ones too if the store is new, or the last writer saved them,
- * or misses have added up to the cost of reading them all.
+ * A Bloom filter over the keys of a store's reductions and objects, so that most misses need no
+ * look-up in RocksDB. It always has the keys that this process added. It has the earlier ones too
+ * if the store is new, or the last writer saved its filter, or misses have cost as much as scanning
+ * all keys.
  *
  * <p>The saved file counts only while the latest write to the database is the record that has its
  * checksum. So no later write, crash or loss of power can make it hide a key.
@@ -47,7 +48,7 @@ final class KnownKeys {
   private volatile KeyFilter filter = new KeyFilter();
   private volatile boolean hasEarlier;
 
-  /** That of the file, until a key is added. */
+  /** The checksum of the saved filter; null once a key has been added. */
   private @Nullable Integer checksum;
 
   /** The storage's monitor guards {@link #add}. */

@@ -27,9 +27,9 @@ import java.util.concurrent.Future;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Large objects on their way to the disk. One is stored once the system has its bytes, and a thread
- * syncs it afterwards: a sync of a file that is still growing stalls its writer. Until then a
- * record lists it, so that the next writer checks it.
+ * Writes large objects to their files. An object counts as stored once the operating system has its
+ * bytes, and a thread syncs it afterwards, since syncing a growing file stalls its writer. Until
+ * then a record lists it, so that the next writer checks it after a crash.
  */
 final class LargeFileWriter {
   /** The system caches a file in larger pieces, and so for less, if its writes are aligned. */

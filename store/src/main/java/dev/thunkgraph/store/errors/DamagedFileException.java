@@ -2,7 +2,10 @@ package dev.thunkgraph.store.errors;
 
 import dev.thunkgraph.store.StoreException;
 
-/** One of RocksDB's files is lost or cannot be read through. A repair deals with that. */
+/**
+ * Thrown inside the store when one of RocksDB's files is lost or cannot be read to its end. {@link
+ * #forUser} turns it into advice to repair.
+ */
 public final class DamagedFileException extends RuntimeException {
   public DamagedFileException(String complaint) {
     super(complaint);

@@ -7,7 +7,10 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.util.UUID;
 
-/** Tells one start of the system from another, since a loss of power lies between two. */
+/**
+ * Identifies the current boot of the system. Data that an earlier boot wrote without a sync may
+ * have been lost.
+ */
 public final class BootId {
   /** Where the system does not tell, no two processes have the same. */
   public static final String ID = read();

@@ -7,7 +7,7 @@ import java.nio.channels.FileChannel;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 
-/** Makes files, and the names in folders, survive a loss of power. */
+/** Syncs files and folders to the disk, so that they survive a loss of power. */
 public final class FileSync {
   private FileSync() {}
 
@@ -31,7 +31,7 @@ public final class FileSync {
           interrupted |= Thread.interrupted();
           at--;
         } catch (NoSuchFileException deleted) {
-          // Its folder follows.
+          // The sync of its folder makes the deletion durable.
         }
       }
     } catch (IOException e) {

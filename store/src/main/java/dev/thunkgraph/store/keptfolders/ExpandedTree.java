@@ -12,7 +12,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
 
-/** A tree with all its listings read, on its way to the disk or being compared with it. */
+/**
+ * A tree with the listings of all its subtrees in memory, for writing it to the disk or comparing
+ * it with a folder.
+ */
 final class ExpandedTree {
   /** The length of a {@link #sketch}. */
   static final int SKETCH = 32;

@@ -12,7 +12,10 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Finds which parts of a tree lie untouched in a folder that was written earlier. */
+/**
+ * Compares a kept folder on disk with the stat data that was recorded when it was written, to find
+ * the parts that are untouched.
+ */
 final class FolderCheck {
   final Path root;
   private final FolderStamps stamps;

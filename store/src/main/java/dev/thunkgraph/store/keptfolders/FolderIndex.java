@@ -9,9 +9,9 @@ import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The head of the file that lies beside a kept folder; its {@link FolderStamps} follow. The file
- * needs no checksum, as the head only suggests which folder to look at, and a damaged stamp matches
- * nothing.
+ * The header of the index file beside a kept folder: which tree it holds, and how large it is. The
+ * {@link FolderStamps} follow it. The file needs no checksum, since the header only suggests which
+ * folder to look at, and a damaged stamp matches nothing.
  *
  * @param bytes as {@link ExpandedTree#bytes}
  * @param sketch as {@link ExpandedTree#sketch}
@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 record FolderIndex(Hash tree, long bytes, long[] sketch) {
   private static final int HEAD = Hash.SIZE + Long.BYTES * (1 + ExpandedTree.SKETCH);
 
-  /** Null if there is none, as the folder was never finished. */
+  /** Null if there is no index, which means that the folder was never finished. */
   static @Nullable FolderIndex read(Path file) {
     byte[] head;
     try (InputStream in = Files.newInputStream(file)) {

@@ -8,9 +8,9 @@ import dev.thunkgraph.store.files.Stat;
 import java.util.Arrays;
 
 /**
- * What was written to a kept folder. A stamp says, in 64 bits, that the inode with some stat data
- * holds some entry. Any change moves an inode's ctime, and a folder's when a name in it changes. So
- * a stamp never becomes false: it only stops matching.
+ * Fingerprints of the files in a kept folder. A stamp is a 64-bit hash of a tree entry and of the
+ * stat data of the file that was written for it. Any change moves a file's ctime, and a folder's
+ * when a name in it changes, so a touched file stops matching its stamp.
  */
 final class FolderStamps {
   /** After a power loss, an inode may be on the disk without its bytes. */

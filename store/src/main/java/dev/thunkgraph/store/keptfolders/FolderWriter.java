@@ -19,7 +19,8 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Writes a tree out, and moves in whatever of it lies untouched in an earlier folder.
+ * Writes a tree out as a kept folder. Files and subfolders that lie untouched in an earlier kept
+ * folder are moved in, not written again.
  *
  * <p>Nothing is patched in place. Each folder above a change is made anew and gets its entries in
  * the order of their names, so it has the size and the order of listing of one that has no history,

@@ -31,7 +31,7 @@ public final class KeptFolder {
   /** Null until the size is known. */
   volatile @Nullable FolderIndex index;
 
-  /** Whether it is never to be lent again. Its untouched parts can still go into another. */
+  /** Whether it must never be lent again. Its untouched parts can still be moved into another. */
   volatile boolean invalid;
 
   /** Whether this process has written it, or found it intact. */
@@ -75,7 +75,7 @@ public final class KeptFolder {
     owner.release(this);
   }
 
-  /** Writes or checks it for its first borrower, while others wait. False if it is spoilt. */
+  /** Writes or checks it for its first borrower, while others wait. False if it is invalid. */
   synchronized boolean prepare(Runnable fetch) {
     if (ready) {
       invalid |= check().untouched(new Tree(tree), path()) == null;

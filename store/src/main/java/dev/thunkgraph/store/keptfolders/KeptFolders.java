@@ -20,8 +20,9 @@ import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Decides which trees stay written out, from one process to the next. Its monitor is taken after
- * that of a {@link KeptFolder}, and is not held while one is written or checked.
+ * The cache of {@link KeptFolder}s: it lends them, evicts the least recently used, and keeps the
+ * rest for the next process. Its monitor is taken after that of a folder, and is not held while one
+ * is written or checked.
  */
 public final class KeptFolders {
   private static final String PREFIX = "kept-";
@@ -44,13 +45,13 @@ public final class KeptFolders {
   /** The one that was used longest ago comes first. */
   private final List<KeptFolder> folders = new ArrayList<>();
 
-  /** Trees that this process has used, and then made into others. */
+  /** Trees whose folders this process has used, and then taken apart to make others. */
   private final Set<Hash> reusedForParts = new HashSet<>();
 
-  /** With no {@code lasting} place, the folders lie in a temporary one until the store closes. */
-  public KeptFolders(ContentStore contents, @Nullable Path lasting) {
+  /** With no {@code permanentRoot}, the folders lie in a temporary one until the store closes. */
+  public KeptFolders(ContentStore contents, @Nullable Path permanentRoot) {
     this.contents = contents;
-    this.permanentRoot = lasting;
+    this.permanentRoot = permanentRoot;
   }
 
   public KeptFolder borrow(Tree tree, Runnable fetch) {
@@ -110,9 +111,9 @@ public final class KeptFolders {
     for (KeptFolder folder : folders) {
       FolderIndex index = folder.index;
       if (index != null && folder.borrowers == 0 && !(wantedAgain && isInWorkingSet(folder))) {
-        double likeness = ExpandedTree.similarity(wanted.sketch(), index.sketch());
-        if (likeness >= best) {
-          best = likeness;
+        double similarity = ExpandedTree.similarity(wanted.sketch(), index.sketch());
+        if (similarity >= best) {
+          best = similarity;
           nearest = folder;
         }
       }
@@ -197,7 +198,7 @@ public final class KeptFolders {
     return home.getName().startsWith(PREFIX);
   }
 
-  /** Takes over what earlier processes have left, at the first call. */
+  /** Gives the root folder. The first call loads the folders that earlier processes have left. */
   private Path open() {
     if (root != null) {
       return root;

@@ -57,7 +57,7 @@ public final class LargeFiles implements AutoCloseable {
           held.put(owner, new Held(FileChannel.open(pathOf(owner)), length));
         }
       } catch (NoSuchFileException collected) {
-        // It went after its head.
+        // A collection has deleted it since the listing.
       } catch (IOException e) {
         throw StoreErrors.cannotUse("read", store, e);
       }

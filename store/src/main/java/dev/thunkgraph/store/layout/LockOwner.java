@@ -15,8 +15,8 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
- * The file {@code holder}, which names the process that has a store open for writing, and is blank
- * when none has. After a kill it names one that has ended.
+ * The file {@code holder}, which names the process that has the store open for writing, and is
+ * blank when none has. After a kill it names a process that has ended.
  */
 final class LockOwner {
   static final String NAME = "holder";

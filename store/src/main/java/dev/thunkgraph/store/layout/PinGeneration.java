@@ -15,9 +15,9 @@ import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The file {@code generation}: how many changes of pins the database has taken. The database counts
- * them too, and does so first. So one that has fewer was put back from a backup, which its own
- * files cannot show.
+ * The file {@code generation}, which counts the changes of pins. The database keeps the same count,
+ * and updates it first. So a database with a lower count has been restored from a backup, which its
+ * own files cannot show.
  *
  * @param synced how many of those survive a loss of power
  * @param isChanging whether a pin's two copies may differ for no worse reason than a kill
@@ -28,7 +28,7 @@ public record PinGeneration(long written, long synced, boolean isChanging, boole
   private static final int SIZE = 3 * Long.BYTES + 1;
   private static final PinGeneration NONE = new PinGeneration(0, 0, false, false);
 
-  /** Of a file that is absent or damaged, one that asks nothing of the database. */
+  /** An absent or damaged file reads as a count of 0, which any database has reached. */
   public static PinGeneration read(Path store) {
     File file = store.resolve(NAME).toFile();
     // A read beside a write may see half of it.
@@ -57,7 +57,7 @@ public record PinGeneration(long written, long synced, boolean isChanging, boole
     try (RandomAccessFile out = new RandomAccessFile(store.resolve(NAME).toFile(), "rw")) {
       out.write(Checksum.append(KEY, fields.array()));
     } catch (IOException diskIsFull) {
-      // It asks too little, then.
+      // The count lags behind, which is safe.
     }
   }
 

@@ -18,10 +18,11 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The right to write to a store. It is the system's lock, so it ends with its process. But it also
- * ends when any code of that process closes the file, as in hashing or copying a folder that holds
- * the store. So whoever gets the lock goes on only if the {@link LockOwner} is gone. Where that
- * cannot be seen, the holder shows that it is alive by taking the lock again and again.
+ * The lock that lets one process at a time write to a store. It is a POSIX file lock, so it ends
+ * with its process. But it also ends when any code of that process closes the file, as in hashing
+ * or copying a folder that holds the store. So whoever gets the lock goes on only if the {@link
+ * LockOwner} is gone. Where that cannot be seen, the owner shows that it is alive by retaking the
+ * lock periodically.
  */
 public final class WriterLock implements AutoCloseable {
   static final String LOCK = "lock";

@@ -12,14 +12,15 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Changes a pin's record and its second copy. The {@link PinGeneration} says that a change is under
- * way until both are on the disk, so at any other time they must agree. The caller has the lock.
+ * Writes a change of a pin to both its record and its second copy. The {@link PinGeneration} marks
+ * the change as under way until both are on the disk, so at any other time they must agree. The
+ * caller holds the upkeep lock.
  */
 final class PinChanges {
   private final Storage storage;
   private final PinFiles files;
 
-  /** The pins whose earlier copies a loss of power could bring back. */
+  /** The pins whose copies were overwritten and are not synced yet. */
   private final Set<String> replaced = new HashSet<>();
 
   private volatile boolean hasUnconfirmed;

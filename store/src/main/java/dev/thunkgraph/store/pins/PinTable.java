@@ -227,7 +227,7 @@ public final class PinTable {
 
   /**
    * Notes a loss for each pin whose copy says otherwise than the database, unless a change may be
-   * under way. The caller has the lock.
+   * under way. The caller holds the upkeep lock.
    *
    * @param keepsBoth whether a copy that differs becomes a pin of its own. Either may be the newer
    */
@@ -290,7 +290,7 @@ public final class PinTable {
 
   /**
    * Gives each pin its two copies, from whichever is left. Where an unfinished change has left them
-   * different, the record counts. The caller has the lock.
+   * different, the record counts. The caller holds the upkeep lock.
    */
   public void restoreCopies() {
     PinFiles files = copies;
@@ -319,7 +319,7 @@ public final class PinTable {
     }
   }
 
-  /** For the end of a writer. */
+  /** Syncs the moves that are not synced yet, when a writer closes. */
   public void close() {
     if (changes == null || !changes.hasUnconfirmed()) {
       return;

@@ -2,7 +2,10 @@ package dev.thunkgraph.store.records;
 
 import org.jspecify.annotations.Nullable;
 
-/** The first {@code length} bytes of an array, which must not be changed. */
+/**
+ * A piece of an object or of a run's record: the first {@code length} bytes of an array, which must
+ * not be changed.
+ */
 @SuppressWarnings("ArrayRecordComponent")
 public record Chunk(byte[] bytes, int length) {
   public static @Nullable Chunk of(byte @Nullable [] bytes) {

@@ -9,9 +9,9 @@ import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The record under an object's hash: its size, the time it was written, then its bytes if they are
- * few, or else the owner of its chunks. The owner of large chunks is random, since they came before
- * the hash was known.
+ * The record under an object's hash: its size, the time it was written, and then either its bytes,
+ * if they are few, or the id under which its chunks are stored, called their owner. A large object
+ * has a random owner, since its chunks are written before its hash is known.
  */
 @SuppressWarnings("ArrayRecordComponent")
 public record ObjectHead(long size, long time, byte[] rest) {

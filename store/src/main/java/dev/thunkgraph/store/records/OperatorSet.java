@@ -5,8 +5,9 @@ import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Which operators may have reductions, as one bit for each class of operator hashes. Its size is
- * fixed, since a closure over a loop variable makes a new operator each time round.
+ * A small filter that tells which operators may have reductions in the store: one bit for each
+ * value of the top bits of an operator's hash. Its size is fixed, since a closure over a loop
+ * variable makes a new operator in each iteration.
  */
 public final class OperatorSet {
   private static final int BYTES = 2048;

@@ -7,7 +7,7 @@ import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a pin keeps.
+ * The stored form of a pin: the item that it keeps.
  *
  * @param reduction of a thunk, a copy of its reduction, which no loss or change of the stored one
  *     touches; null for an object, and in a pin of format 2

@@ -5,7 +5,7 @@ import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a thunk came to.
+ * The stored result of a thunk, with where it came from.
  *
  * @param run the run in which it was made
  * @param computation the computation of that run that made it

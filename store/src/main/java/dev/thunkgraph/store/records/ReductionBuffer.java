@@ -8,8 +8,9 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reductions in the order they were written, in pages of primitives with no object for an entry.
- * Adding only appends: the index catches up when somebody looks. The caller locks.
+ * An in-memory map from keys to reduction records, kept in write order in primitive arrays with no
+ * object for an entry. A write only appends; the hash index is brought up to date at the next
+ * look-up. The caller locks.
  */
 public final class ReductionBuffer {
   /** What {@link #find} gives for a key that was removed. */

@@ -13,8 +13,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A reduction as it is stored: time and basis, run, computation, note, and the value or the hash of
- * its object.
+ * The stored bytes of a {@link Reduction}, parsed on demand: time and basis, run, computation,
+ * note, and the value or the hash of the object that holds it.
  */
 public final class ReductionRecord {
   /** The largest value that stands in the record itself. */

@@ -7,9 +7,9 @@ import dev.thunkgraph.store.storage.Storage;
 import java.nio.ByteBuffer;
 
 /**
- * Keeps the winners of races for as long as anything that was derived from them. The store does not
- * know what came from which, so they are dropped in one step with every derived reduction: those
- * written before a certain time count as absent.
+ * Keeps the stored winners of races for as long as any result that was derived from them. The store
+ * does not know which result came from which winner, so it drops them all in one step: every such
+ * reduction written before a certain time counts as absent.
  */
 public final class RaceWinners {
   private final Storage storage;
@@ -61,7 +61,7 @@ public final class RaceWinners {
     return true;
   }
 
-  /** Whoever holds them must start again. */
+  /** Drops them even if they are held. Whoever holds them must start again. */
   synchronized void dropNow() {
     long time = Math.max(since(), storage.uses().tick());
     storage.put(RecordKey.WINNERS, ByteBuffer.allocate(8).putLong(time).array());
@@ -71,7 +71,7 @@ public final class RaceWinners {
     drops++;
   }
 
-  /** Takes back a drop that is still to come. */
+  /** Cancels a drop that is waiting for the holders, unless it follows a loss. */
   public synchronized void cancelDrop() {
     due &= isAfterLoss;
   }

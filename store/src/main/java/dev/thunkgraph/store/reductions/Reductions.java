@@ -17,7 +17,7 @@ import java.lang.ref.Reference;
 import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
 
-/** What thunks came to, by key. */
+/** The results of thunks, by their keys: the store's memo table. */
 @SuppressWarnings("ReachabilityFenceUsage") // After a throw, nothing needs the hold.
 public final class Reductions {
   /** Roughly what a reduction takes beyond its value and note. */

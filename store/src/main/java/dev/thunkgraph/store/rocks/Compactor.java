@@ -16,12 +16,12 @@ import org.rocksdb.CompressionType;
 import org.rocksdb.SstFileMetaData;
 
 /**
- * Merges RocksDB's files, in place of its own scheduler, which would take a core from a big run and
- * start over in each short process.
+ * Merges RocksDB's table files. It replaces RocksDB's automatic compaction, which would take a core
+ * from a big run and start over in each short process.
  *
  * <ul>
- *   <li>While the store is open, a thread merges once records have stopped pouring in, or when
- *       files are very many. Closing abandons that merge.
+ *   <li>While the store is open, a thread merges once records have stopped arriving in bursts, or
+ *       when files are very many. Closing abandons that merge.
  *   <li>Closing makes one merge of its own, within a budget that is small until files pile up.
  * </ul>
  *
@@ -58,7 +58,7 @@ public final class Compactor {
     this.database = database;
   }
 
-  /** Says that records are pouring in, and ends a merge that was begun in calmer times. */
+  /** Says that a burst of writes is under way, and aborts a merge that was begun while idle. */
   public void yieldToBurst(ColumnFamily family) {
     bursts.merge(family, 1, Integer::sum);
     lastBurst = System.nanoTime();
@@ -108,24 +108,24 @@ public final class Compactor {
 
   /** Starts a merge in the background, if one is due that copies no more than {@code room}. */
   public void tick(long room) {
-    boolean calm = System.nanoTime() - lastBurst > IDLE_NANOS;
+    boolean isIdle = System.nanoTime() - lastBurst > IDLE_NANOS;
     for (ColumnFamily family : MERGED) {
       List<SstFileMetaData> files = files(family);
       List<String> chosen =
-          calm || files.size() >= CROWDED_IN_BURST
-              ? choose(files, calm ? room : Math.min(room, BURST_BUDGET))
+          isIdle || files.size() >= CROWDED_IN_BURST
+              ? choose(files, isIdle ? room : Math.min(room, BURST_BUDGET))
               : List.of();
       if (!chosen.isEmpty() && (lastMerge == null || lastMerge.isDone())) {
-        lastMerge = background.run(() -> mergeUnlessBusy(family, chosen, calm));
+        lastMerge = background.run(() -> mergeUnlessBusy(family, chosen, isIdle));
       }
     }
   }
 
-  private void mergeUnlessBusy(ColumnFamily family, List<String> names, boolean calm) {
+  private void mergeUnlessBusy(ColumnFamily family, List<String> names, boolean isIdle) {
     if (merging.tryLock()) {
       try {
         aborted = false;
-        mergingWhileIdle = calm;
+        mergingWhileIdle = isIdle;
         inBackground = true;
         merge(family, names);
       } finally {
@@ -137,7 +137,9 @@ public final class Compactor {
     }
   }
 
-  /** Tidies up. All is in the log already, so a failure here loses nothing. */
+  /**
+   * Flushes a long log and merges a little. All is in the log already, so a failure loses nothing.
+   */
   public void beforeClose() {
     if (database.loggedBytes() > LONG_LOG) {
       attempt(RocksConnection::flushTables);

@@ -34,9 +34,10 @@ import org.rocksdb.Status;
 import org.rocksdb.WriteBatch;
 
 /**
- * RocksDB made safe to share: no call reaches it once it is closed, damage reads as absence, and is
- * noted as a loss, and failures become messages. After a failed write RocksDB may refuse all
- * others, or log them after a hole, so it is opened anew before the next.
+ * A thread-safe wrapper of RocksDB. No call reaches RocksDB once it is closed. A damaged record
+ * reads as absent and is noted as a loss. Failures become messages for the user. After a failed
+ * write RocksDB may refuse all others, or log them after a gap, so it is reopened before the next
+ * write.
  */
 public final class Database implements AutoCloseable {
   private static final int PAGE_BYTES = 2 << 20;
@@ -365,8 +366,8 @@ public final class Database implements AutoCloseable {
   }
 
   /**
-   * Throws unless a read has failed for damage. A reader goes on with a salvaged copy, and returns
-   * true. A writer leaves the salvage to a repair, or to the next writer.
+   * Handles a failed read, and throws unless the cause is damage. A reader switches to a salvaged
+   * copy and returns true. A writer leaves the salvage to a repair, or to the next writer.
    */
   private boolean canRetryAfter(RocksDBException failure, RocksConnection used) {
     if (!isDamage(failure)) {

@@ -18,9 +18,9 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Checks that RocksDB's files are all there and agree, before RocksDB sees them. Opening them for
- * writing deletes every table that the manifest does not name, and every log that was replayed,
- * with or without a hole. The records in tables are not read.
+ * Checks that RocksDB's files are all there and consistent, before RocksDB opens them. That matters
+ * because opening for writing deletes every table that the manifest does not name, and every log
+ * that was replayed, even one with a gap. The records in tables are not read.
  */
 public final class DatabaseCheck {
   /** The file in which a writer says that it has met a damaged table. */
@@ -103,8 +103,9 @@ public final class DatabaseCheck {
   }
 
   /**
-   * A kill leaves unlisted tables too, whose records are elsewhere as well or were never confirmed.
-   * Only the ledger tells an unconfirmed ingestion from one that a cut has taken off the manifest.
+   * A kill leaves unlisted tables too, but their records are elsewhere as well or were never
+   * confirmed. Only the ledger tells an unconfirmed ingestion from one that was lost from the end
+   * of the manifest.
    */
   private boolean mayHoldOnlyCopy(TableFileReader unlisted, Manifest manifest, boolean hasLedger) {
     return unlisted.statedSequence() > sequence
@@ -113,7 +114,7 @@ public final class DatabaseCheck {
             && DatabaseFiles.numberOf(unlisted.path) > manifest.highestTable);
   }
 
-  /** With no ledger to vouch for it, an unfinished last record counts as a cut. */
+  /** Without a ledger, an unfinished last record counts as a truncation. */
   private boolean isBehind(Manifest manifest, DatabaseLedger.@Nullable State ledger)
       throws IOException {
     if (ledger == null) {

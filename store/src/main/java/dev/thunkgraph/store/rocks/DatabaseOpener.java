@@ -18,8 +18,9 @@ import org.jspecify.annotations.Nullable;
 import org.rocksdb.RocksDBException;
 
 /**
- * Lets RocksDB see only files that have passed an {@link DatabaseCheck}. Of any others, a writer
- * has the database {@linkplain Salvage salvaged}, and a reader reads a salvaged copy of its own.
+ * Opens RocksDB, but only on files that have passed a {@link DatabaseCheck}. If they fail it, a
+ * writer has the database {@linkplain Salvage salvaged}, and a reader reads a temporary salvaged
+ * copy.
  */
 final class DatabaseOpener {
   private static final int READER_ATTEMPTS = 50;

@@ -11,9 +11,9 @@ import java.util.List;
 import org.rocksdb.SstFileMetaData;
 
 /**
- * Frees space where the disk has no room for a merge, which needs a copy of all that stays. It
- * takes one table at a time, writes the few records of it that still count anew, and deletes it.
- * Nothing else may write or merge meanwhile.
+ * Frees space on a disk that is too full for an ordinary compaction, which needs a copy of all live
+ * records. It takes one table at a time, rewrites its few live records, and deletes it. Nothing
+ * else may write or merge meanwhile.
  */
 public final class LowSpaceCompaction {
   /** Freeing less is no reason to go on: the records of a tiny table only make another. */

@@ -8,8 +8,8 @@ import java.io.RandomAccessFile;
 import java.nio.file.Path;
 
 /**
- * The file {@code reserve}, which only takes up room. RocksDB has to write in order to open and to
- * remove, so upkeep on a full disk begins by giving that room back.
+ * The file {@code reserve}, which only occupies disk space. RocksDB has to write in order to open
+ * and to delete, so on a full disk a collection or an unpinning first deletes this file.
  */
 public final class ReservedSpace {
   private static final int LEAST = 256 << 10;

@@ -24,7 +24,10 @@ import org.rocksdb.SstFileMetaData;
 import org.rocksdb.Status;
 import org.rocksdb.WriteBatch;
 
-/** One opening of RocksDB, with its column families. {@link Database} guards its use. */
+/**
+ * One open RocksDB instance, with its column families and options. {@link Database} keeps it from
+ * being used after it is closed.
+ */
 public final class RocksConnection implements AutoCloseable {
 
   private static final long POLL_NANOS = 200_000;

@@ -222,8 +222,8 @@ final class Salvage {
   }
 
   /**
-   * In format 2 a pin has no second copy. And if the records lack changes that no copy shows, the
-   * copies lack those too.
+   * Whether {@code pins/} can be relied on to have every pin. Format 2 has no such copies. And if
+   * the database is out of date but agrees with every copy, the copies are out of date too.
    */
   private boolean arePinsKnown() {
     if (!StoreHeader.isLatest(store)) {
@@ -277,7 +277,7 @@ final class Salvage {
     }
   }
 
-  /** Its pin may have been lost with its head. */
+  /** Pins a blob whose own pin may have been lost together with its head. */
   private void pinAsRecovered(Item blob) {
     PinRecord pin = new PinRecord(blob, null);
     update.add(ColumnFamily.RECORDS, RecordKey.pin(pin.recoveredName()), pin.toBytes());
@@ -299,7 +299,7 @@ final class Salvage {
     }
   }
 
-  /** What has come to light may be newer or older than these records were. */
+  /** Resets the summary records, since the salvaged data may be newer or older than they are. */
   private void resetCounters() {
     for (byte[] key : List.of(RecordKey.FILTER, RecordKey.UNSYNCED)) {
       update.add(ColumnFamily.RECORDS, key, null);

@@ -1,7 +1,8 @@
 /**
  * Opens, checks, compacts and salvages the RocksDB database. No other package calls RocksDB.
  *
- * <p>May use: {@code store}, {@code store.errors}, {@code store.files}, {@code store.layout}, {@code store.records}, {@code store.rocks.formats}, {@code store.storage}, {@code store.threads}.
+ * <p>May use: {@code store}, {@code store.errors}, {@code store.files}, {@code store.layout},
+ * {@code store.records}, {@code store.rocks.formats}, {@code store.storage}, {@code store.threads}.
  */
 @NullMarked
 package dev.thunkgraph.store.rocks;

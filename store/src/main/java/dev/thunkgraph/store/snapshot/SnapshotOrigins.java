@@ -8,8 +8,8 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 
 /**
- * Where this process has taken its snapshots. A tree has no times, so a command that decides by
- * them looks them up there.
+ * Remembers from which folder this process took each snapshot. A tree has no file times, so a
+ * command that decides by them, such as make, looks them up in that folder.
  */
 public final class SnapshotOrigins {
   private static final int MOST = 10_000;

@@ -15,8 +15,9 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a store has lost, until a repair has told the user. The folder {@code damaged} holds that
- * list, and the files that could not be read through, until a collection finds every pin whole.
+ * The list of losses that a store has suffered, kept until a repair has reported them. It lies in
+ * the folder {@code damaged}, with the damaged files themselves, which stay until a collection
+ * finds every pin whole.
  */
 public final class LossLog {
   private final @Nullable Path folder;

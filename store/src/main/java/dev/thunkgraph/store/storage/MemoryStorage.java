@@ -24,7 +24,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps every record on the heap. */
+/** The {@link Storage} of a store in memory, which keeps every record on the heap. */
 public final class MemoryStorage implements Storage {
   private final Map<RecordKey, byte[]> records = new ConcurrentHashMap<>();
   private final LongAdder recordBytes = new LongAdder();

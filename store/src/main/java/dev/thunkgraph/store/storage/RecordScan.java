@@ -9,7 +9,7 @@ import java.util.concurrent.CancellationException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Goes through records in the order of their keys, a page at a time, with no lock held between.
+ * Iterates over stored records in key order, a page at a time, with no lock held between pages.
  * Other threads read the next pages meanwhile.
  */
 public final class RecordScan {

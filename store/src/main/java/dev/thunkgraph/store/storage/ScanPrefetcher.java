@@ -10,9 +10,9 @@ import java.util.List;
 import java.util.concurrent.Future;
 
 /**
- * Reads ahead of a {@link RecordScan} on several threads, as RocksDB takes longer over a record
- * than most visitors do. Keys are mostly hashes, so the next ranges of one page's width have about
- * as many.
+ * Reads ahead of a {@link RecordScan} on several threads, since RocksDB takes longer over a record
+ * than most visitors do. Keys are mostly hashes and so evenly spread: it guesses the key ranges of
+ * the next pages from the width of the last one.
  */
 final class ScanPrefetcher {
   private static final int RANGES_AHEAD =
@@ -38,7 +38,7 @@ final class ScanPrefetcher {
     pages.forEach(unwanted -> unwanted.cancel(false));
     pages.clear();
     from = RecordScan.after(last);
-    // A little narrower, so that a stripe is seldom too large for a page.
+    // A little narrower, so that a range is seldom too large for a page.
     width = Long.divideUnsigned(startOf(last) - startOf(page.get(0).key()), 4) * 3;
     limit = 2 * page.size();
     readAhead();

@@ -8,8 +8,8 @@ import dev.thunkgraph.store.records.RecordKey;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A small map from bytes to bytes, for facts that can be learnt again. A damaged row is absent, and
- * a collection may drop the rows that were written longest ago.
+ * A small named map from bytes to bytes in the store, for cached facts that can be worked out
+ * again. A damaged row is absent, and a collection may drop the rows that were written longest ago.
  */
 public final class SideTable {
   private final Storage storage;

@@ -16,9 +16,9 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where records lie: on disk or on the heap. Writes become durable in the order they were made, or
- * together, but for large chunks: see {@link #syncBulk}. An array that is passed in or out is
- * shared, so nobody may change it.
+ * The key-value store beneath a {@code Store}, on disk or on the heap. Writes become durable in the
+ * order they were made, or together, except for large chunks: see {@link #syncBulk}. An array that
+ * is passed in or out is shared, so nobody may change it.
  */
 public interface Storage {
   /** A run with fewer bytes than this has no table file of its own. */

@@ -11,9 +11,9 @@ import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Says when things were last used. Time is a counter that only goes up. Each record bears the time
- * at which it was written, and a later use costs nine bytes in a ring of journal segments, in which
- * the newest take the place of the oldest.
+ * Records when stored things were last used, for collecting the least recently used. Time is a
+ * logical counter. Each record has the time at which it was written. A later use adds nine bytes to
+ * a ring of journal segments, in which the newest overwrite the oldest.
  */
 public final class UseJournal {
   /** So many reductions share one moment. */

@@ -5,8 +5,8 @@ import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Counts what is written to a store that has a size cap. It wakes the thread that collects, and
- * makes writers wait when they get too far ahead of it. A caller must hold no lock that a
+ * Counts the bytes written to a store that has a size cap. It wakes the thread that collects, and
+ * blocks writers that get too far ahead of that thread. A writer must hold no lock that a
  * collection needs.
  */
 public final class WriteThrottle {

@@ -17,7 +17,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The threads of one store. They are daemons, and waiting for them leaves an interrupt pending.
+ * The thread pool of one store. Its threads are daemons, and waiting for a task leaves an interrupt
+ * pending.
  *
  * <p>No task waits in a queue, and a {@link FutureTask} allocates nothing to report a failure. So a
  * task may wait for an earlier one, and a full heap cannot leave one unfinished.

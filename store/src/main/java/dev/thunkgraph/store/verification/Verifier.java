@@ -25,7 +25,10 @@ import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Reads a whole store and checks it, and may drop what is damaged. The caller has the lock. */
+/**
+ * Reads a whole store and checks every record. In a repair it also drops what is damaged. The
+ * caller holds the upkeep lock.
+ */
 public final class Verifier {
   private static final int MOST_LISTED = 1000;
   private static final String DAMAGED = "is damaged";

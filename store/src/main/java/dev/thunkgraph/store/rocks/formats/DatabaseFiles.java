@@ -9,7 +9,7 @@ import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 
-/** A listing of RocksDB's folder. */
+/** The files in RocksDB's folder at one moment, sorted by kind. */
 public final class DatabaseFiles {
   /** The name of the saved Bloom filter of keys, which is only a cache. */
   public static final String KEY_FILTER = "keys";

@@ -16,9 +16,10 @@ import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The file {@code db/ledger}: how far RocksDB's logs and manifest have got. None can tell by itself
- * that its end is gone. It is written after what it describes, in place and with no sync, so it may
- * say too little but never too much. Without it, only that check is lost.
+ * The file {@code db/ledger}, which records how far RocksDB's logs and manifest have been written.
+ * Those files cannot show by themselves that their end has been cut off. The ledger is written
+ * after them, in place and with no sync, so it may lag behind but is never ahead. Losing it loses
+ * only this check.
  */
 public final class DatabaseLedger implements AutoCloseable {
   private static final String NAME = "ledger";
@@ -121,7 +122,7 @@ public final class DatabaseLedger implements AutoCloseable {
         file.close();
       }
     } catch (IOException e) {
-      // It says too little, then.
+      // The ledger lags behind, which is safe.
     }
   }
 
@@ -162,7 +163,7 @@ public final class DatabaseLedger implements AutoCloseable {
       file.seek(0);
       file.write(record);
     } catch (IOException diskIsFull) {
-      // It says too little, then.
+      // The ledger lags behind, which is safe.
     }
   }
 }

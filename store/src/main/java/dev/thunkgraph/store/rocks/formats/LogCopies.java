@@ -10,9 +10,10 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 
 /**
- * Copies of the logs that hold pinned content when a writer closes. A log's name makes it look like
- * a file to clean up, and a copy costs far less than moving a short log into tables, which the next
- * writer does anyway. A copy is not synced: it guards against the loss of a file, not of power.
+ * Backup copies of the write-ahead logs that hold pinned content when a writer closes. Users delete
+ * files named {@code *.log}, and a copy costs far less than flushing a short log into tables, which
+ * the next writer does anyway. A copy is not synced: it guards against a lost file, not a power
+ * failure.
  */
 public final class LogCopies {
   public static final String SUFFIX = ".copy";

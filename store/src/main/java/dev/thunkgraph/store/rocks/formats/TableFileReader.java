@@ -21,9 +21,9 @@ import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads what is left of a file in RocksDB's block-based table format, uncompressed. RocksDB reads
- * nothing of one whose end is gone. This goes from the start and relies on each record's own
- * checksum. It needs the index only to get past a damaged block.
+ * Reads the intact records of a possibly damaged file in RocksDB's block-based table format,
+ * uncompressed. RocksDB itself reads nothing of a file whose end is gone. This reads from the start
+ * and relies on each record's own checksum. It needs the index only to get past a damaged block.
  */
 public final class TableFileReader {
   /**
