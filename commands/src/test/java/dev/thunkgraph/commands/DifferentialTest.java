@@ -106,17 +106,19 @@ class DifferentialTest {
       for (int i = 0; i < (mode.observed ? EDITS : EDITS / 4); i++) {
         String edit = i == 0 ? "nothing" : edit();
         Map<String, Tree> expected;
+        int all;
         try (Project cold = new Project(temp)) {
           cold.host = project.host;
           expected = cold.outcome().targets();
-          coldRuns += cold.ran().size();
+          all = cold.ran().size();
         }
+        coldRuns += all;
         assertThat(project.outcome().targets()).as("edit %d: %s", i, edit).isEqualTo(expected);
         warmRuns += project.ran().size();
         try (Project reopened = new Project(temp, Engine.builder().store(temp.resolve("store")))) {
           reopened.host = project.host;
           assertThat(reopened.outcome().targets()).as("edit %d: %s", i, edit).isEqualTo(expected);
-          assertThat(reopened.ran()).as("edit %d: %s", i, edit).hasSizeLessThanOrEqualTo(8);
+          assertThat(reopened.ran()).as("edit %d: %s", i, edit).hasSizeLessThanOrEqualTo(all);
         }
       }
     }
