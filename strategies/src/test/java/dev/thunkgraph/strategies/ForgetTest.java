@@ -290,4 +290,17 @@ class ForgetTest {
     engine.close();
     assertThatThrownBy(() -> engine.forget(READ)).hasMessage("the engine is closed");
   }
+
+  @ParameterizedTest
+  @EnumSource
+  void aThunkThatWasNeverForcedDropsTheCallThatItComesTo(Kept where) throws IOException {
+    open(where);
+    engine().force(World.READ.call(a));
+    world.write("a", "a2");
+    Thunk<String> indirect = World.READ.apply(World.JOIN.call(a, ""));
+
+    engine().forget(indirect);
+
+    assertThat(engine().force(indirect)).isEqualTo("a2");
+  }
 }

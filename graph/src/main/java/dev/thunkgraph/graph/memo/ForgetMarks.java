@@ -22,6 +22,9 @@ import java.util.Set;
 public final class ForgetMarks {
   private static final int MOST_KEYS = 4096;
 
+  /** The numbered slots of one key differ in these bits of its first word. */
+  private static final long SLOT_BITS = 15;
+
   private final long firstRecorded;
   private final Set<Long> laterUnrecorded = new HashSet<>();
 
@@ -49,7 +52,7 @@ public final class ForgetMarks {
       marks.operators.put(in.readHash(), in.readVarint());
     }
     for (int left = in.readCount(); left > 0; left--) {
-      marks.keys.add(in.readFixed());
+      marks.keys.add(in.readFixed() | SLOT_BITS);
     }
     return marks;
   }
@@ -68,7 +71,7 @@ public final class ForgetMarks {
     what.operators().forEach(operator -> marks.operators.merge(operator, latestRun, Math::max));
     for (Hash key : what.keys()) {
       if (marks.keys.size() < MOST_KEYS) {
-        marks.keys.add(key.word0());
+        marks.keys.add(key.word0() | SLOT_BITS);
       }
     }
     ByteWriter out = new ByteWriter(128);
@@ -95,7 +98,7 @@ public final class ForgetMarks {
   boolean hides(Operator operator, Hash key, long run) {
     return isUnrecorded(run)
         && (operator.kind() != Operator.Kind.FUNCTION
-            || (run == 0 && keys.contains(key.word0()))
+            || (run == 0 && keys.contains(key.word0() | SLOT_BITS))
             || run <= operators.getOrDefault(operator.fingerprint().hash(), -1L));
   }
 
@@ -103,6 +106,6 @@ public final class ForgetMarks {
   boolean covers(Task task) {
     return operators.containsKey(task.operator().fingerprint().hash())
         || keys.size() == MOST_KEYS
-        || (!keys.isEmpty() && keys.contains(task.key().word0()));
+        || (!keys.isEmpty() && keys.contains(task.key().word0() | SLOT_BITS));
   }
 }

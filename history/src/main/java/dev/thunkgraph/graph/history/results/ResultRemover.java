@@ -1,5 +1,6 @@
 package dev.thunkgraph.graph.history.results;
 
+import com.google.common.collect.Sets;
 import dev.thunkgraph.graph.history.HistoryException;
 import dev.thunkgraph.graph.history.RunSummary;
 import dev.thunkgraph.graph.history.index.IntTable;
@@ -37,7 +38,7 @@ import java.util.Set;
 public final class ResultRemover {
   private final Store store;
   private final RunCatalog records;
-  private final Forgotten what;
+  private Forgotten what;
   private final long liveRun;
 
   /** For each run whose record is whole, the computations that rest on what is forgotten. */
@@ -59,6 +60,11 @@ public final class ResultRemover {
   public int remove() {
     List<Long> runs = store.runs().numbers();
     ForgottenKeys keys = ForgottenKeys.find(store, records, what);
+    if (!keys.hasResolved() && what.operatorOfUnresolved().isPresent()) {
+      // No record tells which call the thunk comes to, so it may be any of its operator's.
+      Set<Hash> operators = Sets.union(what.operators(), Set.of(what.operatorOfUnresolved().get()));
+      what = new Forgotten(operators, what.keys(), Optional.empty());
+    }
     keys.all().forEach(key -> dropped.add(key.word1()));
     Set<Long> unrecorded = new HashSet<>();
     long firstRecorded = 1;
@@ -91,9 +97,8 @@ public final class ResultRemover {
     for (long gone = latest + 1; gone <= newest[0]; gone++) {
       unrecorded.add(gone);
     }
-    Set<Hash> operators = new HashSet<>(what.operators());
-    what.operatorOfUnresolved().filter(any -> !keys.hasResolved()).ifPresent(operators::add);
-    Forgotten marked = new Forgotten(operators, keys.all(), Optional.empty());
+
+    Forgotten marked = new Forgotten(what.operators(), keys.all(), Optional.empty());
     ForgetMarks.add(store, marked, firstRecorded, unrecorded, newest[0]);
     return remove(doomed);
   }
