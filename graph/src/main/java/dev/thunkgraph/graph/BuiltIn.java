@@ -25,7 +25,7 @@ enum BuiltIn implements BuiltInBody, Operator.Function1<Integer, Decider<?, ?>> 
   AND,
   OR;
 
-  private static final Settings AUXILIARY = new Settings(Optional.empty(), 0, 0, false, true);
+  private static final Settings AUXILIARY = new Settings(Optional.empty(), 0, 0, false, true, 0);
 
   static final ListOperator all = ALL.operator("all", Kind.FUNCTION);
   static final ListOperator field = FIELD.operator("field", Kind.FUNCTION);

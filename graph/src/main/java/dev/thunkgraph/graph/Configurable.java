@@ -13,7 +13,15 @@ import org.jspecify.annotations.Nullable;
  * @param <O> the operator's own type
  */
 public abstract sealed class Configurable<O extends Configurable<O>> extends Operator
-    permits Operator1, Operator2, Operator3, ShortCircuit, Asking, ListOperator {
+    permits Operator1,
+        Operator2,
+        Operator3,
+        Operator4,
+        Operator5,
+        Operator6,
+        ShortCircuit,
+        Asking,
+        ListOperator {
 
   Configurable(Kind kind, Definition definition, Settings settings) {
     super(kind, definition, settings);
@@ -62,7 +70,9 @@ public abstract sealed class Configurable<O extends Configurable<O>> extends Ope
 
   private O redefined(@Nullable String version, @Nullable Duration lifetime, boolean isPure) {
     return variant(
-        new Definition(definition.name, definition.body, version, lifetime, isPure), settings);
+        new Definition(
+            definition.name, definition.body, definition.isAsync, version, lifetime, isPure),
+        settings);
   }
 
   /** Interrupts and fails a try that takes longer than {@code timeout}. */
@@ -73,7 +83,13 @@ public abstract sealed class Configurable<O extends Configurable<O>> extends Ope
     Settings s = settings;
     return variant(
         definition,
-        new Settings(Optional.of(timeout), s.retries(), s.priority(), s.blocking(), s.auxiliary()));
+        new Settings(
+            Optional.of(timeout),
+            s.retries(),
+            s.priority(),
+            s.blocking(),
+            s.auxiliary(),
+            s.concurrency()));
   }
 
   /** Tries up to {@code retries} more times after a failure or a timeout. */
@@ -83,21 +99,26 @@ public abstract sealed class Configurable<O extends Configurable<O>> extends Ope
     }
     Settings s = settings;
     return variant(
-        definition, new Settings(s.timeout(), retries, s.priority(), s.blocking(), s.auxiliary()));
+        definition,
+        new Settings(
+            s.timeout(), retries, s.priority(), s.blocking(), s.auxiliary(), s.concurrency()));
   }
 
   /** Runs before ready work of a lower priority, whatever the strategy prefers. */
   public final O priority(int priority) {
     Settings s = settings;
     return variant(
-        definition, new Settings(s.timeout(), s.retries(), priority, s.blocking(), s.auxiliary()));
+        definition,
+        new Settings(
+            s.timeout(), s.retries(), priority, s.blocking(), s.auxiliary(), s.concurrency()));
   }
 
   /** Declares that the function mostly waits, so that it does not take a compute thread. */
   public final O blocking() {
     Settings s = settings;
     return variant(
-        definition, new Settings(s.timeout(), s.retries(), s.priority(), true, s.auxiliary()));
+        definition,
+        new Settings(s.timeout(), s.retries(), s.priority(), true, s.auxiliary(), s.concurrency()));
   }
 
   /**
@@ -107,7 +128,23 @@ public abstract sealed class Configurable<O extends Configurable<O>> extends Ope
   public final O auxiliary() {
     Settings s = settings;
     return variant(
-        definition, new Settings(s.timeout(), s.retries(), s.priority(), s.blocking(), true));
+        definition,
+        new Settings(s.timeout(), s.retries(), s.priority(), s.blocking(), true, s.concurrency()));
+  }
+
+  /**
+   * Lets at most {@code calls} calls be under way at once in one engine, as a server may ask. The
+   * others wait in order. Operators of one name that have a limit are counted together. A call no
+   * longer counts once it has timed out or been cancelled, or while it waits for what it has asked.
+   */
+  public final O concurrency(int calls) {
+    if (calls < 1) {
+      throw new IllegalArgumentException("the concurrency of " + name() + " must be positive");
+    }
+    Settings s = settings;
+    return variant(
+        definition,
+        new Settings(s.timeout(), s.retries(), s.priority(), s.blocking(), s.auxiliary(), calls));
   }
 
   private O variant(Definition definition, Settings settings) {

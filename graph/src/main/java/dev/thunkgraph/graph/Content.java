@@ -94,6 +94,11 @@ public interface Content {
     return Optional.ofNullable(entry);
   }
 
+  /** Begins a new tree that differs from {@code tree} in a few paths. No file is touched. */
+  default TreeEditor edit(Tree tree) {
+    return new TreeEditor(this, tree);
+  }
+
   /** Every regular file at any depth, by its path. */
   default SortedMap<String, Blob> files(Tree tree) {
     SortedMap<String, Blob> files = new TreeMap<>();

@@ -7,6 +7,7 @@ import java.io.Serializable;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CompletionStage;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -49,11 +50,17 @@ public abstract sealed class Operator extends AbstractOperator<Application<?>>
    * @param priority higher runs sooner; 0 by default
    * @param blocking whether it mostly waits, and so gets a thread of its own
    * @param auxiliary whether it only connects other work, and statistics and progress leave it out
+   * @param concurrency how many calls may be under way at once; 0 for any number
    */
   public record Settings(
-      Optional<Duration> timeout, int retries, int priority, boolean blocking, boolean auxiliary) {
+      Optional<Duration> timeout,
+      int retries,
+      int priority,
+      boolean blocking,
+      boolean auxiliary,
+      int concurrency) {
     /** The settings of an operator that has been given no option. */
-    public static final Settings DEFAULT = new Settings(Optional.empty(), 0, 0, false, false);
+    public static final Settings DEFAULT = new Settings(Optional.empty(), 0, 0, false, false, 0);
   }
 
   @FunctionalInterface
@@ -69,6 +76,21 @@ public abstract sealed class Operator extends AbstractOperator<Application<?>>
   @FunctionalInterface
   public interface Function3<A, B, C, R> extends Serializable {
     R apply(A a, B b, C c) throws Exception;
+  }
+
+  @FunctionalInterface
+  public interface Function4<A, B, C, D, R> extends Serializable {
+    R apply(A a, B b, C c, D d) throws Exception;
+  }
+
+  @FunctionalInterface
+  public interface Function5<A, B, C, D, E, R> extends Serializable {
+    R apply(A a, B b, C c, D d, E e) throws Exception;
+  }
+
+  @FunctionalInterface
+  public interface Function6<A, B, C, D, E, F, R> extends Serializable {
+    R apply(A a, B b, C c, D d, E e, F f) throws Exception;
   }
 
   private final Kind kind;
@@ -104,6 +126,24 @@ public abstract sealed class Operator extends AbstractOperator<Application<?>>
         new Operator3<>(Kind.FUNCTION, define(name, Kind.FUNCTION, function), Settings.DEFAULT));
   }
 
+  public static <A, B, C, D, R> Operator4<A, B, C, D, R> of(
+      String name, Function4<A, B, C, D, R> function) {
+    return KnownOperators.add(
+        new Operator4<>(Kind.FUNCTION, define(name, Kind.FUNCTION, function), Settings.DEFAULT));
+  }
+
+  public static <A, B, C, D, E, R> Operator5<A, B, C, D, E, R> of(
+      String name, Function5<A, B, C, D, E, R> function) {
+    return KnownOperators.add(
+        new Operator5<>(Kind.FUNCTION, define(name, Kind.FUNCTION, function), Settings.DEFAULT));
+  }
+
+  public static <A, B, C, D, E, F, R> Operator6<A, B, C, D, E, F, R> of(
+      String name, Function6<A, B, C, D, E, F, R> function) {
+    return KnownOperators.add(
+        new Operator6<>(Kind.FUNCTION, define(name, Kind.FUNCTION, function), Settings.DEFAULT));
+  }
+
   /** An operator that returns a thunk: its computation goes on as that thunk, under the same id. */
   public static <A, R> Operator1<A, R> expanding(String name, Function1<A, Thunk<R>> function) {
     return KnownOperators.add(
@@ -120,6 +160,66 @@ public abstract sealed class Operator extends AbstractOperator<Application<?>>
       String name, Function3<A, B, C, Thunk<R>> function) {
     return KnownOperators.add(
         new Operator3<>(Kind.EXPANDING, define(name, Kind.EXPANDING, function), Settings.DEFAULT));
+  }
+
+  public static <A, B, C, D, R> Operator4<A, B, C, D, R> expanding(
+      String name, Function4<A, B, C, D, Thunk<R>> function) {
+    return KnownOperators.add(
+        new Operator4<>(Kind.EXPANDING, define(name, Kind.EXPANDING, function), Settings.DEFAULT));
+  }
+
+  public static <A, B, C, D, E, R> Operator5<A, B, C, D, E, R> expanding(
+      String name, Function5<A, B, C, D, E, Thunk<R>> function) {
+    return KnownOperators.add(
+        new Operator5<>(Kind.EXPANDING, define(name, Kind.EXPANDING, function), Settings.DEFAULT));
+  }
+
+  public static <A, B, C, D, E, F, R> Operator6<A, B, C, D, E, F, R> expanding(
+      String name, Function6<A, B, C, D, E, F, Thunk<R>> function) {
+    return KnownOperators.add(
+        new Operator6<>(Kind.EXPANDING, define(name, Kind.EXPANDING, function), Settings.DEFAULT));
+  }
+
+  /**
+   * An operator whose function starts its work and returns at once. No thread waits for the result.
+   * The stage is cancelled if no root needs it any more, or if it times out.
+   *
+   * <p>{@link Content#current} and {@link Outside} work only until the function returns.
+   */
+  public static <A, R> Operator1<A, R> async(
+      String name, Function1<A, CompletionStage<R>> function) {
+    return KnownOperators.add(
+        new Operator1<>(Kind.FUNCTION, defineAsync(name, function), Settings.DEFAULT));
+  }
+
+  public static <A, B, R> Operator2<A, B, R> async(
+      String name, Function2<A, B, CompletionStage<R>> function) {
+    return KnownOperators.add(
+        new Operator2<>(Kind.FUNCTION, defineAsync(name, function), Settings.DEFAULT));
+  }
+
+  public static <A, B, C, R> Operator3<A, B, C, R> async(
+      String name, Function3<A, B, C, CompletionStage<R>> function) {
+    return KnownOperators.add(
+        new Operator3<>(Kind.FUNCTION, defineAsync(name, function), Settings.DEFAULT));
+  }
+
+  public static <A, B, C, D, R> Operator4<A, B, C, D, R> async(
+      String name, Function4<A, B, C, D, CompletionStage<R>> function) {
+    return KnownOperators.add(
+        new Operator4<>(Kind.FUNCTION, defineAsync(name, function), Settings.DEFAULT));
+  }
+
+  public static <A, B, C, D, E, R> Operator5<A, B, C, D, E, R> async(
+      String name, Function5<A, B, C, D, E, CompletionStage<R>> function) {
+    return KnownOperators.add(
+        new Operator5<>(Kind.FUNCTION, defineAsync(name, function), Settings.DEFAULT));
+  }
+
+  public static <A, B, C, D, E, F, R> Operator6<A, B, C, D, E, F, R> async(
+      String name, Function6<A, B, C, D, E, F, CompletionStage<R>> function) {
+    return KnownOperators.add(
+        new Operator6<>(Kind.FUNCTION, defineAsync(name, function), Settings.DEFAULT));
   }
 
   /**
@@ -143,6 +243,12 @@ public abstract sealed class Operator extends AbstractOperator<Application<?>>
    */
   public static <K, R> Asking<K, R> asking(String name, Function2<Context, K, R> function) {
     return KnownOperators.add(new Asking<>(define(name, Kind.ASKING, function), Settings.DEFAULT));
+  }
+
+  private static Definition defineAsync(String name, Object function) {
+    Definition definition = new Definition(name, function, true, null, null, false);
+    Signatures.check(definition, Kind.FUNCTION);
+    return definition;
   }
 
   private static Definition define(String name, Kind kind, Object function) {
@@ -183,7 +289,7 @@ public abstract sealed class Operator extends AbstractOperator<Application<?>>
             settings.priority(),
             settings.blocking(),
             settings.auxiliary())
-        .toString();
+        + (settings.concurrency() == 0 ? "" : " at most " + settings.concurrency());
   }
 
   @Override

@@ -19,6 +19,7 @@ final class SerializedOperator implements Serializable {
   private final String name;
   private final Operator.Kind kind;
   private final Object body;
+  private final boolean isAsync;
   private final @Nullable String version;
   private final @Nullable Duration lifetime;
   private final boolean isPure;
@@ -28,6 +29,7 @@ final class SerializedOperator implements Serializable {
   private final int priority;
   private final boolean blocking;
   private final boolean auxiliary;
+  private final int concurrency;
 
   SerializedOperator(Operator operator) {
     Settings settings = operator.settings();
@@ -35,6 +37,7 @@ final class SerializedOperator implements Serializable {
     name = operator.name();
     kind = operator.kind();
     body = operator.body();
+    isAsync = operator.definition.isAsync;
     version = operator.definition.version;
     lifetime = operator.definition.lifetime;
     isPure = operator.definition.isPure;
@@ -44,6 +47,7 @@ final class SerializedOperator implements Serializable {
     priority = settings.priority();
     blocking = settings.blocking();
     auxiliary = settings.auxiliary();
+    concurrency = settings.concurrency();
   }
 
   private static @Nullable String identityOf(Operator operator) {
@@ -56,7 +60,7 @@ final class SerializedOperator implements Serializable {
 
   /** A new operator. Its identity is worked out afresh, from the code that this JVM has. */
   private Object readResolve() {
-    Operator copy = build(new Definition(name, body, version, lifetime, isPure));
+    Operator copy = build(new Definition(name, body, isAsync, version, lifetime, isPure));
     if (identity == null || identity.equals(identityOf(copy))) {
       return copy;
     }
@@ -74,7 +78,8 @@ final class SerializedOperator implements Serializable {
 
   private Operator build(Definition definition) {
     Settings settings =
-        new Settings(Optional.ofNullable(timeout), retries, priority, blocking, auxiliary);
+        new Settings(
+            Optional.ofNullable(timeout), retries, priority, blocking, auxiliary, concurrency);
     if (form == Operator1.class) {
       return new Operator1<>(kind, definition, settings);
     }
@@ -83,6 +88,15 @@ final class SerializedOperator implements Serializable {
     }
     if (form == Operator3.class) {
       return new Operator3<>(kind, definition, settings);
+    }
+    if (form == Operator4.class) {
+      return new Operator4<>(kind, definition, settings);
+    }
+    if (form == Operator5.class) {
+      return new Operator5<>(kind, definition, settings);
+    }
+    if (form == Operator6.class) {
+      return new Operator6<>(kind, definition, settings);
     }
     if (form == ShortCircuit.class) {
       return new ShortCircuit<>(definition, settings);

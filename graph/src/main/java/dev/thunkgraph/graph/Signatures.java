@@ -35,7 +35,7 @@ final class Signatures {
       for (int i = first; i < type.parameterCount(); i++) {
         check(type.parameterType(i), i + 1, definition);
       }
-      if (kind != Operator.Kind.EXPANDING) {
+      if (kind != Operator.Kind.EXPANDING && !definition.isAsync) {
         check(type.returnType(), 0, definition);
       }
     }

@@ -42,7 +42,10 @@ public interface Listener {
   /** No root needs it any more. */
   default void cancelled(ComputationId id, Application<?> thunk) {}
 
-  /** In a check, its operator gave another value than the stored one. */
+  /**
+   * In a check, its operator gave another value than the stored one. If it threw, {@code fresh} is
+   * an {@code Attempt.Failed}.
+   */
   default void diverged(ComputationId id, Application<?> thunk, Value stored, Value fresh) {}
 
   /**

@@ -13,6 +13,7 @@ import dev.thunkgraph.graph.Operator;
 import dev.thunkgraph.graph.Thunk;
 import dev.thunkgraph.hashing.Tree;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
@@ -136,5 +137,16 @@ class CheckTest {
       gate.awaitEntry();
     }
     assertThat(force(READ.call(a))).isEqualTo("new");
+  }
+
+  @Test
+  void aResultWhoseOperatorNowThrowsIsDroppedThoughTheFailureIsCaught() throws IOException {
+    force(READ.call(a));
+    Files.delete(Path.of(a));
+
+    assertThatThrownBy(() -> check(Thunk.attempt(READ.call(a))))
+        .isInstanceOf(CheckException.class)
+        .hasMessageContainingAll("gave Failed", "the store had \"old\"");
+    assertThatThrownBy(() -> force(READ.call(a))).isInstanceOf(ComputationException.class);
   }
 }

@@ -23,6 +23,7 @@ class ManualTest {
       import dev.thunkgraph.strategies.*;
       import java.nio.file.*;
       import java.util.*;
+      import java.util.concurrent.CompletableFuture;
       import java.util.stream.*;
 
       public class Example {

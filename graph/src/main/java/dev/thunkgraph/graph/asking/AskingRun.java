@@ -17,6 +17,7 @@ import dev.thunkgraph.graph.memo.StoredTraces;
 import dev.thunkgraph.graph.nodes.NodeFailure;
 import dev.thunkgraph.graph.sources.SourceRead;
 import dev.thunkgraph.graph.sources.SourceReader;
+import dev.thunkgraph.graph.tasks.BodyCall;
 import dev.thunkgraph.graph.tasks.TaskRunner;
 import dev.thunkgraph.hashing.Blob;
 import dev.thunkgraph.hashing.Hash;
@@ -103,7 +104,7 @@ public final class AskingRun implements Context, StoredTrace.Asker {
       if (isSuspended) {
         return null;
       }
-      Value value = TaskRunner.encodeResult(operator, result);
+      Value value = BodyCall.encodeResult(operator, result);
       conclude(value);
       return value;
     } catch (Throwable thrown) {

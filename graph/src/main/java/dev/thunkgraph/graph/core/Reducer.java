@@ -28,6 +28,7 @@ import dev.thunkgraph.graph.nodes.Node;
 import dev.thunkgraph.graph.nodes.NodeFailure;
 import dev.thunkgraph.graph.nodes.NodeTask;
 import dev.thunkgraph.graph.nodes.TailCalls;
+import dev.thunkgraph.graph.tasks.AsyncTask;
 import dev.thunkgraph.graph.tasks.DigestTask;
 import dev.thunkgraph.graph.tasks.LookupTask;
 import dev.thunkgraph.graph.tasks.OperatorTask;
@@ -619,18 +620,18 @@ public final class Reducer {
 
   void run(Node node, Application<?> call) {
     Question question = QuestionIndex.questionOf(node.key);
-    agenda.offer(
-        question == null
-            ? new OperatorTask(environment, node, call, 0)
-            : new AskingTask(
-                environment,
-                node,
-                call,
-                question,
-                questions.treeOf(node),
-                mayBeStored(call.operator(), false),
-                0),
-        ComputationState.READY);
+    RunnableTask task;
+    if (question != null) {
+      boolean mayHaveTraces = mayBeStored(call.operator(), false);
+      task =
+          new AskingTask(
+              environment, node, call, question, questions.treeOf(node), mayHaveTraces, 0);
+    } else if (call.operator().definition.isAsync) {
+      task = new AsyncTask(environment, node, call, 0);
+    } else {
+      task = new OperatorTask(environment, node, call, 0);
+    }
+    agenda.offer(task, ComputationState.READY);
   }
 
   /** A look-up or a trace has answered. */

@@ -16,6 +16,7 @@ import dev.thunkgraph.graph.nodes.ArmState;
 import dev.thunkgraph.graph.nodes.Node;
 import dev.thunkgraph.graph.nodes.NodeFailure;
 import dev.thunkgraph.graph.sources.SourceRead;
+import dev.thunkgraph.graph.tasks.AsyncTask;
 import dev.thunkgraph.graph.tasks.DecisionTask;
 import dev.thunkgraph.graph.tasks.DigestTask;
 import dev.thunkgraph.graph.tasks.LookupTask;
@@ -35,7 +36,7 @@ final class TaskResults {
   }
 
   void deliver(RunnableTask task, Thunk<?> result) {
-    if (task instanceof OperatorTask) {
+    if (task instanceof OperatorTask || task instanceof AsyncTask) {
       deliverRun(task, result);
     } else if (task instanceof AskingTask asker) {
       deliverAnswer(asker, result);

@@ -29,6 +29,7 @@ public final class Agenda {
   private final ArrayDeque<Node> gathered = new ArrayDeque<>();
   private final ArrayDeque<RunnableTask> ready = new ArrayDeque<>();
   private final ArrayDeque<RunnableTask> cancelled = new ArrayDeque<>();
+  private final ConcurrencyLimits limits = new ConcurrencyLimits();
   private final Prefetcher prefetcher = new Prefetcher();
   private @Nullable Node firstGathered;
   private int opened;
@@ -107,19 +108,36 @@ public final class Agenda {
   public void offer(RunnableTask task, ComputationState state) {
     task.node.state = state;
     task.node.task = task;
-    task.status = NodeTask.Status.READY;
     count(task, 1);
+    if (ConcurrencyLimits.limitOf(task) == 0 || limits.admit(task)) {
+      makeReady(task);
+    } else {
+      task.status = NodeTask.Status.THROTTLED;
+    }
+  }
+
+  private void makeReady(RunnableTask task) {
+    task.status = NodeTask.Status.READY;
     ready.add(task);
+  }
+
+  private void releaseLimit(NodeTask task) {
+    if (ConcurrencyLimits.limitOf(task) != 0
+        && (task.status == NodeTask.Status.READY || task.status == NodeTask.Status.RUNNING)) {
+      limits.release(task, this::makeReady);
+    }
   }
 
   /** An asking task has to wait for its answers. */
   public void suspend(RunnableTask task) {
+    releaseLimit(task);
     task.node.state = ComputationState.WAITING;
     task.status = NodeTask.Status.WAITING;
     count(task, -1);
   }
 
   public void end(NodeTask task) {
+    releaseLimit(task);
     count(task, task.status == NodeTask.Status.WAITING ? 0 : -1);
     task.status = NodeTask.Status.OVER;
     task.node.task = null;

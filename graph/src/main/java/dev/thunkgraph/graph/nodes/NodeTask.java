@@ -12,6 +12,8 @@ import org.jspecify.annotations.Nullable;
 /** A task as the graph's owner sees it: which node it is for, and how far it has come. */
 public abstract class NodeTask implements Task {
   public enum Status {
+    /** It would be ready, but its operator has as many calls under way as it may. */
+    THROTTLED,
     READY,
     RUNNING,
     /** It has asked, and will be ready again once it has its answers. */

@@ -66,7 +66,7 @@ public final class DetachedTask {
     TaskRunner runner = TaskRunner.beginDetached(thunk.operator().settings());
     Thunk<?> result;
     try {
-      result = TaskRunner.invoke(thunk);
+      result = BodyCall.reduce(thunk);
     } catch (Exception e) {
       throw runner.wasRefused ? new NotDetachableException() : e;
     } finally {

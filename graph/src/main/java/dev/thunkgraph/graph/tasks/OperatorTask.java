@@ -12,7 +12,7 @@ public final class OperatorTask extends RunnableTask {
 
   @Override
   public Thunk<?> perform(TaskRunner runner) throws Exception {
-    return runner.prepared(TaskRunner.invoke(call()), environment.memo());
+    return runner.prepared(BodyCall.reduce(call()), environment.memo());
   }
 
   @Override

@@ -1,12 +1,8 @@
 package dev.thunkgraph.graph.tasks;
 
-import dev.thunkgraph.graph.Application;
 import dev.thunkgraph.graph.Constant;
 import dev.thunkgraph.graph.Content;
 import dev.thunkgraph.graph.Operator;
-import dev.thunkgraph.graph.Operator1;
-import dev.thunkgraph.graph.Operator2;
-import dev.thunkgraph.graph.Operator3;
 import dev.thunkgraph.graph.Thunk;
 import dev.thunkgraph.graph.basis.Basis;
 import dev.thunkgraph.graph.basis.Sensors;
@@ -18,11 +14,7 @@ import dev.thunkgraph.graph.memo.ValueSizes;
 import dev.thunkgraph.graph.nodes.NodeTask;
 import dev.thunkgraph.graph.sources.CurrentContent;
 import dev.thunkgraph.graph.sources.SourceReader;
-import dev.thunkgraph.graph.term.BuiltInBody;
 import dev.thunkgraph.hashing.Digest;
-import dev.thunkgraph.hashing.UnencodableException;
-import dev.thunkgraph.hashing.Value;
-import java.util.Arrays;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -229,48 +221,14 @@ public final class TaskRunner implements AutoCloseable {
     return sources;
   }
 
-  @SuppressWarnings("unchecked") // The operator's own type parameters typed these arguments.
-  static Thunk<?> invoke(Application<?> call) throws Exception {
-    Operator operator = call.operator();
-    Object body = operator.body();
-    Object result;
-    if (operator instanceof Operator1) {
-      result = ((Operator.Function1<Object, ?>) body).apply(call.valueAt(0).get());
-    } else if (operator instanceof Operator2) {
-      result =
-          ((Operator.Function2<Object, Object, ?>) body)
-              .apply(call.valueAt(0).get(), call.valueAt(1).get());
-    } else if (operator instanceof Operator3) {
-      result =
-          ((Operator.Function3<Object, Object, Object, ?>) body)
-              .apply(call.valueAt(0).get(), call.valueAt(1).get(), call.valueAt(2).get());
-    } else if (body instanceof BuiltInBody builtIn) {
-      Object[] values = new Object[call.arity()];
-      Arrays.setAll(values, i -> call.valueAt(i).get());
-      result = builtIn.run(values);
-    } else {
-      throw new IllegalStateException(operator + " asks questions: run it with a TaskRunner");
-    }
-    if (operator.kind() != Operator.Kind.EXPANDING) {
-      return new Constant<>(encodeResult(operator, result));
-    }
-    if (result == null) {
-      throw new NullPointerException(operator + " returned null in place of a thunk");
-    }
-    return (Thunk<?>) result;
-  }
-
-  public static Value encodeResult(Operator operator, @Nullable Object result) {
-    try {
-      return Value.of(result);
-    } catch (UnencodableException e) {
-      throw e.within("the result of " + operator);
-    }
-  }
-
   @Override
   public void close() {
     CURRENT.remove();
     CurrentContent.clear();
+  }
+
+  /** Whether its thread drives the graph by hand, and so must wait for what a task has begun. */
+  boolean isByHand() {
+    return owner == BY_HAND;
   }
 }

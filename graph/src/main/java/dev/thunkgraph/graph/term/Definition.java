@@ -9,6 +9,10 @@ import org.jspecify.annotations.Nullable;
 public final class Definition {
   public final String name;
   public final Object body;
+
+  /** Whether the body returns a completion stage in the place of its result. */
+  public final boolean isAsync;
+
   public final @Nullable String version;
 
   /** How long a result may be served: zero if it is uncached, and null if for ever. */
@@ -26,12 +30,13 @@ public final class Definition {
   volatile int epoch;
 
   public Definition(String name, Object body, @Nullable String version) {
-    this(name, body, version, null, false);
+    this(name, body, false, version, null, false);
   }
 
   public Definition(
       String name,
       Object body,
+      boolean isAsync,
       @Nullable String version,
       @Nullable Duration lifetime,
       boolean isPure) {
@@ -40,6 +45,7 @@ public final class Definition {
     }
     this.name = name;
     this.body = Objects.requireNonNull(body, "the operator's function");
+    this.isAsync = isAsync;
     this.version = version;
     this.lifetime = lifetime;
     this.isPure = isPure;

@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.RunnableFuture;
 import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,6 +29,8 @@ final class Dispatcher {
   /** How many computations a worker opens before it lets others have the graph. */
   private static final int OPENED_PER_TURN = 4096;
 
+  final PendingStages stages;
+
   private final ExecutionGraph graph;
   private final ReadyTasks ready;
   private final CostModel costs;
@@ -42,8 +45,14 @@ final class Dispatcher {
   private @Nullable WorkerThread waking;
 
   Dispatcher(
-      ExecutionGraph graph, ReadyTasks ready, CostModel costs, WorkerPool workers, int threads) {
+      ExecutionGraph graph,
+      ReadyTasks ready,
+      CostModel costs,
+      WorkerPool workers,
+      int threads,
+      Consumer<Runnable> asOwner) {
     this.graph = graph;
+    this.stages = new PendingStages(graph, this, asOwner);
     this.ready = ready;
     this.costs = costs;
     this.workers = workers;
@@ -88,6 +97,7 @@ final class Dispatcher {
   void collect(@Nullable WorkerThread worker) {
     for (RunnableTask task = graph.pollCancelled(); task != null; task = graph.pollCancelled()) {
       workers.interrupt(task);
+      stages.cancel(task);
       if (remote != null) {
         remote.cancel(task);
       }
@@ -167,6 +177,7 @@ final class Dispatcher {
   }
 
   void cancelJobs() {
+    stages.abandonAll();
     jobs.forEach(job -> job.cancel(false));
     jobs.clear();
     for (WorkerThread worker : workers.all()) {

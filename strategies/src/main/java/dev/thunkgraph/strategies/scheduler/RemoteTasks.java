@@ -49,14 +49,15 @@ final class RemoteTasks {
   }
 
   /**
-   * Whether to send a task away. An auxiliary one is not worth the trip, a blocking one needs no
-   * core, an asking one needs the graph, and workers would keep an uncached result.
+   * Whether to send a task away. An auxiliary one is not worth the trip, a blocking or asynchronous
+   * one needs no core, an asking one needs the graph, and workers would keep an uncached result.
    */
   boolean wants(RunnableTask task) {
     Operator operator = task.operator();
     return task.kind() == Task.Kind.RUN
         && !operator.settings().auxiliary()
         && !operator.settings().blocking()
+        && !operator.definition.isAsync
         && operator.kind() != Operator.Kind.ASKING
         && operator.lifetime().isEmpty()
         && link.wants(task, costs.of(task).isQuick());
@@ -96,7 +97,10 @@ final class RemoteTasks {
     }
   }
 
-  /** {@code finding} is what {@link TaskExecutor#examine} gave for a result. */
+  /**
+   * {@code finding} is what {@link TaskExecutor#examine} gave for a result, or its like for a
+   * failure.
+   */
   void end(Remote.Report report, @Nullable Rewrite finding) {
     RunnableTask task = (RunnableTask) report.task();
     if (!running.remove(task) || !graph.isRunning(task)) {
@@ -107,6 +111,9 @@ final class RemoteTasks {
       reduce(task, returned, finding);
     } else if (report instanceof Remote.Threw threw) {
       note(task, threw.visit());
+      if (finding != null) {
+        journal.accept(finding);
+      }
       Throwable thrown = threw.thrown();
       if (TaskExecutor.hasExpired(task, threw.visit().nanos())) {
         thrown = TaskExecutor.timedOut(task);

@@ -120,9 +120,10 @@ public final class Scheduler implements Journal.Host {
     costs = new CostModel(new StoredDurations(onDisk ? store.table("durations") : null));
     submissions = new Submissions(graph, memo, journal, costs);
     ready = new ReadyTasks(graph, options.strategy(), options.threads(), costs, memory);
-    dispatcher = new Dispatcher(graph, ready, costs, workers, options.threads());
+    dispatcher = new Dispatcher(graph, ready, costs, workers, options.threads(), this::change);
     execution =
-        new TaskExecutor(lock, graph, journal, costs, ready.costly, options, this::noteFault);
+        new TaskExecutor(
+            lock, graph, journal, costs, ready.costly, dispatcher.stages, options, this::noteFault);
     waits = new AskingWaits(graph, execution, dispatcher, workers, costs, this::betweenTasks);
     watchdog = new Watchdog(graph, policy, dispatcher, execution, workers, journal, this::stats);
   }
@@ -372,10 +373,7 @@ public final class Scheduler implements Journal.Host {
   void endRemote(List<Remote.Report> reports) {
     List<@Nullable Rewrite> findings = new ArrayList<>();
     for (Remote.Report report : reports) {
-      findings.add(
-          report instanceof Remote.Returned returned && !returned.shared() && !closed
-              ? examine(returned)
-              : null);
+      findings.add(closed ? null : examine(report));
     }
     change(
         () -> {
@@ -385,10 +383,15 @@ public final class Scheduler implements Journal.Host {
         });
   }
 
-  private @Nullable Rewrite examine(Remote.Returned returned) {
+  private @Nullable Rewrite examine(Remote.Report report) {
+    RunnableTask task = (RunnableTask) report.task();
     try {
-      return execution.examine(
-          (RunnableTask) returned.task(), returned.result(), returned.visit().nanos());
+      if (report instanceof Remote.Returned returned && !returned.shared()) {
+        return execution.examine(task, returned.result(), returned.visit().nanos());
+      }
+      return report instanceof Remote.Threw threw
+          ? execution.examineFailure(task, threw.thrown())
+          : null;
     } catch (StoreException e) {
       onFault(e);
       return null;
@@ -485,6 +488,7 @@ public final class Scheduler implements Journal.Host {
     } finally {
       lock.release();
     }
+    dispatcher.stages.cancelUnwanted();
     journal.close(stats());
     saveDurations.run();
   }

@@ -1,11 +1,13 @@
 package dev.thunkgraph.strategies.scheduler;
 
+import dev.thunkgraph.graph.Attempt;
 import dev.thunkgraph.graph.Constant;
 import dev.thunkgraph.graph.ExecutionGraph;
 import dev.thunkgraph.graph.Rewrite;
 import dev.thunkgraph.graph.Task;
 import dev.thunkgraph.graph.Thunk;
 import dev.thunkgraph.graph.memo.StoreMemo;
+import dev.thunkgraph.graph.tasks.AsyncTask;
 import dev.thunkgraph.graph.tasks.RunnableTask;
 import dev.thunkgraph.hashing.Value;
 import dev.thunkgraph.store.StoreException;
@@ -15,6 +17,7 @@ import dev.thunkgraph.strategies.journal.LostContent;
 import dev.thunkgraph.strategies.queues.CostModel;
 import dev.thunkgraph.strategies.queues.RankedTasks;
 import java.time.Duration;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
@@ -34,6 +37,7 @@ final class TaskExecutor {
   private final Journal journal;
   private final CostModel costs;
   private final RankedTasks costly;
+  private final PendingStages stages;
   private final EngineOptions options;
   private final Consumer<RuntimeException> onFault;
 
@@ -51,6 +55,7 @@ final class TaskExecutor {
       Journal journal,
       CostModel costs,
       RankedTasks costly,
+      PendingStages stages,
       EngineOptions options,
       Consumer<RuntimeException> onFault) {
     this.lock = lock;
@@ -58,6 +63,7 @@ final class TaskExecutor {
     this.journal = journal;
     this.costs = costs;
     this.costly = costly;
+    this.stages = stages;
     this.options = options;
     this.onFault = onFault;
   }
@@ -92,20 +98,37 @@ final class TaskExecutor {
     } catch (Throwable e) {
       thrown = e;
       nanos = elapsed(worker);
+      finding = isOperator ? examineFailure(task, e) : null;
     } finally {
       lock.acquire();
     }
     // An asking body that was unwound has left its task to whoever takes it next.
     boolean isOwn = worker.task == task;
     end(worker);
+    if (task instanceof AsyncTask async) {
+      if (result == null && thrown == null) {
+        if (nanos > 0) {
+          costs.of(task).sample(nanos);
+        }
+
+        stages.add(async);
+        return;
+      }
+      nanos = accountAsync(async);
+    }
     if (!isOwn || !graph.isRunning(task)) {
       return;
     }
-    account(worker, task, nanos);
+    if (!(task instanceof AsyncTask)) {
+      account(worker, task, nanos);
+    }
     if (thrown instanceof StackOverflowError && isOperator && worker.depth > 0) {
       // It had only a share of the stack. A second try never runs on top of another body.
       graph.retry(task);
     } else if (thrown != null) {
+      if (finding != null) {
+        journal.accept(finding);
+      }
       fail(task, thrown);
     } else if (hasExpired(task, nanos)) {
       fail(task, timedOut(task));
@@ -126,6 +149,26 @@ final class TaskExecutor {
     return encoded == null
         ? null
         : new Rewrite.Expanded(task.id(), task.operator(), task.key(), encoded);
+  }
+
+  /** In a check, an operator's last try has thrown. Any stored result of it is then in doubt. */
+  @Nullable Rewrite examineFailure(RunnableTask task, Throwable thrown) {
+    if (!options.check()
+        || thrown instanceof StoreException
+        || thrown instanceof VirtualMachineError
+        || LostContent.in(thrown) != null
+        || task.inherits(thrown)
+        || task.retried() < task.operator().settings().retries()) {
+      return null;
+    }
+    String message = Objects.requireNonNullElse(thrown.getMessage(), "");
+    try {
+      return compareWithStored(
+          task, Value.of(new Attempt.Failed<>(thrown.getClass().getName(), message)));
+    } catch (StoreException unreadable) {
+      // The next look-up reports the store.
+      return null;
+    }
   }
 
   private @Nullable Rewrite compareWithStored(RunnableTask task, Value fresh) {
@@ -171,6 +214,15 @@ final class TaskExecutor {
     if (nanos > 0) {
       costs.record(task, nanos);
     }
+  }
+
+  /** Records the whole time of an asynchronous task, on no thread, and returns it. */
+  long accountAsync(AsyncTask task) {
+    long nanos = task.elapsedNanos();
+    if (journal.isRecording() && graph.isRunning(task)) {
+      journal.accept(new Rewrite.Ran(task.id(), task.beganNanos(), nanos, 0, null));
+    }
+    return nanos;
   }
 
   static boolean hasExpired(RunnableTask task, long nanos) {

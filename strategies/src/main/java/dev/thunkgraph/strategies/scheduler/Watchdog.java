@@ -6,6 +6,7 @@ import dev.thunkgraph.graph.ComputationId;
 import dev.thunkgraph.graph.ExecutionGraph;
 import dev.thunkgraph.graph.Rewrite;
 import dev.thunkgraph.graph.Task;
+import dev.thunkgraph.graph.tasks.AsyncTask;
 import dev.thunkgraph.graph.tasks.RunnableTask;
 import dev.thunkgraph.strategies.Stats;
 import dev.thunkgraph.strategies.journal.Journal;
@@ -81,6 +82,10 @@ final class Watchdog {
     relieveStuckDriver();
     for (WorkerThread worker : List.copyOf(workers.all())) {
       watch(worker, now);
+    }
+    for (AsyncTask task : dispatcher.stages.takeExpired()) {
+      execution.accountAsync(task);
+      execution.fail(task, TaskExecutor.timedOut(task));
     }
     policy.openDueArms(graph, now);
     if (graph.hasRace() && now - nextArmSearch >= 0) {

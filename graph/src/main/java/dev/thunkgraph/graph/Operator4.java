@@ -1,0 +1,32 @@
+package dev.thunkgraph.graph;
+
+import dev.thunkgraph.graph.term.Definition;
+import java.util.List;
+
+/** An operator of four arguments. */
+public final class Operator4<A, B, C, D, R> extends Configurable<Operator4<A, B, C, D, R>> {
+  Operator4(Kind kind, Definition definition, Settings settings) {
+    super(kind, definition, settings);
+  }
+
+  /**
+   * Applies the operator to values, of which it takes a snapshot. Nothing runs yet.
+   *
+   * @throws dev.thunkgraph.hashing.UnencodableException if an argument is not a value
+   */
+  public Thunk<R> call(A a, B b, C c, D d) {
+    return new Application<>(
+        this, new Object[] {encode(a, 1), encode(b, 2), encode(c, 3), encode(d, 4)}, null, null);
+  }
+
+  /** Applies the operator to the results of other thunks. Nothing runs yet. */
+  public Thunk<R> apply(
+      Thunk<? extends A> a, Thunk<? extends B> b, Thunk<? extends C> c, Thunk<? extends D> d) {
+    return Application.of(this, List.of(a, b, c, d));
+  }
+
+  @Override
+  Operator4<A, B, C, D, R> copy(Definition definition, Settings settings) {
+    return new Operator4<>(kind(), definition, settings);
+  }
+}

@@ -1,0 +1,39 @@
+package dev.thunkgraph.graph;
+
+import dev.thunkgraph.graph.term.Definition;
+import java.util.List;
+
+/** An operator of five arguments. */
+public final class Operator5<A, B, C, D, E, R> extends Configurable<Operator5<A, B, C, D, E, R>> {
+  Operator5(Kind kind, Definition definition, Settings settings) {
+    super(kind, definition, settings);
+  }
+
+  /**
+   * Applies the operator to values, of which it takes a snapshot. Nothing runs yet.
+   *
+   * @throws dev.thunkgraph.hashing.UnencodableException if an argument is not a value
+   */
+  public Thunk<R> call(A a, B b, C c, D d, E e) {
+    return new Application<>(
+        this,
+        new Object[] {encode(a, 1), encode(b, 2), encode(c, 3), encode(d, 4), encode(e, 5)},
+        null,
+        null);
+  }
+
+  /** Applies the operator to the results of other thunks. Nothing runs yet. */
+  public Thunk<R> apply(
+      Thunk<? extends A> a,
+      Thunk<? extends B> b,
+      Thunk<? extends C> c,
+      Thunk<? extends D> d,
+      Thunk<? extends E> e) {
+    return Application.of(this, List.of(a, b, c, d, e));
+  }
+
+  @Override
+  Operator5<A, B, C, D, E, R> copy(Definition definition, Settings settings) {
+    return new Operator5<>(kind(), definition, settings);
+  }
+}

@@ -1,0 +1,73 @@
+package dev.thunkgraph.graph.tasks;
+
+import dev.thunkgraph.graph.Application;
+import dev.thunkgraph.graph.Constant;
+import dev.thunkgraph.graph.Operator;
+import dev.thunkgraph.graph.Operator1;
+import dev.thunkgraph.graph.Operator2;
+import dev.thunkgraph.graph.Thunk;
+import dev.thunkgraph.graph.term.BuiltInBody;
+import dev.thunkgraph.hashing.UnencodableException;
+import dev.thunkgraph.hashing.Value;
+import org.jspecify.annotations.Nullable;
+
+/** Calls the body of a function or of an expanding operator on the values of a call. */
+public final class BodyCall {
+  private BodyCall() {}
+
+  /** The result as a constant, or the thunk that an expanding operator goes on with. */
+  static Thunk<?> reduce(Application<?> call) throws Exception {
+    Operator operator = call.operator();
+    Object result = invoke(call);
+    if (operator.kind() != Operator.Kind.EXPANDING) {
+      return new Constant<>(encodeResult(operator, result));
+    }
+    if (result == null) {
+      throw new NullPointerException(operator + " returned null in place of a thunk");
+    }
+    return (Thunk<?>) result;
+  }
+
+  @SuppressWarnings("unchecked") // The operator's own type parameters typed these arguments.
+  static @Nullable Object invoke(Application<?> call) throws Exception {
+    Operator operator = call.operator();
+    Object body = operator.body();
+    if (operator instanceof Operator1) {
+      return ((Operator.Function1<Object, ?>) body).apply(call.valueAt(0).get());
+    }
+    if (operator instanceof Operator2) {
+      return ((Operator.Function2<Object, Object, ?>) body)
+          .apply(call.valueAt(0).get(), call.valueAt(1).get());
+    }
+    Object[] a = new Object[call.arity()];
+    for (int i = 0; i < a.length; i++) {
+      a[i] = call.valueAt(i).get();
+    }
+    if (body instanceof BuiltInBody builtIn) {
+      return builtIn.run(a);
+    }
+    return switch (a.length) {
+      case 3 -> ((Operator.Function3<Object, Object, Object, ?>) body).apply(a[0], a[1], a[2]);
+      case 4 ->
+          ((Operator.Function4<Object, Object, Object, Object, ?>) body)
+              .apply(a[0], a[1], a[2], a[3]);
+      case 5 ->
+          ((Operator.Function5<Object, Object, Object, Object, Object, ?>) body)
+              .apply(a[0], a[1], a[2], a[3], a[4]);
+      case 6 ->
+          ((Operator.Function6<Object, Object, Object, Object, Object, Object, ?>) body)
+              .apply(a[0], a[1], a[2], a[3], a[4], a[5]);
+
+      default ->
+          throw new IllegalStateException(operator + " asks questions: run it with an engine");
+    };
+  }
+
+  public static Value encodeResult(Operator operator, @Nullable Object result) {
+    try {
+      return Value.of(result);
+    } catch (UnencodableException e) {
+      throw e.within("the result of " + operator);
+    }
+  }
+}

@@ -1,0 +1,119 @@
+package dev.thunkgraph.strategies;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.thunkgraph.graph.Asking;
+import dev.thunkgraph.graph.ComputationId;
+import dev.thunkgraph.graph.Context;
+import dev.thunkgraph.graph.ExecutionGraph;
+import dev.thunkgraph.graph.Operator;
+import dev.thunkgraph.graph.Operator1;
+import dev.thunkgraph.graph.Task;
+import dev.thunkgraph.graph.Thunk;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeoutException;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class AsyncTest {
+  @TempDir Path store;
+  final Server server = new Server();
+
+  @Test
+  void manyCallsAreUnderWayOnOneThreadAndTheirResultsAreStored() throws Exception {
+    Thunk<List<Integer>> all =
+        Thunk.all(IntStream.range(0, 2000).mapToObj(server.client()::call).toList());
+    List<Integer> expected = IntStream.range(0, 2000).mapToObj(n -> 10 * n).toList();
+    try (Engine engine = Engine.builder().store(store).threads(1).build()) {
+      Computation<List<Integer>> root = engine.submit(all);
+      List<Server.Request> requests = new ArrayList<>();
+      while (requests.size() < 2000) {
+        requests.add(server.next());
+      }
+      assertThat(engine.force(CancellationTest.SHOUT.call("meanwhile"))).isEqualTo("meanwhile!");
+      requests.forEach(Server.Request::answer);
+
+      assertThat(root.future().get()).isEqualTo(expected);
+      assertThat(engine.stats().executed()).isEqualTo(2001);
+    }
+    try (Engine engine = Engine.open(store)) {
+      assertThat(engine.force(all)).isEqualTo(expected);
+      assertThat(server.waiting()).isZero();
+    }
+  }
+
+  @Test
+  void aFailedStageIsTriedAgainAndThenIsTheCause() throws Exception {
+    try (Engine engine = Engine.inMemory()) {
+      Computation<Integer> root = engine.submit(server.client().retries(1).call(1));
+      server.next().reply().completeExceptionally(new IOException("first"));
+      server.next().reply().completeExceptionally(new IOException("second"));
+
+      assertThatThrownBy(root.future()::join)
+          .rootCause()
+          .isInstanceOf(IOException.class)
+          .hasMessage("second");
+    }
+  }
+
+  @Test
+  void aStageThatSomeoneElseCancelsFailsItsThunk() throws Exception {
+    try (Engine engine = Engine.inMemory()) {
+      Computation<Integer> root = engine.submit(server.client().call(1));
+      server.next().reply().cancel(true);
+
+      assertThatThrownBy(root.future()::join)
+          .hasCauseInstanceOf(ComputationException.class)
+          .hasRootCauseInstanceOf(CancellationException.class);
+    }
+  }
+
+  @Test
+  void theStageIsCancelledWhenItLosesARaceTimesOutOrItsEngineCloses() throws Exception {
+    Server.Request last;
+    try (Engine engine = Engine.inMemory()) {
+      Computation<Integer> race =
+          engine.submit(Thunk.any(List.of(server.client().call(1), server.client().call(2))));
+      Server.Request winner = server.next();
+      Server.Request loser = server.next();
+      winner.answer();
+      assertThat(race.future().get()).isEqualTo(10 * winner.number());
+      assertThatThrownBy(loser.reply()::get).isInstanceOf(CancellationException.class);
+
+      Thunk<Integer> slow = server.client().timeout(Duration.ofMillis(200)).call(3);
+      assertThatThrownBy(() -> engine.force(slow)).hasCauseInstanceOf(TimeoutException.class);
+      assertThatThrownBy(server.next().reply()::get).isInstanceOf(CancellationException.class);
+
+      engine.submit(server.client().call(4));
+      last = server.next();
+    }
+    assertThat(last.reply()).isCancelled();
+  }
+
+  @Test
+  void anAskingBodyAndAGraphDrivenByHandWaitForIt() throws Exception {
+    Operator1<Integer, Integer> twice =
+        Operator.async("twice", (Integer n) -> CompletableFuture.supplyAsync(() -> 2 * n))
+            .version("1");
+    Asking<Integer, Integer> asker =
+        Operator.asking("asker", (Context context, Integer n) -> context.get(twice.call(n)) + 1);
+    try (Engine engine = Engine.inMemory()) {
+      assertThat(engine.force(asker.call(engine.content().putTree(Map.of()), 20))).isEqualTo(41);
+    }
+
+    ExecutionGraph graph = new ExecutionGraph();
+    ComputationId id = graph.add(twice.call(4));
+    Task task = graph.next().orElseThrow();
+    graph.reduce(task, task.run());
+    assertThat(graph.value(id).orElseThrow().get()).isEqualTo(8);
+  }
+}
