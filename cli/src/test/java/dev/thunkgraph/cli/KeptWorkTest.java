@@ -2,7 +2,7 @@ package dev.thunkgraph.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.thunkgraph.commands.files.Disk;
+import dev.thunkgraph.hashing.files.Folders;
 import dev.thunkgraph.testing.Exit;
 import dev.thunkgraph.testing.Tools;
 import java.io.RandomAccessFile;
@@ -76,7 +76,7 @@ class KeptWorkTest extends GraphFolderTest {
     graph("thunks: {report: {run: seq 800000}}");
     String whole = run().output();
     try (RandomAccessFile log =
-        new RandomAccessFile(Disk.list(folder.resolve("store/large")).get(0).toFile(), "rw")) {
+        new RandomAccessFile(Folders.list(folder.resolve("store/large")).get(0).toFile(), "rw")) {
       log.seek(3_000_000);
       log.write('Z');
     }

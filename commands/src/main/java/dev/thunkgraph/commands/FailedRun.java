@@ -2,7 +2,6 @@ package dev.thunkgraph.commands;
 
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
-import dev.thunkgraph.commands.files.Disk;
 import dev.thunkgraph.commands.files.ShellWords;
 import dev.thunkgraph.commands.files.TreeIndex;
 import dev.thunkgraph.commands.launch.Launcher;
@@ -13,6 +12,7 @@ import dev.thunkgraph.commands.sandbox.ViewPlan;
 import dev.thunkgraph.graph.Content;
 import dev.thunkgraph.hashing.Tree;
 import dev.thunkgraph.hashing.TreeEntry;
+import dev.thunkgraph.hashing.files.Folders;
 import dev.thunkgraph.store.files.Removal;
 import java.io.IOException;
 import java.lang.ref.Cleaner;
@@ -20,7 +20,6 @@ import java.nio.file.AtomicMoveNotSupportedException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
-import java.nio.file.attribute.BasicFileAttributes;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -161,16 +160,18 @@ final class FailedRun {
   }
 
   private static void copy(Path from, Path to) throws IOException {
-    BasicFileAttributes file =
-        Files.readAttributes(from, BasicFileAttributes.class, NOFOLLOW_LINKS);
-    // Copying a named pipe would wait for its writer.
-    if (!file.isOther()) {
-      Files.copy(from, to, NOFOLLOW_LINKS, StandardCopyOption.COPY_ATTRIBUTES);
-    }
-    if (file.isDirectory()) {
-      for (Path child : Disk.list(from)) {
-        copy(child, to.resolve(child.getFileName()));
-      }
-    }
+    Folders.walk(
+        from,
+        (path, stat) -> {
+          // Copying a named pipe would wait for its writer.
+          if (!stat.isOther()) {
+            Files.copy(
+                path,
+                to.resolve(from.relativize(path)),
+                NOFOLLOW_LINKS,
+                StandardCopyOption.COPY_ATTRIBUTES);
+          }
+          return true;
+        });
   }
 }

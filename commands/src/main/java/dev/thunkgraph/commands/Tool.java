@@ -1,12 +1,12 @@
 package dev.thunkgraph.commands;
 
-import dev.thunkgraph.commands.files.Disk;
 import dev.thunkgraph.commands.files.RelativePaths;
 import dev.thunkgraph.commands.observe.Interpreters;
 import dev.thunkgraph.commands.sandbox.SystemFolders;
 import dev.thunkgraph.graph.Content;
 import dev.thunkgraph.hashing.Tree;
 import dev.thunkgraph.hashing.TreeEntry;
+import dev.thunkgraph.hashing.files.Folders;
 import dev.thunkgraph.strategies.Engine;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -89,7 +89,7 @@ public record Tool(
     if (!Files.isDirectory(tool)) {
       return List.of(tool);
     }
-    return Disk.list(Files.isDirectory(tool.resolve("bin")) ? tool.resolve("bin") : tool);
+    return Folders.list(Files.isDirectory(tool.resolve("bin")) ? tool.resolve("bin") : tool);
   }
 
   /** Adds a tool, and what its programs link to: an environment needs its interpreter's folder. */

@@ -1,6 +1,5 @@
 package dev.thunkgraph.commands;
 
-import dev.thunkgraph.commands.files.Disk;
 import dev.thunkgraph.commands.files.RelativePaths;
 import dev.thunkgraph.commands.files.ShellWords;
 import dev.thunkgraph.commands.files.TreeIndex;
@@ -14,6 +13,7 @@ import dev.thunkgraph.commands.sandbox.SystemFolders;
 import dev.thunkgraph.commands.sandbox.ViewPlan;
 import dev.thunkgraph.graph.Content;
 import dev.thunkgraph.hashing.Tree;
+import dev.thunkgraph.hashing.files.Folders;
 import dev.thunkgraph.store.files.Removal;
 import java.io.File;
 import java.io.IOException;
@@ -264,7 +264,7 @@ final class Workspace {
 
   /** The tools' part of PATH. A lone program gets there by a link, so that its siblings do not. */
   private String toolPath(TreeIndex inputs) throws IOException {
-    for (Path link : Disk.list(bin)) {
+    for (Path link : Folders.list(bin)) {
       Removal.delete(link);
     }
     StringJoiner path = new StringJoiner(":");

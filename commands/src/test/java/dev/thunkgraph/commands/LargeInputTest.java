@@ -2,8 +2,8 @@ package dev.thunkgraph.commands;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.thunkgraph.commands.files.Stat;
 import dev.thunkgraph.commands.sandbox.ViewPlan;
+import dev.thunkgraph.hashing.files.FileStat;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.file.Files;
@@ -53,7 +53,7 @@ class LargeInputTest extends ProjectTest {
       large.setLength(ViewPlan.LARGE_FILE);
     }
     Files.setPosixFilePermissions(file, PosixFilePermissions.fromString("rw-------"));
-    while (!Stat.of(file).isSettled(Stat.now())) {
+    while (!FileStat.find(file).isSettled(FileStat.now())) {
       Thread.sleep(20);
     }
     String looks = "head -c5 d/large; stat -c \" %F %a %Y\" d/large - < d/large";

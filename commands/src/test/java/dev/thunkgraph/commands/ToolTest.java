@@ -3,9 +3,9 @@ package dev.thunkgraph.commands;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.thunkgraph.commands.files.Disk;
 import dev.thunkgraph.commands.graphfile.GraphFileException;
 import dev.thunkgraph.graph.Thunk;
+import dev.thunkgraph.hashing.files.Folders;
 import dev.thunkgraph.strategies.Computation;
 import dev.thunkgraph.testing.Exit;
 import dev.thunkgraph.testing.Tools;
@@ -140,7 +140,7 @@ class ToolTest extends ProjectTest {
     Path venv = project.folder.resolve(".venv");
     Path python = Tools.require(Path.of("/usr/bin/python3"));
     Exit.of(new ProcessBuilder("" + python, "-m", "venv", "--without-pip", "" + venv)).output();
-    Path packages = Disk.list(venv.resolve("lib")).get(0).resolve("site-packages");
+    Path packages = Folders.list(venv.resolve("lib")).get(0).resolve("site-packages");
     Files.writeString(packages.resolve("mine.pth"), project.folder + "/src\n");
     Files.writeString(packages.resolve("dep.py"), "X = 1");
     project.write("src/mine.py", "V = 1");

@@ -2,7 +2,7 @@ package dev.thunkgraph.commands;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.thunkgraph.commands.files.Stat;
+import dev.thunkgraph.hashing.files.FileStat;
 import dev.thunkgraph.testing.Tools;
 import java.io.IOException;
 import java.nio.MappedByteBuffer;
@@ -195,7 +195,7 @@ class TraceTest extends ProjectTest {
           FileChannel.open(file, StandardOpenOption.READ, StandardOpenOption.WRITE)) {
         MappedByteBuffer mapped = channel.map(FileChannel.MapMode.READ_WRITE, 0, 1);
         mapped.put(0, (byte) '1');
-        while (!Stat.of(file).isSettled(Stat.now())) {
+        while (!FileStat.find(file).isSettled(FileStat.now())) {
           Thread.sleep(20);
         }
         String script = file.endsWith("d/f") ? "cat d/f" : "cat SYSTEM/f";

@@ -252,7 +252,7 @@ public final class Deduplication {
   }
 
   private Written writeAll(List<Path> files, Output output) throws IOException {
-    FileHashes hashes = new FileHashes(engine.store());
+    InputHashes hashes = new InputHashes(engine.store());
     try (StagedOutputs outputs = new StagedOutputs()) {
       List<Boolean> changed =
           ParallelMap.map(

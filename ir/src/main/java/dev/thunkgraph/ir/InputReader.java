@@ -4,6 +4,8 @@ import dev.thunkgraph.graph.Content;
 import dev.thunkgraph.hashing.Hash;
 import dev.thunkgraph.hashing.Tree;
 import dev.thunkgraph.hashing.TreeEntry;
+import dev.thunkgraph.hashing.files.FileStat;
+import dev.thunkgraph.hashing.files.StatCache;
 import dev.thunkgraph.ir.StoredInput.Format;
 import dev.thunkgraph.ir.jvm.BytecodeSplitter;
 import dev.thunkgraph.ir.jvm.SplitBinary;
@@ -32,7 +34,7 @@ final class InputReader {
   private final Engine engine;
   private final Content content;
   private final Llvm llvm;
-  private final FileHashes hashes;
+  private final InputHashes hashes;
   private final Map<Hash, StoredInput> stored = new ConcurrentHashMap<>();
 
   /** Files that are among {@code known} are not taken apart again. */
@@ -40,7 +42,7 @@ final class InputReader {
     this.engine = engine;
     this.content = engine.content();
     this.llvm = llvm;
-    hashes = new FileHashes(engine.store());
+    hashes = new InputHashes(engine.store());
     known.forEach(input -> stored.put(input.hash(), input));
   }
 
@@ -52,14 +54,19 @@ final class InputReader {
   }
 
   StoredInput add(Path file) throws IOException {
-    FileHashes.Look look = hashes.look(file);
-    Hash hash = look.known();
+    Path real = Files.isRegularFile(file) ? file.toRealPath() : null;
+    FileStat stat = real == null ? null : FileStat.of(real);
+    Hash hash = real == null || stat == null ? null : hashes.cache.known(real, stat);
     StoredInput same = hash == null ? null : stored.get(hash);
     Path path = file.toAbsolutePath().normalize();
     if (same == null) {
+      StatCache.Read reading =
+          real == null || stat == null ? null : hashes.cache.beginRead(real, stat);
       byte[] bytes = read(file);
       hash = content.digest().hash(bytes);
-      look.remember(hash);
+      if (reading != null) {
+        reading.finish(hash);
+      }
       same = stored.get(hash);
       if (same == null) {
         Format format = formatOf(bytes);

@@ -4,8 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.thunkgraph.hashing.TreeEntry;
-import dev.thunkgraph.store.files.Stat;
-import dev.thunkgraph.store.snapshot.StatCache;
+import dev.thunkgraph.hashing.files.FileStat;
 import dev.thunkgraph.testing.Tools;
 import java.nio.MappedByteBuffer;
 import java.nio.channels.FileChannel;
@@ -29,7 +28,7 @@ class MappingsTest {
             FileChannel.open(file, StandardOpenOption.READ, StandardOpenOption.WRITE)) {
       MappedByteBuffer mapped = channel.map(FileChannel.MapMode.READ_WRITE, 0, 2);
       mapped.put(1, (byte) '1');
-      while (!StatCache.isSettled(Stat.of(file), System.currentTimeMillis() * 1_000_000)) {
+      while (!FileStat.of(file).isSettled(FileStat.now())) {
         Thread.sleep(20);
       }
       store.snapshot(folder);

@@ -8,9 +8,9 @@ import dev.thunkgraph.hashing.Blob;
 import dev.thunkgraph.hashing.Digest;
 import dev.thunkgraph.hashing.Tree;
 import dev.thunkgraph.hashing.TreeEntry;
-import dev.thunkgraph.store.files.Stat;
+import dev.thunkgraph.hashing.files.FileStat;
 import dev.thunkgraph.store.records.RecordKey;
-import dev.thunkgraph.store.snapshot.StatCache;
+import dev.thunkgraph.store.snapshot.StatTable;
 import dev.thunkgraph.testing.Exit;
 import dev.thunkgraph.testing.Tools;
 import java.io.IOException;
@@ -105,11 +105,11 @@ class SnapshotTest {
   @Test
   void aCachedHashIsUsedOnlyWhileItsBlobIsStored() throws IOException {
     Path file = Files.writeString(sources.resolve("a"), "real");
-    StatCache cache = new StatCache(store.storage);
+    StatTable cache = new StatTable(store.table(StatTable.FILES));
     Blob planted = new Blob(Digest.SHA256.hash(Samples.text("fake")), 4);
-    cache.put(file, Stat.of(file), planted, Long.MAX_VALUE);
+    cache.put(file, FileStat.of(file), planted.hash());
     assertThat(store.snapshotEntry(file)).isEqualTo(Samples.file(store, "real"));
-    cache.put(file, Stat.of(file), store.contents().put(Samples.text("fake")), Long.MAX_VALUE);
+    cache.put(file, FileStat.of(file), store.contents().put(Samples.text("fake")).hash());
     assertThat(store.snapshotEntry(file)).isEqualTo(new TreeEntry.File(planted, false));
     assertThat(store.capture(file)).isEqualTo(Samples.file(store, "real"));
   }
@@ -134,15 +134,6 @@ class SnapshotTest {
   }
 
   @Test
-  void aFileThatWasWrittenJustNowIsNotCached() {
-    long second = 1_000_000_000;
-    assertThat(StatCache.isSettled(new Stat(0, 4, 0, second + 1, 0, 0), second + 10_000_000))
-        .isFalse();
-    assertThat(StatCache.isSettled(new Stat(0, 4, 0, second + 1, 0, 0), 2 * second)).isTrue();
-    assertThat(StatCache.isSettled(new Stat(0, 4, 0, second, 0, 0), 3 * second)).isFalse();
-  }
-
-  @Test
   void whatATreeCannotHoldIsRefusedByName() throws Exception {
     shell(
         "mkdir p n l; mkfifo p/pipe; : > \"n/$(printf 'a\\376')\"; ln -s \"$(printf '\\377')\" l/link");
@@ -162,7 +153,7 @@ class SnapshotTest {
 
   private void awaitCached(Path... files) throws IOException {
     for (Path file : files) {
-      while (new StatCache(store.storage).get(file, Stat.of(file)) == null) {
+      while (new StatTable(store.table(StatTable.FILES)).get(file, FileStat.of(file)) == null) {
         store.snapshotEntry(file);
       }
     }

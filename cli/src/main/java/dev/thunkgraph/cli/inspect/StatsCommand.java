@@ -8,10 +8,9 @@ import dev.thunkgraph.cli.shared.UsageException;
 import dev.thunkgraph.graph.history.History;
 import dev.thunkgraph.graph.history.RunSummary;
 import dev.thunkgraph.graph.history.Statistics;
+import dev.thunkgraph.hashing.files.Folders;
 import dev.thunkgraph.store.Store;
-import java.io.File;
 import java.io.IOException;
-import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -50,7 +49,7 @@ public final class StatsCommand extends ReadingCommand {
         statistics.operators().stream()
             .filter(row -> auxiliary || !row.auxiliary() || row.cached() + row.failed() > 0)
             .toList();
-    long bytes = size(store().toFile());
+    long bytes = Folders.size(store().resolve("."));
     if (json) {
       JsonOutput.print(
           JsonOutput.object(
@@ -107,14 +106,6 @@ public final class StatsCommand extends ReadingCommand {
           Text.size(row.resultBytes()));
     }
     table.print(out, "");
-  }
-
-  /** A file that a writer deletes meanwhile counts as empty. */
-  private static long size(File file) {
-    File[] entries = file.listFiles();
-    return entries == null
-        ? file.length()
-        : Arrays.stream(entries).mapToLong(StatsCommand::size).sum();
   }
 
   private static Object toJson(Statistics.OfOperator row) {

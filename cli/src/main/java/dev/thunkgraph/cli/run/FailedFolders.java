@@ -1,14 +1,12 @@
 package dev.thunkgraph.cli.run;
 
 import dev.thunkgraph.commands.CommandException;
-import dev.thunkgraph.commands.files.Disk;
 import dev.thunkgraph.commands.graphfile.GraphRun;
+import dev.thunkgraph.hashing.files.Folders;
 import dev.thunkgraph.store.files.Removal;
-import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Arrays;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.NavigableMap;
@@ -55,7 +53,7 @@ final class FailedFolders {
     }
     Path parent = Files.createDirectories(out.resolve(GraphRun.FAILED));
     NavigableMap<Integer, Path> folders = new TreeMap<>();
-    for (Path folder : Disk.list(parent)) {
+    for (Path folder : Folders.list(parent)) {
       if (folder.getFileName().toString().matches("\\d{1,9}")) {
         folders.put(Integer.parseInt(folder.getFileName().toString()), folder);
       }
@@ -74,20 +72,10 @@ final class FailedFolders {
     int count = 0;
     long bytes = 0;
     for (Path folder : newestFirst) {
-      bytes += sizeOf(folder.toFile());
+      bytes += Folders.size(folder);
       if ((++count > MOST_FOLDERS || bytes > MOST_BYTES) && !kept.contains(folder)) {
         Removal.discard(folder);
       }
     }
-  }
-
-  private static long sizeOf(File file) {
-    if (Files.isSymbolicLink(file.toPath())) {
-      return 0;
-    }
-    File[] children = file.listFiles();
-    return children == null
-        ? file.length()
-        : Arrays.stream(children).mapToLong(FailedFolders::sizeOf).sum();
   }
 }

@@ -7,23 +7,19 @@ import dev.thunkgraph.hashing.Blob;
 import dev.thunkgraph.hashing.Digest;
 import dev.thunkgraph.hashing.Hasher;
 import dev.thunkgraph.hashing.code.Origins;
+import dev.thunkgraph.hashing.files.Folders;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.lang.ref.Cleaner;
-import java.nio.file.FileVisitOption;
-import java.nio.file.FileVisitResult;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.SimpleFileVisitor;
-import java.nio.file.attribute.BasicFileAttributes;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Queue;
-import java.util.Set;
 import java.util.WeakHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 
@@ -105,40 +101,19 @@ public final class ClassPathPublisher {
    */
   private static List<Path> filesIn(Path folder) throws IOException {
     List<Path> files = new ArrayList<>();
-    Files.walkFileTree(
+    long[] bytes = {0};
+    Folders.walkClassFolder(
         folder,
-        Set.of(FileVisitOption.FOLLOW_LINKS),
-        Integer.MAX_VALUE,
-        new SimpleFileVisitor<>() {
-          private long bytes;
-
-          @Override
-          public FileVisitResult preVisitDirectory(Path inner, BasicFileAttributes attributes) {
-            return !inner.equals(folder)
-                    && (inner.getFileName().toString().startsWith(".")
-                        || ClusterFolder.isOne(inner))
-                ? FileVisitResult.SKIP_SUBTREE
-                : FileVisitResult.CONTINUE;
+        (path, stat) -> {
+          if (stat.isFile()) {
+            files.add(path);
+            bytes[0] += stat.size();
           }
-
-          @Override
-          public FileVisitResult visitFile(Path file, BasicFileAttributes attributes)
-              throws IOException {
-            if (attributes.isRegularFile()) {
-              files.add(file);
-              bytes += attributes.size();
-            }
-            if (files.size() > MOST_FILES || bytes > MOST_BYTES) {
-              throw new IOException(
-                  "the class folder " + folder + " has over " + MOST_FILES + " files or 2 GiB");
-            }
-            return FileVisitResult.CONTINUE;
+          if (files.size() > MOST_FILES || bytes[0] > MOST_BYTES) {
+            throw new IOException(
+                "the class folder " + folder + " has over " + MOST_FILES + " files or 2 GiB");
           }
-
-          @Override
-          public FileVisitResult visitFileFailed(Path file, IOException unreadable) {
-            return FileVisitResult.CONTINUE;
-          }
+          return stat.isFolder() && (path.equals(folder) || !ClusterFolder.isOne(path));
         });
     return files;
   }

@@ -1,9 +1,6 @@
 package dev.thunkgraph.commands.graphfile;
 
-import dev.thunkgraph.commands.files.Disk;
 import dev.thunkgraph.commands.files.RelativePaths;
-import dev.thunkgraph.commands.files.Signature;
-import dev.thunkgraph.commands.files.Stat;
 import dev.thunkgraph.commands.files.TreeIndex;
 import dev.thunkgraph.commands.graphfile.Ledger.Page;
 import dev.thunkgraph.commands.graphfile.Ledger.Row;
@@ -12,6 +9,10 @@ import dev.thunkgraph.hashing.Blob;
 import dev.thunkgraph.hashing.Hash;
 import dev.thunkgraph.hashing.Tree;
 import dev.thunkgraph.hashing.TreeEntry;
+import dev.thunkgraph.hashing.files.FileStat;
+import dev.thunkgraph.hashing.files.Folders;
+import dev.thunkgraph.hashing.files.Signature;
+import dev.thunkgraph.hashing.files.StatCache;
 import java.io.IOException;
 import java.nio.file.DirectoryNotEmptyException;
 import java.nio.file.FileAlreadyExistsException;
@@ -51,7 +52,7 @@ final class Delivery {
   private final Map<String, Row> before = new HashMap<>();
 
   /** What is on disk at the paths looked at so far; null for nothing. */
-  private final Map<String, @Nullable Stat> found = new HashMap<>();
+  private final Map<String, @Nullable FileStat> found = new HashMap<>();
 
   private final Set<String> right = new HashSet<>();
 
@@ -94,7 +95,7 @@ final class Delivery {
       }
       long mark = mark(output.getValue());
       claim(folder.resolve(path), mark, claimed);
-      Stat stat = find(path);
+      FileStat stat = find(path);
       if (stat != null && holds(path, stat, mark)) {
         right.add(path);
       } else if (stat != null) {
@@ -130,7 +131,7 @@ final class Delivery {
     Files.createDirectories(folder);
     for (Row row : new TreeMap<>(before).descendingMap().values()) {
       TreeEntry next = wanted.get(row.path());
-      Stat stat = row.owned() && !right.contains(row.path()) ? find(row.path()) : null;
+      FileStat stat = row.owned() && !right.contains(row.path()) ? find(row.path()) : null;
       if (stat != null
           && (next == null ? isAsWritten(row, stat) : next instanceof Tree || stat.isFolder())) {
         remove(row);
@@ -141,7 +142,7 @@ final class Delivery {
     for (Map.Entry<String, TreeEntry> output : wanted.entrySet()) {
       String path = output.getKey();
       boolean kept = right.contains(path);
-      Stat stat = kept ? find(path) : put(output.getValue(), folder.resolve(path), now);
+      FileStat stat = kept ? find(path) : put(output.getValue(), folder.resolve(path), now);
       long signature = stat == null ? 0 : stat.signature();
       rows.add(new Row(path, mark(output.getValue()), signature, !kept || isOwned(path)));
     }
@@ -156,10 +157,10 @@ final class Delivery {
     }
   }
 
-  private @Nullable Stat put(TreeEntry entry, Path path, FileTime now) throws IOException {
+  private @Nullable FileStat put(TreeEntry entry, Path path, FileTime now) throws IOException {
     if (entry instanceof Tree) {
       Files.createDirectories(path);
-      return Stat.of(path);
+      return FileStat.find(path);
     }
     Path partial = path.resolveSibling(Ledger.PARTIAL);
     try {
@@ -174,16 +175,16 @@ final class Delivery {
       Files.deleteIfExists(partial);
       throw e;
     }
-    return Stat.of(path);
+    return FileStat.find(path);
   }
 
   /** What is at a path, if all above it are real folders. */
-  private @Nullable Stat find(String path) throws IOException {
+  private @Nullable FileStat find(String path) throws IOException {
     if (!found.containsKey(path)) {
       String above = RelativePaths.parent(path);
-      Stat parent = above.isEmpty() ? null : find(above);
+      FileStat parent = above.isEmpty() ? null : find(above);
       boolean reachable = above.isEmpty() || (parent != null && parent.isFolder());
-      found.put(path, reachable ? Stat.of(folder.resolve(path)) : null);
+      found.put(path, reachable ? FileStat.find(folder.resolve(path)) : null);
     }
     return found.get(path);
   }
@@ -195,7 +196,7 @@ final class Delivery {
 
   private void checkOwned(String path) throws IOException {
     Row row = before.get(path);
-    Stat stat = find(path);
+    FileStat stat = find(path);
     if (stat == null) {
       return;
     }
@@ -209,19 +210,19 @@ final class Delivery {
       edited.add(folder.resolve(path));
     }
     if (stat.isFolder()) {
-      for (Path child : Disk.list(folder.resolve(path))) {
+      for (Path child : Folders.list(folder.resolve(path))) {
         checkOwned(RelativePaths.join(path, child.getFileName().toString()));
       }
     }
   }
 
   /** A former output that has been edited or replaced since is the user's. */
-  private boolean isAsWritten(Row row, Stat stat) throws IOException {
+  private boolean isAsWritten(Row row, FileStat stat) throws IOException {
     return row.signature() == UNFINISHED || holds(row.path(), stat, row.content());
   }
 
   /** Whether what is at a path has this {@link #mark}. */
-  private boolean holds(String path, Stat stat, long mark) throws IOException {
+  private boolean holds(String path, FileStat stat, long mark) throws IOException {
     Row row = before.get(path);
     if (row != null && ledger.vouchesFor(row, stat)) {
       return row.content() == mark;
@@ -233,7 +234,7 @@ final class Delivery {
     if (!stat.isFile() || !Files.isReadable(file)) {
       return stat.isFolder() && mark == FOLDER;
     }
-    Blob bytes = new Blob(Disk.hash(file, content.digest().newHasher()), stat.size());
+    Blob bytes = new Blob(StatCache.readAndHash(file, content.digest()), stat.size());
     return mark == mark(new TreeEntry.File(bytes, stat.isExecutable()));
   }
 

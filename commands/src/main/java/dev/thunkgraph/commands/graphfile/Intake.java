@@ -4,13 +4,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.thunkgraph.commands.Host;
 import dev.thunkgraph.commands.Tool;
-import dev.thunkgraph.commands.files.Stat;
 import dev.thunkgraph.commands.observe.SystemState;
 import dev.thunkgraph.hashing.Blob;
 import dev.thunkgraph.hashing.ByteReader;
 import dev.thunkgraph.hashing.ByteWriter;
 import dev.thunkgraph.hashing.Tree;
 import dev.thunkgraph.hashing.TreeEntry;
+import dev.thunkgraph.hashing.files.FileStat;
 import dev.thunkgraph.store.storage.SideTable;
 import dev.thunkgraph.strategies.Engine;
 import java.io.IOException;
@@ -167,7 +167,7 @@ final class Intake {
   }
 
   private long signatureOfFile() throws IOException {
-    Stat stat = Stat.of(file.toRealPath());
+    FileStat stat = FileStat.find(file.toRealPath());
     return stat == null ? 0 : stat.signature();
   }
 }

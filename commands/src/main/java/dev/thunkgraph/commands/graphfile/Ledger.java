@@ -1,11 +1,11 @@
 package dev.thunkgraph.commands.graphfile;
 
 import dev.thunkgraph.commands.files.RelativePaths;
-import dev.thunkgraph.commands.files.Stat;
 import dev.thunkgraph.hashing.ByteReader;
 import dev.thunkgraph.hashing.ByteWriter;
 import dev.thunkgraph.hashing.Hash;
 import dev.thunkgraph.hashing.MalformedDataException;
+import dev.thunkgraph.hashing.files.FileStat;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -14,6 +14,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Which files in an out folder were written there for which target. It lies in that folder, so it
@@ -36,7 +37,7 @@ final class Ledger {
    * One path of a target.
    *
    * @param content stands for what it should hold
-   * @param signature its {@link Stat#signature} when it did
+   * @param signature its {@link FileStat#signature} when it did
    * @param owned false for a file of the user's that happened to be right
    */
   record Row(String path, long content, long signature, boolean owned) {}
@@ -47,13 +48,12 @@ final class Ledger {
   final Map<String, Page> pages = new LinkedHashMap<>();
 
   private final Path file;
-  private long writtenAt;
+  private final @Nullable FileStat written;
 
   Ledger(Path out) throws IOException {
     file = out.resolve(NAME);
-    Stat stat = Stat.of(file);
-    if (stat != null) {
-      writtenAt = stat.changed();
+    written = FileStat.find(file);
+    if (written != null) {
       try {
         read(new ByteReader(Files.readAllBytes(file)));
       } catch (MalformedDataException ownsNothing) {
@@ -63,8 +63,9 @@ final class Ledger {
   }
 
   /** Git's rule: a file that changed in the ledger's own tick may have changed again unseen. */
-  boolean vouchesFor(Row row, Stat stat) {
-    return stat.signature() == row.signature && (stat.isFolder() || stat.changed() < writtenAt);
+  boolean vouchesFor(Row row, FileStat stat) {
+    return stat.signature() == row.signature
+        && (stat.isFolder() || (written != null && stat.isSettledBefore(written)));
   }
 
   /** Whether a path in the out folder is an output of some target. */

@@ -2,11 +2,11 @@ package dev.thunkgraph.commands.graphfile;
 
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
-import dev.thunkgraph.commands.files.Stat;
 import dev.thunkgraph.commands.graphfile.Ledger.Page;
 import dev.thunkgraph.commands.graphfile.Ledger.Row;
 import dev.thunkgraph.graph.Content;
 import dev.thunkgraph.hashing.Tree;
+import dev.thunkgraph.hashing.files.FileStat;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.channels.FileLock;
@@ -112,7 +112,7 @@ final class Outputs {
     }
     Path folder = out.resolve(target);
     for (Row row : page.rows()) {
-      Stat stat = Stat.of(folder.resolve(row.path()));
+      FileStat stat = FileStat.find(folder.resolve(row.path()));
       if (stat == null || !ledger.vouchesFor(row, stat)) {
         return false;
       }

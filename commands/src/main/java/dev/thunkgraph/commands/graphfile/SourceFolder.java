@@ -1,7 +1,7 @@
 package dev.thunkgraph.commands.graphfile;
 
-import dev.thunkgraph.commands.files.Disk;
 import dev.thunkgraph.commands.files.RelativePaths;
+import dev.thunkgraph.hashing.files.Folders;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
@@ -94,7 +94,7 @@ final class SourceFolder implements Glob.Files {
 
   private List<String> read(String folder) throws IOException {
     List<String> names = new ArrayList<>();
-    for (Path child : Disk.list(root.resolve(folder))) {
+    for (Path child : Folders.list(root.resolve(folder))) {
       Path file = child.getFileName();
       String name = file.toString();
       String path = RelativePaths.join(folder, name);

@@ -4,20 +4,19 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.thunkgraph.commands.files.Layout;
 import dev.thunkgraph.commands.files.RelativePaths;
-import dev.thunkgraph.commands.files.Signature;
-import dev.thunkgraph.commands.files.Stat;
 import dev.thunkgraph.commands.graphfile.Sources.Found;
 import dev.thunkgraph.commands.observe.FileHashes;
 import dev.thunkgraph.commands.sandbox.ViewPlan;
 import dev.thunkgraph.graph.Content;
-import dev.thunkgraph.hashing.ByteReader;
-import dev.thunkgraph.hashing.ByteWriter;
 import dev.thunkgraph.hashing.Digest;
+import dev.thunkgraph.hashing.Hash;
 import dev.thunkgraph.hashing.Tree;
 import dev.thunkgraph.hashing.TreeEntry;
+import dev.thunkgraph.hashing.files.Signature;
+import dev.thunkgraph.hashing.files.StatCache;
 import dev.thunkgraph.store.Store;
-import dev.thunkgraph.store.storage.SideTable;
-import java.io.IOException;
+import dev.thunkgraph.store.snapshot.StatTable;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -38,7 +37,7 @@ final class SourceTree {
 
   private final Store store;
   private final Content content;
-  private final SideTable table;
+  private final StatTable table;
   private final byte[] key;
   private final boolean trusting;
 
@@ -49,7 +48,7 @@ final class SourceTree {
   SourceTree(Store store, Content content, byte[] key, boolean trusting) {
     this.store = store;
     this.content = content;
-    this.table = store.table("graph sources");
+    this.table = new StatTable(store.table("graph sources"));
     this.key = key;
     this.trusting = trusting;
   }
@@ -119,23 +118,18 @@ final class SourceTree {
   }
 
   private Taken take(Found file, Sources sources) {
-    boolean vouches = sources.isSettled(file.stat()) && file.stat().vouchesFrom(Stat.now());
+    StatCache.Read read = FileHashes.CACHE.beginRead(file.file(), file.stat());
     TreeEntry entry = store.snapshotEntry(file.file());
-    try {
-      // A folder that was swapped meanwhile could come back, and its files with their old
-      // signatures.
-      boolean steady = vouches && file.stat().equals(Stat.of(file.file()));
-      if (steady
-          && entry instanceof TreeEntry.File large
-          && large.blob().size() >= ViewPlan.LARGE_FILE
-          && content.digest() == Digest.SHA256) {
-        // A command can then read it where it lies, and need not hash it again.
-        FileHashes.remember(file.file(), file.stat(), large.blob().hash());
-      }
-      return new Taken(entry, steady);
-    } catch (IOException changing) {
-      return new Taken(entry, false);
-    }
+    boolean vouches = read.isTrusted() && sources.isSettled(file.stat());
+    // A command can read a large file where it lies, and then need not hash it again.
+    Hash hash =
+        vouches
+                && entry instanceof TreeEntry.File large
+                && large.blob().size() >= ViewPlan.LARGE_FILE
+                && content.digest() == Digest.SHA256
+            ? large.blob().hash()
+            : null;
+    return new Taken(entry, vouches && read.finish(hash));
   }
 
   private static boolean areSteady(List<Taken> files) {
@@ -165,19 +159,16 @@ final class SourceTree {
   }
 
   private @Nullable Tree recall(byte[] name, long signature) {
-    byte[] row = trusting ? table.get(name) : null;
-    ByteReader in = row == null ? null : new ByteReader(row);
-    if (in == null || in.readFixed() != signature) {
-      return null;
-    }
-    Tree known = new Tree(in.readHash());
-    return store.contents().hold(known) ? known : null;
+    Hash hash = trusting ? table.get(name, stamp(signature)) : null;
+    Tree known = hash == null ? null : new Tree(hash);
+    return known != null && store.contents().hold(known) ? known : null;
   }
 
   private void remember(byte[] name, long signature, Tree tree) {
-    ByteWriter row = new ByteWriter(40);
-    row.writeFixed(signature);
-    row.writeHash(tree.hash());
-    table.put(name, row.toBytes());
+    table.put(name, stamp(signature), tree.hash());
+  }
+
+  private static byte[] stamp(long signature) {
+    return ByteBuffer.allocate(Long.BYTES).putLong(signature).array();
   }
 }

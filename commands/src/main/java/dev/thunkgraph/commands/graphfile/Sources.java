@@ -2,8 +2,8 @@ package dev.thunkgraph.commands.graphfile;
 
 import dev.thunkgraph.commands.Tool;
 import dev.thunkgraph.commands.files.RelativePaths;
-import dev.thunkgraph.commands.files.Signature;
-import dev.thunkgraph.commands.files.Stat;
+import dev.thunkgraph.hashing.files.FileStat;
+import dev.thunkgraph.hashing.files.Signature;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -12,7 +12,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,14 +20,14 @@ import org.jspecify.annotations.Nullable;
  * to. A link within a named folder stays as it is.
  */
 final class Sources {
-  record Found(String path, Path file, Stat stat) {}
+  record Found(String path, Path file, FileStat stat) {}
 
   /** The tools that are used where they lie, by how they are written. */
   final Map<String, Path> installed = new LinkedHashMap<>();
 
   private final SourceFolder folder;
   private final Map<String, Found> found = new LinkedHashMap<>();
-  private final long startedAt = TimeUnit.MILLISECONDS.toNanos(System.currentTimeMillis());
+  private final long startedAt = FileStat.now();
   private final Signature signature = new Signature();
   private boolean settled = true;
   private boolean hasLinks;
@@ -66,7 +65,7 @@ final class Sources {
   }
 
   /** As {@link #isSettled()}, for one of them. */
-  boolean isSettled(Stat stat) {
+  boolean isSettled(FileStat stat) {
     return stat.isSettled(startedAt);
   }
 
@@ -91,9 +90,9 @@ final class Sources {
     }
   }
 
-  private void addTargetOf(String path, Path link, Stat stat) throws IOException {
+  private void addTargetOf(String path, Path link, FileStat stat) throws IOException {
     Path real = link.toRealPath();
-    add(path, real, Objects.requireNonNullElse(Stat.of(real), stat));
+    add(path, real, Objects.requireNonNullElse(FileStat.find(real), stat));
   }
 
   private void addTool(String written) throws IOException {
@@ -114,7 +113,7 @@ final class Sources {
 
   private void addNamed(String path) throws IOException {
     Path file = folder.root.resolve(path);
-    Stat stat = Stat.of(file);
+    FileStat stat = FileStat.find(file);
     if (stat == null) {
       return;
     }
@@ -139,7 +138,7 @@ final class Sources {
     return Files.exists(file) && Files.isSameFile(link, file);
   }
 
-  private void add(String path, Path file, Stat stat) throws IOException {
+  private void add(String path, Path file, FileStat stat) throws IOException {
     // A link that is named, and is within a named folder too, is taken as named.
     Found earlier = found.get(path);
     if (earlier != null && (stat.isLink() || !earlier.stat.isLink())) {
@@ -148,11 +147,11 @@ final class Sources {
     found.put(path, new Found(path, file, stat));
     signature.add(path).add(stat.signature());
     hasLinks |= stat.isLink();
-    settled &= stat.isSettled(startedAt);
+    settled &= stat.isFolder() || stat.isSettled(startedAt);
     if (stat.isFolder()) {
       for (String child : folder.children(path)) {
         Path inner = folder.root.resolve(child);
-        Stat innerStat = Stat.of(inner);
+        FileStat innerStat = FileStat.find(inner);
         if (innerStat != null) {
           add(child, inner, innerStat);
         }

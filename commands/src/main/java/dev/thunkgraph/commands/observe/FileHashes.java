@@ -1,13 +1,13 @@
 package dev.thunkgraph.commands.observe;
 
-import dev.thunkgraph.commands.files.Disk;
-import dev.thunkgraph.commands.files.Signature;
-import dev.thunkgraph.commands.files.Stat;
 import dev.thunkgraph.hashing.Blob;
 import dev.thunkgraph.hashing.ByteReader;
 import dev.thunkgraph.hashing.ByteWriter;
 import dev.thunkgraph.hashing.Digest;
 import dev.thunkgraph.hashing.Hash;
+import dev.thunkgraph.hashing.files.FileStat;
+import dev.thunkgraph.hashing.files.Signature;
+import dev.thunkgraph.hashing.files.StatCache;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * The SHA-256 of files outside the store, each read again only when its stat data changes. They are
  * kept in the user's cache folder too, since every store's traces name the same compilers.
  */
-public final class FileHashes {
+public final class FileHashes implements StatCache.Entries {
   private static final int RECORD = Long.BYTES + Hash.SIZE + Long.BYTES;
   private static final int MOST_RECORDS = 100_000;
   private static final long SECOND = 1_000_000_000;
@@ -29,42 +29,42 @@ public final class FileHashes {
   private static final Map<Long, Hash> KNOWN = new ConcurrentHashMap<>();
   private static final @Nullable Path FILE = load();
 
+  public static final StatCache CACHE = new StatCache(new FileHashes());
+
   private FileHashes() {}
 
   /** The hash of a regular file, whose stat data has just been taken. */
-  public static Hash of(Path file, Stat stat) throws IOException {
-    Hash hash = KNOWN.get(keyOf(file, stat));
-    if (hash == null) {
-      boolean isSteady = stat.vouchesFrom(Stat.now());
-      hash = Disk.hash(file, Digest.SHA256.newHasher());
-      if (isSteady && stat.equals(Stat.of(file))) {
-        remember(file, stat, hash);
-      }
-    }
-    return hash;
+  public static Hash of(Path file, FileStat stat) throws IOException {
+    return CACHE.hash(file, stat, Digest.SHA256);
   }
 
   /** Whether this stat data vouches for the file's bytes. */
-  static boolean knows(Path file, Stat stat) {
+  static boolean knows(Path file, FileStat stat) {
     return KNOWN.containsKey(keyOf(file, stat));
   }
 
   /** Whether a regular file has the bytes of a blob. */
-  public static boolean holds(Path file, Stat stat, Blob blob, Digest digest) throws IOException {
+  public static boolean holds(Path file, FileStat stat, Blob blob, Digest digest)
+      throws IOException {
     return stat.isFile()
         && stat.size() == blob.size()
         && blob.hash()
-            .equals(digest == Digest.SHA256 ? of(file, stat) : Disk.hash(file, digest.newHasher()));
+            .equals(digest == Digest.SHA256 ? of(file, stat) : StatCache.readAndHash(file, digest));
   }
 
-  /** Takes a hash that was made while {@code stat} vouched for the file. */
-  public static void remember(Path file, Stat stat, Hash hash) {
+  @Override
+  public @Nullable Hash get(Path file, FileStat stat) {
+    return KNOWN.get(keyOf(file, stat));
+  }
+
+  @Override
+  public void put(Path file, FileStat stat, Hash hash) {
     long key = keyOf(file, stat);
     if (KNOWN.size() > 2 * MOST_RECORDS) {
       KNOWN.clear();
     }
     // Two read-only images may agree in all stat data, since they keep no true ctime.
-    boolean mayBeAnImage = stat.changed() == stat.modified() && stat.changed() % SECOND == 0;
+    boolean mayBeAnImage = stat.ctime() == stat.mtime() && stat.ctime() % SECOND == 0;
     if (KNOWN.put(key, hash) == null && FILE != null && !mayBeAnImage) {
       ByteWriter record = new ByteWriter(RECORD);
       record.writeFixed(key);
@@ -78,7 +78,7 @@ public final class FileHashes {
     }
   }
 
-  private static long keyOf(Path file, Stat stat) {
+  private static long keyOf(Path file, FileStat stat) {
     return new Signature().add(file.toString()).add(stat.signature()).value();
   }
 

@@ -2,14 +2,14 @@ package dev.thunkgraph.commands.observe;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.thunkgraph.commands.files.Stat;
+import dev.thunkgraph.hashing.files.FileStat;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
 /**
- * {@link SystemState#statIfAble} in one system call. The JDK fills a map for a file that is there
- * and throws for one that is not, and an observed command waits for hundreds of these.
+ * {@link FileStat#ifReachable} in one system call. The JDK fills a map for a file that is there and
+ * throws for one that is not, and an observed command waits for hundreds of these.
  */
 final class FileStats {
   private static final int AT_SYMLINK_NOFOLLOW = 0x100;
@@ -25,11 +25,11 @@ final class FileStats {
 
   private FileStats() {}
 
-  static @Nullable Stat of(Path path) {
+  static @Nullable FileStat of(Path path) {
     return OF_THREAD.get().stat(path);
   }
 
-  private @Nullable Stat stat(Path path) {
+  private @Nullable FileStat stat(Path path) {
     byte[] name = path.toString().getBytes(UTF_8);
     if (name.length >= MAX_PATH) {
       return null;
@@ -39,13 +39,21 @@ final class FileStats {
     if (Libc.syscall(
             Call.STATX.number, Libc.AT_FDCWD, text, AT_SYMLINK_NOFOLLOW, BASIC_FIELDS, address, 0)
         < 0) {
-      return Libc.errno() == Libc.ENOENT ? null : SystemState.statIfAble(path);
+      return Libc.errno() == Libc.ENOENT ? null : FileStat.ifReachable(path);
     }
     int mode = Short.toUnsignedInt(buffer.getShort(28));
-    return new Stat(mode, buffer.getLong(32), buffer.getLong(40), timeAt(112), timeAt(96));
+    return new FileStat(
+        mode, buffer.getLong(40), timeAt(112), timeAt(96), device(), buffer.getLong(32));
   }
 
   private long timeAt(int at) {
     return buffer.getLong(at) * SECOND + buffer.getInt(at + Long.BYTES);
+  }
+
+  /** The major and minor numbers, packed as {@code stat} gives them. */
+  private long device() {
+    long major = Integer.toUnsignedLong(buffer.getInt(136));
+    long minor = Integer.toUnsignedLong(buffer.getInt(140));
+    return (minor & 0xFF) | (major << 8) | ((minor & ~0xFFL) << 12);
   }
 }

@@ -1,13 +1,13 @@
 package dev.thunkgraph.commands.observe;
 
 import dev.thunkgraph.commands.files.RelativePaths;
-import dev.thunkgraph.commands.files.Signature;
-import dev.thunkgraph.commands.files.Stat;
 import dev.thunkgraph.commands.files.TreeIndex;
 import dev.thunkgraph.graph.Content;
 import dev.thunkgraph.hashing.Blob;
 import dev.thunkgraph.hashing.Tree;
 import dev.thunkgraph.hashing.TreeEntry;
+import dev.thunkgraph.hashing.files.FileStat;
+import dev.thunkgraph.hashing.files.Signature;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -91,7 +91,7 @@ public final class InputTimes {
     this.originals = originals;
     this.real = real;
     this.sorted = distinct(real.values());
-    this.newest = Math.max(Stat.now(), sorted.length == 0 ? 0 : sorted[sorted.length - 1] + 1);
+    this.newest = Math.max(FileStat.now(), sorted.length == 0 ? 0 : sorted[sorted.length - 1] + 1);
   }
 
   /** Looks at the project's folder, whose path is empty if there is none. */
@@ -120,7 +120,7 @@ public final class InputTimes {
         continue;
       }
       Path place = realPath(found);
-      Stat stat = SystemState.statIfAble(place);
+      FileStat stat = FileStat.ifReachable(place);
       originals.put(path, original(place, stat, precision));
       if (stat != null
           && (blob == null
@@ -206,13 +206,13 @@ public final class InputTimes {
     List<@Nullable Original> asked = new ArrayList<>();
     for (String path : parts.subList(2, parts.size())) {
       Path place = realPath(Path.of(parts.get(1), path));
-      asked.add(original(place, SystemState.statIfAble(place), precision));
+      asked.add(original(place, FileStat.ifReachable(place), precision));
     }
     return summary(precision, asked);
   }
 
-  private static @Nullable Original original(Path place, @Nullable Stat stat, Precision precision)
-      throws IOException {
+  private static @Nullable Original original(
+      Path place, @Nullable FileStat stat, Precision precision) throws IOException {
     if (stat == null) {
       return null;
     }
@@ -225,8 +225,8 @@ public final class InputTimes {
     return Files.isSymbolicLink(file) && Files.exists(file) ? file.toRealPath() : file;
   }
 
-  private static long rounded(Stat stat, Precision precision) {
-    return precision == Precision.SECONDS ? stat.modified() / SECOND : stat.modified();
+  private static long rounded(FileStat stat, Precision precision) {
+    return precision == Precision.SECONDS ? stat.mtime() / SECOND : stat.mtime();
   }
 
   private static String summary(Precision precision, List<@Nullable Original> asked) {

@@ -2,7 +2,7 @@ package dev.thunkgraph.commands.observe;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import dev.thunkgraph.commands.files.Stat;
+import dev.thunkgraph.hashing.files.FileStat;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 final class LibraryCache {
   static final String PATH = "/etc/ld.so.cache";
 
-  private static @Nullable Stat read;
+  private static @Nullable FileStat read;
   private static String text = "";
   private static final Map<String, String> ENTRIES = new HashMap<>();
 
@@ -28,9 +28,9 @@ final class LibraryCache {
 
   /** The paths that the index has for a library's name. */
   static synchronized String pathsOf(String name) {
-    Stat now = SystemState.statIfAble(Path.of(PATH));
+    FileStat now = FileStat.ifReachable(Path.of(PATH));
     if (!Objects.equals(now, read)) {
-      boolean isSteady = now == null || now.isSettled(Stat.now());
+      boolean isSteady = now == null || now.isSettled(FileStat.now());
       try {
         text = Files.readString(Path.of(PATH), ISO_8859_1);
       } catch (IOException soTheLoaderHasNoneEither) {

@@ -1,7 +1,7 @@
 package dev.thunkgraph.commands.observe;
 
 import dev.thunkgraph.commands.files.RelativePaths;
-import dev.thunkgraph.commands.files.Stat;
+import dev.thunkgraph.hashing.files.FileStat;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
@@ -29,7 +29,7 @@ final class SystemReads {
   /** A path as the command first found it. */
   private static final class Seen {
     final Path path;
-    final @Nullable Stat stat;
+    final @Nullable FileStat stat;
     Depth depth = Depth.KIND;
 
     /** Null while it is no input. */
@@ -38,7 +38,7 @@ final class SystemReads {
     /** Whether the command has changed it, or what it holds, so that a later look says nothing. */
     boolean isWritten;
 
-    Seen(Path path, @Nullable Stat stat) {
+    Seen(Path path, @Nullable FileStat stat) {
       this.path = path;
       this.stat = stat;
     }
@@ -129,9 +129,7 @@ final class SystemReads {
     Seen source = see(name);
     if (code != null && code.stat != null && source != null) {
       ask(source, depth);
-      if (source.stat == null
-          || source.stat.isLink()
-          || source.stat.changed() > code.stat.changed()) {
+      if (source.stat == null || source.stat.isLink() || source.stat.ctime() > code.stat.ctime()) {
         ask(code, depth);
       }
     }
@@ -175,7 +173,7 @@ final class SystemReads {
     return file;
   }
 
-  private String answer(Seen file, @Nullable Stat stat) {
+  private String answer(Seen file, @Nullable FileStat stat) {
     try {
       return SystemState.answer(file.depth, file.path, stat);
     } catch (IOException e) {
@@ -187,12 +185,12 @@ final class SystemReads {
   /** Rests on the times of the files that it has looked at, if they pass a test. */
   void askTimes(LongPredicate matters) {
     for (Seen file : seen.values()) {
-      Stat stat = file.answer == null || file.isWritten ? null : file.stat;
+      FileStat stat = file.answer == null || file.isWritten ? null : file.stat;
       if (stat != null
           && stat.isFile()
           && file.depth.covers(Depth.SIZE)
-          && matters.test(stat.modified())) {
-        trace.add(SystemState.MODIFIED + file.path, Long.toString(stat.modified()));
+          && matters.test(stat.mtime())) {
+        trace.add(SystemState.MODIFIED + file.path, Long.toString(stat.mtime()));
       }
     }
   }
@@ -212,7 +210,7 @@ final class SystemReads {
   }
 
   private void check(Seen file) {
-    Stat now = FileStats.of(file.path);
+    FileStat now = FileStats.of(file.path);
     boolean wasRead = file.depth == Depth.READ && file.stat != null && file.stat.isFile();
     if (Objects.equals(now, file.stat)
         && (now == null

@@ -2,11 +2,11 @@ package dev.thunkgraph.commands.observe;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.thunkgraph.commands.files.Disk;
-import dev.thunkgraph.commands.files.Stat;
 import dev.thunkgraph.graph.Operator;
 import dev.thunkgraph.graph.Outside;
 import dev.thunkgraph.hashing.Digest;
+import dev.thunkgraph.hashing.files.FileStat;
+import dev.thunkgraph.hashing.files.Folders;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -95,14 +95,14 @@ public final class SystemState {
     String subject = Depth.subjectOf(question);
     if (depth != null) {
       Path path = Path.of(subject);
-      return answer(depth, path, statIfAble(path));
+      return answer(depth, path, FileStat.ifReachable(path));
     }
     if (question.startsWith(LIBRARY)) {
       return LibraryCache.pathsOf(subject);
     }
     if (question.startsWith(MODIFIED)) {
-      Stat stat = statIfAble(Path.of(subject));
-      return stat == null ? "" : Long.toString(stat.modified());
+      FileStat stat = FileStat.ifReachable(Path.of(subject));
+      return stat == null ? "" : Long.toString(stat.mtime());
     }
     if (question.startsWith(Origins.QUESTION)) {
       return Origins.answerNow(subject);
@@ -114,17 +114,8 @@ public final class SystemState {
     return question.equals(PROCESSOR) ? processor() : InputTimes.answerNow(question);
   }
 
-  /** Null where a command, too, would find nothing or be kept out. */
-  static @Nullable Stat statIfAble(Path path) {
-    try {
-      return Stat.of(path);
-    } catch (IOException outOfReach) {
-      return null;
-    }
-  }
-
   /** No owner is in an answer, so that users who may read the same get the same. */
-  static String answer(Depth depth, Path path, @Nullable Stat stat) throws IOException {
+  static String answer(Depth depth, Path path, @Nullable FileStat stat) throws IOException {
     if (stat == null) {
       return "";
     }
@@ -152,7 +143,7 @@ public final class SystemState {
   /** The kernel gives each entry's type with its name. */
   private static String listing(Path folder) throws IOException {
     StringBuilder names = new StringBuilder();
-    for (Path child : Disk.list(folder)) {
+    for (Path child : Folders.list(folder)) {
       if (!TreeState.isBytecodeFolder(child)) {
         names.append(child.getFileName());
         names.append(Files.isSymbolicLink(child) ? "/l" : Files.isDirectory(child) ? "/d" : "/f");

@@ -1,9 +1,9 @@
 package dev.thunkgraph.commands.observe;
 
 import com.google.common.util.concurrent.Uninterruptibles;
-import dev.thunkgraph.commands.files.Disk;
-import dev.thunkgraph.commands.files.Signature;
-import dev.thunkgraph.commands.files.Stat;
+import dev.thunkgraph.hashing.files.FileStat;
+import dev.thunkgraph.hashing.files.Folders;
+import dev.thunkgraph.hashing.files.Signature;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -26,7 +26,7 @@ final class TreeState {
       return "";
     }
     TreeState state = new TreeState();
-    state.add(root.toRealPath());
+    Folders.walk(root.toRealPath(), state::add);
     return Long.toHexString(state.signature.value());
   }
 
@@ -34,26 +34,23 @@ final class TreeState {
     return path.endsWith("__pycache__");
   }
 
-  private void add(Path path) throws IOException {
-    Stat stat = SystemState.statIfAble(path);
-    if (stat == null || (stat.isFolder() && isBytecodeFolder(path))) {
-      return;
+  /** Returns whether to go into the path. */
+  private boolean add(Path path, FileStat stat) throws IOException {
+    if (stat.isFolder() && isBytecodeFolder(path)) {
+      return false;
     }
     signature.add(path.toString()).add(stat.mode()).add(stat.signature());
-    if (stat.isFolder() && Files.isReadable(path)) {
-      for (Path child : Disk.list(path)) {
-        add(child);
-      }
-    } else if (stat.isFile() && !awaitSettled(stat) && Files.isReadable(path)) {
+    if (stat.isFile() && !awaitSettled(stat) && Files.isReadable(path)) {
       signature.add(FileHashes.of(path, stat).word0());
     }
+    return stat.isFolder() && Files.isReadable(path);
   }
 
   /** False if the file's stat data cannot vouch for its bytes even then. */
-  private boolean awaitSettled(Stat stat) {
-    while (!stat.isSettled(Stat.now()) && System.currentTimeMillis() < deadline) {
+  private boolean awaitSettled(FileStat stat) {
+    while (!stat.isSettled(FileStat.now()) && System.currentTimeMillis() < deadline) {
       Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(20));
     }
-    return stat.vouchesFrom(Stat.now());
+    return stat.isTrustedFrom(FileStat.now());
   }
 }

@@ -1,11 +1,10 @@
 package dev.thunkgraph.commands.sandbox;
 
-import dev.thunkgraph.commands.files.Stat;
 import dev.thunkgraph.commands.observe.FileHashes;
 import dev.thunkgraph.graph.Content;
 import dev.thunkgraph.hashing.Tree;
 import dev.thunkgraph.hashing.TreeEntry;
-import dev.thunkgraph.store.Mappings;
+import dev.thunkgraph.hashing.files.FileStat;
 import dev.thunkgraph.store.keptfolders.KeptFolder;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -43,7 +42,7 @@ public final class Mounts implements AutoCloseable {
   private final Map<String, Borrowed> borrowed = new LinkedHashMap<>();
 
   /** Files of the project, each as it was when it was found to hold its input. */
-  private final Map<Path, Stat> originals = new LinkedHashMap<>();
+  private final Map<Path, FileStat> originals = new LinkedHashMap<>();
 
   public Mounts(Content content) {
     this.content = content;
@@ -65,11 +64,11 @@ public final class Mounts implements AutoCloseable {
     Path original = Path.of(project, path);
     if (!project.isEmpty() && Files.isReadable(original)) {
       original = original.toRealPath();
-      Stat stat = Stat.of(original);
+      FileStat stat = FileStat.find(original);
       if (stat != null
           && stat.isExecutable() == input.executable()
           && FileHashes.holds(original, stat, input.blob(), content.digest())
-          && !Mappings.mayWrite(stat.inode(), stat.changed())) {
+          && !stat.isMappedForWriting()) {
         originals.put(original, stat);
         return original;
       }
@@ -106,8 +105,8 @@ public final class Mounts implements AutoCloseable {
         touched = "'" + mount.getKey() + "', at " + folder.path();
       }
     }
-    for (Map.Entry<Path, Stat> original : originals.entrySet()) {
-      if (!original.getValue().equals(Stat.of(original.getKey()))) {
+    for (Map.Entry<Path, FileStat> original : originals.entrySet()) {
+      if (!original.getValue().equals(FileStat.find(original.getKey()))) {
         touched = original.getKey().toString();
       }
     }

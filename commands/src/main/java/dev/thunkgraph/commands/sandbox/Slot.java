@@ -1,9 +1,9 @@
 package dev.thunkgraph.commands.sandbox;
 
-import dev.thunkgraph.commands.files.Disk;
 import dev.thunkgraph.commands.launch.Launcher;
 import dev.thunkgraph.commands.observe.Namespace;
 import dev.thunkgraph.graph.Content;
+import dev.thunkgraph.hashing.files.Folders;
 import dev.thunkgraph.store.files.Removal;
 import dev.thunkgraph.store.threads.Threads;
 import java.io.IOException;
@@ -143,7 +143,7 @@ public final class Slot {
         discardFolder();
       } else {
         home.view.discard(written);
-        for (Path file : Disk.list(home.folder.resolve("tmp"))) {
+        for (Path file : Folders.list(home.folder.resolve("tmp"))) {
           Removal.delete(file);
         }
       }

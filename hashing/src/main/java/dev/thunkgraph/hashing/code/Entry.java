@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.thunkgraph.hashing.Hash;
+import dev.thunkgraph.hashing.files.FileStat;
+import dev.thunkgraph.hashing.files.Folders;
 import java.io.BufferedReader;
 import java.io.File;
 import java.io.IOException;
@@ -12,21 +14,17 @@ import java.io.InputStreamReader;
 import java.lang.ref.SoftReference;
 import java.net.JarURLConnection;
 import java.net.URL;
-import java.nio.file.FileVisitOption;
-import java.nio.file.FileVisitResult;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
-import java.nio.file.SimpleFileVisitor;
-import java.nio.file.attribute.BasicFileAttributes;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.Enumeration;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
-import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
@@ -77,7 +75,8 @@ final class Entry {
   String stamp() {
     String known = stamp;
     if (known == null) {
-      known = FileStamps.of(path);
+      FileStat stat = FileStat.ofTarget(path);
+      known = stat == null ? "" : HexFormat.of().formatHex(stat.stamp());
       stamp = known;
     }
     return known;
@@ -362,34 +361,15 @@ final class Entry {
     if (start == null) {
       return names;
     }
-    Files.walkFileTree(
+    Folders.walkClassFolder(
         start,
-        Set.of(FileVisitOption.FOLLOW_LINKS),
-        Integer.MAX_VALUE,
-        new SimpleFileVisitor<>() {
-          @Override
-          public FileVisitResult preVisitDirectory(Path folder, BasicFileAttributes attributes) {
-            // With the working folder on the class path, the store is among its files.
-            if (!folder.equals(start) && folder.getFileName().toString().startsWith(".")) {
-              return FileVisitResult.SKIP_SUBTREE;
-            }
-            folders.add(folder);
-            return FileVisitResult.CONTINUE;
+        (found, stat) -> {
+          if (stat.isFolder()) {
+            folders.add(found);
+          } else if (stat.isFile()) {
+            names.add(path.relativize(found).toString().replace(File.separatorChar, '/'));
           }
-
-          @Override
-          public FileVisitResult visitFile(Path file, BasicFileAttributes attributes) {
-            if (attributes.isRegularFile()) {
-              names.add(path.relativize(file).toString().replace(File.separatorChar, '/'));
-            }
-            return FileVisitResult.CONTINUE;
-          }
-
-          @Override
-          public FileVisitResult visitFileFailed(Path file, IOException e) {
-            // What cannot be listed, such as a loop of links, holds nothing more to load.
-            return FileVisitResult.CONTINUE;
-          }
+          return true;
         });
     return names;
   }

@@ -1,5 +1,6 @@
 package dev.thunkgraph.hashing.code;
 
+import dev.thunkgraph.hashing.files.FileStat;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.net.URI;
@@ -13,6 +14,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.WeakHashMap;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** What is known of a class loader: its entries, and since when it may have loaded from them. */
@@ -105,7 +107,8 @@ final class Loader {
 
   /** Refuses a file that may no longer hold what the JVM loaded. Call it after reading the file. */
   void requireUnchanged(Path file) {
-    long changed = FileStamps.changedAt(file);
+    FileStat stat = FileStat.ofTarget(file);
+    long changed = stat == null ? 0 : TimeUnit.NANOSECONDS.toMillis(stat.ctime());
     if (changed > firstSeen || (startedWithJvm && isAfterJvmStart(changed))) {
       throw rewritten(file.toString());
     }

@@ -1,6 +1,7 @@
 package dev.thunkgraph.hashing.code;
 
 import dev.thunkgraph.hashing.Hash;
+import dev.thunkgraph.hashing.files.FileStat;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -8,10 +9,12 @@ import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The files of the class path that a function can read. Those in jars are part of its {@link
@@ -20,9 +23,6 @@ import java.util.function.BiConsumer;
 final class Resources {
   /** Up to this many files of an entry are named among the parts of a fingerprint. */
   private static final int MOST_NAMED = 256;
-
-  /** A file that is written twice within this time may have one time stamp for both. */
-  private static final long RACY_MILLIS = 50;
 
   private Resources() {}
 
@@ -116,7 +116,7 @@ final class Resources {
     private final Entry entry;
     private final List<String> patterns;
     private final List<Hash> hashes = new ArrayList<>();
-    private volatile Map<Path, String> stamps = Map.of();
+    private volatile Map<Path, @Nullable FileStat> stamps = Map.of();
     private volatile boolean isRacy = true;
 
     FolderCell(Entry entry, List<String> patterns, Identity identity) {
@@ -131,7 +131,7 @@ final class Resources {
     }
 
     private void read(BiConsumer<String, Hash> parts) {
-      long began = System.currentTimeMillis();
+      long began = FileStat.now();
       Set<Path> paths = new LinkedHashSet<>();
       for (String name : addFiles(entry, patterns, parts)) {
         paths.add(entry.path.resolve(name));
@@ -139,11 +139,12 @@ final class Resources {
       for (String pattern : patterns) {
         paths.addAll(entry.placesOf(pattern));
       }
-      Map<Path, String> found = new HashMap<>();
+      Map<Path, @Nullable FileStat> found = new HashMap<>();
       boolean isRecent = false;
       for (Path path : paths) {
-        found.put(path, FileStamps.of(path));
-        isRecent |= FileStamps.changedAt(path) > began - RACY_MILLIS;
+        FileStat stat = FileStat.ofTarget(path);
+        found.put(path, stat);
+        isRecent |= stat != null && !stat.isTrustedFrom(began);
       }
       isRacy = true;
       stamps = found;
@@ -153,8 +154,8 @@ final class Resources {
     @Override
     synchronized boolean isUnchanged() {
       boolean isSame = !isRacy;
-      for (Map.Entry<Path, String> stamp : stamps.entrySet()) {
-        isSame = isSame && FileStamps.of(stamp.getKey()).equals(stamp.getValue());
+      for (Map.Entry<Path, @Nullable FileStat> stamp : stamps.entrySet()) {
+        isSame = isSame && Objects.equals(FileStat.ofTarget(stamp.getKey()), stamp.getValue());
       }
       if (isSame) {
         return true;

@@ -9,7 +9,7 @@ import dev.thunkgraph.store.records.ObjectHead;
 import dev.thunkgraph.store.records.RecordKey;
 import dev.thunkgraph.store.records.Reduction;
 import dev.thunkgraph.store.records.ReductionRecord;
-import dev.thunkgraph.store.snapshot.StatCache;
+import dev.thunkgraph.store.snapshot.StatTable;
 import dev.thunkgraph.store.storage.RecordScan;
 import dev.thunkgraph.store.storage.Storage;
 import java.util.ArrayList;
@@ -136,7 +136,7 @@ public final class SweepPhase {
   }
 
   private void sweepRow(byte[] key, byte @Nullable [] row) {
-    Hash blob = row == null ? null : StatCache.blobIn(key, row);
+    Hash blob = row == null ? null : StatTable.blobIn(key, row);
     if (marked.ageOfTimed(row) > cutoffs.rows()
         || (blob != null && isGarbage(Item.Kind.BLOB, blob))) {
       storage.put(key, null);

@@ -1,9 +1,8 @@
 package dev.thunkgraph.store.files;
 
+import dev.thunkgraph.hashing.files.Folders;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
-import java.nio.file.DirectoryIteratorException;
-import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
@@ -72,12 +71,8 @@ public final class Removal {
   }
 
   private void removeChildren(Path folder) throws IOException {
-    try (DirectoryStream<Path> children = Files.newDirectoryStream(folder)) {
-      for (Path child : children) {
-        remove(child);
-      }
-    } catch (DirectoryIteratorException e) {
-      throw e.getCause();
+    for (Path child : Folders.listUnsorted(folder)) {
+      remove(child);
     }
   }
 }

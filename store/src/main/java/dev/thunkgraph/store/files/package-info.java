@@ -1,5 +1,5 @@
 /**
- * Operations on folders that know nothing of stores: walk, list, sync and remove.
+ * Small operations on the file system that many parts of the store share: list, sync and remove.
  *
  * <p>May use: {@code store.errors}.
  */

@@ -2,10 +2,9 @@ package dev.thunkgraph.store.keptfolders;
 
 import dev.thunkgraph.hashing.Tree;
 import dev.thunkgraph.hashing.TreeEntry;
-import dev.thunkgraph.store.files.Stat;
+import dev.thunkgraph.hashing.files.FileStat;
 import dev.thunkgraph.store.keptfolders.ExpandedTree.Folder;
 import dev.thunkgraph.store.threads.BackgroundTasks;
-import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -30,7 +29,7 @@ final class FolderCheck {
     List<Folder> candidates = new ArrayList<>();
     outline.root.present = true;
     for (Folder folder : outline.folders) {
-      Stat stat = folder.present ? statOrNull(root.resolve(folder.path)) : null;
+      FileStat stat = folder.present ? FileStat.ifReachable(root.resolve(folder.path)) : null;
       folder.present = stat != null && stat.isFolder();
       folder.subfolders.values().forEach(subfolder -> subfolder.present = folder.present);
       if (matchesStamp(folder, folder.entries.size(), folder.tree, stat)) {
@@ -46,8 +45,8 @@ final class FolderCheck {
   }
 
   /** The stat data of what is at a path, if that is {@code entry} as it was written. */
-  @Nullable Stat untouched(TreeEntry entry, Path path) {
-    Stat stat = statOrNull(path);
+  @Nullable FileStat untouched(TreeEntry entry, Path path) {
+    FileStat stat = FileStat.ifReachable(path);
     return stat != null && stamps.contain(FolderStamps.of(entry, stat)) ? stat : null;
   }
 
@@ -57,7 +56,7 @@ final class FolderCheck {
     for (Map.Entry<String, TreeEntry> named : folder.entries.entrySet()) {
       TreeEntry entry = named.getValue();
       if (!(entry instanceof Tree)
-          && !matchesStamp(folder, at, entry, statOrNull(path.resolve(named.getKey())))) {
+          && !matchesStamp(folder, at, entry, FileStat.ifReachable(path.resolve(named.getKey())))) {
         return false;
       }
       at++;
@@ -65,19 +64,11 @@ final class FolderCheck {
     return true;
   }
 
-  private boolean matchesStamp(Folder folder, int at, TreeEntry entry, @Nullable Stat stat) {
+  private boolean matchesStamp(Folder folder, int at, TreeEntry entry, @Nullable FileStat stat) {
     if (stat == null) {
       return false;
     }
     folder.stamps[at] = FolderStamps.of(entry, stat);
     return stamps.contain(folder.stamps[at]);
-  }
-
-  private static @Nullable Stat statOrNull(Path path) {
-    try {
-      return Stat.of(path);
-    } catch (IOException soItIsWrittenAnew) {
-      return null;
-    }
   }
 }

@@ -3,8 +3,8 @@ package dev.thunkgraph.store.keptfolders;
 import dev.thunkgraph.hashing.Hash;
 import dev.thunkgraph.hashing.Tree;
 import dev.thunkgraph.hashing.TreeEntry;
+import dev.thunkgraph.hashing.files.FileStat;
 import dev.thunkgraph.store.files.BootId;
-import dev.thunkgraph.store.files.Stat;
 import java.util.Arrays;
 
 /**
@@ -26,7 +26,7 @@ final class FolderStamps {
     return Arrays.binarySearch(sorted, stamp) >= 0;
   }
 
-  static long of(TreeEntry entry, Stat stat) {
+  static long of(TreeEntry entry, FileStat stat) {
     long stamp = mix(mix(mix(BOOT, stat.device()), stat.inode()), stat.mode());
     return mix(mix(mix(mix(stamp, stat.size()), stat.mtime()), stat.ctime()), entry);
   }

@@ -1,11 +1,11 @@
 package dev.thunkgraph.store.keptfolders;
 
 import dev.thunkgraph.hashing.TreeEntry;
+import dev.thunkgraph.hashing.files.FileStat;
 import dev.thunkgraph.store.content.Checkout;
 import dev.thunkgraph.store.content.ContentStore;
 import dev.thunkgraph.store.errors.StoreErrors;
 import dev.thunkgraph.store.files.Removal;
-import dev.thunkgraph.store.files.Stat;
 import dev.thunkgraph.store.keptfolders.ExpandedTree.Folder;
 import dev.thunkgraph.store.threads.BackgroundTasks;
 import java.io.IOException;
@@ -60,12 +60,12 @@ final class FolderWriter {
         Folder subfolder = folder.subfolders.get(named.getKey());
         path = here.resolve(named.getKey());
         boolean movable = subfolder == null ? folder.present : subfolder.intact;
-        Stat moved = movable ? move(entry, folder.path.resolve(named.getKey()), path) : null;
+        FileStat moved = movable ? move(entry, folder.path.resolve(named.getKey()), path) : null;
         if (subfolder == null) {
           if (moved == null) {
             checkout.createLeaf(entry, path);
           }
-          folder.stamps[at] = FolderStamps.of(entry, moved != null ? moved : Stat.of(path));
+          folder.stamps[at] = FolderStamps.of(entry, moved != null ? moved : FileStat.of(path));
         } else if (moved != null) {
           subfolder.stamps[subfolder.entries.size()] = FolderStamps.of(entry, moved);
         } else {
@@ -76,19 +76,19 @@ final class FolderWriter {
       }
       path = here;
       Checkout.stamp(here);
-      folder.stamps[at] = FolderStamps.of(folder.tree, Stat.of(here));
+      folder.stamps[at] = FolderStamps.of(folder.tree, FileStat.of(here));
     } catch (IOException e) {
       throw StoreErrors.cannot("write " + path, e);
     }
   }
 
   /** Gives the entry's stat data at its new place; null if it has to be written. */
-  private @Nullable Stat move(TreeEntry entry, Path relative, Path to) throws IOException {
+  private @Nullable FileStat move(TreeEntry entry, Path relative, Path to) throws IOException {
     if (earlier == null) {
       return null;
     }
     Path from = earlier.root.resolve(relative);
-    Stat before = earlier.untouched(entry, from);
+    FileStat before = earlier.untouched(entry, from);
     if (before == null) {
       return null;
     }
@@ -98,7 +98,7 @@ final class FolderWriter {
       return null;
     }
     // The move has set the ctime, which would hide a write that came just before it.
-    Stat after = Stat.of(to);
+    FileStat after = FileStat.of(to);
     if (after.isSameFile(before) && after.mtime() == before.mtime()) {
       return after;
     }

@@ -4,12 +4,11 @@ import dev.thunkgraph.hashing.ByteWriter;
 import dev.thunkgraph.hashing.Digest;
 import dev.thunkgraph.hashing.Hash;
 import dev.thunkgraph.hashing.Tree;
-import dev.thunkgraph.store.files.Stat;
+import dev.thunkgraph.hashing.files.FileStat;
 import dev.thunkgraph.store.records.RecordKey;
 import dev.thunkgraph.store.storage.SideTable;
 import dev.thunkgraph.store.storage.Storage;
 import java.nio.file.Path;
-import java.util.Arrays;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -19,20 +18,20 @@ import org.jspecify.annotations.Nullable;
  * does not, so every row is void once any content has been found missing.
  */
 final class FolderCache {
-  private final SideTable table;
+  private final StatTable table;
   private final byte[] lastLoss;
 
   FolderCache(Storage storage) {
-    table = new SideTable(storage, "folders");
+    table = new StatTable(new SideTable(storage, "folders"));
     byte[] loss = storage.get(RecordKey.LAST_LOSS);
     lastLoss = loss == null ? new byte[0] : loss;
   }
 
   /** Stands for the files that lie directly in a folder, by their names. */
-  Hash stamp(Map<String, Stat> files) {
+  Hash stamp(Map<String, FileStat> files) {
     ByteWriter out = new ByteWriter(80 * files.size());
     out.writeBytes(lastLoss);
-    for (Map.Entry<String, Stat> file : files.entrySet()) {
+    for (Map.Entry<String, FileStat> file : files.entrySet()) {
       out.writeString(file.getKey());
       out.writeBytes(file.getValue().stamp());
     }
@@ -40,15 +39,11 @@ final class FolderCache {
   }
 
   @Nullable Tree get(Path folder, Hash stamp) {
-    byte[] row = table.get(StatCache.key(folder));
-    return row != null && Hash.read(row, 0).equals(stamp)
-        ? new Tree(Hash.read(row, Hash.SIZE))
-        : null;
+    Hash tree = table.get(StatTable.key(folder), stamp.toBytes());
+    return tree == null ? null : new Tree(tree);
   }
 
   void put(Path folder, Hash stamp, Tree tree) {
-    byte[] row = Arrays.copyOf(stamp.toBytes(), 2 * Hash.SIZE);
-    tree.hash().write(row, Hash.SIZE);
-    table.put(StatCache.key(folder), row);
+    table.put(StatTable.key(folder), stamp.toBytes(), tree.hash());
   }
 }

@@ -4,28 +4,26 @@ import dev.thunkgraph.hashing.Blob;
 import dev.thunkgraph.hashing.Hash;
 import dev.thunkgraph.hashing.Tree;
 import dev.thunkgraph.hashing.TreeEntry;
-import dev.thunkgraph.store.Mappings;
+import dev.thunkgraph.hashing.files.FileStat;
+import dev.thunkgraph.hashing.files.Folders;
+import dev.thunkgraph.hashing.files.StatCache;
 import dev.thunkgraph.store.StoreException;
 import dev.thunkgraph.store.content.ContentStore;
 import dev.thunkgraph.store.content.FileNames;
 import dev.thunkgraph.store.errors.StoreErrors;
-import dev.thunkgraph.store.files.Stat;
+import dev.thunkgraph.store.storage.SideTable;
 import dev.thunkgraph.store.storage.Storage;
 import dev.thunkgraph.store.threads.BackgroundTasks;
 import java.io.IOException;
-import java.nio.file.DirectoryIteratorException;
-import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** Reads files and folders into the store, one depth at a time, on all cores where it is wide. */
@@ -38,15 +36,15 @@ public final class Snapshotter {
   private final Optional<Path> storeFolder;
   private final @Nullable StatCache cache;
   private final @Nullable FolderCache folderCache;
-  private final long start = now();
-  private @Nullable Stat storeStat;
+  private final long start = FileStat.now();
+  private @Nullable FileStat storeStat;
   private volatile boolean sawMapping;
 
   /** A path that was found. Once visited, it has an entry or children, or is the store's folder. */
   private static final class Node {
     final Path path;
     final String name;
-    @Nullable Stat stat;
+    @Nullable FileStat stat;
     @Nullable TreeEntry entry;
     @Nullable List<Node> children;
 
@@ -66,7 +64,10 @@ public final class Snapshotter {
   public Snapshotter(ContentStore contents, Optional<Path> storeFolder, @Nullable Storage caches) {
     this.contents = contents;
     this.storeFolder = storeFolder;
-    this.cache = caches == null ? null : new StatCache(caches);
+    this.cache =
+        caches == null
+            ? null
+            : new StatCache(new StatTable(new SideTable(caches, StatTable.FILES)));
     this.folderCache = caches == null ? null : new FolderCache(caches);
   }
 
@@ -115,7 +116,7 @@ public final class Snapshotter {
 
   private static void examine(Node node) {
     try {
-      node.stat = Stat.of(node.path);
+      node.stat = FileStat.of(node.path);
     } catch (IOException e) {
       throw StoreErrors.cannot("read " + node.path, e);
     }
@@ -127,11 +128,11 @@ public final class Snapshotter {
     if (folderCache == null || children.size() < FEWEST_FILES_TO_CACHE) {
       return;
     }
-    Map<String, Stat> files = new LinkedHashMap<>();
+    Map<String, FileStat> files = new LinkedHashMap<>();
     for (Node child : children) {
-      Stat stat = Objects.requireNonNull(child.stat);
+      FileStat stat = Objects.requireNonNull(child.stat);
       if (stat.isFile()) {
-        if (!StatCache.isSettled(stat, start)) {
+        if (!stat.isSettled(start)) {
           return;
         }
         files.put(child.name, stat);
@@ -154,7 +155,7 @@ public final class Snapshotter {
   private void visit(Node node) {
     Path path = node.path;
     try {
-      Stat stat = Objects.requireNonNull(node.stat);
+      FileStat stat = Objects.requireNonNull(node.stat);
       for (int attempt = 1; stat.isFile(); attempt++) {
         Blob blob = read(path, stat);
         if (blob != null) {
@@ -164,7 +165,7 @@ public final class Snapshotter {
         if (attempt == READ_ATTEMPTS) {
           throw new StoreException("cannot store " + path + ": it keeps changing while it is read");
         }
-        stat = Stat.of(path);
+        stat = FileStat.of(path);
       }
       if (stat.isLink()) {
         node.entry = new TreeEntry.Link(FileNames.readable(Files.readSymbolicLink(path), path));
@@ -182,44 +183,36 @@ public final class Snapshotter {
   }
 
   /** Null if the file changed meanwhile, as then the bytes may be a mixture that it never held. */
-  private @Nullable Blob read(Path file, Stat stat) throws IOException {
-    Blob known = cache == null ? null : cache.get(file, stat);
+  private @Nullable Blob read(Path file, FileStat stat) throws IOException {
+    if (cache == null) {
+      Blob blob = contents.put(file);
+      return stat.equals(FileStat.of(file)) ? blob : null;
+    }
+    Hash hash = cache.known(file, stat);
+    Blob known = hash == null ? null : new Blob(hash, stat.size());
     if (known != null && contents.holdPart(known)) {
       return known;
     }
-    long readAt = now();
-    boolean isMapped =
-        cache != null
-            && StatCache.isSettled(stat, readAt)
-            && Mappings.mayWrite(stat.inode(), stat.ctime());
-    if (isMapped) {
+    StatCache.Read read = cache.beginRead(file, stat);
+    if (!read.isTrusted() && stat.isSettled(start)) {
       sawMapping = true;
     }
     Blob blob = contents.put(file);
-    if (!Arrays.equals(stat.stamp(), Stat.of(file).stamp())) {
-      return null;
-    }
-    if (cache != null && !isMapped) {
-      cache.put(file, stat, blob, readAt);
-    }
-    return blob;
+    // The stated size of a file in /proc or /sys is not that of its content.
+    return read.finish(blob.size() == stat.size() ? blob.hash() : null) ? blob : null;
   }
 
-  private synchronized boolean isStore(Stat folder) throws IOException {
+  private synchronized boolean isStore(FileStat folder) throws IOException {
     if (storeStat == null && storeFolder.isPresent()) {
-      storeStat = Stat.of(storeFolder.get().resolve("."));
+      storeStat = FileStat.of(storeFolder.get().resolve("."));
     }
     return storeStat != null && storeStat.isSameFile(folder);
   }
 
   private static List<Node> list(Path folder) throws IOException {
     List<Node> children = new ArrayList<>();
-    try (DirectoryStream<Path> paths = Files.newDirectoryStream(folder)) {
-      for (Path path : paths) {
-        children.add(new Node(path, name(path)));
-      }
-    } catch (DirectoryIteratorException e) {
-      throw new IOException(e.getMessage(), e);
+    for (Path path : Folders.listUnsorted(folder)) {
+      children.add(new Node(path, name(path)));
     }
     return children;
   }
@@ -241,10 +234,6 @@ public final class Snapshotter {
     }
     folder.entry = tree;
     folder.children = null;
-  }
-
-  private static long now() {
-    return TimeUnit.MILLISECONDS.toNanos(System.currentTimeMillis());
   }
 
   private static String name(Path path) {

@@ -1,4 +1,4 @@
-package dev.thunkgraph.commands.files;
+package dev.thunkgraph.hashing.files;
 
 /**
  * Folds numbers and names into 64 bits, to tell whether any has changed. It is fast before the JIT

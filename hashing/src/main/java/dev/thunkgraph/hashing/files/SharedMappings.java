@@ -1,4 +1,4 @@
-package dev.thunkgraph.store;
+package dev.thunkgraph.hashing.files;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
@@ -17,13 +17,13 @@ import java.util.concurrent.TimeUnit;
  *
  * <p>It sees the processes whose {@code /proc/PID/maps} this user may read.
  */
-public final class Mappings {
+final class SharedMappings {
   private static final long SECOND = 1_000_000_000;
 
   private static Set<Long> inodes = Set.of();
   private static long listedAt = Long.MIN_VALUE;
 
-  private Mappings() {}
+  private SharedMappings() {}
 
   /**
    * Whether a file may change from now on and keep its ctime. Ask before reading it.
@@ -31,7 +31,7 @@ public final class Mappings {
    * @param ctime in nanoseconds since 1970. The mapping that wrote then was made earlier, so one
    *     list of the mappings serves all files that are older than it
    */
-  public static synchronized boolean mayWrite(long inode, long ctime) {
+  static synchronized boolean mayWrite(long inode, long ctime) {
     long now = TimeUnit.MILLISECONDS.toNanos(System.currentTimeMillis());
     boolean isOld = listedAt < now - SECOND;
     boolean isSince = ctime >= listedAt - SECOND / 50 && ctime < now - SECOND / 20;
