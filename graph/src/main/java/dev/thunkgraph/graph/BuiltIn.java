@@ -1,5 +1,6 @@
 package dev.thunkgraph.graph;
 
+import dev.thunkgraph.hashing.code.PrivateAccess;
 import dev.thunkgraph.graph.Operator.Kind;
 import dev.thunkgraph.graph.Operator.Settings;
 import dev.thunkgraph.graph.term.BuiltInBody;
@@ -67,7 +68,7 @@ enum BuiltIn implements BuiltInBody, Operator.Function1<Integer, Decider<?, ?>> 
 
   private static Object fieldOf(Object record, String name) throws ReflectiveOperationException {
     Method accessor = record.getClass().getMethod(name);
-    accessor.setAccessible(true);
+    PrivateAccess.open(accessor);
     return accessor.invoke(record);
   }
 

@@ -1,5 +1,7 @@
 package dev.thunkgraph.hashing;
 
+import java.util.Arrays;
+import dev.thunkgraph.hashing.code.PrivateAccess;
 import dev.thunkgraph.hashing.code.RecordFields;
 import java.lang.reflect.AccessibleObject;
 import java.lang.reflect.Array;
@@ -139,10 +141,9 @@ abstract sealed class Binding {
       }
     }
 
-    private static <T extends AccessibleObject> T opened(T member, Class<?> type) {
-      if (!member.trySetAccessible()) {
-        throw new UnencodableException(
-            type.getName() + " cannot be read: open its package in module-info.java");
+private static <T extends AccessibleObject> T opened(T member, Class<?> type) {
+      if (!PrivateAccess.open(member)) {
+        throw new UnencodableException(type.getName() + " cannot be read, since this JVM has no jdk.unsupported module: add that module, or open the package in module-info.java");
       }
       return member;
     }
@@ -217,7 +218,7 @@ abstract sealed class Binding {
       for (int i = 0; i < values.length; i++) {
         Object held = field(record, i);
         if (!isKept(values[i], held)
-            && (held == null || values[i] == null || !Value.of(held).equals(Value.of(values[i])))) {
+            && (held == null || values[i] == null || !Arrays.equals(ValueEncoder.encode(held).bytes(), ValueEncoder.encode(values[i]).bytes()))) {
           throw new MalformedDataException(
               "the constructor of "
                   + type.getName()

@@ -1,5 +1,6 @@
 package dev.thunkgraph.hashing;
 
+import dev.thunkgraph.hashing.code.Encoded;
 import dev.thunkgraph.hashing.code.Fingerprint;
 import dev.thunkgraph.hashing.code.Fingerprints;
 import java.util.ArrayList;
@@ -11,7 +12,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** A value held as bytes. What is derived from them is kept, and threads may race to derive it. */
-final class EncodedValue extends Value {
+final class EncodedValue extends Value implements Encoded {
   /** In a longer encoding, following the framing is quicker than looking at each byte. */
   private static final int MOST_SEARCHED = 1024;
 

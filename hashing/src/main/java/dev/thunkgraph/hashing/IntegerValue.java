@@ -1,12 +1,13 @@
 package dev.thunkgraph.hashing;
 
+import dev.thunkgraph.hashing.code.Encoded;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** A {@code Long} or an {@code Integer}: common enough to be worth one object in place of three. */
-final class IntegerValue extends Value {
+final class IntegerValue extends Value implements Encoded {
   /** A tag and nine bytes, which hold no more bits than a long does. */
   private static final int MOST_PARSED = 10;
 

@@ -3,10 +3,10 @@ package dev.thunkgraph.hashing;
 /** Bytes are not in their format. The message may quote them, with control characters escaped. */
 public final class MalformedDataException extends RuntimeException {
   public MalformedDataException(String message) {
-    super(ValuePrinter.escaped(message));
+    super(ControlCharacters.escaped(message));
   }
 
   public MalformedDataException(String message, Throwable cause) {
-    super(ValuePrinter.escaped(message), cause);
+    super(ControlCharacters.escaped(message), cause);
   }
 }

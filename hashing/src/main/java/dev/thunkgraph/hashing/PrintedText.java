@@ -74,7 +74,7 @@ public final class PrintedText {
         List.<Number>of(
             (byte) number, (short) number, (int) number, number, decimal, decimal.toBigInteger())) {
       if (each.longValue() == number) {
-        traces.add(Value.of(each).toBytes());
+        traces.add(ValueEncoder.encode(each).bytes());
       }
     }
     if (number >= Year.MIN_VALUE && number <= Year.MAX_VALUE) {

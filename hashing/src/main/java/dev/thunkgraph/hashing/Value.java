@@ -24,8 +24,7 @@ public abstract sealed class Value permits EncodedValue, IntegerValue {
   /** The first byte of no value and no part that {@link #writeKey} writes. */
   public static final int UNUSED_TAG = 0xFF;
 
-  static final int MAX_DEPTH = 1000;
-  static final int MAX_SIZE = 1 << 30;
+  
 
   Value() {}
 
@@ -44,7 +43,8 @@ public abstract sealed class Value permits EncodedValue, IntegerValue {
     if (object == null) {
       throw new UnencodableException("null is not a value: use Optional");
     }
-    return ValueEncoder.encode(object);
+    Encoding encoding = ValueEncoder.encode(object);
+return new EncodedValue(encoding.bytes(), encoding.bindings(), encoding.isFrozen() ? object : null, encoding.refs(), true);
   }
 
   /**
@@ -190,24 +190,7 @@ public abstract sealed class Value permits EncodedValue, IntegerValue {
   /** The encoding, which the caller must not change. */
   abstract byte[] bytes();
 
-  /** A record, seen without its class. */
-  public record RecordView(String className, Map<String, @Nullable Object> fields) {
-    public String simpleName() {
-      return ValuePrinter.simpleName(className);
-    }
 
-    /** The hash that it is, if it is one: a hash is encoded as the record that it is. */
-    public Optional<Hash> asHash() {
-      return className.equals(Hash.class.getName())
-              && fields.get("word0") instanceof Long first
-              && fields.get("word1") instanceof Long second
-              && fields.get("word2") instanceof Long third
-              && fields.get("word3") instanceof Long fourth
-          ? Optional.of(new Hash(first, second, third, fourth))
-          : Optional.empty();
-    }
-  }
 
-  /** An enum constant, seen without its class. */
-  public record EnumView(String className, String name) {}
+
 }

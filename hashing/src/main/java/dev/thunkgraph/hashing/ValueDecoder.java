@@ -169,8 +169,8 @@ final class ValueDecoder {
   }
 
   private void descend() {
-    if (++depth > Value.MAX_DEPTH) {
-      throw new MalformedDataException("a value nests more than " + Value.MAX_DEPTH + " deep");
+    if (++depth > Encoding.MAX_DEPTH) {
+      throw new MalformedDataException("a value nests more than " + Encoding.MAX_DEPTH + " deep");
     }
   }
 
@@ -322,12 +322,12 @@ final class ValueDecoder {
 
   private static Object view(Shape shape, @Nullable Object[] fields) {
     if (shape.isEnum) {
-      return new Value.EnumView(shape.className, shape.names.get(0));
+      return new EnumView(shape.className, shape.names.get(0));
     }
     Map<String, @Nullable Object> named = new LinkedHashMap<>();
     for (int i = 0; i < fields.length; i++) {
       named.put(shape.names.get(i), fields[i]);
     }
-    return new Value.RecordView(shape.className, Collections.unmodifiableMap(named));
+    return new RecordView(shape.className, Collections.unmodifiableMap(named));
   }
 }

@@ -12,7 +12,7 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** Turns one Java object into its canonical bytes. */
-final class ValueEncoder {
+public final class ValueEncoder {
   private static final Class<?> SHORT_LIST = List.of(0).getClass();
   private static final Class<?> LONG_LIST = List.of().getClass();
 
@@ -29,20 +29,16 @@ final class ValueEncoder {
 
   private ValueEncoder() {}
 
-  static Value encode(Object object) {
+  public static Encoding encode(Object object) {
     ValueEncoder encoder = new ValueEncoder();
     encoder.write(object);
     checkSize(encoder.out.size());
-    return new EncodedValue(
-        encoder.withShapes(),
-        List.copyOf(encoder.bindings.values()),
-        encoder.frozen && !encoder.hasArrays ? object : null,
-        encoder.refs.isEmpty() ? List.of() : List.copyOf(encoder.refs),
-        true);
+    return new Encoding(encoder.withShapes(), List.copyOf(encoder.bindings.values()),
+        encoder.refs.isEmpty() ? List.of() : List.copyOf(encoder.refs), encoder.frozen && !encoder.hasArrays);
   }
 
   static void checkSize(long size) {
-    if (size > Value.MAX_SIZE) {
+    if (size > Encoding.MAX_SIZE) {
       throw new UnencodableException("a value may take 1 GiB: keep larger data in a Blob");
     }
   }
@@ -69,9 +65,9 @@ final class ValueEncoder {
     if (writeScalar(object)) {
       return;
     }
-    if (++depth > Value.MAX_DEPTH) {
+    if (++depth > Encoding.MAX_DEPTH) {
       throw new UnencodableException(
-          "a value may nest " + Value.MAX_DEPTH + " deep, and may not contain itself");
+          "a value may nest " + Encoding.MAX_DEPTH + " deep, and may not contain itself");
     }
     checkSize(out.size());
     if (object instanceof Record record) {

@@ -32,13 +32,13 @@ final class ValuePrinter {
       appendQuoted(text, '"');
     } else if (view instanceof Character character) {
       appendQuoted(character.toString(), '\'');
-    } else if (view instanceof Value.RecordView record && record.asHash().isPresent()) {
+    } else if (view instanceof RecordView record && record.asHash().isPresent()) {
       out.append(record.asHash().get().abbreviated());
-    } else if (view instanceof Value.RecordView record) {
-      out.append(escaped(simpleName(record.className())));
+    } else if (view instanceof RecordView record) {
+      out.append(ControlCharacters.escaped(simpleName(record.className())));
       appendEntries(record.fields(), true);
-    } else if (view instanceof Value.EnumView constant) {
-      out.append(escaped(simpleName(constant.className()) + "." + constant.name()));
+    } else if (view instanceof EnumView constant) {
+      out.append(ControlCharacters.escaped(simpleName(constant.className()) + "." + constant.name()));
     } else if (view instanceof Map<?, ?> map) {
       appendEntries(map, false);
     } else if (view instanceof Collection<?> items) {
@@ -73,7 +73,7 @@ final class ValuePrinter {
       }
       out.append(separator);
       if (areFields) {
-        out.append(escaped(String.valueOf(entry.getKey()))).append('=');
+        out.append(ControlCharacters.escaped(String.valueOf(entry.getKey()))).append('=');
       } else {
         append(entry.getKey());
         out.append(": ");
@@ -91,31 +91,19 @@ final class ValuePrinter {
       if (next == quote || next == '\\') {
         out.append('\\');
       }
-      appendEscaped(next, out);
+      ControlCharacters.appendEscaped(next, out);
     }
     out.append(quote);
   }
 
-  static String escaped(String text) {
-    StringBuilder out = new StringBuilder(text.length());
-    for (int i = 0; i < text.length(); i++) {
-      appendEscaped(text.charAt(i), out);
-    }
-    return out.toString();
-  }
 
-  private static void appendEscaped(char next, StringBuilder out) {
-    if (next == '\n') {
-      out.append("\\n");
-    } else if (Character.isISOControl(next)) {
-      out.append("\\u").append(HexFormat.of().toHexDigits(next));
-    } else {
-      out.append(next);
-    }
-  }
+
+
 
   static String simpleName(String className) {
     return className.substring(
         Math.max(className.lastIndexOf('.'), className.lastIndexOf('$')) + 1);
   }
+
+
 }

@@ -1,5 +1,6 @@
 package dev.thunkgraph.cli.inspect;
 
+import dev.thunkgraph.hashing.RecordView;
 import dev.thunkgraph.cli.shared.Text;
 import dev.thunkgraph.hashing.Value;
 import java.io.PrintStream;
@@ -28,7 +29,7 @@ final class ValueText {
     String brief = Value.print(view, WIDTH);
     if (brief.length() <= WIDTH) {
       line(head + brief);
-    } else if (view instanceof Value.RecordView record) {
+    } else if (view instanceof RecordView record) {
       line(head + record.simpleName() + "(");
       record.fields().forEach((name, field) -> print(indent + "  " + name + "=", field));
       line(indent + ")");

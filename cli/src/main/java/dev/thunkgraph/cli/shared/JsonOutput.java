@@ -1,5 +1,7 @@
 package dev.thunkgraph.cli.shared;
 
+import dev.thunkgraph.hashing.EnumView;
+import dev.thunkgraph.hashing.RecordView;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
 import dev.thunkgraph.hashing.Blob;
@@ -70,11 +72,11 @@ public final class JsonOutput {
 
   /** The {@link Value#view} of a value, as maps and lists. */
   public static @Nullable Object ofView(@Nullable Object view) {
-    if (view instanceof Value.RecordView record && record.asHash().isPresent()) {
+    if (view instanceof RecordView record && record.asHash().isPresent()) {
       return record.asHash().get();
-    } else if (view instanceof Value.RecordView record) {
+    } else if (view instanceof RecordView record) {
       return object("record", record.className(), "fields", ofView(record.fields()));
-    } else if (view instanceof Value.EnumView constant) {
+    } else if (view instanceof EnumView constant) {
       return object("enum", constant.className(), "name", constant.name());
     } else if (view instanceof Blob blob) {
       return object("blob", blob.hash(), "size", blob.size());

@@ -1,5 +1,6 @@
 package dev.thunkgraph.cluster.worker;
 
+import dev.thunkgraph.hashing.RecordView;
 import dev.thunkgraph.cluster.ClusterException;
 import dev.thunkgraph.cluster.code.JvmDefaults;
 import dev.thunkgraph.cluster.code.LoadedOperator;
@@ -295,7 +296,7 @@ final class JobExecution {
       // It will not have to come back here as an argument.
       named.add(runner.home.store().contents().put(outcome.bytes()));
     } else if (!refs.isEmpty()
-        && value.view() instanceof Value.RecordView view
+        && value.view() instanceof RecordView view
         && view.className().equals(CommandResult.class.getName())) {
       refs.stream().filter(Blob.class::isInstance).forEach(log -> logs.add((Blob) log));
     }

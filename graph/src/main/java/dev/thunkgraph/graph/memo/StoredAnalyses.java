@@ -1,5 +1,6 @@
 package dev.thunkgraph.graph.memo;
 
+import java.util.List;
 import dev.thunkgraph.hashing.Hash;
 import dev.thunkgraph.hashing.Value;
 import dev.thunkgraph.hashing.code.AnalysisCache;
@@ -23,10 +24,11 @@ public final class StoredAnalyses implements AnalysisCache {
   }
 
   @Override
-  public @Nullable Value get(Hash key) {
+  @SuppressWarnings("unchecked") // As it was put.
+ public @Nullable List<List<String>> get(Hash key) {
     try {
       Reduction stored = store.reductions().get(OPERATOR, key);
-      return stored == null ? null : stored.value();
+      return stored == null ? null : (List<List<String>>) stored.value().get();
     } catch (StoreException | IllegalStateException unusable) {
       // The operator may be another engine's. This store's own will report the failure.
       return null;
@@ -34,11 +36,11 @@ public final class StoredAnalyses implements AnalysisCache {
   }
 
   @Override
-  public void put(Hash key, Value value) {
+  public void put(Hash key, List<List<String>> analysis) {
     try {
       store
           .reductions()
-          .put(OPERATOR, key, new Reduction(value, 0, 0, new byte[] {StoreMemo.ANALYSIS}));
+          .put(OPERATOR, key, new Reduction(Value.of(analysis), 0, 0, new byte[] {StoreMemo.ANALYSIS}));
     } catch (StoreException | IllegalStateException unusable) {
       // As above.
     }

@@ -1,5 +1,6 @@
 package dev.thunkgraph.hashing.code;
 
+import java.util.List;
 import dev.thunkgraph.hashing.Hash;
 import dev.thunkgraph.hashing.Value;
 import org.jspecify.annotations.Nullable;
@@ -9,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * takes long. A key holds all that its value depends on. A cache may lose any entry.
  */
 public interface AnalysisCache {
-  @Nullable Value get(Hash key);
+  @Nullable List<List<String>> get(Hash key);
 
-  void put(Hash key, Value value);
+  void put(Hash key, List<List<String>> analysis);
 }

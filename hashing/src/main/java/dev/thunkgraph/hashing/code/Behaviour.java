@@ -184,7 +184,7 @@ final class Behaviour {
         return true;
       }
     }
-    return Pieces.isGetter(method.name + method.desc);
+    return Names.isGetter(method.name + method.desc);
   }
 
   private void gatherRequests() {

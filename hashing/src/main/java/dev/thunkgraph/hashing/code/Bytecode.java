@@ -65,4 +65,11 @@ final class Bytecode {
     }
     return flow;
   }
+
+  /** ASM gives null for an empty list. */
+  static <T> List<T> orEmpty(@Nullable List<T> list) {
+    return list == null ? List.of() : list;
+  }
+
+
 }

@@ -141,7 +141,7 @@ final class CallGraph {
   /** Adds a call from outside of each getter that a class declares. */
   void callGetters(Bytecode type) {
     for (MethodNode method : type.node.methods) {
-      if (Pieces.isGetter(method.name + method.desc) && (method.access & Opcodes.ACC_STATIC) == 0) {
+      if (Names.isGetter(method.name + method.desc) && (method.access & Opcodes.ACC_STATIC) == 0) {
         call(type.node.name, method.name, method.desc);
       }
     }

@@ -36,21 +36,15 @@ final class ClassFile {
         }
       };
 
-  private static final ClassValue<Map<String, Field>> FIELDS =
-      new ClassValue<>() {
-        @Override
-        protected Map<String, Field> computeValue(Class<?> type) {
-          return new ConcurrentHashMap<>();
-        }
-      };
+private static final PerClassMap<String, Field> FIELDS = new PerClassMap<>();
 
   final Class<?> type;
   final byte[] bytes;
   final Bytecode code;
   final ClassNode node;
-  final Map<Target, Piece> pieces = new ConcurrentHashMap<>();
-  final Map<String, List<Target>> users = new ConcurrentHashMap<>();
-  final Map<MethodNode, Users.Callers> callers = new ConcurrentHashMap<>();
+  
+  
+  
 
   private ClassFile(Class<?> type) {
     this.type = type;

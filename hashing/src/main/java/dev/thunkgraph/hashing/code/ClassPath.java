@@ -22,8 +22,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The folders and jars that a class loader searches. They are found when they are first needed. */
 final class ClassPath {
-  /** What has been found out about the libraries on it, by the hash of the requests. */
-  final Map<Hash, Libraries> analyses = new ConcurrentHashMap<>();
+
 
   private final WeakReference<@Nullable ClassLoader> loader;
   private final @Nullable Entry last;

@@ -52,10 +52,10 @@ final class Containers {
     snapshot.cache.count(Watch.referencesIn(content));
     if (mode != Mode.FROZEN && (JdkObjects.isMutable(container) || !isCollection(container))) {
       draft.settled = false;
-      snapshot.identity.watch.addContent(snapshot.where(), container, content, mode == Mode.MEMO);
+      snapshot.found.watch.addContent(snapshot.where(), container, content, mode == Mode.MEMO);
     }
     if (!(content instanceof Object[] items)) {
-      draft.sum.add(container.getClass().getName()).add(Sum.of(Value.of(content)));
+      draft.sum.add(container.getClass().getName()).add(Sum.ofValue(content));
     } else if (container instanceof Set || container instanceof Map) {
       writeKeyed(container, items, draft);
     } else {

@@ -298,7 +298,7 @@ final class EffectScan {
         findings.add(Effect.CLASS_BY_NAME, "");
       } else {
         add(exit.from, Effect.CLASS_BY_NAME, "");
-        String organisation = OwnCode.folderOf(exit.from.owner.node.name);
+        String organisation = Names.folderOf(exit.from.owner.node.name);
         for (String text :
             searched.add(organisation) ? List.copyOf(graph.strings) : List.<String>of()) {
           if (!organisation.isEmpty()

@@ -1,5 +1,6 @@
 package dev.thunkgraph.hashing.code;
 
+import java.util.function.Supplier;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -246,10 +247,10 @@ final class Entry {
   }
 
   /** The hash of the class files of a program in this folder. */
-  Hash hashOfClasses(OwnCode own) {
+  Hash hashOfClasses(Supplier<List<String>> classFiles) {
     Hash known = classes;
     if (known == null) {
-      List<String> names = own.filesIn(this);
+      List<String> names = classFiles.get();
       known = hashOf(names);
       for (String name : names) {
         requireUnchanged(name);

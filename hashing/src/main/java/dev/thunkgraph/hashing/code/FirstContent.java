@@ -21,7 +21,7 @@ final class FirstContent implements Composite {
         members.add(item != null && item.getClass().isArray() ? new FirstContent(item) : item);
       }
     } else {
-      members.add(Value.of(content));
+      members.add(Sum.ofValue(content).toString());
     }
   }
 

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * group, found by Tarjan's algorithm, and hash as one.
  */
 final class Groups {
-  private static final WeakIdentityMap<Fingerprint> KNOWN = new WeakIdentityMap<>();
+  private static final WeakIdentityMap<WatchedFingerprint> KNOWN = new WeakIdentityMap<>();
 
   private static final class Node {
     final @Nullable Code code;
@@ -41,25 +41,25 @@ final class Groups {
   }
 
   private final Map<Callee, Node> open = new HashMap<>();
-  private final Map<Callee, Fingerprint> done = new HashMap<>();
+  private final Map<Callee, WatchedFingerprint> done = new HashMap<>();
   private final Deque<Node> path = new ArrayDeque<>();
   private final Deque<Node> ungrouped = new ArrayDeque<>();
   private int count;
 
   private Groups() {}
 
-  static Fingerprint of(Code code) {
-    Fingerprint known = KNOWN.get(code.sharedByVariants());
+  static WatchedFingerprint of(Code code) {
+    WatchedFingerprint known = KNOWN.get(code.sharedByVariants());
     return known != null ? known : complete(code, Identity.of(code));
   }
 
-  static Fingerprint complete(@Nullable Code code, Identity identity) {
+  static WatchedFingerprint complete(@Nullable Code code, Identity identity) {
     return identity.callees().isEmpty()
-        ? new Fingerprint(identity.finish(), identity, identity.isSettled(), List.of())
+        ? new WatchedFingerprint(identity.finish(), identity, identity.isSettled(), List.of())
         : new Groups().search(code, identity);
   }
 
-  private Fingerprint search(@Nullable Code code, Identity identity) {
+  private WatchedFingerprint search(@Nullable Code code, Identity identity) {
     enter(code, identity);
     while (true) {
       Node node = path.element();
@@ -71,7 +71,7 @@ final class Groups {
       if (node.lowest < node.index) {
         path.element().lowest = Math.min(path.element().lowest, node.lowest);
       } else {
-        Fingerprint fingerprint = close(node);
+        WatchedFingerprint fingerprint = close(node);
         if (path.isEmpty()) {
           return fingerprint;
         }
@@ -93,7 +93,7 @@ final class Groups {
     if (node != null) {
       caller.lowest = Math.min(caller.lowest, node.index);
     } else if (!done.containsKey(callee)) {
-      Fingerprint known = KNOWN.get(callee.code.sharedByVariants());
+      WatchedFingerprint known = KNOWN.get(callee.code.sharedByVariants());
       if (known != null) {
         done.put(callee, known);
       } else {
@@ -103,7 +103,7 @@ final class Groups {
   }
 
   /** Finishes the group that {@code first} entered, and gives the fingerprint of that member. */
-  private Fingerprint close(Node first) {
+  private WatchedFingerprint close(Node first) {
     List<Node> group = new ArrayList<>();
     while (!ungrouped.isEmpty() && ungrouped.element().index >= first.index) {
       group.add(ungrouped.pop());
@@ -113,11 +113,11 @@ final class Groups {
     Set<Watch> watches = new LinkedHashSet<>();
     for (Node member : group) {
       settled &= member.identity.isSettled();
-      if (!member.identity.watch.isEmpty()) {
-        watches.add(member.identity.watch);
+      if (!member.identity.found.watch.isEmpty()) {
+        watches.add(member.identity.found.watch);
       }
       for (Callee callee : member.identity.callees()) {
-        Fingerprint outside = done.get(callee);
+        WatchedFingerprint outside = done.get(callee);
         settled &= outside == null || outside.isSettled();
         if (outside != null) {
           outside.addWatchesTo(watches);
@@ -131,14 +131,14 @@ final class Groups {
         member.identity.parts.add("recursive group", whole);
       }
     }
-    Fingerprint fingerprint = null;
+    WatchedFingerprint fingerprint = null;
     List<Watch> shared = List.copyOf(watches);
     for (Node member : group) {
       Hash hash =
           member.identity.callees().isEmpty()
               ? member.own
               : new Sum().add(whole).add(member.colour).finish();
-      fingerprint = new Fingerprint(hash, member.identity, settled, shared);
+      fingerprint = new WatchedFingerprint(hash, member.identity, settled, shared);
       if (member.code != null) {
         open.remove(new Callee(member.code));
         done.put(new Callee(member.code), fingerprint);
@@ -171,7 +171,7 @@ final class Groups {
       for (Node member : group) {
         Sum sum = new Sum().add(member.colour);
         for (Callee callee : member.identity.callees()) {
-          Fingerprint outside = done.get(callee);
+          WatchedFingerprint outside = done.get(callee);
           sum.add(
               outside != null ? outside.hash() : Objects.requireNonNull(open.get(callee)).colour);
         }

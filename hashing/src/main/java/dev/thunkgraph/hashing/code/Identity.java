@@ -22,31 +22,25 @@ final class Identity {
   /** Stands for Thunkgraph's own classes. It changes when what they compute does. */
   private static final String FORMAT = "thunkgraph 2";
 
-  private static final String WORLD_REMEDY =
-      ". To have it cached, pass what it reads as an argument or read that through Outside; if the"
-          + " result depends on nothing that it reads of the world, declare the operator pure()";
+
 
   final Parts parts = new Parts();
-  final Watch watch = new Watch("");
+  final Observations found;
 
-  /** Null if the function is pinned. */
-  @Nullable Reach reach;
 
-  /** Whether the user answers for what the code reads of the world. */
-  final boolean isVouchedFor;
 
-  /** The effects of the objects that it holds, and then of its code. */
-  final Findings findings = new Findings();
 
-  /** The shared images that went into it, or into an earlier round of its search. */
-  final List<ImageCache.Entry> images;
+
+
+
+
 
   private final Sum sum = new Sum().add(FORMAT);
   private final Numbering<Root> roots;
   private final Numbering<Callee> callees = new Numbering<>();
 
   private boolean settled = true;
-  private @Nullable String doubt;
+
 
   private Identity(Numbering<Root> roots, boolean isVouchedFor) {
     this(roots, isVouchedFor, new ArrayList<>(0));
@@ -54,8 +48,7 @@ final class Identity {
 
   private Identity(Numbering<Root> roots, boolean isVouchedFor, List<ImageCache.Entry> images) {
     this.roots = roots;
-    this.isVouchedFor = isVouchedFor;
-    this.images = images;
+    this.found = new Observations(isVouchedFor, images);
   }
 
   static Identity of(Code code) {
@@ -79,7 +72,7 @@ final class Identity {
       } catch (NoBytecodeException e) {
         Identity identity = new Identity(roots, true);
         identity.add("name", new Sum().add(code.name()).add(Snapshot.serialOf(body)).finish());
-        identity.doubt(
+        identity.found.doubt(
             e.getMessage() + ". To have it cached, vouch for its code with version(\"1\")");
         return identity;
       }
@@ -102,7 +95,7 @@ final class Identity {
       return search(null, null, roots);
     } catch (NoBytecodeException e) {
       plain.add("class " + type.getSimpleName(), Snapshot.serialOf(type));
-      plain.doubt(String.valueOf(e.getMessage()));
+      plain.found.doubt(String.valueOf(e.getMessage()));
       plain.settled = false;
       return plain;
     } catch (FingerprintException e) {
@@ -115,9 +108,9 @@ final class Identity {
   static Identity ofDefaults() {
     Identity identity = new Identity(new Numbering<>(), true);
     for (Effect effect : List.of(Effect.LOCALE, Effect.TIME_ZONE, Effect.CHARSET)) {
-      identity.findings.add(effect, "");
+      identity.found.findings.add(effect, "");
     }
-    new Settings(identity).add(identity.findings, List.of());
+    new Settings(identity).add(identity.found.findings, List.of());
     return identity;
   }
 
@@ -129,7 +122,7 @@ final class Identity {
       int known = roots.items().size();
       Reach reach = Reach.of(roots.items(), reflection, code == null);
       Identity identity = new Identity(roots, code != null && code.vouchesForWorld(), images);
-      identity.reach = reach;
+      identity.found.reach = reach;
       if (code != null) {
         identity.addDeclaration(code, lambda);
       }
@@ -140,7 +133,7 @@ final class Identity {
       Reflection needed = identity.addLibraries(reach, code != null && code.isUncached());
       if (roots.items().size() == known && reflection.includes(needed)) {
         identity.addSurroundings(reach);
-        identity.settled &= code != null || identity.doubt == null;
+        identity.settled &= code != null || identity.found.doubt() == null;
         return identity;
       }
       reflection = reflection.includes(needed) ? reflection : needed;
@@ -152,27 +145,18 @@ final class Identity {
   }
 
   boolean isSettled() {
-    return settled && watch.isEmpty();
+    return settled && found.watch.isEmpty();
   }
 
-  /** Why no result may be stored, and what to do about that; null if it may. */
-  @Nullable String doubt() {
-    return doubt;
-  }
 
-  void doubt(String reasonAndRemedy) {
-    doubt = doubt != null ? doubt : reasonAndRemedy;
-  }
 
-  void doubtWorld(String reason) {
-    if (!isVouchedFor) {
-      doubt(reason + WORLD_REMEDY);
-    }
-  }
+
+
+
 
   /** May be called once. */
   Hash finish() {
-    return sum.add(doubt == null ? "" : "uncached").finish();
+    return sum.add(found.doubt() == null ? "" : "uncached").finish();
   }
 
   private void addDeclaration(Code code, @Nullable SerializedLambda lambda) {
@@ -182,11 +166,11 @@ final class Identity {
     }
     Object body = code.body();
     if (lambda == null) {
-      add("captured fields", Snapshot.ofBody(body, this));
+      add("captured fields", Snapshot.ofBody(body, found));
       return;
     }
     for (int i = 0; i < lambda.getCapturedArgCount(); i++) {
-      add("captured " + i, Snapshot.ofCaptured(body, lambda, i, this));
+      add("captured " + i, Snapshot.ofCaptured(body, lambda, i, found));
     }
   }
 
@@ -202,34 +186,34 @@ final class Identity {
     for (Class<?> type : reach.behaviour.shown) {
       roots.add(Root.of(reach.membersOf(type)));
     }
-    findings.addAll(reach.behaviour.findings);
-    watch.behaviour = reach.behaviour;
+    found.findings.addAll(reach.behaviour.findings);
+    found.watch.behaviour = reach.behaviour;
   }
 
   private void addStatic(Field field) {
     String name = Names.member(field.getDeclaringClass(), field.getName());
-    add("static " + name, Snapshot.ofStatic(field, name, this));
+    add("static " + name, Snapshot.ofStatic(field, name, found));
   }
 
   /** Returns how far the program and its libraries reflect. */
   private Reflection addLibraries(Reach reach, boolean isUncached) {
-    boolean reflectsItself = findings.has(Effect.REFLECTION) || findings.has(Effect.CLASS_BY_NAME);
+    boolean reflectsItself = found.findings.has(Effect.REFLECTION) || found.findings.has(Effect.CLASS_BY_NAME);
     SortedSet<String> requests = new TreeSet<>(reach.behaviour.requests);
-    if (isUncached || doubt != null || (findings.has(Effect.WORLD) && !isVouchedFor)) {
+    if (isUncached || found.doubt() != null || (found.findings.has(Effect.WORLD) && !found.isVouchedFor)) {
       // No result outlives its root, so only what tells this function from others matters.
       return reflectsItself || !requests.isEmpty() ? Reflection.PROPERTIES : Reflection.NONE;
     }
     for (String pattern : resources()) {
       requests.add("resource " + pattern);
     }
-    requests.addAll(findings.has(Effect.PROVIDERS) ? Set.of("providers") : Set.of());
-    requests.addAll(findings.has(Effect.CLASS_BY_NAME) ? Set.of("classes") : Set.of());
+    requests.addAll(found.findings.has(Effect.PROVIDERS) ? Set.of("providers") : Set.of());
+    requests.addAll(found.findings.has(Effect.CLASS_BY_NAME) ? Set.of("classes") : Set.of());
     if (!requests.isEmpty()) {
       Libraries libraries = Libraries.of(reach.own, requests);
-      libraries.addTo(this);
-      findings.addAll(libraries.findings);
+      libraries.forEachPart(this::add);
+      found.findings.addAll(libraries.findings);
     }
-    if (!findings.has(Effect.WORLD) || isVouchedFor) {
+    if (!found.findings.has(Effect.WORLD) || found.isVouchedFor) {
       addLibraryStatics(reach);
       if (reach.reflection != Reflection.NONE) {
         addUnnamedClasses(reach);
@@ -238,16 +222,16 @@ final class Identity {
     if (reflectsItself) {
       return Reflection.STATICS;
     }
-    if (findings.has(Effect.INVOCATION)) {
+    if (found.findings.has(Effect.INVOCATION)) {
       return Reflection.METHODS;
     }
-    return findings.has(Effect.REFLECTION) || findings.has(Effect.CLASS_BY_NAME)
+    return found.findings.has(Effect.REFLECTION) || found.findings.has(Effect.CLASS_BY_NAME)
         ? Reflection.PROPERTIES
         : Reflection.NONE;
   }
 
   private void addLibraryStatics(Reach reach) {
-    for (String name : findings.of(Effect.STATIC)) {
+    for (String name : found.findings.of(Effect.STATIC)) {
       int dot = name.lastIndexOf('.');
       Class<?> owner = ClassFile.load(reach.own.function, name.substring(0, dot));
       if (owner != null && ClassFile.tryToInitialise(owner)) {
@@ -260,7 +244,7 @@ final class Identity {
   private void addUnnamedClasses(Reach reach) {
     boolean findsValues =
         reach.reflection.includes(Reflection.METHODS) && roots.items().get(0).mayTakeValues();
-    boolean findsSubclasses = findings.has(Effect.CLASS_BY_NAME);
+    boolean findsSubclasses = found.findings.has(Effect.CLASS_BY_NAME);
     for (Class<?> type :
         findsValues || findsSubclasses ? Users.classesOf(reach.own) : List.<Class<?>>of()) {
       boolean isFound = findsValues && (type.isRecord() || type.isEnum());
@@ -274,34 +258,34 @@ final class Identity {
   }
 
   private SortedSet<String> resources() {
-    SortedSet<String> patterns = new TreeSet<>(findings.of(Effect.RESOURCE));
-    for (String service : findings.of(Effect.SERVICE)) {
+    SortedSet<String> patterns = new TreeSet<>(found.findings.of(Effect.RESOURCE));
+    for (String service : found.findings.of(Effect.SERVICE)) {
       patterns.add(Entry.SERVICES + service);
     }
     return patterns;
   }
 
   private void addSurroundings(Reach reach) {
-    for (String reason : findings.of(Effect.WORLD)) {
-      doubtWorld(reason);
+    for (String reason : found.findings.of(Effect.WORLD)) {
+      found.doubtWorld(reason);
     }
-    if (findings.has(Effect.URL_READ) && mayHaveOtherUrl()) {
-      doubtWorld(findings.of(Effect.URL_READ).first());
+    if (found.findings.has(Effect.URL_READ) && mayHaveOtherUrl()) {
+      found.doubtWorld(found.findings.of(Effect.URL_READ).first());
     }
-    new Settings(this).add(findings, reach.strings);
-    if (doubt == null && !resources().isEmpty()) {
+    new Settings(this).add(found.findings, reach.strings);
+    if (found.doubt() == null && !resources().isEmpty()) {
       Resources.addFolders(reach.own, resources(), this);
     }
-    if (doubt == null && findings.has(Effect.CLASS_BY_NAME)) {
+    if (found.doubt() == null && found.findings.has(Effect.CLASS_BY_NAME)) {
       Resources.addClasses(reach.own, this);
     }
   }
 
   /** Whether a URL can come from elsewhere than a search for a resource, whose files count. */
   private boolean mayHaveOtherUrl() {
-    return !findings.has(Effect.RESOURCE)
-        || findings.has(Effect.OTHER_URL)
-        || findings.has(Effect.CLASS_BY_NAME)
+    return !found.findings.has(Effect.RESOURCE)
+        || found.findings.has(Effect.OTHER_URL)
+        || found.findings.has(Effect.CLASS_BY_NAME)
         // The methods of a value may make one.
         || roots.items().get(0).mayTakeValues();
   }
@@ -318,6 +302,7 @@ final class Identity {
       if (ref instanceof Callee callee) {
         sum.add("callee").add(callees.numberOf(callee));
       } else if (ref instanceof Root root) {
+Reach reach = found.reach;
         sum.add("root").add(roots.numberOf(root));
         if (reach != null && reach.reflection != Reflection.NONE && root.isClassObject()) {
           roots.add(Root.of(reach.membersOf(root.type)));

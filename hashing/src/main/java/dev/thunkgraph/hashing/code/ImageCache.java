@@ -36,7 +36,7 @@ final class ImageCache {
   record Start(long time, long asked, int cells, int effects, long oldestMet) {}
 
   private final Snapshot snapshot;
-  private final Identity identity;
+  private final Observations found;
   private final Usage usage;
   private final List<Effect> effects = new ArrayList<>(0);
 
@@ -48,7 +48,7 @@ final class ImageCache {
 
   ImageCache(Snapshot snapshot, Usage usage) {
     this.snapshot = snapshot;
-    this.identity = snapshot.identity;
+    this.found = snapshot.found;
     this.usage = usage;
   }
 
@@ -72,7 +72,7 @@ final class ImageCache {
 
   void add(Effect effect) {
     effects.add(effect);
-    identity.findings.add(effect, "");
+    found.findings.add(effect, "");
   }
 
   /** If there is an image, the identity has been given all that taking it would give. */
@@ -95,7 +95,7 @@ final class ImageCache {
   }
 
   Start start() {
-    Start start = new Start(time, usage.now(), identity.watch.size(), effects.size(), oldestMet);
+    Start start = new Start(time, usage.now(), found.watch.size(), effects.size(), oldestMet);
     oldestMet = Long.MAX_VALUE;
     return start;
   }
@@ -115,7 +115,7 @@ final class ImageCache {
             image,
             mode,
             usage.answersSince(start.asked),
-            identity.watch.cut(start.cells, snapshot.where()),
+            found.watch.cut(start.cells, snapshot.where()),
             List.copyOf(effects.subList(start.effects, effects.size())));
     use(entry);
     List<WeakReference<Entry>> entries = new ArrayList<>(List.of(new WeakReference<>(entry)));
@@ -143,9 +143,9 @@ final class ImageCache {
   }
 
   private void use(Entry entry) {
-    identity.images.add(entry);
+    found.images.add(entry);
     if (!entry.watch.isEmpty()) {
-      identity.watch.addAll(snapshot.where(), entry.watch);
+      found.watch.addAll(snapshot.where(), entry.watch);
     }
   }
 }

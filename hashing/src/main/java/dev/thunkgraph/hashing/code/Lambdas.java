@@ -1,5 +1,6 @@
 package dev.thunkgraph.hashing.code;
 
+import java.util.ArrayList;
 import java.io.IOException;
 import java.io.ObjectOutputStream;
 import java.io.OutputStream;
@@ -36,7 +37,7 @@ public final class Lambdas {
       new ClassValue<>() {
         @Override
         protected Root computeValue(Class<?> type) {
-          return Root.of(type, PrivateAccess.callsOf(type));
+          return Root.of(type, callsOf(type));
         }
       };
 
@@ -123,4 +124,38 @@ public final class Lambdas {
       return null;
     }
   }
+
+  /** The methods that the class of a lambda calls, of which one is its body; none if unknown. */
+  private static List<Root.Call> callsOf(Class<?> lambda) {
+    List<Root.Call> calls = new ArrayList<>();
+    try {
+      Object pool = method(Class.class, "getConstantPool").invoke(lambda);
+      Method tagAt = method(pool.getClass(), "getTagAt", int.class);
+      Method memberAt = method(pool.getClass(), "getMemberRefInfoAt", int.class);
+      int size = (Integer) method(pool.getClass(), "getSize").invoke(pool);
+      for (int i = 1; i < size; i++) {
+        if (tagAt.invoke(pool, i).toString().endsWith("METHODREF")) {
+          String[] member = (String[]) memberAt.invoke(pool, i);
+          if (member[0].equals("java/lang/invoke/MethodHandle")) {
+            return List.of();
+          }
+          if (!member[0].contains("$$Lambda")) {
+            calls.add(new Root.Call(member[0], member[1], member[2]));
+          }
+        }
+      }
+      return calls;
+    } catch (ReflectiveOperationException refused) {
+      return List.of();
+    }
+  }
+
+  private static Method method(Class<?> type, String name, Class<?>... parameters)
+      throws NoSuchMethodException {
+    Method method = type.getDeclaredMethod(name, parameters);
+    PrivateAccess.open(method);
+    return method;
+  }
+
+
 }

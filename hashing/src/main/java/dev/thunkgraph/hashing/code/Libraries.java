@@ -1,5 +1,8 @@
 package dev.thunkgraph.hashing.code;
 
+import java.util.function.BiConsumer;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.Map;
 import dev.thunkgraph.hashing.Hash;
 import dev.thunkgraph.hashing.Value;
 import java.util.List;
@@ -17,7 +20,10 @@ final class Libraries {
   /** It changes with the analysis. */
   private static final String FORMAT = "libraries 2";
 
-  final Findings findings;
+  /** The summaries of this process, by class path and by the hash of the requests. */
+private static final WeakIdentityMap<Map<Hash, Libraries>> KNOWN = new WeakIdentityMap<>();
+
+final Findings findings;
 
   /** Pairs of a name and a hash. */
   private final List<String> parts;
@@ -47,7 +53,8 @@ final class Libraries {
       sum.add(request);
     }
     Hash asked = sum.finish();
-    Libraries known = own.classPath.analyses.get(asked);
+    Map<Hash, Libraries> summaries = KNOWN.putIfAbsent(own.classPath, new ConcurrentHashMap<>());
+Libraries known = summaries.get(asked);
     if (known == null) {
       Hash key = keyOf(asked, own.classPath);
       known = load(key, own.classPath);
@@ -58,7 +65,7 @@ final class Libraries {
           known.save(key);
         }
       }
-      own.classPath.analyses.put(asked, known);
+      summaries.put(asked, known);
     }
     return known;
   }
@@ -67,9 +74,9 @@ final class Libraries {
     return jars.contains(jar.id);
   }
 
-  void addTo(Identity identity) {
+  void forEachPart(BiConsumer<String, Hash> action) {
     for (int i = 0; i < parts.size(); i += 2) {
-      identity.add(parts.get(i), Hash.parse(parts.get(i + 1)));
+      action.accept(parts.get(i), Hash.parse(parts.get(i + 1)));
     }
   }
 
@@ -83,12 +90,10 @@ final class Libraries {
     return sum.finish();
   }
 
-  @SuppressWarnings("unchecked") // As they were saved.
+  
   private static @Nullable Libraries load(Hash key, ClassPath classPath) {
     for (AnalysisCache cache : CACHES) {
-      Value value = cache.get(key);
-      if (value != null) {
-        List<List<String>> lists = (List<List<String>>) value.get();
+      List<List<String>> lists = cache.get(key); if (lists != null) {
         Libraries stored =
             new Libraries(
                 Findings.fromList(lists.get(0)), lists.get(1), lists.get(2), lists.get(3));
@@ -105,7 +110,7 @@ final class Libraries {
 
   private void save(Hash key) {
     for (AnalysisCache cache : CACHES) {
-      cache.put(key, Value.of(List.of(findings.toList(), parts, jars, shadows)));
+      cache.put(key, List.of(findings.toList(), parts, jars, shadows));
     }
   }
 

@@ -51,7 +51,7 @@ final class LibraryAnalysis implements CallGraph.Scope {
     for (Entry entry : own.classPath.entries()) {
       SortedSet<String> names = touched.getOrDefault(entry, Collections.emptySortedSet());
       for (String name : names) {
-        shadows.add(name.indexOf('/') < 0 ? name + ".class" : OwnCode.folderOf(name));
+        shadows.add(name.indexOf('/') < 0 ? name + ".class" : Names.folderOf(name));
       }
       if (!names.isEmpty()
           || (requests.contains("program") && entry.isJar && own.isPartlyIn(entry))) {
@@ -59,7 +59,7 @@ final class LibraryAnalysis implements CallGraph.Scope {
       }
       addCode(entry, names);
       if (entry.isJar) {
-        Resources.addFiles(entry, resources, this::addPart);
+        ResourceFiles.addFiles(entry, resources, this::addPart);
       }
     }
     return new Libraries(findings, parts, jars, List.copyOf(shadows));
@@ -108,7 +108,7 @@ final class LibraryAnalysis implements CallGraph.Scope {
     type.parents().forEach(this::show);
     for (FieldNode field : type.node.fields) {
       if ((field.access & Opcodes.ACC_STATIC) == 0) {
-        Pieces.classesIn(field.signature != null ? field.signature : field.desc)
+        Names.classesIn(field.signature != null ? field.signature : field.desc)
             .forEach(this::show);
       }
     }
@@ -129,7 +129,7 @@ final class LibraryAnalysis implements CallGraph.Scope {
       files.addAll(entry.files());
     } else {
       for (String name : used) {
-        String folder = OwnCode.folderOf(name);
+        String folder = Names.folderOf(name);
         files.add(name + ".class");
         files.addAll(entry.isJar && !folder.isEmpty() ? entry.filesUnder(folder) : Set.of());
       }

@@ -84,7 +84,7 @@ final class LibraryStatics {
           || uses.contains(Use.LEAK)
           || (uses.contains(Use.WRITE) && !isMemo);
     }
-    for (String declared : Pieces.classesIn(field.desc)) {
+    for (String declared : Names.classesIn(field.desc)) {
       held.add(declared);
       held.addAll(graph.scope.find(declared) == null ? List.of() : graph.instancesOf(declared));
     }
@@ -133,7 +133,7 @@ final class LibraryStatics {
         type.node.nestHostClass == null ? null : graph.scope.find(type.node.nestHostClass);
     host = host != null ? host : type;
     List<Bytecode> nest = new ArrayList<>(List.of(host));
-    for (String name : Pieces.orEmpty(host.node.nestMembers)) {
+    for (String name : Bytecode.orEmpty(host.node.nestMembers)) {
       Bytecode member = graph.scope.find(name);
       if (member != null) {
         nest.add(member);

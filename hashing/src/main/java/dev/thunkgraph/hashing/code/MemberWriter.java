@@ -34,10 +34,10 @@ final class MemberWriter {
     writeSignature(node.signature);
     writeAnnotations(node.visibleAnnotations);
     writeAnnotations(node.visibleTypeAnnotations);
-    for (String subclass : Pieces.orEmpty(node.permittedSubclasses)) {
+    for (String subclass : Bytecode.orEmpty(node.permittedSubclasses)) {
       out.reach(Kind.MEMBERS, subclass);
     }
-    for (RecordComponentNode component : Pieces.orEmpty(node.recordComponents)) {
+    for (RecordComponentNode component : Bytecode.orEmpty(node.recordComponents)) {
       out.sum.add(component.name);
       writeAnnotations(component.visibleAnnotations);
       writeAnnotations(component.visibleTypeAnnotations);
@@ -68,7 +68,7 @@ final class MemberWriter {
         writeAnnotations(method.visibleAnnotations);
         writeAnnotations(method.visibleTypeAnnotations);
         writeValue(method.annotationDefault == null ? List.of() : method.annotationDefault);
-        for (ParameterNode parameter : Pieces.orEmpty(method.parameters)) {
+        for (ParameterNode parameter : Bytecode.orEmpty(method.parameters)) {
           out.sum.add(String.valueOf(parameter.name)).add(parameter.access);
         }
         if (method.visibleParameterAnnotations != null) {
@@ -91,14 +91,14 @@ final class MemberWriter {
   private void writeSignature(@Nullable String signature) {
     if (signature != null) {
       out.sum.add(Names.stable(signature));
-      for (String name : Pieces.classesIn(signature)) {
+      for (String name : Names.classesIn(signature)) {
         out.reach(Kind.MEMBERS, name);
       }
     }
   }
 
   private void writeAnnotations(@Nullable List<? extends AnnotationNode> annotations) {
-    writeValue(Pieces.orEmpty(annotations));
+    writeValue(Bytecode.orEmpty(annotations));
   }
 
   private void writeValue(Object value) {
@@ -107,7 +107,7 @@ final class MemberWriter {
         out.sum.add(onType.typeRef).add(String.valueOf(onType.typePath));
       }
       writeSignature(annotation.desc);
-      writeValue(Pieces.orEmpty(annotation.values));
+      writeValue(Bytecode.orEmpty(annotation.values));
     } else if (value instanceof List<?> list) {
       out.sum.add(list.size());
       for (Object item : list) {

@@ -1,11 +1,16 @@
 package dev.thunkgraph.hashing.code;
 
+import java.util.ArrayList;
+import java.util.Set;
 import java.util.List;
 import java.util.StringJoiner;
 
 /** Names without the numbers that the compiler gives to lambdas and to local classes. */
 final class Names {
-  private Names() {}
+    private static final Set<String> DOMAINS =
+      Set.of("com", "org", "net", "dev", "info", "edu", "gov");
+
+private Names() {}
 
   /** {@code a.Main$2Local} becomes {@code a.Main$Local}. */
   static String stable(String className) {
@@ -75,4 +80,42 @@ final class Names {
     }
     return "method " + member(type, name) + list;
   }
+
+  /**
+ * Whether a method's name and descriptor, joined, are those of a bean's getter.
+ */
+  static boolean isGetter(String signature) {
+    return (signature.startsWith("get") || signature.startsWith("is")) && signature.contains("()");
+  }
+
+  /** The names of the classes in a descriptor or a generic signature. */
+  static List<String> classesIn(String signature) {
+    List<String> names = new ArrayList<>();
+    for (String token : signature.split("[;<>:]", -1)) {
+      int start = token.indexOf('L');
+      if (start >= 0) {
+        names.add(token.substring(start + 1));
+      }
+    }
+    return names;
+  }
+
+  /**
+   * How the names of the classes start that were written together with one: {@code com/example/}
+   * for {@code com/example/app/Main}, and {@code app/} for {@code app/Main}.
+   */
+  static String folderOf(String className) {
+    int first = className.indexOf('/');
+    if (first < 0) {
+      return "";
+    }
+    boolean isDomain = first == 2 || DOMAINS.contains(className.substring(0, first));
+    int end = isDomain ? className.indexOf('/', first + 1) : first;
+    if (isDomain && className.startsWith("github/", first + 1)) {
+      end = className.indexOf('/', end + 1);
+    }
+    return className.substring(0, (end < 0 ? className.lastIndexOf('/') : end) + 1);
+  }
+
+
 }

@@ -13,8 +13,7 @@ import org.jspecify.annotations.Nullable;
  * folders, and those in any jar whose packages start as the function's do.
  */
 final class OwnCode {
-  private static final Set<String> DOMAINS =
-      Set.of("com", "org", "net", "dev", "info", "edu", "gov");
+
 
   final Class<?> function;
   final ClassPath classPath;
@@ -26,7 +25,7 @@ final class OwnCode {
     this.function = function;
     classPath = Loader.of(function).classPath(function);
     home = Origin.of(function).entry;
-    folder = folderOf(Names.internal(function));
+    folder = Names.folderOf(Names.internal(function));
   }
 
   boolean contains(Class<?> type) {
@@ -39,7 +38,7 @@ final class OwnCode {
   }
 
   private boolean contains(@Nullable Entry entry, String className) {
-    if (folderOf(className).equals(folder) && (!folder.isEmpty() || entry == home)) {
+    if (Names.folderOf(className).equals(folder) && (!folder.isEmpty() || entry == home)) {
       return true;
     }
     return (entry == null || !entry.isJar)
@@ -81,20 +80,5 @@ final class OwnCode {
     return folder + " " + (home == null || !home.isJar ? "" : home.id);
   }
 
-  /**
-   * How the names of the classes start that were written together with one: {@code com/example/}
-   * for {@code com/example/app/Main}, and {@code app/} for {@code app/Main}.
-   */
-  static String folderOf(String className) {
-    int first = className.indexOf('/');
-    if (first < 0) {
-      return "";
-    }
-    boolean isDomain = first == 2 || DOMAINS.contains(className.substring(0, first));
-    int end = isDomain ? className.indexOf('/', first + 1) : first;
-    if (isDomain && className.startsWith("github/", first + 1)) {
-      end = className.indexOf('/', end + 1);
-    }
-    return className.substring(0, (end < 0 ? className.lastIndexOf('/') : end) + 1);
-  }
+
 }

@@ -96,7 +96,7 @@ sealed class PieceWriter permits MethodBody.Writer {
 
   /** Whether a class may be a library's, whose bytecode need not be read here. */
   private static boolean isElsewhere(Class<?> type, Class<?> from) {
-    return !OwnCode.folderOf(Names.internal(type)).equals(OwnCode.folderOf(Names.internal(from)));
+    return !Names.folderOf(Names.internal(type)).equals(Names.folderOf(Names.internal(from)));
   }
 
   /** Edges to the methods that a call on {@code type} can mean. */

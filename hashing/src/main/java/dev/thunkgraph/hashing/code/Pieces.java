@@ -19,7 +19,9 @@ import org.objectweb.asm.tree.RecordComponentNode;
 final class Pieces {
   private static final int NOT_VIRTUAL = Opcodes.ACC_STATIC | Opcodes.ACC_PRIVATE;
 
-  private final ClassFile file;
+  private static final PerClassMap<Target, Piece> KNOWN = new PerClassMap<>();
+
+private final ClassFile file;
   private final Class<?> type;
   private final PieceWriter out;
 
@@ -31,10 +33,10 @@ final class Pieces {
 
   static Piece of(Target target) {
     ClassFile file = ClassFile.of(target.type);
-    Piece piece = file.pieces.get(target);
+    Piece piece = KNOWN.get(target.type).get(target);
     if (piece == null) {
       piece = new Pieces(file).make(target);
-      file.pieces.put(target, piece);
+      KNOWN.get(target.type).put(target, piece);
     }
     return piece;
   }
@@ -136,7 +138,7 @@ final class Pieces {
     boolean isValue = ClassFile.isValue(type);
     for (Map.Entry<String, List<Target>> entry : bodies.entrySet()) {
       if (declarations.getOrDefault(entry.getKey(), 0) > 1
-          || (isValue && isGetter(entry.getKey()))) {
+          || (isValue && Names.isGetter(entry.getKey()))) {
         for (Target body : entry.getValue()) {
           out.edge(body);
         }
@@ -153,15 +155,12 @@ final class Pieces {
     }
   }
 
-  /** A value may go to another function, whose library calls its getters. */
-  static boolean isGetter(String signature) {
-    return (signature.startsWith("get") || signature.startsWith("is")) && signature.contains("()");
-  }
+
 
   /** Encoding a record calls its accessors, and decoding it calls its constructor. */
   private void writeComponents() {
     StringBuilder constructor = new StringBuilder("(");
-    for (RecordComponentNode component : orEmpty(file.node.recordComponents)) {
+    for (RecordComponentNode component : Bytecode.orEmpty(file.node.recordComponents)) {
       out.call(file.node.name, component.name, "()" + component.descriptor);
       constructor.append(component.descriptor);
     }
@@ -180,17 +179,7 @@ final class Pieces {
             || method.desc.endsWith(")L" + Names.internal(members.type) + ";");
   }
 
-  /** The names of the classes in a descriptor or a generic signature. */
-  static List<String> classesIn(String signature) {
-    List<String> names = new ArrayList<>();
-    for (String token : signature.split("[;<>:]", -1)) {
-      int start = token.indexOf('L');
-      if (start >= 0) {
-        names.add(token.substring(start + 1));
-      }
-    }
-    return names;
-  }
+
 
   private void writeStatics(Target statics) {
     out.edge(new Target(Kind.MEMBERS, type));
@@ -211,7 +200,5 @@ final class Pieces {
     new MemberWriter(file, out).write();
   }
 
-  static <T> List<T> orEmpty(@Nullable List<T> list) {
-    return list == null ? List.of() : list;
-  }
+
 }

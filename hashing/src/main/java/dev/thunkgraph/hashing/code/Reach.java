@@ -22,13 +22,7 @@ import org.objectweb.asm.Type;
  * hash depends on their content and on how they refer to each other, but on no generated name.
  */
 final class Reach {
-  private static final ClassValue<Map<List<?>, Reach>> KNOWN =
-      new ClassValue<>() {
-        @Override
-        protected Map<List<?>, Reach> computeValue(Class<?> type) {
-          return new ConcurrentHashMap<>();
-        }
-      };
+private static final PerClassMap<List<?>, Reach> KNOWN = new PerClassMap<>();
 
   final OwnCode own;
   final Reflection reflection;
@@ -47,8 +41,8 @@ final class Reach {
 
   final FieldRoles roles = new FieldRoles(this);
 
-  /** What {@link Usage} has found out about fields. */
-  final Map<Usage.Question, Object> answers = new ConcurrentHashMap<>();
+  /** A cache for the callers of {@link #roles}, by their own keys. */
+final Map<Object, Object> answers = new ConcurrentHashMap<>();
 
   private final Sum sum = new Sum();
   private final Numbering<Target> numbers = new Numbering<>();

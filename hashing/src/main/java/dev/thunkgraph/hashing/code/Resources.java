@@ -21,41 +21,13 @@ import org.jspecify.annotations.Nullable;
  * Libraries}. Those in folders are read here, and watched.
  */
 final class Resources {
-  /** Up to this many files of an entry are named among the parts of a fingerprint. */
-  private static final int MOST_NAMED = 256;
+
 
   private Resources() {}
 
-  /** Adds the files of an entry that match a {@link NamePattern}, and gives their names. */
-  static SortedSet<String> addFiles(
-      Entry entry, Collection<String> patterns, BiConsumer<String, Hash> parts) {
-    SortedSet<String> files = new TreeSet<>();
-    for (String pattern : patterns) {
-      if (NamePattern.isExact(pattern)) {
-        files.addAll(entry.hasFile(pattern) ? Set.of(pattern) : Set.of());
-        continue;
-      }
-      String prefix = NamePattern.prefixOf(pattern);
-      for (String name : entry.listNow(prefix)) {
-        if (NamePattern.matches(pattern, name)
-            && !(name.endsWith(".class") && isOnlyFolder(prefix))) {
-          files.add(name);
-        }
-      }
-    }
-    if (files.size() > MOST_NAMED) {
-      parts.accept("resources of " + entry.label(), entry.hashOf(files));
-    } else {
-      for (String name : files) {
-        parts.accept("resource " + name, new Sum().add(name).add(entry.hashOf(name)).finish());
-      }
-    }
-    return files;
-  }
 
-  private static boolean isOnlyFolder(String prefix) {
-    return prefix.isEmpty() || prefix.endsWith("/");
-  }
+
+
 
   static void addFolders(OwnCode own, SortedSet<String> patterns, Identity identity) {
     List<Entry> folders = new ArrayList<>(own.classPath.entries());
@@ -76,11 +48,11 @@ final class Resources {
               || !(entry == beside || Path.of("").toAbsolutePath().startsWith(entry.path))) {
             usable.add(pattern);
           } else if (entry != beside || Runtime.version().feature() > 21) {
-            identity.doubtWorld(
+            identity.found.doubtWorld(
                 "it reads resources by computed names, which can be any file in " + entry.path);
           }
         }
-        identity.watch.add(new FolderCell(entry, usable, identity));
+        identity.found.watch.add(new FolderCell(entry, usable, identity));
       }
     }
   }
@@ -98,7 +70,7 @@ final class Resources {
     Sum sum = new Sum();
     for (Entry entry : own.classPath.entries()) {
       if (!entry.isJar) {
-        sum.add(entry.hashOfClasses(own));
+        sum.add(entry.hashOfClasses(() -> own.filesIn(entry)));
       }
     }
     if (Origin.of(own.function).entry == null) {
@@ -133,7 +105,7 @@ final class Resources {
     private void read(BiConsumer<String, Hash> parts) {
       long began = FileStat.now();
       Set<Path> paths = new LinkedHashSet<>();
-      for (String name : addFiles(entry, patterns, parts)) {
+      for (String name : ResourceFiles.addFiles(entry, patterns, parts)) {
         paths.add(entry.path.resolve(name));
       }
       for (String pattern : patterns) {

@@ -62,7 +62,7 @@ final class Settings {
           setting.name, new Sum().add(setting.name).add(setting.value.toString()).finish());
     }
     if (setting.kind != Effect.VARIABLE) {
-      identity.watch.add(setting);
+      identity.found.watch.add(setting);
     }
   }
 

@@ -42,7 +42,7 @@ final class Snapshot {
           + " marked @NotInput";
   private static final WeakIdentityMap<Hash> SERIALS = new WeakIdentityMap<>();
 
-  final Identity identity;
+  final Observations found;
   final ImageCache cache;
 
   /** Null if the object is captured. */
@@ -58,28 +58,28 @@ final class Snapshot {
   /** An object's image, and the {@link ImageCache#time} at which the snapshot came to it. */
   private record Seen(Image image, long time) {}
 
-  private Snapshot(Identity identity, @Nullable Field origin, String place) {
-    this.identity = identity;
+  private Snapshot(Observations found, @Nullable Field origin, String place) {
+    this.found = found;
     this.origin = origin;
     this.place = place;
-    this.usage = new Usage(identity, origin);
+    this.usage = new Usage(found, origin);
     this.cache = new ImageCache(this, usage);
   }
 
-  static Image ofCaptured(Object body, SerializedLambda lambda, int index, Identity identity) {
+  static Image ofCaptured(Object body, SerializedLambda lambda, int index, Observations found) {
     Object object = lambda.getCapturedArg(index);
     if (object == null || JdkObjects.isPlainValue(object)) {
       return plain(object);
     }
     Draft draft = new Draft("captured");
-    new Snapshot(identity, null, "captured " + index).writeCaptured(body, lambda, index, draft);
+    new Snapshot(found, null, "captured " + index).writeCaptured(body, lambda, index, draft);
     return draft.finish();
   }
 
   /** An instance of an ordinary class whose fields are what it captures. */
-  static Image ofBody(Object body, Identity identity) {
-    Snapshot snapshot = new Snapshot(identity, null, "its body");
-    if (identity.reach != null || body instanceof Enum || body instanceof Composite) {
+  static Image ofBody(Object body, Observations found) {
+    Snapshot snapshot = new Snapshot(found, null, "its body");
+    if (found.reach != null || body instanceof Enum || body instanceof Composite) {
       return snapshot.take(body);
     }
     Draft draft = new Draft("body");
@@ -89,8 +89,8 @@ final class Snapshot {
     return draft.finish();
   }
 
-  static Image ofStatic(Field field, String name, Identity identity) {
-    Snapshot snapshot = new Snapshot(identity, field, name);
+  static Image ofStatic(Field field, String name, Observations found) {
+    Snapshot snapshot = new Snapshot(found, field, name);
     Image image = snapshot.cache.find(field, Mode.ANY);
     if (image == null) {
       ImageCache.Start start = snapshot.cache.start();
@@ -115,7 +115,7 @@ final class Snapshot {
   private static Image plain(@Nullable Object object) {
     return object == null
         ? new Draft("null").finish()
-        : new Image(Sum.of(Value.of(object)), List.of(), true);
+        : new Image(Sum.ofValue(object), List.of(), true);
   }
 
   /** As {@link #take}, but the most common values need no hash of their own. */
@@ -211,7 +211,7 @@ final class Snapshot {
     if (object instanceof Code code) {
       draft.sum.add("code").add(code.name());
       draft.ref(new Callee(code));
-    } else if (object instanceof Value value) {
+    } else if (object instanceof Encoded value) {
       draft.sum.add("value").add(Sum.of(value));
       for (Class<?> inside : value.classes()) {
         writeClass(inside, draft);
@@ -424,7 +424,7 @@ final class Snapshot {
     Object object = reader.read();
     if (canBeAssigned(field, object)) {
       draft.settled = false;
-      identity.watch.addField(where(), reader, object);
+      found.watch.addField(where(), reader, object);
     }
     boolean isInProgram =
         usage.isOwn(field.getDeclaringClass()) && !field.getDeclaringClass().isHidden();
@@ -496,7 +496,7 @@ final class Snapshot {
     containers.writeAll(address == null ? new Object[0] : address.toArray(), draft);
     if (address != null && !(object instanceof InstantSource)) {
       draft.settled = false;
-      identity.watch.addAddress(where(), object, address);
+      found.watch.addAddress(where(), object, address);
     }
     doubtWorld(object, "reads the world", draft);
   }
@@ -506,7 +506,7 @@ final class Snapshot {
     if (!usage.isVouchedFor()) {
       draft.sum.add(serialOf(object));
       cache.onDoubt();
-      identity.doubtWorld(describe(object) + reason);
+      found.doubtWorld(describe(object) + reason);
     }
   }
 
@@ -518,7 +518,7 @@ final class Snapshot {
     draft.settled = false;
     draft.sum.add(serialOf(object));
     cache.onDoubt();
-    identity.doubt(describe(object) + reason + ". To have it cached, " + remedy);
+    found.doubt(describe(object) + reason + ". To have it cached, " + remedy);
   }
 
   private String describe(Object object) {

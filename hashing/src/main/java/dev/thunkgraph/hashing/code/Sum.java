@@ -1,5 +1,6 @@
 package dev.thunkgraph.hashing.code;
 
+import dev.thunkgraph.hashing.ValueEncoder;
 import dev.thunkgraph.hashing.ByteWriter;
 import dev.thunkgraph.hashing.Digest;
 import dev.thunkgraph.hashing.Hash;
@@ -37,8 +38,13 @@ final class Sum {
     return hasher.finish();
   }
 
-  static Hash of(Value value) {
+  static Hash of(Encoded value) {
     return value.hash(HASHER.get());
+  }
+
+  /** The hash of the canonical encoding of an object. */
+  static Hash ofValue(Object object) {
+    return of(ValueEncoder.encode(object).bytes());
   }
 
   /** Writes chars, since UTF-8 would make all lone surrogates alike. */

@@ -68,9 +68,9 @@ final class Usage {
   private long asked;
 
   /** {@code origin} is the static field that holds the objects, or null if they are captured. */
-  Usage(Identity identity, @Nullable Field origin) {
-    this.reach = identity.reach;
-    this.isVouchedFor = identity.isVouchedFor;
+  Usage(Observations found, @Nullable Field origin) {
+    this.reach = found.reach;
+    this.isVouchedFor = found.isVouchedFor;
     this.origin = origin;
   }
 

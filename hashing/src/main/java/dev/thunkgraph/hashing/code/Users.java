@@ -27,12 +27,15 @@ final class Users {
 
   private static final Pattern FUNCTION = Pattern.compile("lambda\\$.*\\$\\p{XDigit}+\\$\\d+");
 
-  private Users() {}
+  private static final PerClassMap<String, List<Target>> USERS = new PerClassMap<>();
+private static final PerClassMap<MethodNode, Callers> CALLERS = new PerClassMap<>();
+
+private Users() {}
 
   /** The methods that mention a field. */
   static List<Target> of(Target field) {
     ClassFile owner = ClassFile.of(field.type);
-    List<Target> users = owner.users.get(field.name);
+    List<Target> users = USERS.get(field.type).get(field.name);
     if (users == null) {
       users = new ArrayList<>();
       for (Class<?> type :
@@ -47,7 +50,7 @@ final class Users {
           }
         }
       }
-      owner.users.put(field.name, users);
+      USERS.get(field.type).put(field.name, users);
     }
     return users;
   }
@@ -66,7 +69,7 @@ final class Users {
 
   private static Callers callers(Target callee) {
     MethodNode called = codeOf(callee);
-    Map<MethodNode, Callers> known = ClassFile.of(callee.type).callers;
+    Map<MethodNode, Callers> known = CALLERS.get(callee.type);
     Callers callers = known.get(called);
     if (callers == null) {
       callers = findCallers(callee, called.access);
@@ -179,7 +182,7 @@ final class Users {
     if (!isOpen) {
       return List.of();
     }
-    String folder = OwnCode.folderOf(Names.internal(owner));
+    String folder = Names.folderOf(Names.internal(owner));
     return folder.isEmpty()
         ? entry.files().stream().filter(name -> name.indexOf('/') < 0).toList()
         : entry.filesUnder(folder);

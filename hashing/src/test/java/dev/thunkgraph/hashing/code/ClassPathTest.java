@@ -270,17 +270,17 @@ class ClassPathTest {
 
   @Test
   void theAnalysisOfALibraryIsKeptUntilItsJarChanges() throws Exception {
-    Map<Hash, Value> kept = new HashMap<>();
+    Map<Hash, List<List<String>>> kept = new HashMap<>();
     List<Hash> saved = new ArrayList<>();
     AnalysisCache cache =
         new AnalysisCache() {
           @Override
-          public Value get(Hash key) {
+          public List<List<String>> get(Hash key) {
             return kept.get(key);
           }
 
           @Override
-          public void put(Hash key, Value value) {
+          public void put(Hash key, List<List<String>> value) {
             saved.add(key);
             kept.put(key, value);
           }

@@ -1,5 +1,6 @@
 package dev.thunkgraph.graph.history.diff;
 
+import dev.thunkgraph.hashing.RecordView;
 import dev.thunkgraph.graph.history.Changes;
 import dev.thunkgraph.graph.history.Changes.Change;
 import dev.thunkgraph.graph.history.RecordedRewrite;
@@ -183,8 +184,8 @@ public final class ValueDiffer {
     }
     if (before instanceof Tree was && after instanceof Tree is) {
       compareTrees(path, "", was, is);
-    } else if (before instanceof Value.RecordView was
-        && after instanceof Value.RecordView is
+    } else if (before instanceof RecordView was
+        && after instanceof RecordView is
         && was.className().equals(is.className())
         && is.asHash().isEmpty()) {
       String owner = path.isEmpty() ? is.simpleName() : path;

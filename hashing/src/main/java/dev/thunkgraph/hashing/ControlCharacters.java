@@ -1,0 +1,28 @@
+package dev.thunkgraph.hashing;
+
+import java.util.HexFormat;
+
+
+/** Escapes control characters, so that stored text is safe to print on a terminal. */
+final class ControlCharacters {
+ private ControlCharacters() {}
+
+  static String escaped(String text) {
+    StringBuilder out = new StringBuilder(text.length());
+    for (int i = 0; i < text.length(); i++) {
+      appendEscaped(text.charAt(i), out);
+    }
+    return out.toString();
+  }
+
+  static void appendEscaped(char next, StringBuilder out) {
+    if (next == '\n') {
+      out.append("\\n");
+    } else if (Character.isISOControl(next)) {
+      out.append("\\u").append(HexFormat.of().toHexDigits(next));
+    } else {
+      out.append(next);
+    }
+  }
+
+}
