@@ -21,7 +21,7 @@ public final class IdentityBenchmark {
       """
       package example;
 
-      import dev.thunkgraph.hashing.code.Fingerprints;
+      import dev.thunkgraph.hashing.identity.Fingerprints;
       import dev.thunkgraph.strategies.Engine;
       import java.nio.file.Path;
       import java.util.List;

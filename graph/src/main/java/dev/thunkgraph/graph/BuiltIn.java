@@ -1,6 +1,5 @@
 package dev.thunkgraph.graph;
 
-import dev.thunkgraph.hashing.code.PrivateAccess;
 import dev.thunkgraph.graph.Operator.Kind;
 import dev.thunkgraph.graph.Operator.Settings;
 import dev.thunkgraph.graph.term.BuiltInBody;
@@ -8,6 +7,7 @@ import dev.thunkgraph.graph.term.Definition;
 import dev.thunkgraph.graph.term.KnownOperators;
 import dev.thunkgraph.hashing.Tree;
 import dev.thunkgraph.hashing.TreeEntry;
+import dev.thunkgraph.hashing.access.PrivateAccess;
 import java.lang.reflect.Method;
 import java.nio.file.NoSuchFileException;
 import java.util.List;

@@ -3,7 +3,7 @@ package dev.thunkgraph.graph;
 import dev.thunkgraph.graph.term.Definition;
 import dev.thunkgraph.hashing.UnencodableException;
 import dev.thunkgraph.hashing.Value;
-import dev.thunkgraph.hashing.code.Lambdas;
+import dev.thunkgraph.hashing.state.Lambdas;
 import java.lang.invoke.MethodType;
 import java.lang.invoke.SerializedLambda;
 import java.lang.reflect.RecordComponent;

@@ -4,7 +4,7 @@ import dev.thunkgraph.graph.sources.TreePaths;
 import dev.thunkgraph.hashing.Blob;
 import dev.thunkgraph.hashing.Tree;
 import dev.thunkgraph.hashing.Value;
-import dev.thunkgraph.hashing.code.Composite;
+import dev.thunkgraph.hashing.state.Composite;
 import java.util.ArrayList;
 import java.util.List;
 

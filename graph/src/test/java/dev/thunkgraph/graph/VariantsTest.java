@@ -3,7 +3,7 @@ package dev.thunkgraph.graph;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.thunkgraph.hashing.Value;
-import dev.thunkgraph.hashing.code.Fingerprints;
+import dev.thunkgraph.hashing.identity.Fingerprints;
 import org.junit.jupiter.api.Test;
 
 class VariantsTest {

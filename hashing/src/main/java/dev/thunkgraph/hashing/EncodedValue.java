@@ -1,8 +1,13 @@
 package dev.thunkgraph.hashing;
 
-import dev.thunkgraph.hashing.code.Encoded;
+import dev.thunkgraph.hashing.bytecode.Encoded;
+import dev.thunkgraph.hashing.bytes.ByteWriter;
 import dev.thunkgraph.hashing.code.Fingerprint;
-import dev.thunkgraph.hashing.code.Fingerprints;
+import dev.thunkgraph.hashing.encoding.Binding;
+import dev.thunkgraph.hashing.encoding.Shape;
+import dev.thunkgraph.hashing.encoding.TypeTag;
+import dev.thunkgraph.hashing.encoding.ValueDecoder;
+import dev.thunkgraph.hashing.identity.Fingerprints;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -113,14 +118,14 @@ final class EncodedValue extends Value implements Encoded {
   }
 
   private boolean mayHaveRefs() {
-    if (bytes.length <= Hash.SIZE || bytes[0] < Tag.LIST) {
+    if (bytes.length <= Hash.SIZE || bytes[0] < TypeTag.LIST) {
       return false;
     }
     if (bytes.length > MOST_SEARCHED) {
       return true;
     }
     for (int at = 0; at < bytes.length - Hash.SIZE; at++) {
-      if (bytes[at] == Tag.BLOB || bytes[at] == Tag.TREE) {
+      if (bytes[at] == TypeTag.BLOB || bytes[at] == TypeTag.TREE) {
         return true;
       }
     }
@@ -158,13 +163,13 @@ final class EncodedValue extends Value implements Encoded {
   @Override
   public void writeKey(ByteWriter out, Hasher hasher) {
     if (!bound().isEmpty()) {
-      out.writeByte(Tag.CODE);
+      out.writeByte(TypeTag.CODE);
       out.writeHash(code());
     }
     if (bytes.length <= INLINE_SIZE) {
       writeTo(out);
     } else {
-      out.writeByte(Tag.HASHED);
+      out.writeByte(TypeTag.HASHED);
       out.writeHash(hash(hasher));
     }
   }

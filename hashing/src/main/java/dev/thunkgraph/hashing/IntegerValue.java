@@ -1,6 +1,9 @@
 package dev.thunkgraph.hashing;
 
-import dev.thunkgraph.hashing.code.Encoded;
+import dev.thunkgraph.hashing.bytecode.Encoded;
+import dev.thunkgraph.hashing.bytes.ByteReader;
+import dev.thunkgraph.hashing.bytes.ByteWriter;
+import dev.thunkgraph.hashing.encoding.TypeTag;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
@@ -24,20 +27,20 @@ final class IntegerValue extends Value implements Encoded {
     int length = bytes.length;
     if (length < 2
         || length > MOST_PARSED
-        || (bytes[0] != Tag.INT && bytes[0] != Tag.LONG)
+        || (bytes[0] != TypeTag.INT && bytes[0] != TypeTag.LONG)
         || bytes[length - 1] < 0) {
       return null;
     }
     IntegerValue value =
         new IntegerValue(new ByteReader(bytes, 1, length - 1).readSigned(), bytes[0]);
-    boolean fits = value.tag == Tag.LONG || value.number == (int) value.number;
+    boolean fits = value.tag == TypeTag.LONG || value.number == (int) value.number;
     boolean isWhole = value.size() == length;
     return fits && isWhole ? value : null;
   }
 
   @Override
   public Object get() {
-    if (tag == Tag.INT) {
+    if (tag == TypeTag.INT) {
       return (int) number;
     }
     return number;

@@ -10,7 +10,7 @@ public final class UnencodableException extends IllegalArgumentException {
   private final String reason;
   private final Deque<String> path = new ArrayDeque<>();
 
-  UnencodableException(String reason) {
+  public UnencodableException(String reason) {
     this.reason = reason;
   }
 

@@ -1,10 +1,17 @@
 package dev.thunkgraph.hashing;
 
+import dev.thunkgraph.hashing.bytes.ByteWriter;
+import dev.thunkgraph.hashing.encoding.Binding;
+import dev.thunkgraph.hashing.encoding.Encoding;
+import dev.thunkgraph.hashing.encoding.TypeTag;
+import dev.thunkgraph.hashing.encoding.ValueDecoder;
+import dev.thunkgraph.hashing.encoding.ValueEncoder;
+import dev.thunkgraph.hashing.encoding.ValueTypes;
+import dev.thunkgraph.hashing.view.ValuePrinter;
 import java.lang.reflect.Type;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -24,8 +31,6 @@ public abstract sealed class Value permits EncodedValue, IntegerValue {
   /** The first byte of no value and no part that {@link #writeKey} writes. */
   public static final int UNUSED_TAG = 0xFF;
 
-  
-
   Value() {}
 
   /**
@@ -35,16 +40,21 @@ public abstract sealed class Value permits EncodedValue, IntegerValue {
    */
   public static Value of(@Nullable Object object) {
     if (object instanceof Long number) {
-      return new IntegerValue(number, Tag.LONG);
+      return new IntegerValue(number, TypeTag.LONG);
     }
     if (object instanceof Integer number) {
-      return new IntegerValue(number, Tag.INT);
+      return new IntegerValue(number, TypeTag.INT);
     }
     if (object == null) {
       throw new UnencodableException("null is not a value: use Optional");
     }
     Encoding encoding = ValueEncoder.encode(object);
-return new EncodedValue(encoding.bytes(), encoding.bindings(), encoding.isFrozen() ? object : null, encoding.refs(), true);
+    return new EncodedValue(
+        encoding.bytes(),
+        encoding.bindings(),
+        encoding.isFrozen() ? object : null,
+        encoding.refs(),
+        true);
   }
 
   /**
@@ -94,8 +104,9 @@ return new EncodedValue(encoding.bytes(), encoding.bindings(), encoding.isFrozen
   public abstract Object get();
 
   /**
-   * The Java object, with a {@link RecordView} for each record and an {@link EnumView} for each
-   * enum constant. It needs none of the user's classes.
+   * The Java object, with a {@link dev.thunkgraph.hashing.view.RecordView} for each record and an
+   * {@link dev.thunkgraph.hashing.view.EnumView} for each enum constant. It needs none of the
+   * user's classes.
    *
    * @throws MalformedDataException if the bytes are no encoding
    */
@@ -189,8 +200,4 @@ return new EncodedValue(encoding.bytes(), encoding.bindings(), encoding.isFrozen
 
   /** The encoding, which the caller must not change. */
   abstract byte[] bytes();
-
-
-
-
 }

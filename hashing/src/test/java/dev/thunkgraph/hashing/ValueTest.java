@@ -5,6 +5,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.thunkgraph.hashing.bytes.ByteReader;
+import dev.thunkgraph.hashing.bytes.ByteWriter;
+import dev.thunkgraph.hashing.encoding.PrintedText;
+import dev.thunkgraph.hashing.encoding.Shape;
+import dev.thunkgraph.hashing.encoding.TypeTag;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.file.Path;
@@ -274,14 +279,14 @@ class ValueTest {
   void namesAndMessagesHoldNoControlCharacter() {
     ByteWriter out = new ByteWriter(64);
     Shape shape = new Shape("A\033", false, List.of("b\n"));
-    out.writeByte(Tag.SHAPES);
+    out.writeByte(TypeTag.SHAPES);
     out.writeVarint(1);
     shape.write(out);
-    out.writeByte(Tag.RECORD);
+    out.writeByte(TypeTag.RECORD);
     out.writeFixed(shape.id);
-    out.writeByte(Tag.NULL);
+    out.writeByte(TypeTag.NULL);
     assertThat(Value.fromBytes(out.toBytes())).hasToString("A\\u001b(b\\n=null)");
-    assertThatThrownBy(Value.fromBytes(new byte[] {Tag.TEXTUAL, 0, 1, '\n'})::view)
+    assertThatThrownBy(Value.fromBytes(new byte[] {TypeTag.TEXTUAL, 0, 1, '\n'})::view)
         .hasMessageStartingWith("'\\n' is not");
   }
 
@@ -307,9 +312,9 @@ class ValueTest {
     byte more = (byte) 0x80;
     for (byte[] bytes :
         List.of(
-            new byte[] {Tag.LONG, more, 0},
-            new byte[] {Tag.LONG, 2, 2},
-            new byte[] {Tag.INT, more, more, more, more, 0x20})) {
+            new byte[] {TypeTag.LONG, more, 0},
+            new byte[] {TypeTag.LONG, 2, 2},
+            new byte[] {TypeTag.INT, more, more, more, more, 0x20})) {
       assertThat(Value.fromBytes(bytes)).isInstanceOf(EncodedValue.class);
       assertThat(Value.fromBytes(bytes).toBytes()).isEqualTo(bytes);
     }
@@ -331,7 +336,7 @@ class ValueTest {
     ByteWriter out = new ByteWriter(64);
     out.writeRaw(box, 0, box.length - 10);
     for (int depth = 0; depth < 100_000; depth++) {
-      out.writeByte(Tag.ENUM);
+      out.writeByte(TypeTag.ENUM);
       out.writeRaw(box, box.length - 9, 8);
     }
     assertThatThrownBy(Value.fromBytes(out.toBytes())::view)
@@ -447,7 +452,7 @@ class ValueTest {
   void nestedCountsCannotClaimMoreMemoryThanTheDataHas() {
     ByteWriter out = new ByteWriter(64);
     for (int depth = 0; depth < 900; depth++) {
-      out.writeByte(Tag.LIST);
+      out.writeByte(TypeTag.LIST);
       out.writeVarint(1_000_000);
     }
     Value value = Value.fromBytes(Arrays.copyOf(out.toBytes(), 1_100_000));

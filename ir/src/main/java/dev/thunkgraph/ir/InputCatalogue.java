@@ -1,10 +1,10 @@
 package dev.thunkgraph.ir;
 
-import dev.thunkgraph.hashing.ByteReader;
-import dev.thunkgraph.hashing.ByteWriter;
 import dev.thunkgraph.hashing.Hash;
 import dev.thunkgraph.hashing.Tree;
 import dev.thunkgraph.hashing.TreeEntry;
+import dev.thunkgraph.hashing.bytes.ByteReader;
+import dev.thunkgraph.hashing.bytes.ByteWriter;
 import dev.thunkgraph.ir.StoredInput.Format;
 import dev.thunkgraph.store.MissingContentException;
 import dev.thunkgraph.store.Store;

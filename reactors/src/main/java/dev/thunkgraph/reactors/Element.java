@@ -1,6 +1,6 @@
 package dev.thunkgraph.reactors;
 
-import dev.thunkgraph.hashing.code.Composite;
+import dev.thunkgraph.hashing.state.Composite;
 import java.lang.invoke.MethodType;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  * The base of what a reactor class declares by name: a parameter, port, variable, timer, action or
  * child. It holds no instance's data, so bodies may capture it.
  */
-abstract class Element implements Composite {
+public abstract class Element implements Composite {
   /**
    * The id of a handle that is no declaration, such as one channel of a port or a child that a
    * mutation created.

@@ -2,7 +2,7 @@ package dev.thunkgraph.reactors;
 
 import dev.thunkgraph.graph.Operator1;
 import dev.thunkgraph.graph.Operator2;
-import dev.thunkgraph.hashing.code.Lambdas;
+import dev.thunkgraph.hashing.state.Lambdas;
 import java.lang.reflect.Method;
 import java.time.Duration;
 import java.util.ArrayList;

@@ -1,6 +1,6 @@
 package dev.thunkgraph.reactors;
 
-import dev.thunkgraph.hashing.code.Composite;
+import dev.thunkgraph.hashing.state.Composite;
 import dev.thunkgraph.reactors.state.MutableValues;
 import java.time.Duration;
 import java.util.List;

@@ -1,10 +1,10 @@
 package dev.thunkgraph.store;
 
-import dev.thunkgraph.hashing.ByteWriter;
 import dev.thunkgraph.hashing.Hash;
 import dev.thunkgraph.hashing.Hasher;
 import dev.thunkgraph.hashing.Ref;
 import dev.thunkgraph.hashing.Value;
+import dev.thunkgraph.hashing.bytes.ByteWriter;
 import dev.thunkgraph.store.bundle.BundleFormat;
 import dev.thunkgraph.store.content.HashNumbering;
 import dev.thunkgraph.store.content.ObjectReader;

@@ -1,11 +1,11 @@
 package dev.thunkgraph.store;
 
-import dev.thunkgraph.hashing.ByteWriter;
 import dev.thunkgraph.hashing.Digest;
 import dev.thunkgraph.hashing.Hash;
 import dev.thunkgraph.hashing.Hasher;
 import dev.thunkgraph.hashing.Tree;
 import dev.thunkgraph.hashing.Value;
+import dev.thunkgraph.hashing.bytes.ByteWriter;
 import dev.thunkgraph.store.bundle.BundleFormat;
 import dev.thunkgraph.store.content.CompletenessCheck;
 import dev.thunkgraph.store.records.PinRecord;

@@ -10,7 +10,7 @@ import dev.thunkgraph.graph.memo.StoredAnalyses;
 import dev.thunkgraph.graph.tasks.UncachedNotices;
 import dev.thunkgraph.hashing.Digest;
 import dev.thunkgraph.hashing.Tree;
-import dev.thunkgraph.hashing.code.Fingerprints;
+import dev.thunkgraph.hashing.identity.Fingerprints;
 import dev.thunkgraph.store.Collected;
 import dev.thunkgraph.store.Store;
 import dev.thunkgraph.store.threads.OwnedThreads;

@@ -1,8 +1,8 @@
 package dev.thunkgraph.cli.inspect;
 
-import dev.thunkgraph.hashing.RecordView;
 import dev.thunkgraph.cli.shared.Text;
 import dev.thunkgraph.hashing.Value;
+import dev.thunkgraph.hashing.view.RecordView;
 import java.io.PrintStream;
 import java.util.Collection;
 import java.util.List;

@@ -1,12 +1,12 @@
 package dev.thunkgraph.cli.shared;
 
-import dev.thunkgraph.hashing.EnumView;
-import dev.thunkgraph.hashing.RecordView;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
 import dev.thunkgraph.hashing.Blob;
 import dev.thunkgraph.hashing.Tree;
 import dev.thunkgraph.hashing.Value;
+import dev.thunkgraph.hashing.view.EnumView;
+import dev.thunkgraph.hashing.view.RecordView;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.lang.reflect.Array;

@@ -6,8 +6,8 @@ import dev.thunkgraph.cluster.transfer.ContentServer;
 import dev.thunkgraph.hashing.Blob;
 import dev.thunkgraph.hashing.Digest;
 import dev.thunkgraph.hashing.Hasher;
-import dev.thunkgraph.hashing.code.Origins;
 import dev.thunkgraph.hashing.files.Folders;
+import dev.thunkgraph.hashing.reach.CodeLocations;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -50,10 +50,10 @@ public final class ClassPathPublisher {
    * built in.
    */
   public synchronized Optional<Blob> of(CodeOrigin code, Digest digest) throws IOException {
-    if (code.type().filter(Origins::isBuiltIn).isPresent()) {
+    if (code.type().filter(CodeLocations::isBuiltIn).isPresent()) {
       return Optional.empty();
     }
-    Map<String, byte[]> inMemory = code.type().map(Origins::inMemory).orElse(Map.of());
+    Map<String, byte[]> inMemory = code.type().map(CodeLocations::inMemory).orElse(Map.of());
     Object source = inMemory.isEmpty() ? code.loader() : code.type().orElseThrow().getNestHost();
     Map<Digest, Blob> classPaths = known.computeIfAbsent(source, first -> new HashMap<>());
     Blob manifest = classPaths.get(digest);
@@ -67,7 +67,9 @@ public final class ClassPathPublisher {
         entries.add(new ClassPathManifest.Entry(false, files));
       }
       for (Path path :
-          code.type().map(Origins::classPath).orElseGet(() -> Origins.classPath(code.loader()))) {
+          code.type()
+              .map(CodeLocations::classPath)
+              .orElseGet(() -> CodeLocations.classPath(code.loader()))) {
         entries.add(entry(path, digest, offers));
       }
       manifest = offer(MessageCodec.encode(new ClassPathManifest(entries)), digest, offers);

@@ -12,7 +12,7 @@ import dev.thunkgraph.graph.Operator;
 import dev.thunkgraph.hashing.Blob;
 import dev.thunkgraph.hashing.TreeEntry;
 import dev.thunkgraph.hashing.Value;
-import dev.thunkgraph.hashing.code.Origins;
+import dev.thunkgraph.hashing.reach.CodeLocations;
 import dev.thunkgraph.store.files.Removal;
 import java.io.IOException;
 import java.lang.ref.Cleaner;
@@ -172,7 +172,7 @@ public final class CodeLoader {
         .filter(ClassPathManifest.Entry::isJar)
         .forEach(jar -> jar.files().values().forEach(blob -> sizes.add(blob.size())));
     Map<Blob, Path> installed = new HashMap<>();
-    for (Path path : Origins.classPath(CodeLoader.class)) {
+    for (Path path : CodeLocations.classPath(CodeLoader.class)) {
       if (Files.isRegularFile(path) && sizes.contains(Files.size(path))) {
         installed.put(ClassPathPublisher.hash(path, content.digest()), path);
       }

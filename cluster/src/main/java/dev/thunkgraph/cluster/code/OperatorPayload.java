@@ -6,11 +6,11 @@ import dev.thunkgraph.graph.Operator;
 import dev.thunkgraph.hashing.Blob;
 import dev.thunkgraph.hashing.Digest;
 import dev.thunkgraph.hashing.Hash;
-import dev.thunkgraph.hashing.code.Code;
 import dev.thunkgraph.hashing.code.Fingerprint;
 import dev.thunkgraph.hashing.code.FingerprintException;
-import dev.thunkgraph.hashing.code.Fingerprints;
-import dev.thunkgraph.hashing.code.Origins;
+import dev.thunkgraph.hashing.identity.Fingerprints;
+import dev.thunkgraph.hashing.reach.CodeLocations;
+import dev.thunkgraph.hashing.state.Code;
 import java.io.IOException;
 import java.io.NotSerializableException;
 import java.util.Optional;
@@ -52,7 +52,7 @@ public record OperatorPayload(
     boolean isPinned = operator.pinnedVersion().isPresent();
     try {
       byte[] blueprint = ClosureCodec.write(operator);
-      if (isPinned && Origins.isBuiltIn(type)) {
+      if (isPinned && CodeLocations.isBuiltIn(type)) {
         return new OperatorPayload(Optional.empty(), blueprint, Optional.empty(), Optional.empty());
       }
       Optional<Hash> unpinned =

@@ -1,7 +1,7 @@
 package dev.thunkgraph.cluster.federation;
 
-import dev.thunkgraph.hashing.ByteReader;
-import dev.thunkgraph.hashing.ByteWriter;
+import dev.thunkgraph.hashing.bytes.ByteReader;
+import dev.thunkgraph.hashing.bytes.ByteWriter;
 import dev.thunkgraph.reactors.Lifecycle;
 import dev.thunkgraph.reactors.PortOrder;
 import dev.thunkgraph.reactors.Reactor;

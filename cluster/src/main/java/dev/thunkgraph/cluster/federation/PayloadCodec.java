@@ -3,10 +3,10 @@ package dev.thunkgraph.cluster.federation;
 import dev.thunkgraph.cluster.ClusterException;
 import dev.thunkgraph.cluster.codec.ClosureCodec;
 import dev.thunkgraph.cluster.codec.MessageCodec;
-import dev.thunkgraph.hashing.ByteReader;
-import dev.thunkgraph.hashing.ByteWriter;
 import dev.thunkgraph.hashing.Ref;
 import dev.thunkgraph.hashing.Value;
+import dev.thunkgraph.hashing.bytes.ByteReader;
+import dev.thunkgraph.hashing.bytes.ByteWriter;
 import java.io.IOException;
 import java.util.function.Consumer;
 

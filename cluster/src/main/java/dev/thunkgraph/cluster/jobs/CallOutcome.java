@@ -5,8 +5,8 @@ import dev.thunkgraph.cluster.codec.MessageCodec;
 import dev.thunkgraph.cluster.codec.SerializedException;
 import dev.thunkgraph.graph.memo.Observed;
 import dev.thunkgraph.graph.tasks.DetachedTask;
-import dev.thunkgraph.hashing.ByteReader;
-import dev.thunkgraph.hashing.ByteWriter;
+import dev.thunkgraph.hashing.bytes.ByteReader;
+import dev.thunkgraph.hashing.bytes.ByteWriter;
 import dev.thunkgraph.store.MissingContentException;
 import java.util.Optional;
 

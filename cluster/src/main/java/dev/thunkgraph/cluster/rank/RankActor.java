@@ -4,7 +4,7 @@ import com.google.common.collect.Lists;
 import dev.thunkgraph.cluster.Node;
 import dev.thunkgraph.cluster.actors.ActorHost;
 import dev.thunkgraph.cluster.codec.MessageCodec;
-import dev.thunkgraph.hashing.ByteReader;
+import dev.thunkgraph.hashing.bytes.ByteReader;
 import dev.thunkgraph.strategies.TaskFamily;
 import dev.thunkgraph.strategies.family.FamilyPart;
 import java.io.Serializable;

@@ -1,7 +1,7 @@
 package dev.thunkgraph.cluster.rank;
 
-import dev.thunkgraph.hashing.ByteReader;
-import dev.thunkgraph.hashing.ByteWriter;
+import dev.thunkgraph.hashing.bytes.ByteReader;
+import dev.thunkgraph.hashing.bytes.ByteWriter;
 
 /**
  * One message between two ranks: an active message, a key to fulfil, or a step in detecting that a

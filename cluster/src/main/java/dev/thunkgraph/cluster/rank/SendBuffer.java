@@ -2,7 +2,7 @@ package dev.thunkgraph.cluster.rank;
 
 import dev.thunkgraph.cluster.actors.ActorHost;
 import dev.thunkgraph.cluster.ignite.Rpc;
-import dev.thunkgraph.hashing.ByteWriter;
+import dev.thunkgraph.hashing.bytes.ByteWriter;
 import java.util.concurrent.CancellationException;
 
 /**

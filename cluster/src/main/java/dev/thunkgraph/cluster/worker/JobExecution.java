@@ -1,6 +1,5 @@
 package dev.thunkgraph.cluster.worker;
 
-import dev.thunkgraph.hashing.RecordView;
 import dev.thunkgraph.cluster.ClusterException;
 import dev.thunkgraph.cluster.code.JvmDefaults;
 import dev.thunkgraph.cluster.code.LoadedOperator;
@@ -18,12 +17,13 @@ import dev.thunkgraph.graph.Operator;
 import dev.thunkgraph.graph.keys.KeyHasher;
 import dev.thunkgraph.graph.tasks.DetachedTask;
 import dev.thunkgraph.hashing.Blob;
-import dev.thunkgraph.hashing.ByteReader;
-import dev.thunkgraph.hashing.ByteWriter;
 import dev.thunkgraph.hashing.Hash;
 import dev.thunkgraph.hashing.Ref;
 import dev.thunkgraph.hashing.Value;
+import dev.thunkgraph.hashing.bytes.ByteReader;
+import dev.thunkgraph.hashing.bytes.ByteWriter;
 import dev.thunkgraph.hashing.code.FingerprintException;
+import dev.thunkgraph.hashing.view.RecordView;
 import dev.thunkgraph.store.MissingContentException;
 import dev.thunkgraph.store.StoreException;
 import java.io.IOException;

@@ -1,11 +1,13 @@
 package dev.thunkgraph.commands.graphfile;
 
 import dev.thunkgraph.commands.files.RelativePaths;
-import dev.thunkgraph.hashing.ByteReader;
-import dev.thunkgraph.hashing.ByteWriter;
+import dev.thunkgraph.hashing.bytes.ByteReader;
+import dev.thunkgraph.hashing.bytes.ByteWriter;
 import dev.thunkgraph.hashing.Hash;
 import dev.thunkgraph.hashing.MalformedDataException;
 import dev.thunkgraph.hashing.files.FileStat;
+import dev.thunkgraph.hashing.bytes.ByteReader;
+import dev.thunkgraph.hashing.bytes.ByteWriter;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

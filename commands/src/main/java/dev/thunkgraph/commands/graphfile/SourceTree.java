@@ -14,6 +14,8 @@ import dev.thunkgraph.hashing.Tree;
 import dev.thunkgraph.hashing.TreeEntry;
 import dev.thunkgraph.hashing.files.Signature;
 import dev.thunkgraph.hashing.files.StatCache;
+import dev.thunkgraph.hashing.bytes.ByteReader;
+import dev.thunkgraph.hashing.bytes.ByteWriter;
 import dev.thunkgraph.store.Store;
 import dev.thunkgraph.store.snapshot.StatTable;
 import java.nio.ByteBuffer;

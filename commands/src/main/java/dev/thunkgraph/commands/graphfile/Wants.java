@@ -2,8 +2,8 @@ package dev.thunkgraph.commands.graphfile;
 
 import dev.thunkgraph.commands.files.RelativePaths;
 import dev.thunkgraph.commands.graphfile.Node.Text;
-import dev.thunkgraph.hashing.ByteReader;
-import dev.thunkgraph.hashing.ByteWriter;
+import dev.thunkgraph.hashing.bytes.ByteReader;
+import dev.thunkgraph.hashing.bytes.ByteWriter;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;

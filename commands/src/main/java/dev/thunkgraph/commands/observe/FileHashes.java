@@ -1,13 +1,13 @@
 package dev.thunkgraph.commands.observe;
 
 import dev.thunkgraph.hashing.Blob;
-import dev.thunkgraph.hashing.ByteReader;
-import dev.thunkgraph.hashing.ByteWriter;
 import dev.thunkgraph.hashing.Digest;
 import dev.thunkgraph.hashing.Hash;
 import dev.thunkgraph.hashing.files.FileStat;
 import dev.thunkgraph.hashing.files.Signature;
 import dev.thunkgraph.hashing.files.StatCache;
+import dev.thunkgraph.hashing.bytes.ByteReader;
+import dev.thunkgraph.hashing.bytes.ByteWriter;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;

@@ -1,8 +1,8 @@
 package dev.thunkgraph.graph.basis;
 
-import dev.thunkgraph.hashing.ByteReader;
-import dev.thunkgraph.hashing.ByteWriter;
 import dev.thunkgraph.hashing.Hash;
+import dev.thunkgraph.hashing.bytes.ByteReader;
+import dev.thunkgraph.hashing.bytes.ByteWriter;
 import dev.thunkgraph.store.Store;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;

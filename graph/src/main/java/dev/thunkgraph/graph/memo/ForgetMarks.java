@@ -2,9 +2,9 @@ package dev.thunkgraph.graph.memo;
 
 import dev.thunkgraph.graph.Operator;
 import dev.thunkgraph.graph.Task;
-import dev.thunkgraph.hashing.ByteReader;
-import dev.thunkgraph.hashing.ByteWriter;
 import dev.thunkgraph.hashing.Hash;
+import dev.thunkgraph.hashing.bytes.ByteReader;
+import dev.thunkgraph.hashing.bytes.ByteWriter;
 import dev.thunkgraph.store.Store;
 import java.util.HashMap;
 import java.util.HashSet;

@@ -1,12 +1,12 @@
 package dev.thunkgraph.graph.memo;
 
-import java.util.List;
 import dev.thunkgraph.hashing.Hash;
 import dev.thunkgraph.hashing.Value;
-import dev.thunkgraph.hashing.code.AnalysisCache;
+import dev.thunkgraph.hashing.libraries.AnalysisCache;
 import dev.thunkgraph.store.Store;
 import dev.thunkgraph.store.StoreException;
 import dev.thunkgraph.store.records.Reduction;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,7 +25,7 @@ public final class StoredAnalyses implements AnalysisCache {
 
   @Override
   @SuppressWarnings("unchecked") // As it was put.
- public @Nullable List<List<String>> get(Hash key) {
+  public @Nullable List<List<String>> get(Hash key) {
     try {
       Reduction stored = store.reductions().get(OPERATOR, key);
       return stored == null ? null : (List<List<String>>) stored.value().get();
@@ -40,7 +40,10 @@ public final class StoredAnalyses implements AnalysisCache {
     try {
       store
           .reductions()
-          .put(OPERATOR, key, new Reduction(Value.of(analysis), 0, 0, new byte[] {StoreMemo.ANALYSIS}));
+          .put(
+              OPERATOR,
+              key,
+              new Reduction(Value.of(analysis), 0, 0, new byte[] {StoreMemo.ANALYSIS}));
     } catch (StoreException | IllegalStateException unusable) {
       // As above.
     }

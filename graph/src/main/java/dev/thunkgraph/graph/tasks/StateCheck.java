@@ -3,7 +3,7 @@ package dev.thunkgraph.graph.tasks;
 import dev.thunkgraph.graph.Operator;
 import dev.thunkgraph.graph.term.AbstractOperator;
 import dev.thunkgraph.hashing.code.Fingerprint;
-import dev.thunkgraph.hashing.code.Fingerprints;
+import dev.thunkgraph.hashing.identity.Fingerprints;
 import java.time.Duration;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashSet;

@@ -2,9 +2,9 @@ package dev.thunkgraph.graph.term;
 
 import dev.thunkgraph.hashing.UnencodableException;
 import dev.thunkgraph.hashing.Value;
-import dev.thunkgraph.hashing.code.Code;
 import dev.thunkgraph.hashing.code.Fingerprint;
-import dev.thunkgraph.hashing.code.Fingerprints;
+import dev.thunkgraph.hashing.identity.Fingerprints;
+import dev.thunkgraph.hashing.state.Code;
 import java.io.Serializable;
 import java.time.Duration;
 import java.util.Optional;

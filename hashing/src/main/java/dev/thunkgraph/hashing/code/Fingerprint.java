@@ -1,18 +1,14 @@
 package dev.thunkgraph.hashing.code;
 
 import dev.thunkgraph.hashing.Hash;
-import java.util.Collections;
-import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.SortedMap;
-import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** The identity of some code. Fingerprints are equal when their hashes are. */
 public abstract class Fingerprint {
   /** Only Thunkgraph makes fingerprints. */
- protected Fingerprint() {}
+  protected Fingerprint() {}
 
   /** A SHA-256 hash, whatever digest a store uses. */
   public abstract Hash hash();
@@ -42,8 +38,6 @@ public abstract class Fingerprint {
 
   /** Why the identity cannot vouch for a result, and what would let it; empty if it can. */
   public abstract Optional<String> whyUncached();
-
-
 
   @Override
   public final boolean equals(@Nullable Object other) {

@@ -2,11 +2,11 @@ package dev.thunkgraph.hashing.code;
 
 /** The code that is loaded cannot be told. The message names the cause, and the way out. */
 public final class FingerprintException extends IllegalArgumentException {
-  FingerprintException(String message) {
+  public FingerprintException(String message) {
     super(message);
   }
 
-  FingerprintException(String message, Throwable cause) {
+  public FingerprintException(String message, Throwable cause) {
     super(message, cause);
   }
 }

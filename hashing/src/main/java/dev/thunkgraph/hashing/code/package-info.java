@@ -1,7 +1,8 @@
 /**
- * Names for code: a fingerprint changes when what a function can run changes. It reads class files,
- * the objects that a function holds, and the settings and resources that it uses. It says so when a
- * function can read what no fingerprint can hold.
+ * What a user sees of an operator's identity: the fingerprint, and the exception when there is
+ * none.
+ *
+ * <p>May use: {@code hashing}.
  */
 @NullMarked
 package dev.thunkgraph.hashing.code;

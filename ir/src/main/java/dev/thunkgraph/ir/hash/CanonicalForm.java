@@ -1,8 +1,8 @@
 package dev.thunkgraph.ir.hash;
 
-import dev.thunkgraph.hashing.ByteReader;
-import dev.thunkgraph.hashing.ByteWriter;
 import dev.thunkgraph.hashing.Hash;
+import dev.thunkgraph.hashing.bytes.ByteReader;
+import dev.thunkgraph.hashing.bytes.ByteWriter;
 import dev.thunkgraph.ir.text.FunctionText;
 import dev.thunkgraph.ir.text.Lexer;
 import dev.thunkgraph.ir.text.MalformedException;

@@ -3,10 +3,10 @@ package dev.thunkgraph.ir.hash;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.thunkgraph.hashing.ByteWriter;
 import dev.thunkgraph.hashing.Digest;
 import dev.thunkgraph.hashing.Hash;
 import dev.thunkgraph.hashing.Hasher;
+import dev.thunkgraph.hashing.bytes.ByteWriter;
 import dev.thunkgraph.ir.text.ModuleText;
 
 /**

@@ -4,9 +4,9 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.thunkgraph.graph.Content;
 import dev.thunkgraph.hashing.Blob;
-import dev.thunkgraph.hashing.ByteReader;
-import dev.thunkgraph.hashing.ByteWriter;
 import dev.thunkgraph.hashing.Hash;
+import dev.thunkgraph.hashing.bytes.ByteReader;
+import dev.thunkgraph.hashing.bytes.ByteWriter;
 import dev.thunkgraph.ir.text.CompressedBlobs;
 import java.util.ArrayList;
 import java.util.Comparator;

@@ -5,10 +5,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.thunkgraph.graph.Content;
 import dev.thunkgraph.hashing.Blob;
-import dev.thunkgraph.hashing.ByteReader;
-import dev.thunkgraph.hashing.ByteWriter;
 import dev.thunkgraph.hashing.Hash;
-import dev.thunkgraph.hashing.code.MethodBody;
+import dev.thunkgraph.hashing.bytes.ByteReader;
+import dev.thunkgraph.hashing.bytes.ByteWriter;
+import dev.thunkgraph.hashing.reach.MethodBody;
 import dev.thunkgraph.ir.hash.CallGraphHasher;
 import dev.thunkgraph.ir.hash.FunctionListing;
 import dev.thunkgraph.ir.text.CompressedBlobs;

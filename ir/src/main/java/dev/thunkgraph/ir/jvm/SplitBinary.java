@@ -2,9 +2,9 @@ package dev.thunkgraph.ir.jvm;
 
 import dev.thunkgraph.graph.Content;
 import dev.thunkgraph.hashing.Blob;
-import dev.thunkgraph.hashing.ByteReader;
-import dev.thunkgraph.hashing.ByteWriter;
 import dev.thunkgraph.hashing.TreeEntry;
+import dev.thunkgraph.hashing.bytes.ByteReader;
+import dev.thunkgraph.hashing.bytes.ByteWriter;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;

@@ -2,8 +2,8 @@ package dev.thunkgraph.ir.share;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import dev.thunkgraph.hashing.ByteReader;
-import dev.thunkgraph.hashing.ByteWriter;
+import dev.thunkgraph.hashing.bytes.ByteReader;
+import dev.thunkgraph.hashing.bytes.ByteWriter;
 
 /**
  * The change that sharing makes to one function in one module. {@link SharingPlanner} decides it,

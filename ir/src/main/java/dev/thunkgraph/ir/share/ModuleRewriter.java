@@ -2,9 +2,9 @@ package dev.thunkgraph.ir.share;
 
 import dev.thunkgraph.graph.Content;
 import dev.thunkgraph.hashing.Blob;
-import dev.thunkgraph.hashing.ByteReader;
-import dev.thunkgraph.hashing.ByteWriter;
 import dev.thunkgraph.hashing.Tree;
+import dev.thunkgraph.hashing.bytes.ByteReader;
+import dev.thunkgraph.hashing.bytes.ByteWriter;
 import dev.thunkgraph.ir.share.FunctionEdit.Disposition;
 import dev.thunkgraph.ir.share.FunctionEdit.Provision;
 import dev.thunkgraph.ir.share.FunctionEdit.Redirect;

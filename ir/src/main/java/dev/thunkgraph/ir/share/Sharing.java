@@ -2,7 +2,7 @@ package dev.thunkgraph.ir.share;
 
 import dev.thunkgraph.graph.Content;
 import dev.thunkgraph.hashing.Blob;
-import dev.thunkgraph.hashing.ByteWriter;
+import dev.thunkgraph.hashing.bytes.ByteWriter;
 import dev.thunkgraph.ir.hash.ModuleSummary;
 import dev.thunkgraph.ir.share.FunctionEdit.Disposition;
 import dev.thunkgraph.ir.text.CompressedBlobs;

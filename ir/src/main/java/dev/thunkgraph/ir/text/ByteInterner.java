@@ -1,6 +1,6 @@
 package dev.thunkgraph.ir.text;
 
-import dev.thunkgraph.hashing.ByteWriter;
+import dev.thunkgraph.hashing.bytes.ByteWriter;
 import java.util.Arrays;
 import java.util.zip.CRC32C;
 

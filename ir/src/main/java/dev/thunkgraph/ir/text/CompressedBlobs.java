@@ -2,9 +2,9 @@ package dev.thunkgraph.ir.text;
 
 import dev.thunkgraph.graph.Content;
 import dev.thunkgraph.hashing.Blob;
-import dev.thunkgraph.hashing.ByteReader;
-import dev.thunkgraph.hashing.ByteWriter;
 import dev.thunkgraph.hashing.MalformedDataException;
+import dev.thunkgraph.hashing.bytes.ByteReader;
+import dev.thunkgraph.hashing.bytes.ByteWriter;
 import java.util.zip.DataFormatException;
 import java.util.zip.Deflater;
 import java.util.zip.Inflater;

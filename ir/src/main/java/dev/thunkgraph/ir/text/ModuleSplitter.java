@@ -1,9 +1,9 @@
 package dev.thunkgraph.ir.text;
 
 import dev.thunkgraph.graph.Content;
-import dev.thunkgraph.hashing.ByteWriter;
 import dev.thunkgraph.hashing.Tree;
 import dev.thunkgraph.hashing.TreeEntry;
+import dev.thunkgraph.hashing.bytes.ByteWriter;
 import dev.thunkgraph.ir.text.Entity.Form;
 import java.util.HashMap;
 import java.util.Map;

@@ -2,7 +2,7 @@ package dev.thunkgraph.ir.text;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import dev.thunkgraph.hashing.ByteWriter;
+import dev.thunkgraph.hashing.bytes.ByteWriter;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.Set;

@@ -10,7 +10,7 @@ import dev.thunkgraph.hashing.Digest;
 import dev.thunkgraph.hashing.NotInput;
 import dev.thunkgraph.hashing.Tree;
 import dev.thunkgraph.hashing.Value;
-import dev.thunkgraph.hashing.code.Fingerprints;
+import dev.thunkgraph.hashing.identity.Fingerprints;
 import dev.thunkgraph.reactors.Advance;
 import dev.thunkgraph.reactors.PortEvent;
 import dev.thunkgraph.reactors.ProgramException;

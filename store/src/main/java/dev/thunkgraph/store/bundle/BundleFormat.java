@@ -2,10 +2,10 @@ package dev.thunkgraph.store.bundle;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.thunkgraph.hashing.ByteReader;
 import dev.thunkgraph.hashing.Digest;
 import dev.thunkgraph.hashing.Hash;
 import dev.thunkgraph.hashing.MalformedDataException;
+import dev.thunkgraph.hashing.bytes.ByteReader;
 import dev.thunkgraph.store.records.ReductionBuffer;
 import dev.thunkgraph.store.records.ReductionRecord;
 import java.nio.ByteBuffer;

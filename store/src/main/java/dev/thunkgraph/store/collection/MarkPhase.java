@@ -1,7 +1,7 @@
 package dev.thunkgraph.store.collection;
 
-import dev.thunkgraph.hashing.ByteReader;
 import dev.thunkgraph.hashing.Hash;
+import dev.thunkgraph.hashing.bytes.ByteReader;
 import dev.thunkgraph.store.Item;
 import dev.thunkgraph.store.content.HashNumbering;
 import dev.thunkgraph.store.content.ObjectStore;

@@ -1,8 +1,8 @@
 package dev.thunkgraph.store.disk;
 
-import dev.thunkgraph.hashing.ByteReader;
-import dev.thunkgraph.hashing.ByteWriter;
 import dev.thunkgraph.hashing.Hash;
+import dev.thunkgraph.hashing.bytes.ByteReader;
+import dev.thunkgraph.hashing.bytes.ByteWriter;
 import dev.thunkgraph.store.StoreException;
 import dev.thunkgraph.store.errors.StoreErrors;
 import dev.thunkgraph.store.layout.LargeFiles;

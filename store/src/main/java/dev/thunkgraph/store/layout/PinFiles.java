@@ -2,10 +2,10 @@ package dev.thunkgraph.store.layout;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.thunkgraph.hashing.ByteReader;
-import dev.thunkgraph.hashing.ByteWriter;
 import dev.thunkgraph.hashing.Digest;
 import dev.thunkgraph.hashing.MalformedDataException;
+import dev.thunkgraph.hashing.bytes.ByteReader;
+import dev.thunkgraph.hashing.bytes.ByteWriter;
 import dev.thunkgraph.store.errors.StoreErrors;
 import dev.thunkgraph.store.files.FileSync;
 import dev.thunkgraph.store.files.FolderListing;

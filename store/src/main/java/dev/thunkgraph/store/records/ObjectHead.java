@@ -1,9 +1,9 @@
 package dev.thunkgraph.store.records;
 
-import dev.thunkgraph.hashing.ByteReader;
-import dev.thunkgraph.hashing.ByteWriter;
 import dev.thunkgraph.hashing.Hash;
 import dev.thunkgraph.hashing.MalformedDataException;
+import dev.thunkgraph.hashing.bytes.ByteReader;
+import dev.thunkgraph.hashing.bytes.ByteWriter;
 import dev.thunkgraph.store.Item;
 import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;

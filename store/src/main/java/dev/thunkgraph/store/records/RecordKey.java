@@ -2,8 +2,8 @@ package dev.thunkgraph.store.records;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.thunkgraph.hashing.ByteWriter;
 import dev.thunkgraph.hashing.Hash;
+import dev.thunkgraph.hashing.bytes.ByteWriter;
 import dev.thunkgraph.store.Item;
 import java.nio.ByteBuffer;
 import java.util.Arrays;

@@ -1,7 +1,7 @@
 package dev.thunkgraph.store.records;
 
-import dev.thunkgraph.hashing.ByteWriter;
 import dev.thunkgraph.hashing.Hash;
+import dev.thunkgraph.hashing.bytes.ByteWriter;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;

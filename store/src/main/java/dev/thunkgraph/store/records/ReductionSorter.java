@@ -1,7 +1,7 @@
 package dev.thunkgraph.store.records;
 
 import dev.thunkgraph.hashing.Hash;
-import dev.thunkgraph.hashing.RadixSort;
+import dev.thunkgraph.hashing.bytes.RadixSort;
 import java.util.Arrays;
 
 /** Sorts the entries of a {@link ReductionBuffer} by key. */

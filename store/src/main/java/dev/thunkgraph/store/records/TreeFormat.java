@@ -1,12 +1,12 @@
 package dev.thunkgraph.store.records;
 
 import dev.thunkgraph.hashing.Blob;
-import dev.thunkgraph.hashing.ByteReader;
-import dev.thunkgraph.hashing.ByteWriter;
 import dev.thunkgraph.hashing.MalformedDataException;
 import dev.thunkgraph.hashing.Ref;
 import dev.thunkgraph.hashing.Tree;
 import dev.thunkgraph.hashing.TreeEntry;
+import dev.thunkgraph.hashing.bytes.ByteReader;
+import dev.thunkgraph.hashing.bytes.ByteWriter;
 import dev.thunkgraph.store.StoreException;
 import java.util.ArrayList;
 import java.util.Arrays;

@@ -2,7 +2,7 @@ package dev.thunkgraph.store.rocks;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.thunkgraph.hashing.ByteWriter;
+import dev.thunkgraph.hashing.bytes.ByteWriter;
 import dev.thunkgraph.store.records.Checksum;
 import dev.thunkgraph.store.records.ColumnFamily;
 import dev.thunkgraph.store.rocks.formats.LogFile;

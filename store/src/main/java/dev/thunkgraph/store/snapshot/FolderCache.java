@@ -1,10 +1,10 @@
 package dev.thunkgraph.store.snapshot;
 
-import dev.thunkgraph.hashing.ByteWriter;
 import dev.thunkgraph.hashing.Digest;
 import dev.thunkgraph.hashing.Hash;
 import dev.thunkgraph.hashing.Tree;
 import dev.thunkgraph.hashing.files.FileStat;
+import dev.thunkgraph.hashing.bytes.ByteWriter;
 import dev.thunkgraph.store.records.RecordKey;
 import dev.thunkgraph.store.storage.SideTable;
 import dev.thunkgraph.store.storage.Storage;

@@ -2,8 +2,8 @@ package dev.thunkgraph.store.storage;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.thunkgraph.hashing.ByteReader;
-import dev.thunkgraph.hashing.ByteWriter;
+import dev.thunkgraph.hashing.bytes.ByteReader;
+import dev.thunkgraph.hashing.bytes.ByteWriter;
 import dev.thunkgraph.store.records.RecordKey;
 import org.jspecify.annotations.Nullable;
 

@@ -1,8 +1,8 @@
 package dev.thunkgraph.store.storage;
 
-import dev.thunkgraph.hashing.ByteReader;
-import dev.thunkgraph.hashing.ByteWriter;
 import dev.thunkgraph.hashing.Hash;
+import dev.thunkgraph.hashing.bytes.ByteReader;
+import dev.thunkgraph.hashing.bytes.ByteWriter;
 import dev.thunkgraph.store.records.RecordKey;
 import java.nio.ByteBuffer;
 import java.util.HashMap;

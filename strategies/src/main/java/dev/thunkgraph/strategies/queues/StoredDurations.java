@@ -1,7 +1,7 @@
 package dev.thunkgraph.strategies.queues;
 
-import dev.thunkgraph.hashing.ByteReader;
-import dev.thunkgraph.hashing.ByteWriter;
+import dev.thunkgraph.hashing.bytes.ByteReader;
+import dev.thunkgraph.hashing.bytes.ByteWriter;
 import dev.thunkgraph.store.StoreException;
 import dev.thunkgraph.store.storage.SideTable;
 import java.util.LinkedHashMap;

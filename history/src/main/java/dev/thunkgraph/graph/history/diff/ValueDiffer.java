@@ -1,6 +1,5 @@
 package dev.thunkgraph.graph.history.diff;
 
-import dev.thunkgraph.hashing.RecordView;
 import dev.thunkgraph.graph.history.Changes;
 import dev.thunkgraph.graph.history.Changes.Change;
 import dev.thunkgraph.graph.history.RecordedRewrite;
@@ -12,6 +11,7 @@ import dev.thunkgraph.hashing.Ref;
 import dev.thunkgraph.hashing.Tree;
 import dev.thunkgraph.hashing.TreeEntry;
 import dev.thunkgraph.hashing.Value;
+import dev.thunkgraph.hashing.view.RecordView;
 import dev.thunkgraph.store.MissingContentException;
 import dev.thunkgraph.store.Store;
 import java.lang.reflect.Array;

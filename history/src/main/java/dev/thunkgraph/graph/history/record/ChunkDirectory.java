@@ -1,7 +1,7 @@
 package dev.thunkgraph.graph.history.record;
 
-import dev.thunkgraph.hashing.ByteReader;
-import dev.thunkgraph.hashing.ByteWriter;
+import dev.thunkgraph.hashing.bytes.ByteReader;
+import dev.thunkgraph.hashing.bytes.ByteWriter;
 import java.util.BitSet;
 import java.util.function.BiPredicate;
 

@@ -4,10 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.thunkgraph.graph.history.RecordedRewrite;
 import dev.thunkgraph.graph.history.RecordedValue;
-import dev.thunkgraph.hashing.ByteReader;
 import dev.thunkgraph.hashing.Hash;
 import dev.thunkgraph.hashing.MalformedDataException;
 import dev.thunkgraph.hashing.Value;
+import dev.thunkgraph.hashing.bytes.ByteReader;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;

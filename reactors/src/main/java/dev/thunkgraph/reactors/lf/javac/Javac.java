@@ -10,7 +10,7 @@ import dev.thunkgraph.graph.Thunk;
 import dev.thunkgraph.hashing.Blob;
 import dev.thunkgraph.hashing.Tree;
 import dev.thunkgraph.hashing.TreeEntry;
-import dev.thunkgraph.hashing.code.Composite;
+import dev.thunkgraph.hashing.state.Composite;
 import dev.thunkgraph.reactors.Program;
 import dev.thunkgraph.store.MissingContentException;
 import dev.thunkgraph.strategies.Engine;

@@ -1,6 +1,6 @@
 package dev.thunkgraph.store.rocks.formats;
 
-import dev.thunkgraph.hashing.ByteWriter;
+import dev.thunkgraph.hashing.bytes.ByteWriter;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.RandomAccessFile;

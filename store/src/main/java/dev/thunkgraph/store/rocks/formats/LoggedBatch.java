@@ -1,7 +1,7 @@
 package dev.thunkgraph.store.rocks.formats;
 
-import dev.thunkgraph.hashing.ByteReader;
 import dev.thunkgraph.hashing.MalformedDataException;
+import dev.thunkgraph.hashing.bytes.ByteReader;
 import dev.thunkgraph.store.records.Checksum;
 import dev.thunkgraph.store.records.ColumnFamily;
 import java.nio.ByteBuffer;

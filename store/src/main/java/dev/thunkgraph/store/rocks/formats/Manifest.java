@@ -2,9 +2,9 @@ package dev.thunkgraph.store.rocks.formats;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.thunkgraph.hashing.ByteReader;
-import dev.thunkgraph.hashing.ByteWriter;
 import dev.thunkgraph.hashing.MalformedDataException;
+import dev.thunkgraph.hashing.bytes.ByteReader;
+import dev.thunkgraph.hashing.bytes.ByteWriter;
 import dev.thunkgraph.store.records.ColumnFamily;
 import java.io.IOException;
 import java.io.InputStream;

@@ -2,8 +2,8 @@ package dev.thunkgraph.store.rocks.formats;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.thunkgraph.hashing.ByteReader;
 import dev.thunkgraph.hashing.MalformedDataException;
+import dev.thunkgraph.hashing.bytes.ByteReader;
 import dev.thunkgraph.store.records.Checksum;
 import java.io.IOException;
 import java.io.RandomAccessFile;

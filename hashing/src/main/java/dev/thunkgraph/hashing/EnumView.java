@@ -1,4 +1,0 @@
-package dev.thunkgraph.hashing;
-
-/** An enum constant, seen without its class. */
-public record EnumView(String className, String name) {}

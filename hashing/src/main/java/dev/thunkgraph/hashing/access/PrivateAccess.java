@@ -1,0 +1,46 @@
+package dev.thunkgraph.hashing.access;
+
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles.Lookup;
+import java.lang.reflect.AccessibleObject;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads what modules do not open, such as the fields of a {@code DecimalFormat} or the method
+ * behind a lambda. It never writes. Without a {@link TrustedLookup}, the objects that need it
+ * cannot be hashed.
+ */
+public final class PrivateAccess {
+  private PrivateAccess() {}
+
+  /** Whether the member can now be used. */
+  public static boolean open(AccessibleObject member) {
+    if (member.trySetAccessible()) {
+      return true;
+    }
+    try {
+      if (Override.SETTER != null) {
+        Override.SETTER.invokeExact(member, true);
+      }
+      return Override.SETTER != null;
+    } catch (Throwable refused) {
+      return false;
+    }
+  }
+
+  @SuppressWarnings("JavaLangClash")
+  private static final class Override {
+    static final @Nullable MethodHandle SETTER = findSetter();
+
+    private static @Nullable MethodHandle findSetter() {
+      Lookup lookup = TrustedLookup.LOOKUP;
+      try {
+        return lookup == null
+            ? null
+            : lookup.findSetter(AccessibleObject.class, "override", boolean.class);
+      } catch (ReflectiveOperationException | RuntimeException absent) {
+        return null;
+      }
+    }
+  }
+}

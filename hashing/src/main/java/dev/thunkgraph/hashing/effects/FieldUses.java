@@ -1,0 +1,234 @@
+package dev.thunkgraph.hashing.effects;
+
+import dev.thunkgraph.hashing.bytecode.Bytecode;
+import dev.thunkgraph.hashing.bytecode.DataFlow;
+import dev.thunkgraph.hashing.bytecode.JvmNames;
+import dev.thunkgraph.hashing.bytecode.Numbering;
+import dev.thunkgraph.hashing.classpath.ClassFile;
+import dev.thunkgraph.hashing.classpath.CodeElement;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.EnumSet;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.objectweb.asm.Opcodes;
+import org.objectweb.asm.tree.AbstractInsnNode;
+import org.objectweb.asm.tree.FieldInsnNode;
+import org.objectweb.asm.tree.InsnList;
+import org.objectweb.asm.tree.InvokeDynamicInsnNode;
+import org.objectweb.asm.tree.JumpInsnNode;
+import org.objectweb.asm.tree.MethodInsnNode;
+import org.objectweb.asm.tree.MethodNode;
+
+/** Follows what one method loads from a field to the instructions that consume it. */
+public final class FieldUses {
+  private static final List<String> WRITERS =
+      List.of(
+          "add",
+          "put",
+          "set",
+          "remove",
+          "retain",
+          "replace",
+          "compute",
+          "merge",
+          "offer",
+          "push",
+          "pop",
+          "poll",
+          "take",
+          "sort",
+          "append",
+          "insert",
+          "delete",
+          "load",
+          "increment",
+          "decrement",
+          "getAnd",
+          "updateAnd",
+          "accumulate",
+          "compareAnd",
+          "lazySet",
+          "flip",
+          "applyPattern",
+          "asMap");
+
+  /** Methods that give a part of their receiver, or a view of it. */
+  private static final Set<String> SELECTORS =
+      Set.of(
+          "get",
+          "getOrDefault",
+          "computeIfAbsent",
+          "keySet",
+          "values",
+          "entrySet",
+          "iterator",
+          "listIterator",
+          "subList",
+          "subMap",
+          "subSet",
+          "headMap",
+          "headSet",
+          "tailMap",
+          "tailSet",
+          "descendingMap",
+          "descendingSet",
+          "reversed",
+          "next",
+          "getValue");
+
+  private static final Set<String> LOOK_UPS = Set.of("get", "getOrDefault", "computeIfAbsent");
+  private static final Set<String> MEMO_METHODS =
+      Set.of("containsKey", "put", "putIfAbsent", "remove", "clear");
+
+  private final DataFlow flow;
+  private final Set<AbstractInsnNode> loads = new HashSet<>();
+  private final Set<FieldUse> uses = EnumSet.noneOf(FieldUse.class);
+
+  private FieldUses(DataFlow flow) {
+    this.flow = flow;
+  }
+
+  public static Set<FieldUse> of(CodeElement method, CodeElement field) {
+    ClassFile file = ClassFile.of(method.type);
+    MethodNode code = file.method(method.name, method.descriptor);
+    List<AbstractInsnNode> accesses = new ArrayList<>();
+    for (AbstractInsnNode instruction : code == null ? new InsnList() : code.instructions) {
+      if (refersTo(file, instruction, field)) {
+        accesses.add(instruction);
+      }
+    }
+    return code == null || accesses.isEmpty() ? Set.of() : of(file.code.flow(code), accesses);
+  }
+
+  /** For a class that is not loaded. */
+  public static Set<FieldUse> of(Bytecode type, MethodNode method, String owner, String field) {
+    List<AbstractInsnNode> accesses = new ArrayList<>();
+    for (AbstractInsnNode instruction : method.instructions) {
+      if (instruction instanceof FieldInsnNode access
+          && access.name.equals(field)
+          && access.owner.equals(owner)) {
+        accesses.add(instruction);
+      }
+    }
+    return accesses.isEmpty() ? Set.of() : of(type.flow(method), accesses);
+  }
+
+  /** What a method does with some values, such as a parameter. */
+  public static Set<FieldUse> of(DataFlow flow, List<AbstractInsnNode> accesses) {
+    FieldUses search = new FieldUses(flow);
+    search.loads.addAll(accesses);
+    for (AbstractInsnNode access : accesses) {
+      if (access.getOpcode() == Opcodes.PUTSTATIC || access.getOpcode() == Opcodes.PUTFIELD) {
+        search.uses.add(FieldUse.ASSIGN);
+      } else {
+        search.follow(access);
+      }
+    }
+    return search.uses;
+  }
+
+  /** Whether a method that writes to a table does so as one that memoizes does. */
+  public static boolean fillsMemo(Set<FieldUse> uses) {
+    return uses.contains(FieldUse.LOOK_UP) && !uses.contains(FieldUse.TALLY);
+  }
+
+  public static boolean refersTo(ClassFile file, AbstractInsnNode instruction, CodeElement field) {
+    return instruction instanceof FieldInsnNode access
+        && access.name.equals(field.name)
+        && field.equals(ClassFile.resolveField(file.type, access.owner, access.name));
+  }
+
+  /** Changing a member of the object, as in {@code grid[x][y] = 1}, changes the object too. */
+  private void follow(AbstractInsnNode load) {
+    Numbering<AbstractInsnNode> parts = new Numbering<>();
+    parts.add(load);
+    for (int i = 0; i < parts.items().size(); i++) {
+      for (DataFlow.Operand use : flow.uses(parts.items().get(i))) {
+        AbstractInsnNode user = use.instruction;
+        int opcode = user.getOpcode();
+        MethodInsnNode call = use.asReceiver();
+        if (call != null) {
+          classify(call, i == 0);
+          parts.addAll(SELECTORS.contains(call.name) ? List.of(call) : List.of());
+        } else if (use.index == 0 && opcode >= Opcodes.IASTORE && opcode <= Opcodes.SASTORE) {
+          uses.add(FieldUse.WRITE);
+          noteIfMadeFromContent(user, 2);
+        } else if (use.index == 0 && opcode >= Opcodes.IALOAD && opcode <= Opcodes.SALOAD) {
+          noteRead(user);
+          noteLookUp(user);
+          parts.addAll(opcode == Opcodes.AALOAD ? List.of(user) : List.of());
+        } else if (!(user instanceof MethodInsnNode other && LogOnlyValues.reports(flow, other))) {
+          uses.add(FieldUse.READ);
+          if (i == 0 && opcode != Opcodes.ARRAYLENGTH && !(user instanceof JumpInsnNode)) {
+            uses.add(opcode == Opcodes.ARETURN ? FieldUse.RETURN : FieldUse.LEAK);
+          }
+        }
+      }
+    }
+  }
+
+  private void classify(MethodInsnNode call, boolean isOnWhole) {
+    boolean clears = call.name.equals("clear");
+    boolean writes =
+        (call.owner.startsWith("java/util/")
+                || call.owner.startsWith("java/text/")
+                || call.owner.startsWith("java/lang/StringBu")
+                || call.owner.endsWith("ThreadLocal")
+                || KnownLibraries.isCache(call.owner))
+            && JvmNames.startsWithAny(call.name, WRITERS);
+    if (clears || writes) {
+      uses.add(clears ? FieldUse.CLEAR : FieldUse.WRITE);
+    }
+    // A function that is passed in, as to merge, sees the content, and can keep it in a capture.
+    if (call.desc.contains("java/util/function/")
+        && !(call.getPrevious() instanceof InvokeDynamicInsnNode function
+            && function.desc.startsWith("()"))) {
+      uses.add(FieldUse.READ);
+    }
+    if (!SELECTORS.contains(call.name) && (!(writes || clears) || !flow.uses(call).isEmpty())) {
+      noteRead(call);
+    }
+    if (LOOK_UPS.contains(call.name) && call.owner.endsWith("Map")) {
+      noteLookUp(call);
+    } else if (MEMO_METHODS.contains(call.name) && call.owner.endsWith("Map")) {
+      noteIfMadeFromContent(call, 2);
+    } else if (isOnWhole || writes) {
+      uses.add(FieldUse.TALLY);
+    }
+  }
+
+  private void noteRead(AbstractInsnNode value) {
+    if (flow.uses(value).isEmpty() || !LogOnlyValues.isOnlyReported(flow, value)) {
+      uses.add(FieldUse.READ);
+    }
+  }
+
+  private void noteLookUp(AbstractInsnNode value) {
+    for (DataFlow.Operand use : flow.uses(value)) {
+      if (!(use.instruction instanceof JumpInsnNode)) {
+        uses.add(FieldUse.LOOK_UP);
+      }
+    }
+  }
+
+  /** A memo is given what its method works out, and not what the caller hands it. */
+  private void noteIfMadeFromContent(AbstractInsnNode store, int index) {
+    for (AbstractInsnNode value : flow.sources(store, index)) {
+      boolean isBoxed = value instanceof MethodInsnNode call && call.name.equals("valueOf");
+      if (!Collections.disjoint(
+          isBoxed ? flow.sources(value, 0) : Set.of(value), flow.parameters)) {
+        uses.add(FieldUse.TALLY);
+      }
+    }
+    for (AbstractInsnNode source : flow.ancestors(store, index)) {
+      // A table that is handed to a recursive call is not read by that.
+      if (flow.operandCount(source) > 0
+          && source.getOpcode() != Opcodes.INVOKESTATIC
+          && !Collections.disjoint(flow.sources(source, 0), loads)) {
+        uses.add(FieldUse.TALLY);
+      }
+    }
+  }
+}

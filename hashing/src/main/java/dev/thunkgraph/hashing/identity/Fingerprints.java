@@ -1,0 +1,68 @@
+package dev.thunkgraph.hashing.identity;
+
+import dev.thunkgraph.hashing.code.Fingerprint;
+import dev.thunkgraph.hashing.libraries.AnalysisCache;
+import dev.thunkgraph.hashing.libraries.LibrarySummary;
+import dev.thunkgraph.hashing.state.Code;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Computes fingerprints, as docs/operator-identity.md describes. It is safe for many threads, and
+ * holds no lock while classes initialise.
+ */
+public final class Fingerprints {
+  private static final ClassValue<AtomicReference<@Nullable Fingerprint>> OF_CLASS =
+      new ClassValue<>() {
+        @Override
+        protected AtomicReference<@Nullable Fingerprint> computeValue(Class<?> type) {
+          return new AtomicReference<>();
+        }
+      };
+
+  private Fingerprints() {}
+
+  /**
+   * The identity of a function. Unless it is pinned, this initialises the classes that it can
+   * reach.
+   *
+   * @throws dev.thunkgraph.hashing.code.FingerprintException if its code has changed on disk
+   */
+  public static Fingerprint of(Code code) {
+    return RecursiveGroups.of(code);
+  }
+
+  /**
+   * The identity of the code that comes with a value of a record or enum class.
+   *
+   * @throws dev.thunkgraph.hashing.code.FingerprintException as {@link #of} does
+   */
+  public static Fingerprint ofClass(Class<?> type) {
+    Fingerprint known = OF_CLASS.get(type).get();
+    if (known == null || !known.isCurrent()) {
+      known = RecursiveGroups.complete(null, Identity.ofClass(type));
+      OF_CLASS.get(type).set(known);
+    }
+    return known;
+  }
+
+  /** What {@link #ofClass} last gave, without a look at whether that is current. */
+  public static Fingerprint lastOfClass(Class<?> type) {
+    Fingerprint known = OF_CLASS.get(type).get();
+    return known != null ? known : ofClass(type);
+  }
+
+  /** The JDK's version, and its default locale, time zone and charset. */
+  public static Fingerprint ofDefaults() {
+    return RecursiveGroups.complete(null, Identity.ofDefaults());
+  }
+
+  /** Has the analyses of libraries looked up in a cache, and put there, until it is removed. */
+  public static void addCache(AnalysisCache cache) {
+    LibrarySummary.CACHES.add(cache);
+  }
+
+  public static void removeCache(AnalysisCache cache) {
+    LibrarySummary.CACHES.remove(cache);
+  }
+}

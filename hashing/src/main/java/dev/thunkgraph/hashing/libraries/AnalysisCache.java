@@ -1,0 +1,15 @@
+package dev.thunkgraph.hashing.libraries;
+
+import dev.thunkgraph.hashing.Hash;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps what has been found out about libraries for later processes, since reading their bytecode
+ * takes long. A key holds all that its value depends on. A cache may lose any entry.
+ */
+public interface AnalysisCache {
+  @Nullable List<List<String>> get(Hash key);
+
+  void put(Hash key, List<List<String>> analysis);
+}

@@ -1,0 +1,290 @@
+package dev.thunkgraph.hashing.reach;
+
+import dev.thunkgraph.hashing.bytecode.Bytecode;
+import dev.thunkgraph.hashing.bytecode.JvmNames;
+import dev.thunkgraph.hashing.bytecode.StringPattern;
+import dev.thunkgraph.hashing.classpath.ClassFile;
+import dev.thunkgraph.hashing.classpath.ClassOrigin;
+import dev.thunkgraph.hashing.classpath.ClassPathEntry;
+import dev.thunkgraph.hashing.classpath.CodeElement;
+import dev.thunkgraph.hashing.classpath.CodeElement.Kind;
+import dev.thunkgraph.hashing.effects.CallGraph;
+import dev.thunkgraph.hashing.effects.Effect;
+import dev.thunkgraph.hashing.effects.EffectScan;
+import dev.thunkgraph.hashing.effects.EffectSet;
+import dev.thunkgraph.hashing.effects.EscapeAnalysis;
+import dev.thunkgraph.hashing.effects.KnownLibraries;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.SortedSet;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+import org.objectweb.asm.Opcodes;
+import org.objectweb.asm.Type;
+import org.objectweb.asm.tree.AbstractInsnNode;
+import org.objectweb.asm.tree.FieldInsnNode;
+import org.objectweb.asm.tree.MethodNode;
+
+/** What a program's own code can do when a function runs, and what it asks of libraries. */
+public final class ProgramEffects {
+  /** How much of the program's classes reflection can reach. Each level has all before it. */
+  public enum Reflection {
+    NONE,
+    /** Fields, constructors, getters, setters and annotated methods. */
+    PROPERTIES,
+    /** All instance methods, of any value that an argument may hold too. */
+    METHODS,
+    /** Static members too. */
+    STATICS;
+
+    public boolean includes(Reflection other) {
+      return compareTo(other) >= 0;
+    }
+  }
+
+  public final EffectSet findings;
+
+  /** See {@link dev.thunkgraph.hashing.libraries.LibrarySummary#of}. */
+  public final SortedSet<String> requests = new TreeSet<>();
+
+  /** The program's classes that reflection is shown, besides those which the code names. */
+  public final List<Class<?>> shown = new ArrayList<>();
+
+  /** The program's classes that are made by name, or as services. */
+  public final List<Class<?>> constructed = new ArrayList<>();
+
+  private final ReachableCode reach;
+  private final Program program = new Program();
+  private final CallGraph graph = new CallGraph(program);
+  private volatile @Nullable Set<String> assigned;
+
+  /** With {@code isValue}, the first root is a class whose instances go to unknown code. */
+  ProgramEffects(ReachableCode reach, List<ReachRoot> roots, boolean isValue) {
+    this.reach = reach;
+    for (ReachRoot root : roots) {
+      program.loaders.add(root.type.getClassLoader());
+    }
+    for (ReachRoot root : roots) {
+      enter(root);
+    }
+    if (isValue) {
+      enterOverrides(roots.get(0).type);
+    }
+    for (CodeElement members : reach.reflected) {
+      enterMembers(members);
+    }
+    EffectScan scan = new EffectScan(graph, reach.own.classPath, new KnownLibraries(List.of()));
+    findings = scan.run();
+    for (String name : scan.constructed) {
+      Class<?> type = program.load(name);
+      if (type != null && reach.isOwn(type)) {
+        constructed.add(type);
+      } else {
+        request("members", name, "");
+      }
+    }
+    gatherRequests();
+    gatherMetadata();
+    if (reach.reflection != Reflection.NONE) {
+      gatherShown();
+    }
+  }
+
+  /** Whether the function can assign a field of a class, other than while it makes an instance. */
+  public boolean assignsFieldsOf(Class<?> type) {
+    Set<String> owners = assigned;
+    if (owners == null) {
+      owners = new HashSet<>();
+      for (CallGraph.Body body : graph.bodies) {
+        for (AbstractInsnNode instruction : body.method.instructions) {
+          if (instruction.getOpcode() == Opcodes.PUTFIELD && !body.method.name.equals("<init>")) {
+            owners.add(((FieldInsnNode) instruction).owner);
+          }
+        }
+      }
+      assigned = owners;
+    }
+    return owners.contains(Type.getInternalName(type));
+  }
+
+  private void enter(ReachRoot root) {
+    if (root.target != null && root.target.kind == Kind.METHOD) {
+      graph.call(Type.getInternalName(root.type), root.target.name, root.target.descriptor);
+    } else if (root.target != null) {
+      // Reflection may be given the class, or any instance of it.
+      graph.escaped.add(Type.getInternalName(root.type));
+    } else if (root.calls.isEmpty()) {
+      graph.instantiate(Type.getInternalName(root.type));
+    }
+    for (ReachRoot.Call call : root.calls) {
+      graph.call(call.owner(), call.name(), call.descriptor());
+      EscapeAnalysis.addResultOf(graph, call.owner(), call.name(), call.descriptor());
+      for (Class<?> face : root.type.getInterfaces()) {
+        graph.instantiate(Type.getInternalName(face));
+      }
+    }
+    if (root.hasEscaped) {
+      graph.escaped.add(Type.getInternalName(root.type));
+    }
+  }
+
+  /** Whoever is given a value can call it through any of its types. */
+  private void enterOverrides(Class<?> value) {
+    String name = Type.getInternalName(value);
+    graph.escaped.add(name);
+    for (Class<?> type : ClassFile.hierarchy(value)) {
+      if (type.isInterface() && reach.isOwn(type)) {
+        for (MethodNode method : ClassFile.of(type).node.methods) {
+          if ((method.access & Opcodes.ACC_STATIC) == 0) {
+            graph.call(name, method.name, method.desc);
+          }
+        }
+      }
+    }
+    for (Class<?> constant : value.isEnum() ? value.getNestMembers() : new Class<?>[0]) {
+      if (constant.getSuperclass() == value) {
+        graph.instantiate(Type.getInternalName(constant));
+        for (MethodNode method : ClassFile.of(constant).node.methods) {
+          if (!method.name.startsWith("<")) {
+            graph.call(Type.getInternalName(constant), method.name, method.desc);
+          }
+        }
+      }
+    }
+    graph.callGetters(ClassFile.of(value).code);
+  }
+
+  private void enterMembers(CodeElement members) {
+    String name = Type.getInternalName(members.type);
+    if (!reach.isOwn(members.type)) {
+      request("members", name, "");
+      return;
+    }
+    if (reach.reflection == Reflection.NONE) {
+      return;
+    }
+    graph.instantiate(name);
+    graph.escaped.add(name);
+    for (MethodNode method : ClassFile.of(members.type).node.methods) {
+      if (ElementHasher.isFindable(members, method)
+          && (reach.reflection.includes(Reflection.METHODS) || isProperty(method))) {
+        graph.call(name, method.name, method.desc);
+      }
+    }
+  }
+
+  private static boolean isProperty(MethodNode method) {
+    return method.name.equals("<init>")
+        || method.name.startsWith("set")
+        || method.name.startsWith("with")
+        || method.name.equals("build")
+        || method.name.equals("valueOf")
+        || method.name.equals("fromString")
+        || method.visibleAnnotations != null
+        || (method.desc.startsWith("()") && !method.desc.endsWith("V") && isAccessor(method));
+  }
+
+  /** A record's accessor has the name of its field, which starts in any way. */
+  private static boolean isAccessor(MethodNode method) {
+    for (AbstractInsnNode instruction : method.instructions) {
+      if (instruction instanceof FieldInsnNode field && field.name.equals(method.name)) {
+        return true;
+      }
+    }
+    return JvmNames.isGetter(method.name + method.desc);
+  }
+
+  private void gatherRequests() {
+    for (CallGraph.Site exit : graph.exits) {
+      request("call", exit.owner, " " + exit.name + " " + exit.descriptor);
+    }
+    for (String name : graph.instantiated) {
+      request("new", name, "");
+    }
+    for (String text : requests.isEmpty() ? List.<String>of() : reach.strings) {
+      if (KnownLibraries.letsDataNameTypes(text)) {
+        requests.add("sign " + text);
+      }
+    }
+  }
+
+  /**
+   * A name may reach a search for resources in ways that are not followed, as through a library.
+   */
+  private void gatherMetadata() {
+    for (String text : reach.strings) {
+      int start = text.indexOf(ClassPathEntry.METADATA);
+      if (start >= 0) {
+        findings.add(Effect.RESOURCE, StringPattern.join(text.substring(start), ""));
+      }
+    }
+  }
+
+  private void request(String kind, String className, String rest) {
+    Class<?> type = className.startsWith("java/") ? null : program.load(className);
+    if (type != null
+        && !ClassOrigin.isBuiltIn(type)
+        && !reach.isOwn(type)
+        && !KnownLibraries.isNotFollowed(className)) {
+      requests.add(kind + " " + className + rest);
+    }
+  }
+
+  private void gatherShown() {
+    graph.findEscapes();
+    SortedSet<String> names = new TreeSet<>(graph.escaped);
+    for (String name : graph.instantiated) {
+      if (program.find(name) != null && graph.hasEscaped(name)) {
+        names.add(name);
+      }
+    }
+    List<Class<?>> types = new ArrayList<>();
+    for (String name : names) {
+      Class<?> type = program.load(name);
+      if (type != null && reach.isOwn(type)) {
+        types.add(type);
+      }
+    }
+    shown.addAll(reach.inOrderOfMention(types));
+  }
+
+  private final class Program implements CallGraph.Scope {
+    final Set<@Nullable ClassLoader> loaders = new LinkedHashSet<>();
+    private final Map<String, Optional<Class<?>>> classes = new HashMap<>();
+
+    @Nullable Class<?> load(String className) {
+      Optional<Class<?>> known = classes.get(className);
+      if (known == null) {
+        Class<?> type = null;
+        for (ClassLoader loader : loaders) {
+          type = type != null ? type : ClassFile.load(loader, className);
+        }
+        known = Optional.ofNullable(type);
+        classes.put(className, known);
+      }
+      return known.orElse(null);
+    }
+
+    @Override
+    public @Nullable Bytecode find(String className) {
+      Class<?> type = className.startsWith("java/") ? null : load(className);
+      return type != null && reach.isOwn(type) ? ClassFile.of(type).code : null;
+    }
+
+    @Override
+    public Set<String> methodsOf(String outsideType) {
+      return ClassFile.virtualMethods(load(outsideType));
+    }
+
+    @Override
+    public boolean isProgram() {
+      return true;
+    }
+  }
+}

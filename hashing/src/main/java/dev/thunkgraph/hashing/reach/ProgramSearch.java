@@ -1,0 +1,241 @@
+package dev.thunkgraph.hashing.reach;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.thunkgraph.hashing.bytecode.JvmNames;
+import dev.thunkgraph.hashing.bytecode.Numbering;
+import dev.thunkgraph.hashing.bytecode.PerClassMap;
+import dev.thunkgraph.hashing.classpath.ClassFile;
+import dev.thunkgraph.hashing.classpath.ClassOrigin;
+import dev.thunkgraph.hashing.classpath.ClassPathEntry;
+import dev.thunkgraph.hashing.classpath.CodeElement;
+import dev.thunkgraph.hashing.classpath.CodeElement.Kind;
+import dev.thunkgraph.hashing.effects.FieldUses;
+import dev.thunkgraph.hashing.libraries.OwnCode;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.regex.Pattern;
+import org.objectweb.asm.ClassReader;
+import org.objectweb.asm.Handle;
+import org.objectweb.asm.Opcodes;
+import org.objectweb.asm.Type;
+import org.objectweb.asm.tree.AbstractInsnNode;
+import org.objectweb.asm.tree.InvokeDynamicInsnNode;
+import org.objectweb.asm.tree.MethodInsnNode;
+import org.objectweb.asm.tree.MethodNode;
+
+/** Searches the program, and not just what one function reaches. */
+public final class ProgramSearch {
+  private static final int CLASS_TAG = 7;
+  private static final int OPEN = Opcodes.ACC_PUBLIC | Opcodes.ACC_PROTECTED;
+
+  private static final Pattern FUNCTION = Pattern.compile("lambda\\$.*\\$\\p{XDigit}+\\$\\d+");
+
+  private static final PerClassMap<String, List<CodeElement>> USERS = new PerClassMap<>();
+  private static final PerClassMap<MethodNode, Callers> CALLERS = new PerClassMap<>();
+
+  private ProgramSearch() {}
+
+  /** The methods that mention a field. */
+  static List<CodeElement> of(CodeElement field) {
+    ClassFile owner = ClassFile.of(field.type);
+    List<CodeElement> users = USERS.get(field.type).get(field.name);
+    if (users == null) {
+      users = new ArrayList<>();
+      for (Class<?> type :
+          candidates(field, Objects.requireNonNull(owner.code.field(field.name)).access)) {
+        ClassFile file = ClassFile.of(type);
+        for (MethodNode method : file.node.methods) {
+          for (AbstractInsnNode instruction : method.instructions) {
+            if (FieldUses.refersTo(file, instruction, field)) {
+              users.add(new CodeElement(Kind.METHOD, type, method.name, method.desc));
+              break;
+            }
+          }
+        }
+      }
+      USERS.get(field.type).put(field.name, users);
+    }
+    return users;
+  }
+
+  /** Who may call a method, but for serializable lambdas: those are the bodies of functions. */
+  static List<CodeElement> callersOf(CodeElement callee) {
+    return callers(callee).methods;
+  }
+
+  /** Whether a method is the body of a function, or such a body calls it. */
+  static boolean isInFunction(CodeElement method) {
+    return callers(method).isInFunction;
+  }
+
+  record Callers(List<CodeElement> methods, boolean isInFunction) {}
+
+  private static Callers callers(CodeElement callee) {
+    MethodNode called = codeOf(callee);
+    Map<MethodNode, Callers> known = CALLERS.get(callee.type);
+    Callers callers = known.get(called);
+    if (callers == null) {
+      callers = findCallers(callee, called.access);
+      known.put(called, callers);
+    }
+    return callers;
+  }
+
+  /** All the classes of a program that can be loaded. They are not initialised. */
+  public static List<Class<?>> classesOf(OwnCode own) {
+    Numbering<Class<?>> found = new Numbering<>();
+    if (ClassOrigin.of(own.function).entry == null) {
+      found.addAll(classesInMemory(own.function.getNestHost()));
+    }
+    for (ClassPathEntry entry : own.entries()) {
+      for (String file : own.filesIn(entry)) {
+        Class<?> type = ClassFile.load(own.function, file.substring(0, file.lastIndexOf('.')));
+        if (type != null && own.contains(type)) {
+          found.add(type);
+        }
+      }
+    }
+    return found.items();
+  }
+
+  /** Whether javac gives a method this name for being the body of a serializable lambda. */
+  private static boolean isFunction(String methodName) {
+    return FUNCTION.matcher(methodName).matches();
+  }
+
+  private static boolean isCallOf(AbstractInsnNode instruction, CodeElement callee) {
+    return instruction instanceof MethodInsnNode call
+        && mayMean(call.owner, call.name, call.desc, callee);
+  }
+
+  private static boolean mayMean(String owner, String name, String descriptor, CodeElement callee) {
+    return name.equals(callee.name)
+        && descriptor.equals(callee.descriptor)
+        && (!name.equals("<init>") || owner.equals(Type.getInternalName(callee.type)));
+  }
+
+  static MethodNode codeOf(CodeElement method) {
+    return Objects.requireNonNull(ClassFile.of(method.type).method(method.name, method.descriptor));
+  }
+
+  private static Callers findCallers(CodeElement callee, int access) {
+    boolean isInFunction = false;
+    Numbering<CodeElement> methods = new Numbering<>();
+
+    for (Class<?> type : candidates(callee, access)) {
+      for (MethodNode method : ClassFile.of(type).node.methods) {
+        for (AbstractInsnNode instruction : method.instructions) {
+          String factory = factoryOf(instruction, callee);
+          if (factory.isEmpty() && !isCallOf(instruction, callee)) {
+            continue;
+          }
+          if (factory.equals("altMetafactory") || isFunction(method.name)) {
+            isInFunction = true;
+          } else {
+            methods.add(new CodeElement(Kind.METHOD, type, method.name, method.desc));
+          }
+        }
+      }
+    }
+    return new Callers(methods.items(), isInFunction);
+  }
+
+  /** The JDK's method by which an instruction makes a lambda of {@code callee}; or none. */
+  private static String factoryOf(AbstractInsnNode instruction, CodeElement callee) {
+    return instruction instanceof InvokeDynamicInsnNode call
+            && call.bsm.getOwner().equals("java/lang/invoke/LambdaMetafactory")
+            && call.bsmArgs[1] instanceof Handle handle
+            && mayMean(handle.getOwner(), handle.getName(), handle.getDesc(), callee)
+        ? call.bsm.getName()
+        : "";
+  }
+
+  private static List<Class<?>> candidates(CodeElement member, int access) {
+    if ((access & Opcodes.ACC_PRIVATE) != 0) {
+      return List.of(member.type.getNestMembers());
+    }
+    ClassPathEntry home = ClassOrigin.of(member.type).entry;
+    if (home == null) {
+      return classesInMemory(member.type);
+    }
+    String word = new String(member.name.getBytes(UTF_8), ISO_8859_1);
+
+    List<Class<?>> suspects = new ArrayList<>();
+    OwnCode own = new OwnCode(member.type);
+    boolean searchesAll = (access & OPEN) != 0 && !member.type.getPackageName().isEmpty();
+    for (ClassPathEntry entry : searchesAll ? own.entries() : own.classPath.entries()) {
+      for (String name : filesToSearch(entry, member.type, access)) {
+        if (name.endsWith(".class") && entry.mentions(name, word)) {
+          Class<?> type = ClassFile.load(member.type, name.substring(0, name.lastIndexOf('.')));
+          if (type != null && !ClassOrigin.isBuiltIn(type)) {
+            suspects.add(type);
+          }
+        }
+      }
+    }
+    return suspects;
+  }
+
+  /** Of other jars, only the packages of the same organisation are searched. */
+  private static Collection<String> filesToSearch(
+      ClassPathEntry entry, Class<?> owner, int access) {
+    boolean isOpen = (access & OPEN) != 0;
+    if (!entry.isJar || entry == ClassOrigin.of(owner).entry) {
+      return entry.filesUnder(isOpen ? "" : owner.getPackageName().replace('.', '/'));
+    }
+    if (!isOpen) {
+      return List.of();
+    }
+    String folder = JvmNames.organisationOf(JvmNames.internal(owner));
+    return folder.isEmpty()
+        ? entry.files().stream().filter(name -> name.indexOf('/') < 0).toList()
+        : entry.filesUnder(folder);
+  }
+
+  /** Classes that cannot be listed are found from one of them, and from the main class. */
+  public static List<Class<?>> classesInMemory(Class<?> start) {
+    Numbering<Class<?>> found = new Numbering<>();
+    found.add(start);
+    Path source = ClassOrigin.of(start).source;
+    if (source != null) {
+      String name = String.valueOf(source.getFileName()).replace(".java", "");
+      String prefix = start.getPackageName().isEmpty() ? "" : start.getPackageName() + ".";
+      addIfBeside(start, prefix + name, found);
+    }
+    for (int i = 0; i < found.items().size(); i++) {
+      for (String name : classesNamedBy(ClassFile.of(found.items().get(i)).bytes)) {
+        addIfBeside(start, name, found);
+      }
+    }
+    return found.items();
+  }
+
+  private static void addIfBeside(Class<?> start, String name, Numbering<Class<?>> found) {
+    Class<?> type = name.startsWith("[") ? null : ClassFile.load(start, name);
+    if (type != null
+        && type.getClassLoader() == start.getClassLoader()
+        && !ClassOrigin.isBuiltIn(type)) {
+      found.add(type);
+    }
+  }
+
+  /** The classes in a constant pool. */
+  private static List<String> classesNamedBy(byte[] classFile) {
+    ClassReader reader = new ClassReader(classFile);
+    List<String> names = new ArrayList<>();
+    char[] buffer = new char[reader.getMaxStringLength()];
+    for (int i = 1; i < reader.getItemCount(); i++) {
+      int offset = reader.getItem(i);
+      if (offset > 0 && reader.readByte(offset - 1) == CLASS_TAG) {
+        names.add(reader.readUTF8(offset, buffer));
+      }
+    }
+    return names;
+  }
+}

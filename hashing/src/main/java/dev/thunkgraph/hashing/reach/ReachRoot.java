@@ -1,0 +1,83 @@
+package dev.thunkgraph.hashing.reach;
+
+import dev.thunkgraph.hashing.classpath.CodeElement;
+import java.lang.invoke.SerializedLambda;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Where a search for code starts: the class of an object that the function holds, or a target. */
+public final class ReachRoot {
+  /** A method that a lambda calls. */
+  public record Call(String owner, String name, String descriptor) {}
+
+  public final Class<?> type;
+  final @Nullable CodeElement target;
+
+  /** If the type is a lambda's, its body, and perhaps methods that convert values for that. */
+  public final List<Call> calls;
+
+  /** If the lambda is serializable, how its body is called and for which types. */
+  final String form;
+
+  /** Whether the object lies where code that is not the program's can get at it. */
+  final boolean hasEscaped;
+
+  private ReachRoot(
+      Class<?> type, @Nullable CodeElement target, List<Call> calls, String form, boolean isLoose) {
+    this.type = type;
+    this.target = target;
+    this.calls = calls;
+    this.form = form;
+    this.hasEscaped = isLoose;
+  }
+
+  public static ReachRoot of(Class<?> type, boolean isLoose) {
+    return new ReachRoot(type, null, List.of(), "", isLoose);
+  }
+
+  public static ReachRoot of(CodeElement target) {
+    return new ReachRoot(target.type, target, List.of(), "", false);
+  }
+
+  public static ReachRoot of(Class<?> type, SerializedLambda lambda) {
+    Call body =
+        new Call(
+            lambda.getImplClass(), lambda.getImplMethodName(), lambda.getImplMethodSignature());
+    String form = lambda.getImplMethodKind() + lambda.getInstantiatedMethodType();
+    return new ReachRoot(type, null, List.of(body), form, false);
+  }
+
+  public static ReachRoot of(Class<?> lambda, List<Call> calls) {
+    return new ReachRoot(lambda, null, calls, "", false);
+  }
+
+  /** Whether it stands for a {@code Class} that the function holds. */
+  public boolean isClassObject() {
+    return target != null && target.kind == CodeElement.Kind.TYPE;
+  }
+
+  /** Whether it may be given a record or an enum, as far as the types of its parameters tell. */
+  public boolean mayTakeValues() {
+    int end = form.indexOf(')');
+    return end < 0
+        || !form.substring(form.indexOf('(') + 1, end)
+            .replaceAll(
+                "Ljava/lang/(String|Long|Integer|Double|Boolean);|L[\\w/]*/hashing/(Blob|Tree);",
+                "")
+            .matches("[^L]*");
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof ReachRoot that
+        && type == that.type
+        && hasEscaped == that.hasEscaped
+        && Objects.equals(target, that.target);
+  }
+
+  @Override
+  public int hashCode() {
+    return target == null ? type.hashCode() : target.hashCode();
+  }
+}

@@ -1,0 +1,23 @@
+package dev.thunkgraph.hashing.state;
+
+import org.jspecify.annotations.Nullable;
+
+/** A {@link Code} that another refers to, compared by reference, but for its variants. */
+public final class Callee {
+  public final Code code;
+
+  public Callee(Code code) {
+    this.code = code;
+  }
+
+  @Override
+  @SuppressWarnings("ReferenceEquality")
+  public boolean equals(@Nullable Object other) {
+    return other instanceof Callee that && code.sharedByVariants() == that.code.sharedByVariants();
+  }
+
+  @Override
+  public int hashCode() {
+    return System.identityHashCode(code.sharedByVariants());
+  }
+}

@@ -1,0 +1,183 @@
+package dev.thunkgraph.hashing.state;
+
+import dev.thunkgraph.hashing.reach.FieldRoles.Role;
+import dev.thunkgraph.hashing.reach.ReachableCode;
+import java.lang.reflect.Field;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All that a {@link ObjectHasher} knows of the function that uses the objects. It records what it
+ * is asked, so that an image can serve any other function that gives the same answers.
+ */
+final class FunctionFacts {
+  enum Topic {
+    IS_PINNED,
+    IS_VOUCHED_FOR,
+    IS_IN_STATIC,
+    IS_SHOWN_BY_VALUE,
+    IS_OWN,
+    IS_READ,
+    IS_CONSTANT,
+    IS_FROZEN,
+    IS_WRITTEN_OUTSIDE,
+    IS_ALLOCATED,
+    ROLE
+  }
+
+  /** It is no record, since a record's {@code hashCode} is slow to link. */
+  static final class Question {
+    private final Topic topic;
+
+    /** A class, a field, or else the topic. */
+    private final Object subject;
+
+    private Question(Topic topic, Object subject) {
+      this.topic = topic;
+      this.subject = subject;
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+      return other instanceof Question that && topic == that.topic && subject.equals(that.subject);
+    }
+
+    @Override
+    public int hashCode() {
+      return 31 * subject.hashCode() + topic.hashCode();
+    }
+  }
+
+  static final class Answer {
+    private final Question question;
+    private final Object value;
+    private long lastAsked;
+
+    private Answer(Question question, Object value) {
+      this.question = question;
+      this.value = value;
+    }
+  }
+
+  private final @Nullable ReachableCode reach;
+  private final boolean isVouchedFor;
+  private final @Nullable Field origin;
+  private final Map<Question, Answer> answers = new LinkedHashMap<>();
+  private long asked;
+
+  /** {@code origin} is the static field that holds the objects, or null if they are captured. */
+  FunctionFacts(Observations found, @Nullable Field origin) {
+    this.reach = found.reach;
+    this.isVouchedFor = found.isVouchedFor;
+    this.origin = origin;
+  }
+
+  boolean isPinned() {
+    return is(Topic.IS_PINNED);
+  }
+
+  boolean isVouchedFor() {
+    return is(Topic.IS_VOUCHED_FOR);
+  }
+
+  boolean isInStatic() {
+    return is(Topic.IS_IN_STATIC);
+  }
+
+  /** See {@link ReachableCode#isShownByValue}. */
+  boolean isShownByValue() {
+    return is(Topic.IS_SHOWN_BY_VALUE);
+  }
+
+  /** No class is, for a pinned function. */
+  boolean isOwn(Class<?> type) {
+    return type.getClassLoader() != null
+        && !type.isArray()
+        && (Boolean) ask(new Question(Topic.IS_OWN, type));
+  }
+
+  /** Asks {@link dev.thunkgraph.hashing.reach.FieldRoles}. */
+  boolean is(Topic topic, Field field) {
+    return (Boolean) ask(new Question(topic, field));
+  }
+
+  Role roleOf(Field field) {
+    return (Role) ask(new Question(Topic.ROLE, field));
+  }
+
+  /** What to give {@link #answersSince}. */
+  long now() {
+    return asked;
+  }
+
+  /** In the order in which they were first asked, since one answer decides what is asked next. */
+  List<Answer> answersSince(long time) {
+    List<Answer> recent = new ArrayList<>();
+    for (Answer answer : answers.values()) {
+      if (answer.lastAsked > time) {
+        recent.add(answer);
+      }
+    }
+    return recent;
+  }
+
+  boolean agreesWith(List<Answer> others) {
+    for (Answer other : others) {
+      if (!other.value.equals(ask(other.question))) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  private boolean is(Topic topic) {
+    return (Boolean) ask(new Question(topic, topic));
+  }
+
+  private Object ask(Question question) {
+    Answer answer = answers.get(question);
+    if (answer == null) {
+      answer = new Answer(question, answerTo(question));
+      answers.put(question, answer);
+    }
+    answer.lastAsked = ++asked;
+    return answer.value;
+  }
+
+  private Object answerTo(Question question) {
+    return switch (question.topic) {
+      case IS_PINNED -> reach == null;
+      case IS_VOUCHED_FOR -> isVouchedFor;
+      case IS_IN_STATIC -> origin != null;
+      case IS_OWN -> reach != null && reach.isOwn((Class<?>) question.subject);
+      case IS_SHOWN_BY_VALUE ->
+          origin != null && (Boolean) aboutField(new Question(question.topic, origin));
+      default -> aboutField(question);
+    };
+  }
+
+  private Object aboutField(Question question) {
+    if (reach == null) {
+      return false;
+    }
+    Object answer = reach.answers.get(question);
+    if (answer == null) {
+      Field field = (Field) question.subject;
+      answer =
+          switch (question.topic) {
+            case IS_SHOWN_BY_VALUE -> reach.isShownByValue(field);
+            case IS_READ -> reach.roles.isRead(field);
+            case IS_CONSTANT -> reach.roles.isConstant(field);
+            case IS_FROZEN -> reach.roles.isFrozen(field);
+            case IS_WRITTEN_OUTSIDE -> reach.roles.isWrittenOutside(field, true);
+            case IS_ALLOCATED -> reach.roles.isAllocated(field);
+            default -> reach.roles.of(field);
+          };
+      reach.answers.put(question, answer);
+    }
+    return answer;
+  }
+}

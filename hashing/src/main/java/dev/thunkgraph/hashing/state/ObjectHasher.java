@@ -1,0 +1,554 @@
+package dev.thunkgraph.hashing.state;
+
+import dev.thunkgraph.hashing.Hash;
+import dev.thunkgraph.hashing.access.FieldReader;
+import dev.thunkgraph.hashing.bytecode.Encoded;
+import dev.thunkgraph.hashing.bytecode.HashBuilder;
+import dev.thunkgraph.hashing.bytecode.JvmNames;
+import dev.thunkgraph.hashing.bytecode.WeakIdentityMap;
+import dev.thunkgraph.hashing.classpath.ClassFile;
+import dev.thunkgraph.hashing.classpath.ClassOrigin;
+import dev.thunkgraph.hashing.classpath.CodeElement;
+import dev.thunkgraph.hashing.classpath.CodeElement.Kind;
+import dev.thunkgraph.hashing.effects.Effect;
+import dev.thunkgraph.hashing.effects.FieldUse;
+import dev.thunkgraph.hashing.effects.JdkObjects;
+import dev.thunkgraph.hashing.effects.KnownLibraries;
+import dev.thunkgraph.hashing.reach.FieldRoles.Role;
+import dev.thunkgraph.hashing.reach.ReachRoot;
+import dev.thunkgraph.hashing.state.ContainerHasher.Mode;
+import dev.thunkgraph.hashing.state.FunctionFacts.Topic;
+import dev.thunkgraph.hashing.state.ObjectHash.Draft;
+import java.lang.invoke.SerializedLambda;
+import java.lang.reflect.Constructor;
+import java.lang.reflect.Executable;
+import java.lang.reflect.Field;
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
+import java.lang.reflect.Proxy;
+import java.net.URL;
+import java.time.InstantSource;
+import java.util.ArrayDeque;
+import java.util.Arrays;
+import java.util.Date;
+import java.util.Deque;
+import java.util.IdentityHashMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+import org.objectweb.asm.Type;
+
+/**
+ * Hashes an object that a function captures or finds in a static field, by its content as it is
+ * now, and has the identity watch whatever in it can change.
+ */
+public final class ObjectHasher {
+  private static final int MAX_DEPTH = 300;
+  private static final String THREAD_LOCAL =
+      "is set by other code for its own thread alone, which the operator may not run on";
+  private static final String HOLD_A_VALUE =
+      "hold a value in its place; if the result does not depend on it, keep it in a field that is"
+          + " marked @NotInput";
+  private static final WeakIdentityMap<Hash> SERIALS = new WeakIdentityMap<>();
+
+  final Observations found;
+  final ObjectHashCache cache;
+
+  /** Null if the object is captured. */
+  private final @Nullable Field origin;
+
+  private final FunctionFacts usage;
+  private final String place;
+  private final Deque<Field> path = new ArrayDeque<>(4);
+  private final IdentityHashMap<Object, Seen> seen = new IdentityHashMap<>(4);
+  private final ContainerHasher containers = new ContainerHasher(this);
+  private int depth;
+
+  /** An object's image, and the {@link ObjectHashCache#time} at which the snapshot came to it. */
+  private record Seen(ObjectHash image, long time) {}
+
+  private ObjectHasher(Observations found, @Nullable Field origin, String place) {
+    this.found = found;
+    this.origin = origin;
+    this.place = place;
+    this.usage = new FunctionFacts(found, origin);
+    this.cache = new ObjectHashCache(this, usage);
+  }
+
+  public static ObjectHash ofCaptured(
+      Object body, SerializedLambda lambda, int index, Observations found) {
+    Object object = lambda.getCapturedArg(index);
+    if (object == null || JdkObjects.isPlainValue(object)) {
+      return plain(object);
+    }
+    Draft draft = new Draft("captured");
+    new ObjectHasher(found, null, "captured " + index).writeCaptured(body, lambda, index, draft);
+    return draft.finish();
+  }
+
+  /** An instance of an ordinary class whose fields are what it captures. */
+  public static ObjectHash ofBody(Object body, Observations found) {
+    ObjectHasher snapshot = new ObjectHasher(found, null, "its body");
+    if (found.reach != null || body instanceof Enum || body instanceof Composite) {
+      return snapshot.take(body);
+    }
+    Draft draft = new Draft("body");
+    for (Class<?> at = body.getClass(); at != null; at = at.getSuperclass()) {
+      snapshot.writeFields(body, at, Mode.ANY, draft);
+    }
+    return draft.finish();
+  }
+
+  public static ObjectHash ofStatic(Field field, String name, Observations found) {
+    ObjectHasher snapshot = new ObjectHasher(found, field, name);
+    ObjectHash image = snapshot.cache.find(field, Mode.ANY);
+    if (image == null) {
+      ObjectHashCache.Start start = snapshot.cache.start();
+      Draft draft = new Draft("static");
+      if (snapshot.counts(field)) {
+        snapshot.writeField(field, null, Mode.ANY, draft);
+      }
+      image = draft.finish();
+      snapshot.cache.finish(start, field, Mode.ANY, image);
+    }
+    return image;
+  }
+
+  /** A hash that no other object has, in this process or any other. */
+  public static Hash serialOf(Object object) {
+    Hash known = SERIALS.get(object);
+    return known != null
+        ? known
+        : SERIALS.putIfAbsent(object, HashBuilder.of(UUID.randomUUID().toString()));
+  }
+
+  private static ObjectHash plain(@Nullable Object object) {
+    return object == null
+        ? new Draft("null").finish()
+        : new ObjectHash(HashBuilder.ofValue(object), List.of(), true);
+  }
+
+  /** As {@link #take}, but the most common values need no hash of their own. */
+  void add(@Nullable Object object, Draft draft) {
+    add(object, Mode.ANY, draft);
+  }
+
+  private void add(@Nullable Object object, Mode mode, Draft draft) {
+    if (object == null) {
+      draft.sum.add(0);
+    } else if (object instanceof String text) {
+      draft.sum.add(1).add(text);
+    } else if (object instanceof Integer number) {
+      draft.sum.add(2).add(number);
+    } else if (object instanceof Boolean flag) {
+      draft.sum.add(flag ? 3 : 4);
+    } else {
+      draft.sum.add(5);
+      draft.add(take(object, mode, true));
+    }
+  }
+
+  /** Takes an object that lies where any code may get at it. */
+  ObjectHash take(@Nullable Object object) {
+    return take(object, Mode.ANY, true);
+  }
+
+  private ObjectHash take(@Nullable Object object, Mode mode, boolean isLoose) {
+    if (object == null || JdkObjects.isPlainValue(object)) {
+      return plain(object);
+    }
+    Seen earlier = seen.get(object);
+    if (earlier != null) {
+      cache.onMetAgain(earlier.time);
+    }
+    ObjectHash image = earlier != null ? earlier.image : takeFirst(object, mode);
+    if (!isLoose
+        || !usage.isOwn(object.getClass())
+        || object.getClass().isHidden()
+        || !needsCode(object)) {
+      return image;
+    }
+    Draft loose = new Draft("loose");
+    loose.add(image);
+    loose.ref(ReachRoot.of(object.getClass(), true));
+    return loose.finish();
+  }
+
+  private ObjectHash takeFirst(Object object, Mode mode) {
+    long time = cache.time();
+    boolean isContainer = object.getClass().isArray() || ContainerHasher.isCollection(object);
+    ObjectHash image = isContainer ? cache.find(object, mode) : null;
+    if (image == null && isContainer) {
+      ObjectHashCache.Start start = cache.start();
+      image = takeAnew(object, mode);
+      cache.finish(start, object, mode, image);
+    } else if (image == null) {
+      image = takeAnew(object, mode);
+    }
+    if ((isContainer || object instanceof Enum) && image.settled() && cache.time() == time + 1) {
+      // Taking a constant such as List.of() again is cheap, and lets its holders stand on their
+      // own.
+      seen.remove(object);
+    } else {
+      seen.put(object, new Seen(image, time));
+    }
+    return image;
+  }
+
+  private ObjectHash takeAnew(Object object, Mode mode) {
+    ObjectHash cycle =
+        new ObjectHash(new HashBuilder().add("cycle").add(depth).finish(), List.of(), true);
+    seen.put(object, new Seen(cycle, ObjectHashCache.CYCLE));
+    cache.count(1);
+    Draft draft = new Draft("object");
+    if (++depth > MAX_DEPTH) {
+      writeOpaque(object, "lies over " + MAX_DEPTH + " objects deep", draft);
+    } else {
+      write(object, mode, draft);
+    }
+    depth--;
+    return draft.finish();
+  }
+
+  private static boolean needsCode(Object object) {
+    return !(object instanceof Code
+        || object.getClass().isArray()
+        || Proxy.isProxyClass(object.getClass()));
+  }
+
+  private void write(Object object, Mode mode, Draft draft) {
+    Class<?> type = object.getClass();
+    String name = JvmNames.internal(type);
+    if (object instanceof Code code) {
+      draft.sum.add("code").add(code.name());
+      draft.ref(new Callee(code));
+    } else if (object instanceof Encoded value) {
+      draft.sum.add("value").add(HashBuilder.of(value));
+      for (Class<?> inside : value.classes()) {
+        writeClass(inside, draft);
+      }
+    } else if (object instanceof Composite composite) {
+      writeClass(type, draft);
+      containers.writeAll(composite.members().toArray(), draft);
+    } else if (Lambdas.isLambda(type)) {
+      writeLambda(object, draft);
+    } else if (type.isArray()) {
+      containers.write(object, mode, draft);
+    } else if (object instanceof Enum<?> constant) {
+      writeConstant(constant, draft);
+    } else if (JdkObjects.isInert(object)) {
+      draft.sum.add("inert");
+    } else if (JdkObjects.isLive(object)) {
+      writeLive(object, draft);
+    } else if (KnownLibraries.loadsFiles(name)) {
+      writeOpaque(object, "reads files", "pass their text as an argument", draft);
+    } else if (KnownLibraries.isCache(name) && object instanceof Map) {
+      if (mode != Mode.OWN_CACHE) {
+        containers.write(object, Mode.MEMO, draft);
+      }
+      writeInstance(object, mode, draft);
+    } else if (Proxy.isProxyClass(type)) {
+      draft.sum.add(Arrays.toString(type.getInterfaces()));
+      draft.add(take(Proxy.getInvocationHandler(object)));
+    } else if (ClassOrigin.isBuiltIn(type)) {
+      writeBuiltIn(object, mode, draft);
+    } else if (KnownLibraries.isImmutableCollection(name) && ContainerHasher.isCollection(object)) {
+      writeClass(type, draft);
+      containers.write(object, mode, draft);
+    } else {
+      writeInstance(object, mode, draft);
+    }
+  }
+
+  private void writeClass(Class<?> type, Draft draft) {
+    if (usage.isPinned()
+        || ClassOrigin.isBuiltIn(type)
+        || KnownLibraries.isNotFollowed(JvmNames.internal(type))) {
+      draft.sum.add(JvmNames.stable(type.getName()));
+    } else {
+      draft.ref(ReachRoot.of(type, false));
+    }
+  }
+
+  @SuppressWarnings({"EnumOrdinal", "GetClassOnEnum"})
+  private void writeConstant(Enum<?> constant, Draft draft) {
+    Class<?> type = constant.getClass();
+    draft.sum.add(constant.name());
+    if (usage.isOwn(type)) {
+      draft.sum.add(constant.ordinal());
+    }
+    if (usage.isPinned()
+        || ClassOrigin.isBuiltIn(type)
+        || KnownLibraries.contains(JvmNames.internal(type))) {
+      writeClass(usage.isPinned() ? constant.getDeclaringClass() : type, draft);
+    } else if (usage.isOwn(type) && !usage.isInStatic()) {
+      // Its fields are as static as it is.
+      writeClass(type, draft);
+    } else {
+      writeInstance(constant, Mode.ANY, draft);
+    }
+  }
+
+  private void writeLambda(Object object, Draft draft) {
+    Class<?> type = object.getClass();
+    SerializedLambda lambda = Lambdas.describe(object).orElse(null);
+    ReachRoot root = lambda != null ? ReachRoot.of(type, lambda) : Lambdas.rootOf(type);
+    if (root.calls.isEmpty()) {
+      writeOpaque(object, "is a lambda whose method cannot be found", draft);
+    } else if (!usage.isPinned()) {
+      draft.ref(root);
+    } else {
+      // A version stands for the code, and not for the choice of it.
+      for (ReachRoot.Call call : root.calls) {
+        draft.sum.add(call.owner()).add(call.name()).add(call.descriptor());
+      }
+    }
+    if (lambda == null) {
+      writeFields(object, type, Mode.ANY, draft);
+    }
+    for (int i = 0; lambda != null && i < lambda.getCapturedArgCount(); i++) {
+      writeCaptured(object, lambda, i, draft);
+    }
+  }
+
+  private void writeCaptured(Object body, SerializedLambda lambda, int index, Draft draft) {
+    Object object = lambda.getCapturedArg(index);
+    Set<FieldUse> uses =
+        object != null && ClassOrigin.isBuiltIn(object.getClass()) && JdkObjects.isMutable(object)
+            ? Lambdas.usesOfCapture(body, lambda, index)
+            : Set.of();
+    if (uses.contains(FieldUse.WRITE) && !uses.contains(FieldUse.READ)) {
+      draft.sum.add("log");
+    } else if (object != null && uses.contains(FieldUse.WRITE) && JdkObjects.isCounter(object)) {
+      writeCounter(object, draft);
+    } else {
+      draft.add(take(object, Mode.ANY, !usage.isOwn(Lambdas.typeOfCapture(body, index))));
+    }
+  }
+
+  /** An object of the JDK or of Thunkgraph. */
+  private void writeBuiltIn(Object object, Mode mode, Draft draft) {
+    Class<?> type = object.getClass();
+    List<?> definition = JdkObjects.definition(object);
+    if (object instanceof Class<?> named) {
+      writeNamedClass(named, draft);
+    } else if (object instanceof Executable code) {
+      Class<?> owner = code.getDeclaringClass();
+      draft.sum.add(code.toString());
+      if (!usage.isPinned()) {
+        draft.ref(
+            ReachRoot.of(
+                code instanceof Method method
+                    ? new CodeElement(
+                        Kind.METHOD, owner, method.getName(), Type.getMethodDescriptor(method))
+                    : new CodeElement(
+                        Kind.METHOD,
+                        owner,
+                        "<init>",
+                        Type.getConstructorDescriptor((Constructor<?>) code))));
+      }
+    } else if (object instanceof Field field) {
+      draft.sum.add(field.toString());
+      writeNamedClass(field.getDeclaringClass(), draft);
+    } else if (JdkObjects.isFieldAccessor(object)) {
+      cache.add(Effect.REFLECTION);
+      draft.settled = false;
+    } else if (definition != null) {
+      draft.sum.add(type.getName());
+      containers.writeAll(definition.toArray(), draft);
+    } else if (ContainerHasher.isCollection(object) || JdkObjects.held(object) != null) {
+      containers.write(object, mode, draft);
+    } else if (JdkObjects.isOpaque(object)) {
+      writeOpaque(object, "cannot be hashed", draft);
+    } else {
+      writeInstance(object, mode, draft);
+    }
+    if (object instanceof URL) {
+      cache.add(Effect.OTHER_URL);
+    }
+    if (object instanceof Date) {
+      cache.add(Effect.TIME_ZONE);
+    }
+  }
+
+  private void writeNamedClass(Class<?> named, Draft draft) {
+    draft.sum.add(JvmNames.stable(named.getName()));
+    if (!usage.isPinned()
+        && !named.isArray()
+        && !named.isHidden()
+        && !ClassOrigin.isBuiltIn(named)
+        && !Proxy.isProxyClass(named)) {
+      draft.ref(ReachRoot.of(new CodeElement(Kind.TYPE, named)));
+      if (named.isEnum() && usage.isOwn(named)) {
+        writeClass(named, draft);
+      }
+    }
+  }
+
+  private void writeInstance(Object object, Mode mode, Draft draft) {
+    writeClass(object.getClass(), draft);
+    for (Class<?> at = object.getClass(); at != null; at = at.getSuperclass()) {
+      if (!ClassOrigin.isBuiltIn(at)) {
+        writeFields(object, at, mode, draft);
+      } else if (JdkObjects.isStateless(at)) {
+        return;
+      } else if (ContainerHasher.isCollection(object)) {
+        containers.write(object, mode, draft);
+        return;
+      } else {
+        writeFields(object, at, mode, draft);
+      }
+    }
+  }
+
+  private void writeFields(Object object, Class<?> type, Mode mode, Draft draft) {
+    boolean isOwnCache = mode == Mode.OWN_CACHE && KnownLibraries.isCache(JvmNames.internal(type));
+    for (Field field : InstanceFields.of(type)) {
+      if (counts(field)) {
+        path.add(field);
+        draft.sum.add(field.getName());
+        writeField(field, object, isOwnCache ? mode : Mode.ANY, draft);
+        path.removeLast();
+      }
+    }
+  }
+
+  private boolean counts(Field field) {
+    Class<?> type = field.getDeclaringClass();
+    if (InstanceFields.isLeftOut(field)) {
+      return false;
+    }
+    boolean isStatic = Modifier.isStatic(field.getModifiers());
+    return !usage.isOwn(type)
+        || type.isHidden()
+        || (!isStatic && (type.isRecord() || usage.isShownByValue()))
+        || usage.is(Topic.IS_READ, field);
+  }
+
+  private void writeField(Field field, @Nullable Object holder, Mode mode, Draft draft) {
+    FieldReader reader = FieldReader.of(field, holder);
+    if (reader == null) {
+      writeOpaque(
+          holder != null ? holder : field.getDeclaringClass(),
+          "has fields that its module does not open",
+          draft);
+      return;
+    }
+    Object object = reader.read();
+    if (canBeAssigned(field, object)) {
+      draft.settled = false;
+      found.watch.addField(where(), reader, object);
+    }
+    boolean isInProgram =
+        usage.isOwn(field.getDeclaringClass()) && !field.getDeclaringClass().isHidden();
+    if (object instanceof ThreadLocal
+        && (isInProgram ? usage.is(Topic.IS_WRITTEN_OUTSIDE, field) : field.equals(origin))) {
+      markReadsWorld(object, THREAD_LOCAL, draft);
+    }
+    if (object != null && !isInProgram && usage.isOwn(field.getType())) {
+      draft.add(take(object, Mode.ANY, false));
+    } else if (object == null || !isInProgram) {
+      add(object, mode, draft);
+    } else {
+      writeHeld(field, object, draft);
+    }
+  }
+
+  private boolean canBeAssigned(Field field, @Nullable Object object) {
+    boolean isFinal = Modifier.isFinal(field.getModifiers()) || field.isSynthetic();
+    if (!Modifier.isStatic(field.getModifiers())) {
+      return !isFinal;
+    }
+    // Its class may be initialising on this very thread, and not have come to it yet.
+    return (JdkObjects.isDefault(object) && ClassFile.isInitialising(field.getDeclaringClass()))
+        || !(isFinal || usage.is(Topic.IS_CONSTANT, field));
+  }
+
+  /** Writes what a field of the program holds, unless that is only a trace of earlier calls. */
+  private void writeHeld(Field field, Object object, Draft draft) {
+    if (KnownLibraries.isCache(JvmNames.internal(object.getClass())) && !(object instanceof Map)) {
+      boolean isOwnCache =
+          !usage.is(Topic.IS_WRITTEN_OUTSIDE, field) && usage.is(Topic.IS_ALLOCATED, field);
+      draft.add(take(object, isOwnCache ? Mode.OWN_CACHE : Mode.ANY, true));
+      return;
+    }
+    Role role = JdkObjects.isMutable(object) ? usage.roleOf(field) : Role.INPUT;
+    if (role == Role.LOG
+        && (object.getClass().isArray() || ClassOrigin.isBuiltIn(object.getClass()))) {
+      draft.sum.add("log");
+    } else if (role == Role.CACHE) {
+      writeClass(object.getClass().isArray() ? Object.class : object.getClass(), draft);
+      draft.add(take(InitialContent.of(object)));
+    } else if (role == Role.SHARED_CACHE) {
+      draft.add(take(object, Mode.MEMO, true));
+    } else if (role != Role.INPUT && JdkObjects.isCounter(object)) {
+      writeCounter(object, draft);
+    } else if (field.equals(origin)
+        && JdkObjects.isMutable(object)
+        && ContainerHasher.canBeFrozen(object)
+        && usage.is(Topic.IS_FROZEN, field)
+        && !ClassFile.isInitialising(field.getDeclaringClass())) {
+      draft.add(take(object, Mode.FROZEN, true));
+    } else {
+      draft.add(take(object, Mode.ANY, !usage.isOwn(field.getType())));
+    }
+  }
+
+  private void writeCounter(Object counter, Draft draft) {
+    draft.sum.add("counter");
+    markReadsWorld(counter, "is a counter that it changes and reads", draft);
+  }
+
+  /** A connection, stream, clock or random source, whose content is the world's. */
+  private void writeLive(Object object, Draft draft) {
+    List<?> address = JdkObjects.addressOf(object);
+    if (usage.isVouchedFor() && !usage.isInStatic() && address == null) {
+      writeOpaque(object, "cannot be hashed", draft);
+      return;
+    }
+    draft.sum.add(JvmNames.stable(object.getClass().getName()));
+    containers.writeAll(address == null ? new Object[0] : address.toArray(), draft);
+    if (address != null && !(object instanceof InstantSource)) {
+      draft.settled = false;
+      found.watch.addAddress(where(), object, address);
+    }
+    markReadsWorld(object, "reads the world", draft);
+  }
+
+  private void markReadsWorld(Object object, String reason, Draft draft) {
+    draft.settled &= usage.isVouchedFor() && !usage.isInStatic();
+    if (!usage.isVouchedFor()) {
+      draft.sum.add(serialOf(object));
+      cache.onUnhashable();
+      found.markReadsWorld(describe(object) + reason);
+    }
+  }
+
+  void writeOpaque(Object object, String reason, Draft draft) {
+    writeOpaque(object, reason, HOLD_A_VALUE, draft);
+  }
+
+  private void writeOpaque(Object object, String reason, String remedy, Draft draft) {
+    draft.settled = false;
+    draft.sum.add(serialOf(object));
+    cache.onUnhashable();
+    found.doubt(describe(object) + reason + ". To have it cached, " + remedy);
+  }
+
+  private String describe(Object object) {
+    return where() + ", a " + JvmNames.stable(object.getClass().getTypeName()) + ", ";
+  }
+
+  /** The way to the current object, for people. */
+  String where() {
+    StringBuilder where = new StringBuilder(place);
+    int left = 6;
+    for (Iterator<Field> fields = path.iterator(); fields.hasNext() && left-- > 0; ) {
+      where.append(" > ").append(fields.next().getName());
+    }
+    return where.toString();
+  }
+}

@@ -1,0 +1,182 @@
+package dev.thunkgraph.hashing.identity;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.thunkgraph.hashing.access.FieldReader;
+import dev.thunkgraph.hashing.code.Fingerprint;
+import dev.thunkgraph.hashing.state.Composite;
+import java.lang.ref.WeakReference;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.IntFunction;
+import org.h2.jdbcx.JdbcDataSource;
+import org.junit.jupiter.api.Test;
+
+/** State that several operators hold is hashed once, and again whenever it has changed. */
+class SharedStateTest {
+  private static final int LARGE = 500;
+  private static final Map<Integer, Integer> RECENT = new LinkedHashMap<>(16, 0.75f, true);
+
+  /** Counts how often it is hashed. */
+  private record Probe(AtomicInteger visits) implements Composite {
+    @Override
+    public List<?> members() {
+      visits.incrementAndGet();
+      return List.of();
+    }
+  }
+
+  private static final class Item {
+    int price;
+    int weight;
+  }
+
+  private static <T> Map<Integer, T> table(IntFunction<T> values) {
+    Map<Integer, T> table = new HashMap<>();
+    for (int key = 0; key < LARGE; key++) {
+      table.put(key, values.apply(key));
+    }
+    return table;
+  }
+
+  private static Fingerprint holding(Object state) {
+    return Fingerprints.of(Op.of(x -> state));
+  }
+
+  @Test
+  void aLargeContainerIsHashedOnceForAllWhoHoldIt() {
+    Probe probe = new Probe(new AtomicInteger());
+    Map<Integer, Object> table = table(key -> key == 0 ? probe : key);
+    List<Fingerprint> all = new ArrayList<>();
+    for (int i = 0; i < 20; i++) {
+      all.add(holding(List.of(i, table)));
+    }
+
+    assertThat(probe.visits).hasValue(1);
+    assertThat(all).doesNotHaveDuplicates().allMatch(Fingerprint::isCurrent);
+    assertThat(all.get(19)).isEqualTo(holding(List.of(19, new HashMap<>(table))));
+
+    table.put(1, "other");
+    assertThat(all).noneMatch(Fingerprint::isCurrent);
+  }
+
+  @Test
+  void aChangeAtAnyDepthIsSeenAndNamedForEachHolder() {
+    Map<Integer, List<Item>> table = table(key -> new ArrayList<>(List.of(new Item())));
+    int first = table.size();
+    Op op = Op.of(x -> table.get(x).get(0).price);
+    Fingerprint before = Fingerprints.of(op);
+    Fingerprint other = Fingerprints.of(Op.of(x -> first + table.get(x).get(0).price));
+
+    table.get(7).get(0).price = 1;
+
+    assertThat(before.changedState()).contains("captured 0 > price");
+    assertThat(other.changedState()).contains("captured 1 > price");
+    assertThat(Fingerprints.of(op)).isNotEqualTo(before);
+  }
+
+  @Test
+  void anOperatorThatReadsOtherFieldsHasAnImageOfItsOwn() {
+    Map<Integer, Item> table = table(key -> new Item());
+    Op prices = Op.of(x -> table.get(x).price);
+    Op weights = Op.of(x -> table.get(x).weight);
+    Fingerprint ofPrices = Fingerprints.of(prices);
+    Fingerprint ofWeights = Fingerprints.of(weights);
+
+    table.get(7).weight = 1;
+
+    assertThat(Fingerprints.of(prices)).isEqualTo(ofPrices);
+    assertThat(Fingerprints.of(weights)).isNotEqualTo(ofWeights);
+  }
+
+  @Test
+  void anObjectThatWasMetBeforeItsContainerIsStillWatched() {
+    StringBuilder shared = new StringBuilder("a");
+    Map<Integer, Object> table = table(key -> key == 0 ? shared : key);
+    Fingerprint both = holding(List.of(shared, table));
+    Fingerprint alone = holding(table);
+
+    shared.append("b");
+
+    assertThat(List.of(both, alone)).noneMatch(Fingerprint::isCurrent);
+    assertThat(holding(table)).isNotEqualTo(alone);
+  }
+
+  @Test
+  void aCycleHasOneIdentityWhoeverHasMetItBefore() {
+    List<Fingerprint> found = new ArrayList<>();
+    for (boolean wasMet : List.of(true, false)) {
+      Map<Integer, Object> ring = table(key -> key);
+      ring.put(0, List.of(ring));
+      Fingerprint earlier = holding(wasMet ? ring : 0);
+      found.add(holding(List.of(ring)));
+      assertThat(earlier.isCurrent()).isTrue();
+    }
+
+    assertThat(found.get(0)).isEqualTo(found.get(1));
+  }
+
+  @Test
+  void nothingKeepsAContainerThatHasBeenHashed() {
+    WeakReference<Object> table = hashedTable();
+    for (int tries = 0; tries < 20 && !table.refersTo(null); tries++) {
+      System.gc();
+    }
+
+    assertThat(table.get()).isNull();
+  }
+
+  private static WeakReference<Object> hashedTable() {
+    Map<Integer, Item> table = table(key -> new Item());
+    assertThat(holding(table).isSettled()).isFalse();
+    return new WeakReference<>(table);
+  }
+
+  private static int recentSquare(int x) {
+    return RECENT.computeIfAbsent(x, y -> y * y);
+  }
+
+  @Test
+  void aCheckLeavesAMemoInTheOrderOfItsUse() {
+    recentSquare(1);
+    recentSquare(2);
+    Fingerprint before = Fingerprints.of(Op.of(SharedStateTest::recentSquare));
+    recentSquare(3);
+    recentSquare(1);
+
+    assertThat(before.changedState()).isEmpty();
+    assertThat(RECENT.keySet()).containsExactly(2, 3, 1);
+
+    RECENT.put(2, 5);
+    assertThat(before.changedState()).isPresent();
+  }
+
+  @Test
+  void aDataSourceThatIsGivenAnotherAddressHasChanged() {
+    JdbcDataSource source = new JdbcDataSource();
+    source.setURL("jdbc:h2:mem:a");
+    Fingerprint before = Fingerprints.of(Op.of(x -> source.getConnection()).version("1"));
+    assertThat(before.isCurrent()).isTrue();
+
+    source.setURL("jdbc:h2:mem:b");
+
+    assertThat(before.isSettled()).isFalse();
+    assertThat(before.isCurrent()).isFalse();
+  }
+
+  @Test
+  void aFieldOfEachTypeIsReadAsReflectionReadsIt() throws Exception {
+    record All(boolean z, byte b, char c, short s, int i, long j, float f, double d, String text) {}
+    All all = new All(true, (byte) -2, '\uffee', (short) -3, -4, -5L << 40, -6.5f, -7.5, "a");
+
+    for (var field : All.class.getDeclaredFields()) {
+      assertThat(FieldReader.of(field, all).read()).isEqualTo(field.get(all));
+    }
+    assertThat(FieldReader.of(SharedStateTest.class.getDeclaredField("RECENT"), null).read())
+        .isSameAs(RECENT);
+  }
+}
