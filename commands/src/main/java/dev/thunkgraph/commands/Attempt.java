@@ -93,7 +93,7 @@ final class Attempt implements AutoCloseable {
     try {
       status = slot.launcher.run(script, workspace.out, workspace.err, timeout, recorder);
     } catch (InterruptedException e) {
-      running.interrupted(() -> failure(Launcher.KILLED, "interrupted"));
+      running.interrupted(this::failedRun);
       throw e;
     }
     if (recorder != null
@@ -152,7 +152,7 @@ final class Attempt implements AutoCloseable {
   }
 
   private boolean mayNameProject(String tool) {
-    return RelativePaths.isWithin(tool, site.project()) || Tool.isEnvironment(Path.of(tool));
+    return RelativePaths.isWithin(tool, site.project()) || Programs.isEnvironment(Path.of(tool));
   }
 
   private @Nullable Recorder prepare(boolean isLast) throws IOException, InterruptedException {
@@ -275,10 +275,13 @@ final class Attempt implements AutoCloseable {
   }
 
   private CommandException failure(int status, String headline) throws IOException {
-    FailedRun run =
-        new FailedRun(content, invocation, inputs, site, slot.handOverFolder(), unwritten);
-    return new CommandException(status, headline, run);
+    return new CommandException(status, headline, failedRun());
   }
+
+  private FailedRun failedRun() throws IOException {
+    return new FailedRun(content, invocation, inputs, site, slot.handOverFolder(), unwritten);
+  }
+
 
   @Override
   public void close() {

@@ -48,7 +48,7 @@ public final class Command {
 
   // Change the version with any change to what a command can see.
   private static final Operator3<Invocation, Tree, Site, CommandResult> RUN =
-      Operator.of("command", new Execution()).version("4");
+      Operator.of(Invocation.OPERATOR, new Execution()).version("4");
   private static final Operator2<String, Ref, Tree> PLACE =
       Operator.of("place", Command::place).version("1").auxiliary();
   private static final Operator1<List<Tree>, Tree> MERGE =
@@ -93,7 +93,7 @@ public final class Command {
    * but for one that is ended because its reader has had enough.
    */
   public static Command shell(String script) {
-    Command command = of(Launcher.SHELL, "-c", script);
+    Command command = of(CommandLines.SHELL, "-c", script);
     command.isScript = true;
     return command;
   }
@@ -103,15 +103,7 @@ public final class Command {
     return trees.size() == 1 ? trees.get(0) : MERGE.apply(Thunk.all(trees));
   }
 
-  /**
-   * A path that a command printed, as one from the root of its view; empty if it is absolute and
-   * elsewhere. It is not normalized, since it may pass links.
-   */
-  static Optional<String> pathInView(String cwd, String printed) {
-    return printed.startsWith("/")
-        ? Workspace.withinView(printed)
-        : Optional.of(RelativePaths.join(cwd, printed));
-  }
+
 
   /** Puts a {@link Blob} as a file, or a {@link Tree} as a folder, at {@code path}. */
   public Command input(String path, Thunk<? extends Ref> content) {
@@ -253,7 +245,7 @@ public final class Command {
             cwd,
             List.copyOf(files),
             Optional.ofNullable(stdout),
-            tools.stream().map(Tool::withoutPrograms).toList(),
+            tools.stream().map(tool -> new Invocation.ToolPaths(tool.path(), tool.installed(), tool.env())).toList(),
             host.isolation() != Isolation.FOLDER,
             hermetic,
             times);
@@ -263,10 +255,7 @@ public final class Command {
     return run.apply(Thunk.value(invocation), merge(inputs), Thunk.value(site));
   }
 
-  /** Whether this is the operator of all commands, or a copy of it from another process. */
-  static boolean isRun(Operator operator) {
-    return operator.name().equals(RUN.name()) && operator.fingerprint().equals(RUN.fingerprint());
-  }
+
 
   private static Tree place(String path, Ref content) {
     TreeEntry entry = content instanceof Blob b ? new TreeEntry.File(b, false) : (Tree) content;

@@ -80,7 +80,7 @@ public final class CommandException extends Exception {
    * As {@link #keep(Path)}, but of the inputs that were not copied it writes only so many bytes.
    */
   public Path keep(Path newFolder, long limit) throws IOException {
-    return Objects.requireNonNull(run).keep(newFolder.toAbsolutePath().normalize(), limit);
+    return Objects.requireNonNull(run).keep(newFolder, limit);
   }
 
   static String exited(int status) {
@@ -96,9 +96,7 @@ public final class CommandException extends Exception {
   }
 
   private static String describe(String headline, FailedRun run) {
-    List<String> argv = run.invocation.argv();
-    boolean script = argv.size() == 3 && argv.subList(0, 2).equals(List.of(Launcher.SHELL, "-c"));
-    String line = script ? argv.get(2).strip() : ShellWords.join(argv);
+    String line = run.commandLine();
     StringBuilder text = new StringBuilder(headline).append("\n$ ");
     text.append(line.length() > MAX_LINE ? line.substring(0, MAX_LINE) + " ..." : line);
     run.excerpt.forEach(printed -> text.append('\n').append(printed));

@@ -1,5 +1,6 @@
 package dev.thunkgraph.commands;
 
+import dev.thunkgraph.commands.files.CommandLines;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
 import dev.thunkgraph.commands.files.ShellWords;
@@ -28,7 +29,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** The folder of a command that failed. It goes with its exception, or when the engine closes. */
-final class FailedRun {
+public final class FailedRun {
   private static final Cleaner CLEANER = Cleaner.create();
 
   final Content content;
@@ -77,8 +78,21 @@ final class FailedRun {
     this.excerpt.addAll(excerpt);
   }
 
-  /** Inputs that must be written for it are left out, once they come to more than {@code limit}. */
-  Path keep(Path place, long limit) throws IOException {
+  /** The command's script, or its arguments as a shell would take them. */
+  public String commandLine() {
+    List<String> argv = invocation.argv();
+    boolean isScript =
+        argv.size() == 3 && argv.subList(0, 2).equals(List.of(CommandLines.SHELL, "-c"));
+    return isScript ? argv.get(2).strip() : ShellWords.join(argv);
+  }
+
+  /**
+   * Moves the folder to {@code newFolder}, and returns a script that runs the command there again.
+   *
+   * @param limit the most bytes to write of the inputs that were mounted, and so are not in it
+   */
+  public Path keep(Path newFolder, long limit) throws IOException {
+    Path place = newFolder.toAbsolutePath().normalize();
     Files.createDirectories(place.resolve("..").normalize());
     Workspace kept = new Workspace(place, invocation, site.project());
     kept.linkProject();
@@ -96,6 +110,7 @@ final class FailedRun {
     List<String> leftOut = fill(kept.view, missing, limit);
     return writeScripts(kept, leftOut);
   }
+
 
   private List<String> fill(Path view, Map<String, TreeEntry> missing, long limit)
       throws IOException {
@@ -130,14 +145,14 @@ final class FailedRun {
         String.join(
             "\n",
             "if [ \"${1-}\" = shell ]; then",
-            kept.script(List.of(Launcher.SHELL), index, false),
+            kept.script(List.of(CommandLines.SHELL), index, false),
             "fi",
             kept.script(kept.argv(), index, false)));
-    String line = Launcher.SHELL + " " + ShellWords.quote(start.toString());
+    String line = CommandLines.SHELL + " " + ShellWords.quote(start.toString());
     if (sandbox != null) {
       Sandbox.writeSettings(kept.folder.resolve("etc"));
       line =
-          sandbox.readOnly(start, "/thunk/start").line() + " " + Launcher.SHELL + " /thunk/start";
+          sandbox.readOnly(start, "/thunk/start").line() + " " + CommandLines.SHELL + " /thunk/start";
     }
     List<String> script = new ArrayList<>(List.of("#!/bin/sh"));
     script.add(

@@ -119,8 +119,11 @@ final class Hints {
     }
   }
 
+  /** A path that the command printed, from the root of its view; empty if it leads elsewhere. */
   private static Optional<String> pathOf(String word, FailedRun run) {
-    return Command.pathInView(run.invocation.cwd(), word)
-        .flatMap(path -> RelativePaths.resolve("", path));
+    return word.startsWith("/")
+        ? Workspace.withinView(word).flatMap(path -> RelativePaths.resolve("", path))
+        : RelativePaths.resolve(run.invocation.cwd(), word);
   }
+
 }

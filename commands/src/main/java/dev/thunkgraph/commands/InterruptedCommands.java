@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Collects the commands of one engine that are ended before they are done, so that their folders
- * can be {@linkplain CommandException#keep kept}.
+ * can be {@linkplain FailedRun#keep kept}.
  */
 public final class InterruptedCommands implements AutoCloseable {
   private static final int MOST = 10;
@@ -21,12 +21,12 @@ public final class InterruptedCommands implements AutoCloseable {
   private static final Map<Content, InterruptedCommands> OPEN = new ConcurrentHashMap<>();
 
   private final Content content;
-  private final Deque<CommandException> latest = new ArrayDeque<>();
+  private final Deque<FailedRun> latest = new ArrayDeque<>();
   private int running;
 
   /** One command that is under way. */
   record Running(@Nullable InterruptedCommands collector) implements AutoCloseable {
-    void interrupted(Callable<CommandException> failure) {
+    void interrupted(Callable<FailedRun> failure) {
       try {
         if (collector != null) {
           collector.add(failure.call());
@@ -59,7 +59,7 @@ public final class InterruptedCommands implements AutoCloseable {
   }
 
   /** Waits a little for the commands that are ending, and gives the latest few. */
-  public synchronized List<CommandException> await() throws InterruptedException {
+  public synchronized List<FailedRun> await() throws InterruptedException {
     long deadline = System.nanoTime() + PATIENCE.toNanos();
     while (running > 0 && System.nanoTime() < deadline) {
       TimeUnit.NANOSECONDS.timedWait(this, deadline - System.nanoTime());
@@ -72,7 +72,7 @@ public final class InterruptedCommands implements AutoCloseable {
     notifyAll();
   }
 
-  private synchronized void add(CommandException failure) {
+  private synchronized void add(FailedRun failure) {
     if (latest.size() == MOST) {
       latest.removeFirst();
     }

@@ -19,10 +19,17 @@ record Invocation(
     String cwd,
     List<String> outputs,
     Optional<String> stdout,
-    List<Tool> tools,
+    List<ToolPaths> tools,
     boolean sandboxed,
     boolean hermetic,
     boolean times) {
+  /** The name of the operator that runs all commands. */
+  static final String OPERATOR = "command";
+
+  /** A tool without its list of programs: the trace records which of those the command used. */
+  record ToolPaths(String path, List<String> installed, Map<String, String> env) {}
+
+
 
   /** Its words and variables, in which to look for what it may need. */
   String text() {

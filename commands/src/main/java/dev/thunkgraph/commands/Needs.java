@@ -1,5 +1,7 @@
 package dev.thunkgraph.commands;
 
+import dev.thunkgraph.graph.memo.Observed;
+import dev.thunkgraph.commands.sandbox.Sandbox;
 import dev.thunkgraph.commands.files.CommandLines;
 import dev.thunkgraph.graph.Operator;
 import dev.thunkgraph.hashing.Value;
@@ -19,7 +21,7 @@ import java.util.Optional;
 public record Needs(boolean sandboxed, List<String> tools, List<String> programs) {
   /** The needs of a call, if it is that of a command. */
   public static Optional<Needs> of(Operator operator, List<Value> arguments) {
-    if (!Command.isRun(operator) || !(arguments.get(0).get() instanceof Invocation call)) {
+    if (!isCommand(operator) || !(arguments.get(0).get() instanceof Invocation call)) {
       return Optional.empty();
     }
     List<String> tools = call.tools().stream().flatMap(tool -> tool.installed().stream()).toList();
@@ -27,12 +29,12 @@ public record Needs(boolean sandboxed, List<String> tools, List<String> programs
   }
 
   public static boolean isCommand(Operator operator) {
-    return Command.isRun(operator);
+    return operator.body() instanceof Observed && operator.name().equals(Invocation.OPERATOR);
   }
 
   /** Why this machine will not do, if it will not. */
   public Optional<String> unmet() throws IOException, InterruptedException {
-    if (sandboxed && !Host.sandboxProblem().isEmpty()) {
+    if (sandboxed && !Sandbox.ability().problem().isEmpty()) {
       return Optional.of("it has no sandbox");
     }
     return tools.stream()

@@ -18,7 +18,7 @@ import java.util.Set;
 import java.util.regex.Pattern;
 
 /** Where the user's PATH and the system find programs. */
-final class Programs {
+public final class Programs {
 
   private Programs() {}
 
@@ -54,7 +54,7 @@ final class Programs {
 
   /** A virtual environment's Python is a link to the system's, but has other packages. */
   private static boolean isAlias(Path program, Path systems) throws IOException {
-    return Files.isSameFile(program, systems) && !Tool.isEnvironment(prefixOf(program));
+    return Files.isSameFile(program, systems) && !isEnvironment(prefixOf(program));
   }
 
   private static Optional<Path> find(String name, List<Path> folders) {
@@ -135,7 +135,7 @@ final class Programs {
           real.getFileName().equals(program.getFileName())
               && real.startsWith(prefixOf(real).resolve("bin"))
               && Files.exists(prefixOf(real).resolve("lib"));
-      return isInstalled && !SystemFolders.contain(real) && !Tool.isEnvironment(prefixOf(program))
+      return isInstalled && !SystemFolders.contain(real) && !isEnvironment(prefixOf(program))
           ? real
           : program;
     } catch (IOException dangling) {
@@ -166,4 +166,11 @@ final class Programs {
   static Path prefixOf(Path program) {
     return program.resolve("../..").normalize();
   }
+
+  /** Whether a folder is a Python or conda environment, which works only where it was made. */
+  public static boolean isEnvironment(Path folder) {
+    return Files.exists(folder.resolve("pyvenv.cfg")) || Files.exists(folder.resolve("conda-meta"));
+  }
+
+
 }

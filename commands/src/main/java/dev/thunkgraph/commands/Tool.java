@@ -75,15 +75,9 @@ public record Tool(
     return new Tool(RelativePaths.normalize(path), List.of(), Map.of(), programs);
   }
 
-  /** Whether a folder is a Python or conda environment, which works only where it was made. */
-  public static boolean isEnvironment(Path folder) {
-    return Files.exists(folder.resolve("pyvenv.cfg")) || Files.exists(folder.resolve("conda-meta"));
-  }
 
-  /** The tool as a key has it. Which of its programs a command has looked for is in the trace. */
-  Tool withoutPrograms() {
-    return new Tool(path, installed, env, List.of());
-  }
+
+
 
   private static List<Path> programsOf(Path tool) throws IOException {
     if (!Files.isDirectory(tool)) {
@@ -107,7 +101,7 @@ public record Tool(
       if (Files.isSymbolicLink(program)) {
         add(
             program.resolveSibling(Files.readSymbolicLink(program)).normalize(),
-            isEnvironment(tool),
+            Programs.isEnvironment(tool),
             installed);
       }
     }

@@ -99,7 +99,7 @@ final class Workspace {
   /** The paths of the installed tools, sorted. */
   List<String> installed() {
     List<String> paths = new ArrayList<>();
-    for (Tool tool : invocation.tools()) {
+    for (Invocation.ToolPaths tool : invocation.tools()) {
       paths.addAll(tool.installed());
     }
     Collections.sort(paths);
@@ -135,7 +135,7 @@ final class Workspace {
     if (linksProject) {
       trace.askProjectFolder();
     }
-    for (Tool tool : invocation.tools()) {
+    for (Invocation.ToolPaths tool : invocation.tools()) {
       for (String path : tool.installed()) {
         trace.askWayTo(Path.of(path));
         if (sandboxed) {
@@ -268,7 +268,7 @@ final class Workspace {
       Removal.delete(link);
     }
     StringJoiner path = new StringJoiner(":");
-    for (Tool tool : invocation.tools()) {
+    for (Invocation.ToolPaths tool : invocation.tools()) {
       String seen = Path.of(root).resolve(tool.path()).toString();
       Predicate<String> isFolder =
           tool.installed().isEmpty()

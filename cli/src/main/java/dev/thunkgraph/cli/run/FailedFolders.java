@@ -28,6 +28,11 @@ final class FailedFolders {
    */
   private static final long MOST_INPUT_BYTES = 32 << 20;
 
+  /** Moves the folder of a failed or interrupted command, as {@link CommandException#keep}. */
+  interface Source {
+    Path keep(Path newFolder, long limit) throws IOException;
+  }
+
   private final GraphRun graph;
   private final boolean isAskedFor;
   private final Set<Path> kept = new HashSet<>();
@@ -39,14 +44,14 @@ final class FailedFolders {
   }
 
   /** Gives the script that runs the command again; empty if this run has kept too many. */
-  Optional<Path> keep(CommandException failure) throws IOException {
+  Optional<Path> keep(Source failure) throws IOException {
     Path out = graph.createOutFolder();
     if (isAskedFor) {
       int number = 1;
       while (Files.exists(out.resolve("failed-" + number))) {
         number++;
       }
-      return Optional.of(failure.keep(out.resolve("failed-" + number)));
+      return Optional.of(failure.keep(out.resolve("failed-" + number), Long.MAX_VALUE));
     }
     if (kept.size() == MOST_FOLDERS) {
       return Optional.empty();

@@ -1,5 +1,6 @@
 package dev.thunkgraph.cli.run;
 
+import dev.thunkgraph.commands.FailedRun;
 import com.google.common.base.Ascii;
 import dev.thunkgraph.cli.run.RunListener.Failed;
 import dev.thunkgraph.cli.shared.ErrorReporter;
@@ -37,7 +38,7 @@ final class RunReport {
   private final Engine engine;
   private final Path sources;
   private final FailedFolders folders;
-  private List<CommandException> interrupted = List.of();
+  private List<FailedRun> interrupted = List.of();
   private final List<Failed> failures = new ArrayList<>();
 
   RunReport(
@@ -66,7 +67,7 @@ final class RunReport {
   }
 
   /** {@code ended} are the commands that were cut short by the failure. */
-  void failed(ComputationException exception, List<CommandException> ended) {
+  void failed(ComputationException exception, List<FailedRun> ended) {
     interrupted = ended;
     for (Failure.Cause cause : exception.failures()) {
       if (!(cause.thrown() instanceof NotRunException)) {
@@ -163,18 +164,18 @@ final class RunReport {
     err.println("thunk: " + name + " failed: " + ErrorReporter.describe(failure.cause()));
     if (failure.cause() instanceof CommandException exception) {
       exception.hints(sources).forEach(hint -> err.println("hint: " + hint));
-      keep(exception, "its folder and logs are");
+      keep(exception::keep, "its folder and logs are");
     }
   }
 
-  void printInterrupted(List<CommandException> commands) {
-    for (CommandException command : commands) {
-      String line = ErrorReporter.describe(command).lines().skip(1).findFirst().orElse("");
-      keep(command, "interrupted " + Ascii.truncate(line, 60, "...") + "; its folder and logs are");
+  void printInterrupted(List<FailedRun> commands) {
+    for (FailedRun command : commands) {
+      String line = Text.clean("$ " + command.commandLine().lines().findFirst().orElse(""));
+      keep(command::keep, "interrupted " + Ascii.truncate(line, 60, "...") + "; its folder and logs are");
     }
   }
 
-  private void keep(CommandException command, String subject) {
+  private void keep(FailedFolders.Source command, String subject) {
     try {
       folders
           .keep(command)

@@ -7,6 +7,10 @@ import java.util.regex.Pattern;
 
 /** What can be told of a command line without running it. */
 public final class CommandLines {
+  /** The shell that runs scripts and starts commands. */
+  public static final String SHELL = "/bin/sh";
+
+
   private static final Set<String> SHELLS = Set.of("sh", "ash", "bash", "dash", "ksh", "zsh");
 
   /** Words after which a program's name is still to come. */

@@ -1,5 +1,6 @@
 package dev.thunkgraph.commands.graphfile;
 
+import dev.thunkgraph.commands.files.RelativePaths;
 import dev.thunkgraph.commands.graphfile.Node.Text;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -51,4 +52,13 @@ record Definition(
     all.add(source.thunk());
     return all;
   }
+
+  /** The path in a command's view of a tool that is written so; null if it has none. */
+  static @Nullable String placeInView(String tool) {
+    return tool.startsWith("~/") || tool.isEmpty() || tool.indexOf('\0') >= 0
+        ? null
+        : RelativePaths.resolve("", tool).orElse(null);
+  }
+
+
 }

@@ -34,7 +34,7 @@ import org.jspecify.annotations.Nullable;
 /** Brings the folder of one target up to date. No link in that folder is ever followed. */
 final class Delivery {
   private static final Hash NO_TREE = new Hash(0, 0, 0, 0);
-  static final long FOLDER = 0;
+
 
   /** The signature of a path that was about to be written. */
   private static final long UNFINISHED = 0;
@@ -81,7 +81,7 @@ final class Delivery {
   void check(Map<Path, Long> claimed) throws IOException {
     Path place = folder;
     for (String at = target; !at.isEmpty(); at = RelativePaths.parent(at)) {
-      claim(place, FOLDER, claimed);
+      claim(place, Ledger.FOLDER, claimed);
       if (Files.isSymbolicLink(place) && ledger.lists(at)) {
         throw clash(place);
       }
@@ -232,7 +232,7 @@ final class Delivery {
       return mark == mark(new TreeEntry.Link(Files.readSymbolicLink(file).toString()));
     }
     if (!stat.isFile() || !Files.isReadable(file)) {
-      return stat.isFolder() && mark == FOLDER;
+      return stat.isFolder() && mark == Ledger.FOLDER;
     }
     Blob bytes = new Blob(StatCache.readAndHash(file, content.digest()), stat.size());
     return mark == mark(new TreeEntry.File(bytes, stat.isExecutable()));
@@ -245,6 +245,6 @@ final class Delivery {
     }
     return entry instanceof TreeEntry.Link link
         ? new Signature().add(link.target()).value()
-        : FOLDER;
+        : Ledger.FOLDER;
   }
 }

@@ -20,7 +20,7 @@ import java.util.Map;
  */
 record Expansion(String path, Map<String, Tool> installed, Host host, String project) {
   static final Operator3<Expansion, Tree, Tree, Outcome> EXPAND =
-      Operator.expanding("expands", Expansion::expand).version(GraphRun.VERSION).auxiliary();
+      Operator.expanding("expands", Expansion::expand).version(GraphFile.VERSION).auxiliary();
 
   static Thunk<Outcome> of(
       Thunk<Tree> inputs,

@@ -24,7 +24,10 @@ import java.util.concurrent.ConcurrentHashMap;
 record GraphFile(
     Origin origin, Variables variables, Map<String, Definition> thunks, List<Text> defaults) {
 
-  private static final int MAX_RECENT = 16;
+    /** Change it with any change to what a graph file means. */
+  static final String VERSION = "2";
+
+private static final int MAX_RECENT = 16;
 
   /** A file is read to find its sources, again to plan, and again for each late foreach. */
   private static final Map<List<Object>, SoftReference<GraphFile>> RECENT =

@@ -23,15 +23,14 @@ import org.jspecify.annotations.Nullable;
  * with nothing to do therefore looks at the sources, makes one look-up, and parses nothing.
  */
 public final class GraphRun {
-  /** Change it with any change to what a graph file means. */
-  static final String VERSION = "2";
+
 
   /** In the out folder, it holds the folders of commands that failed. */
-  public static final String FAILED = Ledger.PREFIX + "failed";
+  public static final String FAILED = Ledger.FAILED;
 
   private static final int TRIES = 3;
   private static final Operator3<Scope, Plan.Request, Boolean, Outcome> PLAN =
-      Operator.expanding("graph", Plan::of).version(VERSION).auxiliary();
+      Operator.expanding("graph", Plan::of).version(GraphFile.VERSION).auxiliary();
 
   private final Path file;
 

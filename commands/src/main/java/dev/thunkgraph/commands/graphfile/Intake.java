@@ -58,7 +58,7 @@ final class Intake {
     this.folder = Objects.requireNonNull(file.toAbsolutePath().getParent()).toRealPath();
     String place = folder.resolve(file.getFileName()).toString();
     this.key =
-        (GraphRun.VERSION + '\0' + place + '\0' + String.join("\0", targets)).getBytes(UTF_8);
+        (GraphFile.VERSION + '\0' + place + '\0' + String.join("\0", targets)).getBytes(UTF_8);
   }
 
   /**

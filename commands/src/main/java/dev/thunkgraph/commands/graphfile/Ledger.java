@@ -33,6 +33,12 @@ final class Ledger {
   /** A file has this name, in its own folder, while it is written. */
   static final String PARTIAL = PREFIX + "partial";
 
+  /** The folder that holds the working folders of failed commands. */
+  static final String FAILED = PREFIX + "failed";
+
+  /** The {@link Row#content} of a folder. */
+  static final long FOLDER = 0;
+
   private static final int FORMAT = 1;
 
   /**
@@ -87,11 +93,11 @@ final class Ledger {
                 file,
                 file.resolveSibling(LOCK),
                 file.resolveSibling(EDITED),
-                file.resolveSibling(GraphRun.FAILED)));
+                file.resolveSibling(FAILED)));
     pages.forEach(
         (target, page) -> {
           for (Row row : page.rows) {
-            if (row.owned && row.content != Delivery.FOLDER) {
+            if (row.owned && row.content != FOLDER) {
               files.add(file.resolveSibling(target).resolve(row.path));
             }
           }

@@ -10,7 +10,10 @@ import java.util.Locale;
  * @param generated whether a command wrote it
  */
 record Origin(String name, boolean generated) {
-  boolean isJson() {
+    /** Variables that double one another could otherwise fill the heap from a few lines. */
+  private static final int MAX_SIZE = 1 << 22;
+
+boolean isJson() {
     return name.toLowerCase(Locale.ROOT).endsWith(".json");
   }
 
@@ -48,4 +51,13 @@ record Origin(String name, boolean generated) {
     }
     return row[b.length()];
   }
+
+  /** Refuses a list or a text that has grown to so many words or characters. */
+  void checkSize(long count, int line) {
+    if (count > MAX_SIZE) {
+      throw error(line, "this comes to more than " + MAX_SIZE + " words or characters");
+    }
+  }
+
+
 }

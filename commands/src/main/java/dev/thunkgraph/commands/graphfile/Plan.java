@@ -22,7 +22,7 @@ import java.util.Set;
 final class Plan {
   /** A foreach over another thunk's outputs, given those and the files of its needs. */
   private static final Operator3<Scope, String, List<Tree>, Outcome> EACH =
-      Operator.expanding("foreach", Plan::each).version(GraphRun.VERSION).auxiliary();
+      Operator.expanding("foreach", Plan::each).version(GraphFile.VERSION).auxiliary();
 
   private final Content content = Content.current();
   private final Scope scope;

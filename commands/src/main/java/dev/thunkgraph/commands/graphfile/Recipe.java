@@ -52,7 +52,7 @@ final class Recipe {
   }
 
   private void addTool(Text written) {
-    String path = Sources.placeInView(written.text());
+    String path = Definition.placeInView(written.text());
     Tool tool = scope.installed().get(written.text());
     TreeEntry entry = path == null ? null : sources.find(path);
     if (tool != null) {
@@ -233,7 +233,7 @@ final class Recipe {
       } else {
         argv.addAll(variables.words(List.of(word)));
       }
-      Variables.checkCount(argv.size(), word.line(), scope.origin());
+      scope.origin().checkSize(argv.size(), word.line());
     }
     return argv;
   }

@@ -109,7 +109,7 @@ final class Script {
       joined.add(!ShellWords.isPlain(word) ? reference(word, name) : apart ? word : assign(word));
     }
     body.append(joined);
-    Variables.checkCount(body.length() + assignments.length(), source.line(), variables.origin);
+    variables.origin.checkSize(body.length() + assignments.length(), source.line());
     at = end + 1;
     return true;
   }

@@ -67,7 +67,7 @@ final class Section {
       for (Node inner : item instanceof Node.Items nested ? nested.items() : List.of(item)) {
         texts.add(text(inner, key));
       }
-      Variables.checkCount(texts.size(), list.line(), origin);
+      origin.checkSize(texts.size(), list.line());
     }
     return texts;
   }

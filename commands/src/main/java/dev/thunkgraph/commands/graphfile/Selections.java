@@ -179,7 +179,9 @@ final class Selections implements Glob.Files {
     return index.find(path) != null;
   }
 
-  /** {@link Sources} has made a folder of each link that a glob passes. */
+  /**
+ * The sources have a folder in the place of each link that a glob passes.
+ */
   @Override
   public boolean isFolder(String path, boolean followingLinks) {
     return index.find(path) instanceof Tree;

@@ -22,7 +22,7 @@ import java.util.regex.PatternSyntaxException;
 final class SourceFolder implements Glob.Files {
   final Path root;
 
-  private final Set<String> hidden = new HashSet<>(Set.of(".thunk", "thunk-out", GraphRun.FAILED));
+  private final Set<String> hidden = new HashSet<>(Set.of(".thunk", "thunk-out", Ledger.FAILED));
   private final Map<String, List<String>> listings = new HashMap<>();
 
   /** Names that are not UTF-8, which are a mistake only once something matches them. */

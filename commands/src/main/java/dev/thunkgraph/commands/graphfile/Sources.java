@@ -1,5 +1,6 @@
 package dev.thunkgraph.commands.graphfile;
 
+import dev.thunkgraph.commands.Programs;
 import dev.thunkgraph.commands.Tool;
 import dev.thunkgraph.commands.files.RelativePaths;
 import dev.thunkgraph.hashing.files.FileStat;
@@ -47,12 +48,7 @@ final class Sources {
     }
   }
 
-  /** The path in a command's view of a tool that is written so; null if it has none. */
-  static @Nullable String placeInView(String tool) {
-    return tool.startsWith("~/") || tool.isEmpty() || tool.indexOf('\0') >= 0
-        ? null
-        : RelativePaths.resolve("", tool).orElse(null);
-  }
+
 
   /** Changes when any of the files does, or when one comes or goes. */
   long signature() {
@@ -103,8 +99,8 @@ final class Sources {
         written.startsWith("~/")
             ? Path.of(System.getenv().getOrDefault("HOME", "/"), written.substring(2))
             : folder.root.resolve(written).normalize();
-    String place = placeInView(written);
-    if (place != null && !Tool.isEnvironment(tool) && !Files.isSymbolicLink(tool)) {
+    String place = Definition.placeInView(written);
+    if (place != null && !Programs.isEnvironment(tool) && !Files.isSymbolicLink(tool)) {
       addNamed(place);
     } else if (Files.exists(tool)) {
       installed.put(written, tool);

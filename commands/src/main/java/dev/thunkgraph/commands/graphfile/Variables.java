@@ -18,8 +18,7 @@ import org.jspecify.annotations.Nullable;
 final class Variables {
   static final List<String> OF_ITEM = List.of("item", "name", "stem", "dir");
 
-  /** Variables that double one another could otherwise fill the heap from a few lines. */
-  private static final int MAX_SIZE = 1 << 22;
+
 
   final Origin origin;
   private final Map<String, List<String>> values;
@@ -48,7 +47,7 @@ final class Variables {
             line, "'" + name + "' cannot name a variable: use letters, digits and _");
       }
       List<String> value = variables.words(vars.list(name));
-      checkCount(value.stream().mapToLong(String::length).sum(), line, origin);
+      origin.checkSize(value.stream().mapToLong(String::length).sum(), line);
       if (!(vars.node(name) instanceof Text text) || variables.isList(text.text())) {
         variables.lists.add(name);
       }
@@ -57,11 +56,7 @@ final class Variables {
     return variables;
   }
 
-  static void checkCount(long count, int line, Origin origin) {
-    if (count > MAX_SIZE) {
-      throw origin.error(line, "this comes to more than " + MAX_SIZE + " words or characters");
-    }
-  }
+
 
   static boolean isName(String text) {
     return !text.isEmpty()
@@ -119,7 +114,7 @@ final class Variables {
         for (String word : require(soleName(written), text.line())) {
           expanded.add(new Text(word, text.line()));
         }
-        checkCount(expanded.size(), text.line(), origin);
+        origin.checkSize(expanded.size(), text.line());
       } else {
         expanded.add(new Text(text(text), text.line()));
       }
@@ -164,7 +159,7 @@ final class Variables {
             template.line(), "${" + name + "} is a list, so it must be a whole item of a list");
       }
       result.append(String.join(" ", require(name, template.line())));
-      checkCount(result.length(), template.line(), origin);
+      origin.checkSize(result.length(), template.line());
       from = end + 1;
     }
     return result.append(text, from, text.length()).toString();

@@ -1,5 +1,6 @@
 package dev.thunkgraph.commands.launch;
 
+import dev.thunkgraph.commands.files.CommandLines;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.thunkgraph.commands.files.ShellWords;
@@ -42,7 +43,7 @@ import org.jspecify.annotations.Nullable;
  * too, since a shell or {@code timeout} kills this process's whole group.
  */
 public final class Launcher {
-  public static final String SHELL = "/bin/sh";
+
   public static final int KILLED = 128 + 9;
 
   private static final Duration PATIENCE = Duration.ofMinutes(1);
@@ -124,7 +125,7 @@ public final class Launcher {
         listener != null ? ProcessHandle.of(listener.pid()).orElse(null) : start(argv).toHandle();
     String group = ask(START);
     if (!group.chars().allMatch(Character::isDigit)) {
-      throw new IOException("cannot start " + SHELL);
+      throw new IOException("cannot start " + CommandLines.SHELL);
     }
     guard.getOutputStream().write((group + "\n").getBytes(UTF_8));
     guard.getOutputStream().flush();
@@ -251,7 +252,7 @@ public final class Launcher {
 
   private static List<String> inOwnGroup(String script, String argument) {
     List<String> argv = new ArrayList<>(setsid().stream().toList());
-    argv.addAll(List.of(SHELL, "-c", script, argument));
+    argv.addAll(List.of(CommandLines.SHELL, "-c", script, argument));
     return argv;
   }
 

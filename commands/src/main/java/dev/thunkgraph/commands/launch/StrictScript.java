@@ -1,5 +1,6 @@
 package dev.thunkgraph.commands.launch;
 
+import dev.thunkgraph.commands.files.CommandLines;
 import dev.thunkgraph.commands.launch.ShellParser.Chain;
 import dev.thunkgraph.commands.launch.ShellParser.Stage;
 import java.util.ArrayList;
@@ -47,7 +48,7 @@ public final class StrictScript {
 
   /** The command line that runs a script so. */
   public static List<String> argv(String script) {
-    return List.of(Launcher.SHELL, "-ec", new StrictScript(script).rewrite());
+    return List.of(CommandLines.SHELL, "-ec", new StrictScript(script).rewrite());
   }
 
   private String rewrite() {

@@ -1,5 +1,6 @@
 package dev.thunkgraph.commands.observe;
 
+import java.util.function.Consumer;
 import com.google.common.util.concurrent.Uninterruptibles;
 import com.sun.jna.Memory;
 import com.sun.jna.Pointer;
@@ -41,7 +42,7 @@ public final class CallListener implements AutoCloseable {
   private volatile int pid;
   private volatile boolean isClosed;
   private volatile boolean hasReadMemory;
-  private @Nullable Recorder recorder;
+  private @Nullable Consumer<Notification> recorder;
 
   private CallListener() {}
 
@@ -142,7 +143,7 @@ public final class CallListener implements AutoCloseable {
   }
 
   /** Passes the calls on from now on, or to nobody. The last recorder has then had its last. */
-  public synchronized void sendTo(@Nullable Recorder next) {
+  public synchronized void sendTo(@Nullable Consumer<Notification> next) {
     recorder = next;
   }
 
@@ -190,7 +191,7 @@ public final class CallListener implements AutoCloseable {
     } else if (call.call() == Call.SIGACTION) {
       ShellSignals.restartCalls(call);
     } else if (recorder != null) {
-      recorder.record(call);
+      recorder.accept(call);
     }
   }
 

@@ -88,7 +88,7 @@ public final class CommandTrace {
       askProjectFolder();
       outside.put(times.question(seen), times.answer(seen));
     }
-    times.askOrigins(this);
+    times.originAnswers().ifPresent(answers -> { askAllOfInput(""); answers.forEach(this::add); });
     system.askTimes(times::mayPrecedeAnInput);
   }
 

@@ -1,5 +1,6 @@
 package dev.thunkgraph.commands.observe;
 
+import java.util.Optional;
 import dev.thunkgraph.commands.files.RelativePaths;
 import dev.thunkgraph.commands.files.TreeIndex;
 import dev.thunkgraph.graph.Content;
@@ -175,11 +176,11 @@ public final class InputTimes {
     return question.toString();
   }
 
-  void askOrigins(CommandTrace trace) {
-    if (origins != null) {
-      origins.addTo(trace);
-    }
+  /** The questions on which the search for the inputs' folders rests; empty if there was none. */
+  Optional<Map<String, String>> originAnswers() {
+    return Optional.ofNullable(origins).map(Origins::answers);
   }
+
 
   /** Whether a system file of this time can be older than an input, as the command sees them. */
   boolean mayPrecedeAnInput(long time) {

@@ -10,7 +10,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The call that a process is waiting in, and the way to its memory. For the listener's thread. */
-final class Notification {
+public final class Notification {
   private static final long RECEIVE = 0xC0502100L;
   private static final long SEND = 0xC0182101L;
   private static final long IS_WAITING = 0x80082102L;

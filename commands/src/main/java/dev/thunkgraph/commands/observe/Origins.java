@@ -84,10 +84,13 @@ final class Origins {
         : known.get(entry instanceof Tree ? entry : List.of(RelativePaths.name(path), entry));
   }
 
-  void addTo(CommandTrace trace) {
-    trace.askAllOfInput("");
-    asked.forEach(tree -> trace.add(QUESTION + tree, Objects.toString(snapshots.get(tree), "")));
+  /** The questions on which the search rests, with their answers. */
+  Map<String, String> answers() {
+    Map<String, String> answers = new HashMap<>();
+    asked.forEach(tree -> answers.put(QUESTION + tree, Objects.toString(snapshots.get(tree), "")));
+    return answers;
   }
+
 
   static String answerNow(String tree) {
     return Objects.toString(SnapshotOrigins.folders().get(Hash.parse(tree)), "");

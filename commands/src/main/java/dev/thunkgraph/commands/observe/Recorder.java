@@ -1,5 +1,6 @@
 package dev.thunkgraph.commands.observe;
 
+import java.util.function.Consumer;
 import dev.thunkgraph.commands.files.RelativePaths;
 import dev.thunkgraph.commands.files.TreeIndex;
 import dev.thunkgraph.commands.observe.Place.Zone;
@@ -15,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * Turns the calls of one run into its {@link CommandTrace}, and keeps what the run has written. The
  * listener's thread has it while the command runs, and the command's thread after that.
  */
-public final class Recorder {
+public final class Recorder implements Consumer<Notification> {
   private static final int O_ACCESS = 3;
   private static final int O_WRONLY = 1;
   private static final int O_CREAT = 0x40;
@@ -95,7 +96,8 @@ public final class Recorder {
     daemons.kill();
   }
 
-  void record(Notification call) {
+  @Override
+  public void accept(Notification call) {
     Call what = call.call();
     resolver.workingFolders.onCall(call);
     try {

@@ -1,5 +1,6 @@
 package dev.thunkgraph.commands.sandbox;
 
+import dev.thunkgraph.commands.files.CommandLines;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
@@ -165,9 +166,9 @@ public final class Sandbox {
 
   /** What goes wrong with a trivial command; empty if nothing does. */
   private static String attempt(Sandbox sandbox) throws IOException, InterruptedException {
-    String script = String.join(" ", "exec", sandbox.line(), Launcher.SHELL, "-c :");
+    String script = String.join(" ", "exec", sandbox.line(), CommandLines.SHELL, "-c :");
     Process process =
-        new ProcessBuilder(Launcher.SHELL, "-c", script).redirectErrorStream(true).start();
+        new ProcessBuilder(CommandLines.SHELL, "-c", script).redirectErrorStream(true).start();
     process.getOutputStream().close();
     String said = new String(process.getInputStream().readAllBytes(), UTF_8).strip();
     return process.waitFor() == 0 ? "" : said.lines().findFirst().orElse("bubblewrap fails");
