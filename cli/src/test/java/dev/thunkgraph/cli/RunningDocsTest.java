@@ -2,7 +2,7 @@ package dev.thunkgraph.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.thunkgraph.commands.files.ShellWords;
+import dev.thunkgraph.commands.shell.ShellWords;
 import dev.thunkgraph.testing.Exit;
 import dev.thunkgraph.testing.Jvm;
 import dev.thunkgraph.testing.Tools;

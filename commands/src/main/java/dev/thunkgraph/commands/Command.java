@@ -1,9 +1,11 @@
 package dev.thunkgraph.commands;
 
-import dev.thunkgraph.commands.files.CommandLines;
-import dev.thunkgraph.commands.files.Layout;
 import dev.thunkgraph.commands.files.RelativePaths;
-import dev.thunkgraph.commands.launch.Launcher;
+import dev.thunkgraph.commands.files.TreeBuilder;
+import dev.thunkgraph.commands.invocation.Invocation;
+import dev.thunkgraph.commands.invocation.RunSettings;
+import dev.thunkgraph.commands.shell.CommandLines;
+import dev.thunkgraph.commands.system.Programs;
 import dev.thunkgraph.graph.Content;
 import dev.thunkgraph.graph.Operator;
 import dev.thunkgraph.graph.Operator1;
@@ -47,16 +49,16 @@ public final class Command {
   private static final Pattern VARIABLE = Pattern.compile("[A-Za-z_][A-Za-z0-9_]*");
 
   // Change the version with any change to what a command can see.
-  private static final Operator3<Invocation, Tree, Site, CommandResult> RUN =
-      Operator.of(Invocation.OPERATOR, new Execution()).version("4");
+  private static final Operator3<Invocation, Tree, RunSettings, CommandResult> RUN =
+      Operator.of(Invocation.OPERATOR, new CommandOperator()).version("4");
   private static final Operator2<String, Ref, Tree> PLACE =
       Operator.of("place", Command::place).version("1").auxiliary();
   private static final Operator1<List<Tree>, Tree> MERGE =
-      Operator.of("merge", (List<Tree> trees) -> Layout.merge(Content.current(), trees))
+      Operator.of("merge", (List<Tree> trees) -> TreeBuilder.merge(Content.current(), trees))
           .version("1")
           .auxiliary();
-  private static final Map<Duration, Operator3<Invocation, Tree, Site, CommandResult>> TIMED =
-      new ConcurrentHashMap<>();
+  private static final Map<Duration, Operator3<Invocation, Tree, RunSettings, CommandResult>>
+      TIMED = new ConcurrentHashMap<>();
 
   private final List<String> argv;
   private final List<Thunk<Tree>> inputs = new ArrayList<>();
@@ -70,7 +72,7 @@ public final class Command {
   private boolean hermetic;
   private boolean times;
   private int weight;
-  private Operator3<Invocation, Tree, Site, CommandResult> run = RUN;
+  private Operator3<Invocation, Tree, RunSettings, CommandResult> run = RUN;
 
   private Command(List<String> argv) {
     if (argv.isEmpty() || argv.get(0).isEmpty()) {
@@ -102,8 +104,6 @@ public final class Command {
   public static Thunk<Tree> merge(List<Thunk<Tree>> trees) {
     return trees.size() == 1 ? trees.get(0) : MERGE.apply(Thunk.all(trees));
   }
-
-
 
   /** Puts a {@link Blob} as a file, or a {@link Tree} as a folder, at {@code path}. */
   public Command input(String path, Thunk<? extends Ref> content) {
@@ -202,7 +202,7 @@ public final class Command {
     if (timeout.isNegative() || timeout.isZero()) {
       throw new IllegalArgumentException("a command's timeout must be positive");
     }
-    run = TIMED.computeIfAbsent(Execution.allowanceFor(timeout), RUN::timeout);
+    run = TIMED.computeIfAbsent(CommandOperator.allowanceFor(timeout), RUN::timeout);
     return this;
   }
 
@@ -245,21 +245,21 @@ public final class Command {
             cwd,
             List.copyOf(files),
             Optional.ofNullable(stdout),
-            tools.stream().map(tool -> new Invocation.ToolPaths(tool.path(), tool.installed(), tool.env())).toList(),
+            tools.stream()
+                .map(tool -> new Invocation.ToolPaths(tool.path(), tool.installed(), tool.env()))
+                .toList(),
             host.isolation() != Isolation.FOLDER,
             hermetic,
             times);
-    Site site =
-        new Site(
+    RunSettings site =
+        new RunSettings(
             project, host.isolation() == Isolation.SANDBOX, host.observes(), host.system(), weight);
     return run.apply(Thunk.value(invocation), merge(inputs), Thunk.value(site));
   }
 
-
-
   private static Tree place(String path, Ref content) {
     TreeEntry entry = content instanceof Blob b ? new TreeEntry.File(b, false) : (Tree) content;
-    return new Layout(Content.current()).put(path, entry).toTree();
+    return new TreeBuilder(Content.current()).put(path, entry).toTree();
   }
 
   private static String checkText(String text) {

@@ -1,7 +1,9 @@
 package dev.thunkgraph.commands;
 
-import dev.thunkgraph.commands.files.ShellWords;
-import dev.thunkgraph.commands.launch.Launcher;
+import dev.thunkgraph.commands.failure.FailedRun;
+import dev.thunkgraph.commands.failure.FailureHints;
+import dev.thunkgraph.commands.invocation.Invocation;
+import dev.thunkgraph.commands.invocation.RunSettings;
 import dev.thunkgraph.graph.Content;
 import dev.thunkgraph.graph.Task;
 import dev.thunkgraph.hashing.Tree;
@@ -48,7 +50,7 @@ public final class CommandException extends Exception {
             content,
             (Invocation) arguments.get(0).get(),
             (Tree) arguments.get(1).get(),
-            (Site) arguments.get(2).get(),
+            (RunSettings) arguments.get(2).get(),
             excerpt);
   }
 
@@ -63,7 +65,7 @@ public final class CommandException extends Exception {
    * @param sources the folder that its inputs were taken from
    */
   public List<String> hints(Path sources) {
-    return Hints.of(Objects.requireNonNull(run), sources);
+    return FailureHints.of(Objects.requireNonNull(run), sources);
   }
 
   /**

@@ -1,9 +1,10 @@
 package dev.thunkgraph.commands;
 
-import dev.thunkgraph.commands.observe.CallListener;
-import dev.thunkgraph.commands.observe.SystemState;
 import dev.thunkgraph.commands.sandbox.Sandbox;
-import dev.thunkgraph.commands.sandbox.SystemFolders;
+import dev.thunkgraph.commands.seccomp.CallListener;
+import dev.thunkgraph.commands.state.SystemState;
+import dev.thunkgraph.commands.system.Programs;
+import dev.thunkgraph.commands.system.SystemFolders;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;

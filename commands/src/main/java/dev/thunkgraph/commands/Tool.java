@@ -1,8 +1,9 @@
 package dev.thunkgraph.commands;
 
 import dev.thunkgraph.commands.files.RelativePaths;
-import dev.thunkgraph.commands.observe.Interpreters;
-import dev.thunkgraph.commands.sandbox.SystemFolders;
+import dev.thunkgraph.commands.system.Interpreters;
+import dev.thunkgraph.commands.system.Programs;
+import dev.thunkgraph.commands.system.SystemFolders;
 import dev.thunkgraph.graph.Content;
 import dev.thunkgraph.hashing.Tree;
 import dev.thunkgraph.hashing.TreeEntry;
@@ -74,10 +75,6 @@ public record Tool(
     }
     return new Tool(RelativePaths.normalize(path), List.of(), Map.of(), programs);
   }
-
-
-
-
 
   private static List<Path> programsOf(Path tool) throws IOException {
     if (!Files.isDirectory(tool)) {

@@ -3,7 +3,7 @@ package dev.thunkgraph.commands;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
-import dev.thunkgraph.commands.sandbox.SystemFolders;
+import dev.thunkgraph.commands.system.SystemFolders;
 import dev.thunkgraph.hashing.Blob;
 import dev.thunkgraph.hashing.Tree;
 import dev.thunkgraph.store.keptfolders.KeptFolder;
@@ -193,9 +193,9 @@ class SandboxTest extends ProjectTest {
   @Test
   void theEngineWaitsForBothAttemptsAndEachHasTheWholeTimeout() {
     Duration timeout = Duration.ofHours(1);
-    Duration allowance = Execution.allowanceFor(timeout);
+    Duration allowance = CommandOperator.allowanceFor(timeout);
     assertThat(allowance).isGreaterThan(timeout.multipliedBy(2));
-    assertThat(Execution.timeoutWithin(allowance)).isEqualTo(timeout);
+    assertThat(CommandOperator.timeoutWithin(allowance)).isEqualTo(timeout);
   }
 
   private String read(Tree many, Tree more, String script) {

@@ -6,7 +6,7 @@ import dev.thunkgraph.commands.Command;
 import dev.thunkgraph.commands.CommandResult;
 import dev.thunkgraph.commands.Host;
 import dev.thunkgraph.commands.Tool;
-import dev.thunkgraph.commands.sandbox.SystemFolders;
+import dev.thunkgraph.commands.system.SystemFolders;
 import dev.thunkgraph.graph.Thunk;
 import dev.thunkgraph.hashing.Blob;
 import java.io.IOException;

@@ -1,7 +1,7 @@
 package dev.thunkgraph.cli.inspect;
 
 import dev.thunkgraph.cli.shared.Text;
-import dev.thunkgraph.commands.observe.SystemState;
+import dev.thunkgraph.commands.state.SystemState;
 import dev.thunkgraph.graph.history.Changes;
 import dev.thunkgraph.graph.history.Changes.Change;
 import java.io.PrintStream;

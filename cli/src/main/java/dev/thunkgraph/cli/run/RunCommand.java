@@ -8,7 +8,7 @@ import dev.thunkgraph.cli.shared.Text;
 import dev.thunkgraph.cli.shared.UsageException;
 import dev.thunkgraph.cluster.Cluster;
 import dev.thunkgraph.cluster.Node;
-import dev.thunkgraph.commands.InterruptedCommands;
+import dev.thunkgraph.commands.failure.InterruptedCommands;
 import dev.thunkgraph.commands.graphfile.GraphFileException;
 import dev.thunkgraph.commands.graphfile.GraphRun;
 import dev.thunkgraph.store.StoreException;

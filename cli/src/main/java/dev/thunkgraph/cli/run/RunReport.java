@@ -1,6 +1,5 @@
 package dev.thunkgraph.cli.run;
 
-import dev.thunkgraph.commands.FailedRun;
 import com.google.common.base.Ascii;
 import dev.thunkgraph.cli.run.RunListener.Failed;
 import dev.thunkgraph.cli.shared.ErrorReporter;
@@ -9,6 +8,7 @@ import dev.thunkgraph.cli.shared.JsonOutput;
 import dev.thunkgraph.cli.shared.Subcommand;
 import dev.thunkgraph.cli.shared.Text;
 import dev.thunkgraph.commands.CommandException;
+import dev.thunkgraph.commands.failure.FailedRun;
 import dev.thunkgraph.commands.graphfile.Outcome;
 import dev.thunkgraph.graph.Application;
 import dev.thunkgraph.graph.Failure;
@@ -171,7 +171,9 @@ final class RunReport {
   void printInterrupted(List<FailedRun> commands) {
     for (FailedRun command : commands) {
       String line = Text.clean("$ " + command.commandLine().lines().findFirst().orElse(""));
-      keep(command::keep, "interrupted " + Ascii.truncate(line, 60, "...") + "; its folder and logs are");
+      keep(
+          command::keep,
+          "interrupted " + Ascii.truncate(line, 60, "...") + "; its folder and logs are");
     }
   }
 

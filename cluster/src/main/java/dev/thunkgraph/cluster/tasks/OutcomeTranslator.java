@@ -5,8 +5,8 @@ import dev.thunkgraph.cluster.codec.MessageCodec;
 import dev.thunkgraph.cluster.codec.SerializedException;
 import dev.thunkgraph.cluster.jobs.CallOutcome;
 import dev.thunkgraph.commands.CommandException;
-import dev.thunkgraph.commands.Needs;
-import dev.thunkgraph.commands.observe.SystemState;
+import dev.thunkgraph.commands.invocation.MachineRequirements;
+import dev.thunkgraph.commands.state.SystemState;
 import dev.thunkgraph.graph.Task;
 import dev.thunkgraph.graph.Thunk;
 import dev.thunkgraph.graph.keys.KeyHasher;
@@ -76,7 +76,8 @@ final class OutcomeTranslator {
     Throwable thrown =
         MessageCodec.decode(outcome.bytes(), SerializedException.class)
             .restore(task.operator().body().getClass().getClassLoader());
-    if (thrown instanceof CommandException failure && Needs.isCommand(task.operator())) {
+    if (thrown instanceof CommandException failure
+        && MachineRequirements.isCommand(task.operator())) {
       failure.arrive(task, home.content());
     }
     return thrown;

@@ -1,6 +1,6 @@
 package dev.thunkgraph.cluster.tasks;
 
-import dev.thunkgraph.commands.Needs;
+import dev.thunkgraph.commands.invocation.MachineRequirements;
 import dev.thunkgraph.graph.Operator;
 import dev.thunkgraph.graph.Task;
 import java.util.HashSet;
@@ -49,7 +49,7 @@ final class PendingTask {
    * needs, or one operator's.
    */
   Object category() {
-    Optional<Needs> needs = Needs.of(operator(), task.arguments());
+    Optional<MachineRequirements> needs = MachineRequirements.of(operator(), task.arguments());
     return needs.isPresent() ? needs.get() : operator().body().getClass();
   }
 }

@@ -1,6 +1,6 @@
 package dev.thunkgraph.cluster.tasks;
 
-import dev.thunkgraph.commands.Needs;
+import dev.thunkgraph.commands.invocation.MachineRequirements;
 import dev.thunkgraph.graph.Operator;
 import java.util.HashMap;
 import java.util.Map;
@@ -48,7 +48,7 @@ final class TaskTimings {
     return timing == null
             || timing.mean > LONGEST_BATCHED
             || operator.settings().timeout().isPresent()
-            || Needs.isCommand(operator)
+            || MachineRequirements.isCommand(operator)
         ? 1
         : (int) Math.min(MOST_BATCHED, BATCH_NANOS / Math.max(1, timing.mean));
   }

@@ -12,7 +12,7 @@ import dev.thunkgraph.cluster.jobs.JobRequest;
 import dev.thunkgraph.cluster.jobs.JobResponse;
 import dev.thunkgraph.cluster.transfer.ContentFetcher;
 import dev.thunkgraph.commands.CommandResult;
-import dev.thunkgraph.commands.Needs;
+import dev.thunkgraph.commands.invocation.MachineRequirements;
 import dev.thunkgraph.graph.Operator;
 import dev.thunkgraph.graph.keys.KeyHasher;
 import dev.thunkgraph.graph.tasks.DetachedTask;
@@ -191,7 +191,7 @@ final class JobExecution {
     if (request.mode() == JobRequest.Mode.BATCH) {
       return run(task);
     }
-    boolean isCommand = checkNeeds(Needs.of(operator, call.arguments()));
+    boolean isCommand = checkNeeds(MachineRequirements.of(operator, call.arguments()));
     KeyClaims.Body body =
         () -> {
           if (isCommand) {
@@ -224,7 +224,7 @@ final class JobExecution {
     return share.outcome();
   }
 
-  private static boolean checkNeeds(Optional<Needs> needs)
+  private static boolean checkNeeds(Optional<MachineRequirements> needs)
       throws RefusedException, InterruptedException {
     try {
       Optional<String> unmet = needs.isPresent() ? needs.get().unmet() : Optional.empty();

@@ -3,8 +3,8 @@ package dev.thunkgraph.commands.compdb;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
 import com.fasterxml.jackson.core.io.JsonStringEncoder;
-import dev.thunkgraph.commands.observe.Demand;
-import dev.thunkgraph.commands.sandbox.SystemFolders;
+import dev.thunkgraph.commands.observe.SpecialNeed;
+import dev.thunkgraph.commands.system.SystemFolders;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -38,13 +38,13 @@ final class GraphWriter {
 
   private final Path root;
   private final List<Compilation> compilations;
-  private final Includes includes;
+  private final IncludeScanner includes;
   private final StringBuilder text = new StringBuilder();
 
   GraphWriter(Path root, List<Compilation> compilations) {
     this.root = root;
     this.compilations = compilations;
-    this.includes = new Includes(root);
+    this.includes = new IncludeScanner(root);
   }
 
   String write() throws IOException {
@@ -109,10 +109,10 @@ final class GraphWriter {
     text.append("  ").append(quoted(output)).append(":\n");
     field("cwd", word(relative(compilation.directory())));
     List<String> arguments = relocated(compilation.arguments(), compilation.directory());
-    Set<Demand> demands = Demand.inText(String.join(" ", arguments));
+    Set<SpecialNeed> demands = SpecialNeed.inText(String.join(" ", arguments));
     // With coverage, the command has the project's own path as its working folder.
     if (compilation.hasDebugInformation()
-        && !demands.contains(Demand.PLACE)
+        && !demands.contains(SpecialNeed.PLACE)
         && Files.exists(Path.of(ANYWHERE))) {
       String folder = compilation.mappedDirectory().orElse(relative(compilation.directory()));
       arguments.add("-fdebug-prefix-map=" + ANYWHERE + "=" + folder);

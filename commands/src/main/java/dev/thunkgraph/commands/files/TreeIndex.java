@@ -71,7 +71,7 @@ public final class TreeIndex {
    *
    * @return where it ends; empty if it dangles or leaves the tree
    */
-  public Optional<String> follow(String path, Layout passed) {
+  public Optional<String> follow(String path, TreeBuilder passed) {
     Deque<String> names = new ArrayDeque<>(List.of(path.split("/", -1)));
     String at = "";
     for (int links = 0; !names.isEmpty(); ) {

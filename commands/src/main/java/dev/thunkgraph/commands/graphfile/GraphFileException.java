@@ -4,7 +4,7 @@ package dev.thunkgraph.commands.graphfile;
 public final class GraphFileException extends RuntimeException {
   private final boolean generated;
 
-  GraphFileException(String message, boolean generated) {
+  public GraphFileException(String message, boolean generated) {
     super(message, null, true, false);
     this.generated = generated;
   }

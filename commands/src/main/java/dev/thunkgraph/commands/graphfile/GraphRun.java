@@ -1,7 +1,14 @@
 package dev.thunkgraph.commands.graphfile;
 
 import dev.thunkgraph.commands.Host;
-import dev.thunkgraph.commands.files.Layout;
+import dev.thunkgraph.commands.files.TreeBuilder;
+import dev.thunkgraph.commands.graphfile.model.GraphFile;
+import dev.thunkgraph.commands.graphfile.outputs.OutFolder;
+import dev.thunkgraph.commands.graphfile.outputs.OutputManifest;
+import dev.thunkgraph.commands.graphfile.plan.GraphPlanner;
+import dev.thunkgraph.commands.graphfile.plan.GraphScope;
+import dev.thunkgraph.commands.graphfile.plan.OutputConflicts;
+import dev.thunkgraph.commands.graphfile.sources.GraphInputs;
 import dev.thunkgraph.graph.Content;
 import dev.thunkgraph.graph.Operator;
 import dev.thunkgraph.graph.Operator3;
@@ -24,19 +31,18 @@ import org.jspecify.annotations.Nullable;
  */
 public final class GraphRun {
 
-
   /** In the out folder, it holds the folders of commands that failed. */
-  public static final String FAILED = Ledger.FAILED;
+  public static final String FAILED = OutputManifest.FAILED;
 
   private static final int TRIES = 3;
-  private static final Operator3<Scope, Plan.Request, Boolean, Outcome> PLAN =
-      Operator.expanding("graph", Plan::of).version(GraphFile.VERSION).auxiliary();
+  private static final Operator3<GraphScope, GraphPlanner.Request, Boolean, Outcome> PLAN =
+      Operator.expanding("graph", GraphPlanner::of).version(GraphFile.VERSION).auxiliary();
 
   private final Path file;
 
   private final Path out;
   private final boolean keepGoing;
-  private final Intake intake;
+  private final GraphInputs intake;
   private Consumer<String> onNotice = notice -> {};
 
   /**
@@ -53,7 +59,7 @@ public final class GraphRun {
 
     this.out = out;
     this.keepGoing = keepGoing;
-    this.intake = new Intake(file, List.copyOf(targets), out);
+    this.intake = new GraphInputs(file, List.copyOf(targets), out);
   }
 
   /** The folder that the file's paths are relative to. */
@@ -77,7 +83,7 @@ public final class GraphRun {
 
   /** Makes the out folder, if there is none. */
   public Path createOutFolder() throws IOException {
-    return Outputs.createFolder(out);
+    return OutFolder.createFolder(out);
   }
 
   /**
@@ -101,7 +107,7 @@ public final class GraphRun {
         Outcome outcome = force(intake.take(engine, host, tries == 1), engine);
         if (write) {
           checkLogs(outcome, engine.content());
-          new Outputs(out, engine.content(), onNotice).write(outcome.targets());
+          new OutFolder(out, engine.content(), onNotice).write(outcome.targets());
         }
         return outcome;
       } catch (ComputationException | MissingContentException e) {
@@ -122,15 +128,16 @@ public final class GraphRun {
   }
 
   /** Some mistakes in the file show only as it runs. They are thrown as mistakes all the same. */
-  private Outcome force(Scope scope, Engine engine) throws IOException {
+  private Outcome force(GraphScope scope, Engine engine) throws IOException {
     try {
       return engine.force(PLAN.call(scope, intake.request(), keepGoing).named(file.toString()));
     } catch (ComputationException e) {
       if (e.getCause() instanceof GraphFileException mistake && !mistake.isGenerated()) {
         throw mistake;
       }
-      if (e.getCause() instanceof Layout.ConflictException conflict) {
-        Overlaps.refuse(conflict, e.failures().get(0).chain(), scope.graph(engine.content()));
+      if (e.getCause() instanceof TreeBuilder.ConflictException conflict) {
+        OutputConflicts.refuse(
+            conflict, e.failures().get(0).chain(), scope.graph(engine.content()));
       }
       throw e;
     }

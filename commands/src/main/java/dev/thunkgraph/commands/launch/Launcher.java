@@ -1,12 +1,12 @@
 package dev.thunkgraph.commands.launch;
 
-import dev.thunkgraph.commands.files.CommandLines;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.thunkgraph.commands.files.ShellWords;
-import dev.thunkgraph.commands.observe.CallListener;
-import dev.thunkgraph.commands.observe.Namespace;
-import dev.thunkgraph.commands.observe.Recorder;
+import dev.thunkgraph.commands.observe.CallRecorder;
+import dev.thunkgraph.commands.observe.FileNamespace;
+import dev.thunkgraph.commands.seccomp.CallListener;
+import dev.thunkgraph.commands.shell.CommandLines;
+import dev.thunkgraph.commands.shell.ShellWords;
 import dev.thunkgraph.store.threads.Threads;
 import java.io.BufferedReader;
 import java.io.File;
@@ -136,7 +136,7 @@ public final class Launcher {
   }
 
   /**
-   * Goes on in a sandbox, which has {@link #pipes} at {@link Namespace#PIPES}.
+   * Goes on in a sandbox, which has {@link #pipes} at {@link FileNamespace#PIPES}.
    *
    * @param sandbox the start of a command line, which runs the rest as the sandbox's first process
    */
@@ -173,7 +173,7 @@ public final class Launcher {
    * @return its exit status; empty if it was aborted, or took longer than {@code timeout}
    */
   public OptionalInt run(
-      String script, Path out, Path err, Duration timeout, @Nullable Recorder recorder)
+      String script, Path out, Path err, Duration timeout, @Nullable CallRecorder recorder)
       throws IOException, InterruptedException {
     synchronized (STARTING) {
       // Starting a launcher briefly copies this process's open files, and a program cannot start
@@ -206,7 +206,7 @@ public final class Launcher {
   }
 
   private String framed(String script) {
-    String folder = ShellWords.quote(isInSandbox ? Namespace.PIPES : pipes.toString());
+    String folder = ShellWords.quote(isInSandbox ? FileNamespace.PIPES : pipes.toString());
     return String.join(
         "",
         "{ (",
@@ -224,7 +224,7 @@ public final class Launcher {
         "/err || exit; echo $s\n");
   }
 
-  private void observe(@Nullable Recorder recorder) {
+  private void observe(@Nullable CallRecorder recorder) {
     if (listener != null) {
       listener.sendTo(recorder);
     }

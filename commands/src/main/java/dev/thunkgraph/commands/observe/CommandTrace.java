@@ -2,6 +2,10 @@ package dev.thunkgraph.commands.observe;
 
 import dev.thunkgraph.commands.files.RelativePaths;
 import dev.thunkgraph.commands.files.TreeIndex;
+import dev.thunkgraph.commands.state.InputState;
+import dev.thunkgraph.commands.state.InputTimes;
+import dev.thunkgraph.commands.state.ReadDepth;
+import dev.thunkgraph.commands.state.SystemState;
 import dev.thunkgraph.graph.memo.Observed;
 import dev.thunkgraph.graph.tasks.TaskRunner;
 import dev.thunkgraph.hashing.Blob;
@@ -21,17 +25,17 @@ import java.util.Set;
 public final class CommandTrace {
   final SystemReads system = new SystemReads(this);
 
-  private final Map<String, Depth> inputs = new HashMap<>();
+  private final Map<String, ReadDepth> inputs = new HashMap<>();
   private final Set<String> aboutProject = new HashSet<>();
   private final Map<String, String> outside = new HashMap<>();
   private String gap = "";
 
-  void ask(Place place, Depth depth) {
+  void ask(PathNode place, ReadDepth depth) {
     if (place.isWithin(above -> above.isReplaced)) {
       return;
     }
     switch (place.zone) {
-      case VIEW -> inputs.merge(place.source, depth, Depth::max);
+      case VIEW -> inputs.merge(place.source, depth, ReadDepth::max);
       case SYSTEM -> system.ask(place, depth);
       case HIDDEN -> {
         // The sandbox has these two wherever the project is.
@@ -49,11 +53,11 @@ public final class CommandTrace {
   }
 
   public void askKindOfInput(String path) {
-    inputs.merge(path, Depth.KIND, Depth::max);
+    inputs.merge(path, ReadDepth.KIND, ReadDepth::max);
   }
 
   public void askAllOfInput(String path) {
-    inputs.put(path, Depth.TREE);
+    inputs.put(path, ReadDepth.TREE);
   }
 
   public void askProjectFolder() {
@@ -63,7 +67,7 @@ public final class CommandTrace {
   /** For a run that nobody observes: rests on all inputs, and on all beneath some folders. */
   public void askEverything(List<String> folders) {
     askAllOfInput("");
-    folders.forEach(folder -> askOnce(Depth.TREE.about(folder)));
+    folders.forEach(folder -> askOnce(ReadDepth.TREE.about(folder)));
   }
 
   public void askProcessor() {
@@ -84,11 +88,17 @@ public final class CommandTrace {
     if (!seen.isEmpty()) {
       seen.stream()
           .filter(times::isFile)
-          .forEach(path -> inputs.merge(path, Depth.READ, Depth::max));
+          .forEach(path -> inputs.merge(path, ReadDepth.READ, ReadDepth::max));
       askProjectFolder();
       outside.put(times.question(seen), times.answer(seen));
     }
-    times.originAnswers().ifPresent(answers -> { askAllOfInput(""); answers.forEach(this::add); });
+    times
+        .originAnswers()
+        .ifPresent(
+            answers -> {
+              askAllOfInput("");
+              answers.forEach(this::add);
+            });
     system.askTimes(times::mayPrecedeAnInput);
   }
 
@@ -100,17 +110,17 @@ public final class CommandTrace {
     TaskRunner.textForTheseRoots(SystemState.SENSOR.name(), question)
         .ifPresentOrElse(
             answer -> add(question, answer),
-            () -> giveUp(Depth.subjectOf(question) + " cannot be read"));
+            () -> giveUp(ReadDepth.subjectOf(question) + " cannot be read"));
   }
 
   private boolean hasSeen(String path) {
-    return inputs.getOrDefault(path, Depth.KIND).covers(Depth.SIZE) || isInTree(path);
+    return inputs.getOrDefault(path, ReadDepth.KIND).covers(ReadDepth.SIZE) || isInTree(path);
   }
 
   private boolean isInTree(String path) {
     for (String at = path; !at.isEmpty(); ) {
       at = RelativePaths.parent(at);
-      if (inputs.get(at) == Depth.TREE) {
+      if (inputs.get(at) == ReadDepth.TREE) {
         return true;
       }
     }
@@ -122,10 +132,10 @@ public final class CommandTrace {
     Map<String, Blob> files = new HashMap<>();
     inputs.forEach(
         (path, depth) -> {
-          TreeEntry entry = depth.covers(Depth.READ) ? index.find(path) : null;
+          TreeEntry entry = depth.covers(ReadDepth.READ) ? index.find(path) : null;
           if (entry instanceof TreeEntry.File file) {
             files.put(path, file.blob());
-          } else if (entry instanceof Tree tree && depth == Depth.TREE) {
+          } else if (entry instanceof Tree tree && depth == ReadDepth.TREE) {
             index
                 .files(tree)
                 .forEach((inner, blob) -> files.put(RelativePaths.join(path, inner), blob));
@@ -153,7 +163,7 @@ public final class CommandTrace {
    * Whether a folder was listed and all in it read, so that one question can stand for the many.
    */
   private boolean isReadWhole(String folder, TreeIndex index, Map<String, Boolean> known) {
-    if (inputs.get(folder) != Depth.READ || !(index.find(folder) instanceof Tree)) {
+    if (inputs.get(folder) != ReadDepth.READ || !(index.find(folder) instanceof Tree)) {
       return false;
     }
     Boolean isWhole = known.get(folder);
@@ -165,7 +175,7 @@ public final class CommandTrace {
             isWhole
                 && (entry.getValue() instanceof Tree
                     ? isReadWhole(path, index, known)
-                    : inputs.get(path) == Depth.READ);
+                    : inputs.get(path) == ReadDepth.READ);
       }
       known.put(folder, isWhole);
     }
@@ -181,7 +191,7 @@ public final class CommandTrace {
         (path, asked) -> {
           String parent = RelativePaths.parent(path);
           if (path.isEmpty() || !isReadWhole(parent, state.inputs, isWhole)) {
-            Depth depth = isReadWhole(path, state.inputs, isWhole) ? Depth.TREE : asked;
+            ReadDepth depth = isReadWhole(path, state.inputs, isWhole) ? ReadDepth.TREE : asked;
             arguments.put(depth.about(path), state.answer(depth, path));
           }
         });

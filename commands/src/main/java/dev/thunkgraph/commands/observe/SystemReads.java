@@ -1,6 +1,11 @@
 package dev.thunkgraph.commands.observe;
 
 import dev.thunkgraph.commands.files.RelativePaths;
+import dev.thunkgraph.commands.seccomp.NativeStat;
+import dev.thunkgraph.commands.state.HostFileHashes;
+import dev.thunkgraph.commands.state.LoaderCache;
+import dev.thunkgraph.commands.state.ReadDepth;
+import dev.thunkgraph.commands.state.SystemState;
 import dev.thunkgraph.hashing.files.FileStat;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -30,7 +35,7 @@ final class SystemReads {
   private static final class Seen {
     final Path path;
     final @Nullable FileStat stat;
-    Depth depth = Depth.KIND;
+    ReadDepth depth = ReadDepth.KIND;
 
     /** Null while it is no input. */
     @Nullable String answer;
@@ -55,14 +60,17 @@ final class SystemReads {
     this.trace = trace;
   }
 
-  /** Asks for the kind of a place, and answers as {@link Notification#readLink} does. */
-  @Nullable String look(Place place) {
+  /**
+   * Asks for the kind of a place, and answers as {@link
+   * dev.thunkgraph.commands.seccomp.Notification#readLink} does.
+   */
+  @Nullable String look(PathNode place) {
     Seen file = see(place.source);
     if (file == null) {
       return null;
     }
     if (!place.isAboveOwn && !isBytecode(place.source)) {
-      ask(file, Depth.KIND);
+      ask(file, ReadDepth.KIND);
     }
     place.isFolder = file.stat != null && file.stat.isFolder();
     place.isFile = file.stat != null && file.stat.isFile();
@@ -77,8 +85,8 @@ final class SystemReads {
     }
   }
 
-  void ask(Place place, Depth depth) {
-    if (place.isAboveOwn && !depth.covers(Depth.READ)) {
+  void ask(PathNode place, ReadDepth depth) {
+    if (place.isAboveOwn && !depth.covers(ReadDepth.READ)) {
       return;
     }
     if (isBytecode(place.source)) {
@@ -89,22 +97,22 @@ final class SystemReads {
     if (file != null) {
       ask(file, depth);
     }
-    if (depth == Depth.READ && place.name().contains(".so")) {
+    if (depth == ReadDepth.READ && place.name().contains(".so")) {
       libraries.add(place.name());
     }
   }
 
-  private void ask(Seen file, Depth depth) {
+  private void ask(Seen file, ReadDepth depth) {
     if (file.answer != null && file.depth.covers(depth)) {
       return;
     }
     if (file.isWritten && file.stat != null && file.stat.isFile()) {
-      if (depth.covers(Depth.SIZE)) {
+      if (depth.covers(ReadDepth.SIZE)) {
         trace.giveUp("it reads " + file.path + " after changing it");
       }
       return;
     }
-    if (depth.covers(Depth.READ) && file.stat != null && file.stat.isOther()) {
+    if (depth.covers(ReadDepth.READ) && file.stat != null && file.stat.isOther()) {
       trace.giveUp("it reads " + file.path + ", which is a pipe, socket or device");
       return;
     }
@@ -119,9 +127,9 @@ final class SystemReads {
   }
 
   /** Bytecode stands for its source, unless it is older and Python may fail to notice. */
-  private void askSourceOf(String path, Depth depth) {
+  private void askSourceOf(String path, ReadDepth depth) {
     Matcher parts = BYTECODE.matcher(path);
-    if (depth != Depth.READ || !parts.matches()) {
+    if (depth != ReadDepth.READ || !parts.matches()) {
       return;
     }
     Seen code = see(path);
@@ -141,7 +149,7 @@ final class SystemReads {
   }
 
   /** The command is about to write here. What it then finds is no input, or cannot be told. */
-  void write(Place place) {
+  void write(PathNode place) {
     Seen file = see(place.source);
     if (file != null && !place.isChanging) {
       file.isWritten = true;
@@ -164,7 +172,7 @@ final class SystemReads {
           throw new InvalidPathException(path, "it is not UTF-8");
         }
         Path parsed = Path.of(path.isEmpty() ? "/" : path);
-        file = new Seen(parsed, FileStats.of(parsed));
+        file = new Seen(parsed, NativeStat.of(parsed));
         seen.put(path, file);
       } catch (InvalidPathException e) {
         trace.giveUp("it reads " + path + ", whose name this JVM cannot decode");
@@ -188,7 +196,7 @@ final class SystemReads {
       FileStat stat = file.answer == null || file.isWritten ? null : file.stat;
       if (stat != null
           && stat.isFile()
-          && file.depth.covers(Depth.SIZE)
+          && file.depth.covers(ReadDepth.SIZE)
           && matters.test(stat.mtime())) {
         trace.add(SystemState.MODIFIED + file.path, Long.toString(stat.mtime()));
       }
@@ -205,16 +213,16 @@ final class SystemReads {
       }
     }
     for (String name : usesLibraryCache ? libraries : Set.<String>of()) {
-      trace.add(SystemState.LIBRARY + name, LibraryCache.pathsOf(name));
+      trace.add(SystemState.LIBRARY + name, LoaderCache.pathsOf(name));
     }
   }
 
   private void check(Seen file) {
-    FileStat now = FileStats.of(file.path);
-    boolean wasRead = file.depth == Depth.READ && file.stat != null && file.stat.isFile();
+    FileStat now = NativeStat.of(file.path);
+    boolean wasRead = file.depth == ReadDepth.READ && file.stat != null && file.stat.isFile();
     if (Objects.equals(now, file.stat)
         && (now == null
-            || (wasRead ? FileHashes.knows(file.path, now) : file.depth != Depth.READ))) {
+            || (wasRead ? HostFileHashes.knows(file.path, now) : file.depth != ReadDepth.READ))) {
       return;
     }
     // A write that was undone shows only in the ctime.

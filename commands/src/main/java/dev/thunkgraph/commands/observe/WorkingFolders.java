@@ -1,12 +1,14 @@
 package dev.thunkgraph.commands.observe;
 
+import dev.thunkgraph.commands.seccomp.Libc;
+import dev.thunkgraph.commands.seccomp.Notification;
 import java.util.HashSet;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Knows the working folder of a command's calling thread, and seldom asks the kernel for it. */
 final class WorkingFolders {
-  private final Place root;
+  private final PathNode root;
 
   /** The threads whose last call changes a working folder, and may still be under way. */
   private final Set<Integer> moving = new HashSet<>();
@@ -14,10 +16,10 @@ final class WorkingFolders {
   /** Whether all processes have the same one. */
   private boolean isShared = true;
 
-  private @Nullable Place known;
+  private @Nullable PathNode known;
   private int caller;
 
-  WorkingFolders(Place root) {
+  WorkingFolders(PathNode root) {
     this.root = root;
   }
 
@@ -46,12 +48,12 @@ final class WorkingFolders {
   }
 
   /** Null if it cannot be found. */
-  @Nullable Place of(Notification call) {
+  @Nullable PathNode of(Notification call) {
     if (known != null) {
       return known;
     }
     String path = call.pathOf(Libc.AT_FDCWD);
-    Place folder = path == null ? null : root.at(path);
+    PathNode folder = path == null ? null : root.at(path);
     known = moving.isEmpty() ? folder : null;
     return folder;
   }

@@ -1,14 +1,14 @@
 package dev.thunkgraph.commands.sandbox;
 
-import dev.thunkgraph.commands.files.CommandLines;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
 import com.google.common.collect.ImmutableMap;
 import dev.thunkgraph.commands.files.RelativePaths;
-import dev.thunkgraph.commands.files.ShellWords;
-import dev.thunkgraph.commands.launch.Launcher;
-import dev.thunkgraph.commands.observe.Namespace;
+import dev.thunkgraph.commands.observe.FileNamespace;
+import dev.thunkgraph.commands.shell.CommandLines;
+import dev.thunkgraph.commands.shell.ShellWords;
+import dev.thunkgraph.commands.system.SystemFolders;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -100,7 +100,7 @@ public final class Sandbox {
     if (system == null) {
       Sandbox fixed = new Sandbox().add(program().orElse("bwrap"));
       fixed.add("--unshare-all", "--unshare-user", "--die-with-parent", "--new-session");
-      String user = Integer.toString(Namespace.USER);
+      String user = Integer.toString(FileNamespace.USER);
       fixed.add("--cap-drop", "ALL", "--uid", user, "--gid", user, "--hostname", "thunk");
       fixed.software().add("--dev", "/dev", "--proc", "/proc");
       // Root needs no capability to change the kernel's settings, and bubblewrap leaves them open.

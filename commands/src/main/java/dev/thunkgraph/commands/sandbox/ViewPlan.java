@@ -3,7 +3,7 @@ package dev.thunkgraph.commands.sandbox;
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
 import dev.thunkgraph.commands.files.RelativePaths;
-import dev.thunkgraph.commands.observe.InputTimes;
+import dev.thunkgraph.commands.state.InputTimes;
 import dev.thunkgraph.graph.Content;
 import dev.thunkgraph.hashing.Tree;
 import dev.thunkgraph.hashing.TreeEntry;

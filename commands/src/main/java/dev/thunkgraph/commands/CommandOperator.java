@@ -1,0 +1,91 @@
+package dev.thunkgraph.commands;
+
+import dev.thunkgraph.commands.failure.InterruptedCommands;
+import dev.thunkgraph.commands.files.TreeIndex;
+import dev.thunkgraph.commands.invocation.Invocation;
+import dev.thunkgraph.commands.invocation.RunSettings;
+import dev.thunkgraph.commands.observe.SpecialNeed;
+import dev.thunkgraph.commands.sandbox.BorrowedInputs;
+import dev.thunkgraph.commands.shell.CommandLines;
+import dev.thunkgraph.commands.state.InputState;
+import dev.thunkgraph.graph.Content;
+import dev.thunkgraph.graph.Operator;
+import dev.thunkgraph.graph.memo.Observed;
+import dev.thunkgraph.graph.tasks.TaskRunner;
+import dev.thunkgraph.hashing.Tree;
+import dev.thunkgraph.hashing.Value;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+
+/**
+ * The body of a command's thunk. It makes one {@link CommandAttempt} after another, until one had
+ * all that the command turned out to need.
+ */
+final class CommandOperator
+    implements Operator.Function3<Invocation, Tree, RunSettings, CommandResult>, Observed {
+  /** For writing and checking the inputs of one attempt. */
+  private static final Duration GRACE = Duration.ofMinutes(1);
+
+  /** One for each demand, and two for a mounted input that another program touches. */
+  private static final int ATTEMPTS = SpecialNeed.values().length + 2;
+
+  private static final Duration FOR_EVER = Duration.ofMillis(Long.MAX_VALUE);
+
+  /**
+   * How long the engine is to wait for a command. Each attempt has the whole timeout and is ended
+   * here, where its last lines and its folder can go into the failure.
+   */
+  static Duration allowanceFor(Duration timeout) {
+    return timeout.plus(GRACE).multipliedBy(ATTEMPTS);
+  }
+
+  static Duration timeoutWithin(Duration allowance) {
+    return allowance.dividedBy(ATTEMPTS).minus(GRACE);
+  }
+
+  @Override
+  public CommandResult apply(Invocation invocation, Tree inputs, RunSettings site)
+      throws IOException, InterruptedException, CommandException {
+    Content content = Content.current();
+    Duration timeout = timeoutWithin(TaskRunner.currentSettings().timeout().orElse(FOR_EVER));
+    Set<SpecialNeed> demands = EnumSet.noneOf(SpecialNeed.class);
+    if (invocation.times()
+        || CommandLines.programs(invocation.argv()).stream()
+            .anyMatch(SpecialNeed::decidesByTimes)) {
+      demands.add(SpecialNeed.TIMES);
+    }
+    invocation.argv().forEach(word -> SpecialNeed.addOfArgument(word, demands));
+    boolean wasTouched = false;
+    try (InterruptedCommands.Running running = InterruptedCommands.begin(content)) {
+      while (true) {
+        try (CommandAttempt attempt =
+            new CommandAttempt(invocation, inputs, site, content, demands)) {
+          CommandResult result = attempt.run(timeout, wasTouched, running);
+          if (result != null) {
+            return result;
+          }
+        } catch (BorrowedInputs.TouchedException mendedByNow) {
+          if (wasTouched) {
+            throw mendedByNow;
+          }
+          wasTouched = true;
+        }
+      }
+    }
+  }
+
+  @Override
+  public UnaryOperator<String> answers(List<Value> arguments, Content content) {
+    RunSettings site = (RunSettings) arguments.get(2).get();
+    return new InputState(new TreeIndex(content, (Tree) arguments.get(1).get()), site.project());
+  }
+
+  @Override
+  public int weight(List<Value> arguments) {
+    return ((RunSettings) arguments.get(2).get()).weight();
+  }
+}

@@ -1,0 +1,123 @@
+package dev.thunkgraph.commands.graphfile.outputs;
+
+import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
+
+import dev.thunkgraph.commands.graphfile.outputs.OutputManifest.Page;
+import dev.thunkgraph.commands.graphfile.outputs.OutputManifest.Row;
+import dev.thunkgraph.graph.Content;
+import dev.thunkgraph.hashing.Tree;
+import dev.thunkgraph.hashing.files.FileStat;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.channels.FileLock;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+
+/**
+ * Keeps an out folder equal to the targets' outputs. It replaces and removes only what its {@link
+ * OutputManifest} says that it wrote, and refuses before it writes anything.
+ */
+public final class OutFolder {
+  /** A file lock keeps out other processes only. */
+  private static final Object WRITING = new Object();
+
+  private final Path out;
+  private final Content content;
+
+  private final Consumer<String> onNotice;
+
+  public OutFolder(Path out, Content content, Consumer<String> onNotice) {
+    this.out = out;
+    this.content = content;
+    this.onNotice = onNotice;
+  }
+
+  /** Has git ignore it, unless it is a folder that the user had already. */
+  public static Path createFolder(Path out) throws IOException {
+    boolean isOwn = !Files.exists(out) || out.toAbsolutePath().normalize().endsWith("thunk-out");
+    Path ignore = Files.createDirectories(out).resolve(".gitignore");
+    if (isOwn && !Files.exists(ignore, NOFOLLOW_LINKS)) {
+      Files.writeString(ignore, "*\n");
+    }
+    return out;
+  }
+
+  public void write(Map<String, Tree> targets) throws IOException {
+    OutputManifest ledger = new OutputManifest(out);
+    Map<String, Tree> outdated = new LinkedHashMap<>();
+    for (Map.Entry<String, Tree> target : targets.entrySet()) {
+      if (!isCurrent(target.getKey(), target.getValue(), ledger)) {
+        outdated.put(target.getKey(), target.getValue());
+      }
+    }
+    if (outdated.isEmpty()) {
+      return;
+    }
+    // Runs with different stores may share the folder.
+    Path lock = createFolder(out).resolve(OutputManifest.LOCK);
+    synchronized (WRITING) {
+      try (FileChannel file =
+              FileChannel.open(lock, StandardOpenOption.CREATE, StandardOpenOption.WRITE);
+          FileLock held = file.lock()) {
+        deliver(outdated, new OutputManifest(out));
+      }
+    }
+  }
+
+  private void deliver(Map<String, Tree> targets, OutputManifest ledger) throws IOException {
+    List<TargetUpdate> deliveries = new ArrayList<>();
+    Map<Path, Long> claimed = new HashMap<>();
+    for (Map.Entry<String, Tree> target : targets.entrySet()) {
+      String name = target.getKey();
+      TargetUpdate delivery =
+          new TargetUpdate(name, out.resolve(name), target.getValue(), ledger, content);
+      delivery.check(claimed);
+      deliveries.add(delivery);
+    }
+    for (TargetUpdate delivery : deliveries) {
+      for (Path edited : delivery.edited) {
+        setAside(edited);
+      }
+    }
+    // What is about to be written is owned first, in case this process is killed half way.
+    deliveries.forEach(delivery -> ledger.pages.put(delivery.target, delivery.intent()));
+    ledger.save();
+    for (TargetUpdate delivery : deliveries) {
+      ledger.pages.put(delivery.target, delivery.carryOut());
+    }
+    ledger.save();
+  }
+
+  private void setAside(Path file) throws IOException {
+    Path copy = out.resolve(OutputManifest.EDITED).resolve(out.relativize(file));
+    Files.createDirectories(copy.getParent());
+    Path place = copy;
+    for (int number = 2; Files.exists(place, NOFOLLOW_LINKS); number++) {
+      place = copy.resolveSibling(copy.getFileName() + "." + number);
+    }
+    Files.move(file, place);
+    onNotice.accept(file + " was edited, and is replaced: your version is now " + place);
+  }
+
+  private boolean isCurrent(String target, Tree tree, OutputManifest ledger) throws IOException {
+    Page page = ledger.pages.get(target);
+    if (page == null || !page.tree().equals(tree.hash())) {
+      return page == null && content.list(tree).isEmpty();
+    }
+    Path folder = out.resolve(target);
+    for (Row row : page.rows()) {
+      FileStat stat = FileStat.find(folder.resolve(row.path()));
+      if (stat == null || !ledger.vouchesFor(row, stat)) {
+        return false;
+      }
+    }
+    return true;
+  }
+}

@@ -1,0 +1,30 @@
+package dev.thunkgraph.commands.graphfile.plan;
+
+import dev.thunkgraph.commands.Host;
+import dev.thunkgraph.commands.Tool;
+import dev.thunkgraph.commands.graphfile.model.GraphFile;
+import dev.thunkgraph.commands.graphfile.syntax.DocumentName;
+import dev.thunkgraph.graph.Content;
+import dev.thunkgraph.hashing.Blob;
+import dev.thunkgraph.hashing.Tree;
+import java.util.Map;
+
+/**
+ * A graph file with all that it may name, as one value.
+ *
+ * @param sources the files that its paths are looked up in
+ * @param installed its tools that are not among the sources, as they are written
+ * @param project the folder of the user's graph file
+ */
+public record GraphScope(
+    Blob text,
+    DocumentName origin,
+    Tree sources,
+    Map<String, Tool> installed,
+    Host host,
+    String project) {
+
+  public GraphFile graph(Content content) {
+    return GraphFile.read(text, origin, content);
+  }
+}

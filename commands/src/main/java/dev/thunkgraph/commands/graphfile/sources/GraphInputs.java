@@ -1,0 +1,184 @@
+package dev.thunkgraph.commands.graphfile.sources;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.thunkgraph.commands.Host;
+import dev.thunkgraph.commands.Tool;
+import dev.thunkgraph.commands.graphfile.GraphFileException;
+import dev.thunkgraph.commands.graphfile.model.GraphFile;
+import dev.thunkgraph.commands.graphfile.outputs.OutputManifest;
+import dev.thunkgraph.commands.graphfile.plan.GraphPlanner;
+import dev.thunkgraph.commands.graphfile.plan.GraphScope;
+import dev.thunkgraph.commands.graphfile.syntax.DocumentName;
+import dev.thunkgraph.commands.state.SystemState;
+import dev.thunkgraph.hashing.Blob;
+import dev.thunkgraph.hashing.Tree;
+import dev.thunkgraph.hashing.TreeEntry;
+import dev.thunkgraph.hashing.bytes.ByteReader;
+import dev.thunkgraph.hashing.bytes.ByteWriter;
+import dev.thunkgraph.hashing.files.FileStat;
+import dev.thunkgraph.store.storage.SideTable;
+import dev.thunkgraph.strategies.Engine;
+import java.io.IOException;
+import java.nio.file.FileSystemException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+
+/**
+ * Reads all that a graph file needs of the outside world, before anything is submitted. The store
+ * remembers what the file wants.
+ */
+public final class GraphInputs {
+  private static final long MIN_POLL_MILLISECONDS = 100;
+
+  public final Path folder;
+
+  private final Path file;
+  private final List<String> targets;
+  private final Path out;
+  private final byte[] key;
+
+  private Optional<Path> store = Optional.empty();
+  private SourcePatterns wants = SourcePatterns.NOTHING;
+
+  /** The state of each installed tool, which only a watch asks for. */
+  private Map<String, String> toolStates = Map.of();
+
+  private boolean isWatched;
+  private long fileSignature;
+  private long sourcesSignature;
+
+  public GraphInputs(Path file, List<String> targets, Path out) throws IOException {
+    this.file = file;
+    this.targets = targets;
+    this.out = out;
+    this.folder = Objects.requireNonNull(file.toAbsolutePath().getParent()).toRealPath();
+    String place = folder.resolve(file.getFileName()).toString();
+    this.key =
+        (GraphFile.VERSION + '\0' + place + '\0' + String.join("\0", targets)).getBytes(UTF_8);
+  }
+
+  /**
+   * The graph file and its sources as they are now.
+   *
+   * @param trusting whether to take it that the store still has the sources that it had
+   */
+  public GraphScope take(Engine engine, Supplier<Host> host, boolean trusting) throws IOException {
+    store = engine.store().folder();
+    fileSignature = signatureOfFile();
+    wants = SourcePatterns.NOTHING;
+    toolStates = Map.of();
+    sourcesSignature = 0;
+    Blob text = ((TreeEntry.File) engine.store().snapshotEntry(file.toRealPath())).blob();
+    DocumentName origin = new DocumentName(file.toString(), false);
+    wants = wantsOf(text, origin, engine);
+    SourceFiles sources = scan();
+    sourcesSignature = sources.signature();
+    toolStates = isWatched ? statesOfTools(sources) : Map.of();
+    Map<String, Tool> tools = new HashMap<>();
+    for (Map.Entry<String, Path> tool : sources.installed.entrySet()) {
+      tools.put(tool.getKey(), Tool.at(tool.getValue()));
+    }
+
+    Tree tree = new SourceSnapshots(engine.store(), engine.content(), key, trusting).of(sources);
+    return new GraphScope(text, origin, tree, tools, host.get(), folder.toString());
+  }
+
+  /** What the last {@link #take} was for, with the thunks beneath that have old outputs. */
+  public GraphPlanner.Request request() throws IOException {
+    Set<String> written =
+        wants.beneath().isEmpty() ? Set.of() : new OutputManifest(out).pages.keySet();
+    return new GraphPlanner.Request(
+        targets, wants.beneath().stream().filter(written::contains).toList());
+  }
+
+  /** Has each later {@link #take} note what {@link #awaitChange} needs. */
+  public void watch() {
+    isWatched = true;
+  }
+
+  private static Map<String, String> statesOfTools(SourceFiles sources) throws IOException {
+    Map<String, String> states = new HashMap<>();
+    for (Map.Entry<String, Path> tool : sources.installed.entrySet()) {
+      states.put(tool.getKey(), SystemState.ofTree(tool.getValue()));
+    }
+    return states;
+  }
+
+  private SourceFiles scan() throws IOException {
+    Path realOut = real(out.toAbsolutePath());
+    // An out folder that holds the sources cannot be left out as a whole.
+    List<Path> notSources =
+        new ArrayList<>(
+            folder.startsWith(realOut)
+                ? new OutputManifest(realOut).ownedFiles()
+                : List.of(realOut));
+    if (store.isPresent()) {
+      notSources.add(real(store.get().toAbsolutePath()));
+    }
+    return new SourceFiles(new SourceFolder(folder, notSources), wants);
+  }
+
+  /** The path without links, which need not exist yet. */
+  private static Path real(Path path) throws IOException {
+    Path parent = path.getParent();
+    return parent == null || Files.exists(path)
+        ? path.toRealPath()
+        : real(parent).resolve(path.getFileName()).normalize();
+  }
+
+  private SourcePatterns wantsOf(Blob text, DocumentName origin, Engine engine) {
+    SideTable table = engine.store().table("graph wants");
+    byte[] row = table.get(key);
+    ByteReader in = row == null ? null : new ByteReader(row);
+    if (in != null && in.readHash().equals(text.hash())) {
+      return SourcePatterns.read(in);
+    }
+    SourcePatterns found =
+        SourcePatterns.of(GraphFile.read(text, origin, engine.content()), targets);
+    ByteWriter next = new ByteWriter(1 << 12);
+    next.writeHash(text.hash());
+    found.write(next);
+    table.put(key, next.toBytes());
+    return found;
+  }
+
+  /** Polls, for a tenth of the time at most: that sees all that a run would, on any file system. */
+  public void awaitChange() throws IOException, InterruptedException {
+    while (true) {
+      long start = System.nanoTime();
+      try {
+        if (hasChanged()) {
+          return;
+        }
+      } catch (FileSystemException | GraphFileException midEdit) {
+        // The next look will tell.
+      }
+      long spent = TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - start);
+      Thread.sleep(Math.max(MIN_POLL_MILLISECONDS, 10 * spent));
+    }
+  }
+
+  private boolean hasChanged() throws IOException {
+    SourceFiles sources = scan();
+    boolean changed =
+        signatureOfFile() != fileSignature
+            || sources.signature() != sourcesSignature
+            || (isWatched && !statesOfTools(sources).equals(toolStates));
+    return changed && sources.isSettled();
+  }
+
+  private long signatureOfFile() throws IOException {
+    FileStat stat = FileStat.find(file.toRealPath());
+    return stat == null ? 0 : stat.signature();
+  }
+}

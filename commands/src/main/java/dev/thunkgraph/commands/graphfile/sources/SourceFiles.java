@@ -1,0 +1,154 @@
+package dev.thunkgraph.commands.graphfile.sources;
+
+import dev.thunkgraph.commands.files.RelativePaths;
+import dev.thunkgraph.commands.graphfile.model.ThunkDefinition;
+import dev.thunkgraph.commands.system.Programs;
+import dev.thunkgraph.hashing.files.FileStat;
+import dev.thunkgraph.hashing.files.Signature;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+
+/**
+ * The files that a graph wants, as {@code lstat} finds them. A link that is named, and leads to
+ * something in the graph's folder, brings that with it; one that leads out stands for what it leads
+ * to. A link within a named folder stays as it is.
+ */
+final class SourceFiles {
+  record Found(String path, Path file, FileStat stat) {}
+
+  /** The tools that are used where they lie, by how they are written. */
+  final Map<String, Path> installed = new LinkedHashMap<>();
+
+  private final SourceFolder folder;
+  private final Map<String, Found> found = new LinkedHashMap<>();
+  private final long startedAt = FileStat.now();
+  private final Signature signature = new Signature();
+  private boolean settled = true;
+  private boolean hasLinks;
+
+  SourceFiles(SourceFolder folder, SourcePatterns wants) throws IOException {
+    this.folder = folder;
+    for (String pattern : wants.sources()) {
+      for (String path : folder.match(pattern)) {
+        addNamed(path);
+      }
+    }
+    for (String tool : wants.tools()) {
+      addTool(tool);
+    }
+    if (hasLinks) {
+      openLinkedParents();
+    }
+  }
+
+  /** Changes when any of the files does, or when one comes or goes. */
+  long signature() {
+    return signature.value();
+  }
+
+  /** Whether every file is old enough that a further write is sure to change the signature. */
+  boolean isSettled() {
+    return settled;
+  }
+
+  /** As {@link #isSettled()}, for one of them. */
+  boolean isSettled(FileStat stat) {
+    return stat.isSettled(startedAt);
+  }
+
+  Path root() {
+    return folder.root;
+  }
+
+  Collection<Found> all() {
+    return found.values();
+  }
+
+  /** A link through which another source is named is taken as the folder that it leads to. */
+  private void openLinkedParents() throws IOException {
+    for (String path : List.copyOf(found.keySet())) {
+      for (String at = path; !at.isEmpty(); ) {
+        at = RelativePaths.parent(at);
+        Found parent = found.get(at);
+        if (parent != null && parent.stat.isLink()) {
+          addTargetOf(at, parent.file, parent.stat);
+        }
+      }
+    }
+  }
+
+  private void addTargetOf(String path, Path link, FileStat stat) throws IOException {
+    Path real = link.toRealPath();
+    add(path, real, Objects.requireNonNullElse(FileStat.find(real), stat));
+  }
+
+  private void addTool(String written) throws IOException {
+    if (written.isEmpty() || written.indexOf('\0') >= 0) {
+      return;
+    }
+    Path tool =
+        written.startsWith("~/")
+            ? Path.of(System.getenv().getOrDefault("HOME", "/"), written.substring(2))
+            : folder.root.resolve(written).normalize();
+    String place = ThunkDefinition.placeInView(written);
+    if (place != null && !Programs.isEnvironment(tool) && !Files.isSymbolicLink(tool)) {
+      addNamed(place);
+    } else if (Files.exists(tool)) {
+      installed.put(written, tool);
+    }
+  }
+
+  private void addNamed(String path) throws IOException {
+    Path file = folder.root.resolve(path);
+    FileStat stat = FileStat.find(file);
+    if (stat == null) {
+      return;
+    }
+    if (stat.isLink() && Files.exists(file)) {
+      Path text = Files.readSymbolicLink(file);
+      String target =
+          RelativePaths.resolve(RelativePaths.parent(path), text.toString()).orElse(null);
+      if (target != null && isPlainWay(file, target)) {
+        add(path, file, stat);
+        addNamed(target);
+      } else {
+        addTargetOf(path, file, stat);
+      }
+    } else {
+      add(path, file, stat);
+    }
+  }
+
+  /** Whether a link's text, read without the file system, leads where the link does. */
+  private boolean isPlainWay(Path link, String target) throws IOException {
+    Path file = folder.root.resolve(target);
+    return Files.exists(file) && Files.isSameFile(link, file);
+  }
+
+  private void add(String path, Path file, FileStat stat) throws IOException {
+    // A link that is named, and is within a named folder too, is taken as named.
+    Found earlier = found.get(path);
+    if (earlier != null && (stat.isLink() || !earlier.stat.isLink())) {
+      return;
+    }
+    found.put(path, new Found(path, file, stat));
+    signature.add(path).add(stat.signature());
+    hasLinks |= stat.isLink();
+    settled &= stat.isFolder() || stat.isSettled(startedAt);
+    if (stat.isFolder()) {
+      for (String child : folder.children(path)) {
+        Path inner = folder.root.resolve(child);
+        FileStat innerStat = FileStat.find(inner);
+        if (innerStat != null) {
+          add(child, inner, innerStat);
+        }
+      }
+    }
+  }
+}

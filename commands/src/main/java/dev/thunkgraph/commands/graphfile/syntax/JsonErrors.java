@@ -1,0 +1,17 @@
+package dev.thunkgraph.commands.graphfile.syntax;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+
+/** Words the parser's errors for the person who wrote the file. */
+public final class JsonErrors {
+  private JsonErrors() {}
+
+  /** The message, less its advice to programmers. */
+  public static String describe(JsonProcessingException error) {
+    return "bad JSON: "
+        + error
+            .getOriginalMessage()
+            .replaceAll("\\[Source: .*?; (line.*?)]", "$1")
+            .replaceAll(": enable `.*", "");
+  }
+}

@@ -1,0 +1,99 @@
+package dev.thunkgraph.commands.shell;
+
+/** The shell code that a {@link StrictScript} calls, in the groups in which it is needed. */
+enum ShellFunctions {
+  STATUS("thunk_status() { return $1; };"),
+
+  /**
+   * Each stage writes its status to a descriptor, the last one after a {@code =}. Draining stops at
+   * 256 MiB, so that a writer with no end has one.
+   */
+  STAGES(
+      """
+      thunk_report() { trap "echo $3\\$? >&$2; $4" EXIT; return $1; };
+      thunk_drain() { command -p head -c 268435456 >/dev/null || :; };
+      thunk_stages() {
+        thunk_s=0;
+        while IFS= read -r thunk_r; do
+          case $thunk_r in 0|141|=0) ;; =*) return ${thunk_r#=};; *) thunk_s=$thunk_r;; esac;
+        done;
+        return $thunk_s;
+      };
+      """),
+
+  /**
+   * Ends the script, from any subshell, if a status that the shell is about to drop is that of
+   * SIGILL, SIGTRAP, SIGABRT, SIGBUS, SIGFPE, SIGKILL or SIGSEGV.
+   */
+  CRASHES(
+      """
+      trap 'exit 1' USR2;
+      thunk_check() {
+        case $1$- in 13[2-79]*e*)
+          echo "thunk: a command of the script was ended by SIG$(command kill -l $1)" >&2;
+          command kill -s USR2 $$;
+          exit 1;;
+        esac;
+        return $1;
+      };
+      thunk_watch() { trap 'thunk_check $?' EXIT; return $1; };
+      """),
+
+  /**
+   * Lists the jobs that the script has neither waited for nor killed. A subshell inherits the list
+   * and not the jobs, so the list has an owner.
+   */
+  JOBS(
+      """
+      thunk_owner= thunk_jobs=' ';
+      thunk_own() {
+        set -- "$(exec /bin/sh -c 'echo $PPID')";
+        [ "$1" = "$thunk_owner" ] || thunk_owner=$1 thunk_jobs=' ';
+      };
+      thunk_job() { thunk_own; thunk_jobs="$thunk_jobs$! "; };
+      thunk_forget() {
+        case $thunk_jobs in *" $1 "*)
+          thunk_jobs="${thunk_jobs%%" $1 "*} ${thunk_jobs#*" $1 "}";;
+        esac;
+      };
+      thunk_collect() {
+        command wait "$1" || { set -- "$@" "$?"; [ "$2$3" = unnamed141 ] || thunk_w=$3; };
+        thunk_forget "$1";
+      };
+      kill() {
+        case "${1-} ${2-}" in '-0 '*|'-s 0') ;; *)
+          for thunk_j; do thunk_forget "$thunk_j"; done;;
+        esac;
+        command kill "$@";
+      };
+      wait() {
+        thunk_own;
+        thunk_w=0;
+        for thunk_j; do thunk_collect "$thunk_j" ''; done;
+        if [ $# = 0 ]; then
+          eval "set -- $thunk_jobs";
+          for thunk_j; do thunk_collect "$thunk_j" unnamed; done;
+          command wait;
+        fi;
+        return $thunk_w;
+      };
+      thunk_end() {
+        case $1$- in 0*e*) ;; *) return 0;; esac;
+        thunk_own;
+        thunk_w=0;
+        eval "set -- $thunk_jobs";
+        for thunk_j; do
+          command kill -0 "$thunk_j" 2>/dev/null || thunk_collect "$thunk_j" unnamed;
+        done;
+        exit $thunk_w;
+      };
+      trap 'thunk_end $?' EXIT;
+      """);
+
+  /** The code on one line, after which the script can start. */
+  final String line;
+
+  ShellFunctions(String code) {
+    line = code.strip().replaceAll("\n *", " ").concat(" ");
+  }
+}

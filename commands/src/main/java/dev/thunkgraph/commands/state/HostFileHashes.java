@@ -1,0 +1,123 @@
+package dev.thunkgraph.commands.state;
+
+import dev.thunkgraph.hashing.Blob;
+import dev.thunkgraph.hashing.Digest;
+import dev.thunkgraph.hashing.Hash;
+import dev.thunkgraph.hashing.bytes.ByteReader;
+import dev.thunkgraph.hashing.bytes.ByteWriter;
+import dev.thunkgraph.hashing.files.FileStat;
+import dev.thunkgraph.hashing.files.Signature;
+import dev.thunkgraph.hashing.files.StatCache;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The SHA-256 of files outside the store, each read again only when its stat data changes. They are
+ * kept in the user's cache folder too, since every store's traces name the same compilers.
+ */
+public final class HostFileHashes implements StatCache.Entries {
+  private static final int RECORD = Long.BYTES + Hash.SIZE + Long.BYTES;
+  private static final int MOST_RECORDS = 100_000;
+  private static final long SECOND = 1_000_000_000;
+
+  private static final Map<Long, Hash> KNOWN = new ConcurrentHashMap<>();
+  private static final @Nullable Path FILE = load();
+
+  public static final StatCache CACHE = new StatCache(new HostFileHashes());
+
+  private HostFileHashes() {}
+
+  /** The hash of a regular file, whose stat data has just been taken. */
+  public static Hash of(Path file, FileStat stat) throws IOException {
+    return CACHE.hash(file, stat, Digest.SHA256);
+  }
+
+  /** Whether this stat data vouches for the file's bytes. */
+  public static boolean knows(Path file, FileStat stat) {
+    return KNOWN.containsKey(keyOf(file, stat));
+  }
+
+  /** Whether a regular file has the bytes of a blob. */
+  public static boolean holds(Path file, FileStat stat, Blob blob, Digest digest)
+      throws IOException {
+    return stat.isFile()
+        && stat.size() == blob.size()
+        && blob.hash()
+            .equals(digest == Digest.SHA256 ? of(file, stat) : StatCache.readAndHash(file, digest));
+  }
+
+  @Override
+  public @Nullable Hash get(Path file, FileStat stat) {
+    return KNOWN.get(keyOf(file, stat));
+  }
+
+  @Override
+  public void put(Path file, FileStat stat, Hash hash) {
+    long key = keyOf(file, stat);
+    if (KNOWN.size() > 2 * MOST_RECORDS) {
+      KNOWN.clear();
+    }
+    // Two read-only images may agree in all stat data, since they keep no true ctime.
+    boolean mayBeAnImage = stat.ctime() == stat.mtime() && stat.ctime() % SECOND == 0;
+    if (KNOWN.put(key, hash) == null && FILE != null && !mayBeAnImage) {
+      ByteWriter record = new ByteWriter(RECORD);
+      record.writeFixed(key);
+      record.writeHash(hash);
+      record.writeFixed(checksum(key, hash));
+      try (OutputStream out = new FileOutputStream(FILE.toFile(), true)) {
+        out.write(record.toBytes());
+      } catch (IOException readOnlyOrFull) {
+        // The next process reads the file again.
+      }
+    }
+  }
+
+  private static long keyOf(Path file, FileStat stat) {
+    return new Signature().add(file.toString()).add(stat.signature()).value();
+  }
+
+  private static long checksum(long key, Hash hash) {
+    Signature sum = new Signature().add(key).add(hash.word0()).add(hash.word1());
+    return sum.add(hash.word2()).add(hash.word3()).value();
+  }
+
+  /** A file that is damaged or full starts anew. */
+  private static @Nullable Path load() {
+    Path caches = Path.of(System.getenv().getOrDefault("XDG_CACHE_HOME", ""));
+    if (!caches.isAbsolute()) {
+      caches = Path.of(System.getProperty("user.home"), ".cache");
+    }
+    if (!caches.isAbsolute()) {
+      return null;
+    }
+    Path file = caches.resolve("thunkgraph/hashes");
+    try {
+      if (!Files.exists(file)) {
+        Files.createDirectories(file.getParent());
+        return file;
+      }
+      ByteReader in = new ByteReader(Files.readAllBytes(file));
+      boolean isSound = in.remaining() % RECORD == 0 && in.remaining() < MOST_RECORDS * RECORD;
+      while (isSound && in.remaining() > 0) {
+        long key = in.readFixed();
+        Hash hash = in.readHash();
+        isSound = in.readFixed() == checksum(key, hash);
+        if (isSound) {
+          KNOWN.put(key, hash);
+        }
+      }
+      if (!isSound) {
+        Files.deleteIfExists(file);
+      }
+      return file;
+    } catch (IOException unusable) {
+      return null;
+    }
+  }
+}

@@ -1,0 +1,97 @@
+package dev.thunkgraph.commands.state;
+
+import dev.thunkgraph.commands.files.RelativePaths;
+import dev.thunkgraph.commands.files.TreeIndex;
+import dev.thunkgraph.graph.Content;
+import dev.thunkgraph.hashing.Hash;
+import dev.thunkgraph.hashing.Tree;
+import dev.thunkgraph.hashing.TreeEntry;
+import dev.thunkgraph.store.MissingContentException;
+import dev.thunkgraph.store.snapshot.SnapshotOrigins;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds where the inputs of a command that names no project were taken from, among this process's
+ * {@link SnapshotOrigins}. A folder is known by its content, and a file by its content and its
+ * name.
+ */
+final class InputOrigins {
+  static final String QUESTION = "origin ";
+
+  private record Origin(Hash snapshot, Path path) {}
+
+  /** The inputs that were found, by their paths in the view. */
+  final Map<String, Path> places = new HashMap<>();
+
+  /** The trees on whose being or not being a snapshot that rests. */
+  private final Set<Hash> asked = new HashSet<>();
+
+  private final Map<Hash, Path> snapshots = SnapshotOrigins.folders();
+
+  /** By an entry with its path in the snapshot, with its name, and for a folder alone. */
+  private final Map<Object, Origin> known = new HashMap<>();
+
+  /** {@code entries} is the flattened {@code inputs}. */
+  InputOrigins(Tree inputs, Map<String, TreeEntry> entries, Content content) {
+    snapshots.forEach((tree, folder) -> index(new Tree(tree), folder, content));
+    place("", inputs);
+    entries.forEach(this::place);
+  }
+
+  private void index(Tree snapshot, Path folder, Content content) {
+    Map<String, TreeEntry> entries;
+    try {
+      entries = TreeIndex.flatten(content, snapshot);
+    } catch (MissingContentException ofAnotherStore) {
+      return;
+    }
+    entries.forEach(
+        (path, entry) -> {
+          Origin origin = new Origin(snapshot.hash(), folder.resolve(path));
+          known.put(List.of("/".concat(path), entry), origin);
+          known.put(
+              entry instanceof Tree ? entry : List.of(RelativePaths.name(path), entry), origin);
+        });
+    known.put(snapshot, new Origin(snapshot.hash(), folder));
+  }
+
+  private void place(String path, TreeEntry entry) {
+    Path parent = path.isEmpty() ? null : places.get(RelativePaths.parent(path));
+    if (parent != null) {
+      places.put(path, parent.resolve(RelativePaths.name(path)));
+      return;
+    }
+    Origin origin = find(path, entry);
+    if (origin != null) {
+      places.put(path, origin.path);
+      asked.add(origin.snapshot);
+    } else if (entry instanceof Tree tree) {
+      asked.add(tree.hash());
+    }
+  }
+
+  private @Nullable Origin find(String path, TreeEntry entry) {
+    Origin origin = known.get(List.of("/".concat(path), entry));
+    return origin != null
+        ? origin
+        : known.get(entry instanceof Tree ? entry : List.of(RelativePaths.name(path), entry));
+  }
+
+  /** The questions on which the search rests, with their answers. */
+  Map<String, String> answers() {
+    Map<String, String> answers = new HashMap<>();
+    asked.forEach(tree -> answers.put(QUESTION + tree, Objects.toString(snapshots.get(tree), "")));
+    return answers;
+  }
+
+  static String answerNow(String tree) {
+    return Objects.toString(SnapshotOrigins.folders().get(Hash.parse(tree)), "");
+  }
+}
