@@ -39,7 +39,7 @@ final class ObjectAges {
     };
   }
 
-  /** Returns whether it was older. What the object names is reached only by {@link #passDown}. */
+  /** Returns whether it was older. What the object names is reached only by {@link #propagate}. */
   boolean lower(Item item, char age) {
     AgeTable table = of(item.kind());
     boolean isLowered = table.lower(item.hash(), age);

@@ -1,14 +1,13 @@
 package dev.thunkgraph.store.files;
 
+import dev.thunkgraph.hashing.files.Folders;
 import dev.thunkgraph.store.errors.StoreErrors;
 import java.io.File;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
 
 /** Lists the store's own folders. One that cannot be read must never pass for an empty one. */
 public final class FolderListing {
@@ -21,8 +20,10 @@ public final class FolderListing {
       return List.of(names);
     }
     // File.list does not tell why it has failed.
-    try (Stream<Path> files = Files.list(folder)) {
-      return files.map(file -> file.getFileName().toString()).toList();
+    try {
+      return Folders.listUnsorted(folder).stream()
+          .map(file -> file.getFileName().toString())
+          .toList();
     } catch (NoSuchFileException absent) {
       return List.of();
     } catch (IOException e) {
