@@ -11,6 +11,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The key of a record. Its first byte says what the record is; docs/store.md lists them. */
+@SuppressWarnings("MutablePublicArray") // Keys are shared arrays, which nobody may change.
 public final class RecordKey implements Comparable<RecordKey> {
   private static final int FRAMING = 17;
 

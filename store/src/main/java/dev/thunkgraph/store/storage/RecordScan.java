@@ -17,6 +17,7 @@ public final class RecordScan {
   private static final int WORTH_A_THREAD = 256;
 
   /** Past every key. */
+  @SuppressWarnings("MutablePublicArray") // Keys are shared arrays, which nobody may change.
   public static final byte[] END = new byte[Hash.SIZE + 1];
 
   static {
