@@ -66,7 +66,7 @@ public final class MutableValues {
   private static final Pattern UNMODIFIABLE =
       Pattern.compile(
           "java\\.util\\.(ImmutableCollections\\$|Collections\\$(Unmodifiable|Empty|Singleton|Copies))(?!Sorted|Navigable).*"
-              + "|dev\\.thunkgraph\\.hashing\\.Decoded(Set|Map)");
+              + "|dev\\.thunkgraph\\.hashing\\.encoding\\.Decoded(Set|Map)");
 
   private static final ClassValue<List<Method>> ACCESSORS =
       new ClassValue<>() {
