@@ -273,9 +273,13 @@ public final class ExecutionGraph {
     return ((NodeTask) task).status == NodeTask.Status.RUNNING;
   }
 
-  /** Whether it has asked, and some of its questions have no answer yet. */
+  /**
+   * Whether it will be ready later: once its questions have answers, and its operator's limit on
+   * concurrency admits it.
+   */
   public boolean isWaiting(Task task) {
-    return ((NodeTask) task).status == NodeTask.Status.WAITING;
+    NodeTask.Status status = ((NodeTask) task).status;
+    return status == NodeTask.Status.WAITING || status == NodeTask.Status.THROTTLED;
   }
 
   /** Whether any task is ready or running. */
@@ -428,7 +432,7 @@ public final class ExecutionGraph {
    * had none finish since the last call. It takes time in proportion to what it searches.
    */
   public Optional<StarvedArm> starvedArm(Collection<RunnableTask> running) {
-    return StarvedArmSearch.findArm(running);
+    return StarvedArmSearch.findArm(running, reducer.agenda);
   }
 
   private static Node nodeOf(ComputationId id) {

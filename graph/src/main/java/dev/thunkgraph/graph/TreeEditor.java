@@ -43,13 +43,20 @@ public final class TreeEditor {
     return put(path, content.putText(text));
   }
 
-  /** Writes a file, and makes the folders above it. One that was executable stays so. */
+  /**
+   * Writes a file, and makes the folders above it. A file that was executable stays so.
+   *
+   * @throws IllegalArgumentException if a folder is at the path
+   */
   public TreeEditor put(String path, Blob blob) {
     List<String> names = namesOf(path);
     Folder parent = Objects.requireNonNull(parentOf(names, path, true));
+    String name = names.get(names.size() - 1);
+    if (parent.opened.containsKey(name) || parent.entries.get(name) instanceof Tree) {
+      throw new IllegalArgumentException("'" + path + "' is a folder: remove it first");
+    }
     boolean isExecutable =
-        parent.entries.get(names.get(names.size() - 1)) instanceof TreeEntry.File old
-            && old.executable();
+        parent.entries.get(name) instanceof TreeEntry.File old && old.executable();
     return putEntry(path, new TreeEntry.File(blob, isExecutable));
   }
 

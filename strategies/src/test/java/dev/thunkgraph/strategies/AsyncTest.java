@@ -1,5 +1,6 @@
 package dev.thunkgraph.strategies;
 
+import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -115,5 +116,66 @@ class AsyncTest {
     Task task = graph.next().orElseThrow();
     graph.reduce(task, task.run());
     assertThat(graph.value(id).orElseThrow().get()).isEqualTo(8);
+  }
+
+  @Test
+  void theStageIsCancelledThoughEveryThreadIsBusy() throws Exception {
+    Gate busy = new Gate("busy");
+    try (Engine engine = Engine.builder().threads(1).build()) {
+      Computation<Integer> root = engine.submit(server.client().call(1));
+      Server.Request request = server.next();
+      engine.submit(busy.thunk());
+      busy.awaitEntry();
+
+      root.cancel();
+
+      assertThatThrownBy(() -> request.reply().get(60, SECONDS))
+          .isInstanceOf(CancellationException.class);
+    }
+  }
+
+  @Test
+  void aShortTimeoutIsNotHeldUpByAnEarlierLongOne() throws Exception {
+    try (Engine engine = Engine.inMemory()) {
+      Computation<Integer> patient =
+          engine.submit(server.client().timeout(Duration.ofDays(365_000)).call(1));
+      Server.Request request = server.next();
+      Thunk<Integer> hasty = server.client().timeout(Duration.ofMillis(20)).call(2);
+
+      assertThatThrownBy(() -> engine.force(hasty)).hasCauseInstanceOf(TimeoutException.class);
+      request.answer();
+      assertThat(patient.future().get()).isEqualTo(10);
+    }
+  }
+
+  @Test
+  void theThreadThatCompletesAStageDoesNotLendOperatorsItsClassLoader() throws Exception {
+    Gate gate = new Gate("keeps each worker, so that new ones start");
+    Operator1<Integer, Boolean> hasLoader =
+        Operator.of(
+                "hasLoader",
+                (Integer n) -> gate.pass(Thread.currentThread().getContextClassLoader() != null))
+            .version("1");
+    try (Engine engine = Engine.builder().threads(32).build()) {
+      Computation<List<Boolean>> root =
+          engine.submit(
+              Thunk.all(
+                  IntStream.range(0, 32)
+                      .mapToObj(n -> hasLoader.apply(server.client().call(n)))
+                      .toList()));
+      List<Server.Request> requests = new ArrayList<>();
+      while (requests.size() < 32) {
+        requests.add(server.next());
+      }
+      for (Server.Request request : requests) {
+        Thread foreign = new Thread(request::answer);
+        foreign.setContextClassLoader(null);
+        foreign.start();
+        gate.awaitEntry();
+      }
+      gate.open();
+
+      assertThat(root.future().get()).containsOnly(true);
+    }
   }
 }

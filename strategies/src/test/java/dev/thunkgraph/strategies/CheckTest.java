@@ -6,16 +6,23 @@ import static dev.thunkgraph.strategies.World.READ;
 import static dev.thunkgraph.strategies.World.SNEAK;
 import static dev.thunkgraph.strategies.World.TOP;
 import static dev.thunkgraph.strategies.World.VIA;
+import static java.util.concurrent.TimeUnit.MINUTES;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.thunkgraph.graph.Operator;
+import dev.thunkgraph.graph.Task;
 import dev.thunkgraph.graph.Thunk;
+import dev.thunkgraph.hashing.Ref;
 import dev.thunkgraph.hashing.Tree;
+import dev.thunkgraph.strategies.remote.Remote;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.TimeoutException;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -148,5 +155,55 @@ class CheckTest {
         .isInstanceOf(CheckException.class)
         .hasMessageContainingAll("gave Failed", "the store had \"old\"");
     assertThatThrownBy(() -> force(READ.call(a))).isInstanceOf(ComputationException.class);
+  }
+
+  /** Machines on which every task throws after a minute. */
+  private record SlowToFail(Remote.Home home) implements Remote.Link {
+    @Override
+    public boolean wants(Task task, boolean isQuick) {
+      return true;
+    }
+
+    @Override
+    public void offered() {
+      new Thread(this::failAll).start();
+    }
+
+    private void failAll() {
+      Remote.Visit visit = new Remote.Visit("far", 1, System.nanoTime(), MINUTES.toNanos(1));
+      List<Remote.Report> reports = new ArrayList<>();
+      home.take((task, nanos) -> reports.add(new Remote.Threw(task, new IOException(), visit)));
+      home.report(reports);
+    }
+
+    @Override
+    public void cancel(Task task) {}
+
+    @Override
+    public void fetch(List<Ref> refs, boolean whole) {}
+
+    @Override
+    public boolean finds(Ref ref) {
+      return false;
+    }
+
+    @Override
+    public void close() {}
+  }
+
+  @Test
+  void aFailureOnAnotherMachineDropsTheResultUnlessItIsATimeout() throws IOException {
+    force(Thunk.all(List.of(READ.call(a), READ.call(b))));
+    world.write("a", "new");
+    world.write("b", "new");
+
+    try (Engine engine = world.onDisk().check(true).cluster(SlowToFail::new).build()) {
+      assertThatThrownBy(() -> engine.force(READ.timeout(Duration.ofSeconds(1)).call(a)))
+          .hasCauseInstanceOf(TimeoutException.class);
+      assertThatThrownBy(() -> engine.force(READ.call(b))).hasCauseInstanceOf(IOException.class);
+    }
+
+    assertThat(force(READ.call(a))).isEqualTo("old");
+    assertThat(force(READ.call(b))).isEqualTo("new");
   }
 }

@@ -1,5 +1,6 @@
 package dev.thunkgraph.strategies;
 
+import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.thunkgraph.graph.Asking;
@@ -9,12 +10,15 @@ import dev.thunkgraph.graph.ExecutionGraph;
 import dev.thunkgraph.graph.Operator;
 import dev.thunkgraph.graph.Operator1;
 import dev.thunkgraph.graph.Task;
+import dev.thunkgraph.graph.Thunk;
+import dev.thunkgraph.hashing.NotInput;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -27,6 +31,7 @@ class ConcurrencyTest {
       Operator.asking("depth", ConcurrencyTest::depth).concurrency(1);
 
   final Server server = new Server();
+  @NotInput final AtomicInteger starts = new AtomicInteger();
 
   static int depth(Context context, int n) {
     return n == 0 ? 0 : 1 + context.get(DEPTH, n - 1);
@@ -94,6 +99,65 @@ class ConcurrencyTest {
   void aBodyThatWaitsForItsOwnOperatorDoesNotCount() {
     try (Engine engine = Engine.inMemory()) {
       assertThat(engine.force(DEPTH.call(engine.content().putTree(Map.of()), 100))).isEqualTo(100);
+    }
+  }
+
+  @Test
+  void anEndlessArmCannotStarveTheCallThatTheWinnerIsQueuedBehind() throws Exception {
+    Gate endless = new Gate("endless");
+    Thunk<String> limited = Operator.of("text", (Integer n) -> "won").apply(ONE_AT_A_TIME.call(1));
+    Thunk<Integer> ahead = ONE_AT_A_TIME.priority(-1).call(2);
+    Thunk<String> race = Thunk.any(List.of(endless.thunk(), limited));
+    try (Engine engine = Engine.builder().threads(1).build()) {
+      assertThat(engine.submit(Thunk.<Object>all(List.of(ahead, race))).future().get(60, SECONDS))
+          .containsExactly(2, "won");
+    }
+  }
+
+  @Test
+  void aThrottledCallThatIsCancelledHoldsUpNoOther() {
+    ExecutionGraph graph = new ExecutionGraph();
+    graph.add(ONE_AT_A_TIME.call(1));
+    onlyTaskOf(graph);
+    ComputationId throttled = graph.add(ONE_AT_A_TIME.call(2));
+    assertThat(graph.next()).isEmpty();
+    ComputationId behind = graph.add(ONE_AT_A_TIME.concurrency(2).call(3));
+    assertThat(graph.next()).isEmpty();
+
+    graph.release(throttled);
+
+    assertThat(onlyTaskOf(graph).id()).isEqualTo(behind);
+  }
+
+  private int sumOfRequests(Context context, int count) {
+    starts.incrementAndGet();
+    return IntStream.range(0, count).map(n -> context.get(server.client().call(n))).sum();
+  }
+
+  @Test
+  void aBodyThatHasItsAnswersAndIsThrottledIsNotStartedAgain() throws Exception {
+    Asking<Integer, Integer> series =
+        Operator.asking("series", this::sumOfRequests).version("1").concurrency(1);
+    try (Engine engine = Engine.builder().threads(1).build()) {
+      Computation<Integer> root = engine.submit(series.call(engine.content().putTree(Map.of()), 5));
+      for (int i = 0; i < 5; i++) {
+        Server.Request request = server.next();
+        Gate rival = new Gate("rival");
+        engine.submit(
+            Operator.of("series", (Integer n) -> rival.pass(n))
+                .version("rival")
+                .blocking()
+                .concurrency(1)
+                .call(i));
+        rival.awaitEntry();
+        request.answer();
+        // Long enough for a waiting body to look whether it is still wanted.
+        Thread.sleep(40);
+        rival.open();
+      }
+
+      assertThat(root.future().get()).isEqualTo(100);
+      assertThat(starts).hasValueLessThanOrEqualTo(3);
     }
   }
 }

@@ -44,11 +44,18 @@ class TreeEditorTest {
   void aBadPathIsNamedAndChangesNothing() {
     try (Engine engine = Engine.inMemory()) {
       TreeEditor editor =
-          engine.content().edit(engine.content().putTree(Map.of())).putText("file", "text");
+          engine
+              .content()
+              .edit(engine.content().putTree(Map.of()))
+              .putText("file", "text")
+              .putText("src/A", "a");
+      assertThatThrownBy(() -> editor.putText("src", "")).hasMessageContaining("is a folder");
       Tree before = editor.build();
 
       assertThatThrownBy(() -> editor.putText("file/inner", ""))
           .hasMessage("'file/inner' leads through 'file', which is no folder");
+      assertThatThrownBy(() -> editor.putText("src/", ""))
+          .hasMessage("'src/' is a folder: remove it first");
       assertThatThrownBy(() -> editor.putText("../up", ""))
           .hasMessageContaining("'../up' is outside the tree");
       assertThatThrownBy(() -> editor.remove(".")).hasMessageContaining("is the tree itself");

@@ -29,7 +29,7 @@ public final class Agenda {
   private final ArrayDeque<Node> gathered = new ArrayDeque<>();
   private final ArrayDeque<RunnableTask> ready = new ArrayDeque<>();
   private final ArrayDeque<RunnableTask> cancelled = new ArrayDeque<>();
-  private final ConcurrencyLimits limits = new ConcurrencyLimits();
+  final ConcurrencyLimits limits = new ConcurrencyLimits();
   private final Prefetcher prefetcher = new Prefetcher();
   private @Nullable Node firstGathered;
   private int opened;
@@ -122,9 +122,8 @@ public final class Agenda {
   }
 
   private void releaseLimit(NodeTask task) {
-    if (ConcurrencyLimits.limitOf(task) != 0
-        && (task.status == NodeTask.Status.READY || task.status == NodeTask.Status.RUNNING)) {
-      limits.release(task, this::makeReady);
+    if (ConcurrencyLimits.limitOf(task) != 0 && task.status != NodeTask.Status.WAITING) {
+      limits.release((RunnableTask) task, this::makeReady);
     }
   }
 

@@ -3,10 +3,13 @@ package dev.thunkgraph.graph.demand;
 import dev.thunkgraph.graph.Task;
 import dev.thunkgraph.graph.nodes.NodeTask;
 import dev.thunkgraph.graph.tasks.RunnableTask;
-import java.util.ArrayDeque;
+import java.util.Collection;
 import java.util.HashMap;
+import java.util.Iterator;
+import java.util.LinkedHashSet;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.Consumer;
 
 /**
@@ -15,8 +18,8 @@ import java.util.function.Consumer;
  */
 final class ConcurrencyLimits {
   private static final class Calls {
-    final ArrayDeque<RunnableTask> waiting = new ArrayDeque<>();
-    int underWay;
+    final Set<RunnableTask> admitted = new LinkedHashSet<>();
+    final Set<RunnableTask> throttled = new LinkedHashSet<>();
   }
 
   private final Map<String, Calls> byOperator = new HashMap<>();
@@ -30,32 +33,32 @@ final class ConcurrencyLimits {
   /** Whether a task with a limit may be ready now. If not, a later {@link #release} gives it. */
   boolean admit(RunnableTask task) {
     Calls calls = byOperator.computeIfAbsent(task.operator().name(), name -> new Calls());
-    boolean isAdmitted = calls.waiting.isEmpty() && calls.underWay < limitOf(task);
-    if (isAdmitted) {
-      calls.underWay++;
-    } else {
-      calls.waiting.add(task);
-    }
+    boolean isAdmitted = calls.throttled.isEmpty() && calls.admitted.size() < limitOf(task);
+    (isAdmitted ? calls.admitted : calls.throttled).add(task);
     return isAdmitted;
   }
 
-  /** An admitted task no longer counts. Gives those that take its place to {@code admitted}. */
-  void release(NodeTask task, Consumer<RunnableTask> admitted) {
+  /** Removes an admitted or throttled task, and gives out the tasks that this admits. */
+  void release(RunnableTask task, Consumer<RunnableTask> onAdmitted) {
     String name = task.operator().name();
     Calls calls = Objects.requireNonNull(byOperator.get(name));
-    calls.underWay--;
-    for (RunnableTask next = calls.waiting.peek(); next != null; next = calls.waiting.peek()) {
-      if (next.status == NodeTask.Status.THROTTLED) {
-        if (calls.underWay >= limitOf(next)) {
-          return;
-        }
-        calls.underWay++;
-        admitted.accept(next);
+    (task.status == NodeTask.Status.THROTTLED ? calls.throttled : calls.admitted).remove(task);
+    for (Iterator<RunnableTask> throttled = calls.throttled.iterator(); throttled.hasNext(); ) {
+      RunnableTask next = throttled.next();
+      if (calls.admitted.size() >= limitOf(next)) {
+        return;
       }
-      calls.waiting.remove();
+      throttled.remove();
+      calls.admitted.add(next);
+      onAdmitted.accept(next);
     }
-    if (calls.underWay == 0) {
+    if (calls.admitted.isEmpty()) {
       byOperator.remove(name);
     }
+  }
+
+  /** The tasks that a throttled task of this operator is waiting for. */
+  Collection<RunnableTask> admittedOf(String operator) {
+    return Objects.requireNonNull(byOperator.get(operator)).admitted;
   }
 }

@@ -8,12 +8,15 @@ import dev.thunkgraph.graph.tasks.RunnableTask;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 
 /**
  * Searches for an arm of a race that has ready tasks but no thread, while the race's other arms
- * hold the threads and make no progress.
+ * hold the threads and make no progress. The calls that a throttled task waits for count as tasks
+ * of its arm.
  */
 public final class StarvedArmSearch {
   private static final int SERVED = 1;
@@ -21,11 +24,16 @@ public final class StarvedArmSearch {
 
   private final List<Node> marked = new ArrayList<>();
   private final ArrayDeque<Node> pending = new ArrayDeque<>();
+  private final Set<String> throttledOperators = new HashSet<>();
+  private final ConcurrencyLimits limits;
 
-  private StarvedArmSearch() {}
+  private StarvedArmSearch(ConcurrencyLimits limits) {
+    this.limits = limits;
+  }
 
-  public static Optional<StarvedArm> findArm(Collection<? extends NodeTask> running) {
-    StarvedArmSearch search = new StarvedArmSearch();
+  public static Optional<StarvedArm> findArm(
+      Collection<? extends NodeTask> running, Agenda agenda) {
+    StarvedArmSearch search = new StarvedArmSearch(agenda.limits);
     try {
       for (NodeTask task : running) {
         search.markServed(task.node);
@@ -75,8 +83,13 @@ public final class StarvedArmSearch {
         node != null;
         node = pending.poll()) {
       if (mark(node, SEARCHED)) {
-        if (node.task != null && node.task.status == NodeTask.Status.READY) {
-          ready.add((RunnableTask) node.task);
+        NodeTask task = node.task;
+        if (task != null && task.status == NodeTask.Status.READY) {
+          ready.add((RunnableTask) task);
+        } else if (task != null
+            && task.status == NodeTask.Status.THROTTLED
+            && throttledOperators.add(task.operator().name())) {
+          limits.admittedOf(task.operator().name()).forEach(ahead -> pending.push(ahead.node));
         }
         for (Edge edge = node.arguments; edge != null; edge = edge.nextArgument) {
           if (edge.isDemanded()) {

@@ -57,7 +57,6 @@ public final class BodyCall {
       case 6 ->
           ((Operator.Function6<Object, Object, Object, Object, Object, Object, ?>) body)
               .apply(a[0], a[1], a[2], a[3], a[4], a[5]);
-
       default ->
           throw new IllegalStateException(operator + " asks questions: run it with an engine");
     };

@@ -1,12 +1,18 @@
 package dev.thunkgraph.strategies.scheduler;
 
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import com.google.common.math.LongMath;
 import dev.thunkgraph.graph.ExecutionGraph;
 import dev.thunkgraph.graph.tasks.AsyncTask;
 import dev.thunkgraph.graph.tasks.RunnableTask;
-import java.util.HashSet;
+import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Queue;
-import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.FutureTask;
 import java.util.function.Consumer;
@@ -16,11 +22,17 @@ import java.util.function.Consumer;
  * thread. It is for the graph's owner.
  */
 final class PendingStages {
+  /** {@code nanos} counts from {@link #originNanos}, and {@code number} breaks ties. */
+  private record Deadline(long nanos, long number) {}
+
   private final ExecutionGraph graph;
   private final Dispatcher dispatcher;
   private final Consumer<Runnable> asOwner;
-  private final Set<AsyncTask> pending = new HashSet<>();
-  private final Set<AsyncTask> withTimeout = new HashSet<>();
+  private final long originNanos = System.nanoTime();
+  private final Map<AsyncTask, Deadline> pending = new HashMap<>();
+  private final SortedMap<Deadline, AsyncTask> byDeadline =
+      new TreeMap<>(Comparator.comparingLong(Deadline::nanos).thenComparingLong(Deadline::number));
+  private long added;
 
   /** Cancelling runs a user's callbacks, so it is left to a thread that does not own the graph. */
   private final Queue<AsyncTask> unwanted = new ConcurrentLinkedQueue<>();
@@ -34,13 +46,15 @@ final class PendingStages {
 
   /** Takes a task whose function has returned, and queues it again when its stage completes. */
   void add(AsyncTask task) {
-    pending.add(task);
+    long timeout =
+        task.operator().settings().timeout().map(NANOSECONDS::convert).orElse(Long.MAX_VALUE);
+    Deadline deadline =
+        new Deadline(LongMath.saturatedAdd(task.beganNanos() - originNanos, timeout), added++);
+    pending.put(task, deadline);
+    byDeadline.put(deadline, task);
     if (!graph.isRunning(task)) {
       cancel(task);
       return;
-    }
-    if (task.operator().settings().timeout().isPresent()) {
-      withTimeout.add(task);
     }
     task.whenComplete(
         () ->
@@ -53,21 +67,25 @@ final class PendingStages {
   }
 
   private boolean remove(AsyncTask task) {
-    withTimeout.remove(task);
-    return pending.remove(task);
+    Deadline deadline = pending.remove(task);
+    return deadline != null && byDeadline.remove(deadline) != null;
   }
 
   void cancel(RunnableTask task) {
     if (task instanceof AsyncTask async && remove(async)) {
       unwanted.add(async);
-      dispatcher.offer(new FutureTask<>(this::cancelUnwanted, null), false);
+      // Behind another task, it is left to the job that has yet to take that one.
+      if (unwanted.peek() == async) {
+        dispatcher.offer(new FutureTask<>(this::cancelUnwanted, null), true);
+      }
     }
   }
 
   /** Cancels the stages that have run out of time, and gives their tasks. */
   List<AsyncTask> takeExpired() {
+    // One that is past its deadline may have completed in time, and be waiting for the lock.
     List<AsyncTask> expired =
-        withTimeout.stream()
+        byDeadline.headMap(new Deadline(System.nanoTime() - originNanos, 0)).values().stream()
             .filter(task -> TaskExecutor.hasExpired(task, task.elapsedNanos()))
             .toList();
     expired.forEach(this::cancel);
@@ -76,9 +94,9 @@ final class PendingStages {
 
   /** The engine is closing. Leaves all stages to {@link #cancelUnwanted}. */
   void abandonAll() {
-    unwanted.addAll(pending);
+    unwanted.addAll(pending.keySet());
     pending.clear();
-    withTimeout.clear();
+    byDeadline.clear();
   }
 
   /** For any thread but the graph's owner. */

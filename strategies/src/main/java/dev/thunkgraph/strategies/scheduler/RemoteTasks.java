@@ -111,13 +111,12 @@ final class RemoteTasks {
       reduce(task, returned, finding);
     } else if (report instanceof Remote.Threw threw) {
       note(task, threw.visit());
-      if (finding != null) {
-        journal.accept(finding);
-      }
       Throwable thrown = threw.thrown();
       if (TaskExecutor.hasExpired(task, threw.visit().nanos())) {
         thrown = TaskExecutor.timedOut(task);
         thrown.setStackTrace(threw.thrown().getStackTrace());
+      } else if (finding != null) {
+        journal.accept(finding);
       }
       execution.fail(task, thrown);
     } else if (report instanceof Remote.Abandoned abandoned) {

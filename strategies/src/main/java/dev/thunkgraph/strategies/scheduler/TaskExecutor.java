@@ -110,7 +110,6 @@ final class TaskExecutor {
         if (nanos > 0) {
           costs.of(task).sample(nanos);
         }
-
         stages.add(async);
         return;
       }
@@ -172,7 +171,6 @@ final class TaskExecutor {
   }
 
   private @Nullable Rewrite compareWithStored(RunnableTask task, Value fresh) {
-
     Value stored = task.storedResult();
     return stored != null && !stored.equals(fresh)
         ? new Rewrite.Diverged(task.id(), task.thunk(), task.key(), stored, fresh)

@@ -10,6 +10,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.locks.Condition;
+import org.jspecify.annotations.Nullable;
 
 /** An engine's threads and their roles. They start on demand, and end when idle for a while. */
 final class WorkerPool {
@@ -21,6 +22,10 @@ final class WorkerPool {
   private final ArrayDeque<WorkerThread> idle = new ArrayDeque<>();
   private final int[] inRole = new int[Role.values().length];
   private final SpinWait spin = new SpinWait();
+
+  /** That of the first worker. A later one may be started by any thread that completes a stage. */
+  private @Nullable ClassLoader contextLoader;
+
   private int started;
   private boolean closed;
 
@@ -59,6 +64,8 @@ final class WorkerPool {
       worker =
           threads.adopt(
               "worker-" + number, new WorkerThread(number, scheduler, lock.newCondition()));
+      contextLoader = number == 1 ? worker.getContextClassLoader() : contextLoader;
+      worker.setContextClassLoader(contextLoader);
       worker.start();
       all.add(worker);
     }
