@@ -304,8 +304,8 @@ public final class ExecutionGraph {
 
   // Memory.
 
-  public void setRetention(RetentionLimits room) {
-    reducer.retention.setLimits(room);
+  public void setRetention(RetentionLimits limits) {
+    reducer.retention.setLimits(limits);
   }
 
   /** Evicts the finished work that is over the limits, as far as the memo has it. */
@@ -389,7 +389,7 @@ public final class ExecutionGraph {
    * was cancelled has its hash as submitted, and so has an argument that has failed.
    *
    * @return empty if the hash would have to hold itself, because of a cycle, or if the graph has
-   *     forgotten the large value that it would be the hash of
+   *     evicted the large value that it would be the hash of
    */
   public Optional<Hash> hash(ComputationId id) {
     return Optional.ofNullable(reducer.hashes.of(nodeOf(id)));

@@ -15,7 +15,7 @@ enum BottomUp implements Strategy {
   @Override
   public boolean opensAhead(Backlog backlog) {
     boolean hasEnough = backlog.size() >= TASKS_PER_THREAD * backlog.threads();
-    return !(hasEnough && backlog.isOverdue()) && !backlog.isShortOfRoom();
+    return !(hasEnough && backlog.isOverdue()) && !backlog.isShortOfMemory();
   }
 
   @Override

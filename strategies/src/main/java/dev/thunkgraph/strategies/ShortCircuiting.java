@@ -16,7 +16,7 @@ enum ShortCircuiting implements Strategy {
   public boolean opensAhead(Backlog backlog) {
     boolean hasEnoughArms =
         backlog.isInRace() && backlog.size() >= TASKS_PER_THREAD * backlog.threads();
-    return !hasEnoughArms && !backlog.isOverdue() && !backlog.isShortOfRoom();
+    return !hasEnoughArms && !backlog.isOverdue() && !backlog.isShortOfMemory();
   }
 
   /** The shortest remaining path first, and ahead of all work that is certain to be needed. */

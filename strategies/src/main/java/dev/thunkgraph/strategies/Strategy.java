@@ -49,7 +49,7 @@ public interface Strategy {
     boolean isOverdue();
 
     /** Whether results that have yet to be consumed take much of the heap, or of the size cap. */
-    boolean isShortOfRoom();
+    boolean isShortOfMemory();
   }
 
   // What to open.
@@ -59,7 +59,7 @@ public interface Strategy {
    * ranked, at the cost of memory and delay. With no task ready, the graph is opened anyway.
    */
   default boolean opensAhead(Backlog backlog) {
-    return !backlog.isShortOfRoom() && !backlog.isOverdue();
+    return !backlog.isShortOfMemory() && !backlog.isOverdue();
   }
 
   /**
@@ -75,7 +75,7 @@ public interface Strategy {
   /**
    * How urgent a ready thunk is, among those whose operators have the same priority. Operators that
    * take about a microsecond run as they become ready, and are not ranked. While the engine is
-   * short of room, it passes over this and first finishes what it has begun.
+   * short of memory, it ignores this and first finishes what it has begun.
    *
    * @param remainingNanos the expected time of the thunk and of the longest chain that waits for it
    */

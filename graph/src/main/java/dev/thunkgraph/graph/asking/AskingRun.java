@@ -189,7 +189,7 @@ public final class AskingRun implements Context, StoredTrace.Asker {
     return true;
   }
 
-  /** Forgets a pass that has shown a trace not to hold, unless it only has to wait. */
+  /** Discards what a pass over a trace has gathered, and returns whether the run is suspended. */
   private boolean endPass() {
     firstStep = null;
     laterSteps = null;

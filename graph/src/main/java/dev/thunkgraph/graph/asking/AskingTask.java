@@ -41,7 +41,7 @@ public final class AskingTask extends RunnableTask {
   /** The position of the edge of the first pending question; the tree and the key have 0 and 1. */
   public int firstPosition = 2;
 
-  /** The next edge that the scheduler will be offered the task of. */
+  /** The first edge of a pending question whose task the scheduler has not been offered. */
   public @Nullable Edge unvisited;
 
   /** How many of the pending questions the graph has taken, and the last edge that it made. */
@@ -54,7 +54,7 @@ public final class AskingTask extends RunnableTask {
   /** Null until they are read. */
   @Nullable StoredTraces stored;
 
-  /** The latest go at it, which has its findings. */
+  /** The latest pass over it, which holds its trace and its reads. */
   public @Nullable AskingRun run;
 
   private @Nullable QuestionBatch pending;

@@ -11,10 +11,10 @@ import org.jspecify.annotations.Nullable;
 
 /** A trace that a graph keeps in memory, in the list of its {@link Question}. */
 public final class KeptTrace extends Trace {
-  /** Where its questions are on record, if that is not under its own computation. */
+  /** The run and computation whose history has its questions, if another one asked them. */
   final Memo.@Nullable Entry maker;
 
-  /** The computation that it is forgotten with. */
+  /** The computation that owns it. They are evicted together. */
   public final Node node;
 
   /** The one before it for its question. Tasks read this while the graph's owner shortens it. */

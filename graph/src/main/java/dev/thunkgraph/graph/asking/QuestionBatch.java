@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 public final class QuestionBatch implements Answers {
   private static final int MANY = 64;
 
-  /** Whom they are for; null if each is a thunk of its own. */
+  /** The operator that is asked; null if the questions are arbitrary thunks. */
   public final @Nullable Asking<?, ?> operator;
 
   /** The keys, or else the thunks. Those who ask the same again share the array. */
@@ -39,12 +39,14 @@ public final class QuestionBatch implements Answers {
 
   private @Nullable Wide wide;
 
-  /** What lets many questions be asked again at the cost of those whose answers may differ. */
+  /**
+   * Kept for a large batch, so that asking it again costs only the answers that may have changed.
+   */
   private static final class Wide {
     /** The same questions in a trace, until these have been put. */
     @Nullable QuestionBatch earlier;
 
-    /** Who gave each answer, if that was for the latest source tree. */
+    /** The computation that gave each answer, if that was for the latest source tree. */
     @Nullable Node @Nullable [] answerers;
   }
 

@@ -126,7 +126,7 @@ public final class QuestionIndex {
     return Value.of(new Tree(((Tree) source.get()).hash()));
   }
 
-  // The lives of computations.
+  // Tracking the computations of questions.
 
   public void onClaimed(Object key) {
     Question question = questionOf(key);
@@ -216,7 +216,10 @@ public final class QuestionIndex {
     mayMove = true;
   }
 
-  /** What a task must work out for the index to move to this tree; null if it is not to. */
+  /**
+   * The comparison that a task must run before the index can move to this tree; null if the index
+   * stays where it is.
+   */
   @Nullable Comparison compareWith(Value source) {
     if (!mayMove || unfinished > 0 || source.equals(tree)) {
       return null;

@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A step of a {@link Trace}: questions to one asking operator, which all have values. */
 public interface Answers {
-  /** Who was asked. */
+  /** The operator that was asked. */
   @Nullable AbstractOperator<?> operator();
 
   int size();

@@ -25,7 +25,10 @@ public final class OutsideReads {
   public final Set<Read> reads;
   public final Set<OutsideReads> parts;
 
-  /** It as content, once it has been read from the store or written. This keeps that there. */
+  /**
+   * Its stored form, once it has been read or written. Holding the tree keeps it from being
+   * collected.
+   */
   public volatile @Nullable Tree stored;
 
   /** The number of its latest {@link BasisCheck}; negative if it then did not hold. */

@@ -51,7 +51,7 @@ final class Convergence {
     this.questions = questions;
   }
 
-  /** The key of a prepared thunk, if it has one that takes no work. */
+  /** The key of a prepared thunk; null unless it is known without hashing. */
   @Nullable Object keyOf(Application<?> thunk) {
     if (thunk.isRace() || !thunk.isSettled()) {
       return keys.lastHash(thunk);
@@ -59,7 +59,10 @@ final class Convergence {
     return thunk.isCall() && isOwnKey(thunk) ? thunk : null;
   }
 
-  /** A key outlives its computation's work, so it holds nothing large, and keeps no content. */
+  /**
+   * Whether a call can serve as its own key. A key stays in the table long after its computation
+   * ends, so it must hold no large value and name no blob or tree.
+   */
   static boolean isOwnKey(Application<?> call) {
     int bytes = 0;
     for (int i = 0, arity = call.arity(); i < arity; i++) {
@@ -118,7 +121,9 @@ final class Convergence {
     }
   }
 
-  /** Has a displaced node be found by its call again, unless it is forgotten or has a successor. */
+  /**
+   * Gives a displaced node its key back, unless it has been evicted or another node has that key.
+   */
   void reinstate(Node node) {
     if (node.key != null && find(node.key) == null) {
       table.add(hashOf(node.key), node);

@@ -124,7 +124,7 @@ public final class Forgetting {
     }
   }
 
-  /** If no memo has its call, the node stays for that, and is found by nothing else. */
+  /** With no memo, such a node is kept under the key of its call, and loses its other keys. */
   private boolean keepsOnlyItsCall(Node node, Forgotten what) {
     if (reducer.memo.keepsResults() || node.value == null || !hasOtherCall(node, what)) {
       return false;

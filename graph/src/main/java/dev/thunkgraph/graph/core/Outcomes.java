@@ -230,12 +230,12 @@ public final class Outcomes {
     }
   }
 
-  void conclude(Node node, ArmDecision verdict) {
+  void conclude(Node node, ArmDecision decision) {
     dropArguments(node);
-    node.restOn(verdict.basis());
-    Thunk<?> answer = verdict.answer();
+    node.restOn(decision.basis());
+    Thunk<?> answer = decision.answer();
     if (answer == null) {
-      fail(node, verdict.failure(node));
+      fail(node, decision.failure(node));
       return;
     }
     if (reducer.memo.keepsResults() && node.thunk().isRace()) {

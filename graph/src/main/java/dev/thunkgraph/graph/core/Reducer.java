@@ -232,7 +232,7 @@ public final class Reducer {
     outcomes.settle();
   }
 
-  // Taking on a thunk.
+  // Adding thunks.
 
   private Node newNode(long number, Generations.Generation generation) {
     demand.onAdded();
@@ -437,7 +437,10 @@ public final class Reducer {
     return true;
   }
 
-  /** The graph has each of its own results until it forgets one, or drops an expansion. */
+  /**
+   * Whether a look-up could hit. The graph's own results count only once it has evicted one or
+   * dropped an expansion, since it has them all until then.
+   */
   private boolean mayBeStored(Operator operator, boolean ownToo) {
     boolean hasLost =
         retention.hasEvicted()
@@ -605,7 +608,7 @@ public final class Reducer {
   /** Whether it is an earlier generation's run, whose result may pass a check once it has one. */
   private static boolean mayYetHold(Node known) {
     NodeTask task = known.task;
-    // After a search it may go on to need other work, and that may need the one who waits for it.
+    // After a look-up it may demand other work, which could demand the waiter and close a cycle.
     return task != null
         && !task.isSearch()
         && task.operator().kind() == Operator.Kind.FUNCTION

@@ -51,7 +51,7 @@ public final class Retention {
   private final EvictionQueue large = new EvictionQueue();
   private final EvictionQueue withContent = new EvictionQueue();
 
-  /** With no memo, these go only with all that may be derived from them. */
+  /** Winners of races. With no memo, they are evicted only together with everything else. */
   private final EvictionQueue winners = new EvictionQueue();
 
   /** Failures and uncached results, which are of use only until their roots have ended. */
@@ -75,7 +75,7 @@ public final class Retention {
     this.limits = newLimits;
   }
 
-  /** Whether the memo may have a result of this graph that the graph itself has not. */
+  /** Whether any result has been evicted, so that only the memo may still have it. */
   boolean hasEvicted() {
     return hasEvicted;
   }
@@ -112,7 +112,10 @@ public final class Retention {
     queue.add(node);
   }
 
-  /** Returns what says, when it is run, that the memo has all that has finished by now. */
+  /**
+   * Returns a callback to run once the memo has saved all that has finished so far. It makes that
+   * work evictable.
+   */
   public Runnable mark() {
     long[] added = new long[queues.size()];
     for (int i = 0; i < added.length; i++) {
@@ -138,7 +141,7 @@ public final class Retention {
     }
     while (bytes - winners.bytes > limits.bytes() - Math.min(winners.bytes, limits.bytes() / 2)) {
       EvictionQueue queue = heavier(heavier(small, large), withContent);
-      // These cannot be had again as they were, so they go only if they alone take half the limit.
+      // A rerun could change these, so they are evicted only if they alone take half the limit.
       queue = limited.bytes > limits.bytes() / 2 ? limited : queue;
       queue = ofCycles.bytes > limits.bytes() / 2 ? ofCycles : queue;
       if (!queue.hasSaved()) {

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 public final class Rewriter {
   private final LazyHashes hashes;
 
-  /** Null if nobody takes them. The compiler then need not make them at all. */
+  /** Null if nothing consumes rewrites. The JIT compiler can then leave out their allocation. */
   private final @Nullable Consumer<Rewrite> consumer;
 
   public boolean emitsProgress = true;
@@ -38,7 +38,7 @@ public final class Rewriter {
     return new OutcomeCounts(executed, cached, linked, cancelled, failed);
   }
 
-  /** So many questions have kept their answers, with no change to the graph. */
+  /** Counts questions that kept their answers with no change to the graph. */
   void countCached(int questions) {
     cached += questions;
   }

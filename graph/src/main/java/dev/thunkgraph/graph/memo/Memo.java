@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * graph's {@link Rewrite.Memoized} rewrites.
  */
 public interface Memo {
-  /** Knows nothing. A graph that has it keeps every result itself. */
+  /** An empty memo. A graph that uses it keeps every result itself. */
   Memo NONE =
       new Memo() {
         @Override
@@ -54,11 +54,11 @@ public interface Memo {
   /** Looks up one of the two keys of {@code thunk}. Only tasks call it, on any thread. */
   @Nullable Entry find(Application<?> thunk, Hash key);
 
-  /** As {@link #find}, for a result that may well not do, and so is not to be kept for this. */
+  /** As {@link #find}, but it does not count as a use of the result, which may well be rejected. */
   default @Nullable Entry peek(Application<?> thunk, Hash key) {
     return find(thunk, key);
   }
 
-  /** Whether what it is told can be found again, so that the graph may let finished work go. */
+  /** Whether it stores results, so that the graph may evict finished work. */
   boolean keepsResults();
 }

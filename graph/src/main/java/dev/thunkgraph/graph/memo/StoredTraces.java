@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The stored traces of one asking operator and key, whatever the source tree. The newest is in slot
- * 0, and each that it displaces takes the next slot of a ring.
+ * 0, and each that it displaces takes the next of the other slots, in rotation.
  */
 public final class StoredTraces {
   /** In the place of a slot: the trace is not known to be stored, or none is. */
@@ -24,7 +24,7 @@ public final class StoredTraces {
 
   public static final int FIRST = -2;
 
-  private static final int RING = 15;
+  private static final int OLDER_SLOTS = 15;
 
   public final Hash key;
   private final StoreMemo memo;
@@ -42,14 +42,14 @@ public final class StoredTraces {
   }
 
   public int count() {
-    return newest == null ? 0 : Math.min(StoredTrace.writtenOf(newest), RING + 1);
+    return newest == null ? 0 : Math.min(StoredTrace.writtenOf(newest), OLDER_SLOTS + 1);
   }
 
   /** The trace that has {@code age} newer ones, if it is usable. Ask for them in order. */
   public @Nullable StoredTrace get(int age) {
     if (age == read.size()) {
       int written = StoredTrace.writtenOf(Objects.requireNonNull(newest));
-      int slot = age == 0 ? 0 : 1 + (written - age - 1) % RING;
+      int slot = age == 0 ? 0 : 1 + (written - age - 1) % OLDER_SLOTS;
       Reduction stored =
           age == 0 ? newest : memo.get(thunk.operator(), CandidateResults.keyOf(key, slot));
       read.add(stored == null ? null : StoredTrace.read(slot, stored, thunk, memo));
@@ -71,7 +71,7 @@ public final class StoredTraces {
         traced.slot() == FIRST ? null : memo.get(operator, CandidateResults.keyOf(key, slot));
     int written = old == null ? 1 : StoredTrace.writtenOf(old);
     if (old != null && traced.slot() == NEW && !endsWith(old.note(), steps)) {
-      memo.put(operator, CandidateResults.keyOf(key, 1 + (written - 1) % RING), old);
+      memo.put(operator, CandidateResults.keyOf(key, 1 + (written - 1) % OLDER_SLOTS), old);
       written++;
     }
     byte[] note = StoredTrace.note(written, trace, steps.array(), steps.size(), memo.bases);

@@ -40,12 +40,12 @@ public final class ArmDecision {
     return settled;
   }
 
-  /** The thunk to go on with, or null if the verdict is a failure. */
+  /** The thunk to go on with, or null if the outcome is a failure. */
   public @Nullable Thunk<?> answer() {
     return answer;
   }
 
-  /** What the arms rest on that it was made from. */
+  /** The joint basis of the arms that the outcome was made from. */
   public Basis basis() {
     return basis;
   }
@@ -86,7 +86,10 @@ public final class ArmDecision {
     }
   }
 
-  /** An argument has ended after the verdict. Its failure is still reported with the others. */
+  /**
+   * An argument has ended after the outcome was settled. Its failure is still reported with the
+   * others.
+   */
   public void onLate(Arrival arrival) {
     if (arrival.failure != null) {
       failures.add(arrival.failure);

@@ -16,7 +16,7 @@ public final class ArmState {
   /** The arms that the policy has left unopened. */
   public final BitSet deferred = new BitSet(0);
 
-  /** The outcomes that the verdict has yet to be shown. */
+  /** The outcomes that the decision has yet to be shown. */
   public List<ArmDecision.Arrival> arrived = new ArrayList<>(1);
 
   public boolean isDecided;

@@ -12,7 +12,9 @@ import java.util.ArrayDeque;
  * runs it again.
  */
 public final class Generations {
-  /** {@code graph} says whose node it is, for those who find one in a thunk. */
+  /**
+   * {@code graph} identifies the graph that owns a node, since thunks are shared between graphs.
+   */
   public record Generation(int number, ThunkNodes graph) {}
 
   private final ArrayDeque<Node> pending = new ArrayDeque<>();

@@ -104,10 +104,10 @@ public class Node extends KeyEntry implements ComputationId {
     /** A computation further along the chain of links. */
     public @Nullable Node link;
 
-    /** The node whose id it bears, if it has taken over from that one. */
+    /** The node whose id it has, if it has taken over from that one. */
     @Nullable Node id;
 
-    /** For an id, the node that bears it now. */
+    /** For an id, the node that it now stands for. */
     public @Nullable Node current;
 
     /** Scratch for one walk of the graph, which sets it back to 0. */
@@ -115,7 +115,7 @@ public class Node extends KeyEntry implements ComputationId {
 
     public boolean isSuperseded;
 
-    /** How many nodes have borne its id before it. */
+    /** How many nodes have had its id before it. */
     public long steps;
 
     /** Whether it is a link because of its thunk as built, and not because of its call. */
@@ -176,12 +176,12 @@ public class Node extends KeyEntry implements ComputationId {
     return this;
   }
 
-  /** What the outside knows it as. */
+  /** Its id, as callers see it. */
   public Node id() {
     return extras == null || extras.id == null ? this : extras.id;
   }
 
-  /** The node that bears this id now. */
+  /** The node that this id now stands for. */
   public Node current() {
     return extras == null || extras.current == null ? this : extras.current;
   }

@@ -27,7 +27,7 @@ public final class NodeFailure implements Failure {
   private final boolean catchable;
   private boolean isOfCutEdge;
 
-  /** What a value rests on that is made from it. */
+  /** The basis of any value that is made by catching it. */
   public Basis basis;
 
   private NodeFailure(
@@ -55,7 +55,7 @@ public final class NodeFailure implements Failure {
     return failure;
   }
 
-  /** What a member of a cycle is told of the next member, which it waits for in vain. */
+  /** The failure that a member of a cycle gets in the place of the next member's result. */
   public static NodeFailure ofCutEdge(Node next, CycleException cycle, Basis members) {
     NodeFailure failure = ofCycle(next, cycle, members);
     failure.isOfCutEdge = true;

@@ -83,7 +83,10 @@ public abstract class NodeTask implements Task {
     return kind() == Kind.RUN || kind() == Kind.DECIDE;
   }
 
-  /** Whether its answer may lead its computation to work that is in the graph already. */
+  /**
+   * Whether it is a look-up or computes a key, after which its computation may turn out to need
+   * work that is in the graph already.
+   */
   public boolean isSearch() {
     return false;
   }

@@ -19,7 +19,10 @@ public final class ThunkNodes {
     contested = busy ? contested : null;
   }
 
-  /** The computation, unless the thunk has none that is of any use. */
+  /**
+   * The thunk's computation; null if it has none, or that is evicted or may be found only by its
+   * call.
+   */
   public @Nullable Node get(Application<?> thunk) {
     Node node = (Node) thunk.node;
     if (ownerOf(node) != this) {

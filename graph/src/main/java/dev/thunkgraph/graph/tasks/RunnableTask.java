@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  */
 public abstract class RunnableTask extends NodeTask {
 
-  /** What the tasks give that keep their findings to themselves. */
+  /** The result of a task whose findings are in its own fields, such as a look-up. */
   public static final Constant<Object> NOTHING = new Constant<>(Value.of(false));
 
   public final TaskEnvironment environment;
@@ -153,7 +153,7 @@ public abstract class RunnableTask extends NodeTask {
   }
 
   /**
-   * Says how it went, ahead of its outcome.
+   * Records how long it took. Call it before its outcome is delivered.
    *
    * @param isShared whether another machine had the result from running it for someone else
    */

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * Any thread may call it.
  */
 public final class StateCheck {
-  /** So many references are compared after any run, however short. */
+  /** State of up to this many references is compared after every run, however short. */
   private static final long ALWAYS_CHECKED = 2_000;
 
   private static final long NANOS_PER_REFERENCE = 20;

@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
 public final class TaskRunner implements AutoCloseable {
   private static final ThreadLocal<@Nullable TaskRunner> CURRENT = new ThreadLocal<>();
 
-  /** Stands between a running task and the owner of its graph. */
+  /** The calls that a running task makes to the owner of its graph. */
   public interface Owner {
     /**
      * Has the owner call {@link dev.thunkgraph.graph.ExecutionGraph#ask}, and may wait for the
@@ -156,7 +156,7 @@ public final class TaskRunner implements AutoCloseable {
         : task.environment.check().text(sensor, question, task.observe(runner.owner));
   }
 
-  /** Whether a result with this basis will do for the roots that demand the task. */
+  /** Whether a result with this basis is valid for the roots that demand the task. */
   public boolean holds(RunnableTask asker, Basis basis) {
     if (!basis.needsCheck()) {
       return true;

@@ -14,7 +14,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The operators of this JVM by name, held weakly, so that a stored thunk can be made again. It is
- * bounded and may forget: a thunk that cannot be made again costs a rerun of whatever gave it.
+ * bounded and may drop entries: a thunk that cannot be made again costs a rerun of whatever gave
+ * it.
  */
 public final class KnownOperators {
   private static final int MAX_NAMES = 10_000;

@@ -179,7 +179,10 @@ public final class Journal implements Consumer<Rewrite> {
     }
   }
 
-  /** As {@link #passOn}, and hands the store the record of the run, for those who look in. */
+  /**
+   * As {@link #passOn}, and hands the store the record of the run, so that other processes can
+   * inspect it.
+   */
   public void publish(Stats stats) {
     if (isRecording && (hasUnpublished || size > 0)) {
       seal(stats);
@@ -240,7 +243,7 @@ public final class Journal implements Consumer<Rewrite> {
   // Anyone but the owner.
 
   /** Waits until the consumer has caught up by half. */
-  public void awaitRoom() {
+  public void awaitConsumer() {
     while (isBehind(2) && !isBroken) {
       LockSupport.parkNanos(PATIENCE_NANOS);
     }

@@ -26,7 +26,9 @@ public final class MemoryBudget {
     return cap != Long.MAX_VALUE;
   }
 
-  /** Whether unconsumed results take enough room for consumers to go before all other work. */
+  /**
+   * Whether unconsumed results take so much memory that their consumers go before all other work.
+   */
   boolean isShort() {
     return graph.unconsumedBytes() > HEAP / 32 || graph.unconsumedContent() > cap / 16;
   }

@@ -15,9 +15,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * The ready tasks that are worth another thread, most urgent first.
  *
- * <p>Once unconsumed results are short of room, and until the queue has run empty, the order is
- * depth first instead: consumers, then what the latest outcome has made ready. If the room fills
- * even so, tasks with large results wait while anything else is running.
+ * <p>Once unconsumed results take much memory, and until the queue has run empty, the order is
+ * depth first instead: consumers, then what the latest outcome has made ready. If memory fills even
+ * so, tasks with large results wait while anything else is running.
  */
 public final class RankedTasks {
   private record Ranked(
@@ -117,7 +117,7 @@ public final class RankedTasks {
       setOrder(DEPTH_FIRST);
     }
     rankAll();
-    // An operator is known for a producer only once it has run.
+    // An operator is known to make large results only once it has run.
     while (!others.isEmpty() && isProducer(others.element())) {
       producers.add(others.remove());
     }

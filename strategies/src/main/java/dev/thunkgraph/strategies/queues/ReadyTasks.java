@@ -17,7 +17,9 @@ public final class ReadyTasks implements Strategy.Backlog {
   private static final int MOST_STEPS_AHEAD = 1 << 16;
   private static final int FIRST_STEPS_AHEAD = 1 << 13;
 
-  /** A task of unknown cost stops waiting once so many steps have made no other task ready. */
+  /**
+   * A task of unknown cost starts once this many steps of opening have made no other task ready.
+   */
   private static final int STEPS_IN_VAIN = 1 << 9;
 
   private static final float NANOS_PER_STEP = 1_000;
@@ -118,7 +120,7 @@ public final class ReadyTasks implements Strategy.Backlog {
   }
 
   @Override
-  public boolean isShortOfRoom() {
+  public boolean isShortOfMemory() {
     return memory.isShort();
   }
 }

@@ -8,12 +8,12 @@ public final class TaskCost {
   /** One pause of the JVM must not make a cheap operator look costly for long. */
   private static final long LONGEST_SAMPLE = 50_000;
 
-  /** A long sample after so many short ones is put down to a pause of the JVM. */
+  /** A long sample after this many short ones is taken for a pause of the JVM, and ignored. */
   private static final int SHORT_FOR_A_PAUSE = 256;
 
   private static final long LARGE_BYTES = 16 << 10;
 
-  /** The first tasks find the caches cold, so the quickest of so many stands for them. */
+  /** The first tasks find the caches cold, so only the quickest of this many counts. */
   private static final int WARM_UP = 4;
 
   private int samples;

@@ -10,7 +10,7 @@ import java.util.concurrent.RunnableFuture;
 
 /**
  * Other machines, as an engine sees them: they run its tasks, and hold content that it lacks. The
- * engine keeps the graph and ranks the ready tasks; a link takes them as it has room.
+ * engine keeps the graph and ranks the ready tasks; a link takes them as it has capacity.
  */
 @FunctionalInterface
 public interface Remote {
@@ -71,7 +71,7 @@ public interface Remote {
   @FunctionalInterface
   interface Taker {
     /**
-     * Takes a task, and says whether it has room for another.
+     * Takes a task, and says whether it can take another.
      *
      * @param expectedNanos how long such a task took in earlier runs, or a guess
      */

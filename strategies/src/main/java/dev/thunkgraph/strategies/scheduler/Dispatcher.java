@@ -126,7 +126,10 @@ final class Dispatcher {
     }
   }
 
-  /** Wakes one more worker, if there is room and work for it. That wakes the next. */
+  /**
+   * Wakes one more worker, if a thread is free and there is work for it. That worker wakes the
+   * next.
+   */
   void wakeForWork() {
     if (waking != null) {
       return;
@@ -193,7 +196,10 @@ final class Dispatcher {
     return worker.role == Role.COMPUTING && workers.count(Role.COMPUTING) <= threads;
   }
 
-  /** Starts a task for a worker. With none, a worker that is still the driver has had its turn. */
+  /**
+   * Starts a task for a worker. If it gives null and the worker is still the driver, the worker
+   * should yield the lock and call again.
+   */
   @Nullable RunnableTask next(WorkerThread worker) {
     waking = waking == worker ? null : waking;
     collect(worker);

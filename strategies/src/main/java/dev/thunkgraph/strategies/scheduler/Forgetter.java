@@ -83,7 +83,10 @@ public final class Forgetter {
     return reported;
   }
 
-  /** Drops what a check has found wrong, and tells of all that no earlier root has. */
+  /**
+   * Drops what a check has found wrong, and reports the differences that no earlier root has
+   * reported.
+   */
   @Nullable CheckException failureOfCheck(int reportedBefore) {
     StoreCheck check = memo.check();
     List<StoreCheck.Difference> found = check == null ? List.of() : check.since(reportedBefore);

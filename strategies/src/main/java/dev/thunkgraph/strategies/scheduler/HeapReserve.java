@@ -26,7 +26,9 @@ final class HeapReserve {
     }
   }
 
-  /** Runs a step that can be repeated, and again while other threads take the room first. */
+  /**
+   * Runs a step that can be repeated, and again while other threads take the freed memory first.
+   */
   static <T> void spendOn(T subject, Consumer<T> step) {
     for (int tries = 1; ; tries++) {
       reserve = null;

@@ -49,8 +49,9 @@ final class RemoteTasks {
   }
 
   /**
-   * Whether to send a task away. An auxiliary one is not worth the trip, a blocking or asynchronous
-   * one needs no core, an asking one needs the graph, and workers would keep an uncached result.
+   * Whether to send a task to another machine. An auxiliary one is not worth the trip, a blocking
+   * or asynchronous one needs no core, an asking one needs the graph, and workers would keep an
+   * uncached result.
    */
   boolean wants(RunnableTask task) {
     Operator operator = task.operator();
@@ -98,8 +99,7 @@ final class RemoteTasks {
   }
 
   /**
-   * {@code finding} is what {@link TaskExecutor#examine} gave for a result, or its like for a
-   * failure.
+   * {@code finding} is from {@link TaskExecutor#examine} or {@link TaskExecutor#examineFailure}.
    */
   void end(Remote.Report report, @Nullable Rewrite finding) {
     RunnableTask task = (RunnableTask) report.task();

@@ -180,7 +180,7 @@ public final class Scheduler implements Journal.Host {
   private void betweenTasks() {
     if (!closed && followUp()) {
       lock.release();
-      journal.awaitRoom();
+      journal.awaitConsumer();
       lock.acquire();
     }
   }

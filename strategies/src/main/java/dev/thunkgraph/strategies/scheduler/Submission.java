@@ -222,7 +222,7 @@ public final class Submission<T> implements Computation<T> {
     if (lostWinners == before) {
       return false;
     }
-    // What it has stored meanwhile may rest on the lost one.
+    // What the root has stored meanwhile may rest on a winner whose content was lost.
     deliveries.dropWinners();
     return scheduler.rewind(this);
   }

@@ -55,7 +55,7 @@ final class Submissions {
   boolean release(Submission<?> submission) {
     boolean wasUnfinished = unfinished.containsKey(submission.id());
     if (wasUnfinished) {
-      forget(submission.id());
+      remove(submission.id());
     }
     return wasUnfinished;
   }
@@ -66,7 +66,7 @@ final class Submissions {
       if (submission != null) {
         journal.seal();
         submission.end(graph.value(root).orElse(null), graph.failure(root).orElse(null));
-        forget(root);
+        remove(root);
       }
     }
   }
@@ -76,7 +76,7 @@ final class Submissions {
       graph.release(submission.id());
       journal.seal();
       submission.abandon(reason);
-      forget(submission.id());
+      remove(submission.id());
     }
   }
 
@@ -89,7 +89,7 @@ final class Submissions {
     }
   }
 
-  private void forget(ComputationId root) {
+  private void remove(ComputationId root) {
     unfinished.remove(root);
     graph.release(root);
     if (rewound.remove(root)) {

@@ -45,7 +45,8 @@ final class TaskExecutor {
   private long aborted;
 
   /**
-   * Counts the watchdog's looks. A task that spans one is timed after all, from a recent reading.
+   * Counts the watchdog's ticks. An untimed task that spans one is slow, and is timed from the
+   * worker's last reading of the clock.
    */
   private volatile int ticks;
 
@@ -102,7 +103,7 @@ final class TaskExecutor {
     } finally {
       lock.acquire();
     }
-    // An asking body that was unwound has left its task to whoever takes it next.
+    // An asking body that was unwound no longer owns its task: another worker may have it.
     boolean isOwn = worker.task == task;
     end(worker);
     if (task instanceof AsyncTask async) {
@@ -137,8 +138,8 @@ final class TaskExecutor {
   }
 
   /**
-   * What the stream of rewrites is to say of a result, if anything. It may read the store, and need
-   * not own the graph.
+   * The extra rewrite that a result calls for, if any: a difference found by a check, or an
+   * expansion to store. It may read the store, and need not own the graph.
    */
   @Nullable Rewrite examine(RunnableTask task, Thunk<?> result, long nanos) {
     if (result instanceof Constant<?> fresh) {

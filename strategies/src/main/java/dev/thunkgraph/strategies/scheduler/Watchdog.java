@@ -47,8 +47,8 @@ final class Watchdog {
   private final Journal journal;
   private final Supplier<Stats> stats;
 
-  private List<RunnableTask> lastAway = List.of();
-  private long stuckAwaySince;
+  private List<RunnableTask> lastRemote = List.of();
+  private long remoteStuckSince;
   private @Nullable WorkerThread lastDriver;
   private long lastDriverTasks;
   private long nextArmSearch = System.nanoTime();
@@ -105,7 +105,7 @@ final class Watchdog {
     journal.passOn();
   }
 
-  /** Puts the tasks that are running on record, once each, for those who look in meanwhile. */
+  /** Records each running task once, so that a run can be inspected while it is under way. */
   private void noteRunning() {
     for (WorkerThread worker : workers.all()) {
       RunnableTask task = recordedTaskOf(worker);
@@ -116,7 +116,7 @@ final class Watchdog {
     }
   }
 
-  /** Puts on record for how long the operator of a computation had run when it was cancelled. */
+  /** Records how long the operator of a computation had run when it was cancelled. */
   void noteCutShort(ComputationId id) {
     for (WorkerThread worker : workers.all()) {
       RunnableTask task = recordedTaskOf(worker);
@@ -169,15 +169,16 @@ final class Watchdog {
     for (int i = 0; i < 1 << 16 && graph.open(); i++) {
       dispatcher.collect(null);
     }
-    Collection<RunnableTask> away = dispatcher.runningRemotely();
+    Collection<RunnableTask> remote = dispatcher.runningRemotely();
     // Arms that are on their way to other machines have a while to get there.
-    stuckAwaySince = away.containsAll(lastAway) && !lastAway.isEmpty() ? stuckAwaySince : now;
-    lastAway = List.copyOf(away);
+    remoteStuckSince =
+        remote.containsAll(lastRemote) && !lastRemote.isEmpty() ? remoteStuckSince : now;
+    lastRemote = List.copyOf(remote);
     if (dispatcher.isFull()
         || workers.count(Role.BLOCKING) > 0
-        || now - stuckAwaySince > STUCK_REMOTE) {
+        || now - remoteStuckSince > STUCK_REMOTE) {
       List<RunnableTask> running = workers.runningTasks();
-      running.addAll(away);
+      running.addAll(remote);
       graph.starvedArm(running).ifPresent(dispatcher::dedicateWorkerTo);
     }
     nextArmSearch =
