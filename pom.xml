@@ -288,6 +288,8 @@
               <!-- Linking concatenation at run time adds tens of milliseconds to every start. -->
               <arg>-XDstringConcat=inline</arg>
             </compilerArgs>
+            <!-- Tests reach every package, and compile and run on the class path. -->
+            <useModulePath>false</useModulePath>
           </configuration>
         </plugin>
         <plugin>
@@ -295,6 +297,7 @@
           <version>3.6.1</version>
           <configuration>
             <argLine>"@${maven.multiModuleProjectDirectory}/testing/jvm.options" ${tests.options}</argLine>
+            <useModulePath>false</useModulePath>
             <trimStackTrace>false</trimStackTrace>
             <useManifestOnlyJar>false</useManifestOnlyJar>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
@@ -334,6 +337,16 @@
               <additionalJOption>-J-XX:TieredStopAtLevel=1</additionalJOption>
               <doclint>none</doclint>
               <quiet>true</quiet>
+              <!-- The packages that are exported to users. -->
+              <sourceFileIncludes>
+                <include>module-info.java</include>
+                <include>dev/thunkgraph/*/*.java</include>
+                <include>dev/thunkgraph/hashing/code/*.java</include>
+                <include>dev/thunkgraph/graph/history/*.java</include>
+                <include>dev/thunkgraph/reactors/json/*.java</include>
+                <include>dev/thunkgraph/reactors/lf/*.java</include>
+                <include>dev/thunkgraph/reactors/lf/body/*.java</include>
+              </sourceFileIncludes>
             </configuration>
           </execution>
         </executions>
@@ -375,7 +388,7 @@
             <artifactId>maven-compiler-plugin</artifactId>
             <configuration>
               <compilerArgs combine.children="append">
-                <arg>-Xlint:all,-processing,-serial,-classfile,-path,-try</arg>
+                <arg>-Xlint:all,-processing,-serial,-classfile,-path,-try,-exports,-requires-automatic</arg>
                 <arg>-XDcompilePolicy=simple</arg>
                 <arg>--should-stop=ifError=FLOW</arg>
               </compilerArgs>

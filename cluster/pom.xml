@@ -49,5 +49,27 @@
         <filtering>true</filtering>
       </resource>
     </resources>
+    <plugins>
+      <plugin>
+        <artifactId>maven-compiler-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>default-compile</id>
+            <configuration>
+              <compilerArgs combine.children="append">
+                <!-- Ignite's jars share packages, so they cannot be modules. -->
+                <arg>--add-reads=dev.thunkgraph.cluster=ALL-UNNAMED</arg>
+              </compilerArgs>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-javadoc-plugin</artifactId>
+        <configuration>
+          <additionalOptions>--add-reads=dev.thunkgraph.cluster=ALL-UNNAMED</additionalOptions>
+        </configuration>
+      </plugin>
+    </plugins>
   </build>
 </project>

@@ -13,10 +13,7 @@ public enum ComputationState {
   RUNNING,
   /** It came to have the hash of another computation, and will end as that one does. */
   LINKED,
-  /**
-   * It has content and children in the place of a thunk; see {@link
-   * dev.thunkgraph.graph.live.LiveComputations}.
-   */
+  /** It has content and children in the place of a thunk; see {@code LiveComputations}. */
   LIVE,
   DONE,
   FAILED,

@@ -3,6 +3,7 @@ package dev.thunkgraph.graph;
 import dev.thunkgraph.graph.term.AbstractOperator;
 import dev.thunkgraph.graph.term.Definition;
 import dev.thunkgraph.graph.term.KnownOperators;
+import dev.thunkgraph.hashing.code.Fingerprint;
 import java.io.Serializable;
 import java.time.Duration;
 import java.util.List;
@@ -264,6 +265,18 @@ public abstract sealed class Operator extends AbstractOperator<Application<?>>
 
   public final Kind kind() {
     return kind;
+  }
+
+  /**
+   * The identity, and what went into it.
+   *
+   * @throws dev.thunkgraph.hashing.code.FingerprintException if its code has changed on disk since
+   *     it was loaded
+   */
+  @Override
+  @SuppressWarnings("RedundantOverride") // Other modules cannot call a method of the base class.
+  public final Fingerprint fingerprint() {
+    return super.fingerprint();
   }
 
   public final Settings settings() {

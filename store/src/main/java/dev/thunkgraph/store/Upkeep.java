@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Collects, verifies and repairs a store. One of these goes on at a time, while other threads read
- * and write. An interrupt stops it with a {@link CancellationException}, and harms nothing.
+ * and write. An interrupt stops it with a {@code CancellationException}, and harms nothing.
  *
  * <p>A collection never drops what is pinned, or what this process holds: see {@link Contents}.
  */

@@ -2,6 +2,7 @@ package dev.thunkgraph.strategies;
 
 import dev.thunkgraph.strategies.family.FamilyPart;
 import dev.thunkgraph.strategies.family.FamilyRun;
+import dev.thunkgraph.strategies.family.FamilyTask;
 import dev.thunkgraph.strategies.family.Formulas;
 import dev.thunkgraph.strategies.scheduler.WorkerThread;
 import java.util.Objects;
@@ -32,7 +33,7 @@ import org.jspecify.annotations.Nullable;
 public final class TaskFamily<K> {
   /** The work for one key. */
   @FunctionalInterface
-  public interface Body<K> extends Formulas.Work<K> {
+  public interface Body<K> extends FamilyTask<K> {
     @Override
     void run(K key) throws Exception;
   }

@@ -29,12 +29,16 @@ final class JvmFlags {
 
   private JvmFlags() {}
 
+  /** Also lets this module, if it is a named one, use Ignite on the class path. */
   static void require() {
+    Module own = JvmFlags.class.getModule();
+    Module ignite = own.getClassLoader().getUnnamedModule();
+    own.addReads(ignite);
     List<String> missing = new ArrayList<>();
     for (String opened : OPENED) {
       String[] parts = opened.split("/", 2);
       Optional<Module> module = ModuleLayer.boot().findModule(parts[0]);
-      if (module.isPresent() && !module.get().isOpen(parts[1], JvmFlags.class.getModule())) {
+      if (module.isPresent() && !module.get().isOpen(parts[1], ignite)) {
         missing.add("--add-opens=" + opened + "=ALL-UNNAMED");
       }
     }

@@ -63,8 +63,7 @@ public final class Basis {
   }
 
   /**
-   * The basis of one of an observed call's {@link dev.thunkgraph.graph.memo.CandidateResults}. It
-   * never passes up an edge.
+   * The basis of one of an observed call's {@code CandidateResults}. It never passes up an edge.
    */
   public static Basis ofCandidate(long expiry, OutsideReads reads) {
     return new Basis(CANDIDATE_BIT, Set.of(), expiry, reads);

@@ -27,10 +27,7 @@ import org.jspecify.annotations.Nullable;
  * another value. So the same edges of a copy are failed too.
  */
 final class CutEdges {
-  /**
-   * {@code edge} is the position of an argument, or the {@link
-   * dev.thunkgraph.graph.asking.Question} that was asked.
-   */
+  /** {@code edge} is the position of an argument, or the {@code Question} that was asked. */
   record Cut(
       Node member, Application<?> thunk, Object edge, CycleException cycle, NodeFailure failure) {}
 

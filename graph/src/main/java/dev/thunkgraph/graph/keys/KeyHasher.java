@@ -201,10 +201,7 @@ public final class KeyHasher {
     return operator.fingerprintIn(EPOCH.get()).hash();
   }
 
-  /**
-   * What stands for a key in a {@link dev.thunkgraph.graph.asking.Question}: itself, unless its
-   * classes' state can change.
-   */
+  /** What stands for a key in a {@code Question}: itself, unless its classes' state can change. */
   public Value questionKey(Operator operator, Value key) {
     return key.hasSettledCode() ? key : Value.of(ofTraces(operator, key).toBytes());
   }

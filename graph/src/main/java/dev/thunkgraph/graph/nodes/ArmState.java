@@ -21,10 +21,7 @@ public final class ArmState {
 
   public boolean isDecided;
 
-  /**
-   * How many arms were unfinished when {@link dev.thunkgraph.graph.demand.StarvedArmSearch} last
-   * looked.
-   */
+  /** How many arms were unfinished when {@code StarvedArmSearch} last looked. */
   public int lastSeenWaiting;
 
   public ArmState(Application<?> thunk) {

@@ -43,12 +43,12 @@ public class Node extends KeyEntry implements ComputationId {
   /** The latest generation of roots that has demanded it. */
   public Generations.Generation generation;
 
-  /** How much a shortcut would save; see {@link dev.thunkgraph.graph.core.Shortcuts}. */
+  /** How much a shortcut would save; see {@code Shortcuts}. */
   public byte work;
 
   public byte costlyLevels;
 
-  /** The operators at and beneath it; see {@link dev.thunkgraph.graph.core.Forgetting}. */
+  /** The operators at and beneath it; see {@code Forgetting}. */
   public long operatorFilter;
 
   private short flags;
@@ -69,7 +69,7 @@ public class Node extends KeyEntry implements ComputationId {
   /** It has been decided as a race. */
   public static final int WINNER = 16;
 
-  /** The {@link dev.thunkgraph.graph.asking.QuestionIndex} knows what its result was read from. */
+  /** The {@code QuestionIndex} knows what its result was read from. */
   public static final int INDEXED = 32;
 
   /** It continues the call of another node, which keeps the thunk as it was built. */
@@ -144,7 +144,7 @@ public class Node extends KeyEntry implements ComputationId {
     /** Its call, while it waits to see whether an earlier generation's run of that will do. */
     public @Nullable Application<?> waitingCall;
 
-    /** The large arguments that it holds; see {@link dev.thunkgraph.graph.core.HeldResults}. */
+    /** The large arguments that it holds; see {@code HeldResults}. */
     public @Nullable List<Value> held;
 
     /** The path in the source tree that holds all that its value was read from, if anything. */
@@ -157,7 +157,7 @@ public class Node extends KeyEntry implements ComputationId {
 
     Basis basis = Basis.NONE;
 
-    /** See {@link dev.thunkgraph.graph.demand.RemainingPaths}; negative until it is computed. */
+    /** See {@code RemainingPaths}; negative until it is computed. */
     public long remainingPath = -1;
   }
 

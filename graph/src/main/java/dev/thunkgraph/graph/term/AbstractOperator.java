@@ -110,13 +110,8 @@ public abstract class AbstractOperator<A> implements Code {
     return Optional.ofNullable(definition.version);
   }
 
-  /**
-   * The identity, and what went into it.
-   *
-   * @throws dev.thunkgraph.hashing.code.FingerprintException if its code has changed on disk since
-   *     it was loaded
-   */
-  public final Fingerprint fingerprint() {
+  /** The latest identity. It is taken now if there is none. */
+  public Fingerprint fingerprint() {
     Fingerprint fingerprint = definition.fingerprint;
     return fingerprint != null ? fingerprint : identify();
   }

@@ -4,12 +4,12 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.thunkgraph.hashing.Hash;
-import dev.thunkgraph.hashing.files.FileStat;
-import dev.thunkgraph.hashing.files.Folders;
 import dev.thunkgraph.hashing.bytecode.Bytecode;
 import dev.thunkgraph.hashing.bytecode.HashBuilder;
 import dev.thunkgraph.hashing.bytecode.StringPattern;
 import dev.thunkgraph.hashing.code.FingerprintException;
+import dev.thunkgraph.hashing.files.FileStat;
+import dev.thunkgraph.hashing.files.Folders;
 import java.io.BufferedReader;
 import java.io.File;
 import java.io.IOException;

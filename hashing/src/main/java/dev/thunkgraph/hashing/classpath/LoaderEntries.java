@@ -1,7 +1,7 @@
 package dev.thunkgraph.hashing.classpath;
 
-import dev.thunkgraph.hashing.files.FileStat;
 import dev.thunkgraph.hashing.code.FingerprintException;
+import dev.thunkgraph.hashing.files.FileStat;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.net.URI;

@@ -1,7 +1,6 @@
 package dev.thunkgraph.hashing.identity;
 
 import dev.thunkgraph.hashing.Hash;
-import dev.thunkgraph.hashing.files.FileStat;
 import dev.thunkgraph.hashing.bytecode.HashBuilder;
 import dev.thunkgraph.hashing.bytecode.StringPattern;
 import dev.thunkgraph.hashing.classpath.ClassFile;
@@ -9,6 +8,7 @@ import dev.thunkgraph.hashing.classpath.ClassOrigin;
 import dev.thunkgraph.hashing.classpath.ClassPathEntry;
 import dev.thunkgraph.hashing.classpath.LoaderEntries;
 import dev.thunkgraph.hashing.classpath.ResourceFiles;
+import dev.thunkgraph.hashing.files.FileStat;
 import dev.thunkgraph.hashing.libraries.OwnCode;
 import dev.thunkgraph.hashing.reach.ProgramSearch;
 import dev.thunkgraph.hashing.state.StateWatch;

@@ -11,18 +11,13 @@ import org.jspecify.annotations.Nullable;
 public record Formulas<K>(
     String name,
     ToIntFunction<? super K> indegree,
-    Work<? super K> task,
+    FamilyTask<? super K> task,
     BiConsumer<? super K, Consumer<K>> successors,
     @Nullable ToIntFunction<? super K> mapping,
     @Nullable Predicate<? super K> binding,
     @Nullable ToIntFunction<? super K> priority,
     boolean checking,
     @Nullable Function<? super K, String> keyName) {
-
-  /** The work for one key. */
-  public interface Work<K> {
-    void run(K key) throws Exception;
-  }
 
   String describe(K key) {
     return keyName != null ? keyName.apply(key) : name + "(" + key + ")";

@@ -94,7 +94,7 @@ public interface Remote {
   /**
    * The body returned.
    *
-   * @param result hashed already, as by {@link dev.thunkgraph.graph.keys.KeyHasher#prepare}
+   * @param result hashed already, as by {@code KeyHasher.prepare}
    * @param shared whether the machine had the result from an execution for someone else
    */
   record Returned(Task task, Thunk<?> result, Visit visit, boolean shared) implements Report {}
