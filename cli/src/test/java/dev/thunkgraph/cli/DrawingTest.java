@@ -14,6 +14,7 @@ import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.stream.IntStream;
 import javax.xml.parsers.DocumentBuilderFactory;
@@ -230,5 +231,19 @@ class DrawingTest extends InspectedStoreTest {
 
   private static long sum(Parsed stats, String column) {
     return stats.each("operators", column).stream().mapToLong(Long.class::cast).sum();
+  }
+
+  @Test
+  void anAsynchronousCallIsTracedWithNoThread() throws Exception {
+    force(Operator.async("later", (Integer n) -> CompletableFuture.completedFuture(n)).call(1));
+
+    assertThat(
+            json("trace").items("traceEvents").stream()
+                .filter(
+                    event ->
+                        event.get("name").toString().startsWith("later")
+                            && event.get("pid").equals(1L))
+                .map(event -> event.get("ph")))
+        .containsExactly("b", "e");
   }
 }

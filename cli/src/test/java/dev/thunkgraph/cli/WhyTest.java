@@ -251,6 +251,11 @@ class WhyTest extends InspectedStoreTest {
       engine.force(ECHO.call("checked"));
     }
     assertThat(json("why").each("causes", "reason")).containsExactly("result_not_used");
+
+    Thunk<Long> now = Operator.of("now", (Long n) -> n + System.nanoTime()).call(0L);
+    force(now);
+    force(now);
+    assertThat(json("why").each("causes", "reason")).containsExactly("uncached");
   }
 
   @Test

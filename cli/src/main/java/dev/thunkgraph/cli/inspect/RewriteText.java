@@ -110,9 +110,8 @@ final class RewriteText {
           + Text.time(executed.start())
           + executed
               .worker()
-              .map(name -> " on worker " + Text.clean(name) + ", slot ")
-              .orElse(" on thread ")
-          + executed.thread();
+              .map(name -> " on worker " + Text.clean(name) + ", slot " + executed.thread())
+              .orElse(executed.thread() == 0 ? "" : " on thread " + executed.thread());
     } else if (rewrite instanceof RecordedRewrite.Replaced replaced) {
       return "by "
           + replaced.description()

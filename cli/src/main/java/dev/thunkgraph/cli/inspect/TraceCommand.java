@@ -12,7 +12,9 @@ import dev.thunkgraph.graph.history.RunSummary;
 import dev.thunkgraph.store.Store;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.time.Duration;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -98,7 +100,13 @@ public final class TraceCommand extends ReadingCommand {
           history.trace(
               summary.number(),
               Integer.MAX_VALUE,
-              span -> write(trace, span, processOf(span, processes), span.thread()));
+              span -> {
+                if (span.thread() == 0 && span.worker().isEmpty()) {
+                  writeAsync(trace, span);
+                } else {
+                  write(trace, span, processOf(span, processes), span.thread());
+                }
+              });
       path.spans().forEach(span -> write(trace, span, CRITICAL_PATH, 0));
       for (Map.Entry<String, Integer> process : processes.entrySet()) {
         writeProcess(trace, process.getValue(), "worker " + process.getKey());
@@ -126,6 +134,25 @@ public final class TraceCommand extends ReadingCommand {
     trace.writeStringField("name", name);
     trace.writeEndObject();
     trace.writeEndObject();
+  }
+
+  /** Spans with no thread may overlap, so each is a pair of events that an id joins. */
+  private static void writeAsync(JsonGenerator trace, Span span) {
+    try {
+      for (String phase : List.of("b", "e")) {
+        Duration at = phase.equals("b") ? span.start() : span.start().plus(span.time());
+        trace.writeStartObject();
+        trace.writeStringField("name", span.name());
+        trace.writeStringField("cat", span.operator());
+        trace.writeStringField("ph", phase);
+        trace.writeStringField("id", span.address().toString());
+        trace.writeNumberField("ts", at.toNanos() / 1000);
+        trace.writeNumberField("pid", WORKERS);
+        trace.writeEndObject();
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   private static void write(JsonGenerator trace, Span span, int process, int thread) {

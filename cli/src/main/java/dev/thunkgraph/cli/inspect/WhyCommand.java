@@ -133,6 +133,8 @@ public final class WhyCommand extends ReadingCommand {
               : "is new: no recent run has anything like it";
       case NO_RESULT_BEFORE ->
           "is unchanged, but had failed or not finished, so nothing was stored";
+      case UNCACHED ->
+          "is unchanged, but reads the world: it is uncached, or its result had expired";
       case RESULT_NOT_USED ->
           "is unchanged, but its result was collected, forgotten, lost or made from a failure, or was being checked";
       case UNSTABLE -> "is unchanged, but gave another value: it is a race, or is not pure";

@@ -51,6 +51,8 @@ public record Explanation(
     NEW,
     /** It is the same thunk, but failed, was cancelled or did not end in the earlier run. */
     NO_RESULT_BEFORE,
+    /** It is the same thunk, but its operator is uncached, or its result had expired. */
+    UNCACHED,
     /**
      * It is the same thunk, but its result was collected, forgotten, lost, never stored, or being
      * checked.

@@ -58,6 +58,8 @@ public final class EventReader {
   /** By shortcut; done before the latest root; failed by its own throw; or a mutation. */
   public boolean flag;
 
+  int operatorFlags;
+
   EventReader(int chunk, byte[] bytes, int offset, int end) {
     this.chunk = chunk;
     this.bytes = bytes;
@@ -171,7 +173,7 @@ public final class EventReader {
     skipBytes();
     if (type == EventType.OPERATOR) {
       skipBytes();
-      flag = in.readByte() == 1;
+      operatorFlags = in.readByte();
     }
     hashAt = in.skip(Hash.SIZE);
     for (int parts = in.readCount(); parts > 0; parts--) {

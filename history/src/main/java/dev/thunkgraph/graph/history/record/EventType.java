@@ -11,8 +11,12 @@ package dev.thunkgraph.graph.history.record;
  * of the encoding that follows. <i>Parts</i> are a count, and a name and a hash for each.
  */
 public final class EventType {
-  /** Name, kind, 1 if auxiliary, identity, parts. Operators are numbered from 0 in this order. */
+  /** Name, kind, flags, identity, parts. Operators are numbered from 0 in this order. */
   static final int OPERATOR = 0;
+
+  // The flags of an operator.
+  static final int AUXILIARY = 1;
+  static final int UNCACHED = 2;
 
   /** Name, fingerprint, parts: a record or enum class, before the first value that has it. */
   static final int CLASS = 1;

@@ -9,10 +9,16 @@ import org.jspecify.annotations.Nullable;
  * it.
  *
  * @param kind null for a class, and for what live computations are instances of
+ * @param uncached whether its results are never stored, or expire
  * @param position of the event that has the parts of its identity
  */
 public record RecordedCode(
-    String name, Operator.@Nullable Kind kind, boolean auxiliary, Hash identity, long position) {
+    String name,
+    Operator.@Nullable Kind kind,
+    boolean auxiliary,
+    boolean uncached,
+    Hash identity,
+    long position) {
   static RecordedCode read(EventReader event) {
     boolean isOperator = event.type == EventType.OPERATOR;
     return new RecordedCode(
@@ -20,7 +26,8 @@ public record RecordedCode(
         isOperator && !event.text(1).equals(EventType.LIVE)
             ? Operator.Kind.valueOf(event.text(1))
             : null,
-        isOperator && event.flag,
+        isOperator && (event.operatorFlags & EventType.AUXILIARY) != 0,
+        isOperator && (event.operatorFlags & EventType.UNCACHED) != 0,
         event.hash(),
         event.position());
   }

@@ -397,7 +397,9 @@ public final class RunRecorder {
       out.writeByte(EventType.OPERATOR);
       out.writeString(operator.name());
       out.writeString(operator.kind().name());
-      out.writeByte(operator.settings().auxiliary() ? 1 : 0);
+      out.writeByte(
+          (operator.settings().auxiliary() ? EventType.AUXILIARY : 0)
+              | (operator.lifetime().isPresent() ? EventType.UNCACHED : 0));
       writeFingerprint(fingerprint);
     }
     return number;

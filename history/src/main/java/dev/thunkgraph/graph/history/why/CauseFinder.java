@@ -10,6 +10,7 @@ import dev.thunkgraph.graph.history.diff.ValueDiffer;
 import dev.thunkgraph.graph.history.index.IntTable;
 import dev.thunkgraph.graph.history.index.RunGraph;
 import dev.thunkgraph.graph.history.index.RunIndex;
+import dev.thunkgraph.graph.history.index.ThunkStep;
 import dev.thunkgraph.hashing.Hash;
 import dev.thunkgraph.store.Store;
 import java.util.ArrayDeque;
@@ -173,6 +174,10 @@ final class CauseFinder {
     long after = graph.resultChecksum(node);
     if (before == 0) {
       return Explanation.Reason.NO_RESULT_BEFORE;
+    }
+    ThunkStep step = graph.principal(node);
+    if (step != null && step.operator().uncached()) {
+      return Explanation.Reason.UNCACHED;
     }
     return after == 0 || after == before
         ? Explanation.Reason.RESULT_NOT_USED
