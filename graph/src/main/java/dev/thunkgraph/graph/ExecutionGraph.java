@@ -11,7 +11,7 @@ import dev.thunkgraph.graph.demand.StarvedArm;
 import dev.thunkgraph.graph.demand.StarvedArmSearch;
 import dev.thunkgraph.graph.memo.Memo;
 import dev.thunkgraph.graph.nodes.Edge;
-import dev.thunkgraph.graph.nodes.Node;
+import dev.thunkgraph.graph.nodes.GraphNode;
 import dev.thunkgraph.graph.nodes.NodeTask;
 import dev.thunkgraph.graph.tasks.RunnableTask;
 import dev.thunkgraph.graph.tasks.StateCheck;
@@ -96,7 +96,7 @@ public final class ExecutionGraph {
    * no longer keep a large value.
    */
   public void release(ComputationId root) {
-    reducer.releaseRoot((Node) root);
+    reducer.releaseRoot((GraphNode) root);
   }
 
   /** Starts a finished root again from {@code thunk}, and asks the memo anew for all results. */
@@ -105,7 +105,7 @@ public final class ExecutionGraph {
       throw new IllegalStateException("only a finished computation can be rewound");
     }
     reducer.retention.evictAll();
-    reducer.addRoot(thunk, (Node) root);
+    reducer.addRoot(thunk, (GraphNode) root);
   }
 
   /** A root that has ended, with a value or a failure, since the last call. */
@@ -435,7 +435,7 @@ public final class ExecutionGraph {
     return StarvedArmSearch.findArm(running, reducer.agenda);
   }
 
-  private static Node nodeOf(ComputationId id) {
-    return ((Node) id).current();
+  private static GraphNode nodeOf(ComputationId id) {
+    return ((GraphNode) id).current();
   }
 }

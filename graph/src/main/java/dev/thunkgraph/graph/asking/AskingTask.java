@@ -8,7 +8,7 @@ import dev.thunkgraph.graph.basis.Basis;
 import dev.thunkgraph.graph.keys.KeyHasher;
 import dev.thunkgraph.graph.memo.StoredTraces;
 import dev.thunkgraph.graph.nodes.Edge;
-import dev.thunkgraph.graph.nodes.Node;
+import dev.thunkgraph.graph.nodes.GraphNode;
 import dev.thunkgraph.graph.tasks.RunnableTask;
 import dev.thunkgraph.graph.tasks.TaskEnvironment;
 import dev.thunkgraph.graph.tasks.TaskRunner;
@@ -65,7 +65,7 @@ public final class AskingTask extends RunnableTask {
 
   public AskingTask(
       TaskEnvironment environment,
-      Node node,
+      GraphNode node,
       Application<?> call,
       Question question,
       Value tree,

@@ -5,7 +5,7 @@ import dev.thunkgraph.graph.basis.Basis;
 import dev.thunkgraph.graph.basis.Trace;
 import dev.thunkgraph.graph.memo.Memo;
 import dev.thunkgraph.graph.memo.StoredTrace;
-import dev.thunkgraph.graph.nodes.Node;
+import dev.thunkgraph.graph.nodes.GraphNode;
 import dev.thunkgraph.hashing.Value;
 import org.jspecify.annotations.Nullable;
 
@@ -15,13 +15,13 @@ public final class KeptTrace extends Trace {
   final Memo.@Nullable Entry maker;
 
   /** The computation that owns it. They are evicted together. */
-  public final Node node;
+  public final GraphNode node;
 
   /** The one before it for its question. Tasks read this while the graph's owner shortens it. */
   @Nullable KeptTrace older;
 
   KeptTrace(
-      Node node,
+      GraphNode node,
       Value result,
       @Nullable Object steps,
       Basis basis,
@@ -34,7 +34,7 @@ public final class KeptTrace extends Trace {
   }
 
   /** A stored trace that a computation has taken with no questions asked. */
-  static KeptTrace of(StoredTrace stored, Node taker) {
+  static KeptTrace of(StoredTrace stored, GraphNode taker) {
     Memo.Entry maker = stored.maker();
     Value result = ((Constant<?>) maker.thunk()).value();
     return new KeptTrace(
@@ -42,7 +42,7 @@ public final class KeptTrace extends Trace {
   }
 
   /** The same trace, for a computation that has taken it with no questions asked. */
-  KeptTrace takenBy(Node taker) {
+  KeptTrace takenBy(GraphNode taker) {
     return new KeptTrace(taker, result, steps, basis, footprint, entry, asEntry());
   }
 

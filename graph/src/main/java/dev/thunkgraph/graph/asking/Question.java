@@ -1,6 +1,6 @@
 package dev.thunkgraph.graph.asking;
 
-import dev.thunkgraph.graph.nodes.Node;
+import dev.thunkgraph.graph.nodes.GraphNode;
 import dev.thunkgraph.hashing.Hash;
 import dev.thunkgraph.hashing.Value;
 import org.jspecify.annotations.Nullable;
@@ -16,7 +16,7 @@ public final class Question extends Dependants {
   @Nullable Value key;
 
   /** Its computation for the latest tree, unless something that this read has since changed. */
-  public @Nullable Node node;
+  public @Nullable GraphNode node;
 
   /** The footprint of that computation, once it is done. */
   @Nullable String footprint;
@@ -36,7 +36,7 @@ public final class Question extends Dependants {
   }
 
   /** Notes the path in the source tree that holds all that a node's value was read from. */
-  public static void setFootprint(Node node, @Nullable String footprint) {
+  public static void setFootprint(GraphNode node, @Nullable String footprint) {
     if (node.key instanceof Question question && question.node == node) {
       question.footprint = footprint;
     } else if (footprint != null) {
@@ -44,7 +44,7 @@ public final class Question extends Dependants {
     }
   }
 
-  public static @Nullable String footprintOf(Node node) {
+  public static @Nullable String footprintOf(GraphNode node) {
     if (node.key instanceof Question question && question.node == node) {
       return question.footprint;
     }

@@ -5,7 +5,7 @@ import dev.thunkgraph.graph.Asking;
 import dev.thunkgraph.graph.basis.Answers;
 import dev.thunkgraph.graph.basis.Basis;
 import dev.thunkgraph.graph.keys.KeyHasher;
-import dev.thunkgraph.graph.nodes.Node;
+import dev.thunkgraph.graph.nodes.GraphNode;
 import dev.thunkgraph.graph.nodes.NodeFailure;
 import dev.thunkgraph.graph.sources.SourceReader;
 import dev.thunkgraph.hashing.Value;
@@ -47,7 +47,7 @@ public final class QuestionBatch implements Answers {
     @Nullable QuestionBatch earlier;
 
     /** The computation that gave each answer, if that was for the latest source tree. */
-    @Nullable Node @Nullable [] answerers;
+    @Nullable GraphNode @Nullable [] answerers;
   }
 
   QuestionBatch(@Nullable Asking<?, ?> operator, Object[] keysOrThunks) {
@@ -72,14 +72,14 @@ public final class QuestionBatch implements Answers {
    *
    * @return how many it took over
    */
-  public int takeUnchanged(boolean mayTake, Node asker) {
+  public int takeUnchanged(boolean mayTake, GraphNode asker) {
     if (operator == null || size() < MANY) {
       return 0;
     }
     QuestionBatch earlier = wide == null ? null : wide.earlier;
-    @Nullable Node[] before =
+    @Nullable GraphNode[] before =
         earlier == null || earlier.wide == null ? null : earlier.wide.answerers;
-    @Nullable Node[] now = new Node[size()];
+    @Nullable GraphNode[] now = new GraphNode[size()];
     wide = new Wide();
     wide.answerers = now;
     if (!mayTake || earlier == null || before == null || !earlier.basis.isNone()) {
@@ -87,8 +87,8 @@ public final class QuestionBatch implements Answers {
     }
     int taken = 0;
     for (int i = 0; i < now.length; i++) {
-      Node answerer = before[i];
-      if (answerer != null && !answerer.is(Node.OUTDATED | Node.EVICTED)) {
+      GraphNode answerer = before[i];
+      if (answerer != null && !answerer.is(GraphNode.OUTDATED | GraphNode.EVICTED)) {
         now[i] = answerer;
         answers[i] = earlier.answers[i];
         asker.operatorFilter |= answerer.operatorFilter;
@@ -137,7 +137,7 @@ public final class QuestionBatch implements Answers {
     return (NodeFailure) Objects.requireNonNull(answers[i]);
   }
 
-  public void answer(int i, Node answerer, Node asker) {
+  public void answer(int i, GraphNode answerer, GraphNode asker) {
     asker.operatorFilter |= answerer.operatorFilter;
     answers[i] = answerer.value;
     if (wide != null && wide.answerers != null) {

@@ -1,7 +1,7 @@
 package dev.thunkgraph.graph.asking;
 
 import dev.thunkgraph.graph.collections.HashIndex;
-import dev.thunkgraph.graph.nodes.Node;
+import dev.thunkgraph.graph.nodes.GraphNode;
 import dev.thunkgraph.graph.sources.SourceRead;
 import dev.thunkgraph.graph.tasks.TaskRunner;
 import dev.thunkgraph.hashing.Hash;
@@ -83,7 +83,7 @@ public final class QuestionIndex {
   }
 
   /** The tree of a node that has the key of a question. */
-  public Value treeOf(Node node) {
+  public Value treeOf(GraphNode node) {
     return node.key instanceof Elsewhere elsewhere ? elsewhere.tree : Objects.requireNonNull(tree);
   }
 
@@ -93,7 +93,7 @@ public final class QuestionIndex {
   }
 
   /** As {@link #keyOf}, and notes that the asker's answer is made from it. */
-  public Object ask(Node asker, Hash identity, Value key, Value source) {
+  public Object ask(GraphNode asker, Hash identity, Value key, Value source) {
     Question question = find(identity, key);
     if (asker.key instanceof Question dependant) {
       question.addDependant(dependant);
@@ -142,7 +142,8 @@ public final class QuestionIndex {
    * @param replaced the earlier trace that it repeats
    * @param hasAsked whether its questions were put, so that each knows who asked it
    */
-  public void record(Node node, KeptTrace trace, @Nullable KeptTrace replaced, boolean hasAsked) {
+  public void record(
+      GraphNode node, KeptTrace trace, @Nullable KeptTrace replaced, boolean hasAsked) {
     Question question = Objects.requireNonNull(questionOf(node.key));
     trace.older = question.newest;
     question.newest = trace;
@@ -155,7 +156,7 @@ public final class QuestionIndex {
       }
     }
     if (node.key == question) {
-      node.set(Node.INDEXED, true);
+      node.set(GraphNode.INDEXED, true);
       for (int i = 0; hasAsked && i < trace.stepCount(); i++) {
         if (trace.step(i) instanceof SourceRead reading) {
           addReader(reading.footprint, question);
@@ -176,19 +177,19 @@ public final class QuestionIndex {
   }
 
   /** Returns the node's trace, if it is of a question and has one. */
-  public @Nullable KeptTrace onFinished(Node node) {
+  public @Nullable KeptTrace onFinished(GraphNode node) {
     Question question = questionOf(node.key);
     if (question == null) {
       return null;
     }
     unfinished--;
-    if (question.node == node && !(node.is(Node.INDEXED) && node.basis().isStorable())) {
+    if (question.node == node && !(node.is(GraphNode.INDEXED) && node.basis().isStorable())) {
       wholeTree.addDependant(question);
     }
     return question.newest != null && question.newest.node == node ? question.newest : null;
   }
 
-  public void onReleased(Node node, Object key) {
+  public void onReleased(GraphNode node, Object key) {
     Question question = questionOf(key);
     if (question == null) {
       return;
@@ -250,7 +251,7 @@ public final class QuestionIndex {
     }
     for (Question question = stale.poll(); question != null; question = stale.poll()) {
       if (question.node != null) {
-        question.node.set(Node.OUTDATED, true);
+        question.node.set(GraphNode.OUTDATED, true);
       }
       question.node = null;
       question.takeDependants(stale::add);

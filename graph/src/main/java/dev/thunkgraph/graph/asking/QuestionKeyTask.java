@@ -3,7 +3,7 @@ package dev.thunkgraph.graph.asking;
 import dev.thunkgraph.graph.Application;
 import dev.thunkgraph.graph.Thunk;
 import dev.thunkgraph.graph.keys.KeyHasher;
-import dev.thunkgraph.graph.nodes.Node;
+import dev.thunkgraph.graph.nodes.GraphNode;
 import dev.thunkgraph.graph.tasks.RunnableTask;
 import dev.thunkgraph.graph.tasks.TaskEnvironment;
 import dev.thunkgraph.graph.tasks.TaskRunner;
@@ -26,7 +26,7 @@ public final class QuestionKeyTask extends RunnableTask {
   private @Nullable Value questionKey;
 
   public QuestionKeyTask(
-      TaskEnvironment environment, Node node, Application<?> call, QuestionIndex questions) {
+      TaskEnvironment environment, GraphNode node, Application<?> call, QuestionIndex questions) {
     super(environment, node, call, 0);
     comparison = questions.compareWith(call.valueAt(0));
   }

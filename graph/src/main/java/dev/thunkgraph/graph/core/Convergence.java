@@ -8,8 +8,8 @@ import dev.thunkgraph.graph.basis.Basis;
 import dev.thunkgraph.graph.collections.HashIndex;
 import dev.thunkgraph.graph.keys.KeyHasher;
 import dev.thunkgraph.graph.nodes.Alias;
+import dev.thunkgraph.graph.nodes.GraphNode;
 import dev.thunkgraph.graph.nodes.KeyEntry;
-import dev.thunkgraph.graph.nodes.Node;
 import dev.thunkgraph.graph.nodes.TailCalls;
 import dev.thunkgraph.graph.nodes.ThunkNodes;
 import dev.thunkgraph.hashing.Value;
@@ -75,7 +75,7 @@ final class Convergence {
     return call.isSettled() && call.operator().kind() != Operator.Kind.ASKING;
   }
 
-  @Nullable Node find(Object key) {
+  @Nullable GraphNode find(Object key) {
     if (key instanceof Question question) {
       return question.node;
     }
@@ -84,7 +84,7 @@ final class Convergence {
   }
 
   /** Gives a node the key of its call, which no other may have. */
-  void claim(Node node, Object key) {
+  void claim(GraphNode node, Object key) {
     node.key = key;
     if (key instanceof Question question) {
       question.node = node;
@@ -95,13 +95,13 @@ final class Convergence {
   }
 
   /** Gives a node a further key, which no other may have. */
-  void claim(Node node, Object key, Application<?> thunk, boolean isCall) {
+  void claim(GraphNode node, Object key, Application<?> thunk, boolean isCall) {
     table.add(hashOf(key), addAlias(node, key, thunk, isCall));
   }
 
   /** Notes a key under which the node's value is to be stored, but by which it is not found. */
-  Alias addAlias(Node node, Object key, Application<?> thunk, boolean isCall) {
-    Node.Extras extras = node.extras();
+  Alias addAlias(GraphNode node, Object key, Application<?> thunk, boolean isCall) {
+    GraphNode.Extras extras = node.extras();
     extras.aliases = extras.aliases != null ? extras.aliases : new ArrayList<>(2);
     Alias alias = new Alias(key, node, thunk, isCall);
     extras.aliases.add(alias);
@@ -124,14 +124,14 @@ final class Convergence {
   /**
    * Gives a displaced node its key back, unless it has been evicted or another node has that key.
    */
-  void reinstate(Node node) {
+  void reinstate(GraphNode node) {
     if (node.key != null && find(node.key) == null) {
       table.add(hashOf(node.key), node);
     }
   }
 
   /** Sets the current thunk's keys aside, ahead of a tail call. */
-  void retireThunk(Node node) {
+  void retireThunk(GraphNode node) {
     Application<?> thunk = node.thunk();
     TailCalls calls = node.tailCalls();
     if (calls == null) {
@@ -155,7 +155,7 @@ final class Convergence {
   }
 
   /** The names of the thunks that a node has kept keys of, from the one with {@code key} on. */
-  List<String> stepsSince(Node node, @Nullable Object key) {
+  List<String> stepsSince(GraphNode node, @Nullable Object key) {
     List<String> names = new ArrayList<>();
     KeyEntry from = key == null ? null : table.find(hashOf(key), key);
     boolean afterShortcut = false;
@@ -169,7 +169,7 @@ final class Convergence {
   }
 
   /** Takes all keys from a node. */
-  void release(Node node) {
+  void release(GraphNode node) {
     Object key = node.key;
     if (key != null) {
       if (!(key instanceof Question)) {
@@ -181,7 +181,7 @@ final class Convergence {
     releaseAliases(node);
   }
 
-  void releaseAliases(Node node) {
+  void releaseAliases(GraphNode node) {
     if (node.extras != null) {
       node.aliases().forEach(this::remove);
       node.extras.aliases = null;

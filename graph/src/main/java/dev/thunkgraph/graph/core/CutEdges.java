@@ -9,7 +9,7 @@ import dev.thunkgraph.graph.asking.AskingTask;
 import dev.thunkgraph.graph.asking.QuestionIndex;
 import dev.thunkgraph.graph.nodes.Edge;
 import dev.thunkgraph.graph.nodes.Generations;
-import dev.thunkgraph.graph.nodes.Node;
+import dev.thunkgraph.graph.nodes.GraphNode;
 import dev.thunkgraph.graph.nodes.NodeFailure;
 import dev.thunkgraph.hashing.Value;
 import java.util.ArrayDeque;
@@ -29,14 +29,18 @@ import org.jspecify.annotations.Nullable;
 final class CutEdges {
   /** {@code edge} is the position of an argument, or the {@code Question} that was asked. */
   record Cut(
-      Node member, Application<?> thunk, Object edge, CycleException cycle, NodeFailure failure) {}
+      GraphNode member,
+      Application<?> thunk,
+      Object edge,
+      CycleException cycle,
+      NodeFailure failure) {}
 
   private static final int LEVELS_HASHED = 2;
   private static final int ARGUMENTS_HASHED = 3;
 
   private final ListMultimap<Long, Cut> cuts = ArrayListMultimap.create();
 
-  void add(Node member, Edge edge, CycleException cycle, NodeFailure failure) {
+  void add(GraphNode member, Edge edge, CycleException cycle, NodeFailure failure) {
     Object name = nameOf(member, edge);
     if (name != null) {
       Application<?> thunk = thunkOf(member);
@@ -49,7 +53,7 @@ final class CutEdges {
   }
 
   /** The cut of this edge in an equal thunk, if there has been one. */
-  @Nullable Cut find(Node node, Edge edge) {
+  @Nullable Cut find(GraphNode node, Edge edge) {
     NodeFailure own = edge.argument().failure();
     if (node.state == ComputationState.LINKED || (own != null && !own.isCatchable())) {
       return null;
@@ -65,12 +69,12 @@ final class CutEdges {
     return null;
   }
 
-  private static Application<?> thunkOf(Node node) {
+  private static Application<?> thunkOf(GraphNode node) {
     return node.task instanceof AskingTask asker ? asker.call() : node.thunk();
   }
 
   /** The position of a question depends on the traces that were tried before it. */
-  private static @Nullable Object nameOf(Node node, Edge edge) {
+  private static @Nullable Object nameOf(GraphNode node, Edge edge) {
     return node.task instanceof AskingTask
         ? QuestionIndex.questionOf(edge.argument().key)
         : Integer.valueOf(edge.position);

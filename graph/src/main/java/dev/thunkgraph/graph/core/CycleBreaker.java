@@ -7,7 +7,7 @@ import dev.thunkgraph.graph.basis.Basis;
 import dev.thunkgraph.graph.demand.CycleSearch;
 import dev.thunkgraph.graph.nodes.ArmState;
 import dev.thunkgraph.graph.nodes.Edge;
-import dev.thunkgraph.graph.nodes.Node;
+import dev.thunkgraph.graph.nodes.GraphNode;
 import dev.thunkgraph.graph.nodes.NodeFailure;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -25,7 +25,7 @@ final class CycleBreaker {
   /** Returns whether anything changed. */
   boolean breakCycles() {
     CycleSearch found = reducer.demand.search(reducer.roots.all());
-    for (Node node : found.unreached) {
+    for (GraphNode node : found.unreached) {
       // Running work has no edges, and so loses its demand with those that lead to it.
       if (!node.state.isFinished() && node.state != ComputationState.RUNNING) {
         reducer.outcomes.cancel(node);
@@ -36,7 +36,7 @@ final class CycleBreaker {
   }
 
   /** Fails an edge of a node whose thunk is equal to that of a cycle's member. */
-  void cutAsCopy(Node node, int position, CutEdges.Cut cut) {
+  void cutAsCopy(GraphNode node, int position, CutEdges.Cut cut) {
     reducer.roots.holdMember(node);
     reducer.generations.onShared(node, cut.member());
     reducer.rewriter.emit(new Rewrite.Cut(node.id(), position, cut.cycle()));
@@ -44,9 +44,9 @@ final class CycleBreaker {
   }
 
   /** Ends the waiting of computations that wait only for each other. */
-  private void cut(List<Node> deadlock) {
+  private void cut(List<GraphNode> deadlock) {
     Basis members = Basis.NONE;
-    for (Node member : deadlock) {
+    for (GraphNode member : deadlock) {
       // A member that is waiting out its losers, or has an arm in reserve, can still finish.
       ArmState arms = member.arms();
       if (arms != null && arms.isDecided) {
@@ -69,7 +69,7 @@ final class CycleBreaker {
     // Every edge in it fails at once, so that the outcome does not depend on where it was entered.
     CycleException cycle = CycleSearch.describe(deadlock);
     Map<Edge, NodeFailure> failures = new LinkedHashMap<>();
-    for (Node member : deadlock) {
+    for (GraphNode member : deadlock) {
       reducer.roots.holdMember(member);
       for (Edge edge = member.arguments; edge != null; edge = edge.nextArgument) {
         // A link ends as its target does, which may yet catch the cycle.
@@ -83,7 +83,7 @@ final class CycleBreaker {
     }
     failures.forEach(
         (edge, failure) -> {
-          Node member = edge.dependant;
+          GraphNode member = edge.dependant;
           if (member != null) {
             reducer.outcomes.drop(edge);
             reducer.outcomes.deliverFailure(member, edge.position, failure);

@@ -10,7 +10,7 @@ import dev.thunkgraph.graph.collections.PostOrder;
 import dev.thunkgraph.graph.keys.KeyHasher;
 import dev.thunkgraph.graph.memo.Forgotten;
 import dev.thunkgraph.graph.nodes.Edge;
-import dev.thunkgraph.graph.nodes.Node;
+import dev.thunkgraph.graph.nodes.GraphNode;
 import dev.thunkgraph.graph.tasks.LookupTask;
 import dev.thunkgraph.graph.tasks.RunnableTask;
 import dev.thunkgraph.hashing.Hash;
@@ -51,17 +51,17 @@ public final class Forgetting {
   }
 
   /** Anything may have been beneath a result from a look-up, unless it is a function's call. */
-  static void onRecalled(Node node, Rewrite.Source source) {
+  static void onRecalled(GraphNode node, Rewrite.Source source) {
     if (source == Rewrite.Source.SHORTCUT
         || (source == Rewrite.Source.CALL
             && node.thunk().operator().kind() != Operator.Kind.FUNCTION)) {
       node.operatorFilter = ANYTHING;
-      node.set(Node.RECALLED_WHOLE, true);
+      node.set(GraphNode.RECALLED_WHOLE, true);
     }
   }
 
   /** An asking computation has taken a trace: one of the graph's own, or else a stored one. */
-  static void onTraceTaken(Node node, @Nullable KeptTrace own) {
+  static void onTraceTaken(GraphNode node, @Nullable KeptTrace own) {
     node.operatorFilter |= own != null ? own.node.operatorFilter : ANYTHING;
   }
 
@@ -71,8 +71,8 @@ public final class Forgetting {
   }
 
   /** Whether what the node comes to may be a forgotten result, or be made from one. */
-  boolean distrusts(Node node) {
-    return node.is(Node.DISTRUSTED) || mayBeAbove(node);
+  boolean distrusts(GraphNode node) {
+    return node.is(GraphNode.DISTRUSTED) || mayBeAbove(node);
   }
 
   /** Whether what the task gives must not be stored, since it may have been forgotten meanwhile. */
@@ -80,7 +80,7 @@ public final class Forgetting {
     return distrusts(task.node);
   }
 
-  private boolean mayBeAbove(Node node) {
+  private boolean mayBeAbove(GraphNode node) {
     for (long filter : filters) {
       if ((node.operatorFilter & filter) == filter) {
         return true;
@@ -91,9 +91,9 @@ public final class Forgetting {
 
   /** No later root takes any of these results from the graph, or joins work that has. */
   public void end(Forgotten what) {
-    Set<Node> seen = new HashSet<>(reducer.roots.all());
-    ArrayDeque<Node> pending = new ArrayDeque<>(seen);
-    for (Node node = pending.poll(); node != null; node = pending.poll()) {
+    Set<GraphNode> seen = new HashSet<>(reducer.roots.all());
+    ArrayDeque<GraphNode> pending = new ArrayDeque<>(seen);
+    for (GraphNode node = pending.poll(); node != null; node = pending.poll()) {
       for (Edge edge = node.arguments; edge != null; edge = edge.nextArgument) {
         if (edge.isDemanded() && seen.add(edge.argument())) {
           pending.add(edge.argument());
@@ -107,7 +107,7 @@ public final class Forgetting {
     filters = new long[0];
   }
 
-  private void distrustIfDue(Node node, Forgotten what) {
+  private void distrustIfDue(GraphNode node, Forgotten what) {
     boolean mayHaveRecalled =
         node.task instanceof LookupTask
             || node.task instanceof AskingTask
@@ -118,25 +118,25 @@ public final class Forgetting {
             && node.tailCalls() == null
             && hasOtherCall(node, what);
     if (!node.state.isFinished() && (mayHaveRecalled || (mayBeAbove(node) && !isOtherCall))) {
-      node.set(Node.DISTRUSTED, true);
+      node.set(GraphNode.DISTRUSTED, true);
       node.restOn(Basis.UNCACHED);
       reducer.generations.observe(node);
     }
   }
 
   /** With no memo, such a node is kept under the key of its call, and loses its other keys. */
-  private boolean keepsOnlyItsCall(Node node, Forgotten what) {
+  private boolean keepsOnlyItsCall(GraphNode node, Forgotten what) {
     if (reducer.memo.keepsResults() || node.value == null || !hasOtherCall(node, what)) {
       return false;
     }
-    node.set(Node.FOUND_BY_CALL, true);
+    node.set(GraphNode.FOUND_BY_CALL, true);
     reducer.convergence.releaseAliases(node);
     return true;
   }
 
   /** Whether its key is a call that gave its value, or will, and is not forgotten. */
-  private boolean hasOtherCall(Node node, Forgotten what) {
-    if (node.is(Node.RECALLED_WHOLE)) {
+  private boolean hasOtherCall(GraphNode node, Forgotten what) {
+    if (node.is(GraphNode.RECALLED_WHOLE)) {
       return false;
     }
     if (node.key instanceof Application<?> call) {
@@ -153,7 +153,7 @@ public final class Forgetting {
         new PostOrder<>() {
           @Override
           public boolean isDone(Application<?> thunk) {
-            Node own = reducer.convergence.thunks.get(thunk);
+            GraphNode own = reducer.convergence.thunks.get(thunk);
             if (own != null && own.value != null) {
               values.put(thunk, Optional.of(own.value));
             }
@@ -170,7 +170,7 @@ public final class Forgetting {
           @Override
           public void visit(Application<?> thunk) {
             Application<?> call = thunk.isStrict() ? filled(thunk, values) : thunk;
-            Node known = call == null ? null : reducer.convergence.find(keyOf(call));
+            GraphNode known = call == null ? null : reducer.convergence.find(keyOf(call));
             values.put(thunk, Optional.ofNullable(known == null ? null : known.value));
           }
         };

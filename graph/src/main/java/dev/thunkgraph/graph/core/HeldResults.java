@@ -1,7 +1,7 @@
 package dev.thunkgraph.graph.core;
 
 import dev.thunkgraph.graph.memo.ValueSizes;
-import dev.thunkgraph.graph.nodes.Node;
+import dev.thunkgraph.graph.nodes.GraphNode;
 import dev.thunkgraph.hashing.Value;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
@@ -24,9 +24,9 @@ public final class HeldResults {
     return contentBytes;
   }
 
-  void hold(Node consumer, Value value) {
+  void hold(GraphNode consumer, Value value) {
     if (ValueSizes.isLarge(value)) {
-      Node.Extras extras = consumer.extras();
+      GraphNode.Extras extras = consumer.extras();
       extras.held = extras.held != null ? extras.held : new ArrayList<>(2);
       extras.held.add(value);
       if (holders.merge(value, 1, Integer::sum) == 1) {
@@ -35,7 +35,7 @@ public final class HeldResults {
     }
   }
 
-  void release(Node consumer) {
+  void release(GraphNode consumer) {
     if (consumer.extras != null && consumer.extras.held != null) {
       for (Value value : consumer.extras.held) {
         if (holders.compute(value, (same, n) -> n == null || n == 1 ? null : n - 1) == null) {

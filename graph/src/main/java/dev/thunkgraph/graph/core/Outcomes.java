@@ -14,7 +14,7 @@ import dev.thunkgraph.graph.nodes.ArmDecision;
 import dev.thunkgraph.graph.nodes.ArmState;
 import dev.thunkgraph.graph.nodes.Edge;
 import dev.thunkgraph.graph.nodes.Generations;
-import dev.thunkgraph.graph.nodes.Node;
+import dev.thunkgraph.graph.nodes.GraphNode;
 import dev.thunkgraph.graph.nodes.NodeFailure;
 import dev.thunkgraph.graph.nodes.TailCalls;
 import dev.thunkgraph.graph.tasks.DecisionTask;
@@ -37,7 +37,7 @@ public final class Outcomes {
   private final ArrayDeque<Edge> queue = new ArrayDeque<>();
 
   /** Running work that nothing demands now, though a thunk that is not open yet may turn out to. */
-  private final List<Node> orphans = new ArrayList<>();
+  private final List<GraphNode> orphans = new ArrayList<>();
 
   /** How many races are unfinished. */
   public int races;
@@ -48,7 +48,7 @@ public final class Outcomes {
     this.reducer = reducer;
   }
 
-  List<Node> orphans() {
+  List<GraphNode> orphans() {
     return orphans;
   }
 
@@ -57,7 +57,7 @@ public final class Outcomes {
     Demand demand = reducer.demand;
     while (true) {
       deliverAll();
-      Node undemanded = demand.pollUndemanded();
+      GraphNode undemanded = demand.pollUndemanded();
       if (undemanded != null) {
         cancelIfUndemanded(undemanded);
       } else if (demand.isSearchDue()) {
@@ -73,7 +73,7 @@ public final class Outcomes {
   private boolean leaveRoots() {
     Roots roots = reducer.roots;
     boolean isIdle = roots.size() == 0;
-    List<Node> members = isIdle ? roots.takeMembers() : List.of();
+    List<GraphNode> members = isIdle ? roots.takeMembers() : List.of();
     members.forEach(reducer.demand::lower);
     if (members.isEmpty()) {
       roots.clearRootLeft();
@@ -88,7 +88,7 @@ public final class Outcomes {
 
   // Delivering.
 
-  Edge attach(Node node, Node argument, int position) {
+  Edge attach(GraphNode node, GraphNode argument, int position) {
     Edge edge = new Edge(node, argument, position);
     node.waiting++;
     if (argument.state.isFinished()) {
@@ -106,7 +106,7 @@ public final class Outcomes {
       for (Edge edge = queue.remove(), next; edge != null; edge = next) {
         next = edge.nextDependant;
         edge.nextDependant = null;
-        Node node = edge.dependant;
+        GraphNode node = edge.dependant;
         if (node != null) {
           edge.dependant = null;
           node.waiting--;
@@ -116,7 +116,7 @@ public final class Outcomes {
     }
   }
 
-  private void deliver(Node node, Edge edge, Node argument) {
+  private void deliver(GraphNode node, Edge edge, GraphNode argument) {
     Value value = argument.value;
     Application<?> waitingCall = node.extras == null ? null : node.extras.waitingCall;
     CutEdges.Cut copied = argument.basis().hasCycle() ? reducer.cycles.cuts.find(node, edge) : null;
@@ -136,7 +136,7 @@ public final class Outcomes {
     }
   }
 
-  private void deliverValue(Node node, Edge edge, Node argument, Value value) {
+  private void deliverValue(GraphNode node, Edge edge, GraphNode argument, Value value) {
     ArmState arms = node.arms();
     if (arms != null) {
       Shortcuts.onArgument(node, argument);
@@ -156,7 +156,7 @@ public final class Outcomes {
   }
 
   /** Gives a strict thunk the value of one of its arguments. */
-  void take(Node node, int position, Node argument, Value value) {
+  void take(GraphNode node, int position, GraphNode argument, Value value) {
     if (node.filling == null) {
       node.filling = node.thunk().toFill();
     }
@@ -167,8 +167,8 @@ public final class Outcomes {
   }
 
   /** Takes the next step of a strict thunk, if its arguments have shown enough for that. */
-  void resolveIfDue(Node node) {
-    boolean hasAll = node.waiting == 0 && !node.is(Node.PARTLY_OPEN);
+  void resolveIfDue(GraphNode node) {
+    boolean hasAll = node.waiting == 0 && !node.is(GraphNode.PARTLY_OPEN);
     List<NodeFailure> failures = node.extras == null ? null : node.extras.failures;
     if (failures == null) {
       if (hasAll) {
@@ -180,7 +180,7 @@ public final class Outcomes {
     }
   }
 
-  void deliverFailure(Node node, int position, NodeFailure failure) {
+  void deliverFailure(GraphNode node, int position, NodeFailure failure) {
     ArmState arms = node.arms();
     if (node.task instanceof AskingTask asker && failure.isCatchable()) {
       asker.pending().fail(position - asker.firstPosition, failure);
@@ -195,7 +195,7 @@ public final class Outcomes {
       arms.arrived.add(new ArmDecision.Arrival(position, null, failure, failure.basis));
       decideIfDue(node, arms);
     } else {
-      Node.Extras extras = node.extras();
+      GraphNode.Extras extras = node.extras();
       extras.failures = extras.failures != null ? extras.failures : new ArrayList<>(1);
       extras.failures.add(failure);
       resolveIfDue(node);
@@ -203,7 +203,7 @@ public final class Outcomes {
   }
 
   void resumeIfAnswered(AskingTask asker) {
-    if (asker.node.waiting == 0 && !asker.node.is(Node.PARTLY_OPEN)) {
+    if (asker.node.waiting == 0 && !asker.node.is(GraphNode.PARTLY_OPEN)) {
       asker.node.arguments = null;
       asker.resume();
       reducer.agenda.offer(asker, ComputationState.READY);
@@ -211,7 +211,7 @@ public final class Outcomes {
   }
 
   /** Takes the next step of a race, a branch or an attempt. */
-  void decideIfDue(Node node, ArmState arms) {
+  void decideIfDue(GraphNode node, ArmState arms) {
     if (node.task != null) {
       return;
     }
@@ -230,7 +230,7 @@ public final class Outcomes {
     }
   }
 
-  void conclude(Node node, ArmDecision decision) {
+  void conclude(GraphNode node, ArmDecision decision) {
     dropArguments(node);
     node.restOn(decision.basis());
     Thunk<?> answer = decision.answer();
@@ -247,7 +247,7 @@ public final class Outcomes {
   // Ending.
 
   /** {@code recalled} says under which key a look-up has just found the value, if one has. */
-  void finish(Node node, Value value, Rewrite.@Nullable Source recalled) {
+  void finish(GraphNode node, Value value, Rewrite.@Nullable Source recalled) {
     TailCalls calls = node.tailCalls();
     if ((node.thunk != null && node.thunk.operator().definition.isPinned)
         || (calls != null && calls.isPinned)) {
@@ -269,7 +269,7 @@ public final class Outcomes {
     end(node);
   }
 
-  void fail(Node node, NodeFailure failure) {
+  void fail(GraphNode node, NodeFailure failure) {
     if (failure.thrown().isPresent() && !failure.basis.hasCycle()) {
       reducer.generations.observe(node);
     }
@@ -278,7 +278,7 @@ public final class Outcomes {
     end(node);
   }
 
-  private void end(Node node) {
+  private void end(GraphNode node) {
     node.arguments = null;
     reducer.demand.onFinished();
     if (node.dependants != null) {
@@ -286,9 +286,9 @@ public final class Outcomes {
       node.dependants = null;
     }
     boolean ranUncached = false;
-    Node displaced = node.extras == null ? null : node.extras.displaced;
+    GraphNode displaced = node.extras == null ? null : node.extras.displaced;
     if (node.extras != null) {
-      Node.Extras extras = node.extras;
+      GraphNode.Extras extras = node.extras;
       reducer.held.release(node);
       ranUncached = extras.ranUncached;
       hasDroppedExpansion |= extras.tailCalls != null && node.value == null;
@@ -311,13 +311,13 @@ public final class Outcomes {
 
   // Cancelling.
 
-  void dropArguments(Node node) {
+  void dropArguments(GraphNode node) {
     for (Edge edge = node.arguments; edge != null; edge = edge.nextArgument) {
       drop(edge);
     }
     node.arguments = null;
     node.filling = null;
-    node.set(Node.PARTLY_OPEN, false);
+    node.set(GraphNode.PARTLY_OPEN, false);
     if (node.arms() != null) {
       node.extras().arms = null;
       races -= node.thunk().isRace() ? 1 : 0;
@@ -332,7 +332,7 @@ public final class Outcomes {
     }
   }
 
-  private void cancelIfUndemanded(Node node) {
+  private void cancelIfUndemanded(GraphNode node) {
     if (node.demand > 0 || node.state.isFinished()) {
       // What demands it again may be something that only it demands.
       reducer.demand.suspect(node);
@@ -369,8 +369,8 @@ public final class Outcomes {
     return true;
   }
 
-  private void cancelOrphans(Predicate<Node> which) {
-    for (Node node : orphans) {
+  private void cancelOrphans(Predicate<GraphNode> which) {
+    for (GraphNode node : orphans) {
       if (!node.state.isFinished() && which.test(node)) {
         cancel(node);
       }
@@ -378,7 +378,7 @@ public final class Outcomes {
     orphans.removeIf(node -> node.state.isFinished());
   }
 
-  void cancel(Node node) {
+  void cancel(GraphNode node) {
     if (node.task != null) {
       reducer.agenda.cancel(node.task);
     }

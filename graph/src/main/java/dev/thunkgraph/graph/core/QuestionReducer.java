@@ -8,7 +8,7 @@ import dev.thunkgraph.graph.asking.Question;
 import dev.thunkgraph.graph.asking.QuestionBatch;
 import dev.thunkgraph.graph.nodes.Edge;
 import dev.thunkgraph.graph.nodes.Generations;
-import dev.thunkgraph.graph.nodes.Node;
+import dev.thunkgraph.graph.nodes.GraphNode;
 import dev.thunkgraph.graph.nodes.NodeTask;
 import dev.thunkgraph.graph.tasks.RunnableTask;
 import org.jspecify.annotations.Nullable;
@@ -22,7 +22,7 @@ public final class QuestionReducer {
   }
 
   public void ask(AskingTask task) {
-    Node node = task.node;
+    GraphNode node = task.node;
     QuestionBatch batch = task.pending();
     if (node.key instanceof Question) {
       // The history has an edge for each question, and so needs all to be put.
@@ -40,15 +40,15 @@ public final class QuestionReducer {
 
   /** Puts the pending questions, until one of them has to be opened first. */
   private void putQuestions(AskingTask task) {
-    Node node = task.node;
+    GraphNode node = task.node;
     QuestionBatch batch = task.pending();
-    node.set(Node.PARTLY_OPEN, false);
-    while (task.questionsPut < batch.size() && !node.is(Node.PARTLY_OPEN)) {
+    node.set(GraphNode.PARTLY_OPEN, false);
+    while (task.questionsPut < batch.size() && !node.is(GraphNode.PARTLY_OPEN)) {
       int i = task.questionsPut++;
       if (batch.isAnswered(i)) {
         continue;
       }
-      Node asked =
+      GraphNode asked =
           batch.operator == null
               ? reducer.obtain(batch.thunk(i), node)
               : obtainQuestion(task, batch.operator, i);
@@ -64,7 +64,7 @@ public final class QuestionReducer {
       if (asked.state == ComputationState.UNOPENED
           && task.questionsPut < batch.size()
           && reducer.demandsOneAtATime()) {
-        node.set(Node.PARTLY_OPEN, true);
+        node.set(GraphNode.PARTLY_OPEN, true);
         reducer.agenda.push(node);
       }
     }
@@ -76,16 +76,16 @@ public final class QuestionReducer {
     reducer.outcomes.resumeIfAnswered(task);
   }
 
-  private Node obtainQuestion(AskingTask task, Asking<?, ?> operator, int i) {
-    Node asker = task.node;
+  private GraphNode obtainQuestion(AskingTask task, Asking<?, ?> operator, int i) {
+    GraphNode asker = task.node;
     Object key =
         reducer.questions.ask(asker, task.pendingIdentity(), task.pendingKey(i), task.tree);
-    Node known = reducer.convergence.find(key);
+    GraphNode known = reducer.convergence.find(key);
     if (known != null && Generations.mayShare(known, asker)) {
       return reducer.share(known, asker, operator, null, true);
     }
-    Node node = reducer.newArgument(asker);
-    node.set(Node.ASKED, true);
+    GraphNode node = reducer.newArgument(asker);
+    node.set(GraphNode.ASKED, true);
     reducer.rewriter.apply(
         node, new Rewrite.Became(node, operator.applyTo(task.tree, task.pending().key(i))));
     if (known != null) {
@@ -98,7 +98,7 @@ public final class QuestionReducer {
 
   public @Nullable RunnableTask nextQuestionTask(AskingTask asker) {
     while (asker.status == NodeTask.Status.WAITING
-        && (asker.unvisited != null || asker.node.is(Node.PARTLY_OPEN))) {
+        && (asker.unvisited != null || asker.node.is(GraphNode.PARTLY_OPEN))) {
       if (reducer.agenda.isTurnOfOldest(reducer.hasCompetition())) {
         return null;
       }
@@ -110,7 +110,7 @@ public final class QuestionReducer {
         continue;
       }
       asker.unvisited = edge.nextArgument;
-      Node question = edge.isDemanded() ? edge.argument() : null;
+      GraphNode question = edge.isDemanded() ? edge.argument() : null;
       if (question != null && question.state == ComputationState.UNOPENED) {
         reducer.agenda.passOver(question);
         reducer.open(question);

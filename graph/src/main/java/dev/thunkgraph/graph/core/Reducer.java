@@ -23,8 +23,8 @@ import dev.thunkgraph.graph.memo.Memo;
 import dev.thunkgraph.graph.nodes.ArmState;
 import dev.thunkgraph.graph.nodes.Edge;
 import dev.thunkgraph.graph.nodes.Generations;
+import dev.thunkgraph.graph.nodes.GraphNode;
 import dev.thunkgraph.graph.nodes.LazyHashes;
-import dev.thunkgraph.graph.nodes.Node;
 import dev.thunkgraph.graph.nodes.NodeFailure;
 import dev.thunkgraph.graph.nodes.NodeTask;
 import dev.thunkgraph.graph.nodes.TailCalls;
@@ -108,7 +108,7 @@ public final class Reducer {
 
   // What the owner asks for.
 
-  public Node addRoot(Thunk<?> thunk, @Nullable Node rewound) {
+  public GraphNode addRoot(Thunk<?> thunk, @Nullable GraphNode rewound) {
     keys.ensure(thunk);
     if (lateChanges != state.lateChanges()) {
       lateChanges = state.lateChanges();
@@ -117,7 +117,7 @@ public final class Reducer {
     convergence.thunks.setBusy(true);
     questions.onRootAdded();
     long number = rewound != null ? rewound.number() : newNumber();
-    Node root = newNode(number, generations.ofNewRoot());
+    GraphNode root = newNode(number, generations.ofNewRoot());
     if (rewound != null) {
       root.takeOver(rewound);
     }
@@ -128,14 +128,14 @@ public final class Reducer {
     return root;
   }
 
-  public void releaseRoot(Node id) {
-    Node unfinished = roots.remove(id);
-    Node root = unfinished != null ? unfinished : id.current();
-    root.set(Node.ROOT, false);
+  public void releaseRoot(GraphNode id) {
+    GraphNode unfinished = roots.remove(id);
+    GraphNode root = unfinished != null ? unfinished : id.current();
+    root.set(GraphNode.ROOT, false);
     if (unfinished != null) {
       demand.lower(root);
       settle();
-    } else if (root.is(Node.EVICTED)) {
+    } else if (root.is(GraphNode.EVICTED)) {
       retention.discard(root);
     }
   }
@@ -189,7 +189,7 @@ public final class Reducer {
     settle();
   }
 
-  public void openArm(Node node, Application<?> race, int arm) {
+  public void openArm(GraphNode node, Application<?> race, int arm) {
     ArmState arms = node.arms();
     if (arms != null && node.thunk == race && !arms.isDecided && arms.deferred.get(arm)) {
       demandArm(node, arms, arm);
@@ -211,8 +211,9 @@ public final class Reducer {
    * Whether the program has changed state that is in some key, or forgotten a result, while a root
    * was under way. The node's keys may then be of one state, and its value of another.
    */
-  boolean mayBeOfOtherState(Node node) {
-    return (node.is(Node.UNSETTLED) && roots.hasIdentityChanged()) || forgetting.distrusts(node);
+  boolean mayBeOfOtherState(GraphNode node) {
+    return (node.is(GraphNode.UNSETTLED) && roots.hasIdentityChanged())
+        || forgetting.distrusts(node);
   }
 
   /**
@@ -234,24 +235,24 @@ public final class Reducer {
 
   // Adding thunks.
 
-  private Node newNode(long number, Generations.Generation generation) {
+  private GraphNode newNode(long number, Generations.Generation generation) {
     demand.onAdded();
-    return new Node(number, generation);
+    return new GraphNode(number, generation);
   }
 
-  Node newArgument(Node dependant) {
-    Node node = newNode(newNumber(), dependant.generation);
-    node.set(Node.IN_RACE, dependant.is(Node.IN_RACE) || dependant.thunk().isRace());
+  GraphNode newArgument(GraphNode dependant) {
+    GraphNode node = newNode(newNumber(), dependant.generation);
+    node.set(GraphNode.IN_RACE, dependant.is(GraphNode.IN_RACE) || dependant.thunk().isRace());
     return node;
   }
 
   /** The computation goes on as {@code next}, which may be its value. */
-  void become(Node from, Thunk<?> next) {
+  void become(GraphNode from, Thunk<?> next) {
     if (!(next instanceof Application<?> thunk)) {
       outcomes.finish(from, ((Constant<?>) next).value(), null);
       return;
     }
-    Node node = from;
+    GraphNode node = from;
     if (node.thunk != null) {
       held.release(node);
       convergence.retireThunk(node);
@@ -261,7 +262,7 @@ public final class Reducer {
     }
     rewriter.apply(node, new Rewrite.Became(node.id(), thunk));
     Object key = convergence.keyOf(thunk);
-    Node known = key != null ? convergence.find(key) : convergence.thunks.get(thunk);
+    GraphNode known = key != null ? convergence.find(key) : convergence.thunks.get(thunk);
     if (known != null && Generations.mayShare(known, node)) {
       node.extras().isLinkedByThunk = true;
       link(node, known, key);
@@ -272,19 +273,19 @@ public final class Reducer {
   }
 
   /** The computation of a thunk that {@code dependant} needs: one that exists, or a new one. */
-  Node obtain(Application<?> thunk, Node dependant) {
-    Node own = convergence.thunks.get(thunk);
+  GraphNode obtain(Application<?> thunk, GraphNode dependant) {
+    GraphNode own = convergence.thunks.get(thunk);
     if (own != null && thunk.isSettled() && Generations.mayShare(own, dependant)) {
       // Meeting one object again is sharing, and no convergence.
       return share(own, dependant, thunk.operator(), thunk.labelOrNull(), false);
     }
     Object key = convergence.keyOf(thunk);
-    Node known = key != null ? convergence.find(key) : own;
+    GraphNode known = key != null ? convergence.find(key) : own;
     if (known != null && Generations.mayShare(known, dependant)) {
       convergence.thunks.put(thunk, known);
       return share(known, dependant, thunk.operator(), thunk.labelOrNull(), known != own);
     }
-    Node node = newArgument(dependant);
+    GraphNode node = newArgument(dependant);
     rewriter.apply(node, new Rewrite.Became(node, thunk));
     register(node, thunk, key, known);
     return node;
@@ -292,7 +293,7 @@ public final class Reducer {
 
   /** {@code known} is what an earlier generation had for the thunk. */
   private void register(
-      Node node, Application<?> thunk, @Nullable Object key, @Nullable Node known) {
+      GraphNode node, Application<?> thunk, @Nullable Object key, @Nullable GraphNode known) {
     convergence.thunks.put(thunk, node);
     boolean isCall = thunk.isCall() && thunk.operator().kind() != Operator.Kind.ASKING;
     if (known != null && !thunk.isCall()) {
@@ -303,7 +304,7 @@ public final class Reducer {
         convergence.displace(key);
       }
       convergence.claim(node, key, thunk, false);
-      node.set(Node.WINNER, node.is(Node.WINNER) || thunk.isRace());
+      node.set(GraphNode.WINNER, node.is(GraphNode.WINNER) || thunk.isRace());
     } else if (key != null && isCall && known == null) {
       convergence.claim(node, key);
     }
@@ -311,26 +312,30 @@ public final class Reducer {
   }
 
   /** The result of an earlier generation, if a check could show that it still holds. */
-  private static Memo.@Nullable Entry resultOf(Node known) {
+  private static Memo.@Nullable Entry resultOf(GraphNode known) {
     return known.value == null || !known.basis().isStorable()
         ? null
         : new Memo.Entry(
             new Constant<>(known.value), known.basis(), Memo.Entry.THIS_RUN, known.number());
   }
 
-  Node share(
-      Node known, Node dependant, Operator operator, @Nullable String label, boolean hasConverged) {
+  GraphNode share(
+      GraphNode known,
+      GraphNode dependant,
+      Operator operator,
+      @Nullable String label,
+      boolean hasConverged) {
     boolean isEarlier = known.value != null && roots.isEarlier(known.number());
     if (isEarlier || hasConverged) {
       rewriter.apply(new Rewrite.Converged(known.id(), operator, label, isEarlier));
     }
-    known.set(Node.USED, true);
+    known.set(GraphNode.USED, true);
     generations.onShared(dependant, known);
     demand.onShared(known);
     return known;
   }
 
-  private void link(Node node, Node target, @Nullable Object key) {
+  private void link(GraphNode node, GraphNode target, @Nullable Object key) {
     held.release(node);
     share(target, node, node.thunk().operator(), null, true);
     if (target.followLinks() == node) {
@@ -351,24 +356,24 @@ public final class Reducer {
    * uncached runs or outside reads that have led to it. So if there are any, a new node takes over
    * the id, and this one stays behind as a link to it, with its old keys and its dependants.
    */
-  private Node splitFromConditions(Node node) {
+  private GraphNode splitFromConditions(GraphNode node) {
     Generations.unlimit(node);
     if (!node.basis().isConditional()) {
       return node;
     }
-    Node next = newNode(node.number(), node.generation);
+    GraphNode next = newNode(node.number(), node.generation);
     next.takeOver(node);
     next.thunk = node.thunk;
     next.state = node.state;
     next.operatorFilter = Forgetting.filterOf(node.thunk().operator());
-    next.set(Node.IN_RACE, node.is(Node.IN_RACE));
-    next.set(Node.UNSETTLED, node.is(Node.UNSETTLED));
+    next.set(GraphNode.IN_RACE, node.is(GraphNode.IN_RACE));
+    next.set(GraphNode.UNSETTLED, node.is(GraphNode.UNSETTLED));
     next.extras().steps = node.extras().steps + 1;
     next.extras().held = node.extras().held;
     node.extras().held = null;
     node.extras().isSuperseded = true;
     rewriter.apply(node, new Rewrite.Linked(node.id(), node.thunk(), node.id(), null));
-    Node link = TailCalls.isKept(node.extras().steps) ? node : foldIntoEarlierStep(node);
+    GraphNode link = TailCalls.isKept(node.extras().steps) ? node : foldIntoEarlierStep(node);
     link.arguments = outcomes.attach(link, next, 0);
     return next;
   }
@@ -377,15 +382,16 @@ public final class Reducer {
    * Lets go of a step of a long loop, if only the step before waits for it. That one then rests on
    * all that both do. Returns whichever is left.
    */
-  private Node foldIntoEarlierStep(Node node) {
+  private GraphNode foldIntoEarlierStep(GraphNode node) {
     Edge edge = node.dependants;
-    Node earlier = edge == null || node.demand > 1 ? null : edge.dependant;
+    GraphNode earlier = edge == null || node.demand > 1 ? null : edge.dependant;
     if (earlier == null || !earlier.isSuperseded() || earlier.id() != node.id()) {
       return node;
     }
     earlier.restOn(node.basis());
     earlier.operatorFilter |= node.operatorFilter;
-    earlier.set(Node.UNSETTLED, earlier.is(Node.UNSETTLED) || node.is(Node.UNSETTLED));
+    earlier.set(
+        GraphNode.UNSETTLED, earlier.is(GraphNode.UNSETTLED) || node.is(GraphNode.UNSETTLED));
     TailCalls calls = earlier.tailCalls();
     if (calls != null) {
       calls.isPinned |= node.thunk().operator().definition.isPinned;
@@ -401,27 +407,27 @@ public final class Reducer {
   // Opening.
 
   boolean openNext() {
-    Node node = agenda.pollUnopened(hasCompetition());
+    GraphNode node = agenda.pollUnopened(hasCompetition());
     if (node != null && node.state == ComputationState.UNOPENED) {
       open(node);
-    } else if (node != null && node.is(Node.PARTLY_OPEN)) {
+    } else if (node != null && node.is(GraphNode.PARTLY_OPEN)) {
       demandTheRest(node);
     }
     return node != null;
   }
 
-  void open(Node node) {
+  void open(GraphNode node) {
     Application<?> thunk = node.thunk();
     hashes.markStale(node);
     if (thunk.isCall()) {
       resolve(node, thunk);
-    } else if (!lookUp(node, null, node.is(Node.ROOT))) {
+    } else if (!lookUp(node, null, node.is(GraphNode.ROOT))) {
       demandArguments(node);
     }
   }
 
   /** Offers a look-up of the call, or else of the thunk as built, unless it would have to miss. */
-  private boolean lookUp(Node node, @Nullable Application<?> call, boolean isWorthAnyway) {
+  private boolean lookUp(GraphNode node, @Nullable Application<?> call, boolean isWorthAnyway) {
     Memo.Entry earlier = node.extras == null ? null : node.extras.earlier;
     boolean asksMemo =
         mayBeStored(node.thunk().operator(), isWorthAnyway)
@@ -448,7 +454,7 @@ public final class Reducer {
     return !operator.isNeverStored() && memo.mayHave(operator, ownToo || hasLost);
   }
 
-  void demandArguments(Node node) {
+  void demandArguments(GraphNode node) {
     Application<?> thunk = node.thunk();
     hashes.markStale(node);
     node.state = ComputationState.WAITING;
@@ -463,11 +469,11 @@ public final class Reducer {
    * A function's few arguments are demanded one at a time, each when all before it are open. By
    * then most have finished, and need no place in the queues. A list's are demanded together.
    */
-  private void demandFrom(Node node, @Nullable Edge before, int position) {
+  private void demandFrom(GraphNode node, @Nullable Edge before, int position) {
     Application<?> thunk = node.thunk();
     Edge last = before;
     for (int i = thunk.nextThunk(position); i >= 0; ) {
-      Node argument = obtain((Application<?>) thunk.at(i), node);
+      GraphNode argument = obtain((Application<?>) thunk.at(i), node);
       if (argument.value != null && !argument.basis().hasCycle()) {
         rewriter.emit(new Rewrite.Needs(node.id(), i, argument.id()));
         outcomes.take(node, i, argument, argument.value);
@@ -479,7 +485,7 @@ public final class Reducer {
           && argument.state == ComputationState.UNOPENED
           && !thunk.isList()
           && demandsOneAtATime()) {
-        node.set(Node.PARTLY_OPEN, true);
+        node.set(GraphNode.PARTLY_OPEN, true);
         agenda.push(node);
         agenda.pushGathered();
         return;
@@ -489,12 +495,12 @@ public final class Reducer {
     outcomes.resolveIfDue(node);
   }
 
-  private void demandTheRest(Node node) {
+  private void demandTheRest(GraphNode node) {
     if (node.task instanceof AskingTask asker) {
       asking.putTheRest(asker);
       return;
     }
-    node.set(Node.PARTLY_OPEN, false);
+    node.set(GraphNode.PARTLY_OPEN, false);
     hashes.markStale(node);
     Edge last = Objects.requireNonNull(node.arguments);
     while (last.nextArgument != null) {
@@ -503,7 +509,7 @@ public final class Reducer {
     demandFrom(node, last, last.position + 1);
   }
 
-  private void demandArms(Node node) {
+  private void demandArms(GraphNode node) {
     Application<?> thunk = node.thunk();
     ArmState arms = new ArmState(thunk);
     node.extras().arms = arms;
@@ -512,7 +518,7 @@ public final class Reducer {
     int count = thunk.operator().kind() == Operator.Kind.BRANCH ? 1 : thunk.arity();
     for (int i = 0; i < count; i++) {
       if (thunk.at(i) instanceof Value value) {
-        Node constant = newArgument(node);
+        GraphNode constant = newArgument(node);
         outcomes.finish(constant, value, null);
         last = need(node, last, constant, i);
       } else if (thunk.isRace() && policy.defers(node.id(), thunk, i)) {
@@ -527,16 +533,16 @@ public final class Reducer {
     }
   }
 
-  void demandArm(Node node, ArmState arms, int arm) {
+  void demandArm(GraphNode node, ArmState arms, int arm) {
     arms.deferred.clear(arm);
     Edge others = node.arguments;
-    Node argument = obtain((Application<?>) node.thunk().at(arm), node);
+    GraphNode argument = obtain((Application<?>) node.thunk().at(arm), node);
     Edge edge = need(node, null, argument, arm);
     edge.nextArgument = others;
     agenda.pushGathered();
   }
 
-  Edge need(Node node, @Nullable Edge last, Node argument, int position) {
+  Edge need(GraphNode node, @Nullable Edge last, GraphNode argument, int position) {
     rewriter.emit(new Rewrite.Needs(node.id(), position, argument.id()));
     Edge edge = outcomes.attach(node, argument, position);
     if (last == null) {
@@ -550,14 +556,14 @@ public final class Reducer {
   // Resolving.
 
   /** The last argument of a strict thunk has its value. */
-  void resolve(Node node) {
+  void resolve(GraphNode node) {
     Application<?> call = Objects.requireNonNull(node.filling);
     call.seal();
     rewriter.apply(node, new Rewrite.Resolved(node.id(), call));
     resolve(node, call);
   }
 
-  void resolve(Node node, Application<?> call) {
+  void resolve(GraphNode node, Application<?> call) {
     if (node.key != null) {
       lookUpOrRun(node, call);
     } else if (Convergence.isOwnKey(call)) {
@@ -577,9 +583,9 @@ public final class Reducer {
    *
    * @param digest the hash of an asking operator's call, if it is to be stored under that
    */
-  void converge(Node from, Application<?> call, Object key, @Nullable Hash digest) {
+  void converge(GraphNode from, Application<?> call, Object key, @Nullable Hash digest) {
     Generations.unlimit(from);
-    Node known = convergence.find(key);
+    GraphNode known = convergence.find(key);
     if (known != null && Generations.mayShare(known, from)) {
       link(from, known, key);
       return;
@@ -590,8 +596,8 @@ public final class Reducer {
       from.arguments = outcomes.attach(from, known, 0);
       return;
     }
-    Node node = splitFromConditions(from);
-    node.set(Node.CALL_ONLY, node != from || node.is(Node.CALL_ONLY));
+    GraphNode node = splitFromConditions(from);
+    node.set(GraphNode.CALL_ONLY, node != from || node.is(GraphNode.CALL_ONLY));
     if (known != null) {
       node.extras().earlier = resultOf(known);
       boolean isFunction = call.operator().kind() == Operator.Kind.FUNCTION;
@@ -606,7 +612,7 @@ public final class Reducer {
   }
 
   /** Whether it is an earlier generation's run, whose result may pass a check once it has one. */
-  private static boolean mayYetHold(Node known) {
+  private static boolean mayYetHold(GraphNode known) {
     NodeTask task = known.task;
     // After a look-up it may demand other work, which could demand the waiter and close a cycle.
     return task != null
@@ -615,13 +621,13 @@ public final class Reducer {
         && !task.operator().isNeverStored();
   }
 
-  private void lookUpOrRun(Node node, Application<?> call) {
-    if (node.is(Node.ASKED) || !lookUp(node, call, false)) {
+  private void lookUpOrRun(GraphNode node, Application<?> call) {
+    if (node.is(GraphNode.ASKED) || !lookUp(node, call, false)) {
       run(node, call);
     }
   }
 
-  void run(Node node, Application<?> call) {
+  void run(GraphNode node, Application<?> call) {
     Question question = QuestionIndex.questionOf(node.key);
     RunnableTask task;
     if (question != null) {
@@ -638,7 +644,7 @@ public final class Reducer {
   }
 
   /** A look-up or a trace has answered. */
-  void recall(Node node, Memo.Entry entry, Rewrite.Source source) {
+  void recall(GraphNode node, Memo.Entry entry, Rewrite.Source source) {
     boolean isOwn = entry.run() == Memo.Entry.THIS_RUN && !roots.isEarlier(entry.computation());
     rewriter.apply(
         new Rewrite.Recalled(

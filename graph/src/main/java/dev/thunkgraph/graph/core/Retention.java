@@ -2,7 +2,7 @@ package dev.thunkgraph.graph.core;
 
 import dev.thunkgraph.graph.basis.Trace;
 import dev.thunkgraph.graph.memo.ValueSizes;
-import dev.thunkgraph.graph.nodes.Node;
+import dev.thunkgraph.graph.nodes.GraphNode;
 import dev.thunkgraph.hashing.Value;
 import java.util.ArrayDeque;
 import java.util.List;
@@ -18,14 +18,14 @@ public final class Retention {
 
   /** Finished computations, oldest first. One that has been used again gets a second chance. */
   private final class EvictionQueue {
-    final ArrayDeque<Node> nodes = new ArrayDeque<>();
+    final ArrayDeque<GraphNode> nodes = new ArrayDeque<>();
     long bytes;
     long added;
 
     /** How many of all that were ever added may be evicted. */
     long saved;
 
-    void add(Node node) {
+    void add(GraphNode node) {
       nodes.add(node);
       bytes += node.waiting;
       added++;
@@ -35,8 +35,8 @@ public final class Retention {
       return !nodes.isEmpty() && (!isStored || added - nodes.size() < saved);
     }
 
-    Node take() {
-      Node node = nodes.remove();
+    GraphNode take() {
+      GraphNode node = nodes.remove();
       bytes -= node.waiting;
       return node;
     }
@@ -85,7 +85,7 @@ public final class Retention {
    *
    * @param isUncached whether its own operator gave it a result that is not stored
    */
-  void add(Node node, @Nullable Trace trace, boolean isUncached) {
+  void add(GraphNode node, @Nullable Trace trace, boolean isUncached) {
     Value value = node.value;
     long weight = NODE_BYTES * (1L + node.aliases().size()) + (trace == null ? 0 : trace.bytes);
     EvictionQueue queue = small;
@@ -103,7 +103,7 @@ public final class Retention {
       queue = ofCycles;
     } else if (value == null || isUncached) {
       queue = limited;
-    } else if (node.is(Node.WINNER) && !isStored) {
+    } else if (node.is(GraphNode.WINNER) && !isStored) {
       queue = winners;
     }
     // A finished node waits for nothing, so that field keeps its weight.
@@ -147,8 +147,8 @@ public final class Retention {
       if (!queue.hasSaved()) {
         return;
       }
-      if (queue.nodes.element().is(Node.USED)) {
-        queue.nodes.element().set(Node.USED, false);
+      if (queue.nodes.element().is(GraphNode.USED)) {
+        queue.nodes.element().set(GraphNode.USED, false);
         queue.add(queue.take());
       } else {
         evict(queue);
@@ -192,7 +192,7 @@ public final class Retention {
   }
 
   /** Evicts the finished computations that pass a test, which sees each once. */
-  void evictIf(Predicate<Node> test) {
+  void evictIf(Predicate<GraphNode> test) {
     for (EvictionQueue queue : queues) {
       for (int left = queue.nodes.size(); left > 0; left--) {
         if (test.test(queue.nodes.element())) {
@@ -217,16 +217,16 @@ public final class Retention {
     drop(queue.take());
   }
 
-  private void drop(Node node) {
+  private void drop(GraphNode node) {
     bytes -= node.waiting;
     discard(node);
   }
 
   /** Makes sure that a node is not found again. Its id keeps a small value, or that of a root. */
-  void discard(Node node) {
+  void discard(GraphNode node) {
     convergence.release(node);
-    node.set(Node.EVICTED, true);
-    if (node.value != null && !node.is(Node.ROOT) && ValueSizes.isLarge(node.value)) {
+    node.set(GraphNode.EVICTED, true);
+    if (node.value != null && !node.is(GraphNode.ROOT) && ValueSizes.isLarge(node.value)) {
       node.value = null;
     }
   }

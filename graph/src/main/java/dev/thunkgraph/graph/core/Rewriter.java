@@ -5,8 +5,8 @@ import dev.thunkgraph.graph.ComputationState;
 import dev.thunkgraph.graph.Constant;
 import dev.thunkgraph.graph.Operator;
 import dev.thunkgraph.graph.Rewrite;
+import dev.thunkgraph.graph.nodes.GraphNode;
 import dev.thunkgraph.graph.nodes.LazyHashes;
-import dev.thunkgraph.graph.nodes.Node;
 import dev.thunkgraph.graph.nodes.NodeFailure;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -54,7 +54,7 @@ public final class Rewriter {
     }
   }
 
-  private void enter(Node node, ComputationState state, Rewrite rewrite) {
+  private void enter(GraphNode node, ComputationState state, Rewrite rewrite) {
     hashes.markStale(node);
     node.state = state;
     if (consumer != null && !node.isSuperseded()) {
@@ -66,20 +66,20 @@ public final class Rewriter {
     return operator.settings().auxiliary() ? 0 : 1;
   }
 
-  private static void noteIfUnsettled(Node node, Application<?> thunk) {
+  private static void noteIfUnsettled(GraphNode node, Application<?> thunk) {
     if (!thunk.isSettled()) {
-      node.set(Node.UNSETTLED, true);
+      node.set(GraphNode.UNSETTLED, true);
     }
   }
 
-  void apply(Node node, Rewrite.Became became) {
+  void apply(GraphNode node, Rewrite.Became became) {
     node.thunk = became.thunk();
     node.operatorFilter |= Forgetting.filterOf(became.thunk().operator());
     noteIfUnsettled(node, became.thunk());
     enter(node, ComputationState.UNOPENED, became);
   }
 
-  void apply(Node node, Rewrite.Resolved resolved) {
+  void apply(GraphNode node, Rewrite.Resolved resolved) {
     node.arguments = null;
     node.filling = null;
     noteIfUnsettled(node, resolved.call());
@@ -92,7 +92,7 @@ public final class Rewriter {
     emit(converged);
   }
 
-  void apply(Node node, Rewrite.Linked link) {
+  void apply(GraphNode node, Rewrite.Linked link) {
     enter(node, ComputationState.LINKED, link);
   }
 
@@ -118,19 +118,19 @@ public final class Rewriter {
     }
   }
 
-  void apply(Node node, Rewrite.Done done) {
+  void apply(GraphNode node, Rewrite.Done done) {
     node.value = done.value();
     node.thunk = null;
     enter(node, ComputationState.DONE, done);
   }
 
-  void apply(Node node, Rewrite.Failed failure) {
+  void apply(GraphNode node, Rewrite.Failed failure) {
     node.extras().failure = (NodeFailure) failure.failure();
     failed += failure.failure().thrown().isPresent() && failure.failure().isCatchable() ? 1 : 0;
     enter(node, ComputationState.FAILED, failure);
   }
 
-  void apply(Node node, Rewrite.Cancelled cancellation) {
+  void apply(GraphNode node, Rewrite.Cancelled cancellation) {
     Application<?> thunk = cancellation.thunk();
     cancelled += thunk == null ? 0 : count(thunk.operator());
     enter(node, ComputationState.CANCELLED, cancellation);

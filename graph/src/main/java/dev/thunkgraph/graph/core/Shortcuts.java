@@ -6,7 +6,7 @@ import dev.thunkgraph.graph.Rewrite;
 import dev.thunkgraph.graph.asking.QuestionIndex;
 import dev.thunkgraph.graph.basis.Basis;
 import dev.thunkgraph.graph.nodes.Alias;
-import dev.thunkgraph.graph.nodes.Node;
+import dev.thunkgraph.graph.nodes.GraphNode;
 import dev.thunkgraph.graph.nodes.TailCalls;
 import dev.thunkgraph.hashing.Hash;
 import dev.thunkgraph.hashing.Value;
@@ -31,13 +31,13 @@ final class Shortcuts {
 
   private Shortcuts() {}
 
-  static void onArgument(Node node, Node argument) {
+  static void onArgument(GraphNode node, GraphNode argument) {
     node.operatorFilter |= argument.operatorFilter;
     node.work = (byte) Math.min(ENOUGH_WORK, node.work + argument.work);
     node.costlyLevels = (byte) Math.max(node.costlyLevels, argument.costlyLevels - 1);
   }
 
-  static void onRan(Node node, long nanos) {
+  static void onRan(GraphNode node, long nanos) {
     if (nanos > SLOW_NANOS) {
       node.costlyLevels = COSTLY_LEVELS;
     }
@@ -48,7 +48,7 @@ final class Shortcuts {
    *
    * @param recalled where the value has just come from, if from a look-up
    */
-  static void memoize(Node node, Value value, Rewrite.@Nullable Source recalled, Rewriter to) {
+  static void memoize(GraphNode node, Value value, Rewrite.@Nullable Source recalled, Rewriter to) {
     if (value.size() > LARGE_BYTES || !value.refs().isEmpty()) {
       node.costlyLevels = COSTLY_LEVELS;
     }
@@ -73,7 +73,7 @@ final class Shortcuts {
   }
 
   private static void memoizeAliases(
-      Node node, Value value, Rewrite.@Nullable Source recalled, Rewriter to) {
+      GraphNode node, Value value, Rewrite.@Nullable Source recalled, Rewriter to) {
     TailCalls calls = node.tailCalls();
     List<Alias> aliases = node.aliases();
     for (int i = 0; i < aliases.size(); i++) {
@@ -94,22 +94,22 @@ final class Shortcuts {
     return !thunk.isCall() && !thunk.isRace() && thunk.isSettled();
   }
 
-  private static boolean isWorthIt(Node node, Application<?> thunk) {
+  private static boolean isWorthIt(GraphNode node, Application<?> thunk) {
     return node.work >= ENOUGH_WORK
         || node.costlyLevels > 0
-        || node.is(Node.ROOT)
+        || node.is(GraphNode.ROOT)
         || node.tailCalls() != null
         || thunk.label().isPresent()
         || thunk.operator().kind() != Operator.Kind.FUNCTION;
   }
 
   /** A node that took over a call does not know what the arguments of its thunk rested on. */
-  private static boolean isOwn(Node node) {
-    return !node.is(Node.CALL_ONLY);
+  private static boolean isOwn(GraphNode node) {
+    return !node.is(GraphNode.CALL_ONLY);
   }
 
   private static void emit(
-      Node node, Operator operator, Object key, boolean isCall, Value value, Rewriter to) {
+      GraphNode node, Operator operator, Object key, boolean isCall, Value value, Rewriter to) {
     Basis basis = node.basis();
     boolean isFunction = operator.kind() == Operator.Kind.FUNCTION;
     if (isCall && !basis.isNone() && (isFunction || operator.definition.isPinned)) {

@@ -13,7 +13,7 @@ import dev.thunkgraph.graph.basis.Basis;
 import dev.thunkgraph.graph.basis.OutsideReads;
 import dev.thunkgraph.graph.memo.Observed;
 import dev.thunkgraph.graph.nodes.ArmState;
-import dev.thunkgraph.graph.nodes.Node;
+import dev.thunkgraph.graph.nodes.GraphNode;
 import dev.thunkgraph.graph.nodes.NodeFailure;
 import dev.thunkgraph.graph.sources.SourceRead;
 import dev.thunkgraph.graph.tasks.AsyncTask;
@@ -58,7 +58,7 @@ final class TaskResults {
     if (task.operator().body() instanceof Observed) {
       deliverReads(task, ((Constant<?>) result).value());
     }
-    Node node = task.node;
+    GraphNode node = task.node;
     task.passOnBasis();
     Shortcuts.onRan(node, task.nanos());
     reducer.rewriter.apply(
@@ -83,7 +83,7 @@ final class TaskResults {
   }
 
   private void deliverLookup(LookupTask lookup) {
-    Node node = lookup.node;
+    GraphNode node = lookup.node;
     if (lookup.found != null) {
       Question.setFootprint(node, lookup.operator().kind() == Operator.Kind.ASKING ? "" : null);
       reducer.recall(node, lookup.found, lookup.source());
@@ -96,7 +96,7 @@ final class TaskResults {
 
   private void deliverAnswer(AskingTask task, Thunk<?> result) {
     AskingRun run = Objects.requireNonNull(task.run, "the task has not run");
-    Node node = task.node;
+    GraphNode node = task.node;
     emitReadings(node, run);
     node.restOn(run.answersBasis);
     Question.setFootprint(node, run.footprint);
@@ -142,7 +142,7 @@ final class TaskResults {
     return NodeFailure.inherited(task.node, List.of(inherited));
   }
 
-  private void emitReadings(Node node, AskingRun run) {
+  private void emitReadings(GraphNode node, AskingRun run) {
     List<SourceRead> readings = reducer.rewriter.isConsumed() ? run.readings() : List.of();
     if (!readings.isEmpty()) {
       reducer.rewriter.emit(new Rewrite.Read(node.id(), readings));

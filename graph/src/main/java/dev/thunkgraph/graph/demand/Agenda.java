@@ -1,7 +1,7 @@
 package dev.thunkgraph.graph.demand;
 
 import dev.thunkgraph.graph.ComputationState;
-import dev.thunkgraph.graph.nodes.Node;
+import dev.thunkgraph.graph.nodes.GraphNode;
 import dev.thunkgraph.graph.nodes.NodeTask;
 import dev.thunkgraph.graph.tasks.RunnableTask;
 import java.util.ArrayDeque;
@@ -25,20 +25,20 @@ public final class Agenda {
    */
   private static final int LONE_FAIRNESS = 1 << 17;
 
-  private final ArrayDeque<Node> unopened = new ArrayDeque<>();
-  private final ArrayDeque<Node> gathered = new ArrayDeque<>();
+  private final ArrayDeque<GraphNode> unopened = new ArrayDeque<>();
+  private final ArrayDeque<GraphNode> gathered = new ArrayDeque<>();
   private final ArrayDeque<RunnableTask> ready = new ArrayDeque<>();
   private final ArrayDeque<RunnableTask> cancelled = new ArrayDeque<>();
   final ConcurrencyLimits limits = new ConcurrencyLimits();
   private final Prefetcher prefetcher = new Prefetcher();
-  private @Nullable Node firstGathered;
+  private @Nullable GraphNode firstGathered;
   private int opened;
   private int rewirings;
   private int tasks;
   private int searches;
 
   /** Takes a new computation, which is queued by the next {@link #pushGathered}. */
-  public void gather(Node node) {
+  public void gather(GraphNode node) {
     if (firstGathered == null) {
       firstGathered = node;
     } else {
@@ -57,7 +57,7 @@ public final class Agenda {
     }
   }
 
-  public void push(Node node) {
+  public void push(GraphNode node) {
     unopened.push(node);
   }
 
@@ -71,7 +71,7 @@ public final class Agenda {
   }
 
   /** The next computation in the queue. It may have been opened out of turn, or cancelled. */
-  public @Nullable Node pollUnopened(boolean hasCompetition) {
+  public @Nullable GraphNode pollUnopened(boolean hasCompetition) {
     boolean takesOldest = isTurnOfOldest(hasCompetition);
     opened++;
     if (takesOldest) {
@@ -80,8 +80,8 @@ public final class Agenda {
         unopened.removeLast();
       }
     }
-    Node node = takesOldest ? unopened.pollLast() : unopened.pollFirst();
-    if (node != null && node.is(Node.PARTLY_OPEN)) {
+    GraphNode node = takesOldest ? unopened.pollLast() : unopened.pollFirst();
+    if (node != null && node.is(GraphNode.PARTLY_OPEN)) {
       prefetcher.onTaken(unopened);
     }
     return node;
@@ -93,15 +93,15 @@ public final class Agenda {
   }
 
   /** Keeps the queue from growing with computations that are opened out of turn. */
-  public void passOver(Node node) {
+  public void passOver(GraphNode node) {
     opened++;
     while (!unopened.isEmpty() && (unopened.element() == node || isOpen(unopened.element()))) {
       unopened.pop();
     }
   }
 
-  private static boolean isOpen(Node node) {
-    return node.state != ComputationState.UNOPENED && !node.is(Node.PARTLY_OPEN);
+  private static boolean isOpen(GraphNode node) {
+    return node.state != ComputationState.UNOPENED && !node.is(GraphNode.PARTLY_OPEN);
   }
 
   /** Makes a task the current one of its computation, and ready. */

@@ -3,7 +3,7 @@ package dev.thunkgraph.graph.demand;
 import dev.thunkgraph.graph.ComputationState;
 import dev.thunkgraph.graph.CycleException;
 import dev.thunkgraph.graph.nodes.Edge;
-import dev.thunkgraph.graph.nodes.Node;
+import dev.thunkgraph.graph.nodes.GraphNode;
 import dev.thunkgraph.graph.nodes.TailCalls;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -23,19 +23,19 @@ public final class CycleSearch {
   private static final int ASSIGNED = Integer.MAX_VALUE;
 
   /** The components that wait for nothing outside themselves, so that no member can finish. */
-  public final List<List<Node>> deadlocks = new ArrayList<>();
+  public final List<List<GraphNode>> deadlocks = new ArrayList<>();
 
   /** The suspects, and the computations beneath them, that no root reaches. */
-  public final List<Node> unreached = new ArrayList<>();
+  public final List<GraphNode> unreached = new ArrayList<>();
 
   boolean foundAny;
 
-  private final List<Node> visited = new ArrayList<>();
-  private final List<Node> unassigned = new ArrayList<>();
-  private final ArrayDeque<Node> boundaries = new ArrayDeque<>();
+  private final List<GraphNode> visited = new ArrayList<>();
+  private final List<GraphNode> unassigned = new ArrayList<>();
+  private final ArrayDeque<GraphNode> boundaries = new ArrayDeque<>();
 
-  CycleSearch(Collection<Node> roots, Collection<Node> suspects) {
-    for (Node root : roots) {
+  CycleSearch(Collection<GraphNode> roots, Collection<GraphNode> suspects) {
+    for (GraphNode root : roots) {
       if (root.extras().mark == 0) {
         search(root);
       }
@@ -48,24 +48,24 @@ public final class CycleSearch {
         }
       }
     }
-    for (Node node : visited) {
+    for (GraphNode node : visited) {
       node.extras().mark = 0;
     }
   }
 
-  private void addIfUnreached(Node node) {
-    if (node.extras().mark == 0 && !node.state.isFinished() && !node.is(Node.EVICTED)) {
+  private void addIfUnreached(GraphNode node) {
+    if (node.extras().mark == 0 && !node.state.isFinished() && !node.is(GraphNode.EVICTED)) {
       node.extras().mark = ASSIGNED;
       visited.add(node);
       unreached.add(node);
     }
   }
 
-  private void search(Node root) {
+  private void search(GraphNode root) {
     // The edges from the root to `node`. An unassigned node's mark is its place among those, from
     // 1.
     ArrayDeque<Edge> path = new ArrayDeque<>();
-    Node node = root;
+    GraphNode node = root;
     Edge edge = enter(root);
     while (true) {
       if (edge == null) {
@@ -90,7 +90,7 @@ public final class CycleSearch {
     }
   }
 
-  private @Nullable Edge enter(Node node) {
+  private @Nullable Edge enter(GraphNode node) {
     visited.add(node);
     unassigned.add(node);
     node.extras().mark = unassigned.size();
@@ -98,15 +98,15 @@ public final class CycleSearch {
     return node.arguments;
   }
 
-  private void leave(Node node) {
+  private void leave(GraphNode node) {
     if (boundaries.peek() != node) {
       return;
     }
     boundaries.pop();
-    List<Node> component = unassigned.subList(node.extras().mark - 1, unassigned.size());
+    List<GraphNode> component = unassigned.subList(node.extras().mark - 1, unassigned.size());
     boolean isCycle = false;
     boolean hasExit = false;
-    for (Node member : component) {
+    for (GraphNode member : component) {
       hasExit |= member.hasWork();
       for (Edge edge = member.arguments; edge != null; edge = edge.nextArgument) {
         isCycle |= edge.isDemanded() && edge.argument().extras().mark != ASSIGNED;
@@ -117,7 +117,7 @@ public final class CycleSearch {
     if (isCycle && !hasExit) {
       deadlocks.add(new ArrayList<>(component));
     }
-    for (Node member : component) {
+    for (GraphNode member : component) {
       member.extras().mark = ASSIGNED;
     }
     component.clear();
@@ -126,14 +126,14 @@ public final class CycleSearch {
   /**
    * One cycle through a deadlock. It starts at its least name, wherever the deadlock was entered.
    */
-  public static CycleException describe(List<Node> deadlock) {
-    Set<Node> walked = new LinkedHashSet<>();
-    Node node = deadlock.get(0);
+  public static CycleException describe(List<GraphNode> deadlock) {
+    Set<GraphNode> walked = new LinkedHashSet<>();
+    GraphNode node = deadlock.get(0);
     while (walked.add(node)) {
       node = firstDemanded(node);
     }
     List<String> names = new ArrayList<>();
-    Set<Node> around = new HashSet<>();
+    Set<GraphNode> around = new HashSet<>();
     for (; around.add(node); node = firstDemanded(node)) {
       TailCalls calls = node.tailCalls();
       if (calls != null && calls.first != null) {
@@ -151,10 +151,10 @@ public final class CycleSearch {
    *
    * @param steps the node's own tail calls since it had the target's key
    */
-  public static CycleException describeLoop(Node node, Node target, List<String> steps) {
+  public static CycleException describeLoop(GraphNode node, GraphNode target, List<String> steps) {
     List<String> names = new ArrayList<>(steps);
     if (target != node || steps.isEmpty()) {
-      Node at = target;
+      GraphNode at = target;
       do {
         TailCalls calls = at.tailCalls();
         names.add(String.valueOf(calls != null ? calls.first : at.thunk));
@@ -170,7 +170,7 @@ public final class CycleSearch {
     return new CycleException(names);
   }
 
-  private static Node firstDemanded(Node node) {
+  private static GraphNode firstDemanded(GraphNode node) {
     for (Edge edge = node.arguments; edge != null; edge = edge.nextArgument) {
       if (edge.isDemanded()) {
         return edge.argument();

@@ -1,6 +1,6 @@
 package dev.thunkgraph.graph.demand;
 
-import dev.thunkgraph.graph.nodes.Node;
+import dev.thunkgraph.graph.nodes.GraphNode;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -20,8 +20,8 @@ public final class Demand {
   private static final int ALWAYS_SEARCHED = 256;
   private static final int CREDIT_PER_NODE = 2;
 
-  private final ArrayDeque<Node> undemanded = new ArrayDeque<>();
-  private List<Node> suspects = new ArrayList<>();
+  private final ArrayDeque<GraphNode> undemanded = new ArrayDeque<>();
+  private List<GraphNode> suspects = new ArrayList<>();
   private int unfinished;
   private long credit;
 
@@ -42,7 +42,7 @@ public final class Demand {
     rewired = true;
   }
 
-  public void onShared(Node node) {
+  public void onShared(GraphNode node) {
     shared |= !node.state.isFinished();
   }
 
@@ -50,7 +50,7 @@ public final class Demand {
     return rewired && shared;
   }
 
-  public void lower(Node node) {
+  public void lower(GraphNode node) {
     if (node.state.isFinished()) {
       return;
     }
@@ -61,13 +61,13 @@ public final class Demand {
     }
   }
 
-  public void suspect(Node node) {
+  public void suspect(GraphNode node) {
     if (mayHaveCycle() && !node.state.isFinished()) {
       suspects.add(node);
     }
   }
 
-  public @Nullable Node pollUndemanded() {
+  public @Nullable GraphNode pollUndemanded() {
     return undemanded.isEmpty() ? null : undemanded.remove();
   }
 
@@ -79,7 +79,7 @@ public final class Demand {
     return hasSuspects() && (unfinished <= ALWAYS_SEARCHED || credit >= unfinished);
   }
 
-  public CycleSearch search(Collection<Node> roots) {
+  public CycleSearch search(Collection<GraphNode> roots) {
     CycleSearch found = new CycleSearch(roots, suspects);
     suspects = new ArrayList<>();
     credit = 0;

@@ -1,7 +1,7 @@
 package dev.thunkgraph.graph.demand;
 
 import dev.thunkgraph.graph.Application;
-import dev.thunkgraph.graph.nodes.Node;
+import dev.thunkgraph.graph.nodes.GraphNode;
 import dev.thunkgraph.hashing.Value;
 import java.util.ArrayDeque;
 import java.util.Iterator;
@@ -23,12 +23,12 @@ final class Prefetcher {
   private int sum;
 
   /** Is told each time that a partly open computation is taken from the top of {@code stack}. */
-  void onTaken(ArrayDeque<Node> stack) {
+  void onTaken(ArrayDeque<GraphNode> stack) {
     if (--due > 0 || stack.size() < AHEAD) {
       return;
     }
     due = AHEAD;
-    Iterator<Node> next = stack.iterator();
+    Iterator<GraphNode> next = stack.iterator();
     for (int i = 0; i < AHEAD; i++) {
       found[i] = next.next().thunk;
     }
@@ -42,7 +42,7 @@ final class Prefetcher {
       found[i] = found[i] instanceof Application<?> argument ? argument.node : null;
     }
     for (int i = 0; i < AHEAD; i++) {
-      found[i] = found[i] instanceof Node node ? node.value : null;
+      found[i] = found[i] instanceof GraphNode node ? node.value : null;
     }
     for (int i = 0; i < AHEAD; i++) {
       sum += found[i] instanceof Value value ? value.size() : 0;

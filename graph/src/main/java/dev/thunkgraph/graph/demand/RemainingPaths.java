@@ -4,34 +4,34 @@ import dev.thunkgraph.graph.Application;
 import dev.thunkgraph.graph.ComputationState;
 import dev.thunkgraph.graph.collections.PostOrder;
 import dev.thunkgraph.graph.nodes.Edge;
-import dev.thunkgraph.graph.nodes.Node;
+import dev.thunkgraph.graph.nodes.GraphNode;
 import java.util.function.ToLongFunction;
 
 /**
  * The cost of the longest chain of computations from one up to a root. Each ancestor's is worked
  * out once and kept, so it does not follow edges that are added later.
  */
-public final class RemainingPaths extends PostOrder<Node> {
+public final class RemainingPaths extends PostOrder<GraphNode> {
   private final ToLongFunction<Application<?>> cost;
 
   public RemainingPaths(ToLongFunction<Application<?>> cost) {
     this.cost = cost;
   }
 
-  public long of(Node node) {
+  public long of(GraphNode node) {
     node.extras().remainingPath = -1;
     walk(node);
     return node.extras().remainingPath;
   }
 
   @Override
-  public boolean isDone(Node node) {
+  public boolean isDone(GraphNode node) {
     return node.extras().remainingPath >= 0;
   }
 
   /** A node is marked until its own path is known, which ends a walk round a cycle. */
   @Override
-  public void pushChildren(Node node) {
+  public void pushChildren(GraphNode node) {
     if (node.extras().mark == 0) {
       node.extras().mark = 1;
       for (Edge edge = node.dependants; edge != null; edge = edge.nextDependant) {
@@ -43,7 +43,7 @@ public final class RemainingPaths extends PostOrder<Node> {
   }
 
   @Override
-  public void visit(Node node) {
+  public void visit(GraphNode node) {
     long longest = 0;
     for (Edge edge = node.dependants; edge != null; edge = edge.nextDependant) {
       if (edge.dependant != null) {

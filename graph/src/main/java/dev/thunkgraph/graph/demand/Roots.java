@@ -1,6 +1,6 @@
 package dev.thunkgraph.graph.demand;
 
-import dev.thunkgraph.graph.nodes.Node;
+import dev.thunkgraph.graph.nodes.GraphNode;
 import dev.thunkgraph.graph.term.AbstractOperator;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -14,25 +14,25 @@ import org.jspecify.annotations.Nullable;
 
 /** The computations that callers have submitted and are waiting for. All demand starts at these. */
 public final class Roots {
-  private record Root(Node node, int generation, int identityChanges) {}
+  private record Root(GraphNode node, int generation, int identityChanges) {}
 
   /** By id, oldest first. */
-  private final Map<Node, Root> unfinished = new LinkedHashMap<>();
+  private final Map<GraphNode, Root> unfinished = new LinkedHashMap<>();
 
   /**
    * The unfinished members of cycles that have been cut. They go on while there is any root. One
    * that was cancelled and later made again would not meet the cycle, and give another value.
    */
-  private final Set<Node> cycleMembers = new LinkedHashSet<>();
+  private final Set<GraphNode> cycleMembers = new LinkedHashSet<>();
 
-  private final ArrayDeque<Node> finished = new ArrayDeque<>();
+  private final ArrayDeque<GraphNode> finished = new ArrayDeque<>();
   private long latest;
   private boolean hasRootLeft;
 
   /** Demands a root. Computations from {@code number} on are no older than it. */
-  public void add(Node root, long number) {
+  public void add(GraphNode root, long number) {
     latest = number;
-    root.set(Node.ROOT, true);
+    root.set(GraphNode.ROOT, true);
     root.demand++;
     unfinished.put(
         root.id(),
@@ -40,24 +40,24 @@ public final class Roots {
   }
 
   /** The node that holds the demand of a root; null if that has finished or been released. */
-  public @Nullable Node remove(Node id) {
+  public @Nullable GraphNode remove(GraphNode id) {
     Root root = unfinished.remove(id);
     hasRootLeft |= root != null;
     return root == null ? null : root.node;
   }
 
-  public void holdMember(Node member) {
+  public void holdMember(GraphNode member) {
     member.demand += cycleMembers.add(member) ? 1 : 0;
   }
 
-  public List<Node> takeMembers() {
-    List<Node> members = List.copyOf(cycleMembers);
+  public List<GraphNode> takeMembers() {
+    List<GraphNode> members = List.copyOf(cycleMembers);
     cycleMembers.clear();
     return members;
   }
 
-  public void onFinished(Node node) {
-    if (node.is(Node.ROOT) && remove(node.id()) != null) {
+  public void onFinished(GraphNode node) {
+    if (node.is(GraphNode.ROOT) && remove(node.id()) != null) {
       finished.add(node.id());
     }
     if (!cycleMembers.isEmpty()) {
@@ -69,7 +69,7 @@ public final class Roots {
     return !finished.isEmpty();
   }
 
-  public @Nullable Node pollFinished() {
+  public @Nullable GraphNode pollFinished() {
     return finished.isEmpty() ? null : finished.remove();
   }
 
@@ -82,8 +82,8 @@ public final class Roots {
     hasRootLeft = false;
   }
 
-  public Collection<Node> all() {
-    List<Node> all = new ArrayList<>();
+  public Collection<GraphNode> all() {
+    List<GraphNode> all = new ArrayList<>();
     unfinished.values().forEach(root -> all.add(root.node));
     all.addAll(cycleMembers);
     return all;

@@ -2,7 +2,7 @@ package dev.thunkgraph.graph.demand;
 
 import dev.thunkgraph.graph.nodes.ArmState;
 import dev.thunkgraph.graph.nodes.Edge;
-import dev.thunkgraph.graph.nodes.Node;
+import dev.thunkgraph.graph.nodes.GraphNode;
 import dev.thunkgraph.graph.nodes.NodeTask;
 import dev.thunkgraph.graph.tasks.RunnableTask;
 import java.util.ArrayDeque;
@@ -22,8 +22,8 @@ public final class StarvedArmSearch {
   private static final int SERVED = 1;
   private static final int SEARCHED = 2;
 
-  private final List<Node> marked = new ArrayList<>();
-  private final ArrayDeque<Node> pending = new ArrayDeque<>();
+  private final List<GraphNode> marked = new ArrayList<>();
+  private final ArrayDeque<GraphNode> pending = new ArrayDeque<>();
   private final Set<String> throttledOperators = new HashSet<>();
   private final ConcurrencyLimits limits;
 
@@ -39,7 +39,7 @@ public final class StarvedArmSearch {
         search.markServed(task.node);
       }
       List<RunnableTask> ready = new ArrayList<>();
-      for (Node node : List.copyOf(search.marked)) {
+      for (GraphNode node : List.copyOf(search.marked)) {
         if (isStuckRace(node)) {
           for (Edge arm = node.arguments; arm != null; arm = arm.nextArgument) {
             search.collectReady(arm, ready);
@@ -56,7 +56,7 @@ public final class StarvedArmSearch {
   }
 
   /** Whether it is an undecided race of which no arm has finished since the last search. */
-  private static boolean isStuckRace(Node node) {
+  private static boolean isStuckRace(GraphNode node) {
     ArmState arms = node.arms();
     if (arms == null || arms.isDecided) {
       return false;
@@ -66,8 +66,8 @@ public final class StarvedArmSearch {
     return isStuck;
   }
 
-  private void markServed(Node from) {
-    for (Node node = from; node != null; node = pending.poll()) {
+  private void markServed(GraphNode from) {
+    for (GraphNode node = from; node != null; node = pending.poll()) {
       if (mark(node, SERVED)) {
         for (Edge edge = node.dependants; edge != null; edge = edge.nextDependant) {
           if (edge.dependant != null) {
@@ -79,7 +79,7 @@ public final class StarvedArmSearch {
   }
 
   private void collectReady(Edge arm, List<RunnableTask> ready) {
-    for (Node node = arm.isDemanded() ? arm.argument() : null;
+    for (GraphNode node = arm.isDemanded() ? arm.argument() : null;
         node != null;
         node = pending.poll()) {
       if (mark(node, SEARCHED)) {
@@ -100,7 +100,7 @@ public final class StarvedArmSearch {
     }
   }
 
-  private boolean mark(Node node, int mark) {
+  private boolean mark(GraphNode node, int mark) {
     if (node.extras().mark != 0) {
       return false;
     }

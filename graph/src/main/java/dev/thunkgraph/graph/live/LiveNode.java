@@ -4,8 +4,8 @@ import dev.thunkgraph.graph.ComputationState;
 import dev.thunkgraph.graph.Content;
 import dev.thunkgraph.graph.nodes.Edge;
 import dev.thunkgraph.graph.nodes.Generations;
+import dev.thunkgraph.graph.nodes.GraphNode;
 import dev.thunkgraph.graph.nodes.LazyHashes;
-import dev.thunkgraph.graph.nodes.Node;
 import dev.thunkgraph.graph.nodes.ThunkNodes;
 import dev.thunkgraph.hashing.Hash;
 import dev.thunkgraph.hashing.Tree;
@@ -17,7 +17,7 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** A computation with content and named children, in the place of a thunk and its arguments. */
-final class LiveNode extends Node implements LazyHashes.SelfHashing {
+final class LiveNode extends GraphNode implements LazyHashes.SelfHashing {
   private static final Generations.Generation NO_GENERATION =
       new Generations.Generation(0, new ThunkNodes());
 

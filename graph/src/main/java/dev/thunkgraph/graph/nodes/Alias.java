@@ -5,12 +5,12 @@ import dev.thunkgraph.graph.Operator;
 
 /** A further key of a computation: that of a thunk as built, or of an earlier step. */
 public final class Alias extends KeyEntry {
-  private final Node node;
+  private final GraphNode node;
   public final Operator operator;
   public final boolean isCall;
   public final String name;
 
-  public Alias(Object key, Node node, Application<?> thunk, boolean isCall) {
+  public Alias(Object key, GraphNode node, Application<?> thunk, boolean isCall) {
     this.key = key;
     this.node = node;
     this.operator = thunk.operator();
@@ -19,7 +19,7 @@ public final class Alias extends KeyEntry {
   }
 
   @Override
-  public Node node() {
+  public GraphNode node() {
     return node;
   }
 }

@@ -50,7 +50,7 @@ public final class ArmDecision {
     return basis;
   }
 
-  public NodeFailure failure(Node node) {
+  public NodeFailure failure(GraphNode node) {
     return thrown != null
         ? NodeFailure.thrown(node, thrown, true)
         : NodeFailure.inherited(node, failures);

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Edge {
   /** Who is waiting; null once the outcome has been delivered or is no longer wanted. */
-  public @Nullable Node dependant;
+  public @Nullable GraphNode dependant;
 
   /** Which argument, arm or question this is. */
   public final int position;
@@ -16,9 +16,9 @@ public final class Edge {
   public @Nullable Edge nextArgument;
   public @Nullable Edge nextDependant;
 
-  private final Node argument;
+  private final GraphNode argument;
 
-  public Edge(Node dependant, Node argument, int position) {
+  public Edge(GraphNode dependant, GraphNode argument, int position) {
     this.dependant = dependant;
     this.argument = argument;
     this.position = position;
@@ -28,7 +28,7 @@ public final class Edge {
     return dependant != null;
   }
 
-  public Node argument() {
+  public GraphNode argument() {
     return argument;
   }
 }

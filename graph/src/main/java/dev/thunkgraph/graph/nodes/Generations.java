@@ -17,7 +17,7 @@ public final class Generations {
    */
   public record Generation(int number, ThunkNodes graph) {}
 
-  private final ArrayDeque<Node> pending = new ArrayDeque<>();
+  private final ArrayDeque<GraphNode> pending = new ArrayDeque<>();
   private Generation current;
   private boolean hasObserved;
 
@@ -35,18 +35,18 @@ public final class Generations {
   }
 
   /** The node is about to observe the world, or has failed. Returns the current generation. */
-  public int observe(Node node) {
+  public int observe(GraphNode node) {
     hasObserved = true;
     limit(node, current.number);
     return current.number;
   }
 
-  public static boolean mayShare(Node node, Node dependant) {
+  public static boolean mayShare(GraphNode node, GraphNode dependant) {
     return node.limit() == 0 || node.limit() >= dependant.generation.number;
   }
 
   /** Notes that {@code dependant} now needs {@code argument}, which was in the graph already. */
-  public void onShared(Node dependant, Node argument) {
+  public void onShared(GraphNode dependant, GraphNode argument) {
     if (argument.limit() != 0) {
       limit(dependant, argument.limit());
     }
@@ -56,14 +56,14 @@ public final class Generations {
   }
 
   /** A node whose result turns out not to rest on what it has seen may be shared again. */
-  public static void unlimit(Node node) {
+  public static void unlimit(GraphNode node) {
     if (node.extras != null && !node.extras.basis.isLimited()) {
       node.extras.limit = 0;
     }
   }
 
-  private void limit(Node from, int generation) {
-    for (Node node = from; node != null; node = pending.poll()) {
+  private void limit(GraphNode from, int generation) {
+    for (GraphNode node = from; node != null; node = pending.poll()) {
       if (node.limit() == 0 || node.limit() > generation) {
         node.extras().limit = generation;
         for (Edge edge = node.dependants; edge != null; edge = edge.nextDependant) {
@@ -75,8 +75,8 @@ public final class Generations {
     }
   }
 
-  private void raise(Node from, Generation generation) {
-    for (Node node = from; node != null; node = pending.poll()) {
+  private void raise(GraphNode from, Generation generation) {
+    for (GraphNode node = from; node != null; node = pending.poll()) {
       if (node.generation.number < generation.number) {
         node.generation = generation;
         for (Edge edge = node.arguments; edge != null; edge = edge.nextArgument) {

@@ -6,5 +6,5 @@ import org.jspecify.annotations.Nullable;
 public abstract class KeyEntry {
   public @Nullable Object key;
 
-  public abstract Node node();
+  public abstract GraphNode node();
 }

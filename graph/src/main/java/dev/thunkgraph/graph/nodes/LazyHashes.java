@@ -30,15 +30,15 @@ public final class LazyHashes {
     this.keys = keys;
   }
 
-  public void markStale(Node node) {
+  public void markStale(GraphNode node) {
     if (node.extras != null && node.extras.hash != null) {
       markAbove(node);
     }
   }
 
-  private static void markAbove(Node from) {
-    ArrayDeque<Node> pending = new ArrayDeque<>();
-    for (Node node = from; node != null; node = pending.poll()) {
+  private static void markAbove(GraphNode from) {
+    ArrayDeque<GraphNode> pending = new ArrayDeque<>();
+    for (GraphNode node = from; node != null; node = pending.poll()) {
       if (node.extras != null && node.extras.hash != null) {
         node.extras.hash = null;
         for (Edge edge = node.dependants; edge != null; edge = edge.nextDependant) {
@@ -51,7 +51,7 @@ public final class LazyHashes {
   }
 
   /** The hash, or null if it would have to hold itself or a value that is gone. */
-  public @Nullable Hash of(Node root) {
+  public @Nullable Hash of(GraphNode root) {
     if (root.state == ComputationState.DONE && root.value == null) {
       return null;
     }
@@ -60,19 +60,19 @@ public final class LazyHashes {
     return root.extras().hash;
   }
 
-  private final class Walk extends PostOrder<Node> {
+  private final class Walk extends PostOrder<GraphNode> {
     /** The nodes whose arguments are being hashed. */
-    private final Set<Node> path = new HashSet<>();
+    private final Set<GraphNode> path = new HashSet<>();
 
     private boolean hasMetCycle;
 
     @Override
-    public boolean isDone(Node node) {
+    public boolean isDone(GraphNode node) {
       return hasMetCycle || node.extras().hash != null;
     }
 
     @Override
-    public void pushChildren(Node node) {
+    public void pushChildren(GraphNode node) {
       if ((node instanceof SelfHashing || isMadeOfArguments(node)) && node.arguments != null) {
         path.add(node);
         for (Edge edge = node.arguments; edge != null; edge = edge.nextArgument) {
@@ -85,7 +85,7 @@ public final class LazyHashes {
     }
 
     @Override
-    public void visit(Node node) {
+    public void visit(GraphNode node) {
       if (!hasMetCycle) {
         path.remove(node);
         node.extras().hash = node instanceof SelfHashing own ? own.rehash() : compute(node);
@@ -94,18 +94,18 @@ public final class LazyHashes {
   }
 
   /** Other thunks than these are keyed by their arguments as submitted. */
-  private static boolean isMadeOfArguments(Node node) {
+  private static boolean isMadeOfArguments(GraphNode node) {
     return node.state == ComputationState.LINKED
         || (node.state == ComputationState.WAITING
             && node.thunk().isStrict()
             && callOf(node) == null);
   }
 
-  private static @Nullable Application<?> callOf(Node node) {
+  private static @Nullable Application<?> callOf(GraphNode node) {
     return node.task != null ? node.task.call : node.extras().waitingCall;
   }
 
-  private Hash compute(Node node) {
+  private Hash compute(GraphNode node) {
     if (node.value != null) {
       return keys.hash(node.value);
     }

@@ -31,7 +31,7 @@ public final class NodeFailure implements Failure {
   public Basis basis;
 
   private NodeFailure(
-      Node node, @Nullable Throwable thrown, List<NodeFailure> inherited, boolean catchable) {
+      GraphNode node, @Nullable Throwable thrown, List<NodeFailure> inherited, boolean catchable) {
     TailCalls calls = node.tailCalls();
     this.firstThunk = calls == null ? null : calls.first;
     this.thunk = thrown == null ? node.ownThunk() : node.thunk;
@@ -42,27 +42,27 @@ public final class NodeFailure implements Failure {
     this.basis = Basis.NONE;
   }
 
-  public static NodeFailure thrown(Node node, Throwable thrown, boolean catchable) {
+  public static NodeFailure thrown(GraphNode node, Throwable thrown, boolean catchable) {
     NodeFailure failure = new NodeFailure(node, thrown, List.of(), catchable);
     failure.basis = Basis.UNCACHED;
     return failure;
   }
 
   /** Unlike what an operator throws, a cycle would be met again by any root. */
-  public static NodeFailure ofCycle(Node node, CycleException cycle, Basis members) {
+  public static NodeFailure ofCycle(GraphNode node, CycleException cycle, Basis members) {
     NodeFailure failure = new NodeFailure(node, cycle, List.of(), true);
     failure.basis = members.with(Basis.CYCLE);
     return failure;
   }
 
   /** The failure that a member of a cycle gets in the place of the next member's result. */
-  public static NodeFailure ofCutEdge(Node next, CycleException cycle, Basis members) {
+  public static NodeFailure ofCutEdge(GraphNode next, CycleException cycle, Basis members) {
     NodeFailure failure = ofCycle(next, cycle, members);
     failure.isOfCutEdge = true;
     return failure;
   }
 
-  public static NodeFailure inherited(Node node, List<NodeFailure> failures) {
+  public static NodeFailure inherited(GraphNode node, List<NodeFailure> failures) {
     boolean catchable = true;
     Basis basis = node.basis();
     for (NodeFailure failure : failures) {

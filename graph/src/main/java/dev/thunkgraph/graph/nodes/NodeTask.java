@@ -21,7 +21,7 @@ public abstract class NodeTask implements Task {
     OVER
   }
 
-  public final Node node;
+  public final GraphNode node;
 
   /** The operator on values; null if the arguments are not all values yet. */
   public final @Nullable Application<?> call;
@@ -29,7 +29,7 @@ public abstract class NodeTask implements Task {
   public Status status = Status.READY;
   private final Application<?> thunk;
 
-  public NodeTask(Node node, @Nullable Application<?> call) {
+  public NodeTask(GraphNode node, @Nullable Application<?> call) {
     this.node = node;
     this.thunk = node.thunk();
     this.call = call;
@@ -59,7 +59,7 @@ public abstract class NodeTask implements Task {
 
   /** Whether it is beneath an arm of a race. For the graph's owner. */
   public final boolean isInRace() {
-    return node.is(Node.IN_RACE);
+    return node.is(GraphNode.IN_RACE);
   }
 
   /** Whether large arguments are held for it. For the graph's owner. */

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ThunkNodes {
   private volatile boolean isBusy;
-  private @Nullable IdentityHashMap<Application<?>, Node> contested;
+  private @Nullable IdentityHashMap<Application<?>, GraphNode> contested;
 
   /** While a graph has no root, others may take its thunks. */
   public void setBusy(boolean busy) {
@@ -23,16 +23,16 @@ public final class ThunkNodes {
    * The thunk's computation; null if it has none, or that is evicted or may be found only by its
    * call.
    */
-  public @Nullable Node get(Application<?> thunk) {
-    Node node = (Node) thunk.node;
+  public @Nullable GraphNode get(Application<?> thunk) {
+    GraphNode node = (GraphNode) thunk.node;
     if (ownerOf(node) != this) {
       node = contested == null ? null : contested.get(thunk);
     }
-    return node == null || node.is(Node.EVICTED | Node.FOUND_BY_CALL) ? null : node;
+    return node == null || node.is(GraphNode.EVICTED | GraphNode.FOUND_BY_CALL) ? null : node;
   }
 
-  public void put(Application<?> thunk, Node node) {
-    ThunkNodes owner = ownerOf((Node) thunk.node);
+  public void put(Application<?> thunk, GraphNode node) {
+    ThunkNodes owner = ownerOf((GraphNode) thunk.node);
     if (owner == null || owner == this || !owner.isBusy) {
       thunk.node = node;
     } else {
@@ -42,7 +42,7 @@ public final class ThunkNodes {
   }
 
   /** Another thread's node may be seen before its fields are. */
-  private static @Nullable ThunkNodes ownerOf(@Nullable Node node) {
+  private static @Nullable ThunkNodes ownerOf(@Nullable GraphNode node) {
     Generations.Generation generation = node == null ? null : node.generation;
     return generation == null ? null : generation.graph();
   }

@@ -4,7 +4,7 @@ import com.google.common.base.Throwables;
 import dev.thunkgraph.graph.Application;
 import dev.thunkgraph.graph.Constant;
 import dev.thunkgraph.graph.Thunk;
-import dev.thunkgraph.graph.nodes.Node;
+import dev.thunkgraph.graph.nodes.GraphNode;
 import dev.thunkgraph.hashing.Value;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
@@ -26,7 +26,7 @@ public final class AsyncTask extends RunnableTask {
   private long beganNanos;
   private volatile long endedNanos;
 
-  public AsyncTask(TaskEnvironment environment, Node node, Application<?> call, int retried) {
+  public AsyncTask(TaskEnvironment environment, GraphNode node, Application<?> call, int retried) {
     super(environment, node, call, retried);
   }
 

@@ -3,7 +3,7 @@ package dev.thunkgraph.graph.tasks;
 import dev.thunkgraph.graph.Thunk;
 import dev.thunkgraph.graph.nodes.ArmDecision;
 import dev.thunkgraph.graph.nodes.ArmState;
-import dev.thunkgraph.graph.nodes.Node;
+import dev.thunkgraph.graph.nodes.GraphNode;
 import java.util.List;
 
 /**
@@ -15,7 +15,7 @@ public final class DecisionTask extends RunnableTask {
   private final List<ArmDecision.Arrival> arrivals;
   private final boolean isLast;
 
-  public DecisionTask(TaskEnvironment environment, Node node, ArmState arms, boolean isLast) {
+  public DecisionTask(TaskEnvironment environment, GraphNode node, ArmState arms, boolean isLast) {
     super(environment, node, null, 0);
     this.arms = arms;
     this.arrivals = arms.takeArrived();

@@ -2,7 +2,7 @@ package dev.thunkgraph.graph.tasks;
 
 import dev.thunkgraph.graph.Application;
 import dev.thunkgraph.graph.Thunk;
-import dev.thunkgraph.graph.nodes.Node;
+import dev.thunkgraph.graph.nodes.GraphNode;
 import dev.thunkgraph.hashing.Hash;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 public final class DigestTask extends RunnableTask {
   private @Nullable Hash digest;
 
-  public DigestTask(TaskEnvironment environment, Node node, Application<?> call) {
+  public DigestTask(TaskEnvironment environment, GraphNode node, Application<?> call) {
     super(environment, node, call, 0);
   }
 

@@ -10,7 +10,7 @@ import dev.thunkgraph.graph.basis.Sensors;
 import dev.thunkgraph.graph.memo.CandidateResults;
 import dev.thunkgraph.graph.memo.Memo;
 import dev.thunkgraph.graph.memo.Observed;
-import dev.thunkgraph.graph.nodes.Node;
+import dev.thunkgraph.graph.nodes.GraphNode;
 import dev.thunkgraph.hashing.Hash;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -40,7 +40,7 @@ public final class LookupTask extends RunnableTask {
 
   public LookupTask(
       TaskEnvironment environment,
-      Node node,
+      GraphNode node,
       @Nullable Application<?> call,
       Memo.@Nullable Entry earlier,
       boolean asksMemo) {

@@ -2,11 +2,12 @@ package dev.thunkgraph.graph.tasks;
 
 import dev.thunkgraph.graph.Application;
 import dev.thunkgraph.graph.Thunk;
-import dev.thunkgraph.graph.nodes.Node;
+import dev.thunkgraph.graph.nodes.GraphNode;
 
 /** One try of a function or an expanding operator on values. */
 public final class OperatorTask extends RunnableTask {
-  public OperatorTask(TaskEnvironment environment, Node node, Application<?> call, int retried) {
+  public OperatorTask(
+      TaskEnvironment environment, GraphNode node, Application<?> call, int retried) {
     super(environment, node, call, retried);
   }
 

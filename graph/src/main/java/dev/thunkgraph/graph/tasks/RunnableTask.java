@@ -12,7 +12,7 @@ import dev.thunkgraph.graph.memo.CandidateResults;
 import dev.thunkgraph.graph.memo.Memo;
 import dev.thunkgraph.graph.memo.Observed;
 import dev.thunkgraph.graph.memo.ValueSizes;
-import dev.thunkgraph.graph.nodes.Node;
+import dev.thunkgraph.graph.nodes.GraphNode;
 import dev.thunkgraph.graph.nodes.NodeTask;
 import dev.thunkgraph.hashing.Hash;
 import dev.thunkgraph.hashing.Value;
@@ -38,7 +38,7 @@ public abstract class RunnableTask extends NodeTask {
 
   /** What most tasks never need. The thread that runs the task writes it meanwhile. */
   private static final class Extras {
-    @Nullable Node id;
+    @Nullable GraphNode id;
     int retried;
     boolean isShared;
     Basis basis = Basis.NONE;
@@ -54,7 +54,7 @@ public abstract class RunnableTask extends NodeTask {
   }
 
   public RunnableTask(
-      TaskEnvironment environment, Node node, @Nullable Application<?> call, int retried) {
+      TaskEnvironment environment, GraphNode node, @Nullable Application<?> call, int retried) {
     super(node, call);
     this.environment = environment;
     if (retried > 0 || node.id() != node) {

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * The state of one computation in the graph: its thunk or value, its edges, and its current task.
  * It is also that computation's id. Only the graph's owner touches it.
  */
-public class Node extends KeyEntry implements ComputationId {
+public class GraphNode extends KeyEntry implements ComputationId {
   private final long number;
 
   public ComputationState state = ComputationState.UNOPENED;
@@ -102,13 +102,13 @@ public class Node extends KeyEntry implements ComputationId {
     public @Nullable Hash hash;
 
     /** A computation further along the chain of links. */
-    public @Nullable Node link;
+    public @Nullable GraphNode link;
 
     /** The node whose id it has, if it has taken over from that one. */
-    @Nullable Node id;
+    @Nullable GraphNode id;
 
     /** For an id, the node that it now stands for. */
-    public @Nullable Node current;
+    public @Nullable GraphNode current;
 
     /** Scratch for one walk of the graph, which sets it back to 0. */
     public int mark;
@@ -139,7 +139,7 @@ public class Node extends KeyEntry implements ComputationId {
     public Memo.@Nullable Entry earlier;
 
     /** The finished call whose key it has taken, which gets that back if this is cancelled. */
-    public @Nullable Node displaced;
+    public @Nullable GraphNode displaced;
 
     /** Its call, while it waits to see whether an earlier generation's run of that will do. */
     public @Nullable Application<?> waitingCall;
@@ -161,7 +161,7 @@ public class Node extends KeyEntry implements ComputationId {
     public long remainingPath = -1;
   }
 
-  public Node(long number, Generations.Generation generation) {
+  public GraphNode(long number, Generations.Generation generation) {
     this.number = number;
     this.generation = generation;
   }
@@ -172,22 +172,22 @@ public class Node extends KeyEntry implements ComputationId {
   }
 
   @Override
-  public Node node() {
+  public GraphNode node() {
     return this;
   }
 
   /** Its id, as callers see it. */
-  public Node id() {
+  public GraphNode id() {
     return extras == null || extras.id == null ? this : extras.id;
   }
 
   /** The node that this id now stands for. */
-  public Node current() {
+  public GraphNode current() {
     return extras == null || extras.current == null ? this : extras.current;
   }
 
   /** Makes this node the one that the id of {@code earlier} stands for. */
-  public void takeOver(Node earlier) {
+  public void takeOver(GraphNode earlier) {
     extras().id = earlier.id();
     earlier.id().extras().current = this;
   }
@@ -280,20 +280,20 @@ public class Node extends KeyEntry implements ComputationId {
   }
 
   /** The end of the chain of links that starts here. It shortens the chain as it goes. */
-  public Node followLinks() {
-    Node end = this;
+  public GraphNode followLinks() {
+    GraphNode end = this;
     while (end.state == ComputationState.LINKED) {
       end = end.nextLink();
     }
-    for (Node at = this; at != end; ) {
-      Node next = at.nextLink();
+    for (GraphNode at = this; at != end; ) {
+      GraphNode next = at.nextLink();
       at.extras().link = end;
       at = next;
     }
     return end;
   }
 
-  private Node nextLink() {
+  private GraphNode nextLink() {
     return isSuperseded() ? id().current() : Objects.requireNonNull(extras().link);
   }
 
