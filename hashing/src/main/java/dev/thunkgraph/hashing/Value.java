@@ -104,9 +104,8 @@ public abstract sealed class Value permits EncodedValue, IntegerValue {
   public abstract Object get();
 
   /**
-   * The Java object, with a {@link dev.thunkgraph.hashing.view.RecordView} for each record and an
-   * {@link dev.thunkgraph.hashing.view.EnumView} for each enum constant. It needs none of the
-   * user's classes.
+   * The Java object, with a {@code RecordView} for each record and an {@code EnumView} for each
+   * enum constant. It needs none of the user's classes.
    *
    * @throws MalformedDataException if the bytes are no encoding
    */

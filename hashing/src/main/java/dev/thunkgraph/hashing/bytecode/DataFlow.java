@@ -22,8 +22,9 @@ import org.objectweb.asm.tree.analysis.SourceInterpreter;
 import org.objectweb.asm.tree.analysis.SourceValue;
 
 /**
- * Where each value of one method comes from, and where it goes. A value is named by the instruction
- * that makes it. Local variables, copies and casts are seen through.
+ * The def-use chains of one method: which instructions produce each operand, and which consume each
+ * result. A value is named by the instruction that produces it. Local variables, copies and casts
+ * are seen through.
  */
 public final class DataFlow {
   /** A use of a value as the operand {@code index} of an instruction. A receiver is operand 0. */

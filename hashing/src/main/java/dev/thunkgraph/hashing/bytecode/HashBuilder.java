@@ -8,7 +8,10 @@ import dev.thunkgraph.hashing.encoding.ValueEncoder;
 import java.io.IOException;
 import java.io.InputStream;
 
-/** The hash of a sequence of items, none of which can run into the next. */
+/**
+ * Builds a SHA-256 hash from a sequence of strings, numbers and hashes. Each item is delimited, so
+ * different sequences never give the same input.
+ */
 public final class HashBuilder {
   private static final ThreadLocal<Hasher> HASHER =
       new ThreadLocal<>() {

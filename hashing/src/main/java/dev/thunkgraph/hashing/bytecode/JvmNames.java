@@ -5,7 +5,10 @@ import java.util.List;
 import java.util.Set;
 import java.util.StringJoiner;
 
-/** Names without the numbers that the compiler gives to lambdas and to local classes. */
+/**
+ * Works with the names and descriptors of class files. It strips the numbers that compilers give to
+ * lambdas and local classes, and formats names for messages.
+ */
 public final class JvmNames {
   private static final Set<String> DOMAINS =
       Set.of("com", "org", "net", "dev", "info", "edu", "gov");

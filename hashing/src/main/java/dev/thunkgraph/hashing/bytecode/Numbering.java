@@ -6,7 +6,10 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** Numbers things in the order in which they are met, so that a hash need not hold their names. */
+/**
+ * An insertion-ordered set that gives each item its index. It serves as a work list, and lets a
+ * hash refer to items by position and not by name.
+ */
 public final class Numbering<T> {
   private final Map<T, Integer> numbers = new HashMap<>();
   private final List<T> items = new ArrayList<>();

@@ -1,8 +1,8 @@
 package dev.thunkgraph.hashing.bytecode;
 
 /**
- * What is known of a name that code computes: text in which {@link #ANY} stands, at most once, for
- * any text.
+ * What is known of a string that code computes, such as the name of a resource: text with at most
+ * one wildcard, {@link #ANY}.
  */
 public final class StringPattern {
   /** It is also what stands for an operand in javac's recipe for a concatenation. */

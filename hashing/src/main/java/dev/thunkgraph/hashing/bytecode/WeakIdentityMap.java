@@ -7,9 +7,7 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
-/**
- * A value for each of some very objects, kept for as long as the object lives. For many threads.
- */
+/** A concurrent map whose keys are compared by reference and held weakly. */
 public final class WeakIdentityMap<V> {
   private final Map<Key, V> values = new ConcurrentHashMap<>();
   private final ReferenceQueue<Object> collected = new ReferenceQueue<>();

@@ -21,7 +21,7 @@ import org.objectweb.asm.tree.ClassNode;
 import org.objectweb.asm.tree.FieldNode;
 import org.objectweb.asm.tree.MethodNode;
 
-/** The bytecode of a loaded class, without debug data, and what has been derived from it. */
+/** The parsed bytecode of a loaded class, with look-ups of its members and supertypes. */
 public final class ClassFile {
   private static final ClassValue<ClassFile> OF_CLASS =
       new ClassValue<>() {
@@ -216,7 +216,7 @@ public final class ClassFile {
     return !annotation.desc.startsWith("Ljava/lang/") && !annotation.desc.endsWith("/NotInput;");
   }
 
-  /** The field that {@code from} means; null if it is of a fixed class, or there is none. */
+  /** The field that {@code from} means; null if it is of a built-in class, or there is none. */
   public static @Nullable CodeElement resolveField(Class<?> from, String owner, String name) {
     Class<?> type = owner.startsWith("java/") ? null : load(from, owner);
     return type == null ? null : findField(type, name);

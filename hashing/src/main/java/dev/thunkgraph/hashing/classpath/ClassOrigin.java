@@ -6,7 +6,7 @@ import java.security.CodeSource;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Where a class comes from. */
+/** Where a class was loaded from: the JDK or Thunkgraph, a class path entry, or a source file. */
 public final class ClassOrigin {
   private static final String ROOT = "dev.thunkgraph.";
 
@@ -34,7 +34,7 @@ public final class ClassOrigin {
         }
       };
 
-  /** Its folder or jar; null if it is fixed, or was compiled in memory. */
+  /** Its folder or jar; null if it is built in, or was compiled in memory. */
   public final @Nullable ClassPathEntry entry;
 
   /** The source file that {@code java} was started with, if the class comes from there. */
@@ -49,7 +49,7 @@ public final class ClassOrigin {
     return OF_CLASS.get(type);
   }
 
-  /** Whether the class is of the JDK or of Thunkgraph, where no fingerprint looks inside. */
+  /** Whether the class is of the JDK or of Thunkgraph, whose code no fingerprint holds. */
   public static boolean isBuiltIn(Class<?> type) {
     return FIXED.get(type);
   }

@@ -39,7 +39,10 @@ import java.util.zip.ZipException;
 import java.util.zip.ZipFile;
 import org.jspecify.annotations.Nullable;
 
-/** A folder or jar on a class path. What is read is kept, and threads may race to read it. */
+/**
+ * One folder or jar on a class path. It lists, reads and hashes its files, and caches what it has
+ * read. Threads may share it.
+ */
 public final class ClassPathEntry {
   /** Some files in this folder count only where they are asked for by its name. */
   public static final String METADATA = "META-INF/";
@@ -109,6 +112,16 @@ public final class ClassPathEntry {
       }
     }
     return false;
+  }
+
+  /**
+   * The names in a folder, which is what reading that folder as a resource gives. Null if this is a
+   * jar, or has no such folder.
+   */
+  @Nullable List<String> listing(String name) {
+    Path folder = isJar ? null : resolve(name);
+    String[] names = folder == null ? null : folder.toFile().list();
+    return names == null ? null : List.copyOf(new TreeSet<>(List.of(names)));
   }
 
   /** Null if no file can have this name. */

@@ -2,7 +2,7 @@ package dev.thunkgraph.hashing.classpath;
 
 import org.jspecify.annotations.Nullable;
 
-/** Something that code can reach. */
+/** A node in the graph of reachable code: a method, a field, or one aspect of a class. */
 public final class CodeElement {
   public enum Kind {
     /** A class's name and supertypes. */

@@ -18,7 +18,10 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/** What is known of a class loader: its entries, and since when it may have loaded from them. */
+/**
+ * The class path entries of one class loader. It also remembers when the loader was first seen, to
+ * detect a class file that was rewritten after it may have been loaded.
+ */
 public final class LoaderEntries {
   private static final Map<@Nullable ClassLoader, LoaderEntries> KNOWN =
       Collections.synchronizedMap(new WeakHashMap<>());

@@ -4,6 +4,7 @@ import dev.thunkgraph.hashing.Hash;
 import dev.thunkgraph.hashing.bytecode.HashBuilder;
 import dev.thunkgraph.hashing.bytecode.StringPattern;
 import java.util.Collection;
+import java.util.List;
 import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
@@ -23,6 +24,11 @@ public final class ResourceFiles {
     for (String pattern : patterns) {
       if (StringPattern.isExact(pattern)) {
         files.addAll(entry.hasFile(pattern) ? Set.of(pattern) : Set.of());
+        List<String> listing = entry.listing(pattern);
+        if (listing != null) {
+          parts.accept(
+              "resource " + pattern, HashBuilder.of(pattern + "//" + String.join("/", listing)));
+        }
         continue;
       }
       String prefix = StringPattern.prefixOf(pattern);

@@ -1,6 +1,9 @@
 package dev.thunkgraph.hashing.code;
 
-/** The code that is loaded cannot be told. The message names the cause, and the way out. */
+/**
+ * The code that is loaded cannot be identified, as when a class file has been rewritten. The
+ * message names the cause and the remedy.
+ */
 public final class FingerprintException extends IllegalArgumentException {
   public FingerprintException(String message) {
     super(message);

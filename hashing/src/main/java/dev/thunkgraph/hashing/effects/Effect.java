@@ -16,6 +16,8 @@ public enum Effect {
   URL_READ,
   /** It makes or holds a URL that may not be a resource's. */
   OTHER_URL,
+  /** It holds a class loader that may search other places than its own class path. */
+  OTHER_LOADER,
   /** It asks a {@code ServiceLoader}. */
   SERVICE,
   /** It has the JDK choose a parser or codec, which any jar may provide. */

@@ -23,8 +23,8 @@ import org.objectweb.asm.tree.LdcInsnNode;
 import org.objectweb.asm.tree.MethodInsnNode;
 
 /**
- * Completes a {@link CallGraph} with the classes that its code finds by name, and lists its
- * effects.
+ * Lists the effects of the calls that leave a {@link CallGraph}. It adds the classes that the code
+ * loads by name to the graph, and repeats until nothing is new.
  */
 public final class EffectScan {
   private static final int MOST_CALLS_NAMED = 4;
@@ -42,7 +42,7 @@ public final class EffectScan {
   /** The organisations whose class names have been looked for among the strings, in this round. */
   private final Set<String> searched = new HashSet<>();
 
-  /** The calls that reach the world, each with a sentence on the first place where it is made. */
+  /** The calls that do I/O or read a clock, each with a sentence on where it is first made. */
   private final Map<String, String> worldCalls = new LinkedHashMap<>();
 
   private EffectSet findings = new EffectSet();
@@ -153,7 +153,7 @@ public final class EffectScan {
     }
   }
 
-  /** Whoever vouches for the first call must know of the others. */
+  /** Names several calls, since a user who declares the operator pure answers for them all. */
   private String describeWorldCalls() {
     List<String> calls = new ArrayList<>(worldCalls.keySet());
     int shown = Math.min(calls.size(), MOST_CALLS_NAMED);

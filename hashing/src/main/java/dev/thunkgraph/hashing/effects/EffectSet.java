@@ -8,11 +8,14 @@ import java.util.Map;
 import java.util.SortedSet;
 import java.util.TreeSet;
 
-/** The {@link Effect}s of some code, each with the names of what it concerns. */
+/**
+ * The {@link Effect}s that were found in some code, each with its details, such as the names of the
+ * properties that are read.
+ */
 public final class EffectSet {
   private final Map<Effect, SortedSet<String>> names = new EnumMap<>(Effect.class);
 
-  /** Of the {@link Effect#WORLD} only the first sign is kept, which is the nearest. */
+  /** For {@link Effect#WORLD} only the first detail is kept, which is the nearest call. */
   public void add(Effect effect, String name) {
     if (!has(effect)) {
       names.put(effect, new TreeSet<>());

@@ -15,9 +15,9 @@ import org.objectweb.asm.tree.MethodInsnNode;
 import org.objectweb.asm.tree.TypeInsnNode;
 
 /**
- * Finds the program's types whose instances a method lets out: it puts one where the declared type
- * is not the program's, such as a library's parameter or a collection. Only such objects can be
- * called back or reflected on.
+ * Finds the program's types whose instances escape to other code: a method passes or stores one
+ * where the declared type is not the program's, such as a library's parameter or a collection. Only
+ * such objects can be called back or reflected on.
  */
 public final class EscapeAnalysis {
   private final CallGraph graph;

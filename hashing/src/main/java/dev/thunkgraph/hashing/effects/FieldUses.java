@@ -21,7 +21,10 @@ import org.objectweb.asm.tree.JumpInsnNode;
 import org.objectweb.asm.tree.MethodInsnNode;
 import org.objectweb.asm.tree.MethodNode;
 
-/** Follows what one method loads from a field to the instructions that consume it. */
+/**
+ * Classifies what one method does with a field, as {@link FieldUse}s, by following each load to the
+ * instructions that consume it.
+ */
 public final class FieldUses {
   private static final List<String> WRITERS =
       List.of(

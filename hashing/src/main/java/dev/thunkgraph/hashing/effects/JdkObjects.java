@@ -68,7 +68,10 @@ import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** What is known of the objects of the JDK and of Thunkgraph, beyond what their fields say. */
+/**
+ * Classifies objects of the JDK and of Thunkgraph for hashing: which are plain values, which are
+ * irrelevant to a result, which are live resources, and which fields are only caches.
+ */
 public final class JdkObjects {
   private static final Set<Class<?>> SCALARS =
       Set.of(

@@ -9,8 +9,9 @@ import java.util.List;
 import java.util.Set;
 
 /**
- * What is known to be harmless in some much-used libraries. Any other library is taken at its
- * bytecode's word, which may cost caching and never an answer. Each entry has a case in the tests.
+ * Exemptions for common libraries: effects and fields that are known not to change a result. Any
+ * other library is judged by its bytecode alone, which may cost caching but never gives a wrong
+ * result. Each entry has a case in the tests.
  */
 public final class KnownLibraries {
   static final String STOPWATCH = "com/google/common/base/Stopwatch";
@@ -90,10 +91,7 @@ public final class KnownLibraries {
   private final boolean dataNamesTypes;
   private final boolean usesSeededHash;
 
-  /**
-   * For a program that makes these {@link dev.thunkgraph.hashing.libraries.LibrarySummary}
-   * requests.
-   */
+  /** For a program that makes these {@code LibrarySummary} requests. */
   public KnownLibraries(Collection<String> requests) {
     boolean found = false;
     boolean isSeeded = false;

@@ -14,7 +14,10 @@ import org.objectweb.asm.tree.JumpInsnNode;
 import org.objectweb.asm.tree.LabelNode;
 import org.objectweb.asm.tree.MethodInsnNode;
 
-/** Tells whether a value, such as a time or a count, is only logged, printed or slept for. */
+/**
+ * Decides whether a value, such as a time or a count, is only logged, printed or slept for. Such a
+ * value cannot change a result.
+ */
 public final class LogOnlyValues {
   /** Classes whose methods only turn values into others. */
   private static final List<String> CONVERTERS =

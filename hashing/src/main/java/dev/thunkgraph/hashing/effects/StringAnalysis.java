@@ -13,7 +13,8 @@ import org.objectweb.asm.tree.LdcInsnNode;
 import org.objectweb.asm.tree.MethodInsnNode;
 
 /**
- * Works out the {@link StringPattern}s that an operand can have, also through a method's callers.
+ * Works out which strings an operand can be, as {@link StringPattern}s. It follows constants,
+ * concatenations and the arguments of callers.
  */
 final class StringAnalysis {
   private static final int MOST_PATTERNS = 64;

@@ -17,7 +17,7 @@ import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** A {@link Shape} together with the class that has it in this JVM. */
+/** Links a {@link Shape} to the class that has that shape in this JVM, and makes its instances. */
 public abstract sealed class Binding {
   private static final ClassValue<List<Binding>> OF_CLASS =
       new ClassValue<>() {

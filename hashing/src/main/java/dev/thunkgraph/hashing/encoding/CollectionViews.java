@@ -9,8 +9,8 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds what stands behind an unmodifiable, synchronized or checked view. No method tells, but it
- * is the first set or map that the view hands to serialization.
+ * Finds the collection behind an unmodifiable, synchronized or checked view. The JDK has no method
+ * for that, so this serializes the view and intercepts the first set or map that it writes.
  */
 final class CollectionViews extends ObjectOutputStream {
   private final Object view;

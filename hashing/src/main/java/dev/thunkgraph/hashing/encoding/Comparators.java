@@ -9,9 +9,7 @@ import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The comparator of a sorted set or map: a byte, which is part of the format, and maybe a value.
- */
+/** Encodes the comparator of a sorted set or map, as one byte and at times a value after it. */
 final class Comparators {
   private static final int NONE = 0;
   private static final int NATURAL = 1;

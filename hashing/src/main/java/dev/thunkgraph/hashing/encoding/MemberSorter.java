@@ -7,9 +7,9 @@ import dev.thunkgraph.hashing.bytes.RadixSort;
 import java.util.Arrays;
 
 /**
- * The members of a set or the entries of a map, written as they came. If that order means nothing,
- * they are then sorted: by the tag of the key; then strings, numbers and the constants of an enum
- * in their natural order, the rest by their bytes.
+ * Puts the encoded members of a set, or entries of a map, in canonical order if the container has
+ * no order of its own. Keys sort by their tag. Within a tag, strings, numbers and enum constants
+ * have their natural order, and the rest sort by their bytes.
  */
 final class MemberSorter {
   /** Fewer members than these are sorted by comparing them. */

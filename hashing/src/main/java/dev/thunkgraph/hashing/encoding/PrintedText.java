@@ -12,8 +12,8 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * Compares text with how encoded values print, for a search among millions. It knows only the usual
- * values: integers, and strings as far as they need no escape.
+ * Tells whether an encoded value prints as some text, without printing it, so that millions can be
+ * searched. It decides only for integers and for strings that need no escapes.
  */
 public final class PrintedText {
   /** The value does not print so. */

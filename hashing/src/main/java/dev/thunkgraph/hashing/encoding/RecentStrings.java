@@ -4,8 +4,8 @@ import dev.thunkgraph.hashing.bytes.ByteWriter;
 import java.nio.charset.StandardCharsets;
 
 /**
- * Gives one object for a short string that recurs in an encoding, as names and categories do in a
- * table. That saves memory, and the collector's time to move it.
+ * A small cache that lets a decoder reuse one {@code String} for text that recurs, as categories do
+ * in a table. That saves memory, and the garbage collector's time.
  */
 final class RecentStrings {
   /** A smaller encoding would not repay the table. */

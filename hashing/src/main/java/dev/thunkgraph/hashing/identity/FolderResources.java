@@ -25,8 +25,8 @@ import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The files of the class path that a function can read. Those in jars are part of its {@link
- * dev.thunkgraph.hashing.libraries.LibrarySummary}. Those in folders are read here, and watched.
+ * Adds to an identity the resources in class path folders that its code can read, and watches them.
+ * Resources in jars are part of the summary of its libraries.
  */
 final class FolderResources {
 

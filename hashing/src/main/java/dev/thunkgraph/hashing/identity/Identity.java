@@ -36,9 +36,9 @@ import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The identity of one function or class, in which the other {@link Code} that it refers to stands
- * only by position. Objects bring in code, code reads more objects, and a library may reflect on
- * more code, so it is taken again until it finds nothing new.
+ * Computes the hash of one function or class, in which the other functions that it refers to stand
+ * only by position. Held objects bring in code, code reads more objects, and a library may reflect
+ * on more code, so the search repeats until it finds nothing new.
  */
 final class Identity {
   /** Stands for Thunkgraph's own classes. It changes when what they compute does. */
@@ -58,9 +58,9 @@ final class Identity {
   }
 
   private Identity(
-      Numbering<ReachRoot> roots, boolean isVouchedFor, List<ObjectHashCache.Entry> images) {
+      Numbering<ReachRoot> roots, boolean isVouchedFor, List<ObjectHashCache.Entry> cachedHashes) {
     this.roots = roots;
-    this.found = new Observations(isVouchedFor, images);
+    this.found = new Observations(isVouchedFor, cachedHashes);
   }
 
   static Identity of(Code code) {
@@ -133,11 +133,11 @@ final class Identity {
   /** Without {@code code}, the first root is a class of values. */
   private static Identity search(
       @Nullable Code code, @Nullable SerializedLambda lambda, Numbering<ReachRoot> roots) {
-    List<ObjectHashCache.Entry> images = new ArrayList<>(0);
+    List<ObjectHashCache.Entry> cachedHashes = new ArrayList<>(0);
     for (Reflection reflection = Reflection.NONE; ; ) {
       int known = roots.items().size();
       ReachableCode reach = ReachableCode.of(roots.items(), reflection, code == null);
-      Identity identity = new Identity(roots, code != null && code.vouchesForWorld(), images);
+      Identity identity = new Identity(roots, code != null && code.vouchesForWorld(), cachedHashes);
       identity.found.reach = reach;
       if (code != null) {
         identity.addDeclaration(code, lambda);
@@ -285,6 +285,11 @@ final class Identity {
     if (found.findings.has(Effect.URL_READ) && mayHaveOtherUrl()) {
       found.markReadsWorld(found.findings.of(Effect.URL_READ).first());
     }
+    if (found.findings.has(Effect.OTHER_LOADER)
+        && (!resources().isEmpty() || found.findings.has(Effect.CLASS_BY_NAME))) {
+      found.markReadsWorld(
+          "it finds resources or classes by name, and holds a class loader that is not its own");
+    }
     new JvmSettings(this).add(found.findings, reach.strings);
     if (found.doubt() == null && !resources().isEmpty()) {
       FolderResources.addFolders(reach.own, resources(), this);
@@ -308,10 +313,10 @@ final class Identity {
     parts.add(name, hash);
   }
 
-  private void add(String name, ObjectHash image) {
-    add(name, image.hash());
-    settled &= image.settled();
-    for (Object ref : image.refs()) {
+  private void add(String name, ObjectHash hashed) {
+    add(name, hashed.hash());
+    settled &= hashed.settled();
+    for (Object ref : hashed.refs()) {
       if (ref instanceof Callee callee) {
         sum.add("callee").add(callees.numberOf(callee));
       } else if (ref instanceof ReachRoot root) {

@@ -18,7 +18,10 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
-/** The settings of the JVM and of its process that a function can read. */
+/**
+ * Adds to an identity the settings that its code reads: properties, variables, the locale, the time
+ * zone and the like.
+ */
 final class JvmSettings {
   private final Identity identity;
 

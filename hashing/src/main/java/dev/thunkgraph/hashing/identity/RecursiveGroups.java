@@ -20,8 +20,9 @@ import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Completes identities with those of their callees. Functions that refer to each other form a
- * group, found by Tarjan's algorithm, and hash as one.
+ * Joins the identity of a function with those of the functions that it refers to. Mutually
+ * recursive functions form a strongly connected component, which is found by Tarjan's algorithm and
+ * hashed as one.
  */
 final class RecursiveGroups {
   private static final WeakIdentityMap<WatchedFingerprint> KNOWN = new WeakIdentityMap<>();
@@ -160,9 +161,9 @@ final class RecursiveGroups {
   }
 
   /**
-   * Colours each member by its callees' colours until that tells no more of them apart, which takes
-   * one round if their names differ. The set of colours then describes the whole group, in an order
-   * that does not depend on where it was entered.
+   * Colour refinement: hashes each member with the hashes of its callees until that tells no more
+   * members apart, which takes one round if their names differ. The set of hashes then describes
+   * the whole group, wherever it was entered.
    */
   private Hash refine(List<Member> group) {
     SortedSet<Hash> colours = new TreeSet<>();

@@ -26,14 +26,14 @@ final class WatchedFingerprint extends Fingerprint {
 
   /** The cache has them for as long as they are held here. */
   @SuppressWarnings("unused")
-  private final List<ObjectHashCache.Entry> images;
+  private final List<ObjectHashCache.Entry> cachedHashes;
 
   WatchedFingerprint(Hash hash, Identity identity, boolean settled, List<StateWatch> others) {
     this.hash = hash;
     this.parts = identity.parts;
     this.doubt = identity.found.doubt();
     this.watch = identity.found.watch;
-    this.images = identity.found.images;
+    this.cachedHashes = identity.found.cachedHashes;
     this.settled = settled;
     this.others = others;
   }

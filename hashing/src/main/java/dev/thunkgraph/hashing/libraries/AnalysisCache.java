@@ -5,8 +5,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps what has been found out about libraries for later processes, since reading their bytecode
- * takes long. A key holds all that its value depends on. A cache may lose any entry.
+ * Keeps the analyses of libraries for later processes, since reading their bytecode is slow. A key
+ * holds all that its analysis depends on. A cache may lose any entry.
  */
 public interface AnalysisCache {
   @Nullable List<List<String>> get(Hash key);

@@ -28,7 +28,10 @@ import org.jspecify.annotations.Nullable;
 import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.tree.FieldNode;
 
-/** Follows a program's requests through the bytecode of its libraries, which it does not load. */
+/**
+ * Follows a program's calls into its libraries through their bytecode, without loading them, to
+ * make a {@link LibrarySummary}.
+ */
 final class LibraryAnalysis implements CallGraph.Scope {
   private final OwnCode own;
   private final SortedSet<String> requests;

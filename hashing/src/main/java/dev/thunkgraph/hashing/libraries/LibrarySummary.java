@@ -15,8 +15,9 @@ import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the libraries can do that a function calls, and the identity of the jars that it rests on.
- * This depends on the jars and on the requests alone, so it is kept for later processes.
+ * The outcome of a {@link LibraryAnalysis}: the effects of the library code that a function calls,
+ * and the hashes of the jars that hold it. It depends only on the jars and on the calls into them,
+ * so it is cached for later processes.
  */
 public final class LibrarySummary {
   public static final List<AnalysisCache> CACHES = new CopyOnWriteArrayList<>();
@@ -49,7 +50,7 @@ public final class LibrarySummary {
    * Each request is one of {@code call CLASS NAME DESCRIPTOR}, {@code new CLASS}, {@code members
    * CLASS} for one that reflection is shown, {@code resource PATTERN}, {@code providers}, {@code
    * classes} for any class by name, {@code program} for the jars with its own classes, and {@code
-   * sign TEXT} for {@link dev.thunkgraph.hashing.effects.KnownLibraries}.
+   * sign TEXT} for {@code KnownLibraries}.
    */
   public static LibrarySummary of(OwnCode own, SortedSet<String> requests) {
     HashBuilder sum =

@@ -15,8 +15,9 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Tells a program's own code, which counts method by method, from libraries. It is the classes in
- * folders, and those in any jar whose packages start as the function's do.
+ * Tells a program's own code, which is hashed method by method, from libraries, which are hashed
+ * jar by jar. Own code is the classes in folders, and the classes in jars that share the function's
+ * organisation, such as {@code com.example}.
  */
 public final class OwnCode {
 

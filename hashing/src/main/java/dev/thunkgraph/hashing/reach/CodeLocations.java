@@ -12,7 +12,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 
-/** What another JVM must be given, so that some code there is the code here. */
+/**
+ * Tells a cluster which folders, jars and in-memory classes another JVM needs in order to run the
+ * same code.
+ */
 public final class CodeLocations {
   private CodeLocations() {}
 

@@ -5,7 +5,7 @@ import dev.thunkgraph.hashing.classpath.CodeElement;
 import java.util.List;
 
 /**
- * One {@link CodeElement} taken alone.
+ * The hash of one {@link CodeElement} by itself, and its edges to others.
  *
  * @param label its name among a fingerprint's parts
  * @param hash its content, in which each edge stands as its position in {@code edges}

@@ -21,7 +21,7 @@ import org.objectweb.asm.tree.FieldNode;
 import org.objectweb.asm.tree.MethodNode;
 import org.objectweb.asm.tree.RecordComponentNode;
 
-/** Makes the {@link ElementHash} for each kind of {@link CodeElement}. */
+/** Computes the {@link ElementHash} of each kind of {@link CodeElement}. */
 final class ElementHasher {
   private static final int NOT_VIRTUAL = Opcodes.ACC_STATIC | Opcodes.ACC_PRIVATE;
 

@@ -17,7 +17,10 @@ import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.Type;
 import org.objectweb.asm.tree.MethodNode;
 
-/** Writes the names and constants of a {@link ElementHash}, and notes what each of them reaches. */
+/**
+ * Adds names and constants to the hash of one {@link CodeElement}, and records the elements that
+ * they refer to.
+ */
 sealed class ElementWriter permits MethodBody.Writer {
   final HashBuilder sum = new HashBuilder();
 
@@ -71,7 +74,7 @@ sealed class ElementWriter permits MethodBody.Writer {
     sum.add(descriptor.substring(done));
   }
 
-  /** An edge to a class that is not fixed. */
+  /** An edge to a class that is not built in. */
   void reach(Kind kind, String internalName) {
     Class<?> type = find(internalName);
     if (type != null) {

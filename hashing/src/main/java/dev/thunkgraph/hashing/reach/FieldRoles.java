@@ -131,12 +131,36 @@ public final class FieldRoles {
     if (!all.contains(FieldUse.READ)) {
       return isReadByAnotherFunction(field) ? Role.SHARED : Role.LOG;
     }
-    if (!isMemo || all.contains(FieldUse.TALLY)) {
+    if (!isMemo || all.contains(FieldUse.TALLY) || isWrittenByAnotherFunction(field)) {
       return Role.SHARED;
     }
     return isAllocated(held) && !isWrittenOutside(held, false) && !isCalledFromOutside(writers)
         ? Role.CACHE
         : Role.SHARED_CACHE;
+  }
+
+  /**
+   * Another operator, or a task on another thread, can add entries while the function runs. They
+   * could not be told from those that the function adds itself.
+   */
+  private boolean isWrittenByAnotherFunction(CodeElement field) {
+    Numbering<CodeElement> methods = new Numbering<>();
+    for (CodeElement user : ProgramSearch.of(field)) {
+      if (!reach.contains(user)
+          && !initialises(user, field)
+          && FieldUses.of(user, field).contains(FieldUse.WRITE)) {
+        methods.add(user);
+      }
+    }
+    for (int i = 0; i < methods.items().size(); i++) {
+      CodeElement method = methods.items().get(i);
+      if (ProgramSearch.isInFunction(method)
+          || (method.name + method.descriptor).matches("(lambda\\$.*|run)\\(\\)V|call\\(\\).*")) {
+        return true;
+      }
+      methods.addAll(ProgramSearch.callersOf(method));
+    }
+    return false;
   }
 
   /** That function would miss the entries of each run that is answered from the store. */

@@ -28,7 +28,10 @@ import org.objectweb.asm.tree.TryCatchBlockNode;
 import org.objectweb.asm.tree.TypeInsnNode;
 import org.objectweb.asm.tree.VarInsnNode;
 
-/** Writes bytecode in a form that depends on nothing else in its class file. */
+/**
+ * Hashes a method's instructions in a form that is independent of the constant pool and of the rest
+ * of its class file.
+ */
 final class InstructionWriter {
   private static final String SWITCH_MAP = "$SwitchMap$";
 

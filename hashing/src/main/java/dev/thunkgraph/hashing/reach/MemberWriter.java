@@ -19,7 +19,8 @@ import org.objectweb.asm.tree.RecordComponentNode;
 import org.objectweb.asm.tree.TypeAnnotationNode;
 
 /**
- * Writes all that reflection can read of a class: its members, their names, types and annotations.
+ * Hashes all that reflection can read of a class: its members, with their names, types and
+ * annotations.
  */
 final class MemberWriter {
   private final Class<?> type;

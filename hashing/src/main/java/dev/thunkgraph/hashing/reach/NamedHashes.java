@@ -6,7 +6,10 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 
-/** Named hashes, which are cheap to gather and are sorted only when someone asks for them. */
+/**
+ * The named hashes that went into a fingerprint. Adding one is cheap: they are merged only when
+ * someone asks for them.
+ */
 public final class NamedHashes {
   private final List<String> names = new ArrayList<>();
   private final List<Hash> hashes = new ArrayList<>();

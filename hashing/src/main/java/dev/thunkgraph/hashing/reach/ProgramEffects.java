@@ -31,7 +31,10 @@ import org.objectweb.asm.tree.AbstractInsnNode;
 import org.objectweb.asm.tree.FieldInsnNode;
 import org.objectweb.asm.tree.MethodNode;
 
-/** What a program's own code can do when a function runs, and what it asks of libraries. */
+/**
+ * The effects of the program's own code that a function can run, and the calls that this code makes
+ * into libraries.
+ */
 public final class ProgramEffects {
   /** How much of the program's classes reflection can reach. Each level has all before it. */
   public enum Reflection {
@@ -50,7 +53,7 @@ public final class ProgramEffects {
 
   public final EffectSet findings;
 
-  /** See {@link dev.thunkgraph.hashing.libraries.LibrarySummary#of}. */
+  /** See {@code LibrarySummary#of}. */
   public final SortedSet<String> requests = new TreeSet<>();
 
   /** The program's classes that reflection is shown, besides those which the code names. */
@@ -134,7 +137,7 @@ public final class ProgramEffects {
     }
   }
 
-  /** Whoever is given a value can call it through any of its types. */
+  /** Any code that is given a value can call it through any of its supertypes. */
   private void enterOverrides(Class<?> value) {
     String name = Type.getInternalName(value);
     graph.escaped.add(name);

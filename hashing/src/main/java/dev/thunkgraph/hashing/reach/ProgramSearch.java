@@ -29,7 +29,10 @@ import org.objectweb.asm.tree.InvokeDynamicInsnNode;
 import org.objectweb.asm.tree.MethodInsnNode;
 import org.objectweb.asm.tree.MethodNode;
 
-/** Searches the program, and not just what one function reaches. */
+/**
+ * Finds the users of a field and the callers of a method in the whole program, and not just in what
+ * one function reaches.
+ */
 public final class ProgramSearch {
   private static final int CLASS_TAG = 7;
   private static final int OPEN = Opcodes.ACC_PUBLIC | Opcodes.ACC_PROTECTED;

@@ -6,7 +6,10 @@ import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** Where a search for code starts: the class of an object that the function holds, or a target. */
+/**
+ * A starting point of the search for reachable code: a lambda, the class of an object that the
+ * function holds, or one {@link CodeElement}.
+ */
 public final class ReachRoot {
   /** A method that a lambda calls. */
   public record Call(String owner, String name, String descriptor) {}

@@ -28,8 +28,9 @@ import org.jspecify.annotations.Nullable;
 import org.objectweb.asm.Type;
 
 /**
- * All of a program's code that some roots lead to. Targets are numbered as they are found, so the
- * hash depends on their content and on how they refer to each other, but on no generated name.
+ * The program's own code that is reachable from some roots, and its hash. Elements are numbered as
+ * they are found, so the hash depends on their content and on how they refer to each other, but on
+ * no name that the compiler generated.
  */
 public final class ReachableCode {
   private static final PerClassMap<List<?>, ReachableCode> KNOWN = new PerClassMap<>();
@@ -118,7 +119,7 @@ public final class ReachableCode {
     return queued.contains(method);
   }
 
-  /** Whether the fields of a class can be read in ways that the bytecode does not show. */
+  /** Whether reflection can read the fields of a class. */
   public boolean shows(Class<?> type) {
     return reflection != Reflection.NONE && queued.contains(new CodeElement(Kind.MEMBERS, type));
   }

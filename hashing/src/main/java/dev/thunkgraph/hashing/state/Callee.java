@@ -2,7 +2,10 @@ package dev.thunkgraph.hashing.state;
 
 import org.jspecify.annotations.Nullable;
 
-/** A {@link Code} that another refers to, compared by reference, but for its variants. */
+/**
+ * A reference from one function to another. It is equal to a reference to any variant of that
+ * function.
+ */
 public final class Callee {
   public final Code code;
 

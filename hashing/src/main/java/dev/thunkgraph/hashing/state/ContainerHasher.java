@@ -16,7 +16,7 @@ import java.util.SortedMap;
 import java.util.Spliterator;
 import org.jspecify.annotations.Nullable;
 
-/** The part of a {@link ObjectHasher} that takes arrays, collections, maps and other holders. */
+/** Hashes arrays, collections, maps and other holders for an {@link ObjectHasher}. */
 final class ContainerHasher {
   /** What the program does with a container. */
   enum Mode {
@@ -29,10 +29,10 @@ final class ContainerHasher {
     OWN_CACHE
   }
 
-  private final ObjectHasher snapshot;
+  private final ObjectHasher hasher;
 
-  ContainerHasher(ObjectHasher snapshot) {
-    this.snapshot = snapshot;
+  ContainerHasher(ObjectHasher hasher) {
+    this.hasher = hasher;
   }
 
   static boolean isCollection(Object object) {
@@ -51,13 +51,13 @@ final class ContainerHasher {
   void write(Object container, Mode mode, Draft draft) {
     Object content = StateWatch.contentIfSteady(container);
     if (content == null) {
-      snapshot.writeOpaque(container, "was being changed", draft);
+      hasher.writeOpaque(container, "was being changed", draft);
       return;
     }
-    snapshot.cache.count(StateWatch.referencesIn(content));
+    hasher.cache.count(StateWatch.referencesIn(content));
     if (mode != Mode.FROZEN && (JdkObjects.isMutable(container) || !isCollection(container))) {
       draft.settled = false;
-      snapshot.found.watch.addContent(snapshot.where(), container, content, mode == Mode.MEMO);
+      hasher.found.watch.addContent(hasher.where(), container, content, mode == Mode.MEMO);
     }
     if (!(content instanceof Object[] items)) {
       draft.sum.add(container.getClass().getName()).add(HashBuilder.ofValue(content));
@@ -68,7 +68,7 @@ final class ContainerHasher {
           container instanceof List ? "list" : JvmNames.stable(container.getClass().getName()));
       writeAll(items, draft);
       if (container instanceof PriorityQueue<?> queue) {
-        draft.add(snapshot.take(queue.comparator()));
+        draft.add(hasher.take(queue.comparator()));
       }
     }
   }
@@ -76,7 +76,7 @@ final class ContainerHasher {
   void writeAll(@Nullable Object[] items, Draft draft) {
     draft.sum.add(items.length);
     for (Object item : items) {
-      snapshot.add(item, draft);
+      hasher.add(item, draft);
     }
   }
 
@@ -85,14 +85,14 @@ final class ContainerHasher {
     boolean isMap = container instanceof Map;
     List<ObjectHash> members = new ArrayList<>();
     for (int i = 0; i < items.length; i += isMap ? 2 : 1) {
-      members.add(isMap ? pair(items[i], items[i + 1]) : snapshot.take(items[i]));
+      members.add(isMap ? pair(items[i], items[i + 1]) : hasher.take(items[i]));
     }
     Spliterator<?> order =
         (container instanceof Map<?, ?> map ? map.keySet() : (Set<?>) container).spliterator();
     if (container instanceof SortedMap<?, ?> map) {
-      draft.add(snapshot.take(map.comparator()));
+      draft.add(hasher.take(map.comparator()));
     } else if (order.hasCharacteristics(Spliterator.SORTED)) {
-      draft.add(snapshot.take(order.getComparator()));
+      draft.add(hasher.take(order.getComparator()));
     } else if (ClassOrigin.isBuiltIn(container.getClass()) && !keepsOrder(order)) {
       members.sort(null);
     }
@@ -111,8 +111,8 @@ final class ContainerHasher {
 
   private ObjectHash pair(@Nullable Object key, @Nullable Object value) {
     Draft draft = new Draft("pair");
-    snapshot.add(key, draft);
-    snapshot.add(value, draft);
+    hasher.add(key, draft);
+    hasher.add(value, draft);
     return draft.finish();
   }
 }

@@ -10,8 +10,9 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * All that a {@link ObjectHasher} knows of the function that uses the objects. It records what it
- * is asked, so that an image can serve any other function that gives the same answers.
+ * Answers an {@link ObjectHasher}'s questions about the function that uses the objects, such as
+ * whether it reads a field. It records the answers, so that a cached hash can serve any other
+ * function that gives the same ones.
  */
 final class FunctionFacts {
   enum Topic {
@@ -20,6 +21,7 @@ final class FunctionFacts {
     IS_IN_STATIC,
     IS_SHOWN_BY_VALUE,
     IS_OWN,
+    IS_OWN_LOADER,
     IS_READ,
     IS_CONSTANT,
     IS_FROZEN,
@@ -32,7 +34,7 @@ final class FunctionFacts {
   static final class Question {
     private final Topic topic;
 
-    /** A class, a field, or else the topic. */
+    /** A class, a loader, a field, or else the topic. */
     private final Object subject;
 
     private Question(Topic topic, Object subject) {
@@ -99,9 +101,14 @@ final class FunctionFacts {
         && (Boolean) ask(new Question(Topic.IS_OWN, type));
   }
 
-  /** Asks {@link dev.thunkgraph.hashing.reach.FieldRoles}. */
+  /** Asks {@code FieldRoles}. */
   boolean is(Topic topic, Field field) {
     return (Boolean) ask(new Question(topic, field));
+  }
+
+  /** Whether a loader is that of the function, or a parent of that. */
+  boolean isOwnLoader(ClassLoader loader) {
+    return (Boolean) ask(new Question(Topic.IS_OWN_LOADER, loader));
   }
 
   Role roleOf(Field field) {
@@ -153,10 +160,20 @@ final class FunctionFacts {
       case IS_VOUCHED_FOR -> isVouchedFor;
       case IS_IN_STATIC -> origin != null;
       case IS_OWN -> reach != null && reach.isOwn((Class<?>) question.subject);
+      case IS_OWN_LOADER -> reach != null && delegatesTo(reach.own.function, question.subject);
       case IS_SHOWN_BY_VALUE ->
           origin != null && (Boolean) aboutField(new Question(question.topic, origin));
       default -> aboutField(question);
     };
+  }
+
+  @SuppressWarnings("ReferenceEquality")
+  private static boolean delegatesTo(Class<?> type, Object loader) {
+    ClassLoader at = type.getClassLoader();
+    while (at != null && at != loader) {
+      at = at.getParent();
+    }
+    return at != null;
   }
 
   private Object aboutField(Question question) {

@@ -7,8 +7,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a memo table held when an identity first met it. Only the function adds to the table, so all
- * that comes later follows from this.
+ * What a memo table held when it was first hashed. Only the function adds to the table, so all
+ * later entries follow from this content.
  */
 final class InitialContent implements Composite {
   private static final WeakIdentityMap<InitialContent> OF_TABLE = new WeakIdentityMap<>();

@@ -6,11 +6,10 @@ import dev.thunkgraph.hashing.bytecode.Numbering;
 import java.util.List;
 
 /**
- * An object as a {@link ObjectHasher} found it.
+ * The hash of an object's content, as an {@link ObjectHasher} found it.
  *
- * @param refs each {@link dev.thunkgraph.hashing.reach.ReachRoot} and {@link Callee} in it, which
- *     the hash holds by position
- * @param settled whether nothing in it can change
+ * @param refs each root and {@link Callee} in the object, which the hash holds by position
+ * @param settled whether nothing in the object can change
  */
 public record ObjectHash(Hash hash, List<Object> refs, boolean settled)
     implements Comparable<ObjectHash> {
@@ -19,7 +18,7 @@ public record ObjectHash(Hash hash, List<Object> refs, boolean settled)
     return hash.compareTo(other.hash);
   }
 
-  /** An image under construction. */
+  /** A hash under construction. */
   static final class Draft {
     final HashBuilder sum = new HashBuilder();
     boolean settled = true;
@@ -34,12 +33,12 @@ public record ObjectHash(Hash hash, List<Object> refs, boolean settled)
       sum.add("ref").add(refs.numberOf(ref));
     }
 
-    void add(ObjectHash image) {
-      sum.add("image").add(image.hash);
-      for (Object ref : image.refs) {
+    void add(ObjectHash hashed) {
+      sum.add("image").add(hashed.hash);
+      for (Object ref : hashed.refs) {
         ref(ref);
       }
-      settled &= image.settled;
+      settled &= hashed.settled;
     }
 
     ObjectHash finish() {

@@ -10,12 +10,11 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The images of static fields and of large containers, which all identities share. An image is
- * served if its {@link StateWatch} finds no change, and the function gives the same answers about
- * its {@link FunctionFacts}. The cache is weak: an image lives as long as a fingerprint that it
- * went into.
+ * Caches the hashes of static fields and of large containers for all identities. A hash is reused
+ * if its {@link StateWatch} finds no change, and the function gives the same {@link FunctionFacts}.
+ * The cache is weak: a hash lives as long as a fingerprint that it went into.
  *
- * <p>An instance is one {@link ObjectHasher}'s access to it, and is told what that snapshot meets.
+ * <p>An instance serves one {@link ObjectHasher}, which tells it of each object that it visits.
  */
 public final class ObjectHashCache {
   /**
@@ -30,36 +29,39 @@ public final class ObjectHashCache {
   /** A container with fewer objects in it, at any depth, is taken anew each time. */
   private static final int FEWEST_OBJECTS = 200;
 
-  /** In the place of a time. The image of a cycle depends on where the snapshot began. */
+  /**
+   * The time of an object that is still being hashed. The hash of a cycle depends on where it was
+   * entered, so it is never cached.
+   */
   static final long CYCLE = -1;
 
   private static final long UNHASHABLE = -2;
 
   public record Entry(
-      ObjectHash image,
+      ObjectHash hashed,
       Mode mode,
       List<FunctionFacts.Answer> answers,
       StateWatch watch,
       List<Effect> effects) {}
 
-  /** How far a snapshot had come when it began on a field or a container. */
+  /** How far a hasher had come when it began on a field or a container. */
   record Start(long time, long asked, int cells, int effects, long oldestMet) {}
 
-  private final ObjectHasher snapshot;
+  private final ObjectHasher hasher;
   private final Observations found;
-  private final FunctionFacts usage;
+  private final FunctionFacts facts;
   private final List<Effect> effects = new ArrayList<>(0);
 
-  /** The number of objects that the snapshot has come to. */
+  /** The number of objects visited so far, which serves as a clock. */
   private long time;
 
-  /** When the first was taken of the objects that have been met again since the latest start. */
+  /** The earliest first visit of any object that was visited again since the latest start. */
   private long oldestMet = Long.MAX_VALUE;
 
-  ObjectHashCache(ObjectHasher snapshot, FunctionFacts usage) {
-    this.snapshot = snapshot;
-    this.found = snapshot.found;
-    this.usage = usage;
+  ObjectHashCache(ObjectHasher hasher, FunctionFacts facts) {
+    this.hasher = hasher;
+    this.found = hasher.found;
+    this.facts = facts;
   }
 
   long time() {
@@ -70,7 +72,10 @@ public final class ObjectHashCache {
     time += objects;
   }
 
-  /** The cells and answers of an object lie in the part of the snapshot that first met it. */
+  /**
+   * An object is watched from where it was first visited, so a later container that holds it too
+   * cannot be cached alone.
+   */
   void onMetAgain(long takenAt) {
     count(1);
     oldestMet = Math.min(oldestMet, takenAt);
@@ -85,47 +90,47 @@ public final class ObjectHashCache {
     found.findings.add(effect, "");
   }
 
-  /** If there is an image, the identity has been given all that taking it would give. */
+  /** The cached hash, or null. On a hit, its watch and effects are added to the identity. */
   @Nullable ObjectHash find(Object key, Mode mode) {
     for (WeakReference<Entry> reference : entriesOf(key)) {
       Entry entry = reference.get();
       if (entry != null
           && entry.mode == mode
-          && usage.agreesWith(entry.answers)
+          && facts.agreesWith(entry.answers)
           && entry.watch.findChange(false) == null) {
         for (Effect effect : entry.effects) {
           add(effect);
         }
         count(FEWEST_OBJECTS);
         use(entry);
-        return entry.image;
+        return entry.hashed;
       }
     }
     return null;
   }
 
   Start start() {
-    Start start = new Start(time, usage.now(), found.watch.size(), effects.size(), oldestMet);
+    Start start = new Start(time, facts.now(), found.watch.size(), effects.size(), oldestMet);
     oldestMet = Long.MAX_VALUE;
     return start;
   }
 
-  /** Keeps the image of all since {@code start}, if it stands on its own and is worth that. */
-  void finish(Start start, Object key, Mode mode, ObjectHash image) {
+  /** Caches the hash of all since {@code start}, if it is self-contained and large enough. */
+  void finish(Start start, Object key, Mode mode, ObjectHash hashed) {
     boolean isKept =
         key instanceof Field
             ? oldestMet != UNHASHABLE
-            : oldestMet >= start.time && time - start.time >= FEWEST_OBJECTS && !hasCallee(image);
+            : oldestMet >= start.time && time - start.time >= FEWEST_OBJECTS && !hasCallee(hashed);
     oldestMet = Math.min(oldestMet, start.oldestMet);
     if (!isKept) {
       return;
     }
     Entry entry =
         new Entry(
-            image,
+            hashed,
             mode,
-            usage.answersSince(start.asked),
-            found.watch.cut(start.cells, snapshot.where()),
+            facts.answersSince(start.asked),
+            found.watch.cut(start.cells, hasher.where()),
             List.copyOf(effects.subList(start.effects, effects.size())));
     use(entry);
     List<WeakReference<Entry>> entries = new ArrayList<>(List.of(new WeakReference<>(entry)));
@@ -137,12 +142,9 @@ public final class ObjectHashCache {
     ENTRIES.put(key, entries);
   }
 
-  /**
-   * {@link dev.thunkgraph.hashing.identity.RecursiveGroups} would keep a function alive whose own
-   * fingerprint led back to it.
-   */
-  private static boolean hasCallee(ObjectHash image) {
-    for (Object ref : image.refs()) {
+  /** {@code RecursiveGroups} would keep a function alive whose own fingerprint led back to it. */
+  private static boolean hasCallee(ObjectHash hashed) {
+    for (Object ref : hashed.refs()) {
       if (ref instanceof Callee) {
         return true;
       }
@@ -156,9 +158,9 @@ public final class ObjectHashCache {
   }
 
   private void use(Entry entry) {
-    found.images.add(entry);
+    found.cachedHashes.add(entry);
     if (!entry.watch.isEmpty()) {
-      found.watch.addAll(snapshot.where(), entry.watch);
+      found.watch.addAll(hasher.where(), entry.watch);
     }
   }
 }

@@ -42,8 +42,8 @@ import org.jspecify.annotations.Nullable;
 import org.objectweb.asm.Type;
 
 /**
- * Hashes an object that a function captures or finds in a static field, by its content as it is
- * now, and has the identity watch whatever in it can change.
+ * Hashes the present content of an object that a function captures or reads from a static field. It
+ * adds each mutable place that it reads to a {@link StateWatch}.
  */
 public final class ObjectHasher {
   private static final int MAX_DEPTH = 300;
@@ -60,22 +60,22 @@ public final class ObjectHasher {
   /** Null if the object is captured. */
   private final @Nullable Field origin;
 
-  private final FunctionFacts usage;
+  private final FunctionFacts facts;
   private final String place;
   private final Deque<Field> path = new ArrayDeque<>(4);
   private final IdentityHashMap<Object, Seen> seen = new IdentityHashMap<>(4);
   private final ContainerHasher containers = new ContainerHasher(this);
   private int depth;
 
-  /** An object's image, and the {@link ObjectHashCache#time} at which the snapshot came to it. */
-  private record Seen(ObjectHash image, long time) {}
+  /** An object's hash, and the {@link ObjectHashCache#time} at which the hasher came to it. */
+  private record Seen(ObjectHash hashed, long time) {}
 
   private ObjectHasher(Observations found, @Nullable Field origin, String place) {
     this.found = found;
     this.origin = origin;
     this.place = place;
-    this.usage = new FunctionFacts(found, origin);
-    this.cache = new ObjectHashCache(this, usage);
+    this.facts = new FunctionFacts(found, origin);
+    this.cache = new ObjectHashCache(this, facts);
   }
 
   public static ObjectHash ofCaptured(
@@ -91,30 +91,30 @@ public final class ObjectHasher {
 
   /** An instance of an ordinary class whose fields are what it captures. */
   public static ObjectHash ofBody(Object body, Observations found) {
-    ObjectHasher snapshot = new ObjectHasher(found, null, "its body");
+    ObjectHasher hasher = new ObjectHasher(found, null, "its body");
     if (found.reach != null || body instanceof Enum || body instanceof Composite) {
-      return snapshot.take(body);
+      return hasher.take(body);
     }
     Draft draft = new Draft("body");
     for (Class<?> at = body.getClass(); at != null; at = at.getSuperclass()) {
-      snapshot.writeFields(body, at, Mode.ANY, draft);
+      hasher.writeFields(body, at, Mode.ANY, draft);
     }
     return draft.finish();
   }
 
   public static ObjectHash ofStatic(Field field, String name, Observations found) {
-    ObjectHasher snapshot = new ObjectHasher(found, field, name);
-    ObjectHash image = snapshot.cache.find(field, Mode.ANY);
-    if (image == null) {
-      ObjectHashCache.Start start = snapshot.cache.start();
+    ObjectHasher hasher = new ObjectHasher(found, field, name);
+    ObjectHash hashed = hasher.cache.find(field, Mode.ANY);
+    if (hashed == null) {
+      ObjectHashCache.Start start = hasher.cache.start();
       Draft draft = new Draft("static");
-      if (snapshot.counts(field)) {
-        snapshot.writeField(field, null, Mode.ANY, draft);
+      if (hasher.counts(field)) {
+        hasher.writeField(field, null, Mode.ANY, draft);
       }
-      image = draft.finish();
-      snapshot.cache.finish(start, field, Mode.ANY, image);
+      hashed = draft.finish();
+      hasher.cache.finish(start, field, Mode.ANY, hashed);
     }
-    return image;
+    return hashed;
   }
 
   /** A hash that no other object has, in this process or any other. */
@@ -151,12 +151,12 @@ public final class ObjectHasher {
     }
   }
 
-  /** Takes an object that lies where any code may get at it. */
+  /** Hashes an object that code outside the program may get hold of. */
   ObjectHash take(@Nullable Object object) {
     return take(object, Mode.ANY, true);
   }
 
-  private ObjectHash take(@Nullable Object object, Mode mode, boolean isLoose) {
+  private ObjectHash take(@Nullable Object object, Mode mode, boolean hasEscaped) {
     if (object == null || JdkObjects.isPlainValue(object)) {
       return plain(object);
     }
@@ -164,15 +164,15 @@ public final class ObjectHasher {
     if (earlier != null) {
       cache.onMetAgain(earlier.time);
     }
-    ObjectHash image = earlier != null ? earlier.image : takeFirst(object, mode);
-    if (!isLoose
-        || !usage.isOwn(object.getClass())
+    ObjectHash hashed = earlier != null ? earlier.hashed : takeFirst(object, mode);
+    if (!hasEscaped
+        || !facts.isOwn(object.getClass())
         || object.getClass().isHidden()
         || !needsCode(object)) {
-      return image;
+      return hashed;
     }
     Draft loose = new Draft("loose");
-    loose.add(image);
+    loose.add(hashed);
     loose.ref(ReachRoot.of(object.getClass(), true));
     return loose.finish();
   }
@@ -180,22 +180,22 @@ public final class ObjectHasher {
   private ObjectHash takeFirst(Object object, Mode mode) {
     long time = cache.time();
     boolean isContainer = object.getClass().isArray() || ContainerHasher.isCollection(object);
-    ObjectHash image = isContainer ? cache.find(object, mode) : null;
-    if (image == null && isContainer) {
+    ObjectHash hashed = isContainer ? cache.find(object, mode) : null;
+    if (hashed == null && isContainer) {
       ObjectHashCache.Start start = cache.start();
-      image = takeAnew(object, mode);
-      cache.finish(start, object, mode, image);
-    } else if (image == null) {
-      image = takeAnew(object, mode);
+      hashed = takeAnew(object, mode);
+      cache.finish(start, object, mode, hashed);
+    } else if (hashed == null) {
+      hashed = takeAnew(object, mode);
     }
-    if ((isContainer || object instanceof Enum) && image.settled() && cache.time() == time + 1) {
+    if ((isContainer || object instanceof Enum) && hashed.settled() && cache.time() == time + 1) {
       // Taking a constant such as List.of() again is cheap, and lets its holders stand on their
       // own.
       seen.remove(object);
     } else {
-      seen.put(object, new Seen(image, time));
+      seen.put(object, new Seen(hashed, time));
     }
-    return image;
+    return hashed;
   }
 
   private ObjectHash takeAnew(Object object, Mode mode) {
@@ -241,6 +241,9 @@ public final class ObjectHasher {
       writeConstant(constant, draft);
     } else if (JdkObjects.isInert(object)) {
       draft.sum.add("inert");
+      if (object instanceof ClassLoader loader && !facts.isOwnLoader(loader)) {
+        cache.add(Effect.OTHER_LOADER);
+      }
     } else if (JdkObjects.isLive(object)) {
       writeLive(object, draft);
     } else if (KnownLibraries.loadsFiles(name)) {
@@ -264,7 +267,7 @@ public final class ObjectHasher {
   }
 
   private void writeClass(Class<?> type, Draft draft) {
-    if (usage.isPinned()
+    if (facts.isPinned()
         || ClassOrigin.isBuiltIn(type)
         || KnownLibraries.isNotFollowed(JvmNames.internal(type))) {
       draft.sum.add(JvmNames.stable(type.getName()));
@@ -277,14 +280,14 @@ public final class ObjectHasher {
   private void writeConstant(Enum<?> constant, Draft draft) {
     Class<?> type = constant.getClass();
     draft.sum.add(constant.name());
-    if (usage.isOwn(type)) {
+    if (facts.isOwn(type)) {
       draft.sum.add(constant.ordinal());
     }
-    if (usage.isPinned()
+    if (facts.isPinned()
         || ClassOrigin.isBuiltIn(type)
         || KnownLibraries.contains(JvmNames.internal(type))) {
-      writeClass(usage.isPinned() ? constant.getDeclaringClass() : type, draft);
-    } else if (usage.isOwn(type) && !usage.isInStatic()) {
+      writeClass(facts.isPinned() ? constant.getDeclaringClass() : type, draft);
+    } else if (facts.isOwn(type) && !facts.isInStatic()) {
       // Its fields are as static as it is.
       writeClass(type, draft);
     } else {
@@ -298,7 +301,7 @@ public final class ObjectHasher {
     ReachRoot root = lambda != null ? ReachRoot.of(type, lambda) : Lambdas.rootOf(type);
     if (root.calls.isEmpty()) {
       writeOpaque(object, "is a lambda whose method cannot be found", draft);
-    } else if (!usage.isPinned()) {
+    } else if (!facts.isPinned()) {
       draft.ref(root);
     } else {
       // A version stands for the code, and not for the choice of it.
@@ -325,7 +328,7 @@ public final class ObjectHasher {
     } else if (object != null && uses.contains(FieldUse.WRITE) && JdkObjects.isCounter(object)) {
       writeCounter(object, draft);
     } else {
-      draft.add(take(object, Mode.ANY, !usage.isOwn(Lambdas.typeOfCapture(body, index))));
+      draft.add(take(object, Mode.ANY, !facts.isOwn(Lambdas.typeOfCapture(body, index))));
     }
   }
 
@@ -338,7 +341,7 @@ public final class ObjectHasher {
     } else if (object instanceof Executable code) {
       Class<?> owner = code.getDeclaringClass();
       draft.sum.add(code.toString());
-      if (!usage.isPinned()) {
+      if (!facts.isPinned()) {
         draft.ref(
             ReachRoot.of(
                 code instanceof Method method
@@ -376,13 +379,13 @@ public final class ObjectHasher {
 
   private void writeNamedClass(Class<?> named, Draft draft) {
     draft.sum.add(JvmNames.stable(named.getName()));
-    if (!usage.isPinned()
+    if (!facts.isPinned()
         && !named.isArray()
         && !named.isHidden()
         && !ClassOrigin.isBuiltIn(named)
         && !Proxy.isProxyClass(named)) {
       draft.ref(ReachRoot.of(new CodeElement(Kind.TYPE, named)));
-      if (named.isEnum() && usage.isOwn(named)) {
+      if (named.isEnum() && facts.isOwn(named)) {
         writeClass(named, draft);
       }
     }
@@ -422,10 +425,10 @@ public final class ObjectHasher {
       return false;
     }
     boolean isStatic = Modifier.isStatic(field.getModifiers());
-    return !usage.isOwn(type)
+    return !facts.isOwn(type)
         || type.isHidden()
-        || (!isStatic && (type.isRecord() || usage.isShownByValue()))
-        || usage.is(Topic.IS_READ, field);
+        || (!isStatic && (type.isRecord() || facts.isShownByValue()))
+        || facts.is(Topic.IS_READ, field);
   }
 
   private void writeField(Field field, @Nullable Object holder, Mode mode, Draft draft) {
@@ -443,12 +446,12 @@ public final class ObjectHasher {
       found.watch.addField(where(), reader, object);
     }
     boolean isInProgram =
-        usage.isOwn(field.getDeclaringClass()) && !field.getDeclaringClass().isHidden();
+        facts.isOwn(field.getDeclaringClass()) && !field.getDeclaringClass().isHidden();
     if (object instanceof ThreadLocal
-        && (isInProgram ? usage.is(Topic.IS_WRITTEN_OUTSIDE, field) : field.equals(origin))) {
+        && (isInProgram ? facts.is(Topic.IS_WRITTEN_OUTSIDE, field) : field.equals(origin))) {
       markReadsWorld(object, THREAD_LOCAL, draft);
     }
-    if (object != null && !isInProgram && usage.isOwn(field.getType())) {
+    if (object != null && !isInProgram && facts.isOwn(field.getType())) {
       draft.add(take(object, Mode.ANY, false));
     } else if (object == null || !isInProgram) {
       add(object, mode, draft);
@@ -463,23 +466,26 @@ public final class ObjectHasher {
       return !isFinal;
     }
     // Its class may be initialising on this very thread, and not have come to it yet.
-    return (JdkObjects.isDefault(object) && ClassFile.isInitialising(field.getDeclaringClass()))
-        || !(isFinal || usage.is(Topic.IS_CONSTANT, field));
+    return ((!isFinal || JdkObjects.isDefault(object))
+            && ClassFile.isInitialising(field.getDeclaringClass()))
+        || !(isFinal || facts.is(Topic.IS_CONSTANT, field));
   }
 
-  /** Writes what a field of the program holds, unless that is only a trace of earlier calls. */
+  /**
+   * Hashes what a field of the program holds, unless that is only a log or cache of earlier calls.
+   */
   private void writeHeld(Field field, Object object, Draft draft) {
     if (KnownLibraries.isCache(JvmNames.internal(object.getClass())) && !(object instanceof Map)) {
       boolean isOwnCache =
-          !usage.is(Topic.IS_WRITTEN_OUTSIDE, field) && usage.is(Topic.IS_ALLOCATED, field);
+          !facts.is(Topic.IS_WRITTEN_OUTSIDE, field) && facts.is(Topic.IS_ALLOCATED, field);
       draft.add(take(object, isOwnCache ? Mode.OWN_CACHE : Mode.ANY, true));
       return;
     }
-    Role role = JdkObjects.isMutable(object) ? usage.roleOf(field) : Role.INPUT;
+    Role role = JdkObjects.isMutable(object) ? facts.roleOf(field) : Role.INPUT;
     if (role == Role.LOG
         && (object.getClass().isArray() || ClassOrigin.isBuiltIn(object.getClass()))) {
       draft.sum.add("log");
-    } else if (role == Role.CACHE) {
+    } else if (role == Role.CACHE && !ClassFile.isInitialising(field.getDeclaringClass())) {
       writeClass(object.getClass().isArray() ? Object.class : object.getClass(), draft);
       draft.add(take(InitialContent.of(object)));
     } else if (role == Role.SHARED_CACHE) {
@@ -489,11 +495,11 @@ public final class ObjectHasher {
     } else if (field.equals(origin)
         && JdkObjects.isMutable(object)
         && ContainerHasher.canBeFrozen(object)
-        && usage.is(Topic.IS_FROZEN, field)
+        && facts.is(Topic.IS_FROZEN, field)
         && !ClassFile.isInitialising(field.getDeclaringClass())) {
       draft.add(take(object, Mode.FROZEN, true));
     } else {
-      draft.add(take(object, Mode.ANY, !usage.isOwn(field.getType())));
+      draft.add(take(object, Mode.ANY, !facts.isOwn(field.getType())));
     }
   }
 
@@ -505,7 +511,7 @@ public final class ObjectHasher {
   /** A connection, stream, clock or random source, whose content is the world's. */
   private void writeLive(Object object, Draft draft) {
     List<?> address = JdkObjects.addressOf(object);
-    if (usage.isVouchedFor() && !usage.isInStatic() && address == null) {
+    if (facts.isVouchedFor() && !facts.isInStatic() && address == null) {
       writeOpaque(object, "cannot be hashed", draft);
       return;
     }
@@ -519,8 +525,8 @@ public final class ObjectHasher {
   }
 
   private void markReadsWorld(Object object, String reason, Draft draft) {
-    draft.settled &= usage.isVouchedFor() && !usage.isInStatic();
-    if (!usage.isVouchedFor()) {
+    draft.settled &= facts.isVouchedFor() && !facts.isInStatic();
+    if (!facts.isVouchedFor()) {
       draft.sum.add(serialOf(object));
       cache.onUnhashable();
       found.markReadsWorld(describe(object) + reason);
@@ -542,7 +548,7 @@ public final class ObjectHasher {
     return where() + ", a " + JvmNames.stable(object.getClass().getTypeName()) + ", ";
   }
 
-  /** The way to the current object, for people. */
+  /** The path of fields to the current object, for messages. */
   String where() {
     StringBuilder where = new StringBuilder(place);
     int left = 6;

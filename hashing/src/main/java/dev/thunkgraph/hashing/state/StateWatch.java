@@ -19,8 +19,9 @@ import java.util.Properties;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The places that an identity has read and that can change: fields, collections, settings and
- * files. Looking at them again costs much less than taking the identity anew.
+ * The mutable places that an identity was computed from: fields, collections, settings and files,
+ * each with what it held. Checking them for a change costs much less than computing the identity
+ * again.
  */
 public final class StateWatch {
   /** One such place, with what was found there. */
@@ -61,7 +62,7 @@ public final class StateWatch {
   /** How the name of each cell starts. */
   private final String place;
 
-  /** Who runs with this state. It is set once the identity is complete. */
+  /** The effects of the function that runs with this state, once they are known. */
   public @Nullable ProgramEffects behaviour;
 
   StateWatch(String place) {

@@ -2,10 +2,13 @@ package dev.thunkgraph.hashing.identity;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.thunkgraph.hashing.access.FieldReader;
 import dev.thunkgraph.hashing.code.Fingerprint;
 import dev.thunkgraph.hashing.state.Composite;
 import java.lang.ref.WeakReference;
+import java.net.URL;
+import java.net.URLClassLoader;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -15,6 +18,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.IntFunction;
 import org.h2.jdbcx.JdbcDataSource;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** State that several operators hold is hashed once, and again whenever it has changed. */
 class SharedStateTest {
@@ -168,15 +172,57 @@ class SharedStateTest {
     assertThat(before.isCurrent()).isFalse();
   }
 
-  @Test
-  void aFieldOfEachTypeIsReadAsReflectionReadsIt() throws Exception {
-    record All(boolean z, byte b, char c, short s, int i, long j, float f, double d, String text) {}
-    All all = new All(true, (byte) -2, '\uffee', (short) -3, -4, -5L << 40, -6.5f, -7.5, "a");
+  private static final Map<Integer, Integer> PRICES = new HashMap<>();
 
-    for (var field : All.class.getDeclaredFields()) {
-      assertThat(FieldReader.of(field, all).read()).isEqualTo(field.get(all));
+  @Test
+  void anEntryThatAnotherOperatorAddsToAMemoIsAChange() throws Exception {
+    Op.Fn discount = x -> PRICES.put(x, 0);
+    Fingerprint before = Fingerprints.of(Op.of(x -> PRICES.computeIfAbsent(x, y -> 10 * y)));
+
+    Object unused = discount.apply(1);
+
+    assertThat(before.changedState()).contains("SharedStateTest.PRICES");
+  }
+
+  private static final class HalfInitialised {
+    static int scale = 1;
+    static final Fingerprint EARLY = Fingerprints.of(Op.of(x -> x * scale));
+
+    static {
+      scale = 2;
     }
-    assertThat(FieldReader.of(SharedStateTest.class.getDeclaredField("RECENT"), null).read())
-        .isSameAs(RECENT);
+  }
+
+  @Test
+  void whatAnInitialiserGoesOnToAssignIsNotTakenForAConstant() {
+    assertThat(HalfInitialised.EARLY.isCurrent()).isFalse();
+  }
+
+  @Test
+  void aResourceOfAnotherLoaderIsPartOfTheWorld() throws Exception {
+    try (URLClassLoader plugins = new URLClassLoader(new URL[0])) {
+      assertThat(readingFrom(plugins).whyUncached().orElseThrow()).contains("a class loader");
+      assertThat(readingFrom(getClass().getClassLoader()).whyUncached()).isEmpty();
+    }
+  }
+
+  private static Fingerprint readingFrom(ClassLoader loader) {
+    return Fingerprints.of(Op.of(x -> loader.getResourceAsStream("rates.txt").read()));
+  }
+
+  @Test
+  void aFolderThatIsReadAsAResourceCountsByItsNames(@TempDir Path folder) throws Exception {
+    Path classes =
+        Programs.compile(
+            folder,
+            "static final Op OP = Op.of(x -> Main.class.getResource(\"/pages\").openStream().readAllBytes());");
+    Path pages = Files.createDirectory(classes.resolve("pages"));
+    Fingerprint before = Programs.fingerprint(classes);
+
+    Files.createFile(pages.resolve("new.md"));
+
+    assertThat(before.whyUncached()).isEmpty();
+    assertThat(before.isCurrent()).isFalse();
+    assertThat(Programs.fingerprint(classes)).isNotEqualTo(before);
   }
 }
