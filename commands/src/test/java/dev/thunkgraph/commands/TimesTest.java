@@ -1,5 +1,10 @@
 package dev.thunkgraph.commands;
 
+import dev.thunkgraph.graph.Content;
+import java.util.HashMap;
+import java.util.Map;
+import dev.thunkgraph.graph.Thunk;
+import dev.thunkgraph.hashing.TreeEntry;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.thunkgraph.hashing.Blob;
@@ -83,6 +88,23 @@ class TimesTest extends ProjectTest {
         }
       }
     }
+  }
+
+  @Test
+  void aResultForInputsOfUnknownOriginDoesNotServeOnceTheirFolderIsKnown() throws Exception {
+    Tools.require("make");
+    Content content = project.engine.content();
+    Map<String, TreeEntry> entries = new HashMap<>();
+    String rule = "product: source\n\tcp source product\n";
+    for (String[] file : new String[][] {{"Makefile", rule}, {"product", "old"}, {"source", "new"}}) {
+      String text = file[1] + "# " + mode;
+      writeLater("top/d/" + file[0], text);
+      entries.put(file[0], new TreeEntry.File(content.putText(text), false));
+    }
+    Thunk<CommandResult> made = make(".").inputs(content.putTree(entries)).on(project.host);
+    assertThat(content.readText(project.engine.force(made).out())).startsWith("old");
+    project.engine.snapshot(project.folder.resolve("top"));
+    assertThat(content.readText(project.engine.force(made).out())).startsWith("new");
   }
 
   private static Command make(String folder) {

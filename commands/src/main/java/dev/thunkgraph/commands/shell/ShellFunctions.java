@@ -22,16 +22,17 @@ enum ShellFunctions {
       """),
 
   /**
-   * Ends the script, from any subshell, if a status that the shell is about to drop is that of
-   * SIGILL, SIGTRAP, SIGABRT, SIGBUS, SIGFPE, SIGKILL or SIGSEGV.
-   */
+ * Ends the script, from any subshell, if a status that the shell is about to drop is that of
+ * SIGILL, SIGTRAP, SIGABRT, SIGBUS, SIGFPE, SIGKILL or SIGSEGV. The subshell tells the main
+ * shell by SIGPROF, which scripts have no use for.
+ */
   CRASHES(
       """
-      trap 'exit 1' USR2;
+      trap 'exit 1' PROF;
       thunk_check() {
         case $1$- in 13[2-79]*e*)
           echo "thunk: a command of the script was ended by SIG$(command kill -l $1)" >&2;
-          command kill -s USR2 $$;
+          command kill -s PROF $$;
           exit 1;;
         esac;
         return $1;
@@ -40,9 +41,10 @@ enum ShellFunctions {
       """),
 
   /**
-   * Lists the jobs that the script has neither waited for nor killed. A subshell inherits the list
-   * and not the jobs, so the list has an owner.
-   */
+ * Tracks the background jobs that the script has neither waited for nor killed while they ran.
+ * A subshell inherits that list but not the jobs, so the list records the process that owns it.
+ * {@code thunk_trap} stands in for {@code trap}, and keeps the check of the jobs in an EXIT trap.
+ */
   JOBS(
       """
       thunk_owner= thunk_jobs=' ';
@@ -57,12 +59,19 @@ enum ShellFunctions {
         esac;
       };
       thunk_collect() {
-        command wait "$1" || { set -- "$@" "$?"; [ "$2$3" = unnamed141 ] || thunk_w=$3; };
+        command wait "$1" || {
+          set -- "$@" "$?";
+          case $2$3 in unnamed141|left141|left143) ;; *) thunk_w=$3;; esac;
+        };
         thunk_forget "$1";
       };
       kill() {
         case "${1-} ${2-}" in '-0 '*|'-s 0') ;; *)
-          for thunk_j; do thunk_forget "$thunk_j"; done;;
+          for thunk_j; do
+            case $thunk_jobs in *" $thunk_j "*)
+              ! command kill -0 "$thunk_j" 2>/dev/null || thunk_forget "$thunk_j";;
+            esac;
+          done;;
         esac;
         command kill "$@";
       };
@@ -78,16 +87,33 @@ enum ShellFunctions {
         return $thunk_w;
       };
       thunk_end() {
-        case $1$- in 0*e*) ;; *) return 0;; esac;
+        thunk_x=0;
+        case $1$- in 0*e*) ;; *) return $1;; esac;
         thunk_own;
         thunk_w=0;
         eval "set -- $thunk_jobs";
         for thunk_j; do
-          command kill -0 "$thunk_j" 2>/dev/null || thunk_collect "$thunk_j" unnamed;
+          command kill -0 "$thunk_j" 2>/dev/null || thunk_collect "$thunk_j" left;
         done;
-        exit $thunk_w;
+        thunk_x=$thunk_w;
+        return $thunk_x;
       };
-      trap 'thunk_end $?' EXIT;
+      thunk_exit() { [ $thunk_x = 0 ] || exit $thunk_x; };
+      thunk_trap() {
+        trap "$@" || return;
+        [ "${1-}" != -- ] || shift;
+        case $#:${1-} in
+          0:|*:-?*) return 0;;
+          1:*|*:-|*:[0-9]|*:[0-9][0-9]) thunk_a=;;
+          *) thunk_a=$1; shift;;
+        esac;
+        for thunk_j; do
+          case $thunk_j in 0|[Ee][Xx][Ii][Tt])
+            trap "thunk_end \\$? && :; $thunk_a$(printf '\\nthunk_exit')" EXIT;;
+          esac;
+        done;
+      };
+      trap 'thunk_end $? && :; thunk_exit' EXIT;
       """);
 
   /** The code on one line, after which the script can start. */

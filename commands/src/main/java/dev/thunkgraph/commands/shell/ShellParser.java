@@ -45,7 +45,7 @@ final class ShellParser {
     }
   }
 
-  private record HereDocument(String end, boolean skipsTabs) {}
+  private record HereDocument(String end, boolean skipsTabs, boolean expands) {}
 
   private static final class BadSyntax extends RuntimeException {}
 
@@ -212,8 +212,9 @@ final class ShellParser {
         skipBlanks();
         int from = at;
         word();
-        documents.add(
-            new HereDocument(text.substring(from, at).replaceAll("['\"\\\\]", ""), skipsTabs));
+        String written = text.substring(from, at);
+String delimiter = written.replaceAll("['\"\\\\]", "");
+documents.add(new HereDocument(delimiter, skipsTabs, delimiter.equals(written)));
       } else if (!take(">&") && !take("<&") && !take(">|") && !take("<") && !take(">")) {
         word();
       }
@@ -296,15 +297,37 @@ final class ShellParser {
 
   private void skipLines() {
     for (skipBlanks(); take("\n"); skipBlanks()) {
-      for (HereDocument document; (document = documents.poll()) != null; ) {
-        for (String line = null; at < limit && !document.end.equals(line); take("\n")) {
-          line = text.substring(at, endOfLine());
-          at += line.length();
-          line = document.skipsTabs ? line.replaceFirst("^\t+", "") : line;
-        }
-      }
+      // A substitution in one of them may open here-documents of its own.
+      List<HereDocument> opened = List.copyOf(documents);
+      documents.clear();
+      opened.forEach(this::hereDocument);
     }
   }
+
+  /** Passes the body and the delimiter of a here-document, and parses the substitutions in it. */
+  private void hereDocument(HereDocument document) {
+    int start = at;
+    int end = at;
+    for (String line = null; at < limit && !document.end.equals(line); take("\n")) {
+      end = at;
+      line = text.substring(at, endOfLine());
+      at += line.length();
+      line = document.skipsTabs ? line.replaceFirst("^\t+", "") : line;
+    }
+    if (document.expands) {
+      int after = at;
+      int outer = limit;
+      limit = end;
+      for (at = start; at < limit; ) {
+        if (!take("\"")) {
+          part(true);
+        }
+      }
+      limit = outer;
+      at = after;
+    }
+  }
+
 
   private int endOfLine() {
     int end = text.indexOf('\n', at);

@@ -54,6 +54,7 @@ public final class StrictScript {
     ShellParser.Outline outline = ShellParser.outlineOf(script);
     // The inner ones come first, and the later of two openings at one place is the outer.
     for (Chain chain : outline.chains()) {
+      chain.pipelines().forEach(stages -> stages.forEach(stage -> guardBuiltIn(stage, outline)));
       chain.pipelines().stream().filter(stages -> stages.size() > 1).forEach(this::guardPipeline);
       guardChain(chain);
       if (outline.dropsStatusOf(chain)) {
@@ -124,6 +125,17 @@ public final class StrictScript {
         "{ { ",
         lastOf(stages).end(),
         "; } %d>&1 | thunk_stages; } %d>&1".formatted(report, output));
+  }
+
+  /** Keeps {@code trap} and {@code exec} from undoing the checks that rely on traps. */
+  private void guardBuiltIn(Stage stage, ShellParser.Outline outline) {
+    if (stage.firstWord().equals("trap") && !outline.jobs().isEmpty()) {
+      open(stage.start(), ShellFunctions.JOBS, "thunk_");
+    } else if (stage.firstWord().equals("exec")
+        && outline.substitutions().stream().anyMatch(at -> stage.start() < at && at < stage.end())) {
+      // The shell would replace itself before it ran the trap, so the signal must end it.
+      wrap(stage.start(), "{ trap - PROF; ", stage.end(), "; }");
+    }
   }
 
   private boolean ignoresSigpipe(Stage stage) {

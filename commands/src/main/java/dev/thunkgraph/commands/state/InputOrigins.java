@@ -1,5 +1,6 @@
 package dev.thunkgraph.commands.state;
 
+import dev.thunkgraph.hashing.files.Signature;
 import dev.thunkgraph.commands.files.RelativePaths;
 import dev.thunkgraph.commands.files.TreeIndex;
 import dev.thunkgraph.graph.Content;
@@ -24,6 +25,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class InputOrigins {
   static final String QUESTION = "origin ";
+ private static final String ALL = "all";
 
   private record Origin(Hash snapshot, Path path) {}
 
@@ -32,6 +34,9 @@ final class InputOrigins {
 
   /** The trees on whose being or not being a snapshot that rests. */
   private final Set<Hash> asked = new HashSet<>();
+
+  /** Whether an input file is in no snapshot. Any other set of snapshots might hold it. */
+  private boolean hasUnknownFile;
 
   private final Map<Hash, Path> snapshots = SnapshotOrigins.folders();
 
@@ -73,8 +78,7 @@ final class InputOrigins {
       places.put(path, origin.path);
       asked.add(origin.snapshot);
     } else if (entry instanceof Tree tree) {
-      asked.add(tree.hash());
-    }
+      asked.add(tree.hash()); } else { hasUnknownFile = true; }
   }
 
   private @Nullable Origin find(String path, TreeEntry entry) {
@@ -88,10 +92,16 @@ final class InputOrigins {
   Map<String, String> answers() {
     Map<String, String> answers = new HashMap<>();
     asked.forEach(tree -> answers.put(QUESTION + tree, Objects.toString(snapshots.get(tree), "")));
-    return answers;
+    if (hasUnknownFile) { answers.put(QUESTION + ALL, summary(snapshots)); } return answers;
   }
 
   static String answerNow(String tree) {
-    return Objects.toString(SnapshotOrigins.folders().get(Hash.parse(tree)), "");
-  }
+    Map<Hash, Path> snapshots = SnapshotOrigins.folders();
+return tree.equals(ALL) ? summary(snapshots) : Objects.toString(snapshots.get(Hash.parse(tree)), ""); }
+
+private static String summary(Map<Hash, Path> snapshots) {
+  Signature summary = new Signature();
+  snapshots.entrySet().stream().map(Object::toString).sorted().forEach(summary::add);
+  return Long.toHexString(summary.value());
+}
 }

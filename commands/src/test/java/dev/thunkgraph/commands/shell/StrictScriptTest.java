@@ -43,6 +43,9 @@ class StrictScriptTest {
         "for i in 0 3 0; do (exit $i) & done; wait; echo b",
         "true & ( (exit 3) & wait ); echo b",
         "(exit 3) & while kill -0 $! 2>&-; do sleep 0.01; done",
+"trap 'echo a # c' EXIT; (exit 3) & while kill -0 $! 2>&-; do sleep 0.01; done",
+"(exit 3) & trap - 0 INT; while kill -0 $! 2>&-; do sleep 0.01; done",
+"(exit 3) & while kill -0 $! 2>&-; do sleep 0.01; done; kill $! 2>&- || true",
         "(exit 3) & while kill -0 $! 2>&-; do sleep 0.01; done; exit 0"
       })
   void aLineOrAStageThatFailsFailsTheScript(String script) throws Exception {
@@ -57,6 +60,13 @@ class StrictScriptTest {
     assertThat(run("true | sh -c 'kill -PIPE $$'").code()).isEqualTo(141);
   }
 
+  @Test
+  void aCrashAmongTheArgumentsOfExecFailsTheScript() throws Exception {
+    Exit exit = run("exec echo b $(sh -c 'kill -9 $$')");
+    assertThat(exit.code()).isNotZero();
+    assertThat(exit.out()).isEmpty();
+  }
+
   @ParameterizedTest
   @ValueSource(
       strings = {
@@ -66,6 +76,9 @@ class StrictScriptTest {
         "! ( CRASH; false )",
         "f() { CRASH | cat; true; }; while f; do break; done",
         "echo $(CRASH)",
+"trap : USR2; echo $(CRASH)",
+"cat <<E\n\" ' $(CRASH)\nE",
+"cat <<'A' - <<-E\n$(\nA\n\t`CRASH | cat`\n\tE",
         "for i in `CRASH`; do :; done",
         "export x=\"$(echo a; CRASH)\"",
         "x=$(CRASH)$(true)",
@@ -107,7 +120,10 @@ class StrictScriptTest {
         "case a in a|b) echo one | cat\n;; *) echo two\nesac | cat",
         "echo a b | { read x y; echo $y; } 2>&1 | \\\n cat -n",
         "set -- p q; for x do echo $x; done | while read l; do echo $l$1; done",
-        "echo a | cat & wait; echo 'a\\tb' | cat; echo a#b | cat; echo done | cat",
+        "cat <<E\n$(echo a | tr a b) `echo c` \\$(x) \" ${x:-y} $(false) $(cat <<F\nd\nF\n)\nE",
+"trap 'echo $? $1; [ -e /none ] && echo a' EXIT; true & set -- x; (trap 'echo in' 0)",
+"exec 2>&-; sleep 99 & sh -c \"kill $!\"; while kill -0 $!; do sleep 0.01; done; echo a",
+"echo a | cat & wait; echo 'a\\tb' | cat; echo a#b | cat; echo done | cat",
         "exec 9>&1; echo a | cat >&9; echo $( (echo b) | cat)",
         "(exit 3) & wait $! || echo $?; wait; false & wait $! || true",
         "exec 2>&-; sleep 99 & kill $!; wait; sleep 99 & echo a",
