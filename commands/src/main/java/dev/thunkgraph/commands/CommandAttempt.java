@@ -45,7 +45,9 @@ import java.util.Set;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** One run of a command: write the view, run, and take the outputs and the trace. */
+/**
+ * One attempt to run a command. It writes the inputs to a working folder, starts the process, and then stores the outputs and reports what the process read.
+ */
 final class CommandAttempt implements AutoCloseable {
   private static final int MAX_SCRIPT = 1 << 20;
 
@@ -60,13 +62,17 @@ final class CommandAttempt implements AutoCloseable {
   private final boolean isObserved;
   private final CommandTrace trace = new CommandTrace();
 
-  /** What the command is given. What it turns out to need is added, for the next attempt. */
+  /**
+ * The special needs that this attempt meets. Those that it discovers are added for the next.
+ */
   private final Set<SpecialNeed> demands;
 
   private final Map<String, TreeEntry> unwritten = new LinkedHashMap<>();
   private @Nullable InputTimes times;
 
-  /** What {@link LauncherSlot#release} is told. */
+  /**
+ * The paths that the command wrote in its view; null if its slot cannot be reused as it is.
+ */
   private @Nullable Set<String> written;
 
   CommandAttempt(
@@ -124,12 +130,16 @@ final class CommandAttempt implements AutoCloseable {
     return result;
   }
 
-  /** The order of times covers their seconds. */
+  /**
+ * Adds needs that were found in the files read, unless real times, which cover them all, are given already.
+ */
   private boolean addIfNew(Set<SpecialNeed> found) {
     return !demands.contains(SpecialNeed.TIMES) && demands.addAll(found);
   }
 
-  /** With no listener, the command may read all that it can see, and run what its scripts name. */
+  /**
+ * Without observation, assumes that the command reads all that it can see, and runs all that its scripts name.
+ */
   private void assumeTheMost() throws IOException {
     List<String> folders = new ArrayList<>(site.system());
     folders.addAll(workspace.installed());
@@ -243,7 +253,9 @@ final class CommandAttempt implements AutoCloseable {
     }
   }
 
-  /** A parent that the command has swapped for a link would lead out of the view. */
+  /**
+ * Whether the output exists, beneath real folders: a link in a parent's place could lead out of the view.
+ */
   private boolean isMade(String output) {
     for (String at = output; !at.isEmpty(); ) {
       at = RelativePaths.parent(at);

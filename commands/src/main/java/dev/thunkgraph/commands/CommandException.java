@@ -40,9 +40,8 @@ public final class CommandException extends Exception {
   }
 
   /**
-   * Ties a failure that has come from another machine to its task here. The command's folder stays
-   * there, so {@link #keep} gives it as it was before the command ran.
-   */
+ * Attaches a failure that came from another machine to its task on this one. The command's folder stays over there, so {@link #keep} writes the inputs as they were before the command ran.
+ */
   public void arrive(Task task, Content content) {
     List<Value> arguments = task.arguments();
     run =

@@ -13,7 +13,7 @@ import java.util.Set;
 import java.util.TreeSet;
 
 /**
- * What a command that succeeded leaves.
+ * The output files and logs of a command that succeeded.
  *
  * @param files its outputs, at their own paths
  * @param out its standard output; empty if that went to a file

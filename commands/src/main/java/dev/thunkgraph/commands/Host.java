@@ -11,8 +11,7 @@ import java.util.Map;
 import java.util.Objects;
 
 /**
- * The machine as commands meet it. It is read before submission, and is a value, so an expanding
- * operator that builds commands takes it as an argument.
+ * A description of the machine on which commands run: how it isolates them, and which programs the user's PATH finds elsewhere. It is an immutable value, so an operator that builds commands can take it as an argument.
  *
  * @param observes whether commands are observed, as far as the kernel lets them be
  * @param system the folders whose whole state is in the key of a command that is not observed

@@ -1,8 +1,7 @@
 package dev.thunkgraph.commands;
 
 /**
- * How well a command is kept from what it did not declare. Whether it has a sandbox is part of its
- * key.
+ * How a command is kept from files that it did not declare. Whether it runs in a sandbox is part of its key.
  */
 public enum Isolation {
   /** Under bubblewrap. A large input folder is an overlay, which takes writes privately. */

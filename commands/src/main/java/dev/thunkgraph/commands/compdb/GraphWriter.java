@@ -21,8 +21,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /**
- * Writes compilations as a graph file in {@code root}. Each is shown the whole folders of the
- * sources and headers, since only what it reads is in its key.
+ * Writes the entries of a compilation database as the text of a graph file in {@code root}. Each command gets whole folders of sources and headers as inputs, since only the files that it reads count for caching.
  */
 final class GraphWriter {
   /** A compiler takes it for its working folder, whose real path differs from run to run. */

@@ -29,7 +29,9 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** The folder of a command that failed. It goes with its exception, or when the engine closes. */
+/**
+ * The working folder and logs of a command that failed or was interrupted. The folder is deleted when this object is collected or the engine closes, unless {@link #keep} has moved it away.
+ */
 public final class FailedRun {
   private static final Cleaner CLEANER = Cleaner.create();
 

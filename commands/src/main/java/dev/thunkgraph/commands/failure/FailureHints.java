@@ -19,7 +19,9 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
 
-/** Reads a failed command's printed lines for signs of something that it was not shown. */
+/**
+ * Suggests what to declare when a failed command's messages show that it missed a file, a tool or the network.
+ */
 public final class FailureHints {
   private static final Pattern ABSENT =
       Pattern.compile("(?i)no such file|not found|(cannot|can't|could not|unable to) (open|find)");

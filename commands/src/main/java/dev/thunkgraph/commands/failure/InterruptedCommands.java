@@ -12,8 +12,7 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Collects the commands of one engine that are ended before they are done, so that their folders
- * can be {@linkplain FailedRun#keep kept}.
+ * Collects the commands of one engine that were cancelled while they ran, so that the caller can {@linkplain FailedRun#keep keep} their folders and logs.
  */
 public final class InterruptedCommands implements AutoCloseable {
   private static final int MOST = 10;

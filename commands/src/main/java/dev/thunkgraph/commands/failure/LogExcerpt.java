@@ -9,7 +9,9 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 
-/** The part of a log that goes into an error. A compiler's first error is its most telling. */
+/**
+ * Takes the first and last lines of a log, for an error message. The first lines matter because a compiler's first error is usually the cause of the rest.
+ */
 public final class LogExcerpt {
   private static final int FIRST_LINES = 15;
   private static final int LAST_LINES = 20;

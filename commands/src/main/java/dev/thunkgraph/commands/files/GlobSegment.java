@@ -7,8 +7,7 @@ import java.util.function.IntPredicate;
 import java.util.regex.PatternSyntaxException;
 
 /**
- * One part of a glob. It matches by the set of places in the name that each piece can reach, so the
- * time is linear in both.
+ * Matches a file name against one slash-free segment of a glob. It tracks the set of positions that the pattern can reach in the name, so it never backtracks.
  */
 final class GlobSegment {
   private final String pattern;

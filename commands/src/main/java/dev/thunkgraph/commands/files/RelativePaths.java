@@ -4,7 +4,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
-/** Paths inside a folder, as text with {@code /} between names. The folder itself is "". */
+/**
+ * Operations on relative paths that are strings with {@code /} between names. The empty string is the root folder.
+ */
 public final class RelativePaths {
   /** Linux takes no longer path. */
   public static final int MAX_LENGTH = 4096;

@@ -8,7 +8,9 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Builds a tree from entries at paths. Folders merge, and are opened only where they meet. */
+/**
+ * Builds a stored tree from entries at paths. Two folders at one path are merged, and a folder is read from the store only if something must be merged into it.
+ */
 public final class TreeBuilder {
   /** Two different entries were given for one path. */
   public static final class ConflictException extends IllegalArgumentException {

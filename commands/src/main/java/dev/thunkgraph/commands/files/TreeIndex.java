@@ -13,7 +13,9 @@ import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Looks up many paths in one tree, reading each folder once. For one thread. */
+/**
+ * Looks up many paths in one stored tree, and reads each of its folders only once. It is not thread-safe.
+ */
 public final class TreeIndex {
   /** As many links as Linux follows in one path. */
   private static final int MAX_LINKS = 40;

@@ -1,6 +1,7 @@
 /**
- * Paths, trees, command lines and JSON errors, as the other packages of this module share them. It
- * is no part of the library's API.
+ * Relative paths, globs, and building and searching stored trees.
+ *
+ * <p>May use: no other package of this module.
  */
 @NullMarked
 package dev.thunkgraph.commands.files;

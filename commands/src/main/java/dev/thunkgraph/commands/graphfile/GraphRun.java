@@ -24,10 +24,9 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Some targets of a graph file, to be forced once or again and again.
+ * Runs some targets of a graph file, once or repeatedly, and writes their outputs.
  *
- * <p>The whole file is one expanding thunk, whose arguments are its text and its sources. A run
- * with nothing to do therefore looks at the sources, makes one look-up, and parses nothing.
+ * <p>The whole file is one expanding thunk, whose arguments are its text and its sources. A run with nothing to do therefore checks the sources, makes one look-up, and parses nothing.
  */
 public final class GraphRun {
 

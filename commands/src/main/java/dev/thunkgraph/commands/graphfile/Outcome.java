@@ -10,8 +10,7 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * What some targets of a graph file came to. It carries the logs of all commands beneath, so that
- * they can be shown when the whole graph is one hit.
+ * The result of running some targets of a graph file. It includes the logs of all commands that they depend on, so that those can be shown even when the whole graph is one cache hit.
  *
  * @param targets the outputs of each target that succeeded
  * @param commands a distinct number for each command that went into it

@@ -1,6 +1,7 @@
 /**
- * Graph files: reading them, turning them into thunks, and writing their outputs. Only Sources,
- * Outputs and Watch touch the user's files; the rest is pure, and runs inside operators.
+ * The API for running graph files. {@link dev.thunkgraph.commands.graphfile.GraphRun} reads the sources, forces the plan and writes the outputs.
+ *
+ * <p>May use: {@code commands}, {@code commands.files}, {@code commands.graphfile.model}, {@code commands.graphfile.outputs}, {@code commands.graphfile.plan}, {@code commands.graphfile.sources}.
  */
 @NullMarked
 package dev.thunkgraph.commands.graphfile;

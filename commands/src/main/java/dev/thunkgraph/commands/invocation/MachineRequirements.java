@@ -12,8 +12,7 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * What a command needs of the machine that runs it, as far as can be told beforehand. Its trace
- * tells the rest.
+ * What a command is known to require of a machine before it runs. A cluster's worker checks these before it accepts the command.
  *
  * @param tools the paths of those that are installed
  * @param programs those that its command line names

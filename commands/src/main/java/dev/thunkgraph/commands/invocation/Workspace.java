@@ -35,8 +35,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where the parts of one run of a command lie, on disk and as the command sees them: its view, its
- * temporary files, its tools and its logs.
+ * The folder layout of one run of a command, on disk and as the command sees it: its view of the inputs, its temporary files, its tools and its logs. It derives the sandbox's mounts, the environment and the start script from that layout.
  */
 public final class Workspace {
   private static final Pattern IN_VIEW =
@@ -112,8 +111,8 @@ public final class Workspace {
   }
 
   /**
-   * Has the project's folder lead to the view from the start, unless the sandbox shows it anyway.
-   */
+ * Makes the project's path in the sandbox a link to the view, unless the sandbox mounts that path already.
+ */
   public void linkProject() {
     linksProject =
         sandboxed
@@ -124,13 +123,17 @@ public final class Workspace {
                 .noneMatch(tool -> RelativePaths.isWithin(project, tool));
   }
 
-  /** Whether emptying the folder for temporary files leaves the sandbox whole. */
+  /**
+ * Whether {@code /tmp} can be emptied without removing a link or a mount point of the sandbox.
+ */
   public boolean leavesTmpFree() {
     return !linksProject
         && mountedTools.keySet().stream().noneMatch(tool -> tool.startsWith("/tmp/"));
   }
 
-  /** Adds what the workspace itself depends on. */
+  /**
+ * Adds to the trace what this layout depends on, such as where the tools are.
+ */
   public void addReads(CommandTrace trace) {
     if (linksProject) {
       trace.askProjectFolder();
@@ -166,10 +169,10 @@ public final class Workspace {
   }
 
   /**
-   * Null if the command has none.
-   *
-   * @param folders those that are written out elsewhere, by their paths in the view
-   */
+ * The command's sandbox; null if it runs without one.
+ *
+ * @param folders the input folders to mount, by their paths in the view
+ */
   public @Nullable Sandbox sandbox(
       Map<String, Path> folders, boolean overlays, Map<String, FileNamespace.Lent> lent)
       throws IOException {
@@ -196,7 +199,9 @@ public final class Workspace {
     return linksProject ? sandbox.link(project, Sandbox.VIEW) : sandbox;
   }
 
-  /** What stands for the folders and files that the sandbox mounts of the tools. */
+  /**
+ * The inodes of the mounted tools. A sandbox can be reused only while they stay the same.
+ */
   public List<Object> identityOfTools() throws IOException {
     List<Object> inodes = new ArrayList<>();
     for (String source : mountedTools.values()) {

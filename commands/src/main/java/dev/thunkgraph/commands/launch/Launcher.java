@@ -136,10 +136,10 @@ public final class Launcher {
   }
 
   /**
-   * Goes on in a sandbox, which has {@link #pipes} at {@link FileNamespace#PIPES}.
-   *
-   * @param sandbox the start of a command line, which runs the rest as the sandbox's first process
-   */
+ * Starts a shell in a sandbox, which runs the following commands. The sandbox has {@link #pipes} at {@link FileNamespace#PIPES}.
+ *
+ * @param sandbox the start of a command line, which runs the rest as the sandbox's first process
+ */
   public void enter(String sandbox) throws IOException, InterruptedException {
     Path complaint = pipes.resolve("complaint");
     // A shell reads ahead, so nothing more is sent until the new one has answered.
@@ -289,7 +289,9 @@ public final class Launcher {
     input.write(text.getBytes(UTF_8));
   }
 
-  /** Reading a pipe cannot be interrupted, but waiting on a queue can. */
+  /**
+ * Moves the shell's replies to a queue, since a wait on a queue can be interrupted and a read of a pipe cannot.
+ */
   private void relay() {
     try (BufferedReader lines =
         new BufferedReader(new FileReader(pipes.resolve("status").toFile(), UTF_8))) {
@@ -314,7 +316,9 @@ public final class Launcher {
     awaitEnd();
   }
 
-  /** The first half of stopping a launcher that runs nothing. */
+  /**
+ * Asks an idle launcher to end, without waiting. {@link #awaitEnd} completes that.
+ */
   public void dismiss() {
     isBroken = true;
     outPipe.close();

@@ -1,5 +1,7 @@
 /**
- * Starts and ends the processes of commands, and copies what they print. It is no part of the API.
+ * Starts and ends the processes of commands, and copies what they print to log files.
+ *
+ * <p>May use: {@code commands.observe}, {@code commands.seccomp}, {@code commands.shell}.
  */
 @NullMarked
 package dev.thunkgraph.commands.launch;

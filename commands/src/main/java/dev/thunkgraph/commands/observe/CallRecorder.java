@@ -19,8 +19,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Turns the calls of one run into its {@link CommandTrace}, and keeps what the run has written. The
- * listener's thread has it while the command runs, and the command's thread after that.
+ * Interprets the system calls of one run of a command: it adds what they read to a {@link CommandTrace}, and notes what they write. The listener's thread uses it while the command runs, and the command's thread afterwards.
  */
 public final class CallRecorder implements Consumer<Notification> {
   private static final int O_ACCESS = 3;
@@ -92,7 +91,9 @@ public final class CallRecorder implements Consumer<Notification> {
     return hasLostTrack ? Set.of("") : written;
   }
 
-  /** Whether it may have left more in its sandbox than files in the view and in {@code /tmp}. */
+  /**
+ * Whether the command may have left anything in its sandbox besides files in the view and in {@code /tmp}.
+ */
   public boolean hasLeftState() {
     return hasLeftState || hasLostTrack || resolver.hasLinkedProject;
   }
@@ -193,7 +194,9 @@ public final class CallRecorder implements Consumer<Notification> {
     return place;
   }
 
-  /** Most calls of a compiler are these, for each part of each header's path, again and again. */
+  /**
+ * Has a fast path, since a compiler calls readlink on each part of each header's path.
+ */
   private void readLink(Notification call, SystemCall what) {
     String path = what == SystemCall.READLINK ? call.text(call.argument(0)) : null;
     if (path != null && noLinks.contains(path)) {
@@ -371,7 +374,9 @@ public final class CallRecorder implements Consumer<Notification> {
     return new File(resolver.reach(call, place)).isDirectory();
   }
 
-  /** A mount stays where it is, and an overlay does not rename the folders that it shows. */
+  /**
+ * Asks for copies if a move would fail: a mount point cannot move, nor can a folder within an overlay.
+ */
   private void checkMovable(Notification call, PathNode place, boolean isRenamedFolder) {
     if (place.zone == Zone.VIEW
         && (place.isMount

@@ -19,8 +19,7 @@ import java.util.Map;
 import java.util.Set;
 
 /**
- * What one run of a command has read, as questions for {@link InputState} and {@link SystemState}.
- * For one thread at a time.
+ * The list of what one run of a command has read. Each entry is a question, such as "read src/a.c", with its answer. {@link InputState} and {@link SystemState} answer the questions again later, and a stored result is reused if no answer has changed. It is not thread-safe.
  */
 public final class CommandTrace {
   final SystemReads system = new SystemReads(this);
@@ -47,7 +46,9 @@ public final class CommandTrace {
     }
   }
 
-  /** Rests on whether a path lies in the project's folder, above it, or elsewhere. */
+  /**
+ * Records a dependency on whether a path lies in the project's folder, above it, or elsewhere.
+ */
   public void askWhereProjectIs(String path) {
     aboutProject.add(InputState.WITHIN + path);
   }
@@ -64,7 +65,9 @@ public final class CommandTrace {
     aboutProject.add(InputState.FOLDER);
   }
 
-  /** For a run that nobody observes: rests on all inputs, and on all beneath some folders. */
+  /**
+ * For an unobserved run: records a dependency on all inputs, and on all beneath some folders.
+ */
   public void askEverything(List<String> folders) {
     askAllOfInput("");
     folders.forEach(folder -> askOnce(ReadDepth.TREE.about(folder)));
@@ -74,15 +77,16 @@ public final class CommandTrace {
     outside.computeIfAbsent(SystemState.PROCESSOR, SystemState::answerOrEmpty);
   }
 
-  /** Rests on the way to a path of this machine, links and all. */
+  /**
+ * Records a dependency on where a path of this machine leads, through any links.
+ */
   public void askWayTo(Path path) {
     outside.computeIfAbsent(SystemState.WAY + path, SystemState::answerOrEmpty);
   }
 
   /**
-   * Rests on the times of the inputs that it has looked at. A file's time is that of the project's
-   * file only while the two are equal, so the bytes of both count.
-   */
+ * Records a dependency on the times of the inputs that the command looked at. An input has the time of the project's file only while the two are equal, so their bytes are recorded too.
+ */
   public void askTimes(InputTimes times) {
     List<String> seen = times.paths().stream().filter(this::hasSeen).toList();
     if (!seen.isEmpty()) {
@@ -144,7 +148,9 @@ public final class CommandTrace {
     return files;
   }
 
-  /** Notes that it has read more than can be asked again. The first reason is kept. */
+  /**
+ * Marks the result as not storable, since the command read something that cannot be checked later. The first reason is kept.
+ */
   public void giveUp(String reason) {
     gap = gap.isEmpty() ? reason : gap;
   }
@@ -182,7 +188,9 @@ public final class CommandTrace {
     return isWhole;
   }
 
-  /** Makes sure that what it read of the system is still so, and gives all with the answers. */
+  /**
+ * Checks that the system files which were read are unchanged, and returns all questions with their answers.
+ */
   public Observed.Reads finish(InputState state) {
     system.finish();
     Map<String, String> arguments = new HashMap<>();

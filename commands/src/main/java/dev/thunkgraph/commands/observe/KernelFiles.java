@@ -2,7 +2,9 @@ package dev.thunkgraph.commands.observe;
 
 import java.util.regex.Pattern;
 
-/** What it means for a result that a command has opened a file of /proc, /sys or /dev. */
+/**
+ * Decides whether a command that opened a file of /proc, /sys or /dev may still have its result stored.
+ */
 final class KernelFiles {
   /** Its own processes, harmless devices, and what runtimes read to size their pools and heaps. */
   private static final Pattern NO_INPUT =

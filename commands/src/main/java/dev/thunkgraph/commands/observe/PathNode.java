@@ -6,7 +6,9 @@ import java.util.Map;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** A path with no link in it that a command has come upon, in the tree of all such paths. */
+/**
+ * One file or folder that an observed command has reached, with what is known of it. The nodes form a tree that mirrors the file system as the command sees it, with links resolved.
+ */
 final class PathNode {
   enum Zone {
     /** The command's inputs, and what it makes among them. */

@@ -18,7 +18,9 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Follows paths as the kernel is about to for a command, and notes each step in its trace. */
+/**
+ * Resolves a path of an observed command one name at a time, as the kernel is about to, and adds each folder and link on the way to the command's trace.
+ */
 final class PathResolver {
   /** As many links as Linux follows in one path. */
   private static final int MAX_LINKS = 40;
@@ -149,7 +151,9 @@ final class PathResolver {
         : walk(call, link.startsWith("/") ? root : folder, link, true);
   }
 
-  /** As {@link Notification#readLink}. */
+  /**
+ * The text of the link at a node; empty if it is no link, and null if nothing is there.
+ */
   private @Nullable String look(Notification call, PathNode place) {
     if (place.zone == Zone.KERNEL) {
       return lookInKernel(call, place);
@@ -191,7 +195,9 @@ final class PathResolver {
     return text != null && text.startsWith("/") ? text : "";
   }
 
-  /** The link is made only for a command that looks for it, so that no other can tell. */
+  /**
+ * Links the project's path to the view. This is done on first use, so that other commands do not depend on that path.
+ */
   private void linkProject(Notification call) {
     if (hasLinkedProject || namespace.project().isEmpty()) {
       return;

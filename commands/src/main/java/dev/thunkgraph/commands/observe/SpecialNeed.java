@@ -11,7 +11,9 @@ import java.util.StringTokenizer;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 
-/** What some commands need beyond fixed times, a fixed place and inputs that are only lent. */
+/**
+ * Something that a command needs beyond the defaults, which are one fixed time for all inputs, a fixed working folder, and large inputs that are mounted and not copied. The static methods detect these needs from command lines and scripts.
+ */
 public enum SpecialNeed {
   /** It decides by the order of its inputs' times. */
   TIMES,
@@ -61,7 +63,9 @@ public enum SpecialNeed {
 
   private static final String BETWEEN_WORDS = " \t\r\n;&|()<>`'\"";
 
-  /** What the words of a command line or a script point to. */
+  /**
+ * The needs that the words of a command line or a script suggest.
+ */
   public static Set<SpecialNeed> inText(String text) {
     Set<SpecialNeed> demands = EnumSet.noneOf(SpecialNeed.class);
     for (StringTokenizer words = new StringTokenizer(text, BETWEEN_WORDS);
@@ -79,7 +83,9 @@ public enum SpecialNeed {
     return BY_TIMES.contains(RelativePaths.name(program));
   }
 
-  /** Adds what the options in one argument, which may be a whole script, point to. */
+  /**
+ * Adds the needs that one argument suggests. The argument may be a whole script.
+ */
   public static void addOfArgument(String argument, Set<SpecialNeed> demands) {
     if (argument.contains("=native") || argument.equals("-xHost")) {
       demands.add(PROCESSOR);
@@ -93,10 +99,10 @@ public enum SpecialNeed {
   }
 
   /**
-   * What the input files that a command has read point to.
-   *
-   * @param ran whether it may have run a program of some name
-   */
+ * The needs that the input files which a command has read suggest.
+ *
+ * @param ran whether it may have run a program of some name
+ */
   public static Set<SpecialNeed> ofFiles(
       Map<String, Blob> read, Predicate<String> ran, Content content) {
     Set<SpecialNeed> demands = EnumSet.noneOf(SpecialNeed.class);

@@ -24,8 +24,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What one run has read of this machine. Each answer is taken while the command waits in its call,
- * and again when it has ended.
+ * Records what one run of a command has read outside its inputs. Each file is examined while the command is suspended in its system call, and again when the command has ended, to detect a change in between.
  */
 final class SystemReads {
   private static final Pattern BYTECODE =
@@ -120,7 +119,9 @@ final class SystemReads {
     file.answer = answer(file, file.stat);
   }
 
-  /** Python fills these as it runs, and a stale file there is passed over. */
+  /**
+ * Whether a path is in a bytecode cache, which Python writes as it runs and ignores when stale.
+ */
   private static boolean isBytecode(String path) {
     int at = path.indexOf("/__pycache__");
     return at >= 0 && (path.endsWith("/__pycache__") || path.indexOf(".pyc", at) >= 0);
@@ -148,7 +149,9 @@ final class SystemReads {
     usesLibraryCache = true;
   }
 
-  /** The command is about to write here. What it then finds is no input, or cannot be told. */
+  /**
+ * Notes a write. What the command finds at this path afterwards is its own work, and no input.
+ */
   void write(PathNode place) {
     Seen file = see(place.source);
     if (file != null && !place.isChanging) {
@@ -190,7 +193,9 @@ final class SystemReads {
     }
   }
 
-  /** Rests on the times of the files that it has looked at, if they pass a test. */
+  /**
+ * Records a dependency on the times of the files that were looked at, for the times that pass a test.
+ */
   void askTimes(LongPredicate matters) {
     for (Seen file : seen.values()) {
       FileStat stat = file.answer == null || file.isWritten ? null : file.stat;

@@ -6,7 +6,9 @@ import java.util.HashSet;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Knows the working folder of a command's calling thread, and seldom asks the kernel for it. */
+/**
+ * Caches the working folder of an observed command's calling thread, so that most relative paths are resolved without a look at /proc.
+ */
 final class WorkingFolders {
   private final PathNode root;
 

@@ -1,6 +1,7 @@
 /**
- * Watches the system calls of a command, and turns them into questions about its inputs and the
- * system, which can be asked again without running it. It is no part of the library's API.
+ * Turns the intercepted system calls of a command into its trace: the list of what it read.
+ *
+ * <p>May use: {@code commands.files}, {@code commands.seccomp}, {@code commands.state}, {@code commands.system}.
  */
 @NullMarked
 package dev.thunkgraph.commands.observe;

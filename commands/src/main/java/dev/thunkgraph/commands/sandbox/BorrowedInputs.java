@@ -18,18 +18,15 @@ import java.util.Objects;
 import java.util.WeakHashMap;
 
 /**
- * The large inputs of one command, which it borrows from the store or the project. The sandbox
- * cannot write to them, but any other program can, so they are checked when the command has ended:
- * by looking at every file for the first two commands, and then only when the {@link WriteWatch}
- * leaves a doubt.
+ * The large inputs of one command, which it reads from the store or the project without a copy. The sandbox cannot write to them, but other programs can, so they are checked when the command has ended: file by file for the first two commands, and after that only if the {@link WriteWatch} may have seen a write.
  */
 public final class BorrowedInputs implements AutoCloseable {
   private static final Map<KeptFolder, Checks> CHECKS =
       Collections.synchronizedMap(new WeakHashMap<>());
 
   /**
-   * Another program has written to a folder, so what the command did with it counts for nothing.
-   */
+ * Another program changed an input while the command ran, so the result must be discarded.
+ */
   public static final class TouchedException extends IOException {
     TouchedException(String input) {
       super("another program keeps changing the store's copy of the input " + input + ": stop it");
@@ -77,7 +74,9 @@ public final class BorrowedInputs implements AutoCloseable {
     return Objects.requireNonNull(folder).toRealPath().resolve("file");
   }
 
-  /** What is equal for two commands only if a mount of the one serves the other. */
+  /**
+ * Identifies the mounted content. Two commands can share a sandbox only if this is equal.
+ */
   public List<Object> identity() {
     List<Object> parts = new ArrayList<>(originals.values());
     borrowed.values().forEach(mount -> parts.add(mount.folder));
@@ -122,7 +121,9 @@ public final class BorrowedInputs implements AutoCloseable {
     }
   }
 
-  /** What the latest look at one folder has shown. */
+  /**
+ * The result of the latest check of one folder.
+ */
   private static final class Checks {
     private long looks;
     private boolean watched;

@@ -21,9 +21,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A launcher with a folder, in which commands take turns. Making a sandbox costs more than most
- * small commands, so it is kept for the next that needs the same mounts, as long as observation
- * shows that nothing of the last one is left.
+ * A pooled {@link Launcher} with its working folder, which runs one command at a time. Starting a sandbox costs more than most small commands, so the slot keeps its sandbox for the next command with the same mounts, provided that the last command was seen to leave nothing behind.
  */
 public final class LauncherSlot {
   /** How the name of its folder starts. */

@@ -19,7 +19,9 @@ import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Builds one bubblewrap command line. */
+/**
+ * Builds the bubblewrap command line of one sandbox, and tests whether bubblewrap works on this machine.
+ */
 public final class Sandbox {
   public static final String ROOT = "/thunk";
 

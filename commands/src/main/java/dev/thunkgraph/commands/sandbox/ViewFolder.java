@@ -21,8 +21,7 @@ import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A folder that holds the inputs of one command after another. What the last one has not touched,
- * and the next one needs, is not written again.
+ * The folder on disk that holds a command's inputs. It is updated to match each new {@link ViewPlan}, and keeps the files that the previous command left unchanged and the next one needs.
  */
 public final class ViewFolder {
   private static final Set<PosixFilePermission> MODE = PosixFilePermissions.fromString("rwxr-xr-x");

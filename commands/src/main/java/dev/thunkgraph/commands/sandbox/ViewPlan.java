@@ -20,8 +20,7 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What goes where in a command's view: copies with fixed times and modes, which share nothing with
- * the store, and the places of what is too large to copy.
+ * Decides for each input of a command whether it is copied into the command's view, with a fixed time and mode, or is too large for that and gets mounted.
  */
 public final class ViewPlan {
   /** From this size on, a file is read where it lies. */

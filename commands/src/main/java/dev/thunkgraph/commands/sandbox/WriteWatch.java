@@ -19,23 +19,22 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Has the kernel report writes in mounted inputs, so that a command that ends need not survey them
- * again. It only ever saves a survey: any doubt counts as a write.
+ * Counts writes in mounted inputs through inotify, so that their files need not all be checked after each command. Any doubt counts as a write.
  *
- * <p>Reports come late but in order. So a file is made in a watched folder of our own, and when
- * that is reported, all earlier writes have been.
+ * <p>Events arrive late but in order. So it creates a marker file in a watched folder of its own: once that event has arrived, so have those of all earlier writes.
  */
 final class WriteWatch {
   /** What {@link #writes} gives where nothing can be watched. */
   static final long UNKNOWN = -1;
 
   /**
-   * How long its silence vouches for a survey. The kernel reports no write through a mapping, or
-   * through a hard link from elsewhere.
-   */
+ * How long an earlier check stays valid while no event arrives. The kernel reports no write through a memory mapping, or through a hard link from elsewhere.
+ */
   static final Duration LIFETIME = Duration.ofSeconds(10);
 
-  /** Where every write goes through this kernel. */
+  /**
+ * The types of local file system, on which this kernel sees every write.
+ */
   private static final Set<String> LOCAL =
       Set.of("ext2", "ext3", "ext4", "xfs", "btrfs", "zfs", "f2fs", "tmpfs", "overlay");
 

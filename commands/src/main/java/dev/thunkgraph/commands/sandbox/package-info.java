@@ -1,6 +1,7 @@
 /**
- * What a command sees: its inputs on disk, bubblewrap's mounts, and the slots in which commands
- * take turns. It is no part of the library's API.
+ * Prepares what a command sees: its inputs on disk, bubblewrap's mounts, and the pool of reusable sandboxes.
+ *
+ * <p>May use: {@code commands.files}, {@code commands.launch}, {@code commands.observe}, {@code commands.shell}, {@code commands.state}, {@code commands.system}.
  */
 @NullMarked
 package dev.thunkgraph.commands.sandbox;

@@ -8,8 +8,7 @@ import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
 /**
- * {@link FileStat#ifReachable} in one system call. The JDK fills a map for a file that is there and
- * throws for one that is not, and an observed command waits for hundreds of these.
+ * Takes a file's {@link FileStat} with one direct system call. The JDK fills a map for a file that exists and throws for one that does not, and an observed command waits for hundreds of these look-ups.
  */
 public final class NativeStat {
   private static final int AT_SYMLINK_NOFOLLOW = 0x100;

@@ -9,7 +9,9 @@ import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The call that a process is waiting in, and the way to its memory. For the listener's thread. */
+/**
+ * One system call in which an observed process is suspended. It gives access to the call's arguments and the caller's memory, and sends the reply. Only the listener's thread may use it.
+ */
 public final class Notification {
   private static final long RECEIVE = 0xC0502100L;
   private static final long SEND = 0xC0182101L;

@@ -6,7 +6,9 @@ import java.util.List;
 import java.util.Set;
 import java.util.regex.Pattern;
 
-/** What can be told of a command line without running it. */
+/**
+ * Guesses from the text of a command line or a script which programs it starts.
+ */
 public final class CommandLines {
   /** The shell that runs scripts and starts commands. */
   public static final String SHELL = "/bin/sh";

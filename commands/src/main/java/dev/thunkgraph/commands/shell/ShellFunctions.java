@@ -1,6 +1,8 @@
 package dev.thunkgraph.commands.shell;
 
-/** The shell code that a {@link StrictScript} calls, in the groups in which it is needed. */
+/**
+ * The shell functions that {@link StrictScript} puts in front of a script. They are grouped so that a script gets only those that it calls.
+ */
 enum ShellFunctions {
   STATUS("thunk_status() { return $1; };"),
 

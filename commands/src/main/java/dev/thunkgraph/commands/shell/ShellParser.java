@@ -9,7 +9,9 @@ import java.util.Queue;
 import java.util.Set;
 import java.util.regex.Pattern;
 
-/** Finds the pipelines of a script, by the grammar of the POSIX shell. */
+/**
+ * Parses a POSIX shell script far enough to locate its pipelines, background jobs and command substitutions, which is where {@link StrictScript} inserts its checks.
+ */
 final class ShellParser {
   /** One command of a pipeline, which may be a compound one. */
   record Stage(int start, int end, String firstWord) {}

@@ -4,7 +4,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.StringJoiner;
 
-/** Text to and from the words of a POSIX shell. */
+/**
+ * Quotes words for a POSIX shell, and splits a line into words as a shell would.
+ */
 public final class ShellWords {
   private ShellWords() {}
 

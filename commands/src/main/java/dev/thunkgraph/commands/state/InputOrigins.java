@@ -19,9 +19,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds where the inputs of a command that names no project were taken from, among this process's
- * {@link SnapshotOrigins}. A folder is known by its content, and a file by its content and its
- * name.
+ * Finds the files on disk that a command's inputs came from, if the command names no project. It searches the snapshots that this process has taken, and matches a folder by its content and a file by its content and name.
  */
 final class InputOrigins {
   static final String QUESTION = "origin ";
@@ -32,7 +30,9 @@ final class InputOrigins {
   /** The inputs that were found, by their paths in the view. */
   final Map<String, Path> places = new HashMap<>();
 
-  /** The trees on whose being or not being a snapshot that rests. */
+  /**
+ * The trees for which the search depends on whether they are snapshots.
+ */
   private final Set<Hash> asked = new HashSet<>();
 
   /** Whether an input file is in no snapshot. Any other set of snapshots might hold it. */
@@ -40,7 +40,9 @@ final class InputOrigins {
 
   private final Map<Hash, Path> snapshots = SnapshotOrigins.folders();
 
-  /** By an entry with its path in the snapshot, with its name, and for a folder alone. */
+  /**
+ * Entries of the snapshots, keyed by path and content, by name and content, and for a folder by content alone.
+ */
   private final Map<Object, Origin> known = new HashMap<>();
 
   /** {@code entries} is the flattened {@code inputs}. */

@@ -28,9 +28,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The times that a command which decides by them finds on its inputs. A file that the project's
- * folder has too gets its rank among those, and so does a subfolder. Any other has been made for
- * this command, and is newest. With no project, the {@link InputOrigins} stand for its folder.
+ * Chooses the modification times of the inputs for a command that compares them, such as make. An input that equals a file in the project's folder gets a time in the same order as that file's. Any other input counts as freshly generated, and is the newest. With no project, {@link InputOrigins} finds the files.
  */
 public final class InputTimes {
   /** What the files of a view have unless they are given another. */

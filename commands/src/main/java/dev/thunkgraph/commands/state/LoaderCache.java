@@ -14,8 +14,7 @@ import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The loader's index of shared libraries. Every program opens it, and every new library rewrites
- * it, so a trace holds only its entries for the libraries that were looked for.
+ * Looks up libraries in {@code /etc/ld.so.cache}. Every program opens that file and every new library rewrites it, so a trace records only the entries of the libraries that were loaded.
  */
 public final class LoaderCache {
   public static final String PATH = "/etc/ld.so.cache";

@@ -16,7 +16,9 @@ import java.util.Set;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
-/** Answers the questions of commands' traces about this machine, as it is now. */
+/**
+ * Answers the questions in a command's trace about this machine as it is now: its files, its shared libraries and its processor.
+ */
 public final class SystemState {
   public static final Outside.Sensor<String> SENSOR = Outside.sensor("system", new Answers());
 
@@ -46,7 +48,9 @@ public final class SystemState {
 
   private SystemState() {}
 
-  /** A stored trace holds only in a process that has called this. */
+  /**
+ * Registers the sensor that answers these questions. Until then, no stored trace is valid in this process.
+ */
   public static void register() {
     Objects.requireNonNull(SENSOR);
   }
@@ -114,7 +118,9 @@ public final class SystemState {
     return question.equals(PROCESSOR) ? processor() : InputTimes.answerNow(question);
   }
 
-  /** No owner is in an answer, so that users who may read the same get the same. */
+  /**
+ * The answer about one path. It leaves out the owner, so that users with the same access share results.
+ */
   public static String answer(ReadDepth depth, Path path, @Nullable FileStat stat)
       throws IOException {
     if (stat == null) {

@@ -10,8 +10,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 
 /**
- * Sums up all beneath a path, for a command that may have read any of it. It goes by inodes and
- * ctimes, so no write escapes it, not even one that is undone, but no two machines agree.
+ * Computes a number that changes whenever anything beneath a folder is written, for an unobserved command that may have read any of it. It is made of inodes and ctimes, so it notices even a write that was undone, but differs between machines.
  */
 final class TreeStamp {
   private static final long LONGEST_WAIT_MILLISECONDS = 3500;

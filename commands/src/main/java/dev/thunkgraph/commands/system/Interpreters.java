@@ -7,7 +7,9 @@ import java.io.RandomAccessFile;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 
-/** Finds the program that the kernel opens, unseen, to run another. */
+/**
+ * Reads from an executable file which interpreter or loader the kernel opens to run it. No observed system call shows that file being opened.
+ */
 public final class Interpreters {
   private static final int HEAD = 4096;
   private static final int PT_INTERP = 3;

@@ -16,7 +16,9 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
 
-/** Where the user's PATH and the system find programs. */
+/**
+ * Looks up programs on the user's PATH and the system's, and works out which tool a user must declare to get a program that is not the system's.
+ */
 public final class Programs {
 
   private Programs() {}

@@ -5,7 +5,9 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 
-/** What every command may use without declaring it. */
+/**
+ * The folders of installed software, such as {@code /usr}, which every command may read without declaring them.
+ */
 public final class SystemFolders {
   public static final String PATH = "/usr/bin:/bin:/usr/sbin:/sbin";
 

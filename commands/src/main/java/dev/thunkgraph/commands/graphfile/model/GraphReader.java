@@ -19,7 +19,9 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Checks a document against the format, and gives its thunks. */
+/**
+ * Validates a parsed document against the graph file format, and builds a {@link GraphFile}.
+ */
 public final class GraphReader {
   public static final List<String> FILE_KEYS =
       List.of("thunks", "default", "vars", "defaults", "$schema");

@@ -9,8 +9,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One thunk as its file has it, with the defaults filled in. Variables are still in the text, but
- * for the names of other thunks and tools. With no {@code run}, it is a group or a race.
+ * One entry under {@code thunks:} in a graph file, with the defaults filled in. Variables are expanded only in the names of other thunks and of tools. An entry with no {@code run} is a group ({@code needs}) or a race ({@code any}).
  */
 public record ThunkDefinition(
     String name,

@@ -15,9 +15,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What {@code ${name}} stands for: the file's {@code vars}, and within a foreach its item. A value
- * is put in once, and never searched for further variables. A doubled dollar sign makes it plain
- * text.
+ * Expands {@code ${name}} in a graph file, from its {@code vars} and from the item of a foreach. A value is inserted once, and never searched for further variables. A doubled dollar sign escapes the expansion.
  */
 public final class Variables {
   static final List<String> OF_ITEM = List.of("item", "name", "stem", "dir");

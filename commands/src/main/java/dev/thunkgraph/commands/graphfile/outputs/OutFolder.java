@@ -21,8 +21,7 @@ import java.util.Map;
 import java.util.function.Consumer;
 
 /**
- * Keeps an out folder equal to the targets' outputs. It replaces and removes only what its {@link
- * OutputManifest} says that it wrote, and refuses before it writes anything.
+ * Writes the targets' outputs to the out folder. It replaces and removes only files that its {@link OutputManifest} lists, and checks for conflicts before it writes anything.
  */
 public final class OutFolder {
   /** A file lock keeps out other processes only. */

@@ -17,8 +17,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Which files in an out folder were written there for which target. It lies in that folder, so it
- * outlives any store.
+ * The record of which files thunk has written in an out folder, and for which target. It is saved in that folder, so it outlives any store.
  */
 public final class OutputManifest {
   public static final String PREFIX = ".thunk-";

@@ -31,7 +31,9 @@ import java.util.Set;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** Brings the folder of one target up to date. No link in that folder is ever followed. */
+/**
+ * Updates one target's folder in the out folder to match the target's outputs. It never follows a link in that folder.
+ */
 final class TargetUpdate {
   private static final Hash NO_TREE = new Hash(0, 0, 0, 0);
 
@@ -115,7 +117,9 @@ final class TargetUpdate {
         path.toString(), null, "two targets write this: rename one");
   }
 
-  /** The page that owns both what is there and what will be. */
+  /**
+ * The manifest entry to save before writing, which owns both the old files and the new ones.
+ */
   Page intent() {
     Map<String, Row> rows = new HashMap<>(before);
     for (String path : wanted.keySet()) {

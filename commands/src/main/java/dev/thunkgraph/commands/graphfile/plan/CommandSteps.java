@@ -26,7 +26,9 @@ import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Makes the command of a definition that has {@code run}, or one command for each of its items. */
+/**
+ * Builds the {@link Step} of a definition that has {@code run}, or one step for each item of its foreach.
+ */
 final class CommandSteps {
   private final ThunkDefinition thunk;
   private final GraphScope scope;

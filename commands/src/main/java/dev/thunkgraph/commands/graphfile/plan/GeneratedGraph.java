@@ -16,8 +16,7 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * Goes on as the graph that a command has written. That graph's world is what the command was given
- * and what it made, so everything that it can name is in this thunk's key.
+ * A graph file that a command with {@code expands} has written, and the operator that runs it. That graph can refer only to the command's inputs, outputs and tools, so all of them are in the operator's key.
  *
  * @param path where the graph is among the command's outputs
  */

@@ -21,7 +21,9 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 
-/** Turns the thunks of a graph file into steps. It runs inside an operator, and so is memoized. */
+/**
+ * Turns the definitions of a graph file into {@link Step}s, and so into thunks. It runs inside an expanding operator, so its work is cached.
+ */
 public final class GraphPlanner {
   /** A foreach over another thunk's outputs, given those and the files of its needs. */
   private static final Operator3<GraphScope, String, List<Tree>, Outcome> EACH =

@@ -28,7 +28,9 @@ import java.util.regex.Pattern;
 import java.util.regex.PatternSyntaxException;
 import org.jspecify.annotations.Nullable;
 
-/** Cuts the inputs of single commands out of the tree of all sources. */
+/**
+ * Selects the inputs of each command, by path or glob, from the tree of all the graph's sources.
+ */
 final class InputSelector implements Glob.Files {
   private static final Pattern FIRST_LINE = Pattern.compile("#! ?(?:\\S*/env +(?:-S +)?)?(\\S+)");
   private static final int MAX_SCRIPT = 1 << 16;

@@ -26,8 +26,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A part of a graph as thunks. A dependant takes only its {@link #files}, so that no log is in any
- * command's key. The logs reach the {@link Outcome} beside the files.
+ * The thunks for one command or group of a graph file. A dependant takes only its {@link #files}, so that no log is in any command's key. The logs are gathered separately into the {@link Outcome}.
  */
 final class Step {
   private static final Operator1<Object, Tree> FILES =

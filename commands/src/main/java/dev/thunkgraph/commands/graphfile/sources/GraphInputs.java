@@ -34,8 +34,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 
 /**
- * Reads all that a graph file needs of the outside world, before anything is submitted. The store
- * remembers what the file wants.
+ * Reads a graph file and its sources from disk into a {@link GraphScope}, and can wait for them to change. The file's {@link SourcePatterns} are cached in the store, so an unchanged file is not parsed.
  */
 public final class GraphInputs {
   private static final long MIN_POLL_MILLISECONDS = 100;
@@ -152,7 +151,9 @@ public final class GraphInputs {
     return found;
   }
 
-  /** Polls, for a tenth of the time at most: that sees all that a run would, on any file system. */
+  /**
+ * Waits for a change by polling, which works on any file system, and sleeps ten times as long as each poll took.
+ */
   public void awaitChange() throws IOException, InterruptedException {
     while (true) {
       long start = System.nanoTime();

@@ -15,9 +15,7 @@ import java.util.Map;
 import java.util.Objects;
 
 /**
- * The files that a graph wants, as {@code lstat} finds them. A link that is named, and leads to
- * something in the graph's folder, brings that with it; one that leads out stands for what it leads
- * to. A link within a named folder stays as it is.
+ * The files on disk that match a graph's {@link SourcePatterns}, with their stat data. A named link to something in the graph's folder brings its target along, and one that leads outside is replaced by its target. A link within a named folder stays a link.
  */
 final class SourceFiles {
   record Found(String path, Path file, FileStat stat) {}

@@ -19,8 +19,7 @@ import java.util.Set;
 import java.util.regex.PatternSyntaxException;
 
 /**
- * The folder of a graph file on disk, less the store, the folders that outputs go to, and the
- * bytecode that Python leaves beside its sources.
+ * Lists the folder of a graph file for globs. It hides the store, the out folders and Python's bytecode caches.
  */
 final class SourceFolder implements Glob.Files {
   final Path root;

@@ -14,8 +14,7 @@ import java.util.List;
 import java.util.Set;
 
 /**
- * What some targets of a graph file may read of the outside world. It may name too much, and what
- * is not there: the plan, which knows the lines, tells what is missing.
+ * The paths, globs and tools that some targets of a graph file may read. It may list too much, and files that do not exist: the planner reports those, with their lines.
  *
  * @param sources paths and globs
  * @param tools as they are written
@@ -46,7 +45,9 @@ record SourcePatterns(List<String> sources, List<String> tools, List<String> ben
     return new SourcePatterns(List.copyOf(sources), List.copyOf(tools), List.copyOf(beneath));
   }
 
-  /** For items that are not known yet, their variables stand as globs. */
+  /**
+ * The variables for each item. Items that are not known yet are represented by globs.
+ */
   private static List<Variables> forAnyItem(ThunkDefinition thunk, Variables variables) {
     if (thunk.foreach() == null) {
       return List.of(variables);

@@ -25,9 +25,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Takes {@link SourceFiles} into the store. It remembers the tree that all of them made, and the
- * one that each folder's files made, so after an edit it takes only the files beside the edited
- * one.
+ * Copies {@link SourceFiles} into the store as one tree. It caches that tree and the files of each folder by their stat data, so after an edit it examines only the edited file's folder.
  */
 final class SourceSnapshots {
   /** Fewer files are as quickly looked up one by one. */

@@ -7,7 +7,9 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** A map of a document, read by key. A value of the wrong shape is an error with its line. */
+/**
+ * A map in a parsed document, with typed access by key. A value of the wrong shape gives an error that names its line.
+ */
 public final class DocumentMap {
   private final Map<String, DocumentNode.Field> fields;
   private final DocumentName origin;

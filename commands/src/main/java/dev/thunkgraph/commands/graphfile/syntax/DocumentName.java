@@ -6,7 +6,7 @@ import java.util.Collection;
 import java.util.Locale;
 
 /**
- * Which graph file something came from.
+ * The name of a graph file, which creates the errors that point into that file.
  *
  * @param generated whether a command wrote it
  */

@@ -3,7 +3,9 @@ package dev.thunkgraph.commands.graphfile.syntax;
 import java.util.List;
 import java.util.Map;
 
-/** A part of a YAML or JSON document, with its line. Every scalar is the text that was written. */
+/**
+ * A scalar, list or map of a parsed YAML or JSON document, with its line number. Scalars have no types: each is the text that was written.
+ */
 public sealed interface DocumentNode {
   int line();
 

@@ -8,7 +8,9 @@ import java.nio.charset.StandardCharsets;
 import java.util.Map;
 import org.yaml.snakeyaml.reader.UnicodeReader;
 
-/** What reading YAML and reading JSON have in common. */
+/**
+ * Parses the bytes of a graph file as YAML or JSON, and holds the checks that both parsers share.
+ */
 public final class Documents {
   /** Far more than a graph file has use for, and far less than overflows a stack. */
   static final int MAX_DEPTH = 32;
