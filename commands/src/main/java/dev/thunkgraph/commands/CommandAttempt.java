@@ -46,33 +46,30 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One attempt to run a command. It writes the inputs to a working folder, starts the process, and then stores the outputs and reports what the process read.
+ * One attempt to run a command. It writes the inputs to a working folder, starts the process, and
+ * then stores the outputs and reports what the process read.
  */
 final class CommandAttempt implements AutoCloseable {
   private static final int MAX_SCRIPT = 1 << 20;
 
   private final Invocation invocation;
   private final Tree inputs;
-  private final RunSettings site;
+  private final RunSettings settings;
   private final Content content;
   private final TreeIndex index;
-  private final BorrowedInputs mounts;
+  private final BorrowedInputs borrowed;
   private final LauncherSlot slot;
   private final Workspace workspace;
   private final boolean isObserved;
   private final CommandTrace trace = new CommandTrace();
 
-  /**
- * The special needs that this attempt meets. Those that it discovers are added for the next.
- */
-  private final Set<SpecialNeed> demands;
+  /** The special needs that this attempt meets. Those that it discovers are added for the next. */
+  private final Set<SpecialNeed> needs;
 
   private final Map<String, TreeEntry> unwritten = new LinkedHashMap<>();
   private @Nullable InputTimes times;
 
-  /**
- * The paths that the command wrote in its view; null if its slot cannot be reused as it is.
- */
+  /** The paths that the command wrote in its view; null if its slot cannot be reused as it is. */
   private @Nullable Set<String> written;
 
   CommandAttempt(
@@ -84,11 +81,11 @@ final class CommandAttempt implements AutoCloseable {
       throws IOException, InterruptedException {
     this.invocation = invocation;
     this.inputs = inputs;
-    this.site = site;
+    this.settings = site;
     this.content = content;
-    this.demands = demands;
+    this.needs = demands;
     this.index = new TreeIndex(content, inputs);
-    this.mounts = new BorrowedInputs(content);
+    this.borrowed = new BorrowedInputs(content);
     this.slot = LauncherSlot.take(content.scratch(), site.observes());
     this.workspace = new Workspace(slot.folder(), invocation, site.project());
     this.isObserved = slot.launcher.isObserved();
@@ -102,10 +99,10 @@ final class CommandAttempt implements AutoCloseable {
   @Nullable CommandResult run(Duration timeout, boolean isLast, InterruptedCommands.Running running)
       throws IOException, InterruptedException, CommandException {
     if (!isObserved) {
-      assumeTheMost();
+      assumeEverythingIsRead();
     }
     CallRecorder recorder = prepare(isLast);
-    String script = workspace.script(workspace.argv(), index, demands.contains(SpecialNeed.PLACE));
+    String script = workspace.script(workspace.argv(), index, needs.contains(SpecialNeed.PLACE));
     OptionalInt status;
     try {
       status = slot.launcher.run(script, workspace.out, workspace.err, timeout, recorder);
@@ -114,11 +111,11 @@ final class CommandAttempt implements AutoCloseable {
       throw e;
     }
     if (recorder != null
-        && (demands.addAll(recorder.demands())
+        && (needs.addAll(recorder.needs())
             || addIfNew(SpecialNeed.ofFiles(trace.filesRead(index), recorder::ran, content)))) {
       return null;
     }
-    mounts.check(isLast);
+    borrowed.check(isLast);
     report();
     check(status, timeout);
     CommandResult result = collect();
@@ -131,23 +128,25 @@ final class CommandAttempt implements AutoCloseable {
   }
 
   /**
- * Adds needs that were found in the files read, unless real times, which cover them all, are given already.
- */
+   * Adds needs that were found in the files read, unless real times, which cover them all, are
+   * given already.
+   */
   private boolean addIfNew(Set<SpecialNeed> found) {
-    return !demands.contains(SpecialNeed.TIMES) && demands.addAll(found);
+    return !needs.contains(SpecialNeed.TIMES) && needs.addAll(found);
   }
 
   /**
- * Without observation, assumes that the command reads all that it can see, and runs all that its scripts name.
- */
-  private void assumeTheMost() throws IOException {
-    List<String> folders = new ArrayList<>(site.system());
+   * Without observation, assumes that the command reads all that it can see, and runs all that its
+   * scripts name.
+   */
+  private void assumeEverythingIsRead() throws IOException {
+    List<String> folders = new ArrayList<>(settings.system());
     folders.addAll(workspace.installed());
     if (invocation.sandboxed() || invocation.hermetic()) {
       trace.askEverything(folders);
     } else {
       trace.askEverything(List.of());
-      trace.giveUp("nothing shows what it reads");
+      trace.markUnstorable("nothing shows what it reads");
     }
     StringBuilder text = new StringBuilder(invocation.text());
     for (String program : CommandLines.programs(invocation.argv())) {
@@ -157,42 +156,44 @@ final class CommandAttempt implements AutoCloseable {
         text.append('\n').append(content.readText(script.blob()));
       }
     }
-    demands.addAll(SpecialNeed.inText(text.toString()));
+    needs.addAll(SpecialNeed.inText(text.toString()));
     boolean mayCompile = Pattern.compile("cc\\b|\\+\\+|\\.(c|cpp|cxx)\\b").matcher(text).find();
     addIfNew(
         SpecialNeed.ofFiles(
             trace.filesRead(index),
             program -> program.startsWith("cc1") ? mayCompile : text.indexOf(program) >= 0,
             content));
-    if (!site.project().isEmpty()
-        && (text.indexOf(site.project()) >= 0
-            || demands.contains(SpecialNeed.TIMES)
+    if (!settings.project().isEmpty()
+        && (text.indexOf(settings.project()) >= 0
+            || needs.contains(SpecialNeed.TIMES)
             || workspace.installed().stream().anyMatch(this::mayNameProject))) {
       workspace.linkProject();
     }
   }
 
   private boolean mayNameProject(String tool) {
-    return RelativePaths.isWithin(tool, site.project()) || Programs.isEnvironment(Path.of(tool));
+    return RelativePaths.isWithin(tool, settings.project())
+        || Programs.isEnvironment(Path.of(tool));
   }
 
   private @Nullable CallRecorder prepare(boolean isLast) throws IOException, InterruptedException {
-    if (demands.contains(SpecialNeed.TIMES) || demands.contains(SpecialNeed.SECONDS)) {
+    if (needs.contains(SpecialNeed.TIMES) || needs.contains(SpecialNeed.SECONDS)) {
       TaskRunner.requireOwnMachine();
       InputTimes.Precision precision =
-          demands.contains(SpecialNeed.TIMES)
+          needs.contains(SpecialNeed.TIMES)
               ? InputTimes.Precision.ORDER
               : InputTimes.Precision.SECONDS;
-      times = InputTimes.of(precision, site.project(), inputs, content);
+      times = InputTimes.of(precision, settings.project(), inputs, content);
     }
-    if (demands.contains(SpecialNeed.PLACE)) {
+    if (needs.contains(SpecialNeed.PLACE)) {
       workspace.linkProject();
     }
-    if (demands.contains(SpecialNeed.PROCESSOR)) {
+    if (needs.contains(SpecialNeed.PROCESSOR)) {
       trace.askProcessor();
     }
-    boolean overlays = invocation.sandboxed() && site.overlays() && Sandbox.ability().overlays();
-    boolean shares = !demands.contains(SpecialNeed.COPIES);
+    boolean overlays =
+        invocation.sandboxed() && settings.overlays() && Sandbox.ability().overlays();
+    boolean shares = !needs.contains(SpecialNeed.COPIES);
     ViewPlan plan = workspace.plan(content, times);
     plan.addInputs(
         inputs,
@@ -200,32 +201,32 @@ final class CommandAttempt implements AutoCloseable {
         shares && isObserved);
     unwritten.putAll(plan.mounts);
     unwritten.putAll(plan.lent);
-    Map<String, Path> folders = mounts.borrow(plan.mounts);
+    Map<String, Path> folders = borrowed.borrow(plan.mounts);
     Map<String, FileNamespace.Lent> lent = new HashMap<>();
     for (Map.Entry<String, TreeEntry.File> file : plan.lent.entrySet()) {
       String path = file.getKey();
-      Path source = mounts.lend(path, file.getValue(), isLast ? "" : site.project());
+      Path source = borrowed.lend(path, file.getValue(), isLast ? "" : settings.project());
       plan.standIn(path, invocation.sandboxed() ? null : source);
       int mode = file.getValue().executable() ? 0100755 : 0100644;
       lent.put(workspace.inView(path), new FileNamespace.Lent(source, mode, plan.timeOf(path)));
     }
     workspace.addReads(trace);
     Sandbox sandbox = workspace.sandbox(folders, overlays, lent);
-    slot.prepare(plan, content, sandbox, List.of(mounts.identity(), workspace.identityOfTools()));
+    slot.prepare(plan, content, sandbox, List.of(borrowed.identity(), workspace.identityOfTools()));
     if (!isObserved) {
       return null;
     }
     FileNamespace namespace =
         workspace.namespace(slot.launcher.pipes, folders.keySet(), overlays, lent);
     return new CallRecorder(
-        namespace, index, trace, invocation.text(), demands, slot.launcher::abort);
+        namespace, index, trace, invocation.text(), needs, slot.launcher::abort);
   }
 
   private void report() throws IOException {
     if (times != null) {
       trace.askTimes(times);
     }
-    TaskRunner.report(() -> trace.finish(new InputState(index, site.project())));
+    TaskRunner.report(() -> trace.finish(new InputState(index, settings.project())));
     for (String file : trace.changedFiles()) {
       if (SystemFolders.contain(Path.of(file)) || workspace.isInTool(file)) {
         throw new IOException(file + " changed during this run: run again");
@@ -254,8 +255,9 @@ final class CommandAttempt implements AutoCloseable {
   }
 
   /**
- * Whether the output exists, beneath real folders: a link in a parent's place could lead out of the view.
- */
+   * Whether the output exists, beneath real folders: a link in a parent's place could lead out of
+   * the view.
+   */
   private boolean isMade(String output) {
     for (String at = output; !at.isEmpty(); ) {
       at = RelativePaths.parent(at);
@@ -276,11 +278,11 @@ final class CommandAttempt implements AutoCloseable {
       files.put(invocation.stdout().get(), new TreeEntry.File(out, false));
       out = content.put(new byte[0]);
     }
-    if (isObserved && !trace.gap().isEmpty()) {
+    if (isObserved && !trace.whyUnstorable().isEmpty()) {
       String note =
           (endsMidLine(workspace.err) ? "\n" : "")
               + "thunk: its result is not stored, since "
-              + trace.gap()
+              + trace.whyUnstorable()
               + "\n";
       Files.writeString(workspace.err, note, StandardOpenOption.CREATE, StandardOpenOption.APPEND);
     }
@@ -303,12 +305,12 @@ final class CommandAttempt implements AutoCloseable {
   }
 
   private FailedRun failedRun() throws IOException {
-    return new FailedRun(content, invocation, inputs, site, slot.handOverFolder(), unwritten);
+    return new FailedRun(content, invocation, inputs, settings, slot.handOverFolder(), unwritten);
   }
 
   @Override
   public void close() {
-    try (mounts) {
+    try (borrowed) {
       slot.release(written);
     }
   }

@@ -40,8 +40,9 @@ public final class CommandException extends Exception {
   }
 
   /**
- * Attaches a failure that came from another machine to its task on this one. The command's folder stays over there, so {@link #keep} writes the inputs as they were before the command ran.
- */
+   * Attaches a failure that came from another machine to its task on this one. The command's folder
+   * stays over there, so {@link #keep} writes the inputs as they were before the command ran.
+   */
   public void arrive(Task task, Content content) {
     List<Value> arguments = task.arguments();
     run =

@@ -22,25 +22,26 @@ import java.util.Set;
 import java.util.function.UnaryOperator;
 
 /**
- * The operator that runs commands. It makes one {@link CommandAttempt}, and starts over whenever an attempt shows that the command has a {@link SpecialNeed} which that attempt did not meet.
+ * The operator that runs commands. It makes one {@link CommandAttempt}, and starts over whenever an
+ * attempt shows that the command has a {@link SpecialNeed} which that attempt did not meet.
  */
 final class CommandOperator
     implements Operator.Function3<Invocation, Tree, RunSettings, CommandResult>, Observed {
-  /**
- * The time allowed for writing and checking the inputs of one attempt.
- */
+  /** The time allowed for writing and checking the inputs of one attempt. */
   private static final Duration GRACE = Duration.ofMinutes(1);
 
   /**
- * The most attempts: one for each special need, and two if another program changes a mounted input.
- */
+   * The most attempts: one for each special need, and two if another program changes a mounted
+   * input.
+   */
   private static final int ATTEMPTS = SpecialNeed.values().length + 2;
 
   private static final Duration FOR_EVER = Duration.ofMillis(Long.MAX_VALUE);
 
   /**
- * The timeout to give the engine for a command. It is longer than all attempts together, since an attempt that ends its own process can report that process's last lines and keep its folder.
- */
+   * The timeout to give the engine for a command. It is longer than all attempts together, since an
+   * attempt that ends its own process can report that process's last lines and keep its folder.
+   */
   static Duration allowanceFor(Duration timeout) {
     return timeout.plus(GRACE).multipliedBy(ATTEMPTS);
   }

@@ -11,7 +11,9 @@ import java.util.Map;
 import java.util.Objects;
 
 /**
- * A description of the machine on which commands run: how it isolates them, and which programs the user's PATH finds elsewhere. It is an immutable value, so an operator that builds commands can take it as an argument.
+ * A description of the machine on which commands run: how it isolates them, and which programs the
+ * user's PATH finds elsewhere. It is an immutable value, so an operator that builds commands can
+ * take it as an argument.
  *
  * @param observes whether commands are observed, as far as the kernel lets them be
  * @param system the folders whose whole state is in the key of a command that is not observed

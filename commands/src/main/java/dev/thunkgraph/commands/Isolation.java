@@ -1,7 +1,8 @@
 package dev.thunkgraph.commands;
 
 /**
- * How a command is kept from files that it did not declare. Whether it runs in a sandbox is part of its key.
+ * How a command is kept from files that it did not declare. Whether it runs in a sandbox is part of
+ * its key.
  */
 public enum Isolation {
   /** Under bubblewrap. A large input folder is an overlay, which takes writes privately. */

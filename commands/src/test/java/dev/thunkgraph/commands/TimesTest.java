@@ -1,21 +1,21 @@
 package dev.thunkgraph.commands;
 
-import dev.thunkgraph.graph.Content;
-import java.util.HashMap;
-import java.util.Map;
-import dev.thunkgraph.graph.Thunk;
-import dev.thunkgraph.hashing.TreeEntry;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.thunkgraph.graph.Content;
+import dev.thunkgraph.graph.Thunk;
 import dev.thunkgraph.hashing.Blob;
 import dev.thunkgraph.hashing.Tree;
+import dev.thunkgraph.hashing.TreeEntry;
 import dev.thunkgraph.testing.Exit;
 import dev.thunkgraph.testing.Tools;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import org.junit.jupiter.api.BeforeEach;
@@ -96,7 +96,8 @@ class TimesTest extends ProjectTest {
     Content content = project.engine.content();
     Map<String, TreeEntry> entries = new HashMap<>();
     String rule = "product: source\n\tcp source product\n";
-    for (String[] file : new String[][] {{"Makefile", rule}, {"product", "old"}, {"source", "new"}}) {
+    for (String[] file :
+        new String[][] {{"Makefile", rule}, {"product", "old"}, {"source", "new"}}) {
       String text = file[1] + "# " + mode;
       writeLater("top/d/" + file[0], text);
       entries.put(file[0], new TreeEntry.File(content.putText(text), false));

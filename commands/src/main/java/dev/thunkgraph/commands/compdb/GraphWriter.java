@@ -21,7 +21,9 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /**
- * Writes the entries of a compilation database as the text of a graph file in {@code root}. Each command gets whole folders of sources and headers as inputs, since only the files that it reads count for caching.
+ * Writes the entries of a compilation database as the text of a graph file in {@code root}. Each
+ * command gets whole folders of sources and headers as inputs, since only the files that it reads
+ * count for caching.
  */
 final class GraphWriter {
   /** A compiler takes it for its working folder, whose real path differs from run to run. */

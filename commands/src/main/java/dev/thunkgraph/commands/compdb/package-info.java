@@ -1,7 +1,8 @@
 /**
  * Turns a compile_commands.json into a graph file.
  *
- * <p>May use: {@code commands.graphfile.syntax}, {@code commands.observe}, {@code commands.shell}, {@code commands.system}.
+ * <p>May use: {@code commands.graphfile.syntax}, {@code commands.observe}, {@code commands.shell},
+ * {@code commands.system}.
  */
 @NullMarked
 package dev.thunkgraph.commands.compdb;

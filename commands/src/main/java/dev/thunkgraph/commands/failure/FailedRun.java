@@ -30,7 +30,8 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The working folder and logs of a command that failed or was interrupted. The folder is deleted when this object is collected or the engine closes, unless {@link #keep} has moved it away.
+ * The working folder and logs of a command that failed or was interrupted. The folder is deleted
+ * when this object is collected or the engine closes, unless {@link #keep} has moved it away.
  */
 public final class FailedRun {
   private static final Cleaner CLEANER = Cleaner.create();

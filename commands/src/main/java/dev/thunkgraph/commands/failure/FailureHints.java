@@ -20,7 +20,8 @@ import java.util.Set;
 import java.util.regex.Pattern;
 
 /**
- * Suggests what to declare when a failed command's messages show that it missed a file, a tool or the network.
+ * Suggests what to declare when a failed command's messages show that it missed a file, a tool or
+ * the network.
  */
 public final class FailureHints {
   private static final Pattern ABSENT =

@@ -12,7 +12,8 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Collects the commands of one engine that were cancelled while they ran, so that the caller can {@linkplain FailedRun#keep keep} their folders and logs.
+ * Collects the commands of one engine that were cancelled while they ran, so that the caller can
+ * {@linkplain FailedRun#keep keep} their folders and logs.
  */
 public final class InterruptedCommands implements AutoCloseable {
   private static final int MOST = 10;

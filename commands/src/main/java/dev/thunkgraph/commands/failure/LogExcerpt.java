@@ -10,7 +10,8 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * Takes the first and last lines of a log, for an error message. The first lines matter because a compiler's first error is usually the cause of the rest.
+ * Takes the first and last lines of a log, for an error message. The first lines matter because a
+ * compiler's first error is usually the cause of the rest.
  */
 public final class LogExcerpt {
   private static final int FIRST_LINES = 15;

@@ -7,7 +7,8 @@ import java.util.function.IntPredicate;
 import java.util.regex.PatternSyntaxException;
 
 /**
- * Matches a file name against one slash-free segment of a glob. It tracks the set of positions that the pattern can reach in the name, so it never backtracks.
+ * Matches a file name against one slash-free segment of a glob. It tracks the set of positions that
+ * the pattern can reach in the name, so it never backtracks.
  */
 final class GlobSegment {
   private final String pattern;

@@ -5,7 +5,8 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * Operations on relative paths that are strings with {@code /} between names. The empty string is the root folder.
+ * Operations on relative paths that are strings with {@code /} between names. The empty string is
+ * the root folder.
  */
 public final class RelativePaths {
   /** Linux takes no longer path. */

@@ -9,7 +9,8 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Builds a stored tree from entries at paths. Two folders at one path are merged, and a folder is read from the store only if something must be merged into it.
+ * Builds a stored tree from entries at paths. Two folders at one path are merged, and a folder is
+ * read from the store only if something must be merged into it.
  */
 public final class TreeBuilder {
   /** Two different entries were given for one path. */

@@ -14,7 +14,8 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Looks up many paths in one stored tree, and reads each of its folders only once. It is not thread-safe.
+ * Looks up many paths in one stored tree, and reads each of its folders only once. It is not
+ * thread-safe.
  */
 public final class TreeIndex {
   /** As many links as Linux follows in one path. */

@@ -26,7 +26,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * Runs some targets of a graph file, once or repeatedly, and writes their outputs.
  *
- * <p>The whole file is one expanding thunk, whose arguments are its text and its sources. A run with nothing to do therefore checks the sources, makes one look-up, and parses nothing.
+ * <p>The whole file is one expanding thunk, whose arguments are its text and its sources. A run
+ * with nothing to do therefore checks the sources, makes one look-up, and parses nothing.
  */
 public final class GraphRun {
 
@@ -41,7 +42,7 @@ public final class GraphRun {
 
   private final Path out;
   private final boolean keepGoing;
-  private final GraphInputs intake;
+  private final GraphInputs inputs;
   private Consumer<String> onNotice = notice -> {};
 
   /**
@@ -58,12 +59,12 @@ public final class GraphRun {
 
     this.out = out;
     this.keepGoing = keepGoing;
-    this.intake = new GraphInputs(file, List.copyOf(targets), out);
+    this.inputs = new GraphInputs(file, List.copyOf(targets), out);
   }
 
   /** The folder that the file's paths are relative to. */
   public Path folder() {
-    return intake.folder;
+    return inputs.folder;
   }
 
   /** Says where to send a line that tells of a file of the user's that was moved out of the way. */
@@ -76,7 +77,7 @@ public final class GraphRun {
    * Has {@link #awaitChange} look at the installed tools too, which takes each run a walk of them.
    */
   public GraphRun watchingTools() {
-    intake.watch();
+    inputs.watch();
     return this;
   }
 
@@ -103,7 +104,7 @@ public final class GraphRun {
   private Outcome force(Engine engine, Supplier<Host> host, boolean write) throws IOException {
     for (int tries = 1; ; tries++) {
       try {
-        Outcome outcome = force(intake.take(engine, host, tries == 1), engine);
+        Outcome outcome = force(inputs.take(engine, host, tries == 1), engine);
         if (write) {
           checkLogs(outcome, engine.content());
           new OutFolder(out, engine.content(), onNotice).write(outcome.targets());
@@ -129,7 +130,7 @@ public final class GraphRun {
   /** Some mistakes in the file show only as it runs. They are thrown as mistakes all the same. */
   private Outcome force(GraphScope scope, Engine engine) throws IOException {
     try {
-      return engine.force(PLAN.call(scope, intake.request(), keepGoing).named(file.toString()));
+      return engine.force(PLAN.call(scope, inputs.request(), keepGoing).named(file.toString()));
     } catch (ComputationException e) {
       if (e.getCause() instanceof GraphFileException mistake && !mistake.isGenerated()) {
         throw mistake;
@@ -144,7 +145,7 @@ public final class GraphRun {
 
   /** Waits until a file that the last run read, or looked for, has changed and come to rest. */
   public void awaitChange() throws IOException, InterruptedException {
-    intake.awaitChange();
+    inputs.awaitChange();
   }
 
   private static boolean isLostContent(@Nullable Throwable error) {

@@ -10,7 +10,8 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * The result of running some targets of a graph file. It includes the logs of all commands that they depend on, so that those can be shown even when the whole graph is one cache hit.
+ * The result of running some targets of a graph file. It includes the logs of all commands that
+ * they depend on, so that those can be shown even when the whole graph is one cache hit.
  *
  * @param targets the outputs of each target that succeeded
  * @param commands a distinct number for each command that went into it

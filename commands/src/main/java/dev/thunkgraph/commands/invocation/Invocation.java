@@ -5,7 +5,8 @@ import java.util.Map;
 import java.util.Optional;
 
 /**
- * The part of a command's cache key that is known before it runs: its arguments, environment, outputs and tools. Paths are normalized, and relative to the view (the folder of its inputs).
+ * The part of a command's cache key that is known before it runs: its arguments, environment,
+ * outputs and tools. Paths are normalized, and relative to the view (the folder of its inputs).
  *
  * @param isScript whether the last word of {@code argv} is a script that stops at its first failure
  * @param hermetic whether the user vouches that it reads only its inputs, its tools and the system

@@ -12,7 +12,8 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * What a command is known to require of a machine before it runs. A cluster's worker checks these before it accepts the command.
+ * What a command is known to require of a machine before it runs. A cluster's worker checks these
+ * before it accepts the command.
  *
  * @param tools the paths of those that are installed
  * @param programs those that its command line names

@@ -3,7 +3,8 @@ package dev.thunkgraph.commands.invocation;
 import java.util.List;
 
 /**
- * The settings of a command that are not in its cache key, so that checkouts and users share results. The project's path counts only if the command's trace shows that it used that path.
+ * The settings of a command that are not in its cache key, so that checkouts and users share
+ * results. The project's path counts only if the command's trace shows that it used that path.
  *
  * @param project the folder that the inputs were taken from, with no link in its path; or empty
  * @param overlays whether a mounted folder may be an overlay

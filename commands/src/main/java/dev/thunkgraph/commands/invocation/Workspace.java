@@ -35,7 +35,9 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The folder layout of one run of a command, on disk and as the command sees it: its view of the inputs, its temporary files, its tools and its logs. It derives the sandbox's mounts, the environment and the start script from that layout.
+ * The folder layout of one run of a command, on disk and as the command sees it: its view of the
+ * inputs, its temporary files, its tools and its logs. It derives the sandbox's mounts, the
+ * environment and the start script from that layout.
  */
 public final class Workspace {
   private static final Pattern IN_VIEW =
@@ -111,8 +113,9 @@ public final class Workspace {
   }
 
   /**
- * Makes the project's path in the sandbox a link to the view, unless the sandbox mounts that path already.
- */
+   * Makes the project's path in the sandbox a link to the view, unless the sandbox mounts that path
+   * already.
+   */
   public void linkProject() {
     linksProject =
         sandboxed
@@ -124,23 +127,21 @@ public final class Workspace {
   }
 
   /**
- * Whether {@code /tmp} can be emptied without removing a link or a mount point of the sandbox.
- */
+   * Whether {@code /tmp} can be emptied without removing a link or a mount point of the sandbox.
+   */
   public boolean leavesTmpFree() {
     return !linksProject
         && mountedTools.keySet().stream().noneMatch(tool -> tool.startsWith("/tmp/"));
   }
 
-  /**
- * Adds to the trace what this layout depends on, such as where the tools are.
- */
+  /** Adds to the trace what this layout depends on, such as where the tools are. */
   public void addReads(CommandTrace trace) {
     if (linksProject) {
       trace.askProjectFolder();
     }
     for (Invocation.ToolPaths tool : invocation.tools()) {
       for (String path : tool.installed()) {
-        trace.askWayTo(Path.of(path));
+        trace.askRealPath(Path.of(path));
         if (sandboxed) {
           trace.askWhereProjectIs(path);
         }
@@ -149,7 +150,7 @@ public final class Workspace {
         trace.askKindOfInput(tool.path());
         trace.askKindOfInput(RelativePaths.join(tool.path(), "bin"));
       } else {
-        trace.askWayTo(Path.of(tool.path(), "bin"));
+        trace.askRealPath(Path.of(tool.path(), "bin"));
       }
     }
     // An input that lies in an output is part of the result, though nothing may read it.
@@ -169,10 +170,10 @@ public final class Workspace {
   }
 
   /**
- * The command's sandbox; null if it runs without one.
- *
- * @param folders the input folders to mount, by their paths in the view
- */
+   * The command's sandbox; null if it runs without one.
+   *
+   * @param folders the input folders to mount, by their paths in the view
+   */
   public @Nullable Sandbox sandbox(
       Map<String, Path> folders, boolean overlays, Map<String, FileNamespace.Lent> lent)
       throws IOException {
@@ -199,9 +200,7 @@ public final class Workspace {
     return linksProject ? sandbox.link(project, Sandbox.VIEW) : sandbox;
   }
 
-  /**
- * The inodes of the mounted tools. A sandbox can be reused only while they stay the same.
- */
+  /** The inodes of the mounted tools. A sandbox can be reused only while they stay the same. */
   public List<Object> identityOfTools() throws IOException {
     List<Object> inodes = new ArrayList<>();
     for (String source : mountedTools.values()) {

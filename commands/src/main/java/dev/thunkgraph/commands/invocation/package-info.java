@@ -1,7 +1,9 @@
 /**
- * The description of one command, and what follows from it: its folder layout, its environment and its requirements of a machine.
+ * The description of one command, and what follows from it: its folder layout, its environment and
+ * its requirements of a machine.
  *
- * <p>May use: {@code commands.files}, {@code commands.observe}, {@code commands.sandbox}, {@code commands.shell}, {@code commands.state}, {@code commands.system}.
+ * <p>May use: {@code commands.files}, {@code commands.observe}, {@code commands.sandbox}, {@code
+ * commands.shell}, {@code commands.state}, {@code commands.system}.
  */
 @NullMarked
 package dev.thunkgraph.commands.invocation;

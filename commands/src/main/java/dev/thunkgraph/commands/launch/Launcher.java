@@ -46,7 +46,7 @@ public final class Launcher {
 
   public static final int KILLED = 128 + 9;
 
-  private static final Duration PATIENCE = Duration.ofMinutes(1);
+  private static final Duration REPLY_TIMEOUT = Duration.ofMinutes(1);
   private static final String ENDED = "ended";
   private static final String ABORTED = "aborted";
   private static final String STRAYS = " strays";
@@ -136,10 +136,11 @@ public final class Launcher {
   }
 
   /**
- * Starts a shell in a sandbox, which runs the following commands. The sandbox has {@link #pipes} at {@link FileNamespace#PIPES}.
- *
- * @param sandbox the start of a command line, which runs the rest as the sandbox's first process
- */
+   * Starts a shell in a sandbox, which runs the following commands. The sandbox has {@link #pipes}
+   * at {@link FileNamespace#PIPES}.
+   *
+   * @param sandbox the start of a command line, which runs the rest as the sandbox's first process
+   */
   public void enter(String sandbox) throws IOException, InterruptedException {
     Path complaint = pipes.resolve("complaint");
     // A shell reads ahead, so nothing more is sent until the new one has answered.
@@ -276,7 +277,7 @@ public final class Launcher {
     send(line);
     String reply = null;
     try {
-      reply = wasBroken ? null : replies.poll(PATIENCE.toSeconds(), TimeUnit.SECONDS);
+      reply = wasBroken ? null : replies.poll(REPLY_TIMEOUT.toSeconds(), TimeUnit.SECONDS);
     } finally {
       if (reply == null) {
         isBroken = true;
@@ -290,8 +291,9 @@ public final class Launcher {
   }
 
   /**
- * Moves the shell's replies to a queue, since a wait on a queue can be interrupted and a read of a pipe cannot.
- */
+   * Moves the shell's replies to a queue, since a wait on a queue can be interrupted and a read of
+   * a pipe cannot.
+   */
   private void relay() {
     try (BufferedReader lines =
         new BufferedReader(new FileReader(pipes.resolve("status").toFile(), UTF_8))) {
@@ -312,14 +314,12 @@ public final class Launcher {
       // These include the ones that have left the group.
       shell.descendants().toList().forEach(ProcessHandle::destroyForcibly);
     }
-    dismiss();
+    beginStop();
     awaitEnd();
   }
 
-  /**
- * Asks an idle launcher to end, without waiting. {@link #awaitEnd} completes that.
- */
-  public void dismiss() {
+  /** Asks an idle launcher to end, without waiting. {@link #awaitEnd} completes that. */
+  public void beginStop() {
     isBroken = true;
     outPipe.close();
     errPipe.close();

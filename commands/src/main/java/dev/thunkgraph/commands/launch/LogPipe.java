@@ -18,9 +18,12 @@ import java.util.concurrent.Semaphore;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A named pipe that carries standard output or standard error from a launcher's commands, and a thread that copies each command's bytes to its log file. If a command wrote to the file itself, {@code >/dev/stderr} would truncate it.
+ * A named pipe that carries standard output or standard error from a launcher's commands, and a
+ * thread that copies each command's bytes to its log file. If a command wrote to the file itself,
+ * {@code >/dev/stderr} would truncate it.
  *
- * <p>The launcher writes a random marker when a command has exited, and later bytes are dropped. The pipe is free for another command only once all its writers have closed it.
+ * <p>The launcher writes a random marker when a command has exited, and later bytes are dropped.
+ * The pipe is free for another command only once all its writers have closed it.
  */
 final class LogPipe implements Runnable {
   private static final Duration CLOSING = Duration.ofSeconds(1);

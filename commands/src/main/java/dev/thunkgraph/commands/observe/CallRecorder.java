@@ -19,7 +19,9 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Interprets the system calls of one run of a command: it adds what they read to a {@link CommandTrace}, and notes what they write. The listener's thread uses it while the command runs, and the command's thread afterwards.
+ * Interprets the system calls of one run of a command: it adds what they read to a {@link
+ * CommandTrace}, and notes what they write. The listener's thread uses it while the command runs,
+ * and the command's thread afterwards.
  */
 public final class CallRecorder implements Consumer<Notification> {
   private static final int O_ACCESS = 3;
@@ -48,7 +50,7 @@ public final class CallRecorder implements Consumer<Notification> {
   private final Set<SpecialNeed> met;
   private final Runnable abort;
 
-  private final Set<SpecialNeed> demands = EnumSet.noneOf(SpecialNeed.class);
+  private final Set<SpecialNeed> needs = EnumSet.noneOf(SpecialNeed.class);
   private final Set<String> programs = new HashSet<>();
   private final Set<String> written = new HashSet<>();
 
@@ -78,8 +80,8 @@ public final class CallRecorder implements Consumer<Notification> {
     this.abort = abort;
   }
 
-  public Set<SpecialNeed> demands() {
-    return demands;
+  public Set<SpecialNeed> needs() {
+    return needs;
   }
 
   public boolean ran(String program) {
@@ -92,8 +94,9 @@ public final class CallRecorder implements Consumer<Notification> {
   }
 
   /**
- * Whether the command may have left anything in its sandbox besides files in the view and in {@code /tmp}.
- */
+   * Whether the command may have left anything in its sandbox besides files in the view and in
+   * {@code /tmp}.
+   */
   public boolean hasLeftState() {
     return hasLeftState || hasLostTrack || resolver.hasLinkedProject;
   }
@@ -155,7 +158,7 @@ public final class CallRecorder implements Consumer<Notification> {
       case SHARE -> {
         hasLeftState = true;
         if (!namespace.sandboxed() && call.argument(0) != 0) {
-          trace.giveUp("it shares memory or a queue with other programs");
+          trace.markUnstorable("it shares memory or a queue with other programs");
         }
       }
       case DETACH -> {
@@ -194,9 +197,7 @@ public final class CallRecorder implements Consumer<Notification> {
     return place;
   }
 
-  /**
- * Has a fast path, since a compiler calls readlink on each part of each header's path.
- */
+  /** Has a fast path, since a compiler calls readlink on each part of each header's path. */
   private void readLink(Notification call, SystemCall what) {
     String path = what == SystemCall.READLINK ? call.text(call.argument(0)) : null;
     if (path != null && noLinks.contains(path)) {
@@ -264,7 +265,7 @@ public final class CallRecorder implements Consumer<Notification> {
     // These would show the link that stands for a lent file.
     if (!namespace.sandboxed()
         && (place.holdsLent || (place.lent != null && (flags & O_NOFOLLOW) != 0))) {
-      demand(call, SpecialNeed.COPIES);
+      require(call, SpecialNeed.COPIES);
     }
   }
 
@@ -298,7 +299,7 @@ public final class CallRecorder implements Consumer<Notification> {
       shown.add(SpecialNeed.COPIES);
     }
     for (SpecialNeed demand : shown) {
-      demand(call, demand);
+      require(call, demand);
     }
     for (int i = 0; i < MAX_INTERPRETERS && program != null && resolver.found(); i++) {
       String file = resolver.reach(call, program);
@@ -375,14 +376,15 @@ public final class CallRecorder implements Consumer<Notification> {
   }
 
   /**
- * Asks for copies if a move would fail: a mount point cannot move, nor can a folder within an overlay.
- */
+   * Asks for copies if a move would fail: a mount point cannot move, nor can a folder within an
+   * overlay.
+   */
   private void checkMovable(Notification call, PathNode place, boolean isRenamedFolder) {
     if (place.zone == Zone.VIEW
         && (place.isMount
             || place.isAboveMount
             || (isRenamedFolder && place.isWithin(above -> above.isMount)))) {
-      demand(call, SpecialNeed.COPIES);
+      require(call, SpecialNeed.COPIES);
     }
   }
 
@@ -394,7 +396,7 @@ public final class CallRecorder implements Consumer<Notification> {
     switch (place.zone) {
       case VIEW -> {
         if (place.isWithin(above -> above.isReadOnly)) {
-          demand(call, SpecialNeed.COPIES);
+          require(call, SpecialNeed.COPIES);
         }
         hasLeftState |= place.isAboveMount || place.isWithin(above -> above.isMount);
         written.add(place.source);
@@ -442,7 +444,7 @@ public final class CallRecorder implements Consumer<Notification> {
       // A closed connection holds its port for a while.
       hasLeftState = true;
       if (!namespace.sandboxed()) {
-        trace.giveUp("it uses the network");
+        trace.markUnstorable("it uses the network");
       }
       return;
     }
@@ -454,11 +456,11 @@ public final class CallRecorder implements Consumer<Notification> {
     }
   }
 
-  private void demand(Notification call, SpecialNeed demand) {
+  private void require(Notification call, SpecialNeed demand) {
     if (demand == SpecialNeed.PROCESSOR) {
       trace.askProcessor();
     } else if (!met.contains(demand)) {
-      demands.add(demand);
+      needs.add(demand);
       call.fail(Libc.EPERM);
       abort.run();
     }
@@ -466,10 +468,10 @@ public final class CallRecorder implements Consumer<Notification> {
 
   private void loseTrack(String reason) {
     hasLostTrack = true;
-    trace.giveUp(reason);
+    trace.markUnstorable(reason);
     if (!met.contains(SpecialNeed.COPIES)
         && (!namespace.lent().isEmpty() || namespace.mounts().containsValue(false))) {
-      demands.add(SpecialNeed.COPIES);
+      needs.add(SpecialNeed.COPIES);
       abort.run();
     }
   }

@@ -19,7 +19,9 @@ import java.util.Map;
 import java.util.Set;
 
 /**
- * The list of what one run of a command has read. Each entry is a question, such as "read src/a.c", with its answer. {@link InputState} and {@link SystemState} answer the questions again later, and a stored result is reused if no answer has changed. It is not thread-safe.
+ * The list of what one run of a command has read. Each entry is a question, such as "read src/a.c",
+ * with its answer. {@link InputState} and {@link SystemState} answer the questions again later, and
+ * a stored result is reused if no answer has changed. It is not thread-safe.
  */
 public final class CommandTrace {
   final SystemReads system = new SystemReads(this);
@@ -27,7 +29,7 @@ public final class CommandTrace {
   private final Map<String, ReadDepth> inputs = new HashMap<>();
   private final Set<String> aboutProject = new HashSet<>();
   private final Map<String, String> outside = new HashMap<>();
-  private String gap = "";
+  private String whyUnstorable = "";
 
   void ask(PathNode place, ReadDepth depth) {
     if (place.isWithin(above -> above.isReplaced)) {
@@ -47,8 +49,8 @@ public final class CommandTrace {
   }
 
   /**
- * Records a dependency on whether a path lies in the project's folder, above it, or elsewhere.
- */
+   * Records a dependency on whether a path lies in the project's folder, above it, or elsewhere.
+   */
   public void askWhereProjectIs(String path) {
     aboutProject.add(InputState.WITHIN + path);
   }
@@ -65,9 +67,7 @@ public final class CommandTrace {
     aboutProject.add(InputState.FOLDER);
   }
 
-  /**
- * For an unobserved run: records a dependency on all inputs, and on all beneath some folders.
- */
+  /** For an unobserved run: records a dependency on all inputs, and on all beneath some folders. */
   public void askEverything(List<String> folders) {
     askAllOfInput("");
     folders.forEach(folder -> askOnce(ReadDepth.TREE.about(folder)));
@@ -77,16 +77,15 @@ public final class CommandTrace {
     outside.computeIfAbsent(SystemState.PROCESSOR, SystemState::answerOrEmpty);
   }
 
-  /**
- * Records a dependency on where a path of this machine leads, through any links.
- */
-  public void askWayTo(Path path) {
+  /** Records a dependency on where a path of this machine leads, through any links. */
+  public void askRealPath(Path path) {
     outside.computeIfAbsent(SystemState.WAY + path, SystemState::answerOrEmpty);
   }
 
   /**
- * Records a dependency on the times of the inputs that the command looked at. An input has the time of the project's file only while the two are equal, so their bytes are recorded too.
- */
+   * Records a dependency on the times of the inputs that the command looked at. An input has the
+   * time of the project's file only while the two are equal, so their bytes are recorded too.
+   */
   public void askTimes(InputTimes times) {
     List<String> seen = times.paths().stream().filter(this::hasSeen).toList();
     if (!seen.isEmpty()) {
@@ -114,7 +113,7 @@ public final class CommandTrace {
     TaskRunner.textForTheseRoots(SystemState.SENSOR.name(), question)
         .ifPresentOrElse(
             answer -> add(question, answer),
-            () -> giveUp(ReadDepth.subjectOf(question) + " cannot be read"));
+            () -> markUnstorable(ReadDepth.subjectOf(question) + " cannot be read"));
   }
 
   private boolean hasSeen(String path) {
@@ -149,15 +148,16 @@ public final class CommandTrace {
   }
 
   /**
- * Marks the result as not storable, since the command read something that cannot be checked later. The first reason is kept.
- */
-  public void giveUp(String reason) {
-    gap = gap.isEmpty() ? reason : gap;
+   * Marks the result as not storable, since the command read something that cannot be checked
+   * later. The first reason is kept.
+   */
+  public void markUnstorable(String reason) {
+    whyUnstorable = whyUnstorable.isEmpty() ? reason : whyUnstorable;
   }
 
   /** Why its result cannot be stored; empty if it can. */
-  public String gap() {
-    return gap;
+  public String whyUnstorable() {
+    return whyUnstorable;
   }
 
   /** The paths that it read of this machine, and whose bytes were no longer so when it ended. */
@@ -189,8 +189,9 @@ public final class CommandTrace {
   }
 
   /**
- * Checks that the system files which were read are unchanged, and returns all questions with their answers.
- */
+   * Checks that the system files which were read are unchanged, and returns all questions with
+   * their answers.
+   */
   public Observed.Reads finish(InputState state) {
     system.finish();
     Map<String, String> arguments = new HashMap<>();
@@ -204,6 +205,7 @@ public final class CommandTrace {
           }
         });
     aboutProject.forEach(question -> arguments.put(question, state.apply(question)));
-    return new Observed.Reads(SystemState.SENSOR.name(), outside, arguments, gap.isEmpty());
+    return new Observed.Reads(
+        SystemState.SENSOR.name(), outside, arguments, whyUnstorable.isEmpty());
   }
 }

@@ -5,7 +5,8 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * The process groups that a command has created, as a daemon does. They must be killed separately, since a signal to the command's own group misses them.
+ * The process groups that a command has created, as a daemon does. They must be killed separately,
+ * since a signal to the command's own group misses them.
  */
 final class DetachedGroups {
   private static final int SIGKILL = 9;

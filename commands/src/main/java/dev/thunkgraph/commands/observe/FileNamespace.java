@@ -6,7 +6,8 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * The file system as one run of a command sees it: which paths hold its inputs, its private files and parts of this machine. All paths are absolute and normalized.
+ * The file system as one run of a command sees it: which paths hold its inputs, its private files
+ * and parts of this machine. All paths are absolute and normalized.
  *
  * @param view where its inputs are
  * @param own folders and files that are made for it, and hold no input

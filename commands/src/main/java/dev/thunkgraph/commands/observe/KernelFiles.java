@@ -3,7 +3,8 @@ package dev.thunkgraph.commands.observe;
 import java.util.regex.Pattern;
 
 /**
- * Decides whether a command that opened a file of /proc, /sys or /dev may still have its result stored.
+ * Decides whether a command that opened a file of /proc, /sys or /dev may still have its result
+ * stored.
  */
 final class KernelFiles {
   /** Its own processes, harmless devices, and what runtimes read to size their pools and heaps. */
@@ -26,7 +27,7 @@ final class KernelFiles {
       trace.askProcessor();
     } else if (!NO_INPUT.matcher(path).matches()
         || (commandLine.contains(path) && MEASURES.matcher(path).matches())) {
-      trace.giveUp("it reads " + path);
+      trace.markUnstorable("it reads " + path);
     }
   }
 }

@@ -7,7 +7,8 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One file or folder that an observed command has reached, with what is known of it. The nodes form a tree that mirrors the file system as the command sees it, with links resolved.
+ * One file or folder that an observed command has reached, with what is known of it. The nodes form
+ * a tree that mirrors the file system as the command sees it, with links resolved.
  */
 final class PathNode {
   enum Zone {

@@ -19,7 +19,8 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Resolves a path of an observed command one name at a time, as the kernel is about to, and adds each folder and link on the way to the command's trace.
+ * Resolves a path of an observed command one name at a time, as the kernel is about to, and adds
+ * each folder and link on the way to the command's trace.
  */
 final class PathResolver {
   /** As many links as Linux follows in one path. */
@@ -151,9 +152,7 @@ final class PathResolver {
         : walk(call, link.startsWith("/") ? root : folder, link, true);
   }
 
-  /**
- * The text of the link at a node; empty if it is no link, and null if nothing is there.
- */
+  /** The text of the link at a node; empty if it is no link, and null if nothing is there. */
   private @Nullable String look(Notification call, PathNode place) {
     if (place.zone == Zone.KERNEL) {
       return lookInKernel(call, place);
@@ -196,8 +195,9 @@ final class PathResolver {
   }
 
   /**
- * Links the project's path to the view. This is done on first use, so that other commands do not depend on that path.
- */
+   * Links the project's path to the view. This is done on first use, so that other commands do not
+   * depend on that path.
+   */
   private void linkProject(Notification call) {
     if (hasLinkedProject || namespace.project().isEmpty()) {
       return;
@@ -210,7 +210,7 @@ final class PathResolver {
         Files.createDirectories(link.getParent());
         Files.createSymbolicLink(link, Path.of(namespace.view()));
       } catch (IOException e) {
-        trace.giveUp("the project's folder could not be shown to it");
+        trace.markUnstorable("the project's folder could not be shown to it");
       }
     }
   }

@@ -12,7 +12,9 @@ import java.util.function.Predicate;
 import java.util.regex.Pattern;
 
 /**
- * Something that a command needs beyond the defaults, which are one fixed time for all inputs, a fixed working folder, and large inputs that are mounted and not copied. The static methods detect these needs from command lines and scripts.
+ * Something that a command needs beyond the defaults, which are one fixed time for all inputs, a
+ * fixed working folder, and large inputs that are mounted and not copied. The static methods detect
+ * these needs from command lines and scripts.
  */
 public enum SpecialNeed {
   /** It decides by the order of its inputs' times. */
@@ -63,9 +65,7 @@ public enum SpecialNeed {
 
   private static final String BETWEEN_WORDS = " \t\r\n;&|()<>`'\"";
 
-  /**
- * The needs that the words of a command line or a script suggest.
- */
+  /** The needs that the words of a command line or a script suggest. */
   public static Set<SpecialNeed> inText(String text) {
     Set<SpecialNeed> demands = EnumSet.noneOf(SpecialNeed.class);
     for (StringTokenizer words = new StringTokenizer(text, BETWEEN_WORDS);
@@ -83,9 +83,7 @@ public enum SpecialNeed {
     return BY_TIMES.contains(RelativePaths.name(program));
   }
 
-  /**
- * Adds the needs that one argument suggests. The argument may be a whole script.
- */
+  /** Adds the needs that one argument suggests. The argument may be a whole script. */
   public static void addOfArgument(String argument, Set<SpecialNeed> demands) {
     if (argument.contains("=native") || argument.equals("-xHost")) {
       demands.add(PROCESSOR);
@@ -99,10 +97,10 @@ public enum SpecialNeed {
   }
 
   /**
- * The needs that the input files which a command has read suggest.
- *
- * @param ran whether it may have run a program of some name
- */
+   * The needs that the input files which a command has read suggest.
+   *
+   * @param ran whether it may have run a program of some name
+   */
   public static Set<SpecialNeed> ofFiles(
       Map<String, Blob> read, Predicate<String> ran, Content content) {
     Set<SpecialNeed> demands = EnumSet.noneOf(SpecialNeed.class);

@@ -7,7 +7,9 @@ import java.nio.ByteBuffer;
 import java.time.Instant;
 
 /**
- * Answers a {@code stat} call instead of the kernel, for folders and for large inputs that were not copied. The kernel's answer would show details that the trace does not record, such as a folder's size.
+ * Answers a {@code stat} call instead of the kernel, for folders and for large inputs that were not
+ * copied. The kernel's answer would show details that the trace does not record, such as a folder's
+ * size.
  */
 final class StatEmulation {
   /** Where the fields lie in the structure that a call fills. */

@@ -24,7 +24,9 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Records what one run of a command has read outside its inputs. Each file is examined while the command is suspended in its system call, and again when the command has ended, to detect a change in between.
+ * Records what one run of a command has read outside its inputs. Each file is examined while the
+ * command is suspended in its system call, and again when the command has ended, to detect a change
+ * in between.
  */
 final class SystemReads {
   private static final Pattern BYTECODE =
@@ -79,7 +81,7 @@ final class SystemReads {
     try {
       return Files.readSymbolicLink(file.path).toString();
     } catch (IOException e) {
-      trace.giveUp(file.path + " changed while it ran");
+      trace.markUnstorable(file.path + " changed while it ran");
       return null;
     }
   }
@@ -107,12 +109,12 @@ final class SystemReads {
     }
     if (file.isWritten && file.stat != null && file.stat.isFile()) {
       if (depth.covers(ReadDepth.SIZE)) {
-        trace.giveUp("it reads " + file.path + " after changing it");
+        trace.markUnstorable("it reads " + file.path + " after changing it");
       }
       return;
     }
     if (depth.covers(ReadDepth.READ) && file.stat != null && file.stat.isOther()) {
-      trace.giveUp("it reads " + file.path + ", which is a pipe, socket or device");
+      trace.markUnstorable("it reads " + file.path + ", which is a pipe, socket or device");
       return;
     }
     file.depth = depth;
@@ -120,8 +122,8 @@ final class SystemReads {
   }
 
   /**
- * Whether a path is in a bytecode cache, which Python writes as it runs and ignores when stale.
- */
+   * Whether a path is in a bytecode cache, which Python writes as it runs and ignores when stale.
+   */
   private static boolean isBytecode(String path) {
     int at = path.indexOf("/__pycache__");
     return at >= 0 && (path.endsWith("/__pycache__") || path.indexOf(".pyc", at) >= 0);
@@ -150,8 +152,8 @@ final class SystemReads {
   }
 
   /**
- * Notes a write. What the command finds at this path afterwards is its own work, and no input.
- */
+   * Notes a write. What the command finds at this path afterwards is its own work, and no input.
+   */
   void write(PathNode place) {
     Seen file = see(place.source);
     if (file != null && !place.isChanging) {
@@ -178,7 +180,7 @@ final class SystemReads {
         file = new Seen(parsed, NativeStat.of(parsed));
         seen.put(path, file);
       } catch (InvalidPathException e) {
-        trace.giveUp("it reads " + path + ", whose name this JVM cannot decode");
+        trace.markUnstorable("it reads " + path + ", whose name this JVM cannot decode");
       }
     }
     return file;
@@ -188,14 +190,15 @@ final class SystemReads {
     try {
       return SystemState.answer(file.depth, file.path, stat);
     } catch (IOException e) {
-      trace.giveUp(file.path + " cannot be read: " + e.getMessage());
+      trace.markUnstorable(file.path + " cannot be read: " + e.getMessage());
       return "";
     }
   }
 
   /**
- * Records a dependency on the times of the files that were looked at, for the times that pass a test.
- */
+   * Records a dependency on the times of the files that were looked at, for the times that pass a
+   * test.
+   */
   void askTimes(LongPredicate matters) {
     for (Seen file : seen.values()) {
       FileStat stat = file.answer == null || file.isWritten ? null : file.stat;
@@ -232,7 +235,7 @@ final class SystemReads {
     }
     // A write that was undone shows only in the ctime.
     if ((wasRead && !Objects.equals(now, file.stat)) || !answer(file, now).equals(file.answer)) {
-      trace.giveUp(file.path + " changed while it ran");
+      trace.markUnstorable(file.path + " changed while it ran");
       if (wasRead) {
         changedFiles.add(file.path.toString());
       }

@@ -7,7 +7,8 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Caches the working folder of an observed command's calling thread, so that most relative paths are resolved without a look at /proc.
+ * Caches the working folder of an observed command's calling thread, so that most relative paths
+ * are resolved without a look at /proc.
  */
 final class WorkingFolders {
   private final PathNode root;

@@ -18,15 +18,16 @@ import java.util.Objects;
 import java.util.WeakHashMap;
 
 /**
- * The large inputs of one command, which it reads from the store or the project without a copy. The sandbox cannot write to them, but other programs can, so they are checked when the command has ended: file by file for the first two commands, and after that only if the {@link WriteWatch} may have seen a write.
+ * The large inputs of one command, which it reads from the store or the project without a copy. The
+ * sandbox cannot write to them, but other programs can, so they are checked when the command has
+ * ended: file by file for the first two commands, and after that only if the {@link WriteWatch} may
+ * have seen a write.
  */
 public final class BorrowedInputs implements AutoCloseable {
   private static final Map<KeptFolder, Checks> CHECKS =
       Collections.synchronizedMap(new WeakHashMap<>());
 
-  /**
- * Another program changed an input while the command ran, so the result must be discarded.
- */
+  /** Another program changed an input while the command ran, so the result must be discarded. */
   public static final class TouchedException extends IOException {
     TouchedException(String input) {
       super("another program keeps changing the store's copy of the input " + input + ": stop it");
@@ -74,9 +75,7 @@ public final class BorrowedInputs implements AutoCloseable {
     return Objects.requireNonNull(folder).toRealPath().resolve("file");
   }
 
-  /**
- * Identifies the mounted content. Two commands can share a sandbox only if this is equal.
- */
+  /** Identifies the mounted content. Two commands can share a sandbox only if this is equal. */
   public List<Object> identity() {
     List<Object> parts = new ArrayList<>(originals.values());
     borrowed.values().forEach(mount -> parts.add(mount.folder));
@@ -121,9 +120,7 @@ public final class BorrowedInputs implements AutoCloseable {
     }
   }
 
-  /**
- * The result of the latest check of one folder.
- */
+  /** The result of the latest check of one folder. */
   private static final class Checks {
     private long looks;
     private boolean watched;

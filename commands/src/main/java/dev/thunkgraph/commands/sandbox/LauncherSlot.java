@@ -21,7 +21,9 @@ import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A pooled {@link Launcher} with its working folder, which runs one command at a time. Starting a sandbox costs more than most small commands, so the slot keeps its sandbox for the next command with the same mounts, provided that the last command was seen to leave nothing behind.
+ * A pooled {@link Launcher} with its working folder, which runs one command at a time. Starting a
+ * sandbox costs more than most small commands, so the slot keeps its sandbox for the next command
+ * with the same mounts, provided that the last command was seen to leave nothing behind.
  */
 public final class LauncherSlot {
   /** How the name of its folder starts. */
@@ -146,7 +148,7 @@ public final class LauncherSlot {
           Removal.delete(file);
         }
       }
-      rest();
+      returnToPool();
     } catch (IOException e) {
       stop();
     } catch (InterruptedException e) {
@@ -166,7 +168,7 @@ public final class LauncherSlot {
     discardFolder();
   }
 
-  private void rest() {
+  private void returnToPool() {
     idleSince = System.nanoTime();
     IDLE.push(this);
     if (SWEEPING.compareAndSet(false, true)) {
@@ -186,7 +188,7 @@ public final class LauncherSlot {
   private static void stopIdle() {
     List<Launcher> ending = new ArrayList<>();
     for (LauncherSlot idle; (idle = IDLE.poll()) != null; ) {
-      idle.launcher.dismiss();
+      idle.launcher.beginStop();
       ending.add(idle.launcher);
     }
     ending.forEach(Launcher::awaitEnd);

@@ -20,7 +20,8 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Builds the bubblewrap command line of one sandbox, and tests whether bubblewrap works on this machine.
+ * Builds the bubblewrap command line of one sandbox, and tests whether bubblewrap works on this
+ * machine.
  */
 public final class Sandbox {
   public static final String ROOT = "/thunk";

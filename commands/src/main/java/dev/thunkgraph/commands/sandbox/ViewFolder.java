@@ -21,7 +21,8 @@ import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The folder on disk that holds a command's inputs. It is updated to match each new {@link ViewPlan}, and keeps the files that the previous command left unchanged and the next one needs.
+ * The folder on disk that holds a command's inputs. It is updated to match each new {@link
+ * ViewPlan}, and keeps the files that the previous command left unchanged and the next one needs.
  */
 public final class ViewFolder {
   private static final Set<PosixFilePermission> MODE = PosixFilePermissions.fromString("rwxr-xr-x");

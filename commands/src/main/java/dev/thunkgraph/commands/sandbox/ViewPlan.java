@@ -20,7 +20,8 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Decides for each input of a command whether it is copied into the command's view, with a fixed time and mode, or is too large for that and gets mounted.
+ * Decides for each input of a command whether it is copied into the command's view, with a fixed
+ * time and mode, or is too large for that and gets mounted.
  */
 public final class ViewPlan {
   /** From this size on, a file is read where it lies. */

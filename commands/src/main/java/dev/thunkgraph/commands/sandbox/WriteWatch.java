@@ -19,22 +19,23 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Counts writes in mounted inputs through inotify, so that their files need not all be checked after each command. Any doubt counts as a write.
+ * Counts writes in mounted inputs through inotify, so that their files need not all be checked
+ * after each command. Any doubt counts as a write.
  *
- * <p>Events arrive late but in order. So it creates a marker file in a watched folder of its own: once that event has arrived, so have those of all earlier writes.
+ * <p>Events arrive late but in order. So it creates a marker file in a watched folder of its own:
+ * once that event has arrived, so have those of all earlier writes.
  */
 final class WriteWatch {
   /** What {@link #writes} gives where nothing can be watched. */
   static final long UNKNOWN = -1;
 
   /**
- * How long an earlier check stays valid while no event arrives. The kernel reports no write through a memory mapping, or through a hard link from elsewhere.
- */
+   * How long an earlier check stays valid while no event arrives. The kernel reports no write
+   * through a memory mapping, or through a hard link from elsewhere.
+   */
   static final Duration LIFETIME = Duration.ofSeconds(10);
 
-  /**
- * The types of local file system, on which this kernel sees every write.
- */
+  /** The types of local file system, on which this kernel sees every write. */
   private static final Set<String> LOCAL =
       Set.of("ext2", "ext3", "ext4", "xfs", "btrfs", "zfs", "f2fs", "tmpfs", "overlay");
 

@@ -16,9 +16,12 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Starts a process under the {@link SeccompFilter}, and receives the system calls of that process and its descendants on a thread of its own.
+ * Starts a process under the {@link SeccompFilter}, and receives the system calls of that process
+ * and its descendants on a thread of its own.
  *
- * <p>A filter cannot be removed from a thread, and the JVM opens files while it holds its own locks. So the thread that installs the filter only starts the process, with every class loaded beforehand.
+ * <p>A filter cannot be removed from a thread, and the JVM opens files while it holds its own
+ * locks. So the thread that installs the filter only starts the process, with every class loaded
+ * beforehand.
  */
 public final class CallListener implements AutoCloseable {
   private static final long SET_FLAGS = 0x40082104L;

@@ -8,7 +8,9 @@ import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Takes a file's {@link FileStat} with one direct system call. The JDK fills a map for a file that exists and throws for one that does not, and an observed command waits for hundreds of these look-ups.
+ * Takes a file's {@link FileStat} with one direct system call. The JDK fills a map for a file that
+ * exists and throws for one that does not, and an observed command waits for hundreds of these
+ * look-ups.
  */
 public final class NativeStat {
   private static final int AT_SYMLINK_NOFOLLOW = 0x100;

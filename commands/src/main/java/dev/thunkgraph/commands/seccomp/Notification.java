@@ -10,7 +10,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One system call in which an observed process is suspended. It gives access to the call's arguments and the caller's memory, and sends the reply. Only the listener's thread may use it.
+ * One system call in which an observed process is suspended. It gives access to the call's
+ * arguments and the caller's memory, and sends the reply. Only the listener's thread may use it.
  */
 public final class Notification {
   private static final long RECEIVE = 0xC0502100L;

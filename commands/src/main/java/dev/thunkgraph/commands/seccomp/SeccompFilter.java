@@ -2,9 +2,7 @@ package dev.thunkgraph.commands.seccomp;
 
 import java.nio.ByteBuffer;
 
-/**
- * The seccomp BPF program that suspends each {@link SystemCall} and reports it to a listener.
- */
+/** The seccomp BPF program that suspends each {@link SystemCall} and reports it to a listener. */
 final class SeccompFilter {
   static final int ARCHITECTURE = Libc.IS_ARM ? 0xC00000B7 : 0xC000003E;
 

@@ -1,5 +1,6 @@
 /**
- * Intercepts the system calls of child processes through Linux's seccomp listener. All native calls of this module go through here.
+ * Intercepts the system calls of child processes through Linux's seccomp listener. All native calls
+ * of this module go through here.
  *
  * <p>May use: {@code commands.files}.
  */

@@ -6,9 +6,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.regex.Pattern;
 
-/**
- * Guesses from the text of a command line or a script which programs it starts.
- */
+/** Guesses from the text of a command line or a script which programs it starts. */
 public final class CommandLines {
   /** The shell that runs scripts and starts commands. */
   public static final String SHELL = "/bin/sh";

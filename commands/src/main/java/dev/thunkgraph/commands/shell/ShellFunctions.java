@@ -1,7 +1,8 @@
 package dev.thunkgraph.commands.shell;
 
 /**
- * The shell functions that {@link StrictScript} puts in front of a script. They are grouped so that a script gets only those that it calls.
+ * The shell functions that {@link StrictScript} puts in front of a script. They are grouped so that
+ * a script gets only those that it calls.
  */
 enum ShellFunctions {
   STATUS("thunk_status() { return $1; };"),
@@ -24,10 +25,10 @@ enum ShellFunctions {
       """),
 
   /**
- * Ends the script, from any subshell, if a status that the shell is about to drop is that of
- * SIGILL, SIGTRAP, SIGABRT, SIGBUS, SIGFPE, SIGKILL or SIGSEGV. The subshell tells the main
- * shell by SIGPROF, which scripts have no use for.
- */
+   * Ends the script, from any subshell, if a status that the shell is about to drop is that of
+   * SIGILL, SIGTRAP, SIGABRT, SIGBUS, SIGFPE, SIGKILL or SIGSEGV. The subshell tells the main shell
+   * by SIGPROF, which scripts have no use for.
+   */
   CRASHES(
       """
       trap 'exit 1' PROF;
@@ -43,10 +44,10 @@ enum ShellFunctions {
       """),
 
   /**
- * Tracks the background jobs that the script has neither waited for nor killed while they ran.
- * A subshell inherits that list but not the jobs, so the list records the process that owns it.
- * {@code thunk_trap} stands in for {@code trap}, and keeps the check of the jobs in an EXIT trap.
- */
+   * Tracks the background jobs that the script has neither waited for nor killed while they ran. A
+   * subshell inherits that list but not the jobs, so the list records the process that owns it.
+   * {@code thunk_trap} stands in for {@code trap}, and keeps the check of the jobs in an EXIT trap.
+   */
   JOBS(
       """
       thunk_owner= thunk_jobs=' ';

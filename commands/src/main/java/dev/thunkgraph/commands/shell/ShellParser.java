@@ -10,7 +10,8 @@ import java.util.Set;
 import java.util.regex.Pattern;
 
 /**
- * Parses a POSIX shell script far enough to locate its pipelines, background jobs and command substitutions, which is where {@link StrictScript} inserts its checks.
+ * Parses a POSIX shell script far enough to locate its pipelines, background jobs and command
+ * substitutions, which is where {@link StrictScript} inserts its checks.
  */
 final class ShellParser {
   /** One command of a pipeline, which may be a compound one. */
@@ -215,8 +216,8 @@ final class ShellParser {
         int from = at;
         word();
         String written = text.substring(from, at);
-String delimiter = written.replaceAll("['\"\\\\]", "");
-documents.add(new HereDocument(delimiter, skipsTabs, delimiter.equals(written)));
+        String delimiter = written.replaceAll("['\"\\\\]", "");
+        documents.add(new HereDocument(delimiter, skipsTabs, delimiter.equals(written)));
       } else if (!take(">&") && !take("<&") && !take(">|") && !take("<") && !take(">")) {
         word();
       }
@@ -329,7 +330,6 @@ documents.add(new HereDocument(delimiter, skipsTabs, delimiter.equals(written)))
       at = after;
     }
   }
-
 
   private int endOfLine() {
     int end = text.indexOf('\n', at);

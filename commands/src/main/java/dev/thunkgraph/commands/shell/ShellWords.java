@@ -4,9 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.StringJoiner;
 
-/**
- * Quotes words for a POSIX shell, and splits a line into words as a shell would.
- */
+/** Quotes words for a POSIX shell, and splits a line into words as a shell would. */
 public final class ShellWords {
   private ShellWords() {}
 

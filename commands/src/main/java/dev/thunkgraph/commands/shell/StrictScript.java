@@ -132,7 +132,8 @@ public final class StrictScript {
     if (stage.firstWord().equals("trap") && !outline.jobs().isEmpty()) {
       open(stage.start(), ShellFunctions.JOBS, "thunk_");
     } else if (stage.firstWord().equals("exec")
-        && outline.substitutions().stream().anyMatch(at -> stage.start() < at && at < stage.end())) {
+        && outline.substitutions().stream()
+            .anyMatch(at -> stage.start() < at && at < stage.end())) {
       // The shell would replace itself before it ran the trap, so the signal must end it.
       wrap(stage.start(), "{ trap - PROF; ", stage.end(), "; }");
     }

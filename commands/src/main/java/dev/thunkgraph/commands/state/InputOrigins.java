@@ -1,12 +1,12 @@
 package dev.thunkgraph.commands.state;
 
-import dev.thunkgraph.hashing.files.Signature;
 import dev.thunkgraph.commands.files.RelativePaths;
 import dev.thunkgraph.commands.files.TreeIndex;
 import dev.thunkgraph.graph.Content;
 import dev.thunkgraph.hashing.Hash;
 import dev.thunkgraph.hashing.Tree;
 import dev.thunkgraph.hashing.TreeEntry;
+import dev.thunkgraph.hashing.files.Signature;
 import dev.thunkgraph.store.MissingContentException;
 import dev.thunkgraph.store.snapshot.SnapshotOrigins;
 import java.nio.file.Path;
@@ -19,20 +19,20 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds the files on disk that a command's inputs came from, if the command names no project. It searches the snapshots that this process has taken, and matches a folder by its content and a file by its content and name.
+ * Finds the files on disk that a command's inputs came from, if the command names no project. It
+ * searches the snapshots that this process has taken, and matches a folder by its content and a
+ * file by its content and name.
  */
 final class InputOrigins {
   static final String QUESTION = "origin ";
- private static final String ALL = "all";
+  private static final String ALL = "all";
 
   private record Origin(Hash snapshot, Path path) {}
 
   /** The inputs that were found, by their paths in the view. */
   final Map<String, Path> places = new HashMap<>();
 
-  /**
- * The trees for which the search depends on whether they are snapshots.
- */
+  /** The trees for which the search depends on whether they are snapshots. */
   private final Set<Hash> asked = new HashSet<>();
 
   /** Whether an input file is in no snapshot. Any other set of snapshots might hold it. */
@@ -41,8 +41,9 @@ final class InputOrigins {
   private final Map<Hash, Path> snapshots = SnapshotOrigins.folders();
 
   /**
- * Entries of the snapshots, keyed by path and content, by name and content, and for a folder by content alone.
- */
+   * Entries of the snapshots, keyed by path and content, by name and content, and for a folder by
+   * content alone.
+   */
   private final Map<Object, Origin> known = new HashMap<>();
 
   /** {@code entries} is the flattened {@code inputs}. */
@@ -80,7 +81,10 @@ final class InputOrigins {
       places.put(path, origin.path);
       asked.add(origin.snapshot);
     } else if (entry instanceof Tree tree) {
-      asked.add(tree.hash()); } else { hasUnknownFile = true; }
+      asked.add(tree.hash());
+    } else {
+      hasUnknownFile = true;
+    }
   }
 
   private @Nullable Origin find(String path, TreeEntry entry) {
@@ -94,16 +98,22 @@ final class InputOrigins {
   Map<String, String> answers() {
     Map<String, String> answers = new HashMap<>();
     asked.forEach(tree -> answers.put(QUESTION + tree, Objects.toString(snapshots.get(tree), "")));
-    if (hasUnknownFile) { answers.put(QUESTION + ALL, summary(snapshots)); } return answers;
+    if (hasUnknownFile) {
+      answers.put(QUESTION + ALL, summary(snapshots));
+    }
+    return answers;
   }
 
   static String answerNow(String tree) {
     Map<Hash, Path> snapshots = SnapshotOrigins.folders();
-return tree.equals(ALL) ? summary(snapshots) : Objects.toString(snapshots.get(Hash.parse(tree)), ""); }
+    return tree.equals(ALL)
+        ? summary(snapshots)
+        : Objects.toString(snapshots.get(Hash.parse(tree)), "");
+  }
 
-private static String summary(Map<Hash, Path> snapshots) {
-  Signature summary = new Signature();
-  snapshots.entrySet().stream().map(Object::toString).sorted().forEach(summary::add);
-  return Long.toHexString(summary.value());
-}
+  private static String summary(Map<Hash, Path> snapshots) {
+    Signature summary = new Signature();
+    snapshots.entrySet().stream().map(Object::toString).sorted().forEach(summary::add);
+    return Long.toHexString(summary.value());
+  }
 }

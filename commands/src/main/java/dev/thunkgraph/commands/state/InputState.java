@@ -6,9 +6,7 @@ import dev.thunkgraph.hashing.Tree;
 import dev.thunkgraph.hashing.TreeEntry;
 import java.util.function.UnaryOperator;
 
-/**
- * Answers the questions in a command's trace about its input tree and its project's folder.
- */
+/** Answers the questions in a command's trace about its input tree and its project's folder. */
 public final class InputState implements UnaryOperator<String> {
   public static final String FOLDER = "folder ";
   public static final String WITHIN = "within ";

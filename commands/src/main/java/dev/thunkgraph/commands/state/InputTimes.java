@@ -28,7 +28,10 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Chooses the modification times of the inputs for a command that compares them, such as make. An input that equals a file in the project's folder gets a time in the same order as that file's. Any other input counts as freshly generated, and is the newest. With no project, {@link InputOrigins} finds the files.
+ * Chooses the modification times of the inputs for a command that compares them, such as make. An
+ * input that equals a file in the project's folder gets a time in the same order as that file's.
+ * Any other input counts as freshly generated, and is the newest. With no project, {@link
+ * InputOrigins} finds the files.
  */
 public final class InputTimes {
   /** What the files of a view have unless they are given another. */

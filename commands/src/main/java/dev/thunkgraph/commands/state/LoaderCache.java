@@ -14,7 +14,8 @@ import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Looks up libraries in {@code /etc/ld.so.cache}. Every program opens that file and every new library rewrites it, so a trace records only the entries of the libraries that were loaded.
+ * Looks up libraries in {@code /etc/ld.so.cache}. Every program opens that file and every new
+ * library rewrites it, so a trace records only the entries of the libraries that were loaded.
  */
 public final class LoaderCache {
   public static final String PATH = "/etc/ld.so.cache";

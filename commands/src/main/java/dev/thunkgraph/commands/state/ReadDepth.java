@@ -3,7 +3,8 @@ package dev.thunkgraph.commands.state;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How much of a path a command depends on, from its existence to all that is beneath it. Each depth includes those before it.
+ * How much of a path a command depends on, from its existence to all that is beneath it. Each depth
+ * includes those before it.
  */
 public enum ReadDepth {
   /** Whether anything is there, its type and mode, and a link's text. */

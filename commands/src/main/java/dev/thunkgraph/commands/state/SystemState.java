@@ -17,7 +17,8 @@ import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Answers the questions in a command's trace about this machine as it is now: its files, its shared libraries and its processor.
+ * Answers the questions in a command's trace about this machine as it is now: its files, its shared
+ * libraries and its processor.
  */
 public final class SystemState {
   public static final Outside.Sensor<String> SENSOR = Outside.sensor("system", new Answers());
@@ -49,8 +50,9 @@ public final class SystemState {
   private SystemState() {}
 
   /**
- * Registers the sensor that answers these questions. Until then, no stored trace is valid in this process.
- */
+   * Registers the sensor that answers these questions. Until then, no stored trace is valid in this
+   * process.
+   */
   public static void register() {
     Objects.requireNonNull(SENSOR);
   }
@@ -119,8 +121,9 @@ public final class SystemState {
   }
 
   /**
- * The answer about one path. It leaves out the owner, so that users with the same access share results.
- */
+   * The answer about one path. It leaves out the owner, so that users with the same access share
+   * results.
+   */
   public static String answer(ReadDepth depth, Path path, @Nullable FileStat stat)
       throws IOException {
     if (stat == null) {

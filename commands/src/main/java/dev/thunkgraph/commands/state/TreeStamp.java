@@ -10,7 +10,9 @@ import java.nio.file.Path;
 import java.time.Duration;
 
 /**
- * Computes a number that changes whenever anything beneath a folder is written, for an unobserved command that may have read any of it. It is made of inodes and ctimes, so it notices even a write that was undone, but differs between machines.
+ * Computes a number that changes whenever anything beneath a folder is written, for an unobserved
+ * command that may have read any of it. It is made of inodes and ctimes, so it notices even a write
+ * that was undone, but differs between machines.
  */
 final class TreeStamp {
   private static final long LONGEST_WAIT_MILLISECONDS = 3500;

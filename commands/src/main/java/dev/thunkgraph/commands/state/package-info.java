@@ -1,5 +1,6 @@
 /**
- * Answers the questions in a command's trace from the present state of its inputs and of the machine. This decides whether a stored result is still valid.
+ * Answers the questions in a command's trace from the present state of its inputs and of the
+ * machine. This decides whether a stored result is still valid.
  *
  * <p>May use: {@code commands.files}.
  */

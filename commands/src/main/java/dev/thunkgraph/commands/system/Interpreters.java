@@ -8,7 +8,8 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 
 /**
- * Reads from an executable file which interpreter or loader the kernel opens to run it. No observed system call shows that file being opened.
+ * Reads from an executable file which interpreter or loader the kernel opens to run it. No observed
+ * system call shows that file being opened.
  */
 public final class Interpreters {
   private static final int HEAD = 4096;

@@ -17,7 +17,8 @@ import java.util.Set;
 import java.util.regex.Pattern;
 
 /**
- * Looks up programs on the user's PATH and the system's, and works out which tool a user must declare to get a program that is not the system's.
+ * Looks up programs on the user's PATH and the system's, and works out which tool a user must
+ * declare to get a program that is not the system's.
  */
 public final class Programs {
 

@@ -6,7 +6,8 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * The folders of installed software, such as {@code /usr}, which every command may read without declaring them.
+ * The folders of installed software, such as {@code /usr}, which every command may read without
+ * declaring them.
  */
 public final class SystemFolders {
   public static final String PATH = "/usr/bin:/bin:/usr/sbin:/sbin";

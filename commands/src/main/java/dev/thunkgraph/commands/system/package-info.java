@@ -1,5 +1,6 @@
 /**
- * The software that is installed on this machine: the system's folders, programs on PATH, and interpreters.
+ * The software that is installed on this machine: the system's folders, programs on PATH, and
+ * interpreters.
  *
  * <p>May use: no other package of this module.
  */

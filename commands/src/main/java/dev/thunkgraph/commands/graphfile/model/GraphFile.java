@@ -20,7 +20,8 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
 /**
- * A parsed and validated graph file: it has no unknown keys, and its thunks refer only to each other and form no cycle.
+ * A parsed and validated graph file: it has no unknown keys, and its thunks refer only to each
+ * other and form no cycle.
  *
  * @param defaults the targets that the file names as its default, if any
  */

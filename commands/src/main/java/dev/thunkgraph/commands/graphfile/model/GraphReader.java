@@ -19,9 +19,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Validates a parsed document against the graph file format, and builds a {@link GraphFile}.
- */
+/** Validates a parsed document against the graph file format, and builds a {@link GraphFile}. */
 public final class GraphReader {
   public static final List<String> FILE_KEYS =
       List.of("thunks", "default", "vars", "defaults", "$schema");

@@ -13,7 +13,9 @@ import java.util.regex.Pattern;
 /**
  * Expands a graph file's variables in a shell script, so that no value can run as code.
  *
- * <p>A value with a special character is assigned to a shell variable at the start of the script, and a reference to that variable takes its place. The quoting context only decides how the reference is quoted, so a script that is misread here can split a value but cannot run it.
+ * <p>A value with a special character is assigned to a shell variable at the start of the script,
+ * and a reference to that variable takes its place. The quoting context only decides how the
+ * reference is quoted, so a script that is misread here can split a value but cannot run it.
  */
 public final class ScriptTemplate {
   private static final Set<String> ALWAYS_SET =

@@ -9,7 +9,9 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One entry under {@code thunks:} in a graph file, with the defaults filled in. Variables are expanded only in the names of other thunks and of tools. An entry with no {@code run} is a group ({@code needs}) or a race ({@code any}).
+ * One entry under {@code thunks:} in a graph file, with the defaults filled in. Variables are
+ * expanded only in the names of other thunks and of tools. An entry with no {@code run} is a group
+ * ({@code needs}) or a race ({@code any}).
  */
 public record ThunkDefinition(
     String name,

@@ -15,7 +15,9 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Expands {@code ${name}} in a graph file, from its {@code vars} and from the item of a foreach. A value is inserted once, and never searched for further variables. A doubled dollar sign escapes the expansion.
+ * Expands {@code ${name}} in a graph file, from its {@code vars} and from the item of a foreach. A
+ * value is inserted once, and never searched for further variables. A doubled dollar sign escapes
+ * the expansion.
  */
 public final class Variables {
   static final List<String> OF_ITEM = List.of("item", "name", "stem", "dir");

@@ -1,7 +1,9 @@
 /**
- * The format of graph files: keys, definitions of thunks, variables and validation. It reads no source file.
+ * The format of graph files: keys, definitions of thunks, variables and validation. It reads no
+ * source file.
  *
- * <p>May use: {@code commands.files}, {@code commands.graphfile}, {@code commands.graphfile.outputs}, {@code commands.graphfile.syntax}, {@code commands.shell}.
+ * <p>May use: {@code commands.files}, {@code commands.graphfile}, {@code
+ * commands.graphfile.outputs}, {@code commands.graphfile.syntax}, {@code commands.shell}.
  */
 @NullMarked
 package dev.thunkgraph.commands.graphfile.model;

@@ -2,8 +2,8 @@ package dev.thunkgraph.commands.graphfile.outputs;
 
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
-import dev.thunkgraph.commands.graphfile.outputs.OutputManifest.Page;
-import dev.thunkgraph.commands.graphfile.outputs.OutputManifest.Row;
+import dev.thunkgraph.commands.graphfile.outputs.OutputManifest.PathEntry;
+import dev.thunkgraph.commands.graphfile.outputs.OutputManifest.TargetEntry;
 import dev.thunkgraph.graph.Content;
 import dev.thunkgraph.hashing.Tree;
 import dev.thunkgraph.hashing.files.FileStat;
@@ -21,7 +21,8 @@ import java.util.Map;
 import java.util.function.Consumer;
 
 /**
- * Writes the targets' outputs to the out folder. It replaces and removes only files that its {@link OutputManifest} lists, and checks for conflicts before it writes anything.
+ * Writes the targets' outputs to the out folder. It replaces and removes only files that its {@link
+ * OutputManifest} lists, and checks for conflicts before it writes anything.
  */
 public final class OutFolder {
   /** A file lock keeps out other processes only. */
@@ -65,12 +66,12 @@ public final class OutFolder {
       try (FileChannel file =
               FileChannel.open(lock, StandardOpenOption.CREATE, StandardOpenOption.WRITE);
           FileLock held = file.lock()) {
-        deliver(outdated, new OutputManifest(out));
+        update(outdated, new OutputManifest(out));
       }
     }
   }
 
-  private void deliver(Map<String, Tree> targets, OutputManifest ledger) throws IOException {
+  private void update(Map<String, Tree> targets, OutputManifest ledger) throws IOException {
     List<TargetUpdate> deliveries = new ArrayList<>();
     Map<Path, Long> claimed = new HashMap<>();
     for (Map.Entry<String, Tree> target : targets.entrySet()) {
@@ -86,10 +87,10 @@ public final class OutFolder {
       }
     }
     // What is about to be written is owned first, in case this process is killed half way.
-    deliveries.forEach(delivery -> ledger.pages.put(delivery.target, delivery.intent()));
+    deliveries.forEach(delivery -> ledger.targets.put(delivery.target, delivery.intent()));
     ledger.save();
     for (TargetUpdate delivery : deliveries) {
-      ledger.pages.put(delivery.target, delivery.carryOut());
+      ledger.targets.put(delivery.target, delivery.apply());
     }
     ledger.save();
   }
@@ -106,12 +107,12 @@ public final class OutFolder {
   }
 
   private boolean isCurrent(String target, Tree tree, OutputManifest ledger) throws IOException {
-    Page page = ledger.pages.get(target);
+    TargetEntry page = ledger.targets.get(target);
     if (page == null || !page.tree().equals(tree.hash())) {
       return page == null && content.list(tree).isEmpty();
     }
     Path folder = out.resolve(target);
-    for (Row row : page.rows()) {
+    for (PathEntry row : page.rows()) {
       FileStat stat = FileStat.find(folder.resolve(row.path()));
       if (stat == null || !ledger.vouchesFor(row, stat)) {
         return false;

@@ -17,7 +17,8 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The record of which files thunk has written in an out folder, and for which target. It is saved in that folder, so it outlives any store.
+ * The record of which files thunk has written in an out folder, and for which target. It is saved
+ * in that folder, so it outlives any store.
  */
 public final class OutputManifest {
   public static final String PREFIX = ".thunk-";
@@ -45,12 +46,12 @@ public final class OutputManifest {
    * @param signature its {@link FileStat#signature} when it did
    * @param owned false for a file of the user's that happened to be right
    */
-  record Row(String path, long content, long signature, boolean owned) {}
+  record PathEntry(String path, long content, long signature, boolean owned) {}
 
   /** A target's rows, each folder before what it holds. */
-  record Page(Hash tree, List<Row> rows) {}
+  record TargetEntry(Hash tree, List<PathEntry> rows) {}
 
-  public final Map<String, Page> pages = new LinkedHashMap<>();
+  public final Map<String, TargetEntry> targets = new LinkedHashMap<>();
 
   private final Path file;
   private final @Nullable FileStat written;
@@ -62,20 +63,20 @@ public final class OutputManifest {
       try {
         read(new ByteReader(Files.readAllBytes(file)));
       } catch (MalformedDataException ownsNothing) {
-        pages.clear();
+        targets.clear();
       }
     }
   }
 
   /** Git's rule: a file that changed in the ledger's own tick may have changed again unseen. */
-  boolean vouchesFor(Row row, FileStat stat) {
+  boolean vouchesFor(PathEntry row, FileStat stat) {
     return stat.signature() == row.signature
         && (stat.isFolder() || (written != null && stat.isSettledBefore(written)));
   }
 
   /** Whether a path in the out folder is an output of some target. */
   boolean lists(String path) {
-    return pages.entrySet().stream()
+    return targets.entrySet().stream()
         .anyMatch(
             page ->
                 page.getValue().rows.stream()
@@ -91,9 +92,9 @@ public final class OutputManifest {
                 file.resolveSibling(LOCK),
                 file.resolveSibling(EDITED),
                 file.resolveSibling(FAILED)));
-    pages.forEach(
+    targets.forEach(
         (target, page) -> {
-          for (Row row : page.rows) {
+          for (PathEntry row : page.rows) {
             if (row.owned && row.content != FOLDER) {
               files.add(file.resolveSibling(target).resolve(row.path));
             }
@@ -105,12 +106,12 @@ public final class OutputManifest {
   void save() throws IOException {
     ByteWriter out = new ByteWriter(1 << 12);
     out.writeVarint(FORMAT);
-    out.writeVarint(pages.size());
-    for (Map.Entry<String, Page> page : pages.entrySet()) {
+    out.writeVarint(targets.size());
+    for (Map.Entry<String, TargetEntry> page : targets.entrySet()) {
       out.writeString(page.getKey());
       out.writeHash(page.getValue().tree);
       out.writeVarint(page.getValue().rows.size());
-      for (Row row : page.getValue().rows) {
+      for (PathEntry row : page.getValue().rows) {
         out.writeString(row.path);
         out.writeFixed(row.content);
         out.writeFixed(row.signature);
@@ -127,11 +128,12 @@ public final class OutputManifest {
     }
     for (int left = in.readCount(); left > 0; left--) {
       String target = in.readString();
-      Page page = new Page(in.readHash(), new ArrayList<>());
+      TargetEntry page = new TargetEntry(in.readHash(), new ArrayList<>());
       for (int rows = in.readCount(); rows > 0; rows--) {
-        page.rows.add(new Row(in.readString(), in.readFixed(), in.readFixed(), in.readByte() == 1));
+        page.rows.add(
+            new PathEntry(in.readString(), in.readFixed(), in.readFixed(), in.readByte() == 1));
       }
-      pages.put(target, page);
+      targets.put(target, page);
     }
   }
 }

@@ -2,8 +2,8 @@ package dev.thunkgraph.commands.graphfile.outputs;
 
 import dev.thunkgraph.commands.files.RelativePaths;
 import dev.thunkgraph.commands.files.TreeIndex;
-import dev.thunkgraph.commands.graphfile.outputs.OutputManifest.Page;
-import dev.thunkgraph.commands.graphfile.outputs.OutputManifest.Row;
+import dev.thunkgraph.commands.graphfile.outputs.OutputManifest.PathEntry;
+import dev.thunkgraph.commands.graphfile.outputs.OutputManifest.TargetEntry;
 import dev.thunkgraph.graph.Content;
 import dev.thunkgraph.hashing.Blob;
 import dev.thunkgraph.hashing.Hash;
@@ -32,7 +32,8 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Updates one target's folder in the out folder to match the target's outputs. It never follows a link in that folder.
+ * Updates one target's folder in the out folder to match the target's outputs. It never follows a
+ * link in that folder.
  */
 final class TargetUpdate {
   private static final Hash NO_TREE = new Hash(0, 0, 0, 0);
@@ -47,10 +48,10 @@ final class TargetUpdate {
 
   private final Path folder;
   private final Tree tree;
-  private final OutputManifest ledger;
+  private final OutputManifest manifest;
   private final Content content;
   private final Map<String, TreeEntry> wanted;
-  private final Map<String, Row> before = new HashMap<>();
+  private final Map<String, PathEntry> before = new HashMap<>();
 
   /** What is on disk at the paths looked at so far; null for nothing. */
   private final Map<String, @Nullable FileStat> found = new HashMap<>();
@@ -61,12 +62,12 @@ final class TargetUpdate {
     this.target = target;
     this.folder = folder;
     this.tree = tree;
-    this.ledger = ledger;
+    this.manifest = ledger;
     this.content = content;
     this.wanted = TreeIndex.flatten(content, tree);
-    Page page = ledger.pages.get(target);
+    TargetEntry page = ledger.targets.get(target);
     if (page != null) {
-      for (Row row : page.rows()) {
+      for (PathEntry row : page.rows()) {
         if (RelativePaths.resolve("", row.path()).equals(Optional.of(row.path()))) {
           before.put(row.path(), row);
         }
@@ -83,7 +84,7 @@ final class TargetUpdate {
     Path place = folder;
     for (String at = target; !at.isEmpty(); at = RelativePaths.parent(at)) {
       claim(place, OutputManifest.FOLDER, claimed);
-      if (Files.isSymbolicLink(place) && ledger.lists(at)) {
+      if (Files.isSymbolicLink(place) && manifest.lists(at)) {
         throw clash(place);
       }
       place = Objects.requireNonNull(place.getParent());
@@ -117,22 +118,20 @@ final class TargetUpdate {
         path.toString(), null, "two targets write this: rename one");
   }
 
-  /**
- * The manifest entry to save before writing, which owns both the old files and the new ones.
- */
-  Page intent() {
-    Map<String, Row> rows = new HashMap<>(before);
+  /** The manifest entry to save before writing, which owns both the old files and the new ones. */
+  TargetEntry intent() {
+    Map<String, PathEntry> rows = new HashMap<>(before);
     for (String path : wanted.keySet()) {
       if (!right.contains(path)) {
-        rows.put(path, new Row(path, 0, UNFINISHED, true));
+        rows.put(path, new PathEntry(path, 0, UNFINISHED, true));
       }
     }
-    return new Page(NO_TREE, List.copyOf(rows.values()));
+    return new TargetEntry(NO_TREE, List.copyOf(rows.values()));
   }
 
-  Page carryOut() throws IOException {
+  TargetEntry apply() throws IOException {
     Files.createDirectories(folder);
-    for (Row row : new TreeMap<>(before).descendingMap().values()) {
+    for (PathEntry row : new TreeMap<>(before).descendingMap().values()) {
       TreeEntry next = wanted.get(row.path());
       FileStat stat = row.owned() && !right.contains(row.path()) ? find(row.path()) : null;
       if (stat != null
@@ -140,19 +139,19 @@ final class TargetUpdate {
         remove(row);
       }
     }
-    List<Row> rows = new ArrayList<>();
+    List<PathEntry> rows = new ArrayList<>();
     FileTime now = FileTime.fromMillis(System.currentTimeMillis());
     for (Map.Entry<String, TreeEntry> output : wanted.entrySet()) {
       String path = output.getKey();
       boolean kept = right.contains(path);
       FileStat stat = kept ? find(path) : put(output.getValue(), folder.resolve(path), now);
       long signature = stat == null ? 0 : stat.signature();
-      rows.add(new Row(path, mark(output.getValue()), signature, !kept || isOwned(path)));
+      rows.add(new PathEntry(path, mark(output.getValue()), signature, !kept || isOwned(path)));
     }
-    return new Page(tree.hash(), rows);
+    return new TargetEntry(tree.hash(), rows);
   }
 
-  private void remove(Row row) throws IOException {
+  private void remove(PathEntry row) throws IOException {
     try {
       Files.deleteIfExists(folder.resolve(row.path()));
     } catch (DirectoryNotEmptyException holdsTheUsersFiles) {
@@ -193,12 +192,12 @@ final class TargetUpdate {
   }
 
   private boolean isOwned(String path) {
-    Row row = before.get(path);
+    PathEntry row = before.get(path);
     return row != null && row.owned();
   }
 
   private void checkOwned(String path) throws IOException {
-    Row row = before.get(path);
+    PathEntry row = before.get(path);
     FileStat stat = find(path);
     if (stat == null) {
       return;
@@ -220,14 +219,14 @@ final class TargetUpdate {
   }
 
   /** A former output that has been edited or replaced since is the user's. */
-  private boolean isAsWritten(Row row, FileStat stat) throws IOException {
+  private boolean isAsWritten(PathEntry row, FileStat stat) throws IOException {
     return row.signature() == UNFINISHED || holds(row.path(), stat, row.content());
   }
 
   /** Whether what is at a path has this {@link #mark}. */
   private boolean holds(String path, FileStat stat, long mark) throws IOException {
-    Row row = before.get(path);
-    if (row != null && ledger.vouchesFor(row, stat)) {
+    PathEntry row = before.get(path);
+    if (row != null && manifest.vouchesFor(row, stat)) {
       return row.content() == mark;
     }
     Path file = folder.resolve(path);

@@ -27,7 +27,8 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Builds the {@link Step} of a definition that has {@code run}, or one step for each item of its foreach.
+ * Builds the {@link Step} of a definition that has {@code run}, or one step for each item of its
+ * foreach.
  */
 final class CommandSteps {
   private final ThunkDefinition thunk;

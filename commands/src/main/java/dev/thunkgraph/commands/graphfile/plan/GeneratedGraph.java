@@ -16,7 +16,9 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * A graph file that a command with {@code expands} has written, and the operator that runs it. That graph can refer only to the command's inputs, outputs and tools, so all of them are in the operator's key.
+ * A graph file that a command with {@code expands} has written, and the operator that runs it. That
+ * graph can refer only to the command's inputs, outputs and tools, so all of them are in the
+ * operator's key.
  *
  * @param path where the graph is among the command's outputs
  */

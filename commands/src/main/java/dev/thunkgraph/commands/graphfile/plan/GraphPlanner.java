@@ -22,7 +22,8 @@ import java.util.Objects;
 import java.util.Set;
 
 /**
- * Turns the definitions of a graph file into {@link Step}s, and so into thunks. It runs inside an expanding operator, so its work is cached.
+ * Turns the definitions of a graph file into {@link Step}s, and so into thunks. It runs inside an
+ * expanding operator, so its work is cached.
  */
 public final class GraphPlanner {
   /** A foreach over another thunk's outputs, given those and the files of its needs. */

@@ -10,7 +10,8 @@ import dev.thunkgraph.hashing.Tree;
 import java.util.Map;
 
 /**
- * A graph file together with all the files and tools that it may refer to, as one value that an operator can take.
+ * A graph file together with all the files and tools that it may refer to, as one value that an
+ * operator can take.
  *
  * @param sources the files that its paths are looked up in
  * @param installed its tools that are not among the sources, as they are written

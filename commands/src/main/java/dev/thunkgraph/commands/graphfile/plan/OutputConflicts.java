@@ -12,7 +12,8 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * Detects, before anything runs, two commands that write the same path and are needed by the same thunk. Commands whose outputs are never merged, such as the arms of a race, may share a path.
+ * Detects, before anything runs, two commands that write the same path and are needed by the same
+ * thunk. Commands whose outputs are never merged, such as the arms of a race, may share a path.
  */
 public final class OutputConflicts {
   private record Writer(ThunkDefinition thunk, String label) {}

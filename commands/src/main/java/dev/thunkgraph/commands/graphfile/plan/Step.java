@@ -26,7 +26,9 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The thunks for one command or group of a graph file. A dependant takes only its {@link #files}, so that no log is in any command's key. The logs are gathered separately into the {@link Outcome}.
+ * The thunks for one command or group of a graph file. A dependant takes only its {@link #files},
+ * so that no log is in any command's key. The logs are gathered separately into the {@link
+ * Outcome}.
  */
 final class Step {
   private static final Operator1<Object, Tree> FILES =

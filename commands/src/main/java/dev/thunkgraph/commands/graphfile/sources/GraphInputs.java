@@ -34,7 +34,9 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 
 /**
- * Reads a graph file and its sources from disk into a {@link GraphScope}, and can wait for them to change. The file's {@link SourcePatterns} are cached in the store, so an unchanged file is not parsed.
+ * Reads a graph file and its sources from disk into a {@link GraphScope}, and can wait for them to
+ * change. The file's {@link SourcePatterns} are cached in the store, so an unchanged file is not
+ * parsed.
  */
 public final class GraphInputs {
   private static final long MIN_POLL_MILLISECONDS = 100;
@@ -47,7 +49,7 @@ public final class GraphInputs {
   private final byte[] key;
 
   private Optional<Path> store = Optional.empty();
-  private SourcePatterns wants = SourcePatterns.NOTHING;
+  private SourcePatterns patterns = SourcePatterns.NOTHING;
 
   /** The state of each installed tool, which only a watch asks for. */
   private Map<String, String> toolStates = Map.of();
@@ -74,12 +76,12 @@ public final class GraphInputs {
   public GraphScope take(Engine engine, Supplier<Host> host, boolean trusting) throws IOException {
     store = engine.store().folder();
     fileSignature = signatureOfFile();
-    wants = SourcePatterns.NOTHING;
+    patterns = SourcePatterns.NOTHING;
     toolStates = Map.of();
     sourcesSignature = 0;
     Blob text = ((TreeEntry.File) engine.store().snapshotEntry(file.toRealPath())).blob();
     DocumentName origin = new DocumentName(file.toString(), false);
-    wants = wantsOf(text, origin, engine);
+    patterns = patternsOf(text, origin, engine);
     SourceFiles sources = scan();
     sourcesSignature = sources.signature();
     toolStates = isWatched ? statesOfTools(sources) : Map.of();
@@ -95,9 +97,9 @@ public final class GraphInputs {
   /** What the last {@link #take} was for, with the thunks beneath that have old outputs. */
   public GraphPlanner.Request request() throws IOException {
     Set<String> written =
-        wants.beneath().isEmpty() ? Set.of() : new OutputManifest(out).pages.keySet();
+        patterns.beneath().isEmpty() ? Set.of() : new OutputManifest(out).targets.keySet();
     return new GraphPlanner.Request(
-        targets, wants.beneath().stream().filter(written::contains).toList());
+        targets, patterns.beneath().stream().filter(written::contains).toList());
   }
 
   /** Has each later {@link #take} note what {@link #awaitChange} needs. */
@@ -124,7 +126,7 @@ public final class GraphInputs {
     if (store.isPresent()) {
       notSources.add(real(store.get().toAbsolutePath()));
     }
-    return new SourceFiles(new SourceFolder(folder, notSources), wants);
+    return new SourceFiles(new SourceFolder(folder, notSources), patterns);
   }
 
   /** The path without links, which need not exist yet. */
@@ -135,7 +137,7 @@ public final class GraphInputs {
         : real(parent).resolve(path.getFileName()).normalize();
   }
 
-  private SourcePatterns wantsOf(Blob text, DocumentName origin, Engine engine) {
+  private SourcePatterns patternsOf(Blob text, DocumentName origin, Engine engine) {
     SideTable table = engine.store().table("graph wants");
     byte[] row = table.get(key);
     ByteReader in = row == null ? null : new ByteReader(row);
@@ -152,8 +154,9 @@ public final class GraphInputs {
   }
 
   /**
- * Waits for a change by polling, which works on any file system, and sleeps ten times as long as each poll took.
- */
+   * Waits for a change by polling, which works on any file system, and sleeps ten times as long as
+   * each poll took.
+   */
   public void awaitChange() throws IOException, InterruptedException {
     while (true) {
       long start = System.nanoTime();

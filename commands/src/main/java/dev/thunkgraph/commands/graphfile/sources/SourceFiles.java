@@ -15,7 +15,9 @@ import java.util.Map;
 import java.util.Objects;
 
 /**
- * The files on disk that match a graph's {@link SourcePatterns}, with their stat data. A named link to something in the graph's folder brings its target along, and one that leads outside is replaced by its target. A link within a named folder stays a link.
+ * The files on disk that match a graph's {@link SourcePatterns}, with their stat data. A named link
+ * to something in the graph's folder brings its target along, and one that leads outside is
+ * replaced by its target. A link within a named folder stays a link.
  */
 final class SourceFiles {
   record Found(String path, Path file, FileStat stat) {}

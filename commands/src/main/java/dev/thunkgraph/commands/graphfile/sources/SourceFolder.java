@@ -19,7 +19,8 @@ import java.util.Set;
 import java.util.regex.PatternSyntaxException;
 
 /**
- * Lists the folder of a graph file for globs. It hides the store, the out folders and Python's bytecode caches.
+ * Lists the folder of a graph file for globs. It hides the store, the out folders and Python's
+ * bytecode caches.
  */
 final class SourceFolder implements Glob.Files {
   final Path root;

@@ -14,7 +14,8 @@ import java.util.List;
 import java.util.Set;
 
 /**
- * The paths, globs and tools that some targets of a graph file may read. It may list too much, and files that do not exist: the planner reports those, with their lines.
+ * The paths, globs and tools that some targets of a graph file may read. It may list too much, and
+ * files that do not exist: the planner reports those, with their lines.
  *
  * @param sources paths and globs
  * @param tools as they are written
@@ -45,9 +46,7 @@ record SourcePatterns(List<String> sources, List<String> tools, List<String> ben
     return new SourcePatterns(List.copyOf(sources), List.copyOf(tools), List.copyOf(beneath));
   }
 
-  /**
- * The variables for each item. Items that are not known yet are represented by globs.
- */
+  /** The variables for each item. Items that are not known yet are represented by globs. */
   private static List<Variables> forAnyItem(ThunkDefinition thunk, Variables variables) {
     if (thunk.foreach() == null) {
       return List.of(variables);

@@ -25,7 +25,8 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Copies {@link SourceFiles} into the store as one tree. It caches that tree and the files of each folder by their stat data, so after an edit it examines only the edited file's folder.
+ * Copies {@link SourceFiles} into the store as one tree. It caches that tree and the files of each
+ * folder by their stat data, so after an edit it examines only the edited file's folder.
  */
 final class SourceSnapshots {
   /** Fewer files are as quickly looked up one by one. */

@@ -8,7 +8,8 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A map in a parsed document, with typed access by key. A value of the wrong shape gives an error that names its line.
+ * A map in a parsed document, with typed access by key. A value of the wrong shape gives an error
+ * that names its line.
  */
 public final class DocumentMap {
   private final Map<String, DocumentNode.Field> fields;

@@ -4,7 +4,8 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * A scalar, list or map of a parsed YAML or JSON document, with its line number. Scalars have no types: each is the text that was written.
+ * A scalar, list or map of a parsed YAML or JSON document, with its line number. Scalars have no
+ * types: each is the text that was written.
  */
 public sealed interface DocumentNode {
   int line();

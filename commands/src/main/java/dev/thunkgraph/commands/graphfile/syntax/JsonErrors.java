@@ -2,9 +2,7 @@ package dev.thunkgraph.commands.graphfile.syntax;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 
-/**
- * Turns the JSON parser's exceptions into messages for the person who wrote the file.
- */
+/** Turns the JSON parser's exceptions into messages for the person who wrote the file. */
 public final class JsonErrors {
   private JsonErrors() {}
 

@@ -37,8 +37,8 @@ final class YamlDocument {
   private int line = 1;
 
   /** Gives the parser no more than {@link #MAX_VALUE} characters for one node. */
-  private final class Rationed extends StringReader {
-    Rationed(String text) {
+  private final class LimitedReader extends StringReader {
+    LimitedReader(String text) {
       super(text);
     }
 
@@ -56,7 +56,7 @@ final class YamlDocument {
   private YamlDocument(String text, DocumentName origin) {
     LoaderOptions options = new LoaderOptions();
     options.setCodePointLimit(Integer.MAX_VALUE);
-    this.parser = new ParserImpl(new StreamReader(new Rationed(text)), options);
+    this.parser = new ParserImpl(new StreamReader(new LimitedReader(text)), options);
     this.origin = origin;
   }
 
