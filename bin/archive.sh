@@ -35,10 +35,6 @@ make_archive() {
   done <<LINES
 run graph.yaml
 run graph.yaml --json
-log
-graph
-show
-show all
 ir dedup m.ll -o shared
 reactor run program.lf
 reactor run program.lf
@@ -67,7 +63,6 @@ remove_outdated() {
   done
 }
 
-case $archives in /*) ;; *) archives=$PWD/$archives ;; esac
 if ! find_archive && mkdir -p "$archives" 2>/dev/null && [ -w "$archives" ]; then
   check_java
   set +e

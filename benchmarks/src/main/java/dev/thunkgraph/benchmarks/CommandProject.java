@@ -29,6 +29,8 @@ final class CommandProject {
 
   private final String expected;
 
+  private boolean isServed;
+
   private CommandProject(Path parent, String output, String expected) throws IOException {
     this.folder = Files.createTempDirectory(parent, "project");
     this.cache = parent.resolve("cache");
@@ -157,6 +159,18 @@ final class CommandProject {
     }
   }
 
+  /** Lets the resident server answer. Otherwise each call is a whole JVM. */
+  CommandProject served() {
+    isServed = true;
+    return this;
+  }
+
+  Cost thunk(String... arguments) throws IOException, InterruptedException {
+    List<String> argv = new ArrayList<>(List.of(Path.of("bin/thunk").toAbsolutePath().toString()));
+    argv.addAll(List.of(arguments));
+    return run(argv);
+  }
+
   Cost ninja(boolean idle) throws IOException, InterruptedException {
     Cost cost = run(List.of("ninja", "-j2"));
     check(log().contains("no work to do") == idle, folder.resolve(output));
@@ -186,13 +200,14 @@ final class CommandProject {
     return Files.readString(folder.resolve("log"));
   }
 
-  private Cost run(List<String> argv) throws IOException, InterruptedException {
+  Cost run(List<String> argv) throws IOException, InterruptedException {
     ProcessBuilder builder =
         new ProcessBuilder(argv)
             .directory(folder.toFile())
             .redirectErrorStream(true)
             .redirectOutput(folder.resolve("log").toFile());
     builder.environment().put("XDG_CACHE_HOME", cache.toString());
+    builder.environment().put("THUNK_SERVER", isServed ? "on" : "off");
     long start = System.nanoTime();
     Process process = builder.start();
     long peak = 0;

@@ -252,6 +252,7 @@ public final class InspectionBenchmark {
   private double time(List<String> argv) throws IOException, InterruptedException {
     ProcessBuilder builder = new ProcessBuilder(argv).redirectErrorStream(true);
     builder.environment().put("THUNK_JAVA_OPTS", "-Xmx512m");
+    builder.environment().put("THUNK_SERVER", "off");
     builder.environment().put("JAVA_HOME", System.getProperty("java.home"));
     long start = System.nanoTime();
     Process process = builder.start();

@@ -27,6 +27,8 @@ enum Section {
 
   COMMANDS("Commands", new Run(CommandBenchmark.class, "", "")),
 
+  SERVER("The resident server", new Run(ServerBenchmark.class, "", "")),
+
   IR("Compiled IR", new Run(IrBenchmark.class, "", "")),
 
   REACTORS(

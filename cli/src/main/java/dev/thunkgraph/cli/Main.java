@@ -15,6 +15,7 @@ import java.io.FileOutputStream;
 import java.io.PrintStream;
 import java.io.PrintWriter;
 import java.util.List;
+import java.util.function.Consumer;
 import picocli.CommandLine;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Model.OptionSpec;
@@ -27,41 +28,41 @@ import picocli.CommandLine.UnmatchedArgumentException;
  * status.
  */
 public final class Main {
+  private static final FileOutputStream STANDARD_ERROR = new FileOutputStream(FileDescriptor.err);
+
   private Main() {}
 
   public static void main(String[] arguments) {
-    // Picocli would otherwise look up converters for types that no option has.
-    System.setProperty("picocli.converters.excludes", "java\\.(sql|time)\\..*");
-    System.setProperty("picocli.disable.closures", "true");
-    StandardOutput results = new StandardOutput();
-    PrintStream out = new PrintStream(new BufferedOutputStream(results), false, UTF_8);
-    PrintStream err = new PrintStream(new FileOutputStream(FileDescriptor.err), true, UTF_8);
-    Thread preparing = Threads.create("prepare", Store::prepare);
-    if (opensStoreAtOnce(arguments)) {
-      // It takes about half as long as parsing the command line does.
-      preparing.start();
-    }
-    int code;
-    try (SignalHandler signals = SignalHandler.interruptThisThread()) {
-      code = run(out, err, arguments);
-    }
-    Uninterruptibles.joinUninterruptibly(preparing);
-    if (code == ExitCode.DONE && results.loss() != null) {
-      err.println("thunk: cannot write to standard output: " + results.loss());
-      code = ExitCode.FAILED;
-    }
+    int code = runOnStandardStreams(arguments, subcommand -> {});
     // From JDK 21 on, System.exit searches every jar for a logger, which takes about 25 ms.
     if (!SignalHandler.received() && (code != ExitCode.DONE || hasThreadsToWaitFor())) {
       System.exit(code);
     }
   }
 
-  private static boolean opensStoreAtOnce(String[] arguments) {
-    return switch (arguments.length == 0 ? "" : arguments[0]) {
-      case "run", "log", "show", "why", "graph", "diff", "trace", "stats" -> true;
-      case "reactor" -> arguments.length > 1 && arguments[1].equals("run");
-      default -> false;
-    };
+  /** All that a process does but exit. */
+  static int runOnStandardStreams(String[] arguments, Consumer<Subcommand> onChosen) {
+    // Picocli would otherwise look up converters for types that no option has.
+    System.setProperty("picocli.converters.excludes", "java\\.(sql|time)\\..*");
+    System.setProperty("picocli.disable.closures", "true");
+    StandardOutput results = new StandardOutput();
+    PrintStream out = new PrintStream(new BufferedOutputStream(results), false, UTF_8);
+    PrintStream err = new PrintStream(STANDARD_ERROR, true, UTF_8);
+    Thread preparing = Threads.create("prepare", Store::prepare);
+    if (arguments.length > 1 && arguments[0].equals("reactor") && arguments[1].equals("run")) {
+      // No server runs this. It takes about half as long as parsing the command line does.
+      preparing.start();
+    }
+    int code;
+    try (SignalHandler signals = SignalHandler.interruptThisThread()) {
+      code = run(out, err, onChosen, arguments);
+    }
+    Uninterruptibles.joinUninterruptibly(preparing);
+    if (code == ExitCode.DONE && results.loss() != null) {
+      err.println("thunk: cannot write to standard output: " + results.loss());
+      return ExitCode.FAILED;
+    }
+    return code;
   }
 
   private static boolean hasThreadsToWaitFor() {
@@ -77,8 +78,13 @@ public final class Main {
 
   /** Runs one command line in this JVM, and returns its {@link ExitCode}. */
   static int run(PrintStream out, PrintStream err, String... arguments) {
+    return run(out, err, subcommand -> {}, arguments);
+  }
+
+  private static int run(
+      PrintStream out, PrintStream err, Consumer<Subcommand> onChosen, String[] arguments) {
     try {
-      return dispatch(out, err, arguments);
+      return dispatch(out, err, onChosen, arguments);
     } catch (ParameterException e) {
       err.println("thunk: " + e.getMessage());
       UnmatchedArgumentException.printSuggestions(e, new PrintWriter(err, true, UTF_8));
@@ -95,7 +101,7 @@ public final class Main {
     }
   }
 
-  private static int dispatch(PrintStream out, PrintStream err, String[] arguments)
+  private static int dispatch(PrintStream out, PrintStream err, Consumer<Subcommand> onChosen, String[] arguments)
       throws Exception {
     boolean known = arguments.length > 0 && Subcommands.NAMES.contains(arguments[0]);
     ParseResult parsed =
@@ -118,6 +124,7 @@ public final class Main {
     }
     subcommand.out = out;
     subcommand.err = err;
+    onChosen.accept(subcommand);
     return subcommand.run();
   }
 

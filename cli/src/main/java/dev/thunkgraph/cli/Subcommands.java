@@ -13,6 +13,7 @@ import dev.thunkgraph.cli.ir.IrCommand;
 import dev.thunkgraph.cli.reactor.ReactorCommand;
 import dev.thunkgraph.cli.run.ImportCompdbCommand;
 import dev.thunkgraph.cli.run.RunCommand;
+import dev.thunkgraph.cli.server.ServerCommand;
 import dev.thunkgraph.cli.store.CatCommand;
 import dev.thunkgraph.cli.store.ExportCommand;
 import dev.thunkgraph.cli.store.ForgetCommand;
@@ -54,6 +55,7 @@ final class Subcommands {
           "worker",
           "import-compdb",
           "reactor",
+          "server",
           "classpath",
           "completion");
 
@@ -90,6 +92,7 @@ final class Subcommands {
       case "worker" -> new WorkerCommand();
       case "import-compdb" -> new ImportCompdbCommand();
       case "reactor" -> new ReactorCommand();
+      case "server" -> new ServerCommand();
       case "classpath" -> new ClasspathCommand();
       case "completion" -> new CompletionCommand();
       default -> throw new IllegalArgumentException("there is no subcommand " + name);

@@ -3,7 +3,7 @@
  * it, lists the subcommands, and has the two that describe the command itself.
  *
  * <p>May use: {@code cli.cluster}, {@code cli.inspect}, {@code cli.ir}, {@code cli.reactor}, {@code
- * cli.run}, {@code cli.shared}, {@code cli.store}.
+ * cli.run}, {@code cli.server}, {@code cli.shared}, {@code cli.store}.
  */
 @NullMarked
 package dev.thunkgraph.cli;

@@ -16,12 +16,13 @@ public final class SignalHandler implements Runnable, AutoCloseable {
 
   private final Thread main = Thread.currentThread();
   private final CountDownLatch closed = new CountDownLatch(1);
+  private final Thread hook = Threads.create("signals", this);
 
   private SignalHandler() {}
 
   public static SignalHandler interruptThisThread() {
     SignalHandler signals = new SignalHandler();
-    Runtime.getRuntime().addShutdownHook(Threads.create("signals", signals));
+    Runtime.getRuntime().addShutdownHook(signals.hook);
     return signals;
   }
 
@@ -46,5 +47,10 @@ public final class SignalHandler implements Runnable, AutoCloseable {
   @Override
   public void close() {
     closed.countDown();
+    try {
+      Runtime.getRuntime().removeShutdownHook(hook);
+    } catch (IllegalStateException exiting) {
+      // The hook runs, and now returns.
+    }
   }
 }

@@ -185,7 +185,7 @@ public final class LauncherSlot {
   }
 
   /** A JVM that exits waits 300 ms for threads that are reading a pipe. */
-  private static void stopIdle() {
+  static void stopIdle() {
     List<Launcher> ending = new ArrayList<>();
     for (LauncherSlot idle; (idle = IDLE.poll()) != null; ) {
       idle.launcher.beginStop();

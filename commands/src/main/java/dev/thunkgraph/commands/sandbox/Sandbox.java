@@ -41,12 +41,18 @@ public final class Sandbox {
 
   private static final Path APPARMOR_SWITCH =
       Path.of("/proc/sys/kernel/apparmor_restrict_unprivileged_userns");
+  private static final Path USER_NAMESPACE_SWITCH =
+      Path.of("/proc/sys/kernel/unprivileged_userns_clone");
+  private static final Path USER_NAMESPACE_LIMIT = Path.of("/proc/sys/user/max_user_namespaces");
 
   /** What this machine can do. {@code problem} is empty if the sandbox works. */
   public record Ability(boolean overlays, String problem) {}
 
   private static @Nullable Ability ability;
   private static @Nullable String system;
+
+  /** The last ability that had no problem, with the {@link #conditions} under which it was found. */
+  private static Map<List<Object>, Ability> proven = Map.of();
 
   private final List<String> options = new ArrayList<>();
 
@@ -143,7 +149,10 @@ public final class Sandbox {
     if (ability != null) {
       return ability;
     }
-    if (program().isEmpty()) {
+    List<Object> conditions = conditions();
+    if (proven.containsKey(conditions)) {
+      ability = proven.get(conditions);
+    } else if (program().isEmpty()) {
       ability = new Ability(false, "bubblewrap is not installed");
     } else if (attempt(new Sandbox().overlay(Path.of("/usr/bin"), VIEW)).isEmpty()) {
       ability = new Ability(true, "");
@@ -151,7 +160,26 @@ public final class Sandbox {
       ability =
           new Ability(false, explain(attempt(new Sandbox()), program().get(), APPARMOR_SWITCH));
     }
+    proven = ability.problem.isEmpty() ? Map.of(conditions, ability) : Map.of();
     return ability;
+  }
+
+  /** What decides whether the sandbox works: its command line, program and kernel settings. */
+  private static List<Object> conditions() throws IOException {
+    List<Object> conditions = new ArrayList<>(List.of(system()));
+    if (program().isPresent()) {
+      conditions.add(Files.readAttributes(Path.of(program().get()), "unix:ino,ctime"));
+    }
+    for (Path setting : List.of(APPARMOR_SWITCH, USER_NAMESPACE_SWITCH, USER_NAMESPACE_LIMIT)) {
+      conditions.add(Files.isReadable(setting) ? Files.readAllLines(setting) : List.of());
+    }
+    return conditions;
+  }
+
+  /** Has the next use look at the machine and at PATH again. */
+  static synchronized void reset() {
+    ability = null;
+    system = null;
   }
 
   /** Adds the remedy, if AppArmor lets only programs with a profile use a user namespace. */

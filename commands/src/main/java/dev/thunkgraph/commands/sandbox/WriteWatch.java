@@ -40,9 +40,10 @@ final class WriteWatch {
       Set.of("ext2", "ext3", "ext4", "xfs", "btrfs", "zfs", "f2fs", "tmpfs", "overlay");
 
   private static final int PATIENCE_SECONDS = 5;
+  private static final boolean IS_LINUX = System.getProperty("os.name").equals("Linux");
 
   private static @Nullable WatchService service;
-  private static boolean givenUp = !System.getProperty("os.name").equals("Linux");
+  private static boolean givenUp = !IS_LINUX;
   private static long writes;
   private static long markers;
 
@@ -115,6 +116,13 @@ final class WriteWatch {
       service = FileSystems.getDefault().newWatchService();
     }
     return service;
+  }
+
+  /** Ends all watches. That counts as a write. */
+  static synchronized void reset() {
+    giveUp();
+    givenUp = !IS_LINUX;
+    writes++;
   }
 
   /** Hands the watches back, since the user's other programs share their limit. */

@@ -52,6 +52,11 @@ public final class CallListener implements AutoCloseable {
     return problem;
   }
 
+  /** Forgets a failure, so that the next start tries again. */
+  public static void reset() {
+    problem = problemOfThisSystem();
+  }
+
   /** Starts a program with no environment. Null if it could not, and {@link #problem} says why. */
   public static @Nullable CallListener start(List<String> argv) {
     if (!problem.isEmpty()) {

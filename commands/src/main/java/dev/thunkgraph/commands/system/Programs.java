@@ -153,8 +153,9 @@ public final class Programs {
     }
     String manager = home.getFileName().toString().replace(".", "");
     try {
+      // The JDK would search the PATH that the JVM started with, which a server's may not be.
       Process which =
-          new ProcessBuilder(manager, "which", program.getFileName().toString())
+          new ProcessBuilder("/usr/bin/env", manager, "which", program.getFileName().toString())
               .redirectError(ProcessBuilder.Redirect.DISCARD)
               .start();
       String answer = new String(which.getInputStream().readAllBytes(), UTF_8).strip();

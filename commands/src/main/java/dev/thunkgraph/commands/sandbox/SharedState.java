@@ -1,0 +1,19 @@
+package dev.thunkgraph.commands.sandbox;
+
+import dev.thunkgraph.commands.observe.CallListener;
+
+/** What all the commands of a process share, and what lasts longer than their engines. */
+public final class SharedState {
+  private SharedState() {}
+
+  /**
+   * Ends the idle launchers and the watches, and has the next command look at the machine afresh,
+   * as in a new process. No command may be running.
+   */
+  public static void reset() {
+    Slot.stopIdle();
+    WriteWatch.reset();
+    Sandbox.reset();
+    CallListener.reset();
+  }
+}
