@@ -1,6 +1,6 @@
 package dev.thunkgraph.commands.sandbox;
 
-import dev.thunkgraph.commands.observe.CallListener;
+import dev.thunkgraph.commands.seccomp.CallListener;
 
 /** What all the commands of a process share, and what lasts longer than their engines. */
 public final class SharedState {
@@ -11,7 +11,7 @@ public final class SharedState {
    * as in a new process. No command may be running.
    */
   public static void reset() {
-    Slot.stopIdle();
+    LauncherSlot.stopIdle();
     WriteWatch.reset();
     Sandbox.reset();
     CallListener.reset();
