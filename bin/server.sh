@@ -48,7 +48,7 @@ pass_signal() {
 # Exits if the server runs the call, and otherwise sets answer. The claim is read again, since a new
 # server may have taken the place of a dead one before the pipes were opened.
 exchange() {
-  exec 7>&-
+  exec 5>&-
   read -r owner 2>/dev/null <"$1/claim" && [ "$owner" = $$ ] || return
   signalled='' woken=''
   printf c >&9
@@ -69,9 +69,10 @@ exchange() {
   esac
 }
 
-# Descriptor 7 lets the next one open at once, even if the server is dead.
+# The server writes to descriptors 6 and 7, since 1 and 2 change while a command is redirected.
+# Descriptor 5 lets the next one open at once, even if the server is dead.
 call() {
-  [ ! -p "$1/reply" ] || exchange "$1" 7<>"$1/reply" 8<"$1/reply" 9<>"$1/requests"
+  [ ! -p "$1/reply" ] || exchange "$1" 6>&1 7>&2 5<>"$1/reply" 8<"$1/reply" 9<>"$1/requests"
 }
 
 # Exits if a running server has run the call. Returns 0 if it is worth starting one.
@@ -98,7 +99,7 @@ start_server() {
   answer=
   if mkfifo -m 600 "$server/requests" "$server/reply" 2>/dev/null && claim "$server" &&
     setsid -f "$java" "$@" dev.thunkgraph.cli.ServerMain "$server" \
-      6>&1 7>&2 </dev/null >/dev/null 2>&1 8<>"$server/reply" 9<>"$server/requests"; then
+      5>&- 6>&1 7>&2 </dev/null >/dev/null 2>&1 8<>"$server/reply" 9<>"$server/requests"; then
     call "$server"
   fi
   rm -rf "$server"

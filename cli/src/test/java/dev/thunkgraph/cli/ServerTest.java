@@ -103,6 +103,7 @@ class ServerTest {
         thunk run . bad >/dev/null 2>&1; echo $?
         thunk show '' 'no such' 2>/dev/null; echo $?
         thunk log 2>&1 >/dev/full | cut -d: -f2
+        for i in $(seq 40); do thunk cat t out; done | grep -c edited
         THUNK_SERVER=off thunk run . t 2>&1
         """;
     assertThat(output(folder, script).lines())
@@ -116,6 +117,7 @@ class ServerTest {
             "1",
             "2",
             " cannot write to standard output",
+            "40",
             "thunk: 0 executed, 1 cached");
     assertThat(servers()).containsExactly(server);
   }

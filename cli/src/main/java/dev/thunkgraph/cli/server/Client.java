@@ -21,6 +21,11 @@ import java.util.Set;
  * rest is read from {@code /proc}.
  */
 final class Client {
+  /** The descriptors that have its standard output and error. */
+  static final int OUT = 6;
+
+  static final int ERR = 7;
+
   /** The descriptor from which it reads replies. */
   static final int REPLY = 8;
 

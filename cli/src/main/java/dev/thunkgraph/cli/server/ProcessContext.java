@@ -22,11 +22,6 @@ final class ProcessContext {
   private static final int OUT = 1;
   private static final int ERR = 2;
 
-  /** The first client hands its standard output and error down as these. */
-  private static final int INHERITED_OUT = 6;
-
-  private static final int INHERITED_ERR = 7;
-
   private static final int FILE_TYPE = 0xf000;
   private static final int PIPE = 0x1000;
   private static final int CHARACTER_DEVICE = 0x2000;
@@ -67,8 +62,9 @@ final class ProcessContext {
     setEnvironment(client.environment);
     Posix.umask(client.umask());
     System.setProperty("thunk.columns", client.columns);
-    replace(OUT, isFirst ? INHERITED_OUT : obtain(client, OUT));
-    replace(ERR, isFirst ? INHERITED_ERR : obtain(client, ERR));
+    // The first client's streams are inherited.
+    replace(OUT, isFirst ? Client.OUT : obtain(client, Client.OUT));
+    replace(ERR, isFirst ? Client.ERR : obtain(client, Client.ERR));
   }
 
   /** Lets go of the client's streams and folder, and forgets its variables. */
@@ -138,7 +134,7 @@ final class ProcessContext {
   /** The first client's other open files would keep its locks held, and its readers waiting. */
   private void closeInherited(Client client) {
     for (int number : descriptors()) {
-      boolean isOurs = number <= ERR || (number >= INHERITED_OUT && number <= Client.REQUESTS);
+      boolean isOurs = number <= ERR || (number >= Client.OUT && number <= Client.REQUESTS);
       String target = Client.targetOf(own(number));
       if (!isOurs && !target.isEmpty() && target.equals(Client.targetOf(client.descriptor(number)))) {
         Posix.dup2(nowhere, number);
