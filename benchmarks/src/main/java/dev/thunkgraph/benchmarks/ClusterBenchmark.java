@@ -284,7 +284,9 @@ public final class ClusterBenchmark {
             thunks:
               copy: {foreach: in/*, run: [cp, "${item}", "out/${name}"], outputs: ["out/${name}"]}
             """);
-    List<String> command = new ArrayList<>(List.of("env", "THUNK_SERVER=off", "bin/thunk", "run", graph.toString(), "--json"));
+    List<String> command =
+        new ArrayList<>(
+            List.of("env", "THUNK_SERVER=off", "bin/thunk", "run", graph.toString(), "--json"));
     command.addAll(List.of("--store", folder + "/store", "--out", folder + "/out"));
     command.addAll(List.of(options));
     Process process =

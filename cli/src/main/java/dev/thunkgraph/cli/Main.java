@@ -101,7 +101,8 @@ public final class Main {
     }
   }
 
-  private static int dispatch(PrintStream out, PrintStream err, Consumer<Subcommand> onChosen, String[] arguments)
+  private static int dispatch(
+      PrintStream out, PrintStream err, Consumer<Subcommand> onChosen, String[] arguments)
       throws Exception {
     boolean known = arguments.length > 0 && Subcommands.NAMES.contains(arguments[0]);
     ParseResult parsed =

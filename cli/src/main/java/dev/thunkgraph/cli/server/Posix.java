@@ -4,7 +4,9 @@ import com.sun.jna.LastErrorException;
 import com.sun.jna.Native;
 import com.sun.jna.Platform;
 
-/** The system calls that the server needs and the JDK lacks. A failure gives -1, unless it throws. */
+/**
+ * The system calls that the server needs and the JDK lacks. A failure gives -1, unless it throws.
+ */
 final class Posix {
   static final int WRITE_ONLY = 1;
   static final int READ_WRITE = 2;

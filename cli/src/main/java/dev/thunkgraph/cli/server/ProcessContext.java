@@ -15,8 +15,8 @@ import java.util.Objects;
 
 /**
  * The working folder, environment, umask and output streams of this process, which it takes over
- * from each client. The JDK keeps its own copies of the first two, and has no way to change them but
- * reflection.
+ * from each client. The JDK keeps its own copies of the first two, and has no way to change them
+ * but reflection.
  */
 final class ProcessContext {
   private static final int OUT = 1;
@@ -136,7 +136,9 @@ final class ProcessContext {
     for (int number : descriptors()) {
       boolean isOurs = number <= ERR || (number >= Client.OUT && number <= Client.REQUESTS);
       String target = Client.targetOf(own(number));
-      if (!isOurs && !target.isEmpty() && target.equals(Client.targetOf(client.descriptor(number)))) {
+      if (!isOurs
+          && !target.isEmpty()
+          && target.equals(Client.targetOf(client.descriptor(number)))) {
         Posix.dup2(nowhere, number);
       }
     }

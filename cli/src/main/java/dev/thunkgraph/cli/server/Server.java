@@ -194,7 +194,8 @@ public final class Server {
     }
     Thread.interrupted();
     SharedState.reset();
-    // A first call that could not begin may have failed to load something, which is tried only once.
+    // A first call that could not begin may have failed to load something, which is tried only
+    // once.
     hasWorked |= status != ExitCode.USAGE;
     isResident &= hasWorked && memory.get() != null;
     for (Subcommand subcommand : chosen) {

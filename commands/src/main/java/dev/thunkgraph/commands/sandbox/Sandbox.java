@@ -51,7 +51,9 @@ public final class Sandbox {
   private static @Nullable Ability ability;
   private static @Nullable String system;
 
-  /** The last ability that had no problem, with the {@link #conditions} under which it was found. */
+  /**
+   * The last ability that had no problem, with the {@link #conditions} under which it was found.
+   */
   private static Map<List<Object>, Ability> proven = Map.of();
 
   private final List<String> options = new ArrayList<>();
