@@ -3,9 +3,9 @@ package dev.thunkgraph.cluster.code;
 import java.util.Optional;
 
 /**
- * Says whose class path must be sent to a worker along with a function: that of a class loader.
+ * The class loader whose class path must be sent to a worker along with a function.
  *
- * @param type a class of it, from which those that were compiled in memory are found
+ * @param type one of that loader's classes, by which classes that were compiled in memory are found
  */
 public record CodeOrigin(ClassLoader loader, Optional<Class<?>> type) {
   public static CodeOrigin of(Object closure) {

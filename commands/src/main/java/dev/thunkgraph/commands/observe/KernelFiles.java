@@ -4,7 +4,7 @@ import java.util.regex.Pattern;
 
 /**
  * Decides whether a command that opened a file of /proc, /sys or /dev may still have its result
- * stored.
+ * stored. What a read of /proc/cpuinfo is keyed by is left to {@code SystemState}.
  */
 final class KernelFiles {
   /** Its own processes, harmless devices, and what runtimes read to size their pools and heaps. */

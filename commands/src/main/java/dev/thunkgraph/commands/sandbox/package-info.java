@@ -3,7 +3,7 @@
  * sandboxes.
  *
  * <p>May use: {@code commands.files}, {@code commands.launch}, {@code commands.observe}, {@code
- * commands.shell}, {@code commands.state}, {@code commands.system}.
+ * commands.seccomp}, {@code commands.shell}, {@code commands.state}, {@code commands.system}.
  */
 @NullMarked
 package dev.thunkgraph.commands.sandbox;

@@ -3,8 +3,8 @@
  * the fingerprints of the functions that it calls.
  *
  * <p>May use: {@code hashing}, {@code hashing.bytecode}, {@code hashing.classpath}, {@code
- * hashing.code}, {@code hashing.effects}, {@code hashing.libraries}, {@code hashing.reach}, {@code
- * hashing.state}.
+ * hashing.code}, {@code hashing.effects}, {@code hashing.files}, {@code hashing.libraries}, {@code
+ * hashing.reach}, {@code hashing.state}.
  */
 @NullMarked
 package dev.thunkgraph.hashing.identity;

@@ -3,7 +3,8 @@
  * changes.
  *
  * <p>May use: {@code hashing}, {@code hashing.access}, {@code hashing.bytecode}, {@code
- * hashing.classpath}, {@code hashing.code}, {@code hashing.effects}, {@code hashing.reach}.
+ * hashing.classpath}, {@code hashing.code}, {@code hashing.effects}, {@code hashing.libraries},
+ * {@code hashing.reach}.
  */
 @NullMarked
 package dev.thunkgraph.hashing.state;

@@ -14,7 +14,7 @@ import java.util.Optional;
  * @param key the hash of that thunk as submitted; empty if it was a value from the start
  * @param time how long its operators ran
  * @param error the class and message of what it threw
- * @param mutations those of a live computation; of very many, the first and a count of the rest
+ * @param mutations a reactor's mutations; if there are very many, the first ones and a count
  */
 public record ComputationSummary(
     Address address,

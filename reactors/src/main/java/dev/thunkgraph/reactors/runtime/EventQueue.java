@@ -6,8 +6,9 @@ import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A priority queue of small integer ids, ordered by tag. Each id is in it at most once. It is a
- * binary heap in a {@code long[]}, so updates need none of the garbage collector's write barriers.
+ * A priority queue of the ids of an instance's event sources and children, ordered by their next
+ * tags. Each id is in it at most once. It is a binary heap in a {@code long[]}, so updates need
+ * none of the garbage collector's write barriers.
  */
 public sealed class EventQueue permits InstanceEvents, ModeStates.ModeQueue {
   /** Up to this many entries, a linear search is faster than an index. */

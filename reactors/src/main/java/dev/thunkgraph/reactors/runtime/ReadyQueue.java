@@ -4,8 +4,8 @@ import java.util.Arrays;
 import java.util.function.LongUnaryOperator;
 
 /**
- * The vertices that one instance has still to run at this tag: a min-heap of their keys. A key that
- * is added twice is taken once.
+ * The reactions and children that one instance has still to run at this tag, as a min-heap of the
+ * keys of their vertices in the plan. A key that is added twice is taken once.
  */
 final class ReadyQueue {
   /** What {@link #first} returns for an empty queue. */

@@ -25,8 +25,8 @@ import org.rocksdb.Status;
 import org.rocksdb.WriteBatch;
 
 /**
- * One open RocksDB instance, with its column families and options. {@link Database} keeps it from
- * being used after it is closed.
+ * One open RocksDB instance. It opens the column families, probes them for damage, and writes and
+ * flushes, with retries. {@link Database} keeps it from being used after it is closed.
  */
 public final class RocksConnection implements AutoCloseable {
 

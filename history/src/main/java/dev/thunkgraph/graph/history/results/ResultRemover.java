@@ -28,12 +28,14 @@ import java.util.Optional;
 import java.util.Set;
 
 /**
- * Removes forgotten results from a store, with the shortcuts, expansions, winners and traces above
- * them. The store has no edges, so that a thunk costs it nothing for this. But each reduction names
- * the computation that made it, and the records of the runs say what that one needed.
+ * Removes forgotten results from a store, with the shortcuts, expansions, winners and traces that
+ * were made from them. The store does not record what depends on what, which keeps writes cheap.
+ * But each reduction names the computation that made it, and the records of the runs say what that
+ * one needed.
  *
- * <p>The call of a function above stays, since its key holds the values that it was given. What the
- * records do not reach is hidden by {@link ForgetMarks}.
+ * <p>The call of a dependant function is kept, since its key holds the values that it was given.
+ * Where a record is missing, {@link ForgetMarks} hides the results that may depend on a forgotten
+ * one.
  */
 public final class ResultRemover {
   private final Store store;
