@@ -1,5 +1,6 @@
 package dev.thunkgraph.graph;
 
+import java.util.Arrays;
 import dev.thunkgraph.graph.Operator.Kind;
 import dev.thunkgraph.graph.Operator.Settings;
 import dev.thunkgraph.graph.term.BuiltInBody;
@@ -48,7 +49,7 @@ enum BuiltIn implements BuiltInBody, Operator.Function1<Integer, Decider<?, ?>> 
   @Override
   public Object run(Object[] values) throws Exception {
     return switch (this) {
-      case ALL -> List.of(values);
+      case ALL -> Arrays.stream(values).toList();
       case FIELD -> fieldOf(values[0], (String) values[1]);
       case FILE, FOLDER -> partOf((Tree) values[0], (String) values[1]);
       default -> throw new AssertionError(this + " is reduced by the graph itself");

@@ -1,5 +1,6 @@
 package dev.thunkgraph.graph;
 
+import java.util.Collections;
 import dev.thunkgraph.hashing.Value;
 import java.util.List;
 
@@ -23,7 +24,7 @@ public final class Constant<T> implements Thunk<T> {
 
   @Override
   public List<?> members() {
-    return List.of(value.get());
+    return Collections.singletonList(value.get());
   }
 
   @Override

@@ -1,5 +1,7 @@
 package dev.thunkgraph.hashing;
 
+import dev.thunkgraph.hashing.bytecode.WeakIdentityMap;
+import java.lang.ref.WeakReference;
 import dev.thunkgraph.hashing.bytecode.Encoded;
 import dev.thunkgraph.hashing.bytes.ByteWriter;
 import dev.thunkgraph.hashing.code.Fingerprint;
@@ -21,7 +23,15 @@ final class EncodedValue extends Value implements Encoded {
   /** In a longer encoding, following the framing is quicker than looking at each byte. */
   private static final int MOST_SEARCHED = 1024;
 
-  private final byte[] bytes;
+  /** Encoding and hashing a smaller value again costs about as much as remembering it. */
+private static final int LEAST_REMEMBERED = 4096;
+
+/** Large values by their immutable objects, which an operator may pass on or return. */
+private static final WeakIdentityMap<WeakReference<EncodedValue>> OF_SHARED = new WeakIdentityMap<>();
+
+private static volatile boolean hasRemembered;
+
+private final byte[] bytes;
 
   /** Null until the value is bound. */
   private final @Nullable List<Binding> bindings;
@@ -45,8 +55,25 @@ final class EncodedValue extends Value implements Encoded {
     this.refs = refs;
     this.bytes = bytes;
     this.bindings = bindings;
-    this.shared = shared;
+    if (shared != null) {
+  share(shared);
+}
+}
+
+/** The value that gave out this very object, if it is large and still in use; else null. */
+static @Nullable EncodedValue ofShared(Object object) {
+  boolean isSmall = !hasRemembered || (object instanceof String text && text.length() < LEAST_REMEMBERED / 4);
+  WeakReference<EncodedValue> known = isSmall ? null : OF_SHARED.get(object);
+  return known == null ? null : known.get();
+}
+
+private void share(Object object) {
+  shared = object;
+  if (bytes.length >= LEAST_REMEMBERED) {
+    OF_SHARED.put(object, new WeakReference<>(this));
+    hasRemembered = true;
   }
+}
 
   @Override
   public Object get() {
@@ -57,8 +84,7 @@ final class EncodedValue extends Value implements Encoded {
       if (refs == null) {
         refs = List.copyOf(decoder.refs());
       }
-      if (!decoder.hasArrays()) {
-        shared = object;
+      if (object != null && !decoder.isMutable()) { share(object);
       }
     }
     return object;
@@ -90,7 +116,7 @@ final class EncodedValue extends Value implements Encoded {
       // Only a constructor can tell whether the types and checks of its fields still fit.
       value.get();
       return Optional.of(value);
-    } catch (MalformedDataException | UnencodableException changed) {
+    } catch (MalformedDataException | UnencodableException | LinkageError changed) {
       return Optional.empty();
     }
   }

@@ -1,5 +1,6 @@
 package dev.thunkgraph.hashing;
 
+import dev.thunkgraph.hashing.adapters.Codecs;
 import dev.thunkgraph.hashing.bytes.ByteWriter;
 import dev.thunkgraph.hashing.encoding.Binding;
 import dev.thunkgraph.hashing.encoding.Encoding;
@@ -21,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * can be read without the classes that wrote them.
  *
  * <p>Making a value takes a snapshot of the object. {@link #get} gives unmodifiable collections and
- * a fresh copy of any array. A set or map keeps its order and its comparator; one that has no order
+ * a fresh copy of any array or other mutable object. A set or map keeps its order and its comparator; one that has no order
  * of its own gets a fixed one. A record has exactly the fields that it had.
  */
 public abstract sealed class Value permits EncodedValue, IntegerValue {
@@ -45,14 +46,15 @@ public abstract sealed class Value permits EncodedValue, IntegerValue {
     if (object instanceof Integer number) {
       return new IntegerValue(number, TypeTag.INT);
     }
-    if (object == null) {
-      throw new UnencodableException("null is not a value: use Optional");
-    }
+    EncodedValue known = object == null ? null : EncodedValue.ofShared(object);
+if (known != null) {
+  return known;
+}
     Encoding encoding = ValueEncoder.encode(object);
     return new EncodedValue(
         encoding.bytes(),
         encoding.bindings(),
-        encoding.isFrozen() ? object : null,
+        encoding.snapshot(),
         encoding.refs(),
         true);
   }
@@ -100,7 +102,17 @@ public abstract sealed class Value permits EncodedValue, IntegerValue {
     return Binding.ofRecord(type).instantiate(fields, false);
   }
 
-  /** The Java object. */
+  /**
+ * Has a codec encode the objects of its type from now on, in this JVM. Call it before an operator
+ * that takes or returns the type is defined. A second call with the same codec does nothing.
+ *
+ * @throws IllegalArgumentException if the codec has no constructor without parameters, or its type has another codec
+ */
+public static void addCodec(Class<? extends Codec<?, ?>> codec) {
+  Codecs.add(codec);
+}
+
+/** The Java object, which is null for the value null. */
   public abstract Object get();
 
   /**
@@ -118,7 +130,7 @@ public abstract sealed class Value permits EncodedValue, IntegerValue {
    */
   public abstract Optional<Value> bind(Function<String, Optional<Class<?>>> classes);
 
-  /** The record and enum classes in a value that is bound. */
+  /** The classes and codecs in a value that is bound. */
   public abstract List<Class<?>> classes();
 
   /**

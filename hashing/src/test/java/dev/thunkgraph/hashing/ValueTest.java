@@ -1,4 +1,9 @@
 package dev.thunkgraph.hashing;
+import java.net.URI;
+import java.math.MathContext;
+import java.util.Currency;
+import java.util.Locale;
+import java.util.BitSet;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -142,7 +147,7 @@ class ValueTest {
         Set.of(1, 1L, "1", new Point(1, 2)),
         new Point(1, 2),
         new Size(1, 2),
-        new Box(null),
+        new Box(null), Arrays.asList(1, null), Arrays.asList(null, 1, 2), Collections.singletonMap("k", null), new HashSet<>(Arrays.asList(null, "a")), URI.create("a:b"), Locale.CANADA_FRENCH, Currency.getInstance("EUR"), UTF_8, MathContext.DECIMAL32, new java.sql.Timestamp(1234), new java.sql.Date(1234), BitSet.valueOf(new long[] {5}), Map.entry("k", 1),
         new Box(new Box(Colour.RED)),
         Colour.RED,
         Colour.GREEN,
@@ -152,7 +157,7 @@ class ValueTest {
         new Tree(HASH));
   }
 
-  private static Value reread(Value value) {
+  static Value reread(Value value) {
     Map<String, Class<?>> byName = new HashMap<>();
     value.classes().forEach(type -> byName.put(type.getName(), type));
     return Value.fromBytes(value.toBytes())
@@ -257,7 +262,7 @@ class ValueTest {
         .isInstanceOf(UnencodableException.class)
         .hasMessageStartingWith("item 1 > the entry for k > Box.content: java.util.Random");
     assertThatThrownBy(() -> Value.of(Path.of("a"))).hasMessageContaining("Engine.snapshot");
-    assertThatThrownBy(() -> Value.of(Arrays.asList(1, null))).hasMessageContaining("item 1: null");
+    
     List<Object> endless = new ArrayList<>();
     endless.add(endless);
     assertThatThrownBy(() -> Value.of(endless)).hasMessageContaining("may not contain itself");
@@ -278,7 +283,7 @@ class ValueTest {
   @Test
   void namesAndMessagesHoldNoControlCharacter() {
     ByteWriter out = new ByteWriter(64);
-    Shape shape = new Shape("A\033", false, List.of("b\n"));
+    Shape shape = new Shape("A\033", TypeTag.RECORD, List.of("b\n"), "");
     out.writeByte(TypeTag.SHAPES);
     out.writeVarint(1);
     shape.write(out);

@@ -64,7 +64,11 @@ public final class ClosureCodec {
       }
       try {
         Value value = Value.of(object);
-        onValue.accept(value);
+        if (!value.classes().stream().allMatch(type -> type.isRecord() || type.isEnum())) {
+  // A captured object may be a service, of which a snapshot would not do.
+  throw new NotSerializableException(object.getClass().getName());
+}
+onValue.accept(value);
         return new Encoded(value.toBytes());
       } catch (UnencodableException e) {
         throw new NotSerializableException(object.getClass().getName());

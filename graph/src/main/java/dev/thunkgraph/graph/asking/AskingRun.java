@@ -452,7 +452,7 @@ public final class AskingRun implements Context, StoredTrace.Asker {
               ? constant.value().get()
               : valueOf(answered, next++));
     }
-    return (List<T>) List.copyOf(values);
+    return (List<T>) values.stream().toList();
   }
 
   private Object valueOf(QuestionBatch answered, int i) {

@@ -1,5 +1,6 @@
 package dev.thunkgraph.graph.keys;
 
+import java.util.Collections;
 import dev.thunkgraph.graph.Application;
 import dev.thunkgraph.graph.Operator;
 import dev.thunkgraph.graph.Thunk;
@@ -72,7 +73,7 @@ public final class ThunkEncoding {
         if (budget < 0) {
           return false;
         }
-        row.add(List.of(value.get()));
+        row.add(Collections.singletonList(value.get()));
       } else {
         row.add(thunks.get((Application<?>) thunk.at(i)));
       }

@@ -1,5 +1,7 @@
 package dev.thunkgraph.hashing.access;
 
+import java.lang.reflect.Constructor;
+import java.lang.reflect.Field;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles.Lookup;
 import java.lang.reflect.AccessibleObject;
@@ -42,5 +44,22 @@ public final class PrivateAccess {
         return null;
       }
     }
+  }
+
+
+  /**
+   * What an object holds in a field that {@code owner} declares.
+   *
+   * @throws ReflectiveOperationException if there is no such field, or this JVM does not allow it
+   */
+  public static Object read(Class<?> owner, String name, Object object) throws ReflectiveOperationException {
+    Field field = owner.getDeclaredField(name);
+    open(field);
+    return field.get(object);
+  }
+
+  /** Makes instances of a class without running any of its own constructors. */
+  public static Constructor<?> blankConstructor(Class<?> type) throws ReflectiveOperationException {
+    return TrustedLookup.constructor(type, Object.class.getConstructor());
   }
 }

@@ -38,7 +38,7 @@ public final class RecordFields {
         setters[i] =
             lookup.findSetter(record, fields[i].getName(), fields[i].getType()).asType(SETTER);
       }
-      Constructor<?> blank = TrustedLookup.constructor(record, Object.class.getConstructor());
+      Constructor<?> blank = PrivateAccess.blankConstructor(record);
       return Optional.of(new RecordFields(blank, setters));
     } catch (ReflectiveOperationException | RuntimeException | LinkageError refused) {
       return Optional.empty();

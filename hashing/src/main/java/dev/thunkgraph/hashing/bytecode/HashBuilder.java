@@ -4,7 +4,6 @@ import dev.thunkgraph.hashing.Digest;
 import dev.thunkgraph.hashing.Hash;
 import dev.thunkgraph.hashing.Hasher;
 import dev.thunkgraph.hashing.bytes.ByteWriter;
-import dev.thunkgraph.hashing.encoding.ValueEncoder;
 import java.io.IOException;
 import java.io.InputStream;
 
@@ -44,10 +43,7 @@ public final class HashBuilder {
     return value.hash(HASHER.get());
   }
 
-  /** The hash of the canonical encoding of an object. */
-  public static Hash ofValue(Object object) {
-    return of(ValueEncoder.encode(object).bytes());
-  }
+
 
   /** Writes chars, since UTF-8 would make all lone surrogates alike. */
   public HashBuilder add(String text) {

@@ -176,7 +176,9 @@ public final class ClassFile {
     return all.items();
   }
 
-  /** Whether instances of a class can be arguments and results, and so go between functions. */
+  /**
+ * Whether a class is a record or an enum, whose instances are likely to go between functions.
+ */
   public static boolean isValue(Class<?> type) {
     return type.isRecord() || Enum.class.isAssignableFrom(type);
   }
@@ -241,4 +243,13 @@ public final class ClassFile {
   public @Nullable MethodNode method(String name, String descriptor) {
     return code.method(name + descriptor);
   }
+
+/** Whether a supertype of a class has a virtual method of this name and descriptor. */
+public static boolean overrides(Class<?> type, String signature) {
+  boolean found = virtualMethods(type.getSuperclass()).contains(signature);
+  for (Class<?> face : type.getInterfaces()) {
+    found |= virtualMethods(face).contains(signature);
+  }
+  return found;
+}
 }

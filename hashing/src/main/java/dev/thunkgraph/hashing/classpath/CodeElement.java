@@ -13,6 +13,8 @@ public final class CodeElement {
     MEMBERS,
     /** Those, and the static members that a program which reflects can find. */
     STATICS,
+    /** What any code can call on an instance of a plain class that it is given as a value. */
+    VALUE,
     METHOD,
     /**
      * A call into another organisation's class, which is resolved only if that is the program's.

@@ -1,5 +1,8 @@
 package dev.thunkgraph.hashing.encoding;
 
+import dev.thunkgraph.hashing.adapters.Adapter;
+import dev.thunkgraph.hashing.adapters.Adapters;
+import dev.thunkgraph.hashing.bytecode.PerClassMap;
 import dev.thunkgraph.hashing.MalformedDataException;
 import dev.thunkgraph.hashing.UnencodableException;
 import dev.thunkgraph.hashing.access.PrivateAccess;
@@ -18,7 +21,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Links a {@link Shape} to the class that has that shape in this JVM, and makes its instances. */
-public abstract sealed class Binding {
+public abstract class Binding {
   private static final ClassValue<List<Binding>> OF_CLASS =
       new ClassValue<>() {
         @Override
@@ -35,10 +38,12 @@ public abstract sealed class Binding {
         }
       };
 
-  public final Class<?> type;
+  private static final PerClassMap<String, OfAdapter> OF_ADAPTER = new PerClassMap<>();
+
+public final Class<?> type;
   final Shape shape;
 
-  private Binding(Class<?> type, Shape shape) {
+  Binding(Class<?> type, Shape shape) {
     this.type = type;
     this.shape = shape;
   }
@@ -57,13 +62,20 @@ public abstract sealed class Binding {
    * another name than the shape gives.
    */
   public static @Nullable Binding find(Class<?> type, Shape shape) {
-    for (Binding binding : OF_CLASS.get(type)) {
+    if (shape.tag == TypeTag.ADAPTED) {
+  Adapter adapter = Adapters.find(type, shape.names.get(0));
+  Binding binding = adapter == null ? null : of(adapter);
+  return binding != null && binding.shape.id == shape.id ? binding : null;
+}
+if (!type.isRecord() && !type.isEnum()) {
+  return PlainBinding.find(type, shape.id);
+}
+for (Binding binding : OF_CLASS.get(type)) {
       if (binding.shape.id == shape.id) {
         return binding;
       }
       if (!type.getName().equals(shape.className)
-          && binding.shape.isEnum == shape.isEnum
-          && binding.shape.names.equals(shape.names)) {
+          && new Shape(shape.className, binding.shape.tag, binding.shape.names, "").id == shape.id) {
         return new Renamed(binding, shape);
       }
     }
@@ -77,7 +89,35 @@ public abstract sealed class Binding {
    */
   abstract Object instantiate(@Nullable Object[] fields, boolean areTaken);
 
-  /** A stored shape whose class has been renamed since. */
+      static <T extends AccessibleObject> T opened(T member, Class<?> type) {
+      if (!PrivateAccess.open(member)) {
+        throw new UnencodableException(
+            type.getName()
+                + " cannot be read, since this JVM has no jdk.unsupported module: add that module, or open the package in module-info.java");
+      }
+      return member;
+    }
+
+static OfAdapter of(Adapter adapter) {
+  return OF_ADAPTER.get(adapter.type()).computeIfAbsent(adapter.name(), name -> new OfAdapter(adapter));
+}
+
+static final class OfAdapter extends Binding {
+  final Adapter adapter;
+
+  private OfAdapter(Adapter adapter) {
+    super(adapter.type(), new Shape(adapter.type().getName(), TypeTag.ADAPTED, List.of(adapter.name()), adapter.schema()));
+    this.adapter = adapter;
+  }
+
+  @Override
+  @SuppressWarnings("NullAway") // Null is a value.
+  Object instantiate(@Nullable Object[] fields, boolean areTaken) {
+    return adapter.decode(fields[0]);
+  }
+}
+
+/** A stored shape whose class has been renamed since. */
   private static final class Renamed extends Binding {
     private final Binding current;
 
@@ -98,7 +138,7 @@ public abstract sealed class Binding {
     private OfEnum(Enum<?> constant) {
       super(
           constant.getDeclaringClass(),
-          new Shape(constant.getDeclaringClass().getName(), true, List.of(constant.name())));
+          new Shape(constant.getDeclaringClass().getName(), TypeTag.ENUM, List.of(constant.name()), ""));
       this.constant = constant;
     }
 
@@ -110,7 +150,10 @@ public abstract sealed class Binding {
 
   public static final class OfRecord extends Binding {
     /** Not the accessors: one that is overridden may hide what the record holds. */
-    private final Field[] fields;
+    final Field[] fields;
+
+/** For each field, whether its type names a class of collection, which must then be kept. */
+final boolean[] keepsClasses;
 
     private final Constructor<?> constructor;
 
@@ -121,6 +164,10 @@ public abstract sealed class Binding {
     private OfRecord(Class<?> type, Shape shape, Field[] fields, Constructor<?> constructor) {
       super(type, shape);
       this.fields = fields;
+keepsClasses = new boolean[fields.length];
+for (int i = 0; i < fields.length; i++) {
+  keepsClasses[i] = ValueTypes.namesCollectionClass(fields[i].getGenericType());
+}
       this.constructor = constructor;
     }
 
@@ -137,22 +184,21 @@ public abstract sealed class Binding {
           names.add(components[i].getName());
         }
         Constructor<?> constructor = opened(type.getDeclaredConstructor(types), type);
-        return new OfRecord(type, new Shape(type.getName(), false, names), fields, constructor);
+        return new OfRecord(type, new Shape(type.getName(), TypeTag.RECORD, names, ""), fields, constructor);
       } catch (NoSuchFieldException | NoSuchMethodException e) {
         throw new LinkageError("every record has its fields and a canonical constructor", e);
       }
     }
 
-    private static <T extends AccessibleObject> T opened(T member, Class<?> type) {
-      if (!PrivateAccess.open(member)) {
-        throw new UnencodableException(
-            type.getName()
-                + " cannot be read, since this JVM has no jdk.unsupported module: add that module, or open the package in module-info.java");
-      }
-      return member;
-    }
 
-    @Nullable Object field(Record record, int index) {
+
+    @Nullable Object[] valuesOf(Record record) {
+  @Nullable Object[] values = new Object[fields.length];
+  Arrays.setAll(values, i -> field(record, i));
+  return values;
+}
+
+@Nullable Object field(Record record, int index) {
       try {
         return fields[index].get(record);
       } catch (IllegalAccessException e) {
@@ -214,7 +260,7 @@ public abstract sealed class Binding {
               || given instanceof String
               || given instanceof Boolean
               || given instanceof Character
-              || given.getClass().isArray();
+              || (given.getClass().isArray() && !(given instanceof Object[]));
       return isFlat && Objects.deepEquals(given, held);
     }
 

@@ -1,5 +1,6 @@
 package dev.thunkgraph.hashing.encoding;
 
+import java.util.Objects;
 import java.io.Serializable;
 import java.util.AbstractList;
 import java.util.AbstractMap;
@@ -24,7 +25,8 @@ final class DecodedMap extends AbstractMap<Object, Object> implements Serializab
   private final DecodedSet<Object> keySet;
   private transient volatile @Nullable Map<Object, Object> index;
 
-  DecodedMap(Object[] keys, Object[] values) {
+  @SuppressWarnings("NullAway") // Null is a value.
+DecodedMap(@Nullable Object[] keys, @Nullable Object[] values) {
     this.keys = keys;
     this.values = values;
     this.keySet = new DecodedSet<>(Arrays.asList(keys));
@@ -37,6 +39,10 @@ final class DecodedMap extends AbstractMap<Object, Object> implements Serializab
 
   @Override
   public @Nullable Object get(@Nullable Object key) {
+return index().get(key);
+}
+
+private Map<Object, Object> index() {
     Map<Object, Object> known = index;
     if (known == null) {
       known = new HashMap<>(keys.length + keys.length / 3 + 1);
@@ -45,12 +51,12 @@ final class DecodedMap extends AbstractMap<Object, Object> implements Serializab
       }
       index = known;
     }
-    return known.get(key);
+    return known;
   }
 
   @Override
   public boolean containsKey(@Nullable Object key) {
-    return get(key) != null;
+    return index().containsKey(key);
   }
 
   @Override
@@ -80,8 +86,7 @@ final class DecodedMap extends AbstractMap<Object, Object> implements Serializab
       @Override
       public boolean contains(@Nullable Object member) {
         return member instanceof Entry<?, ?> entry
-            && entry.getValue() != null
-            && entry.getValue().equals(get(entry.getKey()));
+            && containsKey(entry.getKey()) && Objects.equals(entry.getValue(), DecodedMap.this.get(entry.getKey()));
       }
     };
   }

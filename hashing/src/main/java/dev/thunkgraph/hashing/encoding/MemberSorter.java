@@ -1,5 +1,6 @@
 package dev.thunkgraph.hashing.encoding;
 
+import org.jspecify.annotations.Nullable;
 import dev.thunkgraph.hashing.UnencodableException;
 import dev.thunkgraph.hashing.bytes.ByteReader;
 import dev.thunkgraph.hashing.bytes.ByteWriter;
@@ -19,11 +20,14 @@ final class MemberSorter {
   private static final int MOST_RANKINGS = 32;
 
   private final ByteWriter out;
-  private final Object[] keys;
+  private final @Nullable Object[] keys;
   private final int[] starts;
   private final int[] keyEnds;
   private final boolean sorts;
   private int count;
+
+/** The members in their new order; null if that is the order in which they came. */
+private int @Nullable [] sorted;
 
   /** The first member starts where {@code out} is now. */
   MemberSorter(ByteWriter out, int size, boolean sorts) {
@@ -35,7 +39,7 @@ final class MemberSorter {
     starts[0] = out.size();
   }
 
-  void endKey(Object key) {
+  void endKey(@Nullable Object key) {
     if (count == keys.length) {
       throw changed();
     }
@@ -57,7 +61,18 @@ final class MemberSorter {
     }
   }
 
-  private static UnencodableException changed() {
+  /** Some items, one for each member as it came, in the order that {@link #finish} chose. */
+@Nullable Object[] arrange(@Nullable Object[] items) {
+  int[] order = sorted;
+  if (order == null) {
+    return items;
+  }
+  @Nullable Object[] arranged = new Object[items.length];
+  Arrays.setAll(arranged, at -> items[order[at]]);
+  return arranged;
+}
+
+private static UnencodableException changed() {
     return new UnencodableException("a map changed while it was being encoded");
   }
 
@@ -74,6 +89,7 @@ final class MemberSorter {
     int[] order = new int[count];
     Arrays.setAll(order, member -> member);
     sort(order, 0, count, MOST_RANKINGS);
+sorted = order;
     // Scattered writes overlap in time, and scattered reads would not.
     int[] places = new int[count];
     for (int at = 0, place = starts[0]; at < count; at++) {
@@ -134,7 +150,7 @@ final class MemberSorter {
       Arrays.setAll(ranks, at -> (long) tagOf(members[at]) << Integer.SIZE);
     } else if (tag >= TypeTag.BYTE && tag <= TypeTag.LONG) {
       rankIntegers(members, ranks);
-    } else if (tag == TypeTag.STRING || (tag > TypeTag.BIG_INTEGER && tag != TypeTag.ENUM)) {
+    } else if (tag == TypeTag.STRING || (tag > TypeTag.BIG_INTEGER && tag != TypeTag.ENUM && tag != TypeTag.SHAPES)) {
       rankBytes(members, tag == TypeTag.STRING, ranks);
     }
     return ranks;
@@ -190,7 +206,7 @@ final class MemberSorter {
     return out.array()[starts[member]];
   }
 
-  @SuppressWarnings("unchecked") // One tag means one class.
+  @SuppressWarnings({"unchecked", "NullAway"}) // One tag means one class.
   private int compare(int left, int right) {
     int tag = tagOf(left);
     if (keys[left] instanceof Enum<?> one && keys[right] instanceof Enum<?> other) {
@@ -199,7 +215,7 @@ final class MemberSorter {
           ? ((Comparable<Object>) keys[left]).compareTo(other)
           : type.getName().compareTo(other.getDeclaringClass().getName());
     }
-    return tag == tagOf(right) && tag <= TypeTag.BIG_INTEGER
+    return tag == tagOf(right) && tag != TypeTag.NULL && tag <= TypeTag.BIG_INTEGER
         ? ((Comparable<Object>) keys[left]).compareTo(keys[right])
         : Arrays.compareUnsigned(
             out.array(), starts[left], keyEnds[left], out.array(), starts[right], keyEnds[right]);

@@ -1,5 +1,7 @@
 package dev.thunkgraph.hashing.encoding;
 
+import dev.thunkgraph.hashing.adapters.Adapter;
+import java.util.Arrays;
 import dev.thunkgraph.hashing.Blob;
 import dev.thunkgraph.hashing.MalformedDataException;
 import dev.thunkgraph.hashing.Ref;
@@ -24,7 +26,14 @@ import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /** Turns canonical bytes into unmodifiable Java objects, with the user's classes or without. */
+@SuppressWarnings("NullAway") // Null is a value, which passes through here as any other does.
 public final class ValueDecoder {
+/** A view spells out each occurrence of a shared object, until it has grown by so many bytes. */
+private static final long MOST_REPEATED = 16 << 20;
+
+/** A shared object, and how long its encoding would be with each occurrence in it spelt out. */
+private record Shared(Object object, long length) {}
+
   private final ByteReader in;
   private final Map<Long, Shape> shapes = new LinkedHashMap<>();
   private final Map<Shape, Binding> bindings = new HashMap<>(4);
@@ -33,9 +42,11 @@ public final class ValueDecoder {
   private final @Nullable RecentStrings strings;
   private @Nullable Shape latest;
   private @Nullable Binding latestBinding;
-  private int depth;
+  private final List<@Nullable Shared> shared = new ArrayList<>(0);
+private long repeated;
+private int depth;
   private int unclaimed;
-  private boolean hasArrays;
+  private boolean isMutable;
   private boolean isOwn;
 
   /** A shape that is not among {@code bindings} is decoded as a view. */
@@ -94,8 +105,8 @@ public final class ValueDecoder {
   }
 
   /** Whether what was decoded can be changed by whoever gets it. */
-  public boolean hasArrays() {
-    return hasArrays;
+  public boolean isMutable() {
+    return isMutable;
   }
 
   /** The blobs and trees that {@link #decode} met. */
@@ -109,7 +120,10 @@ public final class ValueDecoder {
 
   private Object read(int tag) {
     return switch (tag) {
-      case TypeTag.FALSE -> false;
+      case TypeTag.NULL -> null;
+case TypeTag.REPEATED -> readRepeated();
+case TypeTag.SHARED -> readShared();
+case TypeTag.FALSE -> false;
       case TypeTag.TRUE -> true;
       case TypeTag.BYTE -> (byte) in.readSigned();
       case TypeTag.SHORT -> (short) in.readSigned();
@@ -127,7 +141,7 @@ public final class ValueDecoder {
       }
       case TypeTag.TEXTUAL -> TextualType.read(in);
       case TypeTag.ARRAY -> {
-        hasArrays = true;
+        isMutable = true;
         yield PrimitiveArrays.read(in);
       }
       case TypeTag.BLOB -> noted(new Blob(in.readHash(), in.readVarint()));
@@ -150,14 +164,16 @@ public final class ValueDecoder {
         in.skip(1);
         in.skip(in.readCount());
       }
-      case TypeTag.LIST, TypeTag.SET -> skipAll(in.readCount(), false);
-      case TypeTag.MAP -> skipAll(2L * in.readCount(), false);
+      case TypeTag.LIST, TypeTag.SET -> skipAll(in.readCount());
+      case TypeTag.MAP -> skipAll(2L * in.readCount());
       case TypeTag.SORTED_SET, TypeTag.SORTED_MAP -> {
-        skipAll(Comparators.hasValue(in.readByte()) ? 1 : 0, false);
-        skipAll((tag == TypeTag.SORTED_MAP ? 2L : 1L) * in.readCount(), false);
+        skipAll(Comparators.hasValue(in.readByte()) ? 1 : 0);
+        skipAll((tag == TypeTag.SORTED_MAP ? 2L : 1L) * in.readCount());
       }
-      case TypeTag.PRESENT -> skipAll(1, false);
-      case TypeTag.RECORD -> skipAll(readShape(tag).fieldCount(), true);
+      case TypeTag.PRESENT -> skipAll(1);
+      case TypeTag.RECORD, TypeTag.ADAPTED -> skipAll(readShape(tag).fieldCount());
+case TypeTag.SHARED -> skip(tagAfterShared());
+case TypeTag.REPEATED -> in.readVarint();
       case TypeTag.ENUM -> readShape(tag);
       default -> {
         Object unused = read(tag);
@@ -165,13 +181,10 @@ public final class ValueDecoder {
     }
   }
 
-  private void skipAll(long count, boolean mayBeNull) {
+private void skipAll(long count) {
     descend();
     for (long left = count; left > 0; left--) {
-      int tag = in.readByte();
-      if (tag != TypeTag.NULL || !mayBeNull) {
-        skip(tag);
-      }
+      skip(in.readByte());
     }
     depth--;
   }
@@ -186,12 +199,12 @@ public final class ValueDecoder {
     descend();
     Object object =
         switch (tag) {
-          case TypeTag.RECORD -> readShaped(TypeTag.RECORD);
+          case TypeTag.RECORD, TypeTag.ADAPTED -> readShaped(tag);
           case TypeTag.LIST -> readList();
           case TypeTag.SET -> readSet();
           case TypeTag.MAP -> readMap();
           case TypeTag.SORTED_SET, TypeTag.SORTED_MAP -> readSorted(tag == TypeTag.SORTED_MAP);
-          case TypeTag.PRESENT -> Optional.of(read());
+          case TypeTag.PRESENT -> Optional.ofNullable(read());
           default ->
               throw new MalformedDataException(
                   "unexpected tag " + tag + " at byte " + (in.position() - 1));
@@ -200,7 +213,40 @@ public final class ValueDecoder {
     return object;
   }
 
-  private Ref noted(Ref ref) {
+  private int tagAfterShared() {
+  int tag = in.readByte();
+  if (tag != TypeTag.RECORD && tag != TypeTag.ADAPTED && tag != TypeTag.ARRAY) {
+    throw new MalformedDataException("no object is shared at byte " + in.position());
+  }
+  return tag;
+}
+
+private Object readShared() {
+  int number = shared.size();
+  long start = in.position() + repeated;
+  shared.add(null);
+  Object object = read(tagAfterShared());
+  shared.set(number, new Shared(object, in.position() + repeated - start));
+  return object;
+}
+
+private Object readRepeated() {
+  long number = in.readVarint();
+  Shared earlier = number >= 0 && number < shared.size() ? shared.get((int) number) : null;
+  if (earlier == null) {
+    throw new MalformedDataException("an unknown object is repeated at byte " + in.position());
+  }
+  if (bindings.isEmpty()) {
+    if (repeated + earlier.length > MOST_REPEATED) {
+      return "(repeated)";
+    }
+    repeated += earlier.length;
+  }
+  isMutable = true;
+  return earlier.object;
+}
+
+private Ref noted(Ref ref) {
     Ref kept = known.getOrDefault(ref, ref);
     refs.add(kept);
     return kept;
@@ -239,16 +285,23 @@ public final class ValueDecoder {
     return count;
   }
 
-  private List<Object> readList() {
+private List<Object> readList() {
     int count = readItemCount();
     if (count == 1 || count == 2) {
-      return count == 1 ? List.of(read()) : List.of(read(), read());
+      Object first = read();
+      Object last = count == 1 ? first : read();
+      if (first != null && last != null) {
+        return count == 1 ? List.of(first) : List.of(first, last);
+      }
+      return ValueEncoder.listOf(Arrays.copyOf(new Object[] {first, last}, count));
     }
     Object[] items = new Object[count];
+    boolean hasNull = false;
     for (int i = 0; i < items.length; i++) {
       items[i] = read();
+      hasNull |= items[i] == null;
     }
-    return List.of(items);
+    return hasNull ? ValueEncoder.listOf(items) : List.of(items);
   }
 
   private Set<Object> readSet() {
@@ -307,7 +360,7 @@ public final class ValueDecoder {
   private Shape readShape(int tag) {
     long id = in.readFixed();
     Shape shape = latest != null && latest.id == id ? latest : shapes.get(id);
-    if (shape == null || shape.isEnum != (tag == TypeTag.ENUM)) {
+    if (shape == null || shape.tag != tag) {
       throw new MalformedDataException("an unknown shape at byte " + in.position());
     }
     if (shape != latest) {
@@ -317,19 +370,28 @@ public final class ValueDecoder {
     return shape;
   }
 
-  private Object readShaped(int tag) {
+private Object readShaped(int tag) {
     Shape shape = readShape(tag);
     Binding binding = latestBinding;
+    boolean wasMutable = isMutable;
     @Nullable Object[] fields = new Object[shape.fieldCount()];
     for (int i = 0; i < fields.length; i++) {
-      int next = in.readByte();
-      fields[i] = next == TypeTag.NULL ? null : read(next);
+      fields[i] = read();
+    }
+    if (binding instanceof Binding.OfAdapter adapted) {
+      Adapter.Kind kind = adapted.adapter.kind();
+      isMutable = kind == Adapter.Kind.IMMUTABLE ? wasMutable : isMutable || kind == Adapter.Kind.MUTABLE;
+    } else if (binding instanceof PlainBinding plain) {
+      isMutable |= !plain.isImmutable;
     }
     return binding != null ? binding.instantiate(fields, isOwn) : view(shape, fields);
   }
 
   private static Object view(Shape shape, @Nullable Object[] fields) {
-    if (shape.isEnum) {
+    if (shape.tag == TypeTag.ADAPTED) {
+return fields[0];
+}
+if (shape.tag == TypeTag.ENUM) {
       return new EnumView(shape.className, shape.names.get(0));
     }
     Map<String, @Nullable Object> named = new LinkedHashMap<>();

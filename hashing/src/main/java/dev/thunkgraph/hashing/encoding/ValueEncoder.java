@@ -1,5 +1,10 @@
 package dev.thunkgraph.hashing.encoding;
 
+import dev.thunkgraph.hashing.adapters.Adapter;
+import dev.thunkgraph.hashing.adapters.Adapters;
+import dev.thunkgraph.hashing.Codec;
+import dev.thunkgraph.hashing.adapters.Codecs;
+import java.util.Collection;
 import dev.thunkgraph.hashing.Blob;
 import dev.thunkgraph.hashing.Ref;
 import dev.thunkgraph.hashing.Tree;
@@ -16,33 +21,255 @@ import java.util.Set;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** Turns one Java object into its canonical bytes. */
+/**
+ * Turns one Java object into its canonical bytes.
+ *
+ * <p>Each method that writes an object returns its <i>snapshot</i>: an immutable object that is as
+ * good as a decoded copy. That is the object itself if it is immutable, a copy that shares its
+ * immutable parts, or {@link #NO_SNAPSHOT}. A value that has one need never be decoded.
+ */
+@SuppressWarnings("ReferenceEquality")
 public final class ValueEncoder {
   private static final Class<?> SHORT_LIST = List.of(0).getClass();
   private static final Class<?> LONG_LIST = List.of().getClass();
+  private static final Object NO_SNAPSHOT = new Object();
 
   private final ByteWriter out = new ByteWriter(64);
   private final Map<Long, Binding> bindings = new TreeMap<>();
   private final List<Ref> refs = new ArrayList<>();
+  private final boolean hasCodecs = !Codecs.isEmpty();
+  private final MutableObjects mutables;
   private @Nullable Binding lastBinding;
+  private Binding.@Nullable OfRecord lastRecord;
   private int depth;
+  private int enumsWritten;
 
-  /** Whether the object is as good as a decoded copy: nothing in it can change or reorder. */
-  private boolean frozen = true;
+  /** Whether a collection is to come back as its own class, as in a field of a plain object. */
+  private boolean keepsClasses;
 
-  private boolean hasArrays;
+  private ValueEncoder(MutableObjects mutables, boolean keepsClasses, int depth) {
+    this.mutables = mutables;
+    this.keepsClasses = keepsClasses;
+    this.depth = depth;
+  }
 
-  private ValueEncoder() {}
+  /**
+   * Encodes an object.
+   *
+   * @throws UnencodableException if it, or anything in it, is not a value
+   */
+  public static Encoding encode(@Nullable Object object) {
+    return encode(object, false, 0);
+  }
 
-  public static Encoding encode(Object object) {
-    ValueEncoder encoder = new ValueEncoder();
-    encoder.write(object);
+  /** The fields of a plain object, as a list. */
+  static Encoding encodeFields(@Nullable Object[] values) {
+    return encode(listOf(values), true, 0);
+  }
+
+  /** An object that is held twice is marked where it first occurs, which takes a second pass. */
+  private static Encoding encode(@Nullable Object object, boolean keepsClasses, int depth) {
+    ValueEncoder encoder = new ValueEncoder(new MutableObjects(), keepsClasses, depth);
+    Object snapshot = encoder.write(object);
+    if (encoder.mutables.hasRepeats()) {
+      encoder = new ValueEncoder(encoder.mutables.secondPass(), keepsClasses, depth);
+      snapshot = encoder.write(object);
+    }
     checkSize(encoder.out.size());
-    return new Encoding(
-        encoder.withShapes(),
-        List.copyOf(encoder.bindings.values()),
-        encoder.refs.isEmpty() ? List.of() : List.copyOf(encoder.refs),
-        encoder.frozen && !encoder.hasArrays);
+    return new Encoding(encoder.withShapes(), List.copyOf(encoder.bindings.values()),
+        encoder.refs.isEmpty() ? List.of() : List.copyOf(encoder.refs), snapshot == NO_SNAPSHOT ? null : snapshot);
+  }
+
+  /** An unmodifiable list that may hold nulls. */
+  static List<@Nullable Object> listOf(@Nullable Object[] items) {
+    return Arrays.stream(items).toList();
+  }
+
+  private @Nullable Object write(@Nullable Object object) {
+    if (object == null) {
+      out.writeByte(TypeTag.NULL);
+      return null;
+    }
+    return writeScalar(object) ? object : writeNested(object, false);
+  }
+
+  /** With {@code isContent}, a collection is what an adapter gave, and needs no adapter itself. */
+  private Object writeNested(Object object, boolean isContent) {
+    if (++depth > Encoding.MAX_DEPTH) {
+      throw new UnencodableException("a value may nest " + Encoding.MAX_DEPTH + " deep, and may not contain itself");
+    }
+    checkSize(out.size());
+    Adapter adapter = isContent ? null : adapterOf(object);
+    Object snapshot;
+    if (adapter != null) {
+      snapshot = writeAdapted(object, adapter);
+    } else if (object instanceof Record record) {
+      snapshot = writeRecord(record);
+    } else if (object.getClass() == SHORT_LIST || object instanceof List) {
+      snapshot = writeList((List<?>) object);
+    } else if (object instanceof Map || object instanceof Set) {
+      snapshot = writeKeyed(object);
+    } else if (object instanceof Optional<?> optional) {
+      out.writeByte(optional.isPresent() ? TypeTag.PRESENT : TypeTag.ABSENT);
+      Object content = optional.isPresent() ? write(optional.get()) : null;
+      snapshot = content == NO_SNAPSHOT ? NO_SNAPSHOT : content == optional.orElse(null) ? optional : Optional.ofNullable(content);
+    } else {
+      snapshot = writeOther(object);
+    }
+    depth--;
+    return snapshot;
+  }
+
+  /** The adapter that comes before the encoding of a record or a collection; null if none does. */
+  private @Nullable Adapter adapterOf(Object object) {
+    Adapter codec = hasCodecs ? Codecs.of(object.getClass()) : null;
+    return codec == null && keepsClasses && isCollection(object) ? Adapters.of(object) : codec;
+  }
+
+  private static boolean isCollection(Object object) {
+    return !(object instanceof Record) && (object instanceof List || object instanceof Map || object instanceof Set);
+  }
+
+  private boolean writeScalar(Object object) {
+    if (object instanceof String text) {
+      writeString(text);
+    } else if (object instanceof Long number) {
+      writeNumber(TypeTag.LONG, number);
+    } else if (object instanceof Integer number) {
+      writeNumber(TypeTag.INT, number);
+    } else if (object instanceof Double number) {
+      out.writeByte(TypeTag.DOUBLE);
+      out.writeFixed(Double.doubleToLongBits(number));
+    } else if (object instanceof Boolean truth) {
+      out.writeByte(truth ? TypeTag.TRUE : TypeTag.FALSE);
+    } else if (object instanceof Enum<?> constant) {
+      enumsWritten++;
+writeShape(TypeTag.ENUM, Binding.of(constant));
+    } else if (object instanceof Blob blob) {
+      refs.add(blob);
+      out.writeByte(TypeTag.BLOB);
+      out.writeHash(blob.hash());
+      out.writeVarint(blob.size());
+    } else if (object instanceof Tree tree) {
+      refs.add(tree);
+      out.writeByte(TypeTag.TREE);
+      out.writeHash(tree.hash());
+    } else {
+      return false;
+    }
+    return true;
+  }
+
+  private Object writeOther(Object object) {
+    Class<?> type = object.getClass();
+    if (object instanceof Byte number) {
+      writeNumber(TypeTag.BYTE, number);
+    } else if (object instanceof Short number) {
+      writeNumber(TypeTag.SHORT, number);
+    } else if (object instanceof Character character) {
+      writeNumber(TypeTag.CHAR, character);
+    } else if (object instanceof Float number) {
+      writeNumber(TypeTag.FLOAT, Float.floatToIntBits(number));
+    } else if (type == BigInteger.class) {
+      out.writeByte(TypeTag.BIG_INTEGER);
+      out.writeBytes(((BigInteger) object).toByteArray());
+    } else if (type == BigDecimal.class) {
+      writeNumber(TypeTag.BIG_DECIMAL, ((BigDecimal) object).scale());
+      out.writeBytes(((BigDecimal) object).unscaledValue().toByteArray());
+    } else if (type.isArray() && type.getComponentType().isPrimitive()) {
+      return writeArray(object);
+    } else {
+      TextualType textual = type.getClassLoader() == null ? TextualType.of(type) : null;
+      if (textual == null) {
+        Adapter adapter = Adapters.of(object);
+        return adapter != null ? writeAdapted(object, adapter) : writePlain(object);
+      }
+      out.writeByte(TypeTag.TEXTUAL);
+      textual.write(object, out);
+    }
+    return object;
+  }
+
+  /** Outside a plain object, each occurrence of an array is a copy of its own. */
+  private Object writeArray(Object array) {
+    if (keepsClasses && !mutables.begin(array, out)) {
+      return NO_SNAPSHOT;
+    }
+    out.writeByte(TypeTag.ARRAY);
+    PrimitiveArrays.write(array, out);
+    if (keepsClasses) {
+      mutables.end(array);
+    }
+    return NO_SNAPSHOT;
+  }
+
+  private Object writeAdapted(Object object, Adapter adapter) {
+    boolean isMutable = adapter.kind() == Adapter.Kind.MUTABLE;
+    if (isMutable && !mutables.begin(object, out)) {
+      return NO_SNAPSHOT;
+    }
+    writeShape(TypeTag.ADAPTED, Binding.of(adapter));
+    Object value = adapter.encode(object);
+    boolean kept = keepsClasses;
+    boolean isCodec = Codec.class.isAssignableFrom(adapter.type());
+    keepsClasses = !isCodec && (kept || ValueTypes.namesCollectionClass(object instanceof Object[] ? object.getClass() : Object.class));
+    if (object instanceof Object[] items) {
+      for (Object item : items) {
+        requireFit(item, object.getClass().getComponentType());
+      }
+    }
+    if (value != null && adapter.kind() != Adapter.Kind.VIEW && isCollection(value)) {
+      writeNested(value, true);
+    } else {
+      write(value);
+    }
+    keepsClasses = kept;
+    if (isMutable) {
+      mutables.end(object);
+    }
+    return adapter.kind() == Adapter.Kind.IMMUTABLE ? object : NO_SNAPSHOT;
+  }
+
+  private Object writePlain(Object object) {
+    PlainBinding binding = PlainBinding.ofObject(object);
+    if (!binding.isImmutable && !mutables.begin(object, out)) {
+      return NO_SNAPSHOT;
+    }
+    writeShape(TypeTag.RECORD, binding);
+    boolean kept = keepsClasses;
+    keepsClasses = true;
+    boolean isUnchanged = binding.isImmutable;
+    int enumsBefore = enumsWritten;
+    @Nullable Object[] values = binding.valuesOf(object);
+    for (int i = 0; i < values.length; i++) {
+      try {
+        isUnchanged &= write(values[i]) == values[i];
+        requireFit(values[i], binding.fields[i].getType());
+      } catch (UnencodableException e) {
+        throw e.within(placeOf(binding, i));
+      }
+    }
+    for (int i = 0; enumsWritten > enumsBefore && i < values.length; i++) {
+      if (binding.holdsHashCode(object, values, i)) {
+        throw new UnencodableException("a hash code that is kept beside an enum constant may be wrong in another JVM: work it out on first use, or write a Codec").within(placeOf(binding, i));
+      }
+    }
+    keepsClasses = kept;
+    if (!binding.isImmutable) {
+      mutables.end(object);
+    }
+    return isUnchanged ? object : NO_SNAPSHOT;
+  }
+
+  private static String placeOf(Binding binding, int field) {
+    return binding.type.getSimpleName() + "." + binding.shape.names.get(field);
+  }
+
+  /** Refuses a collection that has no adapter, if its copy could not go where the original is. */
+  private void requireFit(@Nullable Object object, Class<?> declared) {
+    if (object != null && isCollection(object) && ValueTypes.namesCollectionClass(declared) && adapterOf(object) == null) {
+      throw ValueTypes.refusal(object.getClass());
+    }
   }
 
   static void checkSize(long size) {
@@ -64,96 +291,6 @@ public final class ValueEncoder {
     byte[] bytes = Arrays.copyOf(table.array(), table.size() + out.size());
     System.arraycopy(out.array(), 0, bytes, table.size(), out.size());
     return bytes;
-  }
-
-  private void write(@Nullable Object object) {
-    if (object == null) {
-      throw new UnencodableException("null is a value only in a record's field: use Optional");
-    }
-    if (writeScalar(object)) {
-      return;
-    }
-    if (++depth > Encoding.MAX_DEPTH) {
-      throw new UnencodableException(
-          "a value may nest " + Encoding.MAX_DEPTH + " deep, and may not contain itself");
-    }
-    checkSize(out.size());
-    if (object instanceof Record record) {
-      writeRecord(record);
-    } else if (object instanceof List<?> list) {
-      writeList(list);
-    } else if (object instanceof Map<?, ?> map) {
-      writeMap(map);
-    } else if (object instanceof Set<?> set) {
-      writeSet(set);
-    } else if (object instanceof Optional<?> optional) {
-      out.writeByte(optional.isPresent() ? TypeTag.PRESENT : TypeTag.ABSENT);
-      if (optional.isPresent()) {
-        write(optional.get());
-      }
-    } else {
-      writeRare(object);
-    }
-    depth--;
-  }
-
-  private boolean writeScalar(Object object) {
-    if (object instanceof String text) {
-      writeString(text);
-    } else if (object instanceof Long number) {
-      writeNumber(TypeTag.LONG, number);
-    } else if (object instanceof Integer number) {
-      writeNumber(TypeTag.INT, number);
-    } else if (object instanceof Double number) {
-      out.writeByte(TypeTag.DOUBLE);
-      out.writeFixed(Double.doubleToLongBits(number));
-    } else if (object instanceof Boolean truth) {
-      out.writeByte(truth ? TypeTag.TRUE : TypeTag.FALSE);
-    } else if (object instanceof Enum<?> constant) {
-      writeShape(TypeTag.ENUM, Binding.of(constant));
-    } else if (object instanceof Blob blob) {
-      refs.add(blob);
-      out.writeByte(TypeTag.BLOB);
-      out.writeHash(blob.hash());
-      out.writeVarint(blob.size());
-    } else if (object instanceof Tree tree) {
-      refs.add(tree);
-      out.writeByte(TypeTag.TREE);
-      out.writeHash(tree.hash());
-    } else {
-      return false;
-    }
-    return true;
-  }
-
-  private void writeRare(Object object) {
-    Class<?> type = object.getClass();
-    if (object instanceof Byte number) {
-      writeNumber(TypeTag.BYTE, number);
-    } else if (object instanceof Short number) {
-      writeNumber(TypeTag.SHORT, number);
-    } else if (object instanceof Character character) {
-      writeNumber(TypeTag.CHAR, character);
-    } else if (object instanceof Float number) {
-      writeNumber(TypeTag.FLOAT, Float.floatToIntBits(number));
-    } else if (type == BigInteger.class) {
-      out.writeByte(TypeTag.BIG_INTEGER);
-      out.writeBytes(((BigInteger) object).toByteArray());
-    } else if (type == BigDecimal.class) {
-      writeNumber(TypeTag.BIG_DECIMAL, ((BigDecimal) object).scale());
-      out.writeBytes(((BigDecimal) object).unscaledValue().toByteArray());
-    } else if (type.isArray() && type.getComponentType().isPrimitive()) {
-      hasArrays = true;
-      out.writeByte(TypeTag.ARRAY);
-      PrimitiveArrays.write(object, out);
-    } else {
-      TextualType textual = TextualType.of(type);
-      if (textual == null) {
-        throw ValueTypes.refusal(type);
-      }
-      out.writeByte(TypeTag.TEXTUAL);
-      textual.write(object, out);
-    }
   }
 
   private void writeNumber(int tag, long number) {
@@ -199,85 +336,138 @@ public final class ValueEncoder {
     out.writeFixed(binding.shape.id);
   }
 
-  private void writeRecord(Record record) {
-    Binding.OfRecord binding =
-        lastBinding instanceof Binding.OfRecord last && last.type == record.getClass()
-            ? last
-            : Binding.ofRecord(record.getClass());
+
+  private Object writeRecord(Record record) {
+    Binding.OfRecord binding = lastRecord;
+    if (binding == null || binding.type != record.getClass()) {
+      binding = Binding.ofRecord(record.getClass());
+      lastRecord = binding;
+    }
     writeShape(TypeTag.RECORD, binding);
-    List<String> names = binding.shape.names;
-    for (int i = 0; i < names.size(); i++) {
+    boolean kept = keepsClasses;
+    boolean hasSnapshot = true;
+    @Nullable Object[] copies = null;
+    for (int i = 0; i < binding.fields.length; i++) {
       Object field = binding.field(record, i);
+      Object snapshot;
       try {
-        if (field == null) {
-          out.writeByte(TypeTag.NULL);
-        } else {
-          write(field);
+        if (binding.keepsClasses[i]) {
+          keepsClasses = true;
+          requireFit(field, binding.fields[i].getType());
         }
+        snapshot = write(field);
+        keepsClasses = kept;
       } catch (UnencodableException e) {
-        throw e.within(binding.type.getSimpleName() + "." + names.get(i));
+        throw e.within(placeOf(binding, i));
+      }
+      hasSnapshot &= snapshot != NO_SNAPSHOT;
+      if (hasSnapshot && snapshot != field) {
+        copies = copies != null ? copies : binding.valuesOf(record);
+        copies[i] = snapshot;
       }
     }
+    return !hasSnapshot ? NO_SNAPSHOT : copies == null ? record : binding.instantiate(copies, true);
   }
 
-  private void writeList(List<?> list) {
-    frozen &= list.getClass() == SHORT_LIST || list.getClass() == LONG_LIST;
-    Object[] items = list.toArray();
+  private Object writeList(List<?> list) {
+    boolean isImmutable = list.getClass() == SHORT_LIST || list.getClass() == LONG_LIST;
+    List<?> items = isImmutable ? list : Arrays.asList(list.toArray());
+    int size = items.size();
+    boolean hasSnapshot = true;
+    @Nullable Object[] copies = null;
     out.writeByte(TypeTag.LIST);
-    out.writeVarint(items.length);
-    for (int i = 0, start = out.size(); i < items.length; i++) {
-      out.foresee(start, i, items.length);
+    out.writeVarint(size);
+    for (int i = 0, start = out.size(); i < size; i++) {
+      out.foresee(start, i, size);
+      Object item = items.get(i);
+      Object snapshot;
       try {
-        write(items[i]);
+        snapshot = write(item);
       } catch (UnencodableException e) {
         throw e.within("item " + i);
       }
-    }
-  }
-
-  private void writeSet(Set<?> set) {
-    Object[] keys = set.toArray();
-    MemberSorter members = begin(set, keys.length);
-    for (Object key : keys) {
-      writeKey(key, members, "a member of a set");
-      members.endMember();
-    }
-    members.finish();
-  }
-
-  private void writeMap(Map<?, ?> map) {
-    MemberSorter members = begin(map, map.size());
-    for (Map.Entry<?, ?> entry : map.entrySet()) {
-      writeKey(entry.getKey(), members, "a key of a map");
-      try {
-        write(entry.getValue());
-      } catch (UnencodableException e) {
-        throw e.within("the entry for " + entry.getKey());
+      hasSnapshot &= snapshot != NO_SNAPSHOT;
+      if (hasSnapshot && snapshot != item) {
+        copies = copies != null ? copies : items.toArray(new Object[0]);
+        copies[i] = snapshot;
       }
-      members.endMember();
     }
-    members.finish();
+    if (!hasSnapshot) {
+      return NO_SNAPSHOT;
+    }
+    return copies == null && isImmutable ? list : listOf(copies != null ? copies : items.toArray());
   }
 
-  private MemberSorter begin(Object container, int size) {
-    frozen &= container instanceof DecodedSet || container instanceof DecodedMap;
+  /** Writes a set or a map. */
+  private Object writeKeyed(Object container) {
+    boolean isMap = container instanceof Map;
     KeyOrder order = KeyOrder.of(container);
     if (order instanceof KeyOrder.Sorted sorted) {
-      out.writeByte(container instanceof Map ? TypeTag.SORTED_MAP : TypeTag.SORTED_SET);
+      out.writeByte(isMap ? TypeTag.SORTED_MAP : TypeTag.SORTED_SET);
       Comparators.write(sorted.comparator(), out, this::write);
     } else {
-      out.writeByte(container instanceof Map ? TypeTag.MAP : TypeTag.SET);
+      out.writeByte(isMap ? TypeTag.MAP : TypeTag.SET);
     }
+    Collection<?> members = container instanceof Map<?, ?> map ? map.entrySet() : (Set<?>) container;
+    boolean sorts = order == KeyOrder.Plain.CANONICAL;
+    if (sorts && mutables.isSecondPass()) {
+      // What is written of a shared object depends on what came before, so the order comes first.
+      members = inCanonicalOrder(members, isMap);
+      sorts = false;
+    }
+    int size = members.size();
     out.writeVarint(size);
-    return new MemberSorter(out, size, order == KeyOrder.Plain.CANONICAL);
+    MemberSorter sorter = new MemberSorter(out, size, sorts);
+    @Nullable Object[] keys = new Object[size];
+    @Nullable Object[] values = new Object[isMap ? size : 0];
+    boolean hasSnapshot = !(order instanceof KeyOrder.Sorted);
+    boolean isUnchanged = container instanceof DecodedMap || container instanceof DecodedSet;
+    int at = 0;
+    for (Object member : members) {
+      Object key = isMap ? ((Map.Entry<?, ?>) member).getKey() : member;
+      Object snapshot;
+      try {
+        snapshot = write(key);
+      } catch (UnencodableException e) {
+        throw e.within(isMap ? "a key of a map" : "a member of a set");
+      }
+      sorter.endKey(key);
+      keys[at] = snapshot;
+      hasSnapshot &= snapshot != NO_SNAPSHOT;
+      isUnchanged &= snapshot == key;
+      if (isMap) {
+        Object value = ((Map.Entry<?, ?>) member).getValue();
+        try {
+          values[at] = write(value);
+        } catch (UnencodableException e) {
+          throw e.within("the entry for " + key);
+        }
+        hasSnapshot &= values[at] != NO_SNAPSHOT;
+        isUnchanged &= values[at] == value;
+      }
+      sorter.endMember();
+      at++;
+    }
+    sorter.finish();
+    if (!hasSnapshot || isUnchanged) {
+      return hasSnapshot ? container : NO_SNAPSHOT;
+    }
+    return isMap ? new DecodedMap(sorter.arrange(keys), sorter.arrange(values)) : new DecodedSet<>(Arrays.asList(sorter.arrange(keys)));
   }
 
-  private void writeKey(Object key, MemberSorter members, String place) {
-    try {
-      write(key);
-    } catch (UnencodableException e) {
-      throw e.within(place);
+  /** Sorts members by their keys alone, each encoded by itself. */
+  private List<?> inCanonicalOrder(Collection<?> members, boolean areEntries) {
+    ByteWriter keys = new ByteWriter(64);
+    @Nullable Object[] all = members.toArray();
+    MemberSorter sorter = new MemberSorter(keys, all.length, true);
+    for (Object member : all) {
+      Object key = areEntries && member instanceof Map.Entry<?, ?> entry ? entry.getKey() : member;
+      byte[] bytes = encode(key, keepsClasses, depth).bytes();
+      keys.writeRaw(bytes, 0, bytes.length);
+      sorter.endKey(key);
+      sorter.endMember();
     }
-    members.endKey(key);
+    sorter.finish();
+    return Arrays.asList(sorter.arrange(all));
   }
 }

@@ -1,5 +1,11 @@
 package dev.thunkgraph.hashing.encoding;
 
+import dev.thunkgraph.hashing.adapters.Adapters;
+import java.util.Arrays;
+import dev.thunkgraph.hashing.classpath.ClassOrigin;
+import dev.thunkgraph.hashing.adapters.Codecs;
+import java.util.Objects;
+import java.util.Queue;
 import dev.thunkgraph.hashing.UnencodableException;
 import java.io.File;
 import java.lang.reflect.GenericArrayType;
@@ -54,53 +60,80 @@ public final class ValueTypes {
   private ValueTypes() {}
 
   public static void check(Type type) {
-    check(type, new HashSet<>());
+    check(type, false, new HashSet<>());
   }
 
-  private static void check(Type type, Set<Class<?>> seen) {
+
+/** In a field, a collection can keep its class. An argument or a result arrives as a copy. */
+private static void check(Type type, boolean isField, Set<Class<?>> seen) {
     if (type instanceof ParameterizedType generic) {
-      check(generic.getRawType(), seen);
-      // A record's type arguments may be mere markers; a container's are the types of its members.
-      if (ACCEPTED.contains((Class<?>) generic.getRawType())) {
+      check(generic.getRawType(), isField, seen);
+      // A class's type arguments may be mere markers; a container's are the types of its members.
+      Class<?> raw = (Class<?>) generic.getRawType();
+      if (ACCEPTED.contains(raw) || isContainer(raw)) {
         for (Type argument : generic.getActualTypeArguments()) {
-          check(argument, seen);
+          check(argument, isField, seen);
         }
       }
     } else if (type instanceof WildcardType wildcard) {
-      check(wildcard.getUpperBounds()[0], seen);
-    } else if (type instanceof GenericArrayType) {
-      throw refusal(Object[].class);
-    } else if (type instanceof Class<?> plain && seen.add(plain)) {
-      if (plain.isRecord()) {
-        checkFields(plain, seen);
-      } else if (!canHoldValue(plain)) {
+      check(wildcard.getUpperBounds()[0], isField, seen);
+    } else if (type instanceof GenericArrayType array) {
+      check(array.getGenericComponentType(), true, seen);
+    } else if (type instanceof Class<?> plain && Codecs.of(plain) == null) {
+      if (plain.isArray()) {
+        check(plain.getComponentType(), true, seen);
+      } else if (plain.isRecord()) {
+        if (seen.add(plain)) {
+          checkFields(plain, seen);
+        }
+      } else if (!(isField && isContainer(plain)) && !canHoldValue(plain)) {
         throw refusal(plain);
       }
     }
   }
 
+  /** Whether a type, or a type argument of it, is a collection that a plain copy would not fit. */
+  static boolean namesCollectionClass(Type type) {
+    if (type instanceof ParameterizedType generic) {
+      return namesCollectionClass(generic.getRawType()) || Arrays.stream(generic.getActualTypeArguments()).anyMatch(ValueTypes::namesCollectionClass);
+    }
+    if (type instanceof WildcardType wildcard) {
+      return namesCollectionClass(wildcard.getUpperBounds()[0]);
+    }
+    if (type instanceof GenericArrayType array) {
+      return namesCollectionClass(array.getGenericComponentType());
+    }
+    return type instanceof Class<?> plain && (plain.isArray() ? namesCollectionClass(plain.getComponentType())
+        : isContainer(plain) && !ACCEPTED.contains(plain) && !plain.isRecord());
+  }
+
   private static void checkFields(Class<?> record, Set<Class<?>> seen) {
     for (RecordComponent field : record.getRecordComponents()) {
       try {
-        check(field.getGenericType(), seen);
+        check(field.getGenericType(), true, seen);
       } catch (UnencodableException e) {
         throw e.within(record.getSimpleName() + "." + field.getName());
       }
     }
   }
 
-  private static boolean canHoldValue(Class<?> type) {
+private static boolean canHoldValue(Class<?> type) {
     if (type.isPrimitive() || type.isEnum() || ACCEPTED.contains(type)) {
       return true;
     }
-    if (type.isArray()) {
-      return type.getComponentType().isPrimitive();
+    if (arrivesAsCopy(type)) {
+      return false;
     }
     if (type.isInterface()) {
-      // Any other interface may be one that a record or an enum implements.
-      return !isContainer(type) && type != Path.class && type != Runnable.class;
+      // Any other interface may be one that a record, an enum or a plain class implements.
+      return !Queue.class.isAssignableFrom(type) && type != Path.class && type != Runnable.class;
     }
-    return TextualType.of(type) != null;
+    return TextualType.of(type) != null || Adapters.ofClass(type) != null || PlainBinding.whyNot(type) == null;
+  }
+
+  private static boolean arrivesAsCopy(Class<?> type) {
+    return List.class.isAssignableFrom(type) || Set.class.isAssignableFrom(type) || Map.class.isAssignableFrom(type)
+        || type.getName().endsWith(".ImmutableCollection");
   }
 
   private static boolean isContainer(Class<?> type) {
@@ -112,16 +145,12 @@ public final class ValueTypes {
     if (isContainer(type)) {
       advice =
           "use List, Set, Map, SortedSet or SortedMap, which arrive as unmodifiable copies in the same order";
-    } else if (type.isArray()) {
-      advice = "use a List, since only arrays of primitives are values";
     } else if (Path.class.isAssignableFrom(type) || File.class.isAssignableFrom(type)) {
       advice = "a path does not say what the file holds; pass the Tree from Engine.snapshot";
-    } else if (type.getName().startsWith("dev.thunkgraph.graph.")) {
+    } else if (type.getName().startsWith("dev.thunkgraph.graph.") && ClassOrigin.isBuiltIn(type)) {
       advice = "pass thunks with apply, and return one from Operator.expanding";
     } else {
-      advice =
-          "use primitives, strings, big numbers, java.time values, enums, records, lists, sets,"
-              + " maps, optionals, Blob or Tree";
+      advice = Objects.requireNonNullElse(PlainBinding.whyNot(type), "it is abstract");
     }
     return new UnencodableException(type.getTypeName() + " is not a value: " + advice);
   }

@@ -1,5 +1,9 @@
 package dev.thunkgraph.hashing.identity;
 
+import dev.thunkgraph.hashing.adapters.Adapters;
+import dev.thunkgraph.hashing.Codec;
+import java.util.Date;
+import dev.thunkgraph.hashing.effects.KnownLibraries;
 import dev.thunkgraph.hashing.Hash;
 import dev.thunkgraph.hashing.bytecode.HashBuilder;
 import dev.thunkgraph.hashing.bytecode.JvmNames;
@@ -43,6 +47,8 @@ import org.jspecify.annotations.Nullable;
 final class Identity {
   /** Stands for Thunkgraph's own classes. It changes when what they compute does. */
   private static final String FORMAT = "thunkgraph 2";
+
+private static final String PROTOBUF = "com/google/protobuf/";
 
   final NamedHashes parts = new NamedHashes();
   final Observations found;
@@ -104,10 +110,23 @@ final class Identity {
     Identity plain = new Identity(roots, false);
     if (ClassOrigin.isBuiltIn(type)) {
       plain.add("class " + type.getSimpleName(), HashBuilder.of(type.getName()));
-      return plain;
-    }
-    roots.add(ReachRoot.of(type, true));
-    try {
+      if (Date.class.isAssignableFrom(type)) {
+  // It prints itself in the default time zone.
+  plain.found.findings.add(Effect.TIME_ZONE, "");
+  new JvmSettings(plain).add(plain.found.findings, List.of());
+}
+return plain; }
+try {
+if (isOfKnownLibrary(type)) {
+  plain.addPackageOf(type);
+  return plain;
+}
+roots.add(ReachRoot.of(type, true));
+if (Codec.class.isAssignableFrom(type)) {
+  roots.add(ReachRoot.of(new CodeElement(Kind.METHOD, type, "<init>", "()V")));
+} else if (!ClassFile.isValue(type)) {
+  roots.add(ReachRoot.of(new CodeElement(Kind.VALUE, type)));
+}
       return search(null, null, roots);
     } catch (NoBytecodeException e) {
       plain.add("class " + type.getSimpleName(), ObjectHasher.serialOf(type));
@@ -120,7 +139,26 @@ final class Identity {
     }
   }
 
-  /** The defaults of the JVM, as code that uses them all would have them. */
+  /** Whether it is a class of data, such as a JSON node, whose library is known to read nothing else. */
+private static boolean isOfKnownLibrary(Class<?> type) {
+  String name = JvmNames.internal(type);
+  return !ClassFile.isValue(type) && ClassOrigin.of(type).entry != null
+      && (KnownLibraries.contains(name) || name.startsWith(PROTOBUF) || Adapters.isGenerated(type));
+}
+
+/** Adds the library's classes beside a class and its superclasses, or its own if it is generated. */
+private void addPackageOf(Class<?> type) {
+  for (Class<?> at = type; at != null && !ClassOrigin.isBuiltIn(at); at = at.getSuperclass()) {
+    ClassPathEntry entry = ClassOrigin.of(at).entry;
+    String name = JvmNames.internal(at);
+    add("class " + at.getSimpleName(), HashBuilder.of(ClassFile.of(at).bytes));
+    if (entry != null && (KnownLibraries.contains(name) || name.startsWith(PROTOBUF))) {
+      add(entry.label(), entry.hashOf(entry.filesUnder(name.substring(0, name.lastIndexOf('/') + 1))));
+    }
+  }
+}
+
+/** The defaults of the JVM, as code that uses them all would have them. */
   static Identity ofDefaults() {
     Identity identity = new Identity(new Numbering<>(), true);
     for (Effect effect : List.of(Effect.LOCALE, Effect.TIME_ZONE, Effect.CHARSET)) {

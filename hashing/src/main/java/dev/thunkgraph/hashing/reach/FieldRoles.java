@@ -56,7 +56,10 @@ public final class FieldRoles {
   /** The function may pass the object to a method of its argument, whose identity lacks it. */
   private static boolean isReadByValue(CodeElement field) {
     for (CodeElement method : readersAndCallers(field)) {
-      if (ClassFile.belongsToValue(method.type)) {
+      // An instance of any named class may be an argument, which is called through a supertype.
+boolean isOfPlainValue = !method.type.isAnonymousClass() && !field.type.isAssignableFrom(method.type)
+    && ClassFile.overrides(method.type, method.name + method.descriptor);
+if (isOfPlainValue || ClassFile.belongsToValue(method.type)) {
         return true;
       }
     }

@@ -160,7 +160,14 @@ public final class ProgramEffects {
         }
       }
     }
-    graph.callGetters(ClassFile.of(value).code);
+    for (Class<?> type = value; type != null && reach.isOwn(type); type = type.getSuperclass()) {
+  graph.callGetters(ClassFile.of(type).code);
+  for (MethodNode method : ClassFile.of(type).node.methods) {
+    if (ClassFile.overrides(type, method.name + method.desc)) {
+      graph.call(name, method.name, method.desc);
+    }
+  }
+}
   }
 
   private void enterMembers(CodeElement members) {

@@ -55,7 +55,8 @@ public final class ReachableCode {
   /** A cache for the callers of {@link #roles}, by their own keys. */
   public final Map<Object, Object> answers = new ConcurrentHashMap<>();
 
-  private final HashBuilder sum = new HashBuilder();
+  private final boolean isValue;
+private final HashBuilder sum = new HashBuilder();
   private final Numbering<CodeElement> numbers = new Numbering<>();
   private final Set<CodeElement> queued = new HashSet<>();
   private final Deque<CodeElement> queue = new ArrayDeque<>();
@@ -88,6 +89,7 @@ public final class ReachableCode {
   private ReachableCode(
       List<ReachRoot> roots, Class<?> first, Reflection reflection, boolean isValue) {
     this.reflection = reflection;
+this.isValue = isValue;
     own = new OwnCode(first);
     for (ReachRoot root : roots) {
       if (root.target == null && root.calls.isEmpty() && !isOwn(root.type)) {
@@ -131,7 +133,7 @@ public final class ReachableCode {
         return true;
       }
     }
-    return ClassFile.isValue(own.function);
+    return isValue || ClassFile.isValue(own.function);
   }
 
   /** The methods here that read a field. */
@@ -219,7 +221,7 @@ public final class ReachableCode {
   private static boolean showsMembers(CodeElement target) {
     return target.kind == Kind.MEMBERS
         || target.kind == Kind.STATICS
-        || (target.kind == Kind.INSTANCE && ClassFile.isAnnotated(target.type));
+        || ((target.kind == Kind.INSTANCE || target.kind == Kind.VALUE) && ClassFile.isAnnotated(target.type));
   }
 
   private ElementHash pieceOf(ReachRoot root) {

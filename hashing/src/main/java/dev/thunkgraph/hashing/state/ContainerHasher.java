@@ -60,7 +60,7 @@ final class ContainerHasher {
       hasher.found.watch.addContent(hasher.where(), container, content, mode == Mode.MEMO);
     }
     if (!(content instanceof Object[] items)) {
-      draft.sum.add(container.getClass().getName()).add(HashBuilder.ofValue(content));
+      draft.sum.add(container.getClass().getName()).add(ObjectHasher.hashOfValue(content));
     } else if (container instanceof Set || container instanceof Map) {
       writeKeyed(container, items, draft);
     } else {

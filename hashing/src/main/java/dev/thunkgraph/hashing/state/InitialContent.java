@@ -22,7 +22,7 @@ final class InitialContent implements Composite {
         members.add(item != null && item.getClass().isArray() ? new InitialContent(item) : item);
       }
     } else {
-      members.add(HashBuilder.ofValue(content).toString());
+      members.add(ObjectHasher.hashOfValue(content).toString());
     }
   }
 

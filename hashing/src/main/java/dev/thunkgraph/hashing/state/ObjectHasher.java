@@ -1,5 +1,6 @@
 package dev.thunkgraph.hashing.state;
 
+import dev.thunkgraph.hashing.encoding.ValueEncoder;
 import dev.thunkgraph.hashing.Hash;
 import dev.thunkgraph.hashing.access.FieldReader;
 import dev.thunkgraph.hashing.bytecode.Encoded;
@@ -128,7 +129,7 @@ public final class ObjectHasher {
   private static ObjectHash plain(@Nullable Object object) {
     return object == null
         ? new Draft("null").finish()
-        : new ObjectHash(HashBuilder.ofValue(object), List.of(), true);
+        : new ObjectHash(hashOfValue(object), List.of(), true);
   }
 
   /** As {@link #take}, but the most common values need no hash of their own. */
@@ -557,4 +558,9 @@ public final class ObjectHasher {
     }
     return where.toString();
   }
+
+/** The hash of the canonical encoding of an object. */
+static Hash hashOfValue(Object object) {
+  return HashBuilder.of(ValueEncoder.encode(object).bytes());
+}
 }

@@ -341,6 +341,35 @@ class RealEditsTest {
         @java.lang.annotation.Retention(java.lang.annotation.RetentionPolicy.RUNTIME) @interface Name { String value(); }
         record A(@Name("«a¦b»") int x) {}
         static final Class<?> OP = A.class;
+        # an inherited method of a plain class in an argument, and a static that it reads
+        static int rate = «1¦2»;
+        static class Base { int x; int total() { return rate * x; } }
+        static class A extends Base {}
+        static final Class<?> OP = A.class;
+        # an annotation of a plain class in an argument
+        static class A { @JsonProperty("«a¦b»") int x; }
+        static final Class<?> OP = A.class;
+        # a field of a static object that only a plain argument reads
+        static class Scale { int n = «1¦2»; }
+        interface Sized { int size(Scale scale); }
+        static class A implements Sized { public int size(Scale scale) { return scale.n; } }
+        static final Scale SCALE = new Scale();
+        static final Op OP = Op.of(x -> ((Sized) (Object) x).size(SCALE));
+        # the constructor of a codec
+        static class C implements dev.thunkgraph.hashing.Codec<Random, Long> {
+          final long salt = Long.parseLong("«1¦2»");
+          public Class<Random> type() { return Random.class; }
+          public Long encode(Random r) { return 0L; }
+          public Random decode(Long seed) { return new Random(seed + salt); }
+        }
+        static final Class<?> OP = C.class;
+        # what a codec decodes
+        static class C implements dev.thunkgraph.hashing.Codec<Random, Long> {
+          public Class<Random> type() { return Random.class; }
+          public Long encode(Random r) { return 0L; }
+          public Random decode(Long seed) { return new Random(seed «+¦-» 1); }
+        }
+        static final Class<?> OP = C.class;
         # a method of a captured record
         record A() implements IntSupplier { public int getAsInt() { return «1¦2»; } }
         static Op make(List<IntSupplier> all) { return Op.of(x -> all.get(0).getAsInt()); }

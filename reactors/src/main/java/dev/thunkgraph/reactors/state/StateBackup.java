@@ -84,8 +84,8 @@ public final class StateBackup {
             bits.or(copy);
           });
     } else if (parts.isEmpty()) {
-      // A value needs no restoring. Anything else is opaque, and Value.of then throws the reason.
-      undoing.push(() -> Value.of(object));
+      // An immutable value needs no restoring. Anything else is opaque, and this throws the reason.
+      undoing.push(() -> MutableValues.requireImmutable(object));
     }
     return parts;
   }

@@ -1,0 +1,205 @@
+package dev.thunkgraph.hashing;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.junit.jupiter.api.Test;
+import java.util.TreeMap;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import java.util.EnumSet;
+import java.time.DayOfWeek;
+import java.io.StringReader;
+import java.util.regex.Pattern;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.Properties;
+
+@SuppressWarnings({"unchecked", "UnusedVariable", "NullAway"})
+class PlainValuesTest {
+  static class Party {
+    private String name;
+  }
+
+  static class Customer extends Party {
+    int age;
+    List<String> tags = new ArrayList<>();
+    List<String> view = Collections.unmodifiableList(tags);
+  }
+
+  static class Holder {
+    Object held;
+
+    Holder(Object held) {
+      this.held = held;
+    }
+  }
+
+  static final class Unit {
+    static final Unit METRE = new Unit("m");
+    final String symbol;
+
+    Unit(String symbol) {
+      this.symbol = symbol;
+    }
+  }
+
+  static final class Day {
+    final DayOfWeek day = DayOfWeek.MONDAY;
+    private int hash;
+
+    @Override
+    public boolean equals(Object other) {
+      return other instanceof Day that && day == that.day;
+    }
+
+    @Override
+    public int hashCode() {
+      hash = hash != 0 ? hash : day.hashCode();
+      return hash;
+    }
+  }
+
+  /** A tree whose nodes know their parents. */
+  static final class Branch {
+    Branch parent;
+    Branch child;
+  }
+
+  static final class BranchCodec implements Codec<Branch, Integer> {
+    @Override
+    public Class<Branch> type() {
+      return Branch.class;
+    }
+
+    @Override
+    public Integer encode(Branch branch) {
+      return branch.child == null ? 0 : 1 + encode(branch.child);
+    }
+
+    @Override
+    public Branch decode(Integer height) {
+      Branch branch = new Branch();
+      if (height > 0) {
+        branch.child = decode(height - 1);
+        branch.child.parent = branch;
+      }
+      return branch;
+    }
+  }
+
+  record Table(List<String> rows, Map<String, Integer> index) {}
+
+  static <T> T copy(T object) {
+    return (T) ValueTest.reread(Value.of(object)).get();
+  }
+
+  @Test
+  void eachReaderGetsItsOwnCopyOfABean() {
+    Customer customer = new Customer();
+    customer.tags.add("new");
+    Value value = Value.of(customer);
+    customer.age = 1;
+
+    Customer first = (Customer) value.get();
+    first.tags.add("changed");
+
+    assertThat(first.view).containsExactly("new", "changed");
+    assertThat(((Customer) value.get()).tags).containsExactly("new");
+    assertThat(Value.fromBytes(value.toBytes())).hasToString("Customer(name=null, age=0, tags=[\"new\"], view=[\"new\"])");
+  }
+
+  @Test
+  void aCollectionOrArrayInAFieldKeepsItsClass() {
+    for (Object held : List.of(new TreeMap<>(Map.of(1, 2)), new HashSet<>(Set.of(1)), EnumSet.noneOf(DayOfWeek.class), new LinkedHashMap<>(Map.of(1, 2)), Arrays.asList(1, null), new String[] {"a", null}, new int[][] {{1}, {}})) {
+      assertThat(copy(new Holder(held)).held).hasSameClassAs(held).isEqualTo(held);
+    }
+  }
+
+  @Test
+  void anObjectThatIsHeldTwiceComesBackAsOneWhateverTheOrderOfAHashTable() {
+    Set<Value> encodings = new HashSet<>();
+    for (int capacity = 1; capacity < 512; capacity *= 2) {
+      Customer shared = new Customer();
+      Map<String, Holder> orders = new HashMap<>(capacity);
+      for (int i = 0; i < 20; i++) {
+        orders.put("order " + i * 37, new Holder(i % 2 == 0 ? shared : new Customer()));
+      }
+      encodings.add(Value.of(orders));
+      assertThat(copy(orders).values().stream().map(order -> order.held).distinct()).hasSize(11);
+    }
+    assertThat(encodings).hasSize(1);
+  }
+
+  @Test
+  void aConstantComesBackAsItself() {
+    assertThat(copy(new Holder(Unit.METRE)).held).isSameAs(Unit.METRE);
+    assertThat(copy(new Unit("m"))).isNotSameAs(Unit.METRE);
+  }
+
+  @Test
+  void aCachedHashCodeIsLeftOut() {
+    Day hashed = new Day();
+    assertThat(new HashSet<>(List.of(hashed))).contains(copy(hashed));
+    assertThat(Value.of(hashed)).isEqualTo(Value.of(new Day()));
+  }
+
+  @Test
+  void aPatternKeepsFlagsThatItSetsMidway() {
+    assertThat(copy(Pattern.compile("a(?i)b")).asMatchPredicate()).accepts("aB").rejects("AB");
+  }
+
+  @Test
+  void whatCannotBeRestoredIsRefusedWithItsPath() {
+    Holder ring = new Holder(null);
+    ring.held = List.of(new Holder(ring));
+    assertThatThrownBy(() -> Value.of(ring)).isInstanceOf(UnencodableException.class)
+        .hasMessageStartingWith("Holder.held > item 0 > Holder.held: it leads back to the Holder");
+    Map.of(
+        "live resource", new StringReader(""),
+        "lambda", (Runnable) () -> {},
+        "anonymous", new Holder(1) {},
+        "order of access", new LinkedHashMap<>(1, 1, true),
+        "ConcurrentLinkedQueue", new ConcurrentLinkedQueue<>())
+        .forEach((reason, held) -> assertThatThrownBy(() -> Value.of(new Holder(held))).hasMessageStartingWith("Holder.held: ").hasMessageContaining(reason));
+    class Settings {
+      Properties all = new Properties();
+    }
+    assertThatThrownBy(() -> Value.of(new Settings())).isInstanceOf(UnencodableException.class);
+  }
+
+  @Test
+  void aCodecMakesAValueOfACycle() {
+    Branch tree = new BranchCodec().decode(2);
+    Value.addCodec(BranchCodec.class);
+
+    Branch back = (Branch) copy(new Holder(tree)).held;
+
+    assertThat(back.child.child.parent.parent).isSameAs(back).isNotSameAs(tree);
+    assertThat(Value.of(tree).classes()).containsExactly(BranchCodec.class);
+    assertThat(Value.fromBytes(Value.of(tree).toBytes())).hasToString("2");
+  }
+
+  @Test
+  void aLargeImmutableValueIsNeitherDecodedNorEncodedAgain() {
+    Table table = new Table(new ArrayList<>(), new HashMap<>());
+    for (int i = 0; i < 1000; i++) {
+      table.rows.add("row " + i);
+      table.index.put("row " + i, i);
+    }
+    Value value = Value.of(table);
+    Table given = (Table) value.get();
+    Table stored = copy(table);
+
+    assertThat(given.rows.get(7)).isSameAs(table.rows.get(7));
+    assertThat(given).hasToString(stored.toString());
+    assertThat(Value.of(given)).isSameAs(value);
+    table.rows.clear();
+    assertThat(given.rows).hasSize(1000);
+  }
+}
