@@ -12,6 +12,7 @@ enum Section {
   LIBRARY(
       "The library",
       new Run(LibraryBenchmark.class, "", ""),
+      new Run(ValueBenchmark.class, "", ""),
       new Run(IdentityBenchmark.class, "", "")),
 
   FAMILIES("Task families", new Run(FamilyBenchmark.class, "-Xmx32m", "")),

@@ -32,7 +32,8 @@ public final class ValueBenchmark {
     List<Order> list = new ArrayList<>();
     Map<String, Order> map = new HashMap<>();
     for (int i = 0; i < RECORDS; i++) {
-      list.add(new Order(i, "customer " + i % 977, i / 4.0, List.of("item " + i % 31, "item " + i % 7)));
+      list.add(
+          new Order(i, "customer " + i % 977, i / 4.0, List.of("item " + i % 31, "item " + i % 7)));
       map.put("order " + i, list.get(i));
     }
     measure("a list of 100,000 records, warm", list);
@@ -47,9 +48,11 @@ public final class ValueBenchmark {
     Path folder = Files.createTempDirectory("thunkgraph-benchmark");
     for (String pass : List.of("new", "stored")) {
       try (Engine engine = Engine.open(folder.resolve("store"))) {
-        double nanos = Rounds.medians(ROUNDS, ROUNDS, round -> engine.force(PASS.call(round, data)))[0];
+        double nanos =
+            Rounds.medians(ROUNDS, ROUNDS, round -> engine.force(PASS.call(round, data)))[0];
         Rounds.check(engine.stats().executed(), pass.equals("new") ? 2 * ROUNDS : 0);
-        Row.cost(name + ", " + pass, Figure.nanos(nanos), "a Kryo round trip and SHA-256", peer).print();
+        Row.cost(name + ", " + pass, Figure.nanos(nanos), "a Kryo round trip and SHA-256", peer)
+            .print();
       }
     }
     Removal.delete(folder);

@@ -1,6 +1,5 @@
 package dev.thunkgraph.graph;
 
-import java.util.Arrays;
 import dev.thunkgraph.graph.Operator.Kind;
 import dev.thunkgraph.graph.Operator.Settings;
 import dev.thunkgraph.graph.term.BuiltInBody;
@@ -11,7 +10,7 @@ import dev.thunkgraph.hashing.TreeEntry;
 import dev.thunkgraph.hashing.access.PrivateAccess;
 import java.lang.reflect.Method;
 import java.nio.file.NoSuchFileException;
-import java.util.List;
+import java.util.Arrays;
 import java.util.Optional;
 
 /** The bodies of the operators behind {@link Thunk}'s combinators. */

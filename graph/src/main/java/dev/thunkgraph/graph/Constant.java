@@ -1,7 +1,7 @@
 package dev.thunkgraph.graph;
 
-import java.util.Collections;
 import dev.thunkgraph.hashing.Value;
+import java.util.Collections;
 import java.util.List;
 
 /** A thunk that is a value already. */

@@ -1,15 +1,16 @@
 package dev.thunkgraph.hashing;
 
-import dev.thunkgraph.hashing.bytecode.WeakIdentityMap;
-import java.lang.ref.WeakReference;
 import dev.thunkgraph.hashing.bytecode.Encoded;
+import dev.thunkgraph.hashing.bytecode.WeakIdentityMap;
 import dev.thunkgraph.hashing.bytes.ByteWriter;
 import dev.thunkgraph.hashing.code.Fingerprint;
 import dev.thunkgraph.hashing.encoding.Binding;
+import dev.thunkgraph.hashing.encoding.Encoding;
 import dev.thunkgraph.hashing.encoding.Shape;
 import dev.thunkgraph.hashing.encoding.TypeTag;
 import dev.thunkgraph.hashing.encoding.ValueDecoder;
 import dev.thunkgraph.hashing.identity.Fingerprints;
+import java.lang.ref.WeakReference;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -24,14 +25,15 @@ final class EncodedValue extends Value implements Encoded {
   private static final int MOST_SEARCHED = 1024;
 
   /** Encoding and hashing a smaller value again costs about as much as remembering it. */
-private static final int LEAST_REMEMBERED = 4096;
+  private static final int LEAST_REMEMBERED = 4096;
 
-/** Large values by their immutable objects, which an operator may pass on or return. */
-private static final WeakIdentityMap<WeakReference<EncodedValue>> OF_SHARED = new WeakIdentityMap<>();
+  /** Large values by their immutable objects, which an operator may pass on or return. */
+  private static final WeakIdentityMap<WeakReference<EncodedValue>> OF_SHARED =
+      new WeakIdentityMap<>();
 
-private static volatile boolean hasRemembered;
+  private static volatile boolean hasRemembered;
 
-private final byte[] bytes;
+  private final byte[] bytes;
 
   /** Null until the value is bound. */
   private final @Nullable List<Binding> bindings;
@@ -39,41 +41,57 @@ private final byte[] bytes;
   /** Whether the bytes are of an object of this JVM, so that they are known to fit its classes. */
   private final boolean isOwn;
 
+  /** How deep it nests, if it {@link #isOwn}. */
+  private final int depth;
+
   private volatile @Nullable Object shared;
   private volatile @Nullable List<Ref> refs;
   private @Nullable Hash sha256;
   private @Nullable Hash blake3;
   private @Nullable Hash code;
 
-  EncodedValue(
-      byte[] bytes,
-      @Nullable List<Binding> bindings,
-      @Nullable Object shared,
-      @Nullable List<Ref> refs,
-      boolean isOwn) {
-    this.isOwn = isOwn;
-    this.refs = refs;
+  EncodedValue(Encoding encoding) {
+    this.isOwn = true;
+    this.depth = encoding.depth();
+    this.bytes = encoding.bytes();
+    this.bindings = encoding.bindings();
+    this.refs = encoding.refs();
+    if (encoding.snapshot() != null) {
+      share(encoding.snapshot());
+    }
+  }
+
+  EncodedValue(byte[] bytes, @Nullable List<Binding> bindings, @Nullable List<Ref> refs) {
+    this.isOwn = false;
+    this.depth = 0;
     this.bytes = bytes;
     this.bindings = bindings;
-    if (shared != null) {
-  share(shared);
-}
-}
-
-/** The value that gave out this very object, if it is large and still in use; else null. */
-static @Nullable EncodedValue ofShared(Object object) {
-  boolean isSmall = !hasRemembered || (object instanceof String text && text.length() < LEAST_REMEMBERED / 4);
-  WeakReference<EncodedValue> known = isSmall ? null : OF_SHARED.get(object);
-  return known == null ? null : known.get();
-}
-
-private void share(Object object) {
-  shared = object;
-  if (bytes.length >= LEAST_REMEMBERED) {
-    OF_SHARED.put(object, new WeakReference<>(this));
-    hasRemembered = true;
+    this.refs = refs;
   }
-}
+
+  /** How an object that a value gave out was encoded in this JVM; null if that is not known. */
+  static @Nullable Encoding encodingOf(Object object) {
+    EncodedValue value = ofShared(object);
+    return value == null || !value.isOwn
+        ? null
+        : new Encoding(value.bytes, value.bound(), value.refs(), object, value.depth);
+  }
+
+  /** The value that gave out this very object, if it is large and still in use; else null. */
+  static @Nullable EncodedValue ofShared(Object object) {
+    boolean isSmall =
+        !hasRemembered || (object instanceof String text && text.length() < LEAST_REMEMBERED / 4);
+    WeakReference<EncodedValue> known = isSmall ? null : OF_SHARED.get(object);
+    return known == null ? null : known.get();
+  }
+
+  private void share(Object object) {
+    shared = object;
+    if (bytes.length >= LEAST_REMEMBERED) {
+      OF_SHARED.put(object, new WeakReference<>(this));
+      hasRemembered = true;
+    }
+  }
 
   @Override
   public Object get() {
@@ -84,7 +102,8 @@ private void share(Object object) {
       if (refs == null) {
         refs = List.copyOf(decoder.refs());
       }
-      if (object != null && !decoder.isMutable()) { share(object);
+      if (object != null && !decoder.isMutable()) {
+        share(object);
       }
     }
     return object;
@@ -110,7 +129,7 @@ private void share(Object object) {
         }
         found.add(binding);
       }
-      EncodedValue value = new EncodedValue(bytes, found, null, refs, false);
+      EncodedValue value = new EncodedValue(bytes, found, refs);
       value.sha256 = sha256;
       value.blake3 = blake3;
       // Only a constructor can tell whether the types and checks of its fields still fit.

@@ -3,7 +3,6 @@ package dev.thunkgraph.hashing;
 import dev.thunkgraph.hashing.adapters.Codecs;
 import dev.thunkgraph.hashing.bytes.ByteWriter;
 import dev.thunkgraph.hashing.encoding.Binding;
-import dev.thunkgraph.hashing.encoding.Encoding;
 import dev.thunkgraph.hashing.encoding.TypeTag;
 import dev.thunkgraph.hashing.encoding.ValueDecoder;
 import dev.thunkgraph.hashing.encoding.ValueEncoder;
@@ -22,8 +21,9 @@ import org.jspecify.annotations.Nullable;
  * can be read without the classes that wrote them.
  *
  * <p>Making a value takes a snapshot of the object. {@link #get} gives unmodifiable collections and
- * a fresh copy of any array or other mutable object. A set or map keeps its order and its comparator; one that has no order
- * of its own gets a fixed one. A record has exactly the fields that it had.
+ * a fresh copy of any array or other mutable object. A set or map keeps its order and its
+ * comparator; one that has no order of its own gets a fixed one. A record has exactly the fields
+ * that it had.
  */
 public abstract sealed class Value permits EncodedValue, IntegerValue {
   /** The largest encoding that stands in a key as itself, not as its hash. */
@@ -47,16 +47,10 @@ public abstract sealed class Value permits EncodedValue, IntegerValue {
       return new IntegerValue(number, TypeTag.INT);
     }
     EncodedValue known = object == null ? null : EncodedValue.ofShared(object);
-if (known != null) {
-  return known;
-}
-    Encoding encoding = ValueEncoder.encode(object);
-    return new EncodedValue(
-        encoding.bytes(),
-        encoding.bindings(),
-        encoding.snapshot(),
-        encoding.refs(),
-        true);
+    if (known != null) {
+      return known;
+    }
+    return new EncodedValue(ValueEncoder.encode(object, EncodedValue::encodingOf));
   }
 
   /**
@@ -69,8 +63,7 @@ if (known != null) {
   }
 
   private static EncodedValue encoded(byte[] bytes) {
-    return new EncodedValue(
-        bytes, ValueDecoder.hasShapes(bytes) ? null : List.of(), null, null, false);
+    return new EncodedValue(bytes, ValueDecoder.hasShapes(bytes) ? null : List.of(), null);
   }
 
   /** As {@link #fromBytes(byte[])}, for bytes that the caller has found to have this hash. */
@@ -103,16 +96,17 @@ if (known != null) {
   }
 
   /**
- * Has a codec encode the objects of its type from now on, in this JVM. Call it before an operator
- * that takes or returns the type is defined. A second call with the same codec does nothing.
- *
- * @throws IllegalArgumentException if the codec has no constructor without parameters, or its type has another codec
- */
-public static void addCodec(Class<? extends Codec<?, ?>> codec) {
-  Codecs.add(codec);
-}
+   * Has a codec encode the objects of its type from now on, in this JVM. Call it before an operator
+   * that takes or returns the type is defined. A second call with the same codec does nothing.
+   *
+   * @throws IllegalArgumentException if the codec has no constructor without parameters, or its
+   *     type has another codec
+   */
+  public static void addCodec(Class<? extends Codec<?, ?>> codec) {
+    Codecs.add(codec);
+  }
 
-/** The Java object, which is null for the value null. */
+  /** The Java object, which is null for the value null. */
   public abstract Object get();
 
   /**

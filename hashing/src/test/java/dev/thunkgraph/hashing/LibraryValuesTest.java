@@ -1,56 +1,79 @@
 package dev.thunkgraph.hashing;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.BooleanNode;
+import com.fasterxml.jackson.databind.node.NullNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.collect.ArrayListMultimap;
+import com.google.common.collect.HashBasedTable;
+import com.google.common.collect.HashBiMap;
+import com.google.common.collect.HashMultimap;
+import com.google.common.collect.HashMultiset;
+import com.google.common.collect.ImmutableBiMap;
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableListMultimap;
+import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.ImmutableMultiset;
+import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.ImmutableSetMultimap;
+import com.google.common.collect.ImmutableSortedMap;
+import com.google.common.collect.ImmutableSortedSet;
+import com.google.common.collect.ImmutableTable;
+import com.google.common.collect.LinkedHashMultimap;
+import com.google.common.collect.Range;
+import com.google.protobuf.ByteString;
+import com.google.protobuf.Struct;
+import com.google.protobuf.Timestamp;
+import dev.thunkgraph.hashing.PlainValuesTest.Holder;
+import dev.thunkgraph.hashing.code.Fingerprint;
 import dev.thunkgraph.hashing.identity.Fingerprints;
+import java.math.BigDecimal;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import com.google.common.collect.ImmutableList;
-import com.google.common.collect.ImmutableSet;
-import com.google.common.collect.ImmutableMap;
-import com.google.common.collect.ImmutableBiMap;
-import com.google.common.collect.ImmutableSortedSet;
-import com.google.common.collect.ImmutableSortedMap;
-import com.google.common.collect.ImmutableMultiset;
-import com.google.common.collect.ImmutableListMultimap;
-import com.google.common.collect.ImmutableSetMultimap;
-import com.google.common.collect.ImmutableTable;
-import com.google.common.collect.HashMultimap;
-import com.google.common.collect.ArrayListMultimap;
-import com.google.common.collect.LinkedHashMultimap;
-import com.google.common.collect.HashMultiset;
-import com.google.common.collect.HashBasedTable;
-import com.google.common.collect.HashBiMap;
-import com.google.common.collect.Range;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import com.fasterxml.jackson.databind.node.NullNode;
-import com.fasterxml.jackson.databind.node.BooleanNode;
-import com.google.protobuf.Struct;
-import com.google.protobuf.ByteString;
-import com.google.protobuf.Timestamp;
-import dev.thunkgraph.hashing.PlainValuesTest.Holder;
-import java.math.BigDecimal;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
-import dev.thunkgraph.hashing.code.Fingerprint;
 
 class LibraryValuesTest {
   record Tags(ImmutableList<ImmutableSet<String>> all) {}
 
   static Stream<Object> samples() throws Exception {
     ImmutableListMultimap<String, Integer> pairs = ImmutableListMultimap.of("b", 2, "a", 1, "b", 1);
-    ObjectNode json = (ObjectNode) new ObjectMapper().readTree("{\"z\": [1, 2.5, null, true, {}], \"a\": \"x\"}");
-    json.put("long", 1L).put("exact", new BigDecimal("1.50")).put("bytes", new byte[] {1}).put("float", 1f);
-    return Stream.of(ImmutableList.of(1, 2), ImmutableSet.of(2, 1), ImmutableMap.of(2, 1, 1, 2), ImmutableBiMap.of(1, 2, 3, 4),
-        ImmutableSortedSet.of(1, 2).descendingSet(), ImmutableSortedMap.of(1, 2), ImmutableMultiset.of(2, 1, 2), pairs,
-        ImmutableSetMultimap.copyOf(pairs), HashMultimap.create(pairs), ArrayListMultimap.create(pairs), LinkedHashMultimap.create(pairs),
-        HashMultiset.create(List.of(1, 1)), HashBiMap.create(Map.of(1, 2)), ImmutableTable.of(1, 2, 3), HashBasedTable.create(ImmutableTable.of(1, 2, 3)),
-        Range.atLeast(3), new Tags(ImmutableList.of(ImmutableSet.of("a"))), json, NullNode.getInstance(), BooleanNode.TRUE,
-        Timestamp.newBuilder().setSeconds(5).build(), struct("a", "b"));
+    ObjectNode json =
+        (ObjectNode) new ObjectMapper().readTree("{\"z\": [1, 2.5, null, true, {}], \"a\": \"x\"}");
+    json.put("long", 1L)
+        .put("exact", new BigDecimal("1.50"))
+        .put("bytes", new byte[] {1})
+        .put("float", 1f);
+    return Stream.of(
+        ImmutableList.of(1, 2),
+        ImmutableSet.of(2, 1),
+        ImmutableMap.of(2, 1, 1, 2),
+        ImmutableBiMap.of(1, 2, 3, 4),
+        ImmutableSortedSet.of(1, 2).descendingSet(),
+        ImmutableSortedMap.of(1, 2),
+        ImmutableMultiset.of(2, 1, 2),
+        pairs,
+        ImmutableSetMultimap.copyOf(pairs),
+        HashMultimap.create(pairs),
+        ArrayListMultimap.create(pairs),
+        LinkedHashMultimap.create(pairs),
+        HashMultiset.create(List.of(1, 1)),
+        HashBiMap.create(Map.of(1, 2)),
+        ImmutableTable.of(1, 2, 3),
+        HashBasedTable.create(ImmutableTable.of(1, 2, 3)),
+        Range.atLeast(3),
+        new Tags(ImmutableList.of(ImmutableSet.of("a"))),
+        json,
+        NullNode.getInstance(),
+        BooleanNode.TRUE,
+        Timestamp.newBuilder().setSeconds(5).build(),
+        struct("a", "b"));
   }
 
   private static Struct struct(String... keys) {
@@ -69,7 +92,11 @@ class LibraryValuesTest {
     assertThat(back.held).isEqualTo(object).hasToString(object.toString());
     assertThat(back.held.getClass().getSuperclass()).isEqualTo(object.getClass().getSuperclass());
     assertThat(Value.of(back)).isEqualTo(Value.of(new Holder(object)));
-    assertThat(Value.of(back).classes().stream().map(Fingerprints::ofClass).map(Fingerprint::whyUncached)).allMatch(Optional::isEmpty);
+    assertThat(
+            Value.of(back).classes().stream()
+                .map(Fingerprints::ofClass)
+                .map(Fingerprint::whyUncached))
+        .allMatch(Optional::isEmpty);
   }
 
   @Test
@@ -90,6 +117,7 @@ class LibraryValuesTest {
 
     assertThat(value.get()).hasToString("{\"a\":[1,null]}");
     assertThat(Value.fromBytes(value.toBytes())).hasToString("{\"a\": [1, null]}");
-    assertThatThrownBy(() -> Value.of(new ObjectMapper().createObjectNode().putPOJO("a", 1))).hasMessageContaining("POJONode");
+    assertThatThrownBy(() -> Value.of(new ObjectMapper().createObjectNode().putPOJO("a", 1)))
+        .hasMessageContaining("POJONode");
   }
 }

@@ -1,24 +1,25 @@
 package dev.thunkgraph.hashing;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.io.StringReader;
+import java.time.DayOfWeek;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
+import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import org.junit.jupiter.api.Test;
-import java.util.TreeMap;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import java.util.EnumSet;
-import java.time.DayOfWeek;
-import java.io.StringReader;
-import java.util.regex.Pattern;
-import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.Properties;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.regex.Pattern;
+import org.junit.jupiter.api.Test;
 
 @SuppressWarnings({"unchecked", "UnusedVariable", "NullAway"})
 class PlainValuesTest {
@@ -111,12 +112,21 @@ class PlainValuesTest {
 
     assertThat(first.view).containsExactly("new", "changed");
     assertThat(((Customer) value.get()).tags).containsExactly("new");
-    assertThat(Value.fromBytes(value.toBytes())).hasToString("Customer(name=null, age=0, tags=[\"new\"], view=[\"new\"])");
+    assertThat(Value.fromBytes(value.toBytes()))
+        .hasToString("Customer(name=null, age=0, tags=[\"new\"], view=[\"new\"])");
   }
 
   @Test
   void aCollectionOrArrayInAFieldKeepsItsClass() {
-    for (Object held : List.of(new TreeMap<>(Map.of(1, 2)), new HashSet<>(Set.of(1)), EnumSet.noneOf(DayOfWeek.class), new LinkedHashMap<>(Map.of(1, 2)), Arrays.asList(1, null), new String[] {"a", null}, new int[][] {{1}, {}})) {
+    for (Object held :
+        List.of(
+            new TreeMap<>(Map.of(1, 2)),
+            new HashSet<>(Set.of(1)),
+            EnumSet.noneOf(DayOfWeek.class),
+            new LinkedHashMap<>(Map.of(1, 2)),
+            Arrays.asList(1, null),
+            new String[] {"a", null},
+            new int[][] {{1}, {}})) {
       assertThat(copy(new Holder(held)).held).hasSameClassAs(held).isEqualTo(held);
     }
   }
@@ -158,15 +168,20 @@ class PlainValuesTest {
   void whatCannotBeRestoredIsRefusedWithItsPath() {
     Holder ring = new Holder(null);
     ring.held = List.of(new Holder(ring));
-    assertThatThrownBy(() -> Value.of(ring)).isInstanceOf(UnencodableException.class)
+    assertThatThrownBy(() -> Value.of(ring))
+        .isInstanceOf(UnencodableException.class)
         .hasMessageStartingWith("Holder.held > item 0 > Holder.held: it leads back to the Holder");
     Map.of(
-        "live resource", new StringReader(""),
-        "lambda", (Runnable) () -> {},
-        "anonymous", new Holder(1) {},
-        "order of access", new LinkedHashMap<>(1, 1, true),
-        "ConcurrentLinkedQueue", new ConcurrentLinkedQueue<>())
-        .forEach((reason, held) -> assertThatThrownBy(() -> Value.of(new Holder(held))).hasMessageStartingWith("Holder.held: ").hasMessageContaining(reason));
+            "live resource", new StringReader(""),
+            "lambda", (Runnable) () -> {},
+            "anonymous", new Holder(1) {},
+            "order of access", new LinkedHashMap<>(1, 1, true),
+            "ConcurrentLinkedQueue", new ConcurrentLinkedQueue<>())
+        .forEach(
+            (reason, held) ->
+                assertThatThrownBy(() -> Value.of(new Holder(held)))
+                    .hasMessageStartingWith("Holder.held: ")
+                    .hasMessageContaining(reason));
     class Settings {
       Properties all = new Properties();
     }
@@ -199,6 +214,13 @@ class PlainValuesTest {
     assertThat(given.rows.get(7)).isSameAs(table.rows.get(7));
     assertThat(given).hasToString(stored.toString());
     assertThat(Value.of(given)).isSameAs(value);
+    List<?> rows =
+        (List<?>)
+            Value.of(table.rows.stream().map(row -> new Table(List.of(row), Map.of())).toList())
+                .get();
+    Value known = Value.of(rows);
+    assertThat(Value.of(List.of(DayOfWeek.MONDAY, known.get())))
+        .isEqualTo(Value.of(List.of(DayOfWeek.MONDAY, new ArrayList<>(rows))));
     table.rows.clear();
     assertThat(given.rows).hasSize(1000);
   }

@@ -1,9 +1,4 @@
 package dev.thunkgraph.hashing;
-import java.net.URI;
-import java.math.MathContext;
-import java.util.Currency;
-import java.util.Locale;
-import java.util.BitSet;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -17,6 +12,8 @@ import dev.thunkgraph.hashing.encoding.Shape;
 import dev.thunkgraph.hashing.encoding.TypeTag;
 import java.math.BigDecimal;
 import java.math.BigInteger;
+import java.math.MathContext;
+import java.net.URI;
 import java.nio.file.Path;
 import java.time.DayOfWeek;
 import java.time.Duration;
@@ -32,12 +29,15 @@ import java.time.ZoneOffset;
 import java.time.ZonedDateTime;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.Collections;
+import java.util.Currency;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.HexFormat;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
@@ -147,7 +147,20 @@ class ValueTest {
         Set.of(1, 1L, "1", new Point(1, 2)),
         new Point(1, 2),
         new Size(1, 2),
-        new Box(null), Arrays.asList(1, null), Arrays.asList(null, 1, 2), Collections.singletonMap("k", null), new HashSet<>(Arrays.asList(null, "a")), URI.create("a:b"), Locale.CANADA_FRENCH, Currency.getInstance("EUR"), UTF_8, MathContext.DECIMAL32, new java.sql.Timestamp(1234), new java.sql.Date(1234), BitSet.valueOf(new long[] {5}), Map.entry("k", 1),
+        new Box(null),
+        Arrays.asList(1, null),
+        Arrays.asList(null, 1, 2),
+        Collections.singletonMap("k", null),
+        new HashSet<>(Arrays.asList(null, "a")),
+        URI.create("a:b"),
+        Locale.CANADA_FRENCH,
+        Currency.getInstance("EUR"),
+        UTF_8,
+        MathContext.DECIMAL32,
+        new java.sql.Timestamp(1234),
+        new java.sql.Date(1234),
+        BitSet.valueOf(new long[] {5}),
+        Map.entry("k", 1),
         new Box(new Box(Colour.RED)),
         Colour.RED,
         Colour.GREEN,
@@ -262,7 +275,7 @@ class ValueTest {
         .isInstanceOf(UnencodableException.class)
         .hasMessageStartingWith("item 1 > the entry for k > Box.content: java.util.Random");
     assertThatThrownBy(() -> Value.of(Path.of("a"))).hasMessageContaining("Engine.snapshot");
-    
+
     List<Object> endless = new ArrayList<>();
     endless.add(endless);
     assertThatThrownBy(() -> Value.of(endless)).hasMessageContaining("may not contain itself");

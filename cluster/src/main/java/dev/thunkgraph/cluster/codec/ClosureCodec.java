@@ -65,10 +65,10 @@ public final class ClosureCodec {
       try {
         Value value = Value.of(object);
         if (!value.classes().stream().allMatch(type -> type.isRecord() || type.isEnum())) {
-  // A captured object may be a service, of which a snapshot would not do.
-  throw new NotSerializableException(object.getClass().getName());
-}
-onValue.accept(value);
+          // A captured object may be a service, of which a snapshot would not do.
+          throw new NotSerializableException(object.getClass().getName());
+        }
+        onValue.accept(value);
         return new Encoded(value.toBytes());
       } catch (UnencodableException e) {
         throw new NotSerializableException(object.getClass().getName());

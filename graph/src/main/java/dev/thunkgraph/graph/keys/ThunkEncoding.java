@@ -1,6 +1,5 @@
 package dev.thunkgraph.graph.keys;
 
-import java.util.Collections;
 import dev.thunkgraph.graph.Application;
 import dev.thunkgraph.graph.Operator;
 import dev.thunkgraph.graph.Thunk;
@@ -9,6 +8,7 @@ import dev.thunkgraph.hashing.Hash;
 import dev.thunkgraph.hashing.Value;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.List;

@@ -1,10 +1,10 @@
 package dev.thunkgraph.hashing.access;
 
-import java.lang.reflect.Constructor;
-import java.lang.reflect.Field;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles.Lookup;
 import java.lang.reflect.AccessibleObject;
+import java.lang.reflect.Constructor;
+import java.lang.reflect.Field;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -46,13 +46,13 @@ public final class PrivateAccess {
     }
   }
 
-
   /**
    * What an object holds in a field that {@code owner} declares.
    *
    * @throws ReflectiveOperationException if there is no such field, or this JVM does not allow it
    */
-  public static Object read(Class<?> owner, String name, Object object) throws ReflectiveOperationException {
+  public static Object read(Class<?> owner, String name, Object object)
+      throws ReflectiveOperationException {
     Field field = owner.getDeclaredField(name);
     open(field);
     return field.get(object);

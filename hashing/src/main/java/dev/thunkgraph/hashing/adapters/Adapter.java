@@ -1,9 +1,9 @@
 package dev.thunkgraph.hashing.adapters;
 
 import dev.thunkgraph.hashing.MalformedDataException;
-import java.util.Objects;
 import dev.thunkgraph.hashing.UnencodableException;
 import java.lang.reflect.InvocationTargetException;
+import java.util.Objects;
 
 /**
  * Converts the objects of one type to plainer values and back.
@@ -14,7 +14,13 @@ import java.lang.reflect.InvocationTargetException;
  * @param toValue gives the plainer value. A list, set or map that it gives is encoded by its
  *     members alone, unless the kind is {@link Kind#VIEW}
  */
-public record Adapter(Class<?> type, String name, String schema, Kind kind, Conversion toValue, Conversion fromValue) {
+public record Adapter(
+    Class<?> type,
+    String name,
+    String schema,
+    Kind kind,
+    Conversion toValue,
+    Conversion fromValue) {
   /** What can change in the objects. */
   public enum Kind {
     IMMUTABLE,
@@ -46,7 +52,9 @@ public record Adapter(Class<?> type, String name, String schema, Kind kind, Conv
     } catch (UnencodableException e) {
       throw e;
     } catch (ReflectiveOperationException | RuntimeException e) {
-      UnencodableException refusal = new UnencodableException("a " + object.getClass().getName() + " cannot be encoded: " + causeOf(e));
+      UnencodableException refusal =
+          new UnencodableException(
+              "a " + object.getClass().getName() + " cannot be encoded: " + causeOf(e));
       refusal.initCause(causeOf(e));
       throw refusal;
     }
@@ -61,7 +69,8 @@ public record Adapter(Class<?> type, String name, String schema, Kind kind, Conv
     try {
       return Objects.requireNonNull(fromValue.apply(value));
     } catch (ReflectiveOperationException | RuntimeException e) {
-      throw new MalformedDataException(type.getName() + " cannot be decoded: " + causeOf(e), causeOf(e));
+      throw new MalformedDataException(
+          type.getName() + " cannot be decoded: " + causeOf(e), causeOf(e));
     }
   }
 

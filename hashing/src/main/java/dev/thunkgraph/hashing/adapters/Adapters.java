@@ -1,10 +1,10 @@
 package dev.thunkgraph.hashing.adapters;
 
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
 import dev.thunkgraph.hashing.UnencodableException;
-import java.util.EnumSet;
 import java.util.EnumMap;
+import java.util.EnumSet;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** Finds the {@link Adapter} for an object that is to be encoded, or for a stored value. */
 public final class Adapters {
@@ -15,7 +15,11 @@ public final class Adapters {
           try {
             return Optional.ofNullable(create(type));
           } catch (ReflectiveOperationException e) {
-            throw new UnencodableException(type.getName() + " is not a value: this version of its library needs a Codec (" + e + ")");
+            throw new UnencodableException(
+                type.getName()
+                    + " is not a value: this version of its library needs a Codec ("
+                    + e
+                    + ")");
           }
         }
       };
@@ -24,7 +28,9 @@ public final class Adapters {
 
   /** The built-in adapter for an object; null if there is none. */
   public static @Nullable Adapter of(Object object) {
-    return object instanceof EnumSet || object instanceof EnumMap ? CollectionAdapters.ofEnums(object) : ofClass(object.getClass());
+    return object instanceof EnumSet || object instanceof EnumMap
+        ? CollectionAdapters.ofEnums(object)
+        : ofClass(object.getClass());
   }
 
   /** The built-in adapter for the instances of a class; null if there is none. */

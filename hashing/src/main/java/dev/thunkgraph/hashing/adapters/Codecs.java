@@ -1,13 +1,13 @@
 package dev.thunkgraph.hashing.adapters;
 
 import dev.thunkgraph.hashing.Codec;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import dev.thunkgraph.hashing.access.PrivateAccess;
 import dev.thunkgraph.hashing.UnencodableException;
-import java.util.concurrent.CopyOnWriteArrayList;
+import dev.thunkgraph.hashing.access.PrivateAccess;
 import dev.thunkgraph.hashing.adapters.Adapter.Kind;
 import java.lang.reflect.Constructor;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.jspecify.annotations.Nullable;
 
 /** The {@link Codec}s that the program has added. */
 public final class Codecs {
@@ -29,13 +29,19 @@ public final class Codecs {
             PrivateAccess.open(constructor);
             codec = (Codec<Object, Object>) constructor.newInstance();
           } catch (ReflectiveOperationException e) {
-            UnencodableException refusal = new UnencodableException("the codec " + type.getName() + " cannot be made by a constructor with no parameters");
+            UnencodableException refusal =
+                new UnencodableException(
+                    "the codec "
+                        + type.getName()
+                        + " cannot be made by a constructor with no parameters");
             refusal.initCause(e);
             throw refusal;
           }
           Kind kind = codec.isImmutable() ? Kind.IMMUTABLE : Kind.MUTABLE;
           Class<?> encoded = codec.type();
-          return new Added(encoded, new Adapter(type, NAME, encoded.getName(), kind, codec::encode, codec::decode));
+          return new Added(
+              encoded,
+              new Adapter(type, NAME, encoded.getName(), kind, codec::encode, codec::decode));
         }
       };
 
@@ -49,7 +55,8 @@ public final class Codecs {
         return;
       }
       if (other.encoded == added.encoded) {
-        throw new IllegalArgumentException(added.encoded.getName() + " already has the codec " + other.adapter.type().getName());
+        throw new IllegalArgumentException(
+            added.encoded.getName() + " already has the codec " + other.adapter.type().getName());
       }
     }
     ADDED.add(added);
@@ -63,7 +70,8 @@ public final class Codecs {
   public static @Nullable Adapter of(Class<?> type) {
     Added nearest = null;
     for (Added added : ADDED) {
-      if (added.encoded.isAssignableFrom(type) && (nearest == null || nearest.encoded.isAssignableFrom(added.encoded))) {
+      if (added.encoded.isAssignableFrom(type)
+          && (nearest == null || nearest.encoded.isAssignableFrom(added.encoded))) {
         nearest = added;
       }
     }

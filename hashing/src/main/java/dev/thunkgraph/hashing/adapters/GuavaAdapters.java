@@ -1,6 +1,9 @@
 package dev.thunkgraph.hashing.adapters;
 
+import dev.thunkgraph.hashing.UnencodableException;
 import dev.thunkgraph.hashing.access.PrivateAccess;
+import dev.thunkgraph.hashing.adapters.Adapter.Kind;
+import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
@@ -10,13 +13,10 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.function.Supplier;
-import dev.thunkgraph.hashing.UnencodableException;
-import dev.thunkgraph.hashing.adapters.Adapter.Kind;
-import java.lang.reflect.Method;
 import java.util.SortedMap;
 import java.util.SortedSet;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** Adapters for Guava's collections. They use reflection, since Guava is no dependency. */
 final class GuavaAdapters {
@@ -37,76 +37,108 @@ final class GuavaAdapters {
       case "HashBiMap" -> copied(type, "create", Map.class);
       case "ImmutableMultiset", "LinkedHashMultiset" -> multiset(type, LinkedHashMap::new);
       case "HashMultiset" -> multiset(type, HashMap::new);
-      case "ImmutableListMultimap", "ImmutableSetMultimap" -> grouped(type, LinkedHashMap::new, false);
+      case "ImmutableListMultimap", "ImmutableSetMultimap" ->
+          grouped(type, LinkedHashMap::new, false);
       case "ArrayListMultimap" -> grouped(type, HashMap::new, false);
       case "HashMultimap" -> grouped(type, HashMap::new, true);
-      case "LinkedHashMultimap", "LinkedListMultimap" -> rows(type, "entries", Map.Entry.class, "getKey", "getValue");
-      case "ImmutableTable", "HashBasedTable" -> rows(type, "cellSet", sibling(type, "Table$Cell"), "getRowKey", "getColumnKey", "getValue");
+      case "LinkedHashMultimap", "LinkedListMultimap" ->
+          rows(type, "entries", Map.Entry.class, "getKey", "getValue");
+      case "ImmutableTable", "HashBasedTable" ->
+          rows(
+              type,
+              "cellSet",
+              sibling(type, "Table$Cell"),
+              "getRowKey",
+              "getColumnKey",
+              "getValue");
       // Its superclass's adapter would lose the comparator.
       case "ImmutableSortedMultiset" -> null;
       default -> type.isInterface() ? null : of(type.getSuperclass());
     };
   }
 
-  private static Adapter copied(Class<?> type, String factory, Class<?> parameter) throws NoSuchMethodException {
+  private static Adapter copied(Class<?> type, String factory, Class<?> parameter)
+      throws NoSuchMethodException {
     Method copy = type.getMethod(factory, parameter);
     return Adapter.of(type, kindOf(type), same -> same, members -> copy.invoke(null, members));
   }
 
   /** As a map from each member to its count. */
   private static Adapter multiset(Class<?> type, Supplier<Map<Object, Integer>> empty) {
-    return Adapter.of(type, kindOf(type), multiset -> {
-      Map<Object, Integer> counts = empty.get();
-      ((Collection<?>) multiset).forEach(member -> counts.merge(member, 1, Integer::sum));
-      return counts;
-    }, counts -> {
-      Object target = begin(type);
-      Method add = method(target, isImmutable(type) ? "addCopies" : "add", Object.class, int.class);
-      for (Map.Entry<?, ?> count : ((Map<?, ?>) counts).entrySet()) {
-        add.invoke(target, count.getKey(), count.getValue());
-      }
-      return finish(type, target);
-    });
+    return Adapter.of(
+        type,
+        kindOf(type),
+        multiset -> {
+          Map<Object, Integer> counts = empty.get();
+          ((Collection<?>) multiset).forEach(member -> counts.merge(member, 1, Integer::sum));
+          return counts;
+        },
+        counts -> {
+          Object target = begin(type);
+          Method add =
+              method(target, isImmutable(type) ? "addCopies" : "add", Object.class, int.class);
+          for (Map.Entry<?, ?> count : ((Map<?, ?>) counts).entrySet()) {
+            add.invoke(target, count.getKey(), count.getValue());
+          }
+          return finish(type, target);
+        });
   }
 
   /** A multimap as a map from each key to its values. */
-  private static Adapter grouped(Class<?> type, Supplier<Map<Object, Object>> empty, boolean isHashed) throws ReflectiveOperationException {
+  private static Adapter grouped(
+      Class<?> type, Supplier<Map<Object, Object>> empty, boolean isHashed)
+      throws ReflectiveOperationException {
     Method asMap = sibling(type, "Multimap").getMethod("asMap");
-    return Adapter.of(type, kindOf(type), multimap -> {
-      Map<Object, Object> groups = empty.get();
-      for (Map.Entry<?, ?> group : ((Map<?, ?>) asMap.invoke(multimap)).entrySet()) {
-        Collection<?> values = (Collection<?>) group.getValue();
-        if (values instanceof SortedSet) {
-          throw new UnencodableException("a multimap that sorts its values is not a value: use a Map of SortedSets");
-        }
-        groups.put(group.getKey(), isHashed ? new HashSet<>(values) : values.stream().toList());
-      }
-      return groups;
-    }, groups -> {
-      List<List<?>> rows = new ArrayList<>();
-      ((Map<?, ?>) groups).forEach((key, values) -> ((Collection<?>) values).forEach(value -> rows.add(Arrays.asList(key, value))));
-      return fromRows(type, 2, rows);
-    });
+    return Adapter.of(
+        type,
+        kindOf(type),
+        multimap -> {
+          Map<Object, Object> groups = empty.get();
+          for (Map.Entry<?, ?> group : ((Map<?, ?>) asMap.invoke(multimap)).entrySet()) {
+            Collection<?> values = (Collection<?>) group.getValue();
+            if (values instanceof SortedSet) {
+              throw new UnencodableException(
+                  "a multimap that sorts its values is not a value: use a Map of SortedSets");
+            }
+            groups.put(group.getKey(), isHashed ? new HashSet<>(values) : values.stream().toList());
+          }
+          return groups;
+        },
+        groups -> {
+          List<List<?>> rows = new ArrayList<>();
+          ((Map<?, ?>) groups)
+              .forEach(
+                  (key, values) ->
+                      ((Collection<?>) values)
+                          .forEach(value -> rows.add(Arrays.asList(key, value))));
+          return fromRows(type, 2, rows);
+        });
   }
 
   /** A multimap or table as a list of the arguments of each {@code put}. */
   private static Adapter rows(Class<?> type, String lister, Class<?> row, String... getters) {
-    return Adapter.of(type, kindOf(type), container -> {
-      List<Object> rows = new ArrayList<>();
-      for (Object each : (Collection<?>) method(container, lister).invoke(container)) {
-        List<Object> cells = new ArrayList<>();
-        for (String getter : getters) {
-          cells.add(row.getMethod(getter).invoke(each));
-        }
-        rows.add(cells.stream().toList());
-      }
-      return rows;
-    }, rows -> fromRows(type, getters.length, (List<?>) rows));
+    return Adapter.of(
+        type,
+        kindOf(type),
+        container -> {
+          List<Object> rows = new ArrayList<>();
+          for (Object each : (Collection<?>) method(container, lister).invoke(container)) {
+            List<Object> cells = new ArrayList<>();
+            for (String getter : getters) {
+              cells.add(row.getMethod(getter).invoke(each));
+            }
+            rows.add(cells.stream().toList());
+          }
+          return rows;
+        },
+        rows -> fromRows(type, getters.length, (List<?>) rows));
   }
 
-  private static Object fromRows(Class<?> type, int width, List<?> rows) throws ReflectiveOperationException {
+  private static Object fromRows(Class<?> type, int width, List<?> rows)
+      throws ReflectiveOperationException {
     Object target = begin(type);
-    Method put = method(target, "put", Collections.nCopies(width, Object.class).toArray(new Class<?>[0]));
+    Method put =
+        method(target, "put", Collections.nCopies(width, Object.class).toArray(new Class<?>[0]));
     for (Object row : rows) {
       put.invoke(target, ((List<?>) row).toArray());
     }
@@ -122,13 +154,14 @@ final class GuavaAdapters {
   }
 
   /** Some public methods are declared by a class that is not public. */
-private static Method method(Object receiver, String name, Class<?>... parameters) throws NoSuchMethodException {
-  Method method = receiver.getClass().getMethod(name, parameters);
-  PrivateAccess.open(method);
-  return method;
-}
+  private static Method method(Object receiver, String name, Class<?>... parameters)
+      throws NoSuchMethodException {
+    Method method = receiver.getClass().getMethod(name, parameters);
+    PrivateAccess.open(method);
+    return method;
+  }
 
-private static boolean isImmutable(Class<?> type) {
+  private static boolean isImmutable(Class<?> type) {
     return type.getSimpleName().startsWith("Immutable");
   }
 

@@ -1,19 +1,19 @@
 package dev.thunkgraph.hashing.adapters;
 
+import dev.thunkgraph.hashing.UnencodableException;
+import dev.thunkgraph.hashing.adapters.Adapter.Kind;
+import java.lang.invoke.MethodType;
+import java.lang.reflect.Method;
+import java.math.BigDecimal;
+import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.lang.invoke.MethodType;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import dev.thunkgraph.hashing.UnencodableException;
-import dev.thunkgraph.hashing.adapters.Adapter.Kind;
-import java.lang.reflect.Method;
-import java.math.BigInteger;
-import java.math.BigDecimal;
-import java.util.Iterator;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Converts a node of Jackson's JSON trees: an object to a map, an array to a list, and a leaf to
@@ -70,10 +70,12 @@ final class JacksonAdapter {
     return Class.forName(PACKAGE + name, true, node.getClassLoader());
   }
 
-  private void addLeaf(String kind, String reader, Class<?> scalar) throws ReflectiveOperationException {
+  private void addLeaf(String kind, String reader, Class<?> scalar)
+      throws ReflectiveOperationException {
     Class<?> leaf = load(kind + "Node");
     readers.put(leaf, node.getMethod(reader + "Value"));
-    makers.put(MethodType.methodType(scalar).wrap().returnType(), leaf.getMethod("valueOf", scalar));
+    makers.put(
+        MethodType.methodType(scalar).wrap().returnType(), leaf.getMethod("valueOf", scalar));
   }
 
   private Object toValue(Object tree) throws ReflectiveOperationException {
@@ -109,7 +111,8 @@ final class JacksonAdapter {
     if (type == nullNode.getClass() || type == missingNode.getClass()) {
       return type == nullNode.getClass() ? null : Optional.empty();
     }
-    throw new UnencodableException(type.getName() + " is not a value: convert it to plain JSON nodes");
+    throw new UnencodableException(
+        type.getName() + " is not a value: convert it to plain JSON nodes");
   }
 
   private Object toNode(@Nullable Object value) throws ReflectiveOperationException {

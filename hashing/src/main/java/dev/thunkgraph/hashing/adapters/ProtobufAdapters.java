@@ -2,14 +2,14 @@ package dev.thunkgraph.hashing.adapters;
 
 import dev.thunkgraph.hashing.Digest;
 import dev.thunkgraph.hashing.Hasher;
-import java.util.LinkedHashSet;
-import java.util.List;
-import java.lang.reflect.Modifier;
-import org.jspecify.annotations.Nullable;
-import java.util.Set;
 import dev.thunkgraph.hashing.UnencodableException;
 import dev.thunkgraph.hashing.adapters.Adapter.Kind;
 import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Adapters that hold a generated protobuf message in its deterministic wire format. They use
@@ -25,7 +25,11 @@ final class ProtobufAdapters {
     Class<?> bytes = Adapters.supertype(type, PACKAGE + "ByteString");
     if (bytes != null) {
       Method copy = bytes.getMethod("copyFrom", byte[].class);
-      return Adapter.of(bytes, Kind.IMMUTABLE, bytes.getMethod("toByteArray")::invoke, array -> copy.invoke(null, array));
+      return Adapter.of(
+          bytes,
+          Kind.IMMUTABLE,
+          bytes.getMethod("toByteArray")::invoke,
+          array -> copy.invoke(null, array));
     }
     if (!Adapters.isGenerated(type) || Modifier.isAbstract(type.getModifiers())) {
       return null;
@@ -36,17 +40,28 @@ final class ProtobufAdapters {
     Method deterministic = output.getMethod("useDeterministicSerialization");
     Method write = type.getMethod("writeTo", output);
     Object parser = type.getMethod("parser").invoke(null);
-    Method parse = Class.forName(PACKAGE + "Parser", false, type.getClassLoader()).getMethod("parsePartialFrom", byte[].class);
-    return new Adapter(type, "", schemaOf(type), Kind.IMMUTABLE, message -> {
-      byte[] wire = new byte[(Integer) size.invoke(message)];
-      Object out = open.invoke(null, (Object) wire);
-      deterministic.invoke(out);
-      write.invoke(message, out);
-      if (!parse.invoke(parser, (Object) wire).equals(message)) {
-        throw new UnencodableException("a " + type.getName() + " would not come back equal, as when it has extensions: write a Codec for it");
-      }
-      return wire;
-    }, wire -> parse.invoke(parser, wire));
+    Method parse =
+        Class.forName(PACKAGE + "Parser", false, type.getClassLoader())
+            .getMethod("parsePartialFrom", byte[].class);
+    return new Adapter(
+        type,
+        "",
+        schemaOf(type),
+        Kind.IMMUTABLE,
+        message -> {
+          byte[] wire = new byte[(Integer) size.invoke(message)];
+          Object out = open.invoke(null, (Object) wire);
+          deterministic.invoke(out);
+          write.invoke(message, out);
+          if (!parse.invoke(parser, (Object) wire).equals(message)) {
+            throw new UnencodableException(
+                "a "
+                    + type.getName()
+                    + " would not come back equal, as when it has extensions: write a Codec for it");
+          }
+          return wire;
+        },
+        wire -> parse.invoke(parser, wire));
   }
 
   /** The hash of its .proto file and those that this imports; empty for the lite runtime. */
@@ -64,7 +79,8 @@ final class ProtobufAdapters {
     return hasher.finish().toString();
   }
 
-  private static void addWithImports(Object file, Set<Object> files) throws ReflectiveOperationException {
+  private static void addWithImports(Object file, Set<Object> files)
+      throws ReflectiveOperationException {
     if (files.add(file)) {
       for (Object imported : (List<?>) call(file, "getDependencies")) {
         addWithImports(imported, files);

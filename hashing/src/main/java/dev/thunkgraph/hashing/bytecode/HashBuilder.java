@@ -43,8 +43,6 @@ public final class HashBuilder {
     return value.hash(HASHER.get());
   }
 
-
-
   /** Writes chars, since UTF-8 would make all lone surrogates alike. */
   public HashBuilder add(String text) {
     out.writeVarint(text.length());

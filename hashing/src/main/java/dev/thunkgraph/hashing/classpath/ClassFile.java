@@ -176,9 +176,7 @@ public final class ClassFile {
     return all.items();
   }
 
-  /**
- * Whether a class is a record or an enum, whose instances are likely to go between functions.
- */
+  /** Whether a class is a record or an enum, whose instances are likely to go between functions. */
   public static boolean isValue(Class<?> type) {
     return type.isRecord() || Enum.class.isAssignableFrom(type);
   }
@@ -244,12 +242,12 @@ public final class ClassFile {
     return code.method(name + descriptor);
   }
 
-/** Whether a supertype of a class has a virtual method of this name and descriptor. */
-public static boolean overrides(Class<?> type, String signature) {
-  boolean found = virtualMethods(type.getSuperclass()).contains(signature);
-  for (Class<?> face : type.getInterfaces()) {
-    found |= virtualMethods(face).contains(signature);
+  /** Whether a supertype of a class has a virtual method of this name and descriptor. */
+  public static boolean overrides(Class<?> type, String signature) {
+    boolean found = virtualMethods(type.getSuperclass()).contains(signature);
+    for (Class<?> face : type.getInterfaces()) {
+      found |= virtualMethods(face).contains(signature);
+    }
+    return found;
   }
-  return found;
-}
 }

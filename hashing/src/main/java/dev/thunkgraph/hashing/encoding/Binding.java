@@ -1,12 +1,12 @@
 package dev.thunkgraph.hashing.encoding;
 
-import dev.thunkgraph.hashing.adapters.Adapter;
-import dev.thunkgraph.hashing.adapters.Adapters;
-import dev.thunkgraph.hashing.bytecode.PerClassMap;
 import dev.thunkgraph.hashing.MalformedDataException;
 import dev.thunkgraph.hashing.UnencodableException;
 import dev.thunkgraph.hashing.access.PrivateAccess;
 import dev.thunkgraph.hashing.access.RecordFields;
+import dev.thunkgraph.hashing.adapters.Adapter;
+import dev.thunkgraph.hashing.adapters.Adapters;
+import dev.thunkgraph.hashing.bytecode.PerClassMap;
 import java.lang.reflect.AccessibleObject;
 import java.lang.reflect.Array;
 import java.lang.reflect.Constructor;
@@ -40,7 +40,7 @@ public abstract class Binding {
 
   private static final PerClassMap<String, OfAdapter> OF_ADAPTER = new PerClassMap<>();
 
-public final Class<?> type;
+  public final Class<?> type;
   final Shape shape;
 
   Binding(Class<?> type, Shape shape) {
@@ -63,19 +63,20 @@ public final Class<?> type;
    */
   public static @Nullable Binding find(Class<?> type, Shape shape) {
     if (shape.tag == TypeTag.ADAPTED) {
-  Adapter adapter = Adapters.find(type, shape.names.get(0));
-  Binding binding = adapter == null ? null : of(adapter);
-  return binding != null && binding.shape.id == shape.id ? binding : null;
-}
-if (!type.isRecord() && !type.isEnum()) {
-  return PlainBinding.find(type, shape.id);
-}
-for (Binding binding : OF_CLASS.get(type)) {
+      Adapter adapter = Adapters.find(type, shape.names.get(0));
+      Binding binding = adapter == null ? null : of(adapter);
+      return binding != null && binding.shape.id == shape.id ? binding : null;
+    }
+    if (!type.isRecord() && !type.isEnum()) {
+      return PlainBinding.find(type, shape.id);
+    }
+    for (Binding binding : OF_CLASS.get(type)) {
       if (binding.shape.id == shape.id) {
         return binding;
       }
       if (!type.getName().equals(shape.className)
-          && new Shape(shape.className, binding.shape.tag, binding.shape.names, "").id == shape.id) {
+          && new Shape(shape.className, binding.shape.tag, binding.shape.names, "").id
+              == shape.id) {
         return new Renamed(binding, shape);
       }
     }
@@ -89,35 +90,43 @@ for (Binding binding : OF_CLASS.get(type)) {
    */
   abstract Object instantiate(@Nullable Object[] fields, boolean areTaken);
 
-      static <T extends AccessibleObject> T opened(T member, Class<?> type) {
-      if (!PrivateAccess.open(member)) {
-        throw new UnencodableException(
-            type.getName()
-                + " cannot be read, since this JVM has no jdk.unsupported module: add that module, or open the package in module-info.java");
-      }
-      return member;
+  static <T extends AccessibleObject> T opened(T member, Class<?> type) {
+    if (!PrivateAccess.open(member)) {
+      throw new UnencodableException(
+          type.getName()
+              + " cannot be read, since this JVM has no jdk.unsupported module: add that module, or open the package in module-info.java");
+    }
+    return member;
+  }
+
+  static OfAdapter of(Adapter adapter) {
+    return OF_ADAPTER
+        .get(adapter.type())
+        .computeIfAbsent(adapter.name(), name -> new OfAdapter(adapter));
+  }
+
+  static final class OfAdapter extends Binding {
+    final Adapter adapter;
+
+    private OfAdapter(Adapter adapter) {
+      super(
+          adapter.type(),
+          new Shape(
+              adapter.type().getName(),
+              TypeTag.ADAPTED,
+              List.of(adapter.name()),
+              adapter.schema()));
+      this.adapter = adapter;
     }
 
-static OfAdapter of(Adapter adapter) {
-  return OF_ADAPTER.get(adapter.type()).computeIfAbsent(adapter.name(), name -> new OfAdapter(adapter));
-}
-
-static final class OfAdapter extends Binding {
-  final Adapter adapter;
-
-  private OfAdapter(Adapter adapter) {
-    super(adapter.type(), new Shape(adapter.type().getName(), TypeTag.ADAPTED, List.of(adapter.name()), adapter.schema()));
-    this.adapter = adapter;
+    @Override
+    @SuppressWarnings("NullAway") // Null is a value.
+    Object instantiate(@Nullable Object[] fields, boolean areTaken) {
+      return adapter.decode(fields[0]);
+    }
   }
 
-  @Override
-  @SuppressWarnings("NullAway") // Null is a value.
-  Object instantiate(@Nullable Object[] fields, boolean areTaken) {
-    return adapter.decode(fields[0]);
-  }
-}
-
-/** A stored shape whose class has been renamed since. */
+  /** A stored shape whose class has been renamed since. */
   private static final class Renamed extends Binding {
     private final Binding current;
 
@@ -138,7 +147,8 @@ static final class OfAdapter extends Binding {
     private OfEnum(Enum<?> constant) {
       super(
           constant.getDeclaringClass(),
-          new Shape(constant.getDeclaringClass().getName(), TypeTag.ENUM, List.of(constant.name()), ""));
+          new Shape(
+              constant.getDeclaringClass().getName(), TypeTag.ENUM, List.of(constant.name()), ""));
       this.constant = constant;
     }
 
@@ -152,8 +162,8 @@ static final class OfAdapter extends Binding {
     /** Not the accessors: one that is overridden may hide what the record holds. */
     final Field[] fields;
 
-/** For each field, whether its type names a class of collection, which must then be kept. */
-final boolean[] keepsClasses;
+    /** For each field, whether its type names a class of collection, which must then be kept. */
+    final boolean[] keepsClasses;
 
     private final Constructor<?> constructor;
 
@@ -164,10 +174,10 @@ final boolean[] keepsClasses;
     private OfRecord(Class<?> type, Shape shape, Field[] fields, Constructor<?> constructor) {
       super(type, shape);
       this.fields = fields;
-keepsClasses = new boolean[fields.length];
-for (int i = 0; i < fields.length; i++) {
-  keepsClasses[i] = ValueTypes.namesCollectionClass(fields[i].getGenericType());
-}
+      keepsClasses = new boolean[fields.length];
+      for (int i = 0; i < fields.length; i++) {
+        keepsClasses[i] = ValueTypes.namesCollectionClass(fields[i].getGenericType());
+      }
       this.constructor = constructor;
     }
 
@@ -184,21 +194,20 @@ for (int i = 0; i < fields.length; i++) {
           names.add(components[i].getName());
         }
         Constructor<?> constructor = opened(type.getDeclaredConstructor(types), type);
-        return new OfRecord(type, new Shape(type.getName(), TypeTag.RECORD, names, ""), fields, constructor);
+        return new OfRecord(
+            type, new Shape(type.getName(), TypeTag.RECORD, names, ""), fields, constructor);
       } catch (NoSuchFieldException | NoSuchMethodException e) {
         throw new LinkageError("every record has its fields and a canonical constructor", e);
       }
     }
 
-
-
     @Nullable Object[] valuesOf(Record record) {
-  @Nullable Object[] values = new Object[fields.length];
-  Arrays.setAll(values, i -> field(record, i));
-  return values;
-}
+      @Nullable Object[] values = new Object[fields.length];
+      Arrays.setAll(values, i -> field(record, i));
+      return values;
+    }
 
-@Nullable Object field(Record record, int index) {
+    @Nullable Object field(Record record, int index) {
       try {
         return fields[index].get(record);
       } catch (IllegalAccessException e) {

@@ -1,6 +1,5 @@
 package dev.thunkgraph.hashing.encoding;
 
-import java.util.Objects;
 import java.io.Serializable;
 import java.util.AbstractList;
 import java.util.AbstractMap;
@@ -9,6 +8,7 @@ import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -26,7 +26,7 @@ final class DecodedMap extends AbstractMap<Object, Object> implements Serializab
   private transient volatile @Nullable Map<Object, Object> index;
 
   @SuppressWarnings("NullAway") // Null is a value.
-DecodedMap(@Nullable Object[] keys, @Nullable Object[] values) {
+  DecodedMap(@Nullable Object[] keys, @Nullable Object[] values) {
     this.keys = keys;
     this.values = values;
     this.keySet = new DecodedSet<>(Arrays.asList(keys));
@@ -39,10 +39,10 @@ DecodedMap(@Nullable Object[] keys, @Nullable Object[] values) {
 
   @Override
   public @Nullable Object get(@Nullable Object key) {
-return index().get(key);
-}
+    return index().get(key);
+  }
 
-private Map<Object, Object> index() {
+  private Map<Object, Object> index() {
     Map<Object, Object> known = index;
     if (known == null) {
       known = new HashMap<>(keys.length + keys.length / 3 + 1);
@@ -86,7 +86,8 @@ private Map<Object, Object> index() {
       @Override
       public boolean contains(@Nullable Object member) {
         return member instanceof Entry<?, ?> entry
-            && containsKey(entry.getKey()) && Objects.equals(entry.getValue(), DecodedMap.this.get(entry.getKey()));
+            && containsKey(entry.getKey())
+            && Objects.equals(entry.getValue(), DecodedMap.this.get(entry.getKey()));
       }
     };
   }

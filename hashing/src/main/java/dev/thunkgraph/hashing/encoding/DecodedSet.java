@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 
 /** An unmodifiable set in the order of its encoding. Nothing is hashed until it is searched. */
 class DecodedSet<E extends @Nullable Object> extends AbstractSet<E> implements Serializable {
-  private static final int ORDER = Spliterator.ORDERED | Spliterator.DISTINCT ;
+  private static final int ORDER = Spliterator.ORDERED | Spliterator.DISTINCT;
 
   private static final long serialVersionUID = 1;
 

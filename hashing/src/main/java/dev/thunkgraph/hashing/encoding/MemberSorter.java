@@ -1,11 +1,11 @@
 package dev.thunkgraph.hashing.encoding;
 
-import org.jspecify.annotations.Nullable;
 import dev.thunkgraph.hashing.UnencodableException;
 import dev.thunkgraph.hashing.bytes.ByteReader;
 import dev.thunkgraph.hashing.bytes.ByteWriter;
 import dev.thunkgraph.hashing.bytes.RadixSort;
 import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Puts the encoded members of a set, or entries of a map, in canonical order if the container has
@@ -26,8 +26,8 @@ final class MemberSorter {
   private final boolean sorts;
   private int count;
 
-/** The members in their new order; null if that is the order in which they came. */
-private int @Nullable [] sorted;
+  /** The members in their new order; null if that is the order in which they came. */
+  private int @Nullable [] sorted;
 
   /** The first member starts where {@code out} is now. */
   MemberSorter(ByteWriter out, int size, boolean sorts) {
@@ -62,17 +62,17 @@ private int @Nullable [] sorted;
   }
 
   /** Some items, one for each member as it came, in the order that {@link #finish} chose. */
-@Nullable Object[] arrange(@Nullable Object[] items) {
-  int[] order = sorted;
-  if (order == null) {
-    return items;
+  @Nullable Object[] arrange(@Nullable Object[] items) {
+    int[] order = sorted;
+    if (order == null) {
+      return items;
+    }
+    @Nullable Object[] arranged = new Object[items.length];
+    Arrays.setAll(arranged, at -> items[order[at]]);
+    return arranged;
   }
-  @Nullable Object[] arranged = new Object[items.length];
-  Arrays.setAll(arranged, at -> items[order[at]]);
-  return arranged;
-}
 
-private static UnencodableException changed() {
+  private static UnencodableException changed() {
     return new UnencodableException("a map changed while it was being encoded");
   }
 
@@ -89,7 +89,7 @@ private static UnencodableException changed() {
     int[] order = new int[count];
     Arrays.setAll(order, member -> member);
     sort(order, 0, count, MOST_RANKINGS);
-sorted = order;
+    sorted = order;
     // Scattered writes overlap in time, and scattered reads would not.
     int[] places = new int[count];
     for (int at = 0, place = starts[0]; at < count; at++) {
@@ -150,7 +150,8 @@ sorted = order;
       Arrays.setAll(ranks, at -> (long) tagOf(members[at]) << Integer.SIZE);
     } else if (tag >= TypeTag.BYTE && tag <= TypeTag.LONG) {
       rankIntegers(members, ranks);
-    } else if (tag == TypeTag.STRING || (tag > TypeTag.BIG_INTEGER && tag != TypeTag.ENUM && tag != TypeTag.SHAPES)) {
+    } else if (tag == TypeTag.STRING
+        || (tag > TypeTag.BIG_INTEGER && tag != TypeTag.ENUM && tag != TypeTag.SHAPES)) {
       rankBytes(members, tag == TypeTag.STRING, ranks);
     }
     return ranks;

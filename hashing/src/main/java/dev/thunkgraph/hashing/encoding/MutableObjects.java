@@ -1,12 +1,12 @@
 package dev.thunkgraph.hashing.encoding;
 
+import dev.thunkgraph.hashing.UnencodableException;
 import dev.thunkgraph.hashing.bytes.ByteWriter;
 import java.util.Collections;
-import org.jspecify.annotations.Nullable;
+import java.util.IdentityHashMap;
 import java.util.Objects;
 import java.util.Set;
-import dev.thunkgraph.hashing.UnencodableException;
-import java.util.IdentityHashMap;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The mutable objects that an encoder has met, by reference. It refuses a cycle, and has an object
@@ -59,11 +59,16 @@ final class MutableObjects {
       return true;
     }
     if (earlier.isOpen) {
-      throw new UnencodableException("it leads back to the " + object.getClass().getSimpleName()
-          + " that holds it, and a value may not contain itself: remove the cycle, or write a Codec");
+      throw new UnencodableException(
+          "it leads back to the "
+              + object.getClass().getSimpleName()
+              + " that holds it, and a value may not contain itself: remove the cycle, or write a Codec");
     }
     if (earlier.number < 0) {
-      throw new UnencodableException("a " + object.getClass().getName() + " is shared in another way each time that the value is encoded");
+      throw new UnencodableException(
+          "a "
+              + object.getClass().getName()
+              + " is shared in another way each time that the value is encoded");
     }
     repeated = repeated != null ? repeated : Collections.newSetFromMap(new IdentityHashMap<>());
     repeated.add(object);

@@ -1,27 +1,27 @@
 package dev.thunkgraph.hashing.encoding;
 
-import java.util.ArrayList;
-import java.util.Arrays;
-import dev.thunkgraph.hashing.classpath.ClassOrigin;
-import java.lang.reflect.Field;
-import java.util.LinkedHashMap;
-import java.util.List;
-import dev.thunkgraph.hashing.MalformedDataException;
-import java.util.Map;
-import java.lang.reflect.Modifier;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import java.util.function.Predicate;
-import dev.thunkgraph.hashing.access.PrivateAccess;
-import dev.thunkgraph.hashing.UnencodableException;
-import java.lang.invoke.VarHandle;
 import static java.util.Objects.requireNonNull;
 
+import dev.thunkgraph.hashing.MalformedDataException;
+import dev.thunkgraph.hashing.UnencodableException;
+import dev.thunkgraph.hashing.access.PrivateAccess;
+import dev.thunkgraph.hashing.classpath.ClassOrigin;
+import java.lang.invoke.VarHandle;
 import java.lang.reflect.Constructor;
-import java.lang.reflect.Proxy;
+import java.lang.reflect.Field;
 import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
+import java.lang.reflect.Proxy;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.Executor;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Binds a plain class, such as a bean, by the instance fields that it declares and inherits. An
@@ -43,8 +43,8 @@ final class PlainBinding extends Binding {
   final boolean isImmutable;
 
   /**
-   * The static field that holds the instance. Code may compare a constant, such as a Kotlin
-   * {@code object}, by reference, so it comes back as itself if nothing in it can change.
+   * The static field that holds the instance. Code may compare a constant, such as a Kotlin {@code
+   * object}, by reference, so it comes back as itself if nothing in it can change.
    */
   private final @Nullable Field constant;
 
@@ -53,13 +53,17 @@ final class PlainBinding extends Binding {
   /** Whether deserialization would replace an instance by a canonical one. */
   private final boolean isInterned;
 
-  private PlainBinding(Class<?> type, Shape shape, Field[] fields, @Nullable Field constant) throws ReflectiveOperationException {
+  private PlainBinding(Class<?> type, Shape shape, Field[] fields, @Nullable Field constant)
+      throws ReflectiveOperationException {
     super(type, shape);
     this.fields = fields;
     this.constant = constant;
     boolean hasEquals = type.getMethod("equals", Object.class).getDeclaringClass() != Object.class;
     isImmutable = constant != null || (hasEquals && areFinal(fields));
-    isInterned = constant == null && !hasEquals && hasMethod(type, method -> method.getName().equals("readResolve"));
+    isInterned =
+        constant == null
+            && !hasEquals
+            && hasMethod(type, method -> method.getName().equals("readResolve"));
     blank = PrivateAccess.blankConstructor(type);
   }
 
@@ -76,7 +80,9 @@ final class PlainBinding extends Binding {
       }
     }
     if (bindings.get(0).isInterned) {
-      throw new UnencodableException(object.getClass().getName() + " is not a value: it has readResolve and no equals, so a copy would not do. Write a Codec for it");
+      throw new UnencodableException(
+          object.getClass().getName()
+              + " is not a value: it has readResolve and no equals, so a copy would not do. Write a Codec for it");
     }
     return bindings.get(0);
   }
@@ -93,7 +99,9 @@ final class PlainBinding extends Binding {
 
   /** Why the fields of a class do not make a value, with a remedy; null if they may. */
   static @Nullable String whyNot(Class<?> type) {
-    if (AutoCloseable.class.isAssignableFrom(type) || Executor.class.isAssignableFrom(type) || Thread.class.isAssignableFrom(type)) {
+    if (AutoCloseable.class.isAssignableFrom(type)
+        || Executor.class.isAssignableFrom(type)
+        || Thread.class.isAssignableFrom(type)) {
       return "it is a live resource. Pass what it reads, or a name by which to open it";
     }
     if (type.isHidden() || type.isAnonymousClass() || Proxy.isProxyClass(type)) {
@@ -113,7 +121,8 @@ final class PlainBinding extends Binding {
       }
     }
     return hasMethod(type, method -> Modifier.isNative(method.getModifiers()))
-        ? "it has native methods, so its fields may not hold all of it. Write a Codec for it" : null;
+        ? "it has native methods, so its fields may not hold all of it. Write a Codec for it"
+        : null;
   }
 
   private static List<PlainBinding> create(Class<?> type) {
@@ -130,7 +139,8 @@ final class PlainBinding extends Binding {
           int modifiers = field.getModifiers();
           if (!Modifier.isStatic(modifiers)) {
             String name = field.getName();
-            named.put(named.containsKey(name) ? at.getName() + "." + name : name, opened(field, type));
+            named.put(
+                named.containsKey(name) ? at.getName() + "." + name : name, opened(field, type));
             schema.append(';').append(modifiers).append(field.getGenericType().getTypeName());
           } else if (Modifier.isFinal(modifiers) && field.getType().isAssignableFrom(type)) {
             constants.add(opened(field, type));
@@ -140,13 +150,24 @@ final class PlainBinding extends Binding {
       Field[] fields = named.values().toArray(new Field[0]);
       List<String> names = List.copyOf(named.keySet());
       List<PlainBinding> bindings = new ArrayList<>();
-      bindings.add(new PlainBinding(type, new Shape(type.getName(), TypeTag.RECORD, names, schema.toString()), fields, null));
+      bindings.add(
+          new PlainBinding(
+              type,
+              new Shape(type.getName(), TypeTag.RECORD, names, schema.toString()),
+              fields,
+              null));
       for (Field constant : areFinal(fields) ? constants : List.<Field>of()) {
-        bindings.add(new PlainBinding(type, new Shape(type.getName(), TypeTag.RECORD, names, schema + " " + constant), fields, constant));
+        bindings.add(
+            new PlainBinding(
+                type,
+                new Shape(type.getName(), TypeTag.RECORD, names, schema + " " + constant),
+                fields,
+                constant));
       }
       return bindings;
     } catch (ReflectiveOperationException | NoClassDefFoundError e) {
-      throw new UnencodableException(type.getName() + " is not a value: it cannot be read or made in this JVM (" + e + ")");
+      throw new UnencodableException(
+          type.getName() + " is not a value: it cannot be read or made in this JVM (" + e + ")");
     }
   }
 
@@ -160,7 +181,9 @@ final class PlainBinding extends Binding {
   }
 
   private static List<Field> instanceFieldsOf(Class<?> type) {
-    return Arrays.stream(type.getDeclaredFields()).filter(field -> !Modifier.isStatic(field.getModifiers())).toList();
+    return Arrays.stream(type.getDeclaredFields())
+        .filter(field -> !Modifier.isStatic(field.getModifiers()))
+        .toList();
   }
 
   /** Reflection promises no order. */
@@ -174,7 +197,9 @@ final class PlainBinding extends Binding {
   }
 
   private static boolean hasMethod(Class<?> type, Predicate<Method> test) {
-    return lineageOf(type).stream().flatMap(at -> Arrays.stream(at.getDeclaredMethods())).anyMatch(test);
+    return lineageOf(type).stream()
+        .flatMap(at -> Arrays.stream(at.getDeclaredMethods()))
+        .anyMatch(test);
   }
 
   private static @Nullable Object read(Field field, @Nullable Object object) {
@@ -197,7 +222,8 @@ final class PlainBinding extends Binding {
       if (holdsHashCode(object, values, i) && !Modifier.isFinal(fields[i].getModifiers())) {
         values[i] = 0;
         Object copy = copyWith(values);
-        boolean isLazy = Objects.equals(held, copy.hashCode()) && Objects.equals(held, read(fields[i], copy));
+        boolean isLazy =
+            Objects.equals(held, copy.hashCode()) && Objects.equals(held, read(fields[i], copy));
         values[i] = isLazy ? (Object) 0 : held;
       }
     }
@@ -207,8 +233,11 @@ final class PlainBinding extends Binding {
   /** Whether a field is named and filled as a cache of {@code hashCode} is. */
   boolean holdsHashCode(Object object, @Nullable Object[] values, int index) {
     String name = shape.names.get(index);
-    return values[index] instanceof Integer held && held != 0 && fields[index].getType() == int.class
-        && (name.contains("hash") || name.contains("Hash")) && held == object.hashCode();
+    return values[index] instanceof Integer held
+        && held != 0
+        && fields[index].getType() == int.class
+        && (name.contains("hash") || name.contains("Hash"))
+        && held == object.hashCode();
   }
 
   @Override
@@ -218,7 +247,8 @@ final class PlainBinding extends Binding {
       return copyWith(values);
     }
     Encoding stored = ValueEncoder.encodeFields(values);
-    if (known.getClass() != type || !Arrays.equals(stored.bytes(), ValueEncoder.encodeFields(valuesOf(known)).bytes())) {
+    if (known.getClass() != type
+        || !Arrays.equals(stored.bytes(), ValueEncoder.encodeFields(valuesOf(known)).bytes())) {
       // A constant that holds something mutable may have changed since the snapshot.
       if (stored.snapshot() != null) {
         throw new MalformedDataException(constant + " no longer holds the encoded fields");

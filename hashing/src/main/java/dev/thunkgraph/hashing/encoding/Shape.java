@@ -16,13 +16,18 @@ public final class Shape {
   public final long id;
   public final String className;
 
-  /** {@link TypeTag#RECORD}, also for a plain class; {@link TypeTag#ENUM}; or {@link TypeTag#ADAPTED}. */
+  /**
+   * {@link TypeTag#RECORD}, also for a plain class; {@link TypeTag#ENUM}; or {@link
+   * TypeTag#ADAPTED}.
+   */
   final int tag;
 
   /** The names of the fields, or the one name of the constant or adapter. */
   final List<String> names;
 
-  /** A class is bound to stored bytes only if its {@code schema} is the same, which is not stored. */
+  /**
+   * A class is bound to stored bytes only if its {@code schema} is the same, which is not stored.
+   */
   public Shape(String className, int tag, List<String> names, String schema) {
     this.className = className;
     this.tag = tag;

@@ -46,13 +46,15 @@ public final class TypeTag {
   static final int SORTED_MAP = 29;
 
   /** The id of an adapter's shape, and the value that stands for the object. */
-static final int ADAPTED = 30;
+  static final int ADAPTED = 30;
 
-/** Precedes a mutable object that occurs again. Such objects are numbered from 0 as they begin. */
-static final int SHARED = 31;
+  /**
+   * Precedes a mutable object that occurs again. Such objects are numbered from 0 as they begin.
+   */
+  static final int SHARED = 31;
 
-/** The number of a {@link #SHARED} object, in the place of its later occurrence. */
-static final int REPEATED = 32;
+  /** The number of a {@link #SHARED} object, in the place of its later occurrence. */
+  static final int REPEATED = 32;
 
-private TypeTag() {}
+  private TypeTag() {}
 }

@@ -1,17 +1,17 @@
 package dev.thunkgraph.hashing.encoding;
 
-import dev.thunkgraph.hashing.adapters.Adapter;
-import java.util.Arrays;
 import dev.thunkgraph.hashing.Blob;
 import dev.thunkgraph.hashing.MalformedDataException;
 import dev.thunkgraph.hashing.Ref;
 import dev.thunkgraph.hashing.Tree;
+import dev.thunkgraph.hashing.adapters.Adapter;
 import dev.thunkgraph.hashing.bytes.ByteReader;
 import dev.thunkgraph.hashing.view.EnumView;
 import dev.thunkgraph.hashing.view.RecordView;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -28,11 +28,11 @@ import org.jspecify.annotations.Nullable;
 /** Turns canonical bytes into unmodifiable Java objects, with the user's classes or without. */
 @SuppressWarnings("NullAway") // Null is a value, which passes through here as any other does.
 public final class ValueDecoder {
-/** A view spells out each occurrence of a shared object, until it has grown by so many bytes. */
-private static final long MOST_REPEATED = 16 << 20;
+  /** A view spells out each occurrence of a shared object, until it has grown by so many bytes. */
+  private static final long MOST_REPEATED = 16 << 20;
 
-/** A shared object, and how long its encoding would be with each occurrence in it spelt out. */
-private record Shared(Object object, long length) {}
+  /** A shared object, and how long its encoding would be with each occurrence in it spelt out. */
+  private record Shared(Object object, long length) {}
 
   private final ByteReader in;
   private final Map<Long, Shape> shapes = new LinkedHashMap<>();
@@ -43,8 +43,8 @@ private record Shared(Object object, long length) {}
   private @Nullable Shape latest;
   private @Nullable Binding latestBinding;
   private final List<@Nullable Shared> shared = new ArrayList<>(0);
-private long repeated;
-private int depth;
+  private long repeated;
+  private int depth;
   private int unclaimed;
   private boolean isMutable;
   private boolean isOwn;
@@ -121,9 +121,9 @@ private int depth;
   private Object read(int tag) {
     return switch (tag) {
       case TypeTag.NULL -> null;
-case TypeTag.REPEATED -> readRepeated();
-case TypeTag.SHARED -> readShared();
-case TypeTag.FALSE -> false;
+      case TypeTag.REPEATED -> readRepeated();
+      case TypeTag.SHARED -> readShared();
+      case TypeTag.FALSE -> false;
       case TypeTag.TRUE -> true;
       case TypeTag.BYTE -> (byte) in.readSigned();
       case TypeTag.SHORT -> (short) in.readSigned();
@@ -172,8 +172,8 @@ case TypeTag.FALSE -> false;
       }
       case TypeTag.PRESENT -> skipAll(1);
       case TypeTag.RECORD, TypeTag.ADAPTED -> skipAll(readShape(tag).fieldCount());
-case TypeTag.SHARED -> skip(tagAfterShared());
-case TypeTag.REPEATED -> in.readVarint();
+      case TypeTag.SHARED -> skip(tagAfterShared());
+      case TypeTag.REPEATED -> in.readVarint();
       case TypeTag.ENUM -> readShape(tag);
       default -> {
         Object unused = read(tag);
@@ -181,7 +181,7 @@ case TypeTag.REPEATED -> in.readVarint();
     }
   }
 
-private void skipAll(long count) {
+  private void skipAll(long count) {
     descend();
     for (long left = count; left > 0; left--) {
       skip(in.readByte());
@@ -214,39 +214,39 @@ private void skipAll(long count) {
   }
 
   private int tagAfterShared() {
-  int tag = in.readByte();
-  if (tag != TypeTag.RECORD && tag != TypeTag.ADAPTED && tag != TypeTag.ARRAY) {
-    throw new MalformedDataException("no object is shared at byte " + in.position());
-  }
-  return tag;
-}
-
-private Object readShared() {
-  int number = shared.size();
-  long start = in.position() + repeated;
-  shared.add(null);
-  Object object = read(tagAfterShared());
-  shared.set(number, new Shared(object, in.position() + repeated - start));
-  return object;
-}
-
-private Object readRepeated() {
-  long number = in.readVarint();
-  Shared earlier = number >= 0 && number < shared.size() ? shared.get((int) number) : null;
-  if (earlier == null) {
-    throw new MalformedDataException("an unknown object is repeated at byte " + in.position());
-  }
-  if (bindings.isEmpty()) {
-    if (repeated + earlier.length > MOST_REPEATED) {
-      return "(repeated)";
+    int tag = in.readByte();
+    if (tag != TypeTag.RECORD && tag != TypeTag.ADAPTED && tag != TypeTag.ARRAY) {
+      throw new MalformedDataException("no object is shared at byte " + in.position());
     }
-    repeated += earlier.length;
+    return tag;
   }
-  isMutable = true;
-  return earlier.object;
-}
 
-private Ref noted(Ref ref) {
+  private Object readShared() {
+    int number = shared.size();
+    long start = in.position() + repeated;
+    shared.add(null);
+    Object object = read(tagAfterShared());
+    shared.set(number, new Shared(object, in.position() + repeated - start));
+    return object;
+  }
+
+  private Object readRepeated() {
+    long number = in.readVarint();
+    Shared earlier = number >= 0 && number < shared.size() ? shared.get((int) number) : null;
+    if (earlier == null) {
+      throw new MalformedDataException("an unknown object is repeated at byte " + in.position());
+    }
+    if (bindings.isEmpty()) {
+      if (repeated + earlier.length > MOST_REPEATED) {
+        return "(repeated)";
+      }
+      repeated += earlier.length;
+    }
+    isMutable = true;
+    return earlier.object;
+  }
+
+  private Ref noted(Ref ref) {
     Ref kept = known.getOrDefault(ref, ref);
     refs.add(kept);
     return kept;
@@ -285,7 +285,7 @@ private Ref noted(Ref ref) {
     return count;
   }
 
-private List<Object> readList() {
+  private List<Object> readList() {
     int count = readItemCount();
     if (count == 1 || count == 2) {
       Object first = read();
@@ -370,7 +370,7 @@ private List<Object> readList() {
     return shape;
   }
 
-private Object readShaped(int tag) {
+  private Object readShaped(int tag) {
     Shape shape = readShape(tag);
     Binding binding = latestBinding;
     boolean wasMutable = isMutable;
@@ -380,7 +380,8 @@ private Object readShaped(int tag) {
     }
     if (binding instanceof Binding.OfAdapter adapted) {
       Adapter.Kind kind = adapted.adapter.kind();
-      isMutable = kind == Adapter.Kind.IMMUTABLE ? wasMutable : isMutable || kind == Adapter.Kind.MUTABLE;
+      isMutable =
+          kind == Adapter.Kind.IMMUTABLE ? wasMutable : isMutable || kind == Adapter.Kind.MUTABLE;
     } else if (binding instanceof PlainBinding plain) {
       isMutable |= !plain.isImmutable;
     }
@@ -389,9 +390,9 @@ private Object readShaped(int tag) {
 
   private static Object view(Shape shape, @Nullable Object[] fields) {
     if (shape.tag == TypeTag.ADAPTED) {
-return fields[0];
-}
-if (shape.tag == TypeTag.ENUM) {
+      return fields[0];
+    }
+    if (shape.tag == TypeTag.ENUM) {
       return new EnumView(shape.className, shape.names.get(0));
     }
     Map<String, @Nullable Object> named = new LinkedHashMap<>();

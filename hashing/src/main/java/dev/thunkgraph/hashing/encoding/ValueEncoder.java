@@ -1,24 +1,25 @@
 package dev.thunkgraph.hashing.encoding;
 
-import dev.thunkgraph.hashing.adapters.Adapter;
-import dev.thunkgraph.hashing.adapters.Adapters;
-import dev.thunkgraph.hashing.Codec;
-import dev.thunkgraph.hashing.adapters.Codecs;
-import java.util.Collection;
 import dev.thunkgraph.hashing.Blob;
+import dev.thunkgraph.hashing.Codec;
 import dev.thunkgraph.hashing.Ref;
 import dev.thunkgraph.hashing.Tree;
 import dev.thunkgraph.hashing.UnencodableException;
+import dev.thunkgraph.hashing.adapters.Adapter;
+import dev.thunkgraph.hashing.adapters.Adapters;
+import dev.thunkgraph.hashing.adapters.Codecs;
 import dev.thunkgraph.hashing.bytes.ByteWriter;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,20 +35,30 @@ public final class ValueEncoder {
   private static final Class<?> LONG_LIST = List.of().getClass();
   private static final Object NO_SNAPSHOT = new Object();
 
+  /** A smaller collection is encoded without asking whether its bytes are known. */
+  private static final int FEWEST_TO_LOOK_UP = 256;
+
   private final ByteWriter out = new ByteWriter(64);
   private final Map<Long, Binding> bindings = new TreeMap<>();
   private final List<Ref> refs = new ArrayList<>();
   private final boolean hasCodecs = !Codecs.isEmpty();
   private final MutableObjects mutables;
+  private final Function<Object, @Nullable Encoding> known;
   private @Nullable Binding lastBinding;
   private Binding.@Nullable OfRecord lastRecord;
   private int depth;
+  private int deepest;
   private int enumsWritten;
 
   /** Whether a collection is to come back as its own class, as in a field of a plain object. */
   private boolean keepsClasses;
 
-  private ValueEncoder(MutableObjects mutables, boolean keepsClasses, int depth) {
+  private ValueEncoder(
+      MutableObjects mutables,
+      Function<Object, @Nullable Encoding> known,
+      boolean keepsClasses,
+      int depth) {
+    this.known = known;
     this.mutables = mutables;
     this.keepsClasses = keepsClasses;
     this.depth = depth;
@@ -59,25 +70,45 @@ public final class ValueEncoder {
    * @throws UnencodableException if it, or anything in it, is not a value
    */
   public static Encoding encode(@Nullable Object object) {
-    return encode(object, false, 0);
+    return encode(object, ValueEncoder::unknown);
+  }
+
+  /**
+   * As above, but copies the bytes of each large snapshot in it for which {@code known} has them.
+   */
+  public static Encoding encode(
+      @Nullable Object object, Function<Object, @Nullable Encoding> known) {
+    return encode(object, known, false, 0);
+  }
+
+  private static @Nullable Encoding unknown(Object snapshot) {
+    return null;
   }
 
   /** The fields of a plain object, as a list. */
   static Encoding encodeFields(@Nullable Object[] values) {
-    return encode(listOf(values), true, 0);
+    return encode(listOf(values), ValueEncoder::unknown, true, 0);
   }
 
   /** An object that is held twice is marked where it first occurs, which takes a second pass. */
-  private static Encoding encode(@Nullable Object object, boolean keepsClasses, int depth) {
-    ValueEncoder encoder = new ValueEncoder(new MutableObjects(), keepsClasses, depth);
+  private static Encoding encode(
+      @Nullable Object object,
+      Function<Object, @Nullable Encoding> known,
+      boolean keepsClasses,
+      int depth) {
+    ValueEncoder encoder = new ValueEncoder(new MutableObjects(), known, keepsClasses, depth);
     Object snapshot = encoder.write(object);
     if (encoder.mutables.hasRepeats()) {
-      encoder = new ValueEncoder(encoder.mutables.secondPass(), keepsClasses, depth);
+      encoder = new ValueEncoder(encoder.mutables.secondPass(), known, keepsClasses, depth);
       snapshot = encoder.write(object);
     }
     checkSize(encoder.out.size());
-    return new Encoding(encoder.withShapes(), List.copyOf(encoder.bindings.values()),
-        encoder.refs.isEmpty() ? List.of() : List.copyOf(encoder.refs), snapshot == NO_SNAPSHOT ? null : snapshot);
+    return new Encoding(
+        encoder.withShapes(),
+        List.copyOf(encoder.bindings.values()),
+        encoder.refs.isEmpty() ? List.of() : List.copyOf(encoder.refs),
+        snapshot == NO_SNAPSHOT ? null : snapshot,
+        encoder.deepest);
   }
 
   /** An unmodifiable list that may hold nulls. */
@@ -96,15 +127,19 @@ public final class ValueEncoder {
   /** With {@code isContent}, a collection is what an adapter gave, and needs no adapter itself. */
   private Object writeNested(Object object, boolean isContent) {
     if (++depth > Encoding.MAX_DEPTH) {
-      throw new UnencodableException("a value may nest " + Encoding.MAX_DEPTH + " deep, and may not contain itself");
+      throw new UnencodableException(
+          "a value may nest " + Encoding.MAX_DEPTH + " deep, and may not contain itself");
     }
     checkSize(out.size());
+    deepest = Math.max(deepest, depth);
     Adapter adapter = isContent ? null : adapterOf(object);
     Object snapshot;
     if (adapter != null) {
       snapshot = writeAdapted(object, adapter);
     } else if (object instanceof Record record) {
       snapshot = writeRecord(record);
+    } else if (writeIfKnown(object)) {
+      snapshot = object;
     } else if (object.getClass() == SHORT_LIST || object instanceof List) {
       snapshot = writeList((List<?>) object);
     } else if (object instanceof Map || object instanceof Set) {
@@ -112,12 +147,33 @@ public final class ValueEncoder {
     } else if (object instanceof Optional<?> optional) {
       out.writeByte(optional.isPresent() ? TypeTag.PRESENT : TypeTag.ABSENT);
       Object content = optional.isPresent() ? write(optional.get()) : null;
-      snapshot = content == NO_SNAPSHOT ? NO_SNAPSHOT : content == optional.orElse(null) ? optional : Optional.ofNullable(content);
+      snapshot =
+          content == NO_SNAPSHOT
+              ? NO_SNAPSHOT
+              : content == optional.orElse(null) ? optional : Optional.ofNullable(content);
     } else {
       snapshot = writeOther(object);
     }
     depth--;
     return snapshot;
+  }
+
+  private boolean writeIfKnown(Object object) {
+    int size =
+        object.getClass() == LONG_LIST || object instanceof DecodedSet
+            ? ((Collection<?>) object).size()
+            : object instanceof DecodedMap map ? map.size() : 0;
+    Encoding part = size < FEWEST_TO_LOOK_UP || keepsClasses ? null : known.apply(object);
+    if (part == null || depth - 1 + part.depth() > Encoding.MAX_DEPTH) {
+      return false;
+    }
+    deepest = Math.max(deepest, depth - 1 + part.depth());
+    part.bindings().forEach(this::addBinding);
+    refs.addAll(part.refs());
+    int start = part.bindings().isEmpty() ? 0 : tableOf(part.bindings()).size();
+    checkSize((long) out.size() + part.bytes().length - start);
+    out.writeRaw(part.bytes(), start, part.bytes().length - start);
+    return true;
   }
 
   /** The adapter that comes before the encoding of a record or a collection; null if none does. */
@@ -127,7 +183,8 @@ public final class ValueEncoder {
   }
 
   private static boolean isCollection(Object object) {
-    return !(object instanceof Record) && (object instanceof List || object instanceof Map || object instanceof Set);
+    return !(object instanceof Record)
+        && (object instanceof List || object instanceof Map || object instanceof Set);
   }
 
   private boolean writeScalar(Object object) {
@@ -144,7 +201,7 @@ public final class ValueEncoder {
       out.writeByte(truth ? TypeTag.TRUE : TypeTag.FALSE);
     } else if (object instanceof Enum<?> constant) {
       enumsWritten++;
-writeShape(TypeTag.ENUM, Binding.of(constant));
+      writeShape(TypeTag.ENUM, Binding.of(constant));
     } else if (object instanceof Blob blob) {
       refs.add(blob);
       out.writeByte(TypeTag.BLOB);
@@ -212,7 +269,11 @@ writeShape(TypeTag.ENUM, Binding.of(constant));
     Object value = adapter.encode(object);
     boolean kept = keepsClasses;
     boolean isCodec = Codec.class.isAssignableFrom(adapter.type());
-    keepsClasses = !isCodec && (kept || ValueTypes.namesCollectionClass(object instanceof Object[] ? object.getClass() : Object.class));
+    keepsClasses =
+        !isCodec
+            && (kept
+                || ValueTypes.namesCollectionClass(
+                    object instanceof Object[] ? object.getClass() : Object.class));
     if (object instanceof Object[] items) {
       for (Object item : items) {
         requireFit(item, object.getClass().getComponentType());
@@ -251,7 +312,9 @@ writeShape(TypeTag.ENUM, Binding.of(constant));
     }
     for (int i = 0; enumsWritten > enumsBefore && i < values.length; i++) {
       if (binding.holdsHashCode(object, values, i)) {
-        throw new UnencodableException("a hash code that is kept beside an enum constant may be wrong in another JVM: work it out on first use, or write a Codec").within(placeOf(binding, i));
+        throw new UnencodableException(
+                "a hash code that is kept beside an enum constant may be wrong in another JVM: work it out on first use, or write a Codec")
+            .within(placeOf(binding, i));
       }
     }
     keepsClasses = kept;
@@ -267,7 +330,10 @@ writeShape(TypeTag.ENUM, Binding.of(constant));
 
   /** Refuses a collection that has no adapter, if its copy could not go where the original is. */
   private void requireFit(@Nullable Object object, Class<?> declared) {
-    if (object != null && isCollection(object) && ValueTypes.namesCollectionClass(declared) && adapterOf(object) == null) {
+    if (object != null
+        && isCollection(object)
+        && ValueTypes.namesCollectionClass(declared)
+        && adapterOf(object) == null) {
       throw ValueTypes.refusal(object.getClass());
     }
   }
@@ -282,15 +348,20 @@ writeShape(TypeTag.ENUM, Binding.of(constant));
     if (bindings.isEmpty()) {
       return out.size() == out.array().length ? out.array() : out.toBytes();
     }
-    ByteWriter table = new ByteWriter(128);
-    table.writeByte(TypeTag.SHAPES);
-    table.writeVarint(bindings.size());
-    for (Binding binding : bindings.values()) {
-      binding.shape.write(table);
-    }
+    ByteWriter table = tableOf(bindings.values());
     byte[] bytes = Arrays.copyOf(table.array(), table.size() + out.size());
     System.arraycopy(out.array(), 0, bytes, table.size(), out.size());
     return bytes;
+  }
+
+  private static ByteWriter tableOf(Collection<Binding> bindings) {
+    ByteWriter table = new ByteWriter(128);
+    table.writeByte(TypeTag.SHAPES);
+    table.writeVarint(bindings.size());
+    for (Binding binding : bindings) {
+      binding.shape.write(table);
+    }
+    return table;
   }
 
   private void writeNumber(int tag, long number) {
@@ -326,16 +397,18 @@ writeShape(TypeTag.ENUM, Binding.of(constant));
   private void writeShape(int tag, Binding binding) {
     if (binding != lastBinding) {
       lastBinding = binding;
-      Binding earlier = bindings.put(binding.shape.id, binding);
-      if (earlier != null && earlier.type != binding.type) {
-        throw new UnencodableException(
-            "one value holds two classes named " + binding.type.getName());
-      }
+      addBinding(binding);
     }
     out.writeByte(tag);
     out.writeFixed(binding.shape.id);
   }
 
+  private void addBinding(Binding binding) {
+    Binding earlier = bindings.put(binding.shape.id, binding);
+    if (earlier != null && earlier.type != binding.type) {
+      throw new UnencodableException("one value holds two classes named " + binding.type.getName());
+    }
+  }
 
   private Object writeRecord(Record record) {
     Binding.OfRecord binding = lastRecord;
@@ -408,7 +481,8 @@ writeShape(TypeTag.ENUM, Binding.of(constant));
     } else {
       out.writeByte(isMap ? TypeTag.MAP : TypeTag.SET);
     }
-    Collection<?> members = container instanceof Map<?, ?> map ? map.entrySet() : (Set<?>) container;
+    Collection<?> members =
+        container instanceof Map<?, ?> map ? map.entrySet() : (Set<?>) container;
     boolean sorts = order == KeyOrder.Plain.CANONICAL;
     if (sorts && mutables.isSecondPass()) {
       // What is written of a shared object depends on what came before, so the order comes first.
@@ -452,7 +526,9 @@ writeShape(TypeTag.ENUM, Binding.of(constant));
     if (!hasSnapshot || isUnchanged) {
       return hasSnapshot ? container : NO_SNAPSHOT;
     }
-    return isMap ? new DecodedMap(sorter.arrange(keys), sorter.arrange(values)) : new DecodedSet<>(Arrays.asList(sorter.arrange(keys)));
+    return isMap
+        ? new DecodedMap(sorter.arrange(keys), sorter.arrange(values))
+        : new DecodedSet<>(Arrays.asList(sorter.arrange(keys)));
   }
 
   /** Sorts members by their keys alone, each encoded by itself. */
@@ -462,7 +538,7 @@ writeShape(TypeTag.ENUM, Binding.of(constant));
     MemberSorter sorter = new MemberSorter(keys, all.length, true);
     for (Object member : all) {
       Object key = areEntries && member instanceof Map.Entry<?, ?> entry ? entry.getKey() : member;
-      byte[] bytes = encode(key, keepsClasses, depth).bytes();
+      byte[] bytes = encode(key, known, keepsClasses, depth).bytes();
       keys.writeRaw(bytes, 0, bytes.length);
       sorter.endKey(key);
       sorter.endMember();

@@ -1,12 +1,9 @@
 package dev.thunkgraph.hashing.encoding;
 
-import dev.thunkgraph.hashing.adapters.Adapters;
-import java.util.Arrays;
-import dev.thunkgraph.hashing.classpath.ClassOrigin;
-import dev.thunkgraph.hashing.adapters.Codecs;
-import java.util.Objects;
-import java.util.Queue;
 import dev.thunkgraph.hashing.UnencodableException;
+import dev.thunkgraph.hashing.adapters.Adapters;
+import dev.thunkgraph.hashing.adapters.Codecs;
+import dev.thunkgraph.hashing.classpath.ClassOrigin;
 import java.io.File;
 import java.lang.reflect.GenericArrayType;
 import java.lang.reflect.ParameterizedType;
@@ -16,13 +13,16 @@ import java.lang.reflect.WildcardType;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.NavigableSet;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.Queue;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.SortedSet;
@@ -63,9 +63,8 @@ public final class ValueTypes {
     check(type, false, new HashSet<>());
   }
 
-
-/** In a field, a collection can keep its class. An argument or a result arrives as a copy. */
-private static void check(Type type, boolean isField, Set<Class<?>> seen) {
+  /** In a field, a collection can keep its class. An argument or a result arrives as a copy. */
+  private static void check(Type type, boolean isField, Set<Class<?>> seen) {
     if (type instanceof ParameterizedType generic) {
       check(generic.getRawType(), isField, seen);
       // A class's type arguments may be mere markers; a container's are the types of its members.
@@ -95,7 +94,9 @@ private static void check(Type type, boolean isField, Set<Class<?>> seen) {
   /** Whether a type, or a type argument of it, is a collection that a plain copy would not fit. */
   static boolean namesCollectionClass(Type type) {
     if (type instanceof ParameterizedType generic) {
-      return namesCollectionClass(generic.getRawType()) || Arrays.stream(generic.getActualTypeArguments()).anyMatch(ValueTypes::namesCollectionClass);
+      return namesCollectionClass(generic.getRawType())
+          || Arrays.stream(generic.getActualTypeArguments())
+              .anyMatch(ValueTypes::namesCollectionClass);
     }
     if (type instanceof WildcardType wildcard) {
       return namesCollectionClass(wildcard.getUpperBounds()[0]);
@@ -103,8 +104,10 @@ private static void check(Type type, boolean isField, Set<Class<?>> seen) {
     if (type instanceof GenericArrayType array) {
       return namesCollectionClass(array.getGenericComponentType());
     }
-    return type instanceof Class<?> plain && (plain.isArray() ? namesCollectionClass(plain.getComponentType())
-        : isContainer(plain) && !ACCEPTED.contains(plain) && !plain.isRecord());
+    return type instanceof Class<?> plain
+        && (plain.isArray()
+            ? namesCollectionClass(plain.getComponentType())
+            : isContainer(plain) && !ACCEPTED.contains(plain) && !plain.isRecord());
   }
 
   private static void checkFields(Class<?> record, Set<Class<?>> seen) {
@@ -117,7 +120,7 @@ private static void check(Type type, boolean isField, Set<Class<?>> seen) {
     }
   }
 
-private static boolean canHoldValue(Class<?> type) {
+  private static boolean canHoldValue(Class<?> type) {
     if (type.isPrimitive() || type.isEnum() || ACCEPTED.contains(type)) {
       return true;
     }
@@ -128,11 +131,15 @@ private static boolean canHoldValue(Class<?> type) {
       // Any other interface may be one that a record, an enum or a plain class implements.
       return !Queue.class.isAssignableFrom(type) && type != Path.class && type != Runnable.class;
     }
-    return TextualType.of(type) != null || Adapters.ofClass(type) != null || PlainBinding.whyNot(type) == null;
+    return TextualType.of(type) != null
+        || Adapters.ofClass(type) != null
+        || PlainBinding.whyNot(type) == null;
   }
 
   private static boolean arrivesAsCopy(Class<?> type) {
-    return List.class.isAssignableFrom(type) || Set.class.isAssignableFrom(type) || Map.class.isAssignableFrom(type)
+    return List.class.isAssignableFrom(type)
+        || Set.class.isAssignableFrom(type)
+        || Map.class.isAssignableFrom(type)
         || type.getName().endsWith(".ImmutableCollection");
   }
 

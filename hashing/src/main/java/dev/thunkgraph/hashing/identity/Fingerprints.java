@@ -33,10 +33,10 @@ public final class Fingerprints {
   }
 
   /**
- * The identity of the code that comes with a value: a record, an enum, a plain class or a codec.
- *
- * @throws FingerprintException as {@link #of} does
- */
+   * The identity of the code that comes with a value: a record, an enum, a plain class or a codec.
+   *
+   * @throws FingerprintException as {@link #of} does
+   */
   public static Fingerprint ofClass(Class<?> type) {
     Fingerprint known = OF_CLASS.get(type).get();
     if (known == null || !known.isCurrent()) {

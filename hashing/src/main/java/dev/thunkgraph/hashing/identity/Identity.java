@@ -1,10 +1,8 @@
 package dev.thunkgraph.hashing.identity;
 
-import dev.thunkgraph.hashing.adapters.Adapters;
 import dev.thunkgraph.hashing.Codec;
-import java.util.Date;
-import dev.thunkgraph.hashing.effects.KnownLibraries;
 import dev.thunkgraph.hashing.Hash;
+import dev.thunkgraph.hashing.adapters.Adapters;
 import dev.thunkgraph.hashing.bytecode.HashBuilder;
 import dev.thunkgraph.hashing.bytecode.JvmNames;
 import dev.thunkgraph.hashing.bytecode.NoBytecodeException;
@@ -16,6 +14,7 @@ import dev.thunkgraph.hashing.classpath.CodeElement;
 import dev.thunkgraph.hashing.classpath.CodeElement.Kind;
 import dev.thunkgraph.hashing.code.FingerprintException;
 import dev.thunkgraph.hashing.effects.Effect;
+import dev.thunkgraph.hashing.effects.KnownLibraries;
 import dev.thunkgraph.hashing.libraries.LibrarySummary;
 import dev.thunkgraph.hashing.reach.NamedHashes;
 import dev.thunkgraph.hashing.reach.ProgramEffects.Reflection;
@@ -32,6 +31,7 @@ import dev.thunkgraph.hashing.state.Observations;
 import java.lang.invoke.SerializedLambda;
 import java.lang.reflect.Field;
 import java.util.ArrayList;
+import java.util.Date;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -48,7 +48,7 @@ final class Identity {
   /** Stands for Thunkgraph's own classes. It changes when what they compute does. */
   private static final String FORMAT = "thunkgraph 2";
 
-private static final String PROTOBUF = "com/google/protobuf/";
+  private static final String PROTOBUF = "com/google/protobuf/";
 
   final NamedHashes parts = new NamedHashes();
   final Observations found;
@@ -111,22 +111,23 @@ private static final String PROTOBUF = "com/google/protobuf/";
     if (ClassOrigin.isBuiltIn(type)) {
       plain.add("class " + type.getSimpleName(), HashBuilder.of(type.getName()));
       if (Date.class.isAssignableFrom(type)) {
-  // It prints itself in the default time zone.
-  plain.found.findings.add(Effect.TIME_ZONE, "");
-  new JvmSettings(plain).add(plain.found.findings, List.of());
-}
-return plain; }
-try {
-if (isOfKnownLibrary(type)) {
-  plain.addPackageOf(type);
-  return plain;
-}
-roots.add(ReachRoot.of(type, true));
-if (Codec.class.isAssignableFrom(type)) {
-  roots.add(ReachRoot.of(new CodeElement(Kind.METHOD, type, "<init>", "()V")));
-} else if (!ClassFile.isValue(type)) {
-  roots.add(ReachRoot.of(new CodeElement(Kind.VALUE, type)));
-}
+        // It prints itself in the default time zone.
+        plain.found.findings.add(Effect.TIME_ZONE, "");
+        new JvmSettings(plain).add(plain.found.findings, List.of());
+      }
+      return plain;
+    }
+    try {
+      if (isOfKnownLibrary(type)) {
+        plain.addPackageOf(type);
+        return plain;
+      }
+      roots.add(ReachRoot.of(type, true));
+      if (Codec.class.isAssignableFrom(type)) {
+        roots.add(ReachRoot.of(new CodeElement(Kind.METHOD, type, "<init>", "()V")));
+      } else if (!ClassFile.isValue(type)) {
+        roots.add(ReachRoot.of(new CodeElement(Kind.VALUE, type)));
+      }
       return search(null, null, roots);
     } catch (NoBytecodeException e) {
       plain.add("class " + type.getSimpleName(), ObjectHasher.serialOf(type));
@@ -139,26 +140,36 @@ if (Codec.class.isAssignableFrom(type)) {
     }
   }
 
-  /** Whether it is a class of data, such as a JSON node, whose library is known to read nothing else. */
-private static boolean isOfKnownLibrary(Class<?> type) {
-  String name = JvmNames.internal(type);
-  return !ClassFile.isValue(type) && ClassOrigin.of(type).entry != null
-      && (KnownLibraries.contains(name) || name.startsWith(PROTOBUF) || Adapters.isGenerated(type));
-}
+  /**
+   * Whether it is a class of data, such as a JSON node, whose library is known to read nothing
+   * else.
+   */
+  private static boolean isOfKnownLibrary(Class<?> type) {
+    String name = JvmNames.internal(type);
+    return !ClassFile.isValue(type)
+        && ClassOrigin.of(type).entry != null
+        && (KnownLibraries.contains(name)
+            || name.startsWith(PROTOBUF)
+            || Adapters.isGenerated(type));
+  }
 
-/** Adds the library's classes beside a class and its superclasses, or its own if it is generated. */
-private void addPackageOf(Class<?> type) {
-  for (Class<?> at = type; at != null && !ClassOrigin.isBuiltIn(at); at = at.getSuperclass()) {
-    ClassPathEntry entry = ClassOrigin.of(at).entry;
-    String name = JvmNames.internal(at);
-    add("class " + at.getSimpleName(), HashBuilder.of(ClassFile.of(at).bytes));
-    if (entry != null && (KnownLibraries.contains(name) || name.startsWith(PROTOBUF))) {
-      add(entry.label(), entry.hashOf(entry.filesUnder(name.substring(0, name.lastIndexOf('/') + 1))));
+  /**
+   * Adds the library's classes beside a class and its superclasses, or its own if it is generated.
+   */
+  private void addPackageOf(Class<?> type) {
+    for (Class<?> at = type; at != null && !ClassOrigin.isBuiltIn(at); at = at.getSuperclass()) {
+      ClassPathEntry entry = ClassOrigin.of(at).entry;
+      String name = JvmNames.internal(at);
+      add("class " + at.getSimpleName(), HashBuilder.of(ClassFile.of(at).bytes));
+      if (entry != null && (KnownLibraries.contains(name) || name.startsWith(PROTOBUF))) {
+        add(
+            entry.label(),
+            entry.hashOf(entry.filesUnder(name.substring(0, name.lastIndexOf('/') + 1))));
+      }
     }
   }
-}
 
-/** The defaults of the JVM, as code that uses them all would have them. */
+  /** The defaults of the JVM, as code that uses them all would have them. */
   static Identity ofDefaults() {
     Identity identity = new Identity(new Numbering<>(), true);
     for (Effect effect : List.of(Effect.LOCALE, Effect.TIME_ZONE, Effect.CHARSET)) {

@@ -70,10 +70,10 @@ final class ElementHasher {
             yield "static members of " + name;
           }
           case VALUE -> {
-writeValue();
-yield "methods of " + name;
-}
-case METHOD -> writeMethod(target);
+            writeValue();
+            yield "methods of " + name;
+          }
+          case METHOD -> writeMethod(target);
           case CALL -> {
             out.resolve(type, target.name, target.descriptor);
             yield "";
@@ -188,18 +188,19 @@ case METHOD -> writeMethod(target);
   }
 
   /** No constructor runs when it is decoded, and a library may call any other method. */
-private void writeValue() {
-  for (Class<?> at : ClassFile.hierarchy(type)) {
-    for (MethodNode method : ClassOrigin.isBuiltIn(at) ? List.<MethodNode>of() : ClassFile.of(at).node.methods) {
-      if ((method.access & NOT_VIRTUAL) == 0 && !method.name.equals("<init>")) {
-        out.edge(new CodeElement(Kind.METHOD, at, method.name, method.desc));
+  private void writeValue() {
+    for (Class<?> at : ClassFile.hierarchy(type)) {
+      for (MethodNode method :
+          ClassOrigin.isBuiltIn(at) ? List.<MethodNode>of() : ClassFile.of(at).node.methods) {
+        if ((method.access & NOT_VIRTUAL) == 0 && !method.name.equals("<init>")) {
+          out.edge(new CodeElement(Kind.METHOD, at, method.name, method.desc));
+        }
       }
     }
+    out.edge(new CodeElement(Kind.MEMBERS, type));
   }
-  out.edge(new CodeElement(Kind.MEMBERS, type));
-}
 
-private void writeStatics(CodeElement statics) {
+  private void writeStatics(CodeElement statics) {
     out.edge(new CodeElement(Kind.MEMBERS, type));
     for (FieldNode field : file.node.fields) {
       if ((field.access & (Opcodes.ACC_STATIC | Opcodes.ACC_SYNTHETIC)) == Opcodes.ACC_STATIC) {

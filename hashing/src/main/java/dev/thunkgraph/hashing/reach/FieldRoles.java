@@ -57,9 +57,11 @@ public final class FieldRoles {
   private static boolean isReadByValue(CodeElement field) {
     for (CodeElement method : readersAndCallers(field)) {
       // An instance of any named class may be an argument, which is called through a supertype.
-boolean isOfPlainValue = !method.type.isAnonymousClass() && !field.type.isAssignableFrom(method.type)
-    && ClassFile.overrides(method.type, method.name + method.descriptor);
-if (isOfPlainValue || ClassFile.belongsToValue(method.type)) {
+      boolean isOfPlainValue =
+          !method.type.isAnonymousClass()
+              && !field.type.isAssignableFrom(method.type)
+              && ClassFile.overrides(method.type, method.name + method.descriptor);
+      if (isOfPlainValue || ClassFile.belongsToValue(method.type)) {
         return true;
       }
     }

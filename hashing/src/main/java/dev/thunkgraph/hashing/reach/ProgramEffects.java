@@ -161,13 +161,13 @@ public final class ProgramEffects {
       }
     }
     for (Class<?> type = value; type != null && reach.isOwn(type); type = type.getSuperclass()) {
-  graph.callGetters(ClassFile.of(type).code);
-  for (MethodNode method : ClassFile.of(type).node.methods) {
-    if (ClassFile.overrides(type, method.name + method.desc)) {
-      graph.call(name, method.name, method.desc);
+      graph.callGetters(ClassFile.of(type).code);
+      for (MethodNode method : ClassFile.of(type).node.methods) {
+        if (ClassFile.overrides(type, method.name + method.desc)) {
+          graph.call(name, method.name, method.desc);
+        }
+      }
     }
-  }
-}
   }
 
   private void enterMembers(CodeElement members) {

@@ -56,7 +56,7 @@ public final class ReachableCode {
   public final Map<Object, Object> answers = new ConcurrentHashMap<>();
 
   private final boolean isValue;
-private final HashBuilder sum = new HashBuilder();
+  private final HashBuilder sum = new HashBuilder();
   private final Numbering<CodeElement> numbers = new Numbering<>();
   private final Set<CodeElement> queued = new HashSet<>();
   private final Deque<CodeElement> queue = new ArrayDeque<>();
@@ -89,7 +89,7 @@ private final HashBuilder sum = new HashBuilder();
   private ReachableCode(
       List<ReachRoot> roots, Class<?> first, Reflection reflection, boolean isValue) {
     this.reflection = reflection;
-this.isValue = isValue;
+    this.isValue = isValue;
     own = new OwnCode(first);
     for (ReachRoot root : roots) {
       if (root.target == null && root.calls.isEmpty() && !isOwn(root.type)) {
@@ -221,7 +221,8 @@ this.isValue = isValue;
   private static boolean showsMembers(CodeElement target) {
     return target.kind == Kind.MEMBERS
         || target.kind == Kind.STATICS
-        || ((target.kind == Kind.INSTANCE || target.kind == Kind.VALUE) && ClassFile.isAnnotated(target.type));
+        || ((target.kind == Kind.INSTANCE || target.kind == Kind.VALUE)
+            && ClassFile.isAnnotated(target.type));
   }
 
   private ElementHash pieceOf(ReachRoot root) {

@@ -1,6 +1,5 @@
 package dev.thunkgraph.hashing.state;
 
-import dev.thunkgraph.hashing.bytecode.HashBuilder;
 import dev.thunkgraph.hashing.bytecode.JvmNames;
 import dev.thunkgraph.hashing.classpath.ClassOrigin;
 import dev.thunkgraph.hashing.effects.JdkObjects;

@@ -1,6 +1,5 @@
 package dev.thunkgraph.hashing.state;
 
-import dev.thunkgraph.hashing.bytecode.HashBuilder;
 import dev.thunkgraph.hashing.bytecode.WeakIdentityMap;
 import java.util.ArrayList;
 import java.util.List;

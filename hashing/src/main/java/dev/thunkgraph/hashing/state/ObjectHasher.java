@@ -1,6 +1,5 @@
 package dev.thunkgraph.hashing.state;
 
-import dev.thunkgraph.hashing.encoding.ValueEncoder;
 import dev.thunkgraph.hashing.Hash;
 import dev.thunkgraph.hashing.access.FieldReader;
 import dev.thunkgraph.hashing.bytecode.Encoded;
@@ -15,6 +14,7 @@ import dev.thunkgraph.hashing.effects.Effect;
 import dev.thunkgraph.hashing.effects.FieldUse;
 import dev.thunkgraph.hashing.effects.JdkObjects;
 import dev.thunkgraph.hashing.effects.KnownLibraries;
+import dev.thunkgraph.hashing.encoding.ValueEncoder;
 import dev.thunkgraph.hashing.reach.FieldRoles.Role;
 import dev.thunkgraph.hashing.reach.ReachRoot;
 import dev.thunkgraph.hashing.state.ContainerHasher.Mode;
@@ -559,8 +559,8 @@ public final class ObjectHasher {
     return where.toString();
   }
 
-/** The hash of the canonical encoding of an object. */
-static Hash hashOfValue(Object object) {
-  return HashBuilder.of(ValueEncoder.encode(object).bytes());
-}
+  /** The hash of the canonical encoding of an object. */
+  static Hash hashOfValue(Object object) {
+    return HashBuilder.of(ValueEncoder.encode(object).bytes());
+  }
 }

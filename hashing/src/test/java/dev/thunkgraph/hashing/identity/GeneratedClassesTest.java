@@ -1,18 +1,18 @@
 package dev.thunkgraph.hashing.identity;
 
-import java.util.ArrayList;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.thunkgraph.hashing.Value;
 import dev.thunkgraph.hashing.classpath.ClassFile;
+import java.io.File;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
-import java.nio.file.Path;
-import org.junit.jupiter.api.Test;
-import dev.thunkgraph.hashing.Value;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import java.util.Random;
-import java.io.File;
-import java.nio.charset.StandardCharsets;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -50,16 +50,25 @@ class GeneratedClassesTest {
     int other = random.nextInt(Math.max(1, classes));
     return switch (kind) {
       case 0 -> new Sample("Long", "Long.valueOf(" + random.nextLong() + "L)");
-      case 1 -> new Sample("String", random.nextBoolean() ? "null" : "\"s" + random.nextInt(9) + "\"");
+      case 1 ->
+          new Sample("String", random.nextBoolean() ? "null" : "\"s" + random.nextInt(9) + "\"");
       case 2 -> new Sample("DayOfWeek", "DayOfWeek.of(" + (1 + random.nextInt(7)) + ")");
       case 3 -> new Sample("double[]", "new double[] {" + random.nextGaussian() + "}");
-      case 4 -> new Sample("Set<Object>", "Main.<Object>set(DayOfWeek.SUNDAY, " + random.nextInt(99) + ")");
-      case 5, 6 -> classes == 0 ? new Sample("Object", "null") : new Sample("C" + other, "make" + other + "()");
-      case 7 -> new Sample("List<" + inner.type + ">", "new ArrayList<>(Collections.nCopies(2, " + one + "))");
+      case 4 ->
+          new Sample(
+              "Set<Object>", "Main.<Object>set(DayOfWeek.SUNDAY, " + random.nextInt(99) + ")");
+      case 5, 6 ->
+          classes == 0
+              ? new Sample("Object", "null")
+              : new Sample("C" + other, "make" + other + "()");
+      case 7 ->
+          new Sample(
+              "List<" + inner.type + ">", "new ArrayList<>(Collections.nCopies(2, " + one + "))");
       case 8 -> new Sample("Map<Object, " + inner.type + ">", "map(" + one + ", " + one + ")");
       case 9 -> new Sample("Optional<" + inner.type + ">", "Optional.ofNullable(" + one + ")");
       case 10 -> new Sample("Object[]", "new Object[] {" + one + ", null}");
-      case 11 -> new Sample("Deque<Object>", "new LinkedList<Object>(Collections.singleton(" + one + "))");
+      case 11 ->
+          new Sample("Deque<Object>", "new LinkedList<Object>(Collections.singleton(" + one + "))");
       default -> new Sample("Object", one);
     };
   }
@@ -74,46 +83,66 @@ class GeneratedClassesTest {
       source.append("%s n = 7;\n".formatted(List.of("int", "byte", "char", "float").get(i % 4)));
       for (int field = random.nextInt(4); field > 0; field--) {
         Sample sample = sample(Math.min(i, 12), 2);
-        String modifier = List.of("", "private", "final", "transient", "volatile").get(random.nextInt(5));
-        source.append("%s %s f%d = %s;\n".formatted(modifier, sample.type, field, sample.expression));
+        String modifier =
+            List.of("", "private", "final", "transient", "volatile").get(random.nextInt(5));
+        source.append(
+            "%s %s f%d = %s;\n".formatted(modifier, sample.type, field, sample.expression));
       }
       source.append("}\nstatic C%d make%<d() { return new C%<d(); }\n".formatted(i));
       open.add("C" + i);
       all.add("make" + i + "()");
     }
-    return source + "public static List<Object> all() { return List.of(" + String.join(", ", all) + "); }";
+    return source
+        + "public static List<Object> all() { return List.of("
+        + String.join(", ", all)
+        + "); }";
   }
 
   private static Optional<Value> bound(Value value, Class<?> main) {
-    return Value.fromBytes(value.toBytes()).bind(name -> Optional.ofNullable(ClassFile.load(main, name)));
+    return Value.fromBytes(value.toBytes())
+        .bind(name -> Optional.ofNullable(ClassFile.load(main, name)));
   }
 
   @Test
   void theyComeBackEqualAndHaveTheSameBytesInAnotherJvm() throws Exception {
     Path classes = Programs.compile(folder, program());
-    Process other = new ProcessBuilder(Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-        "-XX:TieredStopAtLevel=1", "-cp", classes + File.pathSeparator + System.getProperty("java.class.path"), "Main")
-        .redirectError(ProcessBuilder.Redirect.INHERIT).start();
+    Process other =
+        new ProcessBuilder(
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "-XX:TieredStopAtLevel=1",
+                "-cp",
+                classes + File.pathSeparator + System.getProperty("java.class.path"),
+                "Main")
+            .redirectError(ProcessBuilder.Redirect.INHERIT)
+            .start();
     Class<?> main = Programs.load(classes);
     List<String> encodings = new ArrayList<>();
     for (Object object : (List<?>) main.getMethod("all").invoke(null)) {
       Value value = Value.of(object);
       Object back = bound(value, main).orElseThrow().get();
-      assertThat(back).isNotSameAs(object).usingRecursiveComparison().withStrictTypeChecking().isEqualTo(object);
+      assertThat(back)
+          .isNotSameAs(object)
+          .usingRecursiveComparison()
+          .withStrictTypeChecking()
+          .isEqualTo(object);
       assertThat(Value.of(back)).isEqualTo(value);
       encodings.add(HexFormat.of().formatHex(value.toBytes()));
     }
 
-    assertThat(new String(other.getInputStream().readAllBytes(), StandardCharsets.UTF_8).lines()).hasSize(CLASSES).containsExactlyElementsOf(encodings);
+    assertThat(new String(other.getInputStream().readAllBytes(), StandardCharsets.UTF_8).lines())
+        .hasSize(CLASSES)
+        .containsExactlyElementsOf(encodings);
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {
-      "static class A { «int¦long» x; }",
-      "static class A { int x; «¦int y;» }",
-      "static class A { List<«String¦Long»> x; }",
-      "«static class A { int x; }¦record A(int x) { A() { this(0); } }»",
-      "«record A(int x) { A() { this(0); } }¦static class A { int x; }»"})
+  @ValueSource(
+      strings = {
+        "static class A { «int¦long» x; }",
+        "static class A { int x; «¦int y;» }",
+        "static class A { List<«String¦Long»> x; }",
+        "«static class A { int x; }¦record A(int x) { A() { this(0); } }»",
+        "«record A(int x) { A() { this(0); } }¦static class A { int x; }»"
+      })
   void aClassThatHasChangedShapeTakesNoOldBytes(String type) throws Exception {
     String source = type + " static final Object OP = new A();";
     Class<?> before = Programs.load(Programs.compile(folder, Programs.before(source)));
@@ -126,13 +155,17 @@ class GeneratedClassesTest {
 
   @Test
   void aPlainValueThatReadsAClockWhenItIsCalledIsUncached() throws Exception {
-    String source = """
+    String source =
+        """
         abstract static class Rate { abstract long of(); void touch() { System.getProperties().put(1, System.nanoTime()); } }
         static class A extends Rate { long of() { return «1¦System.nanoTime()»; } }
         static final Class<?> OP = A.class;
         """;
 
-    assertThat(Programs.fingerprint(Programs.compile(folder, Programs.before(source))).whyUncached()).isEmpty();
-    assertThat(Programs.fingerprint(Programs.compile(folder, Programs.after(source))).whyUncached()).isPresent();
+    assertThat(
+            Programs.fingerprint(Programs.compile(folder, Programs.before(source))).whyUncached())
+        .isEmpty();
+    assertThat(Programs.fingerprint(Programs.compile(folder, Programs.after(source))).whyUncached())
+        .isPresent();
   }
 }

@@ -1,7 +1,7 @@
 package dev.thunkgraph.reactors.state;
 
-import dev.thunkgraph.hashing.UnencodableException;
 import dev.thunkgraph.hashing.MalformedDataException;
+import dev.thunkgraph.hashing.UnencodableException;
 import dev.thunkgraph.hashing.Value;
 import java.lang.reflect.Array;
 import java.lang.reflect.Method;
@@ -154,13 +154,13 @@ public final class MutableValues {
     }
     if (object instanceof Collection || object instanceof Map) {
       checkContainer(object, isMutable);
-} else if (!isMutable && !(object instanceof Record || object instanceof Optional)) {
-  try {
-requireImmutable(object);
-} catch (UnencodableException notAValue) {
-// Whoever encodes the frozen form reports this, with the place.
-}
-}
+    } else if (!isMutable && !(object instanceof Record || object instanceof Optional)) {
+      try {
+        requireImmutable(object);
+      } catch (UnencodableException notAValue) {
+        // Whoever encodes the frozen form reports this, with the place.
+      }
+    }
     List<Object> items = new ArrayList<>();
     boolean differs = isMutable && !(type.isArray() && type.getComponentType().isPrimitive());
     for (Object item : itemsOf(object)) {
@@ -316,16 +316,17 @@ requireImmutable(object);
     }
   }
 
-/**
- * Refuses a value such as a bean. It may change, or be held twice, where freezing does not look.
- *
- * @throws IllegalArgumentException also if it is no value
- */
-@SuppressWarnings("ReferenceEquality")
-static void requireImmutable(Object object) {
-  Value value = Value.of(object);
-  if (!isScalar(object) && value.get() != value.get()) {
-    throw new IllegalArgumentException("a " + object.getClass().getName() + " is mutable, and cannot be restored: use a record");
+  /**
+   * Refuses a value such as a bean. It may change, or be held twice, where freezing does not look.
+   *
+   * @throws IllegalArgumentException also if it is no value
+   */
+  @SuppressWarnings("ReferenceEquality")
+  static void requireImmutable(Object object) {
+    Value value = Value.of(object);
+    if (!isScalar(object) && value.get() != value.get()) {
+      throw new IllegalArgumentException(
+          "a " + object.getClass().getName() + " is mutable, and cannot be restored: use a record");
+    }
   }
-}
 }

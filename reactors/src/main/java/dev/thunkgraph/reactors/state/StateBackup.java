@@ -1,7 +1,6 @@
 package dev.thunkgraph.reactors.state;
 
 import com.google.common.collect.Sets;
-import dev.thunkgraph.hashing.Value;
 import java.lang.reflect.Array;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
