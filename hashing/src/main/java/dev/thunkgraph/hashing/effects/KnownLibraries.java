@@ -23,7 +23,9 @@ public final class KnownLibraries {
   private static final String CONFIG = "com/typesafe/config/";
   private static final String SNAKEYAML = "org/yaml/snakeyaml/";
 
-  private static final List<String> ALL = List.of(JACKSON, GUAVA, GSON, FREEMARKER, CONFIG);
+  private static final String PROTOBUF = "com/google/protobuf/";
+  private static final List<String> ALL =
+      List.of(JACKSON, GUAVA, GSON, FREEMARKER, CONFIG, PROTOBUF);
 
   private static final List<String> LOGGING =
       List.of(

@@ -48,8 +48,6 @@ final class Identity {
   /** Stands for Thunkgraph's own classes. It changes when what they compute does. */
   private static final String FORMAT = "thunkgraph 2";
 
-  private static final String PROTOBUF = "com/google/protobuf/";
-
   final NamedHashes parts = new NamedHashes();
   final Observations found;
 
@@ -148,9 +146,7 @@ final class Identity {
     String name = JvmNames.internal(type);
     return !ClassFile.isValue(type)
         && ClassOrigin.of(type).entry != null
-        && (KnownLibraries.contains(name)
-            || name.startsWith(PROTOBUF)
-            || Adapters.isGenerated(type));
+        && (KnownLibraries.contains(name) || Adapters.isGenerated(type));
   }
 
   /**
@@ -161,7 +157,7 @@ final class Identity {
       ClassPathEntry entry = ClassOrigin.of(at).entry;
       String name = JvmNames.internal(at);
       add("class " + at.getSimpleName(), HashBuilder.of(ClassFile.of(at).bytes));
-      if (entry != null && (KnownLibraries.contains(name) || name.startsWith(PROTOBUF))) {
+      if (entry != null && KnownLibraries.contains(name)) {
         add(
             entry.label(),
             entry.hashOf(entry.filesUnder(name.substring(0, name.lastIndexOf('/') + 1))));

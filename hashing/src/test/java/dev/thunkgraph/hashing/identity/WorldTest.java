@@ -381,6 +381,8 @@ class WorldTest {
         static final freemarker.template.Configuration F = new freemarker.template.Configuration(freemarker.template.Configuration.VERSION_2_3_35);
         static { var l = new freemarker.cache.StringTemplateLoader(); l.putTemplate("t", "${p.url} ${1.5} ${p.name?upper_case}"); F.setTemplateLoader(l); }
         static final Op OP = Op.of(x -> { var w = new StringWriter(); F.getTemplate("t").process(Map.of("p", new Page("a")), w); return w.toString(); }).pure();
+        # protobuf
+        static final Op OP = Op.of(x -> com.google.protobuf.Timestamp.parseFrom(com.google.protobuf.Timestamp.newBuilder().setSeconds(x).build().toByteArray()).getSeconds());
         """);
   }
 
