@@ -1,6 +1,4 @@
-/**
- * Many machines as one engine. Ignite stays on the class path, and reads our classes by reflection.
- */
+// Many machines as one engine. Ignite stays on the class path, and reads our classes by reflection.
 open module dev.thunkgraph.cluster {
   requires transitive dev.thunkgraph.commands;
   requires transitive dev.thunkgraph.reactors;
