@@ -227,10 +227,13 @@ public final class Engine implements AutoCloseable {
       scheduler.close(deadline);
       scheduler.forgetter.close();
     } finally {
-      UncachedNotices.flush();
-      deliveries.shutDown();
-      threads.joinUntil(
-          Math.max(deadline - System.nanoTime(), CLOSE_NANOS / 10) + System.nanoTime());
+      try {
+        UncachedNotices.flush();
+        deliveries.shutDown();
+      } finally {
+        threads.joinUntil(
+            Math.max(deadline - System.nanoTime(), CLOSE_NANOS / 10) + System.nanoTime());
+      }
     }
   }
 

@@ -528,9 +528,12 @@ public final class Scheduler implements Journal.Host {
   private void runDue() {
     List<Runnable> due = List.copyOf(dueNextTick);
     dueNextTick.clear();
+    if (!closed) {
+      // Under the lock, so that it cannot take back the heap that a breakdown has just released.
+      HeapReserve.refill();
+    }
     lock.release();
     try {
-      HeapReserve.refill();
       due.forEach(Runnable::run);
     } finally {
       lock.acquire();
