@@ -12,22 +12,29 @@
 # Whether a server can run this command line as a new process would.
 suits_server() {
   [ "${THUNK_SERVER:-}" != off ] && [ /proc/self -ef "/proc/$$" ] || return
+  # A closed stream cannot be handed over.
+  [ -h /proc/self/fd/1 ] && [ -h /proc/self/fd/2 ] || return
   # These load no code of the user's, read no standard input, and are often over at once.
   case ${1:-} in
     run | log | show | why | diff | graph | trace | stats | cat | get | pin | unpin | forget) ;;
     *) return 1 ;;
   esac
   for word; do
+    [ ! "$word" -ef /dev/stdin ] || return
     case $word in
       --watch* | --cluster* | /dev/* | /proc/* | *=/dev/* | *=/proc/*)
         case $word in /dev/shm/* | *=/dev/shm/*) ;; *) return 1 ;; esac
         ;;
     esac
   done
-  # Other options may load an agent, or print as the JVM starts or ends.
+  # Other options may load an agent, or print as the JVM starts or ends. Other properties may be
+  # secrets, which a server's command line would show to all users long after the call.
   [ -z "${JAVA_TOOL_OPTIONS:-}${JDK_JAVA_OPTIONS:-}${_JAVA_OPTIONS:-}${LD_PRELOAD:-}" ] || return
   for word in ${THUNK_JAVA_OPTS:-}; do
-    case $word in -Xm[snx]* | -Xss* | -XX:Max* | -XX:[+-]Use* | -D*) ;; *) return 1 ;; esac
+    case $word in
+      -Xm[snx]* | -Xss* | -XX:Max* | -XX:[+-]Use* | -Dthunk.* | -Djava.io.tmpdir=/*) ;;
+      *) return 1 ;;
+    esac
   done
 }
 

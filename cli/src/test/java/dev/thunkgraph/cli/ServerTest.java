@@ -76,10 +76,14 @@ class ServerTest {
 
   @Test
   @Order(1)
-  void aServerKeepsNoFileOfItsFirstClientAndLetsNoOtherUserIn() throws Exception {
-    assertThat(output(home, "exec 4>lock; flock 4; thunk run . 2>&1; exec 4>&-; flock -n lock ls"))
-        .contains("1 executed");
+  void aServerKeepsNoFileOrVariableOfItsFirstClientAndLetsNoOtherUserIn() throws Exception {
+    String script =
+        "export TOKEN=sesame; exec 4>lock; flock 4; thunk run . 2>&1; exec 4>&-; flock -n lock ls";
+    assertThat(output(home, script)).contains("1 executed");
     assertThat(servers()).hasSize(1);
+    assertThat(Path.of("/proc/" + servers().get(0) + "/environ"))
+        .content()
+        .doesNotContain("sesame");
     assertThat(Files.getPosixFilePermissions(home.resolve("cache/thunkgraph/servers")))
         .isEqualTo(PosixFilePermissions.fromString("rwx------"));
   }
@@ -120,6 +124,26 @@ class ServerTest {
             "40",
             "thunk: 0 executed, 1 cached");
     assertThat(servers()).containsExactly(server);
+  }
+
+  @Test
+  @Order(2)
+  void aCallThatNoServerCanStandInForIsNotSentToOne() throws Exception {
+    String script =
+        """
+        . "${0%/*}/server.sh"
+        ask() { if suits_server "$@"; then echo server >&3; else echo own >&3; fi; }
+        exec 3>&1
+        ln -s /dev/stdin piped.yaml
+        ask run thunks.yaml
+        ask run piped.yaml
+        ask log >&-
+        ask log 2>&-
+        THUNK_JAVA_OPTS='-Xmx1g -Dthunk.server.idle=5' ask log
+        THUNK_JAVA_OPTS=-Dhttp.proxyPassword=sesame ask log
+        """;
+    assertThat(output(folder, script).lines())
+        .containsExactly("server", "own", "own", "own", "server", "own");
   }
 
   @Test

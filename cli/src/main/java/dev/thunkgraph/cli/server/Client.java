@@ -186,7 +186,11 @@ final class Client {
   }
 
   private List<String> readStat() throws IOException {
-    String text = read("stat");
+    return statFields(read("stat"));
+  }
+
+  /** The fields of a {@code /proc/PID/stat} that follow the name. */
+  static List<String> statFields(String text) {
     return Splitter.on(' ').splitToList(text.substring(text.lastIndexOf(')') + 2));
   }
 

@@ -5,6 +5,8 @@ import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.TreeMap;
@@ -15,8 +17,15 @@ final class Installation {
   private final List<Path> files = new ArrayList<>();
   private final List<Object> atStart;
 
-  /** For the {@code bin/thunk} under {@code root}. */
-  Installation(Path root) throws IOException {
+  /** Whether the JVM may have opened a file that was replaced before {@link #atStart} was taken. */
+  private final boolean changedDuringStart;
+
+  /**
+   * For the {@code bin/thunk} under {@code root}.
+   *
+   * @param launched a time just before this JVM was started
+   */
+  Installation(Path root, Instant launched) throws IOException {
     try (Stream<Path> scripts = Files.list(root.resolve("bin"))) {
       scripts.sorted().forEach(files::add);
     }
@@ -27,6 +36,12 @@ final class Installation {
     files.add(Path.of(System.getProperty("java.home"), "lib", "modules"));
     files.add(Path.of("/etc/localtime"));
     atStart = stats();
+    // A time in the future is that of another clock.
+    Instant now = Instant.now();
+    changedDuringStart =
+        files.stream()
+            .map(Installation::timeOfChange)
+            .anyMatch(time -> time.isAfter(launched) && !time.isAfter(now));
   }
 
   /** It differs between any two versions. */
@@ -35,7 +50,15 @@ final class Installation {
   }
 
   boolean hasChanged() {
-    return !stats().equals(atStart);
+    return changedDuringStart || !stats().equals(atStart);
+  }
+
+  private static Instant timeOfChange(Path file) {
+    try {
+      return ((FileTime) Files.getAttribute(file, "unix:ctime")).toInstant();
+    } catch (IOException absent) {
+      return Instant.MIN;
+    }
   }
 
   private List<Object> stats() {

@@ -2,6 +2,7 @@ package dev.thunkgraph.cli.server;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.sun.jna.Pointer;
 import java.io.File;
 import java.io.IOException;
 import java.lang.reflect.Field;
@@ -25,6 +26,10 @@ final class ProcessContext {
   private static final int FILE_TYPE = 0xf000;
   private static final int PIPE = 0x1000;
   private static final int CHARACTER_DEVICE = 0x2000;
+
+  // Indexes in Client.statFields.
+  private static final int ENVIRONMENT_START = 47;
+  private static final int ENVIRONMENT_END = 48;
 
   private final Field folderOfPaths =
       field(Class.forName("sun.nio.fs.UnixFileSystem"), "defaultDirectory");
@@ -69,12 +74,22 @@ final class ProcessContext {
 
   /** Lets go of the client's streams and folder, and forgets its variables. */
   void leave() throws IOException {
-    isFirst = false;
     Posix.dup2(nowhere, OUT);
     Posix.dup2(nowhere, ERR);
     Posix.umask(0077);
     setEnvironment(Map.of());
+    if (isFirst) {
+      isFirst = false;
+      eraseInitialEnvironment();
+    }
     moveTo(Path.of("/"));
+  }
+
+  /** {@code ps} and {@code /proc} show the variables that a process started with, even if unset. */
+  private static void eraseInitialEnvironment() throws IOException {
+    List<String> stat = Client.statFields(Files.readString(Path.of("/proc/self/stat")));
+    long start = Long.parseLong(stat.get(ENVIRONMENT_START));
+    new Pointer(start).clear(Long.parseLong(stat.get(ENVIRONMENT_END)) - start);
   }
 
   private void moveTo(Path folder) throws IOException {

@@ -63,7 +63,8 @@ public final class Server {
     this.folder = folder;
     this.program = program;
     this.fixedContext = first.fixedContext();
-    this.installation = new Installation(first.root);
+    this.installation =
+        new Installation(first.root, Files.getLastModifiedTime(folder.claim()).toInstant());
   }
 
   /**

@@ -1,6 +1,7 @@
 package dev.thunkgraph.commands.sandbox;
 
 import dev.thunkgraph.commands.seccomp.CallListener;
+import dev.thunkgraph.commands.state.HostFileHashes;
 
 /** What all the commands of a process share, and what lasts longer than their engines. */
 public final class SharedState {
@@ -15,5 +16,6 @@ public final class SharedState {
     WriteWatch.reset();
     Sandbox.reset();
     CallListener.reset();
+    HostFileHashes.reset();
   }
 }

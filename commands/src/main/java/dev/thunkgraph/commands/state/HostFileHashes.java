@@ -14,6 +14,7 @@ import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
@@ -27,11 +28,15 @@ public final class HostFileHashes implements StatCache.Entries {
   private static final long SECOND = 1_000_000_000;
 
   private static final Map<Long, Hash> KNOWN = new ConcurrentHashMap<>();
+
+  /** The keys that are good for this process only, and so are not written to the file. */
+  private static final Set<Long> UNSAVED = ConcurrentHashMap.newKeySet();
+
   private static final @Nullable Path FILE = load();
 
   public static final StatCache CACHE = new StatCache(new HostFileHashes());
 
-  private HostFileHashes() {}
+  HostFileHashes() {}
 
   /** The hash of a regular file, whose stat data has just been taken. */
   public static Hash of(Path file, FileStat stat) throws IOException {
@@ -52,6 +57,12 @@ public final class HostFileHashes implements StatCache.Entries {
             .equals(digest == Digest.SHA256 ? of(file, stat) : StatCache.readAndHash(file, digest));
   }
 
+  /** Forgets the hashes that a new process would not trust. */
+  public static void reset() {
+    UNSAVED.forEach(KNOWN::remove);
+    UNSAVED.clear();
+  }
+
   @Override
   public @Nullable Hash get(Path file, FileStat stat) {
     return KNOWN.get(keyOf(file, stat));
@@ -65,6 +76,9 @@ public final class HostFileHashes implements StatCache.Entries {
     }
     // Two read-only images may agree in all stat data, since they keep no true ctime.
     boolean mayBeAnImage = stat.ctime() == stat.mtime() && stat.ctime() % SECOND == 0;
+    if (mayBeAnImage) {
+      UNSAVED.add(key);
+    }
     if (KNOWN.put(key, hash) == null && FILE != null && !mayBeAnImage) {
       ByteWriter record = new ByteWriter(RECORD);
       record.writeFixed(key);

@@ -162,8 +162,9 @@ public final class Checkout {
     if (Files.exists(path, NOFOLLOW_LINKS)) {
       throw new FileAlreadyExistsException(path.toString());
     }
+    // The JDK would search the PATH that the JVM started with, which a server's may not be.
     Process ln =
-        new ProcessBuilder("ln", "-s", "--", target, path.toString())
+        new ProcessBuilder("/usr/bin/env", "ln", "-s", "--", target, path.toString())
             .redirectErrorStream(true)
             .start();
     String complaint = new String(ln.getInputStream().readAllBytes(), UTF_8);

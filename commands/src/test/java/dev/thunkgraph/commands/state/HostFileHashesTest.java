@@ -1,0 +1,20 @@
+package dev.thunkgraph.commands.state;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.thunkgraph.hashing.Hash;
+import dev.thunkgraph.hashing.files.FileStat;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+
+class HostFileHashesTest {
+  @Test
+  void aResetForgetsAFileOfAReadOnlyImageWhichMayBeSwappedUnseen() {
+    Path file = Path.of("/an image/bin/cc");
+    FileStat stat = new FileStat(0100755, 10, 1_000_000_000, 1_000_000_000, 7, 2);
+    new HostFileHashes().put(file, stat, new Hash(1, 2, 3, 4));
+    assertThat(HostFileHashes.knows(file, stat)).isTrue();
+    HostFileHashes.reset();
+    assertThat(HostFileHashes.knows(file, stat)).isFalse();
+  }
+}
