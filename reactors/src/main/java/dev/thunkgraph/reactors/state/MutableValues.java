@@ -324,7 +324,8 @@ public final class MutableValues {
   @SuppressWarnings("ReferenceEquality")
   static void requireImmutable(Object object) {
     Value value = Value.of(object);
-    if (!isScalar(object) && value.get() != value.get()) {
+    Object first = value.get();
+    if (!isScalar(object) && value.get() != first) {
       throw new IllegalArgumentException(
           "a " + object.getClass().getName() + " is mutable, and cannot be restored: use a record");
     }
