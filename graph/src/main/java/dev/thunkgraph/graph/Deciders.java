@@ -1,5 +1,6 @@
 package dev.thunkgraph.graph;
 
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.SortedMap;
@@ -34,7 +35,7 @@ final class Deciders {
         values.put(arm, value);
       }
       return values.size() == needed
-          ? Optional.of(Thunk.value(List.copyOf(values.values())))
+          ? Optional.of(Thunk.value(new ArrayList<>(values.values())))
           : Optional.empty();
     }
 

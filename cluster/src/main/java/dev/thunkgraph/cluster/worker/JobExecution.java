@@ -1,5 +1,6 @@
 package dev.thunkgraph.cluster.worker;
 
+import java.util.Arrays;
 import dev.thunkgraph.cluster.ClusterException;
 import dev.thunkgraph.cluster.code.JvmDefaults;
 import dev.thunkgraph.cluster.code.LoadedOperator;
@@ -214,7 +215,7 @@ final class JobExecution {
     // A command's last argument names the submitter's folder. The submitter checks if that matters.
     Hash key =
         isCommand
-            ? Value.of(List.of(call.arguments().get(0).get(), call.arguments().get(1).get()))
+            ? Value.of(Arrays.asList(call.arguments().get(0).get(), call.arguments().get(1).get()))
                 .hash(runner.home.store().digest().newHasher())
             : call.key();
     KeyClaims.Share share =
