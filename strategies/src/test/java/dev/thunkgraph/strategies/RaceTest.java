@@ -226,13 +226,14 @@ class RaceTest {
     }
   }
 
-@Test
-void nullCanWinARaceAndFillAQuorum() {
-  Thunk<String> nothing = Operator.of("nothing", (Integer n) -> (String) null).call(0);
-  try (Engine engine = Engine.inMemory()) {
-    assertThat(engine.force(Thunk.any(List.of(nothing)))).isNull();
-    assertThat(engine.force(Thunk.quorum(2, List.of(nothing, Thunk.value("a"))))).containsExactly(null, "a");
-    assertThat(engine.force(Thunk.attempt(nothing)).orElse("failed")).isNull();
+  @Test
+  void nullCanWinARaceAndFillAQuorum() {
+    Thunk<String> nothing = Operator.of("nothing", (Integer n) -> (String) null).call(0);
+    try (Engine engine = Engine.inMemory()) {
+      assertThat(engine.force(Thunk.any(List.of(nothing)))).isNull();
+      assertThat(engine.force(Thunk.quorum(2, List.of(nothing, Thunk.value("a")))))
+          .containsExactly(null, "a");
+      assertThat(engine.force(Thunk.attempt(nothing)).orElse("failed")).isNull();
+    }
   }
-}
 }

@@ -1,6 +1,5 @@
 package dev.thunkgraph.cluster.worker;
 
-import java.util.Arrays;
 import dev.thunkgraph.cluster.ClusterException;
 import dev.thunkgraph.cluster.code.JvmDefaults;
 import dev.thunkgraph.cluster.code.LoadedOperator;
@@ -30,6 +29,7 @@ import dev.thunkgraph.store.StoreException;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
