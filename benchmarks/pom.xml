@@ -43,6 +43,13 @@
       <artifactId>thunkgraph-testing</artifactId>
       <scope>test</scope>
     </dependency>
+    <!-- For examples/spring-boot. -->
+    <dependency>
+      <groupId>org.springframework.boot</groupId>
+      <artifactId>spring-boot-starter</artifactId>
+      <version>3.5.16</version>
+      <scope>test</scope>
+    </dependency>
     <!-- For examples/site. -->
     <dependency>
       <groupId>org.commonmark</groupId>
