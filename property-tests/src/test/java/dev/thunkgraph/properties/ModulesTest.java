@@ -10,6 +10,7 @@ import com.google.common.graph.Graphs;
 import com.google.common.graph.MutableGraph;
 import com.google.common.graph.SuccessorsFunction;
 import com.google.common.graph.Traverser;
+import com.tngtech.archunit.core.domain.JavaCall;
 import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaModifier;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
@@ -133,6 +134,14 @@ class ModulesTest {
                 .isSubsetOf(beneath(module)));
   }
 
+  @Test
+  void eachModuleKeepsToItsOwnPackages() {
+    CLASSES.forEach(
+        (type, module) ->
+            assertThat(packageOf(type) + ".")
+                .startsWith(module.equals("history") ? "graph.history." : module + "."));
+  }
+
   /** Only the classes of one package may depend on each other in a circle. */
   @Test
   void noCycleLeavesAPackage() {
@@ -210,12 +219,7 @@ class ModulesTest {
 
   @Test
   void everyExportedTypeIsInTheDocs() throws IOException {
-    StringBuilder docs = new StringBuilder();
-    try (Stream<Path> pages = Files.list(ROOT.resolve("docs"))) {
-      for (Path page : pages.filter(each -> each.toString().endsWith(".md")).toList()) {
-        docs.append(Files.readString(page));
-      }
-    }
+    String docs = Files.readString(ROOT.resolve("docs/api.md"));
     for (String module : ARROWS.keySet()) {
       if (!module.equals("cli")) {
         ModuleDescriptor descriptor =
@@ -238,7 +242,7 @@ class ModulesTest {
     }
   }
 
-  /** A subclass of Thread is given its name there too. */
+  /** A subclass of Thread is given its name there too. The JDK's common pool is not ours. */
   @Test
   void threadsAreMadeInOnePackage() {
     assertThat(
@@ -246,22 +250,25 @@ class ModulesTest {
                 .filter(type -> !type.isAssignableTo(Thread.class))
                 .filter(
                     type ->
-                        type.getConstructorCallsFromSelf().stream()
-                                .anyMatch(
-                                    call -> call.getTargetOwner().isEquivalentTo(Thread.class))
-                            || type.getMethodCallsFromSelf().stream()
-                                .anyMatch(
-                                    call ->
-                                        call.getTargetOwner().isEquivalentTo(Executors.class)
-                                            && call.getName().startsWith("new")
-                                            && call.getTarget().getRawParameterTypes().stream()
-                                                .noneMatch(
-                                                    parameter ->
-                                                        parameter
-                                                            .getSimpleName()
-                                                            .equals("ThreadFactory"))))
+                        type.getCodeUnitCallsFromSelf().stream()
+                            .anyMatch(ModulesTest::makesThreads))
                 .map(ModulesTest::packageOf))
         .containsOnly("store.threads");
+  }
+
+  private static boolean makesThreads(JavaCall<?> call) {
+    JavaClass owner = call.getTargetOwner();
+    boolean isConstructor = call.getName().equals("<init>");
+    boolean makesPool =
+        (isConstructor
+                && owner
+                    .getName()
+                    .matches("java.util.(Timer|concurrent.(.*PoolExecutor|ForkJoinPool))"))
+            || (owner.isEquivalentTo(Executors.class) && call.getName().startsWith("new"));
+    return (isConstructor && owner.isEquivalentTo(Thread.class))
+        || (makesPool
+            && call.getTarget().getRawParameterTypes().stream()
+                .noneMatch(type -> type.getSimpleName().endsWith("ThreadFactory")));
   }
 
   /** The compiler then sees to it that no class imports them. */

@@ -135,7 +135,8 @@ public final class StrictScript {
         && outline.substitutions().stream()
             .anyMatch(at -> stage.start() < at && at < stage.end())) {
       // The shell would replace itself before it ran the trap, so the signal must end it.
-      wrap(stage.start(), "{ trap - PROF; ", stage.end(), "; }");
+      // An exec that only redirects comes back, and the trap is then needed again.
+      wrap(stage.start(), "{ trap - PROF; ", stage.end(), "; trap 'exit 1' PROF; }");
     }
   }
 

@@ -61,6 +61,13 @@ class StrictScriptTest {
   }
 
   @Test
+  void anExecThatOnlyRedirectsLeavesTheExitTrapToRunAfterACrash() throws Exception {
+    Exit exit = run("trap 'echo cleaned' EXIT; exec 3>$(echo /dev/null); : $(sh -c 'kill -9 $$')");
+    assertThat(exit.code()).isEqualTo(1);
+    assertThat(exit.out()).contains("cleaned");
+  }
+
+  @Test
   void aCrashAmongTheArgumentsOfExecFailsTheScript() throws Exception {
     Exit exit = run("exec echo b $(sh -c 'kill -9 $$')");
     assertThat(exit.code()).isNotZero();

@@ -20,7 +20,10 @@ final class LastErrorLogger extends Logger {
 
   @Override
   protected void log(InfoLogLevel level, String text) {
-    if (level != InfoLogLevel.HEADER_LEVEL) {
+    // The clean-up after a failure logs errors of its own, which would hide the cause.
+    boolean isOfCleanUp =
+        text.startsWith("Error when reading") || text.contains("Failed to delete");
+    if (level != InfoLogLevel.HEADER_LEVEL && !isOfCleanUp) {
       message = text;
     }
   }
