@@ -96,15 +96,17 @@ final class EncodedValue extends Value implements Encoded {
   @Override
   public Object get() {
     Object object = shared;
-    if (object == null) {
-      ValueDecoder decoder = new ValueDecoder(bytes, bound()).reusing(refs, isOwn);
-      object = decoder.decode();
-      if (refs == null) {
-        refs = List.copyOf(decoder.refs());
-      }
-      if (object != null && !decoder.isMutable()) {
-        share(object);
-      }
+    return object != null ? object : decode(true);
+  }
+
+  private Object decode(boolean isKnownToFit) {
+    ValueDecoder decoder = new ValueDecoder(bytes, bound()).reusing(refs, isKnownToFit);
+    Object object = decoder.decode();
+    if (refs == null) {
+      refs = List.copyOf(decoder.refs());
+    }
+    if (object != null && !decoder.isMutable()) {
+      share(object);
     }
     return object;
   }
@@ -133,7 +135,7 @@ final class EncodedValue extends Value implements Encoded {
       value.sha256 = sha256;
       value.blake3 = blake3;
       // Only a constructor can tell whether the types and checks of its fields still fit.
-      value.get();
+      value.decode(false);
       return Optional.of(value);
     } catch (MalformedDataException | UnencodableException | LinkageError changed) {
       return Optional.empty();

@@ -111,6 +111,32 @@ class LibraryValuesTest {
   }
 
   @Test
+  void equalMessagesArriveWithTheirMapsInOneOrder() {
+    Value value = Value.of(struct("b", "a"));
+
+    assertThat(((Struct) value.get()).getFieldsMap().keySet()).containsExactly("a", "b");
+    assertThat(value.get()).isSameAs(value.get());
+  }
+
+  static final class Format {
+    static final Format JPEG = new Format(ImmutableList.of("jpg"));
+    static final Format TIFF = new Format(new String[] {"tif"});
+    final Object endings;
+
+    Format(Object endings) {
+      this.endings = endings;
+    }
+  }
+
+  @Test
+  void aConstantWithNoEqualsComesBackAsItselfOrIsRefused() {
+    assertThat(Value.of(Format.JPEG).get()).isSameAs(Format.JPEG);
+    assertThat(PlainValuesTest.copy(Format.JPEG)).isSameAs(Format.JPEG);
+    assertThatThrownBy(() -> Value.of(Format.TIFF))
+        .hasMessageContaining("Format.TIFF is not a value");
+  }
+
+  @Test
   void jsonIsASnapshotAndPrintsAsItsData() throws Exception {
     Value value = Value.of(new ObjectMapper().readTree("{\"a\": [1, null]}"));
     ((ObjectNode) value.get()).removeAll();

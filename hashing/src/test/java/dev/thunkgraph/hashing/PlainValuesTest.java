@@ -152,6 +152,27 @@ class PlainValuesTest {
     assertThat(copy(new Unit("m"))).isNotSameAs(Unit.METRE);
   }
 
+  record Birthday(Customer customer) {
+    Birthday {
+      customer.age++;
+    }
+  }
+
+  @Test
+  void theConstructorOfARecordDoesNotChangeABeanAgain() {
+    Birthday birthday = new Birthday(new Customer());
+
+    assertThat(((Birthday) Value.of(birthday).get()).customer.age).isEqualTo(1);
+    assertThat(copy(birthday).customer.age).isEqualTo(1);
+  }
+
+  @Test
+  void aClassLoaderIsRefused() {
+    assertThatThrownBy(() -> Value.of(new Loader())).hasMessageContaining("live resource");
+  }
+
+  static final class Loader extends ClassLoader {}
+
   @Test
   void aCachedHashCodeIsLeftOut() {
     Day hashed = new Day();

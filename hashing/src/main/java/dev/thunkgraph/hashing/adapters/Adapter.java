@@ -24,6 +24,8 @@ public record Adapter(
   /** What can change in the objects. */
   public enum Kind {
     IMMUTABLE,
+    /** Immutable, but it may iterate in another order than its copy, and so cannot stand for it. */
+    REORDERED,
     /** A container that is immutable if its members are. */
     SHALLOW_IMMUTABLE,
     MUTABLE,

@@ -47,7 +47,7 @@ final class ProtobufAdapters {
         type,
         "",
         schemaOf(type),
-        Kind.IMMUTABLE,
+        Kind.REORDERED,
         message -> {
           byte[] wire = new byte[(Integer) size.invoke(message)];
           Object out = open.invoke(null, (Object) wire);

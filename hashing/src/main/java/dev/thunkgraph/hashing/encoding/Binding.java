@@ -90,6 +90,11 @@ public abstract class Binding {
    */
   abstract Object instantiate(@Nullable Object[] fields, boolean areTaken);
 
+  /** As {@link #instantiate}, for taken fields that a constructor could change in place. */
+  Object restore(@Nullable Object[] fields) {
+    return instantiate(fields, true);
+  }
+
   static <T extends AccessibleObject> T opened(T member, Class<?> type) {
     if (!PrivateAccess.open(member)) {
       throw new UnencodableException(
@@ -138,6 +143,11 @@ public abstract class Binding {
     @Override
     Object instantiate(@Nullable Object[] fields, boolean areTaken) {
       return current.instantiate(fields, areTaken);
+    }
+
+    @Override
+    Object restore(@Nullable Object[] fields) {
+      return current.restore(fields);
     }
   }
 
@@ -241,6 +251,11 @@ public abstract class Binding {
         }
       }
       return record;
+    }
+
+    @Override
+    Object restore(@Nullable Object[] values) {
+      return direct().isPresent() ? direct().get().create(values) : instantiate(values, true);
     }
 
     /** A constructor may change an array in place. */

@@ -49,6 +49,7 @@ final class PlainBinding extends Binding {
   private final @Nullable Field constant;
 
   private final Constructor<?> blank;
+  private final boolean hasEquals;
 
   /** Whether deserialization would replace an instance by a canonical one. */
   private final boolean isInterned;
@@ -58,7 +59,7 @@ final class PlainBinding extends Binding {
     super(type, shape);
     this.fields = fields;
     this.constant = constant;
-    boolean hasEquals = type.getMethod("equals", Object.class).getDeclaringClass() != Object.class;
+    hasEquals = type.getMethod("equals", Object.class).getDeclaringClass() != Object.class;
     isImmutable = constant != null || (hasEquals && areFinal(fields));
     isInterned =
         constant == null
@@ -100,6 +101,7 @@ final class PlainBinding extends Binding {
   /** Why the fields of a class do not make a value, with a remedy; null if they may. */
   static @Nullable String whyNot(Class<?> type) {
     if (AutoCloseable.class.isAssignableFrom(type)
+        || ClassLoader.class.isAssignableFrom(type)
         || Executor.class.isAssignableFrom(type)
         || Thread.class.isAssignableFrom(type)) {
       return "it is a live resource. Pass what it reads, or a name by which to open it";
@@ -247,14 +249,34 @@ final class PlainBinding extends Binding {
       return copyWith(values);
     }
     Encoding stored = ValueEncoder.encodeFields(values);
+    if (isMutable(stored)) {
+      return copyWith(values);
+    }
     if (known.getClass() != type
         || !Arrays.equals(stored.bytes(), ValueEncoder.encodeFields(valuesOf(known)).bytes())) {
-      // A constant that holds something mutable may have changed since the snapshot.
-      if (stored.snapshot() != null) {
-        throw new MalformedDataException(constant + " no longer holds the encoded fields");
-      }
+      throw new MalformedDataException(constant + " no longer holds the encoded fields");
     }
-    return stored.snapshot() != null ? known : copyWith(values);
+    return known;
+  }
+
+  /** Refuses a constant that is equal only to itself, if it would come back as a copy. */
+  void requireRestorable(@Nullable Object[] values) {
+    if (constant != null && !hasEquals && isMutable(ValueEncoder.encodeFields(values))) {
+      throw new UnencodableException(
+          type.getName()
+              + "."
+              + constant.getName()
+              + " is not a value: it holds something mutable and has no equals, so a copy would not do. Make it an enum, give it an equals, or write a Codec");
+    }
+  }
+
+  private static boolean isMutable(Encoding fields) {
+    if (fields.snapshot() != null) {
+      return false;
+    }
+    ValueDecoder decoder = new ValueDecoder(fields.bytes(), fields.bindings()).reusing(null, true);
+    decoder.decode();
+    return decoder.isMutable();
   }
 
   private Object copyWith(@Nullable Object[] values) {

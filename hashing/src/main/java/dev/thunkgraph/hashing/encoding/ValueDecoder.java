@@ -46,8 +46,9 @@ public final class ValueDecoder {
   private long repeated;
   private int depth;
   private int unclaimed;
+  private int mutableObjects;
   private boolean isMutable;
-  private boolean isOwn;
+  private boolean isKnownToFit;
 
   /** A shape that is not among {@code bindings} is decoded as a view. */
   public ValueDecoder(byte[] bytes, List<Binding> bindings) {
@@ -77,10 +78,10 @@ public final class ValueDecoder {
   /**
    * Has {@link #decode} give these objects in the place of new ones that equal them.
    *
-   * @param isOwn whether the bytes were encoded from objects of the very classes that are bound
+   * @param isKnownToFit whether the bytes are known to fit the classes that are bound
    */
-  public ValueDecoder reusing(@Nullable List<Ref> earlier, boolean isOwn) {
-    this.isOwn = isOwn;
+  public ValueDecoder reusing(@Nullable List<Ref> earlier, boolean isKnownToFit) {
+    this.isKnownToFit = isKnownToFit;
     if (earlier != null && !earlier.isEmpty()) {
       known = new HashMap<>();
       for (Ref ref : earlier) {
@@ -243,6 +244,7 @@ public final class ValueDecoder {
       repeated += earlier.length;
     }
     isMutable = true;
+    mutableObjects++;
     return earlier.object;
   }
 
@@ -374,18 +376,23 @@ public final class ValueDecoder {
     Shape shape = readShape(tag);
     Binding binding = latestBinding;
     boolean wasMutable = isMutable;
+    int mutableBefore = mutableObjects;
     @Nullable Object[] fields = new Object[shape.fieldCount()];
     for (int i = 0; i < fields.length; i++) {
       fields[i] = read();
     }
     if (binding instanceof Binding.OfAdapter adapted) {
       Adapter.Kind kind = adapted.adapter.kind();
-      isMutable =
-          kind == Adapter.Kind.IMMUTABLE ? wasMutable : isMutable || kind == Adapter.Kind.MUTABLE;
+      boolean isOpaque = kind == Adapter.Kind.IMMUTABLE || kind == Adapter.Kind.REORDERED;
+      isMutable = isOpaque ? wasMutable : isMutable || kind == Adapter.Kind.MUTABLE;
+      mutableObjects += kind == Adapter.Kind.MUTABLE ? 1 : 0;
     } else if (binding instanceof PlainBinding plain) {
       isMutable |= !plain.isImmutable;
+      mutableObjects += plain.isImmutable ? 0 : 1;
+    } else if (binding != null && isKnownToFit && mutableObjects > mutableBefore) {
+      return binding.restore(fields);
     }
-    return binding != null ? binding.instantiate(fields, isOwn) : view(shape, fields);
+    return binding != null ? binding.instantiate(fields, isKnownToFit) : view(shape, fields);
   }
 
   private static Object view(Shape shape, @Nullable Object[] fields) {

@@ -317,6 +317,9 @@ public final class ValueEncoder {
             .within(placeOf(binding, i));
       }
     }
+    if (!isUnchanged) {
+      binding.requireRestorable(values);
+    }
     keepsClasses = kept;
     if (!binding.isImmutable) {
       mutables.end(object);
