@@ -180,6 +180,14 @@ class AskingTest {
   }
 
   @Test
+  void anAnswerAmongManyMayBeNull() {
+    Asking<Integer, String> odd = Operator.asking("odd", (context, n) -> n % 2 == 1 ? "odd" : null);
+    Asking<Integer, List<String>> both =
+        Operator.asking("both", (context, n) -> context.getAll(odd, List.of(1, 2)));
+    assertThat(askAnew(both, 0)).containsExactly("odd", null);
+  }
+
+  @Test
   void manyQuestionsRunInParallel() {
     CyclicBarrier both = new CyclicBarrier(2);
     Asking<Integer, Integer> meet =

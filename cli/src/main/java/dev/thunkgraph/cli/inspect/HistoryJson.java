@@ -1,7 +1,5 @@
 package dev.thunkgraph.cli.inspect;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.thunkgraph.cli.shared.JsonOutput;
 import dev.thunkgraph.cli.shared.Text;
 import dev.thunkgraph.graph.history.Changes;
@@ -96,9 +94,9 @@ final class HistoryJson {
         "query", answer.query(), "path", answer.path(), "value", of(answer.value()));
   }
 
-  static Object of(RecordedValue value) {
+  static @Nullable Object of(RecordedValue value) {
     return value instanceof RecordedValue.Large large
         ? JsonOutput.object("value", large.hash(), "size", large.size())
-        : requireNonNull(JsonOutput.ofView(((RecordedValue.Small) value).value().view()));
+        : JsonOutput.ofView(((RecordedValue.Small) value).value().view());
   }
 }

@@ -427,7 +427,7 @@ public final class AskingRun implements Context, StoredTrace.Asker {
     for (int i = 0; i < count; i++) {
       values[i] = valueOf(answered, i);
     }
-    return (List<R>) List.of(values);
+    return (List<R>) Arrays.stream(values).toList();
   }
 
   @Override

@@ -20,7 +20,7 @@ public final class ValueFiles {
 
   private ValueFiles() {}
 
-  /** The {@link Value#view} of such a file; empty for any other, or one too large to show. */
+  /** The {@link Value#view} of such a file; empty for null, another file or one too large. */
   public static Optional<Object> view(Contents contents, String name, @Nullable TreeEntry entry) {
     if (!name.endsWith(SUFFIX)
         || !(entry instanceof TreeEntry.File file)
@@ -28,7 +28,7 @@ public final class ValueFiles {
       return Optional.empty();
     }
     try {
-      return Optional.of(Value.fromBytes(contents.read(file.blob())).view());
+      return Optional.ofNullable(Value.fromBytes(contents.read(file.blob())).view());
     } catch (MalformedDataException | MissingContentException noValue) {
       return Optional.empty();
     }
