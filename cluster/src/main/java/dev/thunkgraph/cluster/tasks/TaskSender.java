@@ -50,6 +50,9 @@ final class TaskSender {
   /** Steps come ten times a second, so a gap this long means that the process was suspended. */
   private static final long SUSPENSION_NANOS = TimeUnit.SECONDS.toNanos(2);
 
+  /** How long a process that was suspended may take to find itself dropped, and to join anew. */
+  private static final long REJOIN_NANOS = TimeUnit.SECONDS.toNanos(60);
+
   /** A job that has been sent, and not yet answered. */
   private static final class SentJob {
     final Batch batch;
@@ -117,6 +120,7 @@ final class TaskSender {
   private boolean isOffered;
   private long lastServed = System.nanoTime();
   private long lastAwake = System.nanoTime();
+  private long rejoinDeadline = System.nanoTime();
 
   TaskSender(WorkerGroup group, Remote.Home home, Executor ownThread) {
     Digest digest = home.store().digest();
@@ -157,7 +161,8 @@ final class TaskSender {
     long now = System.nanoTime();
     if (!workers.all().isEmpty() || (tasks.isEmpty() && !isOffered)) {
       lastServed = now;
-    } else if (now - lastServed > Grid.NO_WORKER_TIMEOUT.toNanos() || grid.ended.isDone()) {
+    } else if (grid.ended.isDone()
+        || (now - lastServed > Grid.NO_WORKER_TIMEOUT.toNanos() && now - rejoinDeadline > 0)) {
       abandonAll(group.noWorker());
     }
     do {
@@ -171,7 +176,7 @@ final class TaskSender {
   private void allowForSuspension() {
     long now = System.nanoTime();
     if (now - lastAwake > SUSPENSION_NANOS) {
-      lastServed = now;
+      rejoinDeadline = now + REJOIN_NANOS;
       sentJobs.forEach(job -> job.spansSuspension = true);
     }
     lastAwake = now;
