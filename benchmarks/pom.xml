@@ -50,6 +50,12 @@
       <version>3.5.16</version>
       <scope>test</scope>
     </dependency>
+    <!-- For examples/index. -->
+    <dependency>
+      <groupId>com.github.javaparser</groupId>
+      <artifactId>javaparser-core</artifactId>
+      <scope>runtime</scope>
+    </dependency>
     <!-- For examples/site. -->
     <dependency>
       <groupId>org.commonmark</groupId>

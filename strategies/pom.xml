@@ -21,6 +21,12 @@
       <artifactId>thunkgraph-testing</artifactId>
       <scope>test</scope>
     </dependency>
+    <!-- For examples/index. -->
+    <dependency>
+      <groupId>com.github.javaparser</groupId>
+      <artifactId>javaparser-core</artifactId>
+      <scope>test</scope>
+    </dependency>
     <!-- For examples/site. -->
     <dependency>
       <groupId>org.commonmark</groupId>

@@ -56,7 +56,7 @@ public final class IdentityBenchmark {
             .filter(
                 entry ->
                     !entry.matches(
-                        "(?i).*(ignite|jmh|antlr|cluster|reactors|commands|benchmarks).*"))
+                        "(?i).*(ignite|javaparser|jmh|antlr|cluster|reactors|commands|benchmarks).*"))
             .collect(Collectors.joining(File.pathSeparator, classes + File.pathSeparator, ""));
     String timing = Files.writeString(folder.resolve("Timing.java"), TIMING).toString();
     String site = "examples/site/src/main/java/example/Site.java";

@@ -15,6 +15,9 @@ enum Section {
       new Run(ValueBenchmark.class, "", ""),
       new Run(IdentityBenchmark.class, "", "")),
 
+  PROGRAMS(
+      "Whole programs", new Run(IndexBenchmark.class, "", ""), new Run(CsvBenchmark.class, "", "")),
+
   FAMILIES("Task families", new Run(FamilyBenchmark.class, "-Xmx32m", "")),
 
   STORE(
