@@ -21,6 +21,7 @@ module dev.thunkgraph.hashing {
       dev.thunkgraph.store,
       dev.thunkgraph.strategies;
   exports dev.thunkgraph.hashing.encoding to
+      dev.thunkgraph.graph,
       dev.thunkgraph.graph.history;
   exports dev.thunkgraph.hashing.files to
       dev.thunkgraph.cluster,

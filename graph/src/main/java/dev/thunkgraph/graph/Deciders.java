@@ -2,6 +2,7 @@ package dev.thunkgraph.graph;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -57,6 +58,8 @@ final class Deciders {
 
     @Override
     public Optional<Thunk<Boolean>> onValue(int arm, Boolean value) {
+      Objects.requireNonNull(
+          value, () -> "arm " + arm + " of " + (decisive ? "or" : "and") + " gave null");
       return value == decisive || --unseen == 0
           ? Optional.of(Thunk.value(value))
           : Optional.empty();

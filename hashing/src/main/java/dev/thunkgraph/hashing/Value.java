@@ -54,6 +54,15 @@ public abstract sealed class Value permits EncodedValue, IntegerValue {
   }
 
   /**
+   * As {@link #of}, but a collection of the JDK comes back as its own class, as in a bean's field.
+   */
+  public static Value keepingClasses(@Nullable Object object) {
+    return object instanceof Number
+        ? of(object)
+        : new EncodedValue(ValueEncoder.encodeKeepingClasses(object));
+  }
+
+  /**
    * Takes over an encoding, which is checked only when it is decoded. If it has records or enums,
    * {@link #bind} it before {@link #get} or {@link #writeKey}.
    */

@@ -100,8 +100,24 @@ class LibraryValuesTest {
   }
 
   @Test
-  void aGuavaListByItselfIsAListAsAnyOther() {
-    assertThat(Value.of(ImmutableList.of(1))).isEqualTo(Value.of(List.of(1)));
+  void aGuavaListKeepsItsClassWhereverItIs() {
+    assertThat((Object) PlainValuesTest.copy(List.of(ImmutableList.of(1))).get(0))
+        .isInstanceOf(ImmutableList.class);
+  }
+
+  @Test
+  void aTableKeepsTheOrderOfItsColumns() {
+    ImmutableTable<Integer, String, Integer> table =
+        ImmutableTable.<Integer, String, Integer>builder()
+            .put(1, "a", 0)
+            .put(2, "b", 0)
+            .put(1, "c", 0)
+            .put(2, "a", 0)
+            .put(2, "c", 0)
+            .build();
+
+    assertThat(PlainValuesTest.copy(table).columnKeySet()).containsExactly("a", "b", "c");
+    assertThat(PlainValuesTest.copy(table).cellSet()).containsExactlyElementsOf(table.cellSet());
   }
 
   @Test

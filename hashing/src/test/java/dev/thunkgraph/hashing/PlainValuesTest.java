@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.StringReader;
+import java.lang.reflect.Field;
 import java.time.DayOfWeek;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -14,14 +15,16 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Properties;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 
-@SuppressWarnings({"unchecked", "UnusedVariable", "NullAway"})
+@SuppressWarnings({"unchecked", "UnusedVariable", "NullAway", "NonApiType"})
 class PlainValuesTest {
   static class Party {
     private String name;
@@ -150,6 +153,152 @@ class PlainValuesTest {
   void aConstantComesBackAsItself() {
     assertThat(copy(new Holder(Unit.METRE)).held).isSameAs(Unit.METRE);
     assertThat(copy(new Unit("m"))).isNotSameAs(Unit.METRE);
+  }
+
+  /** Its field is not final, and its constants are elsewhere. */
+  static final class Currency {
+    private String code;
+
+    Currency(String code) {
+      this.code = code;
+    }
+  }
+
+  interface Currencies {
+    Currency EURO = new Currency("EUR");
+    Value MADE_MEANWHILE = Value.of(EURO);
+  }
+
+  static final class Defaults {
+    static final Holder HOLDER = new Holder(1);
+  }
+
+  @Test
+  void aConstantOfAnotherClassComesBackAsItselfIfItCannotChange() {
+    assertThat(copy(new Currency("EUR")).code).isEqualTo("EUR");
+    assertThat(copy(List.of(Currencies.EURO)).get(0)).isSameAs(Currencies.EURO);
+    assertThat(Currencies.MADE_MEANWHILE).isEqualTo(Value.of(Currencies.EURO));
+    assertThat(copy(new Currency("EUR"))).isNotSameAs(Currencies.EURO);
+    assertThat(copy(Defaults.HOLDER)).isNotSameAs(Defaults.HOLDER);
+  }
+
+  static final class Wrapper {
+    static final Wrapper OF_TABLE = new Wrapper(new Table(List.of(), Map.of()));
+    private Object wrapped;
+
+    Wrapper(Object wrapped) {
+      this.wrapped = wrapped;
+    }
+  }
+
+  @Test
+  void aConstantCountsByWhatItHoldsAndBringsItsClasses() throws Exception {
+    Value before = Value.of(Wrapper.OF_TABLE);
+    assertThat(before.classes()).containsExactlyInAnyOrder(Wrapper.class, Table.class);
+
+    Field wrapped = Wrapper.class.getDeclaredField("wrapped");
+    wrapped.set(Wrapper.OF_TABLE, new Table(List.of("row"), Map.of()));
+
+    assertThat(Value.of(Wrapper.OF_TABLE)).isNotEqualTo(before);
+    assertThat(
+            Value.fromBytes(before.toBytes())
+                .bind(name -> Optional.of(name.endsWith("Table") ? Table.class : Wrapper.class)))
+        .isEmpty();
+  }
+
+  static final class Quantity {
+    final Unit unit = Unit.METRE;
+    final int hash = unit.hashCode();
+
+    @Override
+    public boolean equals(Object other) {
+      return other instanceof Quantity;
+    }
+
+    @Override
+    public int hashCode() {
+      return hash;
+    }
+  }
+
+  @Test
+  void aHashCodeThatWasMadeOfAConstantIsRefused() {
+    assertThatThrownBy(() -> Value.of(new Quantity())).hasMessageStartingWith("Quantity.hash: ");
+  }
+
+  @SuppressWarnings("serial")
+  static class Page extends ArrayList<ArrayList<String>> {
+    int total;
+
+    @Override
+    public boolean add(ArrayList<String> row) {
+      total++;
+      return super.add(row);
+    }
+  }
+
+  @SuppressWarnings("serial")
+  static final class Counts extends HashMap<String, Integer> {
+    @Override
+    public Integer get(Object key) {
+      return getOrDefault(key, 0);
+    }
+  }
+
+  @SuppressWarnings("serial")
+  static final class Names extends TreeSet<String> {
+    Names() {
+      super(String.CASE_INSENSITIVE_ORDER);
+    }
+  }
+
+  @Test
+  void aSubclassOfACollectionKeepsItsClassFieldsAndMembers() {
+    Page page = new Page();
+    page.total = 40;
+    page.add(new ArrayList<>(List.of("a")));
+    Counts counts = new Counts();
+    counts.put("a", 1);
+    Names names = new Names();
+    names.add("Ann");
+
+    Page back = copy(List.of(page)).get(0);
+    back.add(back.get(0));
+
+    assertThat(back.total).isEqualTo(42);
+    assertThat(back).hasSize(2);
+    assertThat(page).hasSize(1);
+    assertThat(copy(counts).get("b")).isZero();
+    assertThat(copy(counts).entrySet()).containsExactly(Map.entry("a", 1));
+    assertThat(copy(names).contains("ANN")).isTrue();
+    assertThat(Value.fromBytes(Value.of(page).toBytes()))
+        .hasToString("Page(total=41, super=[[\"a\"]])");
+  }
+
+  static final class Account {
+    transient String password;
+    transient String text;
+    transient List<String> roles = List.of("reader");
+    @NotInput String token = "hunter2";
+
+    @Override
+    public String toString() {
+      text = text != null ? text : "an account";
+      return text;
+    }
+  }
+
+  @Test
+  void whatMayBeASecretIsLeftOutOrRefused() {
+    Account account = new Account();
+    assertThat(account).hasToString("an account");
+
+    assertThat(Value.fromBytes(Value.of(account).toBytes()))
+        .hasToString("Account(password=null, roles=[\"reader\"], text=null)");
+    assertThat(copy(account).token).isNull();
+    account.password = "hunter2";
+    assertThatThrownBy(() -> Value.of(account))
+        .hasMessageStartingWith("Account.password: a transient field");
   }
 
   record Birthday(Customer customer) {

@@ -132,4 +132,41 @@ class NewJvmTest {
       return n + 1;
     }
   }
+
+  @Test
+  void aCallIsUncachedIfItsOperatorCanReflectOnAMethodThatReadsTheWorld() throws Exception {
+    String source =
+        """
+        import dev.thunkgraph.graph.*;
+        import dev.thunkgraph.strategies.*;
+        import java.nio.file.*;
+
+        public class Main {
+          public static class Notes { public String show() throws Exception { return Files.readString(Path.of("notes")); } }
+          public static class Motto { public String show() { return "slowly"; } }
+
+          public static void main(String[] args) throws Exception {
+            var show = Operator.of("show", (Object it) -> it.getClass().getMethod("show").invoke(it));
+            var exists = Operator.of("exists", (Object it) -> it != null);
+            try (Engine engine = Engine.inMemory()) {
+              for (String text : new String[] {"old", "new"}) {
+                Files.writeString(Path.of("notes"), text);
+                System.out.print(engine.force(show.call(new Notes())) + " ");
+                engine.force(show.call(new Motto()));
+                engine.force(exists.call(new Notes()));
+              }
+              System.out.print(engine.stats().executed());
+            }
+          }
+        }
+        """;
+    Jvm.compile(folder.resolve("classes"), Map.of("Main.java", source));
+
+    assertThat(
+            Exit.of(
+                    Jvm.java(List.of(folder.resolve("classes")), "-XX:TieredStopAtLevel=1", "Main")
+                        .directory(folder.toFile()))
+                .output())
+        .isEqualTo("old new 4");
+  }
 }

@@ -1,6 +1,7 @@
 package dev.thunkgraph.strategies;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.thunkgraph.graph.Operator;
 import dev.thunkgraph.graph.Operator1;
@@ -13,10 +14,12 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** An operator sees one value, whether from its caller, another operator or the store. */
+@SuppressWarnings("NonApiType")
 class ValuesTest {
   record Response(String body, NavigableMap<String, String> headers, Set<String> tags) {
     Response {
@@ -55,6 +58,42 @@ class ValuesTest {
       orders.forEach(tags -> shown.add(engine.force(SHOW.apply(MAKE.call(tags)))));
       assertThat(shown).isEqualTo(expected);
       assertThat(engine.stats().executed()).as("only show runs").isEqualTo(2);
+    }
+  }
+
+  private static Map<String, TreeSet<Integer>> positions(ArrayList<String> words) {
+    Map<String, TreeSet<Integer>> positions = new TreeMap<>();
+    while (!words.isEmpty()) {
+      positions
+          .computeIfAbsent(words.remove(words.size() - 1), word -> new TreeSet<>())
+          .add(words.size());
+    }
+    return positions;
+  }
+
+  @Test
+  void aMethodGetsAndGivesTheClassesOfCollectionsThatItDeclares(@TempDir Path store) {
+    Operator1<ArrayList<String>, Map<String, TreeSet<Integer>>> positions =
+        Operator.of("positions", ValuesTest::positions);
+    ArrayList<String> words = new ArrayList<>(List.of("a", "b", "a"));
+    for (int executed : List.of(1, 0)) {
+      try (Engine engine = Engine.open(store)) {
+        TreeSet<Integer> ofA = engine.force(positions.call(words)).get("a");
+        assertThat(ofA).containsExactly(0, 2);
+        assertThat(engine.stats().executed()).isEqualTo(executed);
+      }
+    }
+    assertThat(words).hasSize(3);
+  }
+
+  @Test
+  void aNullWhereATruthIsNeededIsNamed() {
+    Thunk<Boolean> unknown = Operator.of("unknown", (Integer n) -> (Boolean) null).call(1);
+    try (Engine engine = Engine.inMemory()) {
+      assertThatThrownBy(() -> engine.force(Thunk.ifElse(unknown, Thunk.value(1), Thunk.value(2))))
+          .hasMessageContaining("the test of ifElse gave null");
+      assertThatThrownBy(() -> engine.force(Thunk.and(List.of(unknown))))
+          .hasMessageContaining("arm 0 of and gave null");
     }
   }
 }

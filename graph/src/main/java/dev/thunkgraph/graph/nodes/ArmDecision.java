@@ -99,7 +99,12 @@ public final class ArmDecision {
   private void onValue(int position, Value value) throws Exception {
     switch (thunk.operator().kind()) {
       case SHORT_CIRCUITING -> decider().onValue(position, value.get()).ifPresent(this::settle);
-      case BRANCH -> settle(thunk.argument((Boolean) value.get() ? 1 : 2));
+      case BRANCH ->
+          settle(
+              thunk.argument(
+                  (Boolean) Objects.requireNonNull(value.get(), "the test of ifElse gave null")
+                      ? 1
+                      : 2));
       case ATTEMPT -> settle(Thunk.value(new Attempt.Succeeded<>(value.get())));
       default -> throw new AssertionError(thunk + " takes all of its arguments at once");
     }

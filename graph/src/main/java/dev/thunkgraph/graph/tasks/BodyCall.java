@@ -64,7 +64,9 @@ public final class BodyCall {
 
   public static Value encodeResult(Operator operator, @Nullable Object result) {
     try {
-      return Value.of(result);
+      return operator.definition.collections.inResult()
+          ? Value.keepingClasses(result)
+          : Value.of(result);
     } catch (UnencodableException e) {
       throw e.within("the result of " + operator);
     }

@@ -57,6 +57,9 @@ public final class StateCheck {
     if (own.isEmpty() && applies(task) && !task.operator().vouchesForWorld()) {
       for (Class<?> type : classesOf(task)) {
         Optional<String> why = Fingerprints.lastOfClass(type).whyUncached();
+        if (why.isEmpty() && task.operator().fingerprint().callsAnyMethod()) {
+          why = Fingerprints.whyAnyMethodIsUncached(type);
+        }
         if (why.isPresent()) {
           return Optional.of("it is given a " + type.getSimpleName() + ", and " + why.get());
         }

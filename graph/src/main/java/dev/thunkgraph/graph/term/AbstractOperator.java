@@ -146,7 +146,9 @@ public abstract class AbstractOperator<A> implements Code {
   /** Takes a snapshot of the argument at {@code position}, counted from 1. */
   public final Value encode(@Nullable Object argument, int position) {
     try {
-      return Value.of(argument);
+      return definition.collections.inArguments()
+          ? Value.keepingClasses(argument)
+          : Value.of(argument);
     } catch (UnencodableException e) {
       throw e.within("argument " + position + " of " + name());
     }

@@ -9,8 +9,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Reads what modules do not open, such as the fields of a {@code DecimalFormat} or the method
- * behind a lambda. It never writes. Without a {@link TrustedLookup}, the objects that need it
- * cannot be hashed.
+ * behind a lambda. Without a {@link TrustedLookup}, the objects that need it cannot be hashed.
  */
 public final class PrivateAccess {
   private PrivateAccess() {}

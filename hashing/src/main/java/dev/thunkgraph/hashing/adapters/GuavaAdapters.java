@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -43,14 +44,8 @@ final class GuavaAdapters {
       case "HashMultimap" -> grouped(type, HashMap::new, true);
       case "LinkedHashMultimap", "LinkedListMultimap" ->
           rows(type, "entries", Map.Entry.class, "getKey", "getValue");
-      case "ImmutableTable", "HashBasedTable" ->
-          rows(
-              type,
-              "cellSet",
-              sibling(type, "Table$Cell"),
-              "getRowKey",
-              "getColumnKey",
-              "getValue");
+      case "HashBasedTable" -> cells(type);
+      case "ImmutableTable" -> orderedTable(type);
       // Its superclass's adapter would lose the comparator.
       case "ImmutableSortedMultiset" -> null;
       default -> type.isInterface() ? null : of(type.getSuperclass());
@@ -132,6 +127,46 @@ final class GuavaAdapters {
           return rows;
         },
         rows -> fromRows(type, getters.length, (List<?>) rows));
+  }
+
+  private static Adapter cells(Class<?> type) throws ClassNotFoundException {
+    return rows(
+        type, "cellSet", sibling(type, "Table$Cell"), "getRowKey", "getColumnKey", "getValue");
+  }
+
+  /**
+   * As its row keys, its column keys and its cells, since the cells need not tell the order of
+   * keys.
+   */
+  private static Adapter orderedTable(Class<?> type) throws ReflectiveOperationException {
+    Adapter cells = cells(type);
+    Method rowKeys = type.getMethod("rowKeySet");
+    Method columnKeys = type.getMethod("columnKeySet");
+    Method explicit = sibling(type, "Ordering").getMethod("explicit", List.class);
+    Adapter.Conversion keys =
+        table ->
+            List.of(
+                ((Collection<?>) rowKeys.invoke(table)).stream().toList(),
+                ((Collection<?>) columnKeys.invoke(table)).stream().toList());
+    return Adapter.of(
+        type,
+        kindOf(type),
+        table -> List.of(keys.apply(table), cells.encode(table)),
+        parts -> {
+          List<?> order = (List<?>) ((List<?>) parts).get(0);
+          List<?> rows = (List<?>) ((List<?>) parts).get(1);
+          Object table = fromRows(type, 3, rows);
+          if (keys.apply(table).equals(order)) {
+            return table;
+          }
+          Object builder = begin(type);
+          method(builder, "orderRowsBy", Comparator.class)
+              .invoke(builder, explicit.invoke(null, order.get(0)));
+          method(builder, "orderColumnsBy", Comparator.class)
+              .invoke(builder, explicit.invoke(null, order.get(1)));
+          method(builder, "putAll", sibling(type, "Table")).invoke(builder, table);
+          return finish(type, builder);
+        });
   }
 
   private static Object fromRows(Class<?> type, int width, List<?> rows)

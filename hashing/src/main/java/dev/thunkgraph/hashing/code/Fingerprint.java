@@ -39,6 +39,9 @@ public abstract class Fingerprint {
   /** Why the identity cannot vouch for a result, and what would let it; empty if it can. */
   public abstract Optional<String> whyUncached();
 
+  /** Whether the code can call any method of an argument by reflection, as a template does. */
+  public abstract boolean callsAnyMethod();
+
   @Override
   public final boolean equals(@Nullable Object other) {
     return other instanceof Fingerprint that && hash().equals(that.hash());

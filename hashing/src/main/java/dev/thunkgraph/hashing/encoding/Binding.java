@@ -68,7 +68,11 @@ public abstract class Binding {
       return binding != null && binding.shape.id == shape.id ? binding : null;
     }
     if (!type.isRecord() && !type.isEnum()) {
-      return PlainBinding.find(type, shape.id);
+      if (shape.tag == TypeTag.ENUM) {
+        return ConstantBinding.named(type, shape);
+      }
+      PlainBinding binding = PlainBinding.of(type);
+      return binding.shape.id == shape.id ? binding : null;
     }
     for (Binding binding : OF_CLASS.get(type)) {
       if (binding.shape.id == shape.id) {
@@ -93,6 +97,11 @@ public abstract class Binding {
   /** As {@link #instantiate}, for taken fields that a constructor could change in place. */
   Object restore(@Nullable Object[] fields) {
     return instantiate(fields, true);
+  }
+
+  /** A field's name for messages. */
+  String placeOf(int field) {
+    return type.getSimpleName() + "." + shape.names.get(field);
   }
 
   static <T extends AccessibleObject> T opened(T member, Class<?> type) {

@@ -1,8 +1,7 @@
 package dev.thunkgraph.hashing.encoding;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.thunkgraph.hashing.MalformedDataException;
+import dev.thunkgraph.hashing.NotInput;
 import dev.thunkgraph.hashing.UnencodableException;
 import dev.thunkgraph.hashing.access.PrivateAccess;
 import dev.thunkgraph.hashing.classpath.ClassOrigin;
@@ -20,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.Executor;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -28,74 +28,80 @@ import org.jspecify.annotations.Nullable;
  * object is restored field by field, and none of its constructors or setters runs.
  */
 final class PlainBinding extends Binding {
-  /** The first is for any instance, and each other for one of the class's constants. */
-  private static final ClassValue<List<PlainBinding>> OF_CLASS =
+  private static final ClassValue<PlainBinding> OF_CLASS =
       new ClassValue<>() {
         @Override
-        protected List<PlainBinding> computeValue(Class<?> type) {
+        protected PlainBinding computeValue(Class<?> type) {
           return create(type);
         }
       };
 
   final Field[] fields;
+  final boolean hasEquals;
+  final boolean hasOnlyFinalFields;
+
+  /** Whether a field is {@link NotInput}, so that only a copy shows what a stored one would. */
+  final boolean leavesFieldsOut;
 
   /** Whether its fields are final and it has an {@code equals}, so that a copy is as good as it. */
   final boolean isImmutable;
 
-  /**
-   * The static field that holds the instance. Code may compare a constant, such as a Kotlin {@code
-   * object}, by reference, so it comes back as itself if nothing in it can change.
-   */
-  private final @Nullable Field constant;
+  /** Null if it can have none. */
+  final @Nullable StaticConstants constants;
+
+  /** Null unless it extends a collection of the JDK. Its members then follow its fields. */
+  private final @Nullable InheritedMembers members;
 
   private final Constructor<?> blank;
-  private final boolean hasEquals;
 
   /** Whether deserialization would replace an instance by a canonical one. */
   private final boolean isInterned;
 
-  private PlainBinding(Class<?> type, Shape shape, Field[] fields, @Nullable Field constant)
+  private PlainBinding(
+      Class<?> type, Shape shape, Field[] fields, @Nullable InheritedMembers members)
       throws ReflectiveOperationException {
     super(type, shape);
     this.fields = fields;
-    this.constant = constant;
+    this.members = members;
     hasEquals = type.getMethod("equals", Object.class).getDeclaringClass() != Object.class;
-    isImmutable = constant != null || (hasEquals && areFinal(fields));
-    isInterned =
-        constant == null
-            && !hasEquals
-            && hasMethod(type, method -> method.getName().equals("readResolve"));
+    hasOnlyFinalFields =
+        members == null
+            && Arrays.stream(fields).allMatch(field -> Modifier.isFinal(field.getModifiers()));
+    isImmutable = hasEquals && hasOnlyFinalFields;
+    leavesFieldsOut =
+        lineageOf(type).stream().mapToInt(at -> instanceFieldsOf(at).size()).sum() > fields.length;
+    isInterned = !hasEquals && hasMethod(type, method -> method.getName().equals("readResolve"));
+    constants = members == null ? StaticConstants.of(type, fields, hasEquals) : null;
     blank = PrivateAccess.blankConstructor(type);
   }
 
   /**
-   * The binding for an object.
+   * The binding for a class.
    *
-   * @throws UnencodableException if its class is not plain
+   * @throws UnencodableException if it is not plain
    */
-  static PlainBinding ofObject(Object object) {
-    List<PlainBinding> bindings = OF_CLASS.get(object.getClass());
-    for (int i = 1; i < bindings.size(); i++) {
-      if (read(requireNonNull(bindings.get(i).constant), null) == object) {
-        return bindings.get(i);
-      }
-    }
-    if (bindings.get(0).isInterned) {
-      throw new UnencodableException(
-          object.getClass().getName()
-              + " is not a value: it has readResolve and no equals, so a copy would not do. Write a Codec for it");
-    }
-    return bindings.get(0);
+  static PlainBinding of(Class<?> type) {
+    return OF_CLASS.get(type);
   }
 
-  /** Null if the class has changed its shape. */
-  static @Nullable PlainBinding find(Class<?> type, long id) {
-    for (PlainBinding binding : OF_CLASS.get(type)) {
-      if (binding.shape.id == id) {
-        return binding;
-      }
-    }
-    return null;
+  /** Whether a class is a plain subclass of a collection of the JDK, such as {@code ArrayList}. */
+  static boolean extendsCollection(Class<?> type) {
+    return EXTENDS_COLLECTION.get(type);
+  }
+
+  private static final ClassValue<Boolean> EXTENDS_COLLECTION =
+      new ClassValue<>() {
+        @Override
+        protected Boolean computeValue(Class<?> type) {
+          return !type.isInterface()
+              && InheritedMembers.isBase(baseOf(type))
+              && whyNot(type) == null;
+        }
+      };
+
+  /** The nearest superclass that is of the JDK, or the class itself if it is. */
+  private static Class<?> baseOf(Class<?> type) {
+    return ClassOrigin.isBuiltIn(type) ? type : baseOf(type.getSuperclass());
   }
 
   /** Why the fields of a class do not make a value, with a remedy; null if they may. */
@@ -112,7 +118,7 @@ final class PlainBinding extends Binding {
     if (type.isArray() || type.isInterface() || ClassOrigin.isBuiltIn(type)) {
       return "use primitives, strings, big numbers, java.time values, enums, records, plain classes, lists, sets, maps, optionals, Blob or Tree, or write a Codec";
     }
-    for (Class<?> at = type; at != null; at = at.getSuperclass()) {
+    for (Class<?> at = type; at != null && !InheritedMembers.isBase(at); at = at.getSuperclass()) {
       for (Field field : instanceFieldsOf(at)) {
         if (ClassOrigin.isBuiltIn(at)) {
           return "it inherits the state of " + at.getName() + ". Write a Codec for it";
@@ -127,46 +133,36 @@ final class PlainBinding extends Binding {
         : null;
   }
 
-  private static List<PlainBinding> create(Class<?> type) {
+  private static PlainBinding create(Class<?> type) {
     try {
       if (whyNot(type) != null || Modifier.isAbstract(type.getModifiers())) {
         throw ValueTypes.refusal(type);
       }
       Map<String, Field> named = new LinkedHashMap<>();
-      List<Field> constants = new ArrayList<>();
       StringBuilder schema = new StringBuilder("class");
       for (Class<?> at : lineageOf(type)) {
         schema.append(' ').append(at.getName());
-        for (Field field : byName(at.getDeclaredFields())) {
-          int modifiers = field.getModifiers();
-          if (!Modifier.isStatic(modifiers)) {
+        for (Field field : instanceFieldsOf(at)) {
+          if (!field.isAnnotationPresent(NotInput.class)) {
             String name = field.getName();
             named.put(
                 named.containsKey(name) ? at.getName() + "." + name : name, opened(field, type));
-            schema.append(';').append(modifiers).append(field.getGenericType().getTypeName());
-          } else if (Modifier.isFinal(modifiers) && field.getType().isAssignableFrom(type)) {
-            constants.add(opened(field, type));
+            schema
+                .append(';')
+                .append(field.getModifiers())
+                .append(field.getGenericType().getTypeName());
           }
         }
       }
-      Field[] fields = named.values().toArray(new Field[0]);
-      List<String> names = List.copyOf(named.keySet());
-      List<PlainBinding> bindings = new ArrayList<>();
-      bindings.add(
-          new PlainBinding(
-              type,
-              new Shape(type.getName(), TypeTag.RECORD, names, schema.toString()),
-              fields,
-              null));
-      for (Field constant : areFinal(fields) ? constants : List.<Field>of()) {
-        bindings.add(
-            new PlainBinding(
-                type,
-                new Shape(type.getName(), TypeTag.RECORD, names, schema + " " + constant),
-                fields,
-                constant));
+      List<String> names = new ArrayList<>(named.keySet());
+      InheritedMembers members = null;
+      if (extendsCollection(type)) {
+        members = new InheritedMembers(baseOf(type));
+        names.add("super");
+        schema.append(' ').append(baseOf(type).getName());
       }
-      return bindings;
+      Shape shape = new Shape(type.getName(), TypeTag.RECORD, names, schema.toString());
+      return new PlainBinding(type, shape, named.values().toArray(new Field[0]), members);
     } catch (ReflectiveOperationException | NoClassDefFoundError e) {
       throw new UnencodableException(
           type.getName() + " is not a value: it cannot be read or made in this JVM (" + e + ")");
@@ -182,20 +178,12 @@ final class PlainBinding extends Binding {
     return lineage;
   }
 
+  /** By name, since reflection promises no order. */
   private static List<Field> instanceFieldsOf(Class<?> type) {
     return Arrays.stream(type.getDeclaredFields())
         .filter(field -> !Modifier.isStatic(field.getModifiers()))
+        .sorted(Comparator.comparing(Field::getName))
         .toList();
-  }
-
-  /** Reflection promises no order. */
-  private static Field[] byName(Field[] fields) {
-    Arrays.sort(fields, Comparator.comparing(Field::getName));
-    return fields;
-  }
-
-  private static boolean areFinal(Field[] fields) {
-    return Arrays.stream(fields).allMatch(field -> Modifier.isFinal(field.getModifiers()));
   }
 
   private static boolean hasMethod(Class<?> type, Predicate<Method> test) {
@@ -204,7 +192,7 @@ final class PlainBinding extends Binding {
         .anyMatch(test);
   }
 
-  private static @Nullable Object read(Field field, @Nullable Object object) {
+  static @Nullable Object read(Field field, @Nullable Object object) {
     try {
       return field.get(object);
     } catch (IllegalAccessException e) {
@@ -213,23 +201,65 @@ final class PlainBinding extends Binding {
   }
 
   /**
-   * What an object holds. A hash code that it caches on first use is left at 0: it says nothing
-   * more, and may be wrong in another JVM.
+   * What an object holds. A hash code or a text that it caches on first use is left unset: it says
+   * nothing more, and may be wrong in another JVM.
+   *
+   * @throws UnencodableException if a transient field holds what may be a secret
    */
   @Nullable Object[] valuesOf(Object object) {
-    @Nullable Object[] values = new Object[fields.length];
-    Arrays.setAll(values, i -> read(fields[i], object));
-    for (int i = 0; i < values.length; i++) {
+    @Nullable Object[] values = new Object[shape.names.size()];
+    for (int i = 0; i < fields.length; i++) {
+      values[i] = read(fields[i], object);
+    }
+    if (members != null) {
+      values[fields.length] = members.of(object);
+    }
+    for (int i = 0; i < fields.length; i++) {
       Object held = values[i];
-      if (holdsHashCode(object, values, i) && !Modifier.isFinal(fields[i].getModifiers())) {
-        values[i] = 0;
-        Object copy = copyWith(values);
-        boolean isLazy =
-            Objects.equals(held, copy.hashCode()) && Objects.equals(held, read(fields[i], copy));
-        values[i] = isLazy ? (Object) 0 : held;
+      if (holdsHashCode(object, values, i)) {
+        unsetIfCached(values, i, 0, Object::hashCode);
+      } else if (Modifier.isTransient(fields[i].getModifiers())
+          && (held instanceof String || held instanceof char[] || held instanceof byte[])
+          && !(held instanceof String && unsetIfCached(values, i, null, Object::toString))) {
+        throw new UnencodableException(
+                "a transient field holds text or bytes, and a value is stored whole. Mark the field @NotInput to leave it out, or remove 'transient' if it may be stored")
+            .within(placeOf(i));
       }
     }
     return values;
+  }
+
+  /** Unsets a field if, in a copy, {@code method} fills it again and returns what it held. */
+  private boolean unsetIfCached(
+      @Nullable Object[] values,
+      int index,
+      @Nullable Object unset,
+      Function<Object, Object> method) {
+    if (Modifier.isFinal(fields[index].getModifiers())) {
+      return false;
+    }
+    Object held = values[index];
+    values[index] = unset;
+    Object copy = instantiate(values, true);
+    boolean isCached;
+    try {
+      isCached =
+          Objects.equals(held, method.apply(copy))
+              && Objects.equals(held, read(fields[index], copy));
+    } catch (RuntimeException needsTheField) {
+      isCached = false;
+    }
+    values[index] = isCached ? unset : held;
+    return isCached;
+  }
+
+  /** Refuses an instance that is no constant, if its class allows no copies. */
+  void requireCopyable() {
+    if (isInterned) {
+      throw new UnencodableException(
+          type.getName()
+              + " is not a value: it has readResolve and no equals, so a copy would not do. Write a Codec for it");
+    }
   }
 
   /** Whether a field is named and filled as a cache of {@code hashCode} is. */
@@ -244,46 +274,13 @@ final class PlainBinding extends Binding {
 
   @Override
   Object instantiate(@Nullable Object[] values, boolean areTaken) {
-    Object known = constant == null ? null : read(constant, null);
-    if (known == null) {
-      return copyWith(values);
-    }
-    Encoding stored = ValueEncoder.encodeFields(values);
-    if (isMutable(stored)) {
-      return copyWith(values);
-    }
-    if (known.getClass() != type
-        || !Arrays.equals(stored.bytes(), ValueEncoder.encodeFields(valuesOf(known)).bytes())) {
-      throw new MalformedDataException(constant + " no longer holds the encoded fields");
-    }
-    return known;
-  }
-
-  /** Refuses a constant that is equal only to itself, if it would come back as a copy. */
-  void requireRestorable(@Nullable Object[] values) {
-    if (constant != null && !hasEquals && isMutable(ValueEncoder.encodeFields(values))) {
-      throw new UnencodableException(
-          type.getName()
-              + "."
-              + constant.getName()
-              + " is not a value: it holds something mutable and has no equals, so a copy would not do. Make it an enum, give it an equals, or write a Codec");
-    }
-  }
-
-  private static boolean isMutable(Encoding fields) {
-    if (fields.snapshot() != null) {
-      return false;
-    }
-    ValueDecoder decoder = new ValueDecoder(fields.bytes(), fields.bindings()).reusing(null, true);
-    decoder.decode();
-    return decoder.isMutable();
-  }
-
-  private Object copyWith(@Nullable Object[] values) {
     try {
       Object object = blank.newInstance();
       for (int i = 0; i < fields.length; i++) {
         fields[i].set(object, values[i]);
+      }
+      if (members != null) {
+        members.copy(values[fields.length], object);
       }
       VarHandle.storeStoreFence();
       return object;

@@ -1,5 +1,7 @@
 package dev.thunkgraph.hashing.encoding;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.thunkgraph.hashing.Blob;
 import dev.thunkgraph.hashing.Codec;
 import dev.thunkgraph.hashing.Ref;
@@ -9,11 +11,14 @@ import dev.thunkgraph.hashing.adapters.Adapter;
 import dev.thunkgraph.hashing.adapters.Adapters;
 import dev.thunkgraph.hashing.adapters.Codecs;
 import dev.thunkgraph.hashing.bytes.ByteWriter;
+import java.lang.reflect.Field;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
+import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -38,6 +43,12 @@ public final class ValueEncoder {
   /** A smaller collection is encoded without asking whether its bytes are known. */
   private static final int FEWEST_TO_LOOK_UP = 256;
 
+  /** What one value's encoders have found out about constants, so that each is looked at once. */
+  private static final class ConstantsMet {
+    final Map<StaticConstants, IdentityHashMap<Object, Field>> holders = new HashMap<>(4);
+    final IdentityHashMap<Object, Optional<ConstantBinding>> bindings = new IdentityHashMap<>(2);
+  }
+
   private final ByteWriter out = new ByteWriter(64);
   private final Map<Long, Binding> bindings = new TreeMap<>();
   private final List<Ref> refs = new ArrayList<>();
@@ -46,9 +57,12 @@ public final class ValueEncoder {
   private final Function<Object, @Nullable Encoding> known;
   private @Nullable Binding lastBinding;
   private Binding.@Nullable OfRecord lastRecord;
+  private @Nullable ConstantsMet constants;
   private int depth;
   private int deepest;
-  private int enumsWritten;
+
+  /** Of enums too. Their hash codes differ from one JVM to the next. */
+  private int constantsWritten;
 
   /** Whether a collection is to come back as its own class, as in a field of a plain object. */
   private boolean keepsClasses;
@@ -57,7 +71,9 @@ public final class ValueEncoder {
       MutableObjects mutables,
       Function<Object, @Nullable Encoding> known,
       boolean keepsClasses,
-      int depth) {
+      int depth,
+      @Nullable ConstantsMet constants) {
+    this.constants = constants;
     this.known = known;
     this.mutables = mutables;
     this.keepsClasses = keepsClasses;
@@ -78,7 +94,12 @@ public final class ValueEncoder {
    */
   public static Encoding encode(
       @Nullable Object object, Function<Object, @Nullable Encoding> known) {
-    return encode(object, known, false, 0);
+    return encode(object, known, false, 0, null);
+  }
+
+  /** As {@link #encode(Object)}, but each collection comes back as its own class if it can. */
+  public static Encoding encodeKeepingClasses(@Nullable Object object) {
+    return encode(object, ValueEncoder::unknown, true, 0, null);
   }
 
   private static @Nullable Encoding unknown(Object snapshot) {
@@ -87,7 +108,7 @@ public final class ValueEncoder {
 
   /** The fields of a plain object, as a list. */
   static Encoding encodeFields(@Nullable Object[] values) {
-    return encode(listOf(values), ValueEncoder::unknown, true, 0);
+    return encodeKeepingClasses(listOf(values));
   }
 
   /** An object that is held twice is marked where it first occurs, which takes a second pass. */
@@ -95,11 +116,15 @@ public final class ValueEncoder {
       @Nullable Object object,
       Function<Object, @Nullable Encoding> known,
       boolean keepsClasses,
-      int depth) {
-    ValueEncoder encoder = new ValueEncoder(new MutableObjects(), known, keepsClasses, depth);
+      int depth,
+      @Nullable ConstantsMet constants) {
+    ValueEncoder encoder =
+        new ValueEncoder(new MutableObjects(), known, keepsClasses, depth, constants);
     Object snapshot = encoder.write(object);
     if (encoder.mutables.hasRepeats()) {
-      encoder = new ValueEncoder(encoder.mutables.secondPass(), known, keepsClasses, depth);
+      encoder =
+          new ValueEncoder(
+              encoder.mutables.secondPass(), known, keepsClasses, depth, encoder.constants);
       snapshot = encoder.write(object);
     }
     checkSize(encoder.out.size());
@@ -138,6 +163,8 @@ public final class ValueEncoder {
       snapshot = writeAdapted(object, adapter);
     } else if (object instanceof Record record) {
       snapshot = writeRecord(record);
+    } else if (!isContent && isSubclassOfCollection(object)) {
+      snapshot = writePlain(object);
     } else if (writeIfKnown(object)) {
       snapshot = object;
     } else if (object.getClass() == SHORT_LIST || object instanceof List) {
@@ -179,7 +206,13 @@ public final class ValueEncoder {
   /** The adapter that comes before the encoding of a record or a collection; null if none does. */
   private @Nullable Adapter adapterOf(Object object) {
     Adapter codec = hasCodecs ? Codecs.of(object.getClass()) : null;
-    return codec == null && keepsClasses && isCollection(object) ? Adapters.of(object) : codec;
+    boolean keepsClass = keepsClasses || object.getClass().getClassLoader() != null;
+    return codec == null && keepsClass && isCollection(object) ? Adapters.of(object) : codec;
+  }
+
+  private static boolean isSubclassOfCollection(Object object) {
+    return object.getClass().getClassLoader() != null
+        && PlainBinding.extendsCollection(object.getClass());
   }
 
   private static boolean isCollection(Object object) {
@@ -200,7 +233,7 @@ public final class ValueEncoder {
     } else if (object instanceof Boolean truth) {
       out.writeByte(truth ? TypeTag.TRUE : TypeTag.FALSE);
     } else if (object instanceof Enum<?> constant) {
-      enumsWritten++;
+      constantsWritten++;
       writeShape(TypeTag.ENUM, Binding.of(constant));
     } else if (object instanceof Blob blob) {
       refs.add(blob);
@@ -292,7 +325,15 @@ public final class ValueEncoder {
   }
 
   private Object writePlain(Object object) {
-    PlainBinding binding = PlainBinding.ofObject(object);
+    PlainBinding binding = PlainBinding.of(object.getClass());
+    ConstantBinding constant = binding.constants == null ? null : constantOf(object, binding);
+    if (constant != null) {
+      constantsWritten++;
+      constant.within.forEach(this::addBinding);
+      writeShape(TypeTag.ENUM, constant);
+      return object;
+    }
+    binding.requireCopyable();
     if (!binding.isImmutable && !mutables.begin(object, out)) {
       return NO_SNAPSHOT;
     }
@@ -300,35 +341,50 @@ public final class ValueEncoder {
     boolean kept = keepsClasses;
     keepsClasses = true;
     boolean isUnchanged = binding.isImmutable;
-    int enumsBefore = enumsWritten;
+    int constantsBefore = constantsWritten;
     @Nullable Object[] values = binding.valuesOf(object);
     for (int i = 0; i < values.length; i++) {
       try {
         isUnchanged &= write(values[i]) == values[i];
-        requireFit(values[i], binding.fields[i].getType());
+        requireFit(
+            values[i], i < binding.fields.length ? binding.fields[i].getType() : Object.class);
       } catch (UnencodableException e) {
-        throw e.within(placeOf(binding, i));
+        throw e.within(binding.placeOf(i));
       }
     }
-    for (int i = 0; enumsWritten > enumsBefore && i < values.length; i++) {
+    for (int i = 0; constantsWritten > constantsBefore && i < binding.fields.length; i++) {
       if (binding.holdsHashCode(object, values, i)) {
         throw new UnencodableException(
-                "a hash code that is kept beside an enum constant may be wrong in another JVM: work it out on first use, or write a Codec")
-            .within(placeOf(binding, i));
+                "a hash code that is kept beside a constant may be wrong in another JVM: work it out on first use, or write a Codec")
+            .within(binding.placeOf(i));
       }
-    }
-    if (!isUnchanged) {
-      binding.requireRestorable(values);
     }
     keepsClasses = kept;
     if (!binding.isImmutable) {
       mutables.end(object);
     }
-    return isUnchanged ? object : NO_SNAPSHOT;
+    return isUnchanged && !binding.leavesFieldsOut ? object : NO_SNAPSHOT;
   }
 
-  private static String placeOf(Binding binding, int field) {
-    return binding.type.getSimpleName() + "." + binding.shape.names.get(field);
+  /** Null if no static field holds the object, or it is to come back as a copy all the same. */
+  private @Nullable ConstantBinding constantOf(Object object, PlainBinding binding) {
+    constants = constants != null ? constants : new ConstantsMet();
+    Field holder =
+        constants
+            .holders
+            .computeIfAbsent(requireNonNull(binding.constants), StaticConstants::current)
+            .get(object);
+    if (holder == null) {
+      return null;
+    }
+    Optional<ConstantBinding> met = constants.bindings.get(object);
+    if (met == null) {
+      Encoding fields =
+          encode(listOf(binding.valuesOf(object)), ValueEncoder::unknown, true, depth, constants);
+      met = Optional.ofNullable(ConstantBinding.of(object, holder, fields));
+      constants.bindings.put(object, met);
+    }
+    return met.orElse(null);
   }
 
   /** Refuses a collection that has no adapter, if its copy could not go where the original is. */
@@ -336,7 +392,8 @@ public final class ValueEncoder {
     if (object != null
         && isCollection(object)
         && ValueTypes.namesCollectionClass(declared)
-        && adapterOf(object) == null) {
+        && adapterOf(object) == null
+        && !isSubclassOfCollection(object)) {
       throw ValueTypes.refusal(object.getClass());
     }
   }
@@ -434,7 +491,7 @@ public final class ValueEncoder {
         snapshot = write(field);
         keepsClasses = kept;
       } catch (UnencodableException e) {
-        throw e.within(placeOf(binding, i));
+        throw e.within(binding.placeOf(i));
       }
       hasSnapshot &= snapshot != NO_SNAPSHOT;
       if (hasSnapshot && snapshot != field) {
@@ -541,7 +598,7 @@ public final class ValueEncoder {
     MemberSorter sorter = new MemberSorter(keys, all.length, true);
     for (Object member : all) {
       Object key = areEntries && member instanceof Map.Entry<?, ?> entry ? entry.getKey() : member;
-      byte[] bytes = encode(key, known, keepsClasses, depth).bytes();
+      byte[] bytes = encode(key, known, keepsClasses, depth, constants).bytes();
       keys.writeRaw(bytes, 0, bytes.length);
       sorter.endKey(key);
       sorter.endMember();

@@ -15,6 +15,8 @@ import java.math.BigInteger;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Collection;
+import java.util.EnumMap;
+import java.util.EnumSet;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -63,7 +65,7 @@ public final class ValueTypes {
     check(type, false, new HashSet<>());
   }
 
-  /** In a field, a collection can keep its class. An argument or a result arrives as a copy. */
+  /** In a field, whether a collection can keep its class is judged by the object. */
   private static void check(Type type, boolean isField, Set<Class<?>> seen) {
     if (type instanceof ParameterizedType generic) {
       check(generic.getRawType(), isField, seen);
@@ -92,7 +94,7 @@ public final class ValueTypes {
   }
 
   /** Whether a type, or a type argument of it, is a collection that a plain copy would not fit. */
-  static boolean namesCollectionClass(Type type) {
+  public static boolean namesCollectionClass(Type type) {
     if (type instanceof ParameterizedType generic) {
       return namesCollectionClass(generic.getRawType())
           || Arrays.stream(generic.getActualTypeArguments())
@@ -124,8 +126,11 @@ public final class ValueTypes {
     if (type.isPrimitive() || type.isEnum() || ACCEPTED.contains(type)) {
       return true;
     }
-    if (arrivesAsCopy(type)) {
-      return false;
+    if (isKeyedOrList(type)) {
+      return type == EnumSet.class
+          || type == EnumMap.class
+          || Adapters.ofClass(type) != null
+          || PlainBinding.extendsCollection(type);
     }
     if (type.isInterface()) {
       // Any other interface may be one that a record, an enum or a plain class implements.
@@ -136,11 +141,10 @@ public final class ValueTypes {
         || PlainBinding.whyNot(type) == null;
   }
 
-  private static boolean arrivesAsCopy(Class<?> type) {
+  private static boolean isKeyedOrList(Class<?> type) {
     return List.class.isAssignableFrom(type)
         || Set.class.isAssignableFrom(type)
-        || Map.class.isAssignableFrom(type)
-        || type.getName().endsWith(".ImmutableCollection");
+        || Map.class.isAssignableFrom(type);
   }
 
   private static boolean isContainer(Class<?> type) {

@@ -4,6 +4,7 @@ import dev.thunkgraph.hashing.code.Fingerprint;
 import dev.thunkgraph.hashing.libraries.AnalysisCache;
 import dev.thunkgraph.hashing.libraries.LibrarySummary;
 import dev.thunkgraph.hashing.state.Code;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
@@ -17,6 +18,14 @@ public final class Fingerprints {
         @Override
         protected AtomicReference<@Nullable Fingerprint> computeValue(Class<?> type) {
           return new AtomicReference<>();
+        }
+      };
+
+  private static final ClassValue<Optional<String>> DOUBT_OF_METHODS =
+      new ClassValue<>() {
+        @Override
+        protected Optional<String> computeValue(Class<?> type) {
+          return Optional.ofNullable(Identity.ofClass(type, true).found.doubt());
         }
       };
 
@@ -40,7 +49,7 @@ public final class Fingerprints {
   public static Fingerprint ofClass(Class<?> type) {
     Fingerprint known = OF_CLASS.get(type).get();
     if (known == null || !known.isCurrent()) {
-      known = RecursiveGroups.complete(null, Identity.ofClass(type));
+      known = RecursiveGroups.complete(null, Identity.ofClass(type, false));
       OF_CLASS.get(type).set(known);
     }
     return known;
@@ -50,6 +59,11 @@ public final class Fingerprints {
   public static Fingerprint lastOfClass(Class<?> type) {
     Fingerprint known = OF_CLASS.get(type).get();
     return known != null ? known : ofClass(type);
+  }
+
+  /** Why code that can call any method of a value's class is uncached; empty if it need not be. */
+  public static Optional<String> whyAnyMethodIsUncached(Class<?> type) {
+    return DOUBT_OF_METHODS.get(type);
   }
 
   /** The JDK's version, and its default locale, time zone and charset. */

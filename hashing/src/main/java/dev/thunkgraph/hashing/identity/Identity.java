@@ -57,6 +57,9 @@ final class Identity {
 
   private boolean settled = true;
 
+  /** See {@code Fingerprint#callsAnyMethod}. */
+  boolean callsAnyMethod;
+
   private Identity(Numbering<ReachRoot> roots, boolean isVouchedFor) {
     this(roots, isVouchedFor, new ArrayList<>(0));
   }
@@ -87,7 +90,7 @@ final class Identity {
               ? ReachRoot.of(body.getClass(), true)
               : ReachRoot.of(body.getClass(), lambda));
       try {
-        return search(code, lambda, roots);
+        return search(code, lambda, roots, Reflection.NONE);
       } catch (NoBytecodeException e) {
         Identity identity = new Identity(roots, true);
         identity.add(
@@ -103,7 +106,8 @@ final class Identity {
     return identity;
   }
 
-  static Identity ofClass(Class<?> type) {
+  /** With {@code withAllMethods}, it is judged as if each of its instance methods were called. */
+  static Identity ofClass(Class<?> type, boolean withAllMethods) {
     Numbering<ReachRoot> roots = new Numbering<>();
     Identity plain = new Identity(roots, false);
     if (ClassOrigin.isBuiltIn(type)) {
@@ -126,7 +130,14 @@ final class Identity {
       } else if (!ClassFile.isValue(type)) {
         roots.add(ReachRoot.of(new CodeElement(Kind.VALUE, type)));
       }
-      return search(null, null, roots);
+      if (withAllMethods) {
+        for (Class<?> at : ClassFile.hierarchy(type)) {
+          if (!ClassOrigin.isBuiltIn(at)) {
+            roots.add(ReachRoot.of(new CodeElement(Kind.MEMBERS, at)));
+          }
+        }
+      }
+      return search(null, null, roots, withAllMethods ? Reflection.METHODS : Reflection.NONE);
     } catch (NoBytecodeException e) {
       plain.add("class " + type.getSimpleName(), ObjectHasher.serialOf(type));
       plain.found.doubt(String.valueOf(e.getMessage()));
@@ -177,9 +188,12 @@ final class Identity {
 
   /** Without {@code code}, the first root is a class of values. */
   private static Identity search(
-      @Nullable Code code, @Nullable SerializedLambda lambda, Numbering<ReachRoot> roots) {
+      @Nullable Code code,
+      @Nullable SerializedLambda lambda,
+      Numbering<ReachRoot> roots,
+      Reflection least) {
     List<ObjectHashCache.Entry> cachedHashes = new ArrayList<>(0);
-    for (Reflection reflection = Reflection.NONE; ; ) {
+    for (Reflection reflection = least; ; ) {
       int known = roots.items().size();
       ReachableCode reach = ReachableCode.of(roots.items(), reflection, code == null);
       Identity identity = new Identity(roots, code != null && code.vouchesForWorld(), cachedHashes);
@@ -195,6 +209,8 @@ final class Identity {
       if (roots.items().size() == known && reflection.includes(needed)) {
         identity.addEnvironment(reach);
         identity.settled &= code != null || identity.found.doubt() == null;
+        // The classes of its arguments are judged at each call.
+        identity.settled &= code == null || code.vouchesForWorld() || !identity.callsAnyMethod;
         return identity;
       }
       reflection = reflection.includes(needed) ? reflection : needed;
@@ -302,6 +318,7 @@ final class Identity {
   private void addUnnamedClasses(ReachableCode reach) {
     boolean findsValues =
         reach.reflection.includes(Reflection.METHODS) && roots.items().get(0).mayTakeValues();
+    callsAnyMethod = findsValues;
     boolean findsSubclasses = found.findings.has(Effect.CLASS_BY_NAME);
     for (Class<?> type :
         findsValues || findsSubclasses ? ProgramSearch.classesOf(reach.own) : List.<Class<?>>of()) {

@@ -18,6 +18,7 @@ final class WatchedFingerprint extends Fingerprint {
   private final Hash hash;
   private final NamedHashes parts;
   private final boolean settled;
+  private final boolean callsAnyMethod;
   private final @Nullable String doubt;
   private final StateWatch watch;
 
@@ -35,6 +36,7 @@ final class WatchedFingerprint extends Fingerprint {
     this.watch = identity.found.watch;
     this.cachedHashes = identity.found.cachedHashes;
     this.settled = settled;
+    this.callsAnyMethod = identity.callsAnyMethod;
     this.others = others;
   }
 
@@ -78,6 +80,11 @@ final class WatchedFingerprint extends Fingerprint {
   @Override
   public Optional<String> whyUncached() {
     return Optional.ofNullable(doubt);
+  }
+
+  @Override
+  public boolean callsAnyMethod() {
+    return callsAnyMethod;
   }
 
   void addWatchesTo(Set<StateWatch> watches) {
