@@ -9,6 +9,7 @@ import dev.thunkgraph.graph.Thunk;
 import dev.thunkgraph.testing.Exit;
 import dev.thunkgraph.testing.Jvm;
 import java.io.BufferedReader;
+import java.io.File;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -162,11 +163,17 @@ class NewJvmTest {
         """;
     Jvm.compile(folder.resolve("classes"), Map.of("Main.java", source));
 
-    assertThat(
-            Exit.of(
-                    Jvm.java(List.of(folder.resolve("classes")), "-XX:TieredStopAtLevel=1", "Main")
-                        .directory(folder.toFile()))
-                .output())
-        .isEqualTo("old new 4");
+    // Reflection would find the records of the other tests, some of which read the world.
+    String classPath =
+        System.getProperty("java.class.path").replaceAll("test-classes|testing", "none");
+    ProcessBuilder java =
+        Jvm.java(
+            List.of(),
+            "-cp",
+            "classes" + File.pathSeparator + classPath,
+            "-XX:TieredStopAtLevel=1",
+            "Main");
+
+    assertThat(Exit.of(java.directory(folder.toFile())).output()).isEqualTo("old new 4");
   }
 }
