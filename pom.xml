@@ -316,6 +316,9 @@
             <trimStackTrace>false</trimStackTrace>
             <useManifestOnlyJar>false</useManifestOnlyJar>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
+            <environmentVariables>
+              <THUNK_TEST_SECRET>pl41n/t3st+v4lu3 'of' $NOBODY</THUNK_TEST_SECRET>
+            </environmentVariables>
             <systemPropertyVariables>
               <thunkgraph.root>${maven.multiModuleProjectDirectory}</thunkgraph.root>
               <junit.jupiter.execution.timeout.default>${test.timeout}</junit.jupiter.execution.timeout.default>

@@ -33,7 +33,7 @@ class RunningDocsTest extends GraphFolderTest {
 
   private static String yaml(int index) throws IOException {
     List<String> all = blocks("graph-files.md", "yaml");
-    assertThat(all).as("a new snippet needs a test").hasSize(5);
+    assertThat(all).as("a new snippet needs a test").hasSize(7);
     return all.get(index);
   }
 
@@ -52,6 +52,16 @@ class RunningDocsTest extends GraphFolderTest {
   }
 
   @Test
+  void theSweepFindsTheBestOfEachRate() throws Exception {
+    assertThat(write("fit", "#!/bin/sh\necho $2 $1").toFile().setExecutable(true)).isTrue();
+    graph(yaml(1));
+    assertThat(ran(run("best[0.01]"))).hasSize(3);
+    assertThat(folder.resolve("out/best/best/0.01")).hasContent("4 0.01");
+    assertThat(ran(run("--var", "rates=[0.01, 0.2]", "fit[depth=2,rate=0.2]")))
+        .containsExactly("fit[rate=0.2,depth=2]");
+  }
+
+  @Test
   void theRaceAndTheExpansionGiveTheirOutputs() throws Exception {
     write("src/in", "planned");
     String next =
@@ -59,7 +69,7 @@ class RunningDocsTest extends GraphFolderTest {
     assertThat(write("plan.sh", "#!/bin/sh\necho '" + next + "'").toFile().setExecutable(true))
         .isTrue();
     String solvers = "solver-a: {run: sleep 600}\nsolver-b: {run: echo b, stdout: o}\n";
-    graph("thunks:\n" + (yaml(1) + solvers + yaml(2)).indent(2));
+    graph("thunks:\n" + (yaml(3) + solvers + yaml(4)).indent(2));
     run().output();
     assertThat(folder.resolve("out/proof/o")).hasContent("b");
     assertThat(folder.resolve("out/plan/o")).hasContent("planned");
@@ -70,7 +80,7 @@ class RunningDocsTest extends GraphFolderTest {
     Tools.require("cc");
     write("main.c", MAIN);
     write("include/x.h", "#define X 7\n");
-    graph("thunks:\n" + yaml(3).indent(2));
+    graph("thunks:\n" + yaml(5).indent(2));
     assertThat(ran(run())).containsExactly("main.o");
     write("include/unused.h", "");
     assertThat(ran(run())).isEmpty();
@@ -89,7 +99,7 @@ class RunningDocsTest extends GraphFolderTest {
         new ProcessBuilder("sh", "-ec", thunk + blocks("graph-files.md", "sh").get(0));
     shell.environment().remove("THUNK_STORE");
     Exit.of(shell.directory(folder.toFile())).output();
-    Files.writeString(folder.resolve("thunks.yaml"), yaml(4), StandardOpenOption.APPEND);
+    Files.writeString(folder.resolve("thunks.yaml"), yaml(6), StandardOpenOption.APPEND);
     run().output();
     assertThat(exitCodeOf("out/app/app")).isEqualTo(7);
   }

@@ -57,8 +57,17 @@ public final class Command {
       Operator.of("merge", (List<Tree> trees) -> TreeBuilder.merge(Content.current(), trees))
           .version("1")
           .auxiliary();
-  private static final Map<Duration, Operator3<Invocation, Tree, RunSettings, CommandResult>>
-      TIMED = new ConcurrentHashMap<>();
+  private static final Map<Variant, Operator3<Invocation, Tree, RunSettings, CommandResult>>
+      VARIANTS = new ConcurrentHashMap<>();
+
+  /** The options that the engine acts on, and that are therefore those of the operator. */
+  private record Variant(Optional<Duration> timeout, int retries, boolean cache) {
+    Operator3<Invocation, Tree, RunSettings, CommandResult> operator() {
+      var run = cache ? RUN : RUN.uncached();
+      run = retries == 0 ? run : run.retries(retries);
+      return timeout.isEmpty() ? run : run.timeout(CommandOperator.allowanceFor(timeout.get()));
+    }
+  }
 
   private final List<String> argv;
   private final List<Thunk<Tree>> inputs = new ArrayList<>();
@@ -72,7 +81,13 @@ public final class Command {
   private boolean hermetic;
   private boolean times;
   private int weight;
-  private Operator3<Invocation, Tree, RunSettings, CommandResult> run = RUN;
+  private final Set<String> secrets = new TreeSet<>();
+  private boolean network;
+  private @Nullable Boolean cache;
+  private int cpus = 1;
+  private long memory;
+  private int retries;
+  private @Nullable Duration timeout;
 
   private Command(List<String> argv) {
     if (argv.isEmpty() || argv.get(0).isEmpty()) {
@@ -202,7 +217,73 @@ public final class Command {
     if (timeout.isNegative() || timeout.isZero()) {
       throw new IllegalArgumentException("a command's timeout must be positive");
     }
-    run = TIMED.computeIfAbsent(CommandOperator.allowanceFor(timeout), RUN::timeout);
+    this.timeout = timeout;
+    return this;
+  }
+
+  /**
+   * Tries up to {@code retries} more times after a failure or a timeout, each time from its inputs.
+   */
+  public Command retries(int retries) {
+    if (retries < 0) {
+      throw new IllegalArgumentException("a command's retries must not be negative");
+    }
+    this.retries = retries;
+    return this;
+  }
+
+  /**
+   * Gives the command this machine's network, and makes it uncached unless {@link #cache} says
+   * otherwise.
+   */
+  public Command network() {
+    network = true;
+    return this;
+  }
+
+  /**
+   * Passes on a variable of this process's environment, which is read when the command runs and is
+   * stored nowhere. It is masked in the logs, and an output that contains it fails the command. The
+   * command is uncached unless {@link #cache} says otherwise.
+   */
+  public Command secret(String name) {
+    // The text may be the secret itself, given by mistake.
+    if (!VARIABLE.matcher(name).matches()) {
+      throw new IllegalArgumentException(
+          "a secret is given by the name of its variable alone: use letters, digits and _");
+    }
+    secrets.add(name);
+    return this;
+  }
+
+  /**
+   * With false, the command runs again for each root, and what takes its outputs only if they
+   * differ. With true, the caller vouches that neither the network nor the value of a secret
+   * changes its result.
+   */
+  public Command cache(boolean cache) {
+    this.cache = cache;
+    return this;
+  }
+
+  /** Counts the command as so many of the engine's threads. It is no part of the key. */
+  public Command cpus(int cpus) {
+    if (cpus < 1) {
+      throw new IllegalArgumentException("a command needs at least one processor, not " + cpus);
+    }
+    this.cpus = cpus;
+    return this;
+  }
+
+  /**
+   * Has the command wait until so much of the engine's memory is free. It is no limit, and no part
+   * of the key.
+   */
+  public Command memory(long bytes) {
+    if (bytes < 0) {
+      throw new IllegalArgumentException("a command's memory must not be negative");
+    }
+    memory = bytes;
     return this;
   }
 
@@ -235,6 +316,13 @@ public final class Command {
     if (!host.shadowed().isEmpty()) {
       programs().forEach(program -> checkProgram(program, host));
     }
+    for (String name : secrets) {
+      if (env.containsKey(name)) {
+        throw new IllegalArgumentException(
+            name + " is both a secret and in 'env': take it out of one");
+      }
+    }
+    boolean isCached = cache != null ? cache : !network && secrets.isEmpty();
     List<String> files = new ArrayList<>(outputs);
     files.remove(stdout);
     Invocation invocation =
@@ -250,11 +338,24 @@ public final class Command {
                 .toList(),
             host.isolation() != Isolation.FOLDER,
             hermetic,
-            times);
+            times,
+            network,
+            List.copyOf(secrets),
+            isCached);
     RunSettings site =
         new RunSettings(
-            project, host.isolation() == Isolation.SANDBOX, host.observes(), host.system(), weight);
-    return run.apply(Thunk.value(invocation), merge(inputs), Thunk.value(site));
+            project,
+            host.isolation() == Isolation.SANDBOX,
+            host.observes(),
+            host.system(),
+            weight,
+            cpus,
+            memory,
+            "");
+    return VARIANTS
+        .computeIfAbsent(
+            new Variant(Optional.ofNullable(timeout), retries, isCached), Variant::operator)
+        .apply(Thunk.value(invocation), merge(inputs), Thunk.value(site));
   }
 
   private static Tree place(String path, Ref content) {

@@ -10,7 +10,10 @@ import dev.thunkgraph.commands.files.TreeIndex;
 import dev.thunkgraph.commands.invocation.Invocation;
 import dev.thunkgraph.commands.invocation.RunSettings;
 import dev.thunkgraph.commands.invocation.Workspace;
+import dev.thunkgraph.commands.launch.CommandLog;
 import dev.thunkgraph.commands.launch.Launcher;
+import dev.thunkgraph.commands.launch.LiveLogs;
+import dev.thunkgraph.commands.launch.Secrets;
 import dev.thunkgraph.commands.observe.CallRecorder;
 import dev.thunkgraph.commands.observe.CommandTrace;
 import dev.thunkgraph.commands.observe.FileNamespace;
@@ -25,6 +28,7 @@ import dev.thunkgraph.commands.state.InputTimes;
 import dev.thunkgraph.commands.system.Programs;
 import dev.thunkgraph.commands.system.SystemFolders;
 import dev.thunkgraph.graph.Content;
+import dev.thunkgraph.graph.memo.Observed;
 import dev.thunkgraph.graph.tasks.TaskRunner;
 import dev.thunkgraph.hashing.Blob;
 import dev.thunkgraph.hashing.Tree;
@@ -40,9 +44,11 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -56,6 +62,8 @@ final class CommandAttempt implements AutoCloseable {
   private final Tree inputs;
   private final RunSettings settings;
   private final Content content;
+  private final Secrets secrets;
+  private final CommandLog outLog;
   private final TreeIndex index;
   private final BorrowedInputs borrowed;
   private final LauncherSlot slot;
@@ -77,7 +85,8 @@ final class CommandAttempt implements AutoCloseable {
       Tree inputs,
       RunSettings site,
       Content content,
-      Set<SpecialNeed> demands)
+      Set<SpecialNeed> demands,
+      Secrets secrets)
       throws IOException, InterruptedException {
     this.invocation = invocation;
     this.inputs = inputs;
@@ -89,6 +98,8 @@ final class CommandAttempt implements AutoCloseable {
     this.slot = LauncherSlot.take(content.scratch(), site.observes());
     this.workspace = new Workspace(slot.folder(), invocation, site.project());
     this.isObserved = slot.launcher.isObserved();
+    this.secrets = secrets;
+    this.outLog = new CommandLog(workspace.out, secrets);
   }
 
   /**
@@ -102,10 +113,16 @@ final class CommandAttempt implements AutoCloseable {
       assumeEverythingIsRead();
     }
     CallRecorder recorder = prepare(isLast);
-    String script = workspace.script(workspace.argv(), index, needs.contains(SpecialNeed.PLACE));
+    String script =
+        secrets.exports()
+            + workspace.script(workspace.argv(), index, needs.contains(SpecialNeed.PLACE));
     OptionalInt status;
-    try {
-      status = slot.launcher.run(script, workspace.out, workspace.err, timeout, recorder);
+    try (LiveLogs.Run shown =
+        LiveLogs.begin(
+            content, invocation.stdout().isEmpty() ? workspace.out : null, workspace.err)) {
+      status =
+          slot.launcher.run(
+              script, outLog, new CommandLog(workspace.err, secrets), timeout, recorder);
     } catch (InterruptedException e) {
       running.interrupted(this::failedRun);
       throw e;
@@ -118,8 +135,12 @@ final class CommandAttempt implements AutoCloseable {
     borrowed.check(isLast);
     report();
     check(status, timeout);
+    checkForSecrets();
     CommandResult result = collect();
-    if (recorder != null && !recorder.hasLeftState() && workspace.leavesTmpFree()) {
+    if (recorder != null
+        && secrets.isEmpty()
+        && !recorder.hasLeftState()
+        && workspace.leavesTmpFree()) {
       Files.deleteIfExists(workspace.out);
       Files.deleteIfExists(workspace.err);
       written = recorder.written();
@@ -210,6 +231,9 @@ final class CommandAttempt implements AutoCloseable {
       int mode = file.getValue().executable() ? 0100755 : 0100644;
       lent.put(workspace.inView(path), new FileNamespace.Lent(source, mode, plan.timeOf(path)));
     }
+    if (invocation.network()) {
+      trace.allowNetwork();
+    }
     workspace.addReads(trace);
     Sandbox sandbox = workspace.sandbox(folders, overlays, lent);
     slot.prepare(plan, content, sandbox, List.of(borrowed.identity(), workspace.identityOfTools()));
@@ -226,11 +250,36 @@ final class CommandAttempt implements AutoCloseable {
     if (times != null) {
       trace.askTimes(times);
     }
-    TaskRunner.report(() -> trace.finish(new InputState(index, settings.project())));
+    TaskRunner.report(this::reads);
     for (String file : trace.changedFiles()) {
       if (SystemFolders.contain(Path.of(file)) || workspace.isInTool(file)) {
         throw new IOException(file + " changed during this run: run again");
       }
+    }
+  }
+
+  private Observed.Reads reads() {
+    Observed.Reads reads = trace.finish(new InputState(index, settings.project()));
+    if (!secrets.isEmpty()
+        && Stream.concat(reads.outside().keySet().stream(), reads.arguments().keySet().stream())
+            .anyMatch(secrets::showIn)) {
+      trace.markUnstorable("it uses a secret in a path");
+    }
+    boolean isStored = invocation.cache() && trace.whyUnstorable().isEmpty();
+    return new Observed.Reads(reads.sensor(), reads.outside(), reads.arguments(), isStored);
+  }
+
+  private void checkForSecrets() throws IOException, CommandException {
+    Optional<String> finding =
+        invocation
+            .stdout()
+            .flatMap(
+                output -> outLog.maskedSecret().map(secret -> Secrets.describe(output, secret)));
+    for (String output : invocation.outputs()) {
+      finding = finding.isPresent() ? finding : secrets.findIn(workspace.view, output);
+    }
+    if (finding.isPresent()) {
+      throw failure(0, finding.get());
     }
   }
 
@@ -278,11 +327,11 @@ final class CommandAttempt implements AutoCloseable {
       files.put(invocation.stdout().get(), new TreeEntry.File(out, false));
       out = content.put(new byte[0]);
     }
-    if (isObserved && !trace.whyUnstorable().isEmpty()) {
+    if (isObserved && invocation.cache() && !trace.whyUnstorable().isEmpty()) {
       String note =
           (endsMidLine(workspace.err) ? "\n" : "")
               + "thunk: its result is not stored, since "
-              + trace.whyUnstorable()
+              + secrets.mask(trace.whyUnstorable())
               + "\n";
       Files.writeString(workspace.err, note, StandardOpenOption.CREATE, StandardOpenOption.APPEND);
     }

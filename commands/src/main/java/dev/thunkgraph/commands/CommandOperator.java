@@ -4,6 +4,7 @@ import dev.thunkgraph.commands.failure.InterruptedCommands;
 import dev.thunkgraph.commands.files.TreeIndex;
 import dev.thunkgraph.commands.invocation.Invocation;
 import dev.thunkgraph.commands.invocation.RunSettings;
+import dev.thunkgraph.commands.launch.Secrets;
 import dev.thunkgraph.commands.observe.SpecialNeed;
 import dev.thunkgraph.commands.sandbox.BorrowedInputs;
 import dev.thunkgraph.commands.shell.CommandLines;
@@ -11,6 +12,7 @@ import dev.thunkgraph.commands.state.InputState;
 import dev.thunkgraph.graph.Content;
 import dev.thunkgraph.graph.Operator;
 import dev.thunkgraph.graph.memo.Observed;
+import dev.thunkgraph.graph.memo.Observed.Resources;
 import dev.thunkgraph.graph.tasks.TaskRunner;
 import dev.thunkgraph.hashing.Tree;
 import dev.thunkgraph.hashing.Value;
@@ -53,6 +55,10 @@ final class CommandOperator
   @Override
   public CommandResult apply(Invocation invocation, Tree inputs, RunSettings site)
       throws IOException, InterruptedException, CommandException {
+    if (!invocation.secrets().isEmpty()) {
+      TaskRunner.requireOwnMachine();
+    }
+    Secrets secrets = Secrets.read(invocation.secrets(), System.getenv());
     Content content = Content.current();
     Duration timeout = timeoutWithin(TaskRunner.currentSettings().timeout().orElse(FOR_EVER));
     Set<SpecialNeed> demands = EnumSet.noneOf(SpecialNeed.class);
@@ -66,7 +72,7 @@ final class CommandOperator
     try (InterruptedCommands.Running running = InterruptedCommands.begin(content)) {
       while (true) {
         try (CommandAttempt attempt =
-            new CommandAttempt(invocation, inputs, site, content, demands)) {
+            new CommandAttempt(invocation, inputs, site, content, demands, secrets)) {
           CommandResult result = attempt.run(timeout, wasTouched, running);
           if (result != null) {
             return result;
@@ -90,5 +96,16 @@ final class CommandOperator
   @Override
   public int weight(List<Value> arguments) {
     return ((RunSettings) arguments.get(2).get()).weight();
+  }
+
+  @Override
+  public Resources resources(List<Value> arguments) {
+    RunSettings site = (RunSettings) arguments.get(2).get();
+    return new Resources(site.cpus(), site.memory());
+  }
+
+  @Override
+  public boolean mustRun(List<Value> arguments) {
+    return !((RunSettings) arguments.get(2).get()).forcedBy().isEmpty();
   }
 }

@@ -19,6 +19,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** A folder with a graph file, and an engine that notes which commands it runs. */
 public final class Project implements AutoCloseable {
@@ -32,6 +34,11 @@ public final class Project implements AutoCloseable {
   public final Engine engine;
   public Host host;
   public String file = "thunks.yaml";
+  public Map<String, List<String>> vars = Map.of();
+  public boolean keepGoing;
+
+  /** What the next run forces. */
+  public @Nullable List<String> forced;
 
   private final List<String> ran = new CopyOnWriteArrayList<>();
 
@@ -91,9 +98,26 @@ public final class Project implements AutoCloseable {
 
   public Outcome outcome(String... targets) throws IOException {
     ran.clear();
-    return new GraphRun(folder.resolve(file), List.of(targets), out, false)
-        .onNotice(notices::add)
-        .run(engine, () -> host);
+    GraphRun run =
+        new GraphRun(folder.resolve(file), List.of(targets), vars, out, keepGoing)
+            .onNotice(notices::add);
+    if (forced != null) {
+      run.forcing(forced);
+      forced = null;
+    }
+    return run.run(engine, () -> host);
+  }
+
+  /** The paths of the files in a target's out folder, sorted. */
+  public List<String> written(String target) throws IOException {
+    Path root = out.resolve(target);
+    try (Stream<Path> files = Files.walk(root)) {
+      return files
+          .filter(Files::isRegularFile)
+          .map(path -> root.relativize(path).toString())
+          .sorted()
+          .toList();
+    }
   }
 
   /** Runs the graph, and gives the names of the commands that were executed. */

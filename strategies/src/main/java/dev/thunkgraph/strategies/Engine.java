@@ -24,6 +24,7 @@ import dev.thunkgraph.strategies.scheduler.StoreContent;
 import dev.thunkgraph.strategies.scheduler.Submission;
 import dev.thunkgraph.strategies.scheduler.WorkerThread;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
@@ -193,6 +194,15 @@ public final class Engine implements AutoCloseable {
     scheduler.forgetter.forget(Objects.requireNonNull(operator, "the operator"));
   }
 
+  /**
+   * For {@code thunk run --force}. As {@link #forget(Thunk)}, for calls of functions on values, but
+   * the traces that other calls have stored since may still answer them.
+   */
+  public void forgetCalls(List<Application<?>> calls) {
+    beginForgetting();
+    scheduler.forgetter.forgetCalls(calls);
+  }
+
   private void beginForgetting() {
     refuseInsideOperator("forget", "declare an operator uncached() if it must always run");
     scheduler.checkOpen();
@@ -245,6 +255,7 @@ public final class Engine implements AutoCloseable {
     private @Nullable Consumer<String> onWait;
     private @Nullable Remote remote;
     private int threads = Runtime.getRuntime().availableProcessors();
+    private long memory;
     private Strategy strategy = Strategy.shortCircuiting();
     private boolean keepGoing;
     private boolean check;
@@ -293,6 +304,18 @@ public final class Engine implements AutoCloseable {
         throw new IllegalArgumentException("an engine needs at least one thread, not " + threads);
       }
       this.threads = threads;
+      return this;
+    }
+
+    /**
+     * How many bytes the commands that run at once may declare in all. By default it is the memory
+     * of the machine, or of the container.
+     */
+    public Builder memory(long bytes) {
+      if (bytes < 1) {
+        throw new IllegalArgumentException("an engine's memory must be positive, not " + bytes);
+      }
+      this.memory = bytes;
       return this;
     }
 
@@ -363,7 +386,7 @@ public final class Engine implements AutoCloseable {
         return new Engine(
             store,
             new EngineOptions(
-                threads, maxSize, strategy, keepGoing, check, dryRun, listener, title),
+                threads, memory, maxSize, strategy, keepGoing, check, dryRun, listener, title),
             remote);
       } catch (RuntimeException unreachable) {
         store.close();

@@ -44,6 +44,11 @@ final class ChangeText {
             .flatMap(Optional::stream)
             .filter(text -> !text.isEmpty())
             .collect(Collectors.joining(" -> "));
+    if (change.path().equals("RunSettings.forcedBy")) {
+      return change.after().orElse("").length() > 2
+          ? "--force was given"
+          : "--force was given before";
+    }
     return place(change) + verb + (values.isEmpty() ? "" : ": " + values);
   }
 

@@ -25,11 +25,12 @@ final class ProgressLine {
     total++;
   }
 
-  void started(ComputationId id, String name, long now) {
+  /** Whether this is a further try of a command that has failed. */
+  boolean started(ComputationId id, String name, long now) {
     if (done == 0 && running.isEmpty()) {
       firstStart = now;
     }
-    running.put(id, name);
+    return running.put(id, name) != null;
   }
 
   void reused(ComputationId id) {

@@ -26,6 +26,7 @@ import java.util.List;
 import java.util.concurrent.CancellationException;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -107,6 +108,8 @@ public final class RunCommand extends Subcommand {
       description = "Use only workers that have this tag or name; repeatable.")
   private List<String> tags = new ArrayList<>();
 
+  @Mixin private PipelineOptions pipeline = new PipelineOptions();
+
   @Override
   public int run() throws IOException, InterruptedException {
     if (jobs < 1) {
@@ -126,7 +129,8 @@ public final class RunCommand extends Subcommand {
       file = file.resolve("thunks.yaml");
     }
     HostInspection host = new HostInspection(!noSandbox, err);
-    GraphRun graph = new GraphRun(file, targets, outFolder, keepGoing && !dryRun);
+    GraphRun graph = new GraphRun(file, targets, pipeline.vars(), outFolder, keepGoing && !dryRun);
+    pipeline.applyTo(graph);
     graph.onNotice(notice -> err.println("thunk: " + Text.clean(notice)));
     if (watch) {
       graph.watchingTools();
@@ -171,6 +175,7 @@ public final class RunCommand extends Subcommand {
     Strategy chosen = chosenStrategy();
     RunListener listener = new RunListener(json ? err : out, err);
     Engine.Builder builder = cluster == null ? Engine.builder() : Engine.builder().cluster(cluster);
+    pipeline.applyTo(builder);
     try (Engine engine =
             builder
                 .store(store())

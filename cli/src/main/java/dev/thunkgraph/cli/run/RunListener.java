@@ -2,6 +2,7 @@ package dev.thunkgraph.cli.run;
 
 import dev.thunkgraph.commands.CommandResult;
 import dev.thunkgraph.commands.graphfile.Outcome;
+import dev.thunkgraph.commands.graphfile.UnfinishedSweepException;
 import dev.thunkgraph.graph.Application;
 import dev.thunkgraph.graph.ComputationId;
 import dev.thunkgraph.graph.Content;
@@ -14,6 +15,7 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Listens to the engine during {@code thunk run}. It updates the {@link ProgressDisplay}, and
@@ -56,7 +58,7 @@ final class RunListener implements Listener, AutoCloseable {
   @Override
   public void executed(ComputationId id, Application<?> thunk, Value result, Duration time) {
     display.ended(id, "ran", thunk.name(), time);
-    showLogs(thunk, result);
+    showLogs(id, thunk, result);
   }
 
   @Override
@@ -64,7 +66,7 @@ final class RunListener implements Listener, AutoCloseable {
     if (!thunk.operator().settings().auxiliary()) {
       cached++;
       display.reused(id);
-      showLogs(thunk, result);
+      showLogs(id, thunk, result);
     }
   }
 
@@ -75,7 +77,9 @@ final class RunListener implements Listener, AutoCloseable {
 
   @Override
   public synchronized void failed(ComputationId id, Application<?> thunk, Throwable cause) {
-    failures.add(new Failed(thunk.name(), cause));
+    if (!(cause instanceof UnfinishedSweepException)) {
+      failures.add(new Failed(thunk.name(), cause));
+    }
     if (!thunk.operator().settings().auxiliary()) {
       display.ended(id, "failed", thunk.name(), null);
     }
@@ -106,17 +110,17 @@ final class RunListener implements Listener, AutoCloseable {
     display.dropped(id);
   }
 
-  private void showLogs(Application<?> thunk, Value result) {
+  private void showLogs(ComputationId id, Application<?> thunk, Value result) {
     if (result.get() instanceof CommandResult command
         && command.out().size() + command.err().size() > 0) {
-      show(new Outcome.Log(thunk.name(), command.out(), command.err()));
+      show(new Outcome.Log(thunk.name(), command.out(), command.err()), id);
     }
   }
 
-  /** Shows a log, unless this run has. */
-  synchronized void show(Outcome.Log log) {
+  /** Shows a log, unless this run has. {@code id} is that of its command, if that is known. */
+  synchronized void show(Outcome.Log log, @Nullable ComputationId id) {
     if (shown.add(log)) {
-      display.log(log);
+      display.log(log, id);
     }
   }
 

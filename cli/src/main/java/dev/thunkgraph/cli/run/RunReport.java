@@ -59,7 +59,7 @@ final class RunReport {
     listener.setCommands(outcome.commands().length);
     listener.forget(listener.display.takeUnshown());
     for (Outcome.Log log : outcome.logs()) {
-      listener.show(log);
+      listener.show(log, null);
     }
     if (!outcome.complete()) {
       failures.addAll(listener.failures());

@@ -15,6 +15,7 @@ import dev.thunkgraph.commands.CommandResult;
 import dev.thunkgraph.commands.invocation.MachineRequirements;
 import dev.thunkgraph.graph.Operator;
 import dev.thunkgraph.graph.keys.KeyHasher;
+import dev.thunkgraph.graph.memo.Observed;
 import dev.thunkgraph.graph.tasks.DetachedTask;
 import dev.thunkgraph.hashing.Blob;
 import dev.thunkgraph.hashing.Hash;
@@ -202,7 +203,10 @@ final class JobExecution {
                 true,
                 submitter);
           }
-          lease.begin();
+          lease.begin(
+              operator.body() instanceof Observed observed
+                  ? observed.resources(call.arguments())
+                  : Observed.Resources.DEFAULT);
           try {
             return runWithin(operator.settings().timeout(), task);
           } finally {

@@ -71,6 +71,14 @@ public final class FailedRun {
       excerpt.addAll(LogExcerpt.of(workspace.out));
     }
     excerpt.addAll(LogExcerpt.of(workspace.err));
+    if (!invocation.secrets().isEmpty()) {
+      // Any file that it wrote may hold a secret, in any encoding. Only the masked logs stay.
+      for (Path part : Folders.list(folder)) {
+        if (!part.equals(workspace.out) && !part.equals(workspace.err)) {
+          Removal.discard(part);
+        }
+      }
+    }
   }
 
   public FailedRun(
@@ -102,7 +110,7 @@ public final class FailedRun {
     Workspace kept = new Workspace(place, invocation, site.project());
     kept.linkProject();
     Map<String, TreeEntry> missing = unwritten;
-    if (folder != null) {
+    if (folder != null && invocation.secrets().isEmpty()) {
       move(folder, place);
       folder = null;
     } else {
@@ -111,6 +119,11 @@ public final class FailedRun {
       LauncherSlot.createFolders(place).update(plan, content);
       missing = new LinkedHashMap<>(plan.mounts);
       missing.putAll(plan.lent);
+      for (Path log : folder == null ? List.<Path>of() : Folders.list(folder)) {
+        if (Files.isRegularFile(log, NOFOLLOW_LINKS)) {
+          Files.move(log, place.resolve(log.getFileName()));
+        }
+      }
     }
     List<String> leftOut = fill(kept.view, missing, limit);
     return writeScripts(kept, leftOut);
@@ -168,9 +181,24 @@ public final class FailedRun {
       String note = "rerun: the input " + input + " was too large to keep: use --keep-failed";
       script.add("echo " + ShellWords.quote(note) + " >&2");
     }
-    script.add("exec env -i " + line + " \"$@\"");
+    for (String name : invocation.secrets()) {
+      script.add(": \"${" + name + ":?export this secret first}\"");
+    }
+    script.add("exec env " + clearing(invocation.secrets()) + " " + line + " \"$@\"");
     Path rerun = Files.write(kept.folder.resolve("rerun"), script);
     return Files.setPosixFilePermissions(rerun, PosixFilePermissions.fromString("rwxr-xr-x"));
+  }
+
+  /**
+   * The options for {@code env} that leave only the secrets. As arguments, all users could see
+   * those.
+   */
+  private static String clearing(List<String> secrets) {
+    return secrets.isEmpty()
+        ? "-i"
+        : "$(awk 'BEGIN { for (n in ENVIRON) if (n ~ /^[A-Za-z0-9_]+$/ && n !~ /^("
+            + String.join("|", secrets)
+            + ")$/) print \"-u\", n }')";
   }
 
   private static void move(Path from, Path to) throws IOException {

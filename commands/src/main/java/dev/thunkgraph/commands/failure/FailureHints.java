@@ -27,7 +27,8 @@ public final class FailureHints {
   private static final Pattern ABSENT =
       Pattern.compile("(?i)no such file|not found|(cannot|can't|could not|unable to) (open|find)");
   private static final Pattern NETWORK =
-      Pattern.compile("(?i)network is unreachable|not resolve|name resolution|UnknownHost");
+      Pattern.compile(
+          "(?i)network is unreachable|not resolve|name resolution|connection refused|(failed to|couldn.t) connect|UnknownHost");
   private static final Pattern WINDOWS_SCRIPT = Pattern.compile("\\uFEFF#!|#![^\n]*\r\n");
   private static final Pattern BETWEEN_WORDS = Pattern.compile("[\\s:'\"`‘’“”(),<>\\[\\]\\x00]+");
 
@@ -48,8 +49,8 @@ public final class FailureHints {
         hints.add(
             "Python sees only its inputs and the system's packages: add the module to"
                 + " inputs, or its environment to tools");
-      } else if (sandboxed && NETWORK.matcher(line).find()) {
-        hints.add("a command has no network: download the file first, and add it to inputs");
+      } else if (sandboxed && !run.invocation.network() && NETWORK.matcher(line).find()) {
+        hints.add("a command has no network unless it says 'network: true'");
       } else if (sandboxed && line.contains("Read-only file system")) {
         hints.add("a command may write beside its outputs and in /tmp; tools are read-only");
       }

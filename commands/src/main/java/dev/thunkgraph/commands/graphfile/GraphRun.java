@@ -5,13 +5,14 @@ import dev.thunkgraph.commands.files.TreeBuilder;
 import dev.thunkgraph.commands.graphfile.model.GraphFile;
 import dev.thunkgraph.commands.graphfile.outputs.OutFolder;
 import dev.thunkgraph.commands.graphfile.outputs.OutputManifest;
+import dev.thunkgraph.commands.graphfile.plan.ForcedCommands;
 import dev.thunkgraph.commands.graphfile.plan.GraphPlanner;
 import dev.thunkgraph.commands.graphfile.plan.GraphScope;
 import dev.thunkgraph.commands.graphfile.plan.OutputConflicts;
 import dev.thunkgraph.commands.graphfile.sources.GraphInputs;
 import dev.thunkgraph.graph.Content;
 import dev.thunkgraph.graph.Operator;
-import dev.thunkgraph.graph.Operator3;
+import dev.thunkgraph.graph.Operator2;
 import dev.thunkgraph.store.MissingContentException;
 import dev.thunkgraph.strategies.ComputationException;
 import dev.thunkgraph.strategies.Engine;
@@ -19,6 +20,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -35,31 +37,37 @@ public final class GraphRun {
   public static final String FAILED = OutputManifest.FAILED;
 
   private static final int TRIES = 3;
-  private static final Operator3<GraphScope, GraphPlanner.Request, Boolean, Outcome> PLAN =
+  private static final Operator2<GraphScope, GraphPlanner.Request, Outcome> PLAN =
       Operator.expanding("graph", GraphPlanner::of).version(GraphFile.VERSION).auxiliary();
 
   private final Path file;
 
+  private final List<String> targets;
   private final Path out;
   private final boolean keepGoing;
   private final GraphInputs inputs;
   private Consumer<String> onNotice = notice -> {};
+  private @Nullable List<String> forced;
 
   /**
    * @param targets the thunks to force; if none, the file's default
+   * @param vars values in the place of those that the file's {@code vars} have
    * @param out where each target's outputs go, in a folder of its name
    * @param keepGoing whether to give an incomplete outcome, and not to throw, when a target fails
    */
-  public GraphRun(Path file, List<String> targets, Path out, boolean keepGoing) throws IOException {
+  public GraphRun(
+      Path file, List<String> targets, Map<String, List<String>> vars, Path out, boolean keepGoing)
+      throws IOException {
     if (!Files.isRegularFile(file.toRealPath())) {
       throw new GraphFileException(
           file + " is not a graph file: give a .yaml or .json file", false);
     }
     this.file = file;
 
+    this.targets = List.copyOf(targets);
     this.out = out;
     this.keepGoing = keepGoing;
-    this.inputs = new GraphInputs(file, List.copyOf(targets), out);
+    this.inputs = new GraphInputs(file, this.targets, vars, out);
   }
 
   /** The folder that the file's paths are relative to. */
@@ -78,6 +86,17 @@ public final class GraphRun {
    */
   public GraphRun watchingTools() {
     inputs.watch();
+    return this;
+  }
+
+  /**
+   * Has the next run do the commands of some thunks or items again, and replace their stored
+   * results.
+   *
+   * @param names if none, all that the targets need
+   */
+  public GraphRun forcing(List<String> names) {
+    forced = List.copyOf(names);
     return this;
   }
 
@@ -102,12 +121,31 @@ public final class GraphRun {
   }
 
   private Outcome force(Engine engine, Supplier<Host> host, boolean write) throws IOException {
+    List<String> names = forced;
+    if (names == null) {
+      return force(engine, host, write, "", List.of());
+    }
+    forced = null;
+    try (ForcedCommands commands = new ForcedCommands(engine, write)) {
+      return force(engine, host, write, commands.token, names);
+    }
+  }
+
+  private Outcome force(
+      Engine engine, Supplier<Host> host, boolean write, String forcedBy, List<String> names)
+      throws IOException {
     for (int tries = 1; ; tries++) {
       try {
-        Outcome outcome = force(inputs.take(engine, host, tries == 1), engine);
+        GraphScope scope = inputs.take(engine, host, tries == 1);
+        Outcome outcome =
+            force(
+                scope,
+                new GraphPlanner.Request(targets, inputs.written(), keepGoing, forcedBy, names),
+                engine);
         if (write) {
           checkLogs(outcome, engine.content());
-          new OutFolder(out, engine.content(), onNotice).write(outcome.targets());
+          new OutFolder(out, engine.content(), onNotice)
+              .write(outcome.targets(), outcome.partial());
         }
         return outcome;
       } catch (ComputationException | MissingContentException e) {
@@ -128,9 +166,9 @@ public final class GraphRun {
   }
 
   /** Some mistakes in the file show only as it runs. They are thrown as mistakes all the same. */
-  private Outcome force(GraphScope scope, Engine engine) throws IOException {
+  private Outcome force(GraphScope scope, GraphPlanner.Request request, Engine engine) {
     try {
-      return engine.force(PLAN.call(scope, inputs.request(), keepGoing).named(file.toString()));
+      return engine.force(PLAN.call(scope, request).named(file.toString()));
     } catch (ComputationException e) {
       if (e.getCause() instanceof GraphFileException mistake && !mistake.isGenerated()) {
         throw mistake;

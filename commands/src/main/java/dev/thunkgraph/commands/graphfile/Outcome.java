@@ -17,10 +17,16 @@ import java.util.Map;
  * @param commands a distinct number for each command that went into it
  * @param logs of the commands that printed anything
  * @param complete false if a target failed, in a run that keeps going
+ * @param partial for each target of which only some commands have given outputs, the paths that
+ *     those declare
  */
 @SuppressWarnings("ArrayRecordComponent") // Values copy their arrays, and compare by encoding.
 public record Outcome(
-    Map<String, Tree> targets, long[] commands, List<Log> logs, boolean complete) {
+    Map<String, Tree> targets,
+    long[] commands,
+    List<Log> logs,
+    boolean complete,
+    Map<String, List<String>> partial) {
 
   /** What the command of this name printed. */
   public record Log(String name, Blob out, Blob err) {

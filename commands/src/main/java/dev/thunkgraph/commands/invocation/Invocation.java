@@ -11,6 +11,9 @@ import java.util.Optional;
  * @param isScript whether the last word of {@code argv} is a script that stops at its first failure
  * @param hermetic whether the user vouches that it reads only its inputs, its tools and the system
  * @param times whether the user says that it decides by times
+ * @param network whether it has this machine's network
+ * @param secrets the names of the variables that it gets from the user's environment
+ * @param cache whether its result may be stored
  */
 public record Invocation(
     List<String> argv,
@@ -22,7 +25,10 @@ public record Invocation(
     List<ToolPaths> tools,
     boolean sandboxed,
     boolean hermetic,
-    boolean times) {
+    boolean times,
+    boolean network,
+    List<String> secrets,
+    boolean cache) {
   /** The name of the operator that runs all commands. */
   public static final String OPERATOR = "command";
 

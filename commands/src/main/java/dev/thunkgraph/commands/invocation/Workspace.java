@@ -184,6 +184,9 @@ public final class Workspace {
       return null;
     }
     Sandbox sandbox = new Sandbox().writable(view, Sandbox.VIEW).writable(tmp, Sandbox.TMP);
+    if (invocation.network()) {
+      sandbox.network();
+    }
     sandbox.settings(folder.resolve("etc"));
     for (Map.Entry<String, Path> mount : folders.entrySet()) {
       if (overlays) {

@@ -170,11 +170,14 @@ public final class Launcher {
    * Runs a script with no input. When this returns or throws, its processes have been signalled;
    * one that ignores that is killed with its launcher.
    *
-   * @param out the file for its standard output, which is not made if there is none
    * @return its exit status; empty if it was aborted, or took longer than {@code timeout}
    */
   public OptionalInt run(
-      String script, Path out, Path err, Duration timeout, @Nullable CallRecorder recorder)
+      String script,
+      CommandLog out,
+      CommandLog err,
+      Duration timeout,
+      @Nullable CallRecorder recorder)
       throws IOException, InterruptedException {
     synchronized (STARTING) {
       // Starting a launcher briefly copies this process's open files, and a program cannot start

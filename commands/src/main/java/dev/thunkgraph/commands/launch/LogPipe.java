@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.thunkgraph.store.threads.Threads;
-import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.RandomAccessFile;
@@ -33,7 +32,7 @@ final class LogPipe implements Runnable {
   private final Thread reader = Threads.create("log", this);
   private final Semaphore complete = new Semaphore(0);
   private final ByteBuffer buffer = ByteBuffer.allocate(1 << 16);
-  private volatile @Nullable Path file;
+  private volatile @Nullable CommandLog file;
   private volatile @Nullable IOException problem;
   private @Nullable OutputStream log;
 
@@ -50,8 +49,8 @@ final class LogPipe implements Runnable {
     return file == null;
   }
 
-  /** Sends the next command's bytes to {@code file}, which is made only if there are any. */
-  void sendTo(Path file) {
+  /** Sends the next command's bytes to {@code file}. */
+  void sendTo(CommandLog file) {
     this.file = file;
   }
 
@@ -102,8 +101,7 @@ final class LogPipe implements Runnable {
     try {
       while (end < 0 && pipe.read(buffer) >= 0) {
         end = findMarker();
-        // The last bytes may be the start of the marker.
-        copy(end >= 0 ? end : Math.max(0, buffer.position() - marker.length));
+        copy(end >= 0 ? end : startOfPartialMarker());
       }
     } finally {
       if (end < 0) {
@@ -130,12 +128,22 @@ final class LogPipe implements Runnable {
     return -1;
   }
 
+  /** The last bytes may be the start of the marker. All before them can be shown at once. */
+  private int startOfPartialMarker() {
+    int end = buffer.position();
+    int at = Math.max(0, end - marker.length);
+    while (!Arrays.equals(buffer.array(), at, end, marker, 0, end - at)) {
+      at++;
+    }
+    return at;
+  }
+
   /** After a failure the bytes are dropped, so that the command is not left waiting. */
   private void copy(int length) {
     try {
       if (problem == null && length > 0) {
         if (log == null) {
-          log = new FileOutputStream(Objects.requireNonNull(file).toFile());
+          log = Objects.requireNonNull(file).open();
         }
         log.write(buffer.array(), 0, length);
       }

@@ -444,7 +444,7 @@ public final class CallRecorder implements Consumer<Notification> {
       // A closed connection holds its port for a while.
       hasLeftState = true;
       if (!namespace.sandboxed()) {
-        trace.markUnstorable("it uses the network");
+        trace.useNetwork();
       }
       return;
     }

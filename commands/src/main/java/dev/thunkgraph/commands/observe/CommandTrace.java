@@ -30,6 +30,7 @@ public final class CommandTrace {
   private final Set<String> aboutProject = new HashSet<>();
   private final Map<String, String> outside = new HashMap<>();
   private String whyUnstorable = "";
+  private boolean mayUseNetwork;
 
   void ask(PathNode place, ReadDepth depth) {
     if (place.isWithin(above -> above.isReplaced)) {
@@ -153,6 +154,17 @@ public final class CommandTrace {
    */
   public void markUnstorable(String reason) {
     whyUnstorable = whyUnstorable.isEmpty() ? reason : whyUnstorable;
+  }
+
+  /** Says that the user has declared the network, and has decided whether its result is stored. */
+  public void allowNetwork() {
+    mayUseNetwork = true;
+  }
+
+  void useNetwork() {
+    if (!mayUseNetwork) {
+      markUnstorable("it uses the network");
+    }
   }
 
   /** Why its result cannot be stored; empty if it can. */

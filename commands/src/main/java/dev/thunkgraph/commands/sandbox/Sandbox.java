@@ -57,6 +57,7 @@ public final class Sandbox {
   private static Map<List<Object>, Ability> proven = Map.of();
 
   private final List<String> options = new ArrayList<>();
+  private boolean hasNetwork;
 
   public Sandbox writable(Path source, String place) {
     return add("--bind", source.toString(), place);
@@ -75,10 +76,26 @@ public final class Sandbox {
     return add("--symlink", target, place);
   }
 
+  /** Shares this machine's network, and its names for hosts. It comes before {@link #settings}. */
+  public Sandbox network() throws IOException {
+    hasNetwork = true;
+    // With systemd or WSL, this is a link out of the system's folders.
+    Path resolver = Path.of("/etc/resolv.conf");
+    if (Files.isSymbolicLink(resolver)
+        && Files.exists(resolver)
+        && !SystemFolders.contain(resolver.toRealPath())) {
+      readOnly(
+          resolver.toRealPath(),
+          resolver.resolveSibling(Files.readSymbolicLink(resolver)).normalize().toString());
+    }
+    return add("--share-net");
+  }
+
   /** Mounts the {@link #OWN_SETTINGS}, which {@link #writeSettings} has put in a folder. */
   public Sandbox settings(Path folder) {
     for (String place : OWN_SETTINGS.keySet()) {
-      if (Files.isRegularFile(Path.of(place), NOFOLLOW_LINKS)) {
+      if (Files.isRegularFile(Path.of(place), NOFOLLOW_LINKS)
+          && !(hasNetwork && place.equals("/etc/hosts"))) {
         readOnly(folder.resolve(RelativePaths.name(place)), place);
       }
     }

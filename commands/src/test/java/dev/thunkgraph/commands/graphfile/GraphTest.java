@@ -13,6 +13,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 class GraphTest extends ProjectTest {
@@ -242,7 +243,7 @@ class GraphTest extends ProjectTest {
           }
         };
     try (Engine engine = Engine.builder().threads(1).listener(listener).build()) {
-      new GraphRun(project.folder.resolve(project.file), List.of(), project.out, false)
+      new GraphRun(project.folder.resolve(project.file), List.of(), Map.of(), project.out, false)
           .run(engine, () -> project.host);
     }
     assertThat(started).containsSubsequence("large", "b", "c");

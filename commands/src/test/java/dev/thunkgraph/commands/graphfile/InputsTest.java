@@ -9,6 +9,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
@@ -155,7 +156,7 @@ class InputsTest extends ProjectTest {
     project.write("a.txt", "");
     project.graph("thunks: {a: {run: ls, inputs: ['*.txt'], stdout: o}}");
     GraphRun run =
-        new GraphRun(project.folder.resolve(project.file), List.of(), project.out, false);
+        new GraphRun(project.folder.resolve(project.file), List.of(), Map.of(), project.out, false);
     run.run(project.engine, () -> project.host);
     project.write("b.txt", "");
     run.awaitChange();
@@ -226,7 +227,8 @@ class InputsTest extends ProjectTest {
     project.write("a/mine", "");
     project.graph("thunks: {a: {run: find . -type f | sort, inputs: ., stdout: o}}");
     GraphRun run =
-        new GraphRun(project.folder.resolve(project.file), List.of(), project.folder, false);
+        new GraphRun(
+            project.folder.resolve(project.file), List.of(), Map.of(), project.folder, false);
     for (int round = 0; round < 2; round++) {
       run.run(project.engine, () -> project.host);
       assertThat(project.folder.resolve("a/o")).hasContent("./a/mine\n./thunks.yaml");

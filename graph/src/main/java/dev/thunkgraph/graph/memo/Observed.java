@@ -46,6 +46,24 @@ public interface Observed {
     return 0;
   }
 
+  /** What a call holds of its machine while it runs: some of the engine's threads, and bytes. */
+  record Resources(int cpus, long memory) {
+    /** Those of any other operator. */
+    public static final Resources DEFAULT = new Resources(1, 0);
+
+    public static final Resources NONE = new Resources(0, 0);
+  }
+
+  /** The graph's owner asks, so it must not wait. */
+  default Resources resources(List<Value> arguments) {
+    return Resources.DEFAULT;
+  }
+
+  /** Whether no trace of another call may answer this one. */
+  default boolean mustRun(List<Value> arguments) {
+    return false;
+  }
+
   /** Answers questions about the arguments of one call, on one thread. */
   UnaryOperator<String> answers(List<Value> arguments, Content content);
 }

@@ -86,7 +86,7 @@ public final class LookupTask extends RunnableTask {
       return stored;
     }
     if (call != null && operator().body() instanceof Observed body) {
-      return searchTraces(runner, call, body);
+      return body.mustRun(arguments()) ? null : searchTraces(runner, call, body);
     }
     if (call != null && stored != null && stored.basis().reads != null && runner.memo != null) {
       runner.memo.saveChanges(id().number(), changes(stored, null, runner));

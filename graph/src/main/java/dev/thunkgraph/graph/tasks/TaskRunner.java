@@ -3,6 +3,7 @@ package dev.thunkgraph.graph.tasks;
 import dev.thunkgraph.graph.Constant;
 import dev.thunkgraph.graph.Content;
 import dev.thunkgraph.graph.Operator;
+import dev.thunkgraph.graph.Task;
 import dev.thunkgraph.graph.Thunk;
 import dev.thunkgraph.graph.basis.Basis;
 import dev.thunkgraph.graph.basis.Sensors;
@@ -93,6 +94,11 @@ public final class TaskRunner implements AutoCloseable {
   public static Operator.Settings currentSettings() {
     TaskRunner runner = current("An operator's settings are known");
     return runner.task != null ? runner.task.operator().settings() : runner.detachedSettings;
+  }
+
+  /** The task that this thread is running; empty on a cluster's worker. */
+  public static Optional<Task> currentTask() {
+    return Optional.ofNullable(current("An operator's task is known").task);
   }
 
   static TaskRunner beginDetached(Operator.Settings settings) {

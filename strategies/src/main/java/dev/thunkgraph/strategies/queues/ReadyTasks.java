@@ -30,6 +30,7 @@ public final class ReadyTasks implements Strategy.Backlog {
   public final ArrayDeque<RunnableTask> cheap = new ArrayDeque<>();
   public final ArrayDeque<RunnableTask> blocking = new ArrayDeque<>();
   public final RankedTasks costly;
+  public final ResourceBudget resources;
 
   private final Strategy strategy;
   private final int threads;
@@ -44,7 +45,13 @@ public final class ReadyTasks implements Strategy.Backlog {
   private boolean isInRace;
 
   public ReadyTasks(
-      ExecutionGraph graph, Strategy strategy, int threads, CostModel costs, MemoryBudget memory) {
+      ExecutionGraph graph,
+      Strategy strategy,
+      int threads,
+      CostModel costs,
+      MemoryBudget memory,
+      ResourceBudget resources) {
+    this.resources = resources;
     this.strategy = strategy;
     this.threads = threads;
     this.costs = costs;
@@ -92,16 +99,27 @@ public final class ReadyTasks implements Strategy.Backlog {
   public @Nullable RunnableTask pollCostly(BooleanSupplier isAnyRunning) {
     waited = 0;
     vainAt = vainAt == Integer.MAX_VALUE ? vainAt : STEPS_IN_VAIN;
-    RunnableTask task = costly.poll(isAnyRunning);
-    for (; task != null && isCheap(task, costs.of(task)); task = costly.poll(isAnyRunning)) {
-      cheap.add(task);
+    RunnableTask held = resources.poll();
+    while (held == null && !resources.isExhausted()) {
+      RunnableTask task = costly.poll(isAnyRunning);
+      if (task != null && isCheap(task, costs.of(task))) {
+        cheap.add(task);
+      } else if (task == null || resources.admit(task)) {
+        return task;
+      }
     }
-    return task;
+    return held;
+  }
+
+  /** Whether {@link #pollCostly} may give a task. */
+  public boolean hasCostly(BooleanSupplier isAnyRunning) {
+    return size() > 0
+        && (resources.hasNext() || (!resources.isExhausted() && costly.hasNext(isAnyRunning)));
   }
 
   @Override
   public int size() {
-    return costly.size();
+    return costly.size() + resources.size();
   }
 
   @Override

@@ -97,6 +97,9 @@ final class AskingWaits {
         continue;
       }
       if (isOperator && !costs.of(task).isCheap()) {
+        if (dispatcher.resources().governs(task)) {
+          continue;
+        }
         // All of them are opened first, so that other workers can take their share.
         costly = costly == null ? new ArrayDeque<>() : costly;
         costly.add(task);

@@ -6,6 +6,7 @@ import dev.thunkgraph.graph.demand.StarvedArm;
 import dev.thunkgraph.graph.tasks.RunnableTask;
 import dev.thunkgraph.strategies.queues.CostModel;
 import dev.thunkgraph.strategies.queues.ReadyTasks;
+import dev.thunkgraph.strategies.queues.ResourceBudget;
 import dev.thunkgraph.strategies.scheduler.WorkerThread.Role;
 import java.util.ArrayDeque;
 import java.util.Collection;
@@ -67,6 +68,10 @@ final class Dispatcher {
   /** Whether the task is for another machine. */
   boolean isRemote(RunnableTask task) {
     return remote != null && remote.wants(task);
+  }
+
+  ResourceBudget resources() {
+    return ready.resources;
   }
 
   Collection<RunnableTask> runningRemotely() {
@@ -151,7 +156,7 @@ final class Dispatcher {
   }
 
   private boolean hasCostly() {
-    return ready.size() > 0 && ready.costly.hasNext(isAnyRunning);
+    return ready.hasCostly(isAnyRunning);
   }
 
   // Jobs.

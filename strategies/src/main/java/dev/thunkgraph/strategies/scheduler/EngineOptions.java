@@ -7,6 +7,7 @@ import org.jspecify.annotations.Nullable;
 /** What an engine's builder has been told, apart from where the store is. */
 public record EngineOptions(
     int threads,
+    long memory,
     long maxSize,
     Strategy strategy,
     boolean keepGoing,

@@ -3,6 +3,7 @@ package dev.thunkgraph.strategies.scheduler;
 import dev.thunkgraph.graph.Application;
 import dev.thunkgraph.graph.Operator;
 import dev.thunkgraph.graph.history.results.ResultRemover;
+import dev.thunkgraph.graph.keys.KeyHasher;
 import dev.thunkgraph.graph.memo.ForgetMarks;
 import dev.thunkgraph.graph.memo.Forgotten;
 import dev.thunkgraph.graph.memo.StoreCheck;
@@ -57,6 +58,13 @@ public final class Forgetter {
       what = isResolved ? Forgotten.ofKeys(keys) : Forgotten.ofOperators(Set.of(operator.get()));
     }
     forget(List.of(thunk.operator()), what);
+  }
+
+  public void forgetCalls(List<Application<?>> calls) {
+    KeyHasher keys = new KeyHasher(store.digest());
+    forget(
+        calls.stream().map(Application::operator).distinct().toList(),
+        Forgotten.ofKeys(Set.copyOf(calls.stream().map(keys::hash).toList())));
   }
 
   private synchronized void forget(Collection<Operator> operators, Forgotten what) {

@@ -10,6 +10,7 @@ import dev.thunkgraph.graph.Task;
 import dev.thunkgraph.graph.Thunk;
 import dev.thunkgraph.graph.core.Forgetting;
 import dev.thunkgraph.graph.core.OutcomeCounts;
+import dev.thunkgraph.graph.memo.Observed;
 import dev.thunkgraph.graph.memo.StoreMemo;
 import dev.thunkgraph.graph.tasks.RunnableTask;
 import dev.thunkgraph.graph.tasks.StateCheck;
@@ -23,6 +24,7 @@ import dev.thunkgraph.strategies.queues.CostModel;
 import dev.thunkgraph.strategies.queues.MemoryBudget;
 import dev.thunkgraph.strategies.queues.RankedTasks;
 import dev.thunkgraph.strategies.queues.ReadyTasks;
+import dev.thunkgraph.strategies.queues.ResourceBudget;
 import dev.thunkgraph.strategies.queues.StoredDurations;
 import dev.thunkgraph.strategies.remote.Remote;
 import java.util.ArrayList;
@@ -119,7 +121,9 @@ public final class Scheduler implements Journal.Host {
     memory = new MemoryBudget(graph, onDisk, options.maxSize());
     costs = new CostModel(new StoredDurations(onDisk ? store.table("durations") : null));
     submissions = new Submissions(graph, memo, journal, costs);
-    ready = new ReadyTasks(graph, options.strategy(), options.threads(), costs, memory);
+    ResourceBudget resources =
+        new ResourceBudget(graph, options.threads(), options.memory(), workers::runningTasks);
+    ready = new ReadyTasks(graph, options.strategy(), options.threads(), costs, memory, resources);
     dispatcher = new Dispatcher(graph, ready, costs, workers, options.threads(), this::change);
     execution =
         new TaskExecutor(
@@ -435,7 +439,9 @@ public final class Scheduler implements Journal.Host {
 
   /** Whether no result that another machine has kept may stand in for running the task. */
   boolean mustRun(Task task) {
-    return options.check() || memo.mayHaveForgotten(task);
+    return options.check()
+        || memo.mayHaveForgotten(task)
+        || (task.operator().body() instanceof Observed body && body.mustRun(task.arguments()));
   }
 
   public void evictFinished() {

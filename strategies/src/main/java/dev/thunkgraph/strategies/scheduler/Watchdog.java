@@ -175,6 +175,7 @@ final class Watchdog {
         remote.containsAll(lastRemote) && !lastRemote.isEmpty() ? remoteStuckSince : now;
     lastRemote = List.copyOf(remote);
     if (dispatcher.isFull()
+        || dispatcher.resources().size() > 0
         || workers.count(Role.BLOCKING) > 0
         || now - remoteStuckSince > STUCK_REMOTE) {
       List<RunnableTask> running = workers.runningTasks();

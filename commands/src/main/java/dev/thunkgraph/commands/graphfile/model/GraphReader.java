@@ -1,30 +1,26 @@
 package dev.thunkgraph.commands.graphfile.model;
 
 import dev.thunkgraph.commands.files.RelativePaths;
-import dev.thunkgraph.commands.graphfile.model.ThunkDefinition.Foreach;
 import dev.thunkgraph.commands.graphfile.model.ThunkDefinition.Line;
 import dev.thunkgraph.commands.graphfile.outputs.OutputManifest;
 import dev.thunkgraph.commands.graphfile.syntax.DocumentMap;
 import dev.thunkgraph.commands.graphfile.syntax.DocumentName;
 import dev.thunkgraph.commands.graphfile.syntax.DocumentNode;
 import dev.thunkgraph.commands.graphfile.syntax.DocumentNode.Text;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Validates a parsed document against the graph file format, and builds a {@link GraphFile}. */
 public final class GraphReader {
   public static final List<String> FILE_KEYS =
-      List.of("thunks", "default", "vars", "defaults", "$schema");
+      List.of("thunks", "default", "vars", "defaults", "include", "$schema");
   public static final List<String> DEFAULT_KEYS =
-      List.of("env", "tools", "cwd", "timeout", "hermetic", "times");
+      List.of("env", "tools", "cwd", "timeout", "hermetic", "times", "resources", "retries");
   public static final List<String> THUNK_KEYS =
       List.of(
           "run",
@@ -33,6 +29,7 @@ public final class GraphReader {
           "needs",
           "stdout",
           "foreach",
+          "matrix",
           "env",
           "tools",
           "cwd",
@@ -41,16 +38,18 @@ public final class GraphReader {
           "expands",
           "any",
           "hermetic",
-          "times");
-
-  private static final Pattern DURATION = Pattern.compile("(\\d{1,9}(?:\\.\\d+)?) ?(ms|s|m|h|)");
-  private static final Map<String, Long> MILLISECONDS =
-      Map.of("ms", 1L, "s", 1000L, "", 1000L, "m", 60_000L, "h", 3_600_000L);
+          "times",
+          "cache",
+          "network",
+          "secrets",
+          "resources",
+          "retries");
 
   private final DocumentName origin;
   private final Variables variables;
   private final DocumentMap defaults;
   private final Map<String, Text> defaultEnv;
+  private final CommandOptions defaultOptions;
   private final Set<String> names;
 
   private GraphReader(
@@ -59,22 +58,31 @@ public final class GraphReader {
     this.variables = variables;
     this.defaults = defaults;
     this.defaultEnv = defaults.section("env").texts();
+    this.defaultOptions = CommandOptions.NONE.with(defaults);
     this.names = names;
   }
 
-  static GraphFile read(DocumentNode document, DocumentName origin) {
-    DocumentMap file =
-        new DocumentMap(document, "a graph file", origin).only(FILE_KEYS, "a graph file");
+  /**
+   * Reads a document whose includes have been merged into it.
+   *
+   * @param given the values that the command line gives variables
+   */
+  static GraphFile read(DocumentMap file, Map<String, List<String>> given, DocumentName origin) {
     Map<String, DocumentNode.Field> written = file.section("thunks").fields();
-    if (!file.fields().containsKey("thunks")) {
-      throw origin.error(document.line(), "a graph file needs 'thunks:'");
-    }
-    Variables variables = Variables.read(file.section("vars"), origin);
-    DocumentMap defaults = file.section("defaults").only(DEFAULT_KEYS, "'defaults'");
-    GraphReader reader = new GraphReader(origin, variables, defaults, written.keySet());
+    Variables variables = VariableReader.read(file.section("vars").fields(), given, origin);
+    GraphReader reader =
+        new GraphReader(origin, variables, file.section("defaults"), written.keySet());
     Map<String, ThunkDefinition> thunks = new LinkedHashMap<>();
     written.forEach((name, field) -> thunks.put(name, reader.definition(name, field)));
-    return new GraphFile(origin, variables, thunks, variables.expand(file.list("default")));
+    GraphFile graph =
+        new GraphFile(
+            origin,
+            variables,
+            thunks,
+            Dependencies.of(thunks, variables),
+            reader.references(file.list("default")));
+    graph.inOrder(thunks.keySet().stream().map(name -> new ThunkReference(name, null, 0)).toList());
+    return graph;
   }
 
   private ThunkDefinition definition(String name, DocumentNode.Field field) {
@@ -100,24 +108,28 @@ public final class GraphReader {
     }
     List<Text> tools = new ArrayList<>(thunk.list("tools"));
     tools.addAll(defaults.list("tools"));
+    Sweep sweep = Sweep.read(thunk, variables, names);
+    CommandOptions options = defaultOptions.with(thunk);
+    options.check(variables, sweep != null);
+    Predicate<Text> usesItem = text -> sweep != null && variables.usesItem(text);
+    List<Text> needs = thunk.list("needs");
     return new ThunkDefinition(
         name,
         field.line(),
         line(thunk, "run"),
         thunk.node("scan") != null,
-        isSet(thunk, "hermetic"),
-        isSet(thunk, "times"),
         thunk.list("inputs"),
         thunk.list("outputs"),
         thunk.text("stdout"),
         thunk.text("expands"),
         orDefault(thunk, "cwd"),
         env,
-        variables.expand(tools),
-        duration(orDefault(thunk, "timeout")),
-        foreach(thunk),
-        variables.expand(thunk.list("needs")),
-        variables.expand(thunk.list("any")));
+        tools,
+        options,
+        sweep,
+        references(needs.stream().filter(usesItem.negate()).toList()),
+        needs.stream().filter(usesItem).toList(),
+        references(thunk.list("any")));
   }
 
   /** A thunk is a command, a group or a race, and has only the keys of its kind. */
@@ -144,55 +156,14 @@ public final class GraphReader {
     return own != null ? own : defaults.text(key);
   }
 
-  private boolean isSet(DocumentMap thunk, String key) {
-    Text written = orDefault(thunk, key);
-    if (written == null) {
-      return false;
-    }
-    return switch (variables.text(written).toLowerCase(Locale.ROOT)) {
-      case "true", "yes", "on" -> true;
-      case "false", "no", "off" -> false;
-      default ->
-          throw origin.error(
-              written.line(), "'" + key + "' is true or false, not '" + written.text() + "'");
-    };
-  }
-
   private static @Nullable Line line(DocumentMap thunk, String key) {
     DocumentNode node = thunk.node(key);
     return node == null ? null : new Line(thunk.list(key), node instanceof Text);
   }
 
-  private @Nullable Foreach foreach(DocumentMap thunk) {
-    DocumentNode node = thunk.node("foreach");
-    if (node == null) {
-      return null;
-    }
-    if (node instanceof Text text && !variables.isList(text.text())) {
-      Text source = new Text(variables.text(text), text.line());
-      return names.contains(source.text())
-          ? new ThunkDefinition.OutputsOf(source)
-          : new ThunkDefinition.Matching(source);
-    }
-    return new ThunkDefinition.Listed(
-        variables.expand(thunk.list("foreach")).stream().map(Text::text).distinct().toList());
-  }
-
-  private @Nullable Duration duration(@Nullable Text written) {
-    if (written == null) {
-      return null;
-    }
-    String text = variables.text(written);
-    Matcher parts = DURATION.matcher(text);
-    long milliseconds =
-        parts.matches()
-            ? (long)
-                (Double.parseDouble(parts.group(1)) * MILLISECONDS.getOrDefault(parts.group(2), 0L))
-            : 0;
-    if (milliseconds == 0) {
-      throw origin.error(
-          written.line(), "'" + text + "' is no timeout: write one like 500ms, 60s, 5m or 1h");
-    }
-    return Duration.ofMillis(milliseconds);
+  private List<ThunkReference> references(List<Text> written) {
+    return variables.expand(written).stream()
+        .map(name -> ThunkReference.of(name, names, origin))
+        .toList();
   }
 }

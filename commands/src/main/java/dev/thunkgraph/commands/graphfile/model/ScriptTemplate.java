@@ -84,11 +84,14 @@ public final class ScriptTemplate {
     }
     int end = text.startsWith("${", at) ? text.indexOf('}', at) : -1;
     String name = end < 0 ? "" : text.substring(at + 2, end);
-    if (!Variables.isName(name) || within.peek() == Within.COMMENT) {
+    if (!variables.isReference(name) || within.peek() == Within.COMMENT) {
       return false;
     }
     List<String> words = variables.get(name, source.line());
     if (words == null) {
+      if (!Variables.isName(name)) {
+        throw variables.unknown(name, source.line());
+      }
       if (within.peek() == Within.SINGLE_QUOTES && !Variables.OF_ITEM.contains(name)) {
         return false;
       }
@@ -97,7 +100,7 @@ public final class ScriptTemplate {
       }
       return false;
     }
-    if (isAssigned(name)) {
+    if (Variables.isName(name) && isAssigned(name)) {
       throw variables.origin.error(
           source.line(),
           "${%s} has a value already, but the script sets %s too: rename the script's variable"

@@ -2,24 +2,24 @@ package dev.thunkgraph.commands.graphfile.model;
 
 import dev.thunkgraph.commands.files.RelativePaths;
 import dev.thunkgraph.commands.graphfile.syntax.DocumentNode.Text;
-import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One entry under {@code thunks:} in a graph file, with the defaults filled in. Variables are
- * expanded only in the names of other thunks and of tools. An entry with no {@code run} is a group
- * ({@code needs}) or a race ({@code any}).
+ * expanded only in the names of other thunks. An entry with no {@code run} is a group ({@code
+ * needs}) or a race ({@code any}).
+ *
+ * @param needs those that are the same for every item
+ * @param itemNeeds the others, as they are written
  */
 public record ThunkDefinition(
     String name,
     int line,
     @Nullable Line run,
     boolean hasScan,
-    boolean hermetic,
-    boolean times,
     List<Text> inputs,
     List<Text> outputs,
     @Nullable Text stdout,
@@ -27,31 +27,28 @@ public record ThunkDefinition(
     @Nullable Text cwd,
     Map<String, Text> env,
     List<Text> tools,
-    @Nullable Duration timeout,
-    @Nullable Foreach foreach,
-    List<Text> needs,
-    List<Text> any) {
-
+    CommandOptions options,
+    @Nullable Sweep sweep,
+    List<ThunkReference> needs,
+    List<Text> itemNeeds,
+    List<ThunkReference> any) {
   /** A command line: one script for the shell, or the words of argv. */
   public record Line(List<Text> words, boolean isScript) {}
 
-  /** Where the items of {@code foreach} come from. */
-  sealed interface Foreach {}
+  /** Where its items come from; null if it has none. */
+  public Sweep.@Nullable Source source() {
+    return sweep == null ? null : sweep.source();
+  }
 
-  public record Listed(List<String> items) implements Foreach {}
-
-  public record Matching(Text glob) implements Foreach {}
-
-  public record OutputsOf(Text thunk) implements Foreach {}
-
-  /** Every thunk that this one names. */
-  public List<Text> dependencies() {
-    if (!(foreach instanceof OutputsOf source)) {
-      return any.isEmpty() ? needs : any;
+  /** The variables of each item, where a file that is not known yet stands as {@code unknown}. */
+  public List<Variables> forEachItem(
+      Variables variables, Function<SweepItem, List<Variables>> unknown) {
+    if (sweep == null) {
+      return List.of(variables);
     }
-    List<Text> all = new ArrayList<>(needs);
-    all.add(source.thunk());
-    return all;
+    return sweep.source() instanceof Sweep.Listed listed
+        ? sweep.items(listed.items()).stream().map(variables::forItem).toList()
+        : sweep.matrix().stream().flatMap(keys -> unknown.apply(keys).stream()).toList();
   }
 
   /** The path in a command's view of a tool that is written so; null if it has none. */

@@ -2,60 +2,58 @@ package dev.thunkgraph.commands.graphfile.model;
 
 import dev.thunkgraph.commands.files.RelativePaths;
 import dev.thunkgraph.commands.graphfile.GraphFileException;
-import dev.thunkgraph.commands.graphfile.syntax.DocumentMap;
 import dev.thunkgraph.commands.graphfile.syntax.DocumentName;
 import dev.thunkgraph.commands.graphfile.syntax.DocumentNode;
+import dev.thunkgraph.commands.graphfile.syntax.DocumentNode.Field;
+import dev.thunkgraph.commands.graphfile.syntax.DocumentNode.Fields;
+import dev.thunkgraph.commands.graphfile.syntax.DocumentNode.Items;
 import dev.thunkgraph.commands.graphfile.syntax.DocumentNode.Text;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
-import java.util.HashSet;
+import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
+import java.util.function.Function;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Expands {@code ${name}} in a graph file, from its {@code vars} and from the item of a foreach. A
- * value is inserted once, and never searched for further variables. A doubled dollar sign escapes
- * the expansion.
+ * Expands {@code ${name}} and {@code ${map.key}} in a graph file, from its {@code vars} and from
+ * the item of a sweep. A value is inserted once, and never searched for further variables. A
+ * doubled dollar sign escapes the expansion.
  */
 public final class Variables {
   static final List<String> OF_ITEM = List.of("item", "name", "stem", "dir");
+  private static final String ITEM_KEY = "item.";
+  private static final Pattern ITEM_USE =
+      Pattern.compile("(?<!\\$)\\$\\{(?:(item|name|stem|dir)}|(item)\\.)");
 
   final DocumentName origin;
-  private final Map<String, List<String>> values;
-  private final Set<String> lists;
+  private final Set<String> names;
+  private final Function<String, @Nullable DocumentNode> values;
   private final Map<String, String> item;
+  private final Map<String, Field> itemKeys;
+
+  Variables(
+      DocumentName origin, Set<String> names, Function<String, @Nullable DocumentNode> values) {
+    this(origin, names, values, Map.of(), Map.of());
+  }
 
   private Variables(
       DocumentName origin,
-      Map<String, List<String>> values,
-      Set<String> lists,
-      Map<String, String> item) {
+      Set<String> names,
+      Function<String, @Nullable DocumentNode> values,
+      Map<String, String> item,
+      Map<String, Field> itemKeys) {
     this.origin = origin;
+    this.names = names;
     this.values = values;
-    this.lists = lists;
     this.item = item;
-  }
-
-  /** Reads {@code vars}, where each may use those above it. */
-  static Variables read(DocumentMap vars, DocumentName origin) {
-    Variables variables = new Variables(origin, new HashMap<>(), new HashSet<>(), Map.of());
-    for (Map.Entry<String, DocumentNode.Field> field : vars.fields().entrySet()) {
-      String name = field.getKey();
-      int line = field.getValue().line();
-      if (!isName(name)) {
-        throw origin.error(
-            line, "'" + name + "' cannot name a variable: use letters, digits and _");
-      }
-      List<String> value = variables.words(vars.list(name));
-      origin.checkSize(value.stream().mapToLong(String::length).sum(), line);
-      if (!(vars.node(name) instanceof Text text) || variables.isList(text.text())) {
-        variables.lists.add(name);
-      }
-      variables.values.put(name, value);
-    }
-    return variables;
+    this.itemKeys = itemKeys;
   }
 
   static boolean isName(String text) {
@@ -64,41 +62,170 @@ public final class Variables {
         && text.chars().allMatch(c -> c == '_' || Character.isLetterOrDigit(c));
   }
 
+  /**
+   * Whether what stands between braces is meant for the graph. A name with a dot is only if it
+   * starts with a map, since other programs have such variables too.
+   */
+  boolean isReference(String text) {
+    int dot = text.indexOf('.');
+    if (dot < 0) {
+      return isName(text);
+    }
+    if (text.startsWith(ITEM_KEY) && !item.isEmpty()) {
+      return true;
+    }
+    return values.apply(text) != null || values.apply(text.substring(0, dot)) instanceof Fields;
+  }
+
+  /** What a name such as {@code a.b} leads to through maps. */
+  static @Nullable DocumentNode find(Map<String, Field> fields, String name) {
+    int dot = name.indexOf('.');
+    Field field = fields.get(dot < 0 ? name : name.substring(0, dot));
+    if (field == null || dot < 0) {
+      return field == null ? null : field.value();
+    }
+    return field.value() instanceof Fields map ? find(map.fields(), name.substring(dot + 1)) : null;
+  }
+
+  /** The names in the map that {@code name} would be in. */
+  static List<String> namesBeside(String name, Map<String, Field> fields) {
+    int dot = name.lastIndexOf('.');
+    return dot >= 0 && find(fields, name.substring(0, dot)) instanceof Fields map
+        ? map.fields().keySet().stream().map(key -> name.substring(0, dot + 1) + key).toList()
+        : List.copyOf(fields.keySet());
+  }
+
   /** With the variables of one item. For {@code a/b.csv}: a/b.csv, b.csv, b and a. */
-  public Variables forItem(String value) {
+  public Variables forItem(SweepItem of) {
+    String value = of.text();
+    if (value == null) {
+      return new Variables(origin, names, values, Map.of("item", of.label()), of.keys());
+    }
     String name = RelativePaths.name(value);
     String folder = RelativePaths.parent(value);
     int dot = name.lastIndexOf('.');
     return forItem(
-        value, name, dot > 0 ? name.substring(0, dot) : name, folder.isEmpty() ? "." : folder);
+        of, name, dot > 0 ? name.substring(0, dot) : name, folder.isEmpty() ? "." : folder);
   }
 
-  public Variables forItem(String value, String name, String stem, String folder) {
-    return new Variables(
-        origin, values, lists, Map.of("item", value, "name", name, "stem", stem, "dir", folder));
+  public Variables forItem(SweepItem of, String name, String stem, String folder) {
+    Map<String, String> parts =
+        Map.of(
+            "item", Objects.requireNonNull(of.text()), "name", name, "stem", stem, "dir", folder);
+    return new Variables(origin, names, values, parts, of.keys());
   }
 
+  /** The same, but a name that both {@code vars} and the item have is that of {@code vars}. */
+  public Variables preferringVars() {
+    if (Collections.disjoint(names, item.keySet())) {
+      return this;
+    }
+    Map<String, String> rest = new HashMap<>(item);
+    rest.keySet().removeAll(names);
+    return new Variables(origin, names, values, rest, itemKeys);
+  }
+
+  /** Whether a text has a variable that only an item can give. */
+  public boolean usesItem(Text text) {
+    return text.text().contains("${")
+        && ITEM_USE
+            .matcher(text.text())
+            .results()
+            .anyMatch(use -> !names.contains(Objects.requireNonNullElse(use.group(1), "item")));
+  }
+
+  private @Nullable DocumentNode node(String name) {
+    if (name.startsWith(ITEM_KEY) && !item.isEmpty()) {
+      return find(itemKeys, name.substring(ITEM_KEY.length()));
+    }
+    return name.isEmpty() ? null : values.apply(name);
+  }
+
+  /** The words of a variable; null if there is none of that name. */
   @Nullable List<String> get(String name, int line) {
     String own = item.get(name);
-    if (own != null && values.containsKey(name)) {
+    if (own != null && names.contains(name)) {
       throw origin.error(
           line, "${" + name + "} is set by both 'foreach' and 'vars': rename the one in 'vars'");
     }
-    return own != null ? List.of(own) : values.get(name);
+    if (own != null) {
+      return List.of(own);
+    }
+    DocumentNode value = node(name);
+    if (value == null) {
+      return null;
+    }
+    List<String> words = new ArrayList<>();
+    for (DocumentNode word : value instanceof Items list ? list.items() : List.of(value)) {
+      if (!(word instanceof Text text)) {
+        String problem =
+            value instanceof Fields
+                ? "${%s} is a map: name one of its keys, as in ${%<s.KEY}"
+                : "${%s} is a list of maps, which only 'foreach' and 'matrix' take";
+        throw origin.error(line, problem.formatted(name));
+      }
+      words.add(text.text());
+    }
+    return words;
   }
 
   /** Whether {@code text} is just a variable that holds a list. */
   public boolean isList(String text) {
-    return lists.contains(soleName(text));
+    return node(soleName(text)) instanceof Items;
   }
 
   /** Whether {@code text} is just a variable of {@code vars} that holds one text. */
   boolean isOwnText(String text) {
-    return values.containsKey(soleName(text)) && !isList(text);
+    return values.apply(soleName(text)) instanceof Text;
   }
 
-  private static String soleName(String text) {
+  static String soleName(String text) {
     return text.startsWith("${") && text.endsWith("}") ? text.substring(2, text.length() - 1) : "";
+  }
+
+  /**
+   * A text, list or map with its variables put in. A list in a list counts as its items.
+   *
+   * @param done what has been expanded already, since aliases can share one node billions of times
+   */
+  DocumentNode expand(DocumentNode node, IdentityHashMap<DocumentNode, DocumentNode> done) {
+    DocumentNode value = done.get(node);
+    if (value != null) {
+      return value;
+    }
+    if (node instanceof Text text) {
+      DocumentNode whole = node(soleName(text.text()));
+      value = whole == null || whole instanceof Text ? new Text(text(text), text.line()) : whole;
+    } else if (node instanceof Fields map) {
+      Map<String, Field> fields = new LinkedHashMap<>();
+      map.fields()
+          .forEach(
+              (key, field) ->
+                  fields.put(key, new Field(expand(field.value(), done), field.line())));
+      value = new Fields(fields, node.line());
+    } else {
+      value = expandItems(node instanceof Items list ? list.items() : List.of(), node.line(), done);
+    }
+    done.put(node, value);
+    return value;
+  }
+
+  private Items expandItems(
+      List<DocumentNode> written, int line, IdentityHashMap<DocumentNode, DocumentNode> done) {
+    List<DocumentNode> items = new ArrayList<>();
+    long size = 0;
+    for (DocumentNode each : written) {
+      if (each instanceof DocumentNode.Absent) {
+        throw origin.error(each.line(), "this list has an empty item");
+      }
+      DocumentNode value = expand(each, done);
+      for (DocumentNode inner : value instanceof Items list ? list.items() : List.of(value)) {
+        size += inner instanceof Text text ? Math.max(1, text.text().length()) : 1;
+        items.add(inner);
+      }
+      origin.checkSize(size, line);
+    }
+    return new Items(items, line);
   }
 
   /**
@@ -149,12 +276,12 @@ public final class Variables {
       String name = end < 0 ? "" : text.substring(at + 2, end);
       boolean escaped = at > from && text.charAt(at - 1) == '$';
       result.append(text, from, escaped ? at - 1 : at);
-      if (escaped || !isName(name)) {
+      if (escaped || !isReference(name)) {
         result.append("${");
         from = at + 2;
         continue;
       }
-      if (lists.contains(name) && !joining) {
+      if (!joining && node(name) instanceof Items) {
         throw origin.error(
             template.line(), "${" + name + "} is a list, so it must be a whole item of a list");
       }
@@ -174,10 +301,28 @@ public final class Variables {
   }
 
   GraphFileException unknown(String name, int line) {
-    if (OF_ITEM.contains(name)) {
-      return origin.error(line, "${" + name + "} has no value here: it comes from 'foreach'");
+    if (item.isEmpty() && OF_ITEM.contains(name)) {
+      return origin.error(
+          line, "${" + name + "} has no value here: it comes from 'foreach' or 'matrix'");
     }
-    List<String> known = new ArrayList<>(values.keySet());
+    if (itemKeys.containsKey(name)) {
+      return origin.error(
+          line, "there is no variable '%s': the item's is ${item.%<s}".formatted(name));
+    }
+    int dot = name.lastIndexOf('.');
+    if (dot >= 0) {
+      String map = name.substring(0, dot);
+      Set<String> keys =
+          map.equals("item") && !item.isEmpty()
+              ? itemKeys.keySet()
+              : node(map) instanceof Fields found ? found.fields().keySet() : Set.of();
+      return origin.error(
+          line,
+          "${%s} has no key '%s': it has %s"
+              .formatted(
+                  map, name.substring(dot + 1), keys.isEmpty() ? "none" : String.join(", ", keys)));
+    }
+    List<String> known = new ArrayList<>(names);
     known.addAll(item.keySet());
     return origin.error(
         line,

@@ -1,8 +1,8 @@
 /**
- * The format of graph files: keys, definitions of thunks, variables and validation. It reads no
- * source file.
+ * The format of graph files: keys, includes, definitions of thunks, variables and validation. It
+ * reads no source file.
  *
- * <p>May use: {@code commands.files}, {@code commands.graphfile}, {@code
+ * <p>May use: {@code commands}, {@code commands.files}, {@code commands.graphfile}, {@code
  * commands.graphfile.outputs}, {@code commands.graphfile.syntax}, {@code commands.shell}.
  */
 @NullMarked

@@ -49,7 +49,13 @@ public final class OutFolder {
     return out;
   }
 
-  public void write(Map<String, Tree> targets) throws IOException {
+  /**
+   * Brings the folders of some targets up to date.
+   *
+   * @param partial the targets that are written in part, each with the paths that its tree replaces
+   */
+  public void write(Map<String, Tree> targets, Map<String, List<String>> partial)
+      throws IOException {
     OutputManifest ledger = new OutputManifest(out);
     Map<String, Tree> outdated = new LinkedHashMap<>();
     for (Map.Entry<String, Tree> target : targets.entrySet()) {
@@ -66,18 +72,23 @@ public final class OutFolder {
       try (FileChannel file =
               FileChannel.open(lock, StandardOpenOption.CREATE, StandardOpenOption.WRITE);
           FileLock held = file.lock()) {
-        update(outdated, new OutputManifest(out));
+        update(outdated, partial, new OutputManifest(out));
       }
     }
   }
 
-  private void update(Map<String, Tree> targets, OutputManifest ledger) throws IOException {
+  private void update(
+      Map<String, Tree> targets, Map<String, List<String>> partial, OutputManifest ledger)
+      throws IOException {
     List<TargetUpdate> deliveries = new ArrayList<>();
     Map<Path, Long> claimed = new HashMap<>();
     for (Map.Entry<String, Tree> target : targets.entrySet()) {
       String name = target.getKey();
       TargetUpdate delivery =
           new TargetUpdate(name, out.resolve(name), target.getValue(), ledger, content);
+      if (partial.containsKey(name)) {
+        delivery.limitTo(partial.get(name));
+      }
       delivery.check(claimed);
       deliveries.add(delivery);
     }

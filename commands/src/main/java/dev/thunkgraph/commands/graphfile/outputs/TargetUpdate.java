@@ -21,6 +21,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.FileTime;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -58,6 +59,9 @@ final class TargetUpdate {
 
   private final Set<String> right = new HashSet<>();
 
+  /** The rows of the items that are not being written; null if the whole target is. */
+  private @Nullable Map<String, PathEntry> untouched;
+
   TargetUpdate(String target, Path folder, Tree tree, OutputManifest ledger, Content content) {
     this.target = target;
     this.folder = folder;
@@ -71,6 +75,27 @@ final class TargetUpdate {
         if (RelativePaths.resolve("", row.path()).equals(Optional.of(row.path()))) {
           before.put(row.path(), row);
         }
+      }
+    }
+  }
+
+  /** Leaves the old outputs as they are, but for those at these paths and those in the way. */
+  void limitTo(List<String> paths) {
+    Set<String> replaced = new HashSet<>(paths);
+    wanted.forEach(
+        (path, entry) -> {
+          if (!(entry instanceof Tree)) {
+            replaced.add(path);
+          }
+        });
+    untouched = new HashMap<>();
+    for (PathEntry row : before.values()) {
+      String at = row.path();
+      while (!at.isEmpty() && !replaced.contains(at)) {
+        at = RelativePaths.parent(at);
+      }
+      if (!replaced.contains(at) && !wanted.containsKey(row.path())) {
+        untouched.put(row.path(), row);
       }
     }
   }
@@ -133,7 +158,9 @@ final class TargetUpdate {
     Files.createDirectories(folder);
     for (PathEntry row : new TreeMap<>(before).descendingMap().values()) {
       TreeEntry next = wanted.get(row.path());
-      FileStat stat = row.owned() && !right.contains(row.path()) ? find(row.path()) : null;
+      boolean stays =
+          right.contains(row.path()) || (untouched != null && untouched.containsKey(row.path()));
+      FileStat stat = row.owned() && !stays ? find(row.path()) : null;
       if (stat != null
           && (next == null ? isAsWritten(row, stat) : next instanceof Tree || stat.isFolder())) {
         remove(row);
@@ -148,7 +175,12 @@ final class TargetUpdate {
       long signature = stat == null ? 0 : stat.signature();
       rows.add(new PathEntry(path, mark(output.getValue()), signature, !kept || isOwned(path)));
     }
-    return new TargetEntry(tree.hash(), rows);
+    if (untouched == null) {
+      return new TargetEntry(tree.hash(), rows);
+    }
+    rows.addAll(untouched.values());
+    rows.sort(Comparator.comparing(PathEntry::path));
+    return new TargetEntry(NO_TREE, rows);
   }
 
   private void remove(PathEntry row) throws IOException {

@@ -1,5 +1,6 @@
 package dev.thunkgraph.commands.graphfile.plan;
 
+import com.google.common.collect.Sets;
 import dev.thunkgraph.commands.Command;
 import dev.thunkgraph.commands.CommandResult;
 import dev.thunkgraph.commands.Tool;
@@ -7,10 +8,14 @@ import dev.thunkgraph.commands.files.RelativePaths;
 import dev.thunkgraph.commands.files.TreeBuilder;
 import dev.thunkgraph.commands.graphfile.GraphFileException;
 import dev.thunkgraph.commands.graphfile.Outcome;
+import dev.thunkgraph.commands.graphfile.model.GraphFile;
+import dev.thunkgraph.commands.graphfile.model.InputPattern;
 import dev.thunkgraph.commands.graphfile.model.ScriptTemplate;
+import dev.thunkgraph.commands.graphfile.model.SweepItem;
 import dev.thunkgraph.commands.graphfile.model.ThunkDefinition;
 import dev.thunkgraph.commands.graphfile.model.ThunkDefinition.Line;
 import dev.thunkgraph.commands.graphfile.model.Variables;
+import dev.thunkgraph.commands.graphfile.syntax.DocumentName;
 import dev.thunkgraph.commands.graphfile.syntax.DocumentNode.Text;
 import dev.thunkgraph.commands.shell.CommandLines;
 import dev.thunkgraph.graph.Content;
@@ -24,15 +29,17 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Builds the {@link Step} of a definition that has {@code run}, or one step for each item of its
- * foreach.
+ * sweep.
  */
 final class CommandSteps {
   private final ThunkDefinition thunk;
   private final GraphScope scope;
+  private final DocumentName origin;
   private final Variables variables;
   private final InputSelector sources;
   private final OutputConflicts overlaps;
@@ -43,20 +50,34 @@ final class CommandSteps {
   /** The tools that lie in the view, and links to the installed ones that have relative paths. */
   private final Map<String, TreeEntry> toolFiles = new HashMap<>();
 
+  private List<Text> toolsInUse = List.of();
+
   CommandSteps(
       ThunkDefinition thunk,
       GraphScope scope,
-      Variables variables,
+      GraphFile graph,
       InputSelector sources,
       OutputConflicts overlaps,
       Content content) {
     this.thunk = thunk;
     this.scope = scope;
-    this.variables = variables;
+    this.origin = graph.origin();
+    this.variables = graph.variables();
     this.sources = sources;
     this.overlaps = overlaps;
     this.content = content;
-    thunk.tools().forEach(this::addTool);
+  }
+
+  /** Most sweeps have the same tools for every item. */
+  private void useTools(Variables variables) {
+    List<Text> written = variables.preferringVars().expand(thunk.tools());
+    if (!written.equals(toolsInUse)) {
+      toolsInUse = written;
+      tools.clear();
+      installed.clear();
+      toolFiles.clear();
+      written.forEach(this::addTool);
+    }
   }
 
   private void addTool(Text written) {
@@ -73,43 +94,47 @@ final class CommandSteps {
       toolFiles.put(path, entry);
     } else {
       String problem =
-          scope.origin().generated()
+          origin.generated()
               ? "is not among the tools of the command that wrote this graph"
               : written.text().contains("/")
                   ? "does not exist"
                   : "does not exist: a tool is a path, such as `command -v` prints";
-      throw scope.origin().error(written.line(), "the tool '" + written.text() + "' " + problem);
+      throw origin.error(written.line(), "the tool '" + written.text() + "' " + problem);
     }
     tools.add(tool);
   }
 
   /**
-   * The step of a definition with no foreach.
+   * The step of a definition that is no sweep.
    *
-   * @param needed the files of its needs
-   * @param before the steps that make them
+   * @param before the steps of its needs
+   * @param forcedBy the {@link ForcedCommands#token}, or nothing
    */
-  Step step(List<Thunk<Tree>> needed, List<Step> before) {
-    return step(thunk.name(), variables, new TreeBuilder(content), "", needed, before);
+  Step step(List<Step> before, String forcedBy) {
+    return step(thunk.name(), variables, new TreeBuilder(content), "", before, forcedBy);
   }
 
-  Step stepForItem(String item, List<Thunk<Tree>> needed, List<Step> before) {
-    return step(label(item), variables.forItem(item), new TreeBuilder(content), "", needed, before);
-  }
-
-  /** The step for an item that is a file of {@code from}, and so an input. */
-  Step stepForFile(String path, InputSelector from, List<Thunk<Tree>> needed, List<Step> before) {
+  /** The step of an item. If it is a file of {@code from}, that is an input. */
+  Step step(SweepItem item, @Nullable InputSelector from, List<Step> before, String forcedBy) {
     TreeBuilder files = new TreeBuilder(content);
-    from.add(path, files);
-    // So that no program takes the file for an option.
-    String item = path.startsWith("-") ? "./" + path : path;
-    return step(label(path), variables.forItem(item), files, path, needed, before);
+    String path = from == null ? "" : item.terms().get(0);
+    if (from != null) {
+      from.add(path, files);
+    }
+    return step(
+        thunk.name() + "[" + item.label() + "]",
+        variables.forItem(item),
+        files,
+        path,
+        before,
+        forcedBy);
   }
 
   /** Finds the mistakes that would show only once the items are known. */
-  void checkForAnyItem() {
-    Variables any = variables.forItem("a/b/c/d/item");
+  void check(SweepItem example) {
+    Variables any = variables.forItem(example);
     try {
+      useTools(any);
       command(Objects.requireNonNull(thunk.run()), any, "").on(scope.host());
       any.expand(thunk.outputs());
       path(thunk.stdout(), any);
@@ -119,11 +144,7 @@ final class CommandSteps {
   }
 
   private GraphFileException mistake(String label, IllegalArgumentException cause) {
-    return scope.origin().error(thunk.line(), "'" + label + "': " + cause.getMessage());
-  }
-
-  private String label(String item) {
-    return thunk.name() + "[" + item + "]";
+    return origin.error(thunk.line(), "'" + label + "': " + cause.getMessage());
   }
 
   /** {@code item} is the path of a file that is among {@code files}, or empty. */
@@ -132,13 +153,12 @@ final class CommandSteps {
       Variables variables,
       TreeBuilder files,
       String item,
-      List<Thunk<Tree>> needed,
-      List<Step> before) {
+      List<Step> before,
+      String forcedBy) {
     try {
-      List<Text> inputs = variables.expand(thunk.inputs());
-      for (Text input : inputs) {
-        sources.add(input, thunk.hasScan(), files);
-      }
+      useTools(variables);
+      List<Text> inputs =
+          sources.add(InputPattern.of(thunk.inputs(), variables), thunk.hasScan(), files);
       List<String> outputs = outputs(variables);
       for (String output : outputs) {
         // An old copy that a folder or a glob brings along could pass for the command's work.
@@ -147,11 +167,11 @@ final class CommandSteps {
         }
       }
       toolFiles.forEach(files::put);
-      List<Thunk<Tree>> trees = new ArrayList<>(needed);
-      if (!files.isEmpty() || needed.isEmpty()) {
+      List<Thunk<Tree>> trees = new ArrayList<>(before.stream().map(Step::files).toList());
+      if (!files.isEmpty() || before.isEmpty()) {
         trees.add(Thunk.value(files.toTree()));
       }
-      return stepOver(Command.merge(trees), outputs, label, variables, before);
+      return stepOver(Command.merge(trees), outputs, label, variables, before, forcedBy);
     } catch (IllegalArgumentException e) {
       throw mistake(label, e);
     }
@@ -161,14 +181,13 @@ final class CommandSteps {
   private boolean isNamed(String output, List<Text> inputs, String item) {
     return RelativePaths.isWithin(item, output)
         || inputs.stream()
-            .anyMatch(
-                input -> RelativePaths.isWithin(InputSelector.path(input, scope.origin()), output));
+            .anyMatch(input -> RelativePaths.isWithin(InputSelector.path(input, origin), output));
   }
 
   private List<String> outputs(Variables variables) {
     List<String> outputs = new ArrayList<>();
     for (Text output : variables.expand(thunk.outputs())) {
-      outputs.add(InputSelector.path(output, scope.origin()));
+      outputs.add(InputSelector.path(output, origin));
     }
     Optional.ofNullable(path(thunk.expands(), variables)).ifPresent(outputs::add);
     Optional.ofNullable(path(thunk.stdout(), variables)).ifPresent(outputs::add);
@@ -180,41 +199,40 @@ final class CommandSteps {
       List<String> outputs,
       String label,
       Variables variables,
-      List<Step> before) {
+      List<Step> before,
+      String forcedBy) {
     String cwd = Objects.requireNonNullElse(path(thunk.cwd(), variables), "");
     Command command = command(Objects.requireNonNull(thunk.run()), variables, cwd);
     String next = path(thunk.expands(), variables);
     Optional.ofNullable(path(thunk.stdout(), variables)).ifPresent(command::stdout);
     outputs.forEach(command::output);
     Thunk<CommandResult> result = command.inputs(inputs).on(scope.host());
+    if (!forcedBy.isEmpty()) {
+      result = ForcedCommands.force(result, forcedBy);
+    }
     if (next == null) {
       overlaps.declare(thunk, label, outputs);
-      return Step.of(label, result, before);
+      return Step.of(label, result, outputs, before);
     }
-    Step writer = Step.of(label + " (plan)", result, before);
-    Thunk<Outcome> rest = GeneratedGraph.of(inputs, writer.files(), next, installed, scope);
-    return Step.of(label, rest, List.of(writer));
+    Step writer = Step.of(label + " (plan)", result, outputs, before);
+    Thunk<Outcome> rest =
+        GeneratedGraph.of(inputs, writer.files(), next, installed, scope, forcedBy);
+    return Step.of(label, rest, List.of(), List.of(writer));
   }
 
   private Command command(Line line, Variables variables, String cwd) {
     List<String> words =
         line.isScript()
-            ? List.of(ScriptTemplate.expand(line.words().get(0), variables, thunk.env().keySet()))
+            ? List.of(
+                ScriptTemplate.expand(line.words().get(0), variables, shellVariables(variables)))
             : argv(line, variables);
     Command command = line.isScript() ? Command.shell(words.get(0)) : Command.of(words);
     command.sizeHint(sources.sizeOfNamed(String.join(" ", words), cwd));
-    command.cwd(cwd).project(Path.of(scope.project()));
-    if (thunk.hermetic()) {
-      command.hermetic();
-    }
-    if (thunk.times()) {
-      command.times();
-    }
+    command.cwd(cwd).project(Path.of(scope.text().project()));
+    thunk.options().applyTo(command, variables.preferringVars());
     thunk.env().forEach((name, value) -> command.env(name, variables.joined(value)));
     tools.forEach(command::tool);
-    if (thunk.timeout() != null) {
-      command.timeout(thunk.timeout());
-    }
+
     if (!scope.host().shadowed().isEmpty()) {
       for (String program : command.programs()) {
         String script = program.contains("/") ? RelativePaths.resolve(cwd, program).orElse("") : "";
@@ -237,18 +255,24 @@ final class CommandSteps {
               && CommandLines.scriptIn(argv) == argv.size() - 1;
       argv.remove(argv.size() - 1);
       if (script) {
-        argv.add(ScriptTemplate.expand(word, variables, thunk.env().keySet()));
+        argv.add(ScriptTemplate.expand(word, variables, shellVariables(variables)));
       } else {
         argv.addAll(variables.words(List.of(word)));
       }
-      scope.origin().checkSize(argv.size(), word.line());
+      origin.checkSize(argv.size(), word.line());
     }
     return argv;
+  }
+
+  private Set<String> shellVariables(Variables variables) {
+    return Sets.union(
+        thunk.env().keySet(),
+        Set.copyOf(variables.preferringVars().words(thunk.options().secrets())));
   }
 
   private @Nullable String path(@Nullable Text written, Variables variables) {
     return written == null
         ? null
-        : InputSelector.path(new Text(variables.text(written), written.line()), scope.origin());
+        : InputSelector.path(new Text(variables.text(written), written.line()), origin);
   }
 }

@@ -3,9 +3,8 @@ package dev.thunkgraph.commands.graphfile.plan;
 import dev.thunkgraph.commands.Host;
 import dev.thunkgraph.commands.Tool;
 import dev.thunkgraph.commands.graphfile.model.GraphFile;
-import dev.thunkgraph.commands.graphfile.syntax.DocumentName;
+import dev.thunkgraph.commands.graphfile.model.GraphTexts;
 import dev.thunkgraph.graph.Content;
-import dev.thunkgraph.hashing.Blob;
 import dev.thunkgraph.hashing.Tree;
 import java.util.Map;
 
@@ -15,17 +14,9 @@ import java.util.Map;
  *
  * @param sources the files that its paths are looked up in
  * @param installed its tools that are not among the sources, as they are written
- * @param project the folder of the user's graph file
  */
-public record GraphScope(
-    Blob text,
-    DocumentName origin,
-    Tree sources,
-    Map<String, Tool> installed,
-    Host host,
-    String project) {
-
+public record GraphScope(GraphTexts text, Tree sources, Map<String, Tool> installed, Host host) {
   public GraphFile graph(Content content) {
-    return GraphFile.read(text, origin, content);
+    return text.graph(content);
   }
 }

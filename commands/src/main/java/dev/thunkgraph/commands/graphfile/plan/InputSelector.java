@@ -1,10 +1,12 @@
 package dev.thunkgraph.commands.graphfile.plan;
 
+import dev.thunkgraph.commands.files.Exclusions;
 import dev.thunkgraph.commands.files.Glob;
 import dev.thunkgraph.commands.files.RelativePaths;
 import dev.thunkgraph.commands.files.TreeBuilder;
 import dev.thunkgraph.commands.files.TreeIndex;
 import dev.thunkgraph.commands.graphfile.GraphFileException;
+import dev.thunkgraph.commands.graphfile.model.InputPattern;
 import dev.thunkgraph.commands.graphfile.syntax.DocumentName;
 import dev.thunkgraph.commands.graphfile.syntax.DocumentNode.Text;
 import dev.thunkgraph.commands.shell.CommandLines;
@@ -40,7 +42,7 @@ final class InputSelector implements Glob.Files {
   private final DocumentName origin;
 
   /** Many commands tend to name one glob. */
-  private final Map<String, Tree> globs = new HashMap<>();
+  private final Map<List<Object>, Tree> globs = new HashMap<>();
 
   private final Map<Blob, List<String>> scripts = new HashMap<>();
 
@@ -63,36 +65,100 @@ final class InputSelector implements Glob.Files {
   }
 
   /**
-   * Adds what an input names.
+   * Adds what the inputs of a command name, and gives those of them that are no exclusions.
    *
-   * @param optional whether it may be a glob that matches nothing
+   * @param optional whether a glob may match nothing
    */
-  void add(Text input, boolean optional, TreeBuilder inputs) {
+  List<Text> add(List<InputPattern> patterns, boolean optional, TreeBuilder inputs) {
+    List<Text> named = new ArrayList<>(patterns.size());
+    for (InputPattern pattern : patterns) {
+      if (!pattern.mayExclude() || !isExclusion(pattern.path())) {
+        add(
+            pattern.path(),
+            pattern.except().stream().filter(this::isExclusion).toList(),
+            optional,
+            inputs);
+        named.add(pattern.path());
+      } else if (named.isEmpty()) {
+        throw origin.error(
+            pattern.path().line(),
+            "'"
+                + pattern.path().text()
+                + "' takes files out of the inputs before it, and there are none");
+      }
+    }
+    return named;
+  }
+
+  /** An input that starts with {@code !} may be the name of a file all the same. */
+  private boolean isExclusion(Text input) {
+    return !RelativePaths.resolve("", input.text()).map(this::exists).orElse(false);
+  }
+
+  private void add(Text input, List<Text> except, boolean optional, TreeBuilder inputs) {
     String path = path(input, origin);
-    if (!Glob.isPattern(path) && exists(path)) {
+    if (except.isEmpty() && !Glob.isPattern(path) && exists(path)) {
       add(path, inputs);
       return;
     }
-    Tree matched = globs.get(path);
+    List<Object> key = List.of(path, except.stream().map(Text::text).toList());
+    Tree matched = globs.get(key);
     if (matched == null) {
       TreeBuilder layout = new TreeBuilder(content);
-      matchAny(input).forEach(match -> add(match, layout));
+      Exclusions excluded = exclusions(except);
+      matchAny(input).forEach(match -> add(match, excluded, layout));
       matched = layout.toTree();
-      globs.put(path, matched);
+      globs.put(key, matched);
     }
-    if (!(optional && Glob.isPattern(path)) && content.list(matched).isEmpty()) {
-      throw missing(input, List.of());
+    if (!(optional && Glob.isPattern(path)) && !path.isEmpty() && content.list(matched).isEmpty()) {
+      throw except.isEmpty()
+          ? missing(input, List.of())
+          : origin.error(
+              input.line(),
+              "the input '"
+                  + input.text()
+                  + "' matches no file, or none that the '!' after it leaves");
     }
     inputs.put("", matched);
   }
 
+  private Exclusions exclusions(List<Text> except) {
+    try {
+      return new Exclusions(
+          except.stream()
+              .map(each -> path(new Text(each.text().substring(1), each.line()), origin))
+              .toList());
+    } catch (PatternSyntaxException e) {
+      throw origin.error(
+          except.get(0).line(), "'" + e.getPattern() + "' is no glob: " + e.getDescription());
+    }
+  }
+
   /** Adds what is at a path that exists. A link brings what it leads to. */
   void add(String path, TreeBuilder inputs) {
+    add(path, Exclusions.NONE, inputs);
+  }
+
+  private void add(String path, Exclusions excluded, TreeBuilder inputs) {
     TreeEntry entry = Objects.requireNonNull(index.find(path));
-    inputs.put(path, entry);
-    if (entry instanceof TreeEntry.Link) {
-      index.follow(path, inputs).ifPresent(target -> add(target, inputs));
+    put(path, entry, excluded, inputs);
+    if (entry instanceof TreeEntry.Link && !excluded.covers(path)) {
+      index.follow(path, inputs).ifPresent(target -> add(target, excluded, inputs));
     }
+  }
+
+  private void put(String path, TreeEntry entry, Exclusions excluded, TreeBuilder inputs) {
+    if (excluded.covers(path)) {
+      return;
+    }
+    if (excluded.isEmpty() || !(entry instanceof Tree)) {
+      inputs.put(path, entry);
+      return;
+    }
+    inputs.putFolder(path);
+    index
+        .list(path)
+        .forEach((name, child) -> put(RelativePaths.join(path, name), child, excluded, inputs));
   }
 
   /**

@@ -4,8 +4,8 @@ import dev.thunkgraph.commands.files.TreeBuilder;
 import dev.thunkgraph.commands.graphfile.GraphFileException;
 import dev.thunkgraph.commands.graphfile.model.GraphFile;
 import dev.thunkgraph.commands.graphfile.model.ThunkDefinition;
+import dev.thunkgraph.commands.graphfile.model.ThunkReference;
 import dev.thunkgraph.commands.graphfile.syntax.DocumentName;
-import dev.thunkgraph.commands.graphfile.syntax.DocumentNode.Text;
 import dev.thunkgraph.graph.Application;
 import java.util.HashMap;
 import java.util.List;
@@ -54,8 +54,12 @@ public final class OutputConflicts {
       ThunkDefinition thunk, String one, String other, String path) {
     return origin.error(
         thunk.line(),
-        "'%s' and '%s' both write '%s': put ${stem} or ${item} in the output's path"
-            .formatted(one, other, path));
+        "'%s' and '%s' both write '%s': put %s in the output's path"
+            .formatted(
+                one,
+                other,
+                path,
+                one.contains("=") ? "${item} or each ${item.KEY}" : "${stem} or ${item}"));
   }
 
   /** Checks the needs of each thunk; {@code order} has each after its dependencies. */
@@ -63,9 +67,9 @@ public final class OutputConflicts {
     for (int i = 0; i < order.size() && !contested.isEmpty(); i++) {
       ThunkDefinition thunk = order.get(i);
       Map<String, String> met = new HashMap<>();
-      for (Text need : thunk.needs()) {
+      for (ThunkReference need : thunk.needs()) {
         contested
-            .getOrDefault(need.text(), Map.of())
+            .getOrDefault(need.items() == null ? need.thunk() : "", Map.of())
             .forEach(
                 (path, label) -> {
                   String other = met.put(path, label);

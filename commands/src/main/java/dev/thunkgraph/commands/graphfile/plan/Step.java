@@ -4,25 +4,23 @@ import dev.thunkgraph.commands.Command;
 import dev.thunkgraph.commands.CommandResult;
 import dev.thunkgraph.commands.files.TreeBuilder;
 import dev.thunkgraph.commands.graphfile.Outcome;
-import dev.thunkgraph.graph.Attempt;
+import dev.thunkgraph.commands.graphfile.UnfinishedSweepException;
 import dev.thunkgraph.graph.Content;
 import dev.thunkgraph.graph.Operator;
 import dev.thunkgraph.graph.Operator1;
 import dev.thunkgraph.graph.Operator3;
 import dev.thunkgraph.graph.Thunk;
 import dev.thunkgraph.hashing.Tree;
-import dev.thunkgraph.hashing.files.Signature;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,9 +30,9 @@ import org.jspecify.annotations.Nullable;
  */
 final class Step {
   private static final Operator1<Object, Tree> FILES =
-      Operator.of("files", Step::filesOf).version("1").auxiliary();
-  private static final Operator3<List<String>, List<Object>, List<Object>, Outcome> GATHER =
-      Operator.of("outcome", Step::gather).version("1").auxiliary();
+      Operator.of("files", Step::filesOf).version("2").auxiliary();
+  private static final Operator3<OutcomeLayout, List<Object>, List<Object>, Outcome> GATHER =
+      Operator.of("outcome", OutcomeLayout::gather).version("2").auxiliary();
 
   private final String name;
 
@@ -44,24 +42,51 @@ final class Step {
   /** What it waits for; for a group, its members. */
   private final List<Step> before;
 
-  private @Nullable Thunk<Tree> files;
+  /** The paths that a command declares. */
+  private final List<String> outputs;
 
-  private Step(String name, @Nullable Thunk<?> work, List<Step> before) {
+  private @Nullable Thunk<Tree> files;
+  private boolean isPart;
+
+  private Step(String name, @Nullable Thunk<?> work, List<String> outputs, List<Step> before) {
+    this.outputs = outputs;
     this.name = name;
     this.work = work;
     this.before = before;
   }
 
-  static Step of(String name, Thunk<?> work, List<Step> before) {
-    return new Step(name, work.named(name), before);
+  static Step of(String name, Thunk<?> work, List<String> outputs, List<Step> before) {
+    return new Step(name, work.named(name), outputs, before);
   }
 
   static Step group(String name, List<Step> members) {
-    Step group = new Step(name, null, members);
+    Step group = new Step(name, null, List.of(), members);
     // Made now, while its members' are at hand, so that deep groups need no deep stack.
     Thunk<Tree> merged = Command.merge(members.stream().map(Step::files).toList());
     group.files = name.isEmpty() || members.size() == 1 ? merged : merged.named(name);
     return group;
+  }
+
+  /** One step that has the outputs of all of these. */
+  static Step joined(List<Step> members) {
+    return members.size() == 1 ? members.get(0) : group("", members);
+  }
+
+  /** Some items of a sweep as a target, which leaves the outputs of the others as they are. */
+  static Step part(List<Step> items) {
+    Step part = group("", items);
+    part.isPart = true;
+    return part;
+  }
+
+  static Step finished(Tree files) {
+    Step step = new Step("", null, List.of(), List.of());
+    step.files = Thunk.value(files);
+    return step;
+  }
+
+  Thunk<?> work() {
+    return Objects.requireNonNull(work);
   }
 
   /** Its outputs. */
@@ -75,26 +100,49 @@ final class Step {
   /**
    * The outcome of some targets.
    *
-   * @param keepGoing whether it should hold the targets that succeed when others fail
+   * @param keepGoing whether it should hold the targets and the items that succeed when others fail
    */
   static Thunk<Outcome> outcome(Map<String, Step> targets, boolean keepGoing) {
-    List<String> names = new ArrayList<>(targets.keySet());
-    List<Thunk<?>> files = new ArrayList<>();
+    Map<Step, Integer> numbers = new HashMap<>();
+    List<String> names = new ArrayList<>();
     List<Thunk<?>> work = new ArrayList<>();
-    for (Step target : targets.values()) {
-      files.add(keepGoing ? Thunk.attempt(target.files()) : target.files());
-    }
     for (Step step : reachable(List.copyOf(targets.values()))) {
       if (step.work != null) {
+        numbers.put(step, work.size());
         names.add(step.name);
         work.add(keepGoing ? Thunk.attempt(step.work) : step.work);
       }
     }
-    return GATHER.apply(Thunk.value(names), Thunk.<Object>all(files), Thunk.<Object>all(work));
+    List<OutcomeLayout.Target> layouts = new ArrayList<>();
+    List<Thunk<?>> files = new ArrayList<>();
+    targets.forEach(
+        (name, target) -> {
+          List<OutcomeLayout.Member> members = new ArrayList<>();
+          for (Step step :
+              walk(
+                  keepGoing || target.isPart ? List.of(target) : List.of(),
+                  group -> group.work == null)) {
+            if (step.work != null) {
+              members.add(
+                  new OutcomeLayout.Member(
+                      Objects.requireNonNull(numbers.get(step)), step.outputs));
+            }
+          }
+          layouts.add(new OutcomeLayout.Target(name, target.isPart, members));
+          files.add(keepGoing ? Thunk.attempt(target.files()) : target.files());
+        });
+    return GATHER.apply(
+        Thunk.value(new OutcomeLayout(layouts, names)),
+        Thunk.<Object>all(files),
+        Thunk.<Object>all(work));
   }
 
   /** Each step after those before it. */
-  private static List<Step> reachable(List<Step> targets) {
+  static List<Step> reachable(List<Step> targets) {
+    return walk(targets, step -> true);
+  }
+
+  private static List<Step> walk(List<Step> targets, Predicate<Step> isEntered) {
     record Visit(Step step, boolean entered) {}
     List<Step> order = new ArrayList<>();
     Set<Step> seen = new HashSet<>();
@@ -106,7 +154,7 @@ final class Step {
         order.add(visit.step);
       } else if (seen.add(visit.step)) {
         visits.push(new Visit(visit.step, true));
-        for (int i = visit.step.before.size() - 1; i >= 0; i--) {
+        for (int i = isEntered.test(visit.step) ? visit.step.before.size() - 1 : -1; i >= 0; i--) {
           visits.push(new Visit(visit.step.before.get(i), false));
         }
       }
@@ -115,42 +163,13 @@ final class Step {
   }
 
   private static Tree filesOf(Object result) {
-    return result instanceof CommandResult command
-        ? command.files()
-        : TreeBuilder.merge(Content.current(), List.copyOf(((Outcome) result).targets().values()));
-  }
-
-  /** {@code names} are those of {@code files}, and then those of {@code results}. */
-  private static Outcome gather(List<String> names, List<Object> files, List<Object> results) {
-    Map<String, Tree> targets = new HashMap<>();
-    for (int i = 0; i < files.size(); i++) {
-      if (unwrap(files.get(i)) instanceof Tree tree) {
-        targets.put(names.get(i), tree);
-      }
+    if (result instanceof CommandResult command) {
+      return command.files();
     }
-    Set<Long> commands = new HashSet<>();
-    Set<Outcome.Log> logs = new LinkedHashSet<>();
-    for (int i = 0; i < results.size(); i++) {
-      String name = names.get(files.size() + i);
-      Object result = unwrap(results.get(i));
-      if (result instanceof CommandResult command) {
-        commands.add(new Signature().add(name).add(command.files().hash().word0()).value());
-        if (command.out().size() + command.err().size() > 0) {
-          logs.add(new Outcome.Log(name, command.out(), command.err()));
-        }
-      } else if (result instanceof Outcome inner) {
-        Arrays.stream(inner.commands()).forEach(commands::add);
-        logs.addAll(inner.logs());
-      }
+    Outcome outcome = (Outcome) result;
+    if (!outcome.complete()) {
+      throw new UnfinishedSweepException();
     }
-    return new Outcome(
-        targets,
-        commands.stream().mapToLong(Long::longValue).sorted().toArray(),
-        List.copyOf(logs),
-        targets.size() == files.size());
-  }
-
-  private static Object unwrap(Object result) {
-    return result instanceof Attempt.Succeeded<?> succeeded ? succeeded.value() : result;
+    return TreeBuilder.merge(Content.current(), List.copyOf(outcome.targets().values()));
   }
 }

@@ -6,22 +6,26 @@ import dev.thunkgraph.commands.Host;
 import dev.thunkgraph.commands.Tool;
 import dev.thunkgraph.commands.graphfile.GraphFileException;
 import dev.thunkgraph.commands.graphfile.model.GraphFile;
+import dev.thunkgraph.commands.graphfile.model.GraphTexts;
 import dev.thunkgraph.commands.graphfile.outputs.OutputManifest;
-import dev.thunkgraph.commands.graphfile.plan.GraphPlanner;
 import dev.thunkgraph.commands.graphfile.plan.GraphScope;
 import dev.thunkgraph.commands.graphfile.syntax.DocumentName;
 import dev.thunkgraph.commands.state.SystemState;
 import dev.thunkgraph.hashing.Blob;
+import dev.thunkgraph.hashing.Hash;
 import dev.thunkgraph.hashing.Tree;
 import dev.thunkgraph.hashing.TreeEntry;
+import dev.thunkgraph.hashing.Value;
 import dev.thunkgraph.hashing.bytes.ByteReader;
 import dev.thunkgraph.hashing.bytes.ByteWriter;
 import dev.thunkgraph.hashing.files.FileStat;
 import dev.thunkgraph.store.storage.SideTable;
 import dev.thunkgraph.strategies.Engine;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -45,6 +49,7 @@ public final class GraphInputs {
 
   private final Path file;
   private final List<String> targets;
+  private final Map<String, List<String>> vars;
   private final Path out;
   private final byte[] key;
 
@@ -54,11 +59,19 @@ public final class GraphInputs {
   /** The state of each installed tool, which only a watch asks for. */
   private Map<String, String> toolStates = Map.of();
 
+  /**
+   * The graph file and those that it includes, or tries to, each with its signature when it was
+   * read.
+   */
+  private final Map<Path, Long> texts = new HashMap<>();
+
   private boolean isWatched;
-  private long fileSignature;
+
   private long sourcesSignature;
 
-  public GraphInputs(Path file, List<String> targets, Path out) throws IOException {
+  public GraphInputs(Path file, List<String> targets, Map<String, List<String>> vars, Path out)
+      throws IOException {
+    this.vars = Map.copyOf(vars);
     this.file = file;
     this.targets = targets;
     this.out = out;
@@ -75,13 +88,11 @@ public final class GraphInputs {
    */
   public GraphScope take(Engine engine, Supplier<Host> host, boolean trusting) throws IOException {
     store = engine.store().folder();
-    fileSignature = signatureOfFile();
+    texts.clear();
     patterns = SourcePatterns.NOTHING;
     toolStates = Map.of();
     sourcesSignature = 0;
-    Blob text = ((TreeEntry.File) engine.store().snapshotEntry(file.toRealPath())).blob();
-    DocumentName origin = new DocumentName(file.toString(), false);
-    patterns = patternsOf(text, origin, engine);
+    GraphTexts text = readText(engine);
     SourceFiles sources = scan();
     sourcesSignature = sources.signature();
     toolStates = isWatched ? statesOfTools(sources) : Map.of();
@@ -91,15 +102,16 @@ public final class GraphInputs {
     }
 
     Tree tree = new SourceSnapshots(engine.store(), engine.content(), key, trusting).of(sources);
-    return new GraphScope(text, origin, tree, tools, host.get(), folder.toString());
+    return new GraphScope(text, tree, tools, host.get());
   }
 
-  /** What the last {@link #take} was for, with the thunks beneath that have old outputs. */
-  public GraphPlanner.Request request() throws IOException {
+  /**
+   * The thunks beneath the targets of the last {@link #take} that have outputs from an earlier run.
+   */
+  public List<String> written() throws IOException {
     Set<String> written =
         patterns.beneath().isEmpty() ? Set.of() : new OutputManifest(out).targets.keySet();
-    return new GraphPlanner.Request(
-        targets, patterns.beneath().stream().filter(written::contains).toList());
+    return patterns.beneath().stream().filter(written::contains).toList();
   }
 
   /** Has each later {@link #take} note what {@link #awaitChange} needs. */
@@ -137,20 +149,50 @@ public final class GraphInputs {
         : real(parent).resolve(path.getFileName()).normalize();
   }
 
-  private SourcePatterns patternsOf(Blob text, DocumentName origin, Engine engine) {
+  /** Takes the graph file and its includes, and finds their {@link #patterns}. */
+  private GraphTexts readText(Engine engine) throws IOException {
+    Blob top = snapshot(file, engine).orElseThrow(() -> new NoSuchFileException(file.toString()));
+    DocumentName origin = new DocumentName(file.toString(), false);
     SideTable table = engine.store().table("graph wants");
     byte[] row = table.get(key);
-    ByteReader in = row == null ? null : new ByteReader(row);
-    if (in != null && in.readHash().equals(text.hash())) {
-      return SourcePatterns.read(in);
+    if (row != null) {
+      ByteReader in = new ByteReader(row);
+      Map<String, Blob> included = new HashMap<>();
+      for (String path : SourcePatterns.readList(in)) {
+        snapshot(folder.resolve(path), engine).ifPresent(blob -> included.put(path, blob));
+      }
+      GraphTexts text = new GraphTexts(top, origin, Map.copyOf(included), vars, folder.toString());
+      if (in.readHash().equals(hashOf(text, engine))) {
+        patterns = SourcePatterns.read(in);
+        return text;
+      }
     }
-    SourcePatterns found =
-        SourcePatterns.of(GraphFile.read(text, origin, engine.content()), targets);
+    GraphTexts text =
+        new GraphTexts(top, origin, Map.of(), vars, folder.toString())
+            .withIncluded(path -> snapshot(folder.resolve(path), engine), engine.content());
+    patterns = SourcePatterns.of(text.graph(engine.content()), targets);
     ByteWriter next = new ByteWriter(1 << 12);
-    next.writeHash(text.hash());
-    found.write(next);
+    SourcePatterns.writeList(List.copyOf(text.included().keySet()), next);
+    next.writeHash(hashOf(text, engine));
+    patterns.write(next);
     table.put(key, next.toBytes());
-    return found;
+    return text;
+  }
+
+  private static Hash hashOf(GraphTexts text, Engine engine) {
+    return Value.of(text).hash(engine.store().digest().newHasher());
+  }
+
+  private Optional<Blob> snapshot(Path text, Engine engine) {
+    texts.putIfAbsent(text, signatureOf(text));
+    try {
+      return Files.isRegularFile(text)
+              && engine.store().snapshotEntry(text.toRealPath()) instanceof TreeEntry.File taken
+          ? Optional.of(taken.blob())
+          : Optional.empty();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   /**
@@ -175,14 +217,19 @@ public final class GraphInputs {
   private boolean hasChanged() throws IOException {
     SourceFiles sources = scan();
     boolean changed =
-        signatureOfFile() != fileSignature
+        texts.entrySet().stream().anyMatch(text -> signatureOf(text.getKey()) != text.getValue())
             || sources.signature() != sourcesSignature
             || (isWatched && !statesOfTools(sources).equals(toolStates));
     return changed && sources.isSettled();
   }
 
-  private long signatureOfFile() throws IOException {
-    FileStat stat = FileStat.find(file.toRealPath());
-    return stat == null ? 0 : stat.signature();
+  /** 0 if there is no such file. */
+  private static long signatureOf(Path text) {
+    try {
+      FileStat stat = FileStat.find(text.toRealPath());
+      return stat == null ? 0 : stat.signature();
+    } catch (IOException absent) {
+      return 0;
+    }
   }
 }

@@ -1,5 +1,6 @@
 package dev.thunkgraph.commands.graphfile.sources;
 
+import dev.thunkgraph.commands.files.Exclusions;
 import dev.thunkgraph.commands.files.RelativePaths;
 import dev.thunkgraph.commands.graphfile.model.ThunkDefinition;
 import dev.thunkgraph.commands.system.Programs;
@@ -8,11 +9,16 @@ import dev.thunkgraph.hashing.files.Signature;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
+import java.util.regex.PatternSyntaxException;
 
 /**
  * The files on disk that match a graph's {@link SourcePatterns}, with their stat data. A named link
@@ -27,6 +33,12 @@ final class SourceFiles {
 
   private final SourceFolder folder;
   private final Map<String, Found> found = new LinkedHashMap<>();
+  private final Map<List<String>, Exclusions> exclusions =
+      new HashMap<>(Map.of(List.of(), Exclusions.NONE));
+
+  /** The paths that have been added only with some exclusions, and each of those. */
+  private final Map<String, Set<Exclusions>> filtered = new HashMap<>();
+
   private final long startedAt = FileStat.now();
   private final Signature signature = new Signature();
   private boolean settled = true;
@@ -34,9 +46,10 @@ final class SourceFiles {
 
   SourceFiles(SourceFolder folder, SourcePatterns wants) throws IOException {
     this.folder = folder;
-    for (String pattern : wants.sources()) {
-      for (String path : folder.match(pattern)) {
-        addNamed(path);
+    for (SourcePatterns.Source source : wants.sources()) {
+      Exclusions excluded = exclusions.computeIfAbsent(source.except(), this::exclusionsOf);
+      for (String path : folder.match(source.pattern())) {
+        addNamed(path, excluded);
       }
     }
     for (String tool : wants.tools()) {
@@ -70,6 +83,22 @@ final class SourceFiles {
     return found.values();
   }
 
+  /** A mistake excludes nothing here, and the planner reports it. */
+  private Exclusions exclusionsOf(List<String> inputs) {
+    List<String> globs = new ArrayList<>();
+    for (String input : inputs) {
+      if (input.indexOf('\0') < 0
+          && !RelativePaths.resolve("", input).map(folder::exists).orElse(false)) {
+        RelativePaths.resolve("", input.substring(1)).ifPresent(globs::add);
+      }
+    }
+    try {
+      return globs.isEmpty() ? Exclusions.NONE : new Exclusions(globs);
+    } catch (PatternSyntaxException e) {
+      return Exclusions.NONE;
+    }
+  }
+
   /** A link through which another source is named is taken as the folder that it leads to. */
   private void openLinkedParents() throws IOException {
     for (String path : List.copyOf(found.keySet())) {
@@ -77,15 +106,19 @@ final class SourceFiles {
         at = RelativePaths.parent(at);
         Found parent = found.get(at);
         if (parent != null && parent.stat.isLink()) {
-          addTargetOf(at, parent.file, parent.stat);
+          for (Exclusions excluded :
+              List.copyOf(filtered.getOrDefault(at, Set.of(Exclusions.NONE)))) {
+            addTargetOf(at, parent.file, parent.stat, excluded);
+          }
         }
       }
     }
   }
 
-  private void addTargetOf(String path, Path link, FileStat stat) throws IOException {
+  private void addTargetOf(String path, Path link, FileStat stat, Exclusions excluded)
+      throws IOException {
     Path real = link.toRealPath();
-    add(path, real, Objects.requireNonNullElse(FileStat.find(real), stat));
+    add(path, real, Objects.requireNonNullElse(FileStat.find(real), stat), excluded);
   }
 
   private void addTool(String written) throws IOException {
@@ -98,15 +131,15 @@ final class SourceFiles {
             : folder.root.resolve(written).normalize();
     String place = ThunkDefinition.placeInView(written);
     if (place != null && !Programs.isEnvironment(tool) && !Files.isSymbolicLink(tool)) {
-      addNamed(place);
+      addNamed(place, Exclusions.NONE);
     } else if (Files.exists(tool)) {
       installed.put(written, tool);
     }
   }
 
-  private void addNamed(String path) throws IOException {
+  private void addNamed(String path, Exclusions excluded) throws IOException {
     Path file = folder.root.resolve(path);
-    FileStat stat = FileStat.find(file);
+    FileStat stat = excluded.covers(path) ? null : FileStat.find(file);
     if (stat == null) {
       return;
     }
@@ -115,13 +148,13 @@ final class SourceFiles {
       String target =
           RelativePaths.resolve(RelativePaths.parent(path), text.toString()).orElse(null);
       if (target != null && isPlainWay(file, target)) {
-        add(path, file, stat);
-        addNamed(target);
+        add(path, file, stat, excluded);
+        addNamed(target, excluded);
       } else {
-        addTargetOf(path, file, stat);
+        addTargetOf(path, file, stat, excluded);
       }
     } else {
-      add(path, file, stat);
+      add(path, file, stat, excluded);
     }
   }
 
@@ -131,24 +164,36 @@ final class SourceFiles {
     return Files.exists(file) && Files.isSameFile(link, file);
   }
 
-  private void add(String path, Path file, FileStat stat) throws IOException {
+  private void add(String path, Path file, FileStat stat, Exclusions excluded) throws IOException {
     // A link that is named, and is within a named folder too, is taken as named.
     Found earlier = found.get(path);
-    if (earlier != null && (stat.isLink() || !earlier.stat.isLink())) {
-      return;
+    boolean isNew = earlier == null || (earlier.stat.isLink() && !stat.isLink());
+    if (isNew) {
+      found.put(path, new Found(path, file, stat));
+      signature.add(path).add(stat.signature());
+      hasLinks |= stat.isLink();
+      settled &= stat.isFolder() || stat.isSettled(startedAt);
     }
-    found.put(path, new Found(path, file, stat));
-    signature.add(path).add(stat.signature());
-    hasLinks |= stat.isLink();
-    settled &= stat.isFolder() || stat.isSettled(startedAt);
-    if (stat.isFolder()) {
+    if (!stat.isFile() && mayBringMore(path, isNew, excluded) && stat.isFolder()) {
       for (String child : folder.children(path)) {
         Path inner = folder.root.resolve(child);
-        FileStat innerStat = FileStat.find(inner);
+        FileStat innerStat = excluded.covers(child) ? null : FileStat.find(inner);
         if (innerStat != null) {
-          add(child, inner, innerStat);
+          add(child, inner, innerStat, excluded);
         }
       }
     }
+  }
+
+  /** Notes that a folder or a link is added with these exclusions. False if that is nothing new. */
+  private boolean mayBringMore(String path, boolean isNew, Exclusions excluded) {
+    if (excluded.isEmpty()) {
+      return filtered.remove(path) != null || isNew;
+    }
+    if (isNew) {
+      filtered.put(path, new LinkedHashSet<>());
+    }
+    Set<Exclusions> earlier = filtered.get(path);
+    return earlier != null && earlier.add(excluded);
   }
 }

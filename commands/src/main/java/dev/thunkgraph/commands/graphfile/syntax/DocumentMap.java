@@ -27,6 +27,10 @@ public final class DocumentMap {
     }
   }
 
+  public static DocumentMap of(Map<String, DocumentNode.Field> fields, DocumentName origin) {
+    return new DocumentMap(new DocumentNode.Fields(fields, 1), "", origin);
+  }
+
   public Map<String, DocumentNode.Field> fields() {
     return fields;
   }

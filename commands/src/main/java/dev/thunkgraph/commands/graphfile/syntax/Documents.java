@@ -5,6 +5,8 @@ import java.io.IOException;
 import java.io.Reader;
 import java.io.StringWriter;
 import java.nio.charset.StandardCharsets;
+import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
 import java.util.Map;
 import org.yaml.snakeyaml.reader.UnicodeReader;
 
@@ -13,7 +15,7 @@ import org.yaml.snakeyaml.reader.UnicodeReader;
  */
 public final class Documents {
   /** Far more than a graph file has use for, and far less than overflows a stack. */
-  static final int MAX_DEPTH = 32;
+  public static final int MAX_DEPTH = 32;
 
   private Documents() {}
 
@@ -27,6 +29,43 @@ public final class Documents {
     return origin.isJson()
         ? JsonDocument.read(text.toString(), origin)
         : YamlDocument.read(text.toString(), origin);
+  }
+
+  /** The same document, with {@code offset} added to the number of each line. */
+  public static DocumentNode renumbered(DocumentNode document, int offset) {
+    return renumbered(document, offset, new IdentityHashMap<>());
+  }
+
+  /** What an alias shares stays shared, since a few lines of aliases can stand for billions. */
+  private static DocumentNode renumbered(
+      DocumentNode node, int offset, IdentityHashMap<DocumentNode, DocumentNode> done) {
+    DocumentNode copy = done.get(node);
+    if (copy != null) {
+      return copy;
+    }
+    int line = node.line() + offset;
+    if (node instanceof DocumentNode.Items list) {
+      copy =
+          new DocumentNode.Items(
+              list.items().stream().map(item -> renumbered(item, offset, done)).toList(), line);
+    } else if (node instanceof DocumentNode.Fields map) {
+      Map<String, DocumentNode.Field> fields = new LinkedHashMap<>();
+      map.fields()
+          .forEach(
+              (key, field) ->
+                  fields.put(
+                      key,
+                      new DocumentNode.Field(
+                          renumbered(field.value(), offset, done), field.line() + offset)));
+      copy = new DocumentNode.Fields(fields, line);
+    } else {
+      copy =
+          node instanceof DocumentNode.Text text
+              ? new DocumentNode.Text(text.text(), line)
+              : new DocumentNode.Absent(line);
+    }
+    done.put(node, copy);
+    return copy;
   }
 
   static void put(

@@ -72,6 +72,8 @@ final class YamlDocument {
       }
       if (text.lines().skip(start.getLine()).findFirst().orElse("").contains("\u00A0")) {
         problem += ". Line " + (start.getLine() + 1) + " has a no-break space: use a plain one";
+      } else if (String.valueOf(e.getContext()).endsWith("a tag")) {
+        problem += ". YAML takes ! for a tag: put quotes around the text";
       } else if (problem.endsWith("but got {")) {
         problem += ". Inside [ ], put quotes around a word that has ${...}";
       } else if (problem.contains("expected ','")) {

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.thunkgraph.commands.ProjectTest;
 import dev.thunkgraph.commands.graphfile.GraphFileException;
+import dev.thunkgraph.commands.graphfile.model.CommandOptions;
 import dev.thunkgraph.commands.graphfile.model.GraphReader;
 import dev.thunkgraph.testing.Tools;
 import java.nio.charset.StandardCharsets;
@@ -96,6 +97,24 @@ class FormatTest extends ProjectTest {
           a: {run: ls, tools: [absent]}         | 2 | the tool 'absent' does not exist
           a: {run: ls, timeout: soon}           | 2 | 'soon' is no timeout
           a: {run: ls, env: {a-b: c}}           | 2 | cannot name a variable
+          a: {run: ls, retries: -1}             | 2 | 'retries' is a whole number from 0 up
+          a: {run: ls, resources: {cpus: 0.5}}  | 2 | 'cpus' is a whole number from 1 up
+          a: {run: ls, resources: {memory: 4000}} | 2 | '4000' is no amount of memory
+          a: {run: ls, resources: {cpu: 1}}     | 2 | did you mean 'cpus'
+          a: {run: ls, cache: never}            | 2 | 'cache' is true or false
+          a: {run: ls, secrets: A=b}            | 2 | by the name of its variable alone
+          a: {run: ls, secrets: A, env: {A: b}} | 2 | both a secret and in 'env'
+          a: {run: ls, inputs: ['!x', .]}       | 2 | the inputs before it, and there are none
+          a: {run: ls, inputs: [., !x]}         | 2 | put quotes around the text
+          a: {run: ls, inputs: [., '![x']}      | 2 | '[x' is no glob
+          a: {run: ls, inputs: ['*.yaml', '!t*']} | 2 | none that the '!' after it leaves
+          a: {run: ls, matrix: [x]}             | 2 | 'matrix' must be a map
+          a: {run: ls, matrix: {x: []}}         | 2 | 'x' of 'matrix' has no value
+          a: {run: 'ls ${x}', matrix: {x: 1}}   | 2 | the item's is ${item.x}
+          a: {run: 'ls ${item.y}', matrix: {x: 1}} | 2 | has no key 'y': it has x
+          a: {run: ls, foreach: [x], needs: '${item}'} | 2 | no thunk named 'x'
+          a: {run: ls, foreach: [x]};b: {needs: 'a[y]'} | 3 | 'a' has no item [y]: it has [x]
+          a: {run: ls};b: {needs: 'a[y]'}       | 3 | 'a' has no items
           a: {run: []}                          | 2 | needs a program
           a: {inputs: [x]}                      | 2 | has 'inputs' but no 'run'
           a: {run: ls, any: [a]}                | 2 | cannot go with 'run'
@@ -130,6 +149,13 @@ class FormatTest extends ProjectTest {
   }
 
   @Test
+  void aVariableThatUsesItselfIsRefused() throws Exception {
+    project.graph("thunks: {}\nvars: {a: '${b.c}', b: {c: 'x${a}'}}");
+    assertThatThrownBy(project::run)
+        .hasMessageContaining(":2: a variable cannot use itself: a -> b.c -> a");
+  }
+
+  @Test
   void theSchemaHasTheKeysThatAreRead() throws Exception {
     DocumentName origin = new DocumentName("schema.json", false);
     byte[] bytes = Files.readAllBytes(Tools.projectRoot().resolve("docs/graph-file.schema.json"));
@@ -140,5 +166,14 @@ class FormatTest extends ProjectTest {
         .containsOnlyKeys(GraphReader.DEFAULT_KEYS);
     assertThat(schema.section("definitions").section("thunk").section("properties").fields())
         .containsOnlyKeys(GraphReader.THUNK_KEYS);
+    assertThat(
+            schema
+                .section("definitions")
+                .section("thunk")
+                .section("properties")
+                .section("resources")
+                .section("properties")
+                .fields())
+        .containsOnlyKeys(CommandOptions.RESOURCE_KEYS);
   }
 }

@@ -1,0 +1,28 @@
+package dev.thunkgraph.commands.launch;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
+class SecretsTest {
+  @Test
+  void everyFormIsMaskedWhereverTheWritesAreCut() throws IOException {
+    Secrets secrets = Secrets.read(List.of("A", "B"), Map.of("A", "aab/c \"d\"\n", "B", "aab"));
+    byte[] text =
+        "aaab/c \"d\" aab/x aab%2Fc+%22d%22 aab/c \\\"d\\\" YWFiL2MgImQi aa".getBytes(UTF_8);
+    for (int cut = 0; cut <= text.length; cut++) {
+      ByteArrayOutputStream log = new ByteArrayOutputStream();
+      try (OutputStream out = secrets.masking(log, name -> {})) {
+        out.write(text, 0, cut);
+        out.write(text, cut, text.length - cut);
+      }
+      assertThat(log.toString(UTF_8)).isEqualTo("a*** ***/x *** *** *** aa");
+    }
+  }
+}
