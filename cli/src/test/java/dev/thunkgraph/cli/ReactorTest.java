@@ -150,6 +150,28 @@ class ReactorTest {
   }
 
   @Test
+  void aForkTakesAnotherArgumentButNoTimeThatCannotBeHonoured() {
+    String paused = checkpointOf(thunk("reactor run --fast --until 300ms", SIEVE));
+    Exit forked =
+        thunk("reactor run --fast --timeout 600ms --set period=50ms --from", paused, SIEVE);
+    assertThat(forked.err()).contains("the checkpoint has period = ", "ended at (600 ms, 0)");
+
+    for (String option : List.of("--until", "--timeout")) {
+      Exit early = thunk("reactor run --fast " + option + " 100ms --from", paused, SIEVE);
+      assertThat(early.code()).isEqualTo(2);
+      assertThat(early.err()).contains(option + " 100 ms lies before the checkpoint");
+      Exit late =
+          thunk(
+              "reactor run --fast --set period=50ms " + option + " 900ms --from",
+              checkpointOf(forked),
+              SIEVE);
+      assertThat(late.code()).isEqualTo(2);
+      assertThat(late.err())
+          .contains("900 ms cannot be reached: the program shut down at (600 ms, 0)");
+    }
+  }
+
+  @Test
   void theCommandsOfTheManualSucceed() throws IOException {
     List<String> lines = blocksOfTheManual("sh").lines().toList();
     // These are what compile() has done.

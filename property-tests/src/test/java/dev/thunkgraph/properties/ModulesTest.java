@@ -151,7 +151,7 @@ class ModulesTest {
     }
 
     // The runtime holds declarations, and those name the types of the contexts that it is given.
-    for (String declaration : List.of("Body", "Reaction", "Scope", "StaticMethods")) {
+    for (String declaration : List.of("Action", "Body", "Reaction", "Scope", "StaticMethods")) {
       for (String context : List.of("Context", "Mutation")) {
         uses.removeEdge(new Unit("reactors", declaration), new Unit("reactors", context));
       }

@@ -1,6 +1,7 @@
 package dev.thunkgraph.reactors;
 
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
@@ -27,6 +28,9 @@ public final class Action<T> extends Element implements Trigger {
   TimeExpression delay = TimeExpression.ZERO;
   @Nullable TimeExpression spacing;
   Policy policy = Policy.DEFER;
+
+  /** Null unless it is a watchdog. */
+  @Nullable Reaction<Context> handler;
 
   Action(ReactorClass owner, String name, int id, int mode, Class<?> type, boolean isPhysical) {
     super(owner, name, id, mode);
@@ -65,5 +69,43 @@ public final class Action<T> extends Element implements Trigger {
     this.spacing = owner.span(spacing, "the spacing of " + name);
     this.policy = policy;
     return this;
+  }
+
+  /**
+   * Makes it a watchdog, and returns the handler, which may use state, schedule actions and enter
+   * modes. Scheduling a watchdog starts it anew, and a delay that never ends stops it. The handler
+   * runs as soon as the event's time has come in physical time, even while another reactor holds up
+   * an earlier tag. What it asks for takes effect at the event's tag.
+   */
+  public Reaction<Context> watchdog() {
+    owner.checkOpen();
+    owner.hasWatchdogs = true;
+    handler = new Reaction<>(owner, Reaction.OF_A_WATCHDOG, mode, false, List.of(this));
+    return handler;
+  }
+
+  void seal() {
+    if (handler == null) {
+      return;
+    }
+    if (isPhysical || spacing != null || type != Boolean.class) {
+      throw owner.error(
+          "the watchdog " + name + " must be a logical action with no type or spacing");
+    }
+    if (!handler.sources.isEmpty() || handler.deadline != null) {
+      throw owner.error(handler + " can have no source or deadline");
+    }
+    for (Element effect : handler.effects) {
+      if (!(effect instanceof Action<?> action) || action.handler != null) {
+        throw owner.error(
+            handler
+                + " cannot affect "
+                + effect
+                + ": do that in a reaction that "
+                + name
+                + " triggers");
+      }
+    }
+    handler.seal();
   }
 }

@@ -9,6 +9,7 @@ import dev.thunkgraph.hashing.identity.Fingerprints;
 import dev.thunkgraph.hashing.state.Code;
 import dev.thunkgraph.hashing.state.Composite;
 import dev.thunkgraph.reactors.state.MutableValues;
+import dev.thunkgraph.reactors.state.PreambleNames;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -96,17 +97,24 @@ final class ClassHashes {
         add(connection, connection.mode);
         addSpan(connection.delay);
       }
-      for (Reaction<?> reaction : type.reactions) {
-        add(reaction, reaction.mode, reaction.triggers, reaction.sources, reaction.effects);
-        add(reaction.transitions, reaction.creates, reaction.isPure);
-        addSpan(reaction.deadline);
-        for (Reaction.Source source : Arrays.asList(reaction.bodySource, reaction.handlerSource)) {
-          add(source == null ? null : source.arguments());
-          addCode(source == null ? null : source.code());
-        }
-      }
+      type.reactions.forEach(this::addReaction);
       add(type.version != null || code.isEmpty() ? type.version : fingerprint());
       return Digest.SHA256.hash(Value.of(parts).toBytes());
+    }
+
+    private void addReaction(Reaction<?> reaction) {
+      add(reaction, reaction.mode, reaction.triggers, reaction.sources, reaction.effects);
+      add(reaction.transitions, reaction.creates, reaction.isPure);
+      addSpan(reaction.deadline);
+      for (Reaction.Source source : Arrays.asList(reaction.bodySource, reaction.handlerSource)) {
+        // Which declarations a body takes is part of its code.
+        add(source == null || type.version != null ? null : source.arguments());
+        addCode(source == null ? null : source.code());
+      }
+    }
+
+    private static String nameOf(Class<?> valueType) {
+      return PreambleNames.withoutHash(valueType.getName());
     }
 
     private Hash fingerprint() {
@@ -133,21 +141,24 @@ final class ClassHashes {
     private void addElement(Element element) {
       add(element.getClass().getSimpleName(), element, element.mode);
       if (element instanceof Parameter<?> parameter) {
-        add(parameter.type.getName());
+        add(nameOf(parameter.type));
         addExpression(parameter.byDefault);
       } else if (element instanceof Port<?> port) {
-        add(port.type.getName(), port.isInput);
+        add(nameOf(port.type), port.isInput);
         addExpression(port.child == null ? port.width : null);
       } else if (element instanceof State<?> state) {
-        add(state.type.getName(), state.resets);
+        add(nameOf(state.type), state.resets);
         addExpression(state.initial);
       } else if (element instanceof Timer timer) {
         addSpan(timer.offset);
         addSpan(timer.period);
       } else if (element instanceof Action<?> action) {
-        add(action.type.getName(), action.isPhysical, action.policy);
+        add(nameOf(action.type), action.isPhysical, action.policy);
         addSpan(action.delay);
         addSpan(action.spacing);
+        if (action.handler != null) {
+          addReaction(action.handler);
+        }
       } else if (element instanceof Child child) {
         addExpression(child.width);
         add(child.arguments.keySet());

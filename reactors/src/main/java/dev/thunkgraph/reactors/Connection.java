@@ -13,6 +13,7 @@ public final class Connection {
   final List<Port<?>> to;
   @Nullable TimeExpression delay;
   boolean repeats;
+  boolean isPhysical;
   @Nullable String place;
 
   Connection(
@@ -49,6 +50,17 @@ public final class Connection {
     return this;
   }
 
+  /**
+   * Makes it physical: a value arrives at the physical time when it was sent, plus the delay. It
+   * breaks a cycle.
+   */
+  public Connection physical() {
+    owner.checkOpen();
+    isPhysical = true;
+    delay = delay == null ? TimeExpression.ZERO : delay;
+    return this;
+  }
+
   /** Repeats the sources until every target has one. */
   public Connection repeated() {
     owner.checkOpen();
@@ -64,7 +76,10 @@ public final class Connection {
 
   @Override
   public String toString() {
-    return "the connection " + (repeats ? "(" + list(from) + ")+" : list(from)) + " -> " + list(to);
+    return "the connection "
+        + (repeats ? "(" + list(from) + ")+" : list(from))
+        + (isPhysical ? " ~> " : " -> ")
+        + list(to);
   }
 
   private static String list(List<Port<?>> ports) {

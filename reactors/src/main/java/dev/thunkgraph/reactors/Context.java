@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * only on the body's thread and until the body returns. Touching what the reaction has not declared
  * throws a {@link ProgramException}.
  */
-public sealed class Context permits Mutation {
+public sealed class Context permits Mutation, WatchdogContext {
   final DefinedInstance instance;
   final Reaction<?> reaction;
 
@@ -34,6 +34,11 @@ public sealed class Context permits Mutation {
 
   final void close() {
     isOpen = false;
+  }
+
+  /** What guards the state of an instance that has watchdogs. */
+  final Object monitor() {
+    return instance;
   }
 
   final void checkOpen() {
@@ -56,7 +61,7 @@ public sealed class Context permits Mutation {
     return instance.layout.singleSlot[element.id];
   }
 
-  private int toWrite(Element element) {
+  final int toWrite(Element element) {
     if (!isOpen || !ElementSet.has(reaction.writable, element)) {
       throw undeclared(element, true);
     }
@@ -248,18 +253,14 @@ public sealed class Context permits Mutation {
   }
 
   /** As {@link #schedule(Action, Duration, Object)}, with the delay in ticks. */
-  public final <T> void scheduleIn(Action<T> action, long ticks, T value) {
+  public <T> void scheduleIn(Action<T> action, long ticks, T value) {
     toWrite(action);
     EventSource eventSource = instance.eventSources[action.index];
     long delay = Ticks.sum(eventSource.delay, action.checkDelay(ticks));
-    long due = Ticks.sum(instance.timeIn(action.mode), action.isPhysical ? fromNow(delay) : delay);
+    long due =
+        Ticks.sum(
+            instance.timeIn(action.mode), action.isPhysical ? instance.run.fromNow(delay) : delay);
     addEvent(eventSource, due, action.checked(value, action.type));
-  }
-
-  /** How far a delay that counts from physical time reaches past this tag. */
-  private long fromNow(long delay) {
-    long due = Ticks.sum(instance.run.physicalTime.getAsLong(), delay);
-    return due == Ticks.NEVER ? due : Math.max(0, due - instance.run.time);
   }
 
   void addEvent(EventSource eventSource, long due, Object value) {
@@ -283,6 +284,10 @@ public sealed class Context permits Mutation {
     if (byReset == null) {
       throw error(reaction + " enters " + mode + ", which it does not declare as an effect");
     }
+    requestMode(mode, byReset);
+  }
+
+  void requestMode(Mode mode, boolean byReset) {
     instance.requestMode(mode.index, byReset);
   }
 
@@ -292,16 +297,16 @@ public sealed class Context permits Mutation {
     instance.run.requestStop();
   }
 
-  public final Tag tag() {
+  public Tag tag() {
     return instance.run.tag();
   }
 
   /** Logical time since the start, at one nanosecond a tick. */
-  public final Duration elapsed() {
+  public Duration elapsed() {
     return Duration.ofNanos(instance.run.time);
   }
 
-  public final long microstep() {
+  public long microstep() {
     return instance.run.microstep;
   }
 

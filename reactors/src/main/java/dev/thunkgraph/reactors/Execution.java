@@ -52,9 +52,10 @@ public final class Execution implements AutoCloseable {
             stopwatch::ticks,
             () -> LockSupport.unpark(driver));
     run.tracer = launch.onFiring;
+    run.onChange = launch.onChange;
     run.topLevelFactory = launch.topLevelFactory;
     if (launch.onFiring == null && launch.parallelism != Launch.Parallelism.NEVER) {
-      run.useWorkers(launch.parallelism == Launch.Parallelism.ALWAYS);
+      run.useWorkers(launch.parallelism == Launch.Parallelism.ALWAYS, launch.workers);
     }
     if (launch.name != null && snapshot == null) {
       launch.program.hashAhead(run.graph);

@@ -131,7 +131,7 @@ final class Formula<T> implements Expression<T> {
     }
     if (value instanceof String text && type == Duration.class) {
       try {
-        return Duration.ofNanos(Ticks.parse(text));
+        return Duration.ofNanos(Ticks.parseValue(text));
       } catch (IllegalArgumentException e) {
         throw new ProgramException(place.get() + ": " + e.getMessage(), e);
       }

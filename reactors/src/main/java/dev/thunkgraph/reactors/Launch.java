@@ -29,6 +29,8 @@ public final class Launch {
   long timeout = Ticks.NEVER;
   boolean keepsAlive;
   Parallelism parallelism = Parallelism.WHEN_IT_PAYS;
+  int workers = Integer.MAX_VALUE;
+  @Nullable Consumer<String> onChange;
   @Nullable Consumer<PortEvent> onOutput;
   Consumer<Refusal> onRefusal = refusal -> System.err.println(refusal);
   @Nullable Consumer<Firing> onFiring;
@@ -49,6 +51,8 @@ public final class Launch {
     copy.timeout = timeout;
     copy.keepsAlive = keepsAlive;
     copy.parallelism = parallelism;
+    copy.workers = workers;
+    copy.onChange = onChange;
     copy.onOutput = onOutput;
     copy.onRefusal = onRefusal;
     copy.onFiring = onFiring;
@@ -93,6 +97,24 @@ public final class Launch {
 
   public Launch parallelism(Parallelism parallelism) {
     this.parallelism = parallelism;
+    return this;
+  }
+
+  /** The most reactions that may run at once, if that is less than the engine's threads. */
+  public Launch workers(int workers) {
+    if (workers < 1) {
+      throw new IllegalArgumentException("a run needs at least 1 worker, not " + workers);
+    }
+    this.workers = workers;
+    return this;
+  }
+
+  /**
+   * Lets it resume a checkpoint that was taken with other arguments, or with other code whose state
+   * has the same shape. State and pending events are kept. The listener is told what differs.
+   */
+  public Launch allowChanges(Consumer<String> listener) {
+    onChange = listener;
     return this;
   }
 
@@ -164,7 +186,8 @@ public final class Launch {
   /**
    * An execution that goes on from a checkpoint.
    *
-   * @throws ProgramException if that is of another program, or a class has changed since
+   * @throws ProgramException if that is of another program, or if it has changed since and {@link
+   *     #allowChanges} does not cover that
    */
   public Execution resume(Tree checkpoint) {
     engine.store().contents().hold(checkpoint);

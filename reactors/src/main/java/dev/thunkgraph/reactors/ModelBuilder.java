@@ -74,7 +74,8 @@ final class ModelBuilder {
 
   private void add(Element element, ClassModel model) {
     if (element instanceof Parameter<?> it) {
-      model.parameters.add(new ParameterModel(it.name, it.index, classes.isStructural(it)));
+      model.parameters.add(
+          new ParameterModel(it.name, it.index, it.type, classes.isStructural(it)));
     } else if (element instanceof Port<?> it) {
       addPort(it, model);
     } else if (element instanceof State<?> it) {
@@ -92,7 +93,14 @@ final class ModelBuilder {
     } else if (element instanceof Action<?> it) {
       model.events.add(
           new EventModel.OfAction(
-              it.id, it.name, it.mode, delay(it.delay), delayOrNull(it.spacing), it.policy));
+              it.id,
+              it.name,
+              it.mode,
+              delay(it.delay),
+              delayOrNull(it.spacing),
+              it.policy,
+              it.type,
+              it.handler));
     } else {
       model.children.put(element.name, child((Child) element, model));
     }
@@ -106,6 +114,7 @@ final class ModelBuilder {
               port.id,
               port.name,
               port.isInput,
+              port.type,
               width(port, port.width),
               value -> port.checked(value, port.type));
       (port.isInput ? model.inputs : model.outputs).add(own);
@@ -154,9 +163,9 @@ final class ModelBuilder {
         uses(reaction.triggers),
         uses(reaction.sources),
         uses(reaction.effects),
-        reaction.body,
+        reaction.bodyToRun(),
         delayOrNull(reaction.deadline),
-        reaction.handler);
+        reaction.handlerToRun());
   }
 
   private static List<ReactionModel.Use> uses(List<?> declared) {
@@ -175,7 +184,7 @@ final class ModelBuilder {
         connection.mode,
         references(connection.from),
         references(connection.to),
-        delayOrNull(connection.delay),
+        connection.delay == null ? null : new Delay(connection.delay::ticks, connection.isPhysical),
         connection.repeats,
         connection.place == null ? connection.owner.place : connection.place);
   }
@@ -195,7 +204,7 @@ final class ModelBuilder {
   }
 
   private static Delay delay(TimeExpression span) {
-    return new Delay(span::ticks);
+    return new Delay(span::ticks, false);
   }
 
   private static @Nullable Delay delayOrNull(@Nullable TimeExpression span) {

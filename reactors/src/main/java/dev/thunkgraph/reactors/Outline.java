@@ -125,7 +125,8 @@ public final class Outline {
 
   private void addConnection(Connection it) {
     boolean isDelayed = it.delay != null;
-    String note = it.delay == null ? "" : "after " + time(it.delay);
+    String note =
+        it.delay == null ? "" : (it.isPhysical ? "physical, after " : "after ") + time(it.delay);
     boolean arePaired =
         Stream.concat(it.from.stream(), it.to.stream()).allMatch(Outline::hasOneChannel);
     if (!it.from.isEmpty()
@@ -253,7 +254,8 @@ public final class Outline {
       return node(
           Kind.ACTION,
           it.name,
-          (it.isPhysical ? "physical, " : "logical, ") + time(it.delay),
+          (it.handler != null ? "watchdog, " : it.isPhysical ? "physical, " : "logical, ")
+              + time(it.delay),
           it.mode,
           box);
     }

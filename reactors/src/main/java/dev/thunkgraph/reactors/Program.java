@@ -13,6 +13,7 @@ import dev.thunkgraph.reactors.model.PortModel;
 import dev.thunkgraph.reactors.plan.ClassLayout;
 import dev.thunkgraph.reactors.plan.LayoutChecker;
 import dev.thunkgraph.reactors.plan.Member;
+import dev.thunkgraph.reactors.plan.PortOrders;
 import dev.thunkgraph.reactors.runtime.DefinedInstance;
 import dev.thunkgraph.reactors.runtime.ExecutableProgram;
 import dev.thunkgraph.strategies.Engine;
@@ -154,6 +155,15 @@ public final class Program {
     graph.offer(() -> hashes.of(main()));
   }
 
+  /**
+   * The total port orders that the program's parents give the instances of its classes, until they
+   * mutate. An order lists for each level the inputs that become known at it, and then the outputs
+   * that become final.
+   */
+  public Map<ReactorClass, Set<List<List<String>>>> portOrders() {
+    return PortOrders.beneath(root.layout);
+  }
+
   /** Sets up a run in an engine's graph. */
   public Launch on(Engine engine) {
     return new Launch(this, engine);
@@ -244,6 +254,21 @@ public final class Program {
     }
 
     @Override
+    public boolean hasDeadlines() {
+      return classes.haveDeadlines();
+    }
+
+    @Override
+    @SuppressWarnings("unchecked")
+    public List<Object> handle(DefinedInstance instance, Reaction<?> handler, Tag expiry)
+        throws Exception {
+      WatchdogContext context = new WatchdogContext(instance, handler, expiry);
+      ((Body<Context>) handler.body).run(context);
+      context.close();
+      return List.copyOf(context.requests);
+    }
+
+    @Override
     @SuppressWarnings("unchecked")
     public void react(DefinedInstance instance, Reaction<?> reaction, Body<?> body)
         throws Exception {
@@ -256,10 +281,13 @@ public final class Program {
     @SuppressWarnings("unchecked")
     public void mutate(DefinedInstance instance, Reaction<?> mutation, Body<?> body)
         throws Exception {
-      Mutation context = new Mutation(instance, mutation);
-      ((Body<Mutation>) body).run(context);
-      context.close();
-      context.transaction.commit();
+      // The handler of a watchdog must not run meanwhile.
+      synchronized (instance) {
+        Mutation context = new Mutation(instance, mutation);
+        ((Body<Mutation>) body).run(context);
+        context.close();
+        context.transaction.commit();
+      }
     }
   }
 }

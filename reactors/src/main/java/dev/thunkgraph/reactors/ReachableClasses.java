@@ -1,6 +1,7 @@
 package dev.thunkgraph.reactors;
 
 import dev.thunkgraph.graph.Operator;
+import dev.thunkgraph.reactors.state.PreambleNames;
 import java.lang.reflect.Method;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -106,6 +107,14 @@ final class ReachableClasses {
         if (event instanceof Action<?> action && action.isPhysical) {
           return Optional.of(action + " of " + type + " is a physical action");
         }
+        if (event instanceof Action<?> action && action.handler != null) {
+          return Optional.of(action + " of " + type + " is a watchdog");
+        }
+      }
+      for (Connection connection : type.connections) {
+        if (connection.isPhysical) {
+          return Optional.of(connection + " of " + type + " is physical");
+        }
       }
     }
     return Optional.empty();
@@ -115,6 +124,17 @@ final class ReachableClasses {
     for (ReactorClass type : all) {
       for (Element event : type.events) {
         if (event instanceof Action<?> action && action.isPhysical) {
+          return true;
+        }
+      }
+    }
+    return false;
+  }
+
+  boolean haveDeadlines() {
+    for (ReactorClass type : all) {
+      for (Reaction<?> reaction : type.reactions) {
+        if (reaction.deadline != null) {
           return true;
         }
       }
@@ -165,7 +185,7 @@ final class ReachableClasses {
           // The next loader may have it.
         }
       }
-      return Optional.empty();
+      return PreambleNames.successorOf(name, loaders);
     };
   }
 

@@ -21,6 +21,9 @@ public final class Reaction<C extends Context> {
   /** The user's function, method or operator, and what it is applied to. */
   record Source(Object code, List<?> arguments) {}
 
+  /** The index of the handler of a watchdog, which is not among the reactions of its class. */
+  static final int OF_A_WATCHDOG = -1;
+
   final ReactorClass owner;
   final int index;
   final int mode;
@@ -46,9 +49,9 @@ public final class Reaction<C extends Context> {
 
   @Nullable Element[] writable = {};
 
-  Reaction(ReactorClass owner, int mode, boolean isMutation, List<Trigger> triggers) {
+  Reaction(ReactorClass owner, int index, int mode, boolean isMutation, List<Trigger> triggers) {
     this.owner = owner;
-    this.index = owner.reactions.size();
+    this.index = index;
     this.mode = mode;
     this.isMutation = isMutation;
     this.triggers = triggers;
@@ -241,6 +244,29 @@ public final class Reaction<C extends Context> {
     writable = ElementSet.of(effects);
   }
 
+  Body<C> bodyToRun() {
+    return exclusive(body);
+  }
+
+  Body<C> handlerToRun() {
+    return exclusive(handler);
+  }
+
+  /**
+   * The handler of a watchdog may run on another thread, but never beside a reaction of its
+   * instance.
+   */
+  private Body<C> exclusive(Body<C> code) {
+    if (!owner.hasWatchdogs) {
+      return code;
+    }
+    return context -> {
+      synchronized (context.monitor()) {
+        code.run(context);
+      }
+    };
+  }
+
   boolean isDeclaredPure() {
     return isPure || owner.isPure || bodySource == null;
   }
@@ -252,6 +278,8 @@ public final class Reaction<C extends Context> {
 
   @Override
   public String toString() {
-    return (isMutation ? "mutation " : "reaction ") + (index + 1);
+    return index == OF_A_WATCHDOG
+        ? "the handler of " + triggers.get(0)
+        : (isMutation ? "mutation " : "reaction ") + (index + 1);
   }
 }

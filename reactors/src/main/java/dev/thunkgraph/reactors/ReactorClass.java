@@ -57,6 +57,7 @@ public final class ReactorClass extends Scope {
   Reactor.@Nullable Factory factory;
   @Nullable String version;
   boolean isPure;
+  boolean hasWatchdogs;
 
   /** What the messages of its errors start with. */
   String place = "";
@@ -303,6 +304,11 @@ public final class ReactorClass extends Scope {
       throw error("a native reactor declares only parameters and ports");
     }
     reactions.forEach(Reaction::seal);
+    for (Element event : events) {
+      if (event instanceof Action<?> action) {
+        action.seal();
+      }
+    }
     isSealed = true;
   }
 

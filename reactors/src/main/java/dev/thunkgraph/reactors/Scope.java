@@ -135,7 +135,9 @@ public abstract sealed class Scope implements Composite permits ReactorClass, Mo
 
   private <C extends Context> Reaction<C> addReaction(boolean isMutation, Trigger[] triggers) {
     owner().checkOpen();
-    Reaction<C> reaction = new Reaction<>(owner(), modeIndex(), isMutation, List.of(triggers));
+    Reaction<C> reaction =
+        new Reaction<>(
+            owner(), owner().reactions.size(), modeIndex(), isMutation, List.of(triggers));
     owner().reactions.add(reaction);
     return reaction;
   }

@@ -164,6 +164,31 @@ class ShellsTest {
   }
 
   @Test
+  void afterACheapStartTheSecondSlowTagRunsAtOnce() {
+    CyclicBarrier meeting = new CyclicBarrier(2);
+    ReactorClass worker = new ReactorClass("Worker");
+    worker
+        .reaction(worker.timer("t", ms(1), ms(1)))
+        .runs(
+            r -> {
+              if (r.elapsed().equals(ms(500))) {
+                Thread.sleep(1);
+              } else if (r.elapsed().equals(ms(501))) {
+                meeting.await();
+                see(r, "met");
+              }
+            });
+    ReactorClass main = new ReactorClass("Main");
+    main.bank("workers", worker, 2);
+    try (Engine engine = Engine.builder().threads(2).build()) {
+      Observed.take();
+      Program.of(main).on(engine).fast().timeout(ms(501)).run();
+    }
+
+    assertThat(Observed.take()).containsExactly("(501,0) met", "(501,0) met");
+  }
+
+  @Test
   void ofSeveralFailuresAtOnceTheFirstInOrderIsReported() {
     CountDownLatch secondHasFailed = new CountDownLatch(1);
     ReactorClass worker = new ReactorClass("Worker");

@@ -106,7 +106,9 @@ final class ReactorCheckCommand extends ReactorFileCommand {
               "pure",
               program.impurity().isEmpty(),
               "interfaces",
-              interfaces),
+              interfaces,
+              "portOrders",
+              portOrders(program, types)),
           out);
       return;
     }
@@ -125,6 +127,13 @@ final class ReactorCheckCommand extends ReactorFileCommand {
             + (hasMain
                 ? program.instances() + instances + " at the start"
                 : "and no main reactor"));
+  }
+
+  private static Map<String, Object> portOrders(Program program, List<ReactorClass> types) {
+    Map<ReactorClass, Set<List<List<String>>>> all = program.portOrders();
+    Map<String, Object> byName = new LinkedHashMap<>();
+    types.forEach(type -> byName.put(type.name(), all.getOrDefault(type, Set.of())));
+    return byName;
   }
 
   private void reportFailure(ProgramException error) throws IOException {

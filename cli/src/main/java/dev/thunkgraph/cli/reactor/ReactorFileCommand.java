@@ -39,6 +39,8 @@ abstract class ReactorFileCommand extends Subcommand {
       description = "Give a parameter of the main reactor a value.")
   final Map<String, String> settings = new TreeMap<>();
 
+  private boolean hasPrintedNotes;
+
   /** Whether the file is Lingua Franca or an object, and so not JSON. */
   final boolean isCompiled() throws IOException {
     if (Files.readAttributes(file, BasicFileAttributes.class).isDirectory()) {
@@ -59,7 +61,12 @@ abstract class ReactorFileCommand extends Subcommand {
   }
 
   final LfProgram compile(Engine engine) throws IOException {
-    return LfProgram.compile(engine, file, classPath());
+    LfProgram compiled = LfProgram.compile(engine, file, classPath());
+    if (!hasPrintedNotes) {
+      compiled.notes().forEach(note -> err.println("thunk: " + note));
+    }
+    hasPrintedNotes = true;
+    return compiled;
   }
 
   /** For a subcommand that needs an engine for nothing else. */

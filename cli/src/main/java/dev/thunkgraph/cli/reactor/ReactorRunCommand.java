@@ -27,8 +27,11 @@ import java.io.PrintStream;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.concurrent.CancellationException;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -78,7 +81,10 @@ final class ReactorRunCommand extends ReactorFileCommand {
       description = "Go on from this file's last checkpoint, if its last run did not finish.")
   private boolean resume;
 
-  @Option(names = "--from", paramLabel = "REF", description = "Fork from a checkpoint.")
+  @Option(
+      names = "--from",
+      paramLabel = "REF",
+      description = "Fork from a checkpoint, also with another --set or edited code.")
   private @Nullable String from;
 
   @Option(
@@ -98,8 +104,9 @@ final class ReactorRunCommand extends ReactorFileCommand {
   @Option(
       names = {"-j", "--jobs"},
       paramLabel = "N",
-      description = "How many reactions may run at once (default: one for each core).")
-  private int jobs = Runtime.getRuntime().availableProcessors();
+      description =
+          "How many reactions may run at once (default: the file's workers, or one for each core).")
+  private @Nullable Integer jobs;
 
   @Override
   public int run() throws IOException, InterruptedException {
@@ -109,18 +116,31 @@ final class ReactorRunCommand extends ReactorFileCommand {
     PrintStream standardOutput = System.out;
     // What bodies print is a result, unless that is to be JSON.
     System.setOut(json ? err : new PrintStream(out, true, StandardCharsets.UTF_8));
-    try (Engine engine = engineFor("run").threads(jobs).build()) {
-      ProgramFile loaded = read != null ? read : load(compile(engine), engine);
-      if (clusterFolder != null) {
-        return federate(clusterFolder, loaded, engine, report);
+    try {
+      // Only a compiled file tells that it wants more workers than there are cores.
+      for (int threads = jobs != null ? jobs : Runtime.getRuntime().availableProcessors(); ; ) {
+        try (Engine engine = engineFor("run").threads(threads).build()) {
+          ProgramFile loaded = read != null ? read : load(compile(engine), engine);
+          if (jobs != null || loaded.workers().orElse(1) <= threads) {
+            return run(loaded, engine, report);
+          }
+          threads = loaded.workers().orElseThrow();
+        }
       }
-      Program program = loaded.program(loaded.arguments(settings));
-      return replay
-          ? replay(program, engine, report)
-          : execute(configure(loaded.configure(program.on(engine)), report), engine, report);
     } finally {
       System.setOut(standardOutput);
     }
+  }
+
+  private int run(ProgramFile loaded, Engine engine, ReactorReport report)
+      throws IOException, InterruptedException {
+    if (clusterFolder != null) {
+      return federate(clusterFolder, loaded, engine, report);
+    }
+    Program program = loaded.program(loaded.arguments(settings));
+    return replay
+        ? replay(program, engine, report)
+        : execute(loaded, program.on(engine), engine, report);
   }
 
   private ProgramFile load(LfProgram compiled, Engine engine) throws IOException {
@@ -134,7 +154,7 @@ final class ReactorRunCommand extends ReactorFileCommand {
     try (Cluster cluster = Cluster.connect(folder);
         Federation federation =
             Federation.of(cluster, engine, loaded, loaded.arguments(settings))) {
-      return execute(configure(loaded.configure(federation.launch()), report), engine, report);
+      return execute(loaded, federation.launch(), engine, report);
     }
   }
 
@@ -143,7 +163,7 @@ final class ReactorRunCommand extends ReactorFileCommand {
       throw new UsageException(
           "--replay runs one thunk and --cluster a federation: give one of them");
     }
-    if (jobs < 1) {
+    if (jobs != null && jobs < 1) {
       throw new UsageException("-j needs a number from 1 up, not " + jobs);
     }
     if (resume && from != null) {
@@ -190,6 +210,12 @@ final class ReactorRunCommand extends ReactorFileCommand {
     if (fast) {
       launch.fast();
     }
+    if (jobs != null) {
+      launch.workers(jobs == 1 ? 1 : Integer.MAX_VALUE);
+    }
+    if (from != null) {
+      launch.allowChanges(change -> err.println("thunk: " + change));
+    }
     if (trace) {
       launch.onFiring(err::println);
     }
@@ -211,14 +237,17 @@ final class ReactorRunCommand extends ReactorFileCommand {
     return new Tag(ticks(until, "--until", 0).orElseThrow(), Long.MAX_VALUE);
   }
 
-  private int execute(Launch launch, Engine engine, ReactorReport report)
+  private int execute(ProgramFile loaded, Launch launch, Engine engine, ReactorReport report)
       throws IOException, InterruptedException {
     String name = file.toRealPath() + (settings.isEmpty() ? "" : " " + settings);
     Optional<Tree> start =
         resume ? NamedCheckpoints.latest(engine, name) : checkpointToFork(engine);
-    launch.savedAs(name);
+    configure(loaded.configure(launch), report).savedAs(name);
     try (Execution execution = start.map(launch::resume).orElseGet(launch::start)) {
-      start.ifPresent(tree -> report.resumed(execution.tag(), tree));
+      if (start.isPresent()) {
+        checkTimes(execution.tag(), execution.hasEnded(), loaded.timeout());
+        report.resumed(execution.tag(), start.get());
+      }
       boolean isInterrupted = false;
       try {
         if (until == null) {
@@ -245,6 +274,36 @@ final class ReactorRunCommand extends ReactorFileCommand {
     }
   }
 
+  /** Refuses an end that lies before a checkpoint, or after one that has shut down. */
+  private void checkTimes(Tag saved, boolean hasEnded, OptionalLong timeoutOfFile) {
+    Map<String, Long> ends = new LinkedHashMap<>();
+    ticks(until, "--until", 0).ifPresent(time -> ends.put("--until ", time));
+    ticks(timeout, "--timeout", 0)
+        .ifPresentOrElse(
+            time -> ends.put("--timeout ", time),
+            () -> timeoutOfFile.ifPresent(time -> ends.put("the file's timeout of ", time)));
+    Map.Entry<String, Long> first =
+        ends.entrySet().stream().min(Map.Entry.comparingByValue()).orElse(null);
+    if (first == null) {
+      return;
+    }
+    String end = first.getKey() + Ticks.format(first.getValue());
+    if (first.getValue() < saved.time()) {
+      throw new UsageException(
+          end
+              + " lies before the checkpoint, which is of "
+              + saved
+              + ": give a later time, or an earlier checkpoint");
+    }
+    if (first.getValue() > saved.time() && hasEnded) {
+      throw new UsageException(
+          end
+              + " cannot be reached: the program shut down at "
+              + saved
+              + ", before the checkpoint. Fork from a run that paused with --until");
+    }
+  }
+
   private boolean save(Execution execution) {
     try {
       execution.checkpoint();
@@ -257,13 +316,17 @@ final class ReactorRunCommand extends ReactorFileCommand {
 
   private int replay(Program program, Engine engine, ReactorReport report)
       throws IOException, InterruptedException {
+    Optional<Tree> start = checkpointToFork(engine);
     Thunk<Advance> thunk =
-        checkpointToFork(engine)
+        start
             .map(tree -> program.advance(Thunk.value(tree), limit(), List.of()))
             .orElseGet(() -> program.advance(limit(), List.of()));
     long executed = engine.stats().executed();
     try {
       Advance advance = engine.force(thunk);
+      if (start.equals(Optional.of(advance.snapshot()))) {
+        checkTimes(advance.tag(), advance.hasEnded(), OptionalLong.empty());
+      }
       advance.outputs().forEach(report::output);
       advance.refusals().forEach(report::refused);
       report.saved(advance.tag(), advance.snapshot());

@@ -30,6 +30,7 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
 
 /** A blueprint as a program of the real runtime. */
 @SuppressWarnings("unchecked")
@@ -152,6 +153,11 @@ final class Built {
                 reaction.resumes((Mode) scope(type, target));
               }
             });
+    // Deadlines that are never missed change only the order of unrelated reactions.
+    int days = Math.floorMod(Objects.hash(blueprint.seed(), type.name(), index), 8);
+    if (blueprint.seed() % 3 == 0 && days > 4) {
+      reaction.deadline(Duration.ofDays(days), late -> {});
+    }
     reaction.runs(context -> Script.run(blueprint, kind, index, new Real(type, context)));
   }
 

@@ -49,7 +49,9 @@ public final class HostedReactor implements Reactor {
             engine::force,
             host::physicalTime,
             host::wake);
-    run.useWorkers(false);
+    run.useWorkers(false, Integer.MAX_VALUE);
+    // The parent has decided whether the program may differ from its checkpoint.
+    run.onChange = change -> {};
     ClassLayout layout = program.layouts().of(program.modelOf(host.type()), parameters);
     Member member = new Member(Member.SELF, host.path(), layout, null, host.bankIndex());
     order = layout.allAtOnce;

@@ -92,6 +92,19 @@ final class ClassJsonReader {
     for (LocatedJson reaction : node.items("reactions")) {
       reaction.declare(() -> new ReactionJsonReader(this, reaction).read());
     }
+    for (LocatedJson scope : scopes.values()) {
+      scope
+          .members("actions")
+          .forEach(
+              (name, it) -> {
+                if (has(it, "watchdog")) {
+                  it.declare(
+                      () ->
+                          new ReactionJsonReader(this, it.get("watchdog"))
+                              .readHandler((Action<?>) named(name)));
+                }
+              });
+    }
     node.find("native").ifPresent(it -> it.declare(() -> type.implementedBy(java.method(it))));
     node.find("version").ifPresent(it -> type.version(it.text()));
     if (node.flag("external")) {
@@ -152,7 +165,7 @@ final class ClassJsonReader {
   }
 
   private Action<?> action(Scope scope, String name, LocatedJson it) {
-    Class<Object> valueType = typeOf(it, "physical", "delay", "spacing", "policy");
+    Class<Object> valueType = typeOf(it, "physical", "delay", "spacing", "policy", "watchdog");
     if (it.isText()) {
       return scope.action(name, valueType);
     }
@@ -198,9 +211,12 @@ final class ClassJsonReader {
   }
 
   private Connection connection(Scope scope, LocatedJson it) {
-    it.allow("from", "to", "after", "repeat");
+    it.allow("from", "to", "after", "repeat", "physical");
     Connection connection = scope.connect(ports(it.get("from")), ports(it.get("to")));
     it.find("after").ifPresent(after -> connection.after(time(after)));
+    if (it.flag("physical")) {
+      connection.physical();
+    }
     return (it.flag("repeat") ? connection.repeated() : connection).at(it.place());
   }
 
@@ -253,7 +269,7 @@ final class ClassJsonReader {
 
   /** An expression in which a string is a time. */
   Expression<?> time(LocatedJson time) {
-    return time.isText() ? Expression.of(Ticks.parse(time.text())) : expression(time);
+    return time.isText() ? Expression.of(Ticks.parseValue(time.text())) : expression(time);
   }
 
   private Expression<?> expression(LocatedJson it) {
@@ -269,7 +285,7 @@ final class ClassJsonReader {
       return parameter;
     }
     if (has(it, "time")) {
-      return Expression.of(Duration.ofNanos(Ticks.parse(it.allow("time").get("time").text())));
+      return Expression.of(Duration.ofNanos(Ticks.parseValue(it.allow("time").get("time").text())));
     }
     if (has(it, "call")) {
       List<Expression<?>> operands = new ArrayList<>();

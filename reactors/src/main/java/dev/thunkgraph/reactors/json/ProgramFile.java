@@ -18,6 +18,8 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.OptionalLong;
 
 /**
@@ -27,6 +29,8 @@ import java.util.OptionalLong;
 public final class ProgramFile {
   private static final int MOST_BYTES = 64 << 20;
 
+  private static final int MOST_WORKERS = 1024;
+
   private final String name;
   private final byte[] json;
   private final ClassLoader loader;
@@ -34,12 +38,16 @@ public final class ProgramFile {
   private final Map<String, ReactorClass> classes = new LinkedHashMap<>();
   private final OptionalLong timeout;
   private final boolean isFast;
+  private final Optional<Boolean> keepsAlive;
+  private final OptionalInt workers;
 
   private ProgramFile(String name, byte[] json, LocatedJson root, ClassLoader loader) {
     this.name = name;
     this.json = json;
     this.loader = loader;
-    this.root = root.allow("$schema", "main", "timeout", "fast", "classpath", "reactors");
+    this.root =
+        root.allow(
+            "$schema", "main", "timeout", "fast", "keepalive", "workers", "classpath", "reactors");
     JavaNames java = new JavaNames(loader);
     List<ClassJsonReader> readers = new ArrayList<>();
     for (Map.Entry<String, LocatedJson> entry : root.get("reactors").members().entrySet()) {
@@ -54,6 +62,16 @@ public final class ProgramFile {
             .map(it -> it.declare(() -> OptionalLong.of(Ticks.parse(it.literal().toString()))))
             .orElse(OptionalLong.empty());
     isFast = root.flag("fast");
+    keepsAlive = root.find("keepalive").map(unused -> root.flag("keepalive"));
+    workers =
+        root.find("workers").map(it -> OptionalInt.of(workersOf(it))).orElse(OptionalInt.empty());
+  }
+
+  private static int workersOf(LocatedJson number) {
+    if (!(number.literal() instanceof Integer count) || count < 1 || count > MOST_WORKERS) {
+      throw number.error("workers is a number from 1 to " + MOST_WORKERS);
+    }
+    return count;
   }
 
   /** Reads a file. Its Java classes come from {@code classPath}, and then from its own list. */
@@ -176,9 +194,23 @@ public final class ProgramFile {
     return main;
   }
 
-  /** Gives a launch the file's {@code timeout} and {@code fast}. */
+  /** The time of the last tag, in ticks, if it gives one. */
+  public OptionalLong timeout() {
+    return timeout;
+  }
+
+  /** How many reactions may run at once, if it says. The engine needs as many threads. */
+  public OptionalInt workers() {
+    return workers;
+  }
+
+  /**
+   * Gives a launch the file's {@code timeout}, {@code fast}, {@code keepalive} and {@code workers}.
+   */
   public Launch configure(Launch launch) {
     timeout.ifPresent(launch::timeoutAt);
+    keepsAlive.ifPresent(launch::keepAlive);
+    workers.ifPresent(launch::workers);
     return isFast ? launch.fast() : launch;
   }
 }

@@ -13,7 +13,7 @@ import dev.thunkgraph.reactors.Trigger;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Declares one reaction or mutation from its JSON. */
+/** Declares one reaction, mutation or handler of a watchdog from its JSON. */
 final class ReactionJsonReader {
   private final ClassJsonReader owner;
   private final LocatedJson node;
@@ -59,6 +59,16 @@ final class ReactionJsonReader {
     node.find("body").ifPresent(body -> reaction.runs(owner.java.method(body), arguments(node)));
     node.find("operator").ifPresent(name -> apply(reaction, owner.java.constant(name)));
     return reaction;
+  }
+
+  /** Makes an action a watchdog, with this as its handler. */
+  Reaction<?> readHandler(Action<?> watchdog) {
+    Reaction<?> handler = watchdog.watchdog();
+    node.allow("effects", "body", "with")
+        .items("effects")
+        .forEach(effect -> addEffect(handler, effect.text()));
+    node.find("body").ifPresent(body -> handler.runs(owner.java.method(body), arguments(node)));
+    return handler;
   }
 
   private Trigger[] triggers(String key) {

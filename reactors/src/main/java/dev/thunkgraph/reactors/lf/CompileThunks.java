@@ -46,7 +46,7 @@ final class CompileThunks {
    *
    * @param object a packed {@link ObjectFile}, which lacks only the causality interfaces
    */
-  record Result(Blob object, int classes, int bodies, int distinctBodies) {}
+  record Result(Blob object, int classes, int bodies, int distinctBodies, List<String> notes) {}
 
   /**
    * A cache of parsed files, since an asking operator starts again each time that it has had to
@@ -109,7 +109,11 @@ final class CompileThunks {
     object.entries.put(
         ObjectFile.PREPARSED, ProgramFile.preparse(request.root, object.get(ObjectFile.PROGRAM)));
     return new Result(
-        content.put(object.pack()), linked.classes(), linked.bodies(), linked.distinctBodies());
+        content.put(object.pack()),
+        linked.classes(),
+        linked.bodies(),
+        linked.distinctBodies(),
+        linked.notes());
   }
 
   /** Created lazily, so that a program that is in the store loads no class of the compiler. */

@@ -43,14 +43,17 @@ public final class LfProgram {
   private final byte @Nullable [] preparsed;
   private final ObjectLoader loader;
   private final Counts counts;
+  private final List<String> notes;
 
   private LfProgram(
       Path file,
       ObjectFile object,
       byte @Nullable [] preparsed,
       List<Path> classPath,
-      Counts counts)
+      Counts counts,
+      List<String> notes)
       throws IOException {
+    this.notes = notes;
     this.name = file.toString();
     this.object = object;
     this.preparsed = preparsed;
@@ -80,7 +83,7 @@ public final class LfProgram {
       if (!classPath.isEmpty()) {
         ClassVersions.addClassPath(object, SourceFileReader.classPath(engine, classPath));
       }
-      return new LfProgram(file, object, null, classPath, new Counts(0, 0, 0, 0));
+      return new LfProgram(file, object, null, classPath, new Counts(0, 0, 0, 0), List.of());
     }
     CompileThunks build = new CompileThunks();
     CompileThunks.Request request =
@@ -98,12 +101,22 @@ public final class LfProgram {
             engine.stats().executed() - before);
     ObjectFile object = ObjectFile.unpack(engine.content().read(result.object()));
     return new LfProgram(
-        file, object, object.entries.remove(ObjectFile.PREPARSED), classPath, counts);
+        file,
+        object,
+        object.entries.remove(ObjectFile.PREPARSED),
+        classPath,
+        counts,
+        result.notes());
   }
 
   /** All 0 for an object. {@code compiled} takes in any other work of the engine at the time. */
   public Counts counts() {
     return counts;
+  }
+
+  /** A line, which starts with its place, for each target property and host that is ignored. */
+  public List<String> notes() {
+    return notes;
   }
 
   /** The program in the JSON form. */
@@ -155,7 +168,10 @@ public final class LfProgram {
   public byte[] toObject() {
     ObjectFile whole = new ObjectFile();
     whole.entries.putAll(object.entries);
-    whole.entries.put(ObjectFile.INTERFACES, ExportInterfaces.of(object, load(), name));
+    ProgramFile loaded = load();
+    Program exports = checkExports(loaded);
+    whole.entries.put(ObjectFile.INTERFACES, ExportInterfaces.of(object, loaded, exports));
+    whole.entries.put(ObjectFile.ORDERS, ExportInterfaces.portOrders(object, loaded, exports));
     return whole.toBytes();
   }
 }

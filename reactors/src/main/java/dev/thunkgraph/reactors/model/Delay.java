@@ -9,8 +9,12 @@ import java.util.function.ToLongFunction;
 public final class Delay {
   private final ToLongFunction<Object[]> ticks;
 
-  public Delay(ToLongFunction<Object[]> ticks) {
+  /** Whether it counts from physical time, as that of a physical connection does. */
+  public final boolean isPhysical;
+
+  public Delay(ToLongFunction<Object[]> ticks, boolean isPhysical) {
     this.ticks = ticks;
+    this.isPhysical = isPhysical;
   }
 
   public long ticks(Object[] parameters) {

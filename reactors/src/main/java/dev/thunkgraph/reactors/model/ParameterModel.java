@@ -6,7 +6,7 @@ package dev.thunkgraph.reactors.model;
  * @param index where its value stands in an instance's array of parameters
  * @param isStructural whether the width of a port or bank depends on it, here or in a descendant
  */
-public record ParameterModel(String name, int index, boolean isStructural) {
+public record ParameterModel(String name, int index, Class<?> type, boolean isStructural) {
   @Override
   public String toString() {
     return name;

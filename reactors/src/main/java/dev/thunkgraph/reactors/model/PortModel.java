@@ -13,6 +13,7 @@ public record PortModel(
     int id,
     String name,
     boolean isInput,
+    Class<?> type,
     Function<Object[], Object> width,
     UnaryOperator<Object> check) {
   @Override

@@ -266,13 +266,14 @@ public final class ClassLayout {
         : port.name() + "[" + (slot - firstSlot[port.id()]) + "]";
   }
 
-  /** The slot of a channel, from its {@linkplain #nameOf name}. */
+  /**
+   * The slot of a channel, from its {@linkplain #nameOf name}; -1 if there is none of that name.
+   */
   public int slotOf(String name) {
     int bracket = name.indexOf('[');
-    PortModel port =
-        requireNonNull(type.portsByName.get(bracket < 0 ? name : name.substring(0, bracket)));
-    return firstSlot[port.id()]
-        + (bracket < 0 ? 0 : Integer.parseInt(name, bracket + 1, name.length() - 1, 10));
+    PortModel port = type.portsByName.get(bracket < 0 ? name : name.substring(0, bracket));
+    int channel = bracket < 0 ? 0 : Integer.parseInt(name, bracket + 1, name.length() - 1, 10);
+    return port == null || channel >= widths[port.id()] ? -1 : firstSlot[port.id()] + channel;
   }
 
   /**

@@ -87,6 +87,20 @@ public final class InstanceStructure {
     return plans;
   }
 
+  /** Whether no output depends on more than its class's interface says. It throws for a cycle. */
+  public boolean keepsToInterface() {
+    for (ReactionPlan plan : ReactionPlan.ofEachMode(layout, members, wires, layout.allAtOnce)) {
+      for (int output = 0; output < layout.dependencies.length; output++) {
+        if (ChannelSets.firstOutside(
+                plan.slots[layout.inputs + output].inputs, layout.dependencies[output])
+            >= 0) {
+          return false;
+        }
+      }
+    }
+    return true;
+  }
+
   /** A new member with an unused index. The caller must then {@link #add} or {@link #remove} it. */
   public Member reserve(String name, ClassLayout inner) {
     if (freeIndices.isEmpty()) {

@@ -46,7 +46,7 @@ public final class ReactionPlan {
    * The input channels that its mutations read. Everything else runs after the mutations, and so
    * depends on these too.
    */
-  int[] inputsOfMutations = ChannelSets.NONE;
+  public int[] inputsOfMutations = ChannelSets.NONE;
 
   /** As {@link #slots}, but the vertex of an input is one that comes after the mutations. */
   private final Vertex[] sources;
@@ -109,6 +109,10 @@ public final class ReactionPlan {
       }
     }
     sort();
+  }
+
+  public boolean hasMutations() {
+    return floor > 0;
   }
 
   static ProgramException tooLarge(ClassModel type) {

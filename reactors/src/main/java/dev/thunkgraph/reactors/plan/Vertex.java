@@ -37,7 +37,7 @@ public final class Vertex {
   static final int CHILD_START = 3;
 
   public static final int CHILD_INPUT = 4;
-  static final int CHILD_OUTPUT = 5;
+  public static final int CHILD_OUTPUT = 5;
 
   /**
    * Joins several inputs of a child to the outputs that depend on them all, which saves an edge for
@@ -80,7 +80,7 @@ public final class Vertex {
   /** The reactor's input channels that it depends on. */
   int[] inputs = ChannelSets.NONE;
 
-  final List<Vertex> before = new ArrayList<>(0);
+  public final List<Vertex> before = new ArrayList<>(0);
   final List<Vertex> after = new ArrayList<>(0);
 
   /**

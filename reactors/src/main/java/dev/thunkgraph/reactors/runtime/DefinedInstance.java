@@ -71,10 +71,11 @@ public final class DefinedInstance extends Instance {
 
   private int firstActive = END;
 
-  /** How many more parallelisable steps run before {@link ParallelSteps} times one again. */
-  int stepsUntilSample;
+  /** Null unless the program has deadlines. */
+  final @Nullable DeadlineQueue deadlines;
 
-  boolean hasHeavySteps;
+  /** What {@link ParallelSteps} has measured of its children; null unless they were slow lately. */
+  ParallelSteps.@Nullable SlowSteps slowSteps;
 
   /** Keeps the compiler from dropping the loads of {@link #prefetch}. */
   @SuppressWarnings("UnusedVariable")
@@ -83,10 +84,11 @@ public final class DefinedInstance extends Instance {
   DefinedInstance(
       RunState run, @Nullable DefinedInstance parent, Member member, Object[] parameters) {
     super(run, parent, member, parameters);
-    events = new InstanceEvents(layout, parameters);
+    events = new InstanceEvents(this);
     modes = events.modes;
     eventSources = events.declaredSources();
     children = layout.members.isEmpty() ? NO_CHILDREN : new Instance[layout.members.size()];
+    deadlines = run.staleDeadlines == null ? null : new DeadlineQueue(this, run.staleDeadlines);
   }
 
   @Override
@@ -137,6 +139,9 @@ public final class DefinedInstance extends Instance {
   private void usePlan(ReactionPlan chosen) {
     plan = chosen;
     slots = chosen.slots;
+    if (deadlines != null) {
+      deadlines.invalidate();
+    }
   }
 
   /** Continues this tag with the plans that a mutation has edited or chosen. */
@@ -167,6 +172,8 @@ public final class DefinedInstance extends Instance {
         EventSource eventSource = events.sourceOf(id);
         if (eventSource.origin instanceof Wire wire) {
           ready.add(requireNonNull(plan.at(wire.to).feeder).key);
+        } else if (eventSource instanceof WatchdogSource watchdog) {
+          watchdog.expire(time);
         } else {
           fire(InstanceEvents.eventOf(id), eventSource.takeDue(time, microstep), time);
         }
@@ -236,18 +243,52 @@ public final class DefinedInstance extends Instance {
 
   @Override
   public void advance(int level) {
+    if (deadlines != null && goesByDeadline()) {
+      // No work may pass the queue.
+      limit = 0;
+      deadlines.advance(level);
+      return;
+    }
     long end = Vertex.keyAfter(level);
     limit = end;
     while (ready.first() < end) {
-      Vertex vertex = plan.vertices[Vertex.idOf(ready.take())];
-      if (vertex.reaction != null) {
-        react(vertex);
-      } else if (vertex.childVertices != null) {
-        step(vertex);
-      } else {
-        propagate(vertex);
-      }
+      execute(plan.vertices[Vertex.idOf(ready.take())]);
     }
+  }
+
+  /** A dormant instance shuts down in one go, outside its parent's order. */
+  private boolean goesByDeadline() {
+    return (signals & SignalBits.DORMANT) == 0;
+  }
+
+  void execute(Vertex vertex) {
+    if (vertex.reaction != null) {
+      react(vertex);
+    } else if (vertex.childVertices == null) {
+      propagate(vertex);
+    } else if (hasStepBeside(vertex) && run.parallelSteps != null) {
+      run.parallelSteps.step(this, vertex);
+    } else {
+      step(vertex);
+    }
+  }
+
+  /** Whether the next ready vertex is a step that can run beside this one. */
+  boolean hasStepBeside(Vertex step) {
+    return deadlines != null && goesByDeadline()
+        ? deadlines.hasStepBeside(step)
+        : isStepBeside(ready.first(), step);
+  }
+
+  boolean isStepBeside(long key, Vertex step) {
+    return Vertex.orderOf(key) == step.order()
+        && plan.vertices[Vertex.idOf(key)].childVertices != null;
+  }
+
+  Vertex takeReady() {
+    return deadlines != null && goesByDeadline()
+        ? deadlines.take()
+        : plan.vertices[Vertex.idOf(ready.take())];
   }
 
   private void propagate(Vertex vertex) {
@@ -298,6 +339,13 @@ public final class DefinedInstance extends Instance {
     return isLate ? reaction.handler() : reaction.body();
   }
 
+  /** Whether a mode, or the part outside modes, has had its first tag. Ask between tags. */
+  public boolean hasStarted(int mode) {
+    return mode == ModeModel.NONE
+        ? (signals & SignalBits.STARTUP) == 0
+        : events.modes().queues[mode].hasStarted;
+  }
+
   /** The {@link SignalBits} that the reactions of a mode see. */
   public int signalsOf(int mode) {
     if (mode == ModeModel.NONE) {
@@ -328,7 +376,11 @@ public final class DefinedInstance extends Instance {
         emit(to.slot);
       } else if (to.kind == Vertex.ARRIVAL) {
         EventSource eventSource = events.sourceOf(requireNonNull(to.wire), this);
-        schedule(eventSource, Ticks.sum(timeIn(eventSource.mode), eventSource.delay), value);
+        long delay =
+            requireNonNull(to.wire.delay).isPhysical
+                ? run.fromNow(eventSource.delay)
+                : eventSource.delay;
+        schedule(eventSource, Ticks.sum(timeIn(eventSource.mode), delay), value);
       } else {
         ready.add(to.key);
       }
@@ -385,20 +437,14 @@ public final class DefinedInstance extends Instance {
     return child;
   }
 
-  private void queueNextStep(ChildVertices childVertices, Instance child) {
+  void queueNextStep(ChildVertices childVertices, Instance child) {
     int level = child.pendingLevel();
     if (level != NOTHING_PENDING) {
       ready.add(childVertices.steps[level]);
     }
   }
 
-  private void step(Vertex step) {
-    if (Vertex.orderOf(ready.first()) == step.order()
-        && run.parallelSteps != null
-        && --stepsUntilSample < 0) {
-      run.parallelSteps.step(this, step);
-      return;
-    }
+  void step(Vertex step) {
     ChildVertices childVertices = step.childVertices();
     Instance child = activate(step);
     // A value that passes from child to child, with nothing else to do first, skips the ready

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * One timer, action or delayed wire of an instance, with its pending events. Their tags are in the
  * time of its mode. Only the earliest is entered in the mode's {@link EventQueue}.
  */
-public sealed class EventSource permits SpacedEventSource {
+public sealed class EventSource permits SpacedEventSource, WatchdogSource {
   /** Its id in the queue of its mode. */
   final int id;
 

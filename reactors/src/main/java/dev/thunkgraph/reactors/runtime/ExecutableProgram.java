@@ -4,9 +4,11 @@ import dev.thunkgraph.hashing.Hash;
 import dev.thunkgraph.reactors.Body;
 import dev.thunkgraph.reactors.Reaction;
 import dev.thunkgraph.reactors.ReactorClass;
+import dev.thunkgraph.reactors.Tag;
 import dev.thunkgraph.reactors.model.ClassModel;
 import dev.thunkgraph.reactors.plan.LayoutChecker;
 import dev.thunkgraph.reactors.plan.Member;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
 
@@ -33,6 +35,11 @@ public interface ExecutableProgram {
 
   /** Whether the body of any reaction is an operator. */
   boolean appliesOperators();
+
+  boolean hasDeadlines();
+
+  /** Runs the handler of a watchdog that expires at a tag, and returns what that asks for. */
+  List<Object> handle(DefinedInstance instance, Reaction<?> handler, Tag expiry) throws Exception;
 
   /** Runs the body or the deadline handler of a reaction. */
   void react(DefinedInstance instance, Reaction<?> reaction, Body<?> body) throws Exception;

@@ -44,24 +44,29 @@ public final class InstanceEvents extends EventQueue {
     final ArrayDeque<Integer> freeIds = new ArrayDeque<>(0);
   }
 
-  InstanceEvents(ClassLayout layout, Object[] parameters) {
+  InstanceEvents(DefinedInstance owner) {
+    ClassLayout layout = owner.layout;
     ClassModel type = layout.type;
     // Few of its own events are pending at once, as a rule.
     expect(layout.membersIn(ModeModel.NONE).size() + Math.min(type.events.size(), 3));
     modes = type.modes.isEmpty() ? null : new ModeStates(type);
     eventSources = type.events.isEmpty() ? NO_SOURCES : new EventSource[type.events.size()];
     for (int i = 0; i < eventSources.length; i++) {
-      eventSources[i] = newSource(2 * i + 2, type.events.get(i), parameters);
+      eventSources[i] = newSource(2 * i + 2, type.events.get(i), owner);
     }
   }
 
-  private EventSource newSource(int id, EventModel event, Object[] parameters) {
+  private EventSource newSource(int id, EventModel event, DefinedInstance owner) {
+    Object[] parameters = owner.parameters;
     EventQueue queue = queueOf(event.mode());
     if (!(event instanceof EventModel.OfAction action)) {
       return new EventSource(
           id, event.mode(), queue, event, ((EventModel.OfTimer) event).period().ticks(parameters));
     }
     long delay = action.delay().ticks(parameters);
+    if (action.handler() != null) {
+      return new WatchdogSource(id, queue, action, delay, owner);
+    }
     Delay spacing = action.spacing();
     return spacing == null
         ? new EventSource(id, event.mode(), queue, event, delay)

@@ -6,14 +6,17 @@ import dev.thunkgraph.graph.live.LiveGraph;
 import dev.thunkgraph.reactors.plan.Vertex;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Runs the steps of independent children on the engine's workers, once they have been measured to
- * take longer than a hand-off.
+ * take longer than a hand-off. Every batch of them is timed, so the second slow one is shared.
  *
  * <p>Steps with the same order in a plan advance different children, and an advance touches nothing
  * outside its child. The parent collects their outputs afterwards, in the usual order, so the
@@ -24,82 +27,128 @@ final class ParallelSteps {
   private static final long WORTH_SHARING_NANOS = 200_000;
 
   /**
-   * Steps are shared only after this much slow work in all, since the first slow steps are mostly
-   * class loading.
+   * The rest of a first slow batch is shared after this long, which class loading does not take.
    */
-  private static final long WARM_UP_NANOS = 50_000_000;
+  private static final long FIRST_BATCH_NANOS = 50_000_000;
 
-  private static final int STEPS_BETWEEN_SAMPLES = 64;
+  /**
+   * One slow batch is mostly class loading. So workers join the next only if it still runs after
+   * this long, and a cheap program prints in one order.
+   */
+  private static final long CONFIRMATION_NANOS = 1_000_000;
+
+  /** Slow and cheap batches may take turns. Sharing ends after this many cheap ones in a row. */
+  private static final int CHEAP_BATCHES = 8;
+
+  /** After startup, the clock is not read between so few steps. */
+  private static final int FEW_STEPS = 16;
+
+  /** The recent batches of one parent, since the first slow one. */
+  static final class SlowSteps {
+    private boolean isConfirmed;
+    private int cheapInARow;
+  }
 
   private final LiveGraph graph;
   private final boolean isEager;
-  private final AtomicLong heavyNanos = new AtomicLong();
+  private final int threads;
+
+  /** One for each worker that may help at a time. */
+  private final Semaphore permits;
+
+  /** The batches that may still have steps to take. */
+  private final Queue<Batch> open = new ConcurrentLinkedQueue<>();
 
   /** Jobs that no worker has taken yet, so that a busy engine is not offered ever more. */
   private final AtomicInteger waitingJobs = new AtomicInteger();
 
-  ParallelSteps(LiveGraph graph, boolean isEager) {
+  /** No more than {@code workers} threads run steps at once, the driver included. */
+  ParallelSteps(LiveGraph graph, boolean isEager, int workers) {
     this.graph = graph;
     this.isEager = isEager;
+    this.threads = Math.min(workers, graph.threads());
+    this.permits = new Semaphore(workers - 1);
   }
 
-  /** Runs a step together with the ready steps that have the same order. */
+  /** Runs a step together with the ready steps that are independent of it. */
   void step(DefinedInstance parent, Vertex first) {
-    Batch batch = new Batch();
-    batch.add(parent, first);
-    while (Vertex.orderOf(parent.ready.first()) == first.order()
-        && parent.plan.vertices[Vertex.idOf(parent.ready.first())].childVertices != null) {
-      batch.add(parent, parent.plan.vertices[Vertex.idOf(parent.ready.take())]);
+    SlowSteps recent = parent.slowSteps;
+    if (isEager) {
+      share(parent, first, 0);
+    } else if (recent == null) {
+      measure(parent, first);
+    } else if (share(parent, first, recent.isConfirmed ? 0 : CONFIRMATION_NANOS)
+        >= WORTH_SHARING_NANOS) {
+      recent.isConfirmed = true;
+      recent.cheapInARow = 0;
+    } else if (++recent.cheapInARow == CHEAP_BATCHES) {
+      parent.slowSteps = null;
     }
-    long nanos = run(batch, isEager || parent.hasHeavySteps);
-    boolean isHeavy = nanos >= WORTH_SHARING_NANOS;
-    parent.hasHeavySteps = isHeavy && heavyNanos.addAndGet(nanos) >= WARM_UP_NANOS;
-    parent.stepsUntilSample =
-        isEager || isHeavy ? 0 : STEPS_BETWEEN_SAMPLES + 8 * batch.steps.size();
-    for (int i = 0; i < batch.steps.size(); i++) {
-      parent.collect(batch.steps.get(i).childVertices(), batch.children.get(i));
+  }
+
+  private void measure(DefinedInstance parent, Vertex first) {
+    long start = System.nanoTime();
+    int untimed = parent.signals == 0 ? FEW_STEPS : 1;
+    parent.step(first);
+    for (int done = 1; parent.hasStepBeside(first); done++) {
+      if (done == untimed) {
+        untimed *= 2;
+        if (System.nanoTime() - start >= FIRST_BATCH_NANOS) {
+          share(parent, parent.takeReady(), 0);
+          break;
+        }
+      }
+      parent.step(parent.takeReady());
+    }
+    if (System.nanoTime() - start >= WORTH_SHARING_NANOS) {
+      parent.slowSteps = new SlowSteps();
     }
   }
 
   /** Returns about how long the steps would have taken on one thread. */
-  private long run(Batch batch, boolean sharesAtOnce) {
-    int size = batch.steps.size();
-    long start = System.nanoTime();
-    int done = 0;
-    for (boolean shares = sharesAtOnce; done < size && (!shares || size - done == 1); ) {
-      batch.advance(done++);
-      if (Integer.bitCount(done) == 1) {
-        long spent = System.nanoTime() - start;
-        shares |= spent >= WORTH_SHARING_NANOS && heavyNanos.get() + spent >= WARM_UP_NANOS;
-      }
+  private long share(DefinedInstance parent, Vertex first, long waitNanos) {
+    Batch batch = new Batch();
+    batch.add(parent, first);
+    while (parent.hasStepBeside(first)) {
+      batch.add(parent, parent.takeReady());
     }
-    long alone = System.nanoTime() - start;
-    return done == size ? alone : alone + share(batch, done);
-  }
-
-  private long share(Batch batch, int first) {
-    int left = batch.steps.size() - first;
-    batch.next.set(first);
-    batch.share = Math.max(1, left / (16 * graph.threads()));
-    int helpers = Math.min(left, graph.threads()) - 1;
-    for (int i = 0; i < helpers && waitingJobs.get() < graph.threads(); i++) {
+    int size = batch.steps.size();
+    batch.share = Math.max(1, size / (16 * threads));
+    batch.joinAt = System.nanoTime() + waitNanos;
+    open.add(batch);
+    for (int i = 1; i < Math.min(size, threads) && waitingJobs.get() < threads; i++) {
       waitingJobs.incrementAndGet();
-      graph.offer(
-          () -> {
-            waitingJobs.decrementAndGet();
-            batch.work();
-          });
+      graph.offer(this::help);
     }
     // This thread takes whatever no worker has, so it waits only for steps that are running.
     batch.work();
-    batch.finished.acquireUninterruptibly(left);
+    open.remove(batch);
+    batch.finished.acquireUninterruptibly(size);
     if (batch.failure instanceof Error error) {
       throw error;
     }
     if (batch.failure != null) {
       throw (RuntimeException) batch.failure;
     }
+    for (int i = 0; i < size; i++) {
+      parent.collect(batch.steps.get(i).childVertices(), batch.children.get(i));
+    }
     return batch.busyNanos.get();
+  }
+
+  /** A job that a worker takes late helps with the batches that are open by then. */
+  private void help() {
+    waitingJobs.decrementAndGet();
+    for (Batch batch : open) {
+      for (long left; batch.hasWork() && (left = batch.joinAt - System.nanoTime()) > 0; ) {
+        LockSupport.parkNanos(left);
+      }
+      if (batch.hasWork()) {
+        permits.acquireUninterruptibly();
+        batch.work();
+        permits.release();
+      }
+    }
   }
 
   private static final class Batch {
@@ -111,6 +160,9 @@ final class ParallelSteps {
 
     /** How many steps a thread takes at a time. */
     int share;
+
+    /** The time from which workers may take steps. */
+    long joinAt;
 
     /** The failure of the earliest step that failed, which is what one thread would have thrown. */
     @Nullable Throwable failure;
@@ -125,7 +177,11 @@ final class ParallelSteps {
       }
     }
 
-    void advance(int index) {
+    boolean hasWork() {
+      return next.get() < steps.size();
+    }
+
+    private void advance(int index) {
       requireNonNull(children.get(index)).advance(steps.get(index).level);
     }
 

@@ -13,6 +13,7 @@ import dev.thunkgraph.reactors.Tag;
 import dev.thunkgraph.reactors.plan.ClassLayout;
 import dev.thunkgraph.reactors.plan.LayoutChecker;
 import dev.thunkgraph.reactors.plan.Member;
+import dev.thunkgraph.reactors.time.Ticks;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.IdentityHashMap;
@@ -46,6 +47,15 @@ public final class RunState {
   private final Runnable wakeUp;
 
   @Nullable ParallelSteps parallelSteps;
+
+  /** See {@link DeadlineQueue}. Null unless the program has deadlines. */
+  final @Nullable Queue<DeadlineQueue> staleDeadlines;
+
+  final WatchdogTimer watchdogs = new WatchdogTimer(this);
+
+  /** If set, a checkpoint may be of an edited program, and this is told what differs. */
+  public @Nullable Consumer<String> onChange;
+
   public @Nullable Consumer<Firing> tracer;
 
   /** If set, it instantiates every child of the root, whatever the child's class. */
@@ -99,20 +109,27 @@ public final class RunState {
     this.forcer = forcer;
     this.physicalTime = physicalTime;
     this.wakeUp = wakeUp;
+    this.staleDeadlines = program.hasDeadlines() ? new ConcurrentLinkedQueue<>() : null;
   }
 
   /**
    * Lets independent children run on the engine's workers. A worker cannot wait for the engine, so
    * a program that applies operators stays on one thread.
    */
-  public void useWorkers(boolean always) {
-    if (graph.threads() > 1 && !program.appliesOperators()) {
-      parallelSteps = new ParallelSteps(graph, always);
+  public void useWorkers(boolean always, int workers) {
+    if (Math.min(workers, graph.threads()) > 1 && !program.appliesOperators()) {
+      parallelSteps = new ParallelSteps(graph, always, workers);
     }
   }
 
   public Tag tag() {
     return new Tag(time, microstep);
+  }
+
+  /** How far a delay that counts from physical time reaches past this tag. */
+  public long fromNow(long delay) {
+    long due = Ticks.sum(physicalTime.getAsLong(), delay);
+    return due == Ticks.NEVER ? due : Math.max(0, due - time);
   }
 
   boolean misses(long deadline) {
@@ -172,6 +189,9 @@ public final class RunState {
     instance.forEach(
         each -> {
           bytes.addAndGet(-each.layout.ownBytes());
+          if (each instanceof DefinedInstance defined) {
+            WatchdogSource.stopAll(defined);
+          }
           if (!hasEnded) {
             each.freeCells();
           }

@@ -2,11 +2,14 @@ package dev.thunkgraph.reactors.snapshot;
 
 import dev.thunkgraph.graph.history.record.ValueFiles;
 import dev.thunkgraph.reactors.Tag;
+import dev.thunkgraph.reactors.model.Delay;
 import dev.thunkgraph.reactors.state.MutableValues;
+import dev.thunkgraph.reactors.time.Ticks;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The format of a snapshot, which is what a checkpoint stores: a tree with a folder for each child,
@@ -19,7 +22,9 @@ public final class SnapshotFormat {
   /** An {@link Origin}. */
   public static final String CLASS = "class" + ValueFiles.SUFFIX;
 
-  /** Each variable that has a value, by name; or a {@link Native}. */
+  /**
+   * Each variable that has a value, or has had one from the start, by name; or a {@link Native}.
+   */
   static final String STATE = "state" + ValueFiles.SUFFIX;
 
   /** A {@link Schedule}. */
@@ -27,6 +32,9 @@ public final class SnapshotFormat {
 
   /** A {@link Wiring}, once the instance has mutated. */
   static final String WIRING = "wiring" + ValueFiles.SUFFIX;
+
+  /** Beside that, the {@link Link}s that its class declares, if there are any. */
+  static final String DECLARED = "declared" + ValueFiles.SUFFIX;
 
   /** Only in the root: a {@link ProgramPosition} or a {@link HostedPosition}. */
   static final String POSITION = "tag" + ValueFiles.SUFFIX;
@@ -71,8 +79,22 @@ public final class SnapshotFormat {
   /** {@code created} is oldest first, and {@code wires} has the declared ones too. */
   record Wiring(List<String> created, List<String> deleted, List<Link> wires) {}
 
-  /** One wire. A delay of -1 means that it has none. */
-  record Link(String from, String to, long delay, int mode) {}
+  /**
+   * One wire. A delay of -1 means that it has none, and those of physical wires count down from -2.
+   */
+  record Link(String from, String to, long delay, int mode) {
+    static long encode(@Nullable Delay delay, Object[] parameters) {
+      if (delay == null) {
+        return -1;
+      }
+      long ticks = delay.ticks(parameters);
+      return delay.isPhysical && ticks != Ticks.NEVER ? -2 - ticks : ticks;
+    }
+
+    @Nullable Delay decode() {
+      return delay == -1 ? null : new Delay(unused -> delay < 0 ? -2 - delay : delay, delay < 0);
+    }
+  }
 
   record Native(Object snapshot, Tag last, long skew) {}
 

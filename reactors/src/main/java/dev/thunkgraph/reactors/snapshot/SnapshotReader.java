@@ -8,7 +8,6 @@ import dev.thunkgraph.hashing.TreeEntry;
 import dev.thunkgraph.hashing.Value;
 import dev.thunkgraph.reactors.ProgramException;
 import dev.thunkgraph.reactors.model.ClassModel;
-import dev.thunkgraph.reactors.model.Delay;
 import dev.thunkgraph.reactors.model.ModeModel;
 import dev.thunkgraph.reactors.model.ParameterModel;
 import dev.thunkgraph.reactors.model.StateModel;
@@ -29,18 +28,23 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Restores the instances of a program from a snapshot, and adds them to the engine's graph under
- * new ids. It refuses a snapshot of another program.
+ * new ids. It refuses a snapshot of another program, unless the run allows changes. Then each
+ * instance whose class or arguments differ gets a {@link CompatibilityCheck}.
  */
 public final class SnapshotReader {
   private static final int REMEMBERED = 4096;
+  private static final String FORK =
+      "To go on with the change, fork from the checkpoint: --from, or allowChanges in Java";
 
-  private record Restored(Instance instance, Tree snapshot) {}
+  private record Restored(Instance instance, Tree snapshot, boolean isChanged) {}
 
   private final RunState run;
   private final Function<String, Optional<Class<?>>> classes;
@@ -50,11 +54,8 @@ public final class SnapshotReader {
   /** Children before their parents. */
   private final List<Restored> restored = new ArrayList<>();
 
-  /**
-   * Whether the checkpoint's hashes cannot be compared, so that each instance gets a {@link
-   * CompatibilityCheck}.
-   */
-  private boolean checksCompatibility;
+  /** Whether the checkpoint is of the first release, whose hashes cannot be compared. */
+  private boolean isOfFirstRelease;
 
   public SnapshotReader(RunState run) {
     this.run = run;
@@ -71,30 +72,19 @@ public final class SnapshotReader {
 
   public Instance root(Tree snapshot, Member member, Object[] parameters, boolean hasStarted) {
     Map<String, TreeEntry> files = list(snapshot);
-    checkClass(origin(files), List.of(member.layout.type), member.name);
-    Object[] saved = parameters(origin(files), member.layout.type);
-    for (ParameterModel parameter : member.layout.type.parameters) {
-      if (!MutableValues.encode(saved[parameter.index()])
-          .equals(MutableValues.encode(parameters[parameter.index()]))) {
-        throw member.layout.type.error(
-            "the checkpoint has "
-                + parameter
-                + " = "
-                + saved[parameter.index()]
-                + ", not "
-                + parameters[parameter.index()]);
-      }
-    }
+    SnapshotFormat.Origin origin = origin(files);
+    checkClass(origin, List.of(member.layout.type), member.name);
+    reportChanges(origin, member.layout.type, parameters);
     Instance root = Instance.create(run, null, member, parameters);
     try {
       if (hasStarted) {
-        restore(root, snapshot);
+        restore(root, snapshot, true);
       }
     } catch (RuntimeException | Error e) {
       run.close(root);
       throw e;
     }
-    if (checksCompatibility) {
+    if (isOfFirstRelease) {
       System.err.println(
           "thunkgraph: the checkpoint is from an earlier release, so its code cannot be compared with"
               + " that of "
@@ -109,11 +99,63 @@ public final class SnapshotReader {
           }
           return restored;
         });
+    for (Restored each : restored) {
+      if (each.isChanged) {
+        // Its next snapshot names its new class and arguments.
+        each.instance.content = Map.of();
+        each.instance.hasChanged = true;
+      }
+    }
     return root;
   }
 
-  private void restore(Instance instance, Tree snapshot) {
+  private void reportChanges(SnapshotFormat.Origin origin, ClassModel type, Object[] parameters) {
+    Consumer<String> listener = run.onChange;
+    if (listener != null && !isOfFirstRelease && !isOf(origin, type)) {
+      listener.accept(type + ", or a class beneath it, has been edited since the checkpoint");
+    }
+    for (ParameterModel parameter : type.parameters) {
+      Object saved = origin.parameters().get(parameter.name());
+      Object given = parameters[parameter.index()];
+      if (!isSame(saved, given)) {
+        String change =
+            "the checkpoint has "
+                + (saved == null
+                    ? "no parameter " + parameter
+                    : parameter + " = " + thaw(saved) + ", not " + given);
+        if (listener == null) {
+          throw type.error(change + ". " + FORK);
+        }
+        listener.accept(change);
+      }
+    }
+  }
+
+  private boolean isSame(@Nullable Object saved, Object given) {
+    try {
+      return saved != null && MutableValues.encode(thaw(saved)).equals(MutableValues.encode(given));
+    } catch (IllegalArgumentException notAValue) {
+      return false;
+    }
+  }
+
+  /** Whether its class or its arguments are not those of the checkpoint. */
+  private boolean isChanged(Instance instance, SnapshotFormat.Origin origin) {
+    ClassModel type = instance.layout.type;
+    return !isOf(origin, type)
+        || !type.parameters.stream()
+            .allMatch(
+                it -> isSame(origin.parameters().get(it.name()), instance.parameters[it.index()]));
+  }
+
+  private boolean isOf(SnapshotFormat.Origin origin, ClassModel type) {
+    return origin.hash().endsWith(run.program.hashOf(type).toString());
+  }
+
+  /** Nothing has changed beneath an instance that has not changed itself. */
+  private void restore(Instance instance, Tree snapshot, boolean mayHaveChanged) {
     Map<String, TreeEntry> files = list(snapshot);
+    boolean isChanged = mayHaveChanged && isChanged(instance, origin(files));
     Map<String, TreeEntry> own = new HashMap<>(files);
     own.keySet().removeIf(SnapshotFormat::isChild);
     instance.content = Map.copyOf(own);
@@ -129,73 +171,113 @@ public final class SnapshotReader {
       it.skew = saved.skew();
       it.instantiate(Optional.of(thaw(saved.snapshot())));
     } else if (instance instanceof DefinedInstance planned) {
-      if (checksCompatibility) {
-        new CompatibilityCheck(planned, this)
-            .check(origin(files), state, read(files, SnapshotFormat.EVENTS));
-      }
-      if (state instanceof Map<?, ?> variables) {
-        for (StateModel variable : planned.layout.type.variables) {
-          Object value = variables.get(variable.name());
-          planned.setVariable(variable.index(), value == null ? null : thaw(value));
-        }
-      }
-      if (read(files, SnapshotFormat.WIRING) instanceof SnapshotFormat.Wiring wiring) {
-        rewire(planned, wiring, files);
-      }
-      if (read(files, SnapshotFormat.EVENTS) instanceof SnapshotFormat.Schedule schedule) {
-        reschedule(planned, schedule);
-      }
-      if (checksCompatibility) {
-        new CompatibilityCheck(planned, this)
-            .checkParts(files.keySet(), read(files, SnapshotFormat.EVENTS));
-      }
-      restoreChildren(planned, files);
+      restoreOwn(planned, files, isChanged ? new CompatibilityCheck(planned, this) : null);
+      restoreChildren(planned, files, isChanged);
     }
     instance.updateNext();
-    restored.add(new Restored(instance, snapshot));
+    restored.add(new Restored(instance, snapshot, isChanged));
   }
 
-  private void restoreChildren(DefinedInstance parent, Map<String, TreeEntry> files) {
+  private void restoreOwn(
+      DefinedInstance instance, Map<String, TreeEntry> files, @Nullable CompatibilityCheck check) {
+    Map<?, ?> variables = read(files, SnapshotFormat.STATE) instanceof Map<?, ?> it ? it : Map.of();
+    SnapshotFormat.Schedule schedule = (SnapshotFormat.Schedule) read(files, SnapshotFormat.EVENTS);
+    if (check != null) {
+      check.checkState(variables, schedule == null ? Map.of() : schedule.modes());
+    }
+    for (StateModel variable : instance.layout.type.variables) {
+      Object value = variables.get(variable.name());
+      instance.setVariable(
+          variable.index(),
+          value == null || value == MutableValues.Nothing.NULL ? null : thaw(value));
+    }
+    if (read(files, SnapshotFormat.WIRING) instanceof SnapshotFormat.Wiring wiring) {
+      if (check != null && !isOfFirstRelease) {
+        check.checkDeclaredWires(
+            Objects.requireNonNullElse(read(files, SnapshotFormat.DECLARED), List.of()));
+      }
+      InstanceStructure structure = rewire(instance, wiring, files);
+      if (check != null) {
+        check.checkWiring(structure);
+      }
+    }
+    if (schedule != null) {
+      reschedule(instance, schedule);
+    }
+    if (check != null) {
+      check.checkParts(files.keySet(), schedule == null ? Map.of() : schedule.pending());
+    }
+  }
+
+  /** The arguments of a declared child are worked out again if its parent has changed. */
+  private void restoreChildren(
+      DefinedInstance parent, Map<String, TreeEntry> files, boolean isParentChanged) {
     for (Map.Entry<String, TreeEntry> entry : files.entrySet()) {
       if (SnapshotFormat.isChild(entry.getKey()) && entry.getValue() instanceof Tree folder) {
         Member member = requireNonNull(InstancePaths.memberOf(parent, entry.getKey()));
-        Instance child =
-            parent.addChild(member, parameters(origin(list(folder)), member.layout.type));
-        restore(child, folder);
+        SnapshotFormat.Origin origin = origin(list(folder));
+        if (isParentChanged) {
+          checkClass(origin, List.of(member.layout.type), member.name);
+        }
+        Object[] arguments =
+            isParentChanged && run.onChange != null && member.declaration != null
+                ? member
+                    .declaration
+                    .arguments()
+                    .evaluate(parent.parameters, member.bankIndex, false)
+                : parameters(origin, member.layout.type);
+        Instance child = parent.addChild(member, arguments);
+        restore(child, folder, isParentChanged);
         parent.events.requeue(child);
       }
     }
   }
 
-  private void rewire(
+  private InstanceStructure rewire(
       DefinedInstance instance, SnapshotFormat.Wiring wiring, Map<String, TreeEntry> files) {
     InstanceStructure structure = new InstanceStructure(instance.layout);
     instance.structure = structure;
     structure.isMutated = true;
-    wiring.deleted().forEach(name -> structure.remove(requireNonNull(structure.byName.get(name))));
+    wiring.deleted().forEach(name -> structure.remove(memberOf(instance, name)));
     List<ClassModel> candidates = instance.layout.type.created;
     for (String name : wiring.created()) {
       SnapshotFormat.Origin origin = origin(list((Tree) requireNonNull(files.get(name))));
+      if (structure.byName.containsKey(name)) {
+        throw CompatibilityCheck.differs(instance, "a child " + name + " that a mutation created");
+      }
       ClassModel type = checkClass(origin, candidates, name);
       structure.add(
           structure.reserve(name, run.program.layouts().of(type, parameters(origin, type))));
     }
     structure.wires.clear();
     for (SnapshotFormat.Link link : wiring.wires()) {
-      Delay delay = link.delay() < 0 ? null : new Delay(parameters -> link.delay());
+
       structure.wires.add(
           new Wire(
-              endpoint(link.from(), instance), endpoint(link.to(), instance), delay, link.mode()));
+              endpoint(link.from(), instance),
+              endpoint(link.to(), instance),
+              link.decode(),
+              link.mode()));
     }
+    return structure;
   }
 
   private static long endpoint(String name, DefinedInstance instance) {
     int dot = name.indexOf('.');
-    if (dot < 0) {
-      return Wire.endpoint(Member.SELF, instance.layout.slotOf(name));
+    Member member = dot < 0 ? null : memberOf(instance, name.substring(0, dot));
+    int slot = (member == null ? instance.layout : member.layout).slotOf(name.substring(dot + 1));
+    if (slot < 0) {
+      throw CompatibilityCheck.differs(instance, "a wire at " + name);
     }
-    Member member = requireNonNull(InstancePaths.memberOf(instance, name.substring(0, dot)));
-    return Wire.endpoint(member.index, member.layout.slotOf(name.substring(dot + 1)));
+    return Wire.endpoint(member == null ? Member.SELF : member.index, slot);
+  }
+
+  private static Member memberOf(DefinedInstance instance, String name) {
+    Member member = InstancePaths.memberOf(instance, name);
+    if (member == null) {
+      throw CompatibilityCheck.differs(instance, "had the child " + name);
+    }
+    return member;
   }
 
   private void reschedule(DefinedInstance instance, SnapshotFormat.Schedule schedule) {
@@ -239,28 +321,26 @@ public final class SnapshotReader {
   private ClassModel checkClass(
       SnapshotFormat.Origin origin, List<ClassModel> candidates, String name) {
     for (ClassModel type : candidates) {
-      if (origin.hash().endsWith(run.program.hashOf(type).toString())) {
+      if (isOf(origin, type)) {
         return type;
       }
     }
+    isOfFirstRelease = !origin.hash().startsWith(SnapshotFormat.HASH_PREFIX);
     for (ClassModel type : candidates) {
-      if (!origin.hash().startsWith(SnapshotFormat.HASH_PREFIX)
-          && type.name.equals(origin.reactor())) {
-        checksCompatibility = true;
-        return type;
+      // The main reactor of a .lf file is named after the file, which may be an edited copy.
+      if (type.name.equals(origin.reactor())
+          || (run.onChange != null && type == run.program.root().layout.type)) {
+        if (isOfFirstRelease || run.onChange != null) {
+          return type;
+        }
+        throw new ProgramException(
+            type
+                + ": it, its code or a class beneath it has changed since the checkpoint. "
+                + FORK);
       }
     }
     throw new ProgramException(
-        candidates.stream().anyMatch(type -> type.name.equals(origin.reactor()))
-            ? origin.reactor()
-                + ": it, its code or a class beneath it has changed since the checkpoint. To edit"
-                + " code and go on, give its class a version beforehand"
-            : "in the checkpoint, "
-                + name
-                + " is a "
-                + origin.reactor()
-                + ", not one of "
-                + candidates);
+        "in the checkpoint, " + name + " is a " + origin.reactor() + ", not one of " + candidates);
   }
 
   private SnapshotFormat.Origin origin(Map<String, TreeEntry> files) {
@@ -268,8 +348,8 @@ public final class SnapshotReader {
   }
 
   private Object[] parameters(SnapshotFormat.Origin origin, ClassModel type) {
-    if (checksCompatibility) {
-      CompatibilityCheck.checkParameters(origin, type);
+    if (!isOf(origin, type)) {
+      CompatibilityCheck.checkParameters(origin, type, this);
     }
     Object[] parameters = new Object[type.parameters.size()];
     for (ParameterModel parameter : type.parameters) {

@@ -29,6 +29,7 @@ import dev.thunkgraph.reactors.runtime.SpacedEventSource;
 import dev.thunkgraph.reactors.state.MutableValues;
 import dev.thunkgraph.reactors.time.Ticks;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -97,7 +98,10 @@ public final class SnapshotWriter {
       writeClass(instance, files);
     }
     if (instance instanceof DefinedInstance planned) {
-      write(planned, files);
+      // The handler of a watchdog must not run meanwhile.
+      synchronized (planned) {
+        write(planned, files);
+      }
     } else if (instance instanceof NativeInstance it && it.isInstantiated()) {
       Object state = freeze(it.snapshot(), it, "the snapshot");
       put(
@@ -165,6 +169,8 @@ public final class SnapshotWriter {
       Object value = instance.variable(state.index());
       if (value != null) {
         variables.put(state.name(), freeze(value, instance, "the state " + state));
+      } else if (state.initial() != null && instance.hasStarted(state.mode())) {
+        variables.put(state.name(), MutableValues.Nothing.NULL);
       }
     }
     if (!variables.isEmpty()) {
@@ -179,6 +185,12 @@ public final class SnapshotWriter {
         && structure.isMutated
         && (structure.hasChanged || !keep(files, SnapshotFormat.WIRING, instance))) {
       put(files, SnapshotFormat.WIRING, wiring(instance, structure), instance);
+    }
+    if (structure != null
+        && structure.isMutated
+        && !instance.layout.wires.isEmpty()
+        && !keep(files, SnapshotFormat.DECLARED, instance)) {
+      put(files, SnapshotFormat.DECLARED, links(instance.layout.wires, instance), instance);
     }
   }
 
@@ -279,16 +291,20 @@ public final class SnapshotWriter {
         deleted.add(member.name);
       }
     }
+    return new SnapshotFormat.Wiring(created, deleted, links(structure.wires, instance));
+  }
+
+  static List<SnapshotFormat.Link> links(Collection<Wire> wires, DefinedInstance instance) {
     List<SnapshotFormat.Link> links = new ArrayList<>();
-    for (Wire wire : structure.wires) {
-      long delay = wire.delay == null ? -1 : wire.delay.ticks(instance.parameters);
+    for (Wire wire : wires) {
+      long delay = SnapshotFormat.Link.encode(wire.delay, instance.parameters);
       links.add(
           new SnapshotFormat.Link(
               nameOf(wire.from, instance), nameOf(wire.to, instance), delay, wire.mode));
     }
     links.sort(
         Comparator.comparing(SnapshotFormat.Link::to).thenComparingInt(SnapshotFormat.Link::mode));
-    return new SnapshotFormat.Wiring(created, deleted, links);
+    return links;
   }
 
   /**

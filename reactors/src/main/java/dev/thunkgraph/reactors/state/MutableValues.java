@@ -1,5 +1,7 @@
 package dev.thunkgraph.reactors.state;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.thunkgraph.hashing.MalformedDataException;
 import dev.thunkgraph.hashing.UnencodableException;
 import dev.thunkgraph.hashing.Value;
@@ -110,6 +112,18 @@ public final class MutableValues {
     Map<String, Class<?>> classes = new HashMap<>();
     Object frozen = new MutableValues().freeze(object, classes);
     return thaw(Value.of(frozen).get(), name -> Optional.ofNullable(classes.get(name)));
+  }
+
+  /** As {@link #copy}, but it also takes a value that is mutable itself, such as a bean. */
+  public static Object copyToChange(Object object) {
+    try {
+      return copy(object);
+    } catch (IllegalArgumentException notFrozen) {
+      if (object instanceof Collection || object instanceof Map) {
+        throw notFrozen;
+      }
+      return requireNonNull(Value.of(object).get());
+    }
   }
 
   /** As {@link #copy}, but returns the object itself if it cannot be frozen. */

@@ -40,6 +40,21 @@ public final class Ticks {
     }
   }
 
+  /**
+   * As {@link #parse}, or one of Lingua Franca's two extremes: {@code forever} is later than every
+   * time, and {@code never} is earlier.
+   */
+  public static long parseValue(String text) {
+    return text.equals("forever")
+        ? Long.MAX_VALUE
+        : text.equals("never") ? Long.MIN_VALUE : parse(text);
+  }
+
+  /** The inverse of {@link #parseValue}. */
+  public static String formatValue(long ticks) {
+    return ticks == Long.MAX_VALUE ? "forever" : ticks == Long.MIN_VALUE ? "never" : format(ticks);
+  }
+
   /** Formats a time in the largest unit, up to seconds, that loses nothing. */
   public static String format(long ticks) {
     int index = UNITS.indexOf("s");

@@ -32,23 +32,31 @@ class MistakesTest extends Workbench {
       §                                                            | starts with 'target Java', but the file ends
       §main reactor {}                                             | starts with 'target Java', but found 'main'
       target §C { threading: false } main reactor { state x: int* } | the target C is not supported
-      target Java { §build-type: Debug }                           | the target property build-type is not supported
-      target Java { §tracing: {a: 1} }                             | the target property tracing is not supported
       target Java { timeout: §5 }                                  | timeout is a time
-      ~ §federated reactor {}                                      | 'federated' is not supported
-      ~ main reactor §at localhost {}                              | a host after 'at' is not supported
-      ~ main reactor { §watchdog w(1 s) {= =} }                    | 'watchdog' is not supported
-      ~ reactor A { §mutable input x: int }                        | 'mutable input' is not supported
-      ~ main reactor { a.x §~> a.y }                               | the physical connection '~>' is not supported
       ~ main reactor { a = new[§widthof(b.x)] A() }                | 'widthof' is not supported
       ~ main reactor { a = new[§] A() }                            | the inferred width '[]' is not supported
-      ~ main reactor { reaction(startup) {= =} §STP(0) {= =} }     | an 'STP' handler is not supported
-      ~ main reactor { §@enclave a = new A() }                     | the attribute @enclave is not supported
-      ~ main reactor { reaction r(startup) §}                      | without a body is not supported
-      ~ main reactor { timer t(§forever) }                         | the time 'forever' is not supported
+      target Java { §cargo-features: ["a"] }                       | the target property cargo-features is not supported
+      target Java { workers: §many }                               | workers is a number
+      target Java { logging: debug timeout§: 5 s }                 | expected
+      ~ §realtime reactor A {}                                     | 'realtime' is not supported
+      ~ main reactor { a.x -> a.y §serializer "proto" }            | 'serializer' is not supported
+      ~ main reactor { §@transient a = new A() }                   | the attribute @transient is not supported
+      ~ main reactor { §reaction r(startup) }                      | a reaction without a body is not supported
+      ~ main reactor { §reaction r(startup) -> a; timer t }        | a reaction without a body is not supported
+      ~ main reactor { reaction(a.x §as y) {= =} }                 | an alias after 'as' is not supported
+      ~ main reactor { reaction(§interleaved(a.x)) {= =} }         | 'interleaved' outside a connection is not supported
+      ~ main reactor { state x: int§* }                            | a type with '*', '::' or a length is not supported
+      ~ main reactor { state x: int[§3] }                          | a type with '*', '::' or a length is not supported
+      ~ main reactor { state x: std§::string }                     | a type with '*', '::' or a length is not supported
+      ~ main reactor { state §x = {= 1 =} }                        | leaving out the type of x is not supported
+      ~ main reactor { timer t(§never) }                           | never is earlier than every time
+      ~ main reactor { §@version("1") timer t }                    | @version stands before a reactor
+      ~ §@version(1) main reactor {}                               | @version takes a string
+      ~ @native({= null =}) reactor A { @depends_on(§x) output o } | A has no input x
+      ~ @native({= null =}) reactor A {} reactor §B extends A {}   | B extends the native class A
+      ~ main §reactor { output o watchdog w(1 s) -> o {= =} }      | the handler of w cannot affect o
       ~ import A from §<pack/A.lf>                                 | an import from a <package> is not supported
       ~ main reactor { timer t(0, 1 s §}                           | expected ')', but found '}'
-      ~ main reactor { state x §= 1 }                              | expected ':', but found '='
       ~ main reactor { state x: int = §}                           | expected a value
       ~ main reactor { a = §A() }                                  | expected 'new', but found 'A'
       ~ main reactor { §3 }                                        | expected a port, state, timer

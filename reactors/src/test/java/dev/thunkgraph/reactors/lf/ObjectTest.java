@@ -7,6 +7,7 @@ import dev.thunkgraph.reactors.CausalityException;
 import dev.thunkgraph.reactors.ProgramException;
 import dev.thunkgraph.reactors.ReactorClass;
 import dev.thunkgraph.reactors.json.ProgramFile;
+import dev.thunkgraph.reactors.lf.object.JsonMaps;
 import dev.thunkgraph.reactors.lf.object.ObjectFile;
 import dev.thunkgraph.strategies.Engine;
 import java.io.IOException;
@@ -84,6 +85,20 @@ class ObjectTest extends Workbench {
     assertThatThrownBy(() -> ring.program(Map.of()))
         .isInstanceOfSatisfying(
             CausalityException.class, e -> assertThat(e.ports()).containsExactly("l.a", "l.x"));
+  }
+
+  @Test
+  void itCarriesThePortOrdersOfItsClasses() throws IOException {
+    byte[] jar =
+        compile(
+                """
+    reactor Two { input a; input b; output x; output y; a -> x; b -> y }
+    main reactor { up = new Two(); down = new Two(); up.x -> up.b; down.y -> down.a }""")
+            .toObject();
+    Map<String, Object> orders = JsonMaps.read(ObjectFile.read("it", jar).get(ObjectFile.ORDERS));
+
+    assertThat(JsonMaps.asObject(orders.get("reactors")).get("Two"))
+        .hasToString("[[[a, b, x, y]], [[a, x], [b, y]], [[b, y], [a, x]]]");
   }
 
   @Test

@@ -4,9 +4,11 @@ lexer grammar LfLexer;
 ACTION      : 'action';
 AFTER       : 'after';
 AS          : 'as';
+AT_HOST     : 'at';
 CONST       : 'const';
 DEADLINE    : 'deadline';
 EXTENDS     : 'extends';
+FEDERATED   : 'federated';
 FROM        : 'from';
 HISTORY     : 'history';
 IMPORT      : 'import';
@@ -17,6 +19,7 @@ LOGICAL     : 'logical';
 MAIN        : 'main';
 METHOD      : 'method';
 MODAL       : 'mode';
+MUTABLE     : 'mutable';
 MUTATION    : 'mutation';
 NEW         : 'new';
 OUTPUT      : 'output';
@@ -30,7 +33,11 @@ RESET       : 'reset';
 STATE       : 'state';
 SUPER       : 'super';
 TARGET      : 'target';
+TARDY       : 'tardy';
 TIMER       : 'timer';
+WATCHDOG    : 'watchdog';
+
+SAFE_TO_PROCESS : 'STP' | 'STAA' | 'maxwait';
 
 BOOLEAN   : 'true' | 'false' | 'True' | 'False';
 WORD      : [\p{L}_] [\p{L}\p{Nd}_]*;
@@ -42,6 +49,8 @@ NUMBER    : '-'? ( '0' [xX] [0-9a-fA-F_]+ [lL]?
                  );
 STRING    : '"' Quoted* '"';
 CHARACTER : Character;
+
+TRIPLE_QUOTE : '"""';
 
 OPEN_JAVA     : '{=' -> pushMode(Java);
 ARROW         : '->';
@@ -67,6 +76,7 @@ SEMICOLON     : ';';
 SPACE            : [\p{White_Space}]+ -> skip;
 LINE_COMMENT     : ('//' | '#') ~'\n'* -> skip;
 COMMENT          : CommentStart '*'+ '/' -> skip;
+QUOTED_COMMENT   : '\'\'\'' .*? '\'\'\'' -> skip;
 UNCLOSED_COMMENT : CommentStart '*'*;
 UNCLOSED_STRING  : '"' Quoted*;
 STRAY            : .;

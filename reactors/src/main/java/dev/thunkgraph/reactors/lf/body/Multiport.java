@@ -38,7 +38,9 @@ public final class Multiport<T, C extends Channel<T>> extends Terminal<T> implem
   @Override
   @SuppressWarnings("unchecked")
   public C get(int index) {
-    return (C) whole.$at(port, first + Row.check(index, this));
+    Channel<T> one = whole.$at(port, first + Row.check(index, this));
+    one.copies = ((Channel<T>) whole).copies;
+    return (C) one;
   }
 
   /** Whether any channel is. */

@@ -3,7 +3,7 @@
  * these classes and members by name, so they cannot be renamed. A member whose name starts with
  * {@code $} is for generated code alone: no name in a {@code .lf} file can hide it.
  *
- * <p>May use: {@code reactors}.
+ * <p>May use: {@code reactors}, {@code reactors.state}.
  */
 @NullMarked
 package dev.thunkgraph.reactors.lf.body;

@@ -37,7 +37,7 @@ public record JavaScope(List<SourceText> imports, List<Preamble> own, List<Pream
   }
 
   /** The preambles that a name may come from. With more than one, the compiler has to choose. */
-  List<Preamble> ownersOf(String word) {
+  public List<Preamble> ownersOf(String word) {
     for (Preamble preamble : own) {
       if (preamble.members.contains(word)) {
         return List.of(preamble);

@@ -176,6 +176,9 @@ final class BodyWriter {
   private void declareBuiltIn(String name) {
     if (name.equals(ReactorSyntaxReader.BANK_INDEX)) {
       frame.constant("int", name, "$c.bankIndex()");
+    } else if (Syntax.Time.isExtreme(name)) {
+      ValueLowering.extreme(name, owner)
+          .ifPresent(value -> frame.constant(JavaType.TIME.source(), name, value));
     } else if (ReactionUses.isSignal(name) && uses.has(name)) {
       frame.constant(
           BODY + "Signal",
@@ -200,11 +203,20 @@ final class BodyWriter {
               + (isEffect && it.isPhysical())
               + ")";
       frame.constant(accessor.applied(type), name, value);
-    } else if (part.member() instanceof Syntax.Timer) {
+    } else if (part.member() instanceof Syntax.Watchdog && isEffect) {
+      frame.constant(
+          BODY + "WatchdogHandle",
+          name,
+          "new " + BODY + "WatchdogHandle($c, " + frame.declaration(name, "Action") + ")");
+    } else if (part.member() instanceof Syntax.Timer || part.member() instanceof Syntax.Watchdog) {
       frame.constant(
           BODY + "Signal",
           name,
-          "new " + BODY + "Signal($c, " + frame.declaration(name, "Timer") + ")");
+          "new "
+              + BODY
+              + "Signal($c, "
+              + frame.declaration(name, part.member() instanceof Syntax.Timer ? "Timer" : "Action")
+              + ")");
     } else {
       Field port = port(name, requireNonNull(owner.ports().get(name)), false);
       frame.constant(port.type, name, port.value);
@@ -220,11 +232,19 @@ final class BodyWriter {
     String channel = isInBank && !port.isMultiport() ? "$i" : "-1";
     String value =
         "new " + accessor.name() + "($c, " + frame.declaration(name, "Port") + ", " + channel + ")";
+    if (isMutable(name) && !port.type().isPrimitive()) {
+      value = BODY + "Channel.$mutable(" + value + ")";
+    }
     return port.isMultiport()
         ? new Field(
             BODY + "Multiport<" + port.type().boxed().source() + ", " + type + ">",
             "new " + BODY + "Multiport(" + value + (isInBank ? ", $i)" : ")"))
         : new Field(type, value);
+  }
+
+  private boolean isMutable(String name) {
+    Specialisation.Part part = owner.named.get(name);
+    return part != null && part.member() instanceof Syntax.Port port && port.isMutable();
   }
 
   private void declareChild(String child, ReactorType type, boolean isBank) {

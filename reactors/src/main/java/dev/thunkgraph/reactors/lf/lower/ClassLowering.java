@@ -56,15 +56,53 @@ final class ClassLowering {
         JsonMaps.list(lowered, "reactions").add(reaction((Syntax.Reaction) part.member(), part));
       }
     }
+    Syntax.Native implementation = type.definition.syntax.implementation();
+    if (implementation != null) {
+      implement(implementation);
+    }
     if (!type.methods.isEmpty()) {
       methods.add(type, type.definition, BodyWriter::methods, null);
     }
     return lowered;
   }
 
-  /** Sets the class's version from its generated code, once that has been compiled. */
+  private void implement(Syntax.Native implementation) {
+    JsonMaps.flag(lowered, "pure", implementation.isPure());
+    methods.add(
+        type,
+        implementation,
+        view -> FactoryWriter.write(view, implementation.factory()),
+        method -> {
+          lowered.put("native", method.member());
+          code.add(method.unit().name);
+        });
+    List<String> inputs =
+        type.ports().keySet().stream()
+            .filter(name -> requireNonNull(type.ports().get(name)).isInput())
+            .toList();
+    for (Specialisation.Part part : type.named.values()) {
+      if (part.member() instanceof Syntax.Port port && !port.isInput()) {
+        List<SourceText> given = port.dependsOn();
+        for (SourceText input : given == null ? List.<SourceText>of() : given) {
+          if (!inputs.contains(input.text())) {
+            throw input.error(type.name() + " has no input " + input + ", only " + inputs);
+          }
+        }
+        JsonMaps.member(lowered, "dependsOn")
+            .put(
+                port.name().text(),
+                given == null ? inputs : given.stream().map(SourceText::text).toList());
+      }
+    }
+  }
+
+  /**
+   * Sets the class's version: the declared one, or that of its generated code once that has been
+   * compiled.
+   */
   void setVersion(Tree classPath) {
-    lowered.put("version", ClassVersions.of(code, classPath));
+    String declared = type.definition.syntax.version();
+    lowered.put("version", declared != null ? declared : ClassVersions.of(code, classPath));
   }
 
   private Map<String, Object> scopeOf(Specialisation.Part part) {
@@ -76,13 +114,13 @@ final class ClassLowering {
   private void declare(Specialisation.Part part) {
     SourceText name = ((Syntax.Named) part.member()).name();
     Map<String, Object> json = at(name.place());
-    JsonMaps.member(scopeOf(part), describe(part.member(), part.owner(), name.text(), json))
-        .put(name.text(), json);
+    JsonMaps.member(scopeOf(part), describe(part, name.text(), json)).put(name.text(), json);
   }
 
   /** Fills in the JSON of a member, and returns the key that members of its kind stand under. */
-  private String describe(
-      Syntax.Member member, Specialisation owner, String name, Map<String, Object> json) {
+  private String describe(Specialisation.Part part, String name, Map<String, Object> json) {
+    Syntax.Member member = part.member();
+    Specialisation owner = part.owner();
     if (member instanceof Syntax.Parameter it) {
       json.put("type", owner.valueType(it.type()).erased());
       if (it.byDefault() != null) {
@@ -119,12 +157,35 @@ final class ClassLowering {
       }
       return "actions";
     }
+    if (member instanceof Syntax.Watchdog it) {
+      watchdog(it, part, json);
+      return "actions";
+    }
     if (member instanceof Syntax.Child it) {
       child(it, owner, json);
       return "children";
     }
     JsonMaps.flag(json, "initial", ((Syntax.Mode) member).isInitial());
     return "modes";
+  }
+
+  private void watchdog(
+      Syntax.Watchdog watchdog, Specialisation.Part part, Map<String, Object> json) {
+    String name = watchdog.name().text();
+    json.put("type", "void");
+    json.put("delay", values.time(part.owner(), watchdog.timeout(), name));
+    Syntax.Reaction handler = watchdog.handler();
+    Map<String, Object> lowered = JsonMaps.member(json, "watchdog");
+    JsonMaps.unlessEmpty(lowered, "effects", effectsOf(new ReactionUses(part.owner(), handler)));
+    if (!JavaText.isBlank(handler.body().text())) {
+      body(part, handler, handler.body(), name, Map.of(), lowered);
+    }
+  }
+
+  private static List<String> effectsOf(ReactionUses uses) {
+    List<String> effects = new ArrayList<>(uses.effects);
+    uses.transitions.forEach((mode, kind) -> effects.add(kind + "(" + mode + ")"));
+    return effects;
   }
 
   private void times(
@@ -217,6 +278,7 @@ final class ClassLowering {
       json.put("after", values.time(owner, connection.delay(), "after"));
     }
     JsonMaps.flag(json, "repeat", connection.repeats());
+    JsonMaps.flag(json, "physical", connection.isPhysical());
     return json;
   }
 
@@ -272,8 +334,6 @@ final class ClassLowering {
     Map<String, String> creates = new LinkedHashMap<>();
     uses.creates.forEach(
         (name, created) -> creates.put(name, program.nameOf(created, reaction.label().place())));
-    List<String> effects = new ArrayList<>(uses.effects);
-    uses.transitions.forEach((mode, kind) -> effects.add(kind + "(" + mode + ")"));
     Map<String, Object> json = at(reaction.label().place());
     if (part.mode() != null) {
       json.put("mode", part.mode());
@@ -282,23 +342,24 @@ final class ClassLowering {
     JsonMaps.flag(json, "pure", reaction.isPure());
     json.put("triggers", List.copyOf(uses.triggers));
     JsonMaps.unlessEmpty(json, "sources", uses.sources);
-    JsonMaps.unlessEmpty(json, "effects", effects);
+    JsonMaps.unlessEmpty(json, "effects", effectsOf(uses));
     JsonMaps.unlessEmpty(json, "creates", creates.values());
     String label = reaction.label().text();
     if (!JavaText.isBlank(reaction.body().text())) {
-      body(part, reaction.body(), label, creates, json);
+      body(part, reaction, reaction.body(), label, creates, json);
     }
     Syntax.Deadline deadline = reaction.deadline();
     if (deadline != null) {
       Map<String, Object> handler = JsonMaps.member(json, "deadline");
       handler.put("within", values.time(part.owner(), deadline.within(), "deadline"));
-      body(part, deadline.handler(), label + "_deadline", creates, handler);
+      body(part, reaction, deadline.handler(), label + "_deadline", creates, handler);
     }
     return json;
   }
 
   private void body(
       Specialisation.Part part,
+      Syntax.Reaction reaction,
       SourceText body,
       String label,
       Map<String, String> creates,
@@ -306,8 +367,7 @@ final class ClassLowering {
     methods.add(
         part.owner(),
         body,
-        view ->
-            BodyWriter.reaction(view, (Syntax.Reaction) part.member(), part.mode(), body, label),
+        view -> BodyWriter.reaction(view, reaction, part.mode(), body, label),
         method -> {
           json.put("body", method.member());
           JsonMaps.unlessEmpty(

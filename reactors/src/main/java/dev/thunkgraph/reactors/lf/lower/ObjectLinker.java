@@ -1,6 +1,7 @@
 package dev.thunkgraph.reactors.lf.lower;
 
 import dev.thunkgraph.hashing.Tree;
+import dev.thunkgraph.reactors.lf.javac.JavaScope;
 import dev.thunkgraph.reactors.lf.javac.JavaToolchain;
 import dev.thunkgraph.reactors.lf.object.JsonMaps;
 import dev.thunkgraph.reactors.lf.object.ObjectFile;
@@ -11,7 +12,6 @@ import dev.thunkgraph.reactors.lf.resolve.SourceFile;
 import dev.thunkgraph.reactors.lf.resolve.Specialisation;
 import dev.thunkgraph.reactors.lf.syntax.SourcePosition;
 import dev.thunkgraph.reactors.lf.syntax.Syntax;
-import dev.thunkgraph.reactors.time.Ticks;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
@@ -22,7 +22,8 @@ import java.util.function.Function;
  */
 public final class ObjectLinker {
   /** The object, which lacks only the causality interfaces, and counts of what went into it. */
-  public record Linked(ObjectFile object, int classes, int bodies, int distinctBodies) {}
+  public record Linked(
+      ObjectFile object, int classes, int bodies, int distinctBodies, List<String> notes) {}
 
   private ObjectLinker() {}
 
@@ -48,11 +49,11 @@ public final class ObjectLinker {
     }
     lowering.finish(toolchain);
     Syntax.File syntax = parser.apply(file);
-    syntax.timeout().ifPresent(ticks -> program.put("timeout", Ticks.format(ticks)));
-    JsonMaps.flag(program, "fast", syntax.isFast());
+    program.putAll(syntax.settings());
 
     ObjectFile object = new ObjectFile();
     toolchain.link().forEach(object::putClass);
+    object.listPreambles(toolchain.preambles().stream().map(JavaScope.Preamble::name).toList());
     program.put("reactors", lowering.classes);
     object.entries.put(ObjectFile.PROGRAM, JsonMaps.write(program));
     if (lowering.linksObjects()) {
@@ -63,6 +64,7 @@ public final class ObjectLinker {
     exports.values().removeIf(type -> root.classes().get(type.name()) != type.definition);
     object.entries.put(
         ObjectFile.EXPORTS, JsonMaps.write(ImportedObject.describe(exports, root, toolchain)));
-    return new Linked(object, lowering.classes.size(), methods.uses(), methods.distinct());
+    return new Linked(
+        object, lowering.classes.size(), methods.uses(), methods.distinct(), syntax.notes());
   }
 }

@@ -17,6 +17,9 @@ import java.math.BigInteger;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.regex.Pattern;
@@ -65,7 +68,35 @@ final class ValueLowering {
         || (value instanceof Syntax.Name name && name.text().equals("null"));
   }
 
+  /**
+   * The Java for {@code forever} or {@code never}, unless the word is another or a preamble
+   * declares it.
+   */
+  static Optional<String> extreme(String word, Specialisation owner) {
+    return Syntax.Time.isExtreme(word) && owner.definition.namespace.ownersOf(word).isEmpty()
+        ? Optional.of("java.time.Duration.ofNanos(" + Ticks.parseValue(word) + "L)")
+        : Optional.empty();
+  }
+
+  /**
+   * The time that a name stands for, if it is an extreme and no parameter; else the value itself.
+   */
+  private static Syntax.Value resolved(Syntax.Value value, Specialisation owner) {
+    return value instanceof Syntax.Name name
+            && Syntax.Time.isExtreme(name.text())
+            && !owner.parameters().containsKey(name.text())
+        ? new Syntax.Time(Ticks.parseValue(name.text()), name.place())
+        : value;
+  }
+
+  /** For a delay, offset, period, spacing or deadline. */
   Object time(Specialisation owner, Syntax.Value value, String label) {
+    if (resolved(value, owner) instanceof Syntax.Time time && time.ticks() < 0) {
+      throw value
+          .place()
+          .error(
+              "never is earlier than every time, so it is no length of time: what is not to happen takes forever");
+    }
     return lower(owner, value, Target.of(label, unused -> JavaType.TIME));
   }
 
@@ -77,7 +108,7 @@ final class ValueLowering {
     if (isNull(value)) {
       throw value.place().error("only state can be null: use an Optional");
     }
-    Object direct = direct(owner, value, target);
+    Object direct = direct(owner, resolved(value, owner), target);
     if (direct != null) {
       return direct;
     }
@@ -109,7 +140,7 @@ final class ValueLowering {
     }
     if (value instanceof Syntax.Time time) {
       return type.equals(JavaType.TIME)
-          ? JsonMaps.object("time", Ticks.format(time.ticks()))
+          ? JsonMaps.object("time", Ticks.formatValue(time.ticks()))
           : null;
     }
     if (!(value instanceof Syntax.Literal literal)) {
@@ -149,6 +180,7 @@ final class ValueLowering {
     private final Syntax.Value value;
     private final Target target;
     private final JavaSourceBuilder source;
+    private final Set<String> extremes = new TreeSet<>();
 
     Writer(Specialisation owner, Syntax.Value value, Target target) {
       this.owner = owner;
@@ -174,9 +206,7 @@ final class ValueLowering {
         return MEMBER_INDEX;
       }
       if (!isVisible(name.text())) {
-        if (name.text().equals("forever") || name.text().equals("never")) {
-          throw name.place().unsupported("the time '" + name.text() + "'", "");
-        }
+
         String which = target.defaultOf == null ? "" : " before " + target.defaultOf;
         throw name.place()
             .error(
@@ -210,6 +240,10 @@ final class ValueLowering {
           source.self,
           GeneratedMethod.arguments(operands.size()));
       source.line("private java.lang.Object $value(%s) throws java.lang.Exception {", parameters);
+      extremes.forEach(
+          word ->
+              source.line(
+                  "final java.time.Duration %s = %s;", word, extreme(word, owner).orElseThrow()));
       int index = 0;
       for (Map.Entry<String, String> operand : operands.entrySet()) {
         JavaType type = typeOf(operand.getValue());
@@ -227,7 +261,7 @@ final class ValueLowering {
     }
 
     private void findOperands(Syntax.Value part, Map<String, String> operands) {
-      if (part instanceof Syntax.Name name) {
+      if (resolved(part, owner) instanceof Syntax.Name name) {
         operands.put(name.text(), operandFor(name));
       } else if (part instanceof Syntax.Items items) {
         items.items().forEach(item -> findOperands(item, operands));
@@ -235,6 +269,8 @@ final class ValueLowering {
         for (String word : JavaText.words(java.text())) {
           if (isMemberIndex(word) || isVisible(word)) {
             operands.put(word, isMemberIndex(word) ? MEMBER_INDEX : word);
+          } else if (extreme(word, owner).isPresent()) {
+            extremes.add(word);
           } else if (owner.named.containsKey(word)) {
             source.hint(
                 word,
@@ -249,7 +285,7 @@ final class ValueLowering {
     private void write(Syntax.Value part, JavaType type) {
       if (part instanceof Syntax.Items items) {
         writeItems(items, type);
-      } else if (part instanceof Syntax.Time time) {
+      } else if (resolved(part, owner) instanceof Syntax.Time time) {
         source
             .copy(new SourceText("", time.place()))
             .line("java.time.Duration.ofNanos(%dL)", time.ticks());

@@ -8,8 +8,12 @@ import dev.thunkgraph.reactors.Parameter;
 import dev.thunkgraph.reactors.Program;
 import dev.thunkgraph.reactors.ReactorClass;
 import dev.thunkgraph.reactors.json.ProgramFile;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /**
  * Computes the causality interfaces of the classes that an object exports, so that an importer can
@@ -47,8 +51,7 @@ public final class ExportInterfaces {
   }
 
   /** The interfaces as JSON, each as an external class. */
-  public static byte[] of(ObjectFile object, ProgramFile loaded, String name) {
-    Program program = check(object, loaded, name);
+  public static byte[] of(ObjectFile object, ProgramFile loaded, Program program) {
     Map<String, Object> lowered =
         JsonMaps.asObject(JsonMaps.read(object.get(ObjectFile.PROGRAM)).get("reactors"));
     Map<String, Object> interfaces = JsonMaps.object();
@@ -60,5 +63,35 @@ public final class ExportInterfaces {
       external.put("dependsOn", program.causality(requireNonNull(loaded.classes().get(export))));
     }
     return JsonMaps.write(JsonMaps.object("reactors", interfaces));
+  }
+
+  /**
+   * The port orders of each class as JSON: those that it has beneath the exported classes, and
+   * beneath the main reactor if that needs no arguments.
+   */
+  public static byte[] portOrders(ObjectFile object, ProgramFile loaded, Program exports) {
+    List<Program> programs = new ArrayList<>(List.of(exports));
+    if (loaded.hasMain() && !needsArguments(object, loaded.main())) {
+      programs.add(loaded.program(Map.of()));
+    }
+    Map<ReactorClass, Set<Object>> byClass = new HashMap<>();
+    for (Program program : programs) {
+      program
+          .portOrders()
+          .forEach(
+              (type, orders) ->
+                  byClass.computeIfAbsent(type, unused -> new LinkedHashSet<>()).addAll(orders));
+    }
+    Map<String, Object> json = JsonMaps.object();
+    loaded.classes().forEach((name, type) -> json.put(name, byClass.getOrDefault(type, Set.of())));
+    return JsonMaps.write(JsonMaps.object("reactors", json));
+  }
+
+  private static boolean needsArguments(ObjectFile object, ReactorClass type) {
+    Object lowered =
+        JsonMaps.asObject(JsonMaps.read(object.get(ObjectFile.PROGRAM)).get("reactors"))
+            .get(type.name());
+    return JsonMaps.asObject(JsonMaps.asObject(lowered).get("parameters")).values().stream()
+        .anyMatch(it -> !JsonMaps.asObject(it).containsKey("default"));
   }
 }

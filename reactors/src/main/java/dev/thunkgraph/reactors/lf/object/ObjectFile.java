@@ -1,10 +1,12 @@
 package dev.thunkgraph.reactors.lf.object;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.thunkgraph.reactors.ProgramException;
 import dev.thunkgraph.reactors.lf.javac.JavaSourceBuilder;
 import dev.thunkgraph.reactors.lf.syntax.LfLimits;
+import dev.thunkgraph.reactors.state.PreambleNames;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
 import java.io.ByteArrayInputStream;
@@ -18,8 +20,10 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.time.LocalDateTime;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 import java.util.zip.DeflaterOutputStream;
 import java.util.zip.InflaterInputStream;
 import java.util.zip.ZipEntry;
@@ -45,6 +49,9 @@ public final class ObjectFile {
 
   /** The causality interfaces of those classes, each as an external class. */
   public static final String INTERFACES = FOLDER + "interfaces.json";
+
+  /** The total port orders of its classes. Objects of the first release have none. */
+  public static final String ORDERS = FOLDER + "orders.json";
 
   /** Only in a store: {@link #PROGRAM}, as {@code ProgramFile.preparse} gives it. */
   public static final String PREPARSED = FOLDER + "program.table";
@@ -121,6 +128,15 @@ public final class ObjectFile {
 
   public void putClass(String name, byte[] bytes) {
     entries.put(CLASSES + name + SUFFIX, bytes);
+  }
+
+  /** Lets a checkpoint of an earlier build find the classes that these preambles declare. */
+  public void listPreambles(List<String> names) {
+    names.stream()
+        .map(name -> JavaSourceBuilder.PACKAGE + "." + name)
+        .sorted()
+        .collect(Collectors.groupingBy(PreambleNames::indexOf, Collectors.joining("\n")))
+        .forEach((index, lines) -> entries.put(index, lines.getBytes(UTF_8)));
   }
 
   /** The jar. The same entries always give the same bytes. */

@@ -66,7 +66,9 @@ public final class ReactionUses {
     }
     boolean isEvent =
         reference.port() == null
-            && (member instanceof Syntax.Timer || member instanceof Syntax.Action);
+            && (member instanceof Syntax.Timer
+                || member instanceof Syntax.Action
+                || member instanceof Syntax.Watchdog);
     if (!isEvent && !isSource(reference)) {
       throw name.error(
           reference
@@ -111,7 +113,7 @@ public final class ReactionUses {
       }
     } else if (reference.wrapper() != null) {
       throw name.error(name + " is not a mode");
-    } else if (isPlain && member instanceof Syntax.Action) {
+    } else if (isPlain && (member instanceof Syntax.Action || member instanceof Syntax.Watchdog)) {
       effects.add(name.text());
     } else if (!isPort(reference) || isSource(reference)) {
       throw name.error(

@@ -49,6 +49,16 @@ public final class Specialisation implements ReactorType {
     for (Syntax.Use base : definition.syntax.bases()) {
       ancestors.addAll(((Specialisation) use(base)).ancestors);
     }
+    for (Specialisation base : ancestors) {
+      if (base.definition.syntax.implementation() != null
+          && definition.syntax.implementation() == null) {
+        throw definition
+            .syntax
+            .name()
+            .error(
+                name() + " extends the native class " + base.name() + ", so it needs @native too");
+      }
+    }
     ancestors.add(this);
     for (Specialisation owner : ancestors) {
       owner.definition.syntax.members().forEach(it -> add(new Part(it.member(), it.mode(), owner)));

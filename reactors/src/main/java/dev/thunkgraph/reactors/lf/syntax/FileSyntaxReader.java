@@ -3,15 +3,13 @@ package dev.thunkgraph.reactors.lf.syntax;
 import dev.thunkgraph.reactors.lf.grammar.LfParser;
 import dev.thunkgraph.reactors.time.Ticks;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.OptionalLong;
-import java.util.Set;
 import org.antlr.v4.runtime.ParserRuleContext;
 import org.antlr.v4.runtime.Token;
 import org.antlr.v4.runtime.misc.Interval;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Converts the ANTLR parse tree of a {@code .lf} file to {@link Syntax}: its target, imports,
@@ -25,49 +23,30 @@ final class FileSyntaxReader {
           "min", "min", "hour", "h", "day", "d", "week", "week");
 
   final String file;
+  private final List<String> notes = new ArrayList<>();
 
   FileSyntaxReader(String file) {
     this.file = file;
   }
 
   Syntax.File read(LfParser.FileContext tree) {
-    OptionalLong timeout = OptionalLong.empty();
-    boolean isFast = false;
-    Set<String> keys = new HashSet<>();
-    for (LfParser.PropertyContext property : tree.target().property()) {
-      SourceText key = checkKey(property.key());
-      Syntax.Value value = value(property.value());
-      if (!keys.add(key.text())) {
-        throw key.error("the property " + key + " is given twice");
-      } else if (key.text().equals("fast")) {
-        if (property.value().BOOLEAN() == null) {
-          throw value.place().error("fast is true or false");
-        }
-        isFast = Boolean.parseBoolean(property.value().getText());
-      } else if (value instanceof Syntax.Time time) {
-        timeout = OptionalLong.of(time.ticks());
-      } else if (property.value().getText().equals("0")) {
-        timeout = OptionalLong.of(0);
-      } else {
-        throw value.place().error("timeout is a time, such as 2 s");
-      }
-    }
-    return new Syntax.File(
-        timeout,
-        isFast,
-        tree.importing().stream().map(this::importing).toList(),
-        tree.preamble().stream().map(preamble -> java(preamble.java())).toList(),
+    LfParser.PropertiesContext properties = tree.target().properties();
+    Map<String, Object> settings =
+        TargetProperties.read(this, properties == null ? List.of() : properties.property());
+    List<Syntax.Reactor> reactors =
         tree.reactor().stream()
             .map(reactor -> new ReactorSyntaxReader(this, reactor).read())
-            .toList());
+            .toList();
+    return new Syntax.File(
+        settings,
+        notes,
+        tree.importing().stream().map(this::importing).toList(),
+        tree.preamble().stream().map(preamble -> java(preamble.java())).toList(),
+        reactors);
   }
 
-  SourceText checkKey(LfParser.KeyContext tree) {
-    SourceText key = excerpt(tree);
-    if (!key.text().equals("timeout") && !key.text().equals("fast")) {
-      throw key.place().unsupported("the target property " + key, "only timeout and fast are");
-    }
-    return key;
+  void note(SourcePosition place, String remark) {
+    notes.add(place + ": note: " + remark);
   }
 
   private Syntax.Import importing(LfParser.ImportingContext tree) {
@@ -132,17 +111,29 @@ final class FileSyntaxReader {
       return new Syntax.Literal(
           tree.BOOLEAN() != null ? text.toLowerCase(Locale.ROOT) : text, place);
     }
-    return new Syntax.Items(
-        tree.values() == null
-            ? List.of()
-            : tree.values().value().stream().map(this::value).toList(),
-        place);
+    return items(tree.values(), tree.OPEN_PAREN() != null, place);
+  }
+
+  Syntax.Value value(LfParser.InitialiserContext tree) {
+    return tree.value() != null
+        ? value(tree.value())
+        : items(tree.values(), tree.OPEN_PAREN() != null, place(tree));
+  }
+
+  /** One value in parentheses is no list. */
+  private Syntax.Value items(
+      LfParser.@Nullable ValuesContext list, boolean isInParentheses, SourcePosition place) {
+    List<Syntax.Value> items =
+        list == null ? List.of() : list.value().stream().map(this::value).toList();
+    return isInParentheses && items.size() == 1 ? items.get(0) : new Syntax.Items(items, place);
   }
 
   private long ticks(LfParser.ValueContext time) {
     String written = time.unit.getText();
     String unit =
-        UNITS.containsValue(written) ? written : UNITS.get(written.replaceFirst("s$", ""));
+        written.equals("wk")
+            ? "week"
+            : UNITS.containsValue(written) ? written : UNITS.get(written.replaceFirst("s$", ""));
     if (unit == null) {
       throw SourceParser.placeOf(file, time.unit)
           .error(

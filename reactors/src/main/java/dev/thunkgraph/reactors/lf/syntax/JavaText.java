@@ -30,6 +30,26 @@ public final class JavaText {
     return words;
   }
 
+  /** The type of a string, character, boolean or number. */
+  static String typeOfLiteral(String literal) {
+    if (literal.startsWith("\"")) {
+      return "String";
+    }
+    if (literal.startsWith("'")) {
+      return "char";
+    }
+    if (literal.equals("true") || literal.equals("false")) {
+      return "boolean";
+    }
+    if (literal.matches(".*[lL]")) {
+      return "long";
+    }
+    if (literal.matches("-?(0[xX].*|[0-9_]+)")) {
+      return "int";
+    }
+    return literal.matches(".*[fF]") ? "float" : "double";
+  }
+
   /** Whether there is nothing but spaces and comments. */
   public static boolean isBlank(String java) {
     return mask(java).isBlank() && java.indexOf('"') < 0 && java.indexOf('\'') < 0;

@@ -1,10 +1,15 @@
 package dev.thunkgraph.reactors.lf.syntax;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.thunkgraph.reactors.lf.grammar.LfParser;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.StringJoiner;
 import javax.lang.model.SourceVersion;
 import org.antlr.v4.runtime.ParserRuleContext;
 import org.jspecify.annotations.Nullable;
@@ -16,35 +21,37 @@ import org.jspecify.annotations.Nullable;
 public final class ReactorSyntaxReader {
   public static final String BANK_INDEX = "bank_index";
 
-  /** They tell Lingua Franca's diagrams what to show, and mean nothing to a run. */
-  private static final Set<String> DRAWING_ATTRIBUTES = Set.of("label", "icon", "side", "layout");
-
   private static final Set<String> TRIGGERS = Set.of("startup", "reset", "shutdown");
   private static final Set<String> POLICIES = Set.of("defer", "drop", "replace", "update");
 
   private final FileSyntaxReader file;
   private final LfParser.ReactorContext tree;
-  private final boolean isPure;
+  private final Attributes attributes;
+  private final Map<String, SourceText> parameterTypes = new HashMap<>();
   private final List<SourceText> preambles = new ArrayList<>();
   private final List<Syntax.Entry> members = new ArrayList<>();
   private final List<SourceText> types = new ArrayList<>();
   private int reactions;
+  private int modes;
+  private String className = "";
   private boolean usesBankIndex;
 
   ReactorSyntaxReader(FileSyntaxReader file, LfParser.ReactorContext tree) {
     this.file = file;
     this.tree = tree;
-    this.isPure = isPure(tree.attribute(), true);
+    this.attributes = new Attributes(file, tree.attribute(), "pure", "version", "native");
   }
 
   Syntax.Reactor read() {
     SourcePosition place = SourceParser.placeOf(file.file, tree.REACTOR().getSymbol());
-    boolean isMain = tree.MAIN() != null;
+    boolean isMain = tree.MAIN() != null || tree.FEDERATED() != null;
     if (tree.name() == null && !isMain) {
       throw place.error("only the main reactor may go without a name");
     }
     SourceText name =
         tree.name() == null ? new SourceText(JavaText.nameOf(file.file), place) : name(tree.name());
+    className = name.text();
+    noteHost(tree.host());
     List<String> variables = variables(isMain);
     List<Syntax.Use> bases = tree.use().stream().map(this::use).toList();
     List<Syntax.Parameter> parameters =
@@ -59,7 +66,23 @@ public final class ReactorSyntaxReader {
           new Syntax.Entry(
               new Syntax.Parameter(new SourceText(BANK_INDEX, place), type, zero, true), null));
     }
-    return new Syntax.Reactor(name, isMain, variables, bases, preambles, members, types);
+    SourceText factory = attributes.factory();
+    return new Syntax.Reactor(
+        name,
+        isMain,
+        variables,
+        bases,
+        preambles,
+        members,
+        types,
+        attributes.version(),
+        factory == null ? null : new Syntax.Native(factory, attributes.isPure()));
+  }
+
+  private void noteHost(LfParser.@Nullable HostContext host) {
+    if (host != null) {
+      file.note(file.place(host), "the host after 'at' is ignored: --cluster places the federates");
+    }
   }
 
   private List<String> variables(boolean isMain) {
@@ -79,24 +102,14 @@ public final class ReactorSyntaxReader {
     return List.copyOf(variables);
   }
 
-  private boolean isPure(List<LfParser.AttributeContext> attributes, boolean mayBe) {
-    boolean found = false;
-    for (LfParser.AttributeContext attribute : attributes) {
-      String name = attribute.name(0).getText();
-      if (name.equals("pure") && (!mayBe || attribute.OPEN_PAREN() != null)) {
-        throw file.place(attribute)
-            .error("@pure stands, with no arguments, before a reactor or a reaction");
-      }
-      if (!name.equals("pure") && !DRAWING_ATTRIBUTES.contains(name)) {
-        throw file.place(attribute).unsupported("the attribute @" + name, "");
-      }
-      found |= name.equals("pure");
-    }
-    return found;
-  }
-
   private void read(LfParser.MemberContext member, @Nullable String mode) {
-    boolean isMarkedPure = isPure(member.attribute(), member.reaction() != null);
+    boolean isNativeOutput =
+        member.port() != null && member.port().OUTPUT() != null && attributes.factory() != null;
+    Attributes own =
+        new Attributes(
+            file,
+            member.attribute(),
+            member.reaction() != null ? "pure" : isNativeOutput ? "depends_on" : "");
     ParserRuleContext part = (ParserRuleContext) member.getChild(member.getChildCount() - 1);
     boolean isOfTheClass =
         member.preamble() != null
@@ -110,24 +123,44 @@ public final class ReactorSyntaxReader {
     if (part instanceof LfParser.PreambleContext preamble) {
       preambles.add(file.java(preamble.java()));
     } else if (part instanceof LfParser.ModalContext modal) {
-      SourceText name = name(modal.name());
+      modes++;
+      SourceText name =
+          modal.name() == null
+              ? new SourceText(className + "$mode" + modes, file.place(modal))
+              : name(modal.name());
       members.add(new Syntax.Entry(new Syntax.Mode(name, modal.INITIAL() != null), null));
       modal.member().forEach(inner -> read(inner, name.text()));
     } else if (part instanceof LfParser.ReactionContext reaction) {
-      members.add(new Syntax.Entry(reaction(reaction, isMarkedPure), mode));
+      members.add(new Syntax.Entry(reaction(reaction, own.isPure()), mode));
+    } else if (part instanceof LfParser.PortContext it) {
+      Syntax.Port port =
+          new Syntax.Port(
+              name(it.name()),
+              typeOrVoid(it.type(), it),
+              it.INPUT() != null,
+              it.MUTABLE() != null,
+              width(it.width()),
+              own.dependsOn());
+      members.add(new Syntax.Entry(port, null));
     } else {
       members.add(new Syntax.Entry(declaration(part), mode));
     }
   }
 
   private Syntax.Member declaration(ParserRuleContext part) {
-    if (part instanceof LfParser.PortContext it) {
-      return new Syntax.Port(
-          name(it.name()), typeOrVoid(it.type(), it), it.INPUT() != null, width(it.width()));
+    if (part instanceof LfParser.WatchdogContext it) {
+      SourceText name = name(it.name());
+      List<Syntax.Reference> effects = it.effect().stream().map(this::effect).toList();
+      return new Syntax.Watchdog(
+          name,
+          value(it.value()),
+          new Syntax.Reaction(
+              name, false, false, List.of(), List.of(), effects, file.java(it.java()), null));
     }
     if (part instanceof LfParser.StateContext it) {
-      return new Syntax.State(
-          name(it.name()), type(it.type()), initialiser(it.initialiser()), it.RESET() != null);
+      SourceText name = name(it.name());
+      Syntax.Value initial = initialiser(it.initialiser());
+      return new Syntax.State(name, typeOf(name, it.type(), initial), initial, it.RESET() != null);
     }
     if (part instanceof LfParser.TimerContext it) {
       return new Syntax.Timer(name(it.name()), values(it.value()));
@@ -144,6 +177,7 @@ public final class ReactorSyntaxReader {
           ends(it.from),
           ends(it.to),
           it.PLUS() != null,
+          it.WAVY_ARROW() != null,
           it.value() == null ? null : value(it.value()));
     }
     return method((LfParser.MethodContext) part);
@@ -163,11 +197,14 @@ public final class ReactorSyntaxReader {
   }
 
   private Syntax.Child child(LfParser.ChildContext it) {
+    noteHost(it.host());
     List<Syntax.Argument> arguments = new ArrayList<>();
     for (LfParser.ArgumentContext argument : it.argument()) {
       // In the argument of a bank, the index is that of the new member.
       Syntax.Value value =
-          it.width() == null ? value(argument.value()) : file.value(argument.value());
+          it.width() == null
+              ? requireNonNull(initialiser(argument.initialiser()))
+              : file.value(argument.initialiser());
       arguments.add(new Syntax.Argument(file.excerpt(argument.name()), value));
     }
     return new Syntax.Child(name(it.name()), use(it.use()), width(it.width()), arguments);
@@ -195,7 +232,7 @@ public final class ReactorSyntaxReader {
     return new Syntax.Reaction(
         new SourceText(label, file.place(it)),
         it.MUTATION() != null,
-        isPure || isMarkedPure,
+        attributes.isPure() || isMarkedPure,
         references(it.triggers),
         it.sources == null ? List.of() : references(it.sources),
         it.effect().stream().map(this::effect).toList(),
@@ -208,10 +245,12 @@ public final class ReactorSyntaxReader {
   private List<Syntax.Parameter> parameters(LfParser.ParametersContext list) {
     List<Syntax.Parameter> parameters = new ArrayList<>();
     for (LfParser.ParameterContext it : list.parameter()) {
-      isPure(it.attribute(), false);
-      parameters.add(
-          new Syntax.Parameter(
-              name(it.name()), type(it.type()), initialiser(it.initialiser()), false));
+      var unused = new Attributes(file, it.attribute());
+      SourceText name = name(it.name());
+      Syntax.Value byDefault = initialiser(it.initialiser());
+      SourceText type = typeOf(name, it.type(), byDefault);
+      parameterTypes.putIfAbsent(name.text(), type);
+      parameters.add(new Syntax.Parameter(name, type, byDefault, false));
     }
     return parameters;
   }
@@ -257,6 +296,29 @@ public final class ReactorSyntaxReader {
     return arguments;
   }
 
+  /** The type that is written, or else that of a literal, a time or a parameter. */
+  private SourceText typeOf(
+      SourceText name, LfParser.@Nullable TypeContext written, Syntax.@Nullable Value value) {
+    if (written != null) {
+      return type(written);
+    }
+    SourceText ofParameter = value instanceof Syntax.Name it ? parameterTypes.get(it.text()) : null;
+    if (ofParameter != null) {
+      return ofParameter;
+    }
+    if (value instanceof Syntax.Time
+        || (value instanceof Syntax.Name it && Syntax.Time.isExtreme(it.text()))) {
+      return new SourceText("time", name.place());
+    }
+    if (value instanceof Syntax.Literal it) {
+      return new SourceText(JavaText.typeOfLiteral(it.text()), name.place());
+    }
+    throw name.place()
+        .unsupported(
+            "leaving out the type of " + name,
+            "it follows only from a literal, a time or a parameter");
+  }
+
   private SourceText typeOrVoid(LfParser.@Nullable TypeContext type, ParserRuleContext owner) {
     return type == null ? new SourceText("void", file.place(owner)) : type(type);
   }
@@ -279,12 +341,35 @@ public final class ReactorSyntaxReader {
     return name;
   }
 
+  /** A sum becomes Java. */
   private Syntax.@Nullable Value width(LfParser.@Nullable WidthContext it) {
-    return it == null ? null : value(it.value());
+    if (it == null) {
+      return null;
+    }
+    List<Syntax.Value> terms = values(it.value());
+    if (terms.size() == 1) {
+      return terms.get(0);
+    }
+    StringJoiner sum = new StringJoiner(" + ");
+    for (int i = 0; i < terms.size(); i++) {
+      sum.add(
+          terms.get(i) instanceof Syntax.Java java
+              ? "(" + java.text() + "\n)"
+              : it.value(i).getText());
+    }
+    return new Syntax.Java(sum.toString(), terms.get(0).place());
   }
 
   private Syntax.@Nullable Value initialiser(LfParser.@Nullable InitialiserContext it) {
-    return it == null ? null : value(it.value());
+    if (it == null) {
+      return null;
+    }
+    noteBankIndex(it);
+    return file.value(it);
+  }
+
+  private void noteBankIndex(ParserRuleContext value) {
+    usesBankIndex |= JavaText.words(file.excerpt(value).text()).contains(BANK_INDEX);
   }
 
   private List<Syntax.Value> values(List<LfParser.ValueContext> list) {
@@ -292,7 +377,7 @@ public final class ReactorSyntaxReader {
   }
 
   private Syntax.Value value(LfParser.ValueContext it) {
-    usesBankIndex |= JavaText.words(file.excerpt(it).text()).contains(BANK_INDEX);
+    noteBankIndex(it);
     return file.value(it);
   }
 }

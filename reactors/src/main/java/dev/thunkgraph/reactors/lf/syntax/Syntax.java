@@ -1,7 +1,7 @@
 package dev.thunkgraph.reactors.lf.syntax;
 
 import java.util.List;
-import java.util.OptionalLong;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -10,9 +10,15 @@ import org.jspecify.annotations.Nullable;
 public final class Syntax {
   private Syntax() {}
 
+  /**
+   * A file.
+   *
+   * @param settings what its target properties come to, as members of the JSON form of a program
+   * @param notes one line for each thing in it that is ignored
+   */
   public record File(
-      OptionalLong timeout,
-      boolean isFast,
+      Map<String, Object> settings,
+      List<String> notes,
       List<Import> imports,
       List<SourceText> preambles,
       List<Reactor> reactors) {}
@@ -34,7 +40,12 @@ public final class Syntax {
       List<Use> bases,
       List<SourceText> preambles,
       List<Entry> members,
-      List<SourceText> types) {}
+      List<SourceText> types,
+      @Nullable String version,
+      @Nullable Native implementation) {}
+
+  /** {@code factory} is a Java expression that makes the {@code Reactor} of an instance. */
+  public record Native(SourceText factory, boolean isPure) {}
 
   /** A reactor class where it is instantiated, extended or created. */
   public record Use(SourceText name, List<SourceText> typeArguments) {}
@@ -56,7 +67,18 @@ public final class Syntax {
       SourceText name, SourceText type, @Nullable Value byDefault, boolean isImplicit)
       implements Named {}
 
-  public record Port(SourceText name, SourceText type, boolean isInput, @Nullable Value width)
+  /**
+   * A port.
+   *
+   * @param dependsOn the inputs of an output of a native class; null stands for all of them
+   */
+  public record Port(
+      SourceText name,
+      SourceText type,
+      boolean isInput,
+      boolean isMutable,
+      @Nullable Value width,
+      @Nullable List<SourceText> dependsOn)
       implements Named {}
 
   public record State(SourceText name, SourceText type, @Nullable Value initial, boolean resets)
@@ -74,6 +96,9 @@ public final class Syntax {
       @Nullable String policy)
       implements Named {}
 
+  /** Its handler has no triggers or sources. */
+  public record Watchdog(SourceText name, Value timeout, Reaction handler) implements Named {}
+
   public record Child(SourceText name, Use type, @Nullable Value width, List<Argument> arguments)
       implements Named {}
 
@@ -90,6 +115,7 @@ public final class Syntax {
       List<Reference> from,
       List<Reference> to,
       boolean repeats,
+      boolean isPhysical,
       @Nullable Value delay)
       implements Member {}
 
@@ -134,7 +160,15 @@ public final class Syntax {
   /** A number, string, character or boolean, spelt as in Java. */
   public record Literal(String text, SourcePosition place) implements Value {}
 
-  public record Time(long ticks, SourcePosition place) implements Value {}
+  public record Time(long ticks, SourcePosition place) implements Value {
+    /**
+     * Whether a word is {@code forever} or {@code never}, which are times unless they are declared
+     * as something else.
+     */
+    public static boolean isExtreme(String word) {
+      return word.equals("forever") || word.equals("never");
+    }
+  }
 
   /** The name of a parameter. */
   public record Name(String text, SourcePosition place) implements Value {}

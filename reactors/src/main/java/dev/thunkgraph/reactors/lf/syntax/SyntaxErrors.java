@@ -15,6 +15,7 @@ import org.antlr.v4.runtime.RecognitionException;
 import org.antlr.v4.runtime.Token;
 import org.antlr.v4.runtime.atn.ATNConfig;
 import org.antlr.v4.runtime.misc.IntervalSet;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The ANTLR error strategy for {@code .lf} files. It stops at the first syntax error, and says what
@@ -29,18 +30,11 @@ public final class SyntaxErrors extends DefaultErrorStrategy {
    */
   private static final Map<String, Unsupported> UNSUPPORTED =
       Map.ofEntries(
-          lacking("federated", "'federated'", "write 'main reactor', and run it with --cluster"),
           lacking("realtime", "'realtime'", ""),
-          lacking("at", "a host after 'at'", ""),
-          lacking("watchdog", "'watchdog'", "use an action with the policy \"update\""),
-          lacking("mutable", "'mutable input'", "readers share a value, so copy it in the body"),
           lacking("widthof", "'widthof'", "give the width as a parameter"),
-          lacking("serializer", "'serializer'", ""),
-          lacking("STP", "an 'STP' handler", ""),
-          lacking("STAA", "an 'STAA' handler", ""),
-          lacking("maxwait", "a 'maxwait' handler", ""),
-          lacking("tardy", "a 'tardy' handler", ""),
-          lacking("~>", "the physical connection '~>'", "use '->', or a physical action"));
+          lacking("serializer", "'serializer'", "what passes between federates is copied"),
+          lacking("interleaved", "'interleaved' outside a connection", ""),
+          lacking("\"\"\"", "a string in triple quotes", "write a text block between {= and =}"));
 
   private static final int MOST_LISTED = 6;
 
@@ -89,15 +83,13 @@ public final class SyntaxErrors extends DefaultErrorStrategy {
   }
 
   private ProgramException explain(Parser parser, Token found, IntervalSet expected) {
-    for (ParserRuleContext at = parser.getContext(); at != null; at = at.getParent()) {
-      if (at instanceof LfParser.PropertyContext property && property.COLON() != null) {
-        new FileSyntaxReader(file).checkKey(property.key());
-      }
-    }
+
+    LfParser.ReactionContext reaction = enclosingReaction(parser);
     Token previous = parser.getTokenStream().get(Math.max(0, found.getTokenIndex() - 1));
     for (Token token : List.of(previous, found)) {
       Unsupported lacking = UNSUPPORTED.get(token.getText());
-      if (lacking != null) {
+      // In a connection, 'interleaved' is not the mistake.
+      if (lacking != null && (token.getType() != LfLexer.INTERLEAVED || reaction != null)) {
         return SourceParser.placeOf(file, token).unsupported(lacking.construct, lacking.advice);
       }
     }
@@ -118,20 +110,62 @@ public final class SyntaxErrors extends DefaultErrorStrategy {
     if (both.equals("[]")) {
       return place.unsupported("the inferred width '[]'", "give a number or a parameter");
     }
+    String next =
+        parser
+            .getTokenStream()
+            .get(Math.min(found.getTokenIndex() + 1, parser.getTokenStream().size() - 1))
+            .getText();
+    boolean followsName =
+        previous.getType() == LfLexer.WORD || previous.getType() == LfLexer.GREATER;
+    if ((followsName && (found.getText().equals("*") || (found.getText() + next).equals("::")))
+        || both.equals("::")
+        || (previous.getType() == LfLexer.OPEN_BRACKET && found.getType() == LfLexer.INTEGER)) {
+      return place.unsupported(
+          "a type with '*', '::' or a length", "types are Java's, such as int[]");
+    }
+    if (reaction != null && (previous.getType() == LfLexer.AS || found.getType() == LfLexer.AS)) {
+      return place.unsupported("an alias after 'as'", "use the port's own name");
+    }
     if (both.equals("from<")) {
       return place.unsupported("an import from a <package>", "give a path in quotes");
     }
-    boolean lacksBody =
-        expected.contains(LfLexer.OPEN_JAVA)
-            && !expected.contains(LfLexer.BOOLEAN)
-            && previous.getType() != LfLexer.COLON
-            && (found.getType() == LfLexer.CLOSE_BRACE || found.getType() == LfLexer.REACTION);
-    return place.error(
-        "expected "
-            + describe(parser, expected)
-            + ", but "
-            + found(found)
-            + (lacksBody ? ": a declaration without a body is not supported" : ""));
+
+    if (reaction != null && reaction.CLOSE_PAREN() != null && lacksBody(parser, reaction)) {
+      return SourceParser.placeOf(file, reaction.start)
+          .unsupported("a reaction without a body", "write its Java between {= and =}");
+    }
+    return place.error("expected " + describe(parser, expected) + ", but " + found(found));
+  }
+
+  /** Whether the next declaration, or the end of the class, comes before any Java. */
+  private static boolean lacksBody(Parser parser, LfParser.ReactionContext reaction) {
+    for (int i = reaction.start.getTokenIndex() + 1; ; i++) {
+      switch (parser.getTokenStream().get(i).getType()) {
+        case LfLexer.OPEN_JAVA, LfLexer.OPEN_BRACE, Token.EOF -> {
+          return false;
+        }
+        case LfLexer.CLOSE_BRACE,
+            LfLexer.SEMICOLON,
+            LfLexer.REACTION,
+            LfLexer.MUTATION,
+            LfLexer.METHOD,
+            LfLexer.DEADLINE,
+            LfLexer.MODAL,
+            LfLexer.PREAMBLE,
+            LfLexer.EQUALS -> {
+          return true;
+        }
+        default -> {}
+      }
+    }
+  }
+
+  private static LfParser.@Nullable ReactionContext enclosingReaction(Parser parser) {
+    ParserRuleContext at = parser.getContext();
+    while (at != null && !(at instanceof LfParser.ReactionContext)) {
+      at = at.getParent();
+    }
+    return (LfParser.ReactionContext) at;
   }
 
   private static String found(Token token) {

@@ -1,0 +1,61 @@
+package dev.thunkgraph.reactors.state;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The names of the classes that the preambles of {@code .lf} files declare, such as {@code
+ * lf.Plant_5e1f09aa5e1f09aa$Reading}. They hold the hash of the preamble's text, so any edit of it
+ * renames them, while a checkpoint has the old names.
+ */
+public final class PreambleNames {
+  private static final Pattern PREAMBLE =
+      Pattern.compile("(?<=^|\\[L)lf\\.([^.]+)_[0-9a-f]{16}(?=\\$|$)");
+
+  private PreambleNames() {}
+
+  /** A class's name without that hash. */
+  public static String withoutHash(String name) {
+    return name.contains("lf.") ? PREAMBLE.matcher(name).replaceFirst("lf.$1") : name;
+  }
+
+  /** The resource that lists, one a line, the preambles that differ from this one only in hash. */
+  public static String indexOf(String preamble) {
+    return withoutHash(preamble).replace('.', '/') + ".preambles";
+  }
+
+  /** The one class whose name differs from this one only in that hash, if there is one. */
+  public static Optional<Class<?>> successorOf(String name, Collection<ClassLoader> loaders) {
+    Matcher old = PREAMBLE.matcher(name);
+    Set<Class<?>> found = new HashSet<>();
+    for (ClassLoader loader : old.find() ? loaders : List.<ClassLoader>of()) {
+      for (String preamble : listed(indexOf(old.group()), loader)) {
+        try {
+          found.add(Class.forName(name.replace(old.group(), preamble), false, loader));
+        } catch (ClassNotFoundException notThere) {
+          // Another preamble of that name may have it.
+        }
+      }
+    }
+    return found.size() == 1 ? Optional.of(found.iterator().next()) : Optional.empty();
+  }
+
+  private static List<String> listed(String index, @Nullable ClassLoader loader) {
+    try (InputStream in = loader == null ? null : loader.getResourceAsStream(index)) {
+      return in == null ? List.of() : new String(in.readAllBytes(), UTF_8).lines().toList();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}
