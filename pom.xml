@@ -16,6 +16,7 @@
     <module>graph</module>
     <module>history</module>
     <module>strategies</module>
+    <module>sharing</module>
     <module>commands</module>
     <module>ir</module>
     <module>reactors</module>
@@ -75,6 +76,11 @@
       <dependency>
         <groupId>dev.thunkgraph</groupId>
         <artifactId>thunkgraph-strategies</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.thunkgraph</groupId>
+        <artifactId>thunkgraph-sharing</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -41,7 +41,6 @@
     <dependency>
       <groupId>dev.thunkgraph</groupId>
       <artifactId>thunkgraph-testing</artifactId>
-      <scope>test</scope>
     </dependency>
     <!-- For examples/spring-boot. -->
     <dependency>

@@ -29,6 +29,11 @@
       <artifactId>thunkgraph-cluster</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.thunkgraph</groupId>
+      <artifactId>thunkgraph-sharing</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
       <groupId>com.fasterxml.jackson.core</groupId>
       <artifactId>jackson-core</artifactId>
     </dependency>

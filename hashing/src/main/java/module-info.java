@@ -18,6 +18,7 @@ module dev.thunkgraph.hashing {
       dev.thunkgraph.graph,
       dev.thunkgraph.graph.history,
       dev.thunkgraph.ir,
+      dev.thunkgraph.sharing,
       dev.thunkgraph.store,
       dev.thunkgraph.strategies;
   exports dev.thunkgraph.hashing.encoding to

@@ -6,6 +6,10 @@ module dev.thunkgraph.store {
   requires static org.jspecify;
 
   exports dev.thunkgraph.store;
+  exports dev.thunkgraph.store.cache to
+      dev.thunkgraph.graph,
+      dev.thunkgraph.sharing,
+      dev.thunkgraph.strategies;
   exports dev.thunkgraph.store.catalog to
       dev.thunkgraph.graph.history;
   exports dev.thunkgraph.store.files to
@@ -20,7 +24,8 @@ module dev.thunkgraph.store {
   exports dev.thunkgraph.store.records to
       dev.thunkgraph.cluster,
       dev.thunkgraph.graph,
-      dev.thunkgraph.graph.history;
+      dev.thunkgraph.graph.history,
+      dev.thunkgraph.sharing;
   exports dev.thunkgraph.store.reductions to
       dev.thunkgraph.cluster,
       dev.thunkgraph.graph,
@@ -42,5 +47,8 @@ module dev.thunkgraph.store {
       dev.thunkgraph.graph,
       dev.thunkgraph.ir,
       dev.thunkgraph.reactors,
+      dev.thunkgraph.sharing,
       dev.thunkgraph.strategies;
+
+  uses dev.thunkgraph.store.cache.SharedCache.Provider;
 }

@@ -59,6 +59,39 @@ final class CommandProject {
     return project;
   }
 
+  /** The same {@code cp}s for Bazel, with a platform of its own so that it downloads no module. */
+  void addBazelFiles(int commands) throws IOException {
+    write("MODULE.bazel", "");
+    write(
+        "copy.bzl",
+        """
+        def _copy(ctx):
+            ctx.actions.run(
+                executable = "/bin/cp",
+                arguments = [ctx.file.src.path, ctx.outputs.out.path],
+                inputs = [ctx.file.src],
+                outputs = [ctx.outputs.out],
+            )
+
+        copy = rule(_copy, attrs = {"src": attr.label(allow_single_file = True), "out": attr.output()})
+        """);
+    write(
+        "BUILD",
+        """
+        load(":copy.bzl", "copy")
+        platform(name = "here")
+        [copy(name = "cp%%d" %% i, src = "in/%%d.txt" %% i, out = "out/%%d.txt" %% i) for i in range(%d)]
+        """
+            .formatted(commands));
+  }
+
+  /** Checks that Bazel has said {@code summary}, and has the outputs. */
+  Cost bazel(List<String> argv, String summary) throws IOException, InterruptedException {
+    Cost cost = run(argv);
+    check(log().contains(summary), folder.resolve("bazel-bin").resolve(output));
+    return cost;
+  }
+
   /** One command that reads all the files of a folder, which lie a hundred to a subfolder. */
   static CommandProject reading(Path parent, int files) throws IOException {
     CommandProject project = new CommandProject(parent, "lines", Integer.toString(files));
@@ -177,9 +210,11 @@ final class CommandProject {
     return cost;
   }
 
-  Cost thunk(boolean sandbox, int executed) throws IOException, InterruptedException {
+  Cost thunk(boolean sandbox, int executed, String... more)
+      throws IOException, InterruptedException {
     List<String> argv = new ArrayList<>(List.of(Path.of("bin/thunk").toAbsolutePath().toString()));
     argv.addAll(List.of("run", "thunks.yaml", "-j2", "--json", "--store", ".thunk"));
+    argv.addAll(List.of(more));
     if (!sandbox) {
       argv.add("--no-sandbox");
     }

@@ -33,6 +33,7 @@ enum Section {
 
   SERVER("The resident server", new Run(ServerBenchmark.class, "", "")),
 
+  CACHE("The shared cache", new Run(CacheBenchmark.class, "", "")),
   IR("Compiled IR", new Run(IrBenchmark.class, "", "")),
 
   REACTORS(

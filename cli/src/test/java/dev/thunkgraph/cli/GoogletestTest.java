@@ -7,6 +7,7 @@ import dev.thunkgraph.hashing.Digest;
 import dev.thunkgraph.hashing.Tree;
 import dev.thunkgraph.store.Store;
 import dev.thunkgraph.testing.Exit;
+import dev.thunkgraph.testing.Jvm;
 import dev.thunkgraph.testing.Tools;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -21,6 +22,8 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.function.Executable;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /** A real project, which takes minutes to compile. */
 @EnabledIfSystemProperty(named = "thunkgraph.scale", matches = ".+")
@@ -173,6 +176,89 @@ class GoogletestTest extends GraphFolderTest {
           .mapToObj(i -> store.snapshot(out.resolve("link" + i)))
           .toList();
     }
+  }
+
+  /**
+   * Runs a command as another user, on a machine that has one more package. Only a namespace of its
+   * own sees the package, and a copy of the class path that this user can read.
+   */
+  private ProcessBuilder asAnotherUser(Path home, List<String> thunk) throws Exception {
+    write(
+        "extra/DEBIAN/control",
+        "Package: extra\nVersion: 1\nArchitecture: all\nMaintainer: x\nDescription: x\n");
+    write("extra/usr/include/extra.h", "int extra(void);\n");
+    write("extra.c", "int main(void) { return 0; }\n");
+    String script =
+        """
+        mkdir -p extra/usr/bin extra/usr/lib layers classes
+        cc extra.c -o extra/usr/bin/extra
+        cc extra.c -shared -Wl,-soname,libextra.so.1 -o extra/usr/lib/libextra.so.1
+        dpkg-deb -b extra extra.deb >/dev/null
+        mount -t tmpfs none layers
+        for top in usr etc var; do
+          mkdir layers/$top layers/$top.work
+          mount -t overlay none /$top -o lowerdir=/$top,upperdir=layers/$top,workdir=layers/$top.work
+        done
+        dpkg -i extra.deb >/dev/null
+        ldconfig
+        grep -q libextra /etc/ld.so.cache
+        n=0 IFS=:
+        for entry in $CLASSES; do
+          n=$((n + 1))
+          [ ! -e "$entry" ] || cp -r "$entry" classes/$n.jar
+          CLASSPATH=${CLASSPATH:+$CLASSPATH:}$PWD/classes/$n.jar
+        done
+        chmod -R a+rX .
+        chown -R 65534 "$HOME"
+        export CLASSPATH
+        exec setpriv --reuid 65534 --regid 65534 --clear-groups "$@"
+        """;
+    ProcessBuilder builder = new ProcessBuilder("unshare", "-m", "sh", "-ec", script, "sh");
+    builder.command().addAll(List.of(Jvm.java().command().get(0), Main.class.getName()));
+    builder.command().addAll(thunk);
+    builder.environment().put("CLASSES", System.getProperty("java.class.path"));
+    builder.environment().put("HOME", home.toString());
+    builder.environment().put("XDG_CACHE_HOME", home + "/.cache");
+    return builder.directory(folder.toFile());
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void anotherUserTakesWhatCiBuiltFromACache(CacheKind kind) throws Exception {
+    Tools.require("cmake", "c++", "dpkg-deb", "unshare", "setpriv");
+    Tools.require(System.getProperty("user.name").equals("root"), "only root can be another user");
+    requireSandbox();
+    Path ci = checkOut("ci").getParent();
+    Path other = checkOut("another place").getParent();
+    kind.with(
+        folder.resolve("server"),
+        variables -> {
+          ProcessBuilder build = Jvm.java(Main.class.getName());
+          build.command().addAll(buildingSamplesIn(ci));
+          build.environment().putAll(variables);
+          int commands = ran(Exit.of(build)).size();
+          assertThat(commands).isGreaterThan(30);
+
+          ProcessBuilder take = asAnotherUser(other, buildingSamplesIn(other));
+          take.environment().putAll(variables);
+          take.environment().merge("THUNK_CACHE", "&read-only", String::concat);
+          Exit taken = Exit.of(take);
+          assertThat(taken.err()).contains("thunk: 0 executed, " + commands + " cached");
+          assertThat(taken.output().lines().filter(line -> line.contains("[  PASSED  ]")))
+              .hasSize(10);
+        });
+    for (int i = 1; i <= 10; i++) {
+      String program = "thunk-out/link" + i + "/s";
+      assertThat(other.resolve(program)).isExecutable().hasSameBinaryContentAs(ci.resolve(program));
+      assertThat(Files.getAttribute(other.resolve(program), "unix:uid")).isEqualTo(65534);
+    }
+  }
+
+  private static List<String> buildingSamplesIn(Path root) {
+    List<String> words = new ArrayList<>(List.of("run", root.toString()));
+    words.addAll(List.of("--store", root + "/.thunk", "--out", root + "/thunk-out"));
+    IntStream.rangeClosed(1, 10).forEach(i -> words.addAll(List.of("link" + i, "sample" + i)));
+    return words;
   }
 
   private String traceOf(String name) {

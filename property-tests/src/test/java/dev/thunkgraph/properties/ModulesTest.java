@@ -46,30 +46,21 @@ class ModulesTest {
 
   /** Each module may import these, and what they may. */
   private static final Map<String, List<String>> ARROWS =
-      Map.of(
-          "hashing",
-          List.of(),
-          "store",
-          List.of("hashing"),
-          "graph",
-          List.of("store"),
-          "history",
-          List.of("graph"),
-          "strategies",
-          List.of("history"),
-          "commands",
-          List.of("strategies"),
-          "ir",
-          List.of("commands"),
-          "reactors",
-          List.of("strategies"),
-          "cluster",
-          List.of("commands", "reactors"),
-          "cli",
-          List.of("cluster", "ir"));
+      Map.ofEntries(
+          Map.entry("hashing", List.of()),
+          Map.entry("store", List.of("hashing")),
+          Map.entry("sharing", List.of("store")),
+          Map.entry("graph", List.of("store")),
+          Map.entry("history", List.of("graph")),
+          Map.entry("strategies", List.of("history")),
+          Map.entry("commands", List.of("strategies")),
+          Map.entry("ir", List.of("commands")),
+          Map.entry("reactors", List.of("strategies")),
+          Map.entry("cluster", List.of("commands", "reactors")),
+          Map.entry("cli", List.of("cluster", "ir")));
 
   private static final List<String> NOT_FOR_THE_LIBRARY =
-      List.of("com.fasterxml.jackson", "picocli", "org.apache.ignite");
+      List.of("com.fasterxml.jackson", "picocli", "org.apache.ignite", "okhttp", "awssdk");
 
   /**
    * The packages that have entry points, which lie above inner packages that use their other types.
@@ -221,7 +212,7 @@ class ModulesTest {
   void everyExportedTypeIsInTheDocs() throws IOException {
     String docs = Files.readString(ROOT.resolve("docs/api.md"));
     for (String module : ARROWS.keySet()) {
-      if (!module.equals("cli")) {
+      if (!module.equals("cli") && !module.equals("sharing")) {
         ModuleDescriptor descriptor =
             ModuleFinder.of(classesOf(module)).findAll().iterator().next().descriptor();
         List<String> exported =
@@ -273,7 +264,7 @@ class ModulesTest {
 
   /** The compiler then sees to it that no class imports them. */
   @Test
-  void theLibraryBringsNoJacksonPicocliOrIgnite() throws Exception {
+  void theLibraryBringsNoJacksonPicocliIgniteOrHttpClient() throws Exception {
     List<String> dependencies = dependenciesIn(ROOT);
     for (String module : beneath("strategies")) {
       dependencies.addAll(dependenciesIn(ROOT.resolve(module)));

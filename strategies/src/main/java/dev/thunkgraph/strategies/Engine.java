@@ -13,6 +13,8 @@ import dev.thunkgraph.hashing.Tree;
 import dev.thunkgraph.hashing.identity.Fingerprints;
 import dev.thunkgraph.store.Collected;
 import dev.thunkgraph.store.Store;
+import dev.thunkgraph.store.cache.SharedCache;
+import dev.thunkgraph.store.files.Removal;
 import dev.thunkgraph.store.threads.OwnedThreads;
 import dev.thunkgraph.strategies.remote.Remote;
 import dev.thunkgraph.strategies.scheduler.EngineLiveGraph;
@@ -23,6 +25,10 @@ import dev.thunkgraph.strategies.scheduler.Scheduler;
 import dev.thunkgraph.strategies.scheduler.StoreContent;
 import dev.thunkgraph.strategies.scheduler.Submission;
 import dev.thunkgraph.strategies.scheduler.WorkerThread;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.URI;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;
@@ -52,13 +58,22 @@ public final class Engine implements AutoCloseable {
   private final StoredAnalyses analyses;
   private @Nullable LiveGraph live;
   private final Remote.@Nullable Link link;
+  private final @Nullable SharedCache cache;
 
-  private Engine(Store store, EngineOptions options, @Nullable Remote remote) {
+  /** The folder of a store that goes with the engine, if it has such a one. */
+  private final @Nullable Path temporary;
+
+  private volatile boolean wasInterrupted;
+
+  private Engine(
+      Store store, EngineOptions options, @Nullable Remote remote, @Nullable Path temporary) {
     this.store = store;
-    this.content = new StoreContent(store);
+    this.cache = options.cache();
+    this.temporary = temporary;
+    this.content = new StoreContent(store, cache);
     this.scheduler = new Scheduler(store, content, options, threads);
     this.link = remote == null ? null : remote.attach(new RemoteHome(scheduler, store, content));
-    this.deliveries = new ResultDelivery(store, link, threads);
+    this.deliveries = new ResultDelivery(store, link, cache, threads);
     this.analyses = new StoredAnalyses(store);
     if (store.folder().isPresent()) {
       Fingerprints.addCache(analyses);
@@ -98,7 +113,13 @@ public final class Engine implements AutoCloseable {
    * @throws IllegalStateException inside an operator, or if the engine is closed
    */
   public <T> T force(Thunk<T> thunk) {
-    return start("force", thunk, true).await();
+    try {
+      return start("force", thunk, true).await();
+    } finally {
+      if (cache != null) {
+        wasInterrupted = Thread.currentThread().isInterrupted();
+      }
+    }
   }
 
   /**
@@ -224,7 +245,8 @@ public final class Engine implements AutoCloseable {
 
   /**
    * Cancels the unfinished roots, gives running operators ten seconds to answer their interrupt,
-   * writes out all finished work, and waits for its threads to end.
+   * writes out all finished work, and waits for its threads to end. It also waits for the uploads
+   * to a shared cache, unless this thread or the last {@link #force} was interrupted.
    */
   @Override
   public void close() {
@@ -234,8 +256,14 @@ public final class Engine implements AutoCloseable {
     try (ResultDelivery closedLast = deliveries;
         StoreContent closedSecond = content;
         Remote.Link closedFirst = link) {
-      scheduler.close(deadline);
-      scheduler.forgetter.close();
+      try {
+        scheduler.close(deadline);
+        scheduler.forgetter.close();
+      } finally {
+        if (cache != null) {
+          cache.close(!wasInterrupted);
+        }
+      }
     } finally {
       try {
         UncachedNotices.flush();
@@ -243,6 +271,9 @@ public final class Engine implements AutoCloseable {
       } finally {
         threads.joinUntil(
             Math.max(deadline - System.nanoTime(), CLOSE_NANOS / 10) + System.nanoTime());
+        if (temporary != null) {
+          Removal.discard(temporary);
+        }
       }
     }
   }
@@ -254,6 +285,7 @@ public final class Engine implements AutoCloseable {
     private long maxSize = Long.MAX_VALUE;
     private @Nullable Consumer<String> onWait;
     private @Nullable Remote remote;
+    private SharedCache.@Nullable Location cache;
     private int threads = Runtime.getRuntime().availableProcessors();
     private long memory;
     private Strategy strategy = Strategy.shortCircuiting();
@@ -359,6 +391,20 @@ public final class Engine implements AutoCloseable {
       return this;
     }
 
+    /**
+     * Shares results with other machines through a cache behind the store: {@code
+     * https://HOST/PATH}, {@code s3://BUCKET/PREFIX} or {@code file:///FOLDER}, with {@code
+     * ?read-only} to upload nothing. An engine with no {@link #store} then has one in a temporary
+     * folder. Trouble with the cache fails nothing, and is told to {@link #onWait}.
+     *
+     * @throws IllegalArgumentException if that is no cache's address
+     * @throws IllegalStateException if the program does not have {@code thunkgraph-sharing}
+     */
+    public Builder cache(URI address) {
+      this.cache = SharedCache.at(Objects.requireNonNull(address));
+      return this;
+    }
+
     public Builder listener(Listener listener) {
       this.listener = Objects.requireNonNull(listener);
       return this;
@@ -370,14 +416,22 @@ public final class Engine implements AutoCloseable {
       return this;
     }
 
+    private static Path temporaryFolder() {
+      try {
+        return Files.createTempDirectory("thunkgraph");
+      } catch (IOException e) {
+        throw new UncheckedIOException("cannot make a folder for a temporary store", e);
+      }
+    }
+
     public Engine build() {
+      Path temporary = this.folder == null && cache != null ? temporaryFolder() : null;
+      Path folder = temporary != null ? temporary : this.folder;
+      Consumer<String> onNotice = onWait != null ? onWait : System.err::println;
       Store store =
           folder == null
               ? Store.inMemory(Objects.requireNonNullElse(digest, Digest.SHA256))
-              : Store.open(
-                  folder,
-                  Optional.ofNullable(digest),
-                  onWait != null ? onWait : System.err::println);
+              : Store.open(folder, Optional.ofNullable(digest), onNotice);
       if (maxSize != Long.MAX_VALUE && !dryRun) {
         // In memory the graph has the other half, for the results themselves.
         store.upkeep().cap(folder == null ? maxSize / 2 : maxSize);
@@ -386,10 +440,23 @@ public final class Engine implements AutoCloseable {
         return new Engine(
             store,
             new EngineOptions(
-                threads, memory, maxSize, strategy, keepGoing, check, dryRun, listener, title),
-            remote);
+                threads,
+                memory,
+                maxSize,
+                strategy,
+                keepGoing,
+                check,
+                dryRun,
+                listener,
+                title,
+                cache == null ? null : cache.open(store, onNotice)),
+            remote,
+            temporary);
       } catch (RuntimeException unreachable) {
         store.close();
+        if (temporary != null) {
+          Removal.discard(temporary);
+        }
         throw unreachable;
       }
     }

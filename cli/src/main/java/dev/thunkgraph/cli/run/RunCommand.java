@@ -109,6 +109,7 @@ public final class RunCommand extends Subcommand {
   private List<String> tags = new ArrayList<>();
 
   @Mixin private PipelineOptions pipeline = new PipelineOptions();
+  @Mixin private CacheOption cache = new CacheOption();
 
   @Override
   public int run() throws IOException, InterruptedException {
@@ -177,7 +178,8 @@ public final class RunCommand extends Subcommand {
     Engine.Builder builder = cluster == null ? Engine.builder() : Engine.builder().cluster(cluster);
     pipeline.applyTo(builder);
     try (Engine engine =
-            builder
+            cache
+                .addTo(builder)
                 .store(store())
                 .maxSize(maxSize)
                 .threads(jobs)

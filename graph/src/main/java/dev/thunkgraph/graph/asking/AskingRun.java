@@ -11,6 +11,7 @@ import dev.thunkgraph.graph.UnansweredException;
 import dev.thunkgraph.graph.basis.Answers;
 import dev.thunkgraph.graph.basis.Basis;
 import dev.thunkgraph.graph.memo.Memo;
+import dev.thunkgraph.graph.memo.SharedResults;
 import dev.thunkgraph.graph.memo.StoreMemo;
 import dev.thunkgraph.graph.memo.StoredTrace;
 import dev.thunkgraph.graph.memo.StoredTraces;
@@ -23,6 +24,7 @@ import dev.thunkgraph.hashing.Blob;
 import dev.thunkgraph.hashing.Hash;
 import dev.thunkgraph.hashing.Tree;
 import dev.thunkgraph.hashing.Value;
+import dev.thunkgraph.store.cache.SharedCache;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -95,7 +97,7 @@ public final class AskingRun implements Context, StoredTrace.Asker {
   @Nullable Value run() throws Exception {
     Operator operator = task.operator();
     try {
-      if (!task.mustRunBody && !operator.isNeverStored() && (reuseKept() || reuseStored())) {
+      if (!task.mustRunBody && !operator.isNeverStored() && reuseAny()) {
         return isSuspended ? null : Objects.requireNonNull(trace).result;
       }
       task.mustRunBody = true;
@@ -122,6 +124,10 @@ public final class AskingRun implements Context, StoredTrace.Asker {
   }
 
   // Traces. These return true if one holds, or if the run is suspended.
+
+  private boolean reuseAny() {
+    return (task.shared == null && (reuseKept() || reuseStored())) || reuseShared();
+  }
 
   private boolean reuseKept() {
     for (KeptTrace kept = task.earlierTraces; kept != null; kept = kept.older) {
@@ -153,22 +159,51 @@ public final class AskingRun implements Context, StoredTrace.Asker {
           new StoredTraces(memo, task.thunk(), runner.keys.ofTraces(task.operator(), key()));
     }
     for (int age = 0; age < task.stored.count(); age++) {
-      StoredTrace stored = task.stored.get(age);
-      if (stored == null || !runner.holds(task, stored.maker().basis())) {
-        continue;
-      }
-      if (isUnchanged(stored.footprint(), stored.entry())) {
-        return takeUnasked(KeptTrace.of(stored, task.node));
-      }
-      if (stored.replay(this, task.thunk(), memo, runner.keys)) {
-        slot = stored.slot();
-        return takeReplayed(stored.maker());
-      }
-      if (endPass()) {
+      if (reuse(task.stored.get(age), memo)) {
         return true;
       }
     }
     return false;
+  }
+
+  private boolean reuseShared() {
+    StoreMemo memo = runner.memo;
+    SharedResults shared = memo == null ? null : memo.shared();
+    if (memo == null || shared == null) {
+      return false;
+    }
+    if (task.shared == null) {
+      if (!shared.mayAnswer(task.thunk(), true, false)) {
+        return false;
+      }
+      task.shared =
+          shared.find(task.operator(), true, runner.keys.ofTraces(task.operator(), key()));
+    }
+    if (!task.shared.isDone()) {
+      task.resume();
+      isSuspended = true;
+      return true;
+    }
+    for (SharedCache.Result result : task.shared.join()) {
+      if (reuse(shared.traceOf(result, task.thunk()), memo)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private boolean reuse(@Nullable StoredTrace stored, StoreMemo memo) {
+    if (stored == null || !runner.holds(task, stored.maker().basis())) {
+      return false;
+    }
+    if (isUnchanged(stored.footprint(), stored.entry())) {
+      return takeUnasked(KeptTrace.of(stored, task.node));
+    }
+    if (stored.replay(this, task.thunk(), memo, runner.keys)) {
+      slot = stored.slot();
+      return takeReplayed(stored.maker());
+    }
+    return endPass();
   }
 
   private boolean replay(KeptTrace kept) {

@@ -14,7 +14,10 @@ import dev.thunkgraph.graph.tasks.TaskEnvironment;
 import dev.thunkgraph.graph.tasks.TaskRunner;
 import dev.thunkgraph.hashing.Hash;
 import dev.thunkgraph.hashing.Value;
+import dev.thunkgraph.store.cache.SharedCache;
+import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -54,6 +57,12 @@ public final class AskingTask extends RunnableTask {
   /** Null until they are read. */
   @Nullable StoredTraces stored;
 
+  /** Null until the shared cache is asked for its traces. */
+  @Nullable CompletableFuture<List<SharedCache.Result>> shared;
+
+  /** How long it had run before it last waited for answers. */
+  public long earlierNanos;
+
   /** The latest pass over it, which holds its trace and its reads. */
   public @Nullable AskingRun run;
 
@@ -81,6 +90,16 @@ public final class AskingTask extends RunnableTask {
   @Override
   public boolean resumes() {
     return resumes;
+  }
+
+  @Override
+  public void addEarlierTime(long nanos) {
+    earlierNanos += nanos;
+  }
+
+  @Override
+  public CompletableFuture<?> awaited() {
+    return Objects.requireNonNull(shared);
   }
 
   @Override

@@ -20,6 +20,7 @@ import dev.thunkgraph.graph.demand.Roots;
 import dev.thunkgraph.graph.keys.KeyHasher;
 import dev.thunkgraph.graph.memo.CandidateResults;
 import dev.thunkgraph.graph.memo.Memo;
+import dev.thunkgraph.graph.memo.SharedResults;
 import dev.thunkgraph.graph.nodes.ArmState;
 import dev.thunkgraph.graph.nodes.Edge;
 import dev.thunkgraph.graph.nodes.Generations;
@@ -66,6 +67,7 @@ public final class Reducer {
   final Digest digest;
   final ReductionPolicy policy;
   final Memo memo;
+  final @Nullable SharedResults shared;
   final BasisCheck check;
   final CandidateResults candidates;
   public final LazyHashes hashes;
@@ -93,6 +95,7 @@ public final class Reducer {
     this.digest = digest;
     this.policy = policy;
     this.memo = memo;
+    shared = memo.shared();
     check = new BasisCheck(clock);
     candidates = new CandidateResults(memo);
     keys = new KeyHasher(digest);
@@ -432,14 +435,17 @@ public final class Reducer {
     boolean asksMemo =
         mayBeStored(node.thunk().operator(), isWorthAnyway)
             || (call != null && candidates.mayHaveTraces(call.operator()));
-    if (earlier == null && !asksMemo) {
+    boolean asksCache =
+        shared != null && shared.mayAnswer(node.thunk(), call != null, node.is(GraphNode.ROOT));
+    if (earlier == null && !asksMemo && !asksCache) {
       return false;
     }
     if (earlier != null) {
       node.extras().earlier = null;
     }
     agenda.offer(
-        new LookupTask(environment, node, call, earlier, asksMemo), ComputationState.LOOKING_UP);
+        new LookupTask(environment, node, call, earlier, asksMemo, asksCache),
+        ComputationState.LOOKING_UP);
     return true;
   }
 
@@ -643,8 +649,12 @@ public final class Reducer {
     agenda.offer(task, ComputationState.READY);
   }
 
-  /** A look-up or a trace has answered. */
-  void recall(GraphNode node, Memo.Entry entry, Rewrite.Source source) {
+  /**
+   * A look-up or a trace has answered.
+   *
+   * @param isStored false if the result has yet to be stored under the key that it was found by
+   */
+  void recall(GraphNode node, Memo.Entry entry, Rewrite.Source source, boolean isStored) {
     boolean isOwn = entry.run() == Memo.Entry.THIS_RUN && !roots.isEarlier(entry.computation());
     rewriter.apply(
         new Rewrite.Recalled(
@@ -659,7 +669,7 @@ public final class Reducer {
     node.restOn(entry.basis());
     if (entry.thunk() instanceof Constant<?> constant) {
       Forgetting.onRecalled(node, source);
-      outcomes.finish(node, constant.value(), source);
+      outcomes.finish(node, constant.value(), isStored ? source : null);
     } else {
       become(node, entry.thunk());
     }

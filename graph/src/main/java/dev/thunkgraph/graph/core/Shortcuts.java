@@ -43,6 +43,11 @@ final class Shortcuts {
     }
   }
 
+  /** Only costly work is in a shared cache. */
+  static void onFetched(GraphNode node) {
+    node.costlyLevels = COSTLY_LEVELS;
+  }
+
   /**
    * Gives out the keys of a node that is about to be done.
    *

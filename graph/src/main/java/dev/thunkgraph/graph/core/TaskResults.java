@@ -61,6 +61,10 @@ final class TaskResults {
     GraphNode node = task.node;
     task.passOnBasis();
     Shortcuts.onRan(node, task.nanos());
+    if (reducer.shared != null) {
+      long earlier = task instanceof AskingTask asker ? asker.earlierNanos : 0;
+      reducer.shared.onRan(task.operator(), earlier + task.nanos());
+    }
     reducer.rewriter.apply(
         new Rewrite.Reduced(node.id(), task.thunk(), result, task.nanos(), task.isShared()));
     reducer.become(node, result);
@@ -86,7 +90,11 @@ final class TaskResults {
     GraphNode node = lookup.node;
     if (lookup.found != null) {
       Question.setFootprint(node, lookup.operator().kind() == Operator.Kind.ASKING ? "" : null);
-      reducer.recall(node, lookup.found, lookup.source());
+      if (lookup.isFromCache() && !reducer.mayBeOfOtherState(node)) {
+        Shortcuts.onFetched(node);
+        lookup.asCandidates().forEach(reducer.rewriter::emit);
+      }
+      reducer.recall(node, lookup.found, lookup.source(), !lookup.isFromCache());
     } else if (lookup.call == null) {
       reducer.demandArguments(node);
     } else {
@@ -122,7 +130,7 @@ final class TaskResults {
     } else {
       task.passOnBasis();
       Forgetting.onTraceTaken(node, run.replaced);
-      reducer.recall(node, run.reused, Rewrite.Source.TRACE);
+      reducer.recall(node, run.reused, Rewrite.Source.TRACE, true);
     }
   }
 

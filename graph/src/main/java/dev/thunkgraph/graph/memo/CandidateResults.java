@@ -107,7 +107,8 @@ public final class CandidateResults {
     return Sensors.hashOf(answers.apply(read.question())).equals(read.answer());
   }
 
-  private static Basis outsideOf(Basis candidate) {
+  /** What a result that a candidate has answered for rests on. */
+  public static Basis outsideOf(Basis candidate) {
     Set<OutsideReads> parts = Objects.requireNonNull(candidate.reads).parts;
     return Basis.of(candidate.classes, candidate.expiry, parts.stream().findAny().orElse(null));
   }

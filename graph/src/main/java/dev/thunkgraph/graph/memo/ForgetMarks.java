@@ -2,7 +2,9 @@ package dev.thunkgraph.graph.memo;
 
 import dev.thunkgraph.graph.Operator;
 import dev.thunkgraph.graph.Task;
+import dev.thunkgraph.hashing.Digest;
 import dev.thunkgraph.hashing.Hash;
+import dev.thunkgraph.hashing.Value;
 import dev.thunkgraph.hashing.bytes.ByteReader;
 import dev.thunkgraph.hashing.bytes.ByteWriter;
 import dev.thunkgraph.store.Store;
@@ -13,14 +15,15 @@ import java.util.Set;
 
 /**
  * What a store remembers of having been told to forget, for the results that could not be found and
- * removed then: those that a cluster's workers keep, and those of <i>unrecorded</i> runs. A run is
- * unrecorded if its record was missing or incomplete at that time, as that of a bundle's run 0 is.
- * Any of its results may stand for a forgotten one, unless it is the call of a function.
+ * removed then: those that a cluster's workers or a shared cache keep, and those of
+ * <i>unrecorded</i> runs. A run is unrecorded if its record was missing or incomplete at that time,
+ * as that of a bundle's run 0 is. Any of its results may stand for a forgotten one, unless it is
+ * the call of a function.
  *
  * <p>It is immutable. docs/store.md has its format.
  */
 public final class ForgetMarks {
-  private static final int MOST_KEYS = 4096;
+  private static final int MOST_KEYS = 1 << 16;
 
   /** The numbered slots of one key differ in these bits of its first word. */
   private static final long SLOT_BITS = 15;
@@ -104,8 +107,24 @@ public final class ForgetMarks {
 
   /** Whether a result of this task has ever been forgotten. */
   boolean covers(Task task) {
-    return operators.containsKey(task.operator().fingerprint().hash())
-        || keys.size() == MOST_KEYS
-        || (!keys.isEmpty() && keys.contains(task.key().word0() | SLOT_BITS));
+    return keys.isEmpty() ? covers(task.operator()) : covers(task.operator(), task.key());
+  }
+
+  /** Whether a result under this key has ever been forgotten. */
+  boolean covers(Operator operator, Hash key) {
+    return covers(operator) || keys.size() == MOST_KEYS || keys.contains(key.word0() | SLOT_BITS);
+  }
+
+  private boolean covers(Operator operator) {
+    return operators.containsKey(operator.fingerprint().hash());
+  }
+
+  /**
+   * What to mark in the place of a key that lists candidates, so that a shared cache's other
+   * candidates under it still count.
+   */
+  public static Hash ofCandidate(Hash key, Value result) {
+    long word = Digest.SHA256.hash(result.toBytes()).word0();
+    return new Hash(key.word0() ^ word, key.word1(), key.word2(), key.word3());
   }
 }

@@ -59,6 +59,11 @@ public interface Memo {
     return find(thunk, key);
   }
 
+  /** The shared cache behind it, if there is one. */
+  default @Nullable SharedResults shared() {
+    return null;
+  }
+
   /** Whether it stores results, so that the graph may evict finished work. */
   boolean keepsResults();
 }

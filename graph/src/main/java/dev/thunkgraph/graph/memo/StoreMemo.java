@@ -20,6 +20,7 @@ import dev.thunkgraph.hashing.bytes.ByteWriter;
 import dev.thunkgraph.hashing.code.FingerprintException;
 import dev.thunkgraph.store.Item;
 import dev.thunkgraph.store.Store;
+import dev.thunkgraph.store.cache.SharedCache;
 import dev.thunkgraph.store.records.Reduction;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -27,6 +28,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -81,6 +83,8 @@ public final class StoreMemo implements Memo {
   private final boolean hidden;
   private final AtomicInteger lostWinners = new AtomicInteger();
   private final StoreCheck check = new StoreCheck();
+  private final @Nullable SharedResults shared;
+  private final @Nullable SharedWork sharedWork;
   private volatile ForgetMarks marks;
   private volatile long run;
   private volatile boolean hasSaved;
@@ -103,11 +107,31 @@ public final class StoreMemo implements Memo {
    *     compare} it
    */
   public StoreMemo(Store store, boolean hidden) {
+    this(store, hidden, null);
+  }
+
+  /** A memo on a store on disk, with a shared cache behind it. */
+  public StoreMemo(Store store, boolean hidden, @Nullable SharedCache cache) {
     this.hidden = hidden;
     this.store = store;
     this.onDisk = store.folder().isPresent();
     this.bases = new StoredBases(store);
     this.marks = ForgetMarks.read(store);
+    this.shared = cache == null ? null : new SharedResults(cache, this);
+    this.sharedWork = cache == null || hidden ? null : new SharedWork(cache, store);
+  }
+
+  @Override
+  public @Nullable SharedResults shared() {
+    return shared;
+  }
+
+  ForgetMarks marks() {
+    return marks;
+  }
+
+  boolean checksContent() {
+    return checksContent;
   }
 
   /** Whether the value of a reduction is the result of a thunk. */
@@ -116,6 +140,11 @@ public final class StoreMemo implements Memo {
         || (stored.note()[0] != EXPANSION
             && stored.note()[0] != OLD_READS
             && stored.note()[0] != ANALYSIS);
+  }
+
+  /** Whether a reduction rests on reads, as each candidate does. */
+  public static boolean hasReads(Reduction stored) {
+    return stored.note().length > 0 && stored.note()[0] == WITH_READS;
   }
 
   /** Whether a reduction is a trace of an asking operator. */
@@ -161,9 +190,18 @@ public final class StoreMemo implements Memo {
     return lostWinners.get();
   }
 
-  /** Content that the store lacks does not count as absent if {@code isElsewhere} says so. */
-  public void setElsewhere(Predicate<Ref> isElsewhere) {
+  /**
+   * For an engine with a cluster. Content that the store lacks does not count as absent if {@code
+   * isElsewhere} says so, and {@code bringHome} then fetches it.
+   */
+  public void setElsewhere(Predicate<Ref> isElsewhere, Consumer<List<Ref>> bringHome) {
     this.isElsewhere = isElsewhere;
+    if (shared != null) {
+      shared.fetchEagerly();
+    }
+    if (sharedWork != null) {
+      sharedWork.setBringHome(bringHome);
+    }
   }
 
   /** Results in memory stay in the graph, which has them indexed already. */
@@ -244,7 +282,7 @@ public final class StoreMemo implements Memo {
     return true;
   }
 
-  private @Nullable Entry read(Reduction stored, Application<?> thunk) {
+  @Nullable Entry read(Reduction stored, Application<?> thunk) {
     byte[] note = stored.note();
     int tag = note.length == 0 ? 0 : note[0];
     Basis basis = Basis.NONE;
@@ -280,6 +318,9 @@ public final class StoreMemo implements Memo {
   /** Stores what a rewrite says of a key, if it says anything. */
   @SuppressWarnings("ReferenceEquality") // Only the very same result is worth a check.
   public void save(Rewrite rewrite, KeyHasher keys) {
+    if (sharedWork != null) {
+      sharedWork.note(rewrite);
+    }
     if (rewrite instanceof Rewrite.Memoized result) {
       Reduction reduction = last;
       long number = result.id().number();
@@ -293,14 +334,12 @@ public final class StoreMemo implements Memo {
         lastBasis = result.basis();
       }
       Hash key = keys.keyOf(result);
-      if (result.basis().isCandidate()) {
-        key = slotFor(result.operator(), key, reduction);
-      }
+      Hash slot = result.basis().isCandidate() ? slotFor(result.operator(), key, reduction) : key;
       if (hidden) {
-        check.compare(result, key, reduction, this);
+        check.compare(result, slot, reduction, this);
       }
-      if (!wouldUnpin(result, key, reduction)) {
-        put(result.operator(), key, reduction);
+      if (!wouldUnpin(result, slot, reduction)) {
+        put(result.operator(), key, slot, reduction, result.basis());
       }
     } else if (rewrite instanceof Rewrite.Traced traced) {
       StoredTraces.write(traced, this, keys, steps);
@@ -420,6 +459,15 @@ public final class StoreMemo implements Memo {
       Reduction reduction =
           new Reduction(expanded.encoded(), run, expanded.id().number(), EXPANSION_NOTE);
       store.reductions().put(expanded.operator().fingerprint().hash(), expanded.key(), reduction);
+    }
+  }
+
+  /** Stores a new result in one slot of its key, and offers it to any shared cache. */
+  void put(Operator operator, Hash key, Hash slot, Reduction reduction, Basis basis) {
+    put(operator, slot, reduction);
+    // A dry run has no number.
+    if (sharedWork != null && run != 0) {
+      sharedWork.offer(operator, key, slot, reduction, basis);
     }
   }
 

@@ -87,6 +87,17 @@ public record StoredTrace(
     return note.toBytes();
   }
 
+  /** The note of a trace with no count of those before it, which differs between stores. */
+  static byte[] asFirst(Reduction stored) {
+    ByteReader in = new ByteReader(stored.note(), 1, stored.note().length - 1);
+    in.readVarint();
+    ByteWriter note = new ByteWriter(stored.note().length);
+    note.writeByte(StoreMemo.TRACE);
+    note.writeVarint(1);
+    note.writeRaw(stored.note(), in.position(), in.remaining());
+    return note.toBytes();
+  }
+
   static int writtenOf(Reduction stored) {
     return (int) new ByteReader(stored.note(), 1, stored.note().length - 1).readVarint();
   }

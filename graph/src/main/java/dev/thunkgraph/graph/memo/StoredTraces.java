@@ -82,7 +82,7 @@ public final class StoredTraces {
     if (check != null) {
       check.compare(traced, key, fresh, steps.size(), memo);
     }
-    memo.put(operator, CandidateResults.keyOf(key, slot), fresh);
+    memo.put(operator, key, CandidateResults.keyOf(key, slot), fresh, trace.basis);
   }
 
   private static boolean endsWith(byte[] note, ByteWriter steps) {

@@ -1,9 +1,12 @@
 package dev.thunkgraph.graph.tasks;
 
+import com.google.common.base.Suppliers;
 import dev.thunkgraph.graph.Application;
+import dev.thunkgraph.graph.Constant;
 import dev.thunkgraph.graph.Content;
 import dev.thunkgraph.graph.Rewrite;
 import dev.thunkgraph.graph.Thunk;
+import dev.thunkgraph.graph.basis.Basis;
 import dev.thunkgraph.graph.basis.ChangedRead;
 import dev.thunkgraph.graph.basis.OutsideReads;
 import dev.thunkgraph.graph.basis.Sensors;
@@ -12,23 +15,27 @@ import dev.thunkgraph.graph.memo.Memo;
 import dev.thunkgraph.graph.memo.Observed;
 import dev.thunkgraph.graph.nodes.GraphNode;
 import dev.thunkgraph.hashing.Hash;
+import dev.thunkgraph.hashing.Value;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A task that looks for an existing result of a call, or else of a thunk as it was built. It tries
- * what an earlier generation of roots had, and then the memo. A result counts only if its basis
- * holds.
+ * what an earlier generation of roots had, then the memo, and then any shared cache. A result
+ * counts only if its basis holds.
  */
 public final class LookupTask extends RunnableTask {
   private final Memo.@Nullable Entry earlier;
   private final boolean asksMemo;
+  private final boolean asksCache;
 
   /** The key, if the graph has it. The thunk's own may by now be that of a later root. */
   private final @Nullable Hash digest;
@@ -37,16 +44,20 @@ public final class LookupTask extends RunnableTask {
   public Memo.@Nullable Entry found;
 
   private boolean isByTrace;
+  private @Nullable CacheSearch inCache;
+  private @Nullable CompletableFuture<?> awaited;
 
   public LookupTask(
       TaskEnvironment environment,
       GraphNode node,
       @Nullable Application<?> call,
       Memo.@Nullable Entry earlier,
-      boolean asksMemo) {
+      boolean asksMemo,
+      boolean asksCache) {
     super(environment, node, call, 0);
     this.earlier = earlier;
     this.asksMemo = asksMemo;
+    this.asksCache = asksCache;
     this.digest = call != null && node.key instanceof Hash key ? key : null;
   }
 
@@ -66,18 +77,70 @@ public final class LookupTask extends RunnableTask {
   }
 
   @Override
-  public Thunk<?> perform(TaskRunner runner) {
-    if (earlier != null && runner.holds(this, earlier.basis())) {
+  public CompletableFuture<?> awaited() {
+    return Objects.requireNonNull(awaited);
+  }
+
+  @Override
+  public @Nullable Thunk<?> perform(TaskRunner runner) {
+    if (inCache == null && earlier != null && runner.holds(this, earlier.basis())) {
       found = earlier;
-    } else if (asksMemo) {
+      return NOTHING;
+    }
+    if (inCache == null && (asksMemo || asksCache)) {
       Hash key = digest != null ? digest : runner.keys.lastHash(call != null ? call : thunk());
-      Memo.Entry stored = search(runner, key);
-      if (stored != null) {
-        runner.keys.prepare(stored.thunk());
-        found = stored;
+      found = asksMemo ? search(runner, key) : null;
+      if (found == null && asksCache && !mustRun()) {
+        inCache = new CacheSearch(Objects.requireNonNull(environment.memo().shared()), this, key);
       }
     }
+    if (inCache != null && !advance(inCache, runner)) {
+      return null;
+    }
+    if (found != null) {
+      runner.keys.prepare(found.thunk());
+    }
     return NOTHING;
+  }
+
+  private boolean mustRun() {
+    return call != null && operator().body() instanceof Observed body && body.mustRun(arguments());
+  }
+
+  /** Returns whether the search has ended. */
+  private boolean advance(CacheSearch search, TaskRunner runner) {
+    Supplier<UnaryOperator<String>> answers =
+        Suppliers.memoize(
+            () -> ((Observed) operator().body()).answers(arguments(), Content.current()));
+    awaited =
+        search.advance(
+            basis -> runner.holds(this, basis),
+            read -> CandidateResults.holds(read, answers.get()));
+    Memo.Entry entry = search.found;
+    isByTrace = entry != null && search.isObserved();
+    found =
+        entry != null && isByTrace
+            ? new Memo.Entry(entry.thunk(), CandidateResults.outsideOf(entry.basis()), 0, 0)
+            : entry;
+    return awaited == null;
+  }
+
+  /** Whether its result is from the shared cache, and so not in the store yet. */
+  public boolean isFromCache() {
+    return inCache != null;
+  }
+
+  /** What makes a result from the shared cache a candidate in the store too. */
+  public List<Rewrite> asCandidates() {
+    Memo.Entry entry = inCache == null || !isByTrace ? null : inCache.found;
+    if (inCache == null || entry == null) {
+      return List.of();
+    }
+    Value value = ((Constant<?>) entry.thunk()).value();
+    Basis basis = Basis.ofCandidate(Basis.NEVER, Objects.requireNonNull(entry.basis().reads));
+    return inCache.keys.stream()
+        .<Rewrite>map(key -> new Rewrite.Memoized(id(), operator(), null, key, value, basis))
+        .toList();
   }
 
   private Memo.@Nullable Entry search(TaskRunner runner, Hash key) {
@@ -86,7 +149,7 @@ public final class LookupTask extends RunnableTask {
       return stored;
     }
     if (call != null && operator().body() instanceof Observed body) {
-      return body.mustRun(arguments()) ? null : searchTraces(runner, call, body);
+      return mustRun() ? null : searchTraces(runner, call, body);
     }
     if (call != null && stored != null && stored.basis().reads != null && runner.memo != null) {
       runner.memo.saveChanges(id().number(), changes(stored, null, runner));

@@ -11,6 +11,7 @@ import dev.thunkgraph.graph.keys.KeyHasher;
 import dev.thunkgraph.graph.memo.CandidateResults;
 import dev.thunkgraph.graph.memo.Memo;
 import dev.thunkgraph.graph.memo.Observed;
+import dev.thunkgraph.graph.memo.SharedResults;
 import dev.thunkgraph.graph.memo.ValueSizes;
 import dev.thunkgraph.graph.nodes.GraphNode;
 import dev.thunkgraph.graph.nodes.NodeTask;
@@ -19,7 +20,9 @@ import dev.thunkgraph.hashing.Value;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -92,6 +95,17 @@ public abstract class RunnableTask extends NodeTask {
     return false;
   }
 
+  /**
+   * The answer of the shared cache for which it has given null. It is to be made ready again when
+   * that has come.
+   */
+  public CompletableFuture<?> awaited() {
+    throw new IllegalStateException(this + " does not wait for the shared cache");
+  }
+
+  /** Its body has run for so long, and now waits for answers. */
+  public void addEarlierTime(long nanos) {}
+
   /** How often its body has been unwound to wait. */
   public int restarts() {
     return 0;
@@ -116,11 +130,26 @@ public abstract class RunnableTask extends NodeTask {
       return null;
     }
     Memo.Entry entry = environment.memo().find(thunk(), key());
-    return entry != null
-            && entry.thunk() instanceof Constant<?> stored
-            && environment.check().holdsNow(entry.basis())
-        ? stored.value()
-        : null;
+    if (entry == null || !environment.check().holdsNow(entry.basis())) {
+      entry = sharedResult();
+    }
+    return entry != null && entry.thunk() instanceof Constant<?> stored ? stored.value() : null;
+  }
+
+  /** What the shared cache would have answered. This thread waits for it. */
+  private Memo.@Nullable Entry sharedResult() {
+    SharedResults shared = environment.memo().shared();
+    if (shared == null || !shared.mayHave(thunk(), true, false)) {
+      return null;
+    }
+    Set<OutsideReads.Read> own =
+        Set.copyOf(Objects.requireNonNullElse(readsOfArguments(), List.of()));
+    CacheSearch search = new CacheSearch(shared, this, key());
+    for (CompletableFuture<?> step;
+        (step = search.advance(environment.check()::holdsNow, own::contains)) != null; ) {
+      step.join();
+    }
+    return search.found;
   }
 
   /** Says what its {@link Observed} body has read, here or on another machine. */
@@ -207,7 +236,10 @@ public abstract class RunnableTask extends NodeTask {
     }
   }
 
-  /** The work, on any thread. It gives null if an asking body has been unwound. */
+  /**
+   * The work, on any thread. It gives null if an asking body has been unwound, or if it has to wait
+   * for a stage or for the shared cache.
+   */
   public abstract @Nullable Thunk<?> perform(TaskRunner runner) throws Exception;
 
   /** A task that tries the same again. */

@@ -65,7 +65,9 @@ final class AskingWaits {
       return true;
     }
     if (graph.isWaiting(task) || graph.isReady(task)) {
-      execution.account(worker, task, execution.elapsed(worker));
+      long nanos = execution.elapsed(worker);
+      execution.account(worker, task, nanos);
+      task.addEarlierTime(nanos);
     }
     TaskExecutor.end(worker);
     int restarts = task.restarts();

@@ -1,5 +1,6 @@
 package dev.thunkgraph.strategies.scheduler;
 
+import dev.thunkgraph.store.cache.SharedCache;
 import dev.thunkgraph.strategies.Listener;
 import dev.thunkgraph.strategies.Strategy;
 import org.jspecify.annotations.Nullable;
@@ -14,4 +15,5 @@ public record EngineOptions(
     boolean check,
     boolean dryRun,
     @Nullable Listener listener,
-    String title) {}
+    String title,
+    @Nullable SharedCache cache) {}

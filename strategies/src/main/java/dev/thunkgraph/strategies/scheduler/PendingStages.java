@@ -66,6 +66,17 @@ final class PendingStages {
                 }));
   }
 
+  /** Takes a task that waits for the shared cache, and queues it again when that has answered. */
+  void awaitCache(RunnableTask task) {
+    Runnable requeue =
+        () -> {
+          if (graph.putBack(task)) {
+            dispatcher.queue(task);
+          }
+        };
+    var unused = task.awaited().whenComplete((answer, thrown) -> asOwner.accept(requeue));
+  }
+
   private boolean remove(AsyncTask task) {
     Deadline deadline = pending.remove(task);
     return deadline != null && byDeadline.remove(deadline) != null;

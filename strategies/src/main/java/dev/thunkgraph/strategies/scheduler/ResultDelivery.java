@@ -4,6 +4,7 @@ import dev.thunkgraph.hashing.Ref;
 import dev.thunkgraph.hashing.Value;
 import dev.thunkgraph.store.Store;
 import dev.thunkgraph.store.StoreException;
+import dev.thunkgraph.store.cache.SharedCache;
 import dev.thunkgraph.store.threads.OwnedThreads;
 import dev.thunkgraph.strategies.remote.Remote;
 import java.util.ArrayList;
@@ -28,6 +29,7 @@ public final class ResultDelivery implements AutoCloseable {
 
   private final Store store;
   private final Remote.@Nullable Link link;
+  private final @Nullable SharedCache cache;
   private final ReadWriteLock closing = new ReentrantReadWriteLock();
   private final OwnedThreads threads;
   private final SpinWait spin = new SpinWait();
@@ -35,7 +37,9 @@ public final class ResultDelivery implements AutoCloseable {
   private boolean closed;
   private @Nullable ForkJoinPool pool;
 
-  public ResultDelivery(Store store, Remote.@Nullable Link link, OwnedThreads threads) {
+  public ResultDelivery(
+      Store store, Remote.@Nullable Link link, @Nullable SharedCache cache, OwnedThreads threads) {
+    this.cache = cache;
     this.threads = threads;
     this.link = link;
     this.store = store;
@@ -115,6 +119,11 @@ public final class ResultDelivery implements AutoCloseable {
           if (!store.contents().isComplete(ref)) {
             absent.add(ref);
           }
+        }
+        if (cache != null && !absent.isEmpty()) {
+          cache.fetch(absent, true);
+          store.flush();
+          absent.removeIf(store.contents()::isComplete);
         }
       }
     } finally {

@@ -97,7 +97,7 @@ public final class Scheduler implements Journal.Host {
     this.threads = threads;
     boolean onDisk = store.folder().isPresent();
     StrategyPolicy policy = new StrategyPolicy(options);
-    memo = new StoreMemo(store, options.check());
+    memo = new StoreMemo(store, options.check(), options.cache());
     journal =
         new Journal(
             store,
@@ -294,8 +294,11 @@ public final class Scheduler implements Journal.Host {
   private void runHere(RunnableTask lookup) {
     Runnable outcome;
     try (TaskRunner runner = newRunner(null)) {
-      Thunk<?> found = Objects.requireNonNull(runner.run(lookup));
-      outcome = () -> graph.reduce(lookup, found);
+      Thunk<?> found = runner.run(lookup);
+      outcome =
+          found == null
+              ? () -> dispatcher.stages.awaitCache(lookup)
+              : () -> graph.reduce(lookup, found);
     } catch (Throwable e) {
       outcome = () -> execution.fail(lookup, e);
     }
@@ -353,7 +356,7 @@ public final class Scheduler implements Journal.Host {
 
   /** Has tasks go to other machines from now on. */
   public void setLink(Remote.Link link) {
-    memo.setElsewhere(link::finds);
+    memo.setElsewhere(link::finds, refs -> link.fetch(refs, true));
     if (!options.dryRun()) {
       costs.durations.load();
       change(

@@ -8,6 +8,7 @@ import dev.thunkgraph.hashing.Tree;
 import dev.thunkgraph.hashing.TreeEntry;
 import dev.thunkgraph.store.MissingContentException;
 import dev.thunkgraph.store.Store;
+import dev.thunkgraph.store.cache.SharedCache;
 import dev.thunkgraph.store.files.Removal;
 import dev.thunkgraph.store.keptfolders.KeptFolder;
 import dev.thunkgraph.strategies.remote.Remote;
@@ -24,11 +25,14 @@ import org.jspecify.annotations.Nullable;
 /** The content of a store in this process. */
 public final class StoreContent implements Content, AutoCloseable {
   private final Store store;
+  private final @Nullable SharedCache cache;
   private @Nullable Path scratch;
   private volatile Remote.@Nullable Link link;
 
-  public StoreContent(Store store) {
+  /** Content that the store lacks is fetched from any {@code cache} when it is read. */
+  public StoreContent(Store store, @Nullable SharedCache cache) {
     this.store = store;
+    this.cache = cache;
   }
 
   /** Has content that the store lacks fetched when it is read. */
@@ -40,6 +44,9 @@ public final class StoreContent implements Content, AutoCloseable {
     Remote.Link elsewhere = link;
     if (elsewhere != null) {
       elsewhere.fetch(List.of(ref), whole);
+    }
+    if (cache != null) {
+      cache.fetch(List.of(ref), whole);
     }
   }
 

@@ -119,6 +119,10 @@ final class TaskExecutor {
     if (!isOwn || !graph.isRunning(task)) {
       return;
     }
+    if (result == null && thrown == null) {
+      stages.awaitCache(task);
+      return;
+    }
     if (!(task instanceof AsyncTask)) {
       account(worker, task, nanos);
     }

@@ -46,6 +46,9 @@ public final class ResultRemover {
   /** For each run whose record is whole, the computations that rest on what is forgotten. */
   private final Map<Long, BitSet> above = new HashMap<>();
 
+  /** Likewise, those that have one of the forgotten keys themselves. */
+  private final Map<Long, BitSet> named = new HashMap<>();
+
   // Keys go by their second word, which the numbered slots of one key share.
   private final Set<Long> dropped = new HashSet<>();
   private final Set<Long> spared = new HashSet<>();
@@ -85,6 +88,7 @@ public final class ResultRemover {
       latest = run;
     }
     List<Hash> doomed = new ArrayList<>();
+    List<Hash> ofNamed = new ArrayList<>();
     long[] newest = {latest};
     store
         .reductions()
@@ -94,23 +98,40 @@ public final class ResultRemover {
               if (dropped.contains(key.word1()) || isAbove(key, run, computation)) {
                 doomed.add(key);
               }
+              if (!dropped.contains(key.word1()) && isAmong(named, run, computation)) {
+                ofNamed.add(key);
+              }
             });
     // A collection may have taken the records of the latest runs too.
     for (long gone = latest + 1; gone <= newest[0]; gone++) {
       unrecorded.add(gone);
     }
 
-    Forgotten marked = new Forgotten(what.operators(), keys.all(), Optional.empty());
+    Set<Hash> marks = Sets.union(keys.all(), marksOfCandidates(ofNamed));
+    Forgotten marked = new Forgotten(what.operators(), marks, Optional.empty());
     ForgetMarks.add(store, marked, firstRecorded, unrecorded, newest[0]);
     return remove(doomed);
   }
 
+  /** A shared cache would otherwise offer these to a call whose unread inputs have changed. */
+  private Set<Hash> marksOfCandidates(List<Hash> keys) {
+    Set<Hash> marks = new HashSet<>();
+    for (Hash key : keys) {
+      Reduction stored = store.reductions().get(key);
+      if (stored != null && StoreMemo.hasReads(stored)) {
+        marks.add(ForgetMarks.ofCandidate(key, stored.value()));
+      }
+    }
+    return marks;
+  }
+
   private boolean isAbove(Hash key, long run, long computation) {
-    BitSet ids = above.get(run);
-    return ids != null
-        && computation <= Integer.MAX_VALUE
-        && ids.get((int) computation)
-        && !spared.contains(key.word1());
+    return isAmong(above, run, computation) && !spared.contains(key.word1());
+  }
+
+  private static boolean isAmong(Map<Long, BitSet> byRun, long run, long computation) {
+    BitSet ids = byRun.get(run);
+    return ids != null && computation <= Integer.MAX_VALUE && ids.get((int) computation);
   }
 
   /** What is above goes first, so that a kill never leaves a shortcut to a result that is gone. */
@@ -191,6 +212,9 @@ public final class ResultRemover {
           };
       if (isForgotten) {
         found.set(id);
+        if (event.type != EventType.RECALLED && keys.contains(event.hash())) {
+          named.computeIfAbsent(run, first -> new BitSet()).set(id);
+        }
       }
       if (event.type == EventType.NEEDS
           || event.type == EventType.LINKED
