@@ -25,7 +25,7 @@ final class CacheClient implements SharedCache {
   /** Past this, a graph is made to wait, so that it does not open all of itself meanwhile. */
   private static final int MOST_QUEUED = 4096;
 
-  private final Connection connection;
+  private final CacheConnection connection;
   private final Downloads downloads;
   private final @Nullable Uploads uploads;
   private final Executor lookups;
@@ -33,7 +33,7 @@ final class CacheClient implements SharedCache {
 
   CacheClient(CacheAddress address, Store store, Consumer<String> onWarning) {
     Inventory inventory = new Inventory();
-    connection = new Connection(address, onWarning);
+    connection = new CacheConnection(address, onWarning);
     downloads = new Downloads(connection, inventory, store);
     uploads = address.isReadOnly() ? null : new Uploads(connection, inventory, store.contents());
     lookups = connection.newPool("lookup", LOOKUPS_AT_ONCE);

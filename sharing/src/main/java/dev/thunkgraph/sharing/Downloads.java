@@ -25,13 +25,13 @@ import java.util.concurrent.CompletableFuture;
 final class Downloads {
   private static final int MOST_LISTING_BYTES = 256 << 20;
 
-  private final Connection connection;
+  private final CacheConnection connection;
   private final Inventory inventory;
   private final Store store;
   private final Contents contents;
   private final Transfers transfers;
 
-  Downloads(Connection connection, Inventory inventory, Store store) {
+  Downloads(CacheConnection connection, Inventory inventory, Store store) {
     this.connection = connection;
     this.inventory = inventory;
     this.store = store;

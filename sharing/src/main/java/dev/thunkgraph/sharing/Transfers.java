@@ -19,11 +19,11 @@ import java.util.concurrent.Executor;
 final class Transfers {
   private static final int THREADS = 32;
 
-  private final Connection connection;
+  private final CacheConnection connection;
   private final Executor pool;
   private final Map<Item, CompletableFuture<Boolean>> underWay = new ConcurrentHashMap<>();
 
-  Transfers(Connection connection, String name) {
+  Transfers(CacheConnection connection, String name) {
     this.connection = connection;
     this.pool = connection.newPool(name, THREADS);
   }

@@ -42,7 +42,7 @@ final class Uploads {
   /** Deeper parts of a result's reads are those that many results share. */
   private static final int COPIED_LEVELS_OF_READS = 2;
 
-  private final Connection connection;
+  private final CacheConnection connection;
   private final Inventory inventory;
   private final Contents contents;
   private final Transfers transfers;
@@ -53,7 +53,7 @@ final class Uploads {
   /** The keys that have a job, each with the results that no job has taken yet. */
   private final Map<Hash, Deque<Supplier<@Nullable Result>>> waiting = new HashMap<>();
 
-  Uploads(Connection connection, Inventory inventory, Contents contents) {
+  Uploads(CacheConnection connection, Inventory inventory, Contents contents) {
     this.connection = connection;
     this.inventory = inventory;
     this.contents = contents;
@@ -208,7 +208,7 @@ final class Uploads {
       if (connection.isUp() && !hasWarned.getAndSet(true)) {
         connection.warn(
             (isForGood ? "takes no uploads: " : "has not taken an upload of " + size + " bytes: ")
-                + Connection.describe(failed));
+                + CacheConnection.describe(failed));
       }
       return false;
     }

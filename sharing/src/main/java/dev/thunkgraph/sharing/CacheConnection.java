@@ -35,7 +35,7 @@ import org.jspecify.annotations.Nullable;
  * <p>Nobody waits on a socket, only on a {@linkplain #submit job}, and all jobs end as soon as the
  * cache is down. So a name or a mount that hangs costs no more than a server that does.
  */
-final class Connection {
+final class CacheConnection {
   /** One exchange, which may be made more than once. */
   interface Request<T> {
     T send(Backend backend) throws IOException;
@@ -70,7 +70,7 @@ final class Connection {
   private volatile boolean isClosed;
   private volatile long nextRecovery;
 
-  Connection(CacheAddress address, Consumer<String> onWarning) {
+  CacheConnection(CacheAddress address, Consumer<String> onWarning) {
     this.address = address;
     this.onWarning = onWarning;
   }
