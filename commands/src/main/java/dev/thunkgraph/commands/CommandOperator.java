@@ -4,6 +4,7 @@ import dev.thunkgraph.commands.failure.InterruptedCommands;
 import dev.thunkgraph.commands.files.TreeIndex;
 import dev.thunkgraph.commands.invocation.Invocation;
 import dev.thunkgraph.commands.invocation.RunSettings;
+import dev.thunkgraph.commands.launch.LiveLogs;
 import dev.thunkgraph.commands.launch.Secrets;
 import dev.thunkgraph.commands.observe.SpecialNeed;
 import dev.thunkgraph.commands.sandbox.BorrowedInputs;
@@ -54,6 +55,16 @@ final class CommandOperator
 
   @Override
   public CommandResult apply(Invocation invocation, Tree inputs, RunSettings site)
+      throws IOException, InterruptedException, CommandException {
+    try {
+      return run(invocation, inputs, site);
+    } catch (IOException | CommandException e) {
+      LiveLogs.failed(Content.current(), e);
+      throw e;
+    }
+  }
+
+  private static CommandResult run(Invocation invocation, Tree inputs, RunSettings site)
       throws IOException, InterruptedException, CommandException {
     if (!invocation.secrets().isEmpty()) {
       TaskRunner.requireOwnMachine();

@@ -83,7 +83,12 @@ final class ProgressDisplay implements Runnable, AutoCloseable {
 
   synchronized void started(ComputationId id, String name) {
     if (line.started(id, name, System.nanoTime())) {
-      waiting.add(line.fraction() + " retrying " + Text.clean(name));
+      Optional<String> why = growing == null ? Optional.empty() : growing.takeFailure(id);
+      waiting.add(
+          line.fraction()
+              + " retrying "
+              + Text.clean(name)
+              + why.map(text -> " after: " + Text.lines(text)).orElse(""));
     }
   }
 

@@ -32,6 +32,7 @@ final class RunListener implements Listener, AutoCloseable {
   private final List<Diverged> divergences = new ArrayList<>();
   private final List<String> skipped = new ArrayList<>();
   private final Set<Outcome.Log> shown = new HashSet<>();
+  private long unfinishedSweeps;
   private long blocked;
   private long cached;
   private long commands;
@@ -77,7 +78,9 @@ final class RunListener implements Listener, AutoCloseable {
 
   @Override
   public synchronized void failed(ComputationId id, Application<?> thunk, Throwable cause) {
-    if (!(cause instanceof UnfinishedSweepException)) {
+    if (cause instanceof UnfinishedSweepException) {
+      unfinishedSweeps++;
+    } else {
       failures.add(new Failed(thunk.name(), cause));
     }
     if (!thunk.operator().settings().auxiliary()) {
@@ -148,6 +151,11 @@ final class RunListener implements Listener, AutoCloseable {
   @Override
   public synchronized long countCached(Stats stats) {
     return Math.max(cached, commands - stats.executed() - stats.linked());
+  }
+
+  /** The engine counts a sweep that is blocked by a failed item as one more failure. */
+  synchronized long countFailed(Stats stats) {
+    return stats.failed() - unfinishedSweeps;
   }
 
   /** How many commands wait for one that failed or was skipped. */

@@ -141,7 +141,7 @@ final class RunReport {
     counts.put("cached", listener.countCached(stats));
     counts.put("linked", stats.linked());
     counts.put("cancelled", stats.cancelled());
-    counts.put("failed", stats.failed());
+    counts.put("failed", listener.countFailed(stats));
     return counts;
   }
 

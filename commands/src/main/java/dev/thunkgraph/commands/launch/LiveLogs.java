@@ -28,6 +28,8 @@ public final class LiveLogs implements AutoCloseable {
   /** The latest try of each command that is running, or of which something has been shown. */
   private final Map<ComputationId, Run> runs = new ConcurrentHashMap<>();
 
+  private final Map<ComputationId, String> failedTries = new ConcurrentHashMap<>();
+
   /** One try of a command. It must be closed before its files move, or serve another. */
   public static final class Run implements AutoCloseable {
     public final String name;
@@ -105,6 +107,20 @@ public final class LiveLogs implements AutoCloseable {
     run.onUnread = () -> logs.runs.remove(task.id(), run);
     logs.runs.put(task.id(), run);
     return run;
+  }
+
+  /** For the thread of a command: says why a try has failed, if another is to follow. */
+  public static void failed(Content content, Exception cause) {
+    LiveLogs logs = OPEN.get(content);
+    Task task = logs == null ? null : TaskRunner.currentTask().orElse(null);
+    if (logs != null && task != null && task.retried() < task.operator().settings().retries()) {
+      logs.failedTries.put(task.id(), String.valueOf(cause.getMessage()));
+    }
+  }
+
+  /** The message of the try before the one that is starting. */
+  public Optional<String> takeFailure(ComputationId id) {
+    return Optional.ofNullable(failedTries.remove(id));
   }
 
   public Collection<Run> runs() {
