@@ -59,6 +59,40 @@ class LinguaFrancaTest {
   }
 
   @Test
+  void aReplayForksWithAChangeToo() throws IOException {
+    Path file =
+        write(
+            "Sum.lf",
+            """
+    target Java { fast: true, workers: 64, logging: DEBUG }
+    @pure main reactor(step = 1) {
+      output total: int; state sum = 0; timer t(0, 1 s)
+      reaction(t) -> total {= total.set(sum += step); =}
+    }""");
+    String paused = reactor("run", file, "--until", "1s").err();
+    String checkpoint =
+        paused.substring(paused.lastIndexOf("checkpoint ") + "checkpoint ".length()).strip();
+
+    assertThat(paused)
+        .containsOnlyOnce("Sum.lf:1:40: note: the target property logging is ignored");
+    assertThat(
+            reactor(
+                    "run",
+                    file,
+                    "--replay",
+                    "--from",
+                    checkpoint,
+                    "--set",
+                    "step=10",
+                    "--until",
+                    "2s")
+                .output())
+        .isEqualTo("(2 s, 0) total = 12");
+    assertThat(reactor("run", file, "--replay", "--from", checkpoint, "--until", "0").err())
+        .contains("lies before the checkpoint");
+  }
+
+  @Test
   void theTutorialPrintsWhatItShows() throws Exception {
     for (String program : blocks("lf")) {
       write(program.substring("// ".length(), program.indexOf('\n')), program);

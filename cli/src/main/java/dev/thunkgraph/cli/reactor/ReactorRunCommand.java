@@ -214,7 +214,7 @@ final class ReactorRunCommand extends ReactorFileCommand {
       launch.workers(jobs == 1 ? 1 : Integer.MAX_VALUE);
     }
     if (from != null) {
-      launch.allowChanges(change -> err.println("thunk: " + change));
+      launch.allowChanges(this::reportChange);
     }
     if (trace) {
       launch.onFiring(err::println);
@@ -314,9 +314,21 @@ final class ReactorRunCommand extends ReactorFileCommand {
     }
   }
 
+  private void reportChange(String change) {
+    err.println("thunk: " + change);
+  }
+
+  /** The same checkpoint as one of this program, which may differ from the one that took it. */
+  private Tree adopt(Tree checkpoint, Program program, Engine engine) {
+    try (Execution fork = program.on(engine).allowChanges(this::reportChange).resume(checkpoint)) {
+      checkTimes(fork.tag(), fork.hasEnded(), OptionalLong.empty());
+      return fork.checkpoint();
+    }
+  }
+
   private int replay(Program program, Engine engine, ReactorReport report)
       throws IOException, InterruptedException {
-    Optional<Tree> start = checkpointToFork(engine);
+    Optional<Tree> start = checkpointToFork(engine).map(tree -> adopt(tree, program, engine));
     Thunk<Advance> thunk =
         start
             .map(tree -> program.advance(Thunk.value(tree), limit(), List.of()))
@@ -324,9 +336,7 @@ final class ReactorRunCommand extends ReactorFileCommand {
     long executed = engine.stats().executed();
     try {
       Advance advance = engine.force(thunk);
-      if (start.equals(Optional.of(advance.snapshot()))) {
-        checkTimes(advance.tag(), advance.hasEnded(), OptionalLong.empty());
-      }
+
       advance.outputs().forEach(report::output);
       advance.refusals().forEach(report::refused);
       report.saved(advance.tag(), advance.snapshot());

@@ -41,10 +41,16 @@ final class Built {
   private final List<String> lines = Collections.synchronizedList(new ArrayList<>());
 
   Built(Blueprint blueprint) {
+    this(blueprint, 0);
+  }
+
+  /** Each edition has other hashes, and does the same. */
+  Built(Blueprint blueprint, int edition) {
     this.blueprint = blueprint;
     for (Kind kind : blueprint.kinds()) {
       ReactorClass type =
-          new ReactorClass("K" + classes.size()).version("seed " + blueprint.seed());
+          new ReactorClass("K" + classes.size())
+              .version("seed " + blueprint.seed() + ", edition " + edition);
       for (int i = 0; i < kind.inputWidths().size(); i++) {
         type.input("i" + i, Long.class, Expression.of(kind.inputWidths().get(i)));
       }

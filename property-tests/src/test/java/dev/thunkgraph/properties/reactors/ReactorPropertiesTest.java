@@ -138,6 +138,27 @@ class ReactorPropertiesTest {
     }
   }
 
+  @Property(tries = 15)
+  void anEditThatKeepsTheShapeIsTakenAtEveryTag(@ForAll("programs") Blueprint blueprint) {
+    List<String> expected = accepted(blueprint).trace();
+    List<Built> editions = List.of(new Built(blueprint, 0), new Built(blueprint, 1));
+    try (Engine engine = Engine.inMemory();
+        Execution unstarted = editions.get(1).on(engine).start()) {
+      List<String> trace = new ArrayList<>();
+      List<String> changes = new ArrayList<>();
+      Tree checkpoint = unstarted.checkpoint();
+      for (int tags = 0; tags < MOST_TAGS; tags++) {
+        Built built = editions.get(tags % 2);
+        try (Execution fork = built.on(engine).allowChanges(changes::add).resume(checkpoint)) {
+          trace.addAll(built.step(fork, 1));
+          checkpoint = fork.checkpoint();
+        }
+      }
+      assertSame(trace, expected);
+      assertThat(changes).hasSize(MOST_TAGS);
+    }
+  }
+
   @Test
   @org.junit.jupiter.api.Tag("slow")
   void aNewJvmGoesOnFromAnyCheckpoint(@TempDir Path folder) throws Exception {
