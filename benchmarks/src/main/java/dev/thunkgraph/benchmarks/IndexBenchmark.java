@@ -18,6 +18,7 @@ import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.TreeMap;
@@ -90,10 +91,10 @@ public final class IndexBenchmark {
               + " { int edit"
               + edit
               + "; }\n";
-      edited.add(path);
-      began = System.nanoTime();
-      parse.invoke(null, text);
-      parses[edit] = (double) (System.nanoTime() - began);
+      began = System.nanoTime(); Object unit = parse.invoke(null, text); parses[edit] = (double) (System.nanoTime() - began);
+ // A few files have syntax that the parser does not know.
+ Object added = unit.getClass().getMethod("getClassByName", String.class).invoke(unit, NAME);
+ if (((Optional<?>) added).isPresent()) { edited.add(path); }
       began = System.nanoTime();
       tree = engine.content().edit(tree).putText(path, text).build();
       List<?> places = (List<?>) engine.force((Thunk<?>) find.invoke(null, tree, NAME));

@@ -286,4 +286,16 @@ class MemoryTest {
       }
     }
   }
+
+  @Test
+  void aVeryLargeResultThatIsNeededAgainIsReadBackAndNotMadeAgain() {
+    Thunk<byte[]> model = BYTES.call(0, 2 << 20);
+    try (Engine engine = Engine.open(store)) {
+      for (int size = 2; size < 10; size += 2) {
+        assertThat(engine.force(BOTH.apply(model, Thunk.value(new byte[size]))))
+            .isEqualTo((1L << 20) + size / 2);
+      }
+      assertThat(engine.stats().executed()).isEqualTo(5);
+    }
+  }
 }

@@ -266,7 +266,7 @@ public final class Outcomes {
       calls.first = null;
     }
     reducer.rewriter.apply(node, new Rewrite.Done(node.id(), value));
-    end(node);
+    end(node, recalled != null);
   }
 
   void fail(GraphNode node, NodeFailure failure) {
@@ -275,10 +275,10 @@ public final class Outcomes {
     }
     node.restOn(failure.basis);
     reducer.rewriter.apply(node, new Rewrite.Failed(node.id(), node.ownThunk(), failure));
-    end(node);
+    end(node, false);
   }
 
-  private void end(GraphNode node) {
+  private void end(GraphNode node, boolean isRecalled) {
     node.arguments = null;
     reducer.demand.onFinished();
     if (node.dependants != null) {
@@ -305,7 +305,7 @@ public final class Outcomes {
         reducer.convergence.reinstate(displaced);
       }
     } else {
-      reducer.retention.add(node, trace, ranUncached);
+      reducer.retention.add(node, trace, ranUncached, isRecalled);
     }
   }
 
@@ -386,6 +386,6 @@ public final class Outcomes {
     node.dependants = null;
     boolean wasRunning = node.state == ComputationState.RUNNING;
     reducer.rewriter.apply(node, new Rewrite.Cancelled(node.id(), node.ownThunk(), wasRunning));
-    end(node);
+    end(node, false);
   }
 }

@@ -16,6 +16,8 @@ import org.jspecify.annotations.Nullable;
 public final class Retention {
   private static final int NODE_BYTES = 200;
 
+  private static final int BULKY_BYTES = 1 << 20;
+
   /** Finished computations, oldest first. One that has been used again gets a second chance. */
   private final class EvictionQueue {
     final ArrayDeque<GraphNode> nodes = new ArrayDeque<>();
@@ -51,6 +53,13 @@ public final class Retention {
   private final EvictionQueue large = new EvictionQueue();
   private final EvictionQueue withContent = new EvictionQueue();
 
+  /**
+   * Very large results that have just been computed for other thunks. Most are used once, and would
+   * only make work for the garbage collector, so they go as soon as the memo has them. One that is
+   * needed again is read back, and then stays as any other.
+   */
+  private final EvictionQueue bulky = new EvictionQueue();
+
   /** Winners of races. With no memo, they are evicted only together with everything else. */
   private final EvictionQueue winners = new EvictionQueue();
 
@@ -61,7 +70,7 @@ public final class Retention {
   private final EvictionQueue ofCycles = new EvictionQueue();
 
   private final List<EvictionQueue> queues =
-      List.of(small, large, withContent, winners, limited, ofCycles);
+      List.of(small, large, bulky, withContent, winners, limited, ofCycles);
   private RetentionLimits limits = new RetentionLimits(Long.MAX_VALUE, false, false);
   private long bytes;
   private boolean hasEvicted;
@@ -84,8 +93,9 @@ public final class Retention {
    * Takes a node that is done or has failed.
    *
    * @param isUncached whether its own operator gave it a result that is not stored
+   * @param isRecalled whether its result came from the memo
    */
-  void add(GraphNode node, @Nullable Trace trace, boolean isUncached) {
+  void add(GraphNode node, @Nullable Trace trace, boolean isUncached, boolean isRecalled) {
     Value value = node.value;
     long weight = NODE_BYTES * (1L + node.aliases().size()) + (trace == null ? 0 : trace.bytes);
     EvictionQueue queue = small;
@@ -96,7 +106,9 @@ public final class Retention {
         weight += limits.countsContent() ? ValueSizes.contentBytes(value) : 0;
         queue = withContent;
       } else if (ValueSizes.isLarge(value)) {
-        queue = large;
+        boolean isBulky =
+            isStored && !isRecalled && !node.is(GraphNode.ROOT) && value.size() >= BULKY_BYTES;
+        queue = isBulky ? bulky : large;
       }
     }
     if (node.basis().hasCycle()) {
@@ -130,6 +142,13 @@ public final class Retention {
 
   /** Evicts what does not fit. */
   public void trim() {
+    while (bulky.hasSaved()) {
+      if (bulky.nodes.element().is(GraphNode.USED)) {
+        large.add(bulky.take());
+      } else {
+        evict(bulky);
+      }
+    }
     if (bytes > limits.bytes() || (limits.releasesContent() && withContent.bytes > 0)) {
       evictToFit();
     }
@@ -175,7 +194,7 @@ public final class Retention {
 
   /** Evicts all that the memo has, or everything if there is no memo. */
   public void evictSaved() {
-    for (EvictionQueue queue : List.of(small, large, withContent)) {
+    for (EvictionQueue queue : List.of(small, large, bulky, withContent)) {
       while (queue.hasSaved()) {
         evict(queue);
       }
@@ -183,12 +202,12 @@ public final class Retention {
   }
 
   public void evictAll() {
-    evictAllOf(List.of(small, large, withContent, winners));
+    evictAllOf(List.of(small, large, bulky, withContent, winners));
   }
 
   /** Evicts what takes much memory, since thunks that outlive the graph still name their nodes. */
   public void evictLarge() {
-    evictAllOf(List.of(large, withContent, winners));
+    evictAllOf(List.of(large, bulky, withContent, winners));
   }
 
   /** Evicts the finished computations that pass a test, which sees each once. */

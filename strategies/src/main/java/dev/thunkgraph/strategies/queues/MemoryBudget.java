@@ -8,7 +8,12 @@ public final class MemoryBudget {
   private static final long HEAP = Runtime.getRuntime().maxMemory();
 
   /** The values that may wait to be written to the store. */
-  public static final long UNSAVED_BYTES = HEAP / 16;
+  public static final long UNSAVED_BYTES = Math.min(HEAP / 16, 32 << 20);
+
+  /**
+   * Even in a large heap, results cost less if they are consumed before a collection meets them.
+   */
+  private static final long UNCONSUMED_BYTES = Math.min(HEAP / 32, 8 << 20);
 
   private final ExecutionGraph graph;
   private final long cap;
@@ -30,7 +35,7 @@ public final class MemoryBudget {
    * Whether unconsumed results take so much memory that their consumers go before all other work.
    */
   boolean isShort() {
-    return graph.unconsumedBytes() > HEAP / 32 || graph.unconsumedContent() > cap / 16;
+    return graph.unconsumedBytes() > UNCONSUMED_BYTES || graph.unconsumedContent() > cap / 16;
   }
 
   /** Whether they take so much that no more are to be made while anything else is running. */
