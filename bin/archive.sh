@@ -25,6 +25,7 @@ make_archive() {
   cd "$entry/work"
   cp "$root/bin/rehearsal.yaml" graph.yaml
   cp "$root/bin/rehearsal.lf" program.lf
+  printf 'rule r\n command = : >$out\nbuild o: r\n' >build.ninja
   printf 'define void @%s() { ret void }\n' _Z1fv _Z1gv >m.ll
   while read -r arguments; do
     # shellcheck disable=SC2086
@@ -35,6 +36,7 @@ make_archive() {
   done <<LINES
 run graph.yaml
 run graph.yaml --json
+ninja
 ir dedup m.ll -o shared
 reactor run program.lf
 reactor run program.lf

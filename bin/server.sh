@@ -14,9 +14,9 @@ suits_server() {
   [ "${THUNK_SERVER:-}" != off ] && [ /proc/self -ef "/proc/$$" ] || return
   # A closed stream cannot be handed over.
   [ -h /proc/self/fd/1 ] && [ -h /proc/self/fd/2 ] || return
-  # These load no code of the user's, read no standard input, and are often over at once.
+  # These load no code of the user's, read no standard input themselves, and are often over at once.
   case ${1:-} in
-    run | log | show | why | diff | graph | trace | stats | cat | get | pin | unpin | forget) ;;
+    run | ninja | log | show | why | diff | graph | trace | stats | cat | get | pin | unpin | forget) ;;
     *) return 1 ;;
   esac
   for word; do

@@ -14,6 +14,7 @@
       <excludes>
         <exclude>build.sh</exclude>
         <exclude>thunk</exclude>
+        <exclude>thunk-ninja</exclude>
       </excludes>
       <fileMode>0644</fileMode>
     </fileSet>
@@ -23,6 +24,12 @@
     <file>
       <source>${project.basedir}/../bin/thunk</source>
       <outputDirectory>bin</outputDirectory>
+      <fileMode>0755</fileMode>
+    </file>
+    <file>
+      <source>${project.basedir}/../bin/thunk</source>
+      <outputDirectory>bin</outputDirectory>
+      <destName>thunk-ninja</destName>
       <fileMode>0755</fileMode>
     </file>
     <file>

@@ -31,6 +31,7 @@ enum Section {
 
   COMMANDS("Commands", new Run(CommandBenchmark.class, "", "")),
 
+  NINJA("Ninja builds", new Run(WorkingDayBenchmark.class, "", "")),
   SERVER("The resident server", new Run(ServerBenchmark.class, "", "")),
 
   CACHE("The shared cache", new Run(CacheBenchmark.class, "", "")),

@@ -10,6 +10,7 @@ import dev.thunkgraph.cli.inspect.StatsCommand;
 import dev.thunkgraph.cli.inspect.TraceCommand;
 import dev.thunkgraph.cli.inspect.WhyCommand;
 import dev.thunkgraph.cli.ir.IrCommand;
+import dev.thunkgraph.cli.ninja.NinjaCommand;
 import dev.thunkgraph.cli.reactor.ReactorCommand;
 import dev.thunkgraph.cli.run.ImportCompdbCommand;
 import dev.thunkgraph.cli.run.RunCommand;
@@ -33,6 +34,7 @@ final class Subcommands {
   static final List<String> NAMES =
       List.of(
           "run",
+          "ninja",
           "log",
           "show",
           "why",
@@ -70,6 +72,7 @@ final class Subcommands {
   private static Object create(String name) {
     return switch (name) {
       case "run" -> new RunCommand();
+      case "ninja" -> new NinjaCommand();
       case "log" -> new LogCommand();
       case "show" -> new ShowCommand();
       case "why" -> new WhyCommand();

@@ -48,9 +48,10 @@ class GoogletestTest extends GraphFolderTest {
         .output();
     Path graph = Path.of(Cli.thunk("import-compdb", root.resolve("build")).output());
     List<String> objects =
-        Files.readAllLines(graph).stream()
-            .filter(line -> line.startsWith("      - "))
-            .map(line -> line.substring(8))
+        RunningDocsTest.find(
+                " -o (\\S+) ", Files.readString(root.resolve("build/compile_commands.json")))
+            .stream()
+            .map(object -> "build/googletest/" + object)
             .toList();
     StringBuilder links = new StringBuilder();
     for (int i = 1; i <= 10; i++) {

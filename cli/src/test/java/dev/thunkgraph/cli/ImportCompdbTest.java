@@ -44,8 +44,13 @@ class ImportCompdbTest extends GraphFolderTest {
 
     assertThat(ran(build(checkOut("another place")))).isEmpty();
 
-    Exit again = Cli.thunk("import-compdb", graph.resolveSibling("build"));
-    assertThat(again.code()).isEqualTo(2);
+    assertThat(ran(build(graph.resolveSibling("build/compile_commands.json")))).isEmpty();
+    assertThat(folder.resolve("out/objects/build/CMakeFiles/roman.dir/main.c.o")).exists();
+
+    Cli.thunk("import-compdb", graph.resolveSibling("build"), "--force").output();
     assertThat(graph).content().contains("app:");
+    Files.writeString(graph, "thunks: {mine: {run: 'true'}}");
+    assertThat(Cli.thunk("import-compdb", graph.resolveSibling("build")).err())
+        .contains("add the line 'include: build/compile_commands.json'");
   }
 }

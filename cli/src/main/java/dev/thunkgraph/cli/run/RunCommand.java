@@ -1,5 +1,7 @@
 package dev.thunkgraph.cli.run;
 
+import dev.thunkgraph.cli.ninja.NinjaRun;
+import dev.thunkgraph.cli.shared.CacheOption;
 import dev.thunkgraph.cli.shared.ErrorReporter;
 import dev.thunkgraph.cli.shared.SignalHandler;
 import dev.thunkgraph.cli.shared.SizeConverter;
@@ -8,6 +10,7 @@ import dev.thunkgraph.cli.shared.Text;
 import dev.thunkgraph.cli.shared.UsageException;
 import dev.thunkgraph.cluster.Cluster;
 import dev.thunkgraph.cluster.Node;
+import dev.thunkgraph.commands.compdb.CompilationDatabase;
 import dev.thunkgraph.commands.failure.InterruptedCommands;
 import dev.thunkgraph.commands.graphfile.GraphFileException;
 import dev.thunkgraph.commands.graphfile.GraphRun;
@@ -23,20 +26,38 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.CancellationException;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
 
 /** {@code thunk run}: runs the targets of a graph file, once or on every change. */
 @Command(name = "run", description = "Run a graph file, and write each target's outputs.")
 public final class RunCommand extends Subcommand {
+  private static final Set<String> FOR_MANIFESTS =
+      Set.of(
+          "--jobs",
+          "--keep-going",
+          "--dry-run",
+          "--cache",
+          "--max-size",
+          "--no-sandbox",
+          "--store",
+          "--json");
+
   @Parameters(
       index = "0",
       paramLabel = "FILE",
-      description = "The graph file, YAML or JSON, or a folder with a thunks.yaml.")
+      description =
+          "A graph file (YAML or JSON), a build.ninja, a compile_commands.json, or its folder.")
   private Path file = Path.of("");
 
   @Parameters(
@@ -111,6 +132,8 @@ public final class RunCommand extends Subcommand {
   @Mixin private PipelineOptions pipeline = new PipelineOptions();
   @Mixin private CacheOption cache = new CacheOption();
 
+  @Spec private @Nullable CommandSpec spec;
+
   @Override
   public int run() throws IOException, InterruptedException {
     if (jobs < 1) {
@@ -126,8 +149,14 @@ public final class RunCommand extends Subcommand {
     if (clusterFolder == null && !tags.isEmpty()) {
       throw new UsageException("--on chooses among a cluster's workers: give --cluster too");
     }
-    if (Files.isRegularFile(file.resolve("thunks.yaml"))) {
-      file = file.resolve("thunks.yaml");
+    file =
+        Stream.of("thunks.yaml", NinjaRun.MANIFEST, CompilationDatabase.NAME)
+            .map(file::resolve)
+            .filter(Files::isRegularFile)
+            .findFirst()
+            .orElse(file);
+    if (file.toString().endsWith(".ninja")) {
+      return runManifest();
     }
     HostInspection host = new HostInspection(!noSandbox, err);
     GraphRun graph = new GraphRun(file, targets, pipeline.vars(), outFolder, keepGoing && !dryRun);
@@ -143,6 +172,23 @@ public final class RunCommand extends Subcommand {
         Cluster.connect(clusterFolder, warning -> err.println("thunk: " + warning))) {
       return run(graph, host, tags.isEmpty() ? cluster : cluster.where(this::hasTags));
     }
+  }
+
+  private int runManifest() throws IOException, InterruptedException {
+    for (OptionSpec option :
+        Objects.requireNonNull(spec).commandLine().getParseResult().matchedOptions()) {
+      if (!FOR_MANIFESTS.contains(option.longestName())) {
+        throw new UsageException(
+            option.longestName() + " is for graph files, and " + file + " is a ninja manifest");
+      }
+    }
+    NinjaRun run =
+        new NinjaRun(this, file.toAbsolutePath().resolveSibling(""), file.getFileName().toString());
+    run.jobs = jobs;
+    run.failures = keepGoing ? Integer.MAX_VALUE : 1;
+    run.dryRun = dryRun;
+    cache.addTo(run.engine).maxSize(maxSize);
+    return run.build(targets);
   }
 
   private boolean hasTags(Node worker) {

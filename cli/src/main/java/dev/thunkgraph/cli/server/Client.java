@@ -113,7 +113,8 @@ final class Client {
         environment.put(variable.substring(0, equals), variable.substring(equals + 1));
       }
     }
-    // The script sets this too, but /proc has the environment that a process started with.
+    // The script sets these too, but /proc has the environment that a process started with.
+    environment.put("THUNK_LC_ALL", environment.getOrDefault("LC_ALL", ""));
     environment.put("LC_ALL", "C.UTF-8");
     for (String line : Splitter.on('\n').omitEmptyStrings().split(read("status"))) {
       int colon = line.indexOf(':');

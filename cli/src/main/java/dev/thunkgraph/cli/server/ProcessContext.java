@@ -67,6 +67,7 @@ final class ProcessContext {
     setEnvironment(client.environment);
     Posix.umask(client.umask());
     System.setProperty("thunk.columns", client.columns);
+    System.setProperty("thunk.input", client.descriptor(0).toString());
     // The first client's streams are inherited.
     replace(OUT, isFirst ? Client.OUT : obtain(client, Client.OUT));
     replace(ERR, isFirst ? Client.ERR : obtain(client, Client.ERR));

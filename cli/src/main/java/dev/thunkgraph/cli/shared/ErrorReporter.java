@@ -3,6 +3,7 @@ package dev.thunkgraph.cli.shared;
 import dev.thunkgraph.cluster.ClusterException;
 import dev.thunkgraph.commands.compdb.ImportException;
 import dev.thunkgraph.commands.graphfile.GraphFileException;
+import dev.thunkgraph.commands.ninja.manifest.ManifestException;
 import dev.thunkgraph.ir.IrException;
 import dev.thunkgraph.reactors.ProgramException;
 import dev.thunkgraph.store.MissingContentException;
@@ -47,6 +48,7 @@ public final class ErrorReporter {
         || error instanceof IrException
         || error instanceof GraphFileException
         || error instanceof ImportException
+        || error instanceof ManifestException
         || error instanceof ProgramException
         || error instanceof ClusterException
         || error instanceof StoreException

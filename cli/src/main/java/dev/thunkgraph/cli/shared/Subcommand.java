@@ -50,7 +50,11 @@ public abstract class Subcommand {
       return store;
     }
     String variable = System.getenv("THUNK_STORE");
-    return Path.of(variable == null || variable.isEmpty() ? ".thunk" : variable);
+    return variable == null || variable.isEmpty() ? defaultStore() : Path.of(variable);
+  }
+
+  protected Path defaultStore() {
+    return Path.of(".thunk");
   }
 
   public static int atLeast(int least, int value, String option) {

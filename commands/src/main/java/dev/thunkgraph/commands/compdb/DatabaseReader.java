@@ -12,7 +12,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
@@ -26,7 +25,6 @@ final class DatabaseReader {
     this.parser = parser;
   }
 
-  /** The entries. Of several for one output, which tools that append leave, the last counts. */
   static List<Compilation> read(Path file) throws IOException {
     JsonFactory factory =
         JsonFactory.builder()
@@ -43,13 +41,12 @@ final class DatabaseReader {
   }
 
   private List<Compilation> entries() throws IOException {
-    Map<Path, Compilation> entries = new LinkedHashMap<>();
+    List<Compilation> entries = new ArrayList<>();
     if (parser.nextToken() != JsonToken.START_ARRAY) {
       throw error("a compilation database is a JSON list");
     }
     while (parser.nextToken() == JsonToken.START_OBJECT) {
-      Compilation entry = entry();
-      entries.put(entry.output(), entry);
+      entries.add(entry());
     }
     if (parser.currentToken() != JsonToken.END_ARRAY || parser.nextToken() != null) {
       throw error("a compilation database is one list of objects");
@@ -57,10 +54,11 @@ final class DatabaseReader {
     if (entries.isEmpty()) {
       throw error("the database has no entries");
     }
-    return List.copyOf(entries.values());
+    return entries;
   }
 
   private Compilation entry() throws IOException {
+    int line = parser.currentLocation().getLineNr();
     Map<String, String> fields = new HashMap<>();
     List<String> arguments = new ArrayList<>();
     while (parser.nextToken() == JsonToken.FIELD_NAME) {
@@ -82,8 +80,16 @@ final class DatabaseReader {
       if (arguments.isEmpty()) {
         arguments = ShellWords.split(require(fields, "command"));
       }
+      if (arguments.stream().anyMatch(word -> word.indexOf('\0') >= 0)) {
+        throw error("this entry has a NUL character");
+      }
       Path directory = file.toAbsolutePath().resolveSibling(require(fields, "directory"));
-      return Compilation.of(directory.normalize(), require(fields, "file"), arguments);
+      return Compilation.of(
+          line,
+          directory.normalize(),
+          require(fields, "file"),
+          fields.getOrDefault("output", ""),
+          arguments);
     } catch (IllegalArgumentException e) {
       throw error("in this entry, " + e.getMessage());
     }

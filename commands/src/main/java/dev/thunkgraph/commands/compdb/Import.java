@@ -1,59 +1,80 @@
 package dev.thunkgraph.commands.compdb;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.thunkgraph.commands.graphfile.GraphFileException;
+import dev.thunkgraph.commands.graphfile.syntax.DocumentMap;
+import dev.thunkgraph.commands.graphfile.syntax.DocumentName;
+import dev.thunkgraph.commands.graphfile.syntax.Documents;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.Collection;
-import java.util.List;
 import java.util.Optional;
 
-/**
- * A graph file that compiles what a compilation database lists.
- *
- * @param file where the text must go, since its paths are relative to that folder
- * @param thunks how many compilations it has
- * @param notes what the user should know of it
- */
-public record Import(Path file, String text, int thunks, List<String> notes) {
+/** A small graph file that includes a compilation database, and to which the user adds steps. */
+public final class Import {
+  public final CompilationDatabase database;
+  public final Path file;
+
+  /** The database's path from the graph file's folder. */
+  private final String path;
 
   /**
-   * Imports a database.
-   *
    * @param destination the graph file; by default {@code thunks.yaml} in the nearest folder that
    *     holds both the sources and the build folder
    * @throws ImportException if the database is malformed, or an object would lie outside the graph
    *     file's folder
    */
-  public static Import of(Path database, Optional<Path> destination) throws IOException {
-    List<Compilation> compilations = DatabaseReader.read(database);
-    Path file =
-        destination.isPresent()
-            ? destination.get().toAbsolutePath().normalize()
-            : defaultRoot(compilations).resolve("thunks.yaml");
-    GraphWriter writer = new GraphWriter(file.resolve("..").normalize(), compilations);
-    return new Import(file, writer.write(), compilations.size(), List.copyOf(writer.notes));
+  public Import(Path source, Optional<Path> destination) throws IOException {
+    database = new CompilationDatabase(source);
+    if (!CompilationDatabase.isOne(source)) {
+      throw new ImportException(
+          source + ": to be included, a database needs a name that ends in .json");
+    }
+    file = destination.orElse(database.root().resolve("thunks.yaml")).toAbsolutePath().normalize();
+    Path folder = file.resolveSibling("").toRealPath();
+    var unused = database.asGraph(folder);
+    path =
+        folder
+            .relativize(
+                source
+                    .toAbsolutePath()
+                    .resolveSibling("")
+                    .toRealPath()
+                    .resolve(source.getFileName()))
+            .toString();
   }
 
-  private static Path defaultRoot(List<Compilation> compilations) {
-    List<Path> built = new ArrayList<>();
-    List<Path> all = new ArrayList<>();
-    for (Compilation compilation : compilations) {
-      built.add(compilation.directory());
-      built.add(compilation.output().resolve("..").normalize());
-      all.add(compilation.source().resolve("..").normalize());
-    }
-    all.addAll(built);
-    Path root = commonFolder(all);
-    return root.getNameCount() > 0 ? root : commonFolder(built);
+  /** The line that includes the database. */
+  public String line() {
+    return "include: "
+        + (path.matches("[-\\w./]+") ? path : GraphWriter.quoted(path.replace("${", "$${")));
   }
 
-  static Path commonFolder(Collection<Path> folders) {
-    Path common = folders.iterator().next();
-    for (Path folder : folders) {
-      while (!folder.startsWith(common)) {
-        common = common.resolve("..").normalize();
-      }
+  public String text() {
+    return "# The database gives a thunk for each object, and the group 'objects'. Add your own below.\n"
+        + line()
+        + "\nthunks:\n";
+  }
+
+  /** Whether the graph file exists and includes the database already. */
+  public boolean isDone() throws IOException {
+    if (!Files.isRegularFile(file)) {
+      return false;
     }
-    return common;
+    DocumentName name = new DocumentName(file.toString(), false);
+    try {
+      return new DocumentMap(Documents.read(Files.readAllBytes(file), name), "a graph file", name)
+          .list("include").stream()
+              .anyMatch(
+                  included ->
+                      Path.of(included.text().replace("$${", "${"))
+                          .normalize()
+                          .toString()
+                          .equals(path));
+    } catch (GraphFileException malformed) {
+      // It is being edited, and must not be replaced if it has the line.
+      return new String(Files.readAllBytes(file), UTF_8).contains(line());
+    }
   }
 }

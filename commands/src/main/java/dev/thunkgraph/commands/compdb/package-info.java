@@ -1,8 +1,9 @@
 /**
- * Turns a compile_commands.json into a graph file.
+ * Presents a compile_commands.json as a graph file, with a thunk for each entry.
  *
- * <p>May use: {@code commands.graphfile.syntax}, {@code commands.observe}, {@code commands.shell},
- * {@code commands.system}.
+ * <p>May use: {@code commands.graphfile}, {@code commands.graphfile.syntax}, {@code
+ * commands.ninja.manifest}, {@code commands.observe}, {@code commands.shell}, {@code
+ * commands.system}.
  */
 @NullMarked
 package dev.thunkgraph.commands.compdb;

@@ -11,6 +11,7 @@ import dev.thunkgraph.commands.state.ReadDepth;
 import dev.thunkgraph.commands.system.Interpreters;
 import java.io.File;
 import java.nio.ByteBuffer;
+import java.nio.file.Path;
 import java.util.EnumSet;
 import java.util.HashSet;
 import java.util.List;
@@ -29,6 +30,7 @@ public final class CallRecorder implements Consumer<Notification> {
   private static final int O_CREAT = 0x40;
   private static final int O_EXCL = 0x80;
   private static final int O_TRUNC = 0x200;
+  private static final int O_APPEND = 0x400;
   private static final int O_NOFOLLOW = Libc.IS_ARM ? 0x8000 : 0x20000;
   private static final int O_CLOEXEC = 0x80000;
   private static final int O_PATH = 0x200000;
@@ -62,12 +64,13 @@ public final class CallRecorder implements Consumer<Notification> {
   private boolean hasLostTrack;
 
   /**
+   * @param inputs what its view holds; null if it runs in place
    * @param met what this run is given
    * @param abort ends the run, once it is seen to need more
    */
   public CallRecorder(
       FileNamespace namespace,
-      TreeIndex inputs,
+      @Nullable TreeIndex inputs,
       CommandTrace trace,
       String commandLine,
       Set<SpecialNeed> met,
@@ -78,6 +81,17 @@ public final class CallRecorder implements Consumer<Notification> {
     this.commandLine = commandLine;
     this.met = met;
     this.abort = abort;
+  }
+
+  /** For a command that runs in place, where it has all that it could need. */
+  public static CallRecorder inPlace(Path pipes, CommandTrace trace, String commandLine) {
+    return new CallRecorder(
+        FileNamespace.inPlace(pipes),
+        null,
+        trace,
+        commandLine,
+        EnumSet.allOf(SpecialNeed.class),
+        () -> {});
   }
 
   public Set<SpecialNeed> needs() {
@@ -148,7 +162,10 @@ public final class CallRecorder implements Consumer<Notification> {
       case RENAME -> rename(call, what, flags);
       case LINK -> {
         PathNode source = resolve(call, what, 0, (flags & AT_SYMLINK_FOLLOW) != 0);
-        if (resolver.found()) {
+        if (resolver.found() && namespace.isInPlace()) {
+          found(source, ReadDepth.READ);
+          trace.markUnstorable("it makes a hard link");
+        } else if (resolver.found()) {
           write(call, found(source, ReadDepth.READ), false);
         }
         create(call, resolve(call, what, 1, false));
@@ -248,6 +265,9 @@ public final class CallRecorder implements Consumer<Notification> {
       if (empties || (flags & O_ACCESS) != 0) {
         boolean isFile = resolver.found() ? !isFolder(call, place) : (flags & O_CREAT) != 0;
         write(call, place, empties && isFile);
+        if ((flags & O_APPEND) != 0) {
+          trace.writes.onAppend(place);
+        }
       }
     }
   }
@@ -290,13 +310,17 @@ public final class CallRecorder implements Consumer<Notification> {
     programs.add(program.name());
     Set<SpecialNeed> shown = EnumSet.noneOf(SpecialNeed.class);
     List<String> argv = call.texts(call.argument(what.form.indexOf('p') + 1));
-    if (SpecialNeed.decidesByTimes(program.name())
-        || (!argv.isEmpty() && SpecialNeed.decidesByTimes(argv.get(0)))) {
+    if ((SpecialNeed.decidesByTimes(program.name())
+            || (!argv.isEmpty() && SpecialNeed.decidesByTimes(argv.get(0))))
+        && !(namespace.isInPlace() && SpecialNeed.runsAsATool(program.name(), argv))) {
       shown.add(SpecialNeed.TIMES);
     }
     argv.forEach(argument -> SpecialNeed.addOfArgument(argument, shown));
     if (program.lent != null) {
       shown.add(SpecialNeed.COPIES);
+    }
+    if (namespace.isInPlace() && shown.contains(SpecialNeed.TIMES)) {
+      trace.markUnstorable("it runs " + program.name() + ", which decides by times");
     }
     for (SpecialNeed demand : shown) {
       require(call, demand);
@@ -362,6 +386,9 @@ public final class CallRecorder implements Consumer<Notification> {
     // With flags, between folders or across mounts, what is there already may stay or come back.
     boolean mayKeep = isTaken && (flags != 0 || isFolder || mayCrossMounts(from, to));
     write(call, mayKeep ? found(to, ReadDepth.TREE) : to, !mayKeep);
+    if (isFolder && namespace.isInPlace()) {
+      trace.writes.onFolderMove(from, to);
+    }
   }
 
   private static boolean mayCrossMounts(PathNode from, PathNode to) {
@@ -411,7 +438,13 @@ public final class CallRecorder implements Consumer<Notification> {
           return;
         }
         noLinks.removeIf(path -> RelativePaths.isWithin(path, place.path));
-        trace.system.write(place);
+        if (namespace.isInPlace()) {
+          if (!replaces && !place.isFolder) {
+            trace.ask(place, ReadDepth.READ);
+          }
+          trace.writes.add(place, replaces);
+        }
+        trace.system.write(place, namespace.isInPlace());
       }
       case KERNEL -> {
         hasLeftState |=

@@ -11,6 +11,7 @@ import dev.thunkgraph.graph.tasks.TaskRunner;
 import dev.thunkgraph.hashing.Blob;
 import dev.thunkgraph.hashing.Tree;
 import dev.thunkgraph.hashing.TreeEntry;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -25,6 +26,7 @@ import java.util.Set;
  */
 public final class CommandTrace {
   final SystemReads system = new SystemReads(this);
+  final FileWrites writes = new FileWrites(this);
 
   private final Map<String, ReadDepth> inputs = new HashMap<>();
   private final Set<String> aboutProject = new HashSet<>();
@@ -104,6 +106,16 @@ public final class CommandTrace {
               answers.forEach(this::add);
             });
     system.askTimes(times::mayPrecedeAnInput);
+  }
+
+  /** Records a dependency on the time of each file of this machine that the command looked at. */
+  public void askAllTimes() {
+    system.askTimes(time -> true);
+  }
+
+  /** What a command that ran in place has changed, once it has ended. Parents come first. */
+  public List<FileWrites.Write> writes() throws IOException {
+    return writes.finish();
   }
 
   void add(String question, String answer) {
@@ -205,7 +217,6 @@ public final class CommandTrace {
    * their answers.
    */
   public Observed.Reads finish(InputState state) {
-    system.finish();
     Map<String, String> arguments = new HashMap<>();
     Map<String, Boolean> isWhole = new HashMap<>();
     inputs.forEach(
@@ -217,6 +228,16 @@ public final class CommandTrace {
           }
         });
     aboutProject.forEach(question -> arguments.put(question, state.apply(question)));
+    return finish(arguments);
+  }
+
+  /** The same, for a command that ran in place. */
+  public Observed.Reads finishInPlace() {
+    return finish(Map.of());
+  }
+
+  private Observed.Reads finish(Map<String, String> arguments) {
+    system.finish();
     return new Observed.Reads(
         SystemState.SENSOR.name(), outside, arguments, whyUnstorable.isEmpty());
   }

@@ -9,7 +9,7 @@ import java.util.Map;
  * The file system as one run of a command sees it: which paths hold its inputs, its private files
  * and parts of this machine. All paths are absolute and normalized.
  *
- * @param view where its inputs are
+ * @param view where its inputs are; empty if it runs in place, among the files of this machine
  * @param own folders and files that are made for it, and hold no input
  * @param shown the parts of this machine that a sandbox shows, each with the path that it has here
  * @param masked folders in those that the sandbox leaves empty
@@ -33,6 +33,16 @@ public record FileNamespace(
 
   /** The number of a sandbox's user, and of its group. */
   public static final int USER = 1000;
+
+  /** For a command that has no view. {@code pipes} is the folder of its launcher's pipes. */
+  public static FileNamespace inPlace(Path pipes) {
+    return new FileNamespace(
+        false, "", List.of(pipes.toString()), Map.of(), List.of(), Map.of(), Map.of(), "");
+  }
+
+  boolean isInPlace() {
+    return view.isEmpty();
+  }
 
   /**
    * A large input that is read where it lies: through a read-only mount, or without a sandbox

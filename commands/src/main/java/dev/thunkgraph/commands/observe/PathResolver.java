@@ -31,7 +31,7 @@ final class PathResolver {
   final WorkingFolders workingFolders;
 
   private final FileNamespace namespace;
-  private final TreeIndex inputs;
+  private final @Nullable TreeIndex inputs;
   private final CommandTrace trace;
   private final PathNode root;
   private int links;
@@ -43,7 +43,7 @@ final class PathResolver {
 
   boolean hasLinkedProject;
 
-  PathResolver(FileNamespace namespace, TreeIndex inputs, CommandTrace trace) {
+  PathResolver(FileNamespace namespace, @Nullable TreeIndex inputs, CommandTrace trace) {
     this.inputs = inputs;
     this.namespace = namespace;
     this.trace = trace;
@@ -56,7 +56,9 @@ final class PathResolver {
     namespace.masked().forEach(path -> zones.put(path, Zone.HIDDEN));
     namespace.shown().keySet().forEach(path -> zones.put(path, Zone.SYSTEM));
     namespace.own().forEach(path -> zones.put(path, Zone.OWN));
-    zones.put(namespace.view(), Zone.VIEW);
+    if (!namespace.isInPlace()) {
+      zones.put(namespace.view(), Zone.VIEW);
+    }
     zones.forEach(this::setZone);
     namespace.mounts().forEach((path, takesWrites) -> mount(path).isReadOnly = !takesWrites);
     namespace.lent().forEach(this::lend);
@@ -164,7 +166,9 @@ final class PathResolver {
       trace.ask(place, ReadDepth.KIND);
     }
     TreeEntry input =
-        place.zone == Zone.VIEW && !hasChanged(place) ? inputs.find(place.source) : null;
+        inputs != null && place.zone == Zone.VIEW && !hasChanged(place)
+            ? inputs.find(place.source)
+            : null;
     if (input != null) {
       place.isFolder = input instanceof Tree;
       place.isFile = input instanceof TreeEntry.File;

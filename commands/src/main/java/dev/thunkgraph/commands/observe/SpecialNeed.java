@@ -5,6 +5,7 @@ import dev.thunkgraph.graph.Content;
 import dev.thunkgraph.hashing.Blob;
 import java.util.EnumSet;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.StringTokenizer;
@@ -21,7 +22,7 @@ public enum SpecialNeed {
   TIMES,
   /** It tells two equal headers apart by their times. */
   SECONDS,
-  /** It writes its working folder's path into a program, which is to write there later. */
+  /** It writes its working folder's path into a program, or finds a profile by that path. */
   PLACE,
   /** It changes an input that was mounted or lent. */
   COPIES,
@@ -59,7 +60,12 @@ public enum SpecialNeed {
           "-newer");
 
   private static final Set<String> COVERAGE =
-      Set.of("--coverage", "-coverage", "-fprofile-arcs", "-fprofile-generate");
+      Set.of(
+          "--coverage",
+          "-coverage",
+          "-fprofile-arcs",
+          "-fprofile-generate",
+          "-fbranch-probabilities");
 
   private static final int MAX_SCRIPT = 1 << 18;
 
@@ -83,12 +89,21 @@ public enum SpecialNeed {
     return BY_TIMES.contains(RelativePaths.name(program));
   }
 
+  /** Whether CMake or Meson is called as a small tool within a build, and builds nothing itself. */
+  static boolean runsAsATool(String program, List<String> argv) {
+    return program.equals("cmake")
+        ? argv.contains("-E") || argv.contains("-P")
+        : program.equals("meson") && argv.contains("--internal");
+  }
+
   /** Adds the needs that one argument suggests. The argument may be a whole script. */
   public static void addOfArgument(String argument, Set<SpecialNeed> demands) {
     if (argument.contains("=native") || argument.equals("-xHost")) {
       demands.add(PROCESSOR);
     }
-    if (COVERAGE.contains(argument) || argument.endsWith("=--coverage")) {
+    if (COVERAGE.contains(argument)
+        || argument.startsWith("-fprofile-use")
+        || argument.endsWith("=--coverage")) {
       demands.add(PLACE);
     }
     if (argument.equals("-newer") || argument.contains(" -nt ") || argument.contains(" -ot ")) {

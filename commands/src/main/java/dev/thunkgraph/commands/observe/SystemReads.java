@@ -153,13 +153,15 @@ final class SystemReads {
 
   /**
    * Notes a write. What the command finds at this path afterwards is its own work, and no input.
+   *
+   * @param isReplayed whether a hit will write there too, so that what was there still counts
    */
-  void write(PathNode place) {
+  void write(PathNode place, boolean isReplayed) {
     Seen file = see(place.source);
     if (file != null && !place.isChanging) {
       file.isWritten = true;
       // Only the way here has been asked, and this call does not depend on the answer.
-      if (!place.wasFound) {
+      if (!place.wasFound && !isReplayed) {
         file.answer = null;
       }
     }
@@ -167,6 +169,22 @@ final class SystemReads {
     if (folder != null) {
       folder.isWritten = true;
     }
+  }
+
+  /** What was at a path when the command first came to it. */
+  @Nullable FileStat firstStat(String path) {
+    Seen file = see(path);
+    return file == null ? null : file.stat;
+  }
+
+  boolean hasRead(String path) {
+    Seen file = seen.get(path);
+    return file != null && file.answer != null && file.depth.covers(ReadDepth.READ);
+  }
+
+  /** Takes a temporary file out of the trace. */
+  void forget(String path) {
+    seen.remove(path);
   }
 
   private @Nullable Seen see(String path) {

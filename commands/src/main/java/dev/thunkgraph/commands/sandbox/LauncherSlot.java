@@ -115,7 +115,7 @@ public final class LauncherSlot {
     }
   }
 
-  private void leaveSandbox() throws IOException, InterruptedException {
+  public void leaveSandbox() throws IOException, InterruptedException {
     sandbox = List.of();
     launcher.leave();
   }

@@ -83,6 +83,11 @@ public final class SystemState {
         : subject.isEmpty() ? "." : subject;
   }
 
+  /** Whether a question with its answer is about the bytes of a regular file. */
+  public static boolean isContentOfFile(String question, String answer) {
+    return ReadDepth.of(question) == ReadDepth.READ && answer.startsWith("10");
+  }
+
   /** The state of all beneath a path, which any write there changes. */
   public static String ofTree(Path path) throws IOException {
     return TreeStamp.of(path);

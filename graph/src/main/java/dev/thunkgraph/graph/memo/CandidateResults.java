@@ -53,6 +53,10 @@ public final class CandidateResults {
    * but the last, so that many calls with one first argument do not push each other out.
    */
   public static List<Hash> keysOf(Application<?> call, KeyHasher keys, Digest digest) {
+    if (call.arity() < 2) {
+      // The key of its list would be that of the call itself.
+      throw new IllegalArgumentException("an observed operator needs two arguments or more");
+    }
     Hash wide = keys.ofTraces(call.operator(), call.valueAt(0));
     if (call.arity() < 3) {
       return List.of(wide);

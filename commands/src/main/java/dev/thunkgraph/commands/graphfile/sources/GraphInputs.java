@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.thunkgraph.commands.Host;
 import dev.thunkgraph.commands.Tool;
+import dev.thunkgraph.commands.compdb.CompilationDatabase;
 import dev.thunkgraph.commands.graphfile.GraphFileException;
 import dev.thunkgraph.commands.graphfile.model.GraphFile;
 import dev.thunkgraph.commands.graphfile.model.GraphTexts;
@@ -75,8 +76,17 @@ public final class GraphInputs {
     this.file = file;
     this.targets = targets;
     this.out = out;
-    this.folder = Objects.requireNonNull(file.toAbsolutePath().getParent()).toRealPath();
-    String place = folder.resolve(file.getFileName()).toString();
+    this.folder =
+        (CompilationDatabase.isOne(file)
+                ? new CompilationDatabase(file).root()
+                : Objects.requireNonNull(file.toAbsolutePath().getParent()))
+            .toRealPath();
+    String place =
+        file.toAbsolutePath()
+            .resolveSibling("")
+            .toRealPath()
+            .resolve(file.getFileName())
+            .toString();
     this.key =
         (GraphFile.VERSION + '\0' + place + '\0' + String.join("\0", targets)).getBytes(UTF_8);
   }
@@ -186,6 +196,9 @@ public final class GraphInputs {
   private Optional<Blob> snapshot(Path text, Engine engine) {
     texts.putIfAbsent(text, signatureOf(text));
     try {
+      if (CompilationDatabase.isOne(text)) {
+        return Optional.of(engine.content().put(new CompilationDatabase(text).asGraph(folder)));
+      }
       return Files.isRegularFile(text)
               && engine.store().snapshotEntry(text.toRealPath()) instanceof TreeEntry.File taken
           ? Optional.of(taken.blob())

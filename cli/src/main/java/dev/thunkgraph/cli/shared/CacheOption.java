@@ -1,6 +1,5 @@
-package dev.thunkgraph.cli.run;
+package dev.thunkgraph.cli.shared;
 
-import dev.thunkgraph.cli.shared.UsageException;
 import dev.thunkgraph.strategies.Engine;
 import java.net.URI;
 import java.net.URISyntaxException;
@@ -11,7 +10,7 @@ import picocli.CommandLine.Option;
 /**
  * {@code --cache}, or else {@code THUNK_CACHE}. Either may hold a password, so no error quotes it.
  */
-final class CacheOption {
+public final class CacheOption {
   @Option(
       names = "--cache",
       paramLabel = "URL",
@@ -21,7 +20,7 @@ final class CacheOption {
   private @Nullable String given;
 
   /** Gives the builder the cache, if the user has named one. */
-  Engine.Builder addTo(Engine.Builder builder) {
+  public Engine.Builder addTo(Engine.Builder builder) {
     String text = given != null ? given : System.getenv().getOrDefault("THUNK_CACHE", "");
     if (text.isEmpty() || text.equals("off")) {
       return builder;

@@ -1,0 +1,123 @@
+package dev.thunkgraph.commands.inplace;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.collect.Maps;
+import dev.thunkgraph.commands.shell.ShellWords;
+import dev.thunkgraph.hashing.Digest;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * The variables and the umask that a command in place inherits. No observer sees which variables a
+ * program reads, so all are in its key, except those that only describe the user's session.
+ */
+public final class UserEnvironment {
+  /** Names more variables that the user vouches for, as {@link #OF_SESSION} does. */
+  private static final String IGNORED = "THUNK_IGNORE_ENV";
+
+  /** {@code bin/thunk} sets LC_ALL for the JVM, and keeps the user's here. */
+  private static final String OWN_LOCALE = "THUNK_LC_ALL";
+
+  private static final String OF_SESSION =
+      "_ PWD OLDPWD SHLVL PS1 LS_COLORS COLUMNS LINES TERM TERM_* COLORTERM DISPLAY WAYLAND_DISPLAY"
+          + " XAUTHORITY WINDOWID STY WINDOW TMUX TMUX_* SSH_* GPG_TTY DBUS_* XDG_SESSION_* XDG_VTNR"
+          + " SESSION_MANAGER GNOME_TERMINAL_* KONSOLE_* KITTY_* ALACRITTY_* WEZTERM_* VSCODE_* WT_*"
+          + " WSL_INTEROP INVOCATION_ID JOURNAL_STREAM SYSTEMD_EXEC_PID"
+          + " MAKEFLAGS MAKELEVEL MFLAGS VERBOSE DESTDIR NINJA_STATUS CTEST_* CMAKE_BUILD_PARALLEL_LEVEL"
+          + " THUNK_*";
+
+  private static final Pattern NAME = Pattern.compile("[A-Za-z_]\\w*");
+  private static final Pattern UMASK = Pattern.compile("(?m)^Umask:\\s*(\\d+)");
+
+  final Map<String, String> variables = new TreeMap<>();
+  private final String umask;
+  private final Map<String, String> keyed = new TreeMap<>();
+  private final Map<String, String> unkeyed = new TreeMap<>();
+  private final String digest;
+
+  /** {@code given} are the variables of this process. */
+  public UserEnvironment(Map<String, String> given) throws IOException {
+    variables.putAll(given);
+    String locale = variables.remove(OWN_LOCALE);
+    if (locale != null) {
+      variables.compute("LC_ALL", (name, value) -> locale.isEmpty() ? null : locale);
+    }
+    List<String> patterns =
+        List.of((OF_SESSION + " " + variables.getOrDefault(IGNORED, "")).split("[ ,]+", -1));
+    variables.forEach(
+        (name, value) -> (matches(name, patterns) ? unkeyed : keyed).put(name, value));
+    Path status = Path.of("/proc/self/status");
+    Matcher line = UMASK.matcher(Files.exists(status) ? Files.readString(status, ISO_8859_1) : "");
+    umask = line.find() ? line.group(1) : "022";
+    keyed.put("the umask", umask);
+    digest = digestOf("", keyed);
+  }
+
+  private static boolean matches(String name, List<String> patterns) {
+    for (String pattern : patterns) {
+      if (pattern.endsWith("*")
+          ? name.regionMatches(0, pattern, 0, pattern.length() - 1)
+          : name.equals(pattern)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /**
+   * Stands for all that counts for a script, so that no value is stored. A variable of the session
+   * counts too if the script names it.
+   */
+  public String digest(String script) {
+    if (script.indexOf('$') < 0) {
+      return digest;
+    }
+    // The shell sets these two itself.
+    return digestOf(
+        digest,
+        Maps.filterKeys(
+            unkeyed,
+            name ->
+                !name.endsWith("PWD")
+                    && (script.contains("$" + name) || script.contains("${" + name))));
+  }
+
+  /**
+   * A word for each variable that counts: its name, and one byte of its digest. That is enough to
+   * tell the user which has changed, and too little to guess a secret from.
+   */
+  public Set<String> summary() {
+    Set<String> words = new TreeSet<>();
+    keyed.forEach(
+        (name, value) -> words.add(name + "=" + digestOf("", Map.of(name, value)).substring(0, 2)));
+    return words;
+  }
+
+  private static String digestOf(String start, Map<String, String> values) {
+    StringBuilder text = new StringBuilder(start);
+    values.forEach((name, value) -> text.append(name).append('=').append(value).append('\0'));
+    return Digest.SHA256.hash(text.toString().getBytes(UTF_8)).toString();
+  }
+
+  /** The shell commands that set it up, in a shell that has no variables. */
+  String script() {
+    StringBuilder script = new StringBuilder("umask ").append(umask);
+    variables.forEach(
+        (name, value) -> {
+          if (NAME.matcher(name).matches() && !name.equals("PWD")) {
+            script.append(" && export ").append(name).append('=').append(ShellWords.quote(value));
+          }
+        });
+    return script.toString();
+  }
+}

@@ -1,0 +1,352 @@
+package dev.thunkgraph.commands.ninja;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
+
+import com.google.common.collect.Iterables;
+import dev.thunkgraph.commands.files.RelativePaths;
+import dev.thunkgraph.commands.inplace.FileChange;
+import dev.thunkgraph.commands.inplace.InPlaceCommand;
+import dev.thunkgraph.commands.inplace.InPlaceRun;
+import dev.thunkgraph.commands.inplace.InPlaceRunner;
+import dev.thunkgraph.commands.inplace.UserEnvironment;
+import dev.thunkgraph.commands.ninja.manifest.BuildEdge;
+import dev.thunkgraph.commands.ninja.manifest.NinjaManifest;
+import dev.thunkgraph.commands.observe.SpecialNeed;
+import dev.thunkgraph.commands.shell.CommandLines;
+import dev.thunkgraph.commands.state.ReadDepth;
+import dev.thunkgraph.commands.state.SystemState;
+import dev.thunkgraph.hashing.Digest;
+import dev.thunkgraph.hashing.bytes.ByteWriter;
+import dev.thunkgraph.hashing.files.FileStat;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.concurrent.Callable;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Brings one step up to date, on a thread of its own, and works out what the log is to say of it.
+ *
+ * <p>A step that may be stored first loses the files that its last run made from nothing. It then
+ * finds the folder as a clean build would, so its trace does not depend on what was built before.
+ */
+final class StepJob implements Callable<StepJob> {
+  /** What the jobs of one build share. */
+  record Site(
+      BuildFolder folder,
+      UserEnvironment environment,
+      InPlaceRunner runner,
+      BuildOptions options) {}
+
+  private static final String MSVC_PREFIX = "Note: including file:";
+
+  final BuildEdge edge;
+
+  /** Null until it has ended. */
+  @Nullable InPlaceRun run;
+
+  /** The files that it has changed, as it has left them. */
+  final Map<String, BuildLog.Left> left = new HashMap<>();
+
+  /** What must hold for it to stay up to date; null if it is to run again in any case. */
+  @Nullable Map<String, String> reads;
+
+  private final Site site;
+  private final BuildFolder folder;
+  private final String command;
+  private final List<String> declaredOutputs;
+  private final boolean isCached;
+  private final Set<String> sources = new TreeSet<>();
+  private final Map<String, BuildLog.Left> leftovers = new HashMap<>();
+  private final List<String> outputs = new ArrayList<>();
+
+  /** The response file and the depfile, where these are removed afterwards. */
+  private final List<String> discarded = new ArrayList<>();
+
+  private record Kept(String content, FileTime time) {}
+
+  /** The old outputs of a step with {@code restat}. */
+  private final Map<String, Kept> kept = new HashMap<>();
+
+  /** Takes all that it needs of the manifest and the log, which change while it runs. */
+  StepJob(Site site, BuildEdge edge, boolean alwaysRuns, NinjaManifest manifest, BuildLog log) {
+    this.site = site;
+    this.folder = site.folder;
+    this.edge = edge;
+    this.command = edge.command();
+    this.declaredOutputs = List.copyOf(edge.outputs);
+    this.isCached =
+        !alwaysRuns && !edge.usesConsole() && !edge.isGenerator() && !runsABuild(command);
+    if (isCached) {
+      addSources(manifest);
+      BuildLog.Entry last = log.steps.get(edge.name());
+      for (String path : last == null ? List.<String>of() : last.files()) {
+        BuildLog.Left file = log.files.get(path);
+        BuildEdge producer = folder.producerOf(path, manifest);
+        if (file != null
+            && file.maker().equals(edge.name())
+            && (producer == null || producer.equals(edge) || producer.isPhony())) {
+          leftovers.put(path, file);
+        }
+      }
+    }
+  }
+
+  /** Whether the command line names another build tool, or sudo, which the observer would break. */
+  private static boolean runsABuild(String command) {
+    for (String program : CommandLines.programsOfScript(command)) {
+      if (switch (RelativePaths.name(program)) {
+        case "cmake" -> command.contains(" --build ");
+        case "meson" -> false;
+        case "sudo", "thunk", "thunk-ninja" -> true;
+        default -> SpecialNeed.decidesByTimes(program);
+      }) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private void addSources(NinjaManifest manifest) {
+    for (Deque<String> pending = new ArrayDeque<>(edge.inputs); !pending.isEmpty(); ) {
+      String path = pending.poll();
+      BuildEdge producer = manifest.producerOf(path);
+      if (sources.add(path) && producer != null && producer.isPhony()) {
+        pending.addAll(producer.inputs);
+      }
+    }
+  }
+
+  @Override
+  public StepJob call() throws IOException, InterruptedException {
+    prepare();
+    long start = FileStat.now();
+    InPlaceRun ended;
+    if (isCached) {
+      String inputs = digestOfSources();
+      removeLeftovers();
+      ended =
+          site.runner.runCached(
+              edge.name(),
+              new InPlaceCommand(
+                  command,
+                  folder.path.toString(),
+                  outputs,
+                  discarded,
+                  inputs,
+                  site.environment.digest(command)));
+    } else {
+      ended =
+          edge.usesConsole()
+              ? site.runner.runOnConsole(command, folder.path, site.options.input())
+              : site.runner.runUncached(command, folder.path);
+    }
+    List<String> included = new ArrayList<>();
+    run = edge.text("deps").equals("msvc") ? withoutIncludes(ended, included) : ended;
+    if (ended.status() == 0) {
+      restoreTimes();
+      reads = lastingReads(ended);
+      if (ended.kind() == InPlaceRun.Kind.UNCACHED) {
+        addListed(included, start);
+      }
+      for (String path : discarded) {
+        Files.deleteIfExists(Path.of(path));
+      }
+      refreshListings(ended);
+    }
+    noteFiles(ended);
+    return this;
+  }
+
+  private void prepare() throws IOException {
+    String deps = edge.text("deps");
+    String depfile = edge.file("depfile");
+    String rspfile = edge.file("rspfile");
+    if (!Set.of("", "gcc", "msvc").contains(deps) || (deps.equals("gcc") && depfile.isEmpty())) {
+      throw edge.error("deps must be msvc, or gcc with a depfile, not '" + deps + "'");
+    }
+    for (String file : Iterables.concat(declaredOutputs, List.of(depfile, rspfile))) {
+      Path parent = folder.resolve(file).getParent();
+      if (!file.isEmpty() && parent != null && !Files.isDirectory(parent)) {
+        Files.createDirectories(parent);
+      }
+    }
+    for (String output : declaredOutputs) {
+      outputs.add(folder.observedPath(output));
+    }
+    if (deps.equals("gcc") && !outputs.contains(folder.observedPath(depfile))) {
+      Files.deleteIfExists(folder.resolve(depfile));
+      if (!site.options.keepsDepfiles()) {
+        discarded.add(folder.observedPath(depfile));
+      }
+    }
+    if (!rspfile.isEmpty()) {
+      Files.writeString(folder.resolve(rspfile), edge.text("rspfile_content"));
+      if (!site.options.keepsRspfiles()) {
+        discarded.add(folder.observedPath(rspfile));
+      }
+    }
+  }
+
+  private String digestOfSources() throws IOException {
+    ByteWriter text = new ByteWriter(256);
+    text.writeString(edge.text("rspfile_content"));
+    for (String source : sources) {
+      Path file = folder.resolve(source);
+      text.writeString(source);
+      if (Files.isRegularFile(file)) {
+        String path = file.toRealPath().toString();
+        text.writeString(contentOf(path));
+        leftovers.remove(path);
+      }
+    }
+    return Digest.SHA256.hash(text.toBytes()).toString();
+  }
+
+  private static String contentOf(String path) {
+    return SystemState.answerOrEmpty(ReadDepth.READ.about(path));
+  }
+
+  private void removeLeftovers() throws IOException {
+    for (Map.Entry<String, BuildLog.Left> leftover : leftovers.entrySet()) {
+      String path = leftover.getKey();
+      if (StepCheck.isAsLeft(path, leftover.getValue())) {
+        if (edge.restats()
+            && outputs.contains(path)
+            && Files.isRegularFile(Path.of(path), NOFOLLOW_LINKS)) {
+          kept.put(path, new Kept(contentOf(path), Files.getLastModifiedTime(Path.of(path))));
+        }
+        Files.deleteIfExists(Path.of(path));
+      }
+    }
+  }
+
+  /** Such a step leaves an output alone if it is right already, which it could not see. */
+  private void restoreTimes() throws IOException {
+    for (Map.Entry<String, Kept> old : kept.entrySet()) {
+      if (contentOf(old.getKey()).equals(old.getValue().content)) {
+        Files.setLastModifiedTime(Path.of(old.getKey()), old.getValue().time);
+      }
+    }
+  }
+
+  private InPlaceRun withoutIncludes(InPlaceRun ended, List<String> included) {
+    String own = edge.text("msvc_deps_prefix");
+    String prefix = own.isEmpty() ? MSVC_PREFIX : own;
+    StringBuilder rest = new StringBuilder();
+    for (String line : new String(ended.printed(), UTF_8).lines().toList()) {
+      if (line.startsWith(prefix)) {
+        included.add(line.substring(prefix.length()).strip());
+      } else {
+        rest.append(line).append('\n');
+      }
+    }
+    return new InPlaceRun(
+        ended.status(),
+        rest.toString().getBytes(UTF_8),
+        ended.kind(),
+        ended.whyNotStored(),
+        ended.changes(),
+        ended.reads());
+  }
+
+  /**
+   * The trace, without what the step has changed itself. Of an uncached step only the files that it
+   * read are kept: the rest is mostly the state of some tool, which would never come to rest.
+   */
+  private Map<String, String> lastingReads(InPlaceRun ended) {
+    Set<String> changed = changedPaths(ended);
+    Map<String, String> lasting = new HashMap<>(ended.reads());
+    lasting.keySet().removeIf(question -> changed.contains(ReadDepth.subjectOf(question)));
+    if (ended.kind() == InPlaceRun.Kind.UNCACHED) {
+      lasting
+          .entrySet()
+          .removeIf(read -> !SystemState.isContentOfFile(read.getKey(), read.getValue()));
+    }
+    return lasting;
+  }
+
+  private Set<String> changedPaths(InPlaceRun ended) {
+    Set<String> changed = new HashSet<>(discarded);
+    changed.addAll(outputs);
+    ended.changes().forEach(change -> changed.add(change.path()));
+    return changed;
+  }
+
+  /** A folder that the step has listed now holds what the step has made. */
+  private void refreshListings(InPlaceRun ended) {
+    for (String path : reads == null ? Set.<String>of() : changedPaths(ended)) {
+      Objects.requireNonNull(reads)
+          .computeIfPresent(
+              ReadDepth.READ.about(RelativePaths.parent(path)),
+              (question, before) -> SystemState.answerOrEmpty(question));
+    }
+  }
+
+  /** Adds what the command says that it has read, as ninja does. */
+  private void addListed(List<String> included, long start) throws IOException {
+    Optional<List<String>> listed = folder.inputsInDepfile(edge);
+    Map<String, String> all = Objects.requireNonNull(reads);
+    for (String path : Iterables.concat(included, listed.orElse(List.of()))) {
+      Path file = folder.resolve(path);
+      FileStat stat = FileStat.ofTarget(file);
+      if (stat == null
+          || (stat.ctime() > start
+              && !edge.isGenerator()
+              && !outputs.contains(file.toRealPath().toString()))) {
+        reads = null;
+        return;
+      }
+      String real = file.toRealPath().toString();
+      Stream.of(SystemState.WAY + file, SystemState.MODIFIED + real, ReadDepth.READ.about(real))
+          .forEach(question -> all.computeIfAbsent(question, SystemState::answerOrEmpty));
+    }
+    if (listed.isEmpty() && !edge.file("depfile").isEmpty() && edge.text("deps").isEmpty()) {
+      reads = null;
+    }
+  }
+
+  private void noteFiles(InPlaceRun ended) {
+    for (String output : outputs) {
+      left.put(output, new BuildLog.Left(StepCheck.signatureOf(output), ""));
+    }
+    boolean remakes = ended.kind() != InPlaceRun.Kind.UNCACHED;
+    for (FileChange change : ended.changes()) {
+      String maker =
+          remakes && change.isNew() && !change.isFolder() && !change.isRemoval() ? edge.name() : "";
+      // What an uncached step writes elsewhere, such as a tool's cache, is not the build's.
+      if (outputs.contains(change.path())
+          || RelativePaths.isWithin(change.path(), folder.path.toString())) {
+        left.put(change.path(), new BuildLog.Left(StepCheck.signatureOf(change.path()), maker));
+      }
+    }
+  }
+
+  /** The files that must stay as they are left, for the step to stay up to date. */
+  List<String> products() {
+    Set<String> files = new TreeSet<>(outputs);
+    InPlaceRun ended = Objects.requireNonNull(run);
+    if (ended.kind() != InPlaceRun.Kind.UNCACHED) {
+      ended.changes().stream()
+          .filter(change -> !change.isRemoval())
+          .map(FileChange::path)
+          .filter(left::containsKey)
+          .forEach(files::add);
+    }
+    return List.copyOf(files);
+  }
+}
