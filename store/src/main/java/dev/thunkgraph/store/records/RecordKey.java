@@ -97,6 +97,16 @@ public final class RecordKey implements Comparable<RecordKey> {
     return ByteBuffer.allocate(9).put(RUN).putLong(run).array();
   }
 
+  /** The number under which a part of a run's ring is stored, as a run is. */
+  public static long partOf(long run, int part) {
+    return (part + 1L) << Integer.SIZE | run;
+  }
+
+  /** The run that a number stands for, or for a part of. */
+  public static long runOfPart(long number) {
+    return Integer.toUnsignedLong((int) number);
+  }
+
   public static byte[] runChunk(long run, int index) {
     return ByteBuffer.allocate(13).put(RUN_CHUNK).putLong(run).putInt(index).array();
   }

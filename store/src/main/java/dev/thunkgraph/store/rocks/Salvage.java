@@ -216,7 +216,7 @@ final class Salvage {
       return reduction == null || reduction.basis != Reduction.Basis.KEY ? null : record;
     }
     if (key[0] == RecordKey.RUN || key[0] == RecordKey.RUN_CHUNK) {
-      lastRun = Math.max(lastRun, RecordKey.runIn(key));
+      lastRun = Math.max(lastRun, RecordKey.runOfPart(RecordKey.runIn(key)));
     }
     return record;
   }

@@ -1,5 +1,6 @@
 package dev.thunkgraph.store.runs;
 
+import java.util.ArrayDeque;
 import dev.thunkgraph.hashing.bytes.ByteReader;
 import dev.thunkgraph.hashing.bytes.ByteWriter;
 import dev.thunkgraph.store.StoreException;
@@ -21,6 +22,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * The record of each run: a sequence of chunks and a small summary, both opaque to the store. A new
  * run drops the oldest records beyond 1,000 runs or 1 GiB.
+ *
+ * <p>A run may also have a <i>ring</i>: a second sequence of chunks, whose oldest are dropped to keep the
+ * record within its limit. A ring is stored in <i>parts</i>, each as if it were a run with a number of its own,
+ * so that dropping one deletes whole files.
  */
 public final class Runs {
   private static final int MOST_RUNS = 1000;
@@ -30,14 +35,18 @@ public final class Runs {
   /** Of a size cap, one run's record may take this part. */
   private static final int SHARE_OF_A_RUN = 8;
 
+  /** A ring that has the whole limit of its run has this many parts. */
+  private static final int PARTS_OF_A_RING = 16;
+
   /**
    * The record under a run's number.
    *
    * @param time when its process opened the store
    * @param offset the bytes of all runs before it, kept or not
+   * @param bytes those of its chunks and of its ring
    */
   @SuppressWarnings("ArrayRecordComponent")
-  public record Head(int chunks, long time, long offset, long bytes, byte @Nullable [] summary) {
+  public record Head(int chunks, long time, long offset, long bytes, byte @Nullable [] summary, Parts ring) {
     public byte[] toBytes() {
       ByteWriter out = new ByteWriter(64);
       out.writeVarint(chunks);
@@ -46,9 +55,19 @@ public final class Runs {
       out.writeVarint(bytes);
       if (summary != null) {
         out.writeBytes(summary);
+        if (ring.end > 0) {
+          out.writeVarint(ring.first);
+          out.writeVarint(ring.end);
+          out.writeVarint(ring.bytes);
+        }
       }
       return out.toBytes();
     }
+  }
+
+  /** The parts of a ring that are kept, from {@code first} to before {@code end}, and their size. */
+  public record Parts(int first, int end, long bytes) {
+    static final Parts NONE = new Parts(0, 0, 0);
   }
 
   private final Storage storage;
@@ -116,10 +135,10 @@ public final class Runs {
     return head == null ? 0 : head.chunks;
   }
 
-  /** The bytes of those chunks together. */
+  /** The bytes of those chunks together, without those of its ring. */
   public long size(long run) {
     Head head = head(run);
-    return head == null ? 0 : head.bytes;
+    return head == null ? 0 : head.bytes - head.ring.bytes;
   }
 
   /**
@@ -144,8 +163,7 @@ public final class Runs {
     if (chunk == null) {
       throw new StoreException(
           "the record of run "
-              + run
-              + " is damaged at chunk "
+              + RecordKey.runOfPart(run) + " is damaged at chunk "
               + (index + 1)
               + " of "
               + chunkCount(run));
@@ -185,7 +203,10 @@ public final class Runs {
         in.readVarint(),
         in.readVarint(),
         in.readVarint(),
-        in.remaining() == 0 ? null : in.readBytes());
+        in.remaining() == 0 ? null : in.readBytes(),
+        in.remaining() == 0
+            ? Parts.NONE
+            : new Parts((int) in.readVarint(), (int) in.readVarint(), in.readVarint()));
   }
 
   /** Whether this process began the run. */
@@ -199,17 +220,36 @@ public final class Runs {
     if (head == null || isOwn(run)) {
       return false;
     }
+    partsOf(run).forEach(this::delete);
+    delete(run);
+    return true;
+  }
+
+  /** Deletes the head and the chunks of a run or part. */
+  private void delete(long run) {
+    Head head = head(run);
+    if (head == null) {
+      return;
+    }
     Map<RecordKey, byte @Nullable []> records = new HashMap<>();
     records.put(new RecordKey(RecordKey.run(run)), null);
     for (int index = 0; index < head.chunks; index++) {
       records.put(new RecordKey(RecordKey.runChunk(run, index)), null);
     }
     storage.putAll(records);
-    if (head.bytes >= Storage.MANY_CHUNK_BYTES) {
+    if (head.bytes - head.ring.bytes >= Storage.MANY_CHUNK_BYTES) {
       storage.flush();
       storage.dropBulk(RecordKey.runChunk(run, 0));
     }
-    return true;
+  }
+
+  /**
+   * The kept parts of a run's ring, oldest first. Each has a number that {@link #chunkCount} and {@link #chunk} take as that of a run.
+   */
+  public List<Long> partsOf(long run) {
+    Head head = head(run);
+    Parts ring = head == null ? Parts.NONE : head.ring;
+    return IntStream.range(ring.first, ring.end).mapToObj(part -> RecordKey.partOf(run, part)).toList();
   }
 
   /** Adds to the record of one run. It needs no closing. */
@@ -219,6 +259,9 @@ public final class Runs {
     private int chunks;
     private long size;
     private byte @Nullable [] summary;
+
+    private final ArrayDeque<Writer> parts = new ArrayDeque<>();
+    private Parts ring = Parts.NONE;
 
     private Writer(long number, long offset) {
       this.number = number;
@@ -244,6 +287,26 @@ public final class Runs {
       storage.throttle().add(length);
     }
 
+    /**
+     * Appends a chunk to the ring, and drops its oldest parts while the record is over its {@link #limit}. The run must have a summary.
+     */
+    public synchronized void appendToRing(byte[] bytes, int length) {
+      int end = ring.end;
+      if (parts.isEmpty() || parts.getLast().size >= limit() / PARTS_OF_A_RING) {
+        parts.add(new Writer(RecordKey.partOf(number, end++), 0));
+      }
+      parts.getLast().append(bytes, length);
+      long kept = ring.bytes + length;
+      List<Writer> dropped = new ArrayList<>();
+      while (size + kept > limit() && parts.size() > 1) {
+        kept -= parts.getFirst().size;
+        dropped.add(parts.remove());
+      }
+      ring = new Parts(end - parts.size(), end, kept);
+      storage.put(RecordKey.run(number), head());
+      dropped.forEach(part -> delete(part.number));
+    }
+
     /** Replaces the summary. */
     public synchronized void summarize(byte[] summary) {
       this.summary = summary.clone();
@@ -252,7 +315,7 @@ public final class Runs {
     }
 
     private byte[] head() {
-      return new Head(chunks, storage.uses().opened(), offset, size, summary).toBytes();
+      return new Head(chunks, storage.uses().opened(), offset, size + ring.bytes, summary, ring).toBytes();
     }
   }
 }

@@ -1,5 +1,6 @@
 package dev.thunkgraph.store.verification;
 
+import java.util.stream.IntStream;
 import dev.thunkgraph.hashing.Hash;
 import dev.thunkgraph.store.Item;
 import dev.thunkgraph.store.Verification;
@@ -224,13 +225,16 @@ public final class Verifier {
 
   private void checkRun(long run) {
     runCount++;
-    for (int index = runs.chunkCount(run) - 1; index >= 0; index--) {
-      if (storage.getChunk(RecordKey.runChunk(run, index)) == null) {
-        report("run:" + run, DAMAGED, repairs && runs.drop(run));
-        return;
-      }
+    if (lacksAChunk(run) || runs.partsOf(run).stream().anyMatch(this::lacksAChunk)) {
+      report("run:" + run, DAMAGED, repairs && runs.drop(run));
     }
   }
+
+  private boolean lacksAChunk(long run) {
+    return IntStream.range(0, runs.chunkCount(run))
+        .anyMatch(index -> storage.getChunk(RecordKey.runChunk(run, index)) == null);
+  }
+
 
   private void checkReduction(byte[] key, byte @Nullable [] record) {
     ReductionRecord reduction = ReductionRecord.parse(record);
