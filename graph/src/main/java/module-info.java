@@ -23,11 +23,15 @@ module dev.thunkgraph.graph {
       dev.thunkgraph.cluster,
       dev.thunkgraph.commands,
       dev.thunkgraph.graph.history,
+      dev.thunkgraph.reactors,
       dev.thunkgraph.strategies;
   exports dev.thunkgraph.graph.nodes to
       dev.thunkgraph.strategies;
   exports dev.thunkgraph.graph.sources to
       dev.thunkgraph.graph.history;
+  exports dev.thunkgraph.graph.steps to
+      dev.thunkgraph.graph.history,
+      dev.thunkgraph.reactors;
   exports dev.thunkgraph.graph.tasks to
       dev.thunkgraph.cluster,
       dev.thunkgraph.commands,

@@ -46,5 +46,6 @@ module dev.thunkgraph.hashing {
       dev.thunkgraph.reactors;
   exports dev.thunkgraph.hashing.view to
       dev.thunkgraph.cluster,
-      dev.thunkgraph.graph.history;
+      dev.thunkgraph.graph.history,
+      dev.thunkgraph.reactors;
 }

@@ -79,7 +79,7 @@ class ReactorTest {
     List<Object> arguments = new ArrayList<>(List.of(words.split(" ", -1)));
     arguments.addAll(List.of(more));
     arguments.addAll(List.of("--store", folder.resolve("store")));
-    if (words.startsWith("reactor")) {
+    if (words.matches("reactor (run|check).*")) {
       arguments.addAll(List.of("--class-path", classes()));
     }
     return Cli.thunk(arguments.toArray());
@@ -132,10 +132,11 @@ class ReactorTest {
     assertThat(resumed.output()).isEqualTo("(500 ms, 0) prime = 7");
 
     String mutation = "mutation at (100 ms, 0): create Stage stage, connect in -> stage.in";
-    assertThat(thunk("show 1:main.stage.rest").output()).contains("replaced   by " + mutation);
+    assertThat(thunk("show 1:main.stage.rest").output())
+        .contains(mutation.replace("mutation ", "mutated    "));
     assertThat(thunk("show 2:main").output()).contains("state.value: {\"number\"");
     assertThat(thunk("graph 1").output()).contains("* " + mutation);
-    assertThat(thunk("graph 1 --format html").output()).contains("mutation at (100 ms, 0)");
+    assertThat(thunk("graph 1 --format html").output()).contains("at (100 ms, 0): create");
     assertThat(thunk("diff").output())
         .contains("state[\"number\"] changed: 6 -> 9", "was added: mutation at (500 ms, 0)")
         .doesNotContain("~ main.stage (");
@@ -248,12 +249,19 @@ class ReactorTest {
       assertThat(NamedCheckpoints.latest(engine, program.toRealPath().toString())).isPresent();
     }
 
+    assertThat(thunk("reactor history --to 0").output())
+        .isEqualTo("(0 s, 0) main.clock reaction 1 on t");
+    assertThat(thunk("reactor at 1h").err()).contains("the run may have gone further");
+
     Exit resumed = thunk("reactor run --fast --resume --timeout 200s", program);
 
     Matcher tag = Pattern.compile("going on from \\((\\d+) (m?)s, 0\\)").matcher(resumed.err());
     assertThat(tag.find()).as(resumed.err()).isTrue();
     long millis = Long.parseLong(tag.group(1)) * (tag.group(2).isEmpty() ? 1000 : 1);
     assertThat(resumed.output().lines().findFirst()).contains(String.valueOf(millis + 1));
+
+    Exit forked = thunk("reactor run --fast --from 1 --until " + (millis + 5000) + "ms", program);
+    assertThat(forked.output()).doesNotStartWith("0").endsWith(String.valueOf(millis + 5000));
   }
 
   @ParameterizedTest

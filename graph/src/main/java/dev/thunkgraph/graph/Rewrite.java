@@ -3,10 +3,16 @@ package dev.thunkgraph.graph;
 import dev.thunkgraph.graph.basis.Basis;
 import dev.thunkgraph.graph.basis.Trace;
 import dev.thunkgraph.graph.sources.SourceRead;
+import dev.thunkgraph.graph.steps.CellValue;
+import dev.thunkgraph.graph.steps.ReactorShape;
+import dev.thunkgraph.graph.steps.StepTally;
+import dev.thunkgraph.graph.steps.StructureEdit;
 import dev.thunkgraph.hashing.Hash;
 import dev.thunkgraph.hashing.Tree;
 import dev.thunkgraph.hashing.Value;
+import java.util.BitSet;
 import java.util.List;
+import java.util.SortedMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -182,12 +188,133 @@ public sealed interface Rewrite {
       ComputationId id, @Nullable ComputationId parent, int position, String path, String kind)
       implements Rewrite {}
 
-  /** It has new content or edges. {@code snapshot} is what it came to, if a checkpoint asked. */
-  record Replaced(ComputationId id, String description, @Nullable Tree snapshot)
+  /** A checkpoint has given it new content, or it was restored from one. */
+  record Replaced(ComputationId id, String description, Tree snapshot) implements Rewrite {}
+
+  /** It starts with these wires. Instances that have the same wires share the list. */
+  record Wired(ComputationId id, List<StructureEdit> wires) implements Rewrite {}
+
+  /** A mutation has edited its children and wires, at the tag that {@code at} names. */
+  record Mutated(ComputationId id, String at, List<StructureEdit> edits) implements Rewrite {}
+
+  /** One of the classes beneath this root has an identity with these parts. */
+  record Identified(ComputationId id, String kind, SortedMap<String, Hash> parts)
       implements Rewrite {}
+
+  /** It has taken its last step. */
+  record Tallied(ComputationId id, StepTally tally) implements Rewrite {}
 
   /** It has left the graph. {@code snapshot} is its last, if it has not changed since. */
   record Ended(ComputationId id, @Nullable Tree snapshot) implements Rewrite {}
 
   record Threw(ComputationId id, Throwable thrown) implements Rewrite {}
+
+  // The tags of a reactor program. These rewrites are too many for an object each, so they travel
+  // packed.
+
+  /**
+   * The rewrites of some whole tags of the program with this root, as {@code StepPacker} packs
+   * them. They come in <i>segments</i>, each of which begins by restating every instance, so that
+   * it can be read without those before it.
+   *
+   * @param time with {@code microstep}, the last tag before its segment; negative if there is none
+   * @param originNanos the reading of {@link System#nanoTime} from which the times of its steps
+   *     count
+   */
+  @SuppressWarnings("ArrayRecordComponent")
+  record Packed(
+      ComputationId id,
+      boolean beginsSegment,
+      long time,
+      long microstep,
+      long originNanos,
+      byte[] bytes)
+      implements Rewrite {}
+
+  /** The program with this root has begun a tag. */
+  record Advanced(ComputationId id, long time, long microstep) implements Rewrite {}
+
+  /** An instance is new, or is restated. {@code parent} is 0 for the root. */
+  record Instantiated(ComputationId id, long parent, String name, int bankIndex, ReactorShape shape)
+      implements Rewrite {}
+
+  /**
+   * A step: one of its reactions or mutations was due.
+   *
+   * @param signals the lifecycle signals that the reaction saw
+   * @param variablesRead the indexes of the variables that it got
+   * @param effects what it did, as {@link Assigned}, {@link Scheduled} and {@link Mutated}
+   * @param requestedMode the mode that it asked for, or a negative number
+   * @param timing null unless it was timed
+   */
+  record Reacted(
+      ComputationId id,
+      int reaction,
+      int signals,
+      boolean isLate,
+      Ending ending,
+      BitSet variablesRead,
+      List<Rewrite> effects,
+      int requestedMode,
+      boolean requestsStop,
+      @Nullable Timing timing)
+      implements Rewrite {
+
+    public enum Ending {
+      RETURNED,
+      REUSED,
+      REFUSED,
+      THREW
+    }
+
+    /** {@code startMicros} counts from the {@link Packed#originNanos}. */
+    public record Timing(long startMicros, long nanos, int thread) {}
+  }
+
+  /** A mode change. With {@code isRestated}, it only is in that mode. */
+  record Switched(ComputationId id, int mode, boolean byReset, boolean isRestated)
+      implements Rewrite {}
+
+  /**
+   * One of its cells has a value.
+   *
+   * @param value null if it is that of the cell at the other end of a wire
+   * @param from for a wire, the instance at its start; for an event, the instance that held it
+   * @param source for a wire, the cell at its start; for an event, the number of its source
+   * @param age for an event, how many its source has been given since
+   */
+  record Assigned(
+      ComputationId id,
+      int cell,
+      @Nullable CellValue value,
+      Origin origin,
+      long from,
+      int source,
+      int age)
+      implements Rewrite {
+
+    public enum Origin {
+      /** It had that value before. */
+      RESTATED,
+      /** It is a parameter, or a variable that starts or is reset. */
+      INITIAL,
+      /** The host program or native code has set it. */
+      OUTSIDE,
+      REACTION,
+      WIRE,
+      /** A timer, an action or a delayed wire. */
+      EVENT
+    }
+  }
+
+  /**
+   * One of its actions or delayed wires has been given an event.
+   *
+   * @param value null for a wire, which takes the value of the cell {@code cell} of the instance
+   *     {@code from}
+   * @param cell otherwise, the action's
+   */
+  record Scheduled(
+      ComputationId id, int source, long delay, @Nullable CellValue value, long from, int cell)
+      implements Rewrite {}
 }

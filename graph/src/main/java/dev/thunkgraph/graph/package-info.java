@@ -4,8 +4,8 @@
  * dev.thunkgraph.graph.Rewrite}s, reach a store.
  *
  * <p>May use: {@code graph.asking}, {@code graph.basis}, {@code graph.core}, {@code graph.demand},
- * {@code graph.memo}, {@code graph.nodes}, {@code graph.sources}, {@code graph.tasks}, {@code
- * graph.term}.
+ * {@code graph.memo}, {@code graph.nodes}, {@code graph.sources}, {@code graph.steps}, {@code
+ * graph.tasks}, {@code graph.term}.
  */
 @NullMarked
 package dev.thunkgraph.graph;

@@ -1,5 +1,6 @@
 package dev.thunkgraph.reactors;
 
+import dev.thunkgraph.graph.Operator;
 import dev.thunkgraph.hashing.Digest;
 import dev.thunkgraph.hashing.Hash;
 import dev.thunkgraph.hashing.Value;
@@ -10,6 +11,7 @@ import dev.thunkgraph.hashing.state.Code;
 import dev.thunkgraph.hashing.state.Composite;
 import dev.thunkgraph.reactors.state.MutableValues;
 import dev.thunkgraph.reactors.state.PreambleNames;
+import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -17,6 +19,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,7 +33,9 @@ final class ClassHashes {
   private static final String FORMAT = "reactor 1";
 
   /** The hash of each class's own declarations and code, without the classes that it names. */
-  private final Map<ReactorClass, Hash> own = new HashMap<>();
+  private final Map<ReactorClass, Description> own = new HashMap<>();
+
+  private final Map<Reaction<?>, Fingerprint> bodies = new HashMap<>();
 
   private final Map<ReactorClass, Hash> whole = new HashMap<>();
 
@@ -45,8 +52,7 @@ final class ClassHashes {
     Map<ReactorClass, Integer> numbers = new HashMap<>(Map.of(type, 0));
     List<Object> parts = new ArrayList<>();
     for (int i = 0; i < reached.size(); i++) {
-      parts.add(
-          own.computeIfAbsent(reached.get(i), each -> new Description(each).hash()).toBytes());
+      parts.add(describe(reached.get(i)).hash().toBytes());
       for (ReactorClass named : ReachableClasses.namedBy(reached.get(i))) {
         if (numbers.putIfAbsent(named, reached.size()) == null) {
           reached.add(named);
@@ -54,9 +60,86 @@ final class ClassHashes {
         parts.add(Objects.requireNonNull(numbers.get(named)));
       }
     }
-    Hash hash = Digest.SHA256.hash(Value.of(parts).toBytes());
+    Hash hash = hashOf(parts);
     whole.put(type, hash);
     return hash;
+  }
+
+  private Description describe(ReactorClass type) {
+    return own.computeIfAbsent(type, Description::new);
+  }
+
+  /**
+   * See {@code ExecutableProgram.identitiesOf}. A version does not stand in for the code here,
+   * since it is there so that code can be edited.
+   */
+  synchronized List<@Nullable Hash> ofReactions(ReactorClass type) {
+    List<@Nullable Hash> identities = new ArrayList<>();
+    for (Reaction<?> reaction : type.reactions) {
+      Fingerprint code = isSelfContained(reaction) ? fingerprintOf(reaction) : null;
+      identities.add(
+          code == null
+              ? null
+              : hashOf(
+                  List.of(
+                      describe(type).declarations.toBytes(),
+                      String.valueOf(type.version),
+                      reaction.index,
+                      String.valueOf(
+                          sourcesOf(reaction).stream().map(Reaction.Source::arguments).toList()),
+                      code.hash().toBytes())));
+    }
+    return identities;
+  }
+
+  private static List<Reaction.Source> sourcesOf(Reaction<?> reaction) {
+    return Stream.of(reaction.bodySource, reaction.handlerSource).filter(Objects::nonNull).toList();
+  }
+
+  /** An operator is memoized by itself. The handler of a watchdog changes state between steps. */
+  private static boolean isSelfContained(Reaction<?> reaction) {
+    return (reaction.isPure || reaction.owner.isPure || sourcesOf(reaction).isEmpty())
+        && !reaction.owner.hasWatchdogs
+        && sourcesOf(reaction).stream().noneMatch(source -> source.code() instanceof Operator)
+        && reaction.effects.stream()
+            .noneMatch(effect -> effect instanceof Action<?> action && action.isPhysical);
+  }
+
+  /** Null if it has none that can be trusted. */
+  private @Nullable Fingerprint fingerprintOf(Reaction<?> reaction) {
+    try {
+      Fingerprint known = bodies.get(reaction);
+      if (known == null || !known.isCurrent()) {
+        known =
+            Fingerprints.of(
+                new Bodies(
+                    reaction.owner.name,
+                    sourcesOf(reaction).stream().map(Reaction.Source::code).toList()));
+        bodies.put(reaction, known);
+      }
+      return known.whyUncached().isPresent() ? null : known;
+    } catch (FingerprintException none) {
+      return null;
+    }
+  }
+
+  /** See {@code ExecutableProgram.partsOf}. Code is not analysed for this alone. */
+  synchronized Optional<SortedMap<String, Hash>> partsOf(ReactorClass type) {
+    Description description = describe(type);
+    if (type.version == null
+        && description.hash == null
+        && type.reactions.stream().noneMatch(bodies::containsKey)) {
+      return Optional.empty();
+    }
+    try {
+      return Optional.of(description.namedParts());
+    } catch (ProgramException noFingerprint) {
+      return Optional.empty();
+    }
+  }
+
+  private static Hash hashOf(Object value) {
+    return Digest.SHA256.hash(Value.of(value).toBytes());
   }
 
   /** The user's code of a class, as one function whose fingerprint can be taken. */
@@ -85,11 +168,14 @@ final class ClassHashes {
     private final List<Object> parts = new ArrayList<>();
     private final List<Object> code = new ArrayList<>();
 
+    /** The hash of all but its code. */
+    final Hash declarations;
+
+    @Nullable Hash hash;
+    private @Nullable Fingerprint fingerprint;
+
     Description(ReactorClass type) {
       this.type = type;
-    }
-
-    Hash hash() {
       add(FORMAT, type.name, type.modes, type.initialMode, type.isPure, type.dependencies);
       addCode(type.factory);
       type.elements.forEach(this::addElement);
@@ -98,8 +184,33 @@ final class ClassHashes {
         addSpan(connection.delay);
       }
       type.reactions.forEach(this::addReaction);
-      add(type.version != null || code.isEmpty() ? type.version : fingerprint());
-      return Digest.SHA256.hash(Value.of(parts).toBytes());
+      declarations = hashOf(parts);
+    }
+
+    Hash hash() {
+      if (hash == null) {
+        fingerprint = type.version != null || code.isEmpty() ? null : fingerprint();
+        add(fingerprint == null ? type.version : fingerprint.hash());
+        hash = hashOf(parts);
+      }
+      return hash;
+    }
+
+    SortedMap<String, Hash> namedParts() {
+      var unused = hash();
+      SortedMap<String, Hash> named = new TreeMap<>(Map.of("a declaration", declarations));
+      if (fingerprint != null) {
+        named.putAll(fingerprint.parts());
+      } else if (type.version != null) {
+        named.put("version", hashOf(type.version));
+        for (Reaction<?> reaction : type.reactions) {
+          // The class of a body from a .lf file has the hash of its source in its name.
+          if (reaction.bodySource != null && reaction.bodySource.code() instanceof Method method) {
+            named.put(reaction.toString(), hashOf(method.toString()));
+          }
+        }
+      }
+      return named;
     }
 
     private void addReaction(Reaction<?> reaction) {
@@ -117,14 +228,14 @@ final class ClassHashes {
       return PreambleNames.withoutHash(valueType.getName());
     }
 
-    private Hash fingerprint() {
+    private Fingerprint fingerprint() {
       try {
-        Fingerprint fingerprint = Fingerprints.of(new Bodies(type.name, List.copyOf(code)));
-        Optional<String> doubt = fingerprint.whyUncached();
+        Fingerprint taken = Fingerprints.of(new Bodies(type.name, List.copyOf(code)));
+        Optional<String> doubt = taken.whyUncached();
         if (doubt.isPresent()) {
           throw new ProgramException(hasNoFingerprint(doubt.get().split("\\. To have", -1)[0]));
         }
-        return fingerprint.hash();
+        return taken;
       } catch (FingerprintException e) {
         Throwable reason = Objects.requireNonNullElse(e.getCause(), e);
         throw new ProgramException(hasNoFingerprint(reason.getMessage()), e);

@@ -9,6 +9,7 @@ import dev.thunkgraph.reactors.plan.Member;
 import dev.thunkgraph.reactors.plan.Wire;
 import dev.thunkgraph.reactors.runtime.DefinedInstance;
 import dev.thunkgraph.reactors.runtime.EventSource;
+import dev.thunkgraph.reactors.runtime.RunningStep;
 import dev.thunkgraph.reactors.time.Ticks;
 import java.time.Duration;
 import java.util.Arrays;
@@ -25,9 +26,13 @@ public sealed class Context permits Mutation, WatchdogContext {
   final DefinedInstance instance;
   final Reaction<?> reaction;
 
+  /** Null unless the step is recorded, or may be stored. */
+  final @Nullable RunningStep step;
+
   private boolean isOpen = true;
 
-  Context(DefinedInstance instance, Reaction<?> reaction) {
+  Context(DefinedInstance instance, Reaction<?> reaction, @Nullable RunningStep step) {
+    this.step = step;
     this.instance = instance;
     this.reaction = reaction;
   }
@@ -79,7 +84,11 @@ public sealed class Context permits Mutation, WatchdogContext {
 
   /** The value of a variable, which the body may then change in place. */
   @Nullable Object variable(State<?> state) {
-    return instance.variable(indexOf(state));
+    int index = indexOf(state);
+    if (step != null) {
+      step.noteRead(index);
+    }
+    return instance.variable(index);
   }
 
   private ProgramException undeclared(Element element, boolean isWritten) {
@@ -198,21 +207,30 @@ public sealed class Context permits Mutation, WatchdogContext {
   /** Sets a port with one channel. Readers share the object, so it must not change afterwards. */
   public final <T> void set(Port<T> port, T value) {
     int slot = toWrite(port);
-    if (slot == ClassLayout.WIDE) {
-      instance.setEndpoint(onlyEndpoint(port), port.checked(value, port.type));
-    } else {
-      instance.write(slot, port.checked(value, port.type));
-    }
+    setEndpoint(
+        slot == ClassLayout.WIDE ? onlyEndpoint(port) : Wire.endpoint(Member.SELF, slot),
+        port.checked(value, port.type));
   }
 
   public final <T> void set(Port<T> port, int channel, T value) {
     toWrite(port);
-    instance.setEndpoint(endpoint(port, channel), port.checked(value, port.type));
+    setEndpoint(endpoint(port, channel), port.checked(value, port.type));
+  }
+
+  private void setEndpoint(long endpoint, Object value) {
+    if (step == null) {
+      instance.setEndpoint(endpoint, value);
+    } else {
+      step.write(endpoint, value);
+    }
   }
 
   /** Null leaves the variable with no value. */
   public final <T> void set(State<T> state, @Nullable T value) {
     instance.setVariable(indexOf(state), value);
+    if (step != null) {
+      step.noteWritten(state.index);
+    }
   }
 
   private long onlyEndpoint(Port<?> port) {
@@ -261,10 +279,13 @@ public sealed class Context permits Mutation, WatchdogContext {
         Ticks.sum(
             instance.timeIn(action.mode), action.isPhysical ? instance.run.fromNow(delay) : delay);
     addEvent(eventSource, due, action.checked(value, action.type));
+    if (step != null) {
+      step.noteScheduled(action.index, ticks, value);
+    }
   }
 
   void addEvent(EventSource eventSource, long due, Object value) {
-    instance.schedule(eventSource, due, value);
+    instance.scheduleAction(eventSource, due, value);
   }
 
   /**
@@ -285,6 +306,9 @@ public sealed class Context permits Mutation, WatchdogContext {
       throw error(reaction + " enters " + mode + ", which it does not declare as an effect");
     }
     requestMode(mode, byReset);
+    if (step != null) {
+      step.noteTransition(mode.index, byReset);
+    }
   }
 
   void requestMode(Mode mode, boolean byReset) {
@@ -294,6 +318,13 @@ public sealed class Context permits Mutation, WatchdogContext {
   /** Makes the next microstep the program's last. */
   public void requestStop() {
     checkOpen();
+    if (step != null) {
+      step.noteStop();
+    }
+    stop();
+  }
+
+  void stop() {
     instance.run.requestStop();
   }
 

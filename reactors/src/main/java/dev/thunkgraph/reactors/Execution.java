@@ -60,9 +60,16 @@ public final class Execution implements AutoCloseable {
     if (launch.name != null && snapshot == null) {
       launch.program.hashAhead(run.graph);
     }
+    run.useStore(launch.records, launch.reuses);
     stepper = new TagStepper(run, snapshot, launch.timeout, launch.onOutput);
     stopwatch.set(run.time);
     run.flush();
+    run.startRecording(stepper.root, stepper.hasStarted, launch.note);
+    run.bounds.put(
+        "its start",
+        snapshot == null
+            ? "the beginning"
+            : "checkpoint " + snapshot.hash().abbreviated() + " of " + tag());
   }
 
   /** The id of the main reactor's computation in the graph. */
@@ -258,6 +265,9 @@ public final class Execution implements AutoCloseable {
 
   private Tree save() {
     Tree snapshot = stepper.snapshot();
+    if (run.recorder != null) {
+      run.recorder.flush();
+    }
     run.graph.publish();
     if (launch.name != null) {
       NamedCheckpoints.save(launch.engine, launch.name, snapshot);
@@ -293,6 +303,7 @@ public final class Execution implements AutoCloseable {
         // The timer would keep all instances reachable until it was due.
         checkpointTimer.cancel(false);
       }
+      run.bounds.put("its last tag", tag().toString());
       run.close(stepper.root);
     }
   }

@@ -52,6 +52,9 @@ public final class Inlet<T> {
           Tag now = instance.localTag(action.mode);
           long ahead = Math.max(0, due - run.time);
           eventSource.schedule(Ticks.sum(now.time(), ahead), now.time(), now.microstep(), payload);
+          if (run.recorder != null) {
+            run.recorder.posted(instance, action.index, ahead, payload);
+          }
         });
   }
 }

@@ -37,6 +37,9 @@ public final class Launch {
   BiConsumer<Tag, Tree> onCheckpoint = (tag, snapshot) -> {};
   @Nullable Duration checkpointInterval;
   @Nullable String name;
+  boolean records = true;
+  boolean reuses = true;
+  String note = "";
   Reactor.@Nullable Factory topLevelFactory;
 
   Launch(Program program, Engine engine) {
@@ -59,6 +62,9 @@ public final class Launch {
     copy.onCheckpoint = onCheckpoint;
     copy.checkpointInterval = checkpointInterval;
     copy.name = name;
+    copy.records = records;
+    copy.reuses = reuses;
+    copy.note = note;
     copy.topLevelFactory = topLevelFactory;
     return copy;
   }
@@ -148,6 +154,27 @@ public final class Launch {
       throw new IllegalArgumentException("the time between checkpoints must be positive");
     }
     checkpointInterval = interval;
+    return this;
+  }
+
+  /**
+   * Whether each step is recorded for {@link ReactorHistory}. By default it is, if the store is on
+   * disk.
+   */
+  public Launch recordSteps(boolean records) {
+    this.records = records;
+    return this;
+  }
+
+  /** Whether a store on disk may answer for the steps of pure reactions. By default it may. */
+  public Launch reuseSteps(boolean reuses) {
+    this.reuses = reuses;
+    return this;
+  }
+
+  /** Text that is recorded with the steps, such as where to find the program for a replay. */
+  public Launch note(String note) {
+    this.note = note;
     return this;
   }
 

@@ -7,6 +7,7 @@ import dev.thunkgraph.reactors.plan.Member;
 import dev.thunkgraph.reactors.runtime.DefinedInstance;
 import dev.thunkgraph.reactors.runtime.EventSource;
 import dev.thunkgraph.reactors.runtime.MutationTransaction;
+import dev.thunkgraph.reactors.runtime.RunningStep;
 import dev.thunkgraph.reactors.runtime.StructureEdits;
 import dev.thunkgraph.reactors.state.MutableValues;
 import java.time.Duration;
@@ -29,8 +30,8 @@ import org.jspecify.annotations.Nullable;
 public final class Mutation extends Context {
   final MutationTransaction transaction;
 
-  Mutation(DefinedInstance instance, Reaction<?> reaction) {
-    super(instance, reaction);
+  Mutation(DefinedInstance instance, Reaction<?> reaction, @Nullable RunningStep step) {
+    super(instance, reaction, step);
     transaction = new MutationTransaction(instance);
   }
 
@@ -137,14 +138,13 @@ public final class Mutation extends Context {
   }
 
   @Override
-  public void requestStop() {
-    checkOpen();
+  void stop() {
     transaction.onCommit(instance.run::requestStop);
   }
 
   @Override
   void addEvent(EventSource eventSource, long due, Object value) {
-    transaction.onCommit(() -> instance.schedule(eventSource, due, value));
+    transaction.onCommit(() -> instance.scheduleAction(eventSource, due, value));
   }
 
   private StructureEdits edits() {

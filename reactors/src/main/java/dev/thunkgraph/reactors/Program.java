@@ -16,6 +16,7 @@ import dev.thunkgraph.reactors.plan.Member;
 import dev.thunkgraph.reactors.plan.PortOrders;
 import dev.thunkgraph.reactors.runtime.DefinedInstance;
 import dev.thunkgraph.reactors.runtime.ExecutableProgram;
+import dev.thunkgraph.reactors.runtime.RunningStep;
 import dev.thunkgraph.strategies.Engine;
 import java.math.BigInteger;
 import java.util.LinkedHashMap;
@@ -23,6 +24,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.SortedMap;
 import java.util.TreeSet;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -249,6 +251,26 @@ public final class Program {
     }
 
     @Override
+    public List<ClassModel> classes() {
+      return classes.all.stream().map(this::modelOf).toList();
+    }
+
+    @Override
+    public boolean isPure(ClassModel type) {
+      return type.declaration.reactions.stream().allMatch(Reaction::isDeclaredPure);
+    }
+
+    @Override
+    public List<@Nullable Hash> identitiesOf(ClassModel type) {
+      return hashes.ofReactions(type.declaration);
+    }
+
+    @Override
+    public Optional<SortedMap<String, Hash>> partsOf(ClassModel type) {
+      return hashes.partsOf(type.declaration);
+    }
+
+    @Override
     public boolean appliesOperators() {
       return classes.applyOperators();
     }
@@ -270,23 +292,28 @@ public final class Program {
 
     @Override
     @SuppressWarnings("unchecked")
-    public void react(DefinedInstance instance, Reaction<?> reaction, Body<?> body)
+    public void react(
+        DefinedInstance instance, Reaction<?> reaction, Body<?> body, @Nullable RunningStep step)
         throws Exception {
-      Context context = new Context(instance, reaction);
+      Context context = new Context(instance, reaction, step);
       ((Body<Context>) body).run(context);
       context.close();
     }
 
     @Override
     @SuppressWarnings("unchecked")
-    public void mutate(DefinedInstance instance, Reaction<?> mutation, Body<?> body)
+    public void mutate(
+        DefinedInstance instance, Reaction<?> mutation, Body<?> body, @Nullable RunningStep step)
         throws Exception {
       // The handler of a watchdog must not run meanwhile.
       synchronized (instance) {
-        Mutation context = new Mutation(instance, mutation);
+        Mutation context = new Mutation(instance, mutation, step);
         ((Body<Mutation>) body).run(context);
         context.close();
         context.transaction.commit();
+        if (step != null && context.transaction.isRefused()) {
+          step.noteRefused();
+        }
       }
     }
   }

@@ -16,7 +16,7 @@ final class WatchdogContext extends Context {
   private final Tag expiry;
 
   WatchdogContext(DefinedInstance instance, Reaction<?> handler, Tag expiry) {
-    super(instance, handler);
+    super(instance, handler, null);
     this.expiry = expiry;
   }
 

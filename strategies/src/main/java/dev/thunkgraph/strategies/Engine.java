@@ -176,7 +176,7 @@ public final class Engine implements AutoCloseable {
   /** For reactors, which live in this engine's graph. */
   public synchronized LiveGraph live() {
     if (live == null) {
-      live = new EngineLiveGraph(scheduler, content);
+      live = new EngineLiveGraph(scheduler, store(), content);
     }
     return live;
   }

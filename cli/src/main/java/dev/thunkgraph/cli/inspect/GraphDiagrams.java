@@ -12,6 +12,7 @@ import java.io.PrintStream;
  */
 final class GraphDiagrams {
   private static final int NAME_WIDTH = 60;
+  private static final String WIRE = "#1f6fd0";
 
   private GraphDiagrams() {}
 
@@ -48,6 +49,18 @@ final class GraphDiagrams {
       String label = graph.folded() ? " [label=\" " + edge.count() + "\"]" : "";
       out.println("  n" + edge.to() + " -> n" + edge.from() + style + label + ";");
     }
+    for (GraphView.Wire wire : graph.wires()) {
+      out.println(
+          "  n"
+              + wire.from()
+              + " -> n"
+              + wire.to()
+              + " [color=\""
+              + WIRE
+              + "\", label=\" "
+              + Dot.escape(Text.clean(GraphText.label(wire)))
+              + "\"];");
+    }
     out.println("}");
   }
 
@@ -69,6 +82,15 @@ final class GraphDiagrams {
       String label = graph.folded() ? "|" + edge.count() + "|" : "";
       out.println(
           "  n" + edge.to() + (edge.link() ? " -.->" : " -->") + label + " n" + edge.from());
+    }
+    for (GraphView.Wire wire : graph.wires()) {
+      out.println(
+          "  n"
+              + wire.from()
+              + " ==>|\""
+              + entities(Text.clean(GraphText.label(wire)))
+              + "\"| n"
+              + wire.to());
     }
     for (Status status : Status.values()) {
       out.println("  classDef " + status + " fill:" + colour(status) + ",color:#000");

@@ -33,7 +33,23 @@ final class GraphJson {
         "nodes",
         graph.nodes().stream().map(GraphJson::of).toList(),
         "edges",
-        edges);
+        edges,
+        "wires",
+        graph.wires().stream()
+            .map(
+                wire ->
+                    JsonOutput.object(
+                        "owner",
+                        wire.owner(),
+                        "from",
+                        wire.from(),
+                        "to",
+                        wire.to(),
+                        "text",
+                        wire.text(),
+                        "count",
+                        wire.count()))
+            .toList());
   }
 
   private static Object of(GraphView.Node node) {

@@ -1,5 +1,7 @@
 package dev.thunkgraph.cli.inspect;
 
+import com.google.common.collect.ListMultimap;
+import com.google.common.collect.Multimaps;
 import dev.thunkgraph.cli.shared.Text;
 import dev.thunkgraph.graph.history.GraphView;
 import java.io.PrintStream;
@@ -21,6 +23,8 @@ final class GraphText {
   static void print(GraphView graph, PrintStream out) {
     List<List<GraphView.Edge>> needs = new ArrayList<>();
     graph.nodes().forEach(unused -> needs.add(new ArrayList<>()));
+    ListMultimap<Integer, GraphView.Wire> wires =
+        Multimaps.index(graph.wires(), GraphView.Wire::owner);
     BitSet needed = new BitSet();
     for (GraphView.Edge edge : graph.edges()) {
       needs.get(edge.from()).add(edge);
@@ -48,6 +52,9 @@ final class GraphText {
         for (String mutation : node.computation().map(it -> it.mutations()).orElse(List.of())) {
           out.println(Text.clean("  ".repeat(line.depth + 1) + "* " + mutation));
         }
+        for (GraphView.Wire wire : wires.get(line.node)) {
+          out.println(Text.clean("  ".repeat(line.depth + 1) + "wire " + label(wire)));
+        }
         drawn.set(line.node);
         List<GraphView.Edge> edges = needs.get(line.node);
         for (int i = edges.size() - 1; i >= 0; i--) {
@@ -60,6 +67,10 @@ final class GraphText {
 
   private static String name(GraphView.Node node) {
     return node.computation().map(Text::name).orElse(node.name() + " x " + node.size());
+  }
+
+  static String label(GraphView.Wire wire) {
+    return wire.text() + (wire.count() == 1 ? "" : ", and " + (wire.count() - 1) + " like it");
   }
 
   /** As in "executed, 12 ms", or "3 executed, 9 cached, 12 ms". */

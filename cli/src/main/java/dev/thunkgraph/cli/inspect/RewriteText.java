@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class RewriteText {
   private static final int VALUE_WIDTH = 60;
+  private static final int ITEMS_SHOWN = 20;
   private static final String INDENT = " ".repeat(11);
 
   private final PrintStream out;
@@ -116,6 +118,13 @@ final class RewriteText {
       return "by "
           + replaced.description()
           + replaced.snapshot().map(tree -> ": " + tree.toString(VALUE_WIDTH)).orElse("");
+    } else if (rewrite instanceof RecordedRewrite.Wired wired) {
+      return inBrief(wired.wires());
+    } else if (rewrite instanceof RecordedRewrite.Mutated mutated) {
+      return "at " + mutated.tag() + ": " + inBrief(mutated.edits());
+    } else if (rewrite instanceof RecordedRewrite.Stepped stepped) {
+      return Text.count(stepped.steps(), "time")
+          + (stepped.reused() == 0 ? "" : ", " + stepped.reused() + " from the store");
     } else if (rewrite instanceof RecordedRewrite.Done done) {
       return done.value().toString(VALUE_WIDTH);
     } else if (rewrite instanceof RecordedRewrite.Failed failed) {
@@ -124,6 +133,11 @@ final class RewriteText {
           : "with " + failed.exception();
     }
     return "";
+  }
+
+  private static String inBrief(List<String> items) {
+    return items.stream().limit(ITEMS_SHOWN).collect(Collectors.joining(", "))
+        + (items.size() > ITEMS_SHOWN ? ", and " + (items.size() - ITEMS_SHOWN) + " more" : "");
   }
 
   static String answer(RecordedRewrite.Answer answer) {
@@ -212,6 +226,12 @@ final class RewriteText {
       return new Object[] {
         "by", replaced.description(), "snapshot", replaced.snapshot().map(HistoryJson::of)
       };
+    } else if (rewrite instanceof RecordedRewrite.Wired wired) {
+      return new Object[] {"wires", wired.wires()};
+    } else if (rewrite instanceof RecordedRewrite.Mutated mutated) {
+      return new Object[] {"tag", mutated.tag(), "edits", mutated.edits()};
+    } else if (rewrite instanceof RecordedRewrite.Stepped stepped) {
+      return new Object[] {"steps", stepped.steps(), "reused", stepped.reused()};
     } else if (rewrite instanceof RecordedRewrite.Done done) {
       return new Object[] {"value", HistoryJson.of(done.value())};
     } else if (rewrite instanceof RecordedRewrite.Failed failed) {

@@ -2,17 +2,19 @@ package dev.thunkgraph.cli.inspect;
 
 import dev.thunkgraph.cli.shared.JsonOutput;
 import dev.thunkgraph.cli.shared.ReadingCommand;
+import dev.thunkgraph.cli.shared.StepJson;
 import dev.thunkgraph.cli.shared.Text;
 import dev.thunkgraph.cli.shared.TextTable;
 import dev.thunkgraph.graph.history.Address;
 import dev.thunkgraph.graph.history.ComputationHistory;
 import dev.thunkgraph.graph.history.ComputationSummary;
 import dev.thunkgraph.graph.history.History;
-import dev.thunkgraph.graph.history.RecordedRewrite;
 import dev.thunkgraph.graph.history.RunSummary;
 import dev.thunkgraph.graph.history.Target;
 import dev.thunkgraph.hashing.Tree;
 import dev.thunkgraph.hashing.Value;
+import dev.thunkgraph.reactors.ReactorHistory;
+import dev.thunkgraph.reactors.RecordedStep;
 import dev.thunkgraph.store.Store;
 import java.io.IOException;
 import java.util.List;
@@ -108,13 +110,28 @@ public final class ShowCommand extends ReadingCommand {
     }
   }
 
+  /** They are with those of the last main reactor that started before it. */
+  private static List<RecordedStep> lastSteps(Store store, History history, Address instance) {
+    return history.roots(instance.run(), LIMIT).stream()
+        .filter(root -> root.reactor() && root.address().id() <= instance.id())
+        .reduce((earlier, later) -> later)
+        .flatMap(root -> ReactorHistory.find(store, root.address()))
+        .map(steps -> steps.lastStepsOf(instance.id(), LIMIT))
+        .orElse(List.of());
+  }
+
   private void showComputation(
       Store store, History history, ComputationHistory computation, int limit) throws IOException {
     ComputationSummary summary = computation.summary();
     Optional<Value> result =
         summary.result().isEmpty() ? Optional.empty() : history.read(summary.result().get());
+    List<RecordedStep> steps =
+        summary.reactor() ? lastSteps(store, history, summary.address()) : List.of();
     if (json) {
       Map<String, @Nullable Object> object = JsonOutput.object("kind", "computation");
+      if (summary.reactor()) {
+        object.put("steps", steps.stream().map(StepJson::of).toList());
+      }
       object.putAll(HistoryJson.of(summary));
       result.ifPresent(value -> object.put("result", JsonOutput.ofView(value.view())));
       object.put(
@@ -135,12 +152,14 @@ public final class ShowCommand extends ReadingCommand {
       line("... " + computation.omitted() + " more rewrites, which --all shows");
     }
     rewrites.print(computation.last());
+    if (!steps.isEmpty()) {
+      line("");
+      line("its latest steps; 'thunk reactor history' lists them all:");
+      steps.forEach(step -> line("  " + step.tag() + " " + step.describe()));
+    }
     if (result.isPresent()) {
       line("");
-      boolean isLive =
-          Stream.concat(computation.first().stream(), computation.last().stream())
-              .anyMatch(RecordedRewrite.Replaced.class::isInstance);
-      if (isLive && result.get().view() instanceof Tree tree) {
+      if (summary.reactor() && result.get().view() instanceof Tree tree) {
         ContentText.show(store.contents(), tree, false, limit, out);
       } else {
         new ValueText(out, limit).print("", result.get().view());

@@ -5,10 +5,12 @@ import com.fasterxml.jackson.core.JsonGenerator;
 import dev.thunkgraph.cli.shared.ReadingCommand;
 import dev.thunkgraph.cli.shared.Text;
 import dev.thunkgraph.cli.shared.TextTable;
+import dev.thunkgraph.graph.history.ComputationSummary;
 import dev.thunkgraph.graph.history.CriticalPath;
 import dev.thunkgraph.graph.history.CriticalPath.Span;
 import dev.thunkgraph.graph.history.History;
 import dev.thunkgraph.graph.history.RunSummary;
+import dev.thunkgraph.reactors.ReactorHistory;
 import dev.thunkgraph.store.Store;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -48,15 +50,33 @@ public final class TraceCommand extends ReadingCommand {
   @Override
   public void inspect(Store store, History history) throws IOException {
     RunSummary summary = history.run(runOrLatest(history, run));
+    List<ReactorHistory> programs = ReactorTrace.programsOf(store, history, summary.number());
     if (json) {
-      writeTrace(history, summary);
+      writeTrace(history, summary, programs);
       return;
     }
     CriticalPath path = history.criticalPath(summary.number(), atLeast(0, limit, "--limit"));
-    if (path.steps() == 0) {
-      line("nothing ran in run " + summary.number());
+    if (path.steps() > 0) {
+      printPath(summary, path);
+    } else if (programs.isEmpty()) {
+      boolean hasReactors =
+          history.roots(summary.number(), 1).stream().anyMatch(ComputationSummary::reactor);
+      line(
+          hasReactors
+              ? "run " + summary.number() + " has not recorded the steps of its reactors"
+              : "nothing ran in run " + summary.number());
       return;
     }
+    for (int i = 0; i < programs.size(); i++) {
+      if (i > 0 || path.steps() > 0) {
+        line("");
+      }
+      ReactorTrace.printLongest(programs.get(i), limit, out);
+    }
+    err.println("thunk: --json writes the whole run in Chrome's trace format, for Perfetto");
+  }
+
+  private void printPath(RunSummary summary, CriticalPath path) {
     line(
         "run "
             + summary.number()
@@ -84,11 +104,11 @@ public final class TraceCommand extends ReadingCommand {
           span.worker().orElse(""));
     }
     table.print(out, "");
-    err.println("thunk: --json writes the whole run in Chrome's trace format, for Perfetto");
   }
 
   /** Written as the record is read, since a run may have millions of spans. */
-  private void writeTrace(History history, RunSummary summary) throws IOException {
+  private void writeTrace(History history, RunSummary summary, List<ReactorHistory> programs)
+      throws IOException {
     try (JsonGenerator trace = new JsonFactory().createGenerator(out)) {
       trace.disable(JsonGenerator.Feature.AUTO_CLOSE_TARGET);
       trace.writeStartObject();
@@ -110,6 +130,11 @@ public final class TraceCommand extends ReadingCommand {
       path.spans().forEach(span -> write(trace, span, CRITICAL_PATH, 0));
       for (Map.Entry<String, Integer> process : processes.entrySet()) {
         writeProcess(trace, process.getValue(), "worker " + process.getKey());
+      }
+      int next = CRITICAL_PATH + 1 + processes.size();
+      for (ReactorHistory program : programs) {
+        writeProcess(trace, next, "reactor program");
+        ReactorTrace.write(program, trace, next++);
       }
       trace.writeEndArray();
       trace.writeEndObject();

@@ -138,6 +138,10 @@ public final class WhyCommand extends ReadingCommand {
       case RESULT_NOT_USED ->
           "is unchanged, but its result was collected, forgotten, lost or made from a failure, or was being checked";
       case UNSTABLE -> "is unchanged, but gave another value: it is a race, or is not pure";
+      case IMPURE_REACTOR -> "has reactions that are not declared pure, and those run every time";
+      case STEPS_NOT_STORED ->
+          "is pure, but had steps that the store lacked: with new values or tags, or too quick or too large to keep";
+      case REACTOR -> "is a reactor, which is started anew in each run";
     };
   }
 

@@ -88,7 +88,11 @@ abstract class ReactorFileCommand extends Subcommand {
         : compiled.checkExports(loaded);
   }
 
-  private List<Path> classPath() {
+  final List<Path> classPath() {
+    return parseClassPath(classPath);
+  }
+
+  static List<Path> parseClassPath(String classPath) {
     List<Path> entries = new ArrayList<>();
     for (String entry : classPath.split(File.pathSeparator, -1)) {
       if (!entry.isEmpty()) {

@@ -1,6 +1,7 @@
 package dev.thunkgraph.cli.reactor;
 
 import dev.thunkgraph.cli.shared.JsonOutput;
+import dev.thunkgraph.cli.shared.StepJson;
 import dev.thunkgraph.cli.shared.Subcommand;
 import dev.thunkgraph.cli.shared.Text;
 import dev.thunkgraph.hashing.Tree;
@@ -34,7 +35,7 @@ final class ReactorReport {
     if (command.json) {
       outputs.add(
           JsonOutput.object(
-              "tag", toJson(event.tag()),
+              "tag", StepJson.of(event.tag()),
               "port", event.port(),
               "channel", event.channel(),
               "value", toJson(event.value())));
@@ -53,7 +54,12 @@ final class ReactorReport {
     if (command.json) {
       refusals.add(
           JsonOutput.object(
-              "tag", toJson(refusal.tag()), "path", refusal.path(), "reason", refusal.reason()));
+              "tag",
+              StepJson.of(refusal.tag()),
+              "path",
+              refusal.path(),
+              "reason",
+              refusal.reason()));
     }
   }
 
@@ -77,7 +83,7 @@ final class ReactorReport {
             + ", "
             + how
             + lastCheckpoint(tag));
-    printJson(JsonOutput.object("tag", toJson(tag), "ended", hasEnded));
+    printJson(JsonOutput.object("tag", StepJson.of(tag), "ended", hasEnded));
   }
 
   private String lastCheckpoint(@Nullable Tag now) {
@@ -93,7 +99,7 @@ final class ReactorReport {
     command.err.println("thunk: " + error.getMessage() + lastCheckpoint(null));
     Map<String, @Nullable Object> object = JsonOutput.object("error", error.getMessage());
     if (error instanceof ReactionException reaction) {
-      object.putAll(JsonOutput.object("path", reaction.path(), "tag", toJson(reaction.tag())));
+      object.putAll(JsonOutput.object("path", reaction.path(), "tag", StepJson.of(reaction.tag())));
       for (Throwable cause = error.getCause(); cause != null; cause = cause.getCause()) {
         if (cause != error.getCause()) {
           command.err.println("caused by " + cause);
@@ -126,10 +132,6 @@ final class ReactorReport {
       object.put("refusals", refusals);
       JsonOutput.print(object, command.out);
     }
-  }
-
-  private static List<Long> toJson(Tag tag) {
-    return List.of(tag.time(), tag.microstep());
   }
 
   private static @Nullable Object toJson(Object value) {

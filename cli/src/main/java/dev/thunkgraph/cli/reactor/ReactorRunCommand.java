@@ -7,6 +7,7 @@ import dev.thunkgraph.cluster.Cluster;
 import dev.thunkgraph.cluster.Federation;
 import dev.thunkgraph.graph.Thunk;
 import dev.thunkgraph.graph.history.History;
+import dev.thunkgraph.hashing.Blob;
 import dev.thunkgraph.hashing.Tree;
 import dev.thunkgraph.reactors.Advance;
 import dev.thunkgraph.reactors.Execution;
@@ -52,6 +53,9 @@ final class ReactorRunCommand extends ReactorFileCommand {
   @Option(names = "--fast", description = "Do not wait for physical time.")
   private boolean fast;
 
+  /** The compiled program as the store has it. */
+  private @Nullable Blob object;
+
   @Option(
       names = "--second",
       paramLabel = "TIME",
@@ -91,6 +95,14 @@ final class ReactorRunCommand extends ReactorFileCommand {
       names = "--replay",
       description = "Run a pure program as a thunk up to --until, so that the store can answer.")
   private boolean replay;
+
+  @Option(names = "--no-record", description = "Do not record each step.")
+  private boolean noRecord;
+
+  @Option(
+      names = "--no-reuse",
+      description = "Run every step of pure reactors, whatever the store has.")
+  private boolean noReuse;
 
   @Option(names = "--trace", description = "Print each reaction on standard error as it runs.")
   private boolean trace;
@@ -144,6 +156,7 @@ final class ReactorRunCommand extends ReactorFileCommand {
   }
 
   private ProgramFile load(LfProgram compiled, Engine engine) throws IOException {
+    object = compiled.store(engine.content());
     return clusterFolder == null
         ? compiled.load()
         : compiled.loadThrough(engine.content().scratch());
@@ -219,6 +232,8 @@ final class ReactorRunCommand extends ReactorFileCommand {
     if (trace) {
       launch.onFiring(err::println);
     }
+    launch.recordSteps(!noRecord).reuseSteps(!noReuse);
+    launch.note(ProgramOrigin.describe(file, classPath(), settings, Optional.ofNullable(object)));
     return launch.onOutput(report::output).onRefusal(report::refused).onCheckpoint(report::saved);
   }
 

@@ -34,6 +34,7 @@ const cy = cytoscape({
       'segment-weights': 'data(shares)', 'segment-distances': 'data(distances)',
     }},
     {selector: '.link', style: {'line-style': 'dashed'}},
+    {selector: '.wire', style: {'curve-style': 'unbundled-bezier', 'line-color': '#1f6fd0', 'target-arrow-color': '#1f6fd0'}},
     {selector: '.focus, .current', style: {'border-width': 3, 'border-color': '#1f2933'}},
     {selector: 'node.chosen', style: {'border-width': 3, 'border-color': '#1a5fb4'}},
     {selector: 'edge.chosen', style: {width: 2.2, 'line-color': '#1a5fb4', 'target-arrow-color': '#1a5fb4'}},

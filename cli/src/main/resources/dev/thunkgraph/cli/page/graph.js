@@ -13,6 +13,12 @@ const shapes = draw(
   run.nodes.map(node => ({label: label(node, node.state), colour: '#fff', classes: [node.focused && 'focus']})),
   run.edges.map(({from, to, count, link}) => ({from, to, label: run.folded ? `${count}` : undefined, classes: [link && 'link']})));
 
+// Wires take no part in the layout, since they may form cycles.
+cy.add(run.wires.map(({from, to, text, count}) => ({
+  data: {source: `n${from}`, target: `n${to}`, label: count > 1 ? `${text}, and ${count - 1} like it` : text},
+  classes: ['wire'],
+})));
+
 // Details.
 
 let chosen = null;

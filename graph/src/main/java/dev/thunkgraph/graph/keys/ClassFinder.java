@@ -3,6 +3,7 @@ package dev.thunkgraph.graph.keys;
 import dev.thunkgraph.graph.Application;
 import dev.thunkgraph.graph.term.AbstractOperator;
 import dev.thunkgraph.graph.term.KnownOperators;
+import dev.thunkgraph.graph.term.LoadingBody;
 import dev.thunkgraph.hashing.Value;
 import java.util.ArrayDeque;
 import java.util.HashSet;
@@ -31,7 +32,11 @@ public final class ClassFinder implements Function<String, Optional<Class<?>>> {
     int budget = ARGUMENTS_SEARCHED;
     Class<?> found = null;
     for (Application<?> thunk = root; thunk != null && found == null; thunk = pending.poll()) {
-      found = load(name, thunk.operator().body().getClass(), tried);
+      Object body = thunk.operator().body();
+      found =
+          body instanceof LoadingBody loading
+              ? loading.findClass(name).orElse(null)
+              : load(name, body.getClass(), tried);
       for (int i = 0; i < Math.min(thunk.arity(), 4) && found == null && budget-- > 0; i++) {
         if (thunk.at(i) instanceof Value value) {
           for (Class<?> type : value.classes()) {

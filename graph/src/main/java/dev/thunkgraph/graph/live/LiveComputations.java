@@ -14,7 +14,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Consumer;
-import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,26 +30,24 @@ public final class LiveComputations {
   public record Replacement(ComputationId id, Map<String, TreeEntry> content) {}
 
   private final Content content;
-  private final LongSupplier numbers;
+
   private final @Nullable Consumer<Rewrite> rewrites;
   private final LazyHashes hashes;
 
   /**
    * Live computations whose snapshots go to {@code content}.
    *
-   * @param numbers gives those of new ids; see {@link
-   *     dev.thunkgraph.graph.ExecutionGraph#newNumber}
    * @param rewrites takes them, among those of the graph's other computations
    */
-  public LiveComputations(
-      Content content, LongSupplier numbers, @Nullable Consumer<Rewrite> rewrites) {
+  public LiveComputations(Content content, @Nullable Consumer<Rewrite> rewrites) {
     this.content = content;
-    this.numbers = numbers;
+
     this.rewrites = rewrites;
     this.hashes = new LazyHashes(new KeyHasher(content.digest()));
   }
 
-  private void emit(Rewrite rewrite) {
+  /** Gives out a rewrite that leaves all hashes as they are. */
+  public void emit(Rewrite rewrite) {
     if (rewrites != null) {
       rewrites.accept(rewrite);
     }
@@ -59,11 +56,13 @@ public final class LiveComputations {
   /**
    * Adds a computation under a new id. It needs content before the next checkpoint.
    *
+   * @param number from {@link LiveGraph#newNumber}
    * @param name unique among its parent's children and content
    * @param kind what it is an instance of
    */
-  public ComputationId spawn(@Nullable ComputationId parent, String name, String kind) {
-    LiveNode node = new LiveNode(numbers.getAsLong(), name, content);
+  public ComputationId spawn(
+      long number, @Nullable ComputationId parent, String name, String kind) {
+    LiveNode node = new LiveNode(number, name, content);
     int position = 0;
     if (parent != null) {
       position = ((LiveNode) parent).adopt(node);
@@ -84,12 +83,12 @@ public final class LiveComputations {
     emit(new Rewrite.Replaced(node, "a stored snapshot", snapshot));
   }
 
-  /** A rewrite that is recorded by itself. It leaves the content to a later replacement. */
-  public void mutate(ComputationId id, String description) {
-    LiveNode node = (LiveNode) id;
+  /** Applies a mutation, which leaves the content to a later replacement. */
+  public void apply(Rewrite.Mutated mutated) {
+    LiveNode node = (LiveNode) mutated.id();
     node.content = null;
     hashes.markStale(node);
-    emit(new Rewrite.Replaced(node, description, null));
+    emit(mutated);
   }
 
   /** Replaces content, and then asks for the root's hash. All that it names is stored by then. */
@@ -102,7 +101,10 @@ public final class LiveComputations {
     hashes.of((LiveNode) root);
     for (Replacement replacement : replacements) {
       emit(
-          new Rewrite.Replaced(replacement.id, description, snapshotOf((LiveNode) replacement.id)));
+          new Rewrite.Replaced(
+              replacement.id,
+              description,
+              Objects.requireNonNull(snapshotOf((LiveNode) replacement.id))));
     }
     return Objects.requireNonNull(snapshotOf((LiveNode) root));
   }

@@ -1,8 +1,10 @@
 package dev.thunkgraph.graph.live;
 
 import dev.thunkgraph.graph.Content;
+import dev.thunkgraph.graph.memo.StoredSteps;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Thread-safe access to the {@link LiveComputations} of an engine, and to its worker threads.
@@ -11,11 +13,27 @@ import java.util.function.Function;
 public interface LiveGraph {
   /** A graph of its own with no record, for use inside an operator. */
   static LiveGraph detached(Content content) {
-    LiveComputations live = new LiveComputations(content, new AtomicLong()::incrementAndGet, null);
+    LiveComputations live = new LiveComputations(content, null);
+    AtomicLong numbers = new AtomicLong();
     return new LiveGraph() {
       @Override
       public synchronized <T> T rewrite(Function<LiveComputations, T> rewrites) {
         return rewrites.apply(live);
+      }
+
+      @Override
+      public long newNumber() {
+        return numbers.incrementAndGet();
+      }
+
+      @Override
+      public long recordLimit() {
+        return 0;
+      }
+
+      @Override
+      public @Nullable StoredSteps storedSteps() {
+        return null;
       }
 
       @Override
@@ -39,6 +57,15 @@ public interface LiveGraph {
    * @throws IllegalStateException if the engine is closed
    */
   <T> T rewrite(Function<LiveComputations, T> rewrites);
+
+  /** The number for a new computation. Any thread may ask. */
+  long newNumber();
+
+  /** How many bytes the record of the run may take; 0 if there is no record. */
+  long recordLimit();
+
+  /** Null unless there is a store that outlives the engine. */
+  @Nullable StoredSteps storedSteps();
 
   /** Hands the store what has been recorded, so that the run can be inspected. */
   void publish();

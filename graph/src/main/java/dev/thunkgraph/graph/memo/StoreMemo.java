@@ -62,6 +62,9 @@ public final class StoreMemo implements Memo {
   /** One of the {@link StoredAnalyses}. */
   static final byte ANALYSIS = 7;
 
+  /** One of the {@link StoredSteps}. */
+  static final byte STEP = 16;
+
   private static final Comparator<Reduction> OLDEST_FIRST =
       Comparator.comparingLong(Reduction::run).thenComparingLong(Reduction::computation);
 
@@ -139,7 +142,8 @@ public final class StoreMemo implements Memo {
     return stored.note().length == 0
         || (stored.note()[0] != EXPANSION
             && stored.note()[0] != OLD_READS
-            && stored.note()[0] != ANALYSIS);
+            && stored.note()[0] != ANALYSIS
+            && stored.note()[0] != STEP);
   }
 
   /** Whether a reduction rests on reads, as each candidate does. */

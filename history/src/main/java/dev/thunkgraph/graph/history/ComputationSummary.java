@@ -21,6 +21,7 @@ public record ComputationSummary(
     String name,
     String operator,
     boolean auxiliary,
+    boolean reactor,
     Optional<Hash> key,
     Status status,
     Duration time,

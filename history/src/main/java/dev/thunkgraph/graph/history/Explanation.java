@@ -59,6 +59,15 @@ public record Explanation(
      */
     RESULT_NOT_USED,
     /** It is the same thunk, and gave another value: a race, or an operator that is not pure. */
-    UNSTABLE
+    UNSTABLE,
+    /** It is a reactor that has a reaction which is not declared pure, and so always runs. */
+    IMPURE_REACTOR,
+    /**
+     * It is a pure reactor, but the store lacked some of its steps: they saw new values or tags, or
+     * are not worth keeping.
+     */
+    STEPS_NOT_STORED,
+    /** It is a reactor that took no step, or whose steps the record has not counted. */
+    REACTOR
   }
 }

@@ -20,6 +20,7 @@ public record GraphView(
     RunSummary run,
     List<Node> nodes,
     List<Edge> edges,
+    List<Wire> wires,
     int computations,
     boolean folded,
     boolean abridged,
@@ -69,6 +70,15 @@ public record GraphView(
    * @param count how many edges it stands for
    */
   public record Edge(int from, int to, boolean link, int count) {}
+
+  /**
+   * A wire of the reactor {@code owner}, between ports of that reactor or its children. All three
+   * are indexes into the nodes.
+   *
+   * @param text as in {@code a.out -> b.in after 5 ms}; in a folded graph, that of the first
+   * @param count how many wires it stands for
+   */
+  public record Wire(int owner, int from, int to, String text, int count) {}
 
   /**
    * A point in the replay, counted from 1 across all nodes.

@@ -71,13 +71,23 @@ public sealed interface RecordedRewrite {
       implements RecordedRewrite {}
 
   /**
-   * A live computation has new content or edges: by one mutation, or by all the steps since the
-   * last checkpoint.
+   * A checkpoint has given a live computation new content, which stands for all the steps since the
+   * last one.
    *
-   * @param snapshot the tree that it has come to; empty for a mutation
+   * @param snapshot the tree that it has come to; empty for a mutation that the first release
+   *     recorded
    */
   record Replaced(String description, Optional<RecordedValue> snapshot)
       implements RecordedRewrite {}
+
+  /** A reactor starts with these wires, each as in {@code a.out -> b.in}. */
+  record Wired(List<String> wires) implements RecordedRewrite {}
+
+  /** A reactor has changed its children and wires. Each edit is as in {@code create Stage next}. */
+  record Mutated(String tag, List<String> edits) implements RecordedRewrite {}
+
+  /** A reactor has taken this many steps in all, of which the store answered {@code reused}. */
+  record Stepped(long steps, long reused) implements RecordedRewrite {}
 
   record Done(RecordedValue value) implements RecordedRewrite {}
 

@@ -3,6 +3,7 @@ package dev.thunkgraph.properties.reactors;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.SplittableRandom;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
@@ -14,7 +15,7 @@ import java.util.stream.IntStream;
  * <p>The interpreter knows only single channels and children, such as {@code c1[0].i0[1]}, and the
  * {@link Wire}s between them. The runtime is given whole ports, banks and {@link Connection}s.
  */
-record Blueprint(long seed, List<Kind> kinds) {
+record Blueprint(long seed, List<Kind> kinds, List<Integer> editedBody) {
   /** The mode of what is outside all modes. Mode 0 is the initial one. */
   static final int OUTSIDE = -1;
 
@@ -100,6 +101,47 @@ record Blueprint(long seed, List<Kind> kinds) {
     }
   }
 
+  /** What the body of a reaction adds to its random choices. */
+  long saltOf(int kind, int reaction) {
+    return seed + (editedBody.equals(List.of(kind, reaction)) ? 1 : 0);
+  }
+
+  /** This program with one body, timer or action edited. */
+  Blueprint edit(SplittableRandom random) {
+    int index = random.nextInt(kinds.size());
+    Kind old = kinds.get(index);
+    List<Timer> timers = new ArrayList<>(old.timers);
+    List<Action> actions = new ArrayList<>(old.actions);
+    int choice = random.nextInt(4);
+    if (choice == 0 && !timers.isEmpty()) {
+      Timer timer = timers.get(0);
+      timers.set(0, new Timer(timer.name, timer.mode, timer.offset + 1, timer.period));
+    } else if (choice == 1 && !actions.isEmpty()) {
+      Action action = actions.get(0);
+      actions.set(
+          0, new Action(action.name, action.mode, action.delay + 1, action.spacing, action.policy));
+    } else {
+      return new Blueprint(
+          seed, kinds, List.of(index, random.nextInt(Math.max(1, old.reactions.size()))));
+    }
+    List<Kind> edited = new ArrayList<>(kinds);
+    edited.set(
+        index,
+        new Kind(
+            old.inputWidths,
+            old.outputWidths,
+            old.modes,
+            old.variables,
+            timers,
+            actions,
+            old.children,
+            old.connections,
+            old.wires,
+            old.reactions,
+            old.dependsOn));
+    return new Blueprint(seed, edited, editedBody);
+  }
+
   /** The channels of a port, or the members of a bank. With a width of 1 there is no index. */
   static List<String> indexed(String name, int width) {
     return width == 1
@@ -131,6 +173,6 @@ record Blueprint(long seed, List<Kind> kinds) {
   public String toString() {
     return IntStream.range(0, kinds.size())
         .mapToObj(i -> "K" + i + " = " + kinds.get(i))
-        .collect(Collectors.joining("\n", "seed " + seed + "\n", ""));
+        .collect(Collectors.joining("\n", "seed " + seed + ", edited " + editedBody + "\n", ""));
   }
 }

@@ -61,7 +61,7 @@ final class Blueprints {
       addReactions(i);
       addConnections(kinds.get(i));
     }
-    Blueprint blueprint = new Blueprint(seed, kinds);
+    Blueprint blueprint = new Blueprint(seed, kinds, List.of());
     if (chance(90)) {
       breakCycles(blueprint);
     }

@@ -5,6 +5,7 @@ import static dev.thunkgraph.properties.reactors.Blueprint.OUTSIDE;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toList;
 
+import dev.thunkgraph.hashing.NotInput;
 import dev.thunkgraph.properties.reactors.Blueprint.Kind;
 import dev.thunkgraph.reactors.Action;
 import dev.thunkgraph.reactors.Child;
@@ -31,6 +32,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
+import java.util.concurrent.atomic.AtomicInteger;
 
 /** A blueprint as a program of the real runtime. */
 @SuppressWarnings("unchecked")
@@ -40,13 +42,31 @@ final class Built {
   private final Blueprint blueprint;
   private final List<String> lines = Collections.synchronizedList(new ArrayList<>());
 
+  /**
+   * Whether its classes are declared pure, with their variables in arrays that bodies change in
+   * place.
+   */
+  private final boolean isPure;
+
+  /** How many bodies have run. */
+  final AtomicInteger runs = new AtomicInteger();
+
   Built(Blueprint blueprint) {
     this(blueprint, 0);
   }
 
   /** Each edition has other hashes, and does the same. */
   Built(Blueprint blueprint, int edition) {
+    this(blueprint, edition, false);
+  }
+
+  static Built pure(Blueprint blueprint) {
+    return new Built(blueprint, 0, true);
+  }
+
+  private Built(Blueprint blueprint, int edition, boolean isPure) {
     this.blueprint = blueprint;
+    this.isPure = isPure;
     for (Kind kind : blueprint.kinds()) {
       ReactorClass type =
           new ReactorClass("K" + classes.size())
@@ -57,7 +77,7 @@ final class Built {
       for (int i = 0; i < kind.outputWidths().size(); i++) {
         type.output("o" + i, Long.class, Expression.of(kind.outputWidths().get(i)));
       }
-      classes.add(type);
+      classes.add(isPure ? type.pure() : type);
     }
     for (int i = 0; i < classes.size(); i++) {
       declare(blueprint.kinds().get(i), classes.get(i));
@@ -93,7 +113,11 @@ final class Built {
       }
     }
     for (Blueprint.Variable it : kind.variables()) {
-      State<Long> state = scope(type, it.mode()).state(it.name(), Long.class, 0L);
+      Scope scope = scope(type, it.mode());
+      State<?> state =
+          isPure
+              ? scope.state(it.name(), long[].class, new long[1])
+              : scope.state(it.name(), Long.class, 0L);
       if (it.resets()) {
         state.resets();
       }
@@ -164,7 +188,31 @@ final class Built {
     if (blueprint.seed() % 3 == 0 && days > 4) {
       reaction.deadline(Duration.ofDays(days), late -> {});
     }
-    reaction.runs(context -> Script.run(blueprint, kind, index, new Real(type, context)));
+    Scripted body = new Scripted(this, type, index, blueprint.saltOf(classes.indexOf(type), index));
+    reaction.runs(body::run);
+  }
+
+  /**
+   * A body whose identity is its salt, since the rest follows from the seed and the declarations.
+   */
+  private static final class Scripted {
+    @NotInput private final Built built;
+    @NotInput private final ReactorClass type;
+    private final int index;
+    private final long salt;
+
+    Scripted(Built built, ReactorClass type, int index, long salt) {
+      this.built = built;
+      this.type = type;
+      this.index = index;
+      this.salt = salt;
+    }
+
+    void run(Context context) {
+      built.runs.incrementAndGet();
+      Kind kind = built.blueprint.kinds().get(built.classes.indexOf(type));
+      Script.run(built.blueprint, kind, index, salt, built.new Real(type, context));
+    }
   }
 
   private static Scope scope(ReactorClass type, int mode) {
@@ -240,12 +288,17 @@ final class Built {
 
     @Override
     public long get(String variable) {
-      return context.get((State<Long>) type.find(variable).orElseThrow());
+      Object value = context.get((State<?>) type.find(variable).orElseThrow());
+      return isPure ? ((long[]) value)[0] : (Long) value;
     }
 
     @Override
     public void set(String variable, long value) {
-      context.set((State<Long>) type.find(variable).orElseThrow(), value);
+      if (isPure) {
+        context.get((State<long[]>) type.find(variable).orElseThrow())[0] = value;
+      } else {
+        context.set((State<Long>) type.find(variable).orElseThrow(), value);
+      }
     }
 
     @Override

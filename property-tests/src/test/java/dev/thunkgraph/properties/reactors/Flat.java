@@ -7,7 +7,9 @@ import java.util.Comparator;
 import java.util.EnumSet;
 import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 
 /**
  * The naive interpreter. It has one list of all events, in the program's own time, and moves each
@@ -57,6 +59,9 @@ final class Flat {
     }
   }
 
+  /** Ends the line of an instance in an inactive mode. */
+  static final String INACTIVE = " is inactive";
+
   final Blueprint blueprint;
   final Causality causality;
   final List<Event> events = new ArrayList<>();
@@ -65,9 +70,19 @@ final class Flat {
   Tag now = Tag.ZERO;
   boolean isStopRequested;
 
+  /** Null unless {@link #states()} has been asked for. */
+  private Map<Tag, List<String>> states;
+
   Flat(Blueprint blueprint) {
     this.blueprint = blueprint;
     this.causality = new Causality(blueprint);
+  }
+
+  /** For each tag, a line for each instance, variable and port that is present. */
+  Map<Tag, List<String>> states() {
+    states = new TreeMap<>();
+    trace();
+    return states;
   }
 
   /** As {@link Built#step} gives it. */
@@ -81,6 +96,9 @@ final class Flat {
         main.signals.add("shutdown");
       }
       main.runTag();
+      if (states != null) {
+        main.describe(true, states.computeIfAbsent(now, tag -> new ArrayList<>()));
+      }
       main.endTag();
       main.keepTime(true);
       trace.add(now.toString());

@@ -264,7 +264,7 @@ final class FlatInstance {
     if (reaction.triggers().stream()
         .anyMatch(it -> (isAwake || it.equals("shutdown")) && read(reaction, it) != null)) {
       FlatWorld world = new FlatWorld(this, reaction);
-      Script.run(flat.blueprint, kind, index, world);
+      Script.run(flat.blueprint, kind, index, flat.blueprint.saltOf(self.kind(), index), world);
       world.commit();
     }
   }
@@ -311,6 +311,33 @@ final class FlatInstance {
       }
     }
     return present.get(port);
+  }
+
+  /**
+   * Describes the variables of this instance and those beneath it, and the ports of those that are
+   * in active modes.
+   */
+  void describe(boolean isActive, List<String> lines) {
+    variables.forEach((name, value) -> lines.add(path + "." + name + " = " + value));
+    if (isActive && parent != null) {
+      kind.inputNames("").forEach(name -> describePort(name, valueOf(name), lines));
+    }
+    if (isActive) {
+      kind.outputNames("").forEach(name -> describePort(name, written(name), lines));
+    } else {
+      lines.add(path + Flat.INACTIVE);
+    }
+    children
+        .values()
+        .forEach(child -> child.describe(isActive && isIn(child.self.mode(), mode), lines));
+    int next = transition == null ? mode : transition.getKey();
+    lines.add(path + " is a K" + self.kind() + (kind.modes() == 0 ? "" : " in m" + next));
+  }
+
+  private void describePort(String name, Long value, List<String> lines) {
+    if (value != null) {
+      lines.add(path + "." + name + " = " + value);
+    }
   }
 
   void endTag() {

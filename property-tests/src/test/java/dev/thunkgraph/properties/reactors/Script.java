@@ -56,7 +56,7 @@ final class Script {
 
   private Script() {}
 
-  static void run(Blueprint blueprint, Kind kind, int index, World world) {
+  static void run(Blueprint blueprint, Kind kind, int index, long salt, World world) {
     Reaction reaction = kind.reactions().get(index);
     List<String> variables =
         kind.variables().stream()
@@ -68,8 +68,7 @@ final class Script {
         .forEach(it -> seen.add(world.read(it)));
     variables.forEach(variable -> seen.add(world.get(variable)));
     world.log("r" + index + " " + seen);
-    SplittableRandom random =
-        new SplittableRandom(31L * seen.hashCode() + index + blueprint.seed());
+    SplittableRandom random = new SplittableRandom(31L * seen.hashCode() + index + salt);
     variables.forEach(variable -> world.set(variable, random.nextInt(1000)));
     for (String port : reaction.writes()) {
       if (random.nextInt(4) > 0) {

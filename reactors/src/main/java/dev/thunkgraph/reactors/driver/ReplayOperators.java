@@ -6,6 +6,7 @@ import dev.thunkgraph.graph.Operator;
 import dev.thunkgraph.graph.Operator1;
 import dev.thunkgraph.graph.Thunk;
 import dev.thunkgraph.graph.live.LiveGraph;
+import dev.thunkgraph.graph.term.LoadingBody;
 import dev.thunkgraph.hashing.Digest;
 import dev.thunkgraph.hashing.NotInput;
 import dev.thunkgraph.hashing.Tree;
@@ -24,6 +25,7 @@ import dev.thunkgraph.reactors.time.Ticks;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import java.util.function.Function;
 
@@ -59,7 +61,24 @@ public final class ReplayOperators {
         Digest.SHA256.hash(value.toBytes()).toString()
             + value.classes().stream().map(type -> Fingerprints.ofClass(type).hash()).toList();
     start = Operator.of("start reactor", (String name) -> start()).version(version);
-    advance = Operator.<Request, Advance>asking("advance reactor", this::advance).version(version);
+    advance =
+        Operator.<Request, Advance>asking("advance reactor", new AdvanceBody()).version(version);
+  }
+
+  /** Its outputs may carry records of the program's own. */
+  private final class AdvanceBody
+      implements Operator.Function2<dev.thunkgraph.graph.Context, Request, Advance>, LoadingBody {
+    private static final long serialVersionUID = 1;
+
+    @Override
+    public Advance apply(dev.thunkgraph.graph.Context context, Request request) {
+      return advance(context, request);
+    }
+
+    @Override
+    public Optional<Class<?>> findClass(String name) {
+      return program.classFinder().apply(name);
+    }
   }
 
   public Thunk<Tree> startingPoint() {

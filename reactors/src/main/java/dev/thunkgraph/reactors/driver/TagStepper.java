@@ -11,6 +11,7 @@ import dev.thunkgraph.reactors.plan.ClassLayout;
 import dev.thunkgraph.reactors.runtime.ExecutableProgram;
 import dev.thunkgraph.reactors.runtime.Instance;
 import dev.thunkgraph.reactors.runtime.RunState;
+import dev.thunkgraph.reactors.runtime.StepRecorder;
 import dev.thunkgraph.reactors.snapshot.SnapshotFormat;
 import dev.thunkgraph.reactors.snapshot.SnapshotReader;
 import dev.thunkgraph.reactors.snapshot.SnapshotWriter;
@@ -133,19 +134,33 @@ public final class TagStepper {
     if (isLast) {
       root.signals |= SignalBits.SHUTDOWN;
     }
+    StepRecorder recorder = run.recorder;
+    if (recorder != null) {
+      recorder.beginTag();
+    }
     root.begin(root.layout.allAtOnce, time);
     if (!inputs.isEmpty() && inputs.firstKey().equals(run.tag())) {
-      inputs.pollFirstEntry().getValue().forEach((slot, it) -> root.receive(slot, it.value()));
+      inputs.pollFirstEntry().getValue().forEach(this::deliver);
     }
     root.advance(0);
     List<PortEvent> outputs = root.hasEmitted() && onOutput != null ? outputs() : null;
     root.finish();
+    if (recorder != null) {
+      recorder.endTag();
+    }
     if (isLast) {
       run.hasEnded = true;
       run.needsAttention = true;
     }
     if (outputs != null) {
       outputs.forEach(requireNonNull(onOutput));
+    }
+  }
+
+  private void deliver(int slot, PortEvent input) {
+    root.receive(slot, input.value());
+    if (run.recorder != null) {
+      run.recorder.supplied(root, slot);
     }
   }
 

@@ -2,6 +2,8 @@ package dev.thunkgraph.reactors.lf;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.thunkgraph.graph.Content;
+import dev.thunkgraph.hashing.Blob;
 import dev.thunkgraph.reactors.Program;
 import dev.thunkgraph.reactors.json.ProgramFile;
 import dev.thunkgraph.reactors.lf.object.ClassVersions;
@@ -43,6 +45,10 @@ public final class LfProgram {
   private final byte @Nullable [] preparsed;
   private final ObjectLoader loader;
   private final Counts counts;
+
+  /** Null unless it was compiled from a source. */
+  private @Nullable Blob stored;
+
   private final List<String> notes;
 
   private LfProgram(
@@ -100,13 +106,36 @@ public final class LfProgram {
             result.distinctBodies(),
             engine.stats().executed() - before);
     ObjectFile object = ObjectFile.unpack(engine.content().read(result.object()));
+    LfProgram program =
+        new LfProgram(
+            file,
+            object,
+            object.entries.remove(ObjectFile.PREPARSED),
+            classPath,
+            counts,
+            result.notes());
+    program.stored = result.object();
+    return program;
+  }
+
+  /** Keeps the compiled program in a store, for {@link #of}. */
+  public Blob store(Content content) {
+    return stored != null ? stored : content.put(object.pack());
+  }
+
+  /**
+   * The program that {@link #store} has kept, from the bytes of its blob. {@code file} names it in
+   * messages.
+   */
+  public static LfProgram of(Path file, byte[] stored, List<Path> classPath) throws IOException {
+    ObjectFile object = ObjectFile.unpack(stored);
     return new LfProgram(
         file,
         object,
         object.entries.remove(ObjectFile.PREPARSED),
         classPath,
-        counts,
-        result.notes());
+        new Counts(0, 0, 0, 0),
+        List.of());
   }
 
   /** All 0 for an object. {@code compiled} takes in any other work of the engine at the time. */

@@ -19,6 +19,7 @@ import dev.thunkgraph.reactors.plan.Member;
 import dev.thunkgraph.reactors.plan.ReactionPlan;
 import dev.thunkgraph.reactors.plan.Vertex;
 import dev.thunkgraph.reactors.plan.Wire;
+import dev.thunkgraph.reactors.state.CellEncoder;
 import dev.thunkgraph.reactors.time.Ticks;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -70,6 +71,14 @@ public final class DefinedInstance extends Instance {
   private long limit;
 
   private int firstActive = END;
+
+  /** How many steps it has taken, and how many of them the store answered, if it has a profile. */
+  long steps;
+
+  long reusedSteps;
+
+  /** See {@link StepKey}. Null until that is needed, and empty if there is none. */
+  byte @Nullable [] key;
 
   /** Null unless the program has deadlines. */
   final @Nullable DeadlineQueue deadlines;
@@ -186,6 +195,11 @@ public final class DefinedInstance extends Instance {
     EventSource eventSource = eventSources[event];
     int slot = layout.channels + event;
     fill(slot, value);
+    if (run.recorder != null) {
+      run.recorder
+          .packer()
+          .fired(number, slot, eventSource.ageOfTaken, CellEncoder.ofMessage(value));
+    }
     trigger(slots[slot]);
     if (eventSource.delay > 0 && eventSource.origin instanceof EventModel.OfTimer) {
       schedule(eventSource, Ticks.sum(time, eventSource.delay), value);
@@ -195,6 +209,20 @@ public final class DefinedInstance extends Instance {
   /** Adds an event during a tag. {@code due} is in the time of the source's mode. */
   public void schedule(EventSource eventSource, long due, Object value) {
     eventSource.schedule(due, timeIn(eventSource.mode), run.microstep, value);
+  }
+
+  /** As {@link #schedule}, for an action that a step schedules. */
+  public void scheduleAction(EventSource action, long due, Object value) {
+    if (run.recorder != null) {
+      long delay = due == Ticks.NEVER ? due : due - timeIn(action.mode);
+      run.recorder
+          .packer()
+          .scheduled(
+              layout.channels + InstanceEvents.eventOf(action.id),
+              delay,
+              CellEncoder.ofVariable(value));
+    }
+    schedule(action, due, value);
   }
 
   /** The time of this tag in one of its modes. */
@@ -308,7 +336,11 @@ public final class DefinedInstance extends Instance {
     Body<?> body = vertex.plainBody;
     try {
       if (reaction != null && body != null && signals == 0 && run.tracer == null) {
-        run.program.react(this, reaction, body);
+        if (profile == null) {
+          run.program.react(this, reaction, body, null);
+        } else {
+          new RunningStep(this, requireNonNull(vertex.reaction), body).run(profile);
+        }
       } else {
         reactWithChecks(requireNonNull(vertex.reaction));
       }
@@ -323,10 +355,12 @@ public final class DefinedInstance extends Instance {
         && (signalsOf(reaction.mode()) & reaction.signals()) == 0) {
       return;
     }
-    if (reaction.isMutation()) {
-      run.program.mutate(this, reaction.declaration(), bodyOf(reaction));
+    if (profile != null) {
+      new RunningStep(this, reaction, bodyOf(reaction)).run(profile);
+    } else if (reaction.isMutation()) {
+      run.program.mutate(this, reaction.declaration(), bodyOf(reaction), null);
     } else {
-      run.program.react(this, reaction.declaration(), bodyOf(reaction));
+      run.program.react(this, reaction.declaration(), bodyOf(reaction), null);
     }
   }
 
@@ -361,6 +395,7 @@ public final class DefinedInstance extends Instance {
     Vertex only = from.onlyFeed;
     if (only != null && only.kind == Vertex.CHILD_INPUT) {
       deliver(only, value);
+      notePassed(from, only, value);
     } else {
       forwardToAll(from, value);
     }
@@ -371,9 +406,11 @@ public final class DefinedInstance extends Instance {
       Vertex to = from.feeds[i];
       if (to.kind == Vertex.CHILD_INPUT) {
         deliver(to, value);
+        notePassed(from, to, value);
       } else if (to.kind == Vertex.OUTPUT) {
         fill(to.slot, value);
         emit(to.slot);
+        notePassed(from, to, value);
       } else if (to.kind == Vertex.ARRIVAL) {
         EventSource eventSource = events.sourceOf(requireNonNull(to.wire), this);
         long delay =
@@ -381,9 +418,16 @@ public final class DefinedInstance extends Instance {
                 ? run.fromNow(eventSource.delay)
                 : eventSource.delay;
         schedule(eventSource, Ticks.sum(timeIn(eventSource.mode), delay), value);
+        notePassed(from, to, value);
       } else {
         ready.add(to.key);
       }
+    }
+  }
+
+  private void notePassed(Vertex from, Vertex to, Object value) {
+    if (run.recorder != null) {
+      run.recorder.passed(this, from, to, value);
     }
   }
 
@@ -459,6 +503,9 @@ public final class DefinedInstance extends Instance {
         return;
       }
       next.receive(to.slot, requireNonNull(child.valueAt(child.takeEmitted())));
+      if (run.recorder != null) {
+        run.recorder.packer().carried(next.number, to.slot, child.number, slot);
+      }
       queueNextStep(childVertices, child);
       childVertices = to.childVertices();
       child = next;
@@ -531,6 +578,12 @@ public final class DefinedInstance extends Instance {
       return events.modes().queues[mode].frozen;
     }
     return new Tag(events.timeIn(mode, tag.time()), tag.microstep());
+  }
+
+  void noteSwitched(boolean byReset) {
+    if (run.recorder != null) {
+      run.recorder.packer().switched(number, events.modes().current, byReset, false);
+    }
   }
 
   public Instance addChild(Member member, Object[] arguments) {

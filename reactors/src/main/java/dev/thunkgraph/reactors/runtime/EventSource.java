@@ -34,7 +34,20 @@ public sealed class EventSource permits SpacedEventSource, WatchdogSource {
   /** The first event's payload. Null stands for {@code true}, which saves a write barrier. */
   private @Nullable Object value;
 
-  private @Nullable TreeMap<Tag, Object> later;
+  /** How many times it has been scheduled, and what that count was for the first event. */
+  private int count;
+
+  private int serial;
+
+  /**
+   * How many times it has been scheduled since the event that was last taken. By that, a record
+   * finds the event's cause.
+   */
+  int ageOfTaken;
+
+  private record Pending(Object payload, int serial) {}
+
+  private @Nullable TreeMap<Tag, Pending> later;
 
   EventSource(int id, int mode, EventQueue queue, Object source, long delay) {
     this.id = id;
@@ -48,6 +61,7 @@ public sealed class EventSource permits SpacedEventSource, WatchdogSource {
    * Adds an event for the time {@code due}, after the present tag, subject to the source's spacing.
    */
   public void schedule(long due, long now, long nowMicrostep, Object payload) {
+    count++;
     long at = accept(due > now ? due : now, payload);
     if (at != Ticks.NEVER) {
       add(at, at == now ? nowMicrostep + 1 : 0, payload);
@@ -67,13 +81,18 @@ public sealed class EventSource permits SpacedEventSource, WatchdogSource {
   /** Adds an event. It goes after those that are there for the same time. */
   public void add(long at, long atMicrostep, Object payload) {
     if (time == Ticks.NEVER) {
-      time = at;
-      microstep = atMicrostep;
-      if (!Boolean.TRUE.equals(payload)) {
-        value = payload;
-      }
+      setFirst(at, atMicrostep, payload, count);
     } else {
       addAnother(at, atMicrostep, payload);
+    }
+  }
+
+  private void setFirst(long at, long atMicrostep, Object payload, int itsSerial) {
+    time = at;
+    microstep = atMicrostep;
+    serial = itsSerial;
+    if (!Boolean.TRUE.equals(payload)) {
+      value = payload;
     }
   }
 
@@ -83,13 +102,12 @@ public sealed class EventSource permits SpacedEventSource, WatchdogSource {
       later = new TreeMap<>();
     }
     if (at < time) {
-      later.put(new Tag(time, microstep), payload());
-      time = Ticks.NEVER;
+      later.put(new Tag(time, microstep), new Pending(payload(), serial));
       value = null;
-      add(at, atMicrostep, payload);
+      setFirst(at, atMicrostep, payload, count);
     } else {
       long free = last == null ? atMicrostep : Math.max(atMicrostep, last.microstep() + 1);
-      later.put(new Tag(at, free), payload);
+      later.put(new Tag(at, free), new Pending(payload, count));
     }
   }
 
@@ -112,6 +130,7 @@ public sealed class EventSource permits SpacedEventSource, WatchdogSource {
    * tag, even if it is overdue.
    */
   Object takeDue(long now, long nowMicrostep) {
+    ageOfTaken = count - serial;
     Object taken = take();
     if (time != Ticks.NEVER) {
       boolean isLate = !Ticks.isBefore(now, nowMicrostep, time, microstep);
@@ -129,8 +148,12 @@ public sealed class EventSource permits SpacedEventSource, WatchdogSource {
     time = Ticks.NEVER;
     value = null;
     if (later != null && !later.isEmpty()) {
-      Map.Entry<Tag, Object> next = later.pollFirstEntry();
-      add(next.getKey().time(), next.getKey().microstep(), next.getValue());
+      Map.Entry<Tag, Pending> next = later.pollFirstEntry();
+      setFirst(
+          next.getKey().time(),
+          next.getKey().microstep(),
+          next.getValue().payload,
+          next.getValue().serial);
     }
     return taken;
   }
@@ -139,8 +162,8 @@ public sealed class EventSource permits SpacedEventSource, WatchdogSource {
   void shift(long microsteps) {
     microstep += microsteps;
     if (later != null) {
-      Map<Tag, Object> sameTime = later.headMap(new Tag(time, Long.MAX_VALUE));
-      Map<Tag, Object> moved = new TreeMap<>();
+      Map<Tag, Pending> sameTime = later.headMap(new Tag(time, Long.MAX_VALUE));
+      Map<Tag, Pending> moved = new TreeMap<>();
       sameTime.forEach((tag, it) -> moved.put(new Tag(time, tag.microstep() + microsteps), it));
       sameTime.clear();
       later.putAll(moved);
@@ -155,7 +178,10 @@ public sealed class EventSource permits SpacedEventSource, WatchdogSource {
 
   /** A copy of all its events. */
   public Map<Tag, Object> events() {
-    Map<Tag, Object> all = later == null ? new TreeMap<>() : new TreeMap<>(later);
+    Map<Tag, Object> all = new TreeMap<>();
+    if (later != null) {
+      later.forEach((tag, pending) -> all.put(tag, pending.payload));
+    }
     if (time != Ticks.NEVER) {
       all.put(new Tag(time, microstep), payload());
     }

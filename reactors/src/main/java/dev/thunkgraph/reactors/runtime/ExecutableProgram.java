@@ -10,7 +10,9 @@ import dev.thunkgraph.reactors.plan.LayoutChecker;
 import dev.thunkgraph.reactors.plan.Member;
 import java.util.List;
 import java.util.Optional;
+import java.util.SortedMap;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What the runtime needs of a checked program: its layouts, and a way to call the user's code.
@@ -41,9 +43,30 @@ public interface ExecutableProgram {
   /** Runs the handler of a watchdog that expires at a tag, and returns what that asks for. */
   List<Object> handle(DefinedInstance instance, Reaction<?> handler, Tag expiry) throws Exception;
 
-  /** Runs the body or the deadline handler of a reaction. */
-  void react(DefinedInstance instance, Reaction<?> reaction, Body<?> body) throws Exception;
+  List<ClassModel> classes();
+
+  /** Whether all reactions of a class are declared pure. */
+  boolean isPure(ClassModel type);
+
+  /**
+   * For each reaction of a class, a hash of its code and of the class's declarations; or null
+   * unless all that it does follows from what its context tells it, and goes through that.
+   */
+  List<@Nullable Hash> identitiesOf(ClassModel type);
+
+  /** The parts of a class's own hash, by name; empty unless they are cheap to get. */
+  Optional<SortedMap<String, Hash>> partsOf(ClassModel type);
+
+  /**
+   * Runs the body or the deadline handler of a reaction. A {@code step} is told of all that it
+   * does.
+   */
+  void react(
+      DefinedInstance instance, Reaction<?> reaction, Body<?> body, @Nullable RunningStep step)
+      throws Exception;
 
   /** Runs the body or the deadline handler of a mutation, and applies or refuses its edits. */
-  void mutate(DefinedInstance instance, Reaction<?> mutation, Body<?> body) throws Exception;
+  void mutate(
+      DefinedInstance instance, Reaction<?> mutation, Body<?> body, @Nullable RunningStep step)
+      throws Exception;
 }

@@ -3,6 +3,7 @@ package dev.thunkgraph.reactors.runtime;
 import static java.util.Objects.requireNonNull;
 
 import dev.thunkgraph.graph.ComputationId;
+import dev.thunkgraph.graph.Rewrite;
 import dev.thunkgraph.hashing.TreeEntry;
 import dev.thunkgraph.reactors.PortOrder;
 import dev.thunkgraph.reactors.Reactor;
@@ -70,6 +71,12 @@ public abstract sealed class Instance permits DefinedInstance, NativeInstance {
 
   public boolean hasLeftGraph;
 
+  /** The number of its computation in the engine's graph. */
+  final long number;
+
+  /** Null unless its steps are recorded or may be reused. */
+  final @Nullable ClassProfile profile;
+
   /** Null until it has been added to the engine's graph. */
   @Nullable ComputationId id;
 
@@ -88,15 +95,22 @@ public abstract sealed class Instance permits DefinedInstance, NativeInstance {
     this.base = block.base + layout.type.variables.size();
     this.links = layout.slots == 0 ? ChannelSets.NONE : new int[layout.slots + layout.channels];
     this.hasLeftGraph = parent != null && parent.hasLeftGraph;
+    this.number = run.graph.newNumber();
+    this.profile = run.profileOf(layout);
     run.register(this);
   }
 
   public static Instance create(
       RunState run, @Nullable DefinedInstance parent, Member member, Object[] parameters) {
     Reactor.Factory factory = run.factoryOf(parent, member);
-    return factory == null
-        ? new DefinedInstance(run, parent, member, parameters)
-        : new NativeInstance(run, parent, member, parameters, factory);
+    Instance instance =
+        factory == null
+            ? new DefinedInstance(run, parent, member, parameters)
+            : new NativeInstance(run, parent, member, parameters, factory);
+    if (run.recorder != null) {
+      run.recorder.instantiated(instance, Rewrite.Assigned.Origin.INITIAL);
+    }
+    return instance;
   }
 
   /** Starts the run's present tag, whose time on this instance's clock is {@code time}. */

@@ -185,6 +185,7 @@ public final class InstanceEvents extends EventQueue {
     if (modes.requested != ModeModel.NONE) {
       modes.switchTo(modes.requested, modes.isRequestedByReset, time, microstep);
       modes.requested = ModeModel.NONE;
+      owner.noteSwitched(modes.isRequestedByReset);
       shiftActiveMode(time, microstep - modes.active().frozen.microstep(), owner);
       put(ENTRY, time, microstep + 1);
     }

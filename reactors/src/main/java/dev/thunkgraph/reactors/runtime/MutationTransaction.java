@@ -61,7 +61,7 @@ public final class MutationTransaction {
     effects.add(effect);
   }
 
-  /** To be asked only between tags. */
+  /** To be asked only after {@link #commit}. */
   public boolean isRefused() {
     return isRefused;
   }

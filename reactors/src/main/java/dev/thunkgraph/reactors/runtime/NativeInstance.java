@@ -164,6 +164,9 @@ public final class NativeInstance extends Instance {
     for (int slot = firstPresent(); slot != END; slot = presentAfter(slot)) {
       if (slot >= layout.inputs && outputLevels[slot - layout.inputs] == level) {
         emit(slot);
+        if (run.recorder != null) {
+          run.recorder.supplied(this, slot);
+        }
       }
     }
     pending = firstStopFrom(level + 1);

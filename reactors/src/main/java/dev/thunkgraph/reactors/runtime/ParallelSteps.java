@@ -113,6 +113,8 @@ final class ParallelSteps {
       batch.add(parent, parent.takeReady());
     }
     int size = batch.steps.size();
+    StepRecorder recorder = parent.run.recorder;
+    batch.fork = recorder == null ? null : recorder.new Fork(size);
     batch.share = Math.max(1, size / (16 * threads));
     batch.joinAt = System.nanoTime() + waitNanos;
     open.add(batch);
@@ -124,6 +126,9 @@ final class ParallelSteps {
     batch.work();
     open.remove(batch);
     batch.finished.acquireUninterruptibly(size);
+    if (batch.fork != null) {
+      batch.fork.join();
+    }
     if (batch.failure instanceof Error error) {
       throw error;
     }
@@ -161,6 +166,8 @@ final class ParallelSteps {
     /** How many steps a thread takes at a time. */
     int share;
 
+    StepRecorder.@Nullable Fork fork;
+
     /** The time from which workers may take steps. */
     long joinAt;
 
@@ -189,15 +196,24 @@ final class ParallelSteps {
       for (int from; (from = next.getAndAdd(share)) < steps.size(); ) {
         int to = Math.min(from + share, steps.size());
         long start = System.nanoTime();
-        for (int index = from; index < to && index < failedAt; index++) {
-          try {
-            advance(index);
-          } catch (RuntimeException | Error thrown) {
-            fail(index, thrown);
-          }
+        int first = from;
+        if (fork == null) {
+          advance(first, to);
+        } else {
+          fork.run(first, () -> advance(first, to));
         }
         busyNanos.addAndGet(System.nanoTime() - start);
         finished.release(to - from);
+      }
+    }
+
+    private void advance(int from, int to) {
+      for (int index = from; index < to && index < failedAt; index++) {
+        try {
+          advance(index);
+        } catch (RuntimeException | Error thrown) {
+          fail(index, thrown);
+        }
       }
     }
 

@@ -1,25 +1,38 @@
 package dev.thunkgraph.reactors.runtime;
 
 import dev.thunkgraph.graph.Content;
+import dev.thunkgraph.graph.Rewrite;
 import dev.thunkgraph.graph.Thunk;
 import dev.thunkgraph.graph.live.LiveComputations;
 import dev.thunkgraph.graph.live.LiveGraph;
+import dev.thunkgraph.graph.memo.StoredSteps;
+import dev.thunkgraph.graph.steps.StepTally;
+import dev.thunkgraph.graph.steps.StructureEdit;
 import dev.thunkgraph.reactors.Firing;
 import dev.thunkgraph.reactors.ProgramException;
 import dev.thunkgraph.reactors.ReactionException;
 import dev.thunkgraph.reactors.Reactor;
 import dev.thunkgraph.reactors.Refusal;
 import dev.thunkgraph.reactors.Tag;
+import dev.thunkgraph.reactors.model.ClassModel;
 import dev.thunkgraph.reactors.plan.ClassLayout;
 import dev.thunkgraph.reactors.plan.LayoutChecker;
 import dev.thunkgraph.reactors.plan.Member;
 import dev.thunkgraph.reactors.time.Ticks;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Queue;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
@@ -57,6 +70,22 @@ public final class RunState {
   public @Nullable Consumer<String> onChange;
 
   public @Nullable Consumer<Firing> tracer;
+
+  /** How many bytes the record of the engine's run may take; 0 if it has none. */
+  final long recordLimit;
+
+  /** Null unless steps are recorded, and until the instances have been restored. */
+  public @Nullable StepRecorder recorder;
+
+  @Nullable StepReuse reuse;
+  private boolean recordsSteps;
+  private final Map<ClassLayout, ClassProfile> profiles = new LinkedHashMap<>();
+
+  /** The declared wires of each layout, if they are the same for all its instances. */
+  private final Map<ClassLayout, List<StructureEdit>> wires = new HashMap<>();
+
+  /** See {@link StepTally#bounds}. */
+  public final SortedMap<String, String> bounds = new TreeMap<>();
 
   /** If set, it instantiates every child of the root, whatever the child's class. */
   public Reactor.@Nullable Factory topLevelFactory;
@@ -109,6 +138,7 @@ public final class RunState {
     this.forcer = forcer;
     this.physicalTime = physicalTime;
     this.wakeUp = wakeUp;
+    this.recordLimit = graph.recordLimit();
     this.staleDeadlines = program.hasDeadlines() ? new ConcurrentLinkedQueue<>() : null;
   }
 
@@ -119,6 +149,48 @@ public final class RunState {
   public void useWorkers(boolean always, int workers) {
     if (Math.min(workers, graph.threads()) > 1 && !program.appliesOperators()) {
       parallelSteps = new ParallelSteps(graph, always, workers);
+    }
+  }
+
+  /**
+   * Has the effects of pure steps stored, and all steps counted, if there is a store. Call it
+   * before there is an instance.
+   *
+   * @param records whether {@link #startRecording} is to have an effect
+   * @param reuses whether the store may answer for a step
+   */
+  public void useStore(boolean records, boolean reuses) {
+    StoredSteps steps = graph.storedSteps();
+    reuse = steps == null ? null : new StepReuse(steps, program, reuses);
+    recordsSteps = records && recordLimit > 0;
+  }
+
+  /** Call it once the instances are in the graph, before any tag. */
+  public void startRecording(Instance root, boolean hasStarted, String note) {
+    if (recordLimit > 0) {
+      root.forEach(this::recordRestoredWires);
+      flush();
+    }
+    recorder = recordsSteps ? new StepRecorder(this, root, hasStarted, note) : null;
+  }
+
+  private void recordRestoredWires(Instance instance) {
+    if (instance instanceof DefinedInstance defined && defined.structure != null) {
+      List<StructureEdit> restored =
+          WireEdits.connecting(defined.structure.wires, instance, defined.structure.members::get);
+      record(instance, live -> live.emit(new Rewrite.Wired(instance.id(), restored)));
+    }
+  }
+
+  @Nullable ClassProfile profileOf(ClassLayout layout) {
+    if (!recordsSteps && reuse == null) {
+      return null;
+    }
+    synchronized (profiles) {
+      ClassProfile profile =
+          profiles.computeIfAbsent(
+              layout, first -> new ClassProfile(profiles.size(), layout, program));
+      return recordsSteps || profile.mayReuse ? profile : null;
     }
   }
 
@@ -168,20 +240,88 @@ public final class RunState {
                       + (heap >> 20)));
     }
     String name = instance.member.name;
+    List<StructureEdit> declared =
+        recordLimit == 0 || layout.wires.isEmpty() ? List.of() : wiresOf(instance);
     record(
         instance,
-        live ->
-            instance.id = live.spawn(parent == null ? null : parent.id(), name, layout.type.name));
+        live -> {
+          instance.id =
+              live.spawn(
+                  instance.number, parent == null ? null : parent.id(), name, layout.type.name);
+          if (!declared.isEmpty()) {
+            live.emit(new Rewrite.Wired(instance.id(), declared));
+          }
+        });
   }
 
-  void recordMutation(Instance instance, String description) {
-    record(instance, live -> live.mutate(instance.id(), description));
+  private List<StructureEdit> wiresOf(Instance instance) {
+    ClassLayout layout = instance.layout;
+    synchronized (wires) {
+      List<StructureEdit> declared = wires.get(layout);
+      if (declared == null) {
+        declared = WireEdits.connecting(layout.wires, instance, layout.members::get);
+        if (instance.parameters.length == 0
+            || layout.wires.stream().allMatch(wire -> wire.delay == null)) {
+          wires.put(layout, declared);
+        }
+      }
+      return declared;
+    }
+  }
+
+  void recordMutation(Instance instance, List<StructureEdit> edits) {
+    if (recorder != null) {
+      recorder.packer().mutated(edits);
+    }
+    String at = recordLimit == 0 ? "" : tag().toString();
+    record(instance, live -> live.apply(new Rewrite.Mutated(instance.id(), at, edits)));
   }
 
   /** Takes an instance out of the graph, with all beneath it. */
   void end(Instance instance) {
-    record(instance, live -> live.end(instance.id()));
+    if (recorder != null && !hasEnded) {
+      recorder.packer().ended(instance.number);
+    }
+    record(
+        instance,
+        live -> {
+          if (recordLimit > 0) {
+            instance.forEach(each -> tally(each, live));
+          }
+          live.end(instance.id());
+        });
     instance.forEach(each -> each.hasLeftGraph = true);
+  }
+
+  private void tally(Instance instance, LiveComputations live) {
+    boolean isRoot = instance.parent == null;
+    if (instance.id != null
+        && instance.profile != null
+        && instance instanceof DefinedInstance it
+        && (it.steps > 0 || isRoot)) {
+      StepTally tally =
+          new StepTally(
+              it.steps,
+              it.reusedSteps,
+              program.isPure(it.layout.type),
+              isRoot ? bounds : Collections.emptySortedMap());
+      live.emit(new Rewrite.Tallied(instance.id, tally));
+    }
+  }
+
+  /** Records the identities of the classes that have had instances. */
+  private void identify(Instance root) {
+    Set<ClassModel> types = new LinkedHashSet<>();
+    profiles.keySet().forEach(layout -> types.add(layout.type));
+    for (ClassModel type : types) {
+      program
+          .partsOf(type)
+          .ifPresent(
+              parts ->
+                  record(
+                      root,
+                      live -> live.emit(new Rewrite.Identified(root.id(), type.name, parts))));
+    }
   }
 
   /** Frees an instance and all beneath it, once they have left the graph and shut down. */
@@ -205,6 +345,12 @@ public final class RunState {
   public void close(Instance root) {
     hasEnded = true;
     try {
+      if (recorder != null) {
+        recorder.flush();
+      }
+      if (recordLimit > 0) {
+        identify(root);
+      }
       end(root);
       flush();
     } finally {

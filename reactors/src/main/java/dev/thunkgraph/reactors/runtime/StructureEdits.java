@@ -1,7 +1,6 @@
 package dev.thunkgraph.reactors.runtime;
 
-import static java.util.Objects.requireNonNull;
-
+import dev.thunkgraph.graph.steps.StructureEdit;
 import dev.thunkgraph.reactors.model.ClassModel;
 import dev.thunkgraph.reactors.model.ConnectionModel;
 import dev.thunkgraph.reactors.model.ModeModel;
@@ -21,6 +20,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,7 +28,6 @@ import org.jspecify.annotations.Nullable;
  * runs, and then applied together, or not at all if they would break causality.
  */
 public final class StructureEdits {
-  private static final int DESCRIPTION_LIMIT = 400;
 
   @SuppressWarnings("ArrayRecordComponent")
   private record Creation(Member member, Object[] arguments) {}
@@ -193,7 +192,7 @@ public final class StructureEdits {
     if (shared != null) {
       instance.replan(structure.share(shared));
     }
-    instance.run.recordMutation(instance, describe());
+    instance.run.recordMutation(instance, instance.run.recordLimit == 0 ? List.of() : toEdits());
     commit();
     return null;
   }
@@ -281,47 +280,22 @@ public final class StructureEdits {
     }
   }
 
-  private String describe() {
-    StringBuilder text = new StringBuilder(128).append("mutation at ").append(instance.run.tag());
-    int start = text.length();
+  private List<StructureEdit> toEdits() {
+    IntFunction<@Nullable Member> members =
+        index -> named.getOrDefault(index, structure.members.get(index));
+    List<StructureEdit> edits = new ArrayList<>();
     for (Wire wire : disconnected) {
-      if (text.length() < DESCRIPTION_LIMIT) {
-        describe(wire, text.append(", disconnect "));
-      }
+      edits.add(WireEdits.of(StructureEdit.Kind.DISCONNECT, wire, instance, members));
     }
     for (Member member : deleted) {
-      if (text.length() < DESCRIPTION_LIMIT) {
-        text.append(", delete ").append(member.name);
-      }
+      edits.add(new StructureEdit(StructureEdit.Kind.DELETE, member.name, "", ""));
     }
     for (Creation creation : created.values()) {
-      if (text.length() < DESCRIPTION_LIMIT) {
-        Member member = creation.member;
-        text.append(", create ").append(member.layout.type.name).append(' ').append(member.name);
-      }
+      Member member = creation.member;
+      edits.add(
+          new StructureEdit(StructureEdit.Kind.CREATE, member.name, member.layout.type.name, ""));
     }
-    for (Wire wire : connected.values()) {
-      if (text.length() < DESCRIPTION_LIMIT) {
-        describe(wire, text.append(", connect "));
-      }
-    }
-    text.setCharAt(start, ':');
-    if (text.length() >= DESCRIPTION_LIMIT) {
-      int count = created.size() + deleted.size() + connected.size() + disconnected.size();
-      text.append("; ").append(count).append(" edits in all");
-    }
-    return text.toString();
-  }
-
-  private void describe(Wire wire, StringBuilder text) {
-    text.append(nameOf(wire.from)).append(" -> ").append(nameOf(wire.to));
-  }
-
-  private String nameOf(long endpoint) {
-    int index = Wire.memberOf(endpoint);
-    return index == Member.SELF
-        ? instance.layout.nameOf(Wire.slotOf(endpoint))
-        : requireNonNull(named.getOrDefault(index, structure.members.get(index)))
-            .nameOf(Wire.slotOf(endpoint));
+    edits.addAll(WireEdits.connecting(connected.values(), instance, members));
+    return edits;
   }
 }

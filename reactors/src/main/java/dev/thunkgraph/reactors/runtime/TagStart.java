@@ -30,6 +30,7 @@ final class TagStart {
     boolean isAwake = (signals & SignalBits.DORMANT) == 0;
     if (modes != null && isAwake && (signals & SignalBits.RESET) != 0) {
       modes.reset(instance.layout.type.initialMode, instance.now, instance.run.microstep);
+      instance.noteSwitched(true);
     }
     instance.choosePlan(order);
     if (isAwake) {
@@ -86,6 +87,9 @@ final class TagStart {
       if (state.mode() == mode && (state.resets() || (signals & SignalBits.STARTUP) != 0)) {
         Function<Object[], Object> initial = state.initial();
         instance.setVariable(i, initial == null ? null : initial.apply(instance.parameters));
+        if (instance.run.recorder != null) {
+          instance.run.recorder.initialised(instance, i);
+        }
       }
     }
     long now = instance.timeIn(mode);

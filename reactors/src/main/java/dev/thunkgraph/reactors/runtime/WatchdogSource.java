@@ -135,6 +135,9 @@ final class WatchdogSource extends EventSource {
       requests = requireNonNull(expiry.requests);
     }
     requests.forEach(request -> apply((List<?>) request));
+    if (instance.run.recorder != null) {
+      instance.run.recorder.handled(instance, (EventModel) origin);
+    }
     instance.fire(InstanceEvents.eventOf(id), true, now);
   }
 
@@ -147,7 +150,8 @@ final class WatchdogSource extends EventSource {
     for (EventSource source : instance.eventSources) {
       if (source.origin instanceof EventModel action && action.name().equals(request.get(0))) {
         long wait = Ticks.sum(source.delay, (Long) request.get(1));
-        instance.schedule(source, Ticks.sum(instance.timeIn(source.mode), wait), request.get(2));
+        instance.scheduleAction(
+            source, Ticks.sum(instance.timeIn(source.mode), wait), request.get(2));
       }
     }
   }

@@ -3,7 +3,7 @@
  * one tag. An instance touches only its parent and its children.
  *
  * <p>May use: {@code reactors}, {@code reactors.model}, {@code reactors.plan}, {@code
- * reactors.state}, {@code reactors.time}.
+ * reactors.printing}, {@code reactors.state}, {@code reactors.time}.
  */
 @NullMarked
 package dev.thunkgraph.reactors.runtime;

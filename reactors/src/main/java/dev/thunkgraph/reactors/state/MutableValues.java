@@ -84,6 +84,15 @@ public final class MutableValues {
         }
       };
 
+  private static final ClassValue<Boolean> IS_CONTAINER =
+      new ClassValue<>() {
+        @Override
+        protected Boolean computeValue(Class<?> type) {
+          return CONTAINERS.containsKey(type.getName())
+              || UNMODIFIABLE.matcher(type.getName()).matches();
+        }
+      };
+
   private static final int MAX_DEPTH = 300;
 
   /**
@@ -102,6 +111,16 @@ public final class MutableValues {
         || object instanceof String
         || object instanceof Double
         || object instanceof Duration;
+  }
+
+  /** Whether it is one of the collections and maps that can be frozen. */
+  static boolean isContainer(Class<?> type) {
+    return IS_CONTAINER.get(type);
+  }
+
+  /** Of a container: whether nothing can change it. */
+  static boolean isImmutableContainer(Class<?> type) {
+    return !CONTAINERS.containsKey(type.getName()) && !type.getName().contains("$Unmodifiable");
   }
 
   /** A deep copy of an object that can be frozen. */

@@ -1,6 +1,5 @@
 package dev.thunkgraph.store.runs;
 
-import java.util.ArrayDeque;
 import dev.thunkgraph.hashing.bytes.ByteReader;
 import dev.thunkgraph.hashing.bytes.ByteWriter;
 import dev.thunkgraph.store.StoreException;
@@ -10,6 +9,7 @@ import dev.thunkgraph.store.records.RecordKey;
 import dev.thunkgraph.store.storage.RecordScan;
 import dev.thunkgraph.store.storage.Storage;
 import java.nio.ByteBuffer;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -23,9 +23,9 @@ import org.jspecify.annotations.Nullable;
  * The record of each run: a sequence of chunks and a small summary, both opaque to the store. A new
  * run drops the oldest records beyond 1,000 runs or 1 GiB.
  *
- * <p>A run may also have a <i>ring</i>: a second sequence of chunks, whose oldest are dropped to keep the
- * record within its limit. A ring is stored in <i>parts</i>, each as if it were a run with a number of its own,
- * so that dropping one deletes whole files.
+ * <p>A run may also have a <i>ring</i>: a second sequence of chunks, whose oldest are dropped to
+ * keep the record within its limit. A ring is stored in <i>parts</i>, each as if it were a run with
+ * a number of its own, so that dropping one deletes whole files.
  */
 public final class Runs {
   private static final int MOST_RUNS = 1000;
@@ -46,7 +46,8 @@ public final class Runs {
    * @param bytes those of its chunks and of its ring
    */
   @SuppressWarnings("ArrayRecordComponent")
-  public record Head(int chunks, long time, long offset, long bytes, byte @Nullable [] summary, Parts ring) {
+  public record Head(
+      int chunks, long time, long offset, long bytes, byte @Nullable [] summary, Parts ring) {
     public byte[] toBytes() {
       ByteWriter out = new ByteWriter(64);
       out.writeVarint(chunks);
@@ -65,7 +66,9 @@ public final class Runs {
     }
   }
 
-  /** The parts of a ring that are kept, from {@code first} to before {@code end}, and their size. */
+  /**
+   * The parts of a ring that are kept, from {@code first} to before {@code end}, and their size.
+   */
   public record Parts(int first, int end, long bytes) {
     static final Parts NONE = new Parts(0, 0, 0);
   }
@@ -163,7 +166,8 @@ public final class Runs {
     if (chunk == null) {
       throw new StoreException(
           "the record of run "
-              + RecordKey.runOfPart(run) + " is damaged at chunk "
+              + RecordKey.runOfPart(run)
+              + " is damaged at chunk "
               + (index + 1)
               + " of "
               + chunkCount(run));
@@ -244,12 +248,15 @@ public final class Runs {
   }
 
   /**
-   * The kept parts of a run's ring, oldest first. Each has a number that {@link #chunkCount} and {@link #chunk} take as that of a run.
+   * The kept parts of a run's ring, oldest first. Each has a number that {@link #chunkCount} and
+   * {@link #chunk} take as that of a run.
    */
   public List<Long> partsOf(long run) {
     Head head = head(run);
     Parts ring = head == null ? Parts.NONE : head.ring;
-    return IntStream.range(ring.first, ring.end).mapToObj(part -> RecordKey.partOf(run, part)).toList();
+    return IntStream.range(ring.first, ring.end)
+        .mapToObj(part -> RecordKey.partOf(run, part))
+        .toList();
   }
 
   /** Adds to the record of one run. It needs no closing. */
@@ -288,7 +295,8 @@ public final class Runs {
     }
 
     /**
-     * Appends a chunk to the ring, and drops its oldest parts while the record is over its {@link #limit}. The run must have a summary.
+     * Appends a chunk to the ring, and drops its oldest parts while the record is over its {@link
+     * #limit}. The run must have a summary.
      */
     public synchronized void appendToRing(byte[] bytes, int length) {
       int end = ring.end;
@@ -315,7 +323,8 @@ public final class Runs {
     }
 
     private byte[] head() {
-      return new Head(chunks, storage.uses().opened(), offset, size + ring.bytes, summary, ring).toBytes();
+      return new Head(chunks, storage.uses().opened(), offset, size + ring.bytes, summary, ring)
+          .toBytes();
     }
   }
 }

@@ -1,6 +1,5 @@
 package dev.thunkgraph.store.verification;
 
-import java.util.stream.IntStream;
 import dev.thunkgraph.hashing.Hash;
 import dev.thunkgraph.store.Item;
 import dev.thunkgraph.store.Verification;
@@ -24,6 +23,7 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -234,7 +234,6 @@ public final class Verifier {
     return IntStream.range(0, runs.chunkCount(run))
         .anyMatch(index -> storage.getChunk(RecordKey.runChunk(run, index)) == null);
   }
-
 
   private void checkReduction(byte[] key, byte @Nullable [] record) {
     ReductionRecord reduction = ReductionRecord.parse(record);

@@ -148,6 +148,13 @@ public final class Journal implements Consumer<Rewrite> {
     }
   }
 
+  /** Begins the record, and returns how many bytes it may take; 0 if there is to be none. */
+  public long recordLimit() {
+    beginRecord();
+    RunRecorder record = recorder;
+    return record == null ? 0 : record.limit();
+  }
+
   // The owner's side.
 
   @Override
@@ -160,6 +167,8 @@ public final class Journal implements Consumer<Rewrite> {
     filling[size++] = rewrite;
     if (rewrite instanceof Rewrite.Done done) {
       bytes += done.value().size();
+    } else if (rewrite instanceof Rewrite.Packed packed) {
+      bytes += packed.bytes().length;
     }
     if (size == BATCH_SIZE || bytes >= BATCH_BYTES) {
       passOn();

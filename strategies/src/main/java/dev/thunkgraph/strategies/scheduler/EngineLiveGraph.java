@@ -4,10 +4,13 @@ import dev.thunkgraph.graph.Content;
 import dev.thunkgraph.graph.Rewrite;
 import dev.thunkgraph.graph.live.LiveComputations;
 import dev.thunkgraph.graph.live.LiveGraph;
+import dev.thunkgraph.graph.memo.StoredSteps;
+import dev.thunkgraph.store.Store;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.FutureTask;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The live computations of an engine's own graph. They have a lock of their own, since a checkpoint
@@ -16,13 +19,15 @@ import java.util.function.Function;
 public final class EngineLiveGraph implements LiveGraph {
   private final Scheduler scheduler;
   private final LiveComputations live;
+  private final @Nullable StoredSteps storedSteps;
   private final List<Rewrite> rewrites = new ArrayList<>();
 
-  public EngineLiveGraph(Scheduler scheduler, Content content) {
+  public EngineLiveGraph(Scheduler scheduler, Store store, Content content) {
+    this.storedSteps =
+        store.folder().isPresent() ? new StoredSteps(store, scheduler.isChecking()) : null;
     this.scheduler = scheduler;
     this.live =
-        new LiveComputations(
-            content, scheduler::newNumber, scheduler.journal.isRecording() ? rewrites::add : null);
+        new LiveComputations(content, scheduler.journal.isRecording() ? rewrites::add : null);
   }
 
   @Override
@@ -42,6 +47,22 @@ public final class EngineLiveGraph implements LiveGraph {
     }
     scheduler.throwFaultSince(faultBefore);
     return result;
+  }
+
+  @Override
+  public long newNumber() {
+    return scheduler.newNumber();
+  }
+
+  @Override
+  public long recordLimit() {
+    scheduler.checkOpen();
+    return scheduler.journal.recordLimit();
+  }
+
+  @Override
+  public @Nullable StoredSteps storedSteps() {
+    return storedSteps;
   }
 
   @Override

@@ -405,6 +405,10 @@ public final class Scheduler implements Journal.Host {
     }
   }
 
+  boolean isChecking() {
+    return options.check();
+  }
+
   long newNumber() {
     lock.acquire();
     try {

@@ -40,10 +40,10 @@ public final class GraphDiffer {
       owners[node] = isListed ? node : owners[after.parent(node)];
       if (other == 0) {
         added.set(node, isListed);
-      } else if (isLive(after, node) && liveNodeDiffers(store, matching, node)) {
+      } else if (after.isLive(node) && liveNodeDiffers(store, matching, node)) {
         changed.set(node);
         inItself.set(node);
-      } else if (!isLive(after, node) && differs(matching, node)) {
+      } else if (!after.isLive(node) && differs(matching, node)) {
         changed.set(node, isListed);
         if (new NodeComparison(matching, node).hasOwnChanges()) {
           inItself.set(owners[node]);
@@ -92,11 +92,6 @@ public final class GraphDiffer {
     return matching.before.key(other) != matching.after.key(node);
   }
 
-  private static boolean isLive(RunGraph graph, int node) {
-    ThunkStep step = graph.principal(node);
-    return step != null && step.operator().isLive();
-  }
-
   /**
    * Whether a reactor differs. Its children are listed by themselves, so only its own part of its
    * snapshot counts.
@@ -106,11 +101,17 @@ public final class GraphDiffer {
     return !mutations(matching.before, other).equals(mutations(matching.after, node))
         || (matching.before.resultChecksum(other) != matching.after.resultChecksum(node)
             && !changed(store, matching, node).result().isEmpty())
-        || matching.before.status(other) != matching.after.status(node);
+        || LiveComparison.codeDiffers(matching, node)
+        || outcome(matching.before, other) != outcome(matching.after, node);
+  }
+
+  /** A reactor is the same whether or not the store answered its steps. */
+  private static ComputationSummary.Status outcome(RunGraph graph, int node) {
+    return graph.status(node).hasValue() ? ComputationSummary.Status.EXECUTED : graph.status(node);
   }
 
   private static List<String> mutations(RunGraph graph, int node) {
-    return graph.run(node).mutations(graph.id(node), Integer.MAX_VALUE);
+    return graph.run(node).live.mutations(graph.id(node));
   }
 
   private static Entry oneSided(
@@ -124,7 +125,8 @@ public final class GraphDiffer {
     ValueDiffer own = new ValueDiffer(store, MOST_CHANGES);
     Set<Integer> seen = new HashSet<>();
     Deque<Integer> pending = new ArrayDeque<>();
-    if (isLive(graph, node)) {
+    if (graph.isLive(node)) {
+      LiveComparison.describeCode(matching, node, own);
       own.compareMutations(
           mutations(matching.before, matching.counterpart(node)), mutations(graph, node));
     } else {
@@ -142,7 +144,7 @@ public final class GraphDiffer {
     ComputationSummary after = graph.summary(node);
     ValueDiffer result = new ValueDiffer(store, MOST_CHANGES);
     if (before.result().isPresent() && after.result().isPresent()) {
-      if (isLive(graph, node)) {
+      if (graph.isLive(node)) {
         result.compareSnapshots(before.result().get(), after.result().get());
       } else {
         result.compareValues("result", before.result().get(), after.result().get());

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import dev.thunkgraph.graph.history.RecordedValue;
 import dev.thunkgraph.graph.history.index.RunIndex;
 import dev.thunkgraph.graph.history.index.ThunkStep;
+import dev.thunkgraph.graph.history.record.EventType;
 import dev.thunkgraph.graph.history.record.RecordedCode;
 import dev.thunkgraph.hashing.Hash;
 import java.util.ArrayDeque;
@@ -68,7 +69,9 @@ final class IdentityDiffer {
     List<String> names = new ArrayList<>();
     for (RecordedCode is : after.classes.values()) {
       RecordedCode was = before.classes.get(is.name());
-      if (was != null && !was.identity().equals(is.identity())) {
+      if (was != null
+          && !was.identity().equals(is.identity())
+          && !is.name().startsWith(EventType.LIVE_CLASS)) {
         names.add(is.name());
       }
     }

@@ -3,12 +3,15 @@ package dev.thunkgraph.graph.history.diff;
 import dev.thunkgraph.graph.history.index.LongIndex;
 import dev.thunkgraph.graph.history.index.RunGraph;
 import dev.thunkgraph.graph.history.index.RunIndex;
+import dev.thunkgraph.graph.history.record.RecordedCode;
 import dev.thunkgraph.hashing.Hash;
 import java.util.ArrayDeque;
 import java.util.BitSet;
+import java.util.Comparator;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.IntStream;
@@ -46,6 +49,7 @@ public final class NodeMatching {
     if (pairRoots) {
       pair(after.roots[0], before.roots[0]);
     }
+    pairReactors();
     pairByKey();
     pairByName();
     // A single root is paired with the last of the earlier roots that are like it.
@@ -101,6 +105,33 @@ public final class NodeMatching {
     }
   }
 
+  /** A path may have had several instances, one after another. They are paired in that order. */
+  private void pairReactors() {
+    if (after.ownRun.operators.stream().noneMatch(RecordedCode::isLive)) {
+      return;
+    }
+    Map<Long, Deque<Integer>> earlier = new HashMap<>();
+    reactors(before)
+        .forEach(
+            node ->
+                earlier.computeIfAbsent(before.key(node), key -> new ArrayDeque<>(1)).add(node));
+    for (int node : reactors(after)) {
+      Deque<Integer> like = earlier.get(after.key(node));
+      if (like != null && !like.isEmpty()) {
+        pair(node, like.remove());
+        sharesAThunk = true;
+      }
+    }
+  }
+
+  private static List<Integer> reactors(RunGraph graph) {
+    return IntStream.rangeClosed(1, graph.size())
+        .filter(graph::isLive)
+        .boxed()
+        .sorted(Comparator.comparingInt(graph::id))
+        .toList();
+  }
+
   private void pairByKey() {
     Set<Hash> shared = operators(before);
     shared.retainAll(operators(after));
@@ -129,7 +160,8 @@ public final class NodeMatching {
   private static boolean mayBeShared(RunGraph graph, int node, Set<Hash> operators) {
     RunIndex run = graph.run(node);
     int step = run.firstStep(graph.id(node));
-    return step == 0 || operators.contains(run.operator(step).identity());
+    return step == 0
+        || (operators.contains(run.operator(step).identity()) && !run.operator(step).isLive());
   }
 
   private void pairByName() {
@@ -145,7 +177,7 @@ public final class NodeMatching {
     for (int node = 1; node <= after.size(); node++) {
       long name = counterparts[node] == 0 ? after.nameChecksum(node) : 0;
       int other = name == 0 ? 0 : byName.get(name);
-      if (other != 0 && !repeated.get(other)) {
+      if (other != 0 && !repeated.get(other) && !(after.isLive(node) && taken.get(other))) {
         pair(node, other);
       }
     }

@@ -98,6 +98,11 @@ public final class ValueDiffer {
     }
   }
 
+  void compareViews(String where, @Nullable Object before, @Nullable Object after) {
+    this.where = where;
+    compare("", before, after);
+  }
+
   /** Compares two snapshots of a reactor by its own files, and not the folders of its children. */
   void compareSnapshots(RecordedValue before, RecordedValue after) {
     Map<String, TreeEntry> was = filesOf(before);

@@ -8,6 +8,7 @@ import dev.thunkgraph.graph.history.record.EventReader;
 import dev.thunkgraph.graph.history.record.EventType;
 import dev.thunkgraph.graph.history.record.RecordedCode;
 import dev.thunkgraph.graph.history.record.RunRecord;
+import dev.thunkgraph.graph.steps.StructureEdit;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -138,6 +139,15 @@ public final class RewriteReader {
           new RecordedRewrite.Executed(
               time, Duration.ofNanos(event.nanos), (int) event.number, event.worker);
       case EventType.REPLACED -> new RecordedRewrite.Replaced(event.text(0), event.snapshot());
+      case EventType.WIRED ->
+          new RecordedRewrite.Wired(
+              (event.other < 0 ? event : index.record.at(event.other))
+                  .edits().stream().map(StructureEdit::wire).toList());
+      case EventType.MUTATED ->
+          new RecordedRewrite.Mutated(
+              event.text(0), event.edits().stream().map(StructureEdit::toString).toList());
+      case EventType.TALLIED ->
+          new RecordedRewrite.Stepped(event.tally().steps(), event.tally().reused());
       case EventType.DONE -> new RecordedRewrite.Done(event.result());
       case EventType.FAILED -> new RecordedRewrite.Failed(event.text(0), event.text(1));
       default -> new RecordedRewrite.Cancelled();

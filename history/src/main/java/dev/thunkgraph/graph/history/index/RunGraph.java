@@ -434,6 +434,12 @@ public final class RunGraph {
         && step.operator().kind() == Operator.Kind.EXPANDING;
   }
 
+  /** Whether the node is a reactor. */
+  public boolean isLive(int node) {
+    ThunkStep step = principal(node);
+    return step != null && step.operator().isLive();
+  }
+
   private boolean isAuxiliary(int node) {
     ThunkStep step = principal(node);
     return step == null || step.operator().auxiliary();

@@ -13,10 +13,8 @@ import dev.thunkgraph.graph.history.record.RecordedCode;
 import dev.thunkgraph.graph.history.record.RunRecord;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -71,9 +69,8 @@ public final class RunIndex extends RunRecord.Visitor {
   /** The position of the first question of an asking operator, after its tree and its key. */
   public static final int FIRST_QUESTION = 2;
 
-  private static final int MUTATIONS_SHOWN = 20;
-
   public final RunRecord record;
+  public final LiveEvents live;
   public final List<Integer> roots = new ArrayList<>();
 
   private final IntTable computations = new IntTable(8);
@@ -82,13 +79,14 @@ public final class RunIndex extends RunRecord.Visitor {
   private final IntTable labels = new IntTable(5);
   private final IntTable readings = new IntTable(5);
   private final IntTable recalls = new IntTable(3);
-  private final Map<Integer, List<Long>> mutations = new HashMap<>();
+
   private int lastId;
 
   private @Nullable LazyIndexLoader loader;
 
   public RunIndex(RunRecord record) {
     this.record = record;
+    this.live = new LiveEvents(record);
   }
 
   /** A lazy index, for one thread. It loads a computation when {@link #has} is called for it. */
@@ -141,8 +139,11 @@ public final class RunIndex extends RunRecord.Visitor {
       roots.add(id);
     } else if (event.type == EventType.RUNNING) {
       setFlags(id, RUNNING);
-    } else if (event.type == EventType.REPLACED && event.flag) {
-      mutations.computeIfAbsent(id, first -> new ArrayList<>(1)).add(event.position());
+    } else if (event.type == EventType.REPLACED || event.type >= EventType.MUTATED) {
+      live.visit(id, event);
+      if (event.type == EventType.TALLIED && event.tally().isAllReused()) {
+        setFlags(id, RECALLED);
+      }
     } else if (event.type == EventType.READ) {
       int reading = readings.add();
       readings.setLong(reading, EVENT, event.position());
@@ -353,26 +354,13 @@ public final class RunIndex extends RunRecord.Visitor {
         principal == null ? result.orElseThrow().toString(ThunkStep.VALUE_WIDTH) : principal.name(),
         principal == null ? ThunkStep.NO_OPERATOR : principal.operator().name(),
         principal == null || principal.operator().auxiliary(),
+        principal != null && principal.operator().isLive(),
         principal == null ? Optional.empty() : Optional.of(principal.event().hash()),
         status,
         Duration.ofNanos(totalNanos(id)),
         result,
         error,
-        mutations(id, MUTATIONS_SHOWN));
-  }
-
-  /**
-   * The descriptions of a live computation's first mutations, and then how many are left out, if
-   * any are.
-   */
-  public List<String> mutations(int id, int limit) {
-    List<Long> positions = mutations.getOrDefault(id, List.of());
-    List<String> shown = new ArrayList<>();
-    positions.stream().limit(limit).forEach(position -> shown.add(record.at(position).text(0)));
-    if (positions.size() > limit) {
-      shown.add((positions.size() - limit) + " more mutations, which show --all lists");
-    }
-    return List.copyOf(shown);
+        live.firstMutations(id));
   }
 
   // Steps.

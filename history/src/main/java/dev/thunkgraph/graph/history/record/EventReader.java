@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.thunkgraph.graph.history.RecordedRewrite;
 import dev.thunkgraph.graph.history.RecordedValue;
+import dev.thunkgraph.graph.steps.StepTally;
+import dev.thunkgraph.graph.steps.StructureEdit;
 import dev.thunkgraph.hashing.Hash;
 import dev.thunkgraph.hashing.MalformedDataException;
 import dev.thunkgraph.hashing.Value;
@@ -44,7 +46,10 @@ public final class EventReader {
   public long id;
   public long micros;
 
-  /** The argument, the target of a link, or the computation that made a reduction. */
+  /**
+   * The argument, the target of a link, the computation that made a reduction, or where the wires
+   * are.
+   */
   public long other;
 
   /** The operator, the position of an argument, the thread, or the run that made a reduction. */
@@ -158,6 +163,17 @@ public final class EventReader {
         flag = bytes[lastArgumentAt] == THUNK;
         skipValue(in);
       }
+      case EventType.MUTATED -> {
+        skipBytes();
+        skipEdits();
+      }
+      case EventType.WIRED -> {
+        other = in.readVarint() - 1;
+        if (other < 0) {
+          skipEdits();
+        }
+      }
+      case EventType.TALLIED -> StepTally.read(in);
       case EventType.FAILED -> {
         flag = skipBytes() > 0;
         skipBytes();
@@ -179,6 +195,16 @@ public final class EventReader {
     for (int parts = in.readCount(); parts > 0; parts--) {
       skipBytes();
       in.skip(Hash.SIZE);
+    }
+  }
+
+  private void skipEdits() {
+    int count = in.readCount();
+    for (int i = 0; i < count; i++) {
+      in.readByte();
+      skipBytes();
+      skipBytes();
+      skipBytes();
     }
   }
 
@@ -325,6 +351,18 @@ public final class EventReader {
   /** What a live computation was replaced by; empty for a mutation. */
   public Optional<RecordedValue> snapshot() {
     return readValue(from(lastArgumentAt));
+  }
+
+  /** The edits of a mutation, or the wires of an event that has them itself. */
+  public List<StructureEdit> edits() {
+    ByteReader rest = from(restAt);
+    // The tag of a mutation, or a 0.
+    rest.skip(rest.readCount());
+    return StructureEdit.readAll(rest);
+  }
+
+  public StepTally tally() {
+    return StepTally.read(from(restAt));
   }
 
   public RecordedValue result() {

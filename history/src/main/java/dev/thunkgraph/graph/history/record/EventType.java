@@ -67,8 +67,9 @@ public final class EventType {
   static final int DIRECTORY = 14;
 
   /**
-   * Id, description, and a snapshot as a value: a live computation has new content or edges. A
-   * mutation has 0 for its snapshot. Such a computation is one thunk of a {@link #LIVE} operator.
+   * Id, description, and a snapshot as a value: a live computation has new content. Such a
+   * computation is one thunk of a {@link #LIVE} operator. The first release recorded a mutation so
+   * too, with 0 for its snapshot.
    */
   public static final int REPLACED = 15;
 
@@ -83,6 +84,21 @@ public final class EventType {
    * {@code EXECUTED}.
    */
   static final int EXECUTED_REMOTELY = 18;
+
+  /** Id, tag as text, edits: a live computation has mutated. */
+  public static final int MUTATED = 19;
+
+  /**
+   * Id, and 0 before edits or else 1 plus the position of an earlier such event that has them: the
+   * wires that it starts with.
+   */
+  public static final int WIRED = 20;
+
+  /** Id, and a {@code StepTally}. */
+  public static final int TALLIED = 21;
+
+  /** What the name of a {@link #CLASS} starts with if that is a class of live computations. */
+  public static final String LIVE_CLASS = "reactor ";
 
   /** The kind of the operator that stands for a class of live computations. */
   static final String LIVE = "LIVE";

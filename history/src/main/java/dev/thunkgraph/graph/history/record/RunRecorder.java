@@ -8,6 +8,7 @@ import dev.thunkgraph.graph.Rewrite;
 import dev.thunkgraph.graph.history.RunSummary;
 import dev.thunkgraph.graph.keys.KeyHasher;
 import dev.thunkgraph.graph.sources.SourceRead;
+import dev.thunkgraph.graph.steps.StructureEdit;
 import dev.thunkgraph.hashing.Hash;
 import dev.thunkgraph.hashing.Hasher;
 import dev.thunkgraph.hashing.Tree;
@@ -23,6 +24,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -60,6 +62,13 @@ public final class RunRecorder {
   private final ChunkDirectory directory = new ChunkDirectory();
   private final ByteWriter out = new ByteWriter(4096);
   private final long chunkSize;
+  private final StepChunkWriter steps;
+
+  /** The position of the event that has each list of wires. */
+  private final IdentityHashMap<List<StructureEdit>, Long> wirings = new IdentityHashMap<>();
+
+  private boolean hasSteps;
+  private int chunks;
   private long written;
   private long lastId;
   private long lastTime;
@@ -73,6 +82,7 @@ public final class RunRecorder {
     this.hasher = store.digest().newHasher();
     this.chunkSize = Math.min(CHUNK_SIZE, writer.limit() / 4);
     this.title = title;
+    this.steps = new StepChunkWriter(writer, startNanos, (int) chunkSize);
     summarize(new RunSummary.Counts(0, 0, 0, 0, 0), false);
   }
 
@@ -80,8 +90,18 @@ public final class RunRecorder {
     return writer.number();
   }
 
+  /** How many bytes the record may take. */
+  public long limit() {
+    return writer.limit();
+  }
+
   /** Records one rewrite. {@code keys} works out the hashes that the record has. */
   public void record(Rewrite rewrite, KeyHasher keys) {
+    if (rewrite instanceof Rewrite.Packed packed) {
+      hasSteps = true;
+      steps.append(packed);
+      return;
+    }
     int size = out.size();
     try {
       recordCommon(rewrite, keys);
@@ -130,6 +150,27 @@ public final class RunRecorder {
       threw(id, failed.failure().thrown().or(failed.failure()::cycle).orElse(null));
     } else if (rewrite instanceof Rewrite.Cancelled) {
       begin(EventType.CANCELLED, id);
+    } else {
+      recordLive(id, rewrite);
+    }
+  }
+
+  private void recordLive(ComputationId id, Rewrite rewrite) {
+    if (rewrite instanceof Rewrite.Wired wired) {
+      wired(id, wired.wires());
+    } else if (rewrite instanceof Rewrite.Mutated mutated) {
+      if (begin(EventType.MUTATED, id)) {
+        out.writeString(mutated.at());
+        StructureEdit.writeAll(mutated.edits(), out);
+      }
+    } else if (rewrite instanceof Rewrite.Tallied tallied) {
+      if (begin(EventType.TALLIED, id)) {
+        tallied.tally().writeTo(out);
+      }
+    } else if (rewrite instanceof Rewrite.Identified identified) {
+      out.writeByte(EventType.CLASS);
+      out.writeString(EventType.LIVE_CLASS + identified.kind());
+      writeIdentity(hashOf(identified.parts().toString()), identified.parts());
     } else if (rewrite instanceof Rewrite.Spawned born) {
       spawned(id, born.parent(), born.position(), born.path(), born.kind());
     } else if (rewrite instanceof Rewrite.Replaced replaced) {
@@ -274,13 +315,26 @@ public final class RunRecorder {
     }
   }
 
-  private void replaced(ComputationId id, String description, @Nullable Tree snapshot) {
+  private void replaced(ComputationId id, String description, Tree snapshot) {
     if (begin(EventType.REPLACED, id)) {
       out.writeString(description);
-      if (snapshot == null) {
-        out.writeByte(0);
-      } else {
-        writeValue(Value.of(snapshot));
+      writeValue(Value.of(snapshot));
+    }
+  }
+
+  private void wired(ComputationId id, List<StructureEdit> wires) {
+    if (out.size() >= chunkSize) {
+      endChunk();
+    }
+    long position = (long) chunks << 32 | out.size();
+    if (begin(EventType.WIRED, id)) {
+      if (wirings.size() == REMEMBERED_LITERALS) {
+        wirings.clear();
+      }
+      Long earlier = wirings.putIfAbsent(wires, position);
+      out.writeVarint(earlier == null ? 0 : earlier + 1);
+      if (earlier == null) {
+        StructureEdit.writeAll(wires, out);
       }
     }
   }
@@ -360,7 +414,8 @@ public final class RunRecorder {
       return;
     }
     written += out.size();
-    if (written >= writer.limit()) {
+    // The latest steps of a reactor program get at least half.
+    if (written >= (hasSteps ? writer.limit() / 2 : writer.limit())) {
       truncated = true;
       out.writeByte(EventType.TRUNCATED);
     }
@@ -373,6 +428,7 @@ public final class RunRecorder {
       throw e;
     }
     directory.endChunk();
+    chunks++;
     out.truncate(0);
     lastId = 0;
     lastTime = 0;
@@ -419,9 +475,12 @@ public final class RunRecorder {
   }
 
   private void writeFingerprint(Fingerprint fingerprint) {
-    Map<String, Hash> parts = fingerprint.parts();
+    writeIdentity(fingerprint.hash(), fingerprint.parts());
+  }
+
+  private void writeIdentity(Hash identity, Map<String, Hash> parts) {
     directory.noteCode();
-    out.writeHash(fingerprint.hash());
+    out.writeHash(identity);
     out.writeVarint(parts.size());
     for (Map.Entry<String, Hash> part : parts.entrySet()) {
       out.writeString(part.getKey());

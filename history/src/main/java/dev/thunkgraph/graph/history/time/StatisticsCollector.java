@@ -52,6 +52,7 @@ public final class StatisticsCollector {
       } else if (event.type != EventType.ROOT
           && event.type != EventType.READ
           && event.type != EventType.REPLACED
+          && event.type < EventType.MUTATED
           && event.type != EventType.RUNNING) {
         int last = computations.get(id, LAST_EVENT);
         if (last != 0) {

@@ -5,6 +5,7 @@ import dev.thunkgraph.graph.history.ComputationSummary.Status;
 import dev.thunkgraph.graph.history.GraphQuery;
 import dev.thunkgraph.graph.history.GraphView;
 import dev.thunkgraph.graph.history.RunSummary;
+import dev.thunkgraph.graph.history.index.LiveWires;
 import dev.thunkgraph.graph.history.index.RunGraph;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -15,6 +16,7 @@ import java.util.Collections;
 import java.util.Deque;
 import java.util.EnumMap;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -75,11 +77,38 @@ public final class GraphViewBuilder {
         run,
         List.copyOf(nodes),
         edges(),
+        wires(),
         selection.shown.cardinality(),
         folded,
         !graph.isOpen(),
         graph.isPartial(),
         replay.length());
+  }
+
+  private List<GraphView.Wire> wires() {
+    Map<List<Object>, GraphView.Wire> wires = new LinkedHashMap<>();
+    BitSet shown = selection.shown;
+    for (int node = shown.nextSetBit(0); node >= 0; node = shown.nextSetBit(node + 1)) {
+      for (LiveWires.NodeWire wire :
+          graph.isLive(node) ? LiveWires.of(graph, node) : List.<LiveWires.NodeWire>of()) {
+        GraphView.Wire drawn =
+            new GraphView.Wire(
+                groupOf[node] - 1,
+                groupOf[wire.from()] - 1,
+                groupOf[wire.to()] - 1,
+                wire.wire().wire(),
+                1);
+        if (drawn.from() >= 0 && drawn.to() >= 0) {
+          wires.merge(
+              List.of(drawn.owner(), drawn.from(), drawn.to(), folded ? "" : drawn.text()),
+              drawn,
+              (first, next) ->
+                  new GraphView.Wire(
+                      first.owner(), first.from(), first.to(), first.text(), first.count() + 1));
+        }
+      }
+    }
+    return List.copyOf(wires.values());
   }
 
   private List<GraphView.Edge> edges() {

@@ -1,16 +1,21 @@
 package dev.thunkgraph.graph.history.why;
 
+import com.google.common.collect.LinkedHashMultimap;
+import com.google.common.collect.SetMultimap;
 import dev.thunkgraph.graph.basis.ChangedRead;
 import dev.thunkgraph.graph.history.Changes;
 import dev.thunkgraph.graph.history.Changes.Change;
 import dev.thunkgraph.graph.history.Explanation;
+import dev.thunkgraph.graph.history.diff.LiveComparison;
 import dev.thunkgraph.graph.history.diff.NodeComparison;
 import dev.thunkgraph.graph.history.diff.NodeMatching;
 import dev.thunkgraph.graph.history.diff.ValueDiffer;
 import dev.thunkgraph.graph.history.index.IntTable;
+import dev.thunkgraph.graph.history.index.LiveWires;
 import dev.thunkgraph.graph.history.index.RunGraph;
 import dev.thunkgraph.graph.history.index.RunIndex;
 import dev.thunkgraph.graph.history.index.ThunkStep;
+import dev.thunkgraph.graph.steps.StepTally;
 import dev.thunkgraph.hashing.Hash;
 import dev.thunkgraph.store.Store;
 import java.util.ArrayDeque;
@@ -19,10 +24,12 @@ import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Deque;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -51,6 +58,9 @@ final class CauseFinder {
   private final Map<List<Object>, Found> found = new LinkedHashMap<>();
   private final Map<List<Hash>, Changes> codeChanges = new HashMap<>();
   private final Map<Integer, Changes> expansionChanges = new HashMap<>();
+  private final Set<Integer> wiredParents = new HashSet<>();
+  private final SetMultimap<Integer, Integer> wiredSources = LinkedHashMultimap.create();
+  private final BitSet examinedReactors = new BitSet();
   private @Nullable Found latest;
   private int described;
   int unlisted;
@@ -100,6 +110,9 @@ final class CauseFinder {
       note(node, Explanation.Reason.NEW, Changes.NONE);
       return List.of();
     }
+    if (graph.isLive(node)) {
+      return examineReactor(matching, node);
+    }
     NodeComparison comparison = new NodeComparison(matching, node);
     List<ChangedRead> reads = graph.hasRun(node) ? changedReads(node) : List.of();
     if (!reads.isEmpty()) {
@@ -123,6 +136,80 @@ final class CauseFinder {
       note(node, reasonForTheSameThunk(matching, node), Changes.NONE);
     }
     return comparison.changedNeeds;
+  }
+
+  /**
+   * A reactor's steps depend on its children's, and on those of the reactors that are wired to it.
+   * It gives a reason of its own only if it is not pure, or if nothing that ran can have changed
+   * what it saw.
+   */
+  private List<Integer> examineReactor(NodeMatching matching, int node) {
+    ValueDiffer differences = new ValueDiffer(store, MOST_CHANGES);
+    if (described++ < MOST_DESCRIBED) {
+      LiveComparison.describe(store, matching, node, differences);
+    }
+    Changes changes = differences.toChanges();
+    List<Integer> needs = new ArrayList<>();
+    for (int i = 0; i < graph.needCount(node); i++) {
+      needs.add(graph.need(node, i));
+    }
+    Optional<StepTally> tally = graph.run(node).live.tally(graph.id(node));
+    boolean isPure = tally.filter(StepTally::isPure).isPresent();
+    List<Integer> sources = isPure ? sourcesOf(node) : List.of();
+    if (!changes.isEmpty()) {
+      note(node, Explanation.Reason.CHANGED, changes);
+    } else if (tally.isEmpty() && !graph.status(node).hasValue()) {
+      note(node, Explanation.Reason.REACTOR, changes);
+    } else if (tally.isPresent()
+        && tally.get().steps() > tally.get().reused()
+        && sources.isEmpty()) {
+      note(
+          node,
+          isPure ? Explanation.Reason.STEPS_NOT_STORED : Explanation.Reason.IMPURE_REACTOR,
+          changes);
+    } else if (needs.isEmpty() && sources.isEmpty() && cameFrom[node] == node) {
+      note(node, Explanation.Reason.REACTOR, changes);
+    }
+    needs.removeIf(need -> !graph.hasRun(need));
+    needs.addAll(sources);
+    return needs;
+  }
+
+  /**
+   * The siblings that have a wire to a reactor, and that ran, but for those that have been reached
+   * through it.
+   */
+  private List<Integer> sourcesOf(int node) {
+    int parent = graph.parent(node);
+    if (parent != 0 && wiredParents.add(parent)) {
+      for (LiveWires.NodeWire wire : LiveWires.of(graph, parent)) {
+        if (wire.from() != parent && wire.to() != parent && graph.hasRun(wire.from())) {
+          wiredSources.put(wire.to(), wire.from());
+        }
+      }
+    }
+    examinedReactors.set(node);
+    return wiredSources.get(node).stream().filter(source -> !leadsTo(source, node)).toList();
+  }
+
+  /**
+   * Whether a reactor has left its explanation to another, as those of a feedback loop would all
+   * do.
+   */
+  private boolean leadsTo(int source, int node) {
+    Set<Integer> seen = new HashSet<>();
+    Deque<Integer> pending = new ArrayDeque<>(List.of(source));
+    for (Integer at = pending.poll();
+        at != null && seen.size() < MOST_DESCRIBED;
+        at = pending.poll()) {
+      if (at == node) {
+        return true;
+      }
+      if (examinedReactors.get(at) && seen.add(at)) {
+        pending.addAll(wiredSources.get(at));
+      }
+    }
+    return false;
   }
 
   private List<ChangedRead> changedReads(int node) {

@@ -207,7 +207,7 @@ public final class Explainer {
    */
   private Optional<Address> maker() {
     int node = asked.nextSetBit(0);
-    if (node < 0 || !graph.status(node).hasValue()) {
+    if (node < 0 || !graph.status(node).hasValue() || graph.isLive(node)) {
       return Optional.empty();
     }
     Address at = new Address(graph.run(node).record.number, graph.id(node));
