@@ -91,10 +91,14 @@ public final class IndexBenchmark {
               + " { int edit"
               + edit
               + "; }\n";
-      began = System.nanoTime(); Object unit = parse.invoke(null, text); parses[edit] = (double) (System.nanoTime() - began);
- // A few files have syntax that the parser does not know.
- Object added = unit.getClass().getMethod("getClassByName", String.class).invoke(unit, NAME);
- if (((Optional<?>) added).isPresent()) { edited.add(path); }
+      began = System.nanoTime();
+      Object unit = parse.invoke(null, text);
+      parses[edit] = (double) (System.nanoTime() - began);
+      // A few files have syntax that the parser does not know.
+      Object added = unit.getClass().getMethod("getClassByName", String.class).invoke(unit, NAME);
+      if (((Optional<?>) added).isPresent()) {
+        edited.add(path);
+      }
       began = System.nanoTime();
       tree = engine.content().edit(tree).putText(path, text).build();
       List<?> places = (List<?>) engine.force((Thunk<?>) find.invoke(null, tree, NAME));

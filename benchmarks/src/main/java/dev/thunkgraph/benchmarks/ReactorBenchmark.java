@@ -15,8 +15,9 @@ import java.util.function.LongUnaryOperator;
 import java.util.stream.LongStream;
 
 /**
- * Reactor programs beside reactor-ts, which NODE_PATH must lead to. All run in one JVM, on a store
- * on disk. The arguments name the programs to run; the default is all.
+ * Reactor programs beside reactor-ts, which NODE_PATH must lead to, and ping-pong beside
+ * reactor-cpp if REACTOR_CPP names that. All run in one JVM, on a store on disk. The arguments name
+ * the programs to run; the default is all.
  */
 public final class ReactorBenchmark {
   private static final int ROUNDS = 5;
@@ -40,7 +41,7 @@ public final class ReactorBenchmark {
           new Case(
               "ping-pong",
               "a round of ping-pong",
-              16,
+              10,
               2_000_000,
               100_000,
               ReactorPrograms::pingPong,
@@ -102,13 +103,27 @@ public final class ReactorBenchmark {
   }
 
   private static void compare(Case each, Engine engine) throws Exception {
-    Figure own = Figure.nanos(median(each, engine) / each.size);
-    Row row =
-        Row.speed(each.title, own, "reactor-ts", Figure.nanos(peerMedian(each) / each.peerSize));
+    Figure own = Figure.nanos(median(each, engine, true) / each.size);
+    Figure peer = Figure.nanos(peerMedian(each) / each.peerSize);
+    Row row = Row.speed(each.title, own, "reactor-ts", peer);
     if (each.target == 0) {
       row.print();
     } else {
       row.printWithTarget(each.target);
+    }
+    if (each.name.equals("ping-pong")) {
+      Figure unrecorded = Figure.nanos(median(each, engine, false) / each.size);
+      Row.speed(each.title + ", with no record", unrecorded, "reactor-ts", peer)
+          .printWithTarget(16);
+      String cpp = System.getenv("REACTOR_CPP");
+      if (cpp != null) {
+        Row.speed(
+                each.title,
+                own,
+                "reactor-cpp",
+                Figure.nanos(cppMedian(Path.of(cpp), each.size) / each.size))
+            .print();
+      }
     }
     if (each.name.equals("sieve")) {
       long primes = primesUpTo(each.size);
@@ -135,24 +150,25 @@ public final class ReactorBenchmark {
     return count;
   }
 
-  private static double median(Case each, Engine engine) {
+  private static double median(Case each, Engine engine, boolean records) {
     long expected = each.result.applyAsLong(each.size);
     for (long start = System.nanoTime(); System.nanoTime() - start < WARM_UP_NANOS; ) {
-      time(each, engine, expected);
+      time(each, engine, records, expected);
     }
     double[] nanos = new double[ROUNDS];
-    Arrays.setAll(nanos, round -> time(each, engine, expected));
+    Arrays.setAll(nanos, round -> time(each, engine, records, expected));
     return Rounds.median(nanos);
   }
 
   /** From before its classes are declared, or from its first timed mutation, to its last event. */
-  private static double time(Case each, Engine engine, long expected) {
+  private static double time(Case each, Engine engine, boolean records, long expected) {
     ReactorPrograms programs = new ReactorPrograms();
     long start = System.nanoTime();
     try (Execution execution =
         Program.of(each.program.apply(programs, each.size))
             .on(engine)
             .fast()
+            .recordSteps(records)
             .timeoutAt(1_000_000)
             .start()) {
       execution.advanceTo(new Tag(999_999, 0));
@@ -171,12 +187,40 @@ public final class ReactorBenchmark {
       "" + WARM_UP_NANOS,
       "" + ROUNDS
     };
+    return medianOf(command, each.result.applyAsLong(each.peerSize));
+  }
+
+  /** {@code prefix} is where reactor-cpp is installed. */
+  private static double cppMedian(Path prefix, int rounds) throws Exception {
+    Path program = Files.createTempFile("ping-pong", "");
+    try {
+      Rounds.output(
+          "g++",
+          "-std=c++17",
+          "-O3",
+          "-DNDEBUG",
+          "-I" + prefix.resolve("include"),
+          "benchmarks/peers/ping-pong.cpp",
+          "-L" + prefix.resolve("lib"),
+          "-Wl,-rpath," + prefix.resolve("lib"),
+          "-lreactor-cpp",
+          "-pthread",
+          "-o",
+          program.toString());
+      return medianOf(new String[] {program.toString(), "" + rounds, "" + ROUNDS}, rounds);
+    } finally {
+      Files.deleteIfExists(program);
+    }
+  }
+
+  /** The peer prints the nanoseconds and the result of each round. */
+  private static double medianOf(String[] command, long expected) throws Exception {
     List<String> lines = Rounds.output(command).lines().toList();
     Rounds.check(lines.size(), ROUNDS);
     double[] nanos = new double[ROUNDS];
     for (int round = 0; round < ROUNDS; round++) {
       String[] words = lines.get(round).split(" ", -1);
-      Rounds.check(Long.parseLong(words[1]), each.result.applyAsLong(each.peerSize));
+      Rounds.check(Long.parseLong(words[1]), expected);
       nanos[round] = Double.parseDouble(words[0]);
     }
     return Rounds.median(nanos);
