@@ -286,6 +286,10 @@ final class ReactorRunCommand extends ReactorFileCommand {
         throw new InterruptedException();
       }
       return isSaved || execution.hasEnded() ? ExitCode.DONE : ExitCode.FAILED;
+    } catch (ReactionException e) {
+      // A native reactor or a federate has refused its snapshot.
+      report.failed(e);
+      return ExitCode.FAILED;
     }
   }
 

@@ -198,7 +198,7 @@ final class Flat {
         boolean isImminent = event.tag.time() == frozen.time();
         long microstep =
             event.tag.microstep() + (isImminent ? now.microstep() - frozen.microstep() : 0);
-        event.tag = new Tag(event.tag.time() + pause, microstep);
+        event.tag = new Tag(event.tag.time() + pause, Math.max(0, microstep));
         reached.add(isImminent ? Case.MICROSTEP_POSTPONED : Case.HISTORY);
       }
     }

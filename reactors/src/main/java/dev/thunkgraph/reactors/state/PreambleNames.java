@@ -20,6 +20,9 @@ import org.jspecify.annotations.Nullable;
  * renames them, while a checkpoint has the old names.
  */
 public final class PreambleNames {
+  /** The resource that lists the preambles of a program, one a line. */
+  public static final String INDEX = "lf/preambles";
+
   private static final Pattern PREAMBLE =
       Pattern.compile("(?<=^|\\[L)lf\\.([^.]+)_[0-9a-f]{16}(?=\\$|$)");
 
@@ -30,29 +33,30 @@ public final class PreambleNames {
     return name.contains("lf.") ? PREAMBLE.matcher(name).replaceFirst("lf.$1") : name;
   }
 
-  /** The resource that lists, one a line, the preambles that differ from this one only in hash. */
-  public static String indexOf(String preamble) {
-    return withoutHash(preamble).replace('.', '/') + ".preambles";
-  }
-
-  /** The one class whose name differs from this one only in that hash, if there is one. */
+  /**
+   * The one class of the same simple name in a preamble of today. One of the same file or reactor
+   * comes first, but a file may have been renamed too.
+   */
   public static Optional<Class<?>> successorOf(String name, Collection<ClassLoader> loaders) {
     Matcher old = PREAMBLE.matcher(name);
     Set<Class<?>> found = new HashSet<>();
     for (ClassLoader loader : old.find() ? loaders : List.<ClassLoader>of()) {
-      for (String preamble : listed(indexOf(old.group()), loader)) {
+      for (String preamble : listedBy(loader)) {
         try {
           found.add(Class.forName(name.replace(old.group(), preamble), false, loader));
         } catch (ClassNotFoundException notThere) {
-          // Another preamble of that name may have it.
+          // Another preamble may have it.
         }
       }
+    }
+    if (found.size() > 1) {
+      found.removeIf(type -> !withoutHash(type.getName()).equals(withoutHash(name)));
     }
     return found.size() == 1 ? Optional.of(found.iterator().next()) : Optional.empty();
   }
 
-  private static List<String> listed(String index, @Nullable ClassLoader loader) {
-    try (InputStream in = loader == null ? null : loader.getResourceAsStream(index)) {
+  private static List<String> listedBy(@Nullable ClassLoader loader) {
+    try (InputStream in = loader == null ? null : loader.getResourceAsStream(INDEX)) {
       return in == null ? List.of() : new String(in.readAllBytes(), UTF_8).lines().toList();
     } catch (IOException e) {
       throw new UncheckedIOException(e);

@@ -133,6 +133,15 @@ class DialectTest extends Workbench {
   }
 
   @Test
+  void aNoBreakSpaceIsASpaceOutsideLiterals() throws IOException {
+    assertThat(
+            run(
+                "main~reactor { reaction(startup) {= var~s~=~\"~\"; System.out.println((int) s.charAt(0)); =} }"
+                    .replace('~', (char) 160)))
+        .containsExactly("160");
+  }
+
+  @Test
   void theNewWordsAreStillNames() throws IOException {
     assertThat(
             run(

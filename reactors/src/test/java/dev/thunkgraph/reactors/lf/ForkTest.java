@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.thunkgraph.hashing.Tree;
 import dev.thunkgraph.reactors.Execution;
 import dev.thunkgraph.reactors.Launch;
+import dev.thunkgraph.reactors.Program;
 import dev.thunkgraph.reactors.ProgramException;
 import dev.thunkgraph.reactors.Tag;
 import java.io.IOException;
@@ -92,6 +93,22 @@ class ForkTest extends Workbench {
     assertThat(finish(edited.allowChanges(changes::add), checkpoint))
         .containsExactly("1..1", "1..2", "1..102");
     assertThat(changes).singleElement().asString().contains("has been edited");
+  }
+
+  @Test
+  void theEditMayBeInACopyOfTheFile() throws IOException {
+    Tree checkpoint = pause(PROGRAM);
+    Program copy =
+        compile(write("Fixed.lf", PROGRAM.replace("return 1", "return 100")))
+            .load()
+            .program(Map.of());
+    Launch launch =
+        copy.on(engine)
+            .fast()
+            .timeout(Duration.ofSeconds(4))
+            .onOutput(it -> outputs.add(it.value()));
+
+    assertThat(finish(launch.allowChanges(changes::add), checkpoint)).endsWith("1..102");
   }
 
   @Test

@@ -132,11 +132,12 @@ public final class ObjectFile {
 
   /** Lets a checkpoint of an earlier build find the classes that these preambles declare. */
   public void listPreambles(List<String> names) {
-    names.stream()
-        .map(name -> JavaSourceBuilder.PACKAGE + "." + name)
-        .sorted()
-        .collect(Collectors.groupingBy(PreambleNames::indexOf, Collectors.joining("\n")))
-        .forEach((index, lines) -> entries.put(index, lines.getBytes(UTF_8)));
+    String lines =
+        names.stream()
+            .map(name -> JavaSourceBuilder.PACKAGE + "." + name + "\n")
+            .sorted()
+            .collect(Collectors.joining());
+    entries.put(PreambleNames.INDEX, lines.getBytes(UTF_8));
   }
 
   /** The jar. The same entries always give the same bytes. */

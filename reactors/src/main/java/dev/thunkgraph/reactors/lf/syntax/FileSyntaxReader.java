@@ -78,7 +78,11 @@ final class FileSyntaxReader {
     String java = text(tree.start, tree.start.getStopIndex() + 1, tree.stop.getStartIndex() - 1);
     SourcePosition place = place(tree).after("{=", 0, 2);
     String masked = JavaText.mask(java);
+    char[] spaced = java.toCharArray();
     for (int i = 0, depth = 0; i < masked.length(); i++) {
+      // Text from a web page has no-break spaces, which Java takes only in literals and comments.
+      spaced[i] =
+          Character.isSpaceChar(masked.charAt(i)) && masked.charAt(i) != ' ' ? ' ' : spaced[i];
       depth += "([{".indexOf(masked.charAt(i)) >= 0 ? 1 : 0;
       depth -= ")]}".indexOf(masked.charAt(i)) >= 0 ? 1 : 0;
       if (depth > LfLimits.JAVA_NESTING) {
@@ -87,7 +91,7 @@ final class FileSyntaxReader {
             .error("Java may nest only " + LfLimits.JAVA_NESTING + " deep");
       }
     }
-    return new SourceText(java, place);
+    return new SourceText(new String(spaced), place);
   }
 
   private static String text(Token any, int first, int last) {
