@@ -303,7 +303,7 @@ public final class DefinedInstance extends Instance {
 
   /** Whether the next ready vertex is a step that can run beside this one. */
   boolean hasStepBeside(Vertex step) {
-    return deadlines != null && goesByDeadline()
+    return (deadlines != null && goesByDeadline())
         ? deadlines.hasStepBeside(step)
         : isStepBeside(ready.first(), step);
   }
@@ -314,7 +314,7 @@ public final class DefinedInstance extends Instance {
   }
 
   Vertex takeReady() {
-    return deadlines != null && goesByDeadline()
+    return (deadlines != null && goesByDeadline())
         ? deadlines.take()
         : plan.vertices[Vertex.idOf(ready.take())];
   }
