@@ -291,9 +291,11 @@ class UpkeepCommandsTest extends GraphFolderTest {
   }
 
   @Test
-  void duringARunReadersWorkAndAWriterNamesTheHolderAndGoesOnWhenThatIsKilled() throws Exception {
+  void duringARunAllElseWorksAndItsCommandIsBegunByAnotherOnlyOnceItIsKilled() throws Exception {
     String blob = thunk("put", write("kept", "kept")).output();
-    graph("thunks: {a: {run: 'touch %s/started; sleep 600'}}".formatted(folder));
+    String slow =
+        "a: {run: 'if mkdir %s/started; then sleep 600; fi; echo second'}".formatted(folder);
+    graph("thunks: {" + slow + "}");
     Process holder = process(List.of(), "--no-sandbox").start();
     Process second = null;
     try {
@@ -304,10 +306,11 @@ class UpkeepCommandsTest extends GraphFolderTest {
       assertThat(thunk("cat", blob).out()).isEqualTo("kept");
       thunk("verify").output();
       thunk("export", "--all", folder.resolve("bundle")).output();
-      graph("thunks: {a: {run: echo second}}");
-      second = process(List.of()).start();
-      assertThat(second.errorReader().readLine())
-          .contains("waiting for the store", "process " + holder.pid());
+      thunk("put", write("more", "more")).output();
+      thunk("gc").output();
+      graph("{thunks: {" + slow + ", b: {run: echo other}}, default: [a, b]}");
+      second = process(List.of(), "--no-sandbox", "-j1").start();
+      assertThat(second.inputReader().readLine()).isEqualTo("other");
       holder.destroyForcibly();
       assertThat(second.inputReader().readLine()).isEqualTo("second");
       assertThat(second.waitFor()).isZero();

@@ -8,6 +8,7 @@ import dev.thunkgraph.store.bundle.BundleFormat;
 import dev.thunkgraph.store.bundle.BundleImport;
 import dev.thunkgraph.store.bundle.BundleReader;
 import dev.thunkgraph.store.content.HashNumbering;
+import dev.thunkgraph.store.errors.DamagedFileException;
 import dev.thunkgraph.store.errors.StoreErrors;
 import dev.thunkgraph.store.records.ObjectFormat;
 import dev.thunkgraph.store.records.ObjectHead;
@@ -103,26 +104,25 @@ public final class Bundle implements AutoCloseable {
               + store.digest());
     }
     summary.result.ifPresent(store.objects.holds::addNamedBy);
-    return store
-        .upkeep()
-        .exclusively(
-            () -> {
-              try {
-                BundleImport taken =
-                    new BundleImport(
-                        store.storage, store.objects, store.reductions(), trustsReductions);
-                taken.run(new BundleReader(file, channel));
-                return new Summary(
-                    summary.digest,
-                    taken.objects,
-                    taken.reductions,
-                    trustsReductions ? taken.leftOut : summary.reductions,
-                    summary.size,
-                    summary.result);
-              } catch (IOException e) {
-                throw StoreErrors.cannot("read " + file, e);
-              }
-            });
+    store.maintenance.pauseCollections();
+    try {
+      BundleImport taken =
+          new BundleImport(store.storage, store.objects, store.reductions(), trustsReductions);
+      taken.run(new BundleReader(file, channel));
+      return new Summary(
+          summary.digest,
+          taken.objects,
+          taken.reductions,
+          trustsReductions ? taken.leftOut : summary.reductions,
+          summary.size,
+          summary.result);
+    } catch (IOException e) {
+      throw StoreErrors.cannot("read " + file, e);
+    } catch (DamagedFileException e) {
+      throw e.forUser();
+    } finally {
+      store.maintenance.resumeCollections();
+    }
   }
 
   @Override

@@ -96,7 +96,7 @@ public final class BundleWriter implements AutoCloseable {
     byte[] text = BundleFormat.text(store.digest());
     write(text, text.length);
     heads.update(text, 0, text.length);
-    store.storage.throttle().upkeepLock.lock();
+    store.maintenance.pauseCollections();
   }
 
   /**
@@ -223,7 +223,7 @@ public final class BundleWriter implements AutoCloseable {
   public void close() {
     if (!closed) {
       closed = true;
-      store.storage.throttle().upkeepLock.unlock();
+      store.maintenance.resumeCollections();
       try (channel) {
         Files.deleteIfExists(partial);
       } catch (IOException e) {

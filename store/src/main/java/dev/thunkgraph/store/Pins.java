@@ -1,6 +1,7 @@
 package dev.thunkgraph.store;
 
 import dev.thunkgraph.hashing.Ref;
+import dev.thunkgraph.store.owner.Maintenance;
 import dev.thunkgraph.store.pins.PinTable;
 import java.lang.ref.Reference;
 import java.util.Optional;
@@ -15,9 +16,11 @@ import java.util.SortedMap;
 @SuppressWarnings("ReachabilityFenceUsage") // After a throw, nothing needs the hold.
 public final class Pins {
   private final PinTable table;
+  private final Maintenance changes;
 
-  Pins(PinTable table) {
+  Pins(PinTable table, Maintenance changes) {
     this.table = table;
+    this.changes = changes;
   }
 
   /** As {@link #put(String, Item)}. */
@@ -33,7 +36,7 @@ public final class Pins {
    * @throws IllegalArgumentException unless the name has 1 to 4,096 characters
    */
   public void put(String name, Item item) {
-    table.put(name, item);
+    changes.pin(name, item);
   }
 
   /**
@@ -42,7 +45,8 @@ public final class Pins {
    * and a loss of power once the store is closed.
    */
   public void move(String name, Ref held) {
-    table.move(name, held);
+    changes.movePin(name, Item.of(held));
+    Reference.reachabilityFence(held);
   }
 
   /** The blob or tree of this name; empty if there is no such pin, or its content is damaged. */
@@ -60,7 +64,7 @@ public final class Pins {
 
   /** Returns whether there was such a pin. It works on a full disk. */
   public boolean remove(String name) {
-    return table.remove(name);
+    return changes.unpin(name);
   }
 
   /** Every pin, by its name. */

@@ -4,23 +4,21 @@ import dev.thunkgraph.hashing.Digest;
 import dev.thunkgraph.hashing.Tree;
 import dev.thunkgraph.hashing.TreeEntry;
 import dev.thunkgraph.store.catalog.Catalog;
+import dev.thunkgraph.store.client.ClientStore;
 import dev.thunkgraph.store.content.ContentStore;
-import dev.thunkgraph.store.content.Holds;
 import dev.thunkgraph.store.content.ObjectStore;
-import dev.thunkgraph.store.disk.DiskStorage;
 import dev.thunkgraph.store.errors.StoreErrors;
 import dev.thunkgraph.store.keptfolders.KeptFolder;
 import dev.thunkgraph.store.keptfolders.KeptFolders;
-import dev.thunkgraph.store.layout.PinFiles;
 import dev.thunkgraph.store.layout.StoreHeader;
 import dev.thunkgraph.store.layout.WriterLock;
+import dev.thunkgraph.store.owner.LocalStore;
+import dev.thunkgraph.store.owner.Maintenance;
+import dev.thunkgraph.store.owner.StoreParts;
 import dev.thunkgraph.store.pins.PinTable;
-import dev.thunkgraph.store.reductions.RaceWinners;
 import dev.thunkgraph.store.reductions.Reductions;
-import dev.thunkgraph.store.rocks.DatabaseCheck;
 import dev.thunkgraph.store.rocks.NativeLibrary;
 import dev.thunkgraph.store.rocks.OpenMode;
-import dev.thunkgraph.store.rocks.ReservedSpace;
 import dev.thunkgraph.store.runs.Runs;
 import dev.thunkgraph.store.snapshot.SnapshotOrigins;
 import dev.thunkgraph.store.snapshot.Snapshotter;
@@ -31,11 +29,11 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Content, reductions and run records under one digest. A store and all its parts are safe for many
- * threads. Interrupts are left pending and stop nothing but the wait for another writer.
+ * threads. Any number of processes may have it open at once. Interrupts are left pending, and stop
+ * nothing but upkeep and a wait while the store is being opened.
  *
  * <p>Writes are visible at once, and reach the disk by themselves within a second. Any method may
  * throw {@link StoreException}, as all do after {@link #close}.
@@ -51,28 +49,27 @@ public final class Store implements AutoCloseable {
   private final Runs runs;
   private final Catalog catalog;
   final PinTable pinTable;
+  final Maintenance maintenance;
   private final Pins pins;
   private final KeptFolders keptFolders;
   private final Upkeep upkeep;
 
-  Store(Digest digest, Optional<Path> folder, Storage storage) {
-    this.digest = digest;
+  Store(StoreParts parts, Optional<Path> folder, Consumer<String> onWait) {
     this.folder = folder;
-    this.storage = storage;
-    boolean canCollect = storage instanceof DiskStorage disk && disk.isWritable();
-    objects = new ObjectStore(digest, storage, new Holds(canCollect));
-    RaceWinners winners = new RaceWinners(storage);
+    storage = parts.storage();
+    objects = parts.objects();
+    digest = objects.digest;
     contentStore = new ContentStore(objects);
     contents = new Contents(contentStore);
-    reductions = new Reductions(objects, storage, winners);
-    runs = new Runs(storage);
-    PinFiles copies = storage instanceof DiskStorage ? new PinFiles(folder.orElseThrow()) : null;
-    pinTable = new PinTable(storage, objects, reductions, winners, copies);
-    pins = new Pins(pinTable);
+    reductions = parts.reductions();
+    runs = parts.runs();
+    pinTable = parts.pins();
+    maintenance = parts.maintenance();
+    pins = new Pins(pinTable, maintenance);
     catalog = new Catalog(objects, storage, pinTable);
-    Path kept = canCollect ? folder.orElseThrow().resolve("folders") : null;
+    Path kept = objects.holds.isEnabled() ? folder.orElseThrow().resolve("folders") : null;
     keptFolders = new KeptFolders(contentStore, kept);
-    upkeep = new Upkeep(storage, objects, winners, runs, pinTable, keptFolders, folder.isEmpty());
+    upkeep = new Upkeep(parts, keptFolders, folder.isEmpty(), onWait);
   }
 
   /** Opens a store, or creates one with SHA-256. A wait is announced on standard error. */
@@ -84,11 +81,12 @@ public final class Store implements AutoCloseable {
    * Opens a store for writing, and creates it if {@code dir} is absent or empty.
    *
    * @param digest the digest that the store must have; if empty, any, or SHA-256 for a new store
-   * @param onWait is given a sentence that names the holder, if another writer must be waited for;
-   *     and one that names a loss, for as long as that has not been repaired
+   * @param onWait is given a sentence that names the store's owner, whenever that is suspended or
+   *     keeps this process waiting for long; and one that names a loss, for as long as that has not
+   *     been repaired
    * @throws StoreException with no file touched, if the folder holds something else, a newer format
-   *     or another digest; or if this thread has the store open already, or is interrupted waiting;
-   *     or if it has lost its header or manifest, which takes {@link #repair}
+   *     or another digest; or if this thread is interrupted while it waits; or if it has lost its
+   *     header or manifest, which takes {@link #repair}
    */
   public static Store open(Path dir, Optional<Digest> digest, Consumer<String> onWait) {
     Path folder = dir.toAbsolutePath();
@@ -116,70 +114,32 @@ public final class Store implements AutoCloseable {
 
   private static Store open(
       Path folder, Optional<Digest> digest, Consumer<String> onWait, OpenMode access) {
-    WriterLock lock = WriterLock.acquire(folder, onWait);
-    StoreHeader.Found header;
-    Store store;
+    WriterLock lock = WriterLock.tryAcquire(folder);
+    StoreParts parts =
+        lock != null
+            ? LocalStore.own(folder, digest, access, lock).parts
+            : ClientStore.open(folder, digest, access, onWait);
     try {
-      header = StoreHeader.readOrCreate(folder, digest);
-      if (header.damage() != null && access != OpenMode.REPAIR) {
-        throw StoreErrors.needsRepair(folder, header.damage());
-      }
-      store = onDisk(folder, header, access, lock);
-    } catch (RuntimeException | Error e) {
-      lock.close();
-      throw e;
-    }
-    try {
-      if (!header.isLatest()) {
-        store.upgrade(folder);
-      } else if (store.storage instanceof DiskStorage disk) {
-        store.pinTable.recover(disk.followsRestart());
-      }
-      List<String> losses = store.storage.losses().all();
+      List<String> losses = parts.storage().losses().all();
       if (!losses.isEmpty() && access != OpenMode.REPAIR) {
         onWait.accept(StoreErrors.adviceOn(folder, losses.get(0)));
       }
-      return store;
+      return new Store(parts, Optional.of(folder), onWait);
     } catch (RuntimeException | Error e) {
-      store.close();
+      parts.maintenance().close();
       throw e;
     }
   }
 
-  private static Store onDisk(
-      Path folder, StoreHeader.Found header, OpenMode access, @Nullable WriterLock lock) {
-    Storage storage = new DiskStorage(folder, header.digest(), access, lock);
-    if (header.damage() != null) {
-      storage.losses().note(header.damage());
-    }
-    return new Store(header.digest(), Optional.of(folder), storage);
-  }
-
   /**
-   * The header comes last, so a kill leaves the older format. So does a full disk, and so does
-   * damage, which may hide pins that have no copies yet.
-   */
-  private void upgrade(Path dir) {
-    pinTable.restoreCopies();
-    if (!ReservedSpace.isFull(dir) && !storage.hasMetDamage()) {
-      storage.sync();
-      StoreHeader.write(dir, digest);
-    }
-  }
-
-  /**
-   * Opens a view of a store as it is now, even while another process writes. It changes no file. Of
-   * a damaged store it reads a temporary copy, with all that is whole in it.
+   * Opens a view of a store as it is now, whatever other processes do. It changes no file, and
+   * waits for nobody. Of a damaged store it reads a temporary copy, with all that is whole in it.
    *
    * @throws StoreException if there is no store at {@code dir}
    */
   public static Store openReadOnly(Path dir) {
     Path folder = dir.toAbsolutePath();
-    StoreHeader.Found header = StoreHeader.require(folder);
-    // Its first writer may still be making the database, or have been killed at that.
-    return DatabaseCheck.isBlank(folder)
-        ? new Store(header.digest(), Optional.of(folder), new MemoryStorage())
-        : onDisk(folder, header, OpenMode.READ, null);
+    return new Store(LocalStore.forReading(folder).parts, Optional.of(folder), message -> {});
   }
 
   /** Loads what the first store on disk will need. Another thread may do that ahead of time. */
@@ -199,7 +159,8 @@ public final class Store implements AutoCloseable {
 
   /** A store that keeps everything on the heap until it is closed, or is given a size cap. */
   public static Store inMemory(Digest digest) {
-    return new Store(digest, Optional.empty(), new MemoryStorage());
+    return new Store(
+        new LocalStore(digest, new MemoryStorage(), null).parts, Optional.empty(), message -> {});
   }
 
   public Digest digest() {
@@ -284,19 +245,18 @@ public final class Store implements AutoCloseable {
   }
 
   /**
-   * Flushes. Even if that fails, it ends every thread of the store and lets the next writer in.
-   * Closing again does nothing.
+   * Flushes. Even if that fails, it ends every thread of the store and leaves it to the other
+   * processes. Closing again does nothing.
    */
   @Override
   public void close() {
     try {
-      pinTable.close();
       upkeep.close();
     } finally {
       try {
         keptFolders.close();
       } finally {
-        storage.close();
+        maintenance.close();
       }
     }
   }

@@ -1,53 +1,49 @@
 package dev.thunkgraph.store;
 
-import dev.thunkgraph.store.collection.Collector;
 import dev.thunkgraph.store.content.ObjectStore;
-import dev.thunkgraph.store.errors.DamagedFileException;
 import dev.thunkgraph.store.keptfolders.KeptFolders;
-import dev.thunkgraph.store.pins.PinTable;
+import dev.thunkgraph.store.owner.Maintenance;
+import dev.thunkgraph.store.owner.StoreParts;
+import dev.thunkgraph.store.protocol.CollectionGoal;
 import dev.thunkgraph.store.records.RecordKey;
-import dev.thunkgraph.store.reductions.RaceWinners;
 import dev.thunkgraph.store.rocks.ReservedSpace;
-import dev.thunkgraph.store.runs.Runs;
 import dev.thunkgraph.store.storage.RecordScan;
 import dev.thunkgraph.store.storage.Storage;
 import dev.thunkgraph.store.threads.BackgroundTasks;
-import dev.thunkgraph.store.verification.Verifier;
-import java.util.function.Supplier;
+import dev.thunkgraph.store.threads.Threads;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Collects, verifies and repairs a store. One of these goes on at a time, while other threads read
- * and write. An interrupt stops it with a {@code CancellationException}, and harms nothing.
+ * Collects, verifies and repairs a store. One of these goes on at a time, while other threads and
+ * processes read and write. An interrupt stops it with a {@code CancellationException}, and harms
+ * nothing.
  *
- * <p>A collection never drops what is pinned, or what this process holds: see {@link Contents}.
+ * <p>A collection never drops what is pinned, or what any process holds: see {@link Contents}.
  */
 public final class Upkeep {
   /** The store, what is written meanwhile and the copy come to just over twice the limit. */
   private static final double SHARE_OF_ROOM = 0.4;
 
+  private static final long POLL_NANOS = TimeUnit.MILLISECONDS.toNanos(25);
+
+  /** The clients of a new owner have all joined it long before, unless one is suspended. */
+  private static final int PATIENT_POLLS = 80;
+
   private final Storage storage;
   private final ObjectStore objects;
-  private final RaceWinners winners;
-  private final Runs runs;
-  private final PinTable pins;
+  private final Maintenance maintenance;
+  private final Consumer<String> onWait;
   private final KeptFolders folders;
   private final boolean inMemory;
   private @Nullable Thread capThread;
 
-  Upkeep(
-      Storage storage,
-      ObjectStore objects,
-      RaceWinners winners,
-      Runs runs,
-      PinTable pins,
-      KeptFolders folders,
-      boolean inMemory) {
-    this.storage = storage;
-    this.objects = objects;
-    this.winners = winners;
-    this.runs = runs;
-    this.pins = pins;
+  Upkeep(StoreParts parts, KeptFolders folders, boolean inMemory, Consumer<String> onWait) {
+    this.storage = parts.storage();
+    this.objects = parts.objects();
+    this.maintenance = parts.maintenance();
+    this.onWait = onWait;
     this.folders = folders;
     this.inMemory = inMemory;
   }
@@ -81,13 +77,28 @@ public final class Upkeep {
    */
   public Collected collect(long maxSize, int keptRuns) {
     checkCollectable(Math.min(maxSize, keptRuns));
-    return freeing(
-        () -> {
-          Collector collector = newCollector();
-          collector.countAsFreed(folders.clear());
-          collector.keepRuns(keptRuns);
-          return collector.collect(maxSize, maxSize);
-        });
+    CollectionGoal goal = new CollectionGoal(-1, maxSize, maxSize, keptRuns, folders.clear());
+    Collected done = collectSoon(goal);
+    if (done == null) {
+      onWait.accept(
+          "waiting to collect: another process is importing or exporting, or has been suspended"
+              + " since the store had another owner");
+    }
+    while (done == null) {
+      done = collectSoon(goal);
+    }
+    return done;
+  }
+
+  /** Null if other processes have not allowed it for a while. */
+  private @Nullable Collected collectSoon(CollectionGoal goal) {
+    Collected done = maintenance.collect(goal);
+    for (int polls = 0; done == null && polls < PATIENT_POLLS; polls++) {
+      Threads.pause(POLL_NANOS);
+      RecordScan.checkInterrupt();
+      done = maintenance.collect(goal);
+    }
+    return done;
   }
 
   /**
@@ -138,7 +149,7 @@ public final class Upkeep {
 
   /** Checks every record, every digest, and that reductions and pins have their content. */
   public Verification verify() {
-    return exclusively(() -> new Verifier(storage, objects, winners, runs, pins, false).run());
+    return maintenance.verify();
   }
 
   /**
@@ -146,7 +157,7 @@ public final class Upkeep {
    * has reported is not reported again, but for a pin that is not whole.
    */
   public Verification repair() {
-    return freeing(() -> new Verifier(storage, objects, winners, runs, pins, true).run());
+    return maintenance.repair();
   }
 
   /** Ends the cap with a last collection, in which nothing is held any more. */
@@ -165,7 +176,8 @@ public final class Upkeep {
     folders.close();
     long room = cap - Math.min(cap / 4, ReservedSpace.sizeFor(cap));
     if (!inMemory && !Thread.currentThread().isInterrupted() && size() > room) {
-      Collected unused = freeing(() -> newCollector().collect(cap / 4 * 3, room));
+      Collected unused =
+          collectSoon(new CollectionGoal(room, cap / 4 * 3, room, Integer.MAX_VALUE, 0));
     }
   }
 
@@ -179,9 +191,12 @@ public final class Upkeep {
           storage.throttle().setLimit(limit);
           folders.fitInto(limit - size);
           // Roots may take more than the limit, and collecting again at once would not help.
-          if (size > Math.max(limit - limit / 16, afterLast + Math.max(limit, afterLast) / 8)) {
-            afterLast =
-                freeing(() -> newCollector().collect(limit / 4 * 3, Long.MAX_VALUE)).sizeAfter();
+          long least = Math.max(limit - limit / 16, afterLast + Math.max(limit, afterLast) / 8);
+          if (size > least) {
+            Collected done =
+                maintenance.collect(
+                    new CollectionGoal(least, limit / 4 * 3, Long.MAX_VALUE, Integer.MAX_VALUE, 0));
+            afterLast = done == null ? afterLast : done.sizeAfter();
           }
         } catch (RuntimeException | Error e) {
           storage.throttle().fail(e);
@@ -198,10 +213,6 @@ public final class Upkeep {
     return Math.min(cap, (long) (SHARE_OF_ROOM * (double) Math.max(cap, room)));
   }
 
-  private Collector newCollector() {
-    return new Collector(storage, objects, winners, runs, pins);
-  }
-
   private void checkCollectable(long limit) {
     if (limit < 0) {
       throw new IllegalArgumentException("a limit cannot be negative, but got " + limit);
@@ -211,21 +222,6 @@ public final class Upkeep {
           inMemory
               ? "a store in memory is collected only under a size cap: set one when you create it"
               : "only a store that is open for writing is collected");
-    }
-  }
-
-  private <T> T freeing(Supplier<T> work) {
-    return exclusively(() -> storage.withReserve(work));
-  }
-
-  <T> T exclusively(Supplier<T> work) {
-    storage.throttle().upkeepLock.lock();
-    try {
-      return work.get();
-    } catch (DamagedFileException e) {
-      throw e.forUser();
-    } finally {
-      storage.throttle().upkeepLock.unlock();
     }
   }
 }

@@ -5,11 +5,11 @@
  * <p>{@code Store}, {@code Contents}, {@code Pins}, {@code Upkeep}, {@code Bundle} and {@code
  * BundleWriter} call into the packages beneath this one, which use only its other types.
  *
- * <p>May use: {@code store.bundle}, {@code store.catalog}, {@code store.collection}, {@code
- * store.content}, {@code store.disk}, {@code store.errors}, {@code store.keptfolders}, {@code
- * store.layout}, {@code store.pins}, {@code store.records}, {@code store.reductions}, {@code
- * store.rocks}, {@code store.runs}, {@code store.snapshot}, {@code store.storage}, {@code
- * store.threads}, {@code store.verification}.
+ * <p>May use: {@code store.bundle}, {@code store.catalog}, {@code store.client}, {@code
+ * store.content}, {@code store.errors}, {@code store.keptfolders}, {@code store.layout}, {@code
+ * store.owner}, {@code store.pins}, {@code store.protocol}, {@code store.records}, {@code
+ * store.reductions}, {@code store.rocks}, {@code store.runs}, {@code store.snapshot}, {@code
+ * store.storage}, {@code store.threads}.
  */
 @NullMarked
 package dev.thunkgraph.store;

@@ -55,7 +55,7 @@ class CollectionTest {
     long limit;
     try (Store store = Store.open(folder)) {
       store.upkeep().collect();
-      limit = store.storage.overhead() + size * 9L / 2;
+      limit = Samples.local(store).overhead() + size * 9L / 2;
       Collected done = store.upkeep().collect(limit);
       assertThat(Samples.kept(store, 8)).containsExactly(0L, 2L, 6L, 7L);
       assertThat(List.of(done.reductions(), done.objects())).containsExactly(4L, 4L);
@@ -194,12 +194,19 @@ class CollectionTest {
     try (Store store = Store.open(folder)) {
       MarkPhase survey =
           new MarkPhase(
-              store.storage, store.objects, new RaceWinners(store.storage), store.pinTable, 0);
+              Samples.local(store),
+              store.objects,
+              new RaceWinners(store.storage),
+              store.pinTable,
+              0);
       Blob again = store.contents().put(Samples.text("again"));
       Tree recalled = (Tree) store.reductions().get(key(0)).value().get();
       Samples.putResult(store, 2, 100);
       new SweepPhase(
-              store.storage, store.objects.holds, survey, Cutoffs.of(survey, store.runs(), 0))
+              Samples.local(store),
+              store.objects.holds,
+              survey,
+              Cutoffs.of(survey, store.runs(), 0))
           .run();
       assertThat(store.contents().isComplete(again) && store.contents().isComplete(recalled))
           .isTrue();

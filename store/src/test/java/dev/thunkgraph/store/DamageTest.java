@@ -7,6 +7,7 @@ import dev.thunkgraph.hashing.Blob;
 import dev.thunkgraph.hashing.Digest;
 import dev.thunkgraph.hashing.Hash;
 import dev.thunkgraph.hashing.Tree;
+import dev.thunkgraph.store.owner.LocalStore;
 import dev.thunkgraph.store.records.Checksum;
 import dev.thunkgraph.store.records.ColumnFamily;
 import dev.thunkgraph.store.records.ObjectHead;
@@ -14,8 +15,8 @@ import dev.thunkgraph.store.records.RecordKey;
 import dev.thunkgraph.store.records.Reduction;
 import dev.thunkgraph.store.records.TreeFormat;
 import dev.thunkgraph.store.rocks.RocksConnection;
+import dev.thunkgraph.store.storage.LocalStorage;
 import dev.thunkgraph.store.storage.MemoryStorage;
-import dev.thunkgraph.store.storage.Storage;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
@@ -142,8 +143,10 @@ class DamageTest {
 
   @Test
   void aStoredTreeWithANameThatLeavesItsFolderIsRefused(@TempDir Path out) {
-    Storage storage = new MemoryStorage();
-    Store store = new Store(Digest.SHA256, Optional.empty(), storage);
+    LocalStorage storage = new MemoryStorage();
+    Store store =
+        new Store(
+            new LocalStore(Digest.SHA256, storage, null).parts, Optional.empty(), notice -> {});
     byte[] listing = TreeFormat.write(Map.of("..xa", Samples.file(store, "a")));
     listing[4] = '/';
     Tree tree = new Tree(Digest.SHA256.hash(listing));
@@ -177,7 +180,7 @@ class DamageTest {
     try (Store store = Store.open(folder)) {
       Blob other = store.contents().put(Samples.bytes(4 << 20));
       blob = store.contents().put(Samples.bytes(5 << 20));
-      store.storage.syncBulk();
+      Samples.local(store).syncBulk();
       assertThat(store.storage.get(RecordKey.UNSYNCED)).isNull();
       byte[] first = RecordKey.object(Item.Kind.BLOB, other.hash());
       byte[] second = RecordKey.object(Item.Kind.BLOB, blob.hash());

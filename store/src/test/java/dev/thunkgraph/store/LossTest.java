@@ -388,7 +388,7 @@ class LossTest {
         }
         store.flush();
         if (round == 2) {
-          store.storage.reclaim();
+          Samples.local(store).reclaim();
         }
       }
     }

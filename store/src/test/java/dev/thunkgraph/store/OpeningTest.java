@@ -15,7 +15,6 @@ import java.nio.file.attribute.FileTime;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -82,22 +81,6 @@ class OpeningTest {
         Store store = Store.open(folder)) {
       assertThat(store.upkeep().collect(0).objects()).isEqualTo(1);
       assertThat(reader.contents().read(blob)).hasSize(4 << 20);
-    }
-  }
-
-  @Test
-  void aSecondThreadWaitsForTheFirst() {
-    CompletableFuture<String> notice = new CompletableFuture<>();
-    CompletableFuture<Store> second;
-    try (Store first = Store.open(folder)) {
-      second =
-          CompletableFuture.supplyAsync(
-              () -> Store.open(folder, Optional.empty(), notice::complete));
-      assertThat(notice.join()).contains("of this process");
-      first.runs().begin();
-    }
-    try (Store store = second.join()) {
-      assertThat(store.runs().numbers()).containsExactly(1L);
     }
   }
 

@@ -1,10 +1,10 @@
 package dev.thunkgraph.store;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.thunkgraph.hashing.Blob;
 import dev.thunkgraph.hashing.Digest;
+import dev.thunkgraph.store.files.FolderListing;
 import dev.thunkgraph.store.records.Reduction;
 import dev.thunkgraph.testing.Exit;
 import dev.thunkgraph.testing.Jvm;
@@ -13,12 +13,15 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
+import java.nio.file.attribute.PosixFilePermission;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -37,7 +40,7 @@ class ProcessesTest {
   }
 
   @Test
-  void aSecondWriterNamesTheHolderAndGetsInWhenItIsKilled() throws IOException {
+  void aClientOfASuspendedOwnerNamesItAndLosesNoWriteWhenThatIsKilled() throws Exception {
     Process holder = start("hold");
     assertThat(holder.inputReader().readLine()).isEqualTo("holding");
     // The holder never flushes: its write has to arrive by itself.
@@ -46,28 +49,58 @@ class ProcessesTest {
         arrived = reader.runs().summary(1).isPresent();
       }
     }
-    List<String> notices = new ArrayList<>();
+    List<String> notices = Collections.synchronizedList(new ArrayList<>());
     Consumer<String> onWait =
         notice -> {
           notices.add(notice);
-          kill(holder);
+          if (notice.contains("suspended")) {
+            kill(holder);
+          }
         };
+
     try (Store store = Store.open(folder(), Optional.empty(), onWait)) {
-      assertThat(notices.get(0)).contains("process " + holder.pid(), "java");
+      Exit.of(new ProcessBuilder("sh", "-c", "kill -s STOP " + holder.pid())).output();
+      store.reductions().put(Samples.OPERATOR, Samples.key(1), Samples.reduction("sent again"));
+      store.flush();
+    }
+
+    assertThat(notices).last().asString().contains("process " + holder.pid(), "java", "suspended");
+    try (Store store = Store.open(folder())) {
       assertThat(store.runs().summary(1)).contains(Samples.text("unflushed"));
+      assertThat(store.reductions().get(Samples.key(1))).isEqualTo(Samples.reduction("sent again"));
     }
   }
 
   @Test
-  void aRefusedSecondOpenInOneJvmLeavesTheLockInForce() throws IOException {
-    Process other;
-    try (Store first = Store.open(folder())) {
-      assertThatThrownBy(() -> Store.open(folder())).hasMessageContaining("open already");
-      other = start("hold");
-      assertThat(other.inputReader().readLine())
-          .contains("process " + ProcessHandle.current().pid());
+  void aKilledClientLeavesNoGarbageAndHoldsNothing() throws IOException {
+    try (Store owner = Store.open(folder())) {
+      Process client = start("upload");
+      assertThat(client.inputReader().readLine()).isEqualTo("uploading");
+      assertThat(Samples.sizeOf(folder())).isGreaterThan(16 << 20);
+      kill(client);
+      while (!FolderListing.of(folder().resolve("clients")).isEmpty()) {
+        owner.upkeep().collect();
+      }
     }
-    assertThat(other.inputReader().readLine()).isEqualTo("holding");
+    assertThat(Samples.sizeOf(folder())).isLessThan(1 << 20);
+  }
+
+  @Test
+  void aGroupCanWriteAllThatItMustUnderItsUmask() throws Exception {
+    ProcessBuilder child = child("hold");
+    child.command().addAll(0, List.of("sh", "-c", "umask 002; exec \"$@\"", "sh"));
+    Exit.of(child).output();
+
+    try (Stream<Path> all = Files.walk(folder())) {
+      for (Path path : all.toList()) {
+        // No later owner writes to these. It replaces them.
+        if (!path.getFileName().toString().matches("CURRENT|MANIFEST.*|OPTIONS.*|.*[.](log|sst)")) {
+          assertThat(Files.getPosixFilePermissions(path))
+              .as(path.toString())
+              .contains(PosixFilePermission.GROUP_WRITE);
+        }
+      }
+    }
   }
 
   /** In a namespace of its own, the other cannot see whether this process is alive. */
@@ -78,17 +111,17 @@ class ProcessesTest {
     if (inNamespace) {
       child.command().addAll(0, bubblewrap("--unshare-pid", "--proc", "/proc"));
     }
-    Process other;
     try (Store first = Store.open(folder())) {
       assertThat(Files.readAllBytes(folder().resolve("lock"))).isEmpty();
       if (!inNamespace) {
         Files.delete(folder().resolve("lock"));
       }
-      other = child.start();
+      Process other = child.start();
       children.add(other);
-      assertThat(other.inputReader().readLine()).startsWith("waiting for the store");
+      assertThat(other.inputReader().lines().anyMatch("holding"::equals)).isTrue();
+
+      assertThat(first.runs().numbers()).as("it has come as a client").containsExactly(1L);
     }
-    assertThat(other.inputReader().lines().anyMatch("holding"::equals)).isTrue();
   }
 
   @Test

@@ -7,6 +7,7 @@ import dev.thunkgraph.hashing.Hash;
 import dev.thunkgraph.hashing.TreeEntry;
 import dev.thunkgraph.hashing.Value;
 import dev.thunkgraph.store.records.Reduction;
+import dev.thunkgraph.store.storage.LocalStorage;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -114,5 +115,9 @@ public final class Samples {
 
   static long sizeOf(Path folder) throws IOException {
     return files(folder, "").stream().mapToLong(path -> path.toFile().length()).sum();
+  }
+
+  static LocalStorage local(Store owner) {
+    return (LocalStorage) owner.storage;
   }
 }

@@ -49,6 +49,11 @@ abstract class StoreContract {
     store = open();
   }
 
+  /** How many of the many reads of a test to make. */
+  int share(int reads) {
+    return reads;
+  }
+
   @AfterEach
   void closeStore() {
     store.close();
@@ -116,7 +121,7 @@ abstract class StoreContract {
   void aDeepTreeOfSharedFoldersIsCompleteOnlyWithItsLastBlob() {
     byte[] leaf = Samples.text("leaf");
     TreeEntry entry = new TreeEntry.File(new Blob(Digest.SHA256.hash(leaf), 4), false);
-    for (int depth = 0; depth < 20_000; depth++) {
+    for (int depth = 0; depth < share(20_000); depth++) {
       entry = store.contents().putTree(Map.of("left", entry, "right", entry));
     }
     assertThat(store.contents().isComplete((Tree) entry)).isFalse();
@@ -167,7 +172,7 @@ abstract class StoreContract {
         store.flush();
       }
     }
-    for (int number = 0; number < 20_000; number++) {
+    for (int number = 0; number < share(20_000); number++) {
       Hash key = Samples.key(number);
       assertThat(store.reductions().get(Samples.OPERATOR, key)).isEqualTo(model.get(key));
     }
@@ -180,7 +185,7 @@ abstract class StoreContract {
       long base = thread << 32;
       Runnable work =
           () -> {
-            for (long step = 0; step < 60_000; step++) {
+            for (long step = 0; step < share(60_000); step++) {
               store
                   .reductions()
                   .put(Samples.OPERATOR, Samples.key(base + step), Samples.reduction(step));
@@ -282,15 +287,15 @@ abstract class StoreContract {
   @Test
   void closingLeavesNoThread() throws IOException {
     Set<Thread> before = Thread.getAllStackTraces().keySet();
-    LongStream.range(0, 20_000).forEach(number -> Child.step(store, number));
+    LongStream.range(0, share(20_000)).forEach(number -> Child.step(store, number));
     restart();
-    LongStream.range(20_000, 30_000)
+    LongStream.range(20_000, 20_000 + share(10_000))
         .forEach(number -> store.reductions().get(Samples.OPERATOR, Samples.key(number)));
     InputStream halfRead =
         store.contents().open(store.contents().put(Samples.zeros(9 << 20, () -> {})));
     assertThat(halfRead.read()).isZero();
     Samples.assertWhole(store);
-    store.close();
+    closeStore();
     assertThat(Thread.getAllStackTraces().keySet())
         .filteredOn(thread -> thread.getName().startsWith("thunkgraph"))
         .isSubsetOf(before);

@@ -85,8 +85,8 @@ public final class Engine implements AutoCloseable {
   }
 
   /**
-   * An engine that keeps its results in {@code folder}, which is made if need be. If another
-   * process is writing there, it says so on standard error and waits.
+   * An engine that keeps its results in {@code folder}, which is made if need be. Any number of
+   * engines, in any processes, may use that folder at once.
    *
    * @throws dev.thunkgraph.store.StoreException if the folder is no store that this version reads
    */
@@ -321,7 +321,7 @@ public final class Engine implements AutoCloseable {
       return this;
     }
 
-    /** Is told who holds the store, if the engine has to wait for it. */
+    /** Is told which process owns the store, if that is suspended or keeps the engine waiting. */
     public Builder onWait(Consumer<String> onWait) {
       this.onWait = Objects.requireNonNull(onWait);
       return this;

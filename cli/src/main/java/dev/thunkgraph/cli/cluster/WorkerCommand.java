@@ -80,7 +80,7 @@ public final class WorkerCommand extends Subcommand {
     if (!Files.isDirectory(cluster)) {
       throw new NoSuchFileException(cluster.toString());
     }
-    // A store has one writer, so a worker must not take the one that runs from this folder use.
+    // A worker's cap must not collect what the runs from this folder have stored.
     Path stores = Files.createDirectories(Path.of(store() + "-workers"));
     Files.writeString(stores.resolve(".gitignore"), "*\n");
     for (int number = 1; ; number++) {
@@ -94,6 +94,11 @@ public final class WorkerCommand extends Subcommand {
         }
       }
     }
+  }
+
+  @Override
+  protected Path defaultStore() {
+    return Path.of(".thunk");
   }
 
   private int serve(Path store) throws InterruptedException {

@@ -141,6 +141,6 @@ public final class NinjaCommand extends Subcommand {
   protected Path defaultStore() {
     String build = folder.toAbsolutePath().toString();
     int trial = build.indexOf("/CMakeFiles/");
-    return Path.of(trial < 0 ? build : build.substring(0, trial + 1)).resolve(super.defaultStore());
+    return Path.of(trial < 0 ? build : build.substring(0, trial + 1)).resolve(".thunk");
   }
 }

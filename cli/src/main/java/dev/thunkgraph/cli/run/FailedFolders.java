@@ -3,6 +3,8 @@ package dev.thunkgraph.cli.run;
 import dev.thunkgraph.commands.CommandException;
 import dev.thunkgraph.commands.graphfile.GraphRun;
 import dev.thunkgraph.hashing.files.Folders;
+import dev.thunkgraph.store.Store;
+import dev.thunkgraph.store.files.FolderLock;
 import dev.thunkgraph.store.files.Removal;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -34,11 +36,13 @@ final class FailedFolders {
   }
 
   private final GraphRun graph;
+  private final Store store;
   private final boolean isAskedFor;
   private final Set<Path> kept = new HashSet<>();
 
   /** Folders that are asked for are kept whole, and never removed. */
-  FailedFolders(GraphRun graph, boolean isAskedFor) {
+  FailedFolders(GraphRun graph, Store store, boolean isAskedFor) {
+    this.store = store;
     this.graph = graph;
     this.isAskedFor = isAskedFor;
   }
@@ -46,6 +50,12 @@ final class FailedFolders {
   /** Gives the script that runs the command again; empty if this run has kept too many. */
   Optional<Path> keep(Source failure) throws IOException {
     Path out = graph.createOutFolder();
+    try (FolderLock turn = FolderLock.acquire(store.folder(), out)) {
+      return keep(failure, out);
+    }
+  }
+
+  private Optional<Path> keep(Source failure, Path out) throws IOException {
     if (isAskedFor) {
       int number = 1;
       while (Files.exists(out.resolve("failed-" + number))) {

@@ -2,6 +2,7 @@ package dev.thunkgraph.cli.run;
 
 import dev.thunkgraph.cli.ninja.NinjaRun;
 import dev.thunkgraph.cli.shared.CacheOption;
+import dev.thunkgraph.cli.shared.DefaultStore;
 import dev.thunkgraph.cli.shared.ErrorReporter;
 import dev.thunkgraph.cli.shared.SignalHandler;
 import dev.thunkgraph.cli.shared.SizeConverter;
@@ -191,6 +192,11 @@ public final class RunCommand extends Subcommand {
     return run.build(targets);
   }
 
+  @Override
+  protected Path defaultStore() {
+    return DefaultStore.besideGraph(file);
+  }
+
   private boolean hasTags(Node worker) {
     return tags.stream().allMatch(tag -> worker.tags().contains(tag) || worker.name().equals(tag));
   }
@@ -216,7 +222,7 @@ public final class RunCommand extends Subcommand {
     }
   }
 
-  /** The store is open only meanwhile, so that a watch keeps no other run waiting. */
+  /** The store is open only meanwhile, so that a watch that is idle holds nothing in it. */
   private int runOnce(GraphRun graph, HostInspection host, @Nullable Remote cluster)
       throws IOException, InterruptedException {
     Strategy chosen = chosenStrategy();
@@ -241,7 +247,11 @@ public final class RunCommand extends Subcommand {
       listener.start(engine.content());
       RunReport report =
           new RunReport(
-              this, listener, engine, graph.folder(), new FailedFolders(graph, keepFailed));
+              this,
+              listener,
+              engine,
+              graph.folder(),
+              new FailedFolders(graph, engine.store(), keepFailed));
       try {
         report.finished(dryRun ? graph.force(engine, host) : graph.run(engine, host));
       } catch (ComputationException e) {

@@ -14,7 +14,7 @@ public abstract class Subcommand {
   @Option(
       names = "--store",
       paramLabel = "DIR",
-      description = "The store (default: THUNK_STORE, else .thunk).")
+      description = "The store (default: THUNK_STORE, else .thunk here or beside the graph file).")
   private @Nullable Path store;
 
   @Option(names = "--json", description = "Print the result as JSON.")
@@ -25,6 +25,8 @@ public abstract class Subcommand {
       usageHelp = true,
       description = "Show this help.")
   boolean help;
+
+  private @Nullable Path defaultStore;
 
   /** For results. */
   public PrintStream out = System.out;
@@ -50,11 +52,16 @@ public abstract class Subcommand {
       return store;
     }
     String variable = System.getenv("THUNK_STORE");
-    return variable == null || variable.isEmpty() ? defaultStore() : Path.of(variable);
+    if (variable != null && !variable.isEmpty()) {
+      return Path.of(variable);
+    }
+    defaultStore = defaultStore != null ? defaultStore : defaultStore();
+    return defaultStore;
   }
 
+  /** See {@link DefaultStore}. It is called at most once. */
   protected Path defaultStore() {
-    return Path.of(".thunk");
+    return DefaultStore.find();
   }
 
   public static int atLeast(int least, int value, String option) {

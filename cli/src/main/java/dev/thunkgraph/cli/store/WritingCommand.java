@@ -10,7 +10,7 @@ import dev.thunkgraph.store.Store;
 import java.util.Optional;
 import java.util.function.Supplier;
 
-/** The base of subcommands that change the store, and so wait for any other writer. */
+/** The base of subcommands that change the store. */
 abstract class WritingCommand extends Subcommand {
   /** Opens the store, and creates it if need be. */
   final Store open(Optional<Digest> digest) {

@@ -14,6 +14,7 @@ import dev.thunkgraph.graph.Content;
 import dev.thunkgraph.graph.Operator;
 import dev.thunkgraph.graph.Operator2;
 import dev.thunkgraph.store.MissingContentException;
+import dev.thunkgraph.store.files.FolderLock;
 import dev.thunkgraph.strategies.ComputationException;
 import dev.thunkgraph.strategies.Engine;
 import java.io.IOException;
@@ -144,8 +145,10 @@ public final class GraphRun {
                 engine);
         if (write) {
           checkLogs(outcome, engine.content());
-          new OutFolder(out, engine.content(), onNotice)
-              .write(outcome.targets(), outcome.partial());
+          try (FolderLock turn = FolderLock.acquire(engine.store().folder(), out)) {
+            new OutFolder(out, engine.content(), onNotice)
+                .write(outcome.targets(), outcome.partial());
+          }
         }
         return outcome;
       } catch (ComputationException | MissingContentException e) {

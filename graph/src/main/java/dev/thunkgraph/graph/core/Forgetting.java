@@ -11,6 +11,7 @@ import dev.thunkgraph.graph.keys.KeyHasher;
 import dev.thunkgraph.graph.memo.Forgotten;
 import dev.thunkgraph.graph.nodes.Edge;
 import dev.thunkgraph.graph.nodes.GraphNode;
+import dev.thunkgraph.graph.tasks.DecisionTask;
 import dev.thunkgraph.graph.tasks.LookupTask;
 import dev.thunkgraph.graph.tasks.RunnableTask;
 import dev.thunkgraph.hashing.Hash;
@@ -107,10 +108,19 @@ public final class Forgetting {
     filters = new long[0];
   }
 
+  /** As {@link #end}, for results that another process has forgotten, which may be any. */
+  public void endAll() {
+    long[] begun = filters;
+    filters = new long[] {0};
+    end(Forgotten.ofKeys(Set.of()));
+    filters = begun;
+  }
+
   private void distrustIfDue(GraphNode node, Forgotten what) {
     boolean mayHaveRecalled =
         node.task instanceof LookupTask
             || node.task instanceof AskingTask
+            || (node.task instanceof DecisionTask && reducer.memo.keepsResults())
             || (node.extras != null && node.extras.earlier != null);
     boolean isOtherCall =
         node.thunk != null

@@ -159,7 +159,7 @@ public final class Reducer {
     }
     if (task.kind() == Task.Kind.RUN) {
       task.node.state = ComputationState.RUNNING;
-      if (!task.resumes()) {
+      if (!task.resumes() && !task.hasWaitedForClaim()) {
         rewriter.apply(new Rewrite.Started(task.node.id(), task.thunk()));
       }
     }

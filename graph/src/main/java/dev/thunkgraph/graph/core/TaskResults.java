@@ -36,7 +36,11 @@ final class TaskResults {
   }
 
   void deliver(RunnableTask task, Thunk<?> result) {
-    if (task instanceof OperatorTask || task instanceof AsyncTask) {
+    LookupTask second = task.answeredBy();
+    if (second != null) {
+      reducer.outcomes.dropArguments(task.node);
+      deliverLookup(second);
+    } else if (task instanceof OperatorTask || task instanceof AsyncTask) {
       deliverRun(task, result);
     } else if (task instanceof AskingTask asker) {
       deliverAnswer(asker, result);

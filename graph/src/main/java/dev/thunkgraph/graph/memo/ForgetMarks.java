@@ -12,6 +12,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a store remembers of having been told to forget, for the results that could not be found and
@@ -37,12 +38,18 @@ public final class ForgetMarks {
   /** The first word of each forgotten key. {@link #MOST_KEYS} of them stand for every key. */
   private final Set<Long> keys = new HashSet<>();
 
+  /** Goes up whenever results have been forgotten. */
+  private long count;
+
   private ForgetMarks(long firstRecorded) {
     this.firstRecorded = firstRecorded;
   }
 
   public static ForgetMarks read(Store store) {
-    byte[] bytes = store.reductions().forgetMarks();
+    return parse(store.reductions().forgetMarks());
+  }
+
+  private static ForgetMarks parse(byte @Nullable [] bytes) {
     if (bytes == null) {
       return new ForgetMarks(0);
     }
@@ -57,6 +64,7 @@ public final class ForgetMarks {
     for (int left = in.readCount(); left > 0; left--) {
       marks.keys.add(in.readFixed() | SLOT_BITS);
     }
+    marks.count = in.remaining() > 0 ? in.readVarint() : 0;
     return marks;
   }
 
@@ -67,7 +75,25 @@ public final class ForgetMarks {
    */
   public static void add(
       Store store, Forgotten what, long firstRecorded, Set<Long> unrecorded, long latestRun) {
-    ForgetMarks marks = read(store);
+    byte[] before;
+    byte[] after;
+    do {
+      before = store.reductions().forgetMarks();
+      after = bytesOf(parse(before), what, firstRecorded, unrecorded, latestRun);
+    } while (!store.reductions().replaceForgetMarks(before, after));
+  }
+
+  /** Tells the engines of other processes that the results are gone from the store by now. */
+  public static void announce(Store store) {
+    add(store, Forgotten.ofKeys(Set.of()), 0, Set.of(), 0);
+  }
+
+  long count() {
+    return count;
+  }
+
+  private static byte[] bytesOf(
+      ForgetMarks marks, Forgotten what, long firstRecorded, Set<Long> unrecorded, long latestRun) {
     long first = Math.max(firstRecorded, marks.firstRecorded);
     marks.laterUnrecorded.addAll(unrecorded);
     marks.laterUnrecorded.removeIf(run -> run < first);
@@ -89,7 +115,8 @@ public final class ForgetMarks {
         });
     out.writeVarint(marks.keys.size());
     marks.keys.forEach(out::writeFixed);
-    store.reductions().setForgetMarks(out.toBytes());
+    out.writeVarint(marks.count + 1);
+    return out.toBytes();
   }
 
   /** Whether a result of this run may stand for a forgotten one. */

@@ -27,7 +27,6 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
@@ -84,10 +83,10 @@ public final class StoreMemo implements Memo {
   private final Store store;
   private final boolean onDisk;
   private final boolean hidden;
-  private final AtomicInteger lostWinners = new AtomicInteger();
   private final StoreCheck check = new StoreCheck();
   private final @Nullable SharedResults shared;
   private final @Nullable SharedWork sharedWork;
+  private final long forgetsAtStart;
   private volatile ForgetMarks marks;
   private volatile long run;
   private volatile boolean hasSaved;
@@ -120,6 +119,7 @@ public final class StoreMemo implements Memo {
     this.onDisk = store.folder().isPresent();
     this.bases = new StoredBases(store);
     this.marks = ForgetMarks.read(store);
+    this.forgetsAtStart = marks.count();
     this.shared = cache == null ? null : new SharedResults(cache, this);
     this.sharedWork = cache == null || hidden ? null : new SharedWork(cache, store);
   }
@@ -162,8 +162,17 @@ public final class StoreMemo implements Memo {
   }
 
   /** Call it when results have been forgotten. */
-  public void rereadMarks() {
+  public synchronized void rereadMarks() {
     marks = ForgetMarks.read(store);
+  }
+
+  /** A number that goes up when another process may have forgotten results. It reads the store. */
+  public long forgetsOfOthers() {
+    if (!store.reductions().isShared()) {
+      return forgetsAtStart;
+    }
+    rereadMarks();
+    return marks.count();
   }
 
   /** Whether a result that another machine has kept for this task may be a forgotten one. */
@@ -187,11 +196,12 @@ public final class StoreMemo implements Memo {
   }
 
   /**
-   * How many winners of races have been found to name absent content. Such a race may now go
-   * another way, so a root that was under way may hold results of both.
+   * How many winners of races have been found, by any process, to name absent content or to have a
+   * rival. Such a race may now go another way, so a root that was under way may hold results of
+   * both.
    */
-  public int lostWinners() {
-    return lostWinners.get();
+  public long lostWinners() {
+    return onDisk ? store.reductions().lostWinners() : 0;
   }
 
   /**
@@ -243,10 +253,10 @@ public final class StoreMemo implements Memo {
     }
     if (!isUsable(stored.value())) {
       if (stored.basis() == Reduction.Basis.WINNER) {
-        lostWinners.incrementAndGet();
-        store.reductions().dropWinners();
+        store.reductions().loseWinners();
+      } else {
+        store.reductions().remove(key);
       }
-      store.reductions().remove(key);
       return null;
     }
     try {
@@ -479,10 +489,30 @@ public final class StoreMemo implements Memo {
     if (!hasSaved) {
       hasSaved = true;
     }
+    if (reduction.basis() == Reduction.Basis.WINNER && !hidden) {
+      putWinner(operator, key, reduction);
+      return;
+    }
     Reduction kept = hidden ? get(operator, key) : null;
     // A check cannot compare a saved expansion, so the value takes its place as in any run.
     if (kept == null || !isResult(kept)) {
       store.reductions().put(operator.fingerprint().hash(), key, reduction);
+    }
+  }
+
+  /**
+   * An engine claims a race before it goes on with a winner, but not while it is alone on the
+   * store. So another that has just joined may have been first, and both may have built on theirs.
+   */
+  private void putWinner(Operator operator, Hash key, Reduction winner) {
+    Predicate<Reduction> isRival =
+        stored ->
+            stored.run() != winner.run()
+                && isRecorded(stored)
+                && Arrays.equals(stored.note(), winner.note())
+                && !stored.value().equals(winner.value());
+    if (!store.reductions().putWinner(operator.fingerprint().hash(), key, winner, isRival)) {
+      store.reductions().loseWinners();
     }
   }
 }

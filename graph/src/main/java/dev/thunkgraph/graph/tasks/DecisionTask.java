@@ -5,6 +5,7 @@ import dev.thunkgraph.graph.nodes.ArmDecision;
 import dev.thunkgraph.graph.nodes.ArmState;
 import dev.thunkgraph.graph.nodes.GraphNode;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A task that shows the newly finished arguments of a race, a branch or an attempt to its {@link
@@ -14,6 +15,7 @@ public final class DecisionTask extends RunnableTask {
   public final ArmState arms;
   private final List<ArmDecision.Arrival> arrivals;
   private final boolean isLast;
+  private boolean hasShown;
 
   public DecisionTask(TaskEnvironment environment, GraphNode node, ArmState arms, boolean isLast) {
     super(environment, node, null, 0);
@@ -27,9 +29,18 @@ public final class DecisionTask extends RunnableTask {
     return Kind.DECIDE;
   }
 
+  /** Once it has run: what its computation goes on with, if that is known and may be stored. */
+  public @Nullable Thunk<?> storableAnswer() {
+    return arms.decision.basis().isStorable() ? arms.decision.answer() : null;
+  }
+
+  /** It may be put back once it has decided, and then decides no more. */
   @Override
   public Thunk<?> perform(TaskRunner runner) {
-    arms.decision.show(arrivals, isLast, runner.keys);
+    if (!hasShown) {
+      hasShown = true;
+      arms.decision.show(arrivals, isLast, runner.keys);
+    }
     return NOTHING;
   }
 }

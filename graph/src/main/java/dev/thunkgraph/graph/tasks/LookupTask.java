@@ -37,6 +37,9 @@ public final class LookupTask extends RunnableTask {
   private final boolean asksMemo;
   private final boolean asksCache;
 
+  /** The running task that it is a part of, or itself. */
+  private final RunnableTask asker;
+
   /** The key, if the graph has it. The thunk's own may by now be that of a later root. */
   private final @Nullable Hash digest;
 
@@ -59,6 +62,29 @@ public final class LookupTask extends RunnableTask {
     this.asksMemo = asksMemo;
     this.asksCache = asksCache;
     this.digest = call != null && node.key instanceof Hash key ? key : null;
+    this.asker = this;
+  }
+
+  /**
+   * A second look for the result of a task that is running, which another process may have stored
+   * since the first. The graph's owner makes it, and {@link TaskRunner#findsStored} runs it.
+   */
+  public LookupTask(RunnableTask asker) {
+    super(asker.environment, asker.node, asker.call, 0);
+    this.earlier = null;
+    this.asksMemo = true;
+    this.asksCache = false;
+    this.digest = call != null && node.key instanceof Hash key ? key : null;
+    this.asker = asker;
+  }
+
+  RunnableTask asker() {
+    return asker;
+  }
+
+  /** The key of what it looks for. */
+  public Hash keyIn(TaskRunner runner) {
+    return digest != null ? digest : runner.keys.lastHash(call != null ? call : thunk());
   }
 
   @Override
@@ -88,7 +114,7 @@ public final class LookupTask extends RunnableTask {
       return NOTHING;
     }
     if (inCache == null && (asksMemo || asksCache)) {
-      Hash key = digest != null ? digest : runner.keys.lastHash(call != null ? call : thunk());
+      Hash key = keyIn(runner);
       found = asksMemo ? search(runner, key) : null;
       if (found == null && asksCache && !mustRun()) {
         inCache = new CacheSearch(Objects.requireNonNull(environment.memo().shared()), this, key);
@@ -145,7 +171,7 @@ public final class LookupTask extends RunnableTask {
 
   private Memo.@Nullable Entry search(TaskRunner runner, Hash key) {
     Memo.Entry stored = environment.memo().find(thunk(), key);
-    if (stored != null && runner.holds(this, stored.basis())) {
+    if (stored != null && runner.holds(asker, stored.basis())) {
       return stored;
     }
     if (call != null && operator().body() instanceof Observed body) {
@@ -167,7 +193,7 @@ public final class LookupTask extends RunnableTask {
         entry =
             environment
                 .candidates()
-                .find(call, key, answers, basis -> runner.holds(this, basis), rejected);
+                .find(call, key, answers, basis -> runner.holds(asker, basis), rejected);
       }
     }
     isByTrace = entry != null;
@@ -196,7 +222,7 @@ public final class LookupTask extends RunnableTask {
       }
       reads = new OutsideReads(Set.of(), reads.parts);
     }
-    environment.check().addChanges(reads, observe(runner.owner), changes);
+    environment.check().addChanges(reads, asker.observe(runner.owner), changes);
     changes.sort(Comparator.comparing(ChangedRead::question));
     return changes.subList(0, Math.min(changes.size(), ChangedRead.MOST));
   }

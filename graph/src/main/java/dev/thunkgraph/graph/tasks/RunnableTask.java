@@ -44,6 +44,8 @@ public abstract class RunnableTask extends NodeTask {
     @Nullable GraphNode id;
     int retried;
     boolean isShared;
+    boolean hasWaitedForClaim;
+    @Nullable LookupTask answeredBy;
     Basis basis = Basis.NONE;
     @Nullable Set<OutsideReads.Read> reads;
 
@@ -254,6 +256,24 @@ public abstract class RunnableTask extends NodeTask {
   /** Whether another machine had the result from running it for someone else. */
   public final boolean isShared() {
     return extras != null && extras.isShared;
+  }
+
+  /** It has been started, and has had to wait for another process before its work could begin. */
+  public final void noteWaitForClaim() {
+    extras().hasWaitedForClaim = true;
+  }
+
+  public final boolean hasWaitedForClaim() {
+    return extras != null && extras.hasWaitedForClaim;
+  }
+
+  /** The second look that has found its result in the store, if one has. */
+  public final @Nullable LookupTask answeredBy() {
+    return extras == null ? null : extras.answeredBy;
+  }
+
+  final void setAnsweredBy(LookupTask lookup) {
+    extras().answeredBy = lookup;
   }
 
   /** Whether the graph's owner has been told that it reads the world. */

@@ -185,6 +185,24 @@ public final class TaskRunner implements AutoCloseable {
     }
   }
 
+  /**
+   * Takes a second look for a running task. If that finds the result, the graph takes it from there
+   * when it is given {@link RunnableTask#NOTHING} for the task.
+   */
+  public boolean findsStored(LookupTask second) {
+    RunnableTask beneath = task;
+    task = second.asker();
+    try {
+      second.perform(this);
+    } finally {
+      task = beneath;
+    }
+    if (second.found != null) {
+      second.asker().setAnsweredBy(second);
+    }
+    return second.found != null;
+  }
+
   private @Nullable Thunk<?> performAndCheck(RunnableTask next) throws Exception {
     long began = System.nanoTime();
     Thunk<?> result = next.perform(this);

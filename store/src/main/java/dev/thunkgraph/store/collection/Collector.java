@@ -7,8 +7,9 @@ import dev.thunkgraph.store.errors.StoreErrors;
 import dev.thunkgraph.store.pins.PinTable;
 import dev.thunkgraph.store.reductions.RaceWinners;
 import dev.thunkgraph.store.runs.Runs;
-import dev.thunkgraph.store.storage.Storage;
+import dev.thunkgraph.store.storage.LocalStorage;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,7 +22,7 @@ public final class Collector {
 
   private static final int MOST_ROUNDS = 3;
 
-  private final Storage storage;
+  private final LocalStorage storage;
   private final ObjectStore objects;
   private final RaceWinners winners;
   private final Runs runs;
@@ -36,7 +37,7 @@ public final class Collector {
   private boolean hasDroppedWinners;
 
   public Collector(
-      Storage storage, ObjectStore objects, RaceWinners winners, Runs runs, PinTable pins) {
+      LocalStorage storage, ObjectStore objects, RaceWinners winners, Runs runs, PinTable pins) {
     this.storage = storage;
     this.objects = objects;
     this.winners = winners;
@@ -132,8 +133,7 @@ public final class Collector {
   private boolean letsRootsGo(MarkPhase marked, Cutoffs cutoffs, long share) {
     if (!hasClearedHeap && marked.results.at(AgeHistogram.HELD) > share) {
       hasClearedHeap = true;
-      // A few bytes of garbage on the heap can hold gigabytes here, and only this shows which do.
-      System.gc();
+      objects.holds.clearHeap();
       return true;
     }
     long ofWinners = marked.results.at(AgeHistogram.WINNER);
@@ -147,9 +147,13 @@ public final class Collector {
   }
 
   private long startOfOldestRun() {
-    List<Long> all = runs.numbers();
-    Runs.Head oldest = all.isEmpty() ? null : runs.head(all.get(0));
-    return oldest == null ? storage.uses().opened() : oldest.time();
+    // A process that opened the store early may have begun its run late.
+    return runs.numbers().stream()
+        .map(runs::head)
+        .filter(Objects::nonNull)
+        .mapToLong(Runs.Head::time)
+        .min()
+        .orElse(storage.uses().opened());
   }
 
   private void dropRuns(List<Long> numbers) {

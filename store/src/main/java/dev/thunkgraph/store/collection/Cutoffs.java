@@ -45,7 +45,7 @@ public record Cutoffs(
     long forRuns = Math.max(room / SHARE_OF_RUNS, budget - ofResults - ofJournal - ofRows);
     List<Long> dropped = new ArrayList<>();
     for (Map.Entry<Long, Long> run : sizes.entrySet()) {
-      if (ofRuns > forRuns && !runs.isOwn(run.getKey())) {
+      if (ofRuns > forRuns && !runs.isLive(run.getKey())) {
         dropped.add(run.getKey());
         ofRuns -= run.getValue();
       }

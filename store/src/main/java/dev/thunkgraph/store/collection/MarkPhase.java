@@ -13,8 +13,8 @@ import dev.thunkgraph.store.records.RecordKey;
 import dev.thunkgraph.store.records.Reduction;
 import dev.thunkgraph.store.records.ReductionRecord;
 import dev.thunkgraph.store.reductions.RaceWinners;
+import dev.thunkgraph.store.storage.LocalStorage;
 import dev.thunkgraph.store.storage.RecordScan;
-import dev.thunkgraph.store.storage.Storage;
 import dev.thunkgraph.store.storage.UseJournal;
 import java.util.HashSet;
 import java.util.List;
@@ -61,7 +61,7 @@ public final class MarkPhase {
    * @param recent an object that nothing names is needed only if it was used from this time on
    */
   public MarkPhase(
-      Storage storage, ObjectStore objects, RaceWinners winners, PinTable pins, long recent) {
+      LocalStorage storage, ObjectStore objects, RaceWinners winners, PinTable pins, long recent) {
     this.winners = winners;
     this.marks = new ObjectAges(objects);
     now = storage.uses().tick();

@@ -10,8 +10,8 @@ import dev.thunkgraph.store.records.RecordKey;
 import dev.thunkgraph.store.records.Reduction;
 import dev.thunkgraph.store.records.ReductionRecord;
 import dev.thunkgraph.store.snapshot.StatTable;
+import dev.thunkgraph.store.storage.LocalStorage;
 import dev.thunkgraph.store.storage.RecordScan;
-import dev.thunkgraph.store.storage.Storage;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -31,13 +31,13 @@ public final class SweepPhase {
 
   private record Garbage(Hash hash, @Nullable ObjectHead head) {}
 
-  private final Storage storage;
+  private final LocalStorage storage;
   private final Holds holds;
   private final MarkPhase marked;
   private final Cutoffs cutoffs;
   private final List<byte[]> bulk = new ArrayList<>();
 
-  public SweepPhase(Storage storage, Holds holds, MarkPhase marked, Cutoffs cutoffs) {
+  public SweepPhase(LocalStorage storage, Holds holds, MarkPhase marked, Cutoffs cutoffs) {
     this.storage = storage;
     this.holds = holds;
     this.marked = marked;

@@ -7,7 +7,9 @@ import dev.thunkgraph.store.Item;
 import java.lang.ref.Reference;
 import java.lang.ref.WeakReference;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
@@ -18,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A user adds its hold first, and then looks whether the object is there. A collection drops
  * objects only under this monitor, and after {@link #drain}. So the object either stays or is seen
- * to be gone.
+ * to be gone. The holds of other processes reach the owner of the store before their next look.
  */
 @SuppressWarnings("ReachabilityFenceUsage") // After a throw, nothing needs the hold.
 public final class Holds {
@@ -35,7 +37,22 @@ public final class Holds {
     }
   }
 
+  /** Where a client's holds go, since it is the owner of the store that collects. */
+  public interface Owner {
+    /** It does not wait. */
+    void hold(Item item);
+
+    /** The owner's {@link Holds#sweeps}, at a moment when it had all the holds so far. */
+    int sweeps();
+  }
+
+  private final @Nullable Owner owner;
   private volatile boolean enabled;
+
+  /** How many clients hold each item. */
+  private final Map<Item, Integer> leased = new HashMap<>();
+
+  private final AtomicInteger heapClears = new AtomicInteger();
   private final ArrayList<Hold> holds = new ArrayList<>();
   private int pruneAt = FEWEST_TO_PRUNE;
 
@@ -47,6 +64,12 @@ public final class Holds {
   /** A store that is never collected needs none. */
   public Holds(boolean enabled) {
     this.enabled = enabled;
+    this.owner = null;
+  }
+
+  public Holds(Owner owner) {
+    this.enabled = true;
+    this.owner = owner;
   }
 
   public boolean isEnabled() {
@@ -84,18 +107,49 @@ public final class Holds {
     holds.add(hold);
     if (taken != null) {
       taken.add(new Item(hold.kind, hold.hash));
+    } else if (owner != null) {
+      owner.hold(new Item(hold.kind, hold.hash));
     }
+  }
+
+  /** Holds an item for a client, until {@link #endLease}. */
+  public synchronized void lease(Item item) {
+    leased.merge(item, 1, Integer::sum);
+    if (taken != null) {
+      taken.add(item);
+    }
+  }
+
+  public synchronized void endLease(Item item) {
+    leased.computeIfPresent(item, (unused, count) -> count == 1 ? null : count - 1);
+  }
+
+  /** What is held now. */
+  public synchronized List<Item> held() {
+    prune();
+    List<Item> held = new ArrayList<>(leased.keySet());
+    for (Hold hold : holds) {
+      held.add(new Item(hold.kind, hold.hash));
+    }
+    return held;
   }
 
   /** Begins a collection, and gives what is held now. */
   public synchronized List<Item> begin() {
-    prune();
-    List<Item> held = new ArrayList<>(holds.size());
-    for (Hold hold : holds) {
-      held.add(new Item(hold.kind, hold.hash));
-    }
+    List<Item> held = held();
     taken = new ArrayList<>(held);
     return held;
+  }
+
+  /** A few bytes of garbage on the heap can hold gigabytes here, and only this shows which do. */
+  public void clearHeap() {
+    heapClears.incrementAndGet();
+    System.gc();
+  }
+
+  /** How often {@link #clearHeap} has been called, which tells clients to do the same. */
+  public int heapClears() {
+    return heapClears.get();
   }
 
   /** All that has been held at any moment since {@link #begin}, and was not given before. */
@@ -115,7 +169,7 @@ public final class Holds {
 
   /** Changes when a collection has dropped reductions and turns to the content that they named. */
   public int sweeps() {
-    return sweeps.get();
+    return owner == null ? sweeps.get() : owner.sweeps();
   }
 
   public void countSweep() {

@@ -8,6 +8,7 @@ import dev.thunkgraph.hashing.MalformedDataException;
 import dev.thunkgraph.hashing.Value;
 import dev.thunkgraph.store.Item;
 import dev.thunkgraph.store.StoreException;
+import dev.thunkgraph.store.records.ColumnFamily;
 import dev.thunkgraph.store.records.ObjectFormat;
 import dev.thunkgraph.store.records.ObjectHead;
 import dev.thunkgraph.store.records.RecordKey;
@@ -146,7 +147,10 @@ public final class ObjectStore {
 
   /** Null if the object is absent, or its file is. */
   public @Nullable ObjectHead head(Item.Kind kind, Hash hash) {
-    ObjectHead head = ObjectHead.parse(storage.get(RecordKey.object(kind, hash)));
+    return present(ObjectHead.parse(storage.get(RecordKey.object(kind, hash))));
+  }
+
+  private @Nullable ObjectHead present(@Nullable ObjectHead head) {
     return head == null || (head.isBulk() && !storage.hasBulk(head)) ? null : head;
   }
 
@@ -236,12 +240,13 @@ public final class ObjectStore {
    * for upkeep. Leaves alone a copy that was stored since {@code damaged}, or no head, was read.
    */
   public synchronized void drop(Item.Kind kind, Hash hash, @Nullable ObjectHead damaged) {
-    ObjectHead head = head(kind, hash);
-    if (head != null && (damaged == null || !Arrays.equals(head.toBytes(), damaged.toBytes()))) {
-      return;
+    byte[] key = RecordKey.object(kind, hash);
+    byte[] record = storage.get(key);
+    ObjectHead head = present(ObjectHead.parse(record));
+    if ((head == null || (damaged != null && Arrays.equals(head.toBytes(), damaged.toBytes())))
+        && storage.compareAndSet(ColumnFamily.RECORDS, key, record, null)) {
+      noteLoss();
     }
-    storage.put(RecordKey.object(kind, hash), null);
-    noteLoss();
   }
 
   /** Notes that wanted content is missing, which invalidates the cached trees of folders. */

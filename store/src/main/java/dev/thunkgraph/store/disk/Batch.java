@@ -1,5 +1,7 @@
 package dev.thunkgraph.store.disk;
 
+import dev.thunkgraph.hashing.Hash;
+import dev.thunkgraph.store.records.ColumnFamily;
 import dev.thunkgraph.store.records.RecordKey;
 import dev.thunkgraph.store.records.ReductionBuffer;
 import java.util.HashMap;
@@ -10,25 +12,28 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Writes that are buffered in memory, to go to RocksDB together. The caller locks while filling it.
+ * Writes that are buffered in memory, to go to RocksDB or its owner together. The caller locks
+ * while filling it.
  */
-final class Batch {
+public final class Batch {
   /** What a record costs on the heap beyond its bytes. */
   private static final int OVERHEAD = 96;
 
-  final ReductionBuffer reductions = new ReductionBuffer();
+  public final ReductionBuffer reductions = new ReductionBuffer();
 
   /** A null value is a removal. Upkeep writes keys in order, and then they need no sorting. */
-  Map<RecordKey, byte @Nullable []> records = new LinkedHashMap<>();
+  public Map<RecordKey, byte @Nullable []> records = new LinkedHashMap<>();
 
   /** The chunks of each run. */
-  final Map<Long, SortedMap<RecordKey, byte[]>> chunks = new HashMap<>();
+  public final Map<Long, SortedMap<RecordKey, byte[]>> chunks = new HashMap<>();
 
+  boolean hasNewPin;
   private long recordBytes;
   private long chunkBytes;
 
   void put(RecordKey key, byte @Nullable [] value) {
     byte[] old = records.put(key, value);
+    hasNewPin |= key.bytes[0] == RecordKey.PIN && value != null;
     recordBytes += value == null ? 0 : value.length;
     recordBytes += old == null ? OVERHEAD + key.bytes.length : -old.length;
   }
@@ -50,6 +55,12 @@ final class Batch {
     return null;
   }
 
+  boolean has(ColumnFamily family, byte[] key) {
+    return family == ColumnFamily.REDUCTIONS
+        ? reductions.find(Hash.read(key, 0)) != null
+        : records.containsKey(new RecordKey(key));
+  }
+
   /** Roughly how much memory it holds; zero only if it is empty. */
   long bytes() {
     return recordBytes + chunkBytes + reductions.bytes();
@@ -63,6 +74,7 @@ final class Batch {
     reductions.clear();
     records = new LinkedHashMap<>();
     chunks.clear();
+    hasNewPin = false;
     recordBytes = 0;
     chunkBytes = 0;
   }

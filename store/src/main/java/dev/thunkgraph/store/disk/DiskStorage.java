@@ -12,8 +12,6 @@ import dev.thunkgraph.store.records.ColumnFamily;
 import dev.thunkgraph.store.records.ObjectHead;
 import dev.thunkgraph.store.records.OperatorSet;
 import dev.thunkgraph.store.records.RecordKey;
-import dev.thunkgraph.store.records.Reduction;
-import dev.thunkgraph.store.records.ReductionBuffer;
 import dev.thunkgraph.store.rocks.Compactor;
 import dev.thunkgraph.store.rocks.Database;
 import dev.thunkgraph.store.rocks.LowSpaceCompaction;
@@ -22,37 +20,24 @@ import dev.thunkgraph.store.rocks.ReservedSpace;
 import dev.thunkgraph.store.rocks.RocksConnection;
 import dev.thunkgraph.store.rocks.formats.DatabaseFiles;
 import dev.thunkgraph.store.rocks.formats.LogCopies;
+import dev.thunkgraph.store.storage.LocalStorage;
 import dev.thunkgraph.store.storage.LossLog;
 import dev.thunkgraph.store.storage.RecordScan;
 import dev.thunkgraph.store.storage.Storage;
 import dev.thunkgraph.store.storage.UseJournal;
-import dev.thunkgraph.store.storage.WriteThrottle;
-import dev.thunkgraph.store.threads.BackgroundTasks;
 import java.io.File;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
-import java.util.Map;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.BiConsumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The {@link Storage} of a store on disk: RocksDB behind two write buffers. Callers fill one {@link
- * Batch} while the other is written, by a background thread or by whoever flushes. Reads look at
- * both before the disk. A caller that finds the first batch full waits until it is written, which
- * bounds memory. A batch that cannot be written is kept and tried again.
- *
- * <p>This object's monitor guards the batches. {@code writing} is taken before it.
+ * The {@link Storage} of a store on disk, for its owner or for a reader: RocksDB and large files.
  */
-public final class DiskStorage implements Storage {
-  private static final long TICK_NANOS = 200_000_000;
-  private static final long FULL = Math.min(Runtime.getRuntime().maxMemory() / 12, 32 << 20);
-
-  private static final long LEAST_THRESHOLD = FULL / 8;
-  private static final long MOST_THRESHOLD = FULL / 2;
+public final class DiskStorage extends BufferedStorage implements LocalStorage {
+  private static final long MOST_BYTES_OF_A_BATCH = 32 << 20;
 
   private final Path folder;
   private final Digest digest;
@@ -64,10 +49,7 @@ public final class DiskStorage implements Storage {
   private final LargeFiles large;
   private final LargeFileWriter uploads;
   private final UseJournal uses;
-  private final BackgroundTasks background = new BackgroundTasks();
-  private final WriteThrottle throttle = new WriteThrottle();
   private volatile KnownKeys keys;
-  private final Object writing = new Object();
 
   private final OperatorSet operators;
 
@@ -78,28 +60,17 @@ public final class DiskStorage implements Storage {
   private final OperatorSet earlier;
 
   private boolean operatorsChanged;
-  private Batch filling = new Batch();
-  private Batch sealed = new Batch();
-  private long reductionWrites;
-  private volatile @Nullable Thread writer;
-  private volatile boolean writerWoken;
-  private volatile boolean isFull;
+  private volatile boolean isShared;
 
-  private volatile boolean hasNewPin;
+  /** Guarded by {@code writing}, as the next field is. */
+  private boolean hasNewPin;
 
   /** How much has been written since the reserve was last made to fit. */
   private long bytesPastReserve;
 
-  /**
-   * The size at which a batch is written without waiting for the next tick. It starts small and
-   * grows, so that a short burst leaves little for its flush, and a long one makes few files.
-   */
-  private long writeThreshold = LEAST_THRESHOLD;
-
-  private volatile boolean closed;
-
   /** Takes over the lock. Only a reader has none. */
   public DiskStorage(Path folder, Digest digest, OpenMode access, @Nullable WriterLock lock) {
+    super(MOST_BYTES_OF_A_BATCH);
     this.digest = digest;
     this.folder = folder;
     this.lock = lock;
@@ -130,7 +101,7 @@ public final class DiskStorage implements Storage {
         reserve.fillIfRoom(database.tableBytes());
       }
     } catch (RuntimeException | Error e) {
-      closed = true;
+      markClosed();
       database.close();
       background.close();
       large.close();
@@ -167,65 +138,37 @@ public final class DiskStorage implements Storage {
   @Override
   public byte @Nullable [] get(byte[] key) {
     if (!RecordKey.isObject(key)) {
-      return find(key);
+      return super.get(key);
     }
     checkOpen();
     KnownKeys known = keys;
     if (!known.mayContain(RecordKey.hashIn(key))) {
       return null;
     }
-    byte[] head = find(key);
+    byte[] head = super.get(key);
     if (head == null) {
       known.countMiss();
     }
     return head;
   }
 
-  private byte @Nullable [] find(byte[] key) {
-    RecordKey wanted = new RecordKey(key);
-    synchronized (this) {
-      checkOpen();
-      if (filling.records.containsKey(wanted)) {
-        return filling.records.get(wanted);
-      }
-      if (sealed.records.containsKey(wanted)) {
-        return sealed.records.get(wanted);
-      }
+  @Override
+  protected byte @Nullable [] read(ColumnFamily family, byte[] key) {
+    byte[] record = database.get(family, key);
+    if (record == null && family == ColumnFamily.REDUCTIONS) {
+      keys.countMiss();
     }
-    return database.get(ColumnFamily.RECORDS, key);
+    return record;
   }
 
   @Override
-  public void put(byte[] key, byte @Nullable [] value) {
-    putAll(Collections.singletonMap(new RecordKey(key), value));
+  public boolean isShared() {
+    return isShared;
   }
 
-  @Override
-  public void putAll(Map<RecordKey, byte @Nullable []> records) {
-    makeRoom();
-    synchronized (this) {
-      beginWrite();
-      for (Map.Entry<RecordKey, byte @Nullable []> record : records.entrySet()) {
-        if (RecordKey.isObject(record.getKey().bytes)) {
-          keys.add(RecordKey.hashIn(record.getKey().bytes));
-        }
-        if (record.getKey().bytes[0] == RecordKey.PIN && record.getValue() != null) {
-          hasNewPin = true;
-        }
-        filling.put(record.getKey(), record.getValue());
-      }
-    }
-  }
-
-  @Override
-  public byte @Nullable [] getChunk(byte[] key) {
-    byte[] chunk;
-    synchronized (this) {
-      chunk = filling.chunk(new RecordKey(key));
-      chunk = chunk != null ? chunk : sealed.chunk(new RecordKey(key));
-    }
-    chunk = chunk != null ? chunk : database.get(ColumnFamily.BULK, key);
-    return chunk != null ? chunk : get(key);
+  /** Call it before anything of another process is written. */
+  public void noteShared() {
+    isShared = true;
   }
 
   @Override
@@ -238,13 +181,9 @@ public final class DiskStorage implements Storage {
     return chunk != null ? chunk : Chunk.of(getChunk(key));
   }
 
-  @Override
-  public void append(long run, int index, byte[] chunk) {
-    makeRoom();
-    synchronized (this) {
-      beginWrite();
-      filling.append(run, index, chunk);
-    }
+  /** Takes in the file of a large object that a client has written, unless it has come already. */
+  public void adoptBulk(Path file, Hash owner, byte[] key, byte[] head) {
+    uploads.adopt(file, owner, key, head);
   }
 
   @Override
@@ -292,55 +231,18 @@ public final class DiskStorage implements Storage {
     return earlier.mayContain(operator) ? known.mayContain(key) : known.mayBeAdded(key);
   }
 
-  @Override
-  public byte @Nullable [] getReduction(Hash key) {
-    byte[] record;
-    synchronized (this) {
-      checkOpen();
-      record = filling.reductions.find(key);
-      record = record != null ? record : sealed.reductions.find(key);
-    }
-    if (record != null) {
-      return record == ReductionBuffer.REMOVED ? null : record;
-    }
-    record = database.get(ColumnFamily.REDUCTIONS, key.toBytes());
-    if (record == null) {
-      keys.countMiss();
-    }
-    return record;
+  /** As {@link #mayHaveReduction(Hash, Hash)}, for any operator. */
+  public boolean mayHaveReduction(Hash key) {
+    return keys.mayContain(key);
+  }
+
+  /** The operators of all reductions. */
+  public synchronized OperatorSet operators() {
+    return new OperatorSet(operators.toBytes());
   }
 
   @Override
-  public void putReduction(Hash operator, Hash key, Reduction reduction, @Nullable Hash object) {
-    makeRoom();
-    synchronized (this) {
-      beginWrite();
-      if (!operators.mayContain(operator)) {
-        operators.add(operator);
-        operatorsChanged = true;
-      }
-      noteWritten(key);
-      filling.reductions.put(key, reduction, object, uses.now());
-    }
-  }
-
-  @Override
-  public void removeReduction(Hash key) {
-    putReduction(key, ReductionBuffer.REMOVED);
-  }
-
-  @Override
-  public void putReduction(Hash key, byte[] record) {
-    makeRoom();
-    synchronized (this) {
-      beginWrite();
-      noteWritten(key);
-      filling.reductions.put(key, record);
-    }
-  }
-
-  @Override
-  public synchronized void admit(OperatorSet more) {
+  public synchronized void inherit(OperatorSet more) {
     operatorsChanged |= operators.addAll(more);
     inherited.addAll(more);
   }
@@ -352,18 +254,8 @@ public final class DiskStorage implements Storage {
   }
 
   @Override
-  public BackgroundTasks background() {
-    return background;
-  }
-
-  @Override
   public UseJournal uses() {
     return uses;
-  }
-
-  @Override
-  public WriteThrottle throttle() {
-    return throttle;
   }
 
   @Override
@@ -478,17 +370,6 @@ public final class DiskStorage implements Storage {
   }
 
   @Override
-  public synchronized boolean isFlushed() {
-    return !closed && filling.bytes() == 0 && sealed.bytes() == 0;
-  }
-
-  @Override
-  public void flush() {
-    checkOpen();
-    writeAll();
-  }
-
-  @Override
   public void close() {
     try (background) {
       try {
@@ -502,12 +383,8 @@ public final class DiskStorage implements Storage {
 
   private void writeAndClose() {
     synchronized (writing) {
-      synchronized (this) {
-        if (closed) {
-          return;
-        }
-        closed = true;
-        LockSupport.unpark(writer);
+      if (!markClosed()) {
+        return;
       }
       try (lock;
           large;
@@ -528,14 +405,7 @@ public final class DiskStorage implements Storage {
   /** The sealed batch must be empty. */
   private synchronized void forgetKeys() {
     KnownKeys fresh = new KnownKeys(this, database, false);
-    for (int entry = 0; entry < filling.reductions.size(); entry++) {
-      fresh.add(filling.reductions.key(entry));
-    }
-    for (RecordKey key : filling.records.keySet()) {
-      if (RecordKey.isObject(key.bytes)) {
-        fresh.add(RecordKey.hashIn(key.bytes));
-      }
-    }
+    forEachUnsealed(fresh::add);
     earlier.addAll(operators);
     keys = fresh;
   }
@@ -544,114 +414,50 @@ public final class DiskStorage implements Storage {
     return folder.resolve("db").resolve(DatabaseFiles.KEY_FILTER);
   }
 
-  private void noteWritten(Hash key) {
+  @Override
+  protected void noteKey(Hash key) {
     keys.add(key);
-    if (++reductionWrites % UseJournal.REDUCTIONS_IN_A_TICK == 0) {
-      uses.tick();
+  }
+
+  @Override
+  protected void noteOperator(Hash operator) {
+    if (!operators.mayContain(operator)) {
+      operators.add(operator);
+      operatorsChanged = true;
     }
   }
 
-  /** Sees to it that the filling batch gets written. */
-  private void beginWrite() {
-    checkOpen();
-    if (writer == null) {
-      checkWritable();
-      writer = background.start("store-writer", this::writeBehind);
-    }
-    long bytes = filling.bytes();
-    if (bytes >= writeThreshold && !writerWoken) {
-      writerWoken = true;
-      writeThreshold = Math.min(MOST_THRESHOLD, writeThreshold + writeThreshold / 4);
-      LockSupport.unpark(writer);
-    }
-    if (bytes >= FULL) {
-      isFull = true;
-    }
-  }
-
-  /** If a batch is full, waits for the one being written, and hands it to the background thread. */
-  private void makeRoom() {
-    if (isFull) {
-      synchronized (writing) {
-        checkOpen();
-        if (isFull) {
-          writeSealed();
-          seal();
-        }
-      }
-      LockSupport.unpark(writer);
-    }
-  }
-
-  private void checkWritable() {
+  @Override
+  protected void checkWritable() {
     checkOpen();
     if (lock == null) {
       throw database.readOnly();
     }
   }
 
-  private void writeBehind() {
-    while (!closed) {
-      LockSupport.parkNanos(TICK_NANOS);
-      try {
-        synchronized (writing) {
-          if (sealed.bytes() == 0) {
-            seal();
-          }
-          writeSealed();
-        }
-        database.noteProgress();
-        compactor.tick(throttle.cap() / 2);
-        if (writerWoken) {
-          // A wait within the write may have used up the permit.
-          LockSupport.unpark(writer);
-        }
-      } catch (StoreException | OutOfMemoryError e) {
-        // The batch is kept, so the next flush meets the same failure if it lasts.
-      }
+  @Override
+  protected void finish(Batch batch) {
+    uses.drainTo(batch::put, batch.bytes() > 0);
+    if (batch.bytes() > 0 && operatorsChanged) {
+      batch.put(new RecordKey(RecordKey.OPERATORS), operators.toBytes());
+      operatorsChanged = false;
     }
   }
 
-  private void writeAll() {
-    synchronized (writing) {
-      writeSealed();
-      seal();
-      writeSealed();
+  @Override
+  protected void write(Batch batch) {
+    hasNewPin |= batch.hasNewPin;
+    batchWriter.write(batch);
+    bytesPastReserve += batch.bytes();
+    if (bytesPastReserve > full / 4) {
+      bytesPastReserve = 0;
+      reserve.fillIfRoom(database.tableBytes());
     }
   }
 
-  private synchronized void seal() {
-    uses.drainTo(filling::put, filling.bytes() > 0);
-    if (filling.bytes() > 0) {
-      if (operatorsChanged) {
-        filling.put(new RecordKey(RecordKey.OPERATORS), operators.toBytes());
-        operatorsChanged = false;
-      }
-      Batch empty = sealed;
-      sealed = filling;
-      filling = empty;
-      writerWoken = false;
-      isFull = false;
-    }
-  }
-
-  private void writeSealed() {
-    if (sealed.bytes() > 0) {
-      batchWriter.write(sealed);
-      bytesPastReserve += sealed.bytes();
-      if (bytesPastReserve > FULL / 4) {
-        bytesPastReserve = 0;
-        reserve.fillIfRoom(database.tableBytes());
-      }
-      synchronized (this) {
-        sealed.clear();
-      }
-    }
-  }
-
-  private void checkOpen() {
-    if (closed) {
-      throw StoreErrors.closed();
-    }
+  @Override
+  protected void afterTick() {
+    database.noteProgress();
+    compactor.tick(throttle.cap() / 2);
   }
 }

@@ -12,7 +12,7 @@ import java.util.Arrays;
  * full layer is followed by a larger one, up to a share of the heap. Beyond that, false positives
  * become more frequent. One thread at a time may add, and any may ask.
  */
-final class KeyFilter {
+public final class KeyFilter {
   private static final int FIRST_WORDS = 1 << 13;
   private static final int GROWTH = 4;
   private static final int KEYS_IN_A_WORD = 3;
@@ -27,7 +27,7 @@ final class KeyFilter {
   /** How many more keys the last layer takes. */
   private long room = KEYS_IN_A_WORD * FIRST_WORDS;
 
-  boolean mayContain(Hash key) {
+  public boolean mayContain(Hash key) {
     long word0 = key.word0();
     for (long each : latest) {
       if (each == word0) {
@@ -45,7 +45,7 @@ final class KeyFilter {
     return false;
   }
 
-  void add(Hash key) {
+  public void add(Hash key) {
     if (pending == latest.length) {
       settle();
     }

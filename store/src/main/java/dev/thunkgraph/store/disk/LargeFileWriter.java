@@ -3,21 +3,15 @@ package dev.thunkgraph.store.disk;
 import dev.thunkgraph.hashing.Hash;
 import dev.thunkgraph.hashing.bytes.ByteReader;
 import dev.thunkgraph.hashing.bytes.ByteWriter;
-import dev.thunkgraph.store.StoreException;
 import dev.thunkgraph.store.errors.StoreErrors;
 import dev.thunkgraph.store.layout.LargeFiles;
-import dev.thunkgraph.store.records.Checksum;
 import dev.thunkgraph.store.records.ColumnFamily;
 import dev.thunkgraph.store.records.ObjectHead;
 import dev.thunkgraph.store.records.RecordKey;
 import dev.thunkgraph.store.rocks.Database;
 import dev.thunkgraph.store.storage.Storage;
 import dev.thunkgraph.store.threads.BackgroundTasks;
-import java.io.FileOutputStream;
 import java.io.IOException;
-import java.io.OutputStream;
-import java.nio.ByteBuffer;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -27,14 +21,11 @@ import java.util.concurrent.Future;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Writes large objects to their files. An object counts as stored once the operating system has its
+ * Takes in the files of large objects. An object counts as stored once the operating system has its
  * bytes, and a thread syncs it afterwards, since syncing a growing file stalls its writer. Until
  * then a record lists it, so that the next writer checks it after a crash.
  */
 final class LargeFileWriter {
-  /** The system caches a file in larger pieces, and so for less, if its writes are aligned. */
-  private static final int WRITE_SIZE = ObjectHead.CHUNK_SIZE;
-
   private final Path folder;
   private final Database database;
   private final LargeFiles files;
@@ -77,7 +68,25 @@ final class LargeFileWriter {
   }
 
   Storage.Bulk begin(Hash owner) {
-    return new Upload(owner);
+    Path file = database.newIncomingFile();
+    return new LargeUpload(folder, file, owner, (key, head) -> adopt(file, owner, key, head));
+  }
+
+  /** Moves a finished file in, unless an earlier owner did that, and gives it its head. */
+  synchronized void adopt(Path file, Hash owner, byte[] key, byte[] head) {
+    try {
+      if (!files.exists(owner)) {
+        files.moveIn(file, owner);
+      }
+    } catch (IOException e) {
+      throw StoreErrors.cannotUse("write to", folder, e);
+    }
+    unsynced.put(owner, key);
+    Map<RecordKey, byte @Nullable []> records = new HashMap<>();
+    records.put(new RecordKey(key), head);
+    records.put(new RecordKey(RecordKey.UNSYNCED), listed());
+    storage.putAll(records);
+    startSyncing();
   }
 
   /** The owners of all files. Each has a head by now, unless that has been removed. */
@@ -148,79 +157,5 @@ final class LargeFileWriter {
       out.writeRaw(key, 0, key.length);
     }
     return unsynced.isEmpty() ? null : out.toBytes();
-  }
-
-  private final class Upload implements Storage.Bulk {
-    private final Hash owner;
-    private final Path path = database.newIncomingFile();
-
-    /** Not a channel, which an interrupt would close. */
-    private final OutputStream file;
-
-    private final ByteBuffer unwritten = ByteBuffer.allocate(WRITE_SIZE + ObjectHead.STRIDE);
-    private int chunks;
-
-    Upload(Hash owner) {
-      this.owner = owner;
-      try {
-        file = new FileOutputStream(path.toFile());
-      } catch (IOException e) {
-        throw failure(e);
-      }
-    }
-
-    @Override
-    public void add(ByteBuffer chunk) {
-      int start = unwritten.position();
-      int length = chunk.remaining();
-      unwritten.put(chunk);
-      unwritten.putInt(
-          Checksum.of(RecordKey.chunk(owner, chunks++), unwritten.array(), start, length));
-      while (unwritten.position() >= WRITE_SIZE) {
-        write(WRITE_SIZE);
-      }
-    }
-
-    private void write(int length) {
-      try {
-        file.write(unwritten.array(), 0, length);
-      } catch (IOException e) {
-        throw failure(e);
-      }
-      unwritten.flip().position(length).compact();
-    }
-
-    @Override
-    public void commit(byte[] key, byte[] head) {
-      write(unwritten.position());
-      synchronized (LargeFileWriter.this) {
-        try {
-          file.close();
-          files.moveIn(path, owner);
-        } catch (IOException e) {
-          throw failure(e);
-        }
-        unsynced.put(owner, key);
-        Map<RecordKey, byte @Nullable []> records = new HashMap<>();
-        records.put(new RecordKey(key), head);
-        records.put(new RecordKey(RecordKey.UNSYNCED), listed());
-        storage.putAll(records);
-        startSyncing();
-      }
-    }
-
-    @Override
-    public void close() {
-      try {
-        file.close();
-        Files.deleteIfExists(path);
-      } catch (IOException e) {
-        throw failure(e);
-      }
-    }
-
-    private StoreException failure(IOException e) {
-      return StoreErrors.cannotUse("write to", folder, e);
-    }
   }
 }

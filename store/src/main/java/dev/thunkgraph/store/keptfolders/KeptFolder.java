@@ -6,6 +6,7 @@ import dev.thunkgraph.store.content.ContentStore;
 import dev.thunkgraph.store.errors.StoreErrors;
 import dev.thunkgraph.store.files.Removal;
 import java.io.IOException;
+import java.nio.channels.FileLock;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -39,6 +40,9 @@ public final class KeptFolder {
 
   /** Guarded by the owner. */
   int borrowers;
+
+  /** Keeps other processes away while it is lent or being removed. Guarded by the owner. */
+  @Nullable FileLock lock;
 
   private @Nullable FolderStamps stamps;
 
@@ -110,6 +114,9 @@ public final class KeptFolder {
       index = planned;
       owner.makeRoom();
       Files.createDirectories(home);
+      // Nobody else can remove the files of a checkout, and this tells them so.
+      home.toFile().setWritable(false, false);
+      home.toFile().setWritable(true, true);
       new FolderWriter(contents, path(), earlier == null ? null : earlier.check()).write(outline);
       stamps = outline.stamps();
       planned.write(home.resolve(INDEX), Objects.requireNonNull(stamps));
@@ -129,6 +136,7 @@ public final class KeptFolder {
   void remove() {
     Removal.discard(home.resolve(INDEX));
     Removal.discard(home);
+    owner.unlock(this);
   }
 
   private ExpandedTree outline() {

@@ -4,16 +4,19 @@ import dev.thunkgraph.hashing.Hash;
 import dev.thunkgraph.hashing.Tree;
 import dev.thunkgraph.store.content.ContentStore;
 import dev.thunkgraph.store.errors.StoreErrors;
+import dev.thunkgraph.store.files.LockFile;
 import dev.thunkgraph.store.files.Removal;
 import java.io.File;
 import java.io.IOException;
 import java.lang.ref.Reference;
+import java.nio.channels.FileLock;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Comparator;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.UUID;
@@ -22,7 +25,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * The cache of {@link KeptFolder}s: it lends them, evicts the least recently used, and keeps the
  * rest for the next process. Its monitor is taken after that of a folder, and is not held while one
- * is written or checked.
+ * is written or checked. A process has a folder's lock while it lends, takes apart or removes that
+ * folder. So two that want one tree at the same time each get a folder.
  */
 public final class KeptFolders {
   private static final String PREFIX = "kept-";
@@ -40,6 +44,7 @@ public final class KeptFolders {
   private final @Nullable Path permanentRoot;
   private volatile long roomUnderCap = Long.MAX_VALUE;
   private @Nullable Path root;
+  private @Nullable LockFile locks;
   private boolean closed;
 
   /** The one that was used longest ago comes first. */
@@ -78,13 +83,16 @@ public final class KeptFolders {
     }
     Path all = open();
     KeptFolder found = null;
-    for (KeptFolder folder : folders) {
-      if (!folder.invalid && folder.tree.equals(tree)) {
+    for (int at = folders.size() - 1; at >= 0 && found == null; at--) {
+      KeptFolder folder = folders.get(at);
+      if (!folder.invalid && folder.tree.equals(tree) && (folder.borrowers > 0 || lock(folder))) {
         found = folder;
       }
     }
-    if (found == null) {
-      found = new KeptFolder(this, contents, all.resolve(PREFIX + UUID.randomUUID()), tree);
+    while (found == null) {
+      KeptFolder fresh =
+          new KeptFolder(this, contents, all.resolve(PREFIX + UUID.randomUUID()), tree);
+      found = lock(fresh) ? fresh : null;
     }
     folders.remove(found);
     folders.add(found);
@@ -94,12 +102,30 @@ public final class KeptFolders {
 
   void release(KeptFolder folder) {
     synchronized (this) {
-      if (--folder.borrowers > 0 || folder.index != null) {
+      if (--folder.borrowers > 0) {
+        return;
+      }
+      if (folder.index != null) {
+        unlock(folder);
         return;
       }
       folders.remove(folder);
     }
     folder.remove();
+  }
+
+  /** For a folder that is not lent; false if another process has it. */
+  private boolean lock(KeptFolder folder) {
+    if (locks == null) {
+      return true;
+    }
+    folder.lock = locks.tryLock(folder.home.getFileName().toString());
+    return folder.lock != null;
+  }
+
+  synchronized void unlock(KeptFolder folder) {
+    LockFile.release(folder.lock);
+    folder.lock = null;
   }
 
   /** Hands over the unused folder that is most like a tree, for its parts. */
@@ -112,7 +138,10 @@ public final class KeptFolders {
       FolderIndex index = folder.index;
       if (index != null && folder.borrowers == 0 && !(wantedAgain && isInWorkingSet(folder))) {
         double similarity = ExpandedTree.similarity(wanted.sketch(), index.sketch());
-        if (similarity >= best) {
+        if (similarity >= best && lock(folder)) {
+          if (nearest != null) {
+            unlock(nearest);
+          }
           best = similarity;
           nearest = folder;
         }
@@ -137,7 +166,13 @@ public final class KeptFolders {
 
   /** Removes all that are unused from the store's folder, and gives the bytes that they took. */
   public long clear() {
-    return permanentRoot == null ? 0 : trim(0, 0);
+    if (permanentRoot == null) {
+      return 0;
+    }
+    synchronized (this) {
+      load(open());
+    }
+    return trim(0, 0);
   }
 
   /** From now on, those in the store's folder have only what the rest leaves of its cap. */
@@ -156,10 +191,20 @@ public final class KeptFolders {
       closed = true;
     }
     if (opened != null && permanentRoot != null) {
-      trim(room(), 0);
+      try {
+        trim(room(), 0);
+      } finally {
+        closeLocks();
+      }
     } else if (opened != null) {
       Removal.discard(opened);
     }
+  }
+
+  private synchronized void closeLocks() {
+    folders.forEach(this::unlock);
+    Objects.requireNonNull(locks).close();
+    folders.clear();
   }
 
   private synchronized long room() {
@@ -177,7 +222,8 @@ public final class KeptFolders {
         KeptFolder folder = folders.get(at);
         if (folder.borrowers > 0
             || (isInWorkingSet(folder) && spared-- > 0)
-            || (folder.bytes() <= room && count < MOST_FOLDERS)) {
+            || (folder.bytes() <= room && count < MOST_FOLDERS)
+            || !lock(folder)) {
           room -= folder.bytes();
           count++;
         } else {
@@ -193,15 +239,18 @@ public final class KeptFolders {
     return folder.ready && !folder.invalid;
   }
 
-  /** The place may be a link to a folder that holds other things too. */
+  /** The place may be a link to a folder that holds other things too, or another user's folders. */
   private static boolean isOwn(File home) {
-    return home.getName().startsWith(PREFIX);
+    return home.getName().startsWith(PREFIX) && (home.canWrite() || !home.exists());
   }
 
   /** Gives the root folder. The first call loads the folders that earlier processes have left. */
   private Path open() {
     if (root != null) {
       return root;
+    }
+    if (closed) {
+      throw StoreErrors.closed();
     }
     Path all;
     try {
@@ -212,22 +261,45 @@ public final class KeptFolders {
     } catch (IOException e) {
       throw StoreErrors.cannot("make a temporary folder", e);
     }
-    for (File home :
+    if (permanentRoot != null) {
+      locks = LockFile.open(Objects.requireNonNull(permanentRoot.getParent()));
+    }
+    root = all;
+    load(all);
+    return all;
+  }
+
+  /** Adds the folders that other processes have left, as used before all that are known. */
+  private void load(Path all) {
+    Set<Path> known = new HashSet<>();
+    folders.forEach(folder -> known.add(folder.home));
+    Map<KeptFolder, Long> found = new HashMap<>();
+    for (File file :
         Objects.requireNonNullElse(all.toFile().listFiles(KeptFolders::isOwn), new File[0])) {
-      boolean isLink = Files.isSymbolicLink(home.toPath());
-      FolderIndex index = isLink ? null : FolderIndex.read(home.toPath().resolve(KeptFolder.INDEX));
-      if (index == null) {
-        Removal.discard(home.toPath());
-      } else {
-        KeptFolder folder = new KeptFolder(this, contents, home.toPath(), index.tree());
-        folder.index = index;
-        folders.add(folder);
+      Path home = file.toPath();
+      FileLock lock = known.contains(home) || locks == null ? null : locks.tryLock(file.getName());
+      if (lock == null) {
+        continue;
+      }
+      try {
+        Path indexFile = home.resolve(KeptFolder.INDEX);
+        FolderIndex index = Files.isSymbolicLink(home) ? null : FolderIndex.read(indexFile);
+        if (index == null) {
+          Removal.discard(home);
+        } else {
+          KeptFolder folder = new KeptFolder(this, contents, home, index.tree());
+          folder.index = index;
+          found.put(folder, indexFile.toFile().lastModified());
+        }
+      } finally {
+        LockFile.release(lock);
       }
     }
-    folders.sort(
-        Comparator.comparingLong(
-            folder -> folder.home.resolve(KeptFolder.INDEX).toFile().lastModified()));
-    root = all;
-    return all;
+    folders.addAll(
+        0,
+        found.entrySet().stream()
+            .sorted(Map.Entry.comparingByValue())
+            .map(Map.Entry::getKey)
+            .toList());
   }
 }

@@ -137,6 +137,10 @@ public final class LargeFiles implements AutoCloseable {
     Files.move(file, pathOf(owner));
   }
 
+  public boolean exists(Hash owner) {
+    return Files.exists(pathOf(owner));
+  }
+
   /** Makes a file and its name survive a loss of power. */
   public void sync(Hash owner) {
     FileSync.all(store, pathOf(owner), folder, store);

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.thunkgraph.hashing.Digest;
 import dev.thunkgraph.store.StoreException;
 import dev.thunkgraph.store.errors.StoreErrors;
+import dev.thunkgraph.store.files.LockFile;
 import dev.thunkgraph.store.rocks.formats.DatabaseLedger;
 import java.io.FileOutputStream;
 import java.io.IOException;
@@ -50,7 +51,7 @@ public final class StoreHeader {
     if (read(folder, wanted) != null) {
       return;
     }
-    List<String> early = List.of(WriterLock.LOCK, LockOwner.NAME, PARTIAL);
+    List<String> early = List.of(LockFile.NAME, WriterLock.HOLDER, PARTIAL);
     if (names != null
         && names.length > 0
         && !(early.containsAll(List.of(names)) && WriterLock.hasLockFile(folder))) {
@@ -104,7 +105,8 @@ public final class StoreHeader {
     return found;
   }
 
-  private static @Nullable Found read(Path folder, Optional<Digest> wanted) {
+  /** Null if there is no store. */
+  public static @Nullable Found read(Path folder, Optional<Digest> wanted) {
     Found found;
     try {
       found = parse(folder);

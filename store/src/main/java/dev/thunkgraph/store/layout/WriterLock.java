@@ -1,85 +1,86 @@
 package dev.thunkgraph.store.layout;
 
 import dev.thunkgraph.store.StoreException;
-import dev.thunkgraph.store.errors.StoreErrors;
+import dev.thunkgraph.store.files.LockFile;
+import dev.thunkgraph.store.files.ProcessStamp;
 import dev.thunkgraph.store.threads.BackgroundTasks;
 import dev.thunkgraph.store.threads.Threads;
-import java.io.IOException;
-import java.io.RandomAccessFile;
 import java.nio.channels.FileLock;
-import java.nio.channels.OverlappingFileLockException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Map;
-import java.util.Objects;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.LockSupport;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The lock that lets one process at a time write to a store. It is a POSIX file lock, so it ends
- * with its process. But it also ends when any code of that process closes the file, as in hashing
- * or copying a folder that holds the store. So whoever gets the lock goes on only if the {@link
- * LockOwner} is gone. Where that cannot be seen, the owner shows that it is alive by retaking the
- * lock periodically.
+ * The lock that makes one process at a time the owner of a store, and so the only one that writes
+ * to its database. A process may lose its locks and live on: see {@link LockFile}. So whoever gets
+ * the lock goes on only if the process that the file {@code holder} names is gone. Where that
+ * cannot be seen, the owner shows that it is alive by retaking the lock periodically.
  */
 public final class WriterLock implements AutoCloseable {
-  static final String LOCK = "lock";
+  static final String HOLDER = "holder";
 
-  private static final long POLL_MILLIS = 25;
-  private static final long RENEWAL_NANOS = 100_000_000;
+  /** The owner has the bytes 0 and 1, so that one can be renewed while the other holds. */
+  private static final int HELD_BYTES = 2;
+
+  /** Whoever tries for those has this byte, so as not to be taken for the owner by the others. */
+  private static final int CANDIDATE = 2;
+
+  private static final long POLL_NANOS = 25_000_000;
+  private static final int POLLS_FOR_A_RENEWAL = 4;
 
   /** For so many polls in a row the lock must be free, before an unseen holder counts as gone. */
   private static final int POLLS_FOR_SILENCE = 80;
 
-  /** The stores that this JVM holds or waits for, each with the thread that asked. */
-  private static final Map<Path, Thread> CLAIMS = new ConcurrentHashMap<>();
-
-  private final Path folder;
-  private final Consumer<String> onWait;
-  private final LockOwner holder;
-
-  /** One on each of two bytes, so that one can be renewed while the other holds. */
-  private final @Nullable FileLock[] locks = new FileLock[2];
-
-  private @Nullable RandomAccessFile file;
+  private final LockFile file;
+  private final ProcessStamp holder;
+  private final @Nullable FileLock[] locks = new FileLock[HELD_BYTES];
   private volatile @Nullable Thread renewer;
-  private String announced = "";
-  private boolean claimed;
+  private volatile @Nullable Runnable onPoll;
+  private boolean isOwnedHere;
+  private boolean closed;
 
-  private WriterLock(Path folder, Consumer<String> onWait) {
-    this.folder = folder;
-    this.holder = new LockOwner(folder);
-    this.onWait = onWait;
+  private WriterLock(Path folder) {
+    holder = holderOf(folder);
+    file = LockFile.open(folder);
   }
 
-  public static WriterLock acquire(Path folder, Consumer<String> onWait) {
+  /** Null if another has the lock, or is trying for it. */
+  public static @Nullable WriterLock tryAcquire(Path folder) {
+    WriterLock lock = new WriterLock(folder);
+    boolean isTaken = false;
     try {
-      WriterLock lock = new WriterLock(folder.toRealPath(), onWait);
-      try {
-        lock.claim();
-        lock.take();
-        return lock;
-      } catch (Throwable e) {
+      isTaken = lock.take();
+      return isTaken ? lock : null;
+    } finally {
+      if (!isTaken) {
         lock.close();
-        throw e;
       }
-    } catch (IOException e) {
-      throw StoreErrors.cannot("lock the store at " + folder, e);
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw new StoreException("interrupted while waiting for the store at " + folder, e);
     }
+  }
+
+  /** Names the owner of a store, or the last one if that was killed. */
+  public static ProcessStamp holderOf(Path folder) {
+    return new ProcessStamp(folder, folder.resolve(HOLDER));
   }
 
   /** Whether the folder has a lock file that could be a store's, which is always empty. */
   static boolean hasLockFile(Path folder) {
-    return Files.isRegularFile(folder.resolve(LOCK)) && folder.resolve(LOCK).toFile().length() == 0;
+    Path lock = folder.resolve(LockFile.NAME);
+    return Files.isRegularFile(lock) && lock.toFile().length() == 0;
+  }
+
+  /** Has the lock's thread run something quick, many times a second. */
+  public void onPoll(Runnable look) {
+    onPoll = look;
   }
 
   @Override
   public synchronized void close() {
+    if (closed) {
+      return;
+    }
+    closed = true;
     Thread thread = renewer;
     if (thread != null) {
       renewer = null;
@@ -87,92 +88,77 @@ public final class WriterLock implements AutoCloseable {
       holder.clear();
       BackgroundTasks.join(thread);
     }
+    unlockAll();
+    if (isOwnedHere) {
+      file.isOwnedHere.set(false);
+    }
+    file.close();
+  }
+
+  private boolean take() {
+    isOwnedHere = file.isOwnedHere.compareAndSet(false, true);
+    FileLock candidate = isOwnedHere ? file.tryLock(CANDIDATE) : null;
     try {
-      if (file != null) {
-        file.close();
+      if (candidate == null || !isVacant()) {
+        return false;
       }
-    } catch (IOException e) {
-      throw StoreErrors.cannot("unlock the store at " + folder, e);
+      holder.claim();
     } finally {
-      if (claimed) {
-        claimed = false;
-        CLAIMS.remove(folder);
-      }
+      LockFile.release(candidate);
     }
-  }
-
-  private void claim() throws InterruptedException {
-    Thread other;
-    while ((other = CLAIMS.putIfAbsent(folder, Thread.currentThread())) != null) {
-      if (other.equals(Thread.currentThread())) {
-        throw new StoreException(
-            "this thread has the store at "
-                + folder
-                + " open already: share it, or close it first");
-      }
-      pause("thread '" + other.getName() + "' of this process");
-    }
-    claimed = true;
-  }
-
-  private void take() throws IOException, InterruptedException {
-    file = new RandomAccessFile(folder.resolve(LOCK).toFile(), "rw");
-    for (int silentPolls = 0, polls = 0; ; polls++) {
-      LockOwner.Presence presence =
-          tryLock(0) && tryLock(1) ? holder.presence() : LockOwner.Presence.ALIVE;
-      silentPolls = presence == LockOwner.Presence.UNKNOWN ? silentPolls + 1 : 0;
-      if (presence == LockOwner.Presence.NONE || silentPolls > POLLS_FOR_SILENCE) {
-        break;
-      }
-      unlock(0);
-      unlock(1);
-      // A holder writes its name only once it has the lock.
-      if (polls > 0 && silentPolls == 0) {
-        pause(holder.describe());
-      } else {
-        Thread.sleep(POLL_MILLIS);
-      }
-    }
-    holder.claim(folder.resolve(LOCK));
     Thread thread = Threads.create("store-lock", this::renew);
     renewer = thread;
     thread.start();
+    return true;
+  }
+
+  private boolean isVacant() {
+    for (int silentPolls = 0; ; silentPolls++) {
+      ProcessStamp.Presence presence =
+          tryLock(0) && tryLock(1) ? holder.presence() : ProcessStamp.Presence.ALIVE;
+      if (presence == ProcessStamp.Presence.NONE
+          || (presence == ProcessStamp.Presence.UNKNOWN && silentPolls == POLLS_FOR_SILENCE)) {
+        return true;
+      }
+      unlockAll();
+      if (presence == ProcessStamp.Presence.ALIVE) {
+        return false;
+      }
+      Threads.pause(POLL_NANOS);
+    }
   }
 
   private void renew() {
-    for (int place = 0; renewer != null; place = 1 - place) {
-      LockSupport.parkNanos(RENEWAL_NANOS);
+    for (long polls = 1; renewer != null; polls++) {
+      LockSupport.parkNanos(POLL_NANOS);
       try {
-        unlock(place);
-        boolean unused = tryLock(place);
-      } catch (IOException | OutOfMemoryError e) {
+        if (polls % POLLS_FOR_A_RENEWAL == 0) {
+          int place = (int) (polls / POLLS_FOR_A_RENEWAL % HELD_BYTES);
+          unlock(place);
+          boolean unused = tryLock(place);
+        }
+        Runnable look = onPoll;
+        if (look != null) {
+          look.run();
+        }
+      } catch (StoreException | OutOfMemoryError e) {
         // The next round tries again.
       }
     }
   }
 
-  private boolean tryLock(int place) throws IOException {
-    try {
-      locks[place] = Objects.requireNonNull(file).getChannel().tryLock(place, 1, false);
-    } catch (OverlappingFileLockException heldByAnotherClassLoader) {
-      return false;
-    }
+  private boolean tryLock(int place) {
+    locks[place] = file.tryLock(place);
     return locks[place] != null;
   }
 
-  private void unlock(int place) throws IOException {
-    FileLock lock = locks[place];
-    if (lock != null) {
-      lock.release();
-      locks[place] = null;
-    }
+  private void unlockAll() {
+    unlock(0);
+    unlock(1);
   }
 
-  private void pause(String other) throws InterruptedException {
-    if (!other.equals(announced)) {
-      announced = other;
-      onWait.accept("waiting for the store at " + folder + ", which is held by " + other);
-    }
-    Thread.sleep(POLL_MILLIS);
+  private void unlock(int place) {
+    LockFile.release(locks[place]);
+    locks[place] = null;
   }
 }

@@ -3,7 +3,7 @@ package dev.thunkgraph.store.pins;
 import dev.thunkgraph.store.layout.PinFiles;
 import dev.thunkgraph.store.layout.PinGeneration;
 import dev.thunkgraph.store.records.RecordKey;
-import dev.thunkgraph.store.storage.Storage;
+import dev.thunkgraph.store.storage.LocalStorage;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * caller holds the upkeep lock.
  */
 final class PinChanges {
-  private final Storage storage;
+  private final LocalStorage storage;
   private final PinFiles files;
 
   /** The pins whose copies were overwritten and are not synced yet. */
@@ -34,7 +34,7 @@ final class PinChanges {
   /** Stays set if a change throws between writing the two copies. */
   private boolean isWriting;
 
-  PinChanges(Storage storage, PinFiles files) {
+  PinChanges(LocalStorage storage, PinFiles files) {
     this.storage = storage;
     this.files = files;
   }

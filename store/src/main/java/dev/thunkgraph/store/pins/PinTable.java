@@ -23,9 +23,9 @@ import dev.thunkgraph.store.records.ReductionRecord;
 import dev.thunkgraph.store.reductions.RaceWinners;
 import dev.thunkgraph.store.reductions.Reductions;
 import dev.thunkgraph.store.rocks.ReservedSpace;
+import dev.thunkgraph.store.storage.LocalStorage;
 import dev.thunkgraph.store.storage.RecordScan;
 import dev.thunkgraph.store.storage.Storage;
-import java.lang.ref.Reference;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
@@ -40,30 +40,34 @@ import org.jspecify.annotations.Nullable;
  * and this class compares and restores the two. {@code Pins} is its public face, and documents the
  * methods that the two share.
  */
-@SuppressWarnings("ReachabilityFenceUsage") // After a throw, nothing needs the hold.
 public final class PinTable {
   private static final int LONGEST_NAME = 4096;
 
   private final Storage storage;
   private final ObjectStore objects;
   private final Reductions reductions;
-  private final RaceWinners winners;
+
+  /** Null for a client, which only reads pins. */
+  private final @Nullable RaceWinners winners;
 
   /** Null in memory. */
   private final @Nullable PinFiles copies;
 
-  /** Null in memory, and for a reader. */
+  /** Null but for the owner of a store on disk. */
   private final @Nullable PinChanges changes;
 
   public PinTable(
       Storage storage,
       ObjectStore objects,
       Reductions reductions,
-      RaceWinners winners,
+      @Nullable RaceWinners winners,
       @Nullable PinFiles copies) {
-    this.copies = copies;
-    changes = copies != null && objects.holds.isEnabled() ? new PinChanges(storage, copies) : null;
     this.storage = storage;
+    this.copies = copies;
+    changes =
+        copies != null && winners != null && objects.holds.isEnabled()
+            ? new PinChanges((LocalStorage) storage, copies)
+            : null;
     this.objects = objects;
     this.reductions = reductions;
     this.winners = winners;
@@ -74,7 +78,8 @@ public final class PinTable {
     storage.throttle().upkeepLock.lock();
     try {
       PinRecord pin;
-      synchronized (winners) {
+      RaceWinners races = Objects.requireNonNull(winners);
+      synchronized (races) {
         pin = withReduction(new PinRecord(item, null));
         Item missing = missingOf(pin, new CompletenessCheck(objects));
         if (missing != null) {
@@ -82,7 +87,7 @@ public final class PinTable {
           throw new StoreException("cannot pin " + item + ": " + missing + " is not in the store");
         }
         if (restsOnRace(item)) {
-          winners.cancelDrop();
+          races.cancelDrop();
         }
       }
       write(name, pin, true);
@@ -91,21 +96,19 @@ public final class PinTable {
     }
   }
 
-  public void move(String name, Ref held) {
+  public void move(String name, Item item) {
     checkName(name);
-    Item item = Item.of(held);
     storage.throttle().upkeepLock.lock();
     try {
       // The first record is synced, so that no copy outlives both that and its content.
       write(name, new PinRecord(item, null), storage.get(RecordKey.pin(name)) == null);
     } finally {
       storage.throttle().upkeepLock.unlock();
-      Reference.reachabilityFence(held);
     }
   }
 
   private void write(String name, PinRecord pin, boolean syncs) {
-    storage.syncBulk();
+    local().syncBulk();
     // Within one batch, the pin would reach the disk before a reduction.
     storage.flush();
     if (changes == null) {
@@ -113,6 +116,11 @@ public final class PinTable {
     } else {
       changes.put(name, pin.toBytes(), syncs);
     }
+  }
+
+  /** A client has the owner change pins. */
+  private LocalStorage local() {
+    return (LocalStorage) storage;
   }
 
   private static void checkName(String name) {
@@ -149,21 +157,27 @@ public final class PinTable {
             : new Item(Item.Kind.VALUE, pin.reduction().valueHash(objects.digest)));
   }
 
+  /** Whether either copy of a pin is there. */
+  public boolean has(String name) {
+    return find(name) != null || (copies != null && copies.get(name) != null);
+  }
+
   public boolean remove(String name) {
-    if (find(name) == null && (copies == null || copies.get(name) == null)) {
+    if (!has(name)) {
       return false;
     }
     storage.throttle().upkeepLock.lock();
     try {
-      return storage.withReserve(
-          () -> {
-            if (changes == null) {
-              storage.put(RecordKey.pin(name), null);
-            } else {
-              changes.remove(name);
-            }
-            return true;
-          });
+      return local()
+          .withReserve(
+              () -> {
+                if (changes == null) {
+                  storage.put(RecordKey.pin(name), null);
+                } else {
+                  changes.remove(name);
+                }
+                return true;
+              });
     } finally {
       storage.throttle().upkeepLock.unlock();
     }
@@ -319,8 +333,8 @@ public final class PinTable {
     }
   }
 
-  /** Syncs the moves that are not synced yet, when a writer closes. */
-  public void close() {
+  /** Syncs the moves that are not synced yet, when a process closes the store. */
+  public void syncMoves() {
     if (changes == null || !changes.hasUnconfirmed()) {
       return;
     }
@@ -396,7 +410,7 @@ public final class PinTable {
   /** As {@link RaceWinners#drop}, unless that would take a pinned reduction with it. */
   public boolean dropWinners() {
     return read().values().stream().map(PinRecord::item).noneMatch(this::restsOnRace)
-        && winners.drop();
+        && Objects.requireNonNull(winners).drop();
   }
 
   private boolean restsOnRace(Item item) {

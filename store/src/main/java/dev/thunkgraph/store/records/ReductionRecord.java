@@ -62,6 +62,15 @@ public final class ReductionRecord {
     }
   }
 
+  /**
+   * The record of a reduction, with {@code object} in the place of its value unless that is null.
+   */
+  public static byte[] toBytes(Reduction reduction, @Nullable Hash object, long time) {
+    ByteWriter out = new ByteWriter(64);
+    write(out, reduction, object, time);
+    return out.toBytes();
+  }
+
   static void write(ByteWriter out, Reduction reduction, @Nullable Hash object, long time) {
     writeStart(out, time, reduction.basis(), reduction.run(), reduction.computation());
     out.writeBytes(reduction.note());

@@ -2,7 +2,6 @@ package dev.thunkgraph.store.reductions;
 
 import dev.thunkgraph.store.errors.DamagedFileException;
 import dev.thunkgraph.store.records.RecordKey;
-import dev.thunkgraph.store.records.Reduction;
 import dev.thunkgraph.store.storage.Storage;
 import java.nio.ByteBuffer;
 
@@ -11,7 +10,7 @@ import java.nio.ByteBuffer;
  * does not know which result came from which winner, so it drops them all in one step: every such
  * reduction written before a certain time counts as absent.
  */
-public final class RaceWinners {
+public final class RaceWinners implements Winners {
   private final Storage storage;
 
   /** Negative until it has been read. */
@@ -19,12 +18,12 @@ public final class RaceWinners {
 
   private int holders;
   private boolean due;
-  private long drops;
+  private volatile long losses;
 
   /** Whether the drop that is due must not be taken back. */
   private boolean isAfterLoss;
 
-  /** Whether this process has read or written a reduction that rests on a race. */
+  /** Whether this process or a client has read or written a reduction that rests on a race. */
   private volatile boolean areInUse;
 
   private volatile boolean areDistrusted;
@@ -33,18 +32,14 @@ public final class RaceWinners {
     this.storage = storage;
   }
 
-  /** Whether a reduction that was written at {@code time} no longer counts. */
-  public boolean isVoid(Reduction.Basis basis, long time) {
-    return basis != Reduction.Basis.KEY && time < since();
-  }
-
-  /** Returns how often the winners have been dropped since the store was opened. */
-  synchronized long hold() {
+  @Override
+  public synchronized long hold() {
     holders++;
-    return drops;
+    return since();
   }
 
-  synchronized void release() {
+  @Override
+  public synchronized void release() {
     holders--;
     if (due) {
       drop();
@@ -57,18 +52,29 @@ public final class RaceWinners {
     if (holders > 0) {
       return false;
     }
-    dropNow();
+    dropNow(false);
     return true;
   }
 
-  /** Drops them even if they are held. Whoever holds them must start again. */
-  synchronized void dropNow() {
+  @Override
+  public synchronized void dropNow(boolean isLoss) {
     long time = Math.max(since(), storage.uses().tick());
-    storage.put(RecordKey.WINNERS, ByteBuffer.allocate(8).putLong(time).array());
+    long count = isLoss ? losses + 1 : losses;
+    storage.put(RecordKey.WINNERS, ByteBuffer.allocate(16).putLong(time).putLong(count).array());
     since = time;
+    losses = count;
     due = false;
     isAfterLoss = false;
-    drops++;
+    if (storage.isShared()) {
+      // Clients learn of it at once, so no kill may take it back.
+      storage.flush();
+    }
+  }
+
+  @Override
+  public long losses() {
+    long unused = since();
+    return losses;
   }
 
   /** Cancels a drop that is waiting for the holders, unless it follows a loss. */
@@ -82,8 +88,8 @@ public final class RaceWinners {
     drop();
   }
 
-  /** Notes the use of a reduction that rests on a race, and says whether it still counts. */
-  boolean use(long time) {
+  @Override
+  public boolean use(long time) {
     if (!areInUse) {
       synchronized (this) {
         areInUse = time >= since();
@@ -92,13 +98,8 @@ public final class RaceWinners {
     return time >= since();
   }
 
-  /**
-   * Says that a reduction was not found where the store is damaged. It may be a winner, whose race
-   * would now go another way. So the earlier ones stop counting, until a salvage drops them.
-   *
-   * @throws dev.thunkgraph.store.StoreException if it is too late for that
-   */
-  void distrust() {
+  @Override
+  public void distrust() {
     if (areDistrusted) {
       return;
     }
@@ -111,13 +112,15 @@ public final class RaceWinners {
     }
   }
 
-  long since() {
+  @Override
+  public long since() {
     return since < 0 ? read() : since;
   }
 
   private synchronized long read() {
     if (since < 0) {
       byte[] record = storage.get(RecordKey.WINNERS);
+      losses = record == null || record.length < 16 ? 0 : ByteBuffer.wrap(record).getLong(8);
       since = record == null ? 0 : ByteBuffer.wrap(record).getLong();
       storage.uses().advanceTo(since);
     }

@@ -8,6 +8,7 @@ import dev.thunkgraph.store.content.Holds;
 import dev.thunkgraph.store.content.ObjectStore;
 import dev.thunkgraph.store.errors.DamagedFileException;
 import dev.thunkgraph.store.records.ColumnFamily;
+import dev.thunkgraph.store.records.OperatorSet;
 import dev.thunkgraph.store.records.RecordKey;
 import dev.thunkgraph.store.records.Reduction;
 import dev.thunkgraph.store.records.ReductionRecord;
@@ -15,6 +16,7 @@ import dev.thunkgraph.store.storage.RecordScan;
 import dev.thunkgraph.store.storage.Storage;
 import java.lang.ref.Reference;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** The results of thunks, by their keys: the store's memo table. */
@@ -26,10 +28,10 @@ public final class Reductions {
   private final ObjectStore objects;
   private final Storage storage;
   private final Holds holds;
-  private final RaceWinners winners;
+  private final Winners winners;
   private final LongAdder lookups = new LongAdder();
 
-  public Reductions(ObjectStore objects, Storage storage, RaceWinners winners) {
+  public Reductions(ObjectStore objects, Storage storage, Winners winners) {
     this.holds = objects.holds;
     this.winners = winners;
     this.objects = objects;
@@ -61,27 +63,91 @@ public final class Reductions {
 
   /**
    * False only if each reduction of this operator was given to {@link #put} since the store was
-   * opened. It waits for nothing, and reads no file.
+   * opened, or by another process since {@link #catchUp}. It waits for nothing, and reads no file.
    */
   public boolean mayHaveInherited(Hash operator) {
     return storage.mayHaveInherited(operator);
   }
 
+  /** Whether another process may have written to the store since it was opened. It never waits. */
+  public boolean isShared() {
+    return storage.isShared();
+  }
+
+  /** How long the store's owner has held this process up, as by being suspended. It never waits. */
+  public long stalledNanos() {
+    return storage.stalledNanos();
+  }
+
+  /** Sees to it that look-ups find all that other processes have flushed, as a hold does too. */
+  public void catchUp() {
+    storage.catchUp();
+  }
+
   /** Stores a reduction in the place of any under this key. It is durable after earlier content. */
   public void put(Hash operator, Hash key, Reduction reduction) {
-    Value value = reduction.value();
-    Hash object = value.size() > ReductionRecord.INLINE_SIZE ? objects.putValue(value) : null;
-    holds.addNamedBy(value);
+    Hash object = prepare(reduction);
     if (reduction.basis() == Reduction.Basis.KEY) {
       storage.putReduction(operator, key, reduction, object);
     } else {
-      storage.uses().advanceTo(winners.since());
-      boolean unused = winners.use(Long.MAX_VALUE);
       // A collection must not take this for a dropped winner that had the same key.
       synchronized (holds) {
         storage.putReduction(operator, key, reduction, object);
       }
     }
+    count(reduction, object);
+  }
+
+  /**
+   * As {@link #put}, for the winner of a race. In one step for all processes, it looks whether
+   * another process has stored one that {@code prevails}, and if so leaves that.
+   *
+   * @return whether it was stored
+   */
+  public boolean putWinner(
+      Hash operator, Hash key, Reduction reduction, Predicate<Reduction> prevails) {
+    Hash object = prepare(reduction);
+    for (boolean isStored = false; !isStored; ) {
+      synchronized (holds) {
+        if (!isShared()) {
+          storage.putReduction(operator, key, reduction, object);
+          break;
+        }
+      }
+      byte[] before = storage.getReduction(key);
+      ReductionRecord stored = counted(before);
+      Reduction rival = stored == null ? null : withValue(stored);
+      if (rival != null && prevails.test(rival)) {
+        return false;
+      }
+      OperatorSet operators = OperatorSet.empty();
+      operators.add(operator);
+      storage.admit(operators);
+      byte[] record = ReductionRecord.toBytes(reduction, object, storage.uses().now());
+      synchronized (holds) {
+        isStored = storage.compareAndSet(ColumnFamily.REDUCTIONS, key.toBytes(), before, record);
+      }
+    }
+    count(reduction, object);
+    return true;
+  }
+
+  /**
+   * Stores and holds what a reduction names. Returns the object that has its value, if one does.
+   */
+  private @Nullable Hash prepare(Reduction reduction) {
+    Value value = reduction.value();
+    Hash object = value.size() > ReductionRecord.INLINE_SIZE ? objects.putValue(value) : null;
+    holds.addNamedBy(value);
+    if (reduction.basis() != Reduction.Basis.KEY) {
+      storage.uses().advanceTo(winners.since());
+      boolean unused = winners.use(Long.MAX_VALUE);
+    }
+    return object;
+  }
+
+  private void count(Reduction reduction, @Nullable Hash object) {
+    Value value = reduction.value();
     storage
         .throttle()
         .add(OVERHEAD + reduction.note().length + (object == null ? value.size() : 0));
@@ -120,8 +186,11 @@ public final class Reductions {
     return storage.get(RecordKey.FORGET_MARKS);
   }
 
-  public void setForgetMarks(byte[] marks) {
-    storage.put(RecordKey.FORGET_MARKS, marks);
+  /** Replaces the marks if they are still {@code expected}, and returns whether they were. */
+  public boolean replaceForgetMarks(byte @Nullable [] expected, byte[] marks) {
+    synchronized (objects) {
+      return storage.compareAndSet(ColumnFamily.RECORDS, RecordKey.FORGET_MARKS, expected, marks);
+    }
   }
 
   /** How many times {@code get} has been called since the store was opened. */
@@ -144,9 +213,22 @@ public final class Reductions {
     winners.release();
   }
 
-  /** Drops every winner and all that rests on one, even while they are held, since one is lost. */
+  /** Drops every winner and all that rests on one, even while they are held. */
   public void dropWinners() {
-    winners.dropNow();
+    winners.dropNow(false);
+  }
+
+  /** As {@link #dropWinners}, since one of them is lost. */
+  public void loseWinners() {
+    winners.dropNow(true);
+  }
+
+  /**
+   * How often any process has called {@link #loseWinners}, as of the latest flush. A race may then
+   * go another way, so work that was under way may have results of both.
+   */
+  public long lostWinners() {
+    return winners.losses();
   }
 
   /** The record under a key, with no use noted; null if it is absent or does not count. */

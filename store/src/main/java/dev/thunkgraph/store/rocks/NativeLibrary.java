@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
 import dev.thunkgraph.store.StoreException;
+import dev.thunkgraph.store.files.UserCache;
 import java.io.FileInputStream;
 import java.io.FileOutputStream;
 import java.io.IOException;
@@ -107,14 +108,7 @@ public final class NativeLibrary {
 
   /** Code is loaded only from where nobody else can write. */
   private static Path privateFolder() throws IOException {
-    Path cache = Path.of(System.getenv().getOrDefault("XDG_CACHE_HOME", ""));
-    if (!cache.isAbsolute()) {
-      cache = Path.of(System.getProperty("user.home"), ".cache");
-    }
-    if (!cache.isAbsolute()) {
-      throw new IOException("the user has no home folder");
-    }
-    Path folder = cache.resolve("thunkgraph").resolve("native");
+    Path folder = UserCache.folder().resolve("native");
     if (!Files.isDirectory(folder)) {
       Files.createDirectories(
           folder,

@@ -7,6 +7,8 @@ import dev.thunkgraph.store.records.Checksum;
 import dev.thunkgraph.store.records.ColumnFamily;
 import dev.thunkgraph.store.records.RecordKey;
 import dev.thunkgraph.store.storage.RecordScan;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -46,6 +48,9 @@ public final class RocksConnection implements AutoCloseable {
   private RocksConnection(Path dir, DBOptions options, boolean readOnly) throws RocksDBException {
     this.dir = dir;
     this.options = options.setLogger(lastError);
+    if (!readOnly) {
+      createLockFile(dir);
+    }
     List<ColumnFamilyDescriptor> families = new ArrayList<>();
     for (ColumnFamily family : ColumnFamily.values()) {
       families.add(
@@ -63,8 +68,19 @@ public final class RocksConnection implements AutoCloseable {
     }
   }
 
+  /** RocksDB would not let a group write to it, and it is the one file that each owner reopens. */
+  private static void createLockFile(Path dir) {
+    try {
+      boolean unused = dir.resolve("LOCK").toFile().createNewFile();
+    } catch (IOException e) {
+      // RocksDB meets the same failure, and reports it.
+    }
+  }
+
   /** Only here may RocksDB start afresh, which it would also do for a lost file CURRENT. */
-  static RocksConnection create(Path dir) throws RocksDBException {
+  static RocksConnection create(Path dir) throws IOException, RocksDBException {
+    // RocksDB would not let a group write there, whatever the umask.
+    Files.createDirectory(dir);
     return new RocksConnection(
         dir,
         RocksOptions.database(false).setCreateIfMissing(true).setCreateMissingColumnFamilies(true),

@@ -6,6 +6,7 @@ import dev.thunkgraph.store.StoreException;
 import dev.thunkgraph.store.records.Chunk;
 import dev.thunkgraph.store.records.ColumnFamily;
 import dev.thunkgraph.store.records.RecordKey;
+import dev.thunkgraph.store.storage.LocalStorage;
 import dev.thunkgraph.store.storage.RecordScan;
 import dev.thunkgraph.store.storage.Storage;
 import java.nio.ByteBuffer;
@@ -13,9 +14,12 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.LongSupplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -75,36 +79,64 @@ public final class Runs {
 
   private final Storage storage;
 
-  /** The runs from here on were begun by this process, and may still be written to. */
-  private long firstOwn = Long.MAX_VALUE;
+  /** Has the owner of the store {@link #allocate} a run; null for the owner itself. */
+  private final @Nullable LongSupplier owner;
 
-  public Runs(Storage storage) {
+  /** The runs that may still be written to. */
+  private final Set<Long> live = new HashSet<>();
+
+  /** How many processes have yet to say which runs are theirs. */
+  private int unknownWriters;
+
+  public Runs(Storage storage, @Nullable LongSupplier owner) {
     this.storage = storage;
+    this.owner = owner;
   }
 
   /** Starts the record of a new run. */
-  public synchronized Writer begin() {
+  public Writer begin() {
+    long number = owner == null ? allocate(storage.uses().opened()) : owner.getAsLong();
+    Head head = head(number);
+    return new Writer(number, head == null ? 0 : head.offset);
+  }
+
+  /** Numbers a new run, which is live, for a process that opened the store at {@code opened}. */
+  public synchronized long allocate(long opened) {
     long last = last();
     Head previous = head(last);
     long offset = previous == null ? 0 : previous.offset + previous.bytes;
     long first = first();
-    for (; first <= last && first < firstOwn; first++) {
-      Head oldest = head(first);
-      if (oldest != null && last - first + 1 < MOST_RUNS && offset - oldest.offset <= MOST_BYTES) {
+    for (long run = first; run <= last; run++) {
+      Head oldest = head(run);
+      if (oldest != null && last - run + 1 < MOST_RUNS && offset - oldest.offset <= MOST_BYTES) {
         break;
       }
-      drop(first);
+      boolean isGone = oldest == null || drop(run);
+      first += isGone && first == run ? 1 : 0;
     }
-    Writer writer = new Writer(last + 1, offset);
-    firstOwn = Math.min(firstOwn, writer.number);
-    byte[] span = RecordKey.runSpan(writer.number, first);
+    long number = last + 1;
+    live.add(number);
     storage.putAll(
         Map.of(
             new RecordKey(RecordKey.LAST_RUN),
-            span,
-            new RecordKey(RecordKey.run(writer.number)),
-            writer.head()));
-    return writer;
+            RecordKey.runSpan(number, first),
+            new RecordKey(RecordKey.run(number)),
+            new Head(0, opened, offset, 0, null, Parts.NONE).toBytes()));
+    return number;
+  }
+
+  /** Says whether a client may still write to a run. */
+  public synchronized void setLive(long run, boolean isLive) {
+    if (isLive) {
+      live.add(run);
+    } else {
+      live.remove(run);
+    }
+  }
+
+  /** While the sum of these changes is above 0, every run counts as live. */
+  public synchronized void countUnknownWriters(int change) {
+    unknownWriters += change;
   }
 
   /** The runs that are kept, oldest first. */
@@ -213,15 +245,15 @@ public final class Runs {
             : new Parts((int) in.readVarint(), (int) in.readVarint(), in.readVarint()));
   }
 
-  /** Whether this process began the run. */
-  public synchronized boolean isOwn(long run) {
-    return run >= firstOwn;
+  /** Whether a process that has the store open may have begun the run. For the store's owner. */
+  public synchronized boolean isLive(long run) {
+    return unknownWriters > 0 || live.contains(run);
   }
 
-  /** Drops the record of a run, and returns true, unless it is absent or {@link #isOwn}. */
+  /** Drops the record of a run, and returns true, unless it is absent or {@link #isLive}. */
   public synchronized boolean drop(long run) {
     Head head = head(run);
-    if (head == null || isOwn(run)) {
+    if (head == null || isLive(run)) {
       return false;
     }
     partsOf(run).forEach(this::delete);
@@ -241,9 +273,11 @@ public final class Runs {
       records.put(new RecordKey(RecordKey.runChunk(run, index)), null);
     }
     storage.putAll(records);
-    if (head.bytes - head.ring.bytes >= Storage.MANY_CHUNK_BYTES) {
-      storage.flush();
-      storage.dropBulk(RecordKey.runChunk(run, 0));
+    // For a client, the owner deletes the files when it meets the removal.
+    if (head.bytes - head.ring.bytes >= Storage.MANY_CHUNK_BYTES
+        && storage instanceof LocalStorage local) {
+      local.flush();
+      local.dropBulk(RecordKey.runChunk(run, 0));
     }
   }
 

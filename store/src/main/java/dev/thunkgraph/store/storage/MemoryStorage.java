@@ -25,7 +25,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The {@link Storage} of a store in memory, which keeps every record on the heap. */
-public final class MemoryStorage implements Storage {
+public final class MemoryStorage implements LocalStorage {
   private final Map<RecordKey, byte[]> records = new ConcurrentHashMap<>();
   private final LongAdder recordBytes = new LongAdder();
 

@@ -7,18 +7,17 @@ import dev.thunkgraph.store.records.ObjectHead;
 import dev.thunkgraph.store.records.OperatorSet;
 import dev.thunkgraph.store.records.RecordKey;
 import dev.thunkgraph.store.records.Reduction;
+import dev.thunkgraph.store.records.ReductionBuffer;
 import dev.thunkgraph.store.threads.BackgroundTasks;
 import java.nio.ByteBuffer;
-import java.util.List;
+import java.util.Arrays;
 import java.util.Map;
-import java.util.function.BiConsumer;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The key-value store beneath a {@code Store}, on disk or on the heap. Writes become durable in the
- * order they were made, or together, except for large chunks: see {@link #syncBulk}. An array that
- * is passed in or out is shared, so nobody may change it.
+ * The key-value store beneath a {@code Store}, on disk, on the heap, or in another process. Writes
+ * become durable in the order they were made, or together, except for large chunks: see {@link
+ * LocalStorage#syncBulk}. An array that is passed in or out is shared, so nobody may change it.
  */
 public interface Storage {
   /** A run with fewer bytes than this has no table file of its own. */
@@ -32,6 +31,37 @@ public interface Storage {
 
   /** Writes or removes several records, all or none. */
   void putAll(Map<RecordKey, byte @Nullable []> records);
+
+  /**
+   * Writes or removes a record or a reduction if it is still {@code expected}, and returns whether
+   * it was. Within a process, the callers for one key hold one monitor.
+   */
+  default boolean compareAndSet(
+      ColumnFamily family, byte[] key, byte @Nullable [] expected, byte @Nullable [] value) {
+    Hash reduction = family == ColumnFamily.REDUCTIONS ? Hash.read(key, 0) : null;
+    if (!Arrays.equals(reduction == null ? get(key) : getReduction(reduction), expected)) {
+      return false;
+    }
+    if (reduction == null) {
+      put(key, value);
+    } else {
+      putReduction(reduction, value == null ? ReductionBuffer.REMOVED : value);
+    }
+    return true;
+  }
+
+  /** Whether another process may have written since this was opened. It never waits. */
+  default boolean isShared() {
+    return false;
+  }
+
+  /** How long this process has been held up by an owner that did not answer. It never waits. */
+  default long stalledNanos() {
+    return 0;
+  }
+
+  /** Sees to it that look-ups find all that other processes have flushed. */
+  default void catchUp() {}
 
   /** As {@link #get}, for what {@link #append} or a {@link Bulk} wrote. */
   byte @Nullable [] getChunk(byte[] key);
@@ -47,21 +77,8 @@ public interface Storage {
   /** Starts to write the chunks of a large object. */
   Bulk beginBulk(Hash owner);
 
-  /**
-   * Frees the large chunks of an object or run, at once and not in order with other writes.
-   *
-   * @param chunk the key of any of them
-   */
-  void dropBulk(byte[] chunk);
-
-  /** For each object or run that has large chunks, the key of one or more; uploads left out. */
-  List<byte[]> bulkChunks();
-
   /** Whether the chunks of a large object seem to be there. They are not read. */
   boolean hasBulk(ObjectHead head);
-
-  /** Gives the key and a new head for the large chunks of an owner, if they are intact. */
-  void identifyBulk(Hash owner, BiConsumer<byte[], byte[]> heads);
 
   /** See {@link dev.thunkgraph.store.reductions.Reductions#mayHaveInherited}. */
   boolean mayHaveInherited(Hash operator);
@@ -105,12 +122,6 @@ public interface Storage {
   /** How many more bytes the disk has room for. */
   long freeSpace();
 
-  /** The part of {@link #size} that no record accounts for. */
-  long overhead();
-
-  /** Runs work that frees space, with the room that the store keeps for that. */
-  <T> T withReserve(Supplier<T> work);
-
   LossLog losses();
 
   /** Whether a read has met a damaged file, so that a record which seems absent may not be. */
@@ -119,26 +130,10 @@ public interface Storage {
   /** Whether this sees all that has been written, which a reader beside a writer does not. */
   boolean isCurrent();
 
-  /**
-   * Gives the space of removed records back. It throws {@link
-   * dev.thunkgraph.store.errors.DamagedFileException}. Returns false if the disk lacks the room to
-   * finish.
-   */
-  boolean reclaim();
-
-  /** Replaces damaged files with what can still be read of them. */
-  void salvage();
-
   void flush();
 
   /** Whether nothing waits to be written but uses, which can wait for the next batch. */
   boolean isFlushed();
-
-  /** Waits until the chunks of all large objects survive a loss of power. */
-  void syncBulk();
-
-  /** Flushes, and makes the records survive a loss of power too. */
-  void sync();
 
   void close();
 

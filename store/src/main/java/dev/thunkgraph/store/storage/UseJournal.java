@@ -8,6 +8,7 @@ import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,6 +25,7 @@ public final class UseJournal {
 
   private volatile boolean journals;
   private final long opened;
+  private final @Nullable Consumer<Hash> toOwner;
   private final Map<RecordKey, byte[]> unwritten = new HashMap<>();
   private final ByteWriter segment = new ByteWriter(64);
   private volatile long now;
@@ -44,6 +46,14 @@ public final class UseJournal {
     segmentNumber = in.getLong();
     now = opened;
     drained = opened - 1;
+    toOwner = null;
+  }
+
+  /** A client's: it has a clock of its own, and the owner of the store keeps the journal. */
+  public UseJournal(long opened, Consumer<Hash> toOwner) {
+    this.opened = opened;
+    this.toOwner = toOwner;
+    now = opened;
   }
 
   public void beginJournal() {
@@ -72,6 +82,8 @@ public final class UseJournal {
   public void note(Hash hash) {
     if (journals) {
       append(hash.word0());
+    } else if (toOwner != null) {
+      toOwner.accept(hash);
     }
   }
 

@@ -45,11 +45,16 @@ public final class WriteThrottle {
     }
   }
 
-  private synchronized void count(long bytes) {
-    unmeasured += bytes;
+  /** Counts bytes whose writer is not to wait. */
+  public synchronized void note(long bytes) {
+    unmeasured += cap == Long.MAX_VALUE ? 0 : bytes;
     if (isDue()) {
       notifyAll();
     }
+  }
+
+  private synchronized void count(long bytes) {
+    note(bytes);
     boolean interrupted = false;
     while (unmeasured > Math.max(LEAST_LEAD, limit / 8) && !upkeepLock.isHeldByCurrentThread()) {
       try {

@@ -1,6 +1,7 @@
 package dev.thunkgraph.store.threads;
 
 import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.locks.LockSupport;
 
 /** Makes threads. Each has a name that begins with "thunkgraph-", and none keeps the JVM alive. */
 public final class Threads {
@@ -15,6 +16,20 @@ public final class Threads {
     Thread thread = create(name, work);
     thread.start();
     return thread;
+  }
+
+  /** Sleeps for the whole time. An interrupt stays pending. */
+  public static void pause(long nanos) {
+    boolean interrupted = false;
+    for (long end = System.nanoTime() + nanos, left = nanos;
+        left > 0;
+        left = end - System.nanoTime()) {
+      interrupted |= Thread.interrupted();
+      LockSupport.parkNanos(left);
+    }
+    if (interrupted) {
+      Thread.currentThread().interrupt();
+    }
   }
 
   /** For an executor. */

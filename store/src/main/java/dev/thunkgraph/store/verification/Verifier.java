@@ -17,8 +17,8 @@ import dev.thunkgraph.store.records.Reduction;
 import dev.thunkgraph.store.records.ReductionRecord;
 import dev.thunkgraph.store.reductions.RaceWinners;
 import dev.thunkgraph.store.runs.Runs;
+import dev.thunkgraph.store.storage.LocalStorage;
 import dev.thunkgraph.store.storage.RecordScan;
-import dev.thunkgraph.store.storage.Storage;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -34,7 +34,7 @@ public final class Verifier {
   private static final int MOST_LISTED = 1000;
   private static final String DAMAGED = "is damaged";
 
-  private final Storage storage;
+  private final LocalStorage storage;
   private final ObjectStore objects;
   private final RaceWinners winners;
   private final Runs runs;
@@ -60,7 +60,7 @@ public final class Verifier {
   private boolean mayHaveLostWinner;
 
   public Verifier(
-      Storage storage,
+      LocalStorage storage,
       ObjectStore objects,
       RaceWinners winners,
       Runs runs,

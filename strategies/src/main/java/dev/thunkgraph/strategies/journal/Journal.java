@@ -46,6 +46,7 @@ public final class Journal implements Consumer<Rewrite> {
    * @param lateChanges see {@link StateCheck#lateChanges}, as of the first
    * @param whenSaved is for the graph's owner to run once they are consumed
    * @param stats the engine's as of the last, if the record of the run is to be published
+   * @param then is for the consumer to run once they are consumed
    */
   @SuppressWarnings("ArrayRecordComponent")
   private record Batch(
@@ -54,7 +55,8 @@ public final class Journal implements Consumer<Rewrite> {
       long bytes,
       int lateChanges,
       Runnable whenSaved,
-      @Nullable Stats stats) {}
+      @Nullable Stats stats,
+      @Nullable Runnable then) {}
 
   /** What the journal needs of its engine. */
   public interface Host {
@@ -177,7 +179,13 @@ public final class Journal implements Consumer<Rewrite> {
 
   /** Has the journal's thread consume all that has come so far. */
   public void passOn() {
-    seal(null);
+    seal(null, null);
+    wake();
+  }
+
+  /** As {@link #passOn()}, and the consumer then runs {@code then}. */
+  public void passOn(Runnable then) {
+    seal(null, then);
     wake();
   }
 
@@ -194,7 +202,7 @@ public final class Journal implements Consumer<Rewrite> {
    */
   public void publish(Stats stats) {
     if (isRecording && (hasUnpublished || size > 0)) {
-      seal(stats);
+      seal(stats, null);
       hasUnpublished = false;
       wake();
     }
@@ -202,14 +210,14 @@ public final class Journal implements Consumer<Rewrite> {
 
   /** Leaves all that has come so far to the next {@link #drain}. */
   public void seal() {
-    seal(null);
+    seal(null, null);
   }
 
-  private void seal(@Nullable Stats stats) {
-    if (size == 0 && stats == null) {
+  private void seal(@Nullable Stats stats, @Nullable Runnable then) {
+    if (size == 0 && stats == null && then == null) {
       return;
     }
-    Batch batch = new Batch(filling, size, bytes, lateChanges, host.whenSaved(), stats);
+    Batch batch = new Batch(filling, size, bytes, lateChanges, host.whenSaved(), stats, then);
     filling = new Rewrite[size == BATCH_SIZE ? BATCH_SIZE : FIRST_SIZE];
     waitingBatches.addAndGet(weightOf(batch));
     waitingBytes.addAndGet(bytes);
@@ -342,6 +350,9 @@ public final class Journal implements Consumer<Rewrite> {
     }
     if (batch.stats != null) {
       publish(batch.stats, false);
+    }
+    if (batch.then != null) {
+      batch.then.run();
     }
   }
 

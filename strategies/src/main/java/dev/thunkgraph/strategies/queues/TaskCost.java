@@ -16,6 +16,15 @@ public final class TaskCost {
   /** The first tasks find the caches cold, so only the quickest of this many counts. */
   private static final int WARM_UP = 4;
 
+  /** From here on, a task is worth keeping other processes from running it too. */
+  public static final long COSTLY_NANOS = 1_000_000;
+
+  /** So many tasks count as costly at first, and so many after one that was. */
+  private static final int COSTLY_AT_FIRST = 8;
+
+  private static final int COSTLY_AFTER_ONE = 64;
+
+  private int costlyLeft = COSTLY_AT_FIRST;
   private int samples;
   private float recentNanos = -1;
   private long latestNanos;
@@ -32,6 +41,16 @@ public final class TaskCost {
       recentNanos = recentNanos + (nanos - recentNanos) / 32;
     }
     shortInARow = isLong ? 0 : shortInARow + 1;
+    costlyLeft = fullNanos >= COSTLY_NANOS ? COSTLY_AFTER_ONE : Math.max(0, costlyLeft - 1);
+  }
+
+  /** The whole of a task has been costly, though the part that is sampled may not have been. */
+  public void noteCostly() {
+    costlyLeft = COSTLY_AFTER_ONE;
+  }
+
+  public boolean mayBeCostly() {
+    return costlyLeft > 0;
   }
 
   /** A task that was taken for cheap is still running, milliseconds later. */

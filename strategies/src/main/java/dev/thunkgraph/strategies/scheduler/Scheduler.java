@@ -72,6 +72,10 @@ public final class Scheduler implements Journal.Host {
   private final Submissions submissions;
   private final Dispatcher dispatcher;
   private final TaskExecutor execution;
+
+  /** Null where no other engine could have a use for its results, or it for theirs. */
+  private final @Nullable WorkClaims claims;
+
   private final AskingWaits waits;
   private final Watchdog watchdog;
   private final CostModel costs;
@@ -125,9 +129,22 @@ public final class Scheduler implements Journal.Host {
         new ResourceBudget(graph, options.threads(), options.memory(), workers::runningTasks);
     ready = new ReadyTasks(graph, options.strategy(), options.threads(), costs, memory, resources);
     dispatcher = new Dispatcher(graph, ready, costs, workers, options.threads(), this::change);
+    claims =
+        onDisk && !options.check()
+            ? new WorkClaims(store, graph, dispatcher, journal, costs)
+            : null;
     execution =
         new TaskExecutor(
-            lock, graph, journal, costs, ready.costly, dispatcher.stages, options, this::noteFault);
+            lock,
+            graph,
+            journal,
+            costs,
+            ready.costly,
+            dispatcher.stages,
+            claims,
+            store,
+            options,
+            this::noteFault);
     waits = new AskingWaits(graph, execution, dispatcher, workers, costs, this::betweenTasks);
     watchdog = new Watchdog(graph, policy, dispatcher, execution, workers, journal, this::stats);
   }
@@ -503,6 +520,9 @@ public final class Scheduler implements Journal.Host {
     }
     dispatcher.stages.cancelUnwanted();
     journal.close(stats());
+    if (claims != null) {
+      claims.close();
+    }
     saveDurations.run();
   }
 

@@ -9,6 +9,7 @@ import dev.thunkgraph.hashing.TreeEntry;
 import dev.thunkgraph.store.MissingContentException;
 import dev.thunkgraph.store.Store;
 import dev.thunkgraph.store.cache.SharedCache;
+import dev.thunkgraph.store.files.Lease;
 import dev.thunkgraph.store.files.Removal;
 import dev.thunkgraph.store.keptfolders.KeptFolder;
 import dev.thunkgraph.strategies.remote.Remote;
@@ -17,15 +18,22 @@ import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileAttribute;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.SortedMap;
 import org.jspecify.annotations.Nullable;
 
 /** The content of a store in this process. */
 public final class StoreContent implements Content, AutoCloseable {
+  private static final FileAttribute<?> PRIVATE =
+      PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------"));
+
   private final Store store;
   private final @Nullable SharedCache cache;
+  private @Nullable Lease lease;
   private @Nullable Path scratch;
   private volatile Remote.@Nullable Link link;
 
@@ -127,15 +135,15 @@ public final class StoreContent implements Content, AutoCloseable {
   public synchronized Path scratch() {
     if (scratch == null) {
       try {
-        // Only one process writes to a store, so all that is there was left by one that was killed.
         Path all = store.folder().map(folder -> folder.resolve("scratch")).orElse(null);
-        if (all != null) {
-          Removal.discard(all);
+        if (all == null) {
+          scratch = Files.createTempDirectory("thunkgraph");
+        } else {
+          Set<String> unused = Lease.prune(all);
+          Lease own = lease != null ? lease : Lease.take(all);
+          lease = own;
+          scratch = Files.createDirectory(own.folder, PRIVATE);
         }
-        scratch =
-            all == null
-                ? Files.createTempDirectory("thunkgraph")
-                : Files.createTempDirectory(Files.createDirectories(all.toAbsolutePath()), "");
       } catch (IOException e) {
         throw new UncheckedIOException("cannot make a folder for temporary files", e);
       }
@@ -145,7 +153,10 @@ public final class StoreContent implements Content, AutoCloseable {
 
   @Override
   public synchronized void close() {
-    if (scratch != null) {
+    if (lease != null) {
+      lease.close();
+      lease = null;
+    } else if (scratch != null) {
       Removal.discard(scratch);
     }
   }

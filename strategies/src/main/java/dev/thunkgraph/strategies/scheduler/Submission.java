@@ -35,8 +35,11 @@ public final class Submission<T> implements Computation<T> {
   /** It is made ahead of need, since there may then be no heap to make it in. */
   private static final Consumer<Submission<?>> FAIL = Submission::completeByFault;
 
-  /** How often the store had dropped the winners of races when this began to hold them. */
+  /** It changes when the store drops the winners of races. As of when this began to hold them. */
   final long winnerDrops;
+
+  /** See {@link dev.thunkgraph.graph.memo.StoreMemo#forgetsOfOthers}. */
+  final long forgets;
 
   private final Scheduler scheduler;
   private final Scheduler.@Nullable Fault faultBefore;
@@ -57,7 +60,7 @@ public final class Submission<T> implements Computation<T> {
         }
       };
 
-  private int lostWinners;
+  private long lostWinners;
   private @Nullable Thunk<T> thunk;
   private @Nullable ComputationId id;
   private @Nullable Value value;
@@ -71,8 +74,9 @@ public final class Submission<T> implements Computation<T> {
     this.deliveries = deliveries;
     this.faultBefore = scheduler.fault();
     this.reportedBefore = scheduler.forgetter.reported();
-    this.lostWinners = scheduler.memo.lostWinners();
+    this.forgets = scheduler.memo.forgetsOfOthers();
     this.winnerDrops = deliveries.holdWinners();
+    this.lostWinners = scheduler.memo.lostWinners();
     this.ended = awaited ? new Semaphore(0) : null;
   }
 
@@ -166,7 +170,8 @@ public final class Submission<T> implements Computation<T> {
         return;
       }
       scheduler.throwFaultSince(faultBefore);
-      if (rewindsForLostWinner() || rewindsFor(missingContent())) {
+      List<Ref> missing = missingContent();
+      if (rewindsForLostWinner() || rewindsFor(missing)) {
         return;
       }
       letGoOfWinners();
@@ -217,7 +222,7 @@ public final class Submission<T> implements Computation<T> {
   }
 
   private boolean rewindsForLostWinner() {
-    int before = lostWinners;
+    long before = lostWinners;
     lostWinners = scheduler.memo.lostWinners();
     if (lostWinners == before) {
       return false;

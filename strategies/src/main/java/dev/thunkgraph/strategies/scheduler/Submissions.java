@@ -21,6 +21,7 @@ final class Submissions {
   private final Map<ComputationId, Submission<?>> unfinished = new HashMap<>();
   private final Set<ComputationId> rewound = new HashSet<>();
   private long winnerDrops;
+  private long forgets;
 
   Submissions(ExecutionGraph graph, StoreMemo memo, Journal journal, CostModel costs) {
     this.graph = graph;
@@ -38,6 +39,10 @@ final class Submissions {
       // The store has dropped the winners of races, so the graph must not build on them either.
       winnerDrops = submission.winnerDrops;
       graph.evictFinished();
+    }
+    if (submission.forgets > forgets) {
+      forgets = submission.forgets;
+      graph.forgetting().endAll();
     }
     submission.setId(graph.add(submission.thunk()));
     unfinished.put(submission.id(), submission);

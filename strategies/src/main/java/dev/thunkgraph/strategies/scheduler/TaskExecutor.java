@@ -10,12 +10,14 @@ import dev.thunkgraph.graph.memo.StoreMemo;
 import dev.thunkgraph.graph.tasks.AsyncTask;
 import dev.thunkgraph.graph.tasks.RunnableTask;
 import dev.thunkgraph.hashing.Value;
+import dev.thunkgraph.store.Store;
 import dev.thunkgraph.store.StoreException;
 import dev.thunkgraph.strategies.NotRunException;
 import dev.thunkgraph.strategies.journal.Journal;
 import dev.thunkgraph.strategies.journal.LostContent;
 import dev.thunkgraph.strategies.queues.CostModel;
 import dev.thunkgraph.strategies.queues.RankedTasks;
+import dev.thunkgraph.strategies.queues.TaskCost;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.Optional;
@@ -38,6 +40,8 @@ final class TaskExecutor {
   private final CostModel costs;
   private final RankedTasks costly;
   private final PendingStages stages;
+  private final @Nullable WorkClaims claims;
+  private final Store store;
   private final EngineOptions options;
   private final Consumer<RuntimeException> onFault;
 
@@ -57,6 +61,8 @@ final class TaskExecutor {
       CostModel costs,
       RankedTasks costly,
       PendingStages stages,
+      @Nullable WorkClaims claims,
+      Store store,
       EngineOptions options,
       Consumer<RuntimeException> onFault) {
     this.lock = lock;
@@ -65,6 +71,8 @@ final class TaskExecutor {
     this.costs = costs;
     this.costly = costly;
     this.stages = stages;
+    this.claims = claims;
+    this.store = store;
     this.options = options;
     this.onFault = onFault;
   }
@@ -72,6 +80,9 @@ final class TaskExecutor {
   @SuppressWarnings("NonAtomicVolatileUpdate") // Only the graph's owner writes it.
   void tick() {
     ticks++;
+    if (claims != null) {
+      claims.tick();
+    }
   }
 
   long aborted() {
@@ -85,7 +96,11 @@ final class TaskExecutor {
       graph.abort(task, new NotRunException());
       return;
     }
+    WorkClaims.Claim claim = claims == null ? null : claims.claimFor(task);
     begin(worker, task);
+    if (claim != null && !worker.isTimed) {
+      startClock(worker);
+    }
     Thunk<?> result = null;
     Throwable thrown = null;
     Rewrite finding = null;
@@ -93,8 +108,8 @@ final class TaskExecutor {
     journal.passOnToListener();
     lock.release();
     try {
-      result = worker.runner().run(task);
-      nanos = elapsed(worker);
+      result = claim == null ? worker.runner().run(task) : claim.run(worker.runner());
+      nanos = claim == null ? elapsed(worker) : Math.max(1, elapsed(worker) - claim.nanos);
       finding = isOperator && result != null ? examine(task, result, nanos) : null;
     } catch (Throwable e) {
       thrown = e;
@@ -106,6 +121,15 @@ final class TaskExecutor {
     // An asking body that was unwound no longer owns its task: another worker may have it.
     boolean isOwn = worker.task == task;
     end(worker);
+    if (claims != null && claim != null) {
+      if (!claims.onRan(claim, thrown != null, nanos)) {
+        return;
+      }
+      if (task.answeredBy() != null) {
+        graph.reduce(task, RunnableTask.NOTHING);
+        return;
+      }
+    }
     if (task instanceof AsyncTask async) {
       if (result == null && thrown == null) {
         if (nanos > 0) {
@@ -134,7 +158,7 @@ final class TaskExecutor {
         journal.accept(finding);
       }
       fail(task, thrown);
-    } else if (hasExpired(task, nanos)) {
+    } else if (hasExpired(worker, task, nanos)) {
       fail(task, timedOut(task));
     } else if (result != null) {
       reduce(task, result, finding, nanos);
@@ -192,9 +216,15 @@ final class TaskExecutor {
             || task.operator().settings().timeout().isPresent()
             || options.listener() != null;
     if (worker.isTimed) {
-      worker.startNanos = System.nanoTime();
-      worker.clockTicks = worker.startTicks;
+      startClock(worker);
+      worker.startStalledNanos = store.reductions().stalledNanos();
     }
+  }
+
+  private static void startClock(WorkerThread worker) {
+    worker.isTimed = true;
+    worker.startNanos = System.nanoTime();
+    worker.clockTicks = worker.startTicks;
   }
 
   /** How long the worker's task has taken, or 0 if it is not timed. It need not own the graph. */
@@ -222,10 +252,19 @@ final class TaskExecutor {
   /** Records the whole time of an asynchronous task, on no thread, and returns it. */
   long accountAsync(AsyncTask task) {
     long nanos = task.elapsedNanos();
+    if (nanos >= TaskCost.COSTLY_NANOS) {
+      costs.of(task).noteCostly();
+    }
     if (journal.isRecording() && graph.isRunning(task)) {
       journal.accept(new Rewrite.Ran(task.id(), task.beganNanos(), nanos, 0, null));
     }
     return nanos;
+  }
+
+  /** The time for which another process has held up the store does not count. */
+  boolean hasExpired(WorkerThread worker, RunnableTask task, long nanos) {
+    return hasExpired(task, nanos)
+        && hasExpired(task, nanos - (store.reductions().stalledNanos() - worker.startStalledNanos));
   }
 
   static boolean hasExpired(RunnableTask task, long nanos) {

@@ -155,7 +155,7 @@ final class Watchdog {
       }
       return;
     }
-    if (TaskExecutor.hasExpired(task, now - worker.startNanos)) {
+    if (execution.hasExpired(worker, task, now - worker.startNanos)) {
       TimeoutException timedOut = TaskExecutor.timedOut(task);
       timedOut.setStackTrace(worker.getStackTrace());
       workers.interrupt(task);

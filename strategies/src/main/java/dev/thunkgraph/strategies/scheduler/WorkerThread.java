@@ -63,6 +63,8 @@ public final class WorkerThread extends Thread {
   /** When its task began, if that is timed; or else when the last timed one did. */
   long startNanos;
 
+  long startStalledNanos;
+
   boolean isTimed;
 
   /** The watchdog's count when its task began, and when it last read the clock. */

@@ -147,6 +147,7 @@ public final class ResultRemover {
       }
     }
     store.flush();
+    ForgetMarks.announce(store);
     return count;
   }
 

@@ -1,8 +1,7 @@
-package dev.thunkgraph.store.layout;
+package dev.thunkgraph.store.files;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.thunkgraph.store.files.BootId;
 import java.io.File;
 import java.io.FileInputStream;
 import java.io.IOException;
@@ -15,12 +14,10 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
- * The file {@code holder}, which names the process that has the store open for writing, and is
- * blank when none has. After a kill it names a process that has ended.
+ * A file that names a process which has a store's {@link LockFile} open. It shows that the process
+ * is alive even if that has lost its locks. After a kill it names a process that has ended.
  */
-final class LockOwner {
-  static final String NAME = "holder";
-
+public final class ProcessStamp {
   /** Always so many bytes, so that writing it in place needs no room on the disk. */
   private static final int SIZE = 256;
 
@@ -29,8 +26,8 @@ final class LockOwner {
   private static final String START = startOf("self");
   private static final String SYSTEM = system();
 
-  /** What the file tells of another writer. */
-  enum Presence {
+  /** What the file tells of another process. */
+  public enum Presence {
     NONE,
     ALIVE,
     /** It cannot be seen to have the store: it is elsewhere, say, or ran before this boot. */
@@ -38,26 +35,28 @@ final class LockOwner {
   }
 
   private final Path file;
+  private final Path lock;
 
-  /** A copy of the store is not held by the writer of the original. */
+  /** A copy of the store is not held by the processes of the original. */
   private final String folderId;
 
-  LockOwner(Path folder) {
-    file = folder.resolve(NAME);
-    folderId = idOf(folder);
+  public ProcessStamp(Path store, Path file) {
+    this.file = file;
+    lock = store.resolve(LockFile.NAME);
+    folderId = idOf(store);
   }
 
-  /** For a caller that keeps the file {@code lock} open until it has called {@link #clear}. */
-  void claim(Path lock) {
+  /** Names this process. On a full disk the file may stay empty. */
+  public void claim() {
     write(String.join("\n", PID, START, SYSTEM, folderId, idOf(lock)));
   }
 
-  void clear() {
+  public void clear() {
     write("");
   }
 
-  /** For a caller that has the system's lock, so that no other part of this process has. */
-  Presence presence() {
+  /** For a caller that knows from the locks that it is no part of this process. */
+  public Presence presence() {
     String[] lines = lines();
     if (lines.length < 5 || !lines[3].equals(folderId)) {
       return Presence.NONE;
@@ -73,7 +72,15 @@ final class LockOwner {
     return startOf("1").isEmpty() || !startOf(PID).equals(START) ? Presence.UNKNOWN : Presence.NONE;
   }
 
-  String describe() {
+  /** Whether the process can be seen to be stopped, by a signal or a debugger. */
+  public boolean isSuspended() {
+    String[] lines = lines();
+    return lines.length >= 5
+        && lines[2].equals(SYSTEM)
+        && statOf(lines[0])[0].equalsIgnoreCase("T");
+  }
+
+  public String describe() {
     try {
       long pid = Long.parseLong(lines()[0]);
       Optional<String> command =
@@ -92,7 +99,7 @@ final class LockOwner {
     try (RandomAccessFile out = new RandomAccessFile(file.toFile(), "rw")) {
       out.write(text.concat(" ".repeat(Math.max(0, SIZE - text.length()))).getBytes(UTF_8));
     } catch (IOException diskIsFull) {
-      // The system's lock is left, and its renewal.
+      // The system's lock is left.
     }
   }
 
@@ -120,9 +127,14 @@ final class LockOwner {
 
   /** When a process started, which tells it from a later one with its pid; empty if it ended. */
   private static String startOf(String pid) {
-    String stat = textOf(new File(new File("/proc", pid), "stat"));
-    String[] fields = stat.substring(stat.lastIndexOf(')') + 1).strip().split(" ", -1);
+    String[] fields = statOf(pid);
     return fields.length <= START_FIELD || "ZX".contains(fields[0]) ? "" : fields[START_FIELD];
+  }
+
+  /** The fields of {@code /proc/PID/stat}, from its state on. */
+  private static String[] statOf(String pid) {
+    String stat = textOf(new File(new File("/proc", pid), "stat"));
+    return stat.substring(stat.lastIndexOf(')') + 1).strip().split(" ", -1);
   }
 
   /** That within which a pid and a start mean one process. */
