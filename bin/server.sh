@@ -13,7 +13,7 @@
 suits_server() {
   [ "${THUNK_SERVER:-}" != off ] && [ /proc/self -ef "/proc/$$" ] || return
   # A closed stream cannot be handed over.
-  [ -h /proc/self/fd/1 ] && [ -h /proc/self/fd/2 ] || return
+  [ -h /proc/self/fd/0 ] && [ -h /proc/self/fd/1 ] && [ -h /proc/self/fd/2 ] || return
   # These load no code of the user's, read no standard input themselves, and are often over at once.
   case ${1:-} in
     run | ninja | log | show | why | diff | graph | trace | stats | cat | get | pin | unpin | forget) ;;
@@ -76,10 +76,10 @@ exchange() {
   esac
 }
 
-# The server writes to descriptors 6 and 7, since 1 and 2 change while a command is redirected.
+# The server takes descriptors 4, 6 and 7, since 0, 1 and 2 change while a command is redirected.
 # Descriptor 5 lets the next one open at once, even if the server is dead.
 call() {
-  [ ! -p "$1/reply" ] || exchange "$1" 6>&1 7>&2 5<>"$1/reply" 8<"$1/reply" 9<>"$1/requests"
+  [ ! -p "$1/reply" ] || exchange "$1" 4<&0 6>&1 7>&2 5<>"$1/reply" 8<"$1/reply" 9<>"$1/requests"
 }
 
 # Exits if a running server has run the call. Returns 0 if it is worth starting one.
@@ -106,7 +106,7 @@ start_server() {
   answer=
   if mkfifo -m 600 "$server/requests" "$server/reply" 2>/dev/null && claim "$server" &&
     setsid -f "$java" "$@" dev.thunkgraph.cli.ServerMain "$server" \
-      5>&- 6>&1 7>&2 </dev/null >/dev/null 2>&1 8<>"$server/reply" 9<>"$server/requests"; then
+      4<&- 5>&- 6>&1 7>&2 </dev/null >/dev/null 2>&1 8<>"$server/reply" 9<>"$server/requests"; then
     call "$server"
   fi
   rm -rf "$server"

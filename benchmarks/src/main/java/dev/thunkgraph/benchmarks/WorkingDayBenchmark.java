@@ -15,7 +15,7 @@ import java.util.Objects;
  * files. It runs from the root of the checkout, or of a distribution.
  */
 public final class WorkingDayBenchmark {
-  private static final int WARM_UPS = 2;
+  private static final int WARM_UPS = 1;
   private static final int ROUNDS = 5;
 
   private static final String PROJECT =
@@ -130,8 +130,8 @@ public final class WorkingDayBenchmark {
   }
 
   private double build(Path checkout) throws IOException, InterruptedException {
-    // Neither tool trusts a file that has only just been written, and no user is that quick.
-    Thread.sleep(1100);
+    // No user builds within a tick of saving. Ccache would want a second, and is told not to.
+    Thread.sleep(200);
     long start = System.nanoTime();
     if (isThunk) {
       run(checkout, thunk(), "run", "build/build.ninja", "-j2");
@@ -154,6 +154,7 @@ public final class WorkingDayBenchmark {
     builder.environment().put("THUNK_STORE", folder.resolve("store").toString());
     builder.environment().put("CCACHE_DIR", folder.resolve("ccache").toString());
     builder.environment().put("CCACHE_BASEDIR", folder.toString());
+    builder.environment().put("CCACHE_SLOPPINESS", "include_file_mtime,include_file_ctime");
     if (builder.start().waitFor() != 0) {
       throw new IllegalStateException(List.of(argv) + " failed:\n" + Files.readString(log));
     }

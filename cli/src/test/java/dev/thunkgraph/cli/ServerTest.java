@@ -270,4 +270,14 @@ class ServerTest {
     shell.environment().put("JAVA_HOME", System.getProperty("java.home"));
     return shell.directory(folder.toFile());
   }
+
+  @Test
+  @Order(3)
+  void underNinjasNameAConsoleStepGetsTheClientsInputAndLocale() throws Exception {
+    Files.writeString(
+        folder.resolve("build.ninja"),
+        "rule r\n command = read x; echo $$x $$LC_ALL\n pool = console\nbuild o: r\n");
+    assertThat(output(folder, "echo typed | LC_ALL=POSIX sh \"$0-ninja\" --quiet"))
+        .isEqualTo("typed POSIX");
+  }
 }

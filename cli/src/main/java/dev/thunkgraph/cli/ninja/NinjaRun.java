@@ -6,9 +6,7 @@ import dev.thunkgraph.cli.shared.Subcommand;
 import dev.thunkgraph.commands.ninja.BuildOptions;
 import dev.thunkgraph.commands.ninja.NinjaBuild;
 import dev.thunkgraph.strategies.Engine;
-import java.io.File;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -51,8 +49,7 @@ public final class NinjaRun {
             dryRun,
             modes.contains("keeprsp"),
             modes.contains("keepdepfile"),
-            System.getenv(),
-            inputOfClient());
+            System.getenv());
     NinjaStatus status =
         new NinjaStatus(
             command.json ? command.err : command.out,
@@ -68,24 +65,6 @@ public final class NinjaRun {
     }
     report(result, status);
     return result.succeeded() ? ExitCode.DONE : ExitCode.FAILED;
-  }
-
-  /**
-   * In the resident server, the standard input is that of another process. A socket does not open.
-   */
-  private static @Nullable File inputOfClient() {
-    String path = System.getProperty("thunk.input");
-    return path != null && Files.isReadable(Path.of(path)) && !isSocket(Path.of(path))
-        ? new File(path)
-        : null;
-  }
-
-  private static boolean isSocket(Path link) {
-    try {
-      return Files.readSymbolicLink(link).toString().startsWith("socket:");
-    } catch (IOException closed) {
-      return true;
-    }
   }
 
   private synchronized Engine open() {

@@ -21,7 +21,9 @@ import java.util.Set;
  * rest is read from {@code /proc}.
  */
 final class Client {
-  /** The descriptors that have its standard output and error. */
+  /** The descriptors that have its standard input, output and error. */
+  static final int IN = 4;
+
   static final int OUT = 6;
 
   static final int ERR = 7;

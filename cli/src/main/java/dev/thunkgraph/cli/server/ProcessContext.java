@@ -15,11 +15,12 @@ import java.util.Map;
 import java.util.Objects;
 
 /**
- * The working folder, environment, umask and output streams of this process, which it takes over
+ * The working folder, environment, umask and standard streams of this process, which it takes over
  * from each client. The JDK keeps its own copies of the first two, and has no way to change them
  * but reflection.
  */
 final class ProcessContext {
+  private static final int IN = 0;
   private static final int OUT = 1;
   private static final int ERR = 2;
 
@@ -67,14 +68,16 @@ final class ProcessContext {
     setEnvironment(client.environment);
     Posix.umask(client.umask());
     System.setProperty("thunk.columns", client.columns);
-    System.setProperty("thunk.input", client.descriptor(0).toString());
+
     // The first client's streams are inherited.
     replace(OUT, isFirst ? Client.OUT : obtain(client, Client.OUT));
     replace(ERR, isFirst ? Client.ERR : obtain(client, Client.ERR));
+    takeInput(client);
   }
 
   /** Lets go of the client's streams and folder, and forgets its variables. */
   void leave() throws IOException {
+    Posix.dup2(nowhere, IN);
     Posix.dup2(nowhere, OUT);
     Posix.dup2(nowhere, ERR);
     Posix.umask(0077);
@@ -118,6 +121,31 @@ final class ProcessContext {
     variables.forEach((name, value) -> Posix.setenv(name, value, 1));
   }
 
+  /**
+   * Only the console steps of a ninja build read it, so it may stay empty where it cannot be had.
+   */
+  private static void takeInput(Client client) {
+    int copy = copyOf(client, Client.IN);
+    if (copy < 0) {
+      copy =
+          Posix.open(
+              client.descriptor(Client.IN).toString(),
+              Posix.NO_CONTROLLING_TERMINAL | Posix.NON_BLOCKING);
+      Posix.fcntl(copy, Posix.SET_FLAGS, 0);
+    }
+    if (copy >= 0) {
+      replace(IN, copy);
+    }
+  }
+
+  /** Negative where the kernel does not allow it. */
+  private static int copyOf(Client client, int number) {
+    int process = (int) Posix.syscall(Posix.PIDFD_OPEN, client.pid, 0, 0);
+    int copy = (int) Posix.syscall(Posix.PIDFD_GETFD, process, number, 0);
+    Posix.close(process);
+    return copy;
+  }
+
   private static void replace(int descriptor, int by) {
     Posix.dup2(by, descriptor);
     Posix.close(by);
@@ -129,9 +157,7 @@ final class ProcessContext {
    * open.
    */
   private static int obtain(Client client, int number) throws IOException {
-    int process = (int) Posix.syscall(Posix.PIDFD_OPEN, client.pid, 0, 0);
-    int copy = (int) Posix.syscall(Posix.PIDFD_GETFD, process, number, 0);
-    Posix.close(process);
+    int copy = copyOf(client, number);
     if (copy < 0) {
       Path link = client.descriptor(number);
       int type = (Integer) Files.getAttribute(link, "unix:mode") & FILE_TYPE;

@@ -28,7 +28,6 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Runs commands in place, or replays them from the store. It is safe for many threads.
@@ -146,16 +145,10 @@ public final class InPlaceRunner {
     }
   }
 
-  /**
-   * The same, on this process's own standard streams.
-   *
-   * @param input what stands for the standard input; null for this process's
-   */
-  public InPlaceRun runOnConsole(String script, Path folder, @Nullable File input)
+  /** The same, on this process's own standard streams. */
+  public InPlaceRun runOnConsole(String script, Path folder)
       throws IOException, InterruptedException {
-    ProcessBuilder shell = shell(script, folder).inheritIO();
-    Process process = (input == null ? shell : shell.redirectInput(input)).start();
-    return InPlaceRun.unobserved(await(process), new byte[0], "");
+    return InPlaceRun.unobserved(await(shell(script, folder).inheritIO().start()), new byte[0], "");
   }
 
   private ProcessBuilder shell(String script, Path folder) {

@@ -1,8 +1,6 @@
 package dev.thunkgraph.commands.ninja;
 
-import java.io.File;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 
 /**
  * How a manifest is built.
@@ -13,7 +11,6 @@ import org.jspecify.annotations.Nullable;
  * @param keepsRspfiles whether response files stay after a success
  * @param keepsDepfiles the same for the depfiles of rules with {@code deps}
  * @param environment the variables that steps get
- * @param input what stands for the standard input of the console; null for this process's
  */
 public record BuildOptions(
     int jobs,
@@ -22,5 +19,4 @@ public record BuildOptions(
     boolean dryRun,
     boolean keepsRspfiles,
     boolean keepsDepfiles,
-    Map<String, String> environment,
-    @Nullable File input) {}
+    Map<String, String> environment) {}

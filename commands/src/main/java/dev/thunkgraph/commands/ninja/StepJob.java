@@ -52,6 +52,7 @@ final class StepJob implements Callable<StepJob> {
       InPlaceRunner runner,
       BuildOptions options) {}
 
+  private static final Set<String> UNOBSERVED = Set.of("sudo", "thunk", "thunk-ninja");
   private static final String MSVC_PREFIX = "Note: including file:";
 
   final BuildEdge edge;
@@ -108,14 +109,14 @@ final class StepJob implements Callable<StepJob> {
 
   /** Whether the command line names another build tool, or sudo, which the observer would break. */
   private static boolean runsABuild(String command) {
-    for (String program : CommandLines.programsOfScript(command)) {
-      if (switch (RelativePaths.name(program)) {
-        case "cmake" -> command.contains(" --build ");
-        case "meson" -> false;
-        case "sudo", "thunk", "thunk-ninja" -> true;
-        default -> SpecialNeed.decidesByTimes(program);
-      }) {
-        return true;
+    for (String part : command.split("&&", -1)) {
+      for (String program : CommandLines.programsOfScript(part)) {
+        String name = RelativePaths.name(program);
+        if (UNOBSERVED.contains(name)
+            || (SpecialNeed.decidesByTimes(name)
+                && !SpecialNeed.runsAsATool(name, List.of(part.split(" ", -1))))) {
+          return true;
+        }
       }
     }
     return false;
@@ -152,7 +153,7 @@ final class StepJob implements Callable<StepJob> {
     } else {
       ended =
           edge.usesConsole()
-              ? site.runner.runOnConsole(command, folder.path, site.options.input())
+              ? site.runner.runOnConsole(command, folder.path)
               : site.runner.runUncached(command, folder.path);
     }
     List<String> included = new ArrayList<>();
@@ -224,7 +225,9 @@ final class StepJob implements Callable<StepJob> {
   private void removeLeftovers() throws IOException {
     for (Map.Entry<String, BuildLog.Left> leftover : leftovers.entrySet()) {
       String path = leftover.getKey();
-      if (StepCheck.isAsLeft(path, leftover.getValue())) {
+      // An output among the sources may be under version control, and so is in a clean build too.
+      if (RelativePaths.isWithin(path, folder.path.toString())
+          && StepCheck.isAsLeft(path, leftover.getValue())) {
         if (edge.restats()
             && outputs.contains(path)
             && Files.isRegularFile(Path.of(path), NOFOLLOW_LINKS)) {

@@ -90,7 +90,7 @@ public enum SpecialNeed {
   }
 
   /** Whether CMake or Meson is called as a small tool within a build, and builds nothing itself. */
-  static boolean runsAsATool(String program, List<String> argv) {
+  public static boolean runsAsATool(String program, List<String> argv) {
     return program.equals("cmake")
         ? argv.contains("-E") || argv.contains("-P")
         : program.equals("meson") && argv.contains("--internal");

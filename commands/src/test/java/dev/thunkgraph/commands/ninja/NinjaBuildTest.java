@@ -10,7 +10,6 @@ import dev.thunkgraph.commands.inplace.InPlaceRun;
 import dev.thunkgraph.commands.ninja.manifest.BuildEdge;
 import dev.thunkgraph.store.files.Removal;
 import dev.thunkgraph.strategies.Engine;
-import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -111,15 +110,7 @@ class NinjaBuildTest {
           }
         };
     BuildOptions options =
-        new BuildOptions(
-            jobs,
-            failures,
-            Double.MAX_VALUE,
-            dryRun,
-            false,
-            false,
-            environment,
-            new File("/dev/null"));
+        new BuildOptions(jobs, failures, Double.MAX_VALUE, dryRun, false, false, environment);
     NinjaBuild.Result result =
         new NinjaBuild(at(""), "build.ninja")
             .run(List.of(targets), options, this::engine, listener);
@@ -428,5 +419,13 @@ class NinjaBuildTest {
     assertThat(new BuildLog(at("")).steps.values())
         .singleElement()
         .matches(entry -> entry.reads().get(0).answer.equals("199"));
+  }
+
+  @Test
+  void anOutputAmongTheSourcesOutlivesAFailure() throws Exception {
+    manifest("build ../kept: run ../a\n line = grep -q 1 ../a && echo made > ../kept\n");
+    build();
+    write("../a", "2");
+    assertThat(build() + read("../kept")).isEqualTo("../kept!made");
   }
 }
