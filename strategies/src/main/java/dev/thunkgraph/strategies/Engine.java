@@ -9,6 +9,7 @@ import dev.thunkgraph.graph.live.LiveGraph;
 import dev.thunkgraph.graph.memo.StoredAnalyses;
 import dev.thunkgraph.graph.tasks.UncachedNotices;
 import dev.thunkgraph.hashing.Digest;
+import dev.thunkgraph.hashing.Ref;
 import dev.thunkgraph.hashing.Tree;
 import dev.thunkgraph.hashing.identity.Fingerprints;
 import dev.thunkgraph.store.Collected;
@@ -35,6 +36,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -113,8 +115,16 @@ public final class Engine implements AutoCloseable {
    * @throws IllegalStateException inside an operator, or if the engine is closed
    */
   public <T> T force(Thunk<T> thunk) {
+    return force(thunk, ref -> false);
+  }
+
+  /**
+   * For {@code thunk run}. As {@link #force(Thunk)}, but it does not make sure that the store has
+   * the content of the result that the caller has a copy of.
+   */
+  public <T> T force(Thunk<T> thunk, Predicate<Ref> isAtHand) {
     try {
-      return start("force", thunk, true).await();
+      return start("force", thunk, true).await(isAtHand);
     } finally {
       if (cache != null) {
         wasInterrupted = Thread.currentThread().isInterrupted();

@@ -15,6 +15,7 @@ import dev.thunkgraph.commands.compdb.CompilationDatabase;
 import dev.thunkgraph.commands.failure.InterruptedCommands;
 import dev.thunkgraph.commands.graphfile.GraphFileException;
 import dev.thunkgraph.commands.graphfile.GraphRun;
+import dev.thunkgraph.commands.graphfile.outputs.OutputCheck;
 import dev.thunkgraph.store.StoreException;
 import dev.thunkgraph.strategies.CheckException;
 import dev.thunkgraph.strategies.ComputationException;
@@ -229,7 +230,8 @@ public final class RunCommand extends Subcommand {
     RunListener listener = new RunListener(json ? err : out, err);
     Engine.Builder builder = cluster == null ? Engine.builder() : Engine.builder().cluster(cluster);
     pipeline.applyTo(builder);
-    try (Engine engine =
+    try (OutputCheck outputs = graph.lookAhead();
+        Engine engine =
             cache
                 .addTo(builder)
                 .store(store())

@@ -4,6 +4,7 @@ import dev.thunkgraph.commands.Host;
 import dev.thunkgraph.commands.files.TreeBuilder;
 import dev.thunkgraph.commands.graphfile.model.GraphFile;
 import dev.thunkgraph.commands.graphfile.outputs.OutFolder;
+import dev.thunkgraph.commands.graphfile.outputs.OutputCheck;
 import dev.thunkgraph.commands.graphfile.outputs.OutputManifest;
 import dev.thunkgraph.commands.graphfile.plan.ForcedCommands;
 import dev.thunkgraph.commands.graphfile.plan.GraphPlanner;
@@ -13,6 +14,8 @@ import dev.thunkgraph.commands.graphfile.sources.GraphInputs;
 import dev.thunkgraph.graph.Content;
 import dev.thunkgraph.graph.Operator;
 import dev.thunkgraph.graph.Operator2;
+import dev.thunkgraph.hashing.Ref;
+import dev.thunkgraph.hashing.Tree;
 import dev.thunkgraph.store.MissingContentException;
 import dev.thunkgraph.store.files.FolderLock;
 import dev.thunkgraph.strategies.ComputationException;
@@ -20,9 +23,12 @@ import dev.thunkgraph.strategies.Engine;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -49,6 +55,7 @@ public final class GraphRun {
   private final GraphInputs inputs;
   private Consumer<String> onNotice = notice -> {};
   private @Nullable List<String> forced;
+  private @Nullable OutputCheck ahead;
 
   /**
    * @param targets the thunks to force; if none, the file's default
@@ -101,6 +108,15 @@ public final class GraphRun {
     return this;
   }
 
+  /**
+   * Begins the part of the next run that needs no engine, so that it overlaps with opening the
+   * store. The caller closes it after that run.
+   */
+  public OutputCheck lookAhead() {
+    ahead = new OutputCheck(out, targets);
+    return ahead;
+  }
+
   /** Makes the out folder, if there is none. */
   public Path createOutFolder() throws IOException {
     return OutFolder.createFolder(out);
@@ -136,19 +152,29 @@ public final class GraphRun {
       Engine engine, Supplier<Host> host, boolean write, String forcedBy, List<String> names)
       throws IOException {
     for (int tries = 1; ; tries++) {
-      try {
+      try (OutputCheck outputs = ahead != null ? ahead : lookAhead()) {
+        ahead = null;
         GraphScope scope = inputs.take(engine, host, tries == 1);
+        GraphPlanner.Request request =
+            new GraphPlanner.Request(
+                targets, inputs.beneath(outputs.written()), keepGoing, forcedBy, names);
+        byte[] lastLoss = engine.store().contents().lastLoss();
+        long executed = engine.stats().executed();
+        // A command may have touched the out folder since it was looked at.
+        BooleanSupplier hasRunNothing = () -> engine.stats().executed() == executed;
         Outcome outcome =
             force(
                 scope,
-                new GraphPlanner.Request(targets, inputs.written(), keepGoing, forcedBy, names),
-                engine);
+                request,
+                engine,
+                ref ->
+                    ref instanceof Tree tree
+                        && hasRunNothing.getAsBoolean()
+                        && outputs.hasCopyOf(tree, engine.store()));
         if (write) {
           checkLogs(outcome, engine.content());
-          try (FolderLock turn = FolderLock.acquire(engine.store().folder(), out)) {
-            new OutFolder(out, engine.content(), onNotice)
-                .write(outcome.targets(), outcome.partial());
-          }
+          write(outcome, hasRunNothing.getAsBoolean() ? outputs : null, engine);
+          outputs.noteStored(outcome.targets(), engine.store(), lastLoss);
         }
         return outcome;
       } catch (ComputationException | MissingContentException e) {
@@ -161,6 +187,22 @@ public final class GraphRun {
     }
   }
 
+  /** {@code seen} is null if what it has found may be out of date. */
+  private void write(Outcome outcome, @Nullable OutputCheck seen, Engine engine)
+      throws IOException {
+    Map<String, Tree> targets = new LinkedHashMap<>();
+    for (Map.Entry<String, Tree> target : outcome.targets().entrySet()) {
+      if (seen == null || !seen.holds(target.getKey(), target.getValue())) {
+        targets.put(target.getKey(), target.getValue());
+      }
+    }
+    if (!targets.isEmpty()) {
+      try (FolderLock turn = FolderLock.acquire(engine.store().folder(), out)) {
+        new OutFolder(out, engine.content(), onNotice).write(targets, outcome.partial());
+      }
+    }
+  }
+
   /** Reading a damaged log drops it, so that its command runs again. */
   private static void checkLogs(Outcome outcome, Content content) throws IOException {
     for (Outcome.Log log : outcome.logs()) {
@@ -169,9 +211,10 @@ public final class GraphRun {
   }
 
   /** Some mistakes in the file show only as it runs. They are thrown as mistakes all the same. */
-  private Outcome force(GraphScope scope, GraphPlanner.Request request, Engine engine) {
+  private Outcome force(
+      GraphScope scope, GraphPlanner.Request request, Engine engine, Predicate<Ref> isAtHand) {
     try {
-      return engine.force(PLAN.call(scope, request).named(file.toString()));
+      return engine.force(PLAN.call(scope, request).named(file.toString()), isAtHand);
     } catch (ComputationException e) {
       if (e.getCause() instanceof GraphFileException mistake && !mistake.isGenerated()) {
         throw mistake;

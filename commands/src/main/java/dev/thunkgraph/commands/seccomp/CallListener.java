@@ -10,7 +10,6 @@ import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
-import java.util.Set;
 import java.util.concurrent.CountDownLatch;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -88,8 +87,7 @@ public final class CallListener implements AutoCloseable {
   }
 
   private static String problemOfThisSystem() {
-    if (!System.getProperty("os.name").equals("Linux")
-        || !Set.of("amd64", "aarch64").contains(System.getProperty("os.arch"))) {
+    if (!Platforms.IS_KNOWN) {
       return "that takes Linux on x86-64 or AArch64";
     }
     return kernelVersion() < 5005 ? "that takes Linux 5.5 or newer" : "";

@@ -14,6 +14,8 @@ import org.jspecify.annotations.Nullable;
  */
 public final class NativeStat {
   private static final int AT_SYMLINK_NOFOLLOW = 0x100;
+  private static final int O_CLOEXEC = 0x80000;
+  private static final int O_PATH = 0x200000;
   private static final int BASIC_FIELDS = 0x7FF;
   private static final int PATH = 256;
   private static final int MAX_PATH = 4096;
@@ -27,26 +29,53 @@ public final class NativeStat {
   private NativeStat() {}
 
   public static @Nullable FileStat of(Path path) {
-    return OF_THREAD.get().stat(path);
+    FileStat stat = OF_THREAD.get().stat(Libc.AT_FDCWD, path.toString());
+    return stat != null || Libc.errno() == Libc.ENOENT ? stat : FileStat.ifReachable(path);
   }
 
-  private @Nullable FileStat stat(Path path) {
-    byte[] name = path.toString().getBytes(UTF_8);
-    if (name.length >= MAX_PATH) {
-      return null;
+  /** Of a path from a folder that {@link #open} has opened; null after any failure. */
+  public static @Nullable FileStat in(int folder, String path) {
+    return OF_THREAD.get().stat(folder, path);
+  }
+
+  /** A descriptor for a folder, or -1 if there is none or this machine has no such calls. */
+  public static int open(Path folder) {
+    if (!Platforms.IS_KNOWN || folder.toString().indexOf('\uFFFD') >= 0) {
+      return -1;
     }
-    buffer.put(PATH, name).put(PATH + name.length, (byte) 0);
-    long text = address + PATH;
+    try {
+      long text = OF_THREAD.get().put(folder.toAbsolutePath().toString());
+      return (int) Libc.syscall(SystemCall.OPENAT.number, Libc.AT_FDCWD, text, O_PATH | O_CLOEXEC);
+    } catch (LinkageError withoutJna) {
+      return -1;
+    }
+  }
+
+  public static void close(int folder) {
+    Libc.syscall(Libc.CLOSE, folder, 0, 0);
+  }
+
+  /**
+   * The address of a path as the kernel takes it. One that is too long is empty, and so not found.
+   */
+  private long put(String path) {
+    byte[] name = path.getBytes(UTF_8);
+    int length = name.length < MAX_PATH ? name.length : 0;
+    buffer.put(PATH, name, 0, length).put(PATH + length, (byte) 0);
+    return address + PATH;
+  }
+
+  private @Nullable FileStat stat(int folder, String path) {
     if (Libc.syscall(
             SystemCall.STATX.number,
-            Libc.AT_FDCWD,
-            text,
+            folder,
+            put(path),
             AT_SYMLINK_NOFOLLOW,
             BASIC_FIELDS,
             address,
             0)
         < 0) {
-      return Libc.errno() == Libc.ENOENT ? null : FileStat.ifReachable(path);
+      return null;
     }
     int mode = Short.toUnsignedInt(buffer.getShort(28));
     return new FileStat(

@@ -141,6 +141,10 @@ public final class ContentStore {
     return TreeFormat.read(tree, bytes);
   }
 
+  public byte[] lastLoss() {
+    return objects.lastLoss();
+  }
+
   private MissingContentException missing(Ref ref) {
     objects.noteLoss();
     return new MissingContentException(ref);

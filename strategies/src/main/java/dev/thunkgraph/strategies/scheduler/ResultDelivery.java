@@ -16,6 +16,7 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -106,7 +107,7 @@ public final class ResultDelivery implements AutoCloseable {
   }
 
   /** Makes all finished work safe from a kill, and lists what {@code value} names but is absent. */
-  List<Ref> flushAndFindMissing(@Nullable Value value) {
+  List<Ref> flushAndFindMissing(@Nullable Value value, Predicate<Ref> isAtHand) {
     List<Ref> absent = new ArrayList<>(0);
     closing.readLock().lock();
     try {
@@ -116,7 +117,7 @@ public final class ResultDelivery implements AutoCloseable {
         }
         store.flush();
         for (Ref ref : value == null ? List.<Ref>of() : new HashSet<>(value.refs())) {
-          if (!store.contents().isComplete(ref)) {
+          if (!isAtHand.test(ref) && !store.contents().isComplete(ref)) {
             absent.add(ref);
           }
         }

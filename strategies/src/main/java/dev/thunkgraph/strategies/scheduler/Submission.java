@@ -22,6 +22,7 @@ import java.util.concurrent.CompletionException;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -61,6 +62,7 @@ public final class Submission<T> implements Computation<T> {
       };
 
   private long lostWinners;
+  private Predicate<Ref> isAtHand = ref -> false;
   private @Nullable Thunk<T> thunk;
   private @Nullable ComputationId id;
   private @Nullable Value value;
@@ -144,7 +146,9 @@ public final class Submission<T> implements Computation<T> {
     end(null, null);
   }
 
-  public T await() {
+  /** The store is not asked for the content of the result that {@code isAtHand}. */
+  public T await(Predicate<Ref> isAtHand) {
+    this.isAtHand = isAtHand;
     try {
       while (!future.isDone()) {
         deliveries.await(Objects.requireNonNull(ended));
@@ -209,7 +213,7 @@ public final class Submission<T> implements Computation<T> {
   }
 
   private List<Ref> missingContent() {
-    List<Ref> missing = new ArrayList<>(deliveries.flushAndFindMissing(value));
+    List<Ref> missing = new ArrayList<>(deliveries.flushAndFindMissing(value, isAtHand));
     if (failure != null && !failure.isCatchable()) {
       for (Failure.Cause cause : failure.causes()) {
         MissingContentException lost = LostContent.in(cause.thrown());

@@ -2,11 +2,9 @@ package dev.thunkgraph.commands.graphfile.outputs;
 
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
-import dev.thunkgraph.commands.graphfile.outputs.OutputManifest.PathEntry;
 import dev.thunkgraph.commands.graphfile.outputs.OutputManifest.TargetEntry;
 import dev.thunkgraph.graph.Content;
 import dev.thunkgraph.hashing.Tree;
-import dev.thunkgraph.hashing.files.FileStat;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.channels.FileLock;
@@ -122,13 +120,6 @@ public final class OutFolder {
     if (page == null || !page.tree().equals(tree.hash())) {
       return page == null && content.list(tree).isEmpty();
     }
-    Path folder = out.resolve(target);
-    for (PathEntry row : page.rows()) {
-      FileStat stat = FileStat.find(folder.resolve(row.path()));
-      if (stat == null || !ledger.vouchesFor(row, stat)) {
-        return false;
-      }
-    }
-    return true;
+    return ledger.isAsWritten(target, () -> false);
   }
 }

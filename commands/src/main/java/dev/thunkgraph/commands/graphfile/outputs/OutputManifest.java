@@ -1,5 +1,7 @@
 package dev.thunkgraph.commands.graphfile.outputs;
 
+import com.google.common.collect.Lists;
+import dev.thunkgraph.commands.files.FolderStats;
 import dev.thunkgraph.commands.files.RelativePaths;
 import dev.thunkgraph.hashing.Hash;
 import dev.thunkgraph.hashing.MalformedDataException;
@@ -14,6 +16,8 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,6 +42,7 @@ public final class OutputManifest {
   static final long FOLDER = 0;
 
   private static final int FORMAT = 1;
+  private static final int ROWS_AT_ONCE = 8192;
 
   /**
    * One path of a target.
@@ -72,6 +77,33 @@ public final class OutputManifest {
   boolean vouchesFor(PathEntry row, FileStat stat) {
     return stat.signature() == row.signature
         && (stat.isFolder() || (written != null && stat.isSettledBefore(written)));
+  }
+
+  /** Whether no run has saved another since this was read. */
+  boolean isUnchanged() throws IOException {
+    return Objects.equals(written, FileStat.find(file));
+  }
+
+  /**
+   * Whether every path of a target has the stat data that vouches for it. False if it is given up.
+   */
+  boolean isAsWritten(String target, BooleanSupplier isGivenUp) throws IOException {
+    try (FolderStats folder = new FolderStats(file.resolveSibling(target))) {
+      for (List<PathEntry> rows :
+          Lists.partition(Objects.requireNonNull(targets.get(target)).rows, ROWS_AT_ONCE)) {
+        if (isGivenUp.getAsBoolean()) {
+          return false;
+        }
+        @Nullable FileStat[] stats = folder.find(Lists.transform(rows, PathEntry::path));
+        for (int at = 0; at < stats.length; at++) {
+          FileStat stat = stats[at];
+          if (stat == null || !vouchesFor(rows.get(at), stat)) {
+            return false;
+          }
+        }
+      }
+    }
+    return true;
   }
 
   /** Whether a path in the out folder is an output of some target. */

@@ -115,13 +115,9 @@ public final class GraphInputs {
     return new GraphScope(text, tree, tools, host.get());
   }
 
-  /**
-   * The thunks beneath the targets of the last {@link #take} that have outputs from an earlier run.
-   */
-  public List<String> written() throws IOException {
-    Set<String> written =
-        patterns.beneath().isEmpty() ? Set.of() : new OutputManifest(out).targets.keySet();
-    return patterns.beneath().stream().filter(written::contains).toList();
+  /** Those of some thunks that are beneath the targets of the last {@link #take}. */
+  public List<String> beneath(Set<String> thunks) {
+    return patterns.beneath().stream().filter(thunks::contains).toList();
   }
 
   /** Has each later {@link #take} note what {@link #awaitChange} needs. */

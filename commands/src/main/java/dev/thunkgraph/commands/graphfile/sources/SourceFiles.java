@@ -1,6 +1,7 @@
 package dev.thunkgraph.commands.graphfile.sources;
 
 import dev.thunkgraph.commands.files.Exclusions;
+import dev.thunkgraph.commands.files.FolderStats;
 import dev.thunkgraph.commands.files.RelativePaths;
 import dev.thunkgraph.commands.graphfile.model.ThunkDefinition;
 import dev.thunkgraph.commands.system.Programs;
@@ -19,6 +20,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.regex.PatternSyntaxException;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The files on disk that match a graph's {@link SourcePatterns}, with their stat data. A named link
@@ -26,15 +28,16 @@ import java.util.regex.PatternSyntaxException;
  * replaced by its target. A link within a named folder stays a link.
  */
 final class SourceFiles {
-  record Found(String path, Path file, FileStat stat) {}
+  /** {@code elsewhere} is where the file lies, if that is not at its path. */
+  record Found(String path, @Nullable Path elsewhere, FileStat stat) {}
 
   /** The tools that are used where they lie, by how they are written. */
   final Map<String, Path> installed = new LinkedHashMap<>();
 
   private final SourceFolder folder;
+  private final FolderStats stats;
   private final Map<String, Found> found = new LinkedHashMap<>();
-  private final Map<List<String>, Exclusions> exclusions =
-      new HashMap<>(Map.of(List.of(), Exclusions.NONE));
+  private final Map<List<String>, Exclusions> exclusions = new HashMap<>();
 
   /** The paths that have been added only with some exclusions, and each of those. */
   private final Map<String, Set<Exclusions>> filtered = new HashMap<>();
@@ -46,18 +49,41 @@ final class SourceFiles {
 
   SourceFiles(SourceFolder folder, SourcePatterns wants) throws IOException {
     this.folder = folder;
-    for (SourcePatterns.Source source : wants.sources()) {
-      Exclusions excluded = exclusions.computeIfAbsent(source.except(), this::exclusionsOf);
-      for (String path : folder.match(source.pattern())) {
-        addNamed(path, excluded);
+    this.stats = new FolderStats(folder.root);
+    try (stats) {
+      addMatches(wants.sources());
+      for (String tool : wants.tools()) {
+        addTool(tool);
+      }
+      if (hasLinks) {
+        openLinkedParents();
       }
     }
-    for (String tool : wants.tools()) {
-      addTool(tool);
+  }
+
+  private void addMatches(List<SourcePatterns.Source> sources) throws IOException {
+    List<String> paths = new ArrayList<>(sources.size());
+    List<Exclusions> excludedFrom = new ArrayList<>(sources.size());
+    for (SourcePatterns.Source source : sources) {
+      Exclusions excluded =
+          source.except().isEmpty()
+              ? Exclusions.NONE
+              : exclusions.computeIfAbsent(source.except(), this::exclusionsOf);
+      for (String path : folder.match(source.pattern())) {
+        if (!excluded.covers(path)) {
+          paths.add(path);
+          excludedFrom.add(excluded);
+        }
+      }
     }
-    if (hasLinks) {
-      openLinkedParents();
+    @Nullable FileStat[] all = stats.find(paths);
+    for (int at = 0; at < all.length; at++) {
+      addNamed(paths.get(at), all[at], excludedFrom.get(at));
     }
+  }
+
+  Path fileOf(Found source) {
+    return source.elsewhere != null ? source.elsewhere : folder.root.resolve(source.path);
   }
 
   /** Changes when any of the files does, or when one comes or goes. */
@@ -108,7 +134,7 @@ final class SourceFiles {
         if (parent != null && parent.stat.isLink()) {
           for (Exclusions excluded :
               List.copyOf(filtered.getOrDefault(at, Set.of(Exclusions.NONE)))) {
-            addTargetOf(at, parent.file, parent.stat, excluded);
+            addTargetOf(at, fileOf(parent), parent.stat, excluded);
           }
         }
       }
@@ -138,23 +164,28 @@ final class SourceFiles {
   }
 
   private void addNamed(String path, Exclusions excluded) throws IOException {
-    Path file = folder.root.resolve(path);
-    FileStat stat = excluded.covers(path) ? null : FileStat.find(file);
+    addNamed(
+        path, excluded.covers(path) ? null : FileStat.find(folder.root.resolve(path)), excluded);
+  }
+
+  private void addNamed(String path, @Nullable FileStat stat, Exclusions excluded)
+      throws IOException {
     if (stat == null) {
       return;
     }
-    if (stat.isLink() && Files.exists(file)) {
+    if (stat.isLink() && Files.exists(folder.root.resolve(path))) {
+      Path file = folder.root.resolve(path);
       Path text = Files.readSymbolicLink(file);
       String target =
           RelativePaths.resolve(RelativePaths.parent(path), text.toString()).orElse(null);
       if (target != null && isPlainWay(file, target)) {
-        add(path, file, stat, excluded);
+        add(path, null, stat, excluded);
         addNamed(target, excluded);
       } else {
         addTargetOf(path, file, stat, excluded);
       }
     } else {
-      add(path, file, stat, excluded);
+      add(path, null, stat, excluded);
     }
   }
 
@@ -164,22 +195,25 @@ final class SourceFiles {
     return Files.exists(file) && Files.isSameFile(link, file);
   }
 
-  private void add(String path, Path file, FileStat stat, Exclusions excluded) throws IOException {
+  private void add(String path, @Nullable Path elsewhere, FileStat stat, Exclusions excluded)
+      throws IOException {
     // A link that is named, and is within a named folder too, is taken as named.
     Found earlier = found.get(path);
     boolean isNew = earlier == null || (earlier.stat.isLink() && !stat.isLink());
     if (isNew) {
-      found.put(path, new Found(path, file, stat));
+      found.put(path, new Found(path, elsewhere, stat));
       signature.add(path).add(stat.signature());
       hasLinks |= stat.isLink();
       settled &= stat.isFolder() || stat.isSettled(startedAt);
     }
     if (!stat.isFile() && mayBringMore(path, isNew, excluded) && stat.isFolder()) {
-      for (String child : folder.children(path)) {
-        Path inner = folder.root.resolve(child);
-        FileStat innerStat = excluded.covers(child) ? null : FileStat.find(inner);
-        if (innerStat != null) {
-          add(child, inner, innerStat, excluded);
+      List<String> children = folder.children(path);
+      children.removeIf(excluded::covers);
+      @Nullable FileStat[] all = stats.find(children);
+      for (int at = 0; at < all.length; at++) {
+        FileStat inner = all[at];
+        if (inner != null) {
+          add(children.get(at), null, inner, excluded);
         }
       }
     }

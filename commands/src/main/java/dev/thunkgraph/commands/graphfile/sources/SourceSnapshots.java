@@ -122,8 +122,8 @@ final class SourceSnapshots {
   }
 
   private Taken take(Found file, SourceFiles sources) {
-    StatCache.Read read = HostFileHashes.CACHE.beginRead(file.file(), file.stat());
-    TreeEntry entry = store.snapshotEntry(file.file());
+    StatCache.Read read = HostFileHashes.CACHE.beginRead(sources.fileOf(file), file.stat());
+    TreeEntry entry = store.snapshotEntry(sources.fileOf(file));
     boolean vouches = read.isTrusted() && sources.isSettled(file.stat());
     // A command can read a large file where it lies, and then need not hash it again.
     Hash hash =
