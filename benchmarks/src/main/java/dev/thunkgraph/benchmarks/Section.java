@@ -23,6 +23,7 @@ enum Section {
   STORE(
       "The store",
       new Run(OpeningBenchmark.class, "", "200"),
+      new Run(ClientBenchmark.class, "", "7"),
       new Run(BlobBenchmark.class, "-Xmx256m", "64 5 1024 3 5120 1"),
       new Run(FolderBenchmark.class, "", "100 5 10000 3 100000 1"),
       new Run(UpkeepBenchmark.class, "-Xmx2g", "1000 1000000 10000000")),

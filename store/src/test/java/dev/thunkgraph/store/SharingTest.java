@@ -91,6 +91,28 @@ class SharingTest {
   }
 
   @Test
+  void afterManyMissesAClientKnowsTheKeysUntilAnotherHasWrittenMore() {
+    Store owner = open();
+    owner.reductions().put(OPERATOR, key(0), Samples.reduction(0));
+    Store client = open();
+    for (int absent = 10; client.storage.mayHaveReduction(OPERATOR, key(absent)); absent++) {
+      assertThat(client.reductions().get(OPERATOR, key(absent))).isNull();
+    }
+    client.reductions().put(OPERATOR, key(1), Samples.reduction(1));
+    client.flush();
+    client.reductions().catchUp();
+    assertThat(client.storage.mayHaveReduction(OPERATOR, key(2))).isFalse();
+
+    owner.reductions().put(OPERATOR, key(2), Samples.reduction(2));
+    client.reductions().catchUp();
+
+    for (int number = 0; number <= 2; number++) {
+      assertThat(client.reductions().get(OPERATOR, key(number)))
+          .isEqualTo(Samples.reduction(number));
+    }
+  }
+
+  @Test
   void whatAClientIsShownSurvivesAKillOfTheOwner() {
     Store owner = open();
     Store client = open();

@@ -148,7 +148,7 @@ abstract class StoreContract {
     Map<Hash, Reduction> model = new HashMap<>();
     for (int round = 0; round < 24; round++) {
       int keys = round % 2 == 0 ? 300 : 20_000;
-      for (int step = round % 3 == 0 ? 30_000 : 2_000; step > 0; step--) {
+      for (int step = share(round % 3 == 0 ? 30_000 : 2_000); step > 0; step--) {
         Hash key = Samples.key(random.nextInt(keys));
         switch (random.nextInt(8)) {
           case 0 -> {

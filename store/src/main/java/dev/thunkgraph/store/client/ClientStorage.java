@@ -35,29 +35,35 @@ final class ClientStorage extends BufferedStorage {
   private final LargeFiles large;
   private final LossLog losses;
 
-  /** With the next field, it keeps most misses from the owner. */
+  private final OthersReductions others;
   private final KeyFilter ownKeys = new KeyFilter();
 
-  /** The operators of others' reductions, as of the latest {@link #catchUp}. It only grows. */
-  private final OperatorSet inherited = OperatorSet.empty();
+  /** The operators of what this process has imported. */
+  private final OperatorSet admitted = OperatorSet.empty();
 
   ClientStorage(Path folder, OwnerLink link) {
     super(MOST_BYTES_OF_A_BATCH);
     this.folder = folder;
     this.link = link;
+    others = new OthersReductions(link);
     large = new LargeFiles(folder);
     losses = new LossLog(folder);
   }
 
   @Override
   protected byte @Nullable [] read(ColumnFamily family, byte[] key) {
-    return Fields.readRecord(
+    ByteReader in =
         link.call(
             Request.GET,
             out -> {
               Fields.writeConstant(out, family);
               out.writeBytes(key);
-            }));
+            });
+    byte[] record = Fields.readRecord(in);
+    if (record == null && family == ColumnFamily.REDUCTIONS) {
+      others.countMiss();
+    }
+    return record;
   }
 
   @Override
@@ -121,12 +127,12 @@ final class ClientStorage extends BufferedStorage {
 
   @Override
   public void catchUp() {
-    inherit(new OperatorSet(link.call(Request.CATCH_UP, OwnerLink.NO_ARGUMENTS).readBytes()));
+    others.catchUp();
   }
 
   @Override
   public synchronized void inherit(OperatorSet more) {
-    inherited.addAll(more);
+    admitted.addAll(more);
   }
 
   @Override
@@ -136,13 +142,13 @@ final class ClientStorage extends BufferedStorage {
 
   @Override
   public boolean mayHaveInherited(Hash operator) {
-    return inherited.mayContain(operator);
+    return others.mayHave(operator) || admitted.mayContain(operator);
   }
 
   @Override
   public boolean mayHaveReduction(Hash operator, Hash key) {
     checkOpen();
-    return inherited.mayContain(operator) || ownKeys.mayContain(key);
+    return others.mayHave(operator, key) || ownKeys.mayContain(key);
   }
 
   @Override

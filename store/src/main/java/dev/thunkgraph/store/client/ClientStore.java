@@ -111,7 +111,7 @@ public final class ClientStore implements Maintenance {
       LockSupport.parkNanos(TICK_NANOS);
       try {
         if (!closed) {
-          storage.catchUp();
+          link.call(Request.NOTHING, OwnerLink.NO_ARGUMENTS);
           if (!clearHeapIfAsked() && System.nanoTime() - nextReview >= 0) {
             reviewHolds();
           }

@@ -193,6 +193,10 @@ public abstract class BufferedStorage implements Storage {
     return new OperatorSet(written.toBytes());
   }
 
+  public final synchronized long reductionWrites() {
+    return reductionWrites;
+  }
+
   /** Whether a kill could take back what is now under the key of a record or a reduction. */
   public final synchronized boolean isBuffered(ColumnFamily family, byte[] key) {
     return filling.has(family, key) || sealed.has(family, key);

@@ -236,6 +236,11 @@ public final class DiskStorage extends BufferedStorage implements LocalStorage {
     return keys.mayContain(key);
   }
 
+  /** The bytes of a {@link KeyFilter} of all keys; null if there is none, or it is larger. */
+  public synchronized byte @Nullable [] copyKeys(long mostBytes) {
+    return keys.copy(mostBytes);
+  }
+
   /** The operators of all reductions. */
   public synchronized OperatorSet operators() {
     return new OperatorSet(operators.toBytes());

@@ -70,7 +70,7 @@ public final class KeyFilter {
     return bytes.array();
   }
 
-  static KeyFilter fromBytes(byte[] bytes) {
+  public static KeyFilter fromBytes(byte[] bytes) {
     LongBuffer words = ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN).asLongBuffer();
     KeyFilter filter = new KeyFilter();
     long room = words.get();

@@ -76,6 +76,13 @@ final class KnownKeys {
     }
   }
 
+  /** The storage's monitor guards it. */
+  byte @Nullable [] copy(long mostBytes) {
+    return hasEarlier && filter.bytes() <= Math.min(mostBytes, MOST_SAVED)
+        ? filter.toBytes()
+        : null;
+  }
+
   boolean hasGrown() {
     return filter.hasGrown();
   }

@@ -9,6 +9,7 @@ import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,6 +35,9 @@ final class ClientSession {
   private volatile boolean isKnown;
   private volatile boolean pausesCollections;
   private boolean holdsWinners;
+
+  /** How many reductions it has written, from a random start that tells one owner from the next. */
+  private long ownWrites = ThreadLocalRandom.current().nextLong();
 
   ClientSession(LocalStore store, DiskStorage disk, Path folder) {
     this.store = store;
@@ -99,6 +103,15 @@ final class ClientSession {
       operators.addAll(others);
     }
     return operators;
+  }
+
+  synchronized void countWrite() {
+    ownWrites++;
+  }
+
+  /** A number that changes when any other process writes a reduction. */
+  synchronized long writesOfOthers() {
+    return disk.reductionWrites() - ownWrites;
   }
 
   boolean isServedBy(RequestHandler asker) {

@@ -58,6 +58,7 @@ final class ClientWrites {
       synchronized (objects.holds) {
         disk.putReduction(key, record);
       }
+      writer.countWrite();
     }
     disk.flush();
     records.forEach(
@@ -94,6 +95,9 @@ final class ClientWrites {
     boolean isSet;
     synchronized (isReduction ? objects.holds : objects) {
       isSet = disk.compareAndSet(family, key, expected, value);
+    }
+    if (isSet && isReduction) {
+      writer.countWrite();
     }
     disk.flush();
     return isSet;

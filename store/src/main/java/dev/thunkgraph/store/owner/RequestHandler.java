@@ -132,7 +132,14 @@ final class RequestHandler implements Exchange {
   private void perform(Request request, ClientSession own, ByteReader in, ByteWriter out) {
     switch (request) {
       case NOTHING -> {}
-      case CATCH_UP -> out.writeBytes(own.operatorsOfOthers().toBytes());
+      case CATCH_UP -> {
+        out.writeFixed(own.writesOfOthers());
+        out.writeBytes(own.operatorsOfOthers().toBytes());
+      }
+      case COPY_KEYS -> {
+        out.writeFixed(own.writesOfOthers());
+        Fields.writeRecord(out, disk.copyKeys(in.readVarint()));
+      }
       case GET -> Fields.writeRecord(out, get(familyIn(in), in.readBytes()));
       case PAGE -> {
         flush();

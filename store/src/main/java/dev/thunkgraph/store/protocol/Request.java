@@ -18,8 +18,10 @@ public enum Request {
   JOIN,
   /** Only carries changes. */
   NOTHING,
-  /** Gives the operators that others have reductions of. */
+  /** Gives a number that changes when others write reductions, and the operators of theirs. */
   CATCH_UP,
+  /** Gives that number, and the filter of all keys if there is one within a given size. */
+  COPY_KEYS,
   GET,
   PAGE,
   WRITE,
@@ -41,7 +43,7 @@ public enum Request {
   REPAIR;
 
   /** It changes with any message. Processes that differ in it do not share a store. */
-  public static final int VERSION = 1;
+  public static final int VERSION = 2;
 
   public static final int DONE = 0;
   public static final int FAILED = 1;
