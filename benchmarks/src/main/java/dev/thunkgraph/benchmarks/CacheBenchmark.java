@@ -12,6 +12,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.stream.Stream;
 
 /**
@@ -26,6 +27,10 @@ public final class CacheBenchmark {
   /** Bazel's own default is one for each core, which would leave its look-ups waiting in turn. */
   private static final int BAZEL_JOBS = 64;
 
+  private final Path prefix =
+      Path.of(
+          Objects.requireNonNull(
+              System.getenv("BAZEL_PREFIX"), "set BAZEL_PREFIX; see docs/performance.md"));
   private final Path folder;
   private final String url;
   private final CommandProject ci;
@@ -37,7 +42,7 @@ public final class CacheBenchmark {
     // In another folder the root is a miss, so each command is looked up.
     this.ci = CommandProject.copies(folder, COMMANDS).served();
     this.user = CommandProject.copies(folder, COMMANDS).served();
-    user.addBazelFiles(COMMANDS);
+    user.addBazelFiles(COMMANDS, prefix.resolve("lib"));
   }
 
   public static void main(String[] arguments) throws Exception {
@@ -113,7 +118,11 @@ public final class CacheBenchmark {
   private List<String> bazel(String command) {
     return new ArrayList<>(
         List.of(
-            "bazel",
+            "env",
+            "LD_LIBRARY_PATH=" + prefix.resolve("lib"),
+            // The "bazel" beside it does without the server.
+            prefix.resolve("bin/bazel-real").toString(),
+            "--server_javabase=" + prefix.resolve("lib/jvm"),
             "--ignore_all_rc_files",
             "--output_user_root=" + folder.resolve("bazel"),
             "--output_base=" + folder.resolve("bazel/base"),
@@ -125,6 +134,8 @@ public final class CacheBenchmark {
     argv.addAll(
         List.of("//:all", "--remote_cache=" + url + "/bazel", "--repository_disable_download"));
     argv.addAll(List.of("--platforms=//:here", "--host_platform=//:here"));
+    argv.add("--override_repository=bazel_tools=%workspace%/tools");
+    argv.addAll(List.of("--registry=" + folder.toUri(), "--incompatible_autoload_externally="));
     argv.addAll(List.of(more));
     return argv;
   }

@@ -59,9 +59,13 @@ final class CommandProject {
     return project;
   }
 
-  /** The same {@code cp}s for Bazel, with a platform of its own so that it downloads no module. */
-  void addBazelFiles(int commands) throws IOException {
+  /**
+   * The same {@code cp}s for Bazel, whose own programs need {@code libraries}. With a platform of
+   * its own, and an empty stand-in for its tools, it downloads no module.
+   */
+  void addBazelFiles(int commands, Path libraries) throws IOException {
     write("MODULE.bazel", "");
+    write("tools/MODULE.bazel", "module(name = 'bazel_tools')");
     write(
         "copy.bzl",
         """
@@ -71,10 +75,12 @@ final class CommandProject {
                 arguments = [ctx.file.src.path, ctx.outputs.out.path],
                 inputs = [ctx.file.src],
                 outputs = [ctx.outputs.out],
+                env = {"LD_LIBRARY_PATH": "%s"},
             )
 
         copy = rule(_copy, attrs = {"src": attr.label(allow_single_file = True), "out": attr.output()})
-        """);
+        """
+            .formatted(libraries));
     write(
         "BUILD",
         """
