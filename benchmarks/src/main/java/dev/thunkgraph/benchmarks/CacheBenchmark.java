@@ -25,7 +25,7 @@ public final class CacheBenchmark {
   private static final Duration DELAY = Duration.ofMillis(20);
 
   /** Bazel's own default is one for each core, which would leave its look-ups waiting in turn. */
-  private static final int BAZEL_JOBS = 64;
+  private static final int BAZEL_JOBS = 100;
 
   private final Path prefix =
       Path.of(
@@ -63,7 +63,12 @@ public final class CacheBenchmark {
   }
 
   private void hits(int rounds) throws Exception {
-    ci.thunk(true, COMMANDS, "--cache", url + "/thunk?timeout=60");
+    ci.thunk(true, COMMANDS);
+    ci.forgetResults();
+    double alone = ci.thunk(true, COMMANDS).nanos();
+    ci.forgetResults();
+    double sharing = ci.thunk(true, COMMANDS, "--cache", url + "/thunk?timeout=60").nanos();
+    Row.cost("2,000 misses, run and uploaded", nanos(sharing), "no cache", nanos(alone)).print();
     user.bazel(bazelBuild("--spawn_strategy=local", "--jobs=8"), COMMANDS + " local");
     double[][] warm = new double[2][rounds];
     double[][] cold = new double[2][rounds];

@@ -56,10 +56,14 @@ final class Lab implements AutoCloseable {
   private Cluster cluster;
 
   Lab(Duration failureTimeout, int workersPerHost) throws IOException {
+    this(List.of("127.0.0.1"), failureTimeout, workersPerHost);
+  }
+
+  Lab(List<String> hosts, Duration failureTimeout, int workersPerHost) throws IOException {
     root = Files.createTempDirectory("lab");
     folder = root.resolve("cluster");
     ClusterFolder.create(
-        folder, new ClusterSettings(List.of("127.0.0.1"), port, workersPerHost, failureTimeout));
+        folder, new ClusterSettings(hosts, port, workersPerHost, failureTimeout));
     String main = WorkerMain.class.getName().replace('.', '/') + ".class";
     Files.createDirectories(root.resolve("main").resolve(main).getParent());
     try (InputStream in = WorkerMain.class.getResourceAsStream("/" + main)) {
@@ -135,13 +139,16 @@ final class Lab implements AutoCloseable {
     return start(name, builder);
   }
 
-  /** Starts a {@link SubmitterMain}. */
-  Process launchSubmitter(String name, Path gate) throws IOException {
-    List<String> command = new ArrayList<>(List.of(JAVA));
+  /** Starts a program under {@code wrapper}. Its first argument is the cluster's folder. */
+  Process launchSubmitter(String name, List<String> wrapper, Class<?> main, String... more) throws IOException {
+    List<String> command = new ArrayList<>(wrapper);
+    command.add(JAVA);
+    command.add("-Dthunkgraph.cluster.log=" + Boolean.getBoolean("thunkgraph.cluster.log"));
     command.addAll(FLAGS);
     command.add("-Djava.io.tmpdir=" + root);
     command.addAll(List.of("-cp", System.getProperty("java.class.path")));
-    command.addAll(List.of(SubmitterMain.class.getName(), folder.toString(), gate.toString()));
+    command.addAll(List.of(main.getName(), folder.toString()));
+    command.addAll(List.of(more));
     return start(name, new ProcessBuilder(command));
   }
 

@@ -32,6 +32,7 @@ import javax.net.ssl.SSLSocket;
  */
 public final class ClusterAddresses {
   private static final Duration TIMEOUT = Duration.ofSeconds(10);
+  private static final Duration SHORT_TIMEOUT = Duration.ofSeconds(2);
   private static final long PAUSE_MILLIS = 200;
   private static final int MOST_AT_ONCE = 64;
 
@@ -123,12 +124,27 @@ public final class ClusterAddresses {
    * Throws if another cluster's workers have these addresses, before this becomes the first worker.
    */
   void requireNoOtherCluster() throws InterruptedException {
-    hasWorkerAmong(all());
+    var unused = probe(all(), System.nanoTime() + SHORT_TIMEOUT.toNanos());
   }
 
-  /** Throws a {@link ClusterException} if only another cluster's workers answer. */
-  boolean hasWorkerAmong(List<InetSocketAddress> some) throws InterruptedException {
-    return !some.isEmpty() && probe(some, System.nanoTime() + TIMEOUT.toNanos() / 5);
+  /** Those at which a worker of this cluster answers. */
+  List<InetSocketAddress> workersAmong(List<InetSocketAddress> some) throws InterruptedException {
+    ExecutorService threads = Executors.newFixedThreadPool(MOST_AT_ONCE, Threads.factory("probe"));
+    try {
+      List<Future<Answer>> answers =
+          some.stream().map(at -> threads.submit(() -> probe(at, SHORT_TIMEOUT))).toList();
+      List<InetSocketAddress> workers = new ArrayList<>();
+      for (int i = 0; i < some.size(); i++) {
+        if (answers.get(i).get() == Answer.MEMBER) {
+          workers.add(some.get(i));
+        }
+      }
+      return workers;
+    } catch (ExecutionException e) {
+      throw new IllegalStateException(e.getCause());
+    } finally {
+      threads.shutdownNow();
+    }
   }
 
   private enum Answer {
@@ -143,7 +159,7 @@ public final class ClusterAddresses {
     try {
       CompletionService<Answer> answers = new ExecutorCompletionService<>(threads);
       IdentityHashMap<Future<Answer>, InetSocketAddress> asked = new IdentityHashMap<>();
-      all.forEach(address -> asked.put(answers.submit(() -> probe(address)), address));
+      all.forEach(address -> asked.put(answers.submit(() -> probe(address, TIMEOUT)), address));
       InetSocketAddress foreign = null;
       for (int left = all.size(); left > 0; left--) {
         Future<Answer> answer = answers.poll(deadline - System.nanoTime(), TimeUnit.NANOSECONDS);
@@ -168,10 +184,10 @@ public final class ClusterAddresses {
     }
   }
 
-  private Answer probe(InetSocketAddress address) {
+  private Answer probe(InetSocketAddress address, Duration timeout) {
     try (Socket plain = new Socket(Proxy.NO_PROXY)) {
-      plain.connect(address, (int) TIMEOUT.toMillis());
-      plain.setSoTimeout((int) TIMEOUT.toMillis());
+      plain.connect(address, (int) timeout.toMillis());
+      plain.setSoTimeout((int) timeout.toMillis());
       try (SSLSocket socket =
           (SSLSocket)
               folder

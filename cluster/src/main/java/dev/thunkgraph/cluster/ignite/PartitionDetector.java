@@ -1,6 +1,9 @@
 package dev.thunkgraph.cluster.ignite;
 
+import static java.util.stream.Collectors.toSet;
+
 import dev.thunkgraph.cluster.ClusterException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.List;
 import java.util.Set;
@@ -23,7 +26,8 @@ final class PartitionDetector {
   private final ClusterAddresses addresses;
   private final AtomicBoolean isProbing = new AtomicBoolean();
   private volatile long lastTick = System.nanoTime();
-  private volatile long lastUnpartitioned = System.nanoTime();
+  private volatile long weakerSince = System.nanoTime();
+  private volatile long laterSince = weakerSince;
 
   private PartitionDetector(Grid grid, ClusterAddresses addresses) {
     this.grid = grid;
@@ -53,27 +57,39 @@ final class PartitionDetector {
     lastTick = now;
   }
 
-  /** Of two sides, the one with the earliest listed address stays. */
+  /**
+   * Of two sides, the one with more workers stays, and of equal ones that with the earliest listed
+   * address. A side looks only at earlier addresses and at hosts where it has no worker, so the
+   * smaller may not see the larger. The side without the earliest address then leaves after all.
+   */
   private void probeForOtherSide() {
     if (!isProbing.compareAndSet(false, true)) {
       return;
     }
     try {
-      Set<String> ours = grid.workerAddresses();
-      List<InetSocketAddress> earlier =
-          addresses.all().stream()
-              .takeWhile(
-                  address ->
-                      !ours.contains(
-                          address.getAddress().getHostAddress() + ":" + address.getPort()))
+      Set<String> members = grid.workerAddresses();
+      List<InetSocketAddress> all = addresses.all();
+      List<InetSocketAddress> ours =
+          all.stream()
+              .filter(at -> members.contains(at.getAddress().getHostAddress() + ":" + at.getPort()))
               .toList();
-      if (!addresses.hasWorkerAmong(earlier)) {
-        lastUnpartitioned = System.nanoTime();
-      } else if (System.nanoTime() - lastUnpartitioned > PARTITION_NANOS) {
+      List<InetSocketAddress> earlier = all.stream().takeWhile(at -> !ours.contains(at)).toList();
+      Set<InetAddress> hosts = ours.stream().map(InetSocketAddress::getAddress).collect(toSet());
+      List<InetSocketAddress> theirs =
+          addresses.workersAmong(
+              all.stream()
+                  .filter(at -> earlier.contains(at) || !hosts.contains(at.getAddress()))
+                  .toList());
+      boolean isLater = theirs.stream().anyMatch(earlier::contains);
+      boolean isWeaker = theirs.size() > ours.size() || (theirs.size() == ours.size() && isLater);
+      long now = System.nanoTime();
+      weakerSince = isWeaker ? weakerSince : now;
+      laterSince = isLater ? laterSince : now;
+      if (now - weakerSince > PARTITION_NANOS || now - laterSince > 2 * PARTITION_NANOS) {
         grid.ended.complete(true);
       }
-    } catch (InterruptedException | ClusterException noMember) {
-      lastUnpartitioned = System.nanoTime();
+    } catch (InterruptedException closing) {
+      // Nothing is left to decide.
     } finally {
       isProbing.set(false);
     }
