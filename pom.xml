@@ -325,6 +325,7 @@
             <environmentVariables>
               <THUNK_TEST_SECRET>pl41n/t3st+v4lu3 'of' $NOBODY</THUNK_TEST_SECRET>
             </environmentVariables>
+            <excludedEnvironmentVariables>THUNK_CACHE</excludedEnvironmentVariables>
             <systemPropertyVariables>
               <thunkgraph.root>${maven.multiModuleProjectDirectory}</thunkgraph.root>
               <junit.jupiter.execution.timeout.default>${test.timeout}</junit.jupiter.execution.timeout.default>

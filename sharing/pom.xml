@@ -42,7 +42,6 @@
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-api</artifactId>
       <version>2.0.17</version>
-      <scope>runtime</scope>
     </dependency>
     <dependency>
       <groupId>dev.thunkgraph</groupId>

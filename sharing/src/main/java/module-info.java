@@ -2,8 +2,11 @@
 module dev.thunkgraph.sharing {
   requires dev.thunkgraph.store;
   requires com.google.common;
+  requires java.management;
   requires okhttp3;
   requires okio;
+  // The SDK uses it, and cannot say so.
+  requires org.slf4j;
   requires software.amazon.awssdk.profiles;
   requires software.amazon.awssdk.utils;
   requires static org.jspecify;

@@ -247,6 +247,7 @@ final class CommandProject {
             .directory(folder.toFile())
             .redirectErrorStream(true)
             .redirectOutput(folder.resolve("log").toFile());
+    builder.environment().remove("THUNK_CACHE");
     builder.environment().put("XDG_CACHE_HOME", cache.toString());
     builder.environment().put("THUNK_SERVER", isServed ? "on" : "off");
     long start = System.nanoTime();

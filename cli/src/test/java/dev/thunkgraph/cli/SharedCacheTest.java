@@ -115,8 +115,10 @@ class SharedCacheTest extends GraphFolderTest {
     // What she took is her own now.
     write("ann/unread", "");
     assertThat(ran(Cli.thunk(words("ann", "--cache", "off").toArray()))).isEmpty();
+    assertThat(Cli.thunk("show", "whole", "--store", store("bob")).output())
+        .contains("from a bundle or a shared cache");
     Cli.thunk("verify", "--store", store("bob")).output();
-    for (String command : List.of("why", "show", "graph", "trace", "stats")) {
+    for (String command : List.of("why", "graph", "trace", "stats")) {
       Cli.thunk(command, "--store", store("bob")).output();
     }
   }

@@ -184,7 +184,8 @@ class FailuresTest {
     try (Lab lab = new Lab(Duration.ofSeconds(2), 1)) {
       lab.launch("x", 1, "127.0.0.1", List.of(), List.of());
       lab.awaitJoin("x");
-      Process submitter = lab.launchSubmitter("submitter", List.of(), SubmitterMain.class, folder.toString());
+      Process submitter =
+          lab.launchSubmitter("submitter", List.of(), SubmitterMain.class, folder.toString());
       Lab.until(() -> !Work.entered(folder).isEmpty() || !submitter.isAlive());
       lab.signal("submitter", "STOP");
       Thread.sleep(Grid.NO_WORKER_TIMEOUT.toMillis());

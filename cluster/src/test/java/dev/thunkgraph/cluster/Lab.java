@@ -62,8 +62,7 @@ final class Lab implements AutoCloseable {
   Lab(List<String> hosts, Duration failureTimeout, int workersPerHost) throws IOException {
     root = Files.createTempDirectory("lab");
     folder = root.resolve("cluster");
-    ClusterFolder.create(
-        folder, new ClusterSettings(hosts, port, workersPerHost, failureTimeout));
+    ClusterFolder.create(folder, new ClusterSettings(hosts, port, workersPerHost, failureTimeout));
     String main = WorkerMain.class.getName().replace('.', '/') + ".class";
     Files.createDirectories(root.resolve("main").resolve(main).getParent());
     try (InputStream in = WorkerMain.class.getResourceAsStream("/" + main)) {
@@ -140,7 +139,8 @@ final class Lab implements AutoCloseable {
   }
 
   /** Starts a program under {@code wrapper}. Its first argument is the cluster's folder. */
-  Process launchSubmitter(String name, List<String> wrapper, Class<?> main, String... more) throws IOException {
+  Process launchSubmitter(String name, List<String> wrapper, Class<?> main, String... more)
+      throws IOException {
     List<String> command = new ArrayList<>(wrapper);
     command.add(JAVA);
     command.add("-Dthunkgraph.cluster.log=" + Boolean.getBoolean("thunkgraph.cluster.log"));

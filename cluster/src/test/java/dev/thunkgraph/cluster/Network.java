@@ -10,8 +10,8 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * Hosts, each a network namespace, on a switch in one more. None of them can reach the machine's own
- * network. They are numbered from 1.
+ * Hosts, each a network namespace, on a switch in one more. None of them can reach the machine's
+ * own network. They are numbered from 1.
  */
 final class Network implements AutoCloseable {
   /** Each keeps a namespace for as long as its input is open. The first has the switch. */
@@ -19,7 +19,8 @@ final class Network implements AutoCloseable {
 
   Network(int hosts) throws Exception {
     Tools.require("unshare", "nsenter", "ip");
-    Exit trial = Exit.of(new ProcessBuilder("unshare", "-Urn", "ip", "link", "add", "type", "veth"));
+    Exit trial =
+        Exit.of(new ProcessBuilder("unshare", "-Urn", "ip", "link", "add", "type", "veth"));
     Tools.require(trial.code() == 0, "no network namespaces: " + trial.err());
     hold(List.of("unshare", "-Urn"));
     run(0, "ip link add name switch up type bridge");

@@ -23,7 +23,6 @@ import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -41,9 +40,7 @@ final class CacheConnection {
     T send(Backend backend) throws IOException;
   }
 
-  /** Silence is counted in ticks, so that a process which was suspended blames nobody. */
-  private static final long TICK_MILLIS = 50;
-
+  private static final long TICK_MILLIS = 25;
   private static final int TRIES = 3;
   private static final long RETRY_MILLIS = 30;
   private static final long RECOVERY_NANOS = TimeUnit.SECONDS.toNanos(10);
@@ -60,8 +57,7 @@ final class CacheConnection {
   /** Each ends one unfinished job. */
   private final Set<Runnable> jobs = ConcurrentHashMap.newKeySet();
 
-  private final AtomicInteger requests = new AtomicInteger();
-  private final AtomicInteger silentTicks = new AtomicInteger();
+  private final SilenceClock silence = new SilenceClock();
   private final AtomicBoolean isWatched = new AtomicBoolean();
   private final AtomicBoolean isProbing = new AtomicBoolean();
   private final AtomicBoolean hasWarned = new AtomicBoolean();
@@ -157,22 +153,23 @@ final class CacheConnection {
 
   private <T> T sendOnce(Request<T> request) throws IOException {
     Backend to = backend();
-    if (requests.getAndIncrement() == 0 && !isWatched.getAndSet(true)) {
+    silence.enter();
+    if (!isWatched.getAndSet(true)) {
       watcher.execute(this::watch);
     }
     try {
       T answer = request.send(to);
-      noteProgress();
+      silence.onAnswer();
       return answer;
     } finally {
-      requests.decrementAndGet();
+      silence.leave();
     }
   }
 
   private synchronized Backend backend() throws IOException {
     Backend known = backend;
     if (known == null) {
-      known = address.connect(this::noteProgress);
+      known = address.connect();
       backend = known;
     }
     return known;
@@ -184,24 +181,20 @@ final class CacheConnection {
       @Override
       public int read(byte[] into, int offset, int length) throws IOException {
         int count = in.read(into, offset, length);
-        noteProgress();
+        silence.reset();
         return count;
       }
     };
-  }
-
-  private void noteProgress() {
-    silentTicks.set(0);
   }
 
   private void watch() {
     long most = Math.max(1, address.timeout().toMillis() / TICK_MILLIS);
     try {
       do {
-        noteProgress();
-        while (requests.get() > 0) {
+        silence.reset();
+        while (silence.hasRequests()) {
           pause(TICK_MILLIS);
-          int silent = isUp ? silentTicks.incrementAndGet() : 0;
+          int silent = isUp ? silence.tick() : 0;
           if (silent >= most) {
             goDown("it has not answered for " + address.timeout().toMillis() + " ms");
           } else if (silent > most / 4) {
@@ -209,7 +202,7 @@ final class CacheConnection {
           }
         }
         isWatched.set(false);
-      } while (requests.get() > 0 && !isWatched.getAndSet(true));
+      } while (silence.hasRequests() && !isWatched.getAndSet(true));
     } catch (InterruptedIOException closed) {
       // Nothing is left to watch.
     }

@@ -110,7 +110,7 @@ class TroubleTest extends CacheFixture {
     server.fault = request -> hang();
     url = server.url();
     assertThat(run("ann", MEASURE.apply(COMPILE.call("a")))).isEqualTo(MEASURED_HERE);
-    assertThat(warnings).singleElement().asString().endsWith("it has not answered for 700 ms");
+    assertThat(warnings).singleElement().asString().endsWith("it has not answered for 600 ms");
     assertThat(server.seen).as("a look-up and a probe").hasSizeLessThanOrEqualTo(2);
   }
 

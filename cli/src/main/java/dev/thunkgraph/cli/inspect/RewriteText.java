@@ -102,7 +102,7 @@ final class RewriteText {
       return "to " + other(linked.target(), others);
     } else if (rewrite instanceof RecordedRewrite.Recalled recalled) {
       return "from "
-          + recalled.maker()
+          + (recalled.maker().run() == 0 ? "a bundle or a shared cache" : recalled.maker())
           + (recalled.byShortcut() ? ", by its hash as submitted" : "");
     } else if (rewrite instanceof RecordedRewrite.Executed executed) {
       return (executed.time().isZero()

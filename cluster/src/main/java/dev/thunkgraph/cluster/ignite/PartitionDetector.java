@@ -2,7 +2,6 @@ package dev.thunkgraph.cluster.ignite;
 
 import static java.util.stream.Collectors.toSet;
 
-import dev.thunkgraph.cluster.ClusterException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.List;

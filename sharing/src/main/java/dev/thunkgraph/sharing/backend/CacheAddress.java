@@ -22,7 +22,7 @@ import java.util.Objects;
  */
 public final class CacheAddress {
   /** With the time that the client takes to load, a silent cache costs under a second. */
-  private static final Duration TIMEOUT = Duration.ofMillis(700);
+  private static final Duration TIMEOUT = Duration.ofMillis(600);
 
   private static final List<String> OPTIONS = List.of("read-only", "timeout");
   private static final List<String> S3_OPTIONS =
@@ -109,21 +109,17 @@ public final class CacheAddress {
         : Duration.ofMillis(Math.round(1000 * Double.parseDouble(seconds)));
   }
 
-  /**
-   * Makes a client, which may take a while, and sends nothing.
-   *
-   * @param onStep hears that the first request is getting on, though it has no answer yet
-   */
-  public Backend connect(Runnable onStep) throws IOException {
+  /** Makes a client, which may take a while, and sends nothing. */
+  public Backend connect() throws IOException {
     if (scheme.equals("file")) {
       return new FolderBackend(Path.of(decode(path) + "/"), isReadOnly());
     }
     if (scheme.equals("s3")) {
       S3Bucket bucket = new S3Bucket(host, options, environment);
-      return new HttpBackend(bucket.url + path, bucket, onStep);
+      return new HttpBackend(bucket.url + path, bucket);
     }
     Map<String, String> headers = authorization();
-    return new HttpBackend(toString(), (method, url) -> headers, onStep);
+    return new HttpBackend(toString(), (method, url) -> headers);
   }
 
   private Map<String, String> authorization() {

@@ -2,9 +2,6 @@ package dev.thunkgraph.sharing.backend;
 
 import java.io.IOException;
 import java.io.InputStream;
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
-import java.net.Proxy;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -12,13 +9,10 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
 import okhttp3.Call;
 import okhttp3.ConnectionPool;
 import okhttp3.ConnectionSpec;
-import okhttp3.EventListener;
-import okhttp3.Handshake;
 import okhttp3.HttpUrl;
 import okhttp3.MediaType;
 import okhttp3.OkHttpClient;
@@ -47,20 +41,16 @@ final class HttpBackend implements Backend {
 
   private final HttpUrl base;
   private final Authorizer authorizer;
-  private final Runnable onStep;
   private final OkHttpClient client;
   private final Set<Call> calls = ConcurrentHashMap.newKeySet();
-  private final AtomicBoolean hasCalled = new AtomicBoolean();
 
-  /** {@code onStep} hears of each step of the first request, which loads many classes. */
-  HttpBackend(String base, Authorizer authorizer, Runnable onStep) throws IOException {
+  HttpBackend(String base, Authorizer authorizer) throws IOException {
     HttpUrl parsed = HttpUrl.parse(base);
     if (parsed == null) {
       throw new DeniedException("its host or port is not valid");
     }
     this.base = parsed;
     this.authorizer = authorizer;
-    this.onStep = onStep;
     this.client =
         new OkHttpClient.Builder()
             .connectionSpecs(
@@ -71,8 +61,6 @@ final class HttpBackend implements Backend {
             .connectTimeout(TIMEOUT)
             .readTimeout(TIMEOUT)
             .writeTimeout(TIMEOUT)
-            .eventListenerFactory(
-                call -> hasCalled.getAndSet(true) ? EventListener.NONE : new FirstCall())
             .build();
   }
 
@@ -150,38 +138,6 @@ final class HttpBackend implements Backend {
       try (InputStream in = bytes.get()) {
         sink.writeAll(Okio.source(in));
       }
-    }
-  }
-
-  private final class FirstCall extends EventListener {
-    @Override
-    public void callStart(Call call) {
-      onStep.run();
-    }
-
-    @Override
-    public void dnsEnd(Call call, String name, List<InetAddress> addresses) {
-      onStep.run();
-    }
-
-    @Override
-    public void connectStart(Call call, InetSocketAddress address, Proxy proxy) {
-      onStep.run();
-    }
-
-    @Override
-    public void secureConnectStart(Call call) {
-      onStep.run();
-    }
-
-    @Override
-    public void secureConnectEnd(Call call, @Nullable Handshake handshake) {
-      onStep.run();
-    }
-
-    @Override
-    public void requestHeadersEnd(Call call, Request request) {
-      onStep.run();
     }
   }
 }

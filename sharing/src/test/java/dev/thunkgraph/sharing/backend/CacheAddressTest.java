@@ -50,7 +50,7 @@ class CacheAddressTest {
   /** Uploads a file, and gives the request. */
   private FakeServer.Seen put(String address) throws IOException {
     server.seen.clear();
-    Backend backend = new CacheAddress(URI.create(address), environment).connect(() -> {});
+    Backend backend = new CacheAddress(URI.create(address), environment).connect();
     backend.put("cas/1", 3, () -> new ByteArrayInputStream(new byte[3]));
     backend.disconnect();
     return server.seen.remove();
