@@ -135,7 +135,7 @@ class NewJvmTest {
   }
 
   @Test
-  void aCallIsUncachedIfItsOperatorCanReflectOnAMethodThatReadsTheWorld() throws Exception {
+  void aMethodThatOnlyReflectionCallsGivesNoStaleResult() throws Exception {
     String source =
         """
         import dev.thunkgraph.graph.*;
@@ -144,11 +144,13 @@ class NewJvmTest {
 
         public class Main {
           public static class Notes { public String show() throws Exception { return Files.readString(Path.of("notes")); } }
-          public static class Motto { public String show() { return "slowly"; } }
+          public static class Motto { public String show() { return String.format("%.1f", 0.5); } }
+          public static class Guest { public String show() { return System.getProperty("guest"); } }
 
           public static void main(String[] args) throws Exception {
             var show = Operator.of("show", (Object it) -> it.getClass().getMethod("show").invoke(it));
             var exists = Operator.of("exists", (Object it) -> it != null);
+            java.util.Locale.setDefault(java.util.Locale.UK);
             try (Engine engine = Engine.inMemory()) {
               for (String text : new String[] {"old", "new"}) {
                 Files.writeString(Path.of("notes"), text);
@@ -156,6 +158,12 @@ class NewJvmTest {
                 engine.force(show.call(new Motto()));
                 engine.force(exists.call(new Notes()));
               }
+              for (String guest : new String[] {"Ann", "Bob"}) {
+                System.setProperty("guest", guest);
+                System.out.print(engine.force(show.call(new Guest())) + " ");
+              }
+              java.util.Locale.setDefault(java.util.Locale.GERMANY);
+              System.out.print(engine.force(show.call(new Motto())) + " ");
               System.out.print(engine.stats().executed());
             }
           }
@@ -174,6 +182,7 @@ class NewJvmTest {
             "-XX:TieredStopAtLevel=1",
             "Main");
 
-    assertThat(Exit.of(java.directory(folder.toFile())).output()).isEqualTo("old new 4");
+    assertThat(Exit.of(java.directory(folder.toFile())).output())
+        .isEqualTo("old new Ann Bob 0,5 7");
   }
 }

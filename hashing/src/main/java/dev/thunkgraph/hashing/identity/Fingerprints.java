@@ -25,7 +25,7 @@ public final class Fingerprints {
       new ClassValue<>() {
         @Override
         protected Optional<String> computeValue(Class<?> type) {
-          return Optional.ofNullable(Identity.ofClass(type, true).found.doubt());
+          return Optional.ofNullable(Identity.doubtOfMethods(type));
         }
       };
 
@@ -49,7 +49,7 @@ public final class Fingerprints {
   public static Fingerprint ofClass(Class<?> type) {
     Fingerprint known = OF_CLASS.get(type).get();
     if (known == null || !known.isCurrent()) {
-      known = RecursiveGroups.complete(null, Identity.ofClass(type, false));
+      known = RecursiveGroups.complete(null, Identity.ofClass(type));
       OF_CLASS.get(type).set(known);
     }
     return known;

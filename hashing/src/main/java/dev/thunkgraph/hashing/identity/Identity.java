@@ -7,6 +7,7 @@ import dev.thunkgraph.hashing.bytecode.HashBuilder;
 import dev.thunkgraph.hashing.bytecode.JvmNames;
 import dev.thunkgraph.hashing.bytecode.NoBytecodeException;
 import dev.thunkgraph.hashing.bytecode.Numbering;
+import dev.thunkgraph.hashing.bytecode.StringPattern;
 import dev.thunkgraph.hashing.classpath.ClassFile;
 import dev.thunkgraph.hashing.classpath.ClassOrigin;
 import dev.thunkgraph.hashing.classpath.ClassPathEntry;
@@ -32,10 +33,13 @@ import java.lang.invoke.SerializedLambda;
 import java.lang.reflect.Field;
 import java.util.ArrayList;
 import java.util.Date;
+import java.util.EnumMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.SortedSet;
+import java.util.TreeMap;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
@@ -48,12 +52,32 @@ final class Identity {
   /** Stands for Thunkgraph's own classes. It changes when what they compute does. */
   private static final String FORMAT = "thunkgraph 2";
 
+  /** What any method may depend on, and so is in the identity of code that can call any. */
+  private static final List<Effect> DEFAULTS =
+      List.of(Effect.LOCALE, Effect.TIME_ZONE, Effect.CHARSET);
+
+  /** What else an identity holds only if code that is known to run depends on it. */
+  private static final Map<Effect, String> OTHER_INPUTS =
+      new EnumMap<>(
+          Map.of(
+              Effect.PROPERTY, "the property ",
+              Effect.VARIABLE, "the variable ",
+              Effect.RESOURCE, "the resource ",
+              Effect.SERVICE, "the service ",
+              Effect.STATIC, "the field ",
+              Effect.PROVIDERS, "the JDK's providers ",
+              Effect.CLASS_BY_NAME, "classes by name ",
+              Effect.PROCESSORS, "the number of processors "));
+
   final NamedHashes parts = new NamedHashes();
   final Observations found;
 
   private final HashBuilder sum = new HashBuilder().add(FORMAT);
   private final Numbering<ReachRoot> roots;
   private final Numbering<Callee> callees = new Numbering<>();
+
+  /** The parts that stand for the code of libraries. */
+  private final Map<String, Hash> libraryParts = new TreeMap<>();
 
   private boolean settled = true;
 
@@ -106,8 +130,45 @@ final class Identity {
     return identity;
   }
 
+  static Identity ofClass(Class<?> type) {
+    return ofClass(type, false);
+  }
+
+  /**
+   * Why a key does not cover a call of any instance method of a class; null if it does. Code that
+   * can call any has the methods of records and enums in its own identity.
+   */
+  static @Nullable String doubtOfMethods(Class<?> type) {
+    Identity all = ofClass(type, true);
+    if (all.found.doubt() != null || type.isRecord() || type.isEnum()) {
+      return all.found.doubt();
+    }
+    String input = all.inputMissingFrom(ofClass(type));
+    return input == null
+        ? null
+        : "it can call by reflection a method that uses "
+            + input.strip()
+            + ". To have it cached, make that method a getter or the class a record";
+  }
+
+  private @Nullable String inputMissingFrom(Identity other) {
+    for (Map.Entry<Effect, String> kind : OTHER_INPUTS.entrySet()) {
+      for (String name : found.findings.of(kind.getKey())) {
+        if (!other.found.findings.of(kind.getKey()).contains(name)) {
+          return kind.getValue() + name.replace(StringPattern.ANY, "*");
+        }
+      }
+    }
+    for (Map.Entry<String, Hash> part : libraryParts.entrySet()) {
+      if (!part.getValue().equals(other.libraryParts.get(part.getKey()))) {
+        return part.getKey();
+      }
+    }
+    return null;
+  }
+
   /** With {@code withAllMethods}, it is judged as if each of its instance methods were called. */
-  static Identity ofClass(Class<?> type, boolean withAllMethods) {
+  private static Identity ofClass(Class<?> type, boolean withAllMethods) {
     Numbering<ReachRoot> roots = new Numbering<>();
     Identity plain = new Identity(roots, false);
     if (ClassOrigin.isBuiltIn(type)) {
@@ -179,11 +240,15 @@ final class Identity {
   /** The defaults of the JVM, as code that uses them all would have them. */
   static Identity ofDefaults() {
     Identity identity = new Identity(new Numbering<>(), true);
-    for (Effect effect : List.of(Effect.LOCALE, Effect.TIME_ZONE, Effect.CHARSET)) {
-      identity.found.findings.add(effect, "");
-    }
+    identity.addDefaults();
     new JvmSettings(identity).add(identity.found.findings, List.of());
     return identity;
+  }
+
+  private void addDefaults() {
+    for (Effect effect : DEFAULTS) {
+      found.findings.add(effect, "");
+    }
   }
 
   /** Without {@code code}, the first root is a class of values. */
@@ -285,6 +350,7 @@ final class Identity {
     if (!requests.isEmpty()) {
       LibrarySummary libraries = LibrarySummary.of(reach.own, requests);
       libraries.forEachPart(this::add);
+      libraries.forEachPart(libraryParts::put);
       found.findings.addAll(libraries.findings);
     }
     if (!found.findings.has(Effect.WORLD) || found.isVouchedFor) {
@@ -319,6 +385,9 @@ final class Identity {
     boolean findsValues =
         reach.reflection.includes(Reflection.METHODS) && roots.items().get(0).mayTakeValues();
     callsAnyMethod = findsValues;
+    if (findsValues) {
+      addDefaults();
+    }
     boolean findsSubclasses = found.findings.has(Effect.CLASS_BY_NAME);
     for (Class<?> type :
         findsValues || findsSubclasses ? ProgramSearch.classesOf(reach.own) : List.<Class<?>>of()) {
