@@ -20,7 +20,9 @@ import java.util.Properties;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 
@@ -204,6 +206,51 @@ class PlainValuesTest {
             Value.fromBytes(before.toBytes())
                 .bind(name -> Optional.of(name.endsWith("Table") ? Table.class : Wrapper.class)))
         .isEmpty();
+  }
+
+  static final class Mode {
+    static final Mode FAST = new Mode();
+    static final Mode DEFAULT = FAST;
+  }
+
+  @Test
+  void aConstantIsNamedByTheFieldThatMadeItAndNotByAnAlias() {
+    assertThat(Value.of(Mode.DEFAULT)).hasToString("Mode.FAST");
+  }
+
+  static final class Price {
+    final Object currency;
+
+    Price(Object currency) {
+      this.currency = currency;
+    }
+  }
+
+  static final class Prices {
+    static final Price FREE = new Price(new Currency("EUR"));
+    static final Price OPEN = new Price(new Holder(1));
+  }
+
+  @Test
+  void aConstantMayHoldObjectsThatHaveNoEqualsIfTheyCannotChange() {
+    assertThat(copy(Prices.FREE)).isSameAs(Prices.FREE);
+    assertThat(copy(Prices.OPEN)).isNotSameAs(Prices.OPEN);
+  }
+
+  static final class Startup {
+    static final Currency POUND = new Currency("GBP");
+    static final Object READ_MEANWHILE = readOnAnotherThread(Value.of(POUND));
+  }
+
+  private static Object readOnAnotherThread(Value value) {
+    return CompletableFuture.supplyAsync(() -> ValueTest.reread(value).get())
+        .orTimeout(60, TimeUnit.SECONDS)
+        .join();
+  }
+
+  @Test
+  void aWorkerReadsAConstantWhoseInitialiserIsWaitingForIt() {
+    assertThat(Startup.READ_MEANWHILE).isSameAs(Startup.POUND);
   }
 
   static final class Quantity {

@@ -5,6 +5,7 @@ import dev.thunkgraph.hashing.UnencodableException;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -62,8 +63,7 @@ final class ConstantBinding extends Binding {
       return false;
     }
     ValueDecoder decoder = new ValueDecoder(fields.bytes(), fields.bindings()).reusing(null, true);
-    decoder.decode();
-    return decoder.isMutable();
+    return decoder.canChange();
   }
 
   /** The constant that a shape names; null if it is gone, or holds something else now. */
@@ -74,7 +74,7 @@ final class ConstantBinding extends Binding {
       Class<?> owner =
           dot < 0 ? type : Class.forName(name.substring(0, dot), false, type.getClassLoader());
       Field holder = opened(owner.getDeclaredField(name.substring(dot + 1)), type);
-      Object constant = Modifier.isStatic(holder.getModifiers()) ? holder.get(null) : null;
+      Object constant = Modifier.isStatic(holder.getModifiers()) ? heldBy(holder, type) : null;
       ConstantBinding binding =
           constant == null || constant.getClass() != type
               ? null
@@ -86,6 +86,19 @@ final class ConstantBinding extends Binding {
     } catch (ReflectiveOperationException gone) {
       return null;
     }
+  }
+
+  /** Reading the field would wait for its class's initialiser, which may be forcing this value. */
+  private static @Nullable Object heldBy(Field holder, Class<?> type) {
+    StaticConstants constants = PlainBinding.of(type).constants;
+    if (constants != null) {
+      for (Map.Entry<Object, Field> known : constants.current().entrySet()) {
+        if (known.getValue().equals(holder)) {
+          return known.getKey();
+        }
+      }
+    }
+    return PlainBinding.read(holder, null);
   }
 
   @Override

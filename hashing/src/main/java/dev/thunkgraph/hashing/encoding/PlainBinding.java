@@ -253,6 +253,11 @@ final class PlainBinding extends Binding {
     return isCached;
   }
 
+  /** Whether code can assign a field of an instance, or change its members. */
+  boolean canChange() {
+    return members != null || StaticConstants.canChange(fields);
+  }
+
   /** Refuses an instance that is no constant, if its class allows no copies. */
   void requireCopyable() {
     if (isInterned) {

@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
 import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.tree.AbstractInsnNode;
 import org.objectweb.asm.tree.FieldInsnNode;
+import org.objectweb.asm.tree.InsnList;
 import org.objectweb.asm.tree.MethodNode;
 
 /**
@@ -26,6 +27,16 @@ import org.objectweb.asm.tree.MethodNode;
  * the loaded classes of the same organisation, such as {@code com.example}.
  */
 final class StaticConstants {
+  /**
+   * Where a field got its object. Of several that hold one, the first in this order names it: an
+   * alias such as {@code DEFAULT} may be of another object after the next edit.
+   */
+  private enum Origin {
+    CONSTRUCTOR,
+    UNKNOWN,
+    OTHER_FIELD
+  }
+
   private static final ClassValue<List<Field>> DECLARED =
       new ClassValue<>() {
         @Override
@@ -66,10 +77,11 @@ final class StaticConstants {
   /** Null if no instance of a class with these fields can be a constant. */
   static @Nullable StaticConstants of(Class<?> type, Field[] fields, boolean hasEquals) {
     StaticConstants constants = new StaticConstants(type, !hasEquals);
-    return (hasEquals && constants.pending.isEmpty())
-            || Arrays.stream(fields).anyMatch(StaticConstants::canChange)
-        ? null
-        : constants;
+    return (hasEquals && constants.pending.isEmpty()) || canChange(fields) ? null : constants;
+  }
+
+  static boolean canChange(Field[] fields) {
+    return Arrays.stream(fields).anyMatch(StaticConstants::canChange);
   }
 
   /** A field cannot change if it is final, or is private and only constructors assign it. */
@@ -88,15 +100,15 @@ final class StaticConstants {
   }
 
   private static boolean assigns(MethodNode method, Field field) {
-    for (AbstractInsnNode instruction : method.instructions) {
-      if (instruction instanceof FieldInsnNode access
-          && access.getOpcode() == Opcodes.PUTFIELD
-          && access.name.equals(field.getName())
-          && access.owner.equals(JvmNames.internal(field.getDeclaringClass()))) {
-        return true;
-      }
-    }
-    return false;
+    return Arrays.stream(method.instructions.toArray())
+        .anyMatch(instruction -> assigns(instruction, Opcodes.PUTFIELD, field));
+  }
+
+  private static boolean assigns(AbstractInsnNode instruction, int opcode, Field field) {
+    return instruction instanceof FieldInsnNode access
+        && access.getOpcode() == opcode
+        && access.name.equals(field.getName())
+        && access.owner.equals(JvmNames.internal(field.getDeclaringClass()));
   }
 
   /** The field that holds each constant so far. The map never changes. */
@@ -108,7 +120,8 @@ final class StaticConstants {
       classesSeen++;
       if (!holder.isHidden()
           && JvmNames.organisationOf(JvmNames.internal(holder)).equals(organisation)
-          && !ClassOrigin.isBuiltIn(holder)) {
+          && !ClassOrigin.isBuiltIn(holder)
+          && isDefined(holder)) {
         addFieldsOf(holder);
       }
     }
@@ -120,13 +133,45 @@ final class StaticConstants {
       }
       if (isInitialised || ClassFile.isInitialising(field.getDeclaringClass())) {
         Object held = PlainBinding.read(Binding.opened(field, type), null);
-        if (held != null && held.getClass() == type && !found.containsKey(held)) {
+        Field earlier = found.get(held);
+        if (held != null
+            && held.getClass() == type
+            && (earlier == null || originOf(field).compareTo(originOf(earlier)) < 0)) {
           found = new IdentityHashMap<>(found);
           found.put(held, field);
         }
       }
     }
     return found;
+  }
+
+  /** A loader lists a class a moment before it may be used, so this waits for its definition. */
+  private static boolean isDefined(Class<?> holder) {
+    try {
+      return Class.forName(holder.getName(), false, holder.getClassLoader()) == holder;
+    } catch (ClassNotFoundException | LinkageError unusable) {
+      return false;
+    }
+  }
+
+  private static Origin originOf(Field holder) {
+    Class<?> owner = holder.getDeclaringClass();
+    try {
+      MethodNode initialiser = ClassFile.of(owner).method("<clinit>", "()V");
+      int previous = Opcodes.NOP;
+      for (AbstractInsnNode instruction :
+          initialiser == null ? new InsnList() : initialiser.instructions) {
+        if (assigns(instruction, Opcodes.PUTSTATIC, holder)) {
+          return previous == Opcodes.INVOKESPECIAL
+              ? Origin.CONSTRUCTOR
+              : previous == Opcodes.GETSTATIC ? Origin.OTHER_FIELD : Origin.UNKNOWN;
+        }
+        previous = instruction.getOpcode() < 0 ? previous : instruction.getOpcode();
+      }
+      return Origin.UNKNOWN;
+    } catch (NoBytecodeException | FingerprintException unreadable) {
+      return Origin.UNKNOWN;
+    }
   }
 
   private void addFieldsOf(Class<?> holder) {

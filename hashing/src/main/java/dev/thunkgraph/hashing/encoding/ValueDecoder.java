@@ -50,6 +50,9 @@ public final class ValueDecoder {
   private boolean isMutable;
   private boolean isKnownToFit;
 
+  /** Whether an object that never changes is immutable, though a copy can be told from it. */
+  private boolean ignoresIdentity;
+
   /** A shape that is not among {@code bindings} is decoded as a view. */
   public ValueDecoder(byte[] bytes, List<Binding> bindings) {
     in = new ByteReader(bytes);
@@ -107,6 +110,13 @@ public final class ValueDecoder {
 
   /** Whether what was decoded can be changed by whoever gets it. */
   public boolean isMutable() {
+    return isMutable;
+  }
+
+  /** Decodes the value, and tells whether anything in it can change. */
+  boolean canChange() {
+    ignoresIdentity = true;
+    decode();
     return isMutable;
   }
 
@@ -243,7 +253,7 @@ public final class ValueDecoder {
       }
       repeated += earlier.length;
     }
-    isMutable = true;
+    isMutable |= !ignoresIdentity;
     mutableObjects++;
     return earlier.object;
   }
@@ -387,7 +397,7 @@ public final class ValueDecoder {
       isMutable = isOpaque ? wasMutable : isMutable || kind == Adapter.Kind.MUTABLE;
       mutableObjects += kind == Adapter.Kind.MUTABLE ? 1 : 0;
     } else if (binding instanceof PlainBinding plain) {
-      isMutable |= !plain.isImmutable;
+      isMutable |= !plain.isImmutable && (!ignoresIdentity || plain.canChange());
       mutableObjects += plain.isImmutable ? 0 : 1;
     } else if (binding != null && isKnownToFit && mutableObjects > mutableBefore) {
       return binding.restore(fields);
