@@ -107,7 +107,11 @@ public final class Retention {
         queue = withContent;
       } else if (ValueSizes.isLarge(value)) {
         boolean isBulky =
-            isStored && !isRecalled && !node.is(GraphNode.ROOT) && value.size() >= BULKY_BYTES;
+            value.size() >= BULKY_BYTES
+                && isStored
+                && node.basis().isStorable()
+                && !isRecalled
+                && !node.is(GraphNode.ROOT);
         queue = isBulky ? bulky : large;
       }
     }
