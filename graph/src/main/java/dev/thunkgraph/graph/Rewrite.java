@@ -106,7 +106,7 @@ public sealed interface Rewrite {
   /** A try of its operator has begun. */
   record Started(ComputationId id, Application<?> thunk) implements Rewrite {}
 
-  /** Its operator is still running, on a numbered thread. */
+  /** Its operator is still running, on a numbered thread, or on none if that is 0. */
   record Running(ComputationId id, long startNanos, int thread) implements Rewrite {}
 
   /**

@@ -12,6 +12,10 @@ import dev.thunkgraph.graph.Operator;
 import dev.thunkgraph.graph.Operator1;
 import dev.thunkgraph.graph.Task;
 import dev.thunkgraph.graph.Thunk;
+import dev.thunkgraph.graph.history.Address;
+import dev.thunkgraph.graph.history.CriticalPath;
+import dev.thunkgraph.graph.history.History;
+import dev.thunkgraph.store.Store;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -50,6 +54,32 @@ class AsyncTest {
       assertThat(engine.force(all)).isEqualTo(expected);
       assertThat(server.waiting()).isZero();
     }
+  }
+
+  @Test
+  void aCallIsInTheTraceWhileItIsUnderWayAndOnceItIsCancelled() throws Exception {
+    try (Engine engine = Engine.open(store)) {
+      Computation<Integer> root = engine.submit(server.client().call(1));
+      server.next();
+      for (int tries = 0; tries < 1200 && !hasSpanOfNoThread(engine.store()); tries++) {
+        Thread.sleep(50);
+      }
+      assertThat(hasSpanOfNoThread(engine.store())).isTrue();
+      root.cancel();
+    }
+    try (Store closed = Store.openReadOnly(store)) {
+      History history = new History(closed);
+      Address root = history.roots(history.latestRun(), 1).get(0).address();
+
+      assertThat(history.computation(root, 100).toString()).contains("Executed[");
+    }
+  }
+
+  private static boolean hasSpanOfNoThread(Store store) {
+    History history = new History(store);
+    List<CriticalPath.Span> spans = new ArrayList<>();
+    history.runs(1).forEach(run -> history.trace(run.number(), 1, spans::add));
+    return spans.stream().anyMatch(span -> span.thread() == 0);
   }
 
   @Test

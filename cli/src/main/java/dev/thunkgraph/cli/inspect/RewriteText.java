@@ -93,7 +93,9 @@ final class RewriteText {
     } else if (rewrite instanceof RecordedRewrite.Read read) {
       return answer(read.answers().get(0));
     } else if (rewrite instanceof RecordedRewrite.Running running) {
-      return "from " + Text.time(running.start()) + " on thread " + running.thread();
+      return "from "
+          + Text.time(running.start())
+          + (running.thread() == 0 ? "" : " on thread " + running.thread());
     } else if (rewrite instanceof RecordedRewrite.Resolved resolved) {
       return "to hash " + resolved.key();
     } else if (rewrite instanceof RecordedRewrite.Converged converged) {

@@ -71,6 +71,11 @@ public final class CostModel {
 
   public void record(RunnableTask task, long nanos) {
     of(task).sample(nanos);
+    recordDuration(task, nanos);
+  }
+
+  /** For the length of paths alone, as when a task took the time without a thread. */
+  public void recordDuration(RunnableTask task, long nanos) {
     if (task.kind() == Task.Kind.RUN) {
       OfOperator costs = of(task.operator().name());
       costs.totalNanos += nanos;

@@ -3,19 +3,23 @@ package dev.thunkgraph.strategies.scheduler;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import com.google.common.math.LongMath;
+import dev.thunkgraph.graph.ComputationId;
 import dev.thunkgraph.graph.ExecutionGraph;
 import dev.thunkgraph.graph.tasks.AsyncTask;
 import dev.thunkgraph.graph.tasks.RunnableTask;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.FutureTask;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The asynchronous tasks whose stages have not completed. They count as running, and have no
@@ -33,6 +37,12 @@ final class PendingStages {
   private final SortedMap<Deadline, AsyncTask> byDeadline =
       new TreeMap<>(Comparator.comparingLong(Deadline::nanos).thenComparingLong(Deadline::number));
   private long added;
+
+  /** The tasks whose time has yet to be recorded. Their stages may have completed. */
+  private final Map<ComputationId, AsyncTask> unaccounted = new HashMap<>();
+
+  /** Those of them that have not been recorded as running either. */
+  private final Set<AsyncTask> unnoted = new LinkedHashSet<>();
 
   /** Cancelling runs a user's callbacks, so it is left to a thread that does not own the graph. */
   private final Queue<AsyncTask> unwanted = new ConcurrentLinkedQueue<>();
@@ -56,6 +66,8 @@ final class PendingStages {
       cancel(task);
       return;
     }
+    unaccounted.put(task.id(), task);
+    unnoted.add(task);
     task.whenComplete(
         () ->
             asOwner.accept(
@@ -64,6 +76,23 @@ final class PendingStages {
                     dispatcher.queue(task);
                   }
                 }));
+  }
+
+  /** Gives each task that is under way once. */
+  List<AsyncTask> takeUnnoted() {
+    List<AsyncTask> tasks = List.copyOf(unnoted);
+    unnoted.clear();
+    return tasks;
+  }
+
+  /** The task of a computation, if its time has yet to be recorded. */
+  @Nullable AsyncTask unaccounted(ComputationId id) {
+    return unaccounted.isEmpty() ? null : unaccounted.get(id);
+  }
+
+  void onAccounted(AsyncTask task) {
+    unaccounted.remove(task.id(), task);
+    unnoted.remove(task);
   }
 
   /** Takes a task that waits for the shared cache, and queues it again when that has answered. */
@@ -108,6 +137,8 @@ final class PendingStages {
     unwanted.addAll(pending.keySet());
     pending.clear();
     byDeadline.clear();
+    unaccounted.clear();
+    unnoted.clear();
   }
 
   /** For any thread but the graph's owner. */

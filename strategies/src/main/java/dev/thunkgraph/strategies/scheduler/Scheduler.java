@@ -154,8 +154,8 @@ public final class Scheduler implements Journal.Host {
   }
 
   private void onRewrite(Rewrite rewrite) {
-    if (rewrite instanceof Rewrite.Cancelled cancelled && cancelled.wasRunning()) {
-      watchdog.noteCutShort(cancelled.id());
+    if (rewrite instanceof Rewrite.Cancelled cancelled) {
+      watchdog.noteCutShort(cancelled);
     }
     journal.accept(rewrite);
   }

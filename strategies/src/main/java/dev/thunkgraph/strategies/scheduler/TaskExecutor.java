@@ -255,6 +255,10 @@ final class TaskExecutor {
     if (nanos >= TaskCost.COSTLY_NANOS) {
       costs.of(task).noteCostly();
     }
+    stages.onAccounted(task);
+    if (graph.isRunning(task)) {
+      costs.recordDuration(task, nanos);
+    }
     if (journal.isRecording() && graph.isRunning(task)) {
       journal.accept(new Rewrite.Ran(task.id(), task.beganNanos(), nanos, 0, null));
     }

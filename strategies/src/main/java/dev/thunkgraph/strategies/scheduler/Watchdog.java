@@ -114,10 +114,28 @@ final class Watchdog {
         journal.accept(new Rewrite.Running(task.id(), worker.startNanos, worker.number));
       }
     }
+    for (AsyncTask task : dispatcher.stages.takeUnnoted()) {
+      if (journal.isRecording()) {
+        journal.accept(new Rewrite.Running(task.id(), task.beganNanos(), 0));
+      }
+    }
   }
 
   /** Records how long the operator of a computation had run when it was cancelled. */
-  void noteCutShort(ComputationId id) {
+  void noteCutShort(Rewrite.Cancelled cancelled) {
+    ComputationId id = cancelled.id();
+    AsyncTask async = dispatcher.stages.unaccounted(id);
+    if (async != null) {
+      dispatcher.stages.onAccounted(async);
+      if (journal.isRecording()) {
+        journal.accept(new Rewrite.Ran(id, async.beganNanos(), async.elapsedNanos(), 0, null));
+      }
+    } else if (cancelled.wasRunning()) {
+      noteCutShortOnWorker(id);
+    }
+  }
+
+  private void noteCutShortOnWorker(ComputationId id) {
     for (WorkerThread worker : workers.all()) {
       RunnableTask task = recordedTaskOf(worker);
       if (task != null && task.id().equals(id)) {
