@@ -7,7 +7,9 @@ import dev.thunkgraph.graph.term.Definition;
 import dev.thunkgraph.graph.term.KnownOperators;
 import dev.thunkgraph.hashing.Tree;
 import dev.thunkgraph.hashing.TreeEntry;
+import dev.thunkgraph.hashing.Value;
 import dev.thunkgraph.hashing.access.PrivateAccess;
+import dev.thunkgraph.hashing.encoding.ValueTypes;
 import java.lang.reflect.Method;
 import java.nio.file.NoSuchFileException;
 import java.util.Arrays;
@@ -66,10 +68,16 @@ enum BuiltIn implements BuiltInBody, Operator.Function1<Integer, Decider<?, ?>> 
     };
   }
 
+  @SuppressWarnings("ReferenceEquality")
   private static Object fieldOf(Object record, String name) throws ReflectiveOperationException {
     Method accessor = record.getClass().getMethod(name);
     PrivateAccess.open(accessor);
-    return accessor.invoke(record);
+    Object field = accessor.invoke(record);
+    // An accessor may hand out a new ArrayList where it declares a List.
+    return field == PrivateAccess.read(record.getClass(), name, record)
+            || ValueTypes.namesCollectionClass(accessor.getGenericReturnType())
+        ? field
+        : Value.of(field).get();
   }
 
   private Object partOf(Tree tree, String path) throws NoSuchFileException {

@@ -1,6 +1,6 @@
 package dev.thunkgraph.graph;
 
-import java.util.ArrayList;
+import dev.thunkgraph.hashing.Value;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -14,7 +14,7 @@ final class Deciders {
   static final class Any implements Decider<Object, Object> {
     @Override
     public Optional<Thunk<Object>> onValue(int arm, Object value) {
-      return Optional.of(Thunk.value(value));
+      return Optional.of(new Constant<>(Value.keepingClasses(value)));
     }
   }
 
@@ -36,7 +36,7 @@ final class Deciders {
         values.put(arm, value);
       }
       return values.size() == needed
-          ? Optional.of(Thunk.value(new ArrayList<>(values.values())))
+          ? Optional.of(new Constant<>(Value.keepingClasses(values.values().stream().toList())))
           : Optional.empty();
     }
 

@@ -57,9 +57,9 @@ public abstract sealed class Value permits EncodedValue, IntegerValue {
    * As {@link #of}, but a collection of the JDK comes back as its own class, as in a bean's field.
    */
   public static Value keepingClasses(@Nullable Object object) {
-    return object instanceof Number
+    return object == null || object instanceof Number || EncodedValue.ofShared(object) != null
         ? of(object)
-        : new EncodedValue(ValueEncoder.encodeKeepingClasses(object));
+        : new EncodedValue(ValueEncoder.encodeKeepingClasses(object, EncodedValue::encodingOf));
   }
 
   /**

@@ -8,6 +8,7 @@ import dev.thunkgraph.graph.Operator1;
 import dev.thunkgraph.graph.Thunk;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -84,6 +85,68 @@ class ValuesTest {
       }
     }
     assertThat(words).hasSize(3);
+  }
+
+  record Sentence(ArrayList<String> words, List<String> notes) {
+    @Override
+    public List<String> notes() {
+      return new ArrayList<>(notes);
+    }
+  }
+
+  private static ArrayList<String> split(String text) {
+    return new ArrayList<>(List.of(text.split(" ", -1)));
+  }
+
+  @Test
+  void theCombinatorsPassOnTheClassOfACollection() {
+    Thunk<ArrayList<String>> words = Operator.of("split", ValuesTest::split).call("a b");
+    List<Thunk<ArrayList<String>>> arms = List.of(words);
+    Thunk<Sentence> sentence = Thunk.value(new Sentence(split("a b"), List.of()));
+    try (Engine engine = Engine.inMemory()) {
+      List<Object> results =
+          List.<Object>of(
+              engine.force(Thunk.all(arms)).get(0),
+              engine.force(Thunk.any(arms)),
+              engine.force(Thunk.quorum(1, arms)).get(0),
+              engine.force(Thunk.attempt(words)).orElse(new ArrayList<>()),
+              engine.force(sentence.field(Sentence::words)));
+
+      assertThat(results).hasOnlyElementsOfType(ArrayList.class).containsOnly(List.of("a", "b"));
+      assertThat(engine.force(sentence.field(Sentence::notes))).isUnmodifiable();
+      assertThat(engine.force(Thunk.quorum(1, arms))).isUnmodifiable();
+    }
+  }
+
+  record Count() implements Operator.Function1<ArrayList<String>, Integer> {
+    @Override
+    public Integer apply(ArrayList<String> words) {
+      return words.size();
+    }
+  }
+
+  @Test
+  void aParameterGetsItsClassFromAConstantAndInAFunctionThatIsAClass() {
+    Operator1<ArrayList<String>, Integer> size = Operator.of("size", ArrayList::size);
+    try (Engine engine = Engine.inMemory()) {
+      assertThat(engine.force(size.apply(Thunk.value(split("a b"))))).isEqualTo(2);
+      assertThat(engine.force(Operator.of("count", new Count()).call(split("a b")))).isEqualTo(2);
+    }
+  }
+
+  private static HashMap<String, Integer> lengths(String text) {
+    HashMap<String, Integer> lengths = new HashMap<>();
+    split(text).forEach(word -> lengths.put(word, word.length()));
+    return lengths;
+  }
+
+  @Test
+  void theOperatorsOwnTypeDecidesAndNotThatOfTheMethodBehindIt() {
+    Operator1<String, Map<String, Integer>> lengths = Operator.of("lengths", ValuesTest::lengths);
+    try (Engine engine = Engine.inMemory()) {
+      assertThat(engine.force(lengths.call("pear apple banana")).keySet())
+          .containsExactly("apple", "banana", "pear");
+    }
   }
 
   @Test

@@ -2,6 +2,7 @@ package dev.thunkgraph.graph.nodes;
 
 import dev.thunkgraph.graph.Application;
 import dev.thunkgraph.graph.Attempt;
+import dev.thunkgraph.graph.Constant;
 import dev.thunkgraph.graph.Decider;
 import dev.thunkgraph.graph.Operator;
 import dev.thunkgraph.graph.Thunk;
@@ -105,7 +106,8 @@ public final class ArmDecision {
                   (Boolean) Objects.requireNonNull(value.get(), "the test of ifElse gave null")
                       ? 1
                       : 2));
-      case ATTEMPT -> settle(Thunk.value(new Attempt.Succeeded<>(value.get())));
+      case ATTEMPT ->
+          settle(new Constant<>(Value.keepingClasses(new Attempt.Succeeded<>(value.get()))));
       default -> throw new AssertionError(thunk + " takes all of its arguments at once");
     }
   }

@@ -33,15 +33,15 @@ public final class BodyCall {
     Operator operator = call.operator();
     Object body = operator.body();
     if (operator instanceof Operator1) {
-      return ((Operator.Function1<Object, ?>) body).apply(call.valueAt(0).get());
+      return ((Operator.Function1<Object, ?>) body).apply(argument(call, 0));
     }
     if (operator instanceof Operator2) {
       return ((Operator.Function2<Object, Object, ?>) body)
-          .apply(call.valueAt(0).get(), call.valueAt(1).get());
+          .apply(argument(call, 0), argument(call, 1));
     }
     Object[] a = new Object[call.arity()];
     for (int i = 0; i < a.length; i++) {
-      a[i] = call.valueAt(i).get();
+      a[i] = argument(call, i);
     }
     if (body instanceof BuiltInBody builtIn) {
       return builtIn.run(a);
@@ -60,6 +60,10 @@ public final class BodyCall {
       default ->
           throw new IllegalStateException(operator + " asks questions: run it with an engine");
     };
+  }
+
+  private static Object argument(Application<?> call, int index) {
+    return call.operator().definition.collections.fitted(index, call.valueAt(index).get());
   }
 
   public static Value encodeResult(Operator operator, @Nullable Object result) {

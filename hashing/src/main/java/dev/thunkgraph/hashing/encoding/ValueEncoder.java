@@ -97,9 +97,10 @@ public final class ValueEncoder {
     return encode(object, known, false, 0, null);
   }
 
-  /** As {@link #encode(Object)}, but each collection comes back as its own class if it can. */
-  public static Encoding encodeKeepingClasses(@Nullable Object object) {
-    return encode(object, ValueEncoder::unknown, true, 0, null);
+  /** As above, but each collection comes back as its own class if it can. */
+  public static Encoding encodeKeepingClasses(
+      @Nullable Object object, Function<Object, @Nullable Encoding> known) {
+    return encode(object, known, true, 0, null);
   }
 
   private static @Nullable Encoding unknown(Object snapshot) {
@@ -108,7 +109,7 @@ public final class ValueEncoder {
 
   /** The fields of a plain object, as a list. */
   static Encoding encodeFields(@Nullable Object[] values) {
-    return encodeKeepingClasses(listOf(values));
+    return encodeKeepingClasses(listOf(values), ValueEncoder::unknown);
   }
 
   /** An object that is held twice is marked where it first occurs, which takes a second pass. */
@@ -190,12 +191,15 @@ public final class ValueEncoder {
         object.getClass() == LONG_LIST || object instanceof DecodedSet
             ? ((Collection<?>) object).size()
             : object instanceof DecodedMap map ? map.size() : 0;
-    Encoding part = size < FEWEST_TO_LOOK_UP || keepsClasses ? null : known.apply(object);
+    Encoding part = size < FEWEST_TO_LOOK_UP ? null : known.apply(object);
     if (part == null || depth - 1 + part.depth() > Encoding.MAX_DEPTH) {
       return false;
     }
     deepest = Math.max(deepest, depth - 1 + part.depth());
-    part.bindings().forEach(this::addBinding);
+    for (Binding binding : part.bindings()) {
+      addBinding(binding);
+      constantsWritten += binding.shape.tag == TypeTag.ENUM ? 1 : 0;
+    }
     refs.addAll(part.refs());
     int start = part.bindings().isEmpty() ? 0 : tableOf(part.bindings()).size();
     checkSize((long) out.size() + part.bytes().length - start);

@@ -1,6 +1,7 @@
 package dev.thunkgraph.hashing.encoding;
 
 import dev.thunkgraph.hashing.UnencodableException;
+import dev.thunkgraph.hashing.adapters.Adapter;
 import dev.thunkgraph.hashing.adapters.Adapters;
 import dev.thunkgraph.hashing.adapters.Codecs;
 import dev.thunkgraph.hashing.classpath.ClassOrigin;
@@ -110,6 +111,15 @@ public final class ValueTypes {
         && (plain.isArray()
             ? namesCollectionClass(plain.getComponentType())
             : isContainer(plain) && !ACCEPTED.contains(plain) && !plain.isRecord());
+  }
+
+  /** A decoded object, copied into the class of collection that it is declared with if need be. */
+  public static Object fitted(Object decoded, Class<?> declared) {
+    Adapter adapter =
+        declared.isInstance(decoded) || !isKeyedOrList(declared)
+            ? null
+            : Adapters.ofClass(declared);
+    return decoded == null || adapter == null ? decoded : adapter.decode(decoded);
   }
 
   private static void checkFields(Class<?> record, Set<Class<?>> seen) {
