@@ -52,7 +52,7 @@ public final class SourceIndex {
 
   /** A file that is being typed may not parse. It then declares nothing. */
   public static CompilationUnit parse(String text) {
-    return new JavaParser(new ParserConfiguration().setLanguageLevel(LanguageLevel.RAW))
+    return new JavaParser(new ParserConfiguration().setLanguageLevel(LanguageLevel.JAVA_21))
         .parse(text)
         .getResult()
         .orElseGet(CompilationUnit::new);
@@ -66,7 +66,9 @@ public final class SourceIndex {
 
   private static void addAll(List<? extends BodyDeclaration<?>> members, List<Declaration> found) {
     for (BodyDeclaration<?> member : members) {
-      if (member instanceof NodeWithSimpleName<?> named && !member.isConstructorDeclaration()) {
+      if (member instanceof NodeWithSimpleName<?> named
+          && !member.isConstructorDeclaration()
+          && !member.isCompactConstructorDeclaration()) {
         SimpleName name = named.getName();
         found.add(new Declaration(name.getIdentifier(), name.getBegin().orElseThrow().line));
       }

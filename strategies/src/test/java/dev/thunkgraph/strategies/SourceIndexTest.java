@@ -37,8 +37,17 @@ class SourceIndexTest {
         .containsExactly(
             "[mill/Stone.java:1, mill/Wheel.java:3], 8 executed",
             "[Draft.java:2, mill/Stone.java:1, mill/Wheel.java:3], 12 executed");
-    Files.writeString(sources.resolve("Stone.java"), "class Stone {}");
-    assertThat(find().get(0)).isEqualTo("[mill/Wheel.java:3], 5 executed");
+    Files.writeString(
+        sources.resolve("Stone.java"),
+        """
+        record turn(int n) {
+          turn {}
+          int side() { return switch (n) { default: yield switch (n) { default -> 1; }; }; }
+          void turn() {}
+        }
+        """);
+    assertThat(find().get(0))
+        .isEqualTo("[mill/Stone.java:1, mill/Stone.java:4, mill/Wheel.java:3], 5 executed");
   }
 
   private List<String> find() throws Exception {
