@@ -20,8 +20,7 @@ import java.util.Map;
 
 /**
  * Makes values of JavaParser's trees, whose nodes point to their parents. A tree keeps its nodes,
- * their positions and its comments. It loses its tokens, and a node that is held twice
- * becomes two.
+ * their positions and its comments. It loses its tokens, and a node that is held twice becomes two.
  */
 final class SyntaxCodec implements Codec<Node, List<Object>> {
   /** A class of nodes, with the fields that its constructor takes. */

@@ -12,10 +12,12 @@ import dev.thunkgraph.graph.Operator2;
 import dev.thunkgraph.graph.Outside;
 import dev.thunkgraph.graph.Thunk;
 import dev.thunkgraph.hashing.Blob;
+import dev.thunkgraph.hashing.NotInput;
 import dev.thunkgraph.hashing.Tree;
 import dev.thunkgraph.testing.Exit;
 import dev.thunkgraph.testing.Jvm;
 import java.io.File;
+import java.lang.ref.WeakReference;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -287,15 +289,32 @@ class MemoryTest {
     }
   }
 
+  @NotInput private static volatile WeakReference<String> lastText = new WeakReference<>(null);
+
   @Test
-  void aVeryLargeResultThatIsNeededAgainIsReadBackAndNotMadeAgain() {
-    Thunk<byte[]> model = BYTES.call(0, 2 << 20);
+  void aVeryLargeResultIsLetGoOnceStoredAndIsReadBackWhenNeeded() {
+    Thunk<String> text =
+        Operator.of(
+                "text",
+                (Integer n) -> {
+                  String made = "a".repeat(n);
+                  lastText = new WeakReference<>(made);
+                  return made;
+                })
+            .call(2 << 20);
+    Operator2<String, Integer, Integer> plus =
+        Operator.of("plus", (String all, Integer n) -> all.length() + n);
     try (Engine engine = Engine.open(store)) {
-      for (int size = 2; size < 10; size += 2) {
-        assertThat(engine.force(BOTH.apply(model, Thunk.value(new byte[size]))))
-            .isEqualTo((1L << 20) + size / 2);
+      engine.force(plus.apply(text, Thunk.value(0)));
+      int others = 0;
+      for (; lastText.get() != null && others < 100; others++) {
+        engine.force(plus.call("", others));
+        System.gc();
       }
-      assertThat(engine.stats().executed()).isEqualTo(5);
+
+      assertThat(lastText.refersTo(null)).isTrue();
+      assertThat(engine.force(plus.apply(text, Thunk.value(1)))).isEqualTo((2 << 20) + 1);
+      assertThat(engine.stats().executed()).isEqualTo(3 + others);
     }
   }
 }
