@@ -144,7 +144,7 @@ public final class OutputCheck implements AutoCloseable {
   private static <T> T resultOf(FutureTask<T> task) throws IOException {
     task.run();
     try {
-      return Uninterruptibles.getUninterruptibly(task);
+      return Objects.requireNonNull(Uninterruptibles.getUninterruptibly(task));
     } catch (ExecutionException e) {
       Throwable cause = Objects.requireNonNull(e.getCause());
       Throwables.throwIfInstanceOf(cause, IOException.class);
