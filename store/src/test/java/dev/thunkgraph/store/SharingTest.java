@@ -26,6 +26,7 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -379,6 +380,10 @@ class SharingTest {
           .contains("another version");
       assertThat(new String(connection.exchange(Request.PIN.begin(), () -> {}), UTF_8))
           .contains("malformed");
+      ByteWriter fewerThanNoRuns = Request.COLLECT.begin();
+      LongStream.of(0, 0, 0, -1, 0).forEach(fewerThanNoRuns::writeSigned);
+      assertThat(new String(connection.exchange(fewerThanNoRuns, () -> {}), UTF_8))
+          .contains("cannot be negative");
     }
 
     client.runs().begin();

@@ -13,6 +13,12 @@ import dev.thunkgraph.hashing.bytes.ByteWriter;
  * @param freed what the caller has just given back beside the database
  */
 public record CollectionGoal(long least, long aim, long most, int keptRuns, long freed) {
+  public CollectionGoal {
+    if (keptRuns < 0) {
+      throw new IllegalArgumentException("a limit cannot be negative, but got " + keptRuns);
+    }
+  }
+
   public void writeTo(ByteWriter out) {
     Fields.writeNumbers(out, least, aim, most, keptRuns, freed);
   }
