@@ -32,7 +32,8 @@ final class GraphWriter {
   private static final String NOT_GENERATED = "not-generated";
 
   /** What compilers make for each other. A copy in the build folder may be out of date. */
-  private static final List<String> HIDDEN = List.of("!**/.git", "!**/*.{o,dwo,gcno,gch,gcm,mod}");
+  private static final List<String> HIDDEN =
+      List.of("!**/.{git,thunk}", "!**/*.{o,dwo,gcno,gch,gcm,mod}");
 
   private static final List<String> OF_PROJECT =
       List.of("CMakeLists.txt", "meson.build", "Makefile", ".git");

@@ -3,12 +3,12 @@ package dev.thunkgraph.commands.ninja.manifest;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.function.UnaryOperator;
+
 
 /** Adds the inputs and outputs that a dyndep file lists to the statements that name that file. */
 final class DyndepParser {
   private static final String VERSION = "ninja_dyndep_version";
-  private static final UnaryOperator<String> NO_VARIABLES = name -> "";
+  private static final NinjaScope NO_VARIABLES = new NinjaScope(null);
 
   private DyndepParser() {}
 

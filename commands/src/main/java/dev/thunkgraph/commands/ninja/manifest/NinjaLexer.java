@@ -184,6 +184,9 @@ final class NinjaLexer {
   private void skipComments() {
     while (charAt(afterSpaces(at)) == '#') {
       int end = text.indexOf('\n', at);
+      if (end < 0 && text.indexOf('\r', at) >= 0) {
+        throw error("lines must end with a line feed, not a lone carriage return");
+      }
       at = end < 0 ? text.length() : end + 1;
       line++;
     }
@@ -225,7 +228,10 @@ final class NinjaLexer {
   ManifestException unexpected(String expected) {
     String found =
         switch (peek()) {
-          case END -> at < text.length() ? "a NUL character" : "the end of the file";
+          case END ->
+              at < text.length()
+                  ? "a NUL character"
+                  : "the end of the file: its last line needs a line break too";
           case '\n', '\r' -> lineEndAt(at) > 0 ? "the end of the line" : "a lone carriage return";
           case '\t' -> "a tab: ninja takes only spaces";
           case '\uFEFF' -> "a byte order mark, which ninja does not take";

@@ -104,6 +104,7 @@ class ManifestTest {
           """
           x 3\\n => m:3: expected '='
           x = 3 => m:3: expected the end of the line, but found the end of the file
+          # c\\rx = 1\\r => m:3: lines must end with a line feed
           x = $%\\n => m:3: this $ starts no variable
           x = a$^\\n => m:3: $^ needs
           \\n x = 3\\n => m:4: this line is indented
