@@ -187,6 +187,7 @@ public final class Server {
     List<Subcommand> chosen = new ArrayList<>();
     int status;
     try {
+      SharedState.resume();
       status = program.run(client.arguments.toArray(String[]::new), chosen::add);
     } catch (RuntimeException | Error fault) {
       Thread.currentThread().getThreadGroup().uncaughtException(Thread.currentThread(), fault);

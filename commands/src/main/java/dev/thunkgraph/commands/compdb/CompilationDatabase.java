@@ -30,6 +30,8 @@ public final class CompilationDatabase {
   final Map<Path, String> refusals = new LinkedHashMap<>();
 
   /**
+   * Reads a database.
+   *
    * @throws ImportException if it is malformed
    */
   public CompilationDatabase(Path file) throws IOException {

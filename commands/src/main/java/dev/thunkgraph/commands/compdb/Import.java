@@ -20,6 +20,8 @@ public final class Import {
   private final String path;
 
   /**
+   * Reads a database, and writes nothing yet.
+   *
    * @param destination the graph file; by default {@code thunks.yaml} in the nearest folder that
    *     holds both the sources and the build folder
    * @throws ImportException if the database is malformed, or an object would lie outside the graph

@@ -22,6 +22,8 @@ public final class NinjaBuild {
   private static final int MOST_REGENERATIONS = 100;
 
   /**
+   * How a build has ended.
+   *
    * @param upToDate how many steps needed neither a run nor a replay
    */
   public record Result(boolean succeeded, int upToDate) {}
@@ -30,6 +32,8 @@ public final class NinjaBuild {
   private final String file;
 
   /**
+   * The build of one manifest.
+   *
    * @param folder where the commands run
    * @param file the manifest, from there
    */
@@ -44,6 +48,8 @@ public final class NinjaBuild {
   }
 
   /**
+   * Brings some targets up to date.
+   *
    * @param targets if none, the manifest's default
    * @param engine is asked for only when a step is out of date and may be stored
    * @throws ManifestException for a mistake in the manifest, or a source that does not exist

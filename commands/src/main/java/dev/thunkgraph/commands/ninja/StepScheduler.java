@@ -96,7 +96,7 @@ final class StepScheduler {
       }
     } finally {
       threads.shutdownNow();
-      Uninterruptibles.awaitTerminationUninterruptibly(threads, Duration.ofSeconds(5));
+      var unused = Uninterruptibles.awaitTerminationUninterruptibly(threads, Duration.ofSeconds(5));
     }
     if (started > 0 && !options.dryRun()) {
       log.compact();

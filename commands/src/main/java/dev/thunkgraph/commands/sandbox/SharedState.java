@@ -18,4 +18,10 @@ public final class SharedState {
     CallListener.reset();
     HostFileHashes.reset();
   }
+
+
+  /** To be called before the next command after a pause, in which mounts may have changed. */
+  public static void resume() {
+    HostFileHashes.reset();
+  }
 }

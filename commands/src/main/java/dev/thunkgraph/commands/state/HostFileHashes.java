@@ -1,5 +1,7 @@
 package dev.thunkgraph.commands.state;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import dev.thunkgraph.hashing.Blob;
 import dev.thunkgraph.hashing.Digest;
 import dev.thunkgraph.hashing.Hash;
@@ -32,6 +34,11 @@ public final class HostFileHashes implements StatCache.Entries {
   /** The keys that are good for this process only, and so are not written to the file. */
   private static final Set<Long> UNSAVED = ConcurrentHashMap.newKeySet();
 
+  /** Those of them on a read-only file system, which may be swapped for another that looks the same. */
+  private static final Set<Long> READ_ONLY = ConcurrentHashMap.newKeySet();
+
+  private static volatile String mounts = mountsNow();
+
   private static final @Nullable Path FILE = load();
 
   public static final StatCache CACHE = new StatCache(new HostFileHashes());
@@ -57,11 +64,39 @@ public final class HostFileHashes implements StatCache.Entries {
             .equals(digest == Digest.SHA256 ? of(file, stat) : StatCache.readAndHash(file, digest));
   }
 
-  /** Forgets the hashes that a new process would not trust. */
+  /**
+   * Forgets the hashes of files that may have been swapped. A file system that takes writes keeps
+   * true ctimes for as long as it stays mounted, even if it was filled from an image.
+   */
   public static void reset() {
-    UNSAVED.forEach(KNOWN::remove);
-    UNSAVED.clear();
+    if (UNSAVED.isEmpty()) {
+      return;
+    }
+    String now = mountsNow();
+    Set<Long> doubtful = Set.copyOf(now.isEmpty() || !now.equals(mounts) ? UNSAVED : READ_ONLY);
+    mounts = now;
+    doubtful.forEach(KNOWN::remove);
+    UNSAVED.removeAll(doubtful);
+    READ_ONLY.clear();
   }
+
+  /** Empty if they are not known. */
+  private static String mountsNow() {
+    try {
+      return Files.readString(Path.of("/proc/self/mountinfo"), ISO_8859_1);
+    } catch (IOException notLinux) {
+      return "";
+    }
+  }
+
+  private static boolean isReadOnly(Path file) {
+    try {
+      return Files.getFileStore(file).isReadOnly();
+    } catch (IOException unknown) {
+      return true;
+    }
+  }
+
 
   @Override
   public @Nullable Hash get(Path file, FileStat stat) {
@@ -78,6 +113,7 @@ public final class HostFileHashes implements StatCache.Entries {
     boolean mayBeAnImage = stat.ctime() == stat.mtime() && stat.ctime() % SECOND == 0;
     if (mayBeAnImage) {
       UNSAVED.add(key);
+ if (isReadOnly(file)) { READ_ONLY.add(key); }
     }
     if (KNOWN.put(key, hash) == null && FILE != null && !mayBeAnImage) {
       ByteWriter record = new ByteWriter(RECORD);

@@ -1,5 +1,7 @@
 package dev.thunkgraph.commands.state;
 
+import org.junit.jupiter.api.io.TempDir;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.thunkgraph.hashing.Hash;
@@ -16,5 +18,17 @@ class HostFileHashesTest {
     assertThat(HostFileHashes.knows(file, stat)).isTrue();
     HostFileHashes.reset();
     assertThat(HostFileHashes.knows(file, stat)).isFalse();
+  }
+
+
+  @Test
+  void aResetKeepsAFileOfAWritableFileSystemThatWasFilledFromAnImage(@TempDir Path folder) {
+    FileStat stat = new FileStat(0100755, 10, 1_000_000_000, 1_000_000_000, 7, 2);
+    // Mounts may have changed since the last reset, and the first one here takes note of that.
+    for (int i = 0; i < 2; i++) {
+      new HostFileHashes().put(folder, stat, new Hash(1, 2, 3, 4));
+      HostFileHashes.reset();
+    }
+    assertThat(HostFileHashes.knows(folder, stat)).isTrue();
   }
 }

@@ -4,7 +4,6 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 
-
 /** Adds the inputs and outputs that a dyndep file lists to the statements that name that file. */
 final class DyndepParser {
   private static final String VERSION = "ninja_dyndep_version";

@@ -106,8 +106,9 @@ final class NinjaLexer {
   /** The paths up to the next sign or the end of the line. */
   List<Unexpanded> paths() {
     List<Unexpanded> paths = new ArrayList<>();
-    for (Unexpanded path; !(path = read(true)).isEmpty(); skipBlanks()) {
-      paths.add(path);
+    for (Unexpanded path = read(true); !path.isEmpty(); path = read(true)) {
+ paths.add(path);
+ skipBlanks();
     }
     return paths;
   }

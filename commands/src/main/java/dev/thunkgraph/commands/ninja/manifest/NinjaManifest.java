@@ -50,6 +50,8 @@ public final class NinjaManifest {
   }
 
   /**
+   * Reads a manifest and all that it includes.
+   *
    * @throws ManifestException if it is malformed
    */
   public static NinjaManifest read(String file, Reader reader) throws IOException {
