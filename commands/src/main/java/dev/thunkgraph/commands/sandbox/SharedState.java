@@ -19,7 +19,6 @@ public final class SharedState {
     HostFileHashes.reset();
   }
 
-
   /** To be called before the next command after a pause, in which mounts may have changed. */
   public static void resume() {
     HostFileHashes.reset();

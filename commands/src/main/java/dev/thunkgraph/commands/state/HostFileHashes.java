@@ -34,7 +34,9 @@ public final class HostFileHashes implements StatCache.Entries {
   /** The keys that are good for this process only, and so are not written to the file. */
   private static final Set<Long> UNSAVED = ConcurrentHashMap.newKeySet();
 
-  /** Those of them on a read-only file system, which may be swapped for another that looks the same. */
+  /**
+   * Those of them on a read-only file system, which may be swapped for another that looks the same.
+   */
   private static final Set<Long> READ_ONLY = ConcurrentHashMap.newKeySet();
 
   private static volatile String mounts = mountsNow();
@@ -97,7 +99,6 @@ public final class HostFileHashes implements StatCache.Entries {
     }
   }
 
-
   @Override
   public @Nullable Hash get(Path file, FileStat stat) {
     return KNOWN.get(keyOf(file, stat));
@@ -113,7 +114,9 @@ public final class HostFileHashes implements StatCache.Entries {
     boolean mayBeAnImage = stat.ctime() == stat.mtime() && stat.ctime() % SECOND == 0;
     if (mayBeAnImage) {
       UNSAVED.add(key);
- if (isReadOnly(file)) { READ_ONLY.add(key); }
+      if (isReadOnly(file)) {
+        READ_ONLY.add(key);
+      }
     }
     if (KNOWN.put(key, hash) == null && FILE != null && !mayBeAnImage) {
       ByteWriter record = new ByteWriter(RECORD);

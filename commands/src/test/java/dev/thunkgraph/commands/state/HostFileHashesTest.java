@@ -1,13 +1,12 @@
 package dev.thunkgraph.commands.state;
 
-import org.junit.jupiter.api.io.TempDir;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.thunkgraph.hashing.Hash;
 import dev.thunkgraph.hashing.files.FileStat;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class HostFileHashesTest {
   @Test
@@ -19,7 +18,6 @@ class HostFileHashesTest {
     HostFileHashes.reset();
     assertThat(HostFileHashes.knows(file, stat)).isFalse();
   }
-
 
   @Test
   void aResetKeepsAFileOfAWritableFileSystemThatWasFilledFromAnImage(@TempDir Path folder) {

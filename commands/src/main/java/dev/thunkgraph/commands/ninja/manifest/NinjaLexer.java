@@ -107,8 +107,8 @@ final class NinjaLexer {
   List<Unexpanded> paths() {
     List<Unexpanded> paths = new ArrayList<>();
     for (Unexpanded path = read(true); !path.isEmpty(); path = read(true)) {
- paths.add(path);
- skipBlanks();
+      paths.add(path);
+      skipBlanks();
     }
     return paths;
   }
