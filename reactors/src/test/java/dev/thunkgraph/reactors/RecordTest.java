@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.thunkgraph.graph.history.HistoryException;
 import dev.thunkgraph.hashing.NotInput;
 import dev.thunkgraph.hashing.Tree;
+import dev.thunkgraph.store.Verification;
 import dev.thunkgraph.strategies.Engine;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -127,6 +128,14 @@ class RecordTest {
         .asString()
         .endsWith("before the record: name = \"started\"");
     assertThat(engine.store().runs().head(1).bytes()).isLessThanOrEqualTo(2 << 20);
+
+    List<Long> parts = engine.store().runs().partsOf(1);
+    engine.close();
+    engine = Engine.open(folder.resolve("small"));
+    Verification verified = engine.store().upkeep().verify();
+    assertThat(List.of(verified.runs(), (long) verified.problems().size())).containsExactly(1L, 0L);
+    assertThat(engine.store().runs().drop(1)).isTrue();
+    assertThat(parts).isNotEmpty().allMatch(part -> engine.store().runs().head(part) == null);
   }
 
   @SuppressWarnings({"unchecked", "rawtypes"})

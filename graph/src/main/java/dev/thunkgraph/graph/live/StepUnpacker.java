@@ -240,6 +240,7 @@ public final class StepUnpacker {
     return new CellValue(CellValue.Form.IMMUTABLE, Value.of(value));
   }
 
+  @SuppressWarnings("EnumOrdinal")
   private static ReactorShape readShape(ByteReader from) {
     String name = from.readString();
     byte[] code = from.readBytes();

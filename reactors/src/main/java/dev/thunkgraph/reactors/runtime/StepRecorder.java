@@ -2,7 +2,6 @@ package dev.thunkgraph.reactors.runtime;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.collect.Lists;
 import dev.thunkgraph.graph.Rewrite;
 import dev.thunkgraph.graph.Rewrite.Assigned.Origin;
 import dev.thunkgraph.graph.live.StepPacker;
@@ -49,6 +48,9 @@ public final class StepRecorder {
   private static final Executor SOON =
       CompletableFuture.delayedExecutor(200, TimeUnit.MILLISECONDS, Runnable::run);
 
+  /** The packer of a thread while it runs parallel steps. */
+  private static final ThreadLocal<StepPacker> FORKED = new ThreadLocal<>();
+
   private final RunState run;
   private final Instance root;
   private final String note;
@@ -56,9 +58,6 @@ public final class StepRecorder {
   private final int handOverBytes;
   private final long originNanos = System.nanoTime();
   private final StepPacker packer = new StepPacker();
-
-  /** The packer of each thread that runs parallel steps. */
-  private final ThreadLocal<StepPacker> forked = new ThreadLocal<>();
 
   /** How many {@link Fork}s are open. It is not 0 for any thread that runs a step of one. */
   private int forks;
@@ -90,7 +89,7 @@ public final class StepRecorder {
   }
 
   StepPacker packer() {
-    return forks == 0 ? packer : forked.get();
+    return forks == 0 ? packer : FORKED.get();
   }
 
   public void beginTag() {
@@ -235,7 +234,7 @@ public final class StepRecorder {
   /** The mutable state of a pure reactor is copied, for a replay to start from. */
   private List<@Nullable Object> encode(Instance instance, List<@Nullable Object> values) {
     if (!requireNonNull(instance.profile).isReplayable()) {
-      return Lists.transform(values, CellEncoder::ofVariable);
+      return CellEncoder.ofVariables(values);
     }
     long room = Math.min(MOST_COPIED, limit / 16) - copied.get();
     ValueWeight weight = new ValueWeight(Math.max(CellEncoder.SMALL, room));
@@ -320,14 +319,14 @@ public final class StepRecorder {
 
     /** Runs the share that starts with this step. */
     void run(int first, Runnable steps) {
-      StepPacker outer = forked.get();
+      StepPacker outer = FORKED.get();
       StepPacker own = new StepPacker();
       shares[first] = own;
-      forked.set(own);
+      FORKED.set(own);
       try {
         steps.run();
       } finally {
-        forked.set(outer);
+        FORKED.set(outer);
       }
     }
 
@@ -341,7 +340,7 @@ public final class StepRecorder {
     }
 
     private void count(int change) {
-      synchronized (forked) {
+      synchronized (packer) {
         forks += change;
       }
     }

@@ -44,12 +44,16 @@ public final class CellEncoder {
     for (Object value : values) {
       Object copy = isPacked(value) ? value : encode(value, weight, freezer);
       if (CellValue.UNRECORDED.equals(copy) || !weight.keepsOrder()) {
-        encoded.clear();
-        values.forEach(each -> encoded.add(ofVariable(each)));
-        break;
+        return ofVariables(values);
       }
       encoded.add(copy);
     }
+    return encoded;
+  }
+
+  public static List<@Nullable Object> ofVariables(List<@Nullable Object> values) {
+    List<@Nullable Object> encoded = new ArrayList<>(values.size());
+    values.forEach(value -> encoded.add(ofVariable(value)));
     return encoded;
   }
 

@@ -165,7 +165,7 @@ public final class Verifier {
   private static String subjectOf(byte[] key) {
     return switch (key[0]) {
       case RecordKey.PIN -> "pin " + PinTable.nameIn(key);
-      case RecordKey.RUN -> "run:" + RecordKey.runIn(key);
+      case RecordKey.RUN -> "run:" + RecordKey.runOfPart(RecordKey.runIn(key));
       case RecordKey.ROW -> "a row of a table";
       default -> "the store's record '" + (char) key[0] + "'";
     };
@@ -224,6 +224,14 @@ public final class Verifier {
   }
 
   private void checkRun(long run) {
+    long owner = RecordKey.runOfPart(run);
+    if (owner != run) {
+      // A part is checked with its run. One that a crash has left without a run is only waste.
+      if (repairs && !runs.partsOf(owner).contains(run)) {
+        boolean unused = runs.drop(run);
+      }
+      return;
+    }
     runCount++;
     if (lacksAChunk(run) || runs.partsOf(run).stream().anyMatch(this::lacksAChunk)) {
       report("run:" + run, DAMAGED, repairs && runs.drop(run));
@@ -231,8 +239,9 @@ public final class Verifier {
   }
 
   private boolean lacksAChunk(long run) {
-    return IntStream.range(0, runs.chunkCount(run))
-        .anyMatch(index -> storage.getChunk(RecordKey.runChunk(run, index)) == null);
+    return runs.head(run) == null
+        || IntStream.range(0, runs.chunkCount(run))
+            .anyMatch(index -> storage.getChunk(RecordKey.runChunk(run, index)) == null);
   }
 
   private void checkReduction(byte[] key, byte @Nullable [] record) {

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.thunkgraph.hashing.bytes.ByteReader;
 import dev.thunkgraph.hashing.bytes.ByteWriter;
 import dev.thunkgraph.store.Store;
+import dev.thunkgraph.store.StoreException;
 import dev.thunkgraph.store.runs.Runs;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -46,6 +47,9 @@ public final class StepSegments {
     this.runs = store.runs();
     this.root = root;
     for (long part : runs.partsOf(run)) {
+      if (runs.chunkCount(part) == 0) {
+        throw new StoreException("the record of run " + run + " has lost some of its steps");
+      }
       parts.put(unsearched + 1, part);
       unsearched += runs.chunkCount(part);
     }
@@ -71,6 +75,7 @@ public final class StepSegments {
     return number < found.size() ? found.get(number) : null;
   }
 
+  @SuppressWarnings("ByteBufferBackingArray") // A chunk starts at the start of its array.
   public byte[] read(Segment segment) {
     ByteWriter bytes = new ByteWriter(4096);
     for (int index = segment.firstChunk; index <= segment.lastChunk; index++) {
@@ -83,6 +88,7 @@ public final class StepSegments {
     return bytes.toBytes();
   }
 
+  @SuppressWarnings("ByteBufferBackingArray") // As above.
   private Header header(int index) {
     Map.Entry<Integer, Long> part = requireNonNull(parts.floorEntry(index));
     ByteBuffer chunk = runs.chunk(part.getValue(), index - part.getKey(), spare);
