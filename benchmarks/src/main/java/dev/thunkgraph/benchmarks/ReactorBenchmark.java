@@ -17,7 +17,7 @@ import java.util.stream.LongStream;
 /**
  * Reactor programs beside reactor-ts, which NODE_PATH must lead to, and ping-pong beside
  * reactor-cpp if REACTOR_CPP names that. All run in one JVM, on a store on disk. The arguments name
- * the programs to run; the default is all.
+ * the programs to run; the default is all. "unrecorded" is ping-pong with no record of its steps.
  */
 public final class ReactorBenchmark {
   private static final int ROUNDS = 5;
@@ -92,6 +92,16 @@ public final class ReactorBenchmark {
   public static void main(String[] names) throws Exception {
     Path folder = Files.createTempDirectory("reactors");
     try (Engine engine = Engine.open(folder)) {
+      if (Arrays.asList(names).contains("unrecorded")) {
+        Case each = CASES.get(0);
+        Figure own = Figure.nanos(median(each, engine, false) / each.size);
+        Row.speed(
+                each.title + ", with no record",
+                own,
+                "reactor-ts",
+                Figure.nanos(peerMedian(each) / each.peerSize))
+            .printWithTarget(16);
+      }
       for (Case each : CASES) {
         if (names.length == 0 || Arrays.asList(names).contains(each.name)) {
           compare(each, engine);
@@ -111,19 +121,14 @@ public final class ReactorBenchmark {
     } else {
       row.printWithTarget(each.target);
     }
-    if (each.name.equals("ping-pong")) {
-      Figure unrecorded = Figure.nanos(median(each, engine, false) / each.size);
-      Row.speed(each.title + ", with no record", unrecorded, "reactor-ts", peer)
-          .printWithTarget(16);
-      String cpp = System.getenv("REACTOR_CPP");
-      if (cpp != null) {
-        Row.speed(
-                each.title,
-                own,
-                "reactor-cpp",
-                Figure.nanos(cppMedian(Path.of(cpp), each.size) / each.size))
-            .print();
-      }
+    String cpp = System.getenv("REACTOR_CPP");
+    if (each.name.equals("ping-pong") && cpp != null) {
+      Row.speed(
+              each.title,
+              own,
+              "reactor-cpp",
+              Figure.nanos(cppMedian(Path.of(cpp), each.size) / each.size))
+          .print();
     }
     if (each.name.equals("sieve")) {
       long primes = primesUpTo(each.size);

@@ -120,7 +120,7 @@ public final class ReactorRecordBenchmark {
     long[] last = new long[2];
     Rounds.output("bin/thunk", "--version");
     for (int edit = 0; edit < 2; edit++) {
-      Path file = writePipeline(folder, 200_000_000, 0, edit);
+      Path file = writePipeline(folder, 150_000_000, 0, edit);
       long start = System.nanoTime();
       String printed =
           Rounds.output(
@@ -141,7 +141,7 @@ public final class ReactorRecordBenchmark {
     }
     Rounds.check(last[1], last[0] + 1);
     Row.speed(
-            "the same by `thunk reactor run`, with stages 40 times as costly",
+            "the same by `thunk reactor run`, with stages 30 times as costly",
             Figure.nanos(nanos[1]),
             "the first run",
             Figure.nanos(nanos[0]))

@@ -40,6 +40,7 @@ enum Section {
 
   REACTORS(
       "Reactors",
+      new Run(ReactorBenchmark.class, "", "unrecorded"),
       new Run(ReactorBenchmark.class, "", ""),
       new Run(ReactorRecordBenchmark.class, "", ""),
       new Run(ReactorLocalityBenchmark.class, "-Xms4g -Xmx4g", ""),
