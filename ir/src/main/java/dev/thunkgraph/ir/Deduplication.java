@@ -10,7 +10,9 @@ import dev.thunkgraph.hashing.bytes.ByteWriter;
 import dev.thunkgraph.ir.InputFiles.Source;
 import dev.thunkgraph.ir.share.ModuleRewriter;
 import dev.thunkgraph.ir.share.Sharing;
+import dev.thunkgraph.ir.share.SharingRules;
 import dev.thunkgraph.ir.text.CompressedBlobs;
+import dev.thunkgraph.ir.text.ModuleOrigin;
 import dev.thunkgraph.ir.threads.ParallelMap;
 import dev.thunkgraph.store.MissingContentException;
 import dev.thunkgraph.store.storage.SideTable;
@@ -108,7 +110,6 @@ public final class Deduplication {
             source -> intake.add(source.path()));
     modules.clear();
     listings.clear();
-    List<Thunk<Blob>> summaries = new ArrayList<>();
     List<Thunk<Blob>> methods = new ArrayList<>();
     List<Path> classes = new ArrayList<>();
     for (int i = 0; i < inputs.size(); i++) {
@@ -117,15 +118,13 @@ public final class Deduplication {
       if (input.format().isLlvm()) {
         Tree text = InputReader.textOf(input, content);
         modules.add(new Unit(source, text, input.size()));
-        summaries.add(
-            DeduplicationOperators.MODULE.call(nameOf(source), text).named(nameOf(source)));
       } else {
         classes.add(source.path());
         methods.add(DeduplicationOperators.METHODS.call(input.parts()).named(source.stem()));
       }
     }
     if (!modules.isEmpty()) {
-      Sharing shared = force(DeduplicationOperators.SHARE.apply(Thunk.all(summaries)));
+      Sharing shared = share(modules.stream().map(Unit::text).toList(), SharingRules.GENERAL);
       List<Path> files = modules.stream().map(module -> module.source.path()).toList();
       listings.add(new Report.Part(CompressedBlobs.read(shared.listing(), content), files));
       sharing = shared;
@@ -136,6 +135,11 @@ public final class Deduplication {
     }
     catalogue.keep(inputs);
     return this;
+  }
+
+  private Sharing share(List<Tree> texts, SharingRules rules) {
+    List<String> names = modules.stream().map(module -> nameOf(module.source)).toList();
+    return force(DeduplicationOperators.sharing(names, texts, rules));
   }
 
   private static String nameOf(Source source) {
@@ -185,11 +189,12 @@ public final class Deduplication {
   /** Writes {@code NAME.ll} for each input. A file that would not change is not touched. */
   public Written write(Path folder) throws IOException {
     List<Path> files = outputsIn(folder, ".ll");
-    return retryAfterDamage(() -> writeAll(files, this::writeModule));
+    return retryAfterDamage(() -> writeAll(files, sharing(), this::writeModule));
   }
 
   /**
-   * Writes {@code NAME.o} for each input, from the module that {@link #write} would give.
+   * Writes {@code NAME.o} for each input, as clang would optimise it. Functions are shared
+   * after that, and only where it adds no instruction to any call.
    *
    * @param level as in {@code -O2}
    */
@@ -200,9 +205,13 @@ public final class Deduplication {
     List<Path> files = outputsIn(folder, ".o");
     return retryAfterDamage(
         () -> {
-          List<Blob> objects = compileAll(level);
+          List<ModuleOrigin> origins = origins();
+          List<Tree> optimised = optimise(origins, level);
+          Sharing shared = share(optimised, SharingRules.OPTIMISED);
+          List<Blob> objects = generate(origins, optimised, shared, level);
           return writeAll(
               files,
+              shared,
               (index, file, present, outputs) -> {
                 boolean changes = !present.equals(Optional.of(objects.get(index).hash()));
                 if (changes) {
@@ -214,20 +223,64 @@ public final class Deduplication {
         });
   }
 
-  private List<Blob> compileAll(int level) throws IOException {
-    List<Integer> versions =
-        force(
-            Thunk.all(
-                modules.stream()
-                    .map(module -> DeduplicationOperators.PRODUCER.call(module.text))
-                    .toList()));
+  /** The modules that no level can optimise, since clang has marked them {@code optnone}. */
+  public List<Path> unoptimisable() {
+    List<ModuleOrigin> origins = origins();
+    return IntStream.range(0, modules.size())
+        .filter(index -> origins.get(index).unoptimisable())
+        .mapToObj(index -> modules.get(index).source.path())
+        .toList();
+  }
+
+  private List<ModuleOrigin> origins() {
+    return force(
+        Thunk.all(
+            modules.stream()
+                .map(module -> DeduplicationOperators.ORIGIN.call(module.text))
+                .toList()));
+  }
+
+  private List<Tree> optimise(List<ModuleOrigin> origins, int level) throws IOException {
+    if (level == 0) {
+      return modules.stream().map(Unit::text).toList();
+    }
+    Blob noEdits = CompressedBlobs.put(new ByteWriter(1), content);
+    List<Thunk<Tree>> optimised = new ArrayList<>();
+    for (int i = 0; i < modules.size(); i++) {
+      Thunk<Blob> text = DeduplicationOperators.REWRITE.call(modules.get(i).text, noEdits);
+      optimised.add(
+          DeduplicationOperators.SPLIT.apply(llvm.optimise(label(i), text, origins.get(i), level)));
+    }
+    return runTools(optimised, origins);
+  }
+
+  private List<Blob> generate(
+      List<ModuleOrigin> origins, List<Tree> texts, Sharing shared, int level) throws IOException {
     List<Thunk<Blob>> objects = new ArrayList<>();
     for (int i = 0; i < modules.size(); i++) {
-      Unit module = modules.get(i);
-      Thunk<Blob> text = DeduplicationOperators.REWRITE.call(module.text, sharing().edits().get(i));
-      objects.add(llvm.compile(nameOf(module.source), text, versions.get(i), level));
+      Thunk<Blob> text = DeduplicationOperators.REWRITE.call(texts.get(i), shared.edits().get(i));
+      objects.add(llvm.generate(label(i), text, origins.get(i).clangVersion(), level));
     }
-    return force(Thunk.all(objects));
+    return runTools(objects, origins);
+  }
+
+  private String label(int module) {
+    return "compile " + nameOf(modules.get(module).source);
+  }
+
+  /** An older LLVM reads most of a newer one's text, so its age is blamed only once it fails. */
+  private <T> List<T> runTools(List<Thunk<T>> thunks, List<ModuleOrigin> origins) {
+    try {
+      return force(Thunk.all(thunks));
+    } catch (IrException refused) {
+      for (int i = 0; i < modules.size(); i++) {
+        Path file = modules.get(i).source.path();
+        if (String.valueOf(refused.getMessage()).startsWith(file + ":")) {
+          llvm.requireVersion(file, origins.get(i).clangVersion());
+        }
+      }
+      throw refused;
+    }
   }
 
   private Sharing sharing() {
@@ -251,7 +304,7 @@ public final class Deduplication {
         throws IOException;
   }
 
-  private Written writeAll(List<Path> files, Output output) throws IOException {
+  private Written writeAll(List<Path> files, Sharing shared, Output output) throws IOException {
     InputHashes hashes = new InputHashes(engine.store());
     try (StagedOutputs outputs = new StagedOutputs()) {
       List<Boolean> changed =
@@ -260,7 +313,6 @@ public final class Deduplication {
               index -> modules.get(index).size,
               index -> output.write(index, files.get(index), hashes.of(files.get(index)), outputs));
       outputs.publish();
-      Sharing shared = sharing();
       return new Written(
           files,
           Collections.frequency(changed, true),

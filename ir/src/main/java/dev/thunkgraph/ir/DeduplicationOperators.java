@@ -14,7 +14,10 @@ import dev.thunkgraph.ir.jvm.MethodHashes;
 import dev.thunkgraph.ir.jvm.SplitBinary;
 import dev.thunkgraph.ir.share.ModuleRewriter;
 import dev.thunkgraph.ir.share.Sharing;
+import dev.thunkgraph.ir.share.SharingRules;
 import dev.thunkgraph.ir.text.Entity;
+import dev.thunkgraph.ir.text.ModuleOrigin;
+import dev.thunkgraph.ir.text.ModuleSplitter;
 import dev.thunkgraph.ir.text.ModuleText;
 import dev.thunkgraph.ir.text.TemplateCache;
 import java.io.IOException;
@@ -30,7 +33,7 @@ import java.util.List;
  */
 final class DeduplicationOperators {
   /** Change it with any change to what these operators give, or to how inputs are stored. */
-  static final String VERSION = "2";
+  static final String VERSION = "3";
 
   /**
    * This many definitions of a module get a thunk each, so that a drawing of the graph shows equal
@@ -38,6 +41,8 @@ final class DeduplicationOperators {
    */
   private static final int DEFINITIONS_DRAWN = 100;
 
+  static final Operator1<Blob, Tree> SPLIT =
+      Operator.of("split", DeduplicationOperators::split).version(VERSION);
   static final Operator2<String, Tree, Blob> MODULE =
       Operator.expanding("module", DeduplicationOperators::expand).version(VERSION);
   private static final Operator1<Blob, byte[]> FUNCTION =
@@ -46,18 +51,32 @@ final class DeduplicationOperators {
       Operator.expanding("definition", DeduplicationOperators::define).version(VERSION).auxiliary();
   private static final Operator3<String, Tree, List<byte[]>, Blob> SUMMARISE =
       Operator.of("summarise", DeduplicationOperators::summarise).version(VERSION);
-  static final Operator1<List<Blob>, Sharing> SHARE =
+  static final Operator2<List<Blob>, SharingRules, Sharing> SHARE =
       Operator.of("share", DeduplicationOperators::share).version(VERSION);
   static final Operator2<Tree, Blob, Blob> REWRITE =
       Operator.of("rewrite", DeduplicationOperators::rewrite).version(VERSION);
-  static final Operator1<Tree, Integer> PRODUCER =
-      Operator.of("producer", DeduplicationOperators::producer).version(VERSION).auxiliary();
+  static final Operator1<Tree, ModuleOrigin> ORIGIN =
+      Operator.of("origin", DeduplicationOperators::origin).version(VERSION).auxiliary();
   static final Operator1<Tree, Blob> METHODS =
       Operator.of("methods", DeduplicationOperators::methods).version(VERSION);
   static final Operator1<List<Blob>, Blob> GROUP_METHODS =
       Operator.of("group methods", DeduplicationOperators::groupMethods).version(VERSION);
 
   private DeduplicationOperators() {}
+
+  /** The sharing among stored modules, in the order in which they are linked. */
+  static Thunk<Sharing> sharing(List<String> names, List<Tree> modules, SharingRules rules) {
+    List<Thunk<Blob>> summaries = new ArrayList<>();
+    for (int i = 0; i < modules.size(); i++) {
+      summaries.add(MODULE.call(names.get(i), modules.get(i)).named(names.get(i)));
+    }
+    return SHARE.apply(Thunk.all(summaries), Thunk.value(rules));
+  }
+
+  private static Tree split(Blob text) throws IOException {
+    Content content = Content.current();
+    return ModuleSplitter.store(content.read(text), content);
+  }
 
   private static Thunk<Blob> expand(String name, Tree stored) {
     ModuleText module = new ModuleText(stored, Content.current());
@@ -110,8 +129,8 @@ final class DeduplicationOperators {
     return ModuleSummariser.summarise(name, module, byTemplate).store(content);
   }
 
-  private static Sharing share(List<Blob> summaries) throws IOException {
-    return Sharing.of(summaries, Content.current());
+  private static Sharing share(List<Blob> summaries, SharingRules rules) throws IOException {
+    return Sharing.of(summaries, rules, Content.current());
   }
 
   private static Blob rewrite(Tree stored, Blob edits) {
@@ -119,8 +138,8 @@ final class DeduplicationOperators {
     return content.put(ModuleRewriter.rewrite(stored, edits, content).toBytes());
   }
 
-  private static Integer producer(Tree stored) {
-    return new ModuleText(stored, Content.current()).clangVersion();
+  private static ModuleOrigin origin(Tree stored) {
+    return ModuleOrigin.of(new ModuleText(stored, Content.current()));
   }
 
   private static Blob methods(Tree stored) throws IOException {

@@ -36,7 +36,7 @@ public enum GcLowering {
       if (this == STATEPOINT) {
         lowered =
             llvm.rewriteStatepoints(
-                lowered, engine.force(DeduplicationOperators.PRODUCER.call(text)));
+                lowered, engine.force(DeduplicationOperators.ORIGIN.call(text)).clangVersion());
       }
       byte[] bytes = engine.content().read(engine.force(lowered));
       outputs.write(output, bytes, bytes.length);

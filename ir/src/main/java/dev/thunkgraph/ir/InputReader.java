@@ -140,9 +140,10 @@ final class InputReader {
   }
 
   private byte[] disassemble(Path file, byte[] bitcode) throws IOException {
+    int version = Bitcode.version(bitcode);
+    llvm.requireVersion(file, version);
     try {
-      return content.read(
-          engine.force(llvm.disassemble(content.put(bitcode), Bitcode.version(bitcode))));
+      return content.read(engine.force(llvm.disassemble(content.put(bitcode), version)));
     } catch (ComputationException e) {
       throw IrException.forFile(file, e);
     }

@@ -2,6 +2,7 @@ package dev.thunkgraph.ir;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.base.Suppliers;
 import dev.thunkgraph.commands.Command;
 import dev.thunkgraph.commands.CommandResult;
 import dev.thunkgraph.commands.Host;
@@ -9,18 +10,22 @@ import dev.thunkgraph.commands.Tool;
 import dev.thunkgraph.commands.system.SystemFolders;
 import dev.thunkgraph.graph.Thunk;
 import dev.thunkgraph.hashing.Blob;
+import dev.thunkgraph.hashing.Tree;
+import dev.thunkgraph.ir.text.ModuleOrigin;
+import dev.thunkgraph.ir.tools.Installation;
 import java.io.IOException;
 import java.io.InputStream;
 import java.lang.ProcessBuilder.Redirect;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
-import java.util.Objects;
 import java.util.Optional;
-import java.util.TreeMap;
 import java.util.concurrent.CancellationException;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,34 +33,34 @@ import org.jspecify.annotations.Nullable;
  * thunks. Nothing looks for the tools until one is needed.
  */
 public final class Llvm {
-  private static final String DEBIAN_PREFIX = "llvm-";
-
-  private final @Nullable Path home;
+  private final Supplier<NavigableMap<Integer, Installation>> choices;
+  private final Map<Path, Tool> tools = new HashMap<>();
   private @Nullable Host host;
 
-  private Llvm(@Nullable Path home) {
-    this.home = home;
+  private Llvm(Supplier<NavigableMap<Integer, Installation>> choices) {
+    this.choices = choices;
   }
 
   /**
-   * For each file, the system's LLVM of the version that wrote it, or else the next newer one, or
-   * else the newest.
+   * For each file, the LLVM of the version that wrote it, or else the next newer one, or else the
+   * newest. They are found on PATH, in the active conda environment, and in {@code /usr/lib}.
    */
   public static Llvm installed() {
-    return new Llvm(null);
+    return new Llvm(Suppliers.memoize(() -> Installation.findAll(System.getenv())));
   }
 
   /**
-   * The system's LLVM of one major version.
+   * The installed LLVM of one major version.
    *
    * @throws IrException if that is not installed
    */
   public static Llvm version(int major) {
-    Path home = versions().get(major);
-    if (home == null) {
+    NavigableMap<Integer, Installation> found =
+        Installation.findAll(System.getenv()).subMap(major, true, major, true);
+    if (found.isEmpty()) {
       throw new IrException("LLVM " + major + " is not installed: its package is llvm-" + major);
     }
-    return new Llvm(home);
+    return new Llvm(() -> found);
   }
 
   /**
@@ -64,86 +69,113 @@ public final class Llvm {
    * @throws IrException if there is none
    */
   public static Llvm at(Path home) {
-    if (!isHome(home)) {
+    NavigableMap<Integer, Installation> found = Installation.findIn(List.of(home.resolve("bin")));
+    if (found.isEmpty()) {
       throw new IrException("there is no LLVM at " + home + ": it has no bin/opt");
     }
-    return new Llvm(home.toAbsolutePath().normalize());
+    return new Llvm(() -> found);
   }
 
-  private static boolean isHome(Path home) {
-    return Files.isExecutable(home.resolve("bin/opt"));
+  private Optional<Installation> find(int version) {
+    NavigableMap<Integer, Installation> all = choices.get();
+    Map.Entry<Integer, Installation> fit = version == 0 ? null : all.ceilingEntry(version);
+    return Optional.ofNullable(fit != null ? fit : all.lastEntry()).map(Map.Entry::getValue);
   }
 
-  private static NavigableMap<Integer, Path> versions() {
-    NavigableMap<Integer, Path> versions = new TreeMap<>();
-    Path libraries = Path.of("/usr/lib");
-    for (String name : Objects.requireNonNullElse(libraries.toFile().list(), new String[0])) {
-      if (name.startsWith(DEBIAN_PREFIX)
-          && name.matches("llvm-\\d{1,3}")
-          && isHome(libraries.resolve(name))) {
-        versions.put(
-            Integer.parseInt(name.substring(DEBIAN_PREFIX.length())), libraries.resolve(name));
-      }
+  /** The installation for a file that this major version wrote, which is 0 if it is unknown. */
+  Installation installationFor(int version) {
+    return find(version)
+        .orElseThrow(
+            () ->
+                new IrException(
+                    "this needs LLVM's tools: install them, as with the package llvm-19"));
+  }
+
+  /** Names the file and both versions, if the tools are older than what wrote the file. */
+  void requireVersion(Object file, int version) {
+    Installation chosen = installationFor(version);
+    if (chosen.version() < version) {
+      throw new IrException(
+          "%s: LLVM %d wrote it, and LLVM %d in %s is too old to read it: use LLVM %d or newer"
+              .formatted(file, version, chosen.version(), chosen.bin(), version));
     }
-    return versions;
   }
 
-  /**
-   * The installation for a file that this major version wrote. The version is 0 if it is unknown.
-   */
-  private Optional<Path> homeFor(int version) {
-    if (home != null) {
-      return Optional.of(home);
+  Path tool(int version, String name) {
+    Installation chosen = installationFor(version);
+    if (!chosen.has(name)) {
+      throw new IrException(
+          "this needs %s, which LLVM %d in %s lacks".formatted(name, chosen.version(), chosen.bin()));
     }
-    NavigableMap<Integer, Path> versions = versions();
-    Map.Entry<Integer, Path> fit = version == 0 ? null : versions.ceilingEntry(version);
-    return Optional.ofNullable(fit != null ? fit : versions.lastEntry())
-        .map(Map.Entry::getValue)
-        .or(() -> Optional.of(Path.of("/usr")).filter(Llvm::isHome));
+    return chosen.tool(name);
   }
 
-  private synchronized Host host() throws IOException {
+  /** A tool with its arguments, to which the caller adds inputs and outputs. */
+  synchronized Command command(int version, String name, List<String> arguments)
+      throws IOException {
+    List<String> words = new ArrayList<>(List.of(tool(version, name).toString()));
+    words.addAll(arguments);
+    Command command = Command.of(words);
+    Path home = installationFor(version).bin().resolveSibling("");
+    if (!SystemFolders.contain(home)) {
+      Tool tool = tools.get(home);
+      tool = tool != null ? tool : Tool.at(home);
+      tools.put(home, tool);
+      command.tool(tool);
+    }
+    return command;
+  }
+
+  /** The files that a command makes. */
+  synchronized Thunk<Tree> run(Command command, String label) throws IOException {
     try {
       // Each tool is named by its path, so the user's PATH plays no part.
       host = host == null ? Host.inspect(true, "") : host;
-      return host;
+      return command.on(host).named(label).field(CommandResult::files);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       throw new CancellationException();
     }
   }
 
-  /** Runs a script that reads {@code in}, writes {@code out}, and finds the tools in {@code $L}. */
-  private Thunk<Blob> run(int version, String label, String script, Thunk<Blob> in)
+  /** Runs a tool that makes one file from another. */
+  Thunk<Blob> convert(int version, String label, String tool, List<String> options, Thunk<Blob> in)
       throws IOException {
-    Path chosen =
-        homeFor(version)
-            .orElseThrow(
-                () ->
-                    new IrException(
-                        "this needs LLVM's tools: install them, as with the package llvm-19"));
-    Command command = Command.shell(script).env("L", chosen.resolve("bin").toString());
-    if (!SystemFolders.contain(chosen)) {
-      command.tool(Tool.at(chosen));
-    }
-    Thunk<CommandResult> ran = command.input("in", in).output("out").on(host()).named(label);
-    return Thunk.file(ran.field(CommandResult::files), "out");
+    List<String> arguments = new ArrayList<>(options);
+    arguments.addAll(List.of("in", "-o", "out"));
+    Command command = command(version, tool, arguments).input("in", in).output("out");
+    return Thunk.file(run(command, label), "out");
   }
 
   Thunk<Blob> disassemble(Blob bitcode, int version) throws IOException {
-    return run(version, "llvm-dis", "\"$L/llvm-dis\" in -o out", Thunk.value(bitcode));
+    return convert(version, "llvm-dis", "llvm-dis", List.of(), Thunk.value(bitcode));
   }
 
-  Thunk<Blob> compile(String name, Thunk<Blob> text, int version, int level) throws IOException {
-    String script =
-        "\"$L/opt\" '-passes=default<O%d>' in -o optimised && \"$L/llc\" -O%<d -relocation-model=pic -filetype=obj optimised -o out";
-    return run(version, "compile " + name, script.formatted(level), text);
+  /** Text from text. Clang is preferred, since opt's own pipeline lacks the SLP vectoriser. */
+  Thunk<Blob> optimise(String label, Thunk<Blob> text, ModuleOrigin origin, int level)
+      throws IOException {
+    int version = origin.clangVersion();
+    if (!installationFor(version).has("clang")) {
+      String passes = "-passes=default<O" + level + ">,function(slp-vectorizer,instcombine)";
+      return convert(version, label, "opt", List.of(passes, "-S"), text);
+    }
+    List<String> options = new ArrayList<>(List.of("-O" + level, "-w", "-S", "-emit-llvm"));
+    if (!origin.target().isEmpty()) {
+      options.add("--target=" + origin.target());
+    }
+    options.addAll(List.of("-x", "ir"));
+    return convert(version, label, "clang", options, text);
+  }
+
+  /** An object from text, with all that a linker needs to drop and fold its functions. */
+  Thunk<Blob> generate(String label, Thunk<Blob> text, int version, int level) throws IOException {
+    String options = " -relocation-model=pic -filetype=obj -function-sections -addrsig";
+    return convert(version, label, "llc", List.of(("-O" + level + options).split(" ", -1)), text);
   }
 
   Thunk<Blob> rewriteStatepoints(Thunk<Blob> text, int version) throws IOException {
-    String script =
-        "\"$L/opt\" '-passes=function(mem2reg),rewrite-statepoints-for-gc' -S in -o out";
-    return run(version, "rewrite statepoints", script, text);
+    List<String> options = List.of("-passes=function(mem2reg),rewrite-statepoints-for-gc", "-S");
+    return convert(version, "rewrite statepoints", "opt", options, text);
   }
 
   /**
@@ -152,8 +184,10 @@ public final class Llvm {
    */
   List<String> demangle(List<String> names, Path scratch) throws IOException {
     Optional<Path> tool =
-        homeFor(0).map(found -> found.resolve("bin/llvm-cxxfilt")).filter(Files::isExecutable);
-    if (names.isEmpty() || tool.isEmpty()) {
+        names.isEmpty()
+            ? Optional.empty()
+            : find(0).map(found -> found.tool("llvm-cxxfilt")).filter(Files::isExecutable);
+    if (tool.isEmpty()) {
       return names;
     }
     Path in = Files.write(Files.createTempFile(scratch, "", ".names"), names);

@@ -5,7 +5,7 @@
  * one.
  *
  * <p>May use: {@code ir.gc}, {@code ir.hash}, {@code ir.jvm}, {@code ir.share}, {@code ir.text},
- * {@code ir.threads}.
+ * {@code ir.threads}, {@code ir.tools}.
  */
 @NullMarked
 package dev.thunkgraph.ir;

@@ -8,6 +8,7 @@ import dev.thunkgraph.hashing.Tree;
 import dev.thunkgraph.ir.gc.ModuleLowering;
 import dev.thunkgraph.ir.share.ModuleRewriter;
 import dev.thunkgraph.ir.share.Sharing;
+import dev.thunkgraph.ir.share.SharingRules;
 import dev.thunkgraph.ir.text.MalformedException;
 import dev.thunkgraph.ir.text.ModuleSplitter;
 import dev.thunkgraph.ir.text.ModuleText;
@@ -69,7 +70,7 @@ public final class LlvmTextFuzz {
     for (Tree module : modules) {
       summaries.add(DeduplicationOperators.MODULE.call(summaries.size() + ".ll", module));
     }
-    return force(DeduplicationOperators.SHARE.apply(Thunk.all(summaries)));
+    return force(DeduplicationOperators.SHARE.apply(Thunk.all(summaries), Thunk.value(SharingRules.GENERAL)));
   }
 
   private static void requireReadable(List<Tree> modules, Sharing sharing) {

@@ -381,8 +381,9 @@ class SharingTest extends IrTest {
     long before = engine.stats().executed();
     Written second = Deduplication.of(engine, files, Llvm.version(19)).compile(objects, 2);
 
-    // Its expansion, one function, its summary, the sharing, its rewriting, and one command.
-    assertThat(engine.stats().executed() - before).isEqualTo(6);
+    // Before and after it is optimised: its expansion, one function, its summary, the sharing, its
+    // rewriting, and one command. Between them, its splitting.
+    assertThat(engine.stats().executed() - before).isEqualTo(13);
     assertThat(second.changed()).isEqualTo(1);
     assertThat(share(files).changed()).isEqualTo(1);
     assertThat(

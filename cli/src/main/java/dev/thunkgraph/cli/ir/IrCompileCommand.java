@@ -14,7 +14,7 @@ import picocli.CommandLine.Parameters;
 /** {@code thunk ir compile}: deduplicates LLVM modules, and compiles them to objects. */
 @Command(
     name = "compile",
-    description = "Deduplicate modules, and compile those that have changed.")
+    description = "Optimise, deduplicate and compile the modules that have changed.")
 final class IrCompileCommand extends IrSubcommand {
   @Parameters(
       arity = "1..*",
@@ -38,6 +38,11 @@ final class IrCompileCommand extends IrSubcommand {
 
   @Override
   void run(Engine engine, Llvm tools) throws IOException {
-    report(Deduplication.of(engine, files, tools).compile(folder, level), "object", folder);
+    Deduplication program = Deduplication.of(engine, files, tools);
+    Deduplication.Written written = program.compile(folder, level);
+    if (level > 0) {
+      warnUnoptimisable(program.unoptimisable());
+    }
+    report(written, "object", folder);
   }
 }

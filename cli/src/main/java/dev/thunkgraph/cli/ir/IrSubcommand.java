@@ -76,6 +76,17 @@ abstract class IrSubcommand extends Subcommand {
         + (files.size() > 1 ? " and " + (files.size() - 1) + " more" : "");
   }
 
+  final void warnUnoptimisable(List<?> modules) {
+    if (!modules.isEmpty()) {
+      err.println(
+          "thunk: "
+              + Text.clean(modules.get(0).toString())
+              + (modules.size() > 1 ? " and " + (modules.size() - 1) + " more" : "")
+              + " cannot be optimised, since clang marks functions optnone at -O0:"
+              + " compile with -O2 -Xclang -disable-llvm-passes");
+    }
+  }
+
   final void report(Written written, String noun, Path folder) {
     if (written.conflict().isPresent()) {
       err.println(

@@ -1,8 +1,10 @@
 package dev.thunkgraph.ir.share;
 
+import dev.thunkgraph.hashing.Hash;
 import dev.thunkgraph.ir.hash.Linkage;
 import dev.thunkgraph.ir.hash.Trait;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -74,7 +76,7 @@ final class LinkSymbol {
   }
 
   /** Once all mentions are added, finds the needless copies, and the {@link #body}. */
-  void resolve() {
+  void resolve(SharingRules rules) {
     if (has(Trait.ANCHORED) || has(Trait.ALWAYS_INLINED)) {
       return;
     }
@@ -84,8 +86,9 @@ final class LinkSymbol {
         definitions.add(mention);
       }
     }
-    int variants = definitions.size() < 2 ? definitions.size() : markCopies(definitions);
-    boolean shareable = defined && !(isNeeded() && has(Trait.UNFORWARDABLE));
+    int variants = definitions.size() < 2 ? definitions.size() : markCopies(definitions, rules);
+    boolean forwards = !rules.optimised() && !has(Trait.UNFORWARDABLE);
+    boolean shareable = defined && (forwards || !isNeeded());
     body = variants == 1 && shareable ? definitions.get(0) : null;
   }
 
@@ -93,33 +96,44 @@ final class LinkSymbol {
    * Only copies of the definition that the linker will pick are needless. Any other stays, even
    * where the language says that it means the same: its module may inline it.
    */
-  private int markCopies(List<SymbolMention> definitions) {
+  private int markCopies(List<SymbolMention> definitions, SharingRules rules) {
     if (has(Trait.REPLACEABLE)) {
       return definitions.size();
     }
     definitions.sort(
         Comparator.comparing(m -> m.linkage().isOdr() ? Linkage.KEPT_ODR : m.linkage()));
+    if (rules.placesLast() && areInterchangeable(definitions)) {
+      Collections.reverse(definitions);
+    }
     SymbolMention first = definitions.get(0);
     int variants = 0;
     for (SymbolMention copy : definitions) {
       boolean repeats =
           copy != first
               && copy.linkage() != Linkage.STRONG
-              && copy.code().local().equals(first.code().local());
+              && copy.code().local().equals(first.code().local())
+              && (!rules.optimised() || copy.code().hints().equals(first.code().hints()));
       copy.original = repeats ? first : null;
       copy.needless =
           !copy.symbol.has(Trait.ALIASED)
-              && (copy.linkage() == Linkage.AVAILABLE ? hasCodeElsewhere() : repeats);
+              && (copy.linkage() == Linkage.AVAILABLE ? hasCodeElsewhere(rules) : repeats);
       variants += copy.needless ? 0 : 1;
     }
     return variants;
+  }
+
+  /** Whether it makes no difference which of them the linker picks. */
+  private static boolean areInterchangeable(List<SymbolMention> definitions) {
+    Hash first = definitions.get(0).code().local();
+    return definitions.stream()
+        .allMatch(copy -> copy.linkage().isOdr() && copy.code().local().equals(first));
   }
 
   /**
    * C++ gives a body to inline only where an instantiation is promised. A C program may have no
    * other definition, and link because every call was inlined.
    */
-  private boolean hasCodeElsewhere() {
-    return defined || name.startsWith("_Z");
+  private boolean hasCodeElsewhere(SharingRules rules) {
+    return defined || (name.startsWith("_Z") && !rules.keepsLibraryBodies());
   }
 }

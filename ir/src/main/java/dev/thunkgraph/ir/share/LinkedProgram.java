@@ -26,6 +26,7 @@ final class LinkedProgram {
   private static final String WRAP = "__wrap_";
 
   final List<ModuleSummary> modules;
+  final SharingRules rules;
 
   /** For each module, in the order of its symbols. */
   final SymbolMention[][] mentions;
@@ -36,8 +37,9 @@ final class LinkedProgram {
   private final IntStack calls = new IntStack();
   private final Hash[] hashes;
 
-  LinkedProgram(List<ModuleSummary> modules) {
+  LinkedProgram(List<ModuleSummary> modules, SharingRules rules) {
     this.modules = modules;
+    this.rules = rules;
     mentions = new SymbolMention[modules.size()][];
     int count = 0;
     for (ModuleSummary module : modules) {
@@ -56,8 +58,15 @@ final class LinkedProgram {
         wrapped.anchor();
       }
     }
+    for (String name : rules.outside()) {
+      // A leading 1 tells LLVM not to mangle a name.
+      LinkSymbol symbol = exported.getOrDefault(name, exported.get("\1" + name));
+      if (symbol != null && symbol.defined) {
+        symbol.anchor();
+      }
+    }
     for (LinkSymbol symbol : symbols) {
-      symbol.resolve();
+      symbol.resolve(rules);
     }
     hashes = hashFunctions();
   }
@@ -95,6 +104,9 @@ final class LinkedProgram {
     int[][] callees = new int[own.length][];
     for (SymbolMention function : nodes) {
       hasher.add(function.code().own());
+      if (rules.optimised()) {
+        hasher.add(function.code().hints());
+      }
       for (int callee : function.code().callees()) {
         addCall(function, callee);
       }

@@ -29,10 +29,10 @@ public record Sharing(
   /**
    * From stored {@link ModuleSummary summaries}, in the order in which their modules are linked.
    */
-  public static Sharing of(List<Blob> summaries, Content content) throws IOException {
+  public static Sharing of(List<Blob> summaries, SharingRules rules, Content content) throws IOException {
     List<ModuleSummary> modules =
         ParallelMap.map(summaries, Blob::size, summary -> ModuleSummary.read(summary, content));
-    LinkedProgram whole = new LinkedProgram(modules);
+    LinkedProgram whole = new LinkedProgram(modules, rules);
     Optional<String> conflict = whole.conflict();
     // The listing reads nothing that the planner changes.
     try (BackgroundTask<Blob> listing =
@@ -41,7 +41,7 @@ public record Sharing(
       for (LinkedProgram program :
           conflict.isEmpty()
               ? List.of(whole)
-              : modules.stream().map(module -> new LinkedProgram(List.of(module))).toList()) {
+              : modules.stream().map(module -> new LinkedProgram(List.of(module), rules)).toList()) {
         SharingPlanner.plan(program);
         planned.addAll(Arrays.asList(program.mentions));
       }

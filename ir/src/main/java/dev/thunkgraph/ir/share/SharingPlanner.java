@@ -10,6 +10,7 @@ import dev.thunkgraph.ir.share.FunctionEdit.Provision;
 import dev.thunkgraph.ir.share.FunctionEdit.Redirect;
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -55,6 +56,9 @@ final class SharingPlanner {
     }
     for (List<SymbolMention> members : groups.values()) {
       if (members.size() > 1) {
+        if (program.rules.placesLast()) {
+          members.sort(Comparator.comparingInt(member -> -member.module));
+        }
         planner.share(members);
       }
     }

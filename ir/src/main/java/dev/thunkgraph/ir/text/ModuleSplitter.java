@@ -344,7 +344,8 @@ public final class ModuleSplitter {
           case DEFINITION -> last == '}' && ownName >= 0;
           case ATTRIBUTES -> last == '}' && ownName >= 0;
           case DECLARATION -> named;
-          case METADATA, SUMMARY -> last == ')' || last == '}';
+          case METADATA -> last == ')' || last == '}';
+          case SUMMARY -> last == ')' || Character.isDigit(last);
           case TARGET, SOURCE_FILENAME, ASSEMBLY -> last == '"';
           case TYPE -> !endsWith(at, " type") && last != '=';
           default -> last != ',' && last != '=';

@@ -14,8 +14,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -113,12 +111,9 @@ public final class ModuleText {
     return typedPointers;
   }
 
-  /** The major version of the clang that says it wrote the module, or 0. */
-  public int clangVersion() {
-    Matcher version =
-        Pattern.compile("!\\{!\"[\\w ]{0,40}clang version (\\d{1,3})")
-            .matcher(new String(skeleton, ISO_8859_1));
-    return version.find() ? Integer.parseInt(version.group(1)) : 0;
+  /** All but the functions' bodies, with holes in place of names, to search in. */
+  String skeletonText() {
+    return new String(skeleton, ISO_8859_1);
   }
 
   /** About as many bytes as the file has. */
