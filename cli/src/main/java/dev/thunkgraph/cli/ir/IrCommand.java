@@ -6,8 +6,10 @@ import picocli.CommandLine.Option;
 /** {@code thunk ir}: only groups its subcommands. */
 @Command(
     name = "ir",
-    description = "Deduplicate, compile, restore or lower compiled code.",
+    description = "Link smaller programs; deduplicate, compile, restore or lower compiled code.",
     subcommands = {
+      IrLinkCommand.class,
+      IrSizeCommand.class,
       IrDedupCommand.class,
       IrCompileCommand.class,
       IrRestoreCommand.class,

@@ -1,5 +1,6 @@
 package dev.thunkgraph.cli.ir;
 
+import dev.thunkgraph.cli.shared.CacheOption;
 import dev.thunkgraph.cli.shared.ExitCode;
 import dev.thunkgraph.cli.shared.JsonOutput;
 import dev.thunkgraph.cli.shared.Subcommand;
@@ -15,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CancellationException;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /**
@@ -28,6 +30,10 @@ abstract class IrSubcommand extends Subcommand {
       description = "LLVM's version or folder (default: the version that wrote each file).")
   private @Nullable String llvm;
 
+  @Mixin private CacheOption cache = new CacheOption();
+
+  int exitCode = ExitCode.DONE;
+
   /** What {@code --json} prints, before the engine's counts. */
   final Map<String, Object> result = new LinkedHashMap<>();
 
@@ -37,7 +43,7 @@ abstract class IrSubcommand extends Subcommand {
   abstract void run(Engine engine, Llvm tools) throws IOException;
 
   @Override
-  public final int run() throws IOException, InterruptedException {
+  public int run() throws IOException, InterruptedException {
     Llvm tools =
         llvm == null
             ? Llvm.installed()
@@ -49,7 +55,7 @@ abstract class IrSubcommand extends Subcommand {
             .store(store())
             .title(title())
             .onWait(message -> err.println("thunk: " + message));
-    try (Engine engine = builder.build()) {
+    try (Engine engine = cache.addTo(builder).build()) {
       try {
         run(engine, tools);
       } catch (CancellationException e) {
@@ -65,7 +71,7 @@ abstract class IrSubcommand extends Subcommand {
         JsonOutput.print(result, out);
       }
     }
-    return ExitCode.DONE;
+    return exitCode;
   }
 
   static String title(String subcommand, List<Path> files) {

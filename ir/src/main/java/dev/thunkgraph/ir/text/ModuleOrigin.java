@@ -53,7 +53,7 @@ public record ModuleOrigin(
         boolean optnone =
             module.header(entity).attributes().stream()
                 .anyMatch(
-                    token -> token.kind() == TokenKind.ATTRIBUTES && groups.contains(token.name()));
+                    token -> token.kind() == TokenKind.ATTRIBUTES && groups.contains(entity.holes()[token.name()]));
         lead += optnone ? 1 : -1;
       }
     }

@@ -1,0 +1,177 @@
+package dev.thunkgraph.ir;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.thunkgraph.ir.ProgramLink.Linked;
+import dev.thunkgraph.ir.ProgramSizes.Generic;
+import dev.thunkgraph.ir.link.GenericNames;
+import dev.thunkgraph.testing.Tools;
+import java.nio.file.Files;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** A deduplicated link gives the program that the linker's own rules call for. */
+class ProgramLinkTest extends IrTest {
+  private static final String BITCODE = "-flto=thin -Xclang -disable-llvm-passes";
+  private static final String HEADER =
+      """
+      extern "C" int printf(const char*, ...);
+      #define WEAK __attribute__((weak))
+      #define SAY(text) __attribute__((constructor)) static void say() { printf(text " "); }
+      template <class T> __attribute__((noinline)) int count(T** items) {
+        int n = 0;
+        while (items[n]) n++;
+        return n;
+      }
+      template <class T> int same() { return 7; }
+      """;
+
+  @BeforeEach
+  void requireLinkers() {
+    Tools.require("ld.lld-19", "ld.gold", "llvm-lto2-19");
+  }
+
+  private void compile(String name, String flags, String source) throws Exception {
+    write(name + ".cc", HEADER + source);
+    run("clang++-19", "-O2", "-fPIE", words(flags), "-c", name + ".cc", "-o", name + ".o");
+  }
+
+  private static List<String> words(String line) {
+    return List.of(line.split(" ", -1));
+  }
+
+  private Linked link(String arguments) throws Exception {
+    List<String> command = new ArrayList<>(words("clang-19 -O2 -flto=thin -o program"));
+    command.addAll(words(arguments));
+    return ProgramLink.of(command, folder).orElseThrow().run(engine, Llvm.installed(), line -> {});
+  }
+
+  private String printed(String arguments) throws Exception {
+    Linked linked = link(arguments);
+    assertThat(linked.obstacle()).isEmpty();
+    return run(folder.resolve("program"));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"lld", "gold"})
+  void theLinkerChoosesMembersAndDefinitions(String linker) throws Exception {
+    compile("early", "-g0", "WEAK int first() { return 1; }");
+    compile(
+        "main",
+        BITCODE,
+        """
+        int anchor(), used(), shared(), elsewhere(void*);
+        extern "C" int wrapped();
+        int dead() { return anchor(); }
+        WEAK int first() { return 0; }
+        WEAK int second() { return 2; }
+        WEAK int strong() { return 0; }
+        WEAK int absent();
+        int main() {
+          int* none[] = {nullptr};
+          int (*volatile a)() = same<int>, (*volatile b)() = same<long>;
+          printf("%d %d %d %d %d %d", first(), second(), strong(), used(), wrapped(), shared());
+          printf(" %d %d %d %d", count(none), a != b, elsewhere((void*) a), absent != nullptr);
+        }
+        """);
+    compile(
+        "late",
+        "-g0",
+        """
+        WEAK int second() { return 0; }
+        int strong() { return 3; }
+        int elsewhere(void* f) { return f == (void*) same<int>; }
+        extern "C" int __wrap_wrapped() { return 5; }
+        """);
+    compile(
+        "a/part",
+        "-flto=thin",
+        "extern \"C\" int wrapped() { return 4; } int used() { return wrapped(); }");
+    compile("b/part", BITCODE, "SAY(\"unused\") int absent() { return 0; }");
+    compile("anchor", "-g0", "SAY(\"anchor\") int anchor() { return 0; }");
+    compile("whole", BITCODE, "SAY(\"whole\")");
+    compile("shared", "-fPIC", "int shared() { return 6; }");
+    run("llvm-ar-19", "qc", "libmixed.a", "b/part.o", "anchor.o", "a/part.o");
+    run("llvm-ar-19", "qcT", "a/thin.a", "whole.o");
+    run("clang-19", "-shared", "shared.o", "-o", "libshared.so");
+    String arguments =
+        ("-fuse-ld=" + linker + " early.o main.o late.o -L. -lmixed -lshared -Wl,-rpath,$ORIGIN")
+            + " -Wl,--whole-archive a/thin.a -Wl,--no-whole-archive,--wrap=wrapped";
+
+    assertThat(printed(arguments)).isEqualTo("anchor whole 1 2 3 4 5 6 0 1 1 0");
+  }
+
+  @Test
+  void copiesBecomeOneAndAnEditCompilesOneModule() throws Exception {
+    String main = "int f(); int main() { int* v[] = {(int*) v, 0}; printf(\"%d\", count(v) + f()); }";
+    compile("main", BITCODE, main);
+    compile("f", BITCODE, "char* w[3]; long* x[3]; int f() { return count(w) + count(x); }");
+    String arguments = "-fuse-ld=lld main.o f.o -Wl,--dependency-file=deps";
+
+    assertThat(printed(arguments)).isEqualTo("1");
+    assertThat(count(run("llvm-nm-19", "program"), "count")).isEqualTo(1);
+    assertThat(Files.readString(folder.resolve("deps")))
+        .contains(" main.o", " f.o")
+        .doesNotContain(engine.content().scratch().toString());
+
+    long before = engine.stats().executed();
+    assertThat(printed(arguments)).isEqualTo("1");
+    assertThat(engine.stats().executed()).isEqualTo(before);
+
+    compile("main", BITCODE, main.replace("+ f()", "+ f() + 1"));
+    assertThat(printed(arguments)).isEqualTo("2");
+    // Disassembly, splitting, origin, expansion, one function, summary, sharing, rewriting, the
+    // early passes, the thin link and one back end.
+    assertThat(engine.stats().executed() - before).isLessThanOrEqualTo(11);
+  }
+
+  @Test
+  void whatCannotBeDeduplicatedIsLinkedAsGivenWithTheReason() throws Exception {
+    compile("main", "-flto", "int main() { printf(\"hello\"); }");
+
+    assertThat(link("-fuse-ld=lld main.o -Wl,--exclude-libs,ALL").obstacle().orElseThrow())
+        .contains("--exclude-libs");
+    assertThat(link("-fuse-ld=lld main.o").obstacle().orElseThrow()).contains("main.o asks for");
+    assertThat(run(folder.resolve("program"))).isEqualTo("hello");
+    assertThat(ProgramLink.of(words("clang-19 main.cc -o program"), folder)).isEmpty();
+  }
+
+  @Test
+  void aProgramsBytesAreGroupedByTemplate() throws Exception {
+    compile("main", "-g0", "int* v[3]; char* w[3]; int main() { return count(v) + count(w); }");
+    run("clang-19", "main.o", "-o", "program");
+
+    List<Generic> generics =
+        ProgramSizes.of(folder.resolve("program"), Llvm.installed()).generics();
+
+    assertThat(generics).hasSize(1);
+    long each = generics.get(0).repeatedBytes();
+    assertThat(generics).containsExactly(new Generic("count<>", 2, 2 * each, each));
+    assertThat(run("llvm-nm-19", "-S", "main.o")).contains(" %016x W _Z5count".formatted(each));
+    assertThatThrownBy(() -> ProgramSizes.of(folder.resolve("main.o"), Llvm.installed()))
+        .hasMessageContaining("expected a linked program");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          void std::vector<int, A<int>>::grow<int&>(int&) (.shared.12) | std::vector<>::grow<>
+          std::ostream& operator<<<char>(std::ostream&, A<char>) | operator<<<>
+          (anonymous namespace)::A<int>::operator()(int) const | (anonymous namespace)::A<>::operator()
+          auto f<int>(int)::$_0::operator()() const | f<>::$_0::operator()
+          core::ptr::drop_in_place$LT$a..B$GT$::h0123456789abcdef | core::ptr::drop_in_place<>
+          _$LT$a..B$LT$T$GT$$u20$as$u20$c..D$GT$::fmt::h0123456789abcdef | <a::B<> as c::D>::fmt
+          plain(std::vector<int>) |
+          """)
+  void aNameLosesItsArguments(String demangled, String generic) {
+    assertThat(GenericNames.of(demangled).orElse(null)).isEqualTo(generic);
+  }
+}
