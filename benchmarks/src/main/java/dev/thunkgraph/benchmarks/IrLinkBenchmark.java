@@ -124,9 +124,10 @@ public final class IrLinkBenchmark {
     for (String object : changed) {
       seconds += seconds(words(clang + " -c -x ir %s -o %<s.%s".formatted(object, route.folder)));
     }
-    List<String> link = words(clang + " -fuse-ld=lld -Wl,--gc-sections,--icf=safe " + route.linkFlags);
+    List<String> link =
+        words(clang + " -fuse-ld=lld -Wl,--gc-sections,--icf=safe " + route.linkFlags);
     List<String> members = words("-Wl,--start-lib");
-    String own = "/" + Path.of(program).getFileName() + ".dir/";
+    String own = Path.of(program).getFileName() + ".dir/";
     objects.forEach(name -> (name.contains(own) ? link : members).add(name + "." + route.folder));
     link.addAll(members);
     link.addAll(List.of("-Wl,--end-lib", "-o", route.folder + ".out"));
@@ -137,7 +138,8 @@ public final class IrLinkBenchmark {
     run(List.of("llvm-strip-19", executable, "-o", "stripped"));
     String count = "valgrind --tool=cachegrind --cache-sim=no --cachegrind-out-file=counts";
     Matcher instructions =
-        Pattern.compile("I +refs: +([\\d,]+)").matcher(run(words(count + " ./stripped " + workload)));
+        Pattern.compile("I +refs: +([\\d,]+)")
+            .matcher(run(words(count + " ./stripped " + workload)));
     if (!instructions.find()) {
       throw new IllegalStateException("valgrind has counted no instructions");
     }

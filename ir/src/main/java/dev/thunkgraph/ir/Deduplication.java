@@ -193,8 +193,8 @@ public final class Deduplication {
   }
 
   /**
-   * Writes {@code NAME.o} for each input, as clang would optimise it. Functions are shared
-   * after that, and only where it adds no instruction to any call.
+   * Writes {@code NAME.o} for each input, as clang would optimise it. Functions are shared after
+   * that, and only where it adds no instruction to any call.
    *
    * @param level as in {@code -O2}
    */

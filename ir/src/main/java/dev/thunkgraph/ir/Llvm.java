@@ -105,7 +105,8 @@ public final class Llvm {
     Installation chosen = installationFor(version);
     if (!chosen.has(name)) {
       throw new IrException(
-          "this needs %s, which LLVM %d in %s lacks".formatted(name, chosen.version(), chosen.bin()));
+          "this needs %s, which LLVM %d in %s lacks"
+              .formatted(name, chosen.version(), chosen.bin()));
     }
     return chosen.tool(name);
   }

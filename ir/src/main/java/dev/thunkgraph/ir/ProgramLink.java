@@ -84,7 +84,8 @@ public final class ProgramLink {
     } catch (UnsupportedLinkException | IrException e) {
       obstacle = String.valueOf(e.getMessage());
     } catch (ComputationException e) {
-      obstacle = String.valueOf(e.getCause()).lines().limit(MAX_LINES).collect(Collectors.joining("\n"));
+      obstacle =
+          String.valueOf(e.getCause()).lines().limit(MAX_LINES).collect(Collectors.joining("\n"));
     } finally {
       Removal.discard(scratch);
     }
@@ -246,7 +247,8 @@ public final class ProgramLink {
           .forEach(each -> objects.add(escape(each.path())));
       Pattern temporary = Pattern.compile(Pattern.quote(escape(scratch.toString())) + "[\\w/.]*");
       String text = Files.readString(file.get());
-      text = temporary.matcher(text).replaceFirst(Matcher.quoteReplacement(String.join(" ", objects)));
+      text =
+          temporary.matcher(text).replaceFirst(Matcher.quoteReplacement(String.join(" ", objects)));
       Files.writeString(
           file.get(), temporary.matcher(text).replaceAll(Matcher.quoteReplacement(objects.get(0))));
     }

@@ -25,13 +25,15 @@ import java.util.Objects;
 final class ThinLto {
   /**
    * A call is inlined if the callee is small, or if the call runs several times for each run of its
-   * caller, as in a loop. Other calls share one copy of their callee.
+   * caller, as in a loop. Other calls share one copy of their callee, as do those on rare paths,
+   * such as the destructors that an exception runs.
    */
   private static final List<String> INLINING =
       List.of(
           "-inline-threshold=75",
           "-inlinehint-threshold=75",
           "-inlinecold-threshold=45",
+          "-inline-cold-callsite-threshold=0",
           "-locally-hot-callsite-threshold=325",
           "-hot-callsite-rel-freq=4");
 
@@ -72,7 +74,8 @@ final class ThinLto {
       String index = module.name + ".thinlto.bc";
       Command backEnd = llvm.command(version, "clang", backEndOptions(module.name, index));
       backEnd.input(module.name, module.bitcode).input(index, get(files, index)).output("out");
-      for (String imported : content.readText(get(files, module.name + ".imports")).lines().toList()) {
+      for (String imported :
+          content.readText(get(files, module.name + ".imports")).lines().toList()) {
         backEnd.input(imported, get(bitcode, imported));
       }
       objects.add(Thunk.file(llvm.run(backEnd, "compile " + module.name), "out"));

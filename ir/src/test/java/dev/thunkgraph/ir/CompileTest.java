@@ -70,8 +70,10 @@ class CompileTest extends IrTest {
     Map<Integer, Installation> found =
         Installation.findAll(
             Map.of(
-                "PATH", other.getParent() + ":" + onPath.getParent(),
-                "CONDA_PREFIX", folder.resolve("env").toString()));
+                "PATH",
+                other.getParent() + ":" + onPath.getParent(),
+                "CONDA_PREFIX",
+                folder.resolve("env").toString()));
 
     assertThat(found.values().stream().map(each -> each.tool("opt")))
         .contains(conda.toRealPath(), onPath.toRealPath())

@@ -70,7 +70,9 @@ public final class LlvmTextFuzz {
     for (Tree module : modules) {
       summaries.add(DeduplicationOperators.MODULE.call(summaries.size() + ".ll", module));
     }
-    return force(DeduplicationOperators.SHARE.apply(Thunk.all(summaries), Thunk.value(SharingRules.GENERAL)));
+    return force(
+        DeduplicationOperators.SHARE.apply(
+            Thunk.all(summaries), Thunk.value(SharingRules.GENERAL)));
   }
 
   private static void requireReadable(List<Tree> modules, Sharing sharing) {

@@ -109,7 +109,8 @@ class ProgramLinkTest extends IrTest {
 
   @Test
   void copiesBecomeOneAndAnEditCompilesOneModule() throws Exception {
-    String main = "int f(); int main() { int* v[] = {(int*) v, 0}; printf(\"%d\", count(v) + f()); }";
+    String main =
+        "int f(); int main() { int* v[] = {(int*) v, 0}; printf(\"%d\", count(v) + f()); }";
     compile("main", BITCODE, main);
     compile("f", BITCODE, "char* w[3]; long* x[3]; int f() { return count(w) + count(x); }");
     String arguments = "-fuse-ld=lld main.o f.o -Wl,--dependency-file=deps";

@@ -77,6 +77,7 @@ public final class GenericNames {
     return Pattern.compile("\\$u(\\p{XDigit}{2})\\$")
         .matcher(plain)
         .replaceAll(
-            code -> Matcher.quoteReplacement(Character.toString(Integer.parseInt(code.group(1), 16))));
+            code ->
+                Matcher.quoteReplacement(Character.toString(Integer.parseInt(code.group(1), 16))));
   }
 }

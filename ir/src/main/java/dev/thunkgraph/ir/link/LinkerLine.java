@@ -36,7 +36,8 @@ public record LinkerLine(String linker, List<String> arguments, String target, P
               + "|-(function-sections|data-sections|debugger-tune)(=.*)?)");
 
   /** The C runtime's objects that must come last, since they end sections. */
-  private static final Pattern CLOSING = Pattern.compile("(.*/)?((clang_rt\\.)?crtend[^/]*|crtn)\\.o");
+  private static final Pattern CLOSING =
+      Pattern.compile("(.*/)?((clang_rt\\.)?crtend[^/]*|crtn)\\.o");
 
   /** Empty unless the command is clang's, and does nothing but link. */
   public static Optional<LinkerLine> of(List<String> command, Path folder) throws IOException {
@@ -97,7 +98,9 @@ public record LinkerLine(String linker, List<String> arguments, String target, P
 
   public boolean isPositionIndependent() {
     return last("--?(shared|Bshareable)").isPresent()
-        || last("--?(pie|no-pie|pic-executable)").filter(word -> !word.equals("no-pie")).isPresent();
+        || last("--?(pie|no-pie|pic-executable)")
+            .filter(word -> !word.equals("no-pie"))
+            .isPresent();
   }
 
   public Optional<Path> dependencyFile() {

@@ -226,7 +226,9 @@ public final class LinkerProbe {
 
   /** The archive in {@code archive(member)}, or empty. Both names may hold brackets. */
   private String archiveOf(String entry) throws IOException {
-    for (int at = entry.indexOf('('); at > 0 && entry.endsWith(")"); at = entry.indexOf('(', at + 1)) {
+    for (int at = entry.indexOf('(');
+        at > 0 && entry.endsWith(")");
+        at = entry.indexOf('(', at + 1)) {
       if (StaticArchive.is(path(entry.substring(0, at)))) {
         return entry.substring(0, at);
       }

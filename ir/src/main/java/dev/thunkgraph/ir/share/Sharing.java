@@ -29,7 +29,8 @@ public record Sharing(
   /**
    * From stored {@link ModuleSummary summaries}, in the order in which their modules are linked.
    */
-  public static Sharing of(List<Blob> summaries, SharingRules rules, Content content) throws IOException {
+  public static Sharing of(List<Blob> summaries, SharingRules rules, Content content)
+      throws IOException {
     List<ModuleSummary> modules =
         ParallelMap.map(summaries, Blob::size, summary -> ModuleSummary.read(summary, content));
     LinkedProgram whole = new LinkedProgram(modules, rules);
@@ -41,7 +42,9 @@ public record Sharing(
       for (LinkedProgram program :
           conflict.isEmpty()
               ? List.of(whole)
-              : modules.stream().map(module -> new LinkedProgram(List.of(module), rules)).toList()) {
+              : modules.stream()
+                  .map(module -> new LinkedProgram(List.of(module), rules))
+                  .toList()) {
         SharingPlanner.plan(program);
         planned.addAll(Arrays.asList(program.mentions));
       }

@@ -43,7 +43,7 @@ public record ModuleOrigin(
     Set<Integer> groups = new HashSet<>();
     for (Entity entity : module.entities()) {
       if (entity.form() == Form.ATTRIBUTES
-          && Tokens.find(module.skeletonLexer(entity).rest(), "optnone") >= 0) {
+          && module.skeletonLexer(entity).rest().stream().anyMatch(word -> word.is("optnone"))) {
         groups.add(entity.name());
       }
     }
@@ -53,7 +53,9 @@ public record ModuleOrigin(
         boolean optnone =
             module.header(entity).attributes().stream()
                 .anyMatch(
-                    token -> token.kind() == TokenKind.ATTRIBUTES && groups.contains(entity.holes()[token.name()]));
+                    token ->
+                        token.kind() == TokenKind.ATTRIBUTES
+                            && groups.contains(entity.holes()[token.name()]));
         lead += optnone ? 1 : -1;
       }
     }
