@@ -46,7 +46,7 @@ public final class CacheBenchmark {
   }
 
   public static void main(String[] arguments) throws Exception {
-    int rounds = arguments.length == 0 ? 5 : Integer.parseInt(arguments[0]);
+    int rounds = arguments.length == 0 ? 3 : Integer.parseInt(arguments[0]);
     Path folder = Files.createTempDirectory("cache");
     try (CacheServer nginx = CacheServer.nginx(folder.resolve("nginx"), DELAY)) {
       CacheBenchmark benchmark = new CacheBenchmark(folder, nginx.url);
