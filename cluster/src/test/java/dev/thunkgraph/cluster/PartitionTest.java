@@ -14,9 +14,12 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 
 /** Three hosts with a worker each, of which one is cut off and comes back. That takes minutes. */
 @EnabledIfSystemProperty(named = "thunkgraph.scale", matches = ".+")
+@Execution(ExecutionMode.CONCURRENT)
 @Timeout(value = 10, unit = TimeUnit.MINUTES)
 class PartitionTest {
   private static final List<String> NAMES = List.of("one", "two", "three");
@@ -80,14 +83,21 @@ class PartitionTest {
     List<String> others = NAMES.stream().filter(name -> !name.equals(lone)).toList();
     List<String> side = cut == home ? List.of(lone) : others;
     try (Network network = new Network(3);
-        Lab started = new Lab(hosts, Duration.ofSeconds(10), 2)) {
+        Lab started = new Lab(hosts, Duration.ofSeconds(10), Lab.WORKERS_PER_HOST)) {
       lab = started;
-      for (int host = 1; host <= 3; host++) {
-        launch(network, host);
-      }
+      // A submitter hears of the cluster through the worker that it has joined by: one it will
+      // lose.
+      int first = cut == home ? 1 : cut;
+      launch(network, first);
       submitter =
           lab.launchSubmitter("submitter", network.enter(home), ScriptedSubmitter.class)
               .outputWriter(UTF_8);
+      awaitWorkers(List.of(NAMES.get(first - 1)));
+      for (int host = 1; host <= 3; host++) {
+        if (host != first) {
+          launch(network, host);
+        }
+      }
       awaitWorkers(NAMES);
 
       Path acrossTheCut = begin("cut", 3);

@@ -1,5 +1,6 @@
 package dev.thunkgraph.sharing;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -34,7 +35,7 @@ class SharingTest extends CacheFixture {
       Operator.of(
           "read",
           (String file) ->
-              slow(put(new String(Outside.read(Path.of(file)).orElseThrow(), "UTF-8")).toString()));
+              slow(put(new String(Outside.read(Path.of(file)).orElseThrow(), UTF_8)).toString()));
 
   /** It reads what is in no key, and so stands for a result that is wrong. */
   private static final Operator1<String, String> PEEK =

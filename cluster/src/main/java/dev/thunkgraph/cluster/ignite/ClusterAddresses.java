@@ -9,8 +9,10 @@ import java.net.DatagramSocket;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.NetworkInterface;
+import java.net.NoRouteToHostException;
 import java.net.Proxy;
 import java.net.Socket;
+import java.net.SocketTimeoutException;
 import java.net.UnknownHostException;
 import java.security.cert.CertificateException;
 import java.time.Duration;
@@ -24,6 +26,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Predicate;
 import javax.net.ssl.SSLSocket;
 
 /**
@@ -129,17 +132,41 @@ public final class ClusterAddresses {
 
   /** Those at which a worker of this cluster answers. */
   List<InetSocketAddress> workersAmong(List<InetSocketAddress> some) throws InterruptedException {
+    return filter(some, at -> probe(at, SHORT_TIMEOUT) == Answer.MEMBER);
+  }
+
+  /**
+   * All but those of silent hosts, unless every host is. Ignite tries addresses in turn, and would
+   * wait out the failure timeout for each port of such a host.
+   */
+  List<InetSocketAddress> worthTrying() throws InterruptedException {
+    List<InetAddress> heard = filter(hosts, host -> host.isLoopbackAddress() || !isSilent(host));
+    return all().stream().filter(at -> heard.isEmpty() || heard.contains(at.getAddress())).toList();
+  }
+
+  private boolean isSilent(InetAddress host) {
+    try (Socket socket = new Socket(Proxy.NO_PROXY)) {
+      socket.connect(
+          new InetSocketAddress(host, folder.settings.port()), (int) SHORT_TIMEOUT.toMillis());
+      return false;
+    } catch (IOException e) {
+      return e instanceof SocketTimeoutException || e instanceof NoRouteToHostException;
+    }
+  }
+
+  /** Tests many at once. */
+  private static <T> List<T> filter(List<T> all, Predicate<T> test) throws InterruptedException {
     ExecutorService threads = Executors.newFixedThreadPool(MOST_AT_ONCE, Threads.factory("probe"));
     try {
-      List<Future<Answer>> answers =
-          some.stream().map(at -> threads.submit(() -> probe(at, SHORT_TIMEOUT))).toList();
-      List<InetSocketAddress> workers = new ArrayList<>();
-      for (int i = 0; i < some.size(); i++) {
-        if (answers.get(i).get() == Answer.MEMBER) {
-          workers.add(some.get(i));
+      List<Future<Boolean>> answers =
+          all.stream().map(each -> threads.submit(() -> test.test(each))).toList();
+      List<T> passed = new ArrayList<>();
+      for (int i = 0; i < all.size(); i++) {
+        if (answers.get(i).get()) {
+          passed.add(all.get(i));
         }
       }
-      return workers;
+      return passed;
     } catch (ExecutionException e) {
       throw new IllegalStateException(e.getCause());
     } finally {

@@ -33,6 +33,7 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 import org.apache.ignite.Ignite;
@@ -76,6 +77,7 @@ public final class Grid implements AutoCloseable {
   private final List<Runnable> watchers = new CopyOnWriteArrayList<>();
   private volatile Map<UUID, ClusterNode> members = Map.of();
   private volatile List<Node> workers = List.of();
+  private volatile boolean isRejoining;
 
   /**
    * What a worker advertises to the others, and a scratch folder that its store clears after a
@@ -129,6 +131,8 @@ public final class Grid implements AutoCloseable {
       grid.watchMembers();
       if (options != null) {
         PartitionDetector.start(grid, addresses);
+      } else {
+        grid.watchForWorkers(addresses);
       }
       return grid;
     } catch (RuntimeException e) {
@@ -215,6 +219,38 @@ public final class Grid implements AutoCloseable {
             1,
             TimeUnit.SECONDS);
     refresh(false);
+  }
+
+  /** While a submitter is cut off, it looks whether any worker is left to join through. */
+  private void watchForWorkers(ClusterAddresses addresses) {
+    Semaphore turn = new Semaphore(1);
+    Runnable look =
+        () -> {
+          try {
+            isRejoining = !addresses.workersAmong(addresses.all()).isEmpty();
+          } catch (InterruptedException closing) {
+            isRejoining = false;
+          } finally {
+            turn.release();
+          }
+        };
+    var unused =
+        timer.scheduleWithFixedDelay(
+            () -> {
+              if (!members.isEmpty() || ended.isDone()) {
+                isRejoining = false;
+              } else if (turn.tryAcquire()) {
+                pool.execute(look);
+              }
+            },
+            1,
+            1,
+            TimeUnit.SECONDS);
+  }
+
+  /** Whether this submitter is cut off, but a worker answers, so that it is about to join anew. */
+  public boolean isRejoining() {
+    return isRejoining;
   }
 
   private synchronized void refresh(boolean isCutOff) {

@@ -4,8 +4,10 @@ import com.google.common.base.Throwables;
 import dev.thunkgraph.cluster.folder.ClusterFolder;
 import dev.thunkgraph.cluster.folder.ClusterSettings;
 import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Collection;
 import java.util.UUID;
 import javax.net.ssl.SSLContext;
 import org.apache.ignite.IgniteLogger;
@@ -58,11 +60,9 @@ final class IgniteSetup {
     boolean isWorker = slots > 0;
     long silence = settings.failureTimeout().toMillis();
 
-    TcpDiscoveryVmIpFinder finder = new TcpDiscoveryVmIpFinder();
-    finder.registerAddresses(addresses.all());
     TcpDiscoverySpi discovery =
         new PrivateDiscoverySpi()
-            .setIpFinder(finder)
+            .setIpFinder(new AddressFinder(addresses))
             .setLocalAddress(address)
             .setLocalPort(settings.port())
             .setLocalPortRange(settings.workersPerHost())
@@ -136,6 +136,26 @@ final class IgniteSetup {
     System.setProperty("IGNITE_DUMP_THREADS_ON_FAILURE", "false");
     // The JVM's one filter for deserialization is the application's to set.
     System.setProperty("IGNITE_ENABLE_OBJECT_INPUT_FILTER_AUTOCONFIGURATION", "false");
+  }
+
+  /** Ignite asks it before each round of attempts to join. */
+  private static final class AddressFinder extends TcpDiscoveryVmIpFinder {
+    private final ClusterAddresses addresses;
+
+    AddressFinder(ClusterAddresses addresses) {
+      this.addresses = addresses;
+    }
+
+    @Override
+    @SuppressWarnings("UnsynchronizedOverridesSynchronized") // It has no state.
+    public Collection<InetSocketAddress> getRegisteredAddresses() {
+      try {
+        return addresses.worthTrying();
+      } catch (InterruptedException stopping) {
+        Thread.currentThread().interrupt();
+        return addresses.all();
+      }
+    }
   }
 
   /** Ignite's own log, which is shown only on request. */

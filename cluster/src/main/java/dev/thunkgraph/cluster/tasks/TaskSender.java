@@ -159,7 +159,7 @@ final class TaskSender {
     cancelUnneededJobs();
     workers.update();
     long now = System.nanoTime();
-    if (!workers.all().isEmpty() || (tasks.isEmpty() && !isOffered)) {
+    if (!workers.all().isEmpty() || (tasks.isEmpty() && !isOffered) || grid.isRejoining()) {
       lastServed = now;
     } else if (grid.ended.isDone()
         || (now - lastServed > Grid.NO_WORKER_TIMEOUT.toNanos() && now - rejoinDeadline > 0)) {
