@@ -163,11 +163,11 @@ class TroubleTest extends CacheFixture {
 
   @Test
   void aCacheThatRefusesUploadsIsStillRead() {
-    run("ci", SQUARE.call(2));
+    run("ci", COMPILE.call("a"));
     server.fault = request -> request.method().equals("PUT") ? 403 : 0;
     try (Engine ann = machine("ann").build()) {
       ann.force(squares(10, 20));
-      ann.force(SQUARE.call(2));
+      ann.force(COMPILE.call("a"));
       assertThat(ann.stats().executed()).isEqualTo(10);
     }
     assertThat(warnings)
