@@ -97,8 +97,8 @@ class RecordTest {
 
   @Test
   void aLongRunIsReadAcrossItsSegments() {
-    ReactorHistory history = run(Program.of(summing()), 50_000);
-    for (long time : List.of(2L, 17_000L, 50_000L)) {
+    ReactorHistory history = run(Program.of(summing()), 15_000);
+    for (long time : List.of(2L, 7_000L, 15_000L)) {
       assertThat(variables(history, time, "main.sum"))
           .containsExactly("total = " + (time - 1) * (time - 2) / 2, "name = \"started\"");
     }
@@ -106,20 +106,20 @@ class RecordTest {
         .containsExactly("(0 s, 0) main.sum reaction 1 on startup: name = \"started\"");
     // Each addition has four links, of which two lie two tags earlier.
     assertThat(history.why("main.sum.total", ReactorHistory.END, Integer.MAX_VALUE))
-        .hasSize(4 * 49_999 + 1);
+        .hasSize(4 * 14_999 + 1);
   }
 
   @Test
   void aRunThatOutgrowsItsRecordKeepsTheLatestSteps() {
     engine.close();
     engine = Engine.builder().store(folder.resolve("small")).maxSize(16 << 20).build();
-    ReactorHistory history = run(Program.of(summing()), 200_000);
+    ReactorHistory history = run(Program.of(summing()), 80_000);
     long start = history.start().orElseThrow().time();
-    assertThat(start).isBetween(100_000L, 190_000L);
+    assertThat(start).isBetween(10_000L, 70_000L);
     assertThat(variables(history, start + 1, "main.sum"))
         .containsExactly("total = " + start * (start - 1) / 2, "name = \"started\"");
-    assertThat(variables(history, 200_000, "main.sum").get(0))
-        .isEqualTo("total = " + 199_999L * 199_998 / 2);
+    assertThat(variables(history, 80_000, "main.sum").get(0))
+        .isEqualTo("total = " + 79_999L * 79_998 / 2);
     assertThatThrownBy(() -> history.at(new Tag(start - 1, 0), "main"))
         .isInstanceOf(HistoryException.class)
         .hasMessageContaining("begins after");

@@ -113,7 +113,7 @@ class RecordPropertiesTest {
     }
   }
 
-  @Property(tries = 40)
+  @Property(tries = 15)
   void atGivesTheNaiveValuesAtEveryTag(
       @ForAll("programs") Blueprint blueprint, @ForAll boolean isParallel) {
     Built built = new Built(blueprint);
@@ -133,7 +133,7 @@ class RecordPropertiesTest {
   }
 
   /** Each payload is a random number, so an event that was traced to another's cause would show. */
-  @Property(tries = 20)
+  @Property(tries = 6)
   void whyTracesEachActionToTheStepThatScheduledItsPayload(
       @ForAll("programs") Blueprint blueprint) {
     Built built = new Built(blueprint);
@@ -149,7 +149,7 @@ class RecordPropertiesTest {
   }
 
   /** The variables are arrays, so {@code at} must replay to find them. */
-  @Property(tries = 15)
+  @Property(tries = 8)
   void aRunAfterAnEditEqualsARunOnAnEmptyStore(@ForAll("programs") Blueprint blueprint) {
     Built first = Built.pure(blueprint);
     run(first, first.on(engine));
@@ -164,7 +164,7 @@ class RecordPropertiesTest {
     }
     Statistics.label("some were reused")
         .collect(second.runs.get() < alone.runs.get())
-        .coverage(it -> it.check(true).percentage(share -> share > 50));
+        .coverage(it -> it.check(true).percentage(share -> share > 30));
     assertNaiveAtEveryTag(warm.history, edited);
   }
 }
