@@ -16,7 +16,7 @@ import java.util.Objects;
  */
 public final class WorkingDayBenchmark {
   private static final int WARM_UPS = 1;
-  private static final int ROUNDS = 3;
+  private static final int ROUNDS = 5;
 
   private static final String PROJECT =
       """
