@@ -271,6 +271,9 @@ public sealed interface Rewrite {
     public record Timing(long startMicros, long nanos, int thread) {}
   }
 
+  /** It shuts down apart from its parent, which sees none of its outputs at this tag. */
+  record Detached(ComputationId id) implements Rewrite {}
+
   /** A mode change. With {@code isRestated}, it only is in that mode. */
   record Switched(ComputationId id, int mode, boolean byReset, boolean isRestated)
       implements Rewrite {}

@@ -46,6 +46,7 @@ public final class StepPacker {
   static final int DETAILS = 18;
   static final int TIMED = 19;
   static final int NOTE = 20;
+  static final int DETACHED = 21;
 
   // The types of value.
   static final int EMPTY = 0;
@@ -125,6 +126,10 @@ public final class StepPacker {
     }
     size = put(put(put(put(begin(INSTANTIATED), id), parent), bankIndex), number);
     writeBytes(name.getBytes(StandardCharsets.UTF_8));
+  }
+
+  public void detached(long id) {
+    size = put(begin(DETACHED), id);
   }
 
   public void ended(long id) {

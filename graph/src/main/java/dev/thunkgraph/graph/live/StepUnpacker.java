@@ -93,6 +93,7 @@ public final class StepUnpacker {
       }
       case StepPacker.INSTANTIATED -> readInstance();
       case StepPacker.ENDED -> new Rewrite.Ended(id(), null);
+      case StepPacker.DETACHED -> new Rewrite.Detached(id());
       case StepPacker.ASSIGNED -> {
         ComputationId id = id();
         int cell = number();

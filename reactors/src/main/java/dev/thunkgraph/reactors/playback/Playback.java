@@ -106,6 +106,8 @@ final class Playback {
           payload == null
               ? requireNonNull(instance(event.from()).cells[event.cell()])
               : new Assignment(instance, tag, order++, event.cell(), Origin.OUTSIDE, payload));
+    } else if (rewrite instanceof Rewrite.Detached) {
+      instance.detachedAt = tag;
     } else {
       instance.deletedAt = tag;
     }
@@ -152,7 +154,7 @@ final class Playback {
     instance.cells[rewrite.cell()] = assignment;
     if (rewrite.cell() < instance.firstVariable) {
       instance.presentAt(tag).add(assignment);
-      if (instance.parent != null) {
+      if (instance.parent != null && !tag.equals(instance.detachedAt)) {
         instance.parent.presentAt(tag).add(assignment);
       }
     }

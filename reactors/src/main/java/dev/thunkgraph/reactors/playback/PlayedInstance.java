@@ -31,6 +31,7 @@ final class PlayedInstance {
 
   @Nullable PlayedSwitch mode;
   @Nullable Tag deletedAt;
+  @Nullable Tag detachedAt;
 
   /**
    * What its own ports and events and its children's ports have been given at the tag {@link

@@ -618,6 +618,9 @@ public final class DefinedInstance extends Instance {
     List<Instance> ending = requireNonNull(detached);
     for (Instance child : ending) {
       if ((child.signals & SignalBits.STARTUP) == 0) {
+        if (run.recorder != null) {
+          run.recorder.packer().detached(child.number);
+        }
         child.signals = SignalBits.DORMANT_SHUTDOWN;
         child.begin(child.layout.allAtOnce, timeIn(child.member.mode));
         child.advance(0);
