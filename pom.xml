@@ -224,8 +224,32 @@
       </dependency>
       <dependency>
         <groupId>org.webjars.npm</groupId>
-        <artifactId>cytoscape</artifactId>
-        <version>3.33.1</version>
+        <artifactId>d3</artifactId>
+        <version>7.9.0</version>
+        <exclusions>
+          <!-- Its bundle holds them all. -->
+          <exclusion>
+            <groupId>*</groupId>
+            <artifactId>*</artifactId>
+          </exclusion>
+        </exclusions>
+      </dependency>
+      <dependency>
+        <groupId>org.webjars.npm</groupId>
+        <artifactId>dagre-d3-es</artifactId>
+        <version>7.0.14</version>
+        <exclusions>
+          <!-- The pages use only its layout, which needs only Lodash. -->
+          <exclusion>
+            <groupId>*</groupId>
+            <artifactId>*</artifactId>
+          </exclusion>
+        </exclusions>
+      </dependency>
+      <dependency>
+        <groupId>org.webjars.npm</groupId>
+        <artifactId>lodash</artifactId>
+        <version>4.17.21</version>
       </dependency>
       <dependency>
         <groupId>org.webjars.npm</groupId>

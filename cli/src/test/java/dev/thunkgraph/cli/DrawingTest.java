@@ -17,6 +17,7 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import javax.xml.parsers.DocumentBuilderFactory;
 import org.junit.jupiter.api.Test;
 import org.w3c.dom.NodeList;
@@ -208,6 +209,56 @@ class DrawingTest extends InspectedStoreTest {
     assertThat(lengths.get(path.get(1)))
         .isEqualTo(Math.max(lengths.get("left"), lengths.get("right")));
     assertThat(text("trace")).contains("in 3 steps", path.get(1).toString());
+    assertThat(text("trace").split("the slowest steps", -1)[1])
+        .contains("first", "left", "right", "last");
+  }
+
+  @Test
+  void mermaidGetsNoMoreEdgesThanItDraws() {
+    List<Thunk<Long>> leaves = LongStream.range(0, 30).mapToObj(n -> ADD.call(n, 0L)).toList();
+    Operator2<List<Long>, Long, Long> pick =
+        Operator.of("pick", (List<Long> all, Long n) -> n).version("1");
+    force(
+        Thunk.all(
+            LongStream.range(0, 30)
+                .mapToObj(n -> pick.apply(Thunk.all(leaves), Thunk.value(n)))
+                .toList()));
+
+    assertThat(text("graph", "--format", "mermaid").lines())
+        .filteredOn(line -> line.contains("-->"))
+        .hasSize(1);
+    Exit unfolded = inspect("graph", "--format", "mermaid", "--max-nodes", 100);
+    assertThat(unfolded.out().lines()).filteredOn(line -> line.contains("-->")).hasSize(500);
+    assertThat(unfolded.out()).contains("400 more edges left out");
+    assertThat(unfolded.err()).contains("no more than 500 edges");
+  }
+
+  @Test
+  void commandsAreShownInTheUsersWordsAndUnderEachName() throws Exception {
+    write("a.txt", "a");
+    graph(
+        "thunks: {one: {run: cat a.txt; echo said >&2, inputs: a.txt, stdout: o}, two: {run: echo}, twin: {run: echo}}");
+    run().output();
+
+    assertThat(text("show", "one"))
+        .contains(
+            "command:\n  cat a.txt; echo said >&2",
+            "inputs:\n  a.txt  1 byte",
+            "outputs:\n  o  1 byte",
+            "standard error:\n  said");
+    assertThat(text("graph")).contains("two  ", "twin  ");
+    inspect("export", "one", folder.resolve("bundle")).output();
+    assertThat(
+            List.of(
+                text("show"),
+                text("show", "1:1"),
+                text("show", "one", "--all"),
+                text("import", folder.resolve("bundle"))))
+        .allSatisfy(shown -> assertThat(shown).doesNotContainPattern("[A-Z]\\w+\\(\\w+="));
+
+    force(Thunk.all(List.of(ECHO.call("same").named("first"), ECHO.call("same").named("second"))));
+    assertThat(text("why", "second")).startsWith("first, also second ran");
+    assertThat(text("graph")).startsWith("first, also second  executed");
   }
 
   @Test

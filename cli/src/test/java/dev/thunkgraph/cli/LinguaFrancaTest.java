@@ -253,28 +253,4 @@ class LinguaFrancaTest {
         .containsExactlyInAnyOrder("out", "(declared before)", "in");
     assertThat(drawn.each("edges", "label")).contains("out → in after 5 ms");
   }
-
-  @Test
-  void thePageOpensAtTheCycleAndLeadsIntoChildren() throws Exception {
-    Path page =
-        write(
-            "cycle.html", reactor("check", write("<b>Cycle.lf", CYCLE), "--format", "html").out());
-    try (Browser browser = new Browser(Files.createDirectory(folder.resolve("profile")))) {
-      browser.open(page);
-      assertThat(browser.evaluate("cy.nodes('.cycle').map(node => node.data('label'))"))
-          .isEqualTo(List.of("gate\nGate<List<String>>", "reaction 1", "reaction 2"));
-      assertThat((String) browser.evaluate("byId('verdict').textContent"))
-          .contains("<b>Cycle.lf", "gate.in -> gate.out");
-
-      List<?> gate =
-          (List<?>)
-              browser.evaluate(
-                  "(at => [at.x, at.y + cy.container().getBoundingClientRect().top].map(Math.round))(cy.nodes('.cycle')[0].renderedPosition())");
-      browser.drag(gate, gate);
-
-      assertThat(browser.evaluate("cy.nodes().map(node => node.data('label'))"))
-          .isEqualTo(List.of("in\nList", "out\nList"));
-      assertThat(browser.errors()).isEmpty();
-    }
-  }
 }

@@ -134,9 +134,11 @@ class ReactorTest {
     String mutation = "mutation at (100 ms, 0): create Stage stage, connect in -> stage.in";
     assertThat(thunk("show 1:main.stage.rest").output())
         .contains(mutation.replace("mutation ", "mutated    "));
-    assertThat(thunk("show 2:main").output()).contains("state.value: {\"number\"");
+    assertThat(thunk("show 2:main").output())
+        .contains("state: {\"number\"")
+        .doesNotContain("Origin(");
     assertThat(thunk("graph 1").output()).contains("* " + mutation);
-    assertThat(thunk("graph 1 --format html").output()).contains("at (100 ms, 0): create");
+    assertThat(thunk("graph 1 --format html").output()).contains("\"(100 ms, 0)\"", ": create ");
     assertThat(thunk("diff").output())
         .contains("state[\"number\"] changed: 6 -> 9", "was added: mutation at (500 ms, 0)")
         .doesNotContain("~ main.stage (");

@@ -104,7 +104,9 @@ class UpkeepCommandsTest extends GraphFolderTest {
     thunk("get", "release", folder.resolve("copy")).output();
     thunk("export", "release", folder.resolve("bundle")).output();
     assertThat(folder.resolve("copy/sum")).hasContent(first);
-    assertThat(thunk("show", "release").output()).contains("CommandResult(files=tree");
+    assertThat(thunk("show", "release").output())
+        .contains("outputs:")
+        .doesNotContain("CommandResult");
     assertThat(thunk("unpin", "pin:release").output()).isEqualTo("unpinned release");
   }
 

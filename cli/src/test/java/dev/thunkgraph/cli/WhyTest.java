@@ -389,7 +389,9 @@ class WhyTest extends InspectedStoreTest {
     assertThat(refusal("graph", 1))
         .contains("there is no run 1", "the oldest that the store keeps is 2");
     assertThat(inspect("graph").err()).contains("its record is gone");
-    assertThat(text("show", made)).contains("whose run is not on record", "CommandResult(");
+    assertThat(text("show", made))
+        .contains("whose run is not on record")
+        .doesNotContain("CommandResult(");
     assertThat(text("trace")).isEqualTo("nothing ran in run 2");
 
     write("in/a", "z\n");

@@ -1,6 +1,8 @@
 package dev.thunkgraph.reactors;
 
+import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * A causality cycle: some ports depend on each other within a tag, so their reactions cannot be
@@ -9,6 +11,7 @@ import java.util.List;
 public final class CausalityException extends ProgramException {
   private final String reactor;
   private final List<String> ports;
+  private final ArrayList<CausalityException> others = new ArrayList<>();
 
   /** The index of the mode that it is in, if the class has modes. */
   final int mode;
@@ -33,6 +36,21 @@ public final class CausalityException extends ProgramException {
     this.reactor = reactor.name;
     this.mode = mode;
     this.ports = List.copyOf(ports);
+  }
+
+  /** This cycle, and then others that the class has, in any of its modes. */
+  public List<CausalityException> cycles() {
+    return Stream.concat(Stream.of(this), others.stream()).toList();
+  }
+
+  /** Adds to {@link #cycles} those that it does not have yet. */
+  public void addCycles(List<CausalityException> more) {
+    for (CausalityException cycle : more) {
+      if (cycles().stream()
+          .noneMatch(it -> it.mode == cycle.mode && it.ports.equals(cycle.ports))) {
+        others.add(cycle);
+      }
+    }
   }
 
   /** The class whose children the ports belong to. */

@@ -38,8 +38,10 @@ public final class Outline {
    *
    * @param detail a second line, such as a port's type or a timer's period
    * @param reactor the class of a child, or of what a mutation creates; else empty
+   * @param mode the name of the mode that it is in, or that it is; else empty
    */
-  public record Node(Kind kind, String name, String detail, String reactor, boolean isOnCycle) {}
+  public record Node(
+      Kind kind, String name, String detail, String reactor, String mode, boolean isOnCycle) {}
 
   /**
    * An arrow, which goes the way that values do, between two indices of {@link #nodes}.
@@ -78,7 +80,7 @@ public final class Outline {
     type.connections.forEach(this::addConnection);
     type.reactions.forEach(this::addReaction);
     if (cycle != null && cycle.reactor().equals(type.name)) {
-      mark(cycle.ports(), cycle.mode);
+      cycle.cycles().forEach(each -> mark(each.ports(), each.mode));
     }
     for (List<?> declared :
         List.of(
@@ -101,7 +103,10 @@ public final class Outline {
     }
   }
 
-  /** Marks the cycle, if one is given and it lies in this class. */
+  /**
+   * Marks the {@linkplain CausalityException#cycles cycles}, if any are given and they lie in this
+   * class.
+   */
   public static Outline of(ReactorClass type, @Nullable CausalityException cycle) {
     return new Outline(type, cycle);
   }
@@ -193,6 +198,10 @@ public final class Outline {
     }
     all.subList(arrows.size(), all.size()).stream()
         .filter(arrow -> arrow.isOnCycle)
+        .filter(
+            arrow ->
+                arrows.stream()
+                    .noneMatch(it -> it.from.equals(arrow.from) && it.to.equals(arrow.to)))
         .forEach(arrows::add);
   }
 
@@ -280,7 +289,7 @@ public final class Outline {
           Kind.MODE,
           it.name,
           it.index == type.initialMode ? "initial mode" : "mode",
-          Mode.NONE,
+          it.index,
           box);
     }
     if (box instanceof ReactorClass it) {
@@ -292,12 +301,12 @@ public final class Outline {
   }
 
   private Node node(Kind kind, String name, String detail, int mode, Object box) {
-    String inMode = mode == Mode.NONE ? "" : " in " + type.modes.get(mode);
     return new Node(
         kind,
         name,
-        (detail + inMode).strip(),
+        detail,
         kind == Kind.CHILD ? detail : "",
+        mode == Mode.NONE ? "" : type.modes.get(mode).name,
         onCycle.contains(box));
   }
 

@@ -4,14 +4,19 @@ import dev.thunkgraph.cli.shared.Text;
 import dev.thunkgraph.commands.state.SystemState;
 import dev.thunkgraph.graph.history.Changes;
 import dev.thunkgraph.graph.history.Changes.Change;
+import dev.thunkgraph.graph.history.Explanation;
 import java.io.PrintStream;
+import java.util.List;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Prints the changes that {@code why} and {@code diff} find, as one sentence each. */
+/**
+ * Words the causes and changes that {@code why}, {@code diff} and the page give, as one sentence
+ * each.
+ */
 final class ChangeText {
   private static final String OF_COMMAND = "Invocation.";
   private static final Pattern VARIABLE = Pattern.compile("env\\[\"(.*)\"]");
@@ -19,12 +24,40 @@ final class ChangeText {
   private ChangeText() {}
 
   static void print(Changes changes, String indent, PrintStream out) {
-    for (Change change : changes.list()) {
-      out.println(indent + Text.clean(describe(change)));
-    }
-    if (!changes.complete()) {
-      out.println(indent + "and more");
-    }
+    lines(changes).forEach(line -> out.println(indent + line));
+  }
+
+  /** A cause: its changes, or its reason if it has none. */
+  static List<String> lines(Explanation.Reason reason, Changes changes, boolean partial) {
+    return changes.isEmpty() ? List.of(words(reason, partial)) : lines(changes);
+  }
+
+  private static List<String> lines(Changes changes) {
+    return Stream.concat(
+            changes.list().stream().map(change -> Text.clean(describe(change))),
+            changes.complete() ? Stream.empty() : Stream.of("and more"))
+        .toList();
+  }
+
+  private static String words(Explanation.Reason reason, boolean partial) {
+    return switch (reason) {
+      case CHANGED -> "its arguments changed";
+      case NEW ->
+          partial
+              ? "has nothing like it on the records that are left"
+              : "is new: no recent run has anything like it";
+      case NO_RESULT_BEFORE ->
+          "is unchanged, but had failed or not finished, so nothing was stored";
+      case UNCACHED ->
+          "is unchanged, but reads the world: it is uncached, or its result had expired";
+      case RESULT_NOT_USED ->
+          "is unchanged, but its result was collected, forgotten, lost or made from a failure, or was being checked";
+      case UNSTABLE -> "is unchanged, but gave another value: it is a race, or is not pure";
+      case IMPURE_REACTOR -> "has reactions that are not declared pure, and those run every time";
+      case STEPS_NOT_STORED ->
+          "is pure, but had steps that the store lacked: with new values or tags, or too quick or too large to keep";
+      case REACTOR -> "is a reactor, which is started anew in each run";
+    };
   }
 
   private static String describe(Change change) {
@@ -36,7 +69,7 @@ final class ChangeText {
       return change.where() + ": " + change.path() + verb;
     }
     if (change.kind() == Change.Kind.READ) {
-      return subjectOfRead(change)
+      return subjectOfRead(change.where(), change.path())
           + (change.before().isEmpty() ? " was absent, and is there now" : verb);
     }
     String values =
@@ -52,10 +85,10 @@ final class ChangeText {
     return place(change) + verb + (values.isEmpty() ? "" : ": " + values);
   }
 
-  private static String subjectOfRead(Change change) {
-    return change.where().equals("system") || change.where().isEmpty()
-        ? SystemState.describe(change.path())
-        : change.where() + " " + change.path();
+  static String subjectOfRead(String sensor, String question) {
+    return sensor.equals("system") || sensor.isEmpty()
+        ? SystemState.describe(question)
+        : sensor + " " + question;
   }
 
   private static String place(Change change) {

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.thunkgraph.cli.shared.JsonOutput;
 import dev.thunkgraph.cli.shared.Text;
 import dev.thunkgraph.cli.shared.TextTable;
+import dev.thunkgraph.cli.shared.ValueText;
 import dev.thunkgraph.graph.history.record.ValueFiles;
 import dev.thunkgraph.hashing.Blob;
 import dev.thunkgraph.hashing.Hash;
@@ -89,7 +90,7 @@ final class ContentText {
       out.println("tree " + tree.hash());
       table.print(out, "  ");
       values.forEach(
-          (name, view) -> new ValueText(out, limit).print(Text.clean(name) + ": ", view));
+          (name, view) -> new ValueText(out::println, limit).print(Text.clean(name) + ": ", view));
     }
   }
 }

@@ -7,6 +7,7 @@ import dev.thunkgraph.cli.shared.UsageException;
 import dev.thunkgraph.graph.history.GraphQuery;
 import dev.thunkgraph.graph.history.GraphView;
 import dev.thunkgraph.graph.history.History;
+import dev.thunkgraph.graph.history.RunDetails;
 import dev.thunkgraph.store.Store;
 import java.io.IOException;
 import java.util.Optional;
@@ -32,9 +33,9 @@ public final class GraphCommand extends ReadingCommand {
     DOT(300),
     MERMAID(150),
     JSON(10_000),
-    HTML(1500);
+    HTML(25_000);
 
-    /** The default node limit, above which a graph in this format is folded. */
+    /** The default node limit, above which a graph is folded, or a page leaves computations out. */
     final int maxNodes;
 
     Format(int maxNodes) {
@@ -69,7 +70,7 @@ public final class GraphCommand extends ReadingCommand {
       names = "--max-nodes",
       paramLabel = "N",
       description =
-          "Fold by operator above N nodes; 0 always folds (default: 150 to 10000, by format).")
+          "Fold by operator above N nodes; a page holds at most N (default: 150 to 25000, by format).")
   private @Nullable Integer maxNodes;
 
   @Option(names = "--auxiliary", description = "Show glue too, such as all and field.")
@@ -86,15 +87,24 @@ public final class GraphCommand extends ReadingCommand {
             Optional.ofNullable(focus),
             atLeast(0, depth, "--depth"),
             maxNodes != null ? atLeast(0, maxNodes, "--max-nodes") : chosen.maxNodes,
-            auxiliary,
-            chosen == Format.HTML);
-    GraphView graph = history.graph(runOrLatest(history, run), query);
+            auxiliary);
+    long number = runOrLatest(history, run);
+    if (chosen == Format.HTML) {
+      printPage(store, history, history.details(number, query));
+      return;
+    }
+    GraphView graph = history.graph(number, query);
+    if (chosen == Format.MERMAID
+        && maxNodes == null
+        && !graph.folded()
+        && !GraphDiagrams.fitsMermaid(graph)) {
+      graph = history.graph(number, new GraphQuery(query.focus(), depth, 0, auxiliary));
+    }
     switch (chosen) {
-      case TEXT -> GraphText.print(graph, out);
       case DOT -> GraphDiagrams.printDot(graph, out);
       case MERMAID -> GraphDiagrams.printMermaid(graph, out);
       case JSON -> JsonOutput.print(GraphJson.of(graph), out);
-      case HTML -> GraphPage.print(graph, out);
+      default -> GraphText.print(graph, out);
     }
     if (graph.folded() && maxNodes == null) {
       err.println(
@@ -102,14 +112,39 @@ public final class GraphCommand extends ReadingCommand {
               + graph.computations()
               + " computations are folded by operator; see --focus, --depth and --max-nodes");
     }
-    if (graph.abridged()) {
+    if (chosen == Format.MERMAID && !GraphDiagrams.fitsMermaid(graph)) {
+      err.println(
+          "thunk: Mermaid draws no more than "
+              + GraphDiagrams.MERMAID_EDGES
+              + " edges, so the rest are left out; --format dot has them all");
+    }
+    sayWhatIsMissing(number, graph.abridged(), graph.computations(), graph.partial());
+  }
+
+  private void printPage(Store store, History history, RunDetails details) throws IOException {
+    GraphPage.print(store, history, details, out);
+    long omitted = GraphPage.omittedOf(details);
+    long all = omitted + details.entries().size();
+    if (omitted > 0 && maxNodes == null) {
+      err.println(
+          "thunk: the page holds "
+              + details.entries().size()
+              + " of "
+              + all
+              + " computations; see --focus, --depth and --max-nodes");
+    }
+    sayWhatIsMissing(details.run().number(), details.abridged(), all, details.partial());
+  }
+
+  private void sayWhatIsMissing(long number, boolean abridged, long computations, boolean partial) {
+    if (abridged) {
       err.println(
           "thunk: much lay beneath the cached computations, and is left out; --max-nodes 0 counts it, and --focus or --depth draws a part");
     }
-    if (graph.nodes().isEmpty()) {
-      err.println("thunk: run " + graph.run().number() + " has no computations");
+    if (computations == 0) {
+      err.println("thunk: run " + number + " has no computations");
     }
-    if (graph.partial()) {
+    if (partial) {
       err.println("thunk: part of the graph is not shown: its record is gone, or was too large");
     }
   }

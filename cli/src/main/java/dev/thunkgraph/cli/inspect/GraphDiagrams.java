@@ -5,18 +5,22 @@ import dev.thunkgraph.cli.shared.Text;
 import dev.thunkgraph.graph.history.ComputationSummary.Status;
 import dev.thunkgraph.graph.history.GraphView;
 import java.io.PrintStream;
+import java.util.List;
 
 /**
  * Prints a run's graph as Graphviz DOT or as Mermaid. Arrows point from a dependency to what needs
  * it.
  */
 final class GraphDiagrams {
+  /** Mermaid refuses a diagram with more. */
+  static final int MERMAID_EDGES = 500;
+
   private static final int NAME_WIDTH = 60;
   private static final String WIRE = "#1f6fd0";
 
   private GraphDiagrams() {}
 
-  static String colour(Status status) {
+  private static String colour(Status status) {
     return switch (status) {
       case EXECUTED -> "#ffd27f";
       case CACHED -> "#b5e3b5";
@@ -64,6 +68,11 @@ final class GraphDiagrams {
     out.println("}");
   }
 
+  static boolean fitsMermaid(GraphView graph) {
+    return graph.edges().size() + graph.wires().size() <= MERMAID_EDGES;
+  }
+
+  /** If it does not fit, the edges nearest the top are kept. */
   static void printMermaid(GraphView graph, PrintStream out) {
     out.println("flowchart LR");
     for (int i = 0; i < graph.nodes().size(); i++) {
@@ -78,12 +87,14 @@ final class GraphDiagrams {
               + "\"):::"
               + node.status());
     }
-    for (GraphView.Edge edge : graph.edges()) {
+    List<GraphView.Edge> edges = graph.edges().stream().limit(MERMAID_EDGES).toList();
+    for (GraphView.Edge edge : edges) {
       String label = graph.folded() ? "|" + edge.count() + "|" : "";
       out.println(
           "  n" + edge.to() + (edge.link() ? " -.->" : " -->") + label + " n" + edge.from());
     }
-    for (GraphView.Wire wire : graph.wires()) {
+    for (GraphView.Wire wire :
+        graph.wires().stream().limit(MERMAID_EDGES - edges.size()).toList()) {
       out.println(
           "  n"
               + wire.from()
@@ -91,6 +102,10 @@ final class GraphDiagrams {
               + entities(Text.clean(GraphText.label(wire)))
               + "\"| n"
               + wire.to());
+    }
+    if (!fitsMermaid(graph)) {
+      int lacking = graph.edges().size() + graph.wires().size() - MERMAID_EDGES;
+      out.println("  more[\"" + Text.count(lacking, "more edge") + " left out\"]");
     }
     for (Status status : Status.values()) {
       out.println("  classDef " + status + " fill:" + colour(status) + ",color:#000");
@@ -121,6 +136,7 @@ final class GraphDiagrams {
   }
 
   private static String name(GraphView.Node node) {
-    return Text.clean(Text.cut(node.name(), NAME_WIDTH));
+    return Text.clean(
+        Text.shorten(node.computation().map(Text::names).orElse(node.name()), NAME_WIDTH));
   }
 }

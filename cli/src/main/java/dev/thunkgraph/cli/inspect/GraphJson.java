@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Converts a run's graph to JSON, for {@code thunk graph --json} and for the HTML page. */
+/** Converts a run's graph to JSON, for {@code thunk graph --json}. */
 final class GraphJson {
   private GraphJson() {}
 

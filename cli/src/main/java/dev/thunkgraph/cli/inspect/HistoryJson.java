@@ -64,6 +64,9 @@ final class HistoryJson {
             computation.result().map(HistoryJson::of),
             "error",
             computation.error());
+    if (!computation.aliases().isEmpty()) {
+      object.put("aliases", computation.aliases());
+    }
     if (!computation.mutations().isEmpty()) {
       object.put("mutations", computation.mutations());
     }

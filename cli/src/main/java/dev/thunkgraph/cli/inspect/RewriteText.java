@@ -1,18 +1,21 @@
 package dev.thunkgraph.cli.inspect;
 
+import dev.thunkgraph.cli.shared.CommandRecords;
 import dev.thunkgraph.cli.shared.JsonOutput;
 import dev.thunkgraph.cli.shared.Text;
+import dev.thunkgraph.cli.shared.ValueText;
 import dev.thunkgraph.graph.history.Address;
+import dev.thunkgraph.graph.history.ComputationHistory;
 import dev.thunkgraph.graph.history.ComputationSummary;
 import dev.thunkgraph.graph.history.RecordedRewrite;
 import dev.thunkgraph.graph.history.RecordedValue;
 import dev.thunkgraph.hashing.Value;
-import java.io.PrintStream;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -24,68 +27,87 @@ final class RewriteText {
   private static final int ITEMS_SHOWN = 20;
   private static final String INDENT = " ".repeat(11);
 
-  private final PrintStream out;
-  private final Map<Long, ComputationSummary> others;
+  private final Consumer<String> out;
+  private final ComputationHistory computation;
   private final int limit;
 
-  RewriteText(PrintStream out, Map<Long, ComputationSummary> others, int limit) {
+  RewriteText(Consumer<String> out, ComputationHistory computation, int limit) {
     this.out = out;
-    this.others = others;
+    this.computation = computation;
     this.limit = limit;
   }
 
-  void print(List<RecordedRewrite> rewrites) {
+  void print() {
+    print(computation.first());
+    if (computation.omitted() > 0) {
+      out.accept("... " + computation.omitted() + " more rewrites, which --all shows");
+    }
+    print(computation.last());
+  }
+
+  private void print(List<RecordedRewrite> rewrites) {
     for (RecordedRewrite rewrite : rewrites) {
       String verb = verb(rewrite);
-      String line = verb + INDENT.substring(verb.length()) + rest(rewrite, others);
-      out.println(Text.clean(line).stripTrailing());
+      String line = verb + INDENT.substring(verb.length()) + rest(rewrite, computation.others());
+      out.accept(Text.clean(line).stripTrailing());
       if (rewrite instanceof RecordedRewrite.Became became) {
         printThunk(became);
       } else if (rewrite instanceof RecordedRewrite.Read read) {
         read.answers().stream()
             .skip(1)
-            .forEach(each -> out.println(INDENT + Text.clean(answer(each))));
+            .forEach(each -> out.accept(INDENT + Text.clean(answer(each))));
         if (read.count() > read.answers().size()) {
-          out.println(
+          out.accept(
               INDENT
                   + "... "
                   + (read.count() - read.answers().size())
                   + " more, which --all shows");
         }
       } else if (rewrite instanceof RecordedRewrite.Failed failed && !failed.message().isEmpty()) {
-        out.print(Text.lines(failed.message()).indent(INDENT.length()));
+        Text.log(failed.message()).lines().forEach(each -> out.accept(INDENT + each));
       }
     }
   }
 
   private void printThunk(RecordedRewrite.Became became) {
-    out.println(INDENT + "hash " + became.key());
-    out.println(
+    out.accept(INDENT + "hash " + became.key());
+    out.accept(
         Text.clean(
             INDENT + "operator " + became.operator() + " " + became.identity().abbreviated()));
-    if (became.abridged()) {
+    if (became.abridged() && commandLine(became).isEmpty()) {
       for (int i = 0; i < became.arguments().size(); i++) {
         String head = INDENT + "argument " + (i + 1) + ": ";
         RecordedValue argument = became.arguments().get(i).orElse(null);
         if (argument instanceof RecordedValue.Small small) {
           new ValueText(out, limit).print(head, small.value().view());
         } else if (argument != null) {
-          out.println(head + argument.toString(VALUE_WIDTH));
+          out.accept(head + argument.toString(VALUE_WIDTH));
         }
       }
     }
   }
 
-  static String verb(RecordedRewrite rewrite) {
+  private static Optional<String> commandLine(RecordedRewrite.Became became) {
+    return became.arity() > 0
+            && became.arguments().stream().findFirst().flatMap(first -> first).orElse(null)
+                instanceof RecordedValue.Small small
+        ? CommandRecords.commandLine(small.value().view())
+        : Optional.empty();
+  }
+
+  private static String verb(RecordedRewrite rewrite) {
     return rewrite.getClass().getSimpleName().toLowerCase(Locale.ROOT);
   }
 
   /** What follows the {@link #verb}. {@code others} has what is known of the ids that it names. */
-  static String rest(RecordedRewrite rewrite, Map<Long, ComputationSummary> others) {
+  private static String rest(RecordedRewrite rewrite, Map<Long, ComputationSummary> others) {
     if (rewrite instanceof RecordedRewrite.Submitted submitted) {
       return "at " + Text.time(submitted.time());
     } else if (rewrite instanceof RecordedRewrite.Became became) {
-      return became.text() + (became.label().isEmpty() ? "" : ", named " + became.label().get());
+      return commandLine(became)
+              .map(line -> "$ " + Text.shorten(line, VALUE_WIDTH))
+              .orElseGet(() -> Text.plainName(became.text(), became.operator()))
+          + (became.label().isEmpty() ? "" : ", named " + became.label().get());
     } else if (rewrite instanceof RecordedRewrite.Needs needs) {
       return "for argument " + (needs.position() + 1) + ", " + other(needs.argument(), others);
     } else if (rewrite instanceof RecordedRewrite.Asked asked) {
@@ -128,7 +150,7 @@ final class RewriteText {
       return Text.count(stepped.steps(), "time")
           + (stepped.reused() == 0 ? "" : ", " + stepped.reused() + " from the store");
     } else if (rewrite instanceof RecordedRewrite.Done done) {
-      return done.value().toString(VALUE_WIDTH);
+      return ValueText.brief(done.value(), VALUE_WIDTH);
     } else if (rewrite instanceof RecordedRewrite.Failed failed) {
       return failed.exception().isEmpty()
           ? "because what it needs did"
@@ -165,7 +187,7 @@ final class RewriteText {
   /** Its value or the first line of its error, in brief. */
   static String outcome(ComputationSummary computation) {
     return computation.result().isPresent()
-        ? computation.result().get().toString(VALUE_WIDTH)
+        ? ValueText.brief(computation.result().get(), VALUE_WIDTH)
         : computation.error().orElse("").lines().findFirst().orElse("");
   }
 

@@ -5,13 +5,15 @@ import dev.thunkgraph.cli.shared.ReadingCommand;
 import dev.thunkgraph.cli.shared.StepJson;
 import dev.thunkgraph.cli.shared.Text;
 import dev.thunkgraph.cli.shared.TextTable;
+import dev.thunkgraph.cli.shared.ValueText;
 import dev.thunkgraph.graph.history.Address;
 import dev.thunkgraph.graph.history.ComputationHistory;
 import dev.thunkgraph.graph.history.ComputationSummary;
 import dev.thunkgraph.graph.history.History;
+import dev.thunkgraph.graph.history.HistoryException;
+import dev.thunkgraph.graph.history.RecordedRewrite;
 import dev.thunkgraph.graph.history.RunSummary;
 import dev.thunkgraph.graph.history.Target;
-import dev.thunkgraph.hashing.Tree;
 import dev.thunkgraph.hashing.Value;
 import dev.thunkgraph.reactors.ReactorHistory;
 import dev.thunkgraph.reactors.RecordedStep;
@@ -20,7 +22,6 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -65,7 +66,11 @@ public final class ShowCommand extends ReadingCommand {
     } else if (address.isPresent()) {
       showComputation(store, history, history.computation(address.get(), limit), limit);
     } else {
-      showValue(target, history.valueOf(target), limit);
+      showValue(
+          new ComputationText(store.contents(), history, limit),
+          target,
+          history.valueOf(target),
+          limit);
     }
   }
 
@@ -85,12 +90,13 @@ public final class ShowCommand extends ReadingCommand {
             : "roots:");
     TextTable table = new TextTable("llll");
     for (ComputationSummary root : roots) {
-      table.add(root.address(), root.name(), root.status(), RewriteText.outcome(root));
+      table.add(root.address(), Text.names(root), root.status(), RewriteText.outcome(root));
     }
     table.print(out, "  ");
   }
 
-  private void showValue(Target target, Value value, int limit) throws IOException {
+  private void showValue(ComputationText text, Target target, Value value, int limit)
+      throws IOException {
     if (json) {
       String[] kindAndHash = target.toString().split(":", 2);
       JsonOutput.print(
@@ -106,7 +112,7 @@ public final class ShowCommand extends ReadingCommand {
           out);
     } else {
       line(target + (target instanceof Target.Key ? ", whose run is not on record, gave" : ""));
-      new ValueText(out, limit).print("", value.view());
+      printResult(text, value, limit, false);
     }
   }
 
@@ -134,11 +140,7 @@ public final class ShowCommand extends ReadingCommand {
       }
       object.putAll(HistoryJson.of(summary));
       result.ifPresent(value -> object.put("result", JsonOutput.ofView(value.view())));
-      object.put(
-          "history",
-          Stream.concat(computation.first().stream(), computation.last().stream())
-              .map(RewriteText::toJson)
-              .toList());
+      object.put("history", computation.rewrites().stream().map(RewriteText::toJson).toList());
       object.put("omitted", computation.omitted());
       JsonOutput.print(object, out);
       return;
@@ -146,24 +148,56 @@ public final class ShowCommand extends ReadingCommand {
     String time = summary.time().isZero() ? "" : " in " + Text.time(summary.time());
     line(Text.name(summary) + ": " + summary.status() + time);
     line("");
-    RewriteText rewrites = new RewriteText(out, computation.others(), limit);
-    rewrites.print(computation.first());
-    if (computation.omitted() > 0) {
-      line("... " + computation.omitted() + " more rewrites, which --all shows");
-    }
-    rewrites.print(computation.last());
+    new RewriteText(out::println, computation, limit).print();
     if (!steps.isEmpty()) {
       line("");
       line("its latest steps; 'thunk reactor history' lists them all:");
       steps.forEach(step -> line("  " + step.tag() + " " + step.describe()));
     }
-    if (result.isPresent()) {
-      line("");
-      if (summary.reactor() && result.get().view() instanceof Tree tree) {
-        ContentText.show(store.contents(), tree, false, limit, out);
-      } else {
-        new ValueText(out, limit).print("", result.get().view());
+    ComputationText text = new ComputationText(store.contents(), history, limit);
+    if (text.commandLine(computation).isPresent()) {
+      ComputationHistory origin = originOf(history, computation, limit);
+      print(text.of(summary, origin, all ? history.traceOf(origin) : Optional.empty()));
+    } else if (result.isPresent() && summary.reactor()) {
+      print(text.checkpointOf(result.get().view()));
+    } else if (result.isPresent()) {
+      printResult(text, result.get(), limit, true);
+    }
+  }
+
+  /** The computation that had the inputs of one that was cached by its hash as submitted. */
+  private static ComputationHistory originOf(
+      History history, ComputationHistory cached, int limit) {
+    for (RecordedRewrite rewrite : cached.rewrites()) {
+      if (rewrite instanceof RecordedRewrite.Recalled recalled && recalled.byShortcut()) {
+        try {
+          ComputationHistory maker = history.computation(recalled.maker(), limit);
+          // A result that was imported names a run of another store.
+          return maker.summary().key().equals(cached.summary().key()) ? maker : cached;
+        } catch (HistoryException notOnRecord) {
+          return cached;
+        }
       }
+    }
+    return cached;
+  }
+
+  private void printResult(ComputationText text, Value result, int limit, boolean apart) {
+    List<ComputationText.Section> outputs = text.outputsOf(result.view());
+    print(outputs);
+    if (outputs.isEmpty()) {
+      if (apart) {
+        line("");
+      }
+      new ValueText(out::println, limit).print("", result.view());
+    }
+  }
+
+  private void print(List<ComputationText.Section> sections) {
+    for (ComputationText.Section section : sections) {
+      line("");
+      line(section.title() + ":");
+      section.lines().forEach(each -> line("  " + each));
     }
   }
 }

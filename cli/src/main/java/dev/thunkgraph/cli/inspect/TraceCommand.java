@@ -24,11 +24,13 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 /**
- * {@code thunk trace}: prints a run's critical path, or writes the run in Chrome's trace format.
+ * {@code thunk trace}: prints a run's critical path and slowest steps, or writes the run in
+ * Chrome's trace format.
  */
 @Command(
     name = "trace",
-    description = "Show a run's critical path, or write the run as a trace for Perfetto.",
+    description =
+        "Show a run's critical path and slowest steps, or write the run as a trace for Perfetto.",
     footerHeading = "Examples:%n",
     footer = {
       "  thunk trace                       the chain of work that took longest",
@@ -44,7 +46,7 @@ public final class TraceCommand extends ReadingCommand {
   @Option(
       names = {"-n", "--limit"},
       paramLabel = "N",
-      description = "How many of the path's longest steps to list (default: 20).")
+      description = "How many steps to list, of the path and of the slowest (default: 20).")
   private int limit = 20;
 
   @Override
@@ -91,16 +93,25 @@ public final class TraceCommand extends ReadingCommand {
             + " in "
             + Text.count(path.steps(), "step")
             + (path.steps() > path.spans().size() ? ", of which the longest are:" : ":"));
+    printSpans(path.spans());
+    if (!path.slowest().isEmpty()) {
+      line("");
+      line("the slowest steps, on the path or not:");
+      printSpans(path.slowest());
+    }
+  }
+
+  private void printSpans(List<Span> spans) {
     line("");
-    boolean ranRemotely = path.spans().stream().anyMatch(span -> span.worker().isPresent());
+    boolean ranRemotely = spans.stream().anyMatch(span -> span.worker().isPresent());
     TextTable table =
         new TextTable("rrlll").add("start", "time", "id", "name", ranRemotely ? "worker" : "");
-    for (Span span : path.spans()) {
+    for (Span span : spans) {
       table.add(
           Text.time(span.start()),
           Text.time(span.time()),
           span.address(),
-          span.name(),
+          Text.plainName(span.name(), span.operator()),
           span.worker().orElse(""));
     }
     table.print(out, "");

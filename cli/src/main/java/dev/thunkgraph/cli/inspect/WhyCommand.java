@@ -86,7 +86,7 @@ public final class WhyCommand extends ReadingCommand {
   }
 
   private void printCauses(Explanation why) {
-    String who = why.ran() == 1 ? why.subjects().get(0).name() : why.ran() + " computations";
+    String who = why.ran() == 1 ? Text.names(why.subjects().get(0)) : why.ran() + " computations";
     String baseline = "";
     if (why.baseline().isPresent()) {
       long other = why.baseline().getAsLong();
@@ -110,10 +110,9 @@ public final class WhyCommand extends ReadingCommand {
                 + (isOlder ? ", since run " + cause.since().getAsLong() : ""));
         indent += "  ";
       }
-      if (cause.changes().isEmpty()) {
-        line(indent + words(cause.reason(), why.partial()));
+      for (String sentence : ChangeText.lines(cause.reason(), cause.changes(), why.partial())) {
+        line(indent + sentence);
       }
-      ChangeText.print(cause.changes(), indent, out);
       if (cause.alike() > 0) {
         line(indent + "and the same in " + cause.alike() + " more");
       }
@@ -122,27 +121,6 @@ public final class WhyCommand extends ReadingCommand {
       line("");
       line("and differences in " + Text.count(why.unlisted(), "more place") + ", not listed");
     }
-  }
-
-  private static String words(Explanation.Reason reason, boolean partial) {
-    return switch (reason) {
-      case CHANGED -> "its arguments changed";
-      case NEW ->
-          partial
-              ? "has nothing like it on the records that are left"
-              : "is new: no recent run has anything like it";
-      case NO_RESULT_BEFORE ->
-          "is unchanged, but had failed or not finished, so nothing was stored";
-      case UNCACHED ->
-          "is unchanged, but reads the world: it is uncached, or its result had expired";
-      case RESULT_NOT_USED ->
-          "is unchanged, but its result was collected, forgotten, lost or made from a failure, or was being checked";
-      case UNSTABLE -> "is unchanged, but gave another value: it is a race, or is not pure";
-      case IMPURE_REACTOR -> "has reactions that are not declared pure, and those run every time";
-      case STEPS_NOT_STORED ->
-          "is pure, but had steps that the store lacked: with new values or tags, or too quick or too large to keep";
-      case REACTOR -> "is a reactor, which is started anew in each run";
-    };
   }
 
   private static Object toJson(Explanation why) {

@@ -6,53 +6,58 @@ import static java.util.Objects.requireNonNull;
 import dev.thunkgraph.cli.shared.JsonOutput;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.io.InputStream;
+import java.io.OutputStream;
 import java.io.PrintStream;
-import java.io.StringReader;
+import java.util.Base64;
 import java.util.Map;
-import java.util.Properties;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.zip.GZIPOutputStream;
 
-/** Writes one self-contained HTML page, with its data, its scripts and Cytoscape.js. */
+/** Writes one self-contained HTML page, with its data, its scripts and their libraries. */
 public final class HtmlPage {
-  private static final String WEB_JAR = "/META-INF/maven/org.webjars.npm/cytoscape/pom.properties";
+  private static final Pattern PLACE = Pattern.compile("\\{\\{(\\w+)}}");
 
   private HtmlPage() {}
 
   /**
    * Prints a page.
    *
-   * @param name that of its own markup and script among the resources
+   * @param name that of its own markup and main module among the resources
    * @param data what its script reads, as for {@link JsonOutput#print}
    */
   public static void print(String name, Object data, PrintStream out) throws IOException {
-    Properties webJar = new Properties();
-    webJar.load(new StringReader(resource(WEB_JAR)));
-    String library = "/META-INF/resources/webjars/cytoscape/" + webJar.getProperty("version");
-    ByteArrayOutputStream json = new ByteArrayOutputStream();
-    JsonOutput.print(data, new PrintStream(json, false, UTF_8));
     Map<String, String> parts =
         Map.of(
-            "licence", resource(library + "/LICENSE"),
-            "library", resource(library + "/dist/cytoscape.min.js"),
-            "style", resource("graph.css"),
-            "body", resource(name + ".html"),
-            "layout", resource("layout.js"),
-            "canvas", resource("canvas.js"),
-            "script", resource(name + ".js"),
-            // With no "<" in it, nothing in a name can end the element that holds the data.
-            "data", json.toString(UTF_8).replace("<", "\\u003c"));
-    out.print(
-        Pattern.compile("\\{\\{(\\w+)}}")
-            .matcher(resource("page.html"))
-            .replaceAll(
-                found -> Matcher.quoteReplacement(requireNonNull(parts.get(found.group(1))))));
+            "licences", Scripts.licences(),
+            "libraries", Scripts.libraries(),
+            "style", Scripts.resource("page.css"),
+            "body", Scripts.resource(name + ".html"),
+            "modules", json(Map.of("imports", Scripts.modulesOf(name + ".js"))),
+            "main", Scripts.nameOf(name + ".js"),
+            "data", json(data));
+    String frame = Scripts.resource("page.html");
+    int printed = 0;
+    for (Matcher place = PLACE.matcher(frame); place.find(); printed = place.end()) {
+      out.print(frame.substring(printed, place.start()));
+      out.writeBytes(requireNonNull(parts.get(place.group(1))).getBytes(UTF_8));
+    }
+    out.print(frame.substring(printed));
   }
 
-  private static String resource(String name) throws IOException {
-    try (InputStream in = requireNonNull(HtmlPage.class.getResourceAsStream(name), name)) {
-      return new String(in.readAllBytes(), UTF_8);
+  /** With no "<" in it, nothing in a name can end the element that holds it. */
+  private static String json(Object data) throws IOException {
+    ByteArrayOutputStream json = new ByteArrayOutputStream();
+    JsonOutput.print(data, new PrintStream(json, false, UTF_8));
+    return json.toString(UTF_8).replace("<", "\\u003c");
+  }
+
+  /** Some data as gzipped JSON in base64, for a page to unpack when it wants it. */
+  public static String compress(Object data) throws IOException {
+    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+    try (OutputStream zipped = new GZIPOutputStream(bytes)) {
+      JsonOutput.print(data, new PrintStream(zipped, false, UTF_8));
     }
+    return Base64.getEncoder().encodeToString(bytes.toByteArray());
   }
 }

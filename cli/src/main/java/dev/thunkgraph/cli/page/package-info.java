@@ -1,6 +1,6 @@
 /**
- * The frame of the HTML pages that {@code graph} and {@code reactor check} write. Its scripts and
- * styles are this package's resources.
+ * The frame of the HTML pages that {@code graph} and {@code reactor check} write. Its modules and
+ * styles are this package's resources: {@code run.js} and {@code classes.js} are the main ones.
  *
  * <p>May use: {@code cli.shared}.
  */

@@ -7,11 +7,14 @@ import dev.thunkgraph.cli.shared.Text;
 import dev.thunkgraph.reactors.Outline;
 import java.io.IOException;
 import java.io.PrintStream;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Draws each class of a reactor program as Graphviz DOT or an HTML page, with any causality cycle
+ * Draws each class of a reactor program as Graphviz DOT or an HTML page, with its causality cycles
  * in red.
  */
 final class ReactorDiagrams {
@@ -22,7 +25,8 @@ final class ReactorDiagrams {
 
   private static String colour(Outline.Kind kind) {
     return switch (kind) {
-      case INPUT, OUTPUT, JUNCTION -> "#ffffff";
+      case INPUT, JUNCTION -> "#ffffff";
+      case OUTPUT -> "#c3ecec";
       case TIMER -> "#b5e3b5";
       case ACTION -> "#d7c4f2";
       case REACTION -> "#ffd27f";
@@ -31,12 +35,18 @@ final class ReactorDiagrams {
     };
   }
 
+  private static String shape(Outline.Kind kind) {
+    return kind == Outline.Kind.INPUT
+        ? ", shape=cds, style=filled, margin=0.2"
+        : kind == Outline.Kind.OUTPUT ? ", shape=oval" : "";
+  }
+
   private static String label(Outline.Node node) {
     return text(node.name()) + (node.detail().isEmpty() ? "" : "\n" + text(node.detail()));
   }
 
   private static String text(String any) {
-    return Text.clean(Text.cut(any, WIDTH));
+    return Text.clean(Text.shorten(any, WIDTH));
   }
 
   private static String quoted(String label) {
@@ -53,12 +63,28 @@ final class ReactorDiagrams {
       String prefix = "c" + c + "n";
       out.println("  subgraph cluster" + c + " {");
       out.println("    label=" + quoted(text(outline.name())) + ";");
+      Map<String, List<String>> byMode = new LinkedHashMap<>();
       int index = 0;
       for (Outline.Node node : outline.nodes()) {
         String style =
-            "fillcolor=\"" + colour(node.kind()) + '"' + (node.isOnCycle() ? marked : "");
-        out.println(
-            "    " + prefix + index++ + " [label=" + quoted(label(node)) + ", " + style + "];");
+            "fillcolor=\""
+                + colour(node.kind())
+                + '"'
+                + shape(node.kind())
+                + (node.isOnCycle() ? marked : "");
+        byMode
+            .computeIfAbsent(node.mode(), first -> new ArrayList<>())
+            .add(prefix + index++ + " [label=" + quoted(label(node)) + ", " + style + "];");
+      }
+      int modes = 0;
+      for (Map.Entry<String, List<String>> mode : byMode.entrySet()) {
+        String name = mode.getKey().isEmpty() ? "" : "subgraph cluster" + prefix + modes++ + " ";
+        out.println("    " + name + "{");
+        if (!name.isEmpty()) {
+          out.println("      label=\"\"; style=\"rounded,dashed\";");
+        }
+        mode.getValue().forEach(node -> out.println("      " + node));
+        out.println("    }");
       }
       if (index == 0) {
         // Graphviz leaves out a cluster that is empty.
@@ -88,14 +114,12 @@ final class ReactorDiagrams {
       String title, List<Outline> classes, @Nullable String error, PrintStream out)
       throws IOException {
     HtmlPage.print(
-        "reactors",
+        "classes",
         JsonOutput.object(
             "title",
             title,
             "error",
             error,
-            "cycleColour",
-            CYCLE,
             "classes",
             classes.stream().map(ReactorDiagrams::data).toList()),
         out);
@@ -111,9 +135,10 @@ final class ReactorDiagrams {
 
   private static Object data(Outline.Node node) {
     return JsonOutput.object(
-        "label", label(node),
+        "name", Text.clean(node.name()),
+        "detail", Text.clean(node.detail()),
+        "mode", node.mode(),
         "kind", Text.word(node.kind()),
-        "colour", colour(node.kind()),
         "reactor", node.reactor(),
         "cycle", node.isOnCycle());
   }

@@ -3,12 +3,30 @@ package dev.thunkgraph.cli.shared;
 import dev.thunkgraph.graph.history.ComputationSummary;
 import java.time.Duration;
 import java.util.HexFormat;
+import java.util.List;
 import java.util.Locale;
+import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /** Formats times, sizes, counts and names for a terminal, and escapes control characters. */
 public final class Text {
   private static final String[] SIZES = {"KiB", "MiB", "GiB", "TiB"};
+
+  private static final int ALIASES_SHOWN = 3;
+
+  /** The operators of commands and graph files, whose arguments are records of ours. */
+  private static final Set<String> BUILT_IN =
+      Set.of("command", "expands", "force", "foreach", "graph", "outcome");
+
+  private static final class Patterns {
+    /** What sets a colour, clears the rest of a line, or makes a link. */
+    static final Pattern STYLE =
+        Pattern.compile("\\e\\[[\\d;:]*[mK]|\\e\\(B|\\e]8;[^\\a\\e\\n]*(\\a|\\e\\\\)");
+
+    static final Pattern OWN_RECORD =
+        Pattern.compile("\\w+\\((value |(Invocation|GeneratedGraph|GraphScope|OutcomeLayout)\\()");
+  }
 
   private Text() {}
 
@@ -38,6 +56,18 @@ public final class Text {
     return text.lines()
         .map(line -> clean(line.replace("\t", "    ")))
         .collect(Collectors.joining("\n"));
+  }
+
+  /** As {@link #lines}, for what a program has printed: its colour codes are dropped. */
+  public static String log(String text) {
+    return lines(Patterns.STYLE.matcher(text).replaceAll(""));
+  }
+
+  /** Leaves out the middle, since long names mostly differ at their ends. */
+  public static String shorten(String text, int width) {
+    return text.codePointCount(0, text.length()) <= width
+        ? text
+        : cut(text, width / 2) + text.substring(text.offsetByCodePoints(text.length(), -width / 2));
   }
 
   public static String cut(String text, int width) {
@@ -76,7 +106,27 @@ public final class Text {
 
   /** As in "main.o (3:17)". */
   public static String name(ComputationSummary computation) {
-    return computation.name() + " (" + computation.address() + ")";
+    return names(computation) + " (" + computation.address() + ")";
+  }
+
+  /** As in "a, also b", where two thunks are one computation. */
+  public static String names(ComputationSummary computation) {
+    List<String> aliases = computation.aliases();
+    int shown = Math.min(ALIASES_SHOWN, aliases.size());
+    return plainName(computation)
+        + (shown == 0 ? "" : ", also " + String.join(", ", aliases.subList(0, shown)))
+        + (shown == aliases.size() ? "" : " and " + (aliases.size() - shown) + " more");
+  }
+
+  public static String plainName(ComputationSummary computation) {
+    return plainName(computation.name(), computation.operator());
+  }
+
+  /** A thunk as it prints, or only its operator if its arguments would mean nothing to the user. */
+  public static String plainName(String name, String operator) {
+    return BUILT_IN.contains(operator) && Patterns.OWN_RECORD.matcher(name).lookingAt()
+        ? operator
+        : name;
   }
 
   /** Written out, because a Formatter takes long to load. */

@@ -3,6 +3,7 @@ package dev.thunkgraph.cli.store;
 import dev.thunkgraph.cli.shared.ExitCode;
 import dev.thunkgraph.cli.shared.JsonOutput;
 import dev.thunkgraph.cli.shared.Text;
+import dev.thunkgraph.cli.shared.ValueText;
 import dev.thunkgraph.store.Bundle;
 import dev.thunkgraph.store.Store;
 import java.io.IOException;
@@ -47,7 +48,7 @@ public final class ImportCommand extends WritingCommand {
       out.println("added " + ExportCommand.counts(taken));
       taken
           .result()
-          .ifPresent(value -> out.println("result: " + Text.clean(value.toString(WIDTH))));
+          .ifPresent(value -> out.println("result: " + Text.clean(ValueText.brief(value, WIDTH))));
     }
     if (taken.leftOut() > 0) {
       err.println(

@@ -1,159 +1,98 @@
-const run = JSON.parse(byId('data').textContent);
-const NAME_WIDTH = 36, NEIGHBOURS_LISTED = 50;
+// The graph around the selection; for a reactor program, its instances and wires.
+import {go} from './address.js';
+import {Diagram} from './diagram.js';
+import {byId, element, time} from './dom.js';
+import {instances} from './instances.js';
+import {neighbourhood} from './neighbourhood.js';
+import {statusAt} from './replay.js';
 
-// The graph.
+const diagram = new Diagram(byId('graph'));
+const hint = element('div.hint.faint');
+const closer = element('button', 'Close groups', {onclick: () => { opened.clear(); show(shown, true); }});
+byId('graph').append(hint);
+byId('graph').querySelector('.tools').prepend(closer);
 
-function label(node, state) {
-  const letters = [...node.name];
-  const name = letters.length > NAME_WIDTH ? letters.slice(0, NAME_WIDTH).join('') + '…' : node.name;
-  return name + (node.size > 1 ? ` × ${node.size}` : '') + '\n' + state;
+const opened = new Map();
+let shown, drawn, centre;
+
+export const zoomBy = factor => diagram.zoomBy(factor);
+export const fit = () => diagram.fit();
+
+function open(key, times) {
+  opened.set(key, times);
+  centre = key;
+  show(shown);
 }
 
-const shapes = draw(
-  run.nodes.map(node => ({label: label(node, node.state), colour: '#fff', classes: [node.focused && 'focus']})),
-  run.edges.map(({from, to, count, link}) => ({from, to, label: run.folded ? `${count}` : undefined, classes: [link && 'link']})));
+function subtitleOf(box) {
+  const {row, members} = box;
+  if (row?.isReactor) return row.operator + (box.inside && !box.isOpen ? `, ${box.inside} inside` : '');
+  if (members) return `${box.isMixed || box.opens ? '' : `${members[0].status}, `}click to open`;
+  return row ? row.status + (row.time && row.status !== 'group' ? `, ${time(row.time)}` : '') + (box.hasMore ? '  ⋯' : '') : box.subtitle;
+}
 
-// Wires take no part in the layout, since they may form cycles.
-cy.add(run.wires.map(({from, to, text, count}) => ({
-  data: {source: `n${from}`, target: `n${to}`, label: count > 1 ? `${text}, and ${count - 1} like it` : text},
-  classes: ['wire'],
-})));
+function prepare(box) {
+  box.subtitle = subtitleOf(box);
+  box.leastWidth = box.row?.isReactor ? 0 : 84;
+  if (box.row) box.action = () => go({id: box.row.id});
+  else if (box.opens) box.action = () => open(box.opens, (opened.get(box.opens) ?? 1) + 1);
+  else if (box.members) box.action = () => open(box.key, (opened.get(box.key) ?? 0) + 1);
+  if (box.inside) box.toggle = {isOpen: box.isOpen, action: () => open(box.key, box.isOpen ? 0 : 1)};
+}
 
-// Details.
+function looksOfThunks({moment}) {
+  const phases = new Map(drawn.boxes.map(box => [box.key, d3.rollup(box.members ?? (box.row ? [box.row] : []), all => all.length, row => statusAt(row, moment.time))]));
+  const phaseOf = box => ['running', 'waiting', 'unborn'].find(phase => phases.get(box.key).has(phase));
+  const unborn = new Set(drawn.boxes.filter(box => phaseOf(box) === 'unborn').map(box => box.key));
+  return [box => {
+    const all = box.members ?? (box.row ? [box.row] : []), phase = moment.time !== undefined && phaseOf(box);
+    const tally = phases.get(box.key), ended = all.length - d3.sum(['running', 'waiting', 'unborn'], each => tally.get(each));
+    return {
+      classes: [phase || (box.isMixed ? 'group' : all[0]?.status ?? 'omitted')],
+      subtitle: !phase ? undefined : box.members ? `${tally.get('running') ?? 0} running, ${ended} ended` : phase === 'unborn' ? 'not needed yet' : phase,
+    };
+  }, arrow => [(unborn.has(arrow.from) || unborn.has(arrow.to)) && 'unborn']];
+}
 
-let chosen = null;
+function looksOfReactors({program, moment}) {
+  const at = moment.tag, isOn = at !== undefined;
+  const active = new Set((program.stepsAt.get(at) ?? []).map(step => drawn.boxAround(step.row)));
+  const made = new Set((at >= 0 && program.editsAt.get(at) || []).filter(edit => edit.adds).map(edit => edit.to ? edit : edit.from));
+  return [
+    box => ({classes: [made.has(box.row) ? 'made' : !isOn ? box.row?.status ?? 'group' : active.has(box) ? 'running' : 'waiting']}),
+    arrow => [!arrow.wire && 'holds', made.has(arrow.wire) && 'made'],
+  ];
+}
 
-function showDetails() {
-  const panel = byId('details'), node = run.nodes[chosen];
-  if (!node) {
-    panel.replaceChildren(
-      element('h2', `${run.computations} computations`),
-      element('p', 'Click one for its hashes, result and history. Drag to pan, and scroll to zoom.'));
-    if (run.folded) panel.append(element('h3', 'Folded'), element('p', 'Each box stands for all of one operator. Use --focus, --depth or --max-nodes to see them one by one.'));
-    if (run.abridged) panel.append(element('h3', 'Abridged'), element('p', 'Much lay beneath the cached computations, and is left out. Use --focus or --depth to see a part of it.'));
-    if (run.partial) panel.append(element('h3', 'Partial'), element('p', 'The record of some of the graph is gone, or was too large.'));
-    return;
+export function show(page, isNew) {
+  const {selected, program, moment, matches} = page;
+  const isOther = selected !== shown?.selected;
+  if (isOther && !program) opened.clear();
+  shown = page;
+  const next = program ? instances(program, moment.tag ?? Infinity, selected, opened)
+    : drawn && !isOther && !isNew && !centre ? drawn : neighbourhood(selected, opened);
+  next.shape ??= JSON.stringify([next.boxes.map(box => [box.key, box.title, box.inside, box.isOpen, box.hasMore]), next.arrows.map(it => [it.from, it.to, it.label, it.wire?.at])]);
+  const isRedrawn = next.shape !== drawn?.shape;
+  if (isRedrawn) {
+    drawn = next;
+    drawn.boxes.forEach(prepare);
+    diagram.draw(drawn);
   }
-  panel.replaceChildren(element('h2', node.name), chip(node.state, run.colours[node.status]));
-  const section = (title, items) => items.length && panel.append(element('h3', title), ...items);
-  const field = (title, text) => section(title, text == null ? [] : [element('p', text, 'code')]);
-  const neighbours = (own, other) => run.edges
-    .filter(edge => edge[own] === chosen).slice(0, NEIGHBOURS_LISTED)
-    .map(edge => Object.assign(element('button', run.nodes[edge[other]].name), {
-      onclick: () => { choose(edge[other]); cy.center(shapes[edge[other]]); },
-    }));
-  field('Computation', node.id && `${node.id}, operator ${node.operator}`);
-  field('Hash', node.hash);
-  field('Result', node.result);
-  field('Error', node.error);
-  section('Needs', neighbours('from', 'to'));
-  section('Needed by', neighbours('to', 'from'));
-  section('History', node.replay.filter(moment => moment.verb).map(moment => {
-    const row = element('p', moment.rest, moment.at > slider.value ? 'code rewrite later' : 'code rewrite');
-    row.prepend(element('b', moment.verb));
-    return row;
-  }));
-}
-
-function choose(index) {
-  chosen = index;
-  cy.elements().removeClass('chosen');
-  if (index !== null) shapes[index].addClass('chosen').connectedEdges().addClass('chosen');
-  showDetails();
-}
-
-cy.on('tap', event => choose(event.target !== cy && event.target.isNode() ? event.target.data('index') : null));
-
-// Search.
-
-let matches = [], shownMatch = -1;
-
-byId('search').oninput = event => {
-  const wanted = event.target.value.trim().toLowerCase();
-  const fits = node => [node.name, node.operator, node.status].some(text => text?.toLowerCase().includes(wanted))
-    || node.id === wanted || (wanted.length >= 4 && node.hash?.startsWith(wanted));
-  const found = shapes.filter(shape => fits(run.nodes[shape.data('index')]));
-  cy.batch(() => {
-    cy.elements().toggleClass('unmatched', wanted !== '');
-    found.removeClass('unmatched');
-  });
-  matches = wanted ? found.toArray() : [];
-  shownMatch = -1;
-  byId('found').textContent = wanted && `${found.length} found`;
-};
-
-byId('search').onkeydown = event => {
-  if (event.key === 'Enter' && matches.length) {
-    const match = matches[++shownMatch % matches.length];
-    choose(match.data('index'));
-    cy.zoom(Math.max(1, cy.zoom())).center(match);
+  if (isRedrawn || isNew || page.hasResized) {
+    const newest = program && d3.greatest(program.editsAt.get(moment.tag) ?? [], edit => edit.from.index)?.from.id;
+    diagram.centre(centre ?? newest ?? selected?.id);
   }
-};
-
-// Replay.
-
-const slider = Object.assign(byId('slider'), {max: run.moments, value: run.moments});
-
-// What lay beneath cached work has no moments. It appears when what needs it has ended.
-const appears = run.nodes.map(node => node.replay[0]?.at ?? run.moments);
-const needsOf = run.nodes.map(() => []);
-run.edges.forEach(edge => needsOf[edge.from].push(edge.to));
-for (const pending = [...run.nodes.keys()].reverse(); pending.length;) {
-  const index = pending.pop(), end = run.nodes[index].replay.find(moment => moment.ended)?.at ?? appears[index];
-  for (const need of needsOf[index].filter(each => !run.nodes[each].replay.length && end < appears[each])) {
-    appears[need] = end;
-    pending.push(need);
-  }
+  if (isOther) diagram.reveal(selected?.id);
+  centre = undefined;
+  const [lookOfBox, lookOfArrow] = (program ? looksOfReactors : looksOfThunks)(page);
+  diagram.paint(
+    box => {
+      const look = lookOfBox(box), isMatch = matches.isAll || (box.members ?? (box.row ? [box.row] : [])).some(matches.has);
+      return {...look, classes: [...look.classes, box.members && 'stack', box.row && box.row === selected && 'selected', !isMatch && 'unmatched']};
+    },
+    arrow => [...lookOfArrow(arrow), [arrow.from, arrow.to].includes(selected?.id) && 'selected']);
+  closer.hidden = !opened.size;
+  hint.textContent = program
+    ? 'A frame holds an instance and its children. Arrows are wires, dashed if delayed. Purple has reacted at this tag, and green is new.'
+    : 'Arrows lead to what needs a value. ⋯ marks a box with more neighbours: click it to go there.';
 }
-
-function replay() {
-  const now = Number(slider.value);
-  let caption = '';
-  cy.batch(() => run.nodes.forEach((node, index) => {
-    const latest = node.replay.findLast(moment => moment.at <= now);
-    const isFinal = now === run.moments || !latest || latest.ended === node.size;
-    const state = isFinal ? node.state : node.size > 1 ? `${latest.ended} ended` : 'waiting';
-    const look = {label: label(node, state), colour: run.colours[isFinal ? node.status : 'unfinished']};
-    const isCurrent = latest?.at === now && now < run.moments, shape = shapes[index];
-    if (shape.data('label') !== look.label || shape.data('colour') !== look.colour) shape.data(look);
-    shape.toggleClass('unborn', now < appears[index]).toggleClass('current', isCurrent);
-    if (latest?.at === now && latest.verb) caption = `${node.name}: ${latest.verb} ${latest.rest}`;
-  }));
-  byId('moment').textContent = `${now} / ${run.moments}  ${caption}`;
-  showDetails();
-}
-
-let player = null;
-
-function stop() {
-  clearInterval(player);
-  player = null;
-  byId('play').textContent = 'Replay';
-}
-
-byId('play').onclick = () => {
-  if (player) return stop();
-  if (Number(slider.value) === run.moments) slider.value = 0;
-  byId('play').textContent = 'Pause';
-  player = setInterval(() => {
-    slider.stepUp(Math.ceil(run.moments / 150));
-    replay();
-    if (Number(slider.value) === run.moments) stop();
-  }, 120);
-};
-slider.oninput = () => { stop(); replay(); };
-byId('fit').onclick = () => fit(shapes);
-
-// The heading.
-
-document.title = byId('title').textContent = `Run ${run.run.run}: ${run.run.title}`;
-for (const status of Object.keys(run.colours)) {
-  const count = run.nodes.reduce((sum, node) => sum + (node.auxiliary ? 0 : node.counts[status] ?? 0), 0);
-  // Glue such as the graph file itself is drawn, but counts here as little as in the log.
-  if (count) byId('legend').append(chip(`${count} ${status}`, run.colours[status]));
-}
-replay();
-cy.resize();
-fit(shapes);
-const focused = run.nodes.findIndex(node => node.focused);
-if (focused >= 0) choose(focused);

@@ -93,10 +93,7 @@ public final class FailedRun {
 
   /** The command's script, or its arguments as a shell would take them. */
   public String commandLine() {
-    List<String> argv = invocation.argv();
-    boolean isScript =
-        argv.size() == 3 && argv.subList(0, 2).equals(List.of(CommandLines.SHELL, "-c"));
-    return isScript ? argv.get(2).strip() : ShellWords.join(argv);
+    return CommandLines.asTyped(invocation.argv());
   }
 
   /**

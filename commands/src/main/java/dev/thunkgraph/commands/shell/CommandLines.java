@@ -51,6 +51,12 @@ public final class CommandLines {
     return program.endsWith("sh") && SHELLS.contains(RelativePaths.name(program));
   }
 
+  /** The command line, or only the script if the default shell is given one. */
+  public static String asTyped(List<String> argv) {
+    boolean isScript = argv.size() == 3 && argv.subList(0, 2).equals(List.of(SHELL, "-c"));
+    return isScript ? argv.get(2).strip() : ShellWords.join(argv);
+  }
+
   /** The programs that {@code argv} starts. A file that a shell is given counts, as a path. */
   public static List<String> programs(List<String> argv) {
     int program = programIn(argv);

@@ -115,7 +115,7 @@ final class StoredBases {
     return Objects.requireNonNull(union.stored).hash();
   }
 
-  private @Nullable OutsideReads load(Hash root) {
+  @Nullable OutsideReads load(Hash root) {
     Map<Hash, OutsideReads> made = new HashMap<>();
     Map<Tree, Map<String, TreeEntry>> listings = new HashMap<>();
     PostOrder<Tree> walk =

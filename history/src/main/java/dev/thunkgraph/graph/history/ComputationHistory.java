@@ -2,6 +2,7 @@ package dev.thunkgraph.graph.history;
 
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /**
  * Every rewrite of one computation, in order, as {@code thunk show} prints them.
@@ -15,4 +16,10 @@ public record ComputationHistory(
     List<RecordedRewrite> first,
     long omitted,
     List<RecordedRewrite> last,
-    Map<Long, ComputationSummary> others) {}
+    Map<Long, ComputationSummary> others) {
+
+  /** Those that are not left out. */
+  public List<RecordedRewrite> rewrites() {
+    return last.isEmpty() ? first : Stream.concat(first.stream(), last.stream()).toList();
+  }
+}

@@ -11,6 +11,7 @@ import java.util.Optional;
  * label, or else by the first that is not auxiliary.
  *
  * @param name the label, or the operator with its first arguments
+ * @param aliases the labels of other thunks that had its hash, and so are this computation too
  * @param key the hash of that thunk as submitted; empty if it was a value from the start
  * @param time how long its operators ran
  * @param error the class and message of what it threw
@@ -19,6 +20,7 @@ import java.util.Optional;
 public record ComputationSummary(
     Address address,
     String name,
+    List<String> aliases,
     String operator,
     boolean auxiliary,
     boolean reactor,

@@ -12,8 +12,10 @@ import java.util.Optional;
  * @param steps how many there are in all
  * @param length their time together
  * @param work the time of all operators in the run
+ * @param slowest the longest spans of the whole run, on the path or not, the longest first
  */
-public record CriticalPath(List<Span> spans, int steps, Duration length, Duration work) {
+public record CriticalPath(
+    List<Span> spans, int steps, Duration length, Duration work, List<Span> slowest) {
 
   /**
    * One time that an operator ran.

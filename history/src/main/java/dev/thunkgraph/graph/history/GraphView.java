@@ -14,7 +14,6 @@ import java.util.Optional;
  *     from a far longer run and would have been folded. It never is with a focus, a depth, or a
  *     node limit of 0
  * @param partial whether something is missing, because a record is gone or has reached its limit
- * @param moments how many moments the replay has
  */
 public record GraphView(
     RunSummary run,
@@ -24,24 +23,21 @@ public record GraphView(
     int computations,
     boolean folded,
     boolean abridged,
-    boolean partial,
-    int moments) {
+    boolean partial) {
 
   /**
-   * One computation, or all of one operator.
+   * One computation, or several of one operator.
    *
    * @param computation empty if it stands for several
    * @param counts how many of its computations have each status
    * @param time how long its operators ran in this run
-   * @param replay what happened to it; nothing, if it lay beneath something that was cached
    */
   public record Node(
       String name,
       Optional<ComputationSummary> computation,
       Map<Status, Integer> counts,
       Duration time,
-      boolean focused,
-      List<Moment> replay) {
+      boolean focused) {
 
     /** The status among its computations that most wants attention. */
     public Status status() {
@@ -79,12 +75,4 @@ public record GraphView(
    * @param count how many wires it stands for
    */
   public record Wire(int owner, int from, int to, String text, int count) {}
-
-  /**
-   * A point in the replay, counted from 1 across all nodes.
-   *
-   * @param rewrite empty in a node that stands for several computations
-   * @param ended how many of the node's computations have ended by then
-   */
-  public record Moment(int number, Optional<RecordedRewrite> rewrite, int ended) {}
 }

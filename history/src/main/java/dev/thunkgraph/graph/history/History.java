@@ -20,8 +20,12 @@ import dev.thunkgraph.graph.history.results.ResultRemover;
 import dev.thunkgraph.graph.history.time.StatisticsCollector;
 import dev.thunkgraph.graph.history.time.Timeline;
 import dev.thunkgraph.graph.history.view.Abridgement;
+import dev.thunkgraph.graph.history.view.DetailsBuilder;
 import dev.thunkgraph.graph.history.view.GraphViewBuilder;
+import dev.thunkgraph.graph.history.view.TraceFinder;
+import dev.thunkgraph.graph.history.why.CauseTable;
 import dev.thunkgraph.graph.history.why.Explainer;
+import dev.thunkgraph.hashing.Tree;
 import dev.thunkgraph.hashing.Value;
 import dev.thunkgraph.store.Bundle;
 import dev.thunkgraph.store.Item;
@@ -54,12 +58,14 @@ public final class History {
   private final RunCatalog records;
   private final ReferenceResolver references;
   private final TargetValues values;
+  private final TraceFinder traces;
 
   public History(Store store) {
     this.store = store;
     this.records = new RunCatalog(store.runs());
     this.references = new ReferenceResolver(store, records);
     this.values = new TargetValues(store, records);
+    this.traces = new TraceFinder(store);
   }
 
   /** The latest {@code limit} runs that are kept, newest first. */
@@ -176,9 +182,34 @@ public final class History {
    */
   public GraphView graph(long run, GraphQuery query) {
     RunGraph graph = Abridgement.graphFor(records, run, query);
-    BitSet focus =
-        query.focus().isEmpty() ? new BitSet() : references.find(graph, query.focus().get());
-    return new GraphViewBuilder(graph, focus, query).toView(run(run), query.replay());
+    return GraphViewBuilder.build(graph, run(run), focusOf(graph, query), query);
+  }
+
+  /** The graph of a run in detail, with no more entries than the query's node limit. */
+  public RunDetails details(long run, GraphQuery query) {
+    RunGraph graph = Abridgement.graphFor(records, run, query);
+    DetailsBuilder details = new DetailsBuilder(graph, run(run), focusOf(graph, query), query);
+    // An explanation may open a graph further, so it gets its own unless this one is whole.
+    RunGraph explained =
+        graph.isOpen() ? graph : ReferenceResolver.graphOf(records.forQueryOf(run), run);
+    return details.toDetails(new CauseTable(store, explained), traces);
+  }
+
+  private BitSet focusOf(RunGraph graph, GraphQuery query) {
+    return query.focus().isEmpty() ? new BitSet() : references.find(graph, query.focus().get());
+  }
+
+  /**
+   * What a computation's operator read, if the store still has that. It may take a pass over all
+   * stored results.
+   */
+  public Optional<Tree> traceOf(ComputationHistory computation) {
+    return traces.find(List.of(computation)).values().stream().findAny();
+  }
+
+  /** The questions of a trace. */
+  public List<RecordedRead> reads(Tree trace) {
+    return traces.read(trace);
   }
 
   /** Why the computations of this name or reference ran, in the latest run that has them. */

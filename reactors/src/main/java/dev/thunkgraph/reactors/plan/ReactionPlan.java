@@ -69,7 +69,23 @@ public final class ReactionPlan {
       Collection<Wire> wires,
       PortOrder order) {
     ReactionPlan[] plans = new ReactionPlan[Math.max(1, layout.type.modes.size())];
-    Arrays.setAll(plans, mode -> new ReactionPlan(layout, members, wires, mode, order));
+    CausalityException first = null;
+    for (int mode = 0; mode < plans.length; mode++) {
+      try {
+        plans[mode] = new ReactionPlan(layout, members, wires, mode, order);
+      } catch (ProgramException e) {
+        if (first == null && e instanceof CausalityException cycle) {
+          first = cycle;
+        } else if (first == null) {
+          throw e;
+        } else if (e instanceof CausalityException cycle) {
+          first.addCycles(cycle.cycles());
+        }
+      }
+    }
+    if (first != null) {
+      throw first;
+    }
     return plans;
   }
 
@@ -354,7 +370,11 @@ public final class ReactionPlan {
     }
     for (int id = 0; id < count; id++) {
       if (vertices[id].mark != 0) {
-        throw cycleBefore(vertices[id]);
+        CausalityException first = cycleBefore(vertices[id]);
+        List<Vertex> unplaced =
+            Arrays.stream(vertices, 0, count).filter(it -> it.mark != 0).toList();
+        first.addCycles(CycleCover.among(unplaced).stream().map(this::cycleOf).toList());
+        throw first;
       }
     }
     for (ChildVertices childVertices : children) {

@@ -109,13 +109,21 @@ public final class ReductionRecord {
 
   /** What its value and its note name. It throws {@link MalformedDataException}. */
   public List<Item> named() {
-    ByteReader note = new ByteReader(record, noteStart, valueStart - noteStart);
-    if (note.readCount() <= Hash.SIZE || note.readByte() != Reduction.NAMES_A_TREE) {
+    Hash tree = treeInNote();
+    if (tree == null) {
       return namedByValue();
     }
     List<Item> named = new ArrayList<>(namedByValue());
-    named.add(new Item(Item.Kind.TREE, note.readHash()));
+    named.add(new Item(Item.Kind.TREE, tree));
     return named;
+  }
+
+  /** See {@link Reduction#NAMES_A_TREE}; null if its note names none. */
+  public @Nullable Hash treeInNote() {
+    ByteReader note = new ByteReader(record, noteStart, valueStart - noteStart);
+    return note.readCount() <= Hash.SIZE || note.readByte() != Reduction.NAMES_A_TREE
+        ? null
+        : note.readHash();
   }
 
   /** As {@link #named}, without its note. */

@@ -38,7 +38,8 @@ public final class LiveWires {
     return found;
   }
 
-  private static String holderOf(String channel) {
+  /** The child that has a channel; empty if the owner of the wire has it. */
+  public static String holderOf(String channel) {
     return channel.substring(0, Math.max(0, channel.indexOf('.')));
   }
 }

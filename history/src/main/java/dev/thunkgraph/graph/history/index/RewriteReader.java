@@ -10,16 +10,10 @@ import dev.thunkgraph.graph.history.record.RecordedCode;
 import dev.thunkgraph.graph.history.record.RunRecord;
 import dev.thunkgraph.graph.steps.StructureEdit;
 import java.time.Duration;
-import java.util.ArrayDeque;
-import java.util.ArrayList;
-import java.util.Collection;
-import java.util.Collections;
-import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.TreeSet;
 
 /** Turns the events of a record into the {@link RecordedRewrite}s that users see. */
 public final class RewriteReader {
@@ -31,18 +25,7 @@ public final class RewriteReader {
     if (!collector.index.has(id)) {
       throw RunCatalog.noComputation(new Address(record.number, id));
     }
-    Set<Long> ids = new TreeSet<>();
-    for (Collection<RecordedRewrite> rewrites : List.of(collector.first, collector.last)) {
-      for (RecordedRewrite rewrite : rewrites) {
-        if (rewrite instanceof RecordedRewrite.Needs needs) {
-          ids.add(needs.argument().id());
-        } else if (rewrite instanceof RecordedRewrite.Asked asked) {
-          ids.add(asked.question().id());
-        } else if (rewrite instanceof RecordedRewrite.Linked linked) {
-          ids.add(linked.target().id());
-        }
-      }
-    }
+    Set<Long> ids = collector.rewrites.mentioned();
     Map<Long, ComputationSummary> others = new TreeMap<>();
     if (!ids.isEmpty()) {
       RunIndex index = record.scan(ids, new RunIndex(record));
@@ -52,57 +35,28 @@ public final class RewriteReader {
         }
       }
     }
-    return new ComputationHistory(
-        collector.index.summary((int) id),
-        List.copyOf(collector.first),
-        collector.omitted,
-        List.copyOf(collector.last),
-        Collections.unmodifiableMap(others));
+    return collector.rewrites.toHistory(collector.index.summary((int) id), others);
   }
 
   private static final class Collector extends RunRecord.Visitor {
     final RunIndex index;
-    final List<RecordedRewrite> first = new ArrayList<>();
-    final Deque<RecordedRewrite> last = new ArrayDeque<>();
-    long omitted;
-    private final int limit;
+    final RewriteList rewrites;
 
     Collector(RunRecord record, int limit) {
       this.index = new RunIndex(record);
-      this.limit = limit;
+      this.rewrites = new RewriteList(limit);
     }
 
     @Override
     public void visit(EventReader event) {
       index.operators.addAll(operators.subList(index.operators.size(), operators.size()));
       index.visit(event);
-      RecordedRewrite rewrite = rewriteOf(event, index, limit);
-      // Once the execution has ended, the event that showed it running is of no interest.
-      if (event.type == EventType.EXECUTED && last.peekLast() instanceof RecordedRewrite.Running) {
-        last.removeLast();
-      } else if (event.type == EventType.EXECUTED
-          && last.isEmpty()
-          && !first.isEmpty()
-          && first.get(first.size() - 1) instanceof RecordedRewrite.Running) {
-        first.remove(first.size() - 1);
-      }
-      if (event.type == EventType.ROOT) {
-        // The record has the submission only after the root's first rewrites.
-        first.add(0, rewrite);
-      } else if (first.size() < limit - limit / 2) {
-        first.add(rewrite);
-      } else {
-        last.add(rewrite);
-      }
-      if (last.size() > limit / 2) {
-        last.remove();
-        omitted++;
-      }
+      rewrites.add(event, index);
     }
   }
 
   /** The rewrite that an event records. {@code index} must have been built up to that event. */
-  public static RecordedRewrite rewriteOf(EventReader event, RunIndex index, int limit) {
+  static RecordedRewrite rewriteOf(EventReader event, RunIndex index, int limit) {
     long run = index.record.number;
     Duration time = Duration.ofNanos(1000 * event.micros);
     return switch (event.type) {

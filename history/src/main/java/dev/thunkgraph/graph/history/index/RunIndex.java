@@ -2,6 +2,8 @@ package dev.thunkgraph.graph.history.index;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.collect.ArrayListMultimap;
+import com.google.common.collect.ListMultimap;
 import dev.thunkgraph.graph.history.Address;
 import dev.thunkgraph.graph.history.ComputationSummary;
 import dev.thunkgraph.graph.history.ComputationSummary.Status;
@@ -79,6 +81,7 @@ public final class RunIndex extends RunRecord.Visitor {
   private final IntTable labels = new IntTable(5);
   private final IntTable readings = new IntTable(5);
   private final IntTable recalls = new IntTable(3);
+  private final ListMultimap<Integer, Integer> aliases = ArrayListMultimap.create();
 
   private int lastId;
 
@@ -155,6 +158,8 @@ public final class RunIndex extends RunRecord.Visitor {
       int label = addLabel(id, event);
       if (step != 0 && step == firstStep(id) && steps.get(step, LABEL) == 0) {
         steps.set(step, LABEL, label);
+      } else if (labels.getLong(label, CHECKSUM) != labelChecksum(step)) {
+        aliases.put(id, label);
       }
     } else if (event.type == EventType.RECALLED) {
       int recall = recalls.add();
@@ -349,9 +354,16 @@ public final class RunIndex extends RunRecord.Visitor {
       EventReader failure = record.at(endPosition(id));
       error = Optional.of(failure.text(0) + ": " + failure.text(1));
     }
+    String name =
+        principal == null ? result.orElseThrow().toString(ThunkStep.VALUE_WIDTH) : principal.name();
     return new ComputationSummary(
         new Address(record.number, id),
-        principal == null ? result.orElseThrow().toString(ThunkStep.VALUE_WIDTH) : principal.name(),
+        name,
+        aliases.get(id).stream()
+            .flatMap(row -> record.at(labels.getLong(row, EVENT)).label().stream())
+            .filter(alias -> !alias.equals(name))
+            .distinct()
+            .toList(),
         principal == null ? ThunkStep.NO_OPERATOR : principal.operator().name(),
         principal == null || principal.operator().auxiliary(),
         principal != null && principal.operator().isLive(),

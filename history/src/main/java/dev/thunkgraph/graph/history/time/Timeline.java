@@ -1,5 +1,6 @@
 package dev.thunkgraph.graph.history.time;
 
+import com.google.common.collect.Comparators;
 import dev.thunkgraph.graph.history.Address;
 import dev.thunkgraph.graph.history.CriticalPath;
 import dev.thunkgraph.graph.history.CriticalPath.Span;
@@ -11,14 +12,15 @@ import dev.thunkgraph.graph.history.record.RecordedCode;
 import dev.thunkgraph.graph.history.record.RunRecord;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.PriorityQueue;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -58,6 +60,7 @@ public final class Timeline extends RunRecord.Visitor {
   private int newest;
   private boolean newestIsUnclaimed;
   private int longest;
+  private int lastSpan;
   private long work;
 
   private record Start(long micros, int thread) {}
@@ -130,6 +133,7 @@ public final class Timeline extends RunRecord.Visitor {
     takeLongestChain(id);
     int previous = computations.get(id, TIP);
     int span = spans.add();
+    lastSpan = span;
     spans.set(span, PREVIOUS, previous);
     spans.set(span, OPERATOR, computations.get(id, OPERATOR));
     spans.set(span, LABEL, computations.get(id, LABEL));
@@ -197,23 +201,35 @@ public final class Timeline extends RunRecord.Visitor {
                 start.thread,
                 Optional.empty()));
     running.keySet().forEach(this::offerTip);
-    PriorityQueue<Integer> kept =
-        new PriorityQueue<>(Comparator.comparingLong(span -> spans.getLong(span, NANOS)));
-    int steps = 0;
-    for (int span = longest; span != 0; span = spans.get(span, PREVIOUS)) {
-      steps++;
-      if (!operators.get(spans.get(span, OPERATOR)).auxiliary()
-          || spans.getLong(span, NANOS) > chain(longest) / 100) {
-        kept.add(span);
-      }
-      if (kept.size() > limit) {
-        kept.remove();
-      }
-    }
+    int[] path =
+        IntStream.iterate(longest, span -> span != 0, span -> spans.get(span, PREVIOUS)).toArray();
     return new CriticalPath(
-        kept.stream().sorted().map(span -> toSpan(span, kept.size() <= MOST_DESCRIBED)).toList(),
-        steps,
+        toSpans(longestOf(Arrays.stream(path), limit).stream().sorted().toList()),
+        path.length,
         Duration.ofNanos(chain(longest)),
-        Duration.ofNanos(work));
+        Duration.ofNanos(work),
+        toSpans(
+            longestOf(
+                IntStream.rangeClosed(1, lastSpan).filter(span -> nanos(span) > 0),
+                Math.min(limit, MOST_DESCRIBED))));
+  }
+
+  private long nanos(int span) {
+    return spans.getLong(span, NANOS);
+  }
+
+  /** The longest first. */
+  private List<Integer> longestOf(IntStream some, int limit) {
+    return some.filter(
+            span ->
+                !operators.get(spans.get(span, OPERATOR)).auxiliary()
+                    || nanos(span) > chain(longest) / 100)
+        .boxed()
+        .collect(
+            Comparators.greatest(Math.min(limit, lastSpan), Comparator.comparingLong(this::nanos)));
+  }
+
+  private List<Span> toSpans(List<Integer> some) {
+    return some.stream().map(span -> toSpan(span, some.size() <= MOST_DESCRIBED)).toList();
   }
 }

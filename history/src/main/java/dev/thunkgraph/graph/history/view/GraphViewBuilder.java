@@ -15,11 +15,14 @@ import java.util.BitSet;
 import java.util.Collections;
 import java.util.Deque;
 import java.util.EnumMap;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.IntFunction;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Builds a {@link GraphView}. It groups the selected nodes, one to a group or by operator if the
@@ -29,32 +32,29 @@ public final class GraphViewBuilder {
   private final RunGraph graph;
   private final NodeSelection selection;
   private final BitSet focus;
-  private final boolean folded;
-  private final boolean showsGlue;
 
   /** For each node that is shown, its group plus 1. */
   private final int[] groupOf;
 
   private final List<Group> groups = new ArrayList<>();
+  private final Map<Object, Group> byKey = new LinkedHashMap<>();
 
-  public GraphViewBuilder(RunGraph graph, BitSet focus, GraphQuery query) {
+  /** {@code keyOf} gives what the nodes of one group have in common; null for one that is alone. */
+  GraphViewBuilder(
+      RunGraph graph, BitSet focus, NodeSelection selection, IntFunction<@Nullable Object> keyOf) {
     this.graph = graph;
     this.focus = focus;
-    showsGlue = query.auxiliary();
-    selection = new NodeSelection(graph, focus, query.depth(), query.auxiliary());
-    folded = selection.shown.cardinality() > query.maxNodes();
+    this.selection = selection;
     groupOf = new int[graph.size() + 1];
-    Map<String, Group> byOperator = new HashMap<>();
-    int singledOut = focus.cardinality() == 1 ? focus.nextSetBit(0) : 0;
     BitSet shown = selection.shown;
     for (int node = shown.nextSetBit(0); node >= 0; node = shown.nextSetBit(node + 1)) {
-      boolean alone = !folded || node == singledOut;
-      Group group = alone ? null : byOperator.get(graph.operator(node));
+      Object key = keyOf.apply(node);
+      Group group = key == null ? null : byKey.get(key);
       if (group == null) {
         group = new Group(groups.size(), node);
         groups.add(group);
-        if (!alone) {
-          byOperator.put(graph.operator(node), group);
+        if (key != null) {
+          byKey.put(key, group);
         }
       }
       group.add(node);
@@ -62,30 +62,66 @@ public final class GraphViewBuilder {
     }
   }
 
-  public GraphView toView(RunSummary run, boolean withReplay) {
-    ReplayBuilder replay = new ReplayBuilder(graph, groupOf, groups.size());
-    if (withReplay && folded) {
-      replay.sample();
-    } else if (withReplay) {
-      replay.readRewrites();
+  public static GraphView build(RunGraph graph, RunSummary run, BitSet focus, GraphQuery query) {
+    NodeSelection selection = new NodeSelection(graph, focus, query.depth(), query.auxiliary());
+    if (selection.shown.cardinality() <= query.maxNodes()) {
+      return new GraphViewBuilder(graph, focus, selection, node -> null).toView(run, false);
     }
-    List<GraphView.Node> nodes = new ArrayList<>();
-    for (Group group : groups) {
-      nodes.add(group.toNode(replay.of(group.index)));
-    }
+    int alone = focus.cardinality() == 1 ? focus.nextSetBit(0) : 0;
+    GraphViewBuilder byOperator =
+        new GraphViewBuilder(
+            graph, focus, selection, node -> node == alone ? null : graph.operator(node));
+    GraphView view = byOperator.toView(run, true);
+    Set<String> cyclic = byOperator.operatorsOnCycles(view.edges());
+    Folding folding = cyclic.isEmpty() ? null : new Folding(graph, selection.shown, cyclic, alone);
+    return folding == null || !folding.splitsAny()
+        ? view
+        : new GraphViewBuilder(
+                graph, focus, selection, node -> node == alone ? null : folding.groupOf(node))
+            .toView(run, true);
+  }
+
+  private GraphView toView(RunSummary run, boolean folded) {
     return new GraphView(
         run,
-        List.copyOf(nodes),
+        groups.stream().map(Group::toNode).toList(),
         edges(),
-        wires(),
+        wires(folded),
         selection.shown.cardinality(),
         folded,
         !graph.isOpen(),
-        graph.isPartial(),
-        replay.length());
+        graph.isPartial());
   }
 
-  private List<GraphView.Wire> wires() {
+  /** The groups that have a key. */
+  List<GraphView.Node> foldedNodes() {
+    return byKey.values().stream().map(Group::toNode).toList();
+  }
+
+  int firstMember(int group) {
+    return groups.get(group).members[0];
+  }
+
+  /**
+   * The operators of the groups that are left when all that lead only in or only out are taken
+   * away.
+   */
+  private Set<String> operatorsOnCycles(List<GraphView.Edge> edges) {
+    List<GraphView.Edge> left = new ArrayList<>(edges);
+    left.removeIf(edge -> edge.from() == edge.to());
+    for (boolean shrank = true; shrank; ) {
+      BitSet needing = new BitSet();
+      BitSet needed = new BitSet();
+      left.forEach(edge -> needing.set(edge.from()));
+      left.forEach(edge -> needed.set(edge.to()));
+      shrank = left.removeIf(edge -> !needed.get(edge.from()) || !needing.get(edge.to()));
+    }
+    return left.stream()
+        .map(edge -> graph.operator(firstMember(edge.from())))
+        .collect(Collectors.toSet());
+  }
+
+  private List<GraphView.Wire> wires(boolean folded) {
     Map<List<Object>, GraphView.Wire> wires = new LinkedHashMap<>();
     BitSet shown = selection.shown;
     for (int node = shown.nextSetBit(0); node >= 0; node = shown.nextSetBit(node + 1)) {
@@ -111,7 +147,7 @@ public final class GraphViewBuilder {
     return List.copyOf(wires.values());
   }
 
-  private List<GraphView.Edge> edges() {
+  List<GraphView.Edge> edges() {
     // Each group passes through a hidden auxiliary node once, however many of its members need
     // that.
     int[] passedBy = new int[graph.size() + 1];
@@ -120,6 +156,7 @@ public final class GraphViewBuilder {
     for (Group group : groups) {
       List<Integer> ends = new ArrayList<>();
       Deque<Integer> glue = new ArrayDeque<>();
+      boolean gathers = selection.isGatherer(group.members[0]);
       for (int member = 0; member < group.size || !glue.isEmpty(); ) {
         int node = glue.isEmpty() ? group.members[member++] : glue.remove();
         int last = graph.needCount(node) - 1;
@@ -128,7 +165,7 @@ public final class GraphViewBuilder {
           if (groupOf[need] != 0) {
             boolean isLink = i == last && groupOf[node] != 0 && graph.link(node) != 0;
             int end = 2 * (groupOf[need] - 1) + (isLink ? 1 : 0);
-            if (counts[end]++ == 0) {
+            if ((isLink || !gathers || selection.isTarget(need)) && counts[end]++ == 0) {
               ends.add(end);
             }
           } else if (selection.reached.get(need) && passedBy[need] != group.index + 1) {
@@ -142,25 +179,7 @@ public final class GraphViewBuilder {
         counts[end] = 0;
       }
     }
-    return showsGlue ? List.copyOf(edges) : withoutRedundantRootEdges(edges);
-  }
-
-  private List<GraphView.Edge> withoutRedundantRootEdges(List<GraphView.Edge> edges) {
-    BitSet gatherers = new BitSet();
-    for (int root : graph.roots) {
-      if (groupOf[root] != 0 && graph.isGraphFileRoot(root)) {
-        gatherers.set(groupOf[root] - 1);
-      }
-    }
-    BitSet needed = new BitSet();
-    for (GraphView.Edge edge : edges) {
-      if (!gatherers.get(edge.from()) && edge.from() != edge.to()) {
-        needed.set(edge.to());
-      }
-    }
-    return edges.stream()
-        .filter(edge -> edge.link() || !gatherers.get(edge.from()) || !needed.get(edge.to()))
-        .toList();
+    return List.copyOf(edges);
   }
 
   private final class Group {
@@ -183,7 +202,7 @@ public final class GraphViewBuilder {
     }
 
     @SuppressWarnings("EnumOrdinal")
-    GraphView.Node toNode(List<GraphView.Moment> replay) {
+    GraphView.Node toNode() {
       int[] tally = new int[STATUSES.length];
       long nanos = 0;
       boolean focused = false;
@@ -206,8 +225,7 @@ public final class GraphViewBuilder {
           only,
           Collections.unmodifiableMap(counts),
           Duration.ofNanos(nanos),
-          focused,
-          replay);
+          focused);
     }
   }
 }

@@ -83,8 +83,13 @@ final class NodeSelection {
     return needed;
   }
 
+  /** Whether only this node's edges to {@linkplain #isTarget targets} are drawn. */
+  boolean isGatherer(int node) {
+    return !auxiliary && graph.isGraphFileRoot(node);
+  }
+
   /** Whether the edge from a graph file's root to this node is drawn. */
-  private boolean isTarget(int node) {
+  boolean isTarget(int node) {
     if (inner == null) {
       BitSet others = (BitSet) visible.clone();
       Arrays.stream(graph.roots).filter(graph::isGraphFileRoot).forEach(others::clear);

@@ -50,6 +50,8 @@ final class CauseFinder {
 
   private final Store store;
   private final RunGraph graph;
+  private final @Nullable CauseTable table;
+  private final int mostDescribed;
   private @Nullable NodeMatching matching;
 
   /** The node from which each was reached: itself for a subject, 0 if it has not been. */
@@ -66,7 +68,10 @@ final class CauseFinder {
   int unlisted;
   boolean isPartial;
 
-  CauseFinder(Store store, RunGraph graph) {
+  /** {@code table} hears of each node that is examined. */
+  CauseFinder(Store store, RunGraph graph, @Nullable CauseTable table) {
+    this.table = table;
+    this.mostDescribed = table == null ? MOST_DESCRIBED : CauseTable.MOST_DESCRIBED;
     this.store = store;
     this.graph = graph;
   }
@@ -87,6 +92,9 @@ final class CauseFinder {
       while (depth > 0) {
         int node = stack.get(--depth, 0);
         List<Integer> needs = examine(node);
+        if (table != null) {
+          table.examined(graph, node, needs);
+        }
         for (int i = needs.size() - 1; i >= 0; i--) {
           int need = needs.get(i);
           if (cameFrom[need] == 0) {
@@ -121,7 +129,7 @@ final class CauseFinder {
     if (comparison.hasOwnChanges()) {
       List<Hash> operators = comparison.operatorsIfOnlyCodeDiffers();
       Changes changes = operators == null ? null : codeChanges.get(operators);
-      if (changes == null && described++ < MOST_DESCRIBED) {
+      if (changes == null && described++ < mostDescribed) {
         changes = withFileNames(matching, node, describe(comparison, MOST_CHANGES));
         if (operators != null) {
           codeChanges.put(operators, changes);
@@ -145,7 +153,7 @@ final class CauseFinder {
    */
   private List<Integer> examineReactor(NodeMatching matching, int node) {
     ValueDiffer differences = new ValueDiffer(store, MOST_CHANGES);
-    if (described++ < MOST_DESCRIBED) {
+    if (described++ < mostDescribed) {
       LiveComparison.describe(store, matching, node, differences);
     }
     Changes changes = differences.toChanges();
@@ -219,7 +227,7 @@ final class CauseFinder {
   /** For a computation that has a trace, only a change to something that it read is a cause. */
   private List<Integer> examineReads(int node, NodeComparison comparison, List<ChangedRead> reads) {
     List<Change> files =
-        comparison.hasOwnChanges() && described++ < MOST_DESCRIBED
+        comparison.hasOwnChanges() && described++ < mostDescribed
             ? describe(comparison, MOST_DESCRIBED).list()
             : List.of();
     boolean isAboutArguments = reads.stream().anyMatch(read -> read.sensor().isEmpty());
@@ -314,6 +322,10 @@ final class CauseFinder {
 
   @SuppressWarnings("ReferenceEquality")
   private void note(int node, Explanation.Reason reason, Changes changes) {
+    if (table != null) {
+      table.noted(graph, node, reason, changes, since());
+      return;
+    }
     // An edited operator gives the same Changes object for each of its thunks, which may be
     // millions.
     if (latest != null && latest.changes == changes && !changes.isEmpty()) {
@@ -321,7 +333,7 @@ final class CauseFinder {
       return;
     }
     List<Object> kind =
-        List.of(reason, changes.isEmpty() ? graph.operator(node) : Found.groupingKey(changes));
+        List.of(reason, changes.isEmpty() ? graph.operator(node) : groupingKey(changes));
     latest = found.get(kind);
     if (latest != null) {
       latest.alike++;
@@ -332,29 +344,32 @@ final class CauseFinder {
     }
   }
 
+  /** One edit is one cause, whichever argument it arrives in. */
+  static List<List<Object>> groupingKey(Changes changes) {
+    List<List<Object>> essence = new ArrayList<>(changes.list().size());
+    for (Change change : changes.list()) {
+      essence.add(List.of(change.path(), change.before(), change.after()));
+    }
+    return essence;
+  }
+
+  private OptionalLong since() {
+    return matching == null
+        ? OptionalLong.empty()
+        : OptionalLong.of(matching.before.ownRun.record.number);
+  }
+
   private final class Found {
     final int node;
     final Explanation.Reason reason;
     final Changes changes;
-    final OptionalLong since =
-        matching == null
-            ? OptionalLong.empty()
-            : OptionalLong.of(matching.before.ownRun.record.number);
+    final OptionalLong since = since();
     int alike;
 
     Found(int node, Explanation.Reason reason, Changes changes) {
       this.node = node;
       this.reason = reason;
       this.changes = changes;
-    }
-
-    /** One edit is one cause, whichever argument it arrives in. */
-    static List<List<Object>> groupingKey(Changes changes) {
-      List<List<Object>> essence = new ArrayList<>(changes.list().size());
-      for (Change change : changes.list()) {
-        essence.add(List.of(change.path(), change.before(), change.after()));
-      }
-      return essence;
     }
 
     Explanation.Cause toCause() {

@@ -35,12 +35,24 @@ public final class Explainer {
   private final RunCatalog records;
   private final RunGraph graph;
   private final BitSet asked;
+  private final @Nullable CauseTable table;
   private final BitSet ran = new BitSet();
 
   /** A graph that was built ahead of time, in case its run is the baseline. */
   private @Nullable RunGraph ready;
 
   public Explainer(Store store, RunGraph graph, BitSet asked, @Nullable RunGraph ready) {
+    this(store, graph, asked, ready, null);
+  }
+
+  /** With a table, the causes go there in place of the explanation. */
+  Explainer(
+      Store store,
+      RunGraph graph,
+      BitSet asked,
+      @Nullable RunGraph ready,
+      @Nullable CauseTable table) {
+    this.table = table;
     this.store = store;
     this.ready = ready;
     this.records = graph.records;
@@ -73,7 +85,7 @@ public final class Explainer {
         && (again.sharesAThunk() || again.after.nameChecksum(again.after.roots[0]) != 0)) {
       return explain(again, ranUnder(again.after));
     }
-    CauseFinder causes = new CauseFinder(store, graph);
+    CauseFinder causes = new CauseFinder(store, graph, table);
     BitSet unmatched = (BitSet) ran.clone();
     OptionalLong baseline = followIntoEarlierRuns(causes, unmatched);
     if (baseline.isEmpty() && again != null) {
@@ -131,7 +143,7 @@ public final class Explainer {
   }
 
   private Explanation explain(NodeMatching matching, BitSet subjects) {
-    CauseFinder causes = new CauseFinder(store, matching.after);
+    CauseFinder causes = new CauseFinder(store, matching.after, table);
     causes.follow(matching, subjects);
     return explanation(
         matching.after, subjects, OptionalLong.of(matching.before.ownRun.record.number), causes);

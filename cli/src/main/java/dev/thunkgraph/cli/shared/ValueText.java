@@ -1,37 +1,52 @@
-package dev.thunkgraph.cli.inspect;
+package dev.thunkgraph.cli.shared;
 
-import dev.thunkgraph.cli.shared.Text;
+import dev.thunkgraph.graph.history.RecordedValue;
 import dev.thunkgraph.hashing.Value;
 import dev.thunkgraph.hashing.view.RecordView;
-import java.io.PrintStream;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Pretty-prints a value, and spreads what does not fit on one line over several. */
-final class ValueText {
+public final class ValueText {
   private static final int WIDTH = 100;
 
-  private final PrintStream out;
+  private final Consumer<String> out;
   private final int limit;
   private long lines;
 
   /** Past about {@code limit} lines, the rest is only counted. */
-  ValueText(PrintStream out, int limit) {
+  public ValueText(Consumer<String> out, int limit) {
     this.out = out;
     this.limit = limit;
   }
 
-  void print(String head, @Nullable Object view) {
+  /** One line of about {@code width} characters at most. */
+  public static String brief(Value value, int width) {
+    return Value.print(CommandRecords.inWords(value.view()), width);
+  }
+
+  public static String brief(RecordedValue value, int width) {
+    return value instanceof RecordedValue.Small small
+        ? brief(small.value(), width)
+        : value.toString(width);
+  }
+
+  public void print(String head, @Nullable Object view) {
+    printView(head, CommandRecords.inWords(view));
+  }
+
+  private void printView(String head, @Nullable Object view) {
     String indent = " ".repeat(head.length() - head.stripLeading().length());
     String brief = Value.print(view, WIDTH);
     if (brief.length() <= WIDTH) {
       line(head + brief);
     } else if (view instanceof RecordView record) {
       line(head + record.simpleName() + "(");
-      record.fields().forEach((name, field) -> print(indent + "  " + name + "=", field));
+      record.fields().forEach((name, field) -> printView(indent + "  " + name + "=", field));
       line(indent + ")");
     } else if (view instanceof Map<?, ?> map) {
       printItems(head, indent, "{}", map.entrySet());
@@ -52,9 +67,9 @@ final class ValueText {
         line(indent + "  ... " + left + " more, which --all shows");
         break;
       } else if (item instanceof Map.Entry<?, ?> entry) {
-        print(indent + "  " + Value.print(entry.getKey(), WIDTH) + ": ", entry.getValue());
+        printView(indent + "  " + Value.print(entry.getKey(), WIDTH) + ": ", entry.getValue());
       } else {
-        print(indent + "  ", item);
+        printView(indent + "  ", item);
       }
       left--;
     }
@@ -63,6 +78,6 @@ final class ValueText {
 
   private void line(String text) {
     lines++;
-    out.println(Text.clean(text));
+    out.accept(Text.clean(text));
   }
 }
