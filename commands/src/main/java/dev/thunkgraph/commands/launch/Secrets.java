@@ -43,8 +43,7 @@ public final class Secrets {
     this.values = values;
     values.forEach(
         (name, value) ->
-            formsOf(value.strip())
-                .forEach(form -> forms.add(new MaskingStream.Form(name, form.getBytes(UTF_8)))));
+            formsOf(value.strip()).forEach(form -> forms.add(MaskingStream.Form.of(name, form))));
     forms.sort(Comparator.comparingInt(form -> -form.bytes().length));
   }
 
@@ -63,18 +62,21 @@ public final class Secrets {
 
   private static Set<String> formsOf(String value) {
     String inUrl = URLEncoder.encode(value, UTF_8);
+    String escaped = inUrl.replace("+", "%20");
+    String strictly = escaped.replace("%7E", "~").replace("*", "%2A");
     String inJson = new String(JsonStringEncoder.getInstance().quoteAsString(value));
     Set<String> forms =
         new HashSet<>(
             List.of(
                 value,
                 inUrl,
-                inUrl.replace("+", "%20"),
-                inUrl.replace("+", "%20").replace("%2F", "/"),
+                escaped,
+                escaped.replace("%2F", "/"),
+                strictly,
+                strictly.replace("%20", "+"),
+                strictly.replace("%2F", "/"),
                 inJson,
                 inJson.replace("/", "\\/")));
-    // A terminal or a Windows tool may have changed its line ends.
-    forms.add(value.replace("\n", "\r\n"));
     for (int before = 0; before < 3; before++) {
       // Only the digits that hold no bit of its neighbours are the same wherever it stands.
       byte[] bytes = Bytes.concat(new byte[before], value.getBytes(UTF_8));

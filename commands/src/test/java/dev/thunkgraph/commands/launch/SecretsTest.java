@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -24,5 +25,17 @@ class SecretsTest {
       }
       assertThat(log.toString(UTF_8)).isEqualTo("a*** ***/x *** *** *** aa");
     }
+  }
+
+  @Test
+  void itIsMaskedWhenItsLinesAreJoinedIndentedOrWrapped() throws IOException {
+    String key = "{\n  \"key\": \"%s\"\n}".formatted("0123456789".repeat(9));
+    Secrets secrets = Secrets.read(List.of("A", "B"), Map.of("A", key, "B", "x~y*z/1"));
+
+    assertThat(secrets.mask("<" + key.replaceAll("\\s+", " ") + ">")).isEqualTo("<***>");
+    assertThat(secrets.mask(key.indent(4).replace("\n", "\r\n"))).isEqualTo("    ***\r\n");
+    assertThat(secrets.mask(Base64.getMimeEncoder().encodeToString(("me:" + key).getBytes(UTF_8))))
+        .matches("bWU6\\*\\*\\*.{0,3}");
+    assertThat(secrets.mask("?b=x~y%2Az%2F1 x~y *z/1")).isEqualTo("?b=*** x~y *z/1");
   }
 }
