@@ -144,4 +144,27 @@ class SweepTest extends ProjectTest {
           .containsExactly("b", "a", "a");
     }
   }
+
+  @Test
+  void aListAmongTheValuesOfAMatrixIsOneValue() throws Exception {
+    project.graph(
+        """
+        vars: {more: [[8]], sizes: [[64, 32], [64], '${more}']}
+        thunks:
+          fit: {matrix: {layers: '${sizes}'}, run: 'echo ${item.layers}', stdout: '${item}'}
+          a: {run: 'cat * | sort | tr "\\n" /; echo ${sizes}', needs: fit, stdout: o}
+        """);
+    assertThat(project.result()).isEqualTo("64/64 32/8/64 32 64 8");
+
+    project.vars = Map.of("sizes", List.of("[[1, 2], 3]"));
+    assertThat(project.result()).isEqualTo("1 2/3/1 2 3");
+  }
+
+  @Test
+  void aKeyOfAnItemIsLeftToTheCommandUnlessItsSweepHasKeys() throws Exception {
+    String graph = "thunks: {a: {foreach: %s, run: [echo, '${item.id}'], stdout: o}}";
+    assertThat(project.graph(graph.formatted("[x]")).result()).isEqualTo("${item.id}");
+    assertThatThrownBy(project.graph(graph.formatted("[x, {id: 1}]"))::run)
+        .hasMessageContaining("has no key 'id'");
+  }
 }

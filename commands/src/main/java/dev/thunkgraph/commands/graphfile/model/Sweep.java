@@ -5,7 +5,6 @@ import dev.thunkgraph.commands.graphfile.syntax.DocumentName;
 import dev.thunkgraph.commands.graphfile.syntax.DocumentNode;
 import dev.thunkgraph.commands.graphfile.syntax.DocumentNode.Field;
 import dev.thunkgraph.commands.graphfile.syntax.DocumentNode.Fields;
-import dev.thunkgraph.commands.graphfile.syntax.DocumentNode.Items;
 import dev.thunkgraph.commands.graphfile.syntax.DocumentNode.Text;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -73,11 +72,17 @@ public record Sweep(Source source, List<SweepItem> matrix) {
                               : Map.of("value", field),
                           List.of(name))));
     } else {
-      for (DocumentNode item : ((Items) value).items()) {
-        items.add(
-            item instanceof Fields keys
-                ? SweepItem.ofKeys(keys.fields(), variables.origin)
-                : SweepItem.of(((Text) item).text()));
+      List<DocumentNode> listed = Variables.flat(value);
+      boolean hasMaps = listed.stream().anyMatch(Fields.class::isInstance);
+      for (DocumentNode item : listed) {
+        if (item instanceof Text text) {
+          // With no key at all, a use of the maps' keys would be left as it is written.
+          Map<String, Field> keys =
+              hasMaps ? Map.of("value", new Field(text, text.line())) : Map.of();
+          items.add(new SweepItem(text.text(), keys, List.of(text.text())));
+        } else {
+          items.add(SweepItem.ofKeys(((Fields) item).fields(), variables.origin));
+        }
       }
     }
     return new Listed(distinct(items));
@@ -99,8 +104,7 @@ public record Sweep(Source source, List<SweepItem> matrix) {
             field.line(), "'" + key + "' is a key of both 'foreach' and 'matrix': rename one");
       }
       List<SweepItem> values = new ArrayList<>();
-      for (DocumentNode value :
-          field.value() instanceof Items list ? list.items() : List.of(field.value())) {
+      for (DocumentNode value : Variables.itemsOf(field.value())) {
         values.add(SweepItem.ofKeys(Map.of(key, new Field(value, field.line())), origin));
       }
       if (values.isEmpty()) {

@@ -137,10 +137,8 @@ final class VariableReader {
     for (String text : texts) {
       if (text.startsWith("[")) {
         byte[] list = escape(text).replace('\n', ' ').getBytes(UTF_8);
-        items.add(
-            Documents.renumbered(
-                Documents.read(list, new DocumentName("--var " + name + "=", false)),
-                old.line() - 1));
+        DocumentNode read = Documents.read(list, new DocumentName("--var " + name + "=", false));
+        items.addAll(Variables.itemsOf(Documents.renumbered(read, old.line() - 1)));
       } else {
         items.add(literal(text, old.line()));
       }

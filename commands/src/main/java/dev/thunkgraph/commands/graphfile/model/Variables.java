@@ -64,14 +64,14 @@ public final class Variables {
 
   /**
    * Whether what stands between braces is meant for the graph. A name with a dot is only if it
-   * starts with a map, since other programs have such variables too.
+   * starts with a map or an item that has keys, since other programs have such variables too.
    */
   boolean isReference(String text) {
     int dot = text.indexOf('.');
     if (dot < 0) {
       return isName(text);
     }
-    if (text.startsWith(ITEM_KEY) && !item.isEmpty()) {
+    if (text.startsWith(ITEM_KEY) && !itemKeys.isEmpty()) {
       return true;
     }
     return values.apply(text) != null || values.apply(text.substring(0, dot)) instanceof Fields;
@@ -135,7 +135,7 @@ public final class Variables {
   }
 
   private @Nullable DocumentNode node(String name) {
-    if (name.startsWith(ITEM_KEY) && !item.isEmpty()) {
+    if (name.startsWith(ITEM_KEY) && !itemKeys.isEmpty()) {
       return find(itemKeys, name.substring(ITEM_KEY.length()));
     }
     return name.isEmpty() ? null : values.apply(name);
@@ -156,7 +156,7 @@ public final class Variables {
       return null;
     }
     List<String> words = new ArrayList<>();
-    for (DocumentNode word : value instanceof Items list ? list.items() : List.of(value)) {
+    for (DocumentNode word : flat(value)) {
       if (!(word instanceof Text text)) {
         String problem =
             value instanceof Fields
@@ -184,7 +184,8 @@ public final class Variables {
   }
 
   /**
-   * A text, list or map with its variables put in. A list in a list counts as its items.
+   * A text, list or map with its variables put in. In a list, a variable that holds a list gives
+   * its items. A list that is written there stays one, of texts and maps only.
    *
    * @param done what has been expanded already, since aliases can share one node billions of times
    */
@@ -210,6 +211,20 @@ public final class Variables {
     return value;
   }
 
+  /** The items of a list. Any other value stands for a list of one. */
+  static List<DocumentNode> itemsOf(DocumentNode value) {
+    return value instanceof Items list ? list.items() : List.of(value);
+  }
+
+  /** The items of an expanded value, where a list in a list counts as its items. */
+  static List<DocumentNode> flat(DocumentNode value) {
+    List<DocumentNode> leaves = new ArrayList<>();
+    for (DocumentNode each : itemsOf(value)) {
+      leaves.addAll(itemsOf(each));
+    }
+    return leaves;
+  }
+
   private Items expandItems(
       List<DocumentNode> written, int line, IdentityHashMap<DocumentNode, DocumentNode> done) {
     List<DocumentNode> items = new ArrayList<>();
@@ -219,10 +234,15 @@ public final class Variables {
         throw origin.error(each.line(), "this list has an empty item");
       }
       DocumentNode value = expand(each, done);
-      for (DocumentNode inner : value instanceof Items list ? list.items() : List.of(value)) {
-        size += inner instanceof Text text ? Math.max(1, text.text().length()) : 1;
-        items.add(inner);
+      List<DocumentNode> leaves = flat(value);
+      long length = 0;
+      for (DocumentNode leaf : leaves) {
+        length += leaf instanceof Text text ? Math.max(1, text.text().length()) : 1;
       }
+      List<DocumentNode> added =
+          each instanceof Items ? List.of(new Items(leaves, each.line())) : itemsOf(value);
+      items.addAll(added);
+      size += Math.max(length, added.size());
       origin.checkSize(size, line);
     }
     return new Items(items, line);
