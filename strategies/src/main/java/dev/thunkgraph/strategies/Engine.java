@@ -226,8 +226,8 @@ public final class Engine implements AutoCloseable {
   }
 
   /**
-   * For {@code thunk run --force}. As {@link #forget(Thunk)}, for calls of functions on values, but
-   * the traces that other calls have stored since may still answer them.
+   * For {@code thunk run --force}. As {@link #forget(Thunk)}, for calls of functions on values, and
+   * for the traces that would have answered the forced calls. The new traces stay.
    */
   public void forgetCalls(List<Application<?>> calls) {
     beginForgetting();

@@ -90,6 +90,9 @@ class RerunTest {
     project.forced = List.of("plan");
     assertThatThrownBy(() -> project.run("s"))
         .hasMessageContaining("--force plan: no target needs it");
+    project.forced = List.of("s[y]");
+    assertThatThrownBy(() -> project.run("s[x]"))
+        .hasMessageContaining("--force s[y]: no target needs it");
   }
 
   @Test
@@ -114,5 +117,50 @@ class RerunTest {
     Files.delete(tries);
     assertThat(project.graph(graph.formatted(tries, 5)).result()).isEqualTo("made");
     assertThat(Files.readAllLines(tries)).hasSize(3);
+  }
+
+  @Test
+  void noEarlierStateOfAnUnreadInputBringsBackWhatWasForcedOut() throws Exception {
+    project.graph("thunks: {a: {run: %s, inputs: notes, stdout: o}}".formatted(DICE));
+    for (String notes : List.of("ran", "answered by its trace")) {
+      project.write("notes", notes);
+      project.run();
+    }
+    String old = project.output("a/o");
+    close();
+    open();
+    project.write("notes", "first seen by the forced run");
+    assertThat(force()).containsExactly("a");
+    String fresh = project.output("a/o");
+    assertThat(fresh).isNotEqualTo(old);
+
+    for (String notes : List.of("answered by its trace", "ran", "new")) {
+      project.write("notes", notes);
+      assertThat(project.result()).as(notes).isEqualTo(fresh);
+      assertThat(project.ran()).isEmpty();
+    }
+  }
+
+  @Test
+  void anOldTraceGoesThoughTheForcedRunReadsOtherFiles() throws Exception {
+    project.write("in/heads", "heads");
+    project.write("in/tails", "tails");
+    project.write("in/notes", "0");
+    project.graph(
+        """
+        thunks:
+          a:
+            run: n=$(od -An -N1 -tu1 /dev/urandom); if [ $n -lt 128 ]; then cat in/heads; else cat in/tails; fi
+            inputs: in
+            stdout: o
+        """);
+    String old = project.result();
+    project.write("in/notes", "1");
+    do {
+      assertThat(force()).containsExactly("a");
+    } while (project.output("a/o").equals(old));
+
+    assertThat(project.result()).isNotEqualTo(old);
+    assertThat(project.ran()).isEmpty();
   }
 }

@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
@@ -85,12 +86,10 @@ public final class CandidateResults {
     List<Memo.Entry> own = kept == null ? List.of() : listIn(kept, key);
     for (int slot = 0; slot < (kept == null ? MOST : own.size()); slot++) {
       Memo.Entry entry = kept == null ? memo.peek(call, keyOf(key, slot)) : own.get(slot);
-      OutsideReads reads = entry == null ? null : entry.basis().reads;
-      if (entry == null || reads == null) {
+      if (entry == null || entry.basis().reads == null) {
         continue;
       }
-      if (reads.reads.stream().allMatch(read -> holds(read, answers))
-          && holds.test(outsideOf(entry.basis()))) {
+      if (holds(entry, answers, holds)) {
         if (kept == null) {
           // This counts as its use.
           memo.find(call, keyOf(key, slot));
@@ -105,6 +104,28 @@ public final class CandidateResults {
             .thenComparingLong(Memo.Entry::computation)
             .reversed());
     return null;
+  }
+
+  /** Gives {@code action} each candidate in the memo that holds, with the key of its slot. */
+  public void forEachThatHolds(
+      Application<?> call,
+      Hash key,
+      UnaryOperator<String> answers,
+      Predicate<Basis> holds,
+      BiConsumer<Hash, Memo.Entry> action) {
+    for (int slot = 0; slot < MOST; slot++) {
+      Memo.Entry entry = memo.peek(call, keyOf(key, slot));
+      if (entry != null && entry.basis().reads != null && holds(entry, answers, holds)) {
+        action.accept(keyOf(key, slot), entry);
+      }
+    }
+  }
+
+  private static boolean holds(
+      Memo.Entry candidate, UnaryOperator<String> answers, Predicate<Basis> outside) {
+    return Objects.requireNonNull(candidate.basis().reads).reads.stream()
+            .allMatch(read -> holds(read, answers))
+        && outside.test(outsideOf(candidate.basis()));
   }
 
   public static boolean holds(OutsideReads.Read read, UnaryOperator<String> answers) {

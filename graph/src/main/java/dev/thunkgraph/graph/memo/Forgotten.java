@@ -17,8 +17,23 @@ import java.util.Set;
  * @param keys the keys of thunks, as built or as resolved
  * @param operatorOfUnresolved the operator of a thunk among {@code keys} whose arguments are other
  *     thunks. If nothing tells what call that came to, it may have been any of this operator's
+ * @param candidates traces that go with every call that they have answered
  */
-public record Forgotten(Set<Hash> operators, Set<Hash> keys, Optional<Hash> operatorOfUnresolved) {
+public record Forgotten(
+    Set<Hash> operators,
+    Set<Hash> keys,
+    Optional<Hash> operatorOfUnresolved,
+    Set<Candidate> candidates) {
+  /**
+   * One of the {@link CandidateResults}, by its slot and its maker. Another may have the slot by
+   * now.
+   */
+  public record Candidate(Hash slot, long run, long computation) {}
+
+  public Forgotten(Set<Hash> operators, Set<Hash> keys, Optional<Hash> operatorOfUnresolved) {
+    this(operators, keys, operatorOfUnresolved, Set.of());
+  }
+
   public static Forgotten ofOperators(Set<Hash> identities) {
     return new Forgotten(identities, Set.of(), Optional.empty());
   }

@@ -27,6 +27,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
@@ -81,6 +82,7 @@ public final class StoreMemo implements Memo {
 
   final StoredBases bases;
   private final Store store;
+  private final Set<Forgotten.Candidate> bypassed = ConcurrentHashMap.newKeySet();
   private final boolean onDisk;
   private final boolean hidden;
   private final StoreCheck check = new StoreCheck();
@@ -411,6 +413,19 @@ public final class StoreMemo implements Memo {
       pinned = store.pins().all().values().stream().map(Item::hash).collect(Collectors.toSet());
     }
     return pinned;
+  }
+
+  /** Notes a candidate that would have answered a call which must run. */
+  public void bypass(Hash slot, Entry candidate) {
+    long madeIn = candidate.run() == Entry.THIS_RUN ? run : candidate.run();
+    bypassed.add(new Forgotten.Candidate(slot, madeIn, candidate.computation()));
+  }
+
+  /** The candidates that have been bypassed since the last call of this. */
+  public Set<Forgotten.Candidate> takeBypassed() {
+    Set<Forgotten.Candidate> taken = Set.copyOf(bypassed);
+    bypassed.removeAll(taken);
+    return taken;
   }
 
   public void saveChanges(long computation, List<ChangedRead> changes) {

@@ -13,6 +13,7 @@ import dev.thunkgraph.graph.basis.Sensors;
 import dev.thunkgraph.graph.memo.CandidateResults;
 import dev.thunkgraph.graph.memo.Memo;
 import dev.thunkgraph.graph.memo.Observed;
+import dev.thunkgraph.graph.memo.StoreMemo;
 import dev.thunkgraph.graph.nodes.GraphNode;
 import dev.thunkgraph.hashing.Hash;
 import dev.thunkgraph.hashing.Value;
@@ -175,12 +176,32 @@ public final class LookupTask extends RunnableTask {
       return stored;
     }
     if (call != null && operator().body() instanceof Observed body) {
-      return mustRun() ? null : searchTraces(runner, call, body);
+      if (!mustRun()) {
+        return searchTraces(runner, call, body);
+      }
+      bypassTraces(runner, call, body);
+      return null;
     }
     if (call != null && stored != null && stored.basis().reads != null && runner.memo != null) {
       runner.memo.saveChanges(id().number(), changes(stored, null, runner));
     }
     return null;
+  }
+
+  /**
+   * The traces that would answer a call which must run are noted, so that they can be forgotten.
+   */
+  private void bypassTraces(TaskRunner runner, Application<?> call, Observed body) {
+    StoreMemo memo = runner.memo;
+    if (memo != null) {
+      UnaryOperator<String> answers = body.answers(arguments(), Content.current());
+      for (Hash key : CandidateResults.keysOf(call, runner.keys, environment.digest())) {
+        environment
+            .candidates()
+            .forEachThatHolds(
+                call, key, answers, basis -> runner.holds(asker, basis), memo::bypass);
+      }
+    }
   }
 
   private Memo.@Nullable Entry searchTraces(TaskRunner runner, Application<?> call, Observed body) {

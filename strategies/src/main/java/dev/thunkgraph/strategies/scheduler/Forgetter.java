@@ -64,7 +64,11 @@ public final class Forgetter {
     KeyHasher keys = new KeyHasher(store.digest());
     forget(
         calls.stream().map(Application::operator).distinct().toList(),
-        Forgotten.ofKeys(Set.copyOf(calls.stream().map(keys::hash).toList())));
+        new Forgotten(
+            Set.of(),
+            Set.copyOf(calls.stream().map(keys::hash).toList()),
+            Optional.empty(),
+            memo.takeBypassed()));
   }
 
   private synchronized void forget(Collection<Operator> operators, Forgotten what) {

@@ -24,8 +24,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A forced command has a new token among its settings. So neither its call nor a shortcut above
  * it is found, and it takes no stored trace. Its own trace replaces the stored one. The call
- * without the token is noted when its inputs are known, and {@link #close} forgets those calls,
- * after which they are answered by the new traces.
+ * without the token is noted when its inputs are known, and {@link #close} forgets those calls and
+ * the old traces that held for them, after which they are answered by the new traces.
  */
 public final class ForcedCommands implements AutoCloseable {
   private static final Map<String, ForcedCommands> OPEN = new ConcurrentHashMap<>();

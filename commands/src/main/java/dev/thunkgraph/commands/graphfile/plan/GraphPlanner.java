@@ -1,5 +1,6 @@
 package dev.thunkgraph.commands.graphfile.plan;
 
+import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import dev.thunkgraph.commands.files.TreeIndex;
 import dev.thunkgraph.commands.graphfile.Outcome;
@@ -17,6 +18,7 @@ import dev.thunkgraph.hashing.Tree;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -87,7 +89,9 @@ public final class GraphPlanner {
       planned.put(thunk.name(), plan(thunk));
     }
     overlaps.check(order);
-    forced.values().forEach(references -> references.forEach(this::checkForced));
+    if (!forced.isEmpty()) {
+      checkForced(wanted, order);
+    }
     Set<Step> chosen = new HashSet<>(steps(wanted));
     Map<String, Step> targets = new LinkedHashMap<>();
     for (ThunkReference target : wanted) {
@@ -137,14 +141,24 @@ public final class GraphPlanner {
     }
   }
 
-  private void checkForced(ThunkReference reference) {
-    if (!planned.containsKey(reference.thunk())) {
-      throw graph
-          .origin()
-          .error(
-              "--force " + reference.thunk() + ": no target needs it, so name it as a target too");
+  private void checkForced(List<ThunkReference> wanted, List<ThunkDefinition> order) {
+    List<ThunkReference> roots = new ArrayList<>(wanted);
+    // The arms of a race are not among the steps before it.
+    order.forEach(thunk -> roots.addAll(thunk.any()));
+    Set<Step> needed = new HashSet<>(Step.reachable(steps(roots)));
+    for (ThunkReference some : Iterables.concat(forced.values())) {
+      boolean isNeeded =
+          planned.containsKey(some.thunk())
+              && (!Collections.disjoint(steps(List.of(some)), needed)
+                  || some.items() == null
+                  || graph.get(some.thunk()).source() instanceof Sweep.OutputsOf);
+      if (!isNeeded) {
+        String name = some.thunk() + (some.items() == null ? "" : "[" + some.items() + "]");
+        throw graph
+            .origin()
+            .error("--force " + name + ": no target needs it, so name it as a target too");
+      }
     }
-    steps(List.of(reference));
   }
 
   /** The token if this item of a thunk is forced, and otherwise nothing. */

@@ -20,7 +20,8 @@ import java.util.Set;
 
 /**
  * Finds every key under which the results of the thunks to forget are stored: the call that each
- * resolved to in any run, and each other call whose trace has answered for one.
+ * resolved to in any run, each other call whose trace has answered for one, and each that such a
+ * trace has answered for too.
  */
 final class ForgottenKeys {
   private final Set<Hash> keys;
@@ -38,6 +39,7 @@ final class ForgottenKeys {
   static ForgottenKeys find(Store store, RunCatalog records, Forgotten what) {
     ForgottenKeys found = new ForgottenKeys(what.keys());
     found.addMakersOfTraces(store);
+    what.candidates().forEach(trace -> found.addMaker(trace.run(), trace.computation()));
     found.hasGrown = !what.keys().isEmpty();
     while (found.hasGrown) {
       found.hasGrown = false;
@@ -107,6 +109,7 @@ final class ForgottenKeys {
     /** Its operator gives a value, so a result that it recalls is one that this operator made. */
     private final BitSet isLast = new BitSet();
 
+    private final BitSet isFunction = new BitSet();
     private final Map<Integer, Integer> makersInRun = new HashMap<>();
 
     Search(long run) {
@@ -117,13 +120,21 @@ final class ForgottenKeys {
     public void visit(EventReader event) {
       int id = Math.toIntExact(event.id);
       if (event.type == EventType.BECAME) {
-        isLast.set(id, operatorOf(event).isFunction() || operatorOf(event).isAsking());
+        isFunction.set(id, operatorOf(event).isFunction());
+        isLast.set(id, isFunction.get(id) || operatorOf(event).isAsking());
         isForgotten.set(id, isLast.get(id) && makersIn(run).get(id));
         noteKey(id, event.hash());
       } else if (event.type == EventType.RESOLVED) {
         hasResolved |= isForgotten.get(id);
         noteKey(id, event.hash());
       } else if (event.type == EventType.RECALLED && !event.flag && isLast.get(id)) {
+        if (isFunction.get(id)
+            && !isForgotten.get(id)
+            && event.number != 0
+            && makersIn(event.number).get((int) event.other)) {
+          // It took the same result for other arguments. The next pass finds its keys.
+          addMaker(run, id);
+        }
         if (event.number == run) {
           makersInRun.put(id, (int) event.other);
         } else if (isForgotten.get(id)) {

@@ -68,7 +68,7 @@ public final class ResultRemover {
     if (!keys.hasResolved() && what.operatorOfUnresolved().isPresent()) {
       // No record tells which call the thunk comes to, so it may be any of its operator's.
       Set<Hash> operators = Sets.union(what.operators(), Set.of(what.operatorOfUnresolved().get()));
-      what = new Forgotten(operators, what.keys(), Optional.empty());
+      what = new Forgotten(operators, what.keys(), Optional.empty(), what.candidates());
     }
     keys.all().forEach(key -> dropped.add(key.word1()));
     Set<Long> unrecorded = new HashSet<>();
@@ -95,7 +95,9 @@ public final class ResultRemover {
         .forEach(
             (key, run, computation) -> {
               newest[0] = Math.max(newest[0], run);
-              if (dropped.contains(key.word1()) || isAbove(key, run, computation)) {
+              if (dropped.contains(key.word1())
+                  || isAbove(key, run, computation)
+                  || what.candidates().contains(new Forgotten.Candidate(key, run, computation))) {
                 doomed.add(key);
               }
               if (!dropped.contains(key.word1()) && isAmong(named, run, computation)) {
