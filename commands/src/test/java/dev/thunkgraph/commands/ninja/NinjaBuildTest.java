@@ -322,8 +322,15 @@ class NinjaBuildTest {
         "../scan",
         "ninja_dyndep_version = 1\nbuild user: dyndep | mod\nbuild maker | mod: dyndep\n");
     manifest(
-        "build dd: cat ../scan\nbuild user: run || dd\n line = cp mod user\n dyndep = dd\n"
-            + "build maker: run ../a || dd\n line = cp ../a mod; : > maker\n dyndep = dd\n");
+        """
+        build dd: cat ../scan
+        build user: run || dd
+         line = cp mod user
+         dyndep = dd
+        build maker: run ../a || dd
+         line = cp ../a mod; : > maker
+         dyndep = dd
+        """);
     assertThat(build("user")).isEqualTo("dd maker user");
     assertThat(build("user")).isEmpty();
     write("../a", "2");
