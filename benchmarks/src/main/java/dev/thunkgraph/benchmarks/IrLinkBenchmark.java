@@ -29,7 +29,7 @@ public final class IrLinkBenchmark {
           "/usr/src/googletest",
           "googletest/googletest-param-test-test",
           "googletest/test/googletest-param-test2-test.cc",
-          "--gtest_repeat=20 --gtest_filter=*Range*:*Values*:*Combine*:*Bool*",
+          "--gtest_brief=1",
           "-Dgtest_build_tests=ON");
   private static final String CLANG = "clang++-19";
   private static final String EDIT = "\n__attribute__((used)) int edited() { return 1; }\n";

@@ -207,7 +207,7 @@ public final class LinkerProbe {
     return archive.members().stream()
         .filter(
             each ->
-                archive.isThin() && line.isGold()
+                (archive.isThin() && line.isGold())
                     ? archive.target(each).equals(path(member))
                     : each.name().equals(member))
         .toList();
