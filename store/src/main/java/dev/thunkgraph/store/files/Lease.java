@@ -10,6 +10,7 @@ import java.util.HexFormat;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.regex.Pattern;
 
 /**
  * A process's own place in one of the store's folders, such as {@code scratch}. It lasts until it
@@ -18,6 +19,7 @@ import java.util.concurrent.ThreadLocalRandom;
  */
 public final class Lease implements AutoCloseable {
   private static final String STAMP = ".holder";
+  private static final Pattern NAME = Pattern.compile("[0-9a-f]{16}");
 
   public final String name;
 
@@ -57,13 +59,25 @@ public final class Lease implements AutoCloseable {
     }
   }
 
-  /** The names of those that last. All else in the folder is deleted. */
+  public static boolean isName(String name) {
+    return NAME.matcher(name).matches();
+  }
+
+  /**
+   * The names of those that last. All else in the folder is deleted, but if that is a link, only
+   * what leases have left there.
+   */
   public static Set<String> prune(Path parent) {
     Set<String> names = new HashSet<>();
     for (String file : FolderListing.of(parent)) {
-      names.add(file.endsWith(STAMP) ? file.substring(0, file.length() - STAMP.length()) : file);
+      String name = file.endsWith(STAMP) ? file.substring(0, file.length() - STAMP.length()) : file;
+      if (isName(name)) {
+        names.add(name);
+      } else if (!Files.isSymbolicLink(parent)) {
+        Removal.discard(parent.resolve(file));
+      }
     }
-    names.removeIf(name -> name.isEmpty() || deleteIfEnded(parent, name));
+    names.removeIf(name -> deleteIfEnded(parent, name));
     return names;
   }
 

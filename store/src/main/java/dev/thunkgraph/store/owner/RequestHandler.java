@@ -8,6 +8,7 @@ import dev.thunkgraph.store.StoreException;
 import dev.thunkgraph.store.content.Holds;
 import dev.thunkgraph.store.disk.DiskStorage;
 import dev.thunkgraph.store.errors.DamagedFileException;
+import dev.thunkgraph.store.files.Lease;
 import dev.thunkgraph.store.protocol.CollectionGoal;
 import dev.thunkgraph.store.protocol.Exchange;
 import dev.thunkgraph.store.protocol.Fields;
@@ -18,7 +19,6 @@ import dev.thunkgraph.store.records.ColumnFamily;
 import dev.thunkgraph.store.records.RecordKey;
 import java.nio.file.Files;
 import java.util.List;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,8 +27,6 @@ import org.jspecify.annotations.Nullable;
  * that.
  */
 final class RequestHandler implements Exchange {
-  private static final Pattern LEASE_NAME = Pattern.compile("[0-9a-f]{16}");
-
   private final StoreService service;
   private final LocalStore store;
   private final DiskStorage disk;
@@ -120,7 +118,7 @@ final class RequestHandler implements Exchange {
     String lease = in.readString();
     String digest = in.readString();
     List<Long> runs = Fields.readAll(in, ByteReader::readVarint);
-    if (!LEASE_NAME.matcher(lease).matches()
+    if (!Lease.isName(lease)
         || !digest.equals(store.objects.digest.toString())
         || !Files.isDirectory(service.clients.resolve(lease))) {
       throw new StoreException("the store has been replaced since this process opened it");
