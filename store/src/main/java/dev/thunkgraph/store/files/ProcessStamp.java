@@ -85,7 +85,9 @@ public final class ProcessStamp {
       long pid = Long.parseLong(lines()[0]);
       Optional<String> command =
           ProcessHandle.of(pid).flatMap(process -> process.info().commandLine());
-      return "process " + pid + command.map(line -> " (" + shortened(line) + ")").orElse("");
+      return "process "
+          + pid
+          + command.map(line -> " (" + shortened(withoutSecrets(line)) + ")").orElse("");
     } catch (NumberFormatException unnamed) {
       return "another process";
     }
@@ -116,6 +118,11 @@ public final class ProcessStamp {
     } catch (IOException absent) {
       return "";
     }
+  }
+
+  /** A password in an address, or a property's value, must not reach another process's log. */
+  private static String withoutSecrets(String line) {
+    return line.replaceAll("://\\S*@", "://...@").replaceAll("( -D[^\\s=]+=)\\S*", "$1...");
   }
 
   /** The middle of a JVM's command line is its class path. */
