@@ -55,14 +55,7 @@ final class CacheClient implements SharedCache {
   }
 
   private List<Result> read(Hash key) throws IOException {
-    CacheEntry entry =
-        connection
-            .send(
-                from ->
-                    from.get(
-                        CacheEntry.pathOf(key),
-                        bytes -> CacheEntry.read(connection.watched(bytes), key)))
-            .orElse(CacheEntry.EMPTY);
+    CacheEntry entry = connection.getEntry(key);
     List<Result> results = new ArrayList<>();
     List<Ref> reads = new ArrayList<>();
     for (CacheEntry.Offer offer : entry.offers()) {

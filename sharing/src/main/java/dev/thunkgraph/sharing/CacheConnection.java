@@ -12,6 +12,7 @@ import java.io.InterruptedIOException;
 import java.net.UnknownHostException;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
@@ -61,6 +62,7 @@ final class CacheConnection {
   private final AtomicBoolean isWatched = new AtomicBoolean();
   private final AtomicBoolean isProbing = new AtomicBoolean();
   private final AtomicBoolean hasWarned = new AtomicBoolean();
+  private final AtomicBoolean hasWarnedOfFile = new AtomicBoolean();
   private volatile @Nullable Backend backend;
   private volatile boolean isUp = true;
   private volatile boolean isClosed;
@@ -134,6 +136,23 @@ final class CacheConnection {
       }
       throw failed;
     }
+  }
+
+  /** Reads a file, as {@link #send} does. The first that the cache fails to give is reported. */
+  <T> Optional<T> get(String path, Backend.Reader<T> reader) throws IOException {
+    try {
+      return send(from -> from.get(path, bytes -> reader.read(watched(bytes))));
+    } catch (IOException failed) {
+      if (isUp && !hasWarnedOfFile.getAndSet(true)) {
+        warn("has not given " + path + ": " + describe(failed));
+      }
+      throw failed;
+    }
+  }
+
+  CacheEntry getEntry(Hash key) throws IOException {
+    return get(CacheEntry.pathOf(key), bytes -> CacheEntry.read(bytes, key))
+        .orElse(CacheEntry.EMPTY);
   }
 
   private <T> T sendWithRetries(Request<T> request) throws IOException {

@@ -57,13 +57,6 @@ record CacheEntry(List<Offer> offers) {
     return new CacheEntry(all);
   }
 
-  boolean has(Result result) {
-    return offers.stream()
-        .map(Offer::result)
-        .anyMatch(
-            own -> Arrays.equals(own.note(), result.note()) && own.value().equals(result.value()));
-  }
-
   static long sizeOf(Result result) {
     return (long) result.value().size() + result.note().length;
   }

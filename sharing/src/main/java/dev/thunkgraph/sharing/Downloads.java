@@ -71,9 +71,7 @@ final class Downloads {
   }
 
   private boolean download(Ref ref) throws IOException {
-    Optional<Boolean> isWhole =
-        connection.send(
-            from -> from.get(Inventory.pathOf(ref), bytes -> take(ref, connection.watched(bytes))));
+    Optional<Boolean> isWhole = connection.get(Inventory.pathOf(ref), bytes -> take(ref, bytes));
     if (isWhole.isEmpty()) {
       inventory.noteAbsent();
     } else if (isWhole.get()) {
@@ -99,9 +97,9 @@ final class Downloads {
     return store.digest().hash(listing).equals(ref.hash()) && putListing(listing).equals(ref);
   }
 
-  /** Stores what came with an entry. */
+  /** Stores what came with an entry, which does not show that the cache still has its file. */
   void take(CacheEntry.Copy copy) {
-    inventory.notePresent(copy.isTree() ? putListing(copy.bytes()) : contents.put(copy.bytes()));
+    Ref unused = copy.isTree() ? putListing(copy.bytes()) : contents.put(copy.bytes());
   }
 
   private Tree putListing(byte[] listing) {

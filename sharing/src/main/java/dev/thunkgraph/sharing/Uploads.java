@@ -120,23 +120,19 @@ final class Uploads {
         results.add(result);
       }
     }
-    String path = CacheEntry.pathOf(key);
+    if (results.isEmpty()) {
+      return false;
+    }
     // A result with no note rests on its key alone, so no other is of any use beside it.
     CacheEntry entry =
         results.stream().allMatch(result -> result.note().length == 0)
             ? CacheEntry.EMPTY
-            : connection
-                .send(
-                    from ->
-                        from.get(path, bytes -> CacheEntry.read(connection.watched(bytes), key)))
-                .orElse(CacheEntry.EMPTY);
-    if (results.stream().allMatch(entry::has)) {
-      return false;
-    }
+            : connection.getEntry(key);
+    // One that is there already moves to the front, since a wrong one may have come before it.
     for (Result result : results) {
       entry = entry.with(new CacheEntry.Offer(result, copiesFor(result)));
     }
-    return put(path, entry.toBytes(key));
+    return put(CacheEntry.pathOf(key), entry.toBytes(key));
   }
 
   /** Returns whether the cache has all that a result names. */

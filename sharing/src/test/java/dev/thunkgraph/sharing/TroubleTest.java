@@ -5,19 +5,27 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.thunkgraph.graph.Thunk;
 import dev.thunkgraph.hashing.Blob;
+import dev.thunkgraph.hashing.Hash;
+import dev.thunkgraph.hashing.Value;
+import dev.thunkgraph.store.Store;
+import dev.thunkgraph.store.cache.SharedCache;
+import dev.thunkgraph.store.cache.SharedCache.Result;
 import dev.thunkgraph.strategies.Engine;
 import dev.thunkgraph.testing.Ports;
+import java.net.URI;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
+import java.util.function.BiConsumer;
 import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.Test;
 
 /** No fault of a shared cache changes a result or fails a run. */
 class TroubleTest extends CacheFixture {
   private static final Thunk<Blob> PROGRAM = LINK.apply(COMPILE.call("a"));
+  private static final Hash KEY = new Hash(1, 1, 1, 1);
   private static final Run<Integer> MEASURED_HERE = new Run<>(40_000, 2);
 
   private static int hang() throws InterruptedException {
@@ -94,6 +102,8 @@ class TroubleTest extends CacheFixture {
             "http://"
                 + closedPort
                 + " cannot be used, so the work is done here: Connection refused",
+            folder.toUri() + "a%00b",
+            "its path is not valid here",
             folder.resolve("not/mounted").toUri().toString(),
             "there is no folder " + folder.resolve("not"));
     causes.forEach(
@@ -206,5 +216,68 @@ class TroubleTest extends CacheFixture {
     }
     assertThat(Thread.interrupted()).isTrue();
     assertThat(warnings).isEmpty();
+  }
+
+  @Test
+  void aResultWhoseNoteIsOfAnUnknownKindIsAMiss() {
+    run("ci", SQUARE.call(2));
+    Hash key = Hash.read(server.files.values().iterator().next(), 1);
+    server.files.clear();
+    withCache("later", (store, cache) -> cache.publish(key, () -> resultOf(5, 99)));
+    assertThat(run("ann", SQUARE.call(2))).isEqualTo(new Run<>(4, 1));
+  }
+
+  @Test
+  void aResultThatIsMadeAgainGoesAheadOfOneThatHadDisplacedIt() {
+    for (Result result :
+        List.of(resultOf("right", 1), resultOf("wrong", 2), resultOf("right", 1))) {
+      withCache("ci", (store, cache) -> cache.publish(KEY, () -> result));
+    }
+    withCache(
+        "ann",
+        (store, cache) ->
+            assertThat(cache.find(KEY, () -> true).join())
+                .extracting(Result::value)
+                .containsExactly(Value.of("right"), Value.of("wrong")));
+  }
+
+  @Test
+  void aCopyInAnEntryDoesNotPassForTheEvictedFileOfItsContent() {
+    withCache(
+        "ci",
+        (store, cache) -> {
+          Blob small = store.contents().put("small".getBytes(UTF_8));
+          cache.publish(KEY, () -> resultOf(small, 1));
+        });
+    assertThat(server.files.remove(pathOf("small"))).isNotNull();
+    withCache(
+        "ann",
+        (store, cache) -> {
+          Result taken = cache.find(KEY, () -> true).join().get(0);
+          cache.publish(new Hash(2, 2, 2, 2), () -> taken);
+        });
+    assertThat(server.files).containsKey(pathOf("small"));
+  }
+
+  @Test
+  void aCacheThatAnswersProbesButGivesNoFileCostsOneLine() {
+    server.fault = request -> request.method().equals("GET") ? 403 : 0;
+    assertThat(run("ann", squares(0, 3)).executed()).isEqualTo(3);
+    assertThat(warnings).singleElement().asString().contains("has not given ac/", "403 to a GET");
+  }
+
+  private static Result resultOf(Object value, int note) {
+    return new Result(Value.of(value), new byte[] {(byte) note}, null, 0);
+  }
+
+  private void withCache(String machine, BiConsumer<Store, SharedCache> use) {
+    try (Store store = Store.open(folder.resolve(machine))) {
+      SharedCache cache = SharedCache.at(URI.create(url)).open(store, warnings::add);
+      try {
+        use.accept(store, cache);
+      } finally {
+        cache.close(true);
+      }
+    }
   }
 }

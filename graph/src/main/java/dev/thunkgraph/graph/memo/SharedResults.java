@@ -106,7 +106,8 @@ public final class SharedResults {
   /** Null if something that it names has changed or is gone. */
   public Memo.@Nullable Entry entryOf(SharedCache.Result result, Application<?> thunk) {
     try {
-      return memo.read(reductionOf(result), thunk);
+      Reduction offered = reductionOf(result);
+      return StoreMemo.isCheckableResult(offered) ? memo.read(offered, thunk) : null;
     } catch (FingerprintException | MalformedDataException unusable) {
       return null;
     }
@@ -115,7 +116,10 @@ public final class SharedResults {
   /** Null if something that it names has changed or is gone. */
   public @Nullable StoredTrace traceOf(SharedCache.Result result, Application<?> thunk) {
     try {
-      return StoredTrace.read(StoredTraces.NEW, reductionOf(result), thunk, memo);
+      Reduction offered = reductionOf(result);
+      return StoreMemo.isTrace(offered)
+          ? StoredTrace.read(StoredTraces.NEW, offered, thunk, memo)
+          : null;
     } catch (MalformedDataException unusable) {
       return null;
     }

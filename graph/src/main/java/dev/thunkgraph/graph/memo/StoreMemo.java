@@ -148,6 +148,15 @@ public final class StoreMemo implements Memo {
             && stored.note()[0] != STEP);
   }
 
+  /** Whether it is the result of a thunk, with a note of a kind that this version can check. */
+  static boolean isCheckableResult(Reduction stored) {
+    byte[] note = stored.note();
+    return note.length == 0
+        || note[0] == CONDITIONAL
+        || note[0] == CHECKED
+        || note[0] == WITH_READS;
+  }
+
   /** Whether a reduction rests on reads, as each candidate does. */
   public static boolean hasReads(Reduction stored) {
     return stored.note().length > 0 && stored.note()[0] == WITH_READS;

@@ -7,6 +7,7 @@ import com.google.common.collect.Maps;
 import java.io.IOException;
 import java.net.URI;
 import java.net.URLDecoder;
+import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Base64;
@@ -112,7 +113,11 @@ public final class CacheAddress {
   /** Makes a client, which may take a while, and sends nothing. */
   public Backend connect() throws IOException {
     if (scheme.equals("file")) {
-      return new FolderBackend(Path.of(decode(path) + "/"), isReadOnly());
+      try {
+        return new FolderBackend(Path.of(decode(path) + "/"), isReadOnly());
+      } catch (InvalidPathException e) {
+        throw new Backend.DeniedException("its path is not valid here: " + e.getReason());
+      }
     }
     if (scheme.equals("s3")) {
       S3Bucket bucket = new S3Bucket(host, options, environment);
