@@ -64,6 +64,65 @@ class ReactorRecordTest {
   }
 
   @Test
+  void atDoesNotRepeatWhatLoadingTheProgramDid() throws IOException {
+    String program =
+        """
+        target Java { fast: true }
+        preamble {=
+          static int mark() {
+            try { java.nio.file.Files.createFile(java.nio.file.Path.of("%s")); return 1; }
+            catch (java.io.IOException e) { return 1; }
+          }
+          static int twice(int x) { return 2 * x; }
+          static int say() { System.out.println("loading"); return 1; }
+          static final int FIRST = %s;
+        =}
+        @pure reactor Keep {
+          state seen: {= List<Integer> =} = {= new ArrayList<>() =}
+          reaction(startup) {= seen.add(twice(2)); =}
+        }
+        main reactor(given: int = {= %s =}) {
+          state initial: int = {= mark() =}
+          keep = new Keep()
+        }
+        """;
+    Path mark = folder.resolve("mark");
+    for (List<String> values :
+        List.of(List.of("mark()", "1"), List.of("1", "mark()"), List.of("say()", "1"))) {
+      write(program.formatted(mark, values.get(0), values.get(1)));
+      thunk("reactor run Main.lf");
+      Files.delete(mark);
+      Exit at = thunk("reactor at 0 main.keep");
+      assertThat(at.out() + at.err())
+          .contains(values.contains("mark()") ? "Files.createFile again" : "seen = [4]")
+          .doesNotContain("loading");
+      assertThat(mark).doesNotExist();
+    }
+  }
+
+  @Test
+  void aPreambleThatABodyFillsIsNotTakenForAConstant() throws IOException {
+    write(
+        """
+        target Java { fast: true }
+        preamble {= static int scale; static final int[] TABLE = {0}; =}
+        @pure reactor Use {
+          input in: int
+          state seen: {= List<Integer> =} = {= new ArrayList<>() =}
+          reaction(in) {= seen.add(scale); System.out.println("scale " + scale); =}
+          reaction(in) {= System.out.println("table " + TABLE[0]); =}
+        }
+        main reactor(n: int = 0) {
+          use = new Use()
+          reaction(startup) -> use.in {= scale = n; TABLE[0] = n; use.in.set(1); =}
+        }
+        """);
+    thunk("reactor run Main.lf --set n=3");
+    assertThat(thunk("reactor run Main.lf --set n=4").output()).contains("scale 4", "table 4");
+    assertThat(thunk("reactor at 0 main.use").output()).contains("seen: not recorded");
+  }
+
+  @Test
   void everyStepOfARunCanBeSeenAfterwards() throws IOException {
     write(LAMP);
     assertThat(thunk("reactor run Main.lf").output()).startsWith("click");

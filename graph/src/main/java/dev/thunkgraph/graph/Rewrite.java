@@ -264,7 +264,10 @@ public sealed interface Rewrite {
       RETURNED,
       REUSED,
       REFUSED,
-      THREW
+      THREW,
+
+      /** It returned, but may have seen or changed more than the record can tell a replay. */
+      UNREPEATABLE
     }
 
     /** {@code startMicros} counts from the {@link Packed#originNanos}. */

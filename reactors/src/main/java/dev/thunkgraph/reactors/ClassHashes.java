@@ -9,6 +9,7 @@ import dev.thunkgraph.hashing.code.FingerprintException;
 import dev.thunkgraph.hashing.identity.Fingerprints;
 import dev.thunkgraph.hashing.state.Code;
 import dev.thunkgraph.hashing.state.Composite;
+import dev.thunkgraph.reactors.runtime.ExecutableProgram.ReactionIdentity;
 import dev.thunkgraph.reactors.state.MutableValues;
 import dev.thunkgraph.reactors.state.PreambleNames;
 import java.lang.reflect.Method;
@@ -73,21 +74,25 @@ final class ClassHashes {
    * See {@code ExecutableProgram.identitiesOf}. A version does not stand in for the code here,
    * since it is there so that code can be edited.
    */
-  synchronized List<@Nullable Hash> ofReactions(ReactorClass type) {
-    List<@Nullable Hash> identities = new ArrayList<>();
+  synchronized List<@Nullable ReactionIdentity> ofReactions(ReactorClass type) {
+    List<@Nullable ReactionIdentity> identities = new ArrayList<>();
     for (Reaction<?> reaction : type.reactions) {
       Fingerprint code = isSelfContained(reaction) ? fingerprintOf(reaction) : null;
       identities.add(
           code == null
               ? null
-              : hashOf(
-                  List.of(
-                      describe(type).declarations.toBytes(),
-                      String.valueOf(type.version),
-                      reaction.index,
-                      String.valueOf(
-                          sourcesOf(reaction).stream().map(Reaction.Source::arguments).toList()),
-                      code.hash().toBytes())));
+              : new ReactionIdentity(
+                  hashOf(
+                      List.of(
+                          describe(type).declarations.toBytes(),
+                          String.valueOf(type.version),
+                          reaction.index,
+                          String.valueOf(
+                              sourcesOf(reaction).stream()
+                                  .map(Reaction.Source::arguments)
+                                  .toList()),
+                          code.hash().toBytes())),
+                  code));
     }
     return identities;
   }

@@ -261,7 +261,7 @@ public final class Program {
     }
 
     @Override
-    public List<@Nullable Hash> identitiesOf(ClassModel type) {
+    public List<@Nullable ReactionIdentity> identitiesOf(ClassModel type) {
       return hashes.ofReactions(type.declaration);
     }
 

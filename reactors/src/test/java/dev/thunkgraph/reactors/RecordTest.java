@@ -11,8 +11,12 @@ import dev.thunkgraph.strategies.Engine;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
+import java.util.function.ToIntFunction;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -186,6 +190,62 @@ class RecordTest {
     assertThat(variables(history(), 2, "main.pure"))
         .as("without the program")
         .containsExactly("seen: not recorded");
+  }
+
+  @Test
+  void aReplayedStepSeesAnActionThatIsOnlyAmongItsEffects() {
+    ReactorClass main = new ReactorClass("Main").pure();
+    State<int[]> met = main.state("met", int[].class, new int[1]);
+    Action<Boolean> again = main.action("again", Boolean.class).delay(Duration.ofNanos(1));
+    main.reaction(everyTick(main))
+        .schedules(again)
+        .runs(
+            r -> {
+              r.get(met)[0] += r.isPresent(again) ? 1 : 0;
+              r.schedule(again);
+            });
+    assertThat(variables(run(Program.of(main), 3), 3, "main")).containsExactly("met = [3]");
+  }
+
+  @Test
+  void aReplayedStepChangesAVariableThroughAPayload() {
+    ReactorClass main = new ReactorClass("Main").pure();
+    State<int[]> kept = main.state("kept", int[].class, new int[1]);
+    Action<int[]> later = main.action("later", int[].class);
+    main.reaction(Lifecycle.STARTUP).schedules(later).runs(r -> r.schedule(later, r.get(kept)));
+    main.reaction(later).runs(r -> r.get(later)[0]++);
+    assertThat(variables(run(Program.of(main), 1), 1, "main")).containsExactly("kept = [1]");
+  }
+
+  /** A class whose variable gets what {@code seen} makes of the input that {@code sent} gives. */
+  private String replayed(Supplier<Object> sent, ToIntFunction<Object> seen, Runnable afterwards) {
+    ReactorClass pure = new ReactorClass("Pure").pure();
+    Port<Object> in = pure.input("in", Object.class);
+    State<int[]> kept = pure.state("kept", int[].class, new int[1]);
+    pure.reaction(in).runs(r -> r.get(kept)[0] = seen.applyAsInt(r.get(in)));
+    ReactorClass main = new ReactorClass("Main");
+    Port<Object> port = main.child("pure", pure).port(in);
+    main.reaction(Lifecycle.STARTUP).writes(port).runs(r -> r.set(port, sent.get()));
+    ReactorHistory history = run(Program.of(main), 1);
+    afterwards.run();
+    return variables(history, 1, "main.pure").get(0);
+  }
+
+  @Test
+  void aStepIsNotReplayedIfItWouldSeeSomethingElse() {
+    ToIntFunction<Object> first = set -> (Integer) ((Set<?>) set).iterator().next();
+    assertThat(replayed(() -> new HashSet<>(List.of(1, 16)), first, () -> {}))
+        .isEqualTo("kept = [16]");
+    Supplier<Object> roomy =
+        () -> {
+          Set<Integer> set = new HashSet<>(1024);
+          set.addAll(List.of(1, 16));
+          return set;
+        };
+    assertThat(replayed(roomy, first, () -> {})).isEqualTo("kept: not recorded");
+    int[] table = {0};
+    assertThat(replayed(() -> table[0] = 7, unused -> table[0], () -> table[0] = 0))
+        .isEqualTo("kept: not recorded");
   }
 
   @Test

@@ -175,6 +175,11 @@ class ReuseTest {
                   set.addAll(List.of(1, 16));
                   return List.of(set, 0);
                 },
+            "Viewed",
+                () -> {
+                  List<Integer> list = new ArrayList<>();
+                  return List.of(list, Collections.unmodifiableList(list));
+                },
             "NoValue", () -> List.of(new Object(), 0));
     cases.forEach(
         (name, objects) ->
@@ -183,6 +188,75 @@ class ReuseTest {
                 .isEqualTo("[] k[] k"));
     Supplier<List<Object>> plain = () -> List.of(new HashSet<>(List.of(1, 16)), new int[3]);
     assertThat(run(keeping("Plain", plain)) + run(keeping("Plain", plain))).isEqualTo("[] k[] ");
+  }
+
+  @Test
+  void capturedStateThatChangesDuringARunIsNotTakenForWhatItWas() {
+    long[] table = {0};
+    ReactorClass main = new ReactorClass("Loaded");
+    Port<Long> out = main.output("out", Long.class);
+    long[] file = {3};
+    main.reaction(Lifecycle.STARTUP).runs(r -> table[0] = file[0]);
+    main.reaction(Lifecycle.STARTUP).writes(out).pure().runs(r -> r.set(out, table[0]));
+    assertThat(run(main)).isEqualTo("[3] ");
+    table[0] = 0;
+    file[0] = 4;
+    assertThat(run(main)).isEqualTo("[4] ");
+  }
+
+  /** The last reaction is not pure, so it shows what the others have left. */
+  private static ReactorClass changingAPayload(boolean throughState) {
+    ReactorClass main = new ReactorClass("Payload" + throughState);
+    Port<Integer> out = main.output("out", Integer.class);
+    State<int[]> kept = main.state("kept", int[].class, new int[1]);
+    Action<int[]> later = main.action("later", int[].class);
+    main.reaction(Lifecycle.STARTUP)
+        .schedules(later)
+        .pure()
+        .runs(r -> r.schedule(later, throughState ? r.get(kept) : new int[1]));
+    main.reaction(throughState ? Lifecycle.STARTUP : later)
+        .pure()
+        .runs(r -> (throughState ? r.get(kept) : r.get(later))[0]++);
+    main.reaction(later).writes(out).runs(r -> r.set(out, r.get(later)[0]));
+    return main;
+  }
+
+  @Test
+  void aPayloadThatIsChangedInPlaceIsChangedInEveryRun() {
+    for (boolean throughState : List.of(false, true)) {
+      assertThat(run(changingAPayload(throughState)) + run(changingAPayload(throughState)))
+          .isEqualTo("[1] [1] ");
+    }
+  }
+
+  @Test
+  void aLineIsPrintedInOnePieceSoThatParallelStepsDoNotTearIt() {
+    ReactorClass main = new ReactorClass("Lines").pure();
+    main.reaction(Lifecycle.STARTUP)
+        .runs(
+            r -> {
+              System.out.println(1);
+              System.out.printf("%d and %d%n", 2, 3);
+            });
+    List<String> pieces = new ArrayList<>();
+    PrintStream before = System.out;
+    System.setOut(
+        new PrintStream(
+            new ByteArrayOutputStream() {
+              @Override
+              public synchronized void write(byte[] bytes, int offset, int length) {
+                pieces.add(new String(bytes, offset, length, StandardCharsets.UTF_8).strip());
+              }
+            },
+            true,
+            StandardCharsets.UTF_8));
+    try {
+      run(main);
+      run(main);
+    } finally {
+      System.setOut(before);
+    }
+    assertThat(pieces).containsExactly("1", "2 and 3", "1", "2 and 3");
   }
 
   @Test

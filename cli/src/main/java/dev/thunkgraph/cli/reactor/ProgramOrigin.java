@@ -62,7 +62,7 @@ final class ProgramOrigin {
     String object = note.get("object");
     ProgramFile loaded;
     if (object == null) {
-      loaded = ProgramFile.read(file, classPath);
+      loaded = ProgramFile.readToReplay(file, classPath);
     } else {
       String[] blob = object.split(" ", -1);
       loaded =
@@ -70,7 +70,7 @@ final class ProgramOrigin {
                   file,
                   store.contents().read(new Blob(Hash.parse(blob[0]), Long.parseLong(blob[1]))),
                   classPath)
-              .load();
+              .loadToReplay();
     }
     return loaded.program(loaded.arguments(settings));
   }

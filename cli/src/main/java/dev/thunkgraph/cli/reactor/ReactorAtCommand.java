@@ -40,10 +40,17 @@ final class ReactorAtCommand extends ReactorRecordCommand {
       description = "Only this instance and those beneath it.")
   private String path = "main";
 
+  private @Nullable String whyNotLoaded;
+
   @Override
   void inspect(Store store, RunSummary summary, ReactorHistory steps) throws IOException {
     Tag asked = tagOf(tag, "TAG", Long.MAX_VALUE);
     ProgramState state = steps.replayingWith(() -> load(store, steps)).at(asked, path);
+    if (whyNotLoaded != null) {
+      err.println(
+          "thunk: pure reactors are not replayed, since the program cannot be loaded: "
+              + whyNotLoaded);
+    }
     if (json) {
       JsonOutput.print(
           JsonOutput.object(
@@ -77,9 +84,8 @@ final class ReactorAtCommand extends ReactorRecordCommand {
     try {
       return ProgramOrigin.load(steps.note(), store);
     } catch (IOException | ProgramException | MissingContentException e) {
-      err.println(
-          "thunk: pure reactors are not replayed, since the program cannot be loaded: "
-              + e.getMessage());
+      // What is printed during a replay is dropped.
+      whyNotLoaded = e.getMessage();
       return null;
     }
   }

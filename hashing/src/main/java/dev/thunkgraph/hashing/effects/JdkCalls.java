@@ -157,7 +157,7 @@ public final class JdkCalls {
   private JdkCalls() {}
 
   /** What a call does besides computing; null if nothing. See also {@link #defaultsOf}. */
-  static @Nullable Effect effectOf(String owner, String name, String descriptor) {
+  public static @Nullable Effect effectOf(String owner, String name, String descriptor) {
     return switch (owner) {
       case "java/lang/System" -> ofSystem(name);
       case "java/lang/Runtime" -> ofRuntime(name);

@@ -3,7 +3,9 @@ package dev.thunkgraph.hashing.identity;
 import dev.thunkgraph.hashing.code.Fingerprint;
 import dev.thunkgraph.hashing.libraries.AnalysisCache;
 import dev.thunkgraph.hashing.libraries.LibrarySummary;
+import dev.thunkgraph.hashing.reach.ProgramSearch;
 import dev.thunkgraph.hashing.state.Code;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
@@ -69,6 +71,14 @@ public final class Fingerprints {
   /** The JDK's version, and its default locale, time zone and charset. */
   public static Fingerprint ofDefaults() {
     return RecursiveGroups.complete(null, Identity.ofDefaults());
+  }
+
+  /**
+   * Tells of the files, by name, from which a loader defines classes in memory. Otherwise a static
+   * field that only those classes change would be taken for a constant.
+   */
+  public static void addLoader(ClassLoader loader, Map<String, byte[]> files) {
+    ProgramSearch.addLoader(loader, files);
   }
 
   /** Has the analyses of libraries looked up in a cache, and put there, until it is removed. */

@@ -16,10 +16,13 @@ import dev.thunkgraph.hashing.libraries.OwnCode;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.WeakHashMap;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 import org.objectweb.asm.ClassReader;
 import org.objectweb.asm.Handle;
 import org.objectweb.asm.Opcodes;
@@ -42,7 +45,17 @@ public final class ProgramSearch {
   private static final PerClassMap<String, List<CodeElement>> USERS = new PerClassMap<>();
   private static final PerClassMap<MethodNode, Callers> CALLERS = new PerClassMap<>();
 
+  /** The files of loaders that have no class path, by name. */
+  private static final Map<ClassLoader, Map<String, byte[]>> LISTED = new WeakHashMap<>();
+
   private ProgramSearch() {}
+
+  /** Has the classes of a loader searched, for the members of its own classes and its parent's. */
+  public static void addLoader(ClassLoader loader, Map<String, byte[]> files) {
+    synchronized (LISTED) {
+      LISTED.put(loader, files);
+    }
+  }
 
   /** The methods that mention a field. */
   static List<CodeElement> of(CodeElement field) {
@@ -164,12 +177,14 @@ public final class ProgramSearch {
       return List.of(member.type.getNestMembers());
     }
     ClassPathEntry home = ClassOrigin.of(member.type).entry;
-    if (home == null) {
-      return classesInMemory(member.type);
-    }
     String word = new String(member.name.getBytes(UTF_8), ISO_8859_1);
-
-    List<Class<?>> suspects = new ArrayList<>();
+    List<Class<?>> suspects = listedClassesWith(word, member.type.getClassLoader());
+    if (home == null) {
+      classesInMemory(member.type).stream()
+          .filter(type -> !suspects.contains(type))
+          .forEach(suspects::add);
+      return suspects;
+    }
     OwnCode own = new OwnCode(member.type);
     boolean searchesAll = (access & OPEN) != 0 && !member.type.getPackageName().isEmpty();
     for (ClassPathEntry entry : searchesAll ? own.entries() : own.classPath.entries()) {
@@ -183,6 +198,28 @@ public final class ProgramSearch {
       }
     }
     return suspects;
+  }
+
+  private static List<Class<?>> listedClassesWith(String word, @Nullable ClassLoader owner) {
+    Map<ClassLoader, Map<String, byte[]>> listed;
+    synchronized (LISTED) {
+      listed = new HashMap<>(LISTED);
+    }
+    listed.keySet().removeIf(loader -> loader != owner && loader.getParent() != owner);
+    List<Class<?>> found = new ArrayList<>();
+    listed.forEach(
+        (loader, files) ->
+            files.forEach(
+                (name, bytes) -> {
+                  if (name.endsWith(".class") && new String(bytes, ISO_8859_1).contains(word)) {
+                    Class<?> type =
+                        ClassFile.load(loader, name.substring(0, name.lastIndexOf('.')));
+                    if (type != null) {
+                      found.add(type);
+                    }
+                  }
+                }));
+    return found;
   }
 
   /** Of other jars, only the packages of the same organisation are searched. */

@@ -76,6 +76,26 @@ public final class ProgramFile {
 
   /** Reads a file. Its Java classes come from {@code classPath}, and then from its own list. */
   public static ProgramFile read(Path file, List<Path> classPath) throws IOException {
+    return read(file, classPath, false);
+  }
+
+  /**
+   * As {@link #read}, for a replay. It refuses a program whose static initialisers or arguments can
+   * reach a file, socket or process, before it runs any of them.
+   */
+  public static ProgramFile readToReplay(Path file, List<Path> classPath) throws IOException {
+    return read(file, classPath, true);
+  }
+
+  /** As {@link #parse(String, byte[], ClassLoader)}, with the check of {@link #readToReplay}. */
+  public static ProgramFile parseToReplay(String name, byte[] json, ClassLoader loader)
+      throws IOException {
+    ReplayCheck.check(json, loader);
+    return parse(name, json, loader);
+  }
+
+  private static ProgramFile read(Path file, List<Path> classPath, boolean isToReplay)
+      throws IOException {
     byte[] json;
     try (InputStream in = Files.newInputStream(file)) {
       json = in.readNBytes(MOST_BYTES + 1);
@@ -97,11 +117,11 @@ public final class ProgramFile {
       urls.add(entry.toRealPath().toUri().toURL());
     }
     ClassLoader own = ProgramFile.class.getClassLoader();
-    return new ProgramFile(
-        file.toString(),
-        json,
-        root,
-        urls.isEmpty() ? own : new URLClassLoader(urls.toArray(new URL[0]), own));
+    ClassLoader loader = urls.isEmpty() ? own : new URLClassLoader(urls.toArray(new URL[0]), own);
+    if (isToReplay) {
+      ReplayCheck.check(json, loader);
+    }
+    return new ProgramFile(file.toString(), json, root, loader);
   }
 
   /**

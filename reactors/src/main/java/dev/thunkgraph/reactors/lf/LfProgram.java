@@ -162,6 +162,11 @@ public final class LfProgram {
         : ProgramFile.parse(name, json, preparsed, loader);
   }
 
+  /** As {@link #load}, with the check of {@link ProgramFile#readToReplay}. */
+  public ProgramFile loadToReplay() throws IOException {
+    return ProgramFile.parseToReplay(name, object.get(ObjectFile.PROGRAM), loader);
+  }
+
   /**
    * As {@link #load}, but from a jar that it writes in a folder. A federation needs that, since it
    * sends its workers the class path.

@@ -78,6 +78,10 @@ final class Assignment extends Played {
     return instance.shape.partAt(cell).role() == ReactorShape.Role.TIMER;
   }
 
+  boolean isAction() {
+    return instance.shape.partAt(cell).role() == ReactorShape.Role.ACTION;
+  }
+
   Reading toReading(String name) {
     Assignment holder = holder();
     Value recorded = holder.value.value();

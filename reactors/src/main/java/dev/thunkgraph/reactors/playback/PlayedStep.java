@@ -47,17 +47,22 @@ final class PlayedStep extends Played {
 
   /**
    * The last value of each trigger and source that was present. With {@code withOwn}, also of each
-   * port that its reactor had set.
+   * port that its reactor had set, and of each of its actions, since a body may ask for its
+   * effects.
    */
   Collection<Assignment> inputs(boolean withOwn) {
     Map<String, Assignment> inputs = new LinkedHashMap<>();
     for (Assignment each : present.subList(0, presentBefore)) {
-      if (reaction().reads().contains(each.declarationIn(instance))
-          || (withOwn && each.cause instanceof PlayedStep writer && writer.instance == instance)) {
+      if (reaction().reads().contains(each.declarationIn(instance)) || (withOwn && isOwn(each))) {
         inputs.put(each.nameIn(instance), each);
       }
     }
     return inputs.values();
+  }
+
+  private boolean isOwn(Assignment each) {
+    return (each.instance == instance && each.isAction())
+        || (each.cause instanceof PlayedStep writer && writer.instance == instance);
   }
 
   RecordedStep toLine(long originMicros) {

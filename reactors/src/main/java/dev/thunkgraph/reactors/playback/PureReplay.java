@@ -53,8 +53,9 @@ final class PureReplay {
   void accept(Played played) {
     if (played instanceof PlayedStep step
         && step.instance.shape.code() != null
-        && Stream.concat(step.set.stream(), step.scheduled.stream())
-            .anyMatch(Assignment::isUnrecorded)
+        && (Stream.concat(step.set.stream(), step.scheduled.stream())
+                .anyMatch(Assignment::isUnrecorded)
+            || hasMutablePayload(step))
         && !replay(step)) {
       // Another variable may hold an object that the step has changed.
       for (int cell = step.instance.firstVariable; cell < step.instance.firstParameter; cell++) {
@@ -66,11 +67,20 @@ final class PureReplay {
     }
   }
 
+  /** The step may change a variable through it. */
+  private static boolean hasMutablePayload(PlayedStep step) {
+    return step.inputs(true).stream()
+        .anyMatch(input -> input.isAction() && input.value.form() != CellValue.Form.IMMUTABLE);
+  }
+
   private boolean replay(PlayedStep step) {
-    boolean hasReturned =
-        !step.reaction().isMutation() && step.rewrite.ending() != Rewrite.Reacted.Ending.THREW;
+    Rewrite.Reacted.Ending ending = step.rewrite.ending();
+    boolean isRepeatable =
+        !step.reaction().isMutation()
+            && (ending == Rewrite.Reacted.Ending.RETURNED
+                || ending == Rewrite.Reacted.Ending.REUSED);
     DetachedInstance instance =
-        hasReturned ? instances.computeIfAbsent(step.instance, this::detach).orElse(null) : null;
+        isRepeatable ? instances.computeIfAbsent(step.instance, this::detach).orElse(null) : null;
     if (instance == null) {
       return false;
     }
@@ -114,6 +124,12 @@ final class PureReplay {
 
   /** Null for a cell with no value. */
   private @Nullable Object objectOf(Assignment assignment) throws Unknown {
+    if (assignment.isAction()
+        && assignment.cause instanceof Assignment scheduled
+        && scheduled.object != null) {
+      // Unlike the recorded copy, it is the object that a variable may hold too.
+      return scheduled.object;
+    }
     Assignment holder = assignment.holder();
     Value value = holder.value.value();
     if (holder.object == null && value != null) {

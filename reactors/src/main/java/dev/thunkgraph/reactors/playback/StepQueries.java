@@ -12,6 +12,7 @@ import dev.thunkgraph.reactors.ProgramState;
 import dev.thunkgraph.reactors.Reading;
 import dev.thunkgraph.reactors.RecordedStep;
 import dev.thunkgraph.reactors.Tag;
+import dev.thunkgraph.reactors.printing.PrintCapture;
 import dev.thunkgraph.reactors.runtime.ExecutableProgram;
 import dev.thunkgraph.strategies.Engine;
 import java.util.ArrayDeque;
@@ -124,6 +125,7 @@ public final class StepQueries {
   }
 
   /** {@code program} is asked only if a pure reactor has a value that the record lacks. */
+  @SuppressWarnings("try")
   public ProgramState at(Tag tag, String path, Supplier<Optional<ExecutableProgram>> program) {
     int number = segmentOf(tag);
     checkKept(number, tag);
@@ -142,12 +144,16 @@ public final class StepQueries {
     ProgramState state = stateOf(playback, path, !playback.hasMore);
     boolean hasPure =
         playback.instances.values().stream().anyMatch(instance -> instance.shape.code() != null);
-    Optional<ExecutableProgram> code =
-        hasPure && playback.hasPlayedATag && lacksAValue(state) ? program.get() : Optional.empty();
-    if (code.isEmpty()) {
+    if (!hasPure || !playback.hasPlayedATag || !lacksAValue(state)) {
       return state;
     }
-    try (Engine scratch = Engine.inMemory()) {
+    // Static initialisers may print too.
+    try (PrintCapture silence = new PrintCapture(true);
+        Engine scratch = Engine.inMemory()) {
+      Optional<ExecutableProgram> code = program.get();
+      if (code.isEmpty()) {
+        return state;
+      }
       PureReplay replay = new PureReplay(code.get(), scratch.content());
       return stateOf(playback(number).playTo(tag, replay::accept), path, state.isLast());
     }

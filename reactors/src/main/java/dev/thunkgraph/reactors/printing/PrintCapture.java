@@ -5,6 +5,7 @@ import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -136,6 +137,68 @@ public final class PrintCapture implements AutoCloseable {
     @Override
     public void print(char[] text) {
       print(String.valueOf(text));
+    }
+
+    /**
+     * A line stays in one piece, so that no other thread prints into it, now or when it is
+     * repeated.
+     */
+    @Override
+    public void println(@Nullable String text) {
+      print(text + System.lineSeparator());
+    }
+
+    @Override
+    public void println(@Nullable Object value) {
+      println(String.valueOf(value));
+    }
+
+    @Override
+    public void println(boolean value) {
+      println(String.valueOf(value));
+    }
+
+    @Override
+    public void println(char value) {
+      println(String.valueOf(value));
+    }
+
+    @Override
+    public void println(int value) {
+      println(String.valueOf(value));
+    }
+
+    @Override
+    public void println(long value) {
+      println(String.valueOf(value));
+    }
+
+    @Override
+    public void println(float value) {
+      println(String.valueOf(value));
+    }
+
+    @Override
+    public void println(double value) {
+      println(String.valueOf(value));
+    }
+
+    @Override
+    public void println(char[] value) {
+      println(String.valueOf(value));
+    }
+
+    @Override
+    public PrintStream format(String format, @Nullable Object... arguments) {
+      return format(Locale.getDefault(Locale.Category.FORMAT), format, arguments);
+    }
+
+    @Override
+    @SuppressWarnings("AnnotateFormatMethod")
+    public PrintStream format(
+        @Nullable Locale locale, String format, @Nullable Object... arguments) {
+      print(String.format(locale, format, arguments));
+      return this;
     }
   }
 }

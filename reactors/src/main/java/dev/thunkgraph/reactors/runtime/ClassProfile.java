@@ -6,6 +6,7 @@ import com.google.common.collect.Iterables;
 import dev.thunkgraph.graph.steps.ReactorShape;
 import dev.thunkgraph.hashing.Digest;
 import dev.thunkgraph.hashing.Hash;
+import dev.thunkgraph.hashing.code.Fingerprint;
 import dev.thunkgraph.reactors.Lifecycle;
 import dev.thunkgraph.reactors.model.ClassModel;
 import dev.thunkgraph.reactors.model.EventModel;
@@ -16,6 +17,7 @@ import dev.thunkgraph.reactors.model.ReactionModel;
 import dev.thunkgraph.reactors.model.SignalBits;
 import dev.thunkgraph.reactors.model.StateModel;
 import dev.thunkgraph.reactors.plan.ClassLayout;
+import dev.thunkgraph.reactors.runtime.ExecutableProgram.ReactionIdentity;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -42,6 +44,11 @@ public final class ClassProfile {
     /** Null unless the store may answer for it. */
     final @Nullable Hash identity;
 
+    /** Null unless its code reads static or captured state that the program can change. */
+    final @Nullable Fingerprint unsettled;
+
+    private boolean hasChanged;
+
     /** Whether its next step is timed. Of its other steps, a sample is. */
     boolean isTimed = true;
 
@@ -51,8 +58,22 @@ public final class ClassProfile {
     /** The {@link ValueWeight} of what it last took and gave. */
     long weight;
 
-    ReactionCost(@Nullable Hash identity) {
-      this.identity = identity;
+    ReactionCost(@Nullable ReactionIdentity identity) {
+      this.identity = identity == null ? null : identity.hash();
+      this.unsettled = identity == null || identity.code().isSettled() ? null : identity.code();
+    }
+
+    /** Whether its identity still stands for its code. Once it has not, that is not asked again. */
+    boolean isCurrent() {
+      if (unsettled != null && !hasChanged && !unsettled.isCurrent()) {
+        hasChanged = true;
+      }
+      return !hasChanged;
+    }
+
+    /** Roughly how many references {@link #isCurrent} compares. */
+    long costOfCheck() {
+      return unsettled == null ? 0 : unsettled.costOfCheck();
     }
 
     void note(long nanos, boolean wasLookedUp) {
@@ -71,7 +92,7 @@ public final class ClassProfile {
     this.number = number;
     ClassModel type = layout.type;
     costs = new ReactionCost[type.reactions.size()];
-    List<@Nullable Hash> identities = program.identitiesOf(type);
+    List<@Nullable ReactionIdentity> identities = program.identitiesOf(type);
     for (ReactionModel reaction : type.reactions) {
       costs[reaction.index()] =
           new ReactionCost(reaction.isMutation() ? null : identities.get(reaction.index()));
@@ -84,10 +105,15 @@ public final class ClassProfile {
   }
 
   /** See {@link ReactorShape#code}. */
-  public static @Nullable Hash codeOf(List<@Nullable Hash> identities) {
+  public static @Nullable Hash codeOf(List<@Nullable ReactionIdentity> identities) {
     return identities.isEmpty() || identities.contains(null)
         ? null
-        : Digest.SHA256.hash(identities.toString().getBytes(StandardCharsets.UTF_8));
+        : Digest.SHA256.hash(
+            identities.stream()
+                .map(each -> requireNonNull(each).hash())
+                .toList()
+                .toString()
+                .getBytes(StandardCharsets.UTF_8));
   }
 
   boolean isReplayable() {

@@ -25,6 +25,8 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -223,6 +225,21 @@ public final class DefinedInstance extends Instance {
               CellEncoder.ofVariable(value));
     }
     schedule(action, due, value);
+  }
+
+  /**
+   * The payloads of its actions that are present or pending. They are found as they are asked for.
+   */
+  Iterable<Object> payloads() {
+    return () ->
+        IntStream.range(0, eventSources.length)
+            .boxed()
+            .flatMap(
+                event ->
+                    Stream.concat(
+                        Stream.ofNullable(valueAt(layout.channels + event)),
+                        eventSources[event].events().values().stream()))
+            .iterator();
   }
 
   /** The time of this tag in one of its modes. */

@@ -1,6 +1,7 @@
 package dev.thunkgraph.reactors.runtime;
 
 import dev.thunkgraph.hashing.Hash;
+import dev.thunkgraph.hashing.code.Fingerprint;
 import dev.thunkgraph.reactors.Body;
 import dev.thunkgraph.reactors.Reaction;
 import dev.thunkgraph.reactors.ReactorClass;
@@ -45,14 +46,20 @@ public interface ExecutableProgram {
 
   List<ClassModel> classes();
 
+  /**
+   * A hash of a reaction's code and of its class's declarations, which holds while {@code code} is
+   * current.
+   */
+  record ReactionIdentity(Hash hash, Fingerprint code) {}
+
   /** Whether all reactions of a class are declared pure. */
   boolean isPure(ClassModel type);
 
   /**
-   * For each reaction of a class, a hash of its code and of the class's declarations; or null
-   * unless all that it does follows from what its context tells it, and goes through that.
+   * For each reaction of a class, its identity; or null unless all that it does follows from what
+   * its context tells it, and goes through that.
    */
-  List<@Nullable Hash> identitiesOf(ClassModel type);
+  List<@Nullable ReactionIdentity> identitiesOf(ClassModel type);
 
   /** The parts of a class's own hash, by name; empty unless they are cheap to get. */
   Optional<SortedMap<String, Hash>> partsOf(ClassModel type);

@@ -27,6 +27,9 @@ public final class RunningStep {
    */
   private static final int SAMPLE = 61;
 
+  /** A step that is not looked up may compare so many references of static or captured state. */
+  private static final int CHEAP_CHECK = 256;
+
   final DefinedInstance instance;
   final ReactionModel reaction;
   private final Body<?> body;
@@ -73,7 +76,7 @@ public final class RunningStep {
       if (cost.isTimed || instance.steps % SAMPLE == 0) {
         runTimed(profile, cost);
       } else {
-        runBody();
+        runUnstored(cost);
       }
     } catch (Throwable thrown) {
       ending = Ending.THREW;
@@ -82,6 +85,13 @@ public final class RunningStep {
       if (out != null) {
         record(out, profile);
       }
+    }
+  }
+
+  private void runUnstored(ClassProfile.ReactionCost cost) throws Exception {
+    runBody();
+    if (cost.unsettled != null && (cost.costOfCheck() > CHEAP_CHECK || !cost.isCurrent())) {
+      noteUnrepeatable();
     }
   }
 
@@ -101,7 +111,7 @@ public final class RunningStep {
     if (reuse != null && looksUp) {
       bodyNanos = reuse.run(this, cost);
     } else {
-      runBody();
+      runUnstored(cost);
     }
     long nanos = System.nanoTime() - start;
     bodyNanos = looksUp ? bodyNanos : nanos;
@@ -184,6 +194,10 @@ public final class RunningStep {
     if (effects != null) {
       effects.stop();
     }
+  }
+
+  void noteUnrepeatable() {
+    ending = Ending.UNREPEATABLE;
   }
 
   void noteReused() {

@@ -19,6 +19,7 @@ import dev.thunkgraph.reactors.state.ValueWeight;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -47,6 +48,9 @@ final class StepKey {
   private final ReactionModel reaction;
   private final Map<String, Class<?>> classes = new TreeMap<>();
 
+  /** The objects on its ports and events, with their encodings before the step. */
+  private final IdentityHashMap<Object, Value> inputs = new IdentityHashMap<>(2);
+
   StepKey(RunningStep step, Hash identity, ValueWeight weight) {
     instance = step.instance;
     reaction = step.reaction;
@@ -68,9 +72,12 @@ final class StepKey {
               : new long[] {Wire.endpoint(Member.SELF, instance.layout.firstSlot[use.id()])};
       parts.add(endpoints);
       for (long endpoint : endpoints) {
-        parts.add(
-            encode(instance.valueAtEndpoint(endpoint), weight, new MutableValues(), classes)
-                .toBytes());
+        Object input = instance.valueAtEndpoint(endpoint);
+        Value encoded = encode(input, weight, new MutableValues(), classes);
+        parts.add(encoded.toBytes());
+        if (input != null && !MutableValues.isScalar(input)) {
+          inputs.put(input, encoded);
+        }
       }
     }
     variablesBefore = variables(weight);
@@ -78,6 +85,12 @@ final class StepKey {
       parts.add(variable == null ? new byte[0] : variable.toBytes());
     }
     hash = hashOf(parts, classes);
+  }
+
+  /** False if the step has changed one of them in place, which its effects would not repeat. */
+  boolean hasSameInputs() {
+    return inputs.entrySet().stream()
+        .allMatch(input -> MutableValues.encode(input.getKey()).equals(input.getValue()));
   }
 
   /** The encoding of each variable that the reaction can see, as it is now. */
@@ -88,6 +101,9 @@ final class StepKey {
     for (StateModel state : instance.layout.type.variables) {
       Value value = encode(instance.variable(state.index()), weight, freezer, classes);
       values.add(state.mode() == ModeModel.NONE || state.mode() == reaction.mode() ? value : null);
+    }
+    if (freezer.isEntangledWith(instance.payloads(), weight)) {
+      throw new IllegalArgumentException("a copy of its state would lose a link");
     }
     return values;
   }

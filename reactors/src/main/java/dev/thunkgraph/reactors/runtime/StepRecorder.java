@@ -199,7 +199,8 @@ public final class StepRecorder {
         profile.number,
         profile.shape);
     for (int i = 0; i < instance.parameters.length; i++) {
-      Object value = encode(instance, Collections.singletonList(instance.parameters[i])).get(0);
+      Object value =
+          encode(instance, Collections.singletonList(instance.parameters[i]), List.of()).get(0);
       out.assigned(instance.number, instance.layout.cells + i, origin, value);
     }
     for (int cell = instance.layout.slots;
@@ -218,7 +219,7 @@ public final class StepRecorder {
       values.add(instance.variable(i));
     }
     int cell = instance.layout.slots;
-    for (Object value : encode(instance, values)) {
+    for (Object value : encode(instance, values, instance.payloads())) {
       if (value != null) {
         out.assigned(instance.number, cell, Origin.RESTATED, value);
       }
@@ -227,18 +228,20 @@ public final class StepRecorder {
   }
 
   void initialised(DefinedInstance instance, int variable) {
-    Object value = encode(instance, Collections.singletonList(instance.variable(variable))).get(0);
+    Object value =
+        encode(instance, Collections.singletonList(instance.variable(variable)), List.of()).get(0);
     packer().assigned(instance.number, instance.layout.slots + variable, Origin.INITIAL, value);
   }
 
   /** The mutable state of a pure reactor is copied, for a replay to start from. */
-  private List<@Nullable Object> encode(Instance instance, List<@Nullable Object> values) {
+  private List<@Nullable Object> encode(
+      Instance instance, List<@Nullable Object> values, Iterable<Object> payloads) {
     if (!requireNonNull(instance.profile).isReplayable()) {
       return CellEncoder.ofVariables(values);
     }
     long room = Math.min(MOST_COPIED, limit / 16) - copied.get();
     ValueWeight weight = new ValueWeight(Math.max(CellEncoder.SMALL, room));
-    List<@Nullable Object> encoded = CellEncoder.ofAll(values, weight);
+    List<@Nullable Object> encoded = CellEncoder.ofAll(values, payloads, weight);
     if (weight.weight() > CellEncoder.SMALL) {
       copied.addAndGet(weight.weight());
     }

@@ -51,7 +51,7 @@ public final class StepReuse {
   }
 
   boolean isWorthLookingUp(ClassProfile.ReactionCost cost) {
-    return cost.identity != null && cost.weight < affordableWeight(cost);
+    return cost.identity != null && cost.weight < affordableWeight(cost) && cost.isCurrent();
   }
 
   /** The first step of a reaction may be the only one, and its cost is not known. */
@@ -72,9 +72,9 @@ public final class StepReuse {
     StepKey key = keyOf(step, identity, weight);
     long nanos = key == null || !takesStoredSteps ? -1 : apply(store.get(identity, key.hash), step);
     if (nanos < 0) {
-      nanos = key == null ? time(step) : runAndSave(step, identity, key, cost);
+      nanos = runAndSave(step, identity, key, cost);
     }
-    cost.weight = weight.weight();
+    cost.weight = weight.weight() + cost.costOfCheck();
     long price = NANOS_PER_STEP + NANOS_PER_WEIGHT * cost.weight;
     if (nanos < LEAST_GAIN * price) {
       allowance.addAndGet(-price);
@@ -116,7 +116,7 @@ public final class StepReuse {
   }
 
   private long runAndSave(
-      RunningStep step, Hash identity, StepKey key, ClassProfile.ReactionCost cost)
+      RunningStep step, Hash identity, @Nullable StepKey key, ClassProfile.ReactionCost cost)
       throws Exception {
     StepEffects effects = new StepEffects();
     step.effects = effects;
@@ -125,7 +125,9 @@ public final class StepReuse {
     try (capture) {
       nanos = time(step);
     }
-    if (capture.printed().isPresent()) {
+    if (!cost.isCurrent()) {
+      step.noteUnrepeatable();
+    } else if (key != null && capture.printed().isPresent()) {
       capture.printed().get().forEach(effects::print);
       long most =
           Math.min(
@@ -144,6 +146,9 @@ public final class StepReuse {
       RunningStep step, StepKey key, StepEffects effects, long nanos, long mostWeight) {
     try {
       List<@Nullable Value> after = key.variables(new ValueWeight(mostWeight));
+      if (!key.hasSameInputs()) {
+        return Optional.empty();
+      }
       for (int i = 0; i < after.size(); i++) {
         if (step.hasRead(i)) {
           effects.read(i);

@@ -36,19 +36,21 @@ public final class CellEncoder {
 
   /**
    * Copies of the variables of one instance, as far as they fit into {@code weight}. If one of the
-   * mutable ones cannot be copied, none is, since it may share an object with that.
+   * mutable ones cannot be copied, none is, since it may share an object with that. Nor is any if
+   * they share one with the {@code payloads} of its events.
    */
-  public static List<@Nullable Object> ofAll(List<@Nullable Object> values, ValueWeight weight) {
+  public static List<@Nullable Object> ofAll(
+      List<@Nullable Object> values, Iterable<Object> payloads, ValueWeight weight) {
     MutableValues freezer = new MutableValues();
     List<@Nullable Object> encoded = new ArrayList<>(values.size());
     for (Object value : values) {
       Object copy = isPacked(value) ? value : encode(value, weight, freezer);
-      if (CellValue.UNRECORDED.equals(copy) || !weight.keepsOrder()) {
+      if (CellValue.UNRECORDED.equals(copy)) {
         return ofVariables(values);
       }
       encoded.add(copy);
     }
-    return encoded;
+    return freezer.isEntangledWith(payloads, weight) ? ofVariables(values) : encoded;
   }
 
   public static List<@Nullable Object> ofVariables(List<@Nullable Object> values) {
@@ -75,7 +77,7 @@ public final class CellEncoder {
       if (weight.isImmutable()) {
         return new CellValue(CellValue.Form.IMMUTABLE, Value.of(value));
       }
-      if (freezer == null) {
+      if (freezer == null || !weight.keepsOrder()) {
         return CellValue.UNRECORDED;
       }
       ValueWeight alone = new ValueWeight(SMALL);

@@ -101,6 +101,10 @@ public final class MutableValues {
    */
   private @Nullable Set<Object> seen;
 
+  /** Whether it has frozen an unmodifiable view, and a collection that may be behind one. */
+  private boolean hasView;
+
+  private boolean hasContainer;
   private int depth;
 
   /** Whether an object needs no freezing or thawing, and holds nothing that does. */
@@ -187,6 +191,8 @@ public final class MutableValues {
     }
     if (object instanceof Collection || object instanceof Map) {
       checkContainer(object, isMutable);
+      hasContainer |= isMutable;
+      hasView |= !isMutable && !isImmutableContainer(type);
     } else if (!isMutable && !(object instanceof Record || object instanceof Optional)) {
       try {
         requireImmutable(object);
@@ -215,6 +221,33 @@ public final class MutableValues {
     }
     classes.put(name, type);
     return differs ? new Frozen(name, items) : object;
+  }
+
+  /**
+   * Whether a change of what it has frozen could show elsewhere, where that of a copy would not: in
+   * a view among them, or in one of {@code others}. It is true too if those exceed the weight.
+   */
+  public boolean isEntangledWith(Iterable<Object> others, ValueWeight weight) {
+    if (hasView && hasContainer) {
+      return true;
+    }
+    for (Object other : seen == null ? List.of() : others) {
+      if (!weight.add(other)) {
+        return true;
+      }
+      MutableValues freezer = new MutableValues();
+      try {
+        freezer.freeze(other, new HashMap<>());
+      } catch (IllegalArgumentException notAValue) {
+        return true;
+      }
+      if ((freezer.hasView && hasContainer)
+          || (freezer.seen != null
+              && freezer.seen.stream().anyMatch(requireNonNull(seen)::contains))) {
+        return true;
+      }
+    }
+    return false;
   }
 
   /** Whether a map is in access order. No method says so, so this experiments on a clone. */

@@ -1,5 +1,6 @@
 package dev.thunkgraph.reactors.lf.object;
 
+import dev.thunkgraph.hashing.identity.Fingerprints;
 import dev.thunkgraph.reactors.lf.javac.JavaSourceBuilder;
 import dev.thunkgraph.store.threads.Threads;
 import java.io.ByteArrayInputStream;
@@ -24,6 +25,7 @@ public final class ObjectLoader extends ClassLoader {
   public ObjectLoader(ObjectFile object, ClassLoader parent) {
     super(parent);
     this.object = object;
+    Fingerprints.addLoader(this, object.entries);
   }
 
   /**
