@@ -109,15 +109,19 @@ public final class UserEnvironment {
     return Digest.SHA256.hash(text.toString().getBytes(UTF_8)).toString();
   }
 
-  /** The shell commands that set it up, in a shell that has no variables. */
+  /**
+   * The shell commands that set it up, in a shell that has no variables. Where that is bash, it
+   * refuses a value for some names, such as UID, and exports its own.
+   */
   String script() {
-    StringBuilder script = new StringBuilder("umask ").append(umask);
+    StringBuilder script = new StringBuilder("{ umask ").append(umask);
     variables.forEach(
         (name, value) -> {
           if (NAME.matcher(name).matches() && !name.equals("PWD")) {
-            script.append(" && export ").append(name).append('=').append(ShellWords.quote(value));
+            script.append("; command export ").append(name).append('=');
+            script.append(ShellWords.quote(value)).append(" || export ").append(name);
           }
         });
-    return script.toString();
+    return script.append("; } 2>&-").toString();
   }
 }

@@ -135,10 +135,11 @@ final class BuildLog {
     }
   }
 
-  private static long checksum(byte[] batch, long offset) {
+  /** Entries name files by absolute paths, so none counts in a folder that was copied or moved. */
+  private long checksum(byte[] batch, long offset) {
     CRC32C sum = new CRC32C();
     sum.update(batch);
-    return new Signature().add(FORMAT).add(offset).add(sum.getValue()).value();
+    return new Signature().add(FORMAT).add(file.toString()).add(offset).add(sum.getValue()).value();
   }
 
   private void apply(ByteReader in) {

@@ -57,9 +57,18 @@ public final class NinjaBuild {
   public Result run(
       List<String> targets, BuildOptions options, Supplier<Engine> engine, BuildListener listener)
       throws IOException, InterruptedException {
-    UserEnvironment environment = new UserEnvironment(options.environment());
-    StepJob.Site site =
-        new StepJob.Site(folder, environment, new InPlaceRunner(environment, engine), options);
+    try (BuildLock lock = new BuildLock(folder.path, options.environment())) {
+      if (!options.dryRun() && Files.exists(folder.resolve(file))) {
+        lock.acquire(listener::notice);
+      }
+      UserEnvironment environment = new UserEnvironment(lock.environment);
+      InPlaceRunner runner = new InPlaceRunner(environment, engine);
+      return build(targets, new StepJob.Site(folder, environment, runner, options), listener);
+    }
+  }
+
+  private Result build(List<String> targets, StepJob.Site site, BuildListener listener)
+      throws IOException, InterruptedException {
     for (int round = 0; round < MOST_REGENERATIONS; round++) {
       Map<String, Optional<FileStat>> parsed = new HashMap<>();
       NinjaManifest manifest =
@@ -74,7 +83,7 @@ public final class NinjaBuild {
       if (generator != null && !scheduler.build(List.of(file))) {
         return new Result(false, 0);
       }
-      if (generator != null && options.dryRun() && scheduler.hasRun(generator)) {
+      if (generator != null && site.options().dryRun() && scheduler.hasRun(generator)) {
         return new Result(true, 0);
       }
       if (generator == null || isUnchanged(parsed)) {

@@ -157,7 +157,7 @@ final class StepCheck {
       return inputs.rebuilt + " was built";
     }
     BuildLog.Entry last = log.steps.get(edge.name());
-    if (edge.isGenerator() && inputs.newest <= oldest) {
+    if (edge.isGenerator() && inputs.newest <= oldest && !isAsFailed(last)) {
       // Its outputs may come from a run of the generator by hand, of which there is no entry.
       return whyOlderThanDepfile(edge, oldest);
     }
@@ -171,6 +171,13 @@ final class StepCheck {
       return "a declared input has another time or size";
     }
     return edge.isGenerator() ? whyRead(last) : whyChanged(edge, last);
+  }
+
+  /** Whether the outputs are still those of a run that did not finish. */
+  private boolean isAsFailed(BuildLog.@Nullable Entry last) {
+    return last != null
+        && last.state() == BuildLog.State.UNFINISHED
+        && last.files().stream().allMatch(path -> isAsLeft(path, log.files.get(path)));
   }
 
   private String whyOlderThanDepfile(BuildEdge edge, long oldest) {

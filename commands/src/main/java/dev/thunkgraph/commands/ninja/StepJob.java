@@ -136,30 +136,11 @@ final class StepJob implements Callable<StepJob> {
   public StepJob call() throws IOException, InterruptedException {
     prepare();
     long start = FileStat.now();
-    InPlaceRun ended;
-    if (isCached) {
-      String inputs = digestOfSources();
-      removeLeftovers();
-      ended =
-          site.runner.runCached(
-              edge.name(),
-              new InPlaceCommand(
-                  command,
-                  folder.path.toString(),
-                  outputs,
-                  discarded,
-                  inputs,
-                  site.environment.digest(command)));
-    } else {
-      ended =
-          edge.usesConsole()
-              ? site.runner.runOnConsole(command, folder.path)
-              : site.runner.runUncached(command, folder.path);
-    }
+    InPlaceRun ended = runOrRemoveOutputs();
     List<String> included = new ArrayList<>();
     run = edge.text("deps").equals("msvc") ? withoutIncludes(ended, included) : ended;
     if (ended.status() == 0) {
-      restoreTimes();
+      restoreTimes(ended);
       reads = lastingReads(ended);
       if (ended.kind() == InPlaceRun.Kind.UNCACHED) {
         addListed(included, start);
@@ -171,6 +152,42 @@ final class StepJob implements Callable<StepJob> {
     }
     noteFiles(ended);
     return this;
+  }
+
+  /** As with ninja, a step that is interrupted loses the outputs that it has begun to write. */
+  private InPlaceRun runOrRemoveOutputs() throws IOException, InterruptedException {
+    List<Long> before = outputs.stream().map(StepCheck::signatureOf).toList();
+    try {
+      return runOrReplay();
+    } catch (IOException | InterruptedException | RuntimeException e) {
+      for (int i = 0; i < outputs.size(); i++) {
+        Path output = Path.of(outputs.get(i));
+        if (StepCheck.signatureOf(outputs.get(i)) != before.get(i)
+            && !Files.isDirectory(output, NOFOLLOW_LINKS)) {
+          Files.deleteIfExists(output);
+        }
+      }
+      throw e;
+    }
+  }
+
+  private InPlaceRun runOrReplay() throws IOException, InterruptedException {
+    if (!isCached) {
+      return edge.usesConsole()
+          ? site.runner.runOnConsole(command, folder.path)
+          : site.runner.runUncached(command, folder.path);
+    }
+    String inputs = digestOfSources();
+    removeLeftovers();
+    return site.runner.runCached(
+        edge.name(),
+        new InPlaceCommand(
+            command,
+            folder.path.toString(),
+            outputs,
+            discarded,
+            inputs,
+            site.environment.digest(command)));
   }
 
   private void prepare() throws IOException {
@@ -238,11 +255,21 @@ final class StepJob implements Callable<StepJob> {
     }
   }
 
-  /** Such a step leaves an output alone if it is right already, which it could not see. */
-  private void restoreTimes() throws IOException {
+  /**
+   * A step that looks for its output would leave it alone if it were right already, which it could
+   * not see. One that writes it unseen, or touches an empty stamp, means its dependants to run, and
+   * those that are not observed have no other way to know.
+   */
+  private void restoreTimes(InPlaceRun ended) throws IOException {
     for (Map.Entry<String, Kept> old : kept.entrySet()) {
-      if (contentOf(old.getKey()).equals(old.getValue().content)) {
-        Files.setLastModifiedTime(Path.of(old.getKey()), old.getValue().time);
+      String path = old.getKey();
+      boolean hasLooked =
+          ended.reads().containsKey(ReadDepth.SIZE.about(path))
+              || ended.reads().containsKey(ReadDepth.READ.about(path));
+      if (hasLooked
+          && contentOf(path).equals(old.getValue().content)
+          && Files.size(Path.of(path)) > 0) {
+        Files.setLastModifiedTime(Path.of(path), old.getValue().time);
       }
     }
   }
@@ -327,7 +354,7 @@ final class StepJob implements Callable<StepJob> {
     for (String output : outputs) {
       left.put(output, new BuildLog.Left(StepCheck.signatureOf(output), ""));
     }
-    boolean remakes = ended.kind() != InPlaceRun.Kind.UNCACHED;
+    boolean remakes = ended.kind() != InPlaceRun.Kind.UNCACHED && !hasConsumedAFile(ended);
     for (FileChange change : ended.changes()) {
       String maker =
           remakes && change.isNew() && !change.isFolder() && !change.isRemoval() ? edge.name() : "";
@@ -337,6 +364,14 @@ final class StepJob implements Callable<StepJob> {
         left.put(change.path(), new BuildLog.Left(StepCheck.signatureOf(change.path()), maker));
       }
     }
+  }
+
+  /** Whether it has read a file and removed it, as mv does, so that it has left the only copy. */
+  private static boolean hasConsumedAFile(InPlaceRun ended) {
+    return ended.changes().stream()
+        .filter(FileChange::isRemoval)
+        .map(change -> ReadDepth.READ.about(change.path()))
+        .anyMatch(read -> SystemState.isContentOfFile(read, ended.reads().getOrDefault(read, "")));
   }
 
   /** The files that must stay as they are left, for the step to stay up to date. */

@@ -353,7 +353,7 @@ public final class CallRecorder implements Consumer<Notification> {
         return;
       }
       // Only an empty folder can be removed.
-      if (isFolder && place.zone == Zone.VIEW) {
+      if (isFolder && (place.zone == Zone.VIEW || namespace.isInPlace())) {
         trace.ask(place, ReadDepth.READ);
       }
       checkMovable(call, place, false);

@@ -21,6 +21,10 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -28,6 +32,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class NinjaBuildTest {
   private static final String RULES =
@@ -38,6 +43,8 @@ class NinjaBuildTest {
   private final Map<String, String> environment = new HashMap<>(Map.of("PATH", "/usr/bin:/bin"));
   private final List<String> notices = new ArrayList<>();
   private final StringBuilder printed = new StringBuilder();
+  private final CompletableFuture<String> firstNotice = new CompletableFuture<>();
+  private String folder = "b";
   private int jobs = 1;
   private int failures = 1;
   private boolean dryRun;
@@ -63,7 +70,7 @@ class NinjaBuildTest {
   }
 
   private Path at(String path) {
-    return temp.resolve("b").resolve(path);
+    return temp.resolve(folder).resolve(path);
   }
 
   /** Each write has a later time, also within one tick of the clock. */
@@ -107,6 +114,7 @@ class NinjaBuildTest {
           @Override
           public void notice(String line) {
             notices.add(line);
+            firstNotice.complete(line);
           }
         };
     BuildOptions options =
@@ -159,7 +167,7 @@ class NinjaBuildTest {
     write("old", "");
     assertThat(build()).isEqualTo("x*");
     assertThat(at("").toFile().list())
-        .containsOnly("build.ninja", ".thunk_log", "dir", "link", "x");
+        .containsOnly("build.ninja", ".thunk_lock", ".thunk_log", "dir", "link", "x");
     assertThat(read("link")).isEqualTo("1");
     assertThat(at("link")).isSymbolicLink();
     assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(at("x"))))
@@ -258,7 +266,7 @@ class NinjaBuildTest {
   @Test
   void restatAndOrderOnlyInputsStopARebuild() throws Exception {
     manifest(
-        "build x: run ../a\n line = wc -c < ../a > x\n restat = 1\nbuild y: cat x\nbuild o: cat ../a\nbuild z: cat y || o\n");
+        "build x: run ../a\n line = wc -c < ../a > t; cmp -s t x || cp t x\n restat = 1\nbuild y: cat x\nbuild o: cat ../a\nbuild z: cat y || o\n");
     build();
     write("../a", "2");
     assertThat(build()).isEqualTo("x o");
@@ -426,6 +434,96 @@ class NinjaBuildTest {
     assertThat(new BuildLog(at("")).steps.values())
         .singleElement()
         .matches(entry -> entry.reads().get(0).answer.equals("199"));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"[ ! -e s ] || rm s; touch s", "echo done > s"})
+  void aStampWithRestatStillStartsAStepThatIsNotObserved(String stamp) throws Exception {
+    manifest(
+        "build s: run ../a\n restat = 1\n line = cp ../a side; "
+            + stamp
+            + "\nbuild x: run s\n line = cp side x\n pool = console\n");
+    build();
+    write("../a", "2");
+    assertThat(build() + read("x")).isEqualTo("s x2");
+  }
+
+  @Test
+  void aCopyOfTheFolderGoesByItsOwnFiles() throws Exception {
+    manifest("build x: run\n line = cat h > x\n");
+    write("h", "1");
+    build();
+    Files.createDirectory(temp.resolve("copy"));
+    for (String name : List.of("build.ninja", ".thunk_log", "x")) {
+      Files.copy(at(name), temp.resolve("copy").resolve(name));
+    }
+    folder = "copy";
+    write("h", "2");
+    assertThat(build() + read("x")).isEqualTo("x2");
+  }
+
+  @Test
+  void aGeneratorThatWritesAndThenFailsRunsAgainUnlessItWasRunByHand() throws Exception {
+    manifest("build x: run ../a\n line = echo half > x; false\n generator = 1\n");
+    Files.setLastModifiedTime(at("../a"), FileTime.fromMillis(0));
+    assertThat(build() + build()).isEqualTo("x!x!");
+    write("x", "by hand");
+    assertThat(build()).isEmpty();
+  }
+
+  @Test
+  void theOnlyCopyOfAFileThatAStepHasMovedIsKept() throws Exception {
+    manifest("build x: run ../a\n line = [ ! -e new ] || mv new data; cat data > x\n");
+    write("new", "mine");
+    build();
+    write("../a", "2");
+    assertThat(build() + read("data")).isEqualTo("xmine");
+  }
+
+  @Test
+  void theRemovalOfAFolderIsReplayedOnlyWhileThatIsEmpty() throws Exception {
+    manifest("build x: run\n line = rmdir d; echo $$? > x\n");
+    Files.createDirectory(at("d"));
+    build();
+    Files.delete(at("x"));
+    write("d/mine", "");
+    assertThat(build() + read("x")).isEqualTo("x1");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"", " pool = console\n"})
+  void anInterruptedStepLosesWhatItHasBegunToWrite(String pool) throws Exception {
+    manifest("build x y: run\n line = echo half > x; : > begun; exec sleep 600\n" + pool);
+    write("y", "old");
+    FutureTask<String> result = new FutureTask<>(this::build);
+    Thread thread = new Thread(result);
+    thread.start();
+    while (!Files.exists(at("begun")) && !result.isDone()) {
+      Thread.sleep(5);
+    }
+    thread.interrupt();
+    assertThatThrownBy(result::get)
+        .isInstanceOf(ExecutionException.class)
+        .hasCauseInstanceOf(InterruptedException.class);
+    assertThat(at("x")).doesNotExist();
+    assertThat(read("y")).isEqualTo("old");
+  }
+
+  @Test
+  void aBuildWaitsForAnotherInItsFolderUnlessAStepOfThatHasStartedIt() throws Exception {
+    manifest("build x: run\n line = printenv THUNK_BUILDS > x\n");
+    FutureTask<String> second = new FutureTask<>(this::build);
+    try (BuildLock first = new BuildLock(at("").toRealPath(), Map.copyOf(environment))) {
+      first.acquire(line -> {});
+      environment.putAll(first.environment);
+      assertThat(build()).isEqualTo("x");
+      assertThat(read("x").lines()).hasSize(2).containsOnly(at("").toRealPath().toString());
+      environment.remove("THUNK_BUILDS");
+      new Thread(second).start();
+      assertThat(firstNotice.get(1, TimeUnit.MINUTES)).startsWith("waiting for another build");
+      assertThat(second).isNotDone();
+    }
+    assertThat(second.get()).isEmpty();
   }
 
   @Test

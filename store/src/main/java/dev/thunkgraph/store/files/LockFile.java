@@ -13,6 +13,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
@@ -44,28 +45,33 @@ public final class LockFile implements AutoCloseable {
   private final RandomAccessFile file;
   private int users;
 
-  private LockFile(Path store, Object key) throws IOException {
+  private LockFile(Path store, String name, Object key) throws IOException {
     this.store = store;
     this.key = key;
-    file = new RandomAccessFile(store.resolve(NAME).toFile(), "rw");
+    file = new RandomAccessFile(store.resolve(name).toFile(), "rw");
   }
 
   /** Each call needs a {@link #close} of its own. */
   public static LockFile open(Path store) {
     try {
-      Object key = Files.readAttributes(store, BasicFileAttributes.class).fileKey();
-      key = key != null ? key : store.toRealPath();
-      synchronized (OPEN) {
-        LockFile open = OPEN.get(key);
-        if (open == null) {
-          open = new LockFile(store, key);
-          OPEN.put(key, open);
-        }
-        open.users++;
-        return open;
-      }
+      return open(store, NAME);
     } catch (IOException e) {
       throw StoreErrors.cannot("lock the store at " + store, e);
+    }
+  }
+
+  /** The same for such a file in any folder. */
+  public static LockFile open(Path folder, String name) throws IOException {
+    Object identity = Files.readAttributes(folder, BasicFileAttributes.class).fileKey();
+    Object key = List.of(identity != null ? identity : folder.toRealPath(), name);
+    synchronized (OPEN) {
+      LockFile open = OPEN.get(key);
+      if (open == null) {
+        open = new LockFile(folder, name, key);
+        OPEN.put(key, open);
+      }
+      open.users++;
+      return open;
     }
   }
 
