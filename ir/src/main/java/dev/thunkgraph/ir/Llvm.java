@@ -12,7 +12,7 @@ import dev.thunkgraph.graph.Thunk;
 import dev.thunkgraph.hashing.Blob;
 import dev.thunkgraph.hashing.Tree;
 import dev.thunkgraph.ir.text.ModuleOrigin;
-import dev.thunkgraph.ir.tools.Installation;
+import dev.thunkgraph.ir.tools.LlvmBinaries;
 import java.io.IOException;
 import java.io.InputStream;
 import java.lang.ProcessBuilder.Redirect;
@@ -33,11 +33,11 @@ import org.jspecify.annotations.Nullable;
  * thunks. Nothing looks for the tools until one is needed.
  */
 public final class Llvm {
-  private final Supplier<NavigableMap<Integer, Installation>> choices;
+  private final Supplier<NavigableMap<Integer, LlvmBinaries>> choices;
   private final Map<Path, Tool> tools = new HashMap<>();
   private @Nullable Host host;
 
-  private Llvm(Supplier<NavigableMap<Integer, Installation>> choices) {
+  private Llvm(Supplier<NavigableMap<Integer, LlvmBinaries>> choices) {
     this.choices = choices;
   }
 
@@ -46,7 +46,7 @@ public final class Llvm {
    * newest. They are found on PATH, in the active conda environment, and in {@code /usr/lib}.
    */
   public static Llvm installed() {
-    return new Llvm(Suppliers.memoize(() -> Installation.findAll(System.getenv())));
+    return new Llvm(Suppliers.memoize(() -> LlvmBinaries.findAll(System.getenv())));
   }
 
   /**
@@ -55,8 +55,8 @@ public final class Llvm {
    * @throws IrException if that is not installed
    */
   public static Llvm version(int major) {
-    NavigableMap<Integer, Installation> found =
-        Installation.findAll(System.getenv()).subMap(major, true, major, true);
+    NavigableMap<Integer, LlvmBinaries> found =
+        LlvmBinaries.findAll(System.getenv()).subMap(major, true, major, true);
     if (found.isEmpty()) {
       throw new IrException("LLVM " + major + " is not installed: its package is llvm-" + major);
     }
@@ -69,21 +69,21 @@ public final class Llvm {
    * @throws IrException if there is none
    */
   public static Llvm at(Path home) {
-    NavigableMap<Integer, Installation> found = Installation.findIn(List.of(home.resolve("bin")));
+    NavigableMap<Integer, LlvmBinaries> found = LlvmBinaries.findIn(List.of(home.resolve("bin")));
     if (found.isEmpty()) {
       throw new IrException("there is no LLVM at " + home + ": it has no bin/opt");
     }
     return new Llvm(() -> found);
   }
 
-  private Optional<Installation> find(int version) {
-    NavigableMap<Integer, Installation> all = choices.get();
-    Map.Entry<Integer, Installation> fit = version == 0 ? null : all.ceilingEntry(version);
+  private Optional<LlvmBinaries> find(int version) {
+    NavigableMap<Integer, LlvmBinaries> all = choices.get();
+    Map.Entry<Integer, LlvmBinaries> fit = version == 0 ? null : all.ceilingEntry(version);
     return Optional.ofNullable(fit != null ? fit : all.lastEntry()).map(Map.Entry::getValue);
   }
 
   /** The installation for a file that this major version wrote, which is 0 if it is unknown. */
-  Installation installationFor(int version) {
+  LlvmBinaries installationFor(int version) {
     return find(version)
         .orElseThrow(
             () ->
@@ -93,7 +93,7 @@ public final class Llvm {
 
   /** Names the file and both versions, if the tools are older than what wrote the file. */
   void requireVersion(Object file, int version) {
-    Installation chosen = installationFor(version);
+    LlvmBinaries chosen = installationFor(version);
     if (chosen.version() < version) {
       throw new IrException(
           "%s: LLVM %d wrote it, and LLVM %d in %s is too old to read it: use LLVM %d or newer"
@@ -102,7 +102,7 @@ public final class Llvm {
   }
 
   Path tool(int version, String name) {
-    Installation chosen = installationFor(version);
+    LlvmBinaries chosen = installationFor(version);
     if (!chosen.has(name)) {
       throw new IrException(
           "this needs %s, which LLVM %d in %s lacks"

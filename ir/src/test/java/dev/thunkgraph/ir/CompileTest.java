@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.thunkgraph.ir.Deduplication.Written;
-import dev.thunkgraph.ir.tools.Installation;
+import dev.thunkgraph.ir.tools.LlvmBinaries;
 import dev.thunkgraph.testing.Tools;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -67,8 +67,8 @@ class CompileTest extends IrTest {
     Path other = write("other/opt", "#!/bin/sh\necho something else\n");
     List.of(onPath, conda, other).forEach(tool -> tool.toFile().setExecutable(true));
 
-    Map<Integer, Installation> found =
-        Installation.findAll(
+    Map<Integer, LlvmBinaries> found =
+        LlvmBinaries.findAll(
             Map.of(
                 "PATH",
                 other.getParent() + ":" + onPath.getParent(),

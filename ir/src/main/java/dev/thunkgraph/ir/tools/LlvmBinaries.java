@@ -14,13 +14,13 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** The folder that holds the tools of one major version of LLVM. */
-public record Installation(Path bin, int version) {
+public record LlvmBinaries(Path bin, int version) {
   private static final Pattern IN_PATH =
       Pattern.compile("/opt-(\\d{1,3})$|/llvm-(\\d{1,3})/bin/opt$");
   private static final Pattern PRINTED = Pattern.compile("LLVM version (\\d{1,3})");
 
   /** By version. Of two, the first wins: on PATH, in the conda environment, in Debian's layout. */
-  public static NavigableMap<Integer, Installation> findAll(Map<String, String> environment) {
+  public static NavigableMap<Integer, LlvmBinaries> findAll(Map<String, String> environment) {
     List<Path> folders = new ArrayList<>();
     for (String folder : environment.getOrDefault("PATH", "").split(":", -1)) {
       folders.add(Path.of(folder));
@@ -33,15 +33,15 @@ public record Installation(Path bin, int version) {
   }
 
   /** Those to which an {@code opt} or {@code opt-N} in one of these folders belongs. */
-  public static NavigableMap<Integer, Installation> findIn(List<Path> folders) {
-    NavigableMap<Integer, Installation> found = new TreeMap<>();
+  public static NavigableMap<Integer, LlvmBinaries> findIn(List<Path> folders) {
+    NavigableMap<Integer, LlvmBinaries> found = new TreeMap<>();
     for (Path folder : folders) {
       for (Path opt : entries(folder, "opt")) {
         if (opt.toFile().getName().matches("opt(-\\d{1,3})?") && Files.isRegularFile(opt)) {
           try {
             Path real = opt.toRealPath();
             int version = versionOf(real);
-            found.putIfAbsent(version, new Installation(real.resolveSibling(""), version));
+            found.putIfAbsent(version, new LlvmBinaries(real.resolveSibling(""), version));
           } catch (IOException notLlvm) {
             // Another program may have this name.
           }
