@@ -47,7 +47,7 @@ public final class Server {
   private final Program program;
   private final ProcessContext context = new ProcessContext();
   private final List<Object> fixedContext;
-  private final Installation installation;
+  private final ThunkInstallation installation;
 
   /** The stores that calls have used. When none is left, the server ends. */
   private final Set<Path> stores = new HashSet<>();
@@ -64,7 +64,7 @@ public final class Server {
     this.program = program;
     this.fixedContext = first.fixedContext();
     this.installation =
-        new Installation(first.root, Files.getLastModifiedTime(folder.claim()).toInstant());
+        new ThunkInstallation(first.root, Files.getLastModifiedTime(folder.claim()).toInstant());
   }
 
   /**

@@ -1,7 +1,7 @@
 /**
  * Relative paths, globs, and building and searching stored trees.
  *
- * <p>May use: {@code commands.seccomp}.
+ * <p>May use: no other package of this module.
  */
 @NullMarked
 package dev.thunkgraph.commands.files;

@@ -1,8 +1,8 @@
 package dev.thunkgraph.commands.graphfile.outputs;
 
 import com.google.common.collect.Lists;
-import dev.thunkgraph.commands.files.FolderStats;
 import dev.thunkgraph.commands.files.RelativePaths;
+import dev.thunkgraph.commands.state.FolderStats;
 import dev.thunkgraph.hashing.Hash;
 import dev.thunkgraph.hashing.MalformedDataException;
 import dev.thunkgraph.hashing.bytes.ByteReader;

@@ -1,9 +1,9 @@
 package dev.thunkgraph.commands.graphfile.sources;
 
 import dev.thunkgraph.commands.files.Exclusions;
-import dev.thunkgraph.commands.files.FolderStats;
 import dev.thunkgraph.commands.files.RelativePaths;
 import dev.thunkgraph.commands.graphfile.model.ThunkDefinition;
+import dev.thunkgraph.commands.state.FolderStats;
 import dev.thunkgraph.commands.system.Programs;
 import dev.thunkgraph.hashing.files.FileStat;
 import dev.thunkgraph.hashing.files.Signature;

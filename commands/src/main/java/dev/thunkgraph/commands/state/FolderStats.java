@@ -1,4 +1,4 @@
-package dev.thunkgraph.commands.files;
+package dev.thunkgraph.commands.state;
 
 import dev.thunkgraph.commands.seccomp.NativeStat;
 import dev.thunkgraph.hashing.files.FileStat;

@@ -13,7 +13,7 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /** The files that a JVM reads once, when it starts. After a change, a new process would differ. */
-final class Installation {
+final class ThunkInstallation {
   private final List<Path> files = new ArrayList<>();
   private final List<Object> atStart;
 
@@ -25,7 +25,7 @@ final class Installation {
    *
    * @param launched a time just before this JVM was started
    */
-  Installation(Path root, Instant launched) throws IOException {
+  ThunkInstallation(Path root, Instant launched) throws IOException {
     try (Stream<Path> scripts = Files.list(root.resolve("bin"))) {
       scripts.sorted().forEach(files::add);
     }
@@ -40,7 +40,7 @@ final class Installation {
     Instant now = Instant.now();
     changedDuringStart =
         files.stream()
-            .map(Installation::timeOfChange)
+            .map(ThunkInstallation::timeOfChange)
             .anyMatch(time -> time.isAfter(launched) && !time.isAfter(now));
   }
 

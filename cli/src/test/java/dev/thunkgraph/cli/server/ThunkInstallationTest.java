@@ -10,12 +10,12 @@ import java.time.Instant;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-class InstallationTest {
+class ThunkInstallationTest {
   @Test
   void aFileReplacedWhileTheJvmStartsCountsAsAChange(@TempDir Path root) throws IOException {
     Path script = Files.createFile(Files.createDirectory(root.resolve("bin")).resolve("thunk"));
     Instant written = ((FileTime) Files.getAttribute(script, "unix:ctime")).toInstant();
-    assertThat(new Installation(root, written.minusMillis(1)).hasChanged()).isTrue();
-    assertThat(new Installation(root, Instant.MAX).hasChanged()).isFalse();
+    assertThat(new ThunkInstallation(root, written.minusMillis(1)).hasChanged()).isTrue();
+    assertThat(new ThunkInstallation(root, Instant.MAX).hasChanged()).isFalse();
   }
 }
