@@ -195,10 +195,13 @@ final class Flat {
     area.lastAccepted.replaceAll((action, time) -> time + pause);
     for (Event event : events) {
       if (event.area == area) {
+        if (event.tag.compareTo(frozen) <= 0) {
+          throw new AssertionError("the event at " + event.tag + " was due before " + frozen);
+        }
         boolean isImminent = event.tag.time() == frozen.time();
         long microstep =
             event.tag.microstep() + (isImminent ? now.microstep() - frozen.microstep() : 0);
-        event.tag = new Tag(event.tag.time() + pause, Math.max(0, microstep));
+        event.tag = new Tag(event.tag.time() + pause, microstep);
         reached.add(isImminent ? Case.MICROSTEP_POSTPONED : Case.HISTORY);
       }
     }

@@ -137,6 +137,8 @@ final class FlatInstance {
       areas.forEach(
           (each, area) -> area.needsReset |= each != OUTSIDE && (area.hasStarted || each == 0));
       flat.reached.add(mode == 0 ? Case.RESET : Case.NESTED_RESET);
+      // The mode that it leaves may have events at this very tag.
+      dropEvents();
       left = mode;
       mode = 0;
       isEntering = true;
