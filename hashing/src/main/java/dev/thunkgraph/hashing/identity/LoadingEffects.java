@@ -86,12 +86,11 @@ public final class LoadingEffects {
       if (className.startsWith("java/") || KnownLibraries.contains(className)) {
         return null;
       }
-      return found.computeIfAbsent(className, this::read);
-    }
-
-    private @Nullable Bytecode read(String className) {
-      Class<?> type = ClassFile.load(loader, className);
-      return type == null || ClassOrigin.isBuiltIn(type) ? null : ClassFile.of(type).code;
+      Class<?> type = found.containsKey(className) ? null : ClassFile.load(loader, className);
+      if (type != null && !ClassOrigin.isBuiltIn(type)) {
+        found.put(className, ClassFile.of(type).code);
+      }
+      return found.get(className);
     }
 
     @Override
