@@ -392,6 +392,7 @@
                 <include>dev/thunkgraph/*/*.java</include>
                 <include>dev/thunkgraph/hashing/code/*.java</include>
                 <include>dev/thunkgraph/graph/history/*.java</include>
+                <include>dev/thunkgraph/graph/steps/*.java</include>
                 <include>dev/thunkgraph/reactors/json/*.java</include>
                 <include>dev/thunkgraph/reactors/lf/*.java</include>
                 <include>dev/thunkgraph/reactors/lf/body/*.java</include>

@@ -6,6 +6,7 @@ module dev.thunkgraph.graph {
   requires static org.jspecify;
 
   exports dev.thunkgraph.graph;
+  exports dev.thunkgraph.graph.steps;
   exports dev.thunkgraph.graph.basis to
       dev.thunkgraph.graph.history;
   exports dev.thunkgraph.graph.core to
@@ -29,9 +30,6 @@ module dev.thunkgraph.graph {
       dev.thunkgraph.strategies;
   exports dev.thunkgraph.graph.sources to
       dev.thunkgraph.graph.history;
-  exports dev.thunkgraph.graph.steps to
-      dev.thunkgraph.graph.history,
-      dev.thunkgraph.reactors;
   exports dev.thunkgraph.graph.tasks to
       dev.thunkgraph.cluster,
       dev.thunkgraph.commands,
