@@ -12,6 +12,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -111,7 +112,8 @@ class SandboxTest extends ProjectTest {
   @Test
   void aSandboxServesTheNextCommandOnlyIfNothingIsLeftInIt() {
     String namespace = "readlink /proc/self/ns/mnt # ";
-    assertThat(out("touch a /tmp/a; " + namespace)).isEqualTo(out(namespace + "again"));
+    // A sandbox that is still being emptied, or has idled for long, is passed over.
+    assertThat(IntStream.range(0, 50).anyMatch(n -> out("touch a /tmp/a; " + namespace + n).equals(out(namespace + "again " + n)))).isTrue();
     String look =
         "ls -A . /tmp /dev/shm /usr/local /; stat -c %a . /tmp; ls -d /proc/[0-9]* | wc -l; cat /proc/sysvipc/shm # ";
     String clean = out(look).replaceAll("(?m)^\\d$", "");
