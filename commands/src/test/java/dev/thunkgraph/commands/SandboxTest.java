@@ -113,7 +113,13 @@ class SandboxTest extends ProjectTest {
   void aSandboxServesTheNextCommandOnlyIfNothingIsLeftInIt() {
     String namespace = "readlink /proc/self/ns/mnt # ";
     // A sandbox that is still being emptied, or has idled for long, is passed over.
-    assertThat(IntStream.range(0, 50).anyMatch(n -> out("touch a /tmp/a; " + namespace + n).equals(out(namespace + "again " + n)))).isTrue();
+    assertThat(
+            IntStream.range(0, 50)
+                .anyMatch(
+                    n ->
+                        out("touch a /tmp/a; " + namespace + n)
+                            .equals(out(namespace + "again " + n))))
+        .isTrue();
     String look =
         "ls -A . /tmp /dev/shm /usr/local /; stat -c %a . /tmp; ls -d /proc/[0-9]* | wc -l; cat /proc/sysvipc/shm # ";
     String clean = out(look).replaceAll("(?m)^\\d$", "");
