@@ -2,6 +2,7 @@ package dev.thunkgraph.cluster.ignite;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.base.Throwables;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -214,5 +215,11 @@ public final class IgniteJobs {
         runner.interrupt();
       }
     }
+  }
+
+  /** Whether a job failed because this node was cut off, which says nothing about its tasks. */
+  public static boolean isDisconnection(Throwable thrown) {
+    return Throwables.getCausalChain(thrown).stream()
+        .anyMatch(IgniteClientDisconnectedException.class::isInstance);
   }
 }

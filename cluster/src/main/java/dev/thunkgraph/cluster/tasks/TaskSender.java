@@ -474,7 +474,7 @@ final class TaskSender {
                 new ClusterException(
                     pending.deaths
                         + " workers have died while they had this task, so it goes to no more")));
-      } else if (++pending.losses == MOST_LOSSES) {
+      } else if (!IgniteJobs.isDisconnection(thrown) && ++pending.losses == MOST_LOSSES) {
         end(
             pending,
             new Remote.Abandoned(
