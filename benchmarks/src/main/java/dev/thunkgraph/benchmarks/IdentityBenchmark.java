@@ -11,7 +11,6 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import javax.tools.ToolProvider;
 
 /** What the identities of examples/site cost in a new JVM. It runs from the project's root. */
 public final class IdentityBenchmark {
@@ -60,20 +59,7 @@ public final class IdentityBenchmark {
             .collect(Collectors.joining(File.pathSeparator, classes + File.pathSeparator, ""));
     String timing = Files.writeString(folder.resolve("Timing.java"), TIMING).toString();
     String site = "examples/site/src/main/java/example/Site.java";
-    Rounds.check(
-        ToolProvider.getSystemJavaCompiler()
-            .run(
-                null,
-                null,
-                null,
-                "-proc:none",
-                "-cp",
-                classPath,
-                "-d",
-                classes.toString(),
-                site,
-                timing),
-        0);
+    Rounds.compile("-cp", classPath, "-d", classes.toString(), site, timing);
 
     for (boolean isNew : List.of(true, false)) {
       double[] identities = new double[ROUNDS];

@@ -23,7 +23,6 @@ import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.TreeMap;
 import java.util.stream.Stream;
-import javax.tools.ToolProvider;
 
 /**
  * Edits in memory under the index of examples/index, on 2,000 files of the JDK's own sources. Each
@@ -45,18 +44,8 @@ public final class IndexBenchmark {
     }
     Path classes = Files.createTempDirectory("thunkgraph-benchmark");
     String example = "examples/index/src/main/java/example/";
-    Rounds.check(
-        ToolProvider.getSystemJavaCompiler()
-            .run(
-                null,
-                null,
-                null,
-                "-proc:none",
-                "-d",
-                classes.toString(),
-                example + "SourceIndex.java",
-                example + "SyntaxCodec.java"),
-        0);
+    Rounds.compile(
+        "-d", classes.toString(), example + "SourceIndex.java", example + "SyntaxCodec.java");
     try (URLClassLoader loader = new URLClassLoader(new URL[] {classes.toUri().toURL()});
         Engine engine = Engine.builder().maxSize(256L << 20).build()) {
       measure(engine, loader.loadClass("example.SourceIndex"), sourcesIn(archive));

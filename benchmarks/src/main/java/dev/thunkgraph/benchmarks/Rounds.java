@@ -7,6 +7,8 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.Stream;
+import javax.tools.ToolProvider;
 
 /** Times contenders in turns, so that a drift in the machine's speed hits all of them alike. */
 final class Rounds {
@@ -66,5 +68,12 @@ final class Rounds {
     String output = new String(process.getInputStream().readAllBytes(), UTF_8);
     check(process.waitFor(), 0);
     return output;
+  }
+
+  /** Compiles in this JVM, with no annotation processors. */
+  static void compile(String... arguments) {
+    String[] all =
+        Stream.concat(Stream.of("-proc:none"), Stream.of(arguments)).toArray(String[]::new);
+    check(ToolProvider.getSystemJavaCompiler().run(null, null, null, all), 0);
   }
 }
