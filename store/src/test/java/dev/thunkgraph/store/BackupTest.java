@@ -172,7 +172,9 @@ class BackupTest {
 
     assertReported(part.equals("db") ? "db/ is older" : "pins/ has the pin 'release'");
     try (Store store = repairedAndCollected()) {
-      assertPinned(store, "release", OLD);
+      String name = part.equals("db") ? "recovered-" + hashOf(OLD) : "release";
+      assertThat(store.pins().all()).containsOnlyKeys(name);
+      assertPinned(store, name, OLD);
     }
   }
 

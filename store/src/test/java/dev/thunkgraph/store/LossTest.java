@@ -437,6 +437,65 @@ class LossTest {
     }
   }
 
+  /** The pin and the result are in a table by then, and their removals only in the log. */
+  @Test
+  void whatWasRemovedStaysRemovedWhenTheLogIsLost() throws IOException {
+    byte[] marks = Samples.text("marks");
+    pin("kept", 100);
+    pin("removed", 200);
+    long run;
+    try (Store store = open()) {
+      run = store.runs().begin().number();
+      putResultOfRun(store, 0, run);
+    }
+    try (Store store = open()) {
+      store.pins().remove("removed");
+      assertThat(store.reductions().replaceForgetMarks(null, marks)).isTrue();
+      store.reductions().remove(Samples.key(0));
+    }
+    Files.delete(last(".log"));
+
+    try (Store store = open()) {
+      assertThat(store.reductions().get(Samples.key(0))).isNull();
+      assertThat(store.reductions().forgetMarks()).isEqualTo(marks);
+      String recovered = "recovered-" + Digest.SHA256.hash(Samples.bytes(200));
+      assertThat(store.pins().all()).containsOnlyKeys("kept", recovered);
+      assertPinned(store, recovered, 200);
+      long later = store.runs().begin().number();
+      assertThat(later).isGreaterThan(run);
+      putResultOfRun(store, 1, later);
+    }
+    Files.delete(last("CURRENT"));
+    assertThat(Store.repair(folder, notices::add).isSound()).isTrue();
+    try (Store store = open()) {
+      assertThat(Samples.kept(store, 2)).containsExactly(1L);
+    }
+  }
+
+  private static void putResultOfRun(Store store, long key, long run) {
+    Value value = Samples.reduction(key).value();
+    store
+        .reductions()
+        .put(
+            Samples.OPERATOR,
+            Samples.key(key),
+            new Reduction(value, run, 1, new byte[0], Reduction.Basis.KEY));
+  }
+
+  @Test
+  void aLostCopyOfWhatWasForgottenIsWrittenAgain() throws IOException {
+    try (Store store = open()) {
+      assertThat(store.reductions().replaceForgetMarks(null, Samples.text("marks"))).isTrue();
+    }
+    Path copy = last("forgotten");
+    byte[] whole = Files.readAllBytes(copy);
+    Files.write(copy, new byte[3]);
+
+    open().close();
+
+    assertThat(copy).hasBinaryContent(whole);
+  }
+
   @Test
   void aPinnedResultIsWholeWithoutTheRecordOfWhatItRead() {
     try (Store store = open()) {

@@ -5,6 +5,7 @@ import dev.thunkgraph.hashing.Hash;
 import dev.thunkgraph.store.StoreException;
 import dev.thunkgraph.store.errors.DamagedFileException;
 import dev.thunkgraph.store.errors.StoreErrors;
+import dev.thunkgraph.store.layout.ForgetFile;
 import dev.thunkgraph.store.layout.LargeFiles;
 import dev.thunkgraph.store.layout.WriterLock;
 import dev.thunkgraph.store.records.Chunk;
@@ -26,8 +27,10 @@ import dev.thunkgraph.store.storage.RecordScan;
 import dev.thunkgraph.store.storage.Storage;
 import dev.thunkgraph.store.storage.UseJournal;
 import java.io.File;
+import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.BiConsumer;
 import java.util.function.Supplier;
@@ -99,6 +102,7 @@ public final class DiskStorage extends BufferedStorage implements LocalStorage {
         keys.load(keysFile());
         uploads.recover();
         reserve.fillIfRoom(database.tableBytes());
+        restoreForgetFile();
       }
     } catch (RuntimeException | Error e) {
       markClosed();
@@ -124,6 +128,30 @@ public final class DiskStorage extends BufferedStorage implements LocalStorage {
       large.close();
       throw e;
     }
+  }
+
+  private void restoreForgetFile() {
+    byte[] marks = database.get(ColumnFamily.RECORDS, RecordKey.FORGET_MARKS);
+    if (marks != null && ForgetFile.read(folder) == null && !ReservedSpace.isFull(folder)) {
+      writeForgetFile(marks);
+    }
+  }
+
+  private void writeForgetFile(byte[] marks) {
+    byte[] span = get(RecordKey.LAST_RUN);
+    new ForgetFile(span == null ? 0 : ByteBuffer.wrap(span).getLong(), marks).write(folder);
+  }
+
+  @Override
+  public boolean compareAndSet(
+      ColumnFamily family, byte[] key, byte @Nullable [] expected, byte @Nullable [] value) {
+    if (value != null
+        && Arrays.equals(key, RecordKey.FORGET_MARKS)
+        && Arrays.equals(get(key), expected)) {
+      checkWritable();
+      writeForgetFile(value);
+    }
+    return super.compareAndSet(family, key, expected, value);
   }
 
   /** For a writer that has just opened: whether what was not synced may have been lost. */
@@ -157,6 +185,10 @@ public final class DiskStorage extends BufferedStorage implements LocalStorage {
     byte[] record = database.get(family, key);
     if (record == null && family == ColumnFamily.REDUCTIONS) {
       keys.countMiss();
+    }
+    if (record == null && database.hasMetDamage() && Arrays.equals(key, RecordKey.FORGET_MARKS)) {
+      ForgetFile copy = ForgetFile.read(folder);
+      return copy == null ? null : copy.marks();
     }
     return record;
   }

@@ -48,6 +48,11 @@ public final class PinFiles {
     return pin == null ? null : pin.getValue();
   }
 
+  /** Whether the folder is there and has no file for a pin, not even a damaged one. */
+  public boolean lacksFile(String name) {
+    return Files.isDirectory(folder) && !Files.exists(pathOf(name));
+  }
+
   /** The records of all whose files are intact, by their names. */
   public SortedMap<String, byte[]> all() {
     SortedMap<String, byte[]> pins = new TreeMap<>();

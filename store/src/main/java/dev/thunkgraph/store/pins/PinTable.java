@@ -1,7 +1,5 @@
 package dev.thunkgraph.store.pins;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.thunkgraph.hashing.Blob;
 import dev.thunkgraph.hashing.Hash;
 import dev.thunkgraph.hashing.MalformedDataException;
@@ -200,7 +198,8 @@ public final class PinTable {
           }
         };
     try {
-      RecordScan.kind(storage, RecordKey.PIN, (key, record) -> add.accept(nameIn(key), record));
+      RecordScan.kind(
+          storage, RecordKey.PIN, (key, record) -> add.accept(RecordKey.pinNameIn(key), record));
     } catch (DamagedFileException e) {
       Objects.requireNonNull(copies).all().forEach(add);
     }
@@ -384,10 +383,6 @@ public final class PinTable {
                         + " that again or unpin it");
               }
             });
-  }
-
-  public static String nameIn(byte[] key) {
-    return new String(key, 1, key.length - 1, UTF_8);
   }
 
   /**

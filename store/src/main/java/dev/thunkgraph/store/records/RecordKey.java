@@ -73,6 +73,10 @@ public final class RecordKey implements Comparable<RecordKey> {
     };
   }
 
+  public static String pinNameIn(byte[] key) {
+    return new String(key, 1, key.length - 1, UTF_8);
+  }
+
   /** The record under {@link #LAST_RUN}. */
   public static byte[] runSpan(long last, long first) {
     return ByteBuffer.allocate(16).putLong(last).putLong(first).array();

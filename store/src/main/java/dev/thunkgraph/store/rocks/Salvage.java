@@ -5,6 +5,7 @@ import dev.thunkgraph.hashing.Hash;
 import dev.thunkgraph.store.Item;
 import dev.thunkgraph.store.files.FileSync;
 import dev.thunkgraph.store.files.Removal;
+import dev.thunkgraph.store.layout.ForgetFile;
 import dev.thunkgraph.store.layout.LargeFiles;
 import dev.thunkgraph.store.layout.PinFiles;
 import dev.thunkgraph.store.layout.PinGeneration;
@@ -74,6 +75,7 @@ final class Salvage {
   private final Database.Update update;
   private final List<Path> damaged = new ArrayList<>();
   private final Map<ColumnFamily, Long> newest = new EnumMap<>(ColumnFamily.class);
+  private final @Nullable ForgetFile forgotten;
   private long lastRun;
 
   private Salvage(Path store, Digest digest, Database fresh, Database.Update update) {
@@ -81,6 +83,7 @@ final class Salvage {
     this.digest = digest;
     this.fresh = fresh;
     this.update = update;
+    forgotten = ForgetFile.read(store);
   }
 
   /** Replaces the database of a store, which must be closed, and keeps its damaged files. */
@@ -113,8 +116,13 @@ final class Salvage {
         salvage.copyTable(table);
       }
       salvage.copyLogs(logs, true);
-      salvage.checkHeads(salvage.arePinsKnown());
+      boolean arePinsKnown = salvage.arePinsKnown();
+      if (StoreHeader.isLatest(store)) {
+        salvage.renameRemovedPins();
+      }
+      salvage.checkHeads(arePinsKnown);
       salvage.restorePins();
+      salvage.restoreForgetMarks();
       salvage.resetCounters();
       fresh.write(RocksConnection::flushTables);
       return salvage.damaged;
@@ -205,7 +213,10 @@ final class Salvage {
     update.commit();
   }
 
-  /** A race's winner may be among what is lost, so nothing that rests on any race is kept. */
+  /**
+   * A race's winner may be among what is lost, so nothing that rests on any race is kept. So may
+   * the removal of a forgotten result, so nothing from before the latest forgetting is kept either.
+   */
   private byte @Nullable [] kept(ColumnFamily family, byte[] key, byte @Nullable [] record) {
     if (record == null) {
       return null;
@@ -213,7 +224,11 @@ final class Salvage {
     if (family == ColumnFamily.REDUCTIONS) {
       ReductionRecord reduction = key.length == Hash.SIZE ? ReductionRecord.parse(record) : null;
       lastRun = Math.max(lastRun, reduction == null ? 0 : reduction.run);
-      return reduction == null || reduction.basis != Reduction.Basis.KEY ? null : record;
+      boolean isSure =
+          reduction != null
+              && reduction.basis == Reduction.Basis.KEY
+              && (forgotten == null || reduction.run > forgotten.latestRun());
+      return isSure ? record : null;
     }
     if (key[0] == RecordKey.RUN || key[0] == RecordKey.RUN_CHUNK) {
       lastRun = Math.max(lastRun, RecordKey.runOfPart(RecordKey.runIn(key)));
@@ -247,21 +262,15 @@ final class Salvage {
     LargeFiles large = new LargeFiles(store);
     Set<Hash> headless = new HashSet<>(large.owners());
     for (Item.Kind kind : RecordKey.OBJECT_KINDS) {
-      for (byte[] from = {RecordKey.prefix(kind)}; ; ) {
-        byte[] end = {(byte) (RecordKey.prefix(kind) + 1)};
-        List<RecordScan.Entry> page =
-            fresh.page(ColumnFamily.RECORDS, from, end, Integer.MAX_VALUE).entries();
-        if (page.isEmpty()) {
-          break;
-        }
-        for (RecordScan.Entry entry : page) {
-          ObjectHead head = ObjectHead.parse(entry.value());
-          if (head == null || !(head.isBulk() ? headless.remove(head.owner()) : hasChunks(head))) {
-            update.add(ColumnFamily.RECORDS, entry.key(), null);
-          }
-          from = RecordScan.after(entry.key());
-        }
-      }
+      forEachOfKind(
+          RecordKey.prefix(kind),
+          (key, record) -> {
+            ObjectHead head = ObjectHead.parse(record);
+            if (head == null
+                || !(head.isBulk() ? headless.remove(head.owner()) : hasChunks(head))) {
+              update.add(ColumnFamily.RECORDS, key, null);
+            }
+          });
     }
     update.commit();
     for (Hash owner : headless) {
@@ -271,16 +280,52 @@ final class Salvage {
           (key, head) -> {
             update.add(ColumnFamily.RECORDS, key, head);
             if (!arePinsKnown) {
-              pinAsRecovered(new Item(Item.Kind.BLOB, RecordKey.hashIn(key)));
+              // Its own pin may have been lost together with its head.
+              pinAsRecovered(new PinRecord(new Item(Item.Kind.BLOB, RecordKey.hashIn(key)), null));
             }
           });
     }
   }
 
-  /** Pins a blob whose own pin may have been lost together with its head. */
-  private void pinAsRecovered(Item blob) {
-    PinRecord pin = new PinRecord(blob, null);
+  private void pinAsRecovered(PinRecord pin) {
     update.add(ColumnFamily.RECORDS, RecordKey.pin(pin.recoveredName()), pin.toBytes());
+  }
+
+  /**
+   * A pin with no copy was removed, and that removal has been lost; or else its copy is lost too.
+   * So it keeps its content, but its name leads nowhere.
+   */
+  private void renameRemovedPins() {
+    PinFiles copies = new PinFiles(store);
+    forEachOfKind(
+        RecordKey.PIN,
+        (key, record) -> {
+          PinRecord pin = PinRecord.parse(record);
+          if (pin != null && copies.lacksFile(RecordKey.pinNameIn(key))) {
+            update.add(ColumnFamily.RECORDS, key, null);
+            pinAsRecovered(pin);
+          }
+        });
+  }
+
+  private void restoreForgetMarks() {
+    if (forgotten != null) {
+      update.add(ColumnFamily.RECORDS, RecordKey.FORGET_MARKS, forgotten.marks());
+      lastRun = Math.max(lastRun, forgotten.latestRun());
+    }
+  }
+
+  private void forEachOfKind(int prefix, RecordScan.Visitor visitor) {
+    byte[] end = {(byte) (prefix + 1)};
+    for (byte[] from = {(byte) prefix}; ; ) {
+      List<RecordScan.Entry> page =
+          fresh.page(ColumnFamily.RECORDS, from, end, Integer.MAX_VALUE).entries();
+      if (page.isEmpty()) {
+        return;
+      }
+      page.forEach(entry -> visitor.visit(entry.key(), entry.value()));
+      from = RecordScan.after(page.get(page.size() - 1).key());
+    }
   }
 
   private boolean hasChunks(ObjectHead head) {

@@ -164,7 +164,7 @@ public final class Verifier {
 
   private static String subjectOf(byte[] key) {
     return switch (key[0]) {
-      case RecordKey.PIN -> "pin " + PinTable.nameIn(key);
+      case RecordKey.PIN -> "pin " + RecordKey.pinNameIn(key);
       case RecordKey.RUN -> "run:" + RecordKey.runOfPart(RecordKey.runIn(key));
       case RecordKey.ROW -> "a row of a table";
       default -> "the store's record '" + (char) key[0] + "'";
