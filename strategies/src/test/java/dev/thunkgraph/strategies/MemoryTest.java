@@ -3,7 +3,10 @@ package dev.thunkgraph.strategies;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.base.Throwables;
+import com.google.common.util.concurrent.Uninterruptibles;
+import dev.thunkgraph.graph.Application;
 import dev.thunkgraph.graph.Asking;
+import dev.thunkgraph.graph.ComputationId;
 import dev.thunkgraph.graph.Content;
 import dev.thunkgraph.graph.Context;
 import dev.thunkgraph.graph.Operator;
@@ -19,6 +22,7 @@ import dev.thunkgraph.testing.Jvm;
 import java.io.File;
 import java.lang.ref.WeakReference;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -88,6 +92,38 @@ class MemoryTest {
       try (Engine engine =
           (args[1].equals("disk") ? builder.store(Path.of(args[0])) : builder).build()) {
         System.out.println(sum(engine, Integer.parseInt(args[4]), part));
+      }
+    }
+  }
+
+  @Test
+  @Tag("slow")
+  void largeArgumentsDoNotPileUpBehindASlowListener() throws Exception {
+    assertThat(output("128m", Loop.class)).isEqualTo("" + SIZE / 5);
+  }
+
+  static final class Loop {
+    static final Operator2<Integer, byte[], Integer> NEXT = Operator.expanding("next", Loop::next);
+
+    static Thunk<Integer> next(int left, byte[] state) {
+      return left == 0 ? Thunk.value(state.length) : NEXT.call(left - 1, bytes(left, SIZE / 5));
+    }
+
+    public static void main(String[] args) {
+      Listener slow =
+          new Listener() {
+            private boolean isFirst = true;
+
+            @Override
+            public void started(ComputationId id, Application<?> thunk) {
+              if (isFirst) {
+                isFirst = false;
+                Uninterruptibles.sleepUninterruptibly(Duration.ofSeconds(2));
+              }
+            }
+          };
+      try (Engine engine = Engine.builder().listener(slow).threads(1).build()) {
+        System.out.println(engine.force(NEXT.call(300, new byte[0])));
       }
     }
   }

@@ -93,6 +93,7 @@ public final class Journal implements Consumer<Rewrite> {
   private volatile long consumedBatches;
 
   // The owner's side.
+  private final RewriteSizes sizes = new RewriteSizes();
   private Rewrite[] filling = new Rewrite[FIRST_SIZE];
   private int size;
   private long bytes;
@@ -170,11 +171,7 @@ public final class Journal implements Consumer<Rewrite> {
       filling = Arrays.copyOf(filling, BATCH_SIZE);
     }
     filling[size++] = rewrite;
-    if (rewrite instanceof Rewrite.Done done) {
-      bytes += done.value().size();
-    } else if (rewrite instanceof Rewrite.Packed packed) {
-      bytes += packed.bytes().length;
-    }
+    bytes += sizes.of(rewrite);
     if (size == BATCH_SIZE || bytes >= BATCH_BYTES) {
       passOn();
     }
