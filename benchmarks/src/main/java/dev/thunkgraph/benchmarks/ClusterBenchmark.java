@@ -258,7 +258,7 @@ public final class ClusterBenchmark {
 
   /** Whole processes of {@code bin/thunk run}, each on a new store and with new commands. */
   private static void timeCommands(Path folder, Path members) throws Exception {
-    Rounds.output("bin/thunk", "--version");
+    Rounds.output(Rounds.THUNK, "--version");
     for (int count : new int[] {1, 100, 1_000}) {
       double[] nanos =
           Rounds.medians(
@@ -286,7 +286,7 @@ public final class ClusterBenchmark {
             """);
     List<String> command =
         new ArrayList<>(
-            List.of("env", "THUNK_SERVER=off", "bin/thunk", "run", graph.toString(), "--json"));
+            List.of("env", "THUNK_SERVER=off", Rounds.THUNK, "run", graph.toString(), "--json"));
     command.addAll(List.of("--store", folder + "/store", "--out", folder + "/out"));
     command.addAll(List.of(options));
     Process process =

@@ -205,7 +205,7 @@ final class CommandProject {
   }
 
   Cost thunk(String... arguments) throws IOException, InterruptedException {
-    List<String> argv = new ArrayList<>(List.of(Path.of("bin/thunk").toAbsolutePath().toString()));
+    List<String> argv = new ArrayList<>(List.of(Rounds.THUNK));
     argv.addAll(List.of(arguments));
     return run(argv);
   }
@@ -218,7 +218,7 @@ final class CommandProject {
 
   Cost thunk(boolean sandbox, int executed, String... more)
       throws IOException, InterruptedException {
-    List<String> argv = new ArrayList<>(List.of(Path.of("bin/thunk").toAbsolutePath().toString()));
+    List<String> argv = new ArrayList<>(List.of(Rounds.THUNK));
     argv.addAll(List.of("run", "thunks.yaml", "-j2", "--json", "--store", ".thunk"));
     argv.addAll(List.of(more));
     if (!sandbox) {

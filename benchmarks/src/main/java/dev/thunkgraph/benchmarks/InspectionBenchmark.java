@@ -40,7 +40,6 @@ public final class InspectionBenchmark {
 
   private static final String JAVA =
       Path.of(System.getProperty("java.home"), "bin", "java").toString();
-  private static final String THUNK = Path.of("bin/thunk").toAbsolutePath().toString();
 
   private final Path store;
   private String printed = "";
@@ -75,7 +74,7 @@ public final class InspectionBenchmark {
     Path folder = Files.createTempDirectory("inspection");
     try {
       InspectionBenchmark tiny = new InspectionBenchmark(folder.resolve("tiny"));
-      tiny.time(List.of(THUNK, "--version"));
+      tiny.time(List.of(Rounds.THUNK, "--version"));
       run(tiny.store, "tree", 100, "1", 1);
       tiny.timeShortRun();
       new InspectionBenchmark(largeStore(divisor)).timeShow(thunks);
@@ -244,7 +243,8 @@ public final class InspectionBenchmark {
   }
 
   private List<String> thunk(String... arguments) {
-    return Stream.of(List.of(THUNK), List.of(arguments), List.of("--store", store.toString()))
+    return Stream.of(
+            List.of(Rounds.THUNK), List.of(arguments), List.of("--store", store.toString()))
         .flatMap(List::stream)
         .toList();
   }

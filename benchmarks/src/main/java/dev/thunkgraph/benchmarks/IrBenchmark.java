@@ -20,7 +20,6 @@ public final class IrBenchmark {
   private static final String PEER = "`llvm-link`, `opt -passes=mergefunc`";
   private static final String MERGE =
       "llvm-link-19 \"$0\"/*.ll | opt-19 -passes=mergefunc -S -o \"$1\"";
-  private static final String LAUNCHER = "bin/thunk";
 
   private final Path work;
   private final int rounds;
@@ -33,7 +32,7 @@ public final class IrBenchmark {
   public static void main(String[] arguments) throws Exception {
     Path work = Files.createTempDirectory("ir");
     try {
-      Rounds.output(LAUNCHER, "--version");
+      Rounds.output(Rounds.THUNK, "--version");
       for (IrCorpus corpus : IrCorpus.values()) {
         if (arguments.length == 0 || List.of(arguments).contains(corpus.name())) {
           new IrBenchmark(work, corpus == IrCorpus.LARGE ? 3 : 5).modules(corpus);
@@ -118,7 +117,7 @@ public final class IrBenchmark {
         peakOf(
             "env",
             "THUNK_JAVA_OPTS=-Xmx256m",
-            LAUNCHER,
+            Rounds.THUNK,
             "ir",
             "dedup",
             work + "/in",
@@ -182,7 +181,7 @@ public final class IrBenchmark {
 
   /** Each round has a store of its own. */
   private String thunk(int round, String... words) throws IOException, InterruptedException {
-    List<String> argv = new ArrayList<>(List.of(LAUNCHER, "ir"));
+    List<String> argv = new ArrayList<>(List.of(Rounds.THUNK, "ir"));
     argv.addAll(List.of(words));
     argv.addAll(List.of("--store", work + "/store" + round));
     return Rounds.output(argv.toArray(String[]::new));

@@ -65,8 +65,9 @@ public final class PageBenchmark {
     CommandProject project = CommandProject.copies(folder, COMMANDS);
     project.thunk(false, COMMANDS);
     Path made = folder.resolve("page.html");
-    String thunk = Path.of("bin/thunk").toAbsolutePath().toString();
-    project.run(List.of("sh", "-c", "\"$0\" graph --format html > \"$1\"", thunk, made.toString()));
+
+    project.run(
+        List.of("sh", "-c", "\"$0\" graph --format html > \"$1\"", Rounds.THUNK, made.toString()));
     Files.move(made, PAGE);
   }
 

@@ -28,8 +28,6 @@ record Pipeline(int stages) {
   static final String STAGE =
       "input in: %s output out: %1$s state count: int reaction(in) -> out {= count++; out.set(%s); =}";
 
-  private static final String THUNK = Path.of("bin/thunk").toAbsolutePath().toString();
-
   /**
    * Each line has its index for the first argument of the template, and the next for the second.
    */
@@ -98,7 +96,8 @@ record Pipeline(int stages) {
   /** What a subcommand of {@code thunk reactor} prints on both streams. */
   static String thunk(String verb, Path file, Path store, String... options)
       throws IOException, InterruptedException {
-    List<String> command = new ArrayList<>(List.of("sh", "-c", "exec \"$0\" \"$@\" 2>&1", THUNK));
+    List<String> command =
+        new ArrayList<>(List.of("sh", "-c", "exec \"$0\" \"$@\" 2>&1", Rounds.THUNK));
     command.addAll(List.of("reactor", verb, file.toString(), "--store", store.toString()));
     command.addAll(List.of(options));
     return Rounds.output(command.toArray(String[]::new));

@@ -91,6 +91,7 @@ public final class ReactorRecordBenchmark {
     try (Engine engine = Engine.open(folder.resolve("library"))) {
       for (int round = 0; round < rounds; round++) {
         long[] last = new long[2];
+        Rounds.output(Rounds.THUNK, "--version");
         for (int edit = 0; edit < 2; edit++) {
           LfProgram compiled =
               LfProgram.compile(engine, writePipeline(folder, 5_000_000, round, edit), List.of());
@@ -117,13 +118,13 @@ public final class ReactorRecordBenchmark {
   private static void editWithTheCommand(Path folder) throws Exception {
     double[] nanos = new double[2];
     long[] last = new long[2];
-    Rounds.output("bin/thunk", "--version");
+    Rounds.output(Rounds.THUNK, "--version");
     for (int edit = 0; edit < 2; edit++) {
       Path file = writePipeline(folder, 150_000_000, 0, edit);
       long start = System.nanoTime();
       String printed =
           Rounds.output(
-              "bin/thunk",
+              Rounds.THUNK,
               "reactor",
               "run",
               file.toString(),
@@ -160,7 +161,7 @@ public final class ReactorRecordBenchmark {
               round -> {
                 String printed =
                     Rounds.output(
-                        "bin/thunk",
+                        Rounds.THUNK,
                         "reactor",
                         "at",
                         "0," + microstep,

@@ -13,6 +13,13 @@ import javax.tools.ToolProvider;
 
 /** Times contenders in turns, so that a drift in the machine's speed hits all of them alike. */
 final class Rounds {
+  /**
+   * The command as it is installed. A checkout's own would search all sources for changes at each
+   * call.
+   */
+  static final String THUNK =
+      Path.of("distribution/target/thunk/bin/thunk").toAbsolutePath().toString();
+
   /** One round of one contender. */
   interface Work {
     void run(int round) throws Exception;

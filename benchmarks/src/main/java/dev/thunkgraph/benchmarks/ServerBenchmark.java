@@ -9,7 +9,7 @@ import java.util.List;
 
 /**
  * Times calls of {@code bin/thunk} that the resident server answers, in turns with an empty JVM and
- * with ninja. It runs from the root of the checkout, or of a distribution.
+ * with ninja. It runs from the root of the checkout.
  */
 public final class ServerBenchmark {
   private static final int WARM_UPS = 20;

@@ -66,7 +66,7 @@ public final class WorkingDayBenchmark {
         }
       }
     } finally {
-      new WorkingDayBenchmark(sources, parent, true).run(parent, thunk(), "server", "stop");
+      new WorkingDayBenchmark(sources, parent, true).run(parent, Rounds.THUNK, "server", "stop");
       Removal.delete(parent);
     }
     for (int step = 0; step < STEPS.size(); step++) {
@@ -80,10 +80,6 @@ public final class WorkingDayBenchmark {
         default -> cost.print();
       }
     }
-  }
-
-  private static String thunk() {
-    return Path.of("bin/thunk").toAbsolutePath().toString();
   }
 
   /** The time of each of {@link #STEPS}. */
@@ -134,7 +130,7 @@ public final class WorkingDayBenchmark {
     Thread.sleep(200);
     long start = System.nanoTime();
     if (isThunk) {
-      run(checkout, thunk(), "run", "build/build.ninja", "-j2");
+      run(checkout, Rounds.THUNK, "run", "build/build.ninja", "-j2");
     } else {
       run(checkout, "ninja", "-C", "build", "-j2");
     }
