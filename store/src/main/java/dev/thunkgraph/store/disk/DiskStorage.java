@@ -371,7 +371,7 @@ public final class DiskStorage extends BufferedStorage implements LocalStorage {
   /** Returns false if the disk has no room for it. */
   private boolean merge() {
     try {
-      compactor.exclusively(compactor::mergeAll);
+      compactor.exclusively(() -> compactor.mergeAll(freeSpace() > database.tableBytes()));
       return true;
     } catch (StoreException e) {
       if (Database.isDamage(e)) {

@@ -82,14 +82,28 @@ public final class Compactor {
     }
   }
 
-  /** Makes one file of each family, which leaves out all that has been removed or replaced. */
-  public void mergeAll() {
+  /**
+   * Makes one file of each family, which leaves out all that has been removed or replaced.
+   *
+   * @param hasRoomForBoth whether the families may be copied at the same time
+   */
+  public void mergeAll(boolean hasRoomForBoth) {
     database.write(RocksConnection::flushTables);
-    for (ColumnFamily family : MERGED) {
-      List<String> names = files(family).stream().map(SstFileMetaData::fileName).toList();
-      if (names.size() > 1) {
-        database.write(merging(family, names));
+    Future<?> reductions = background.run(() -> mergeWhole(ColumnFamily.REDUCTIONS));
+    try {
+      if (!hasRoomForBoth) {
+        BackgroundTasks.await(reductions);
       }
+      mergeWhole(ColumnFamily.RECORDS);
+    } finally {
+      BackgroundTasks.await(reductions);
+    }
+  }
+
+  private void mergeWhole(ColumnFamily family) {
+    List<String> names = files(family).stream().map(SstFileMetaData::fileName).toList();
+    if (names.size() > 1) {
+      database.write(merging(family, names));
     }
   }
 

@@ -46,7 +46,7 @@ class TableFileWriterTest {
       }
       records.remove(removed);
       assertThat(database.get(ColumnFamily.RECORDS, removed.bytes)).isNull();
-      new Compactor(database, background).mergeAll();
+      new Compactor(database, background).mergeAll(true);
       assertHas(database, records);
     }
   }
