@@ -45,6 +45,8 @@ final class WorkerLoop {
         scheduler.breakDown(brokenBy);
       }
     } catch (RuntimeException | Error e) {
+      // On a full heap, a wait can fail and leave the lock released.
+      lock.acquire();
       scheduler.breakDown(e);
     } finally {
       try {
