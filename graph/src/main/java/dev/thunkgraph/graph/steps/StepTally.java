@@ -14,6 +14,11 @@ import java.util.TreeMap;
  * @param bounds for a main reactor, where the execution started and ended, as text by name
  */
 public record StepTally(long steps, long reused, boolean isPure, SortedMap<String, String> bounds) {
+  /** How many of its steps ran. */
+  public long executed() {
+    return steps - reused;
+  }
+
   /** Whether it took steps, and none of them ran. */
   public boolean isAllReused() {
     return steps > 0 && reused == steps;

@@ -148,7 +148,7 @@ public final class RunRecorder {
 
   private void count(Rewrite rewrite) {
     if (rewrite instanceof Rewrite.Tallied tallied) {
-      executed += tallied.tally().steps() - tallied.tally().reused();
+      executed += tallied.tally().executed();
       cached += tallied.tally().reused();
     } else if (rewrite instanceof Rewrite.Reported reported && reported.result() != null) {
       executed++;

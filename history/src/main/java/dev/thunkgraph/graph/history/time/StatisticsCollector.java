@@ -55,7 +55,7 @@ public final class StatisticsCollector {
       } else if (event.type == EventType.TALLIED) {
         Sums sums = sumsOf(computations.get(id, OPERATOR));
         StepTally tally = event.tally();
-        sums.executed += tally.steps() - tally.reused();
+        sums.executed += tally.executed();
         sums.cached += tally.reused();
       } else if (event.type != EventType.ROOT
           && event.type != EventType.READ
