@@ -12,6 +12,8 @@ module dev.thunkgraph.hashing {
   exports dev.thunkgraph.hashing.code;
   exports dev.thunkgraph.hashing.access to
       dev.thunkgraph.graph;
+  exports dev.thunkgraph.hashing.bytecode to
+      dev.thunkgraph.graph;
   exports dev.thunkgraph.hashing.bytes to
       dev.thunkgraph.cluster,
       dev.thunkgraph.commands,

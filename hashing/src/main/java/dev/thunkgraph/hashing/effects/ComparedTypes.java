@@ -1,14 +1,13 @@
 package dev.thunkgraph.hashing.effects;
 
 import dev.thunkgraph.hashing.bytecode.DataFlow;
+import dev.thunkgraph.hashing.bytecode.LambdaSite;
 import java.util.HashSet;
 import java.util.Set;
-import org.objectweb.asm.Handle;
 import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.Type;
 import org.objectweb.asm.tree.AbstractInsnNode;
 import org.objectweb.asm.tree.FieldInsnNode;
-import org.objectweb.asm.tree.InvokeDynamicInsnNode;
 import org.objectweb.asm.tree.MethodInsnNode;
 import org.objectweb.asm.tree.TypeInsnNode;
 
@@ -61,6 +60,7 @@ public final class ComparedTypes {
 
   private void scan(CallGraph.Body body, AbstractInsnNode instruction) {
     int opcode = instruction.getOpcode();
+    LambdaSite reference = LambdaSite.of(instruction);
     if (opcode == Opcodes.IF_ACMPEQ
         || opcode == Opcodes.IF_ACMPNE
         || (instruction instanceof MethodInsnNode call && call.name.equals("equals"))) {
@@ -68,12 +68,9 @@ public final class ComparedTypes {
       addOperand(body, instruction, 1);
     } else if (instruction instanceof MethodInsnNode call && searches(call.owner, call.name)) {
       addOperand(body, call, 1);
-    } else if (instruction instanceof InvokeDynamicInsnNode reference
-        && reference.bsmArgs.length > 2
-        && reference.bsmArgs[1] instanceof Handle target
-        && reference.bsmArgs[2] instanceof Type function
-        && searches(target.getOwner(), target.getName())) {
-      for (Type parameter : function.getArgumentTypes()) {
+    } else if (reference != null
+        && searches(reference.body().getOwner(), reference.body().getName())) {
+      for (Type parameter : reference.type().getArgumentTypes()) {
         add(parameter);
       }
     }

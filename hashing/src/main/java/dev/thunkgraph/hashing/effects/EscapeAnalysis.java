@@ -1,6 +1,7 @@
 package dev.thunkgraph.hashing.effects;
 
 import dev.thunkgraph.hashing.bytecode.DataFlow;
+import dev.thunkgraph.hashing.bytecode.LambdaSite;
 import java.util.List;
 import java.util.Set;
 import org.objectweb.asm.Handle;
@@ -97,9 +98,9 @@ public final class EscapeAnalysis {
           && (!isInside(graph, parameter) || graph.scope.find(call.owner) == null);
     }
     if (user instanceof InvokeDynamicInsnNode call) {
-      return !(call.bsmArgs.length > 1
-          && call.bsmArgs[1] instanceof Handle target
-          && graph.declares(target.getOwner(), target.getName() + target.getDesc())
+      LambdaSite site = LambdaSite.of(call);
+      return !(site != null
+          && graph.declares(site.body().getOwner(), site.body().getName() + site.body().getDesc())
           && isInside(graph, Type.getArgumentTypes(call.desc)[use.index]));
     }
     if (user instanceof FieldInsnNode field) {

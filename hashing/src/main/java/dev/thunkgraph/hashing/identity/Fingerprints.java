@@ -1,5 +1,6 @@
 package dev.thunkgraph.hashing.identity;
 
+import dev.thunkgraph.hashing.bytecode.PerClassSlot;
 import dev.thunkgraph.hashing.code.Fingerprint;
 import dev.thunkgraph.hashing.libraries.AnalysisCache;
 import dev.thunkgraph.hashing.libraries.LibrarySummary;
@@ -7,32 +8,18 @@ import dev.thunkgraph.hashing.reach.ProgramSearch;
 import dev.thunkgraph.hashing.state.Code;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.atomic.AtomicReference;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Computes fingerprints, as docs/operator-identity.md describes. It is safe for many threads, and
  * holds no lock while classes initialise.
  */
 public final class Fingerprints {
-  private static final ClassValue<AtomicReference<@Nullable Fingerprint>> OF_CLASS =
-      new ClassValue<>() {
-        @Override
-        protected AtomicReference<@Nullable Fingerprint> computeValue(Class<?> type) {
-          return new AtomicReference<>();
-        }
-      };
+  private static final PerClassSlot<Fingerprint> OF_CLASS = new PerClassSlot<>();
 
   /** What was found of a class's methods, while the class had this fingerprint. */
   private record Doubt(Fingerprint ofClass, Optional<String> reason) {}
 
-  private static final ClassValue<AtomicReference<@Nullable Doubt>> DOUBT_OF_METHODS =
-      new ClassValue<>() {
-        @Override
-        protected AtomicReference<@Nullable Doubt> computeValue(Class<?> type) {
-          return new AtomicReference<>();
-        }
-      };
+  private static final PerClassSlot<Doubt> DOUBT_OF_METHODS = new PerClassSlot<>();
 
   private Fingerprints() {}
 

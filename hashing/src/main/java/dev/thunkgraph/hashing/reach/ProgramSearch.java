@@ -4,8 +4,10 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.thunkgraph.hashing.bytecode.JvmNames;
+import dev.thunkgraph.hashing.bytecode.LambdaSite;
 import dev.thunkgraph.hashing.bytecode.Numbering;
 import dev.thunkgraph.hashing.bytecode.PerClassMap;
+import dev.thunkgraph.hashing.bytecode.PerClassSlot;
 import dev.thunkgraph.hashing.classpath.ClassFile;
 import dev.thunkgraph.hashing.classpath.ClassOrigin;
 import dev.thunkgraph.hashing.classpath.ClassPathEntry;
@@ -23,11 +25,9 @@ import java.util.Objects;
 import java.util.WeakHashMap;
 import org.jspecify.annotations.Nullable;
 import org.objectweb.asm.ClassReader;
-import org.objectweb.asm.Handle;
 import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.Type;
 import org.objectweb.asm.tree.AbstractInsnNode;
-import org.objectweb.asm.tree.InvokeDynamicInsnNode;
 import org.objectweb.asm.tree.MethodInsnNode;
 import org.objectweb.asm.tree.MethodNode;
 
@@ -45,6 +45,7 @@ public final class ProgramSearch {
 
   private static final PerClassMap<String, List<CodeElement>> USERS = new PerClassMap<>();
   private static final PerClassMap<MethodNode, Callers> CALLERS = new PerClassMap<>();
+  private static final PerClassSlot<Boolean> STARTS_TASKS = new PerClassSlot<>();
 
   /** The files of loaders that have no class path, by name. */
   private static final Map<ClassLoader, Map<String, byte[]>> LISTED = new WeakHashMap<>();
@@ -132,6 +133,15 @@ public final class ProgramSearch {
 
   /** Whether any method of a class's program submits a root or a task, or starts a thread. */
   static boolean startsTasks(Class<?> main) {
+    Boolean known = STARTS_TASKS.get(main).get();
+    if (known == null) {
+      known = findTaskStart(main);
+      STARTS_TASKS.get(main).set(known);
+    }
+    return known;
+  }
+
+  private static boolean findTaskStart(Class<?> main) {
     String organisation = JvmNames.organisationOf(JvmNames.internal(main));
     for (String word : TASK_STARTERS) {
       for (Class<?> type : candidates(main, word, Opcodes.ACC_PUBLIC)) {
@@ -197,11 +207,10 @@ public final class ProgramSearch {
 
   /** The JDK's method by which an instruction makes a lambda of {@code callee}; or none. */
   private static String factoryOf(AbstractInsnNode instruction, CodeElement callee) {
-    return instruction instanceof InvokeDynamicInsnNode call
-            && call.bsm.getOwner().equals("java/lang/invoke/LambdaMetafactory")
-            && call.bsmArgs[1] instanceof Handle handle
-            && mayMean(handle.getOwner(), handle.getName(), handle.getDesc(), callee)
-        ? call.bsm.getName()
+    LambdaSite site = LambdaSite.of(instruction);
+    return site != null
+            && mayMean(site.body().getOwner(), site.body().getName(), site.body().getDesc(), callee)
+        ? site.factory()
         : "";
   }
 

@@ -2,17 +2,16 @@ package dev.thunkgraph.hashing.state;
 
 import dev.thunkgraph.hashing.bytecode.Bytecode;
 import dev.thunkgraph.hashing.bytecode.DataFlow;
+import dev.thunkgraph.hashing.bytecode.LambdaSite;
 import dev.thunkgraph.hashing.bytecode.NoBytecodeException;
 import dev.thunkgraph.hashing.bytecode.Numbering;
 import dev.thunkgraph.hashing.classpath.ClassFile;
 import java.lang.invoke.SerializedLambda;
 import java.util.HashSet;
 import java.util.Set;
-import org.objectweb.asm.Handle;
 import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.tree.AbstractInsnNode;
 import org.objectweb.asm.tree.FieldInsnNode;
-import org.objectweb.asm.tree.InvokeDynamicInsnNode;
 import org.objectweb.asm.tree.MethodInsnNode;
 import org.objectweb.asm.tree.MethodNode;
 
@@ -42,12 +41,11 @@ public final class LambdaHolders {
   }
 
   private static boolean makes(AbstractInsnNode instruction, SerializedLambda lambda) {
-    return instruction instanceof InvokeDynamicInsnNode call
-        && call.bsmArgs.length > 2
-        && call.bsmArgs[1] instanceof Handle body
-        && body.getOwner().equals(lambda.getImplClass())
-        && body.getName().equals(lambda.getImplMethodName())
-        && call.bsmArgs[2].toString().equals(lambda.getInstantiatedMethodType());
+    LambdaSite site = LambdaSite.of(instruction);
+    return site != null
+        && site.body().getOwner().equals(lambda.getImplClass())
+        && site.body().getName().equals(lambda.getImplMethodName())
+        && site.type().getDescriptor().equals(lambda.getInstantiatedMethodType());
   }
 
   /** It goes through the factory of the operator, and the methods that set its options. */
