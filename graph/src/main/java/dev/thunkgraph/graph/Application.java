@@ -1,6 +1,7 @@
 package dev.thunkgraph.graph;
 
 import dev.thunkgraph.graph.term.AbstractApplication;
+import dev.thunkgraph.graph.term.BuiltInBody;
 import dev.thunkgraph.hashing.Value;
 import java.util.ArrayList;
 import java.util.List;
@@ -30,7 +31,7 @@ public final class Application<T> extends AbstractApplication<Operator, Applicat
   static <T> Application<T> of(Operator operator, List<? extends Thunk<?>> thunks) {
     Object[] arguments = thunks.toArray(new Object[0]);
     for (int i = 0; i < arguments.length; i++) {
-      arguments[i] = asArgument((Thunk<?>) arguments[i]);
+      arguments[i] = asArgument(operator, (Thunk<?>) arguments[i]);
     }
     return new Application<>(operator, arguments, null, null);
   }
@@ -40,8 +41,14 @@ public final class Application<T> extends AbstractApplication<Operator, Applicat
   }
 
   /** The {@link Value} or application that stands for a thunk among the arguments of another. */
-  static Object asArgument(Thunk<?> thunk) {
-    return thunk instanceof Application ? thunk : ((Constant<?>) thunk).value();
+  static Object asArgument(Operator operator, Thunk<?> thunk) {
+    if (thunk instanceof Application) {
+      return thunk;
+    }
+    // A built-in operator passes its arguments on, to a caller whose type is not known.
+    boolean keepsClasses =
+        operator.definition.types.argumentsKeepClasses || operator.body() instanceof BuiltInBody;
+    return ((Constant<?>) (keepsClasses ? Constant.keepingClasses(thunk) : thunk)).value();
   }
 
   @Override

@@ -25,7 +25,7 @@ public final class Asking<K, R> extends Configurable<Asking<K, R>> {
 
   public Thunk<R> apply(Thunk<Tree> sources, Thunk<? extends K> key) {
     return new Application<>(
-        this, Application.asArgument(sources), Application.asArgument(key), null);
+        this, Application.asArgument(this, sources), Application.asArgument(this, key), null);
   }
 
   @Override

@@ -19,7 +19,7 @@ public final class Operator1<A, R> extends Configurable<Operator1<A, R>> {
 
   /** Applies the operator to the results of other thunks. Nothing runs yet. */
   public Thunk<R> apply(Thunk<? extends A> a) {
-    return new Application<>(this, Application.asArgument(a), null, null);
+    return new Application<>(this, Application.asArgument(this, a), null, null);
   }
 
   @Override

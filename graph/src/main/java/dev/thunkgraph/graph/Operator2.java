@@ -19,7 +19,8 @@ public final class Operator2<A, B, R> extends Configurable<Operator2<A, B, R>> {
 
   /** Applies the operator to the results of other thunks. Nothing runs yet. */
   public Thunk<R> apply(Thunk<? extends A> a, Thunk<? extends B> b) {
-    return new Application<>(this, Application.asArgument(a), Application.asArgument(b), null);
+    return new Application<>(
+        this, Application.asArgument(this, a), Application.asArgument(this, b), null);
   }
 
   @Override

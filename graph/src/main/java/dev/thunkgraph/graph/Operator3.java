@@ -20,7 +20,10 @@ public final class Operator3<A, B, C, R> extends Configurable<Operator3<A, B, C,
   /** Applies the operator to the results of other thunks. Nothing runs yet. */
   public Thunk<R> apply(Thunk<? extends A> a, Thunk<? extends B> b, Thunk<? extends C> c) {
     return new Application<>(
-        this, Application.asArgument(a), Application.asArgument(b), Application.asArgument(c));
+        this,
+        Application.asArgument(this, a),
+        Application.asArgument(this, b),
+        Application.asArgument(this, c));
   }
 
   @Override

@@ -1,7 +1,6 @@
 package dev.thunkgraph.graph;
 
 import dev.thunkgraph.graph.sources.TreePaths;
-import dev.thunkgraph.graph.term.DeclaredTypes;
 import dev.thunkgraph.hashing.Blob;
 import dev.thunkgraph.hashing.Tree;
 import dev.thunkgraph.hashing.state.Composite;
@@ -20,7 +19,7 @@ public sealed interface Thunk<T> extends Composite permits Application, Constant
    * @throws dev.thunkgraph.hashing.UnencodableException if it is not a value
    */
   static <T> Thunk<T> value(T value) {
-    return new Constant<>(DeclaredTypes.constantOf(value));
+    return Constant.of(value);
   }
 
   /** The results of all the thunks, in their order. */

@@ -8,8 +8,8 @@ import java.lang.annotation.Target;
 
 /**
  * Leaves a field out of the identity of each operator that reads it. You vouch that what the field
- * holds never changes a result, as with a metrics registry or a pool. In a plain object that is an
- * argument or a result, the field is not stored, and arrives unset.
+ * holds never changes a result, as with a metrics registry or a pool. In a record or a plain object
+ * that is an argument or a result, the field is not stored, and arrives unset.
  *
  * <pre>{@code
  * @NotInput private final MeterRegistry metrics;

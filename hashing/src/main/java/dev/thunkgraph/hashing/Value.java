@@ -63,6 +63,21 @@ public abstract sealed class Value permits EncodedValue, IntegerValue {
   }
 
   /**
+   * As {@link #of}, but what comes back fits any type that the object may have been declared with.
+   * A {@code HashMap} or a {@code HashSet} comes back as its linked subclass, in the fixed order.
+   */
+  public static Value ofUnknownType(@Nullable Object object) {
+    if (object == null || object instanceof Number || EncodedValue.ofShared(object) != null) {
+      return of(object);
+    }
+    try {
+      return new EncodedValue(ValueEncoder.encodeUndeclared(object, EncodedValue::encodingOf));
+    } catch (UnencodableException mayHaveACopyOfAnotherClass) {
+      return of(object);
+    }
+  }
+
+  /**
    * Takes over an encoding, which is checked only when it is decoded. If it has records or enums,
    * {@link #bind} it before {@link #get} or {@link #writeKey}.
    */
@@ -93,7 +108,7 @@ public abstract sealed class Value permits EncodedValue, IntegerValue {
 
   /**
    * A record with exactly the fields that an earlier one had, whatever its constructor would make
-   * of them.
+   * of them. A field that is marked {@link NotInput} is not among them.
    *
    * @throws MalformedDataException if the class is no record, or does not take them
    */

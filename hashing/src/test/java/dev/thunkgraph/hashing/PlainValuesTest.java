@@ -15,6 +15,7 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Properties;
 import java.util.Set;
@@ -333,6 +334,23 @@ class PlainValuesTest {
       text = text != null ? text : "an account";
       return text;
     }
+  }
+
+  record Login(String user, @NotInput String token, int port, @NotInput Thread owner) {
+    Login {
+      Objects.requireNonNull(token);
+    }
+  }
+
+  @Test
+  void aFieldOfARecordThatIsNoInputIsNotStoredAndArrivesUnset() {
+    Login login = new Login("ann", "hunter2", 22, Thread.currentThread());
+    Value value = Value.of(List.of(login));
+
+    assertThat(Value.fromBytes(value.toBytes())).hasToString("[Login(user=\"ann\", port=22)]");
+    assertThat(value).isEqualTo(Value.of(List.of(new Login("ann", "other", 22, login.owner()))));
+    assertThat(List.of(Value.of(login).get(), copy(login)))
+        .allMatch(it -> it.toString().equals("Login[user=ann, token=null, port=22, owner=null]"));
   }
 
   @Test

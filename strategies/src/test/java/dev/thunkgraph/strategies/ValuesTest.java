@@ -3,10 +3,12 @@ package dev.thunkgraph.strategies;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.thunkgraph.graph.Application;
 import dev.thunkgraph.graph.Operator;
 import dev.thunkgraph.graph.Operator1;
 import dev.thunkgraph.graph.ShortCircuit;
 import dev.thunkgraph.graph.Thunk;
+import dev.thunkgraph.graph.keys.ThunkEncoding;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -172,6 +174,59 @@ class ValuesTest {
       assertThat(engine.force(size.apply(Thunk.value(split("a b"))))).isEqualTo(2);
       assertThat(engine.force(Operator.of("count", new Count()).call(split("a b")))).isEqualTo(2);
     }
+  }
+
+  record Box<T>(T content, List<String> notes) {}
+
+  private static final Operator1<Map<String, ArrayList<String>>, Integer> SIZE_OF_A =
+      Operator.of("sizeOfA", rows -> rows.get("a").size());
+
+  @Test
+  void aConstantFitsTheTypeThatItIsDeclaredWith() {
+    try (Engine engine = Engine.inMemory()) {
+      ArrayList<String> words = engine.force(Thunk.value(split("a b")));
+      ArrayList<String> inner = engine.force(Thunk.value(List.of(words))).get(0);
+      ArrayList<String> combined = engine.force(Thunk.all(List.of(Thunk.value(words)))).get(0);
+      Box<ArrayList<String>> box = engine.force(Thunk.value(new Box<>(words, words)));
+      HashMap<String, Integer> lengths = engine.force(Thunk.value(lengths("pear apple banana")));
+
+      assertThat(List.of(words, inner, combined, box.content())).containsOnly(split("a b"));
+      assertThat(box.notes()).isUnmodifiable();
+      assertThat(lengths.keySet()).containsExactly("apple", "banana", "pear");
+    }
+  }
+
+  @Test
+  void aNestedCollectionGetsTheClassThatItsParameterNames() {
+    Operator1<String, Map<String, ArrayList<String>>> erased =
+        Operator.of("erased", text -> Map.of("a", split(text)));
+    try (Engine engine = Engine.inMemory()) {
+      assertThat(engine.force(SIZE_OF_A.apply(Thunk.value(Map.of("a", split("a b"))))))
+          .isEqualTo(2);
+      assertThat(engine.force(SIZE_OF_A.apply(erased.call("a b c")))).isEqualTo(3);
+    }
+  }
+
+  @Test
+  void aConstantIsAnUnmodifiableCopyToAParameterThatNamesNoClass() {
+    Operator1<List<String>, Boolean> isCopy =
+        Operator.of("isCopy", words -> !(words instanceof ArrayList));
+    try (Engine engine = Engine.inMemory()) {
+      assertThat(engine.force(isCopy.apply(Thunk.value(split("a b"))))).isTrue();
+      assertThat(engine.force(isCopy.call(List.of("a", "b")))).isTrue();
+      assertThat(engine.stats().executed()).isEqualTo(1);
+    }
+  }
+
+  @Test
+  void anEncodedThunkKeepsTheClassesOfItsArguments() {
+    Application<?> call = (Application<?>) SIZE_OF_A.call(Map.of("a", split("a b")));
+    ThunkEncoding encoding = new ThunkEncoding(Long.MAX_VALUE);
+    encoding.add(call);
+
+    Application<?> decoded = (Application<?>) ThunkEncoding.decodeLast(encoding.toValue());
+
+    assertThat(decoded).extracting(it -> it.valueAt(0)).isEqualTo(call.valueAt(0));
   }
 
   private static HashMap<String, Integer> lengths(String text) {

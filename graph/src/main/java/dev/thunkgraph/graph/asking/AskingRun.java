@@ -497,7 +497,7 @@ public final class AskingRun implements Context, StoredTrace.Asker {
     int next = 0;
     for (Thunk<?> each : thunks) {
       values.add(
-          each instanceof Constant<?> constant
+          Constant.keepingClasses(each) instanceof Constant<?> constant
               ? constant.value().get()
               : valueOf(answered, next++));
     }

@@ -111,7 +111,8 @@ public final class Reducer {
 
   // What the owner asks for.
 
-  public GraphNode addRoot(Thunk<?> thunk, @Nullable GraphNode rewound) {
+  public GraphNode addRoot(Thunk<?> given, @Nullable GraphNode rewound) {
+    Thunk<?> thunk = Constant.keepingClasses(given);
     keys.ensure(thunk);
     if (lateChanges != state.lateChanges()) {
       lateChanges = state.lateChanges();

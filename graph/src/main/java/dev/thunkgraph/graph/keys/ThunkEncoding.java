@@ -35,8 +35,9 @@ public final class ThunkEncoding {
     this.budget = budget;
   }
 
-  public List<List<Object>> rows() {
-    return rows;
+  /** The rows. An argument in them may be a collection that has kept its class. */
+  public Value toValue() {
+    return Value.keepingClasses(List.copyOf(rows));
   }
 
   /** Adds a thunk and all beneath it. Returns its row, or -1 once the budget is spent. */
@@ -79,7 +80,7 @@ public final class ThunkEncoding {
       }
     }
     thunks.put(thunk, rows.size());
-    return rows.add(row);
+    return rows.add(List.copyOf(row));
   }
 
   private int rowOf(Operator operator) {
@@ -119,7 +120,7 @@ public final class ThunkEncoding {
     List<Object> arguments = new ArrayList<>();
     for (Object argument : row.subList(2, row.size())) {
       if (argument instanceof List<?> value) {
-        arguments.add(Value.of(value.get(0)));
+        arguments.add(Value.keepingClasses(value.get(0)));
       } else if (made[(Integer) argument] instanceof Thunk<?> inner) {
         arguments.add(inner);
       } else {

@@ -48,7 +48,7 @@ public final class StoredExpansions {
     ThunkEncoding encoding =
         new ThunkEncoding(Math.min(MOST_SAVED_BYTES, nanos / NANOS_PER_SAVED_BYTE));
     try {
-      return encoding.add(thunk) < 0 ? null : Value.of(encoding.rows());
+      return encoding.add(thunk) < 0 ? null : encoding.toValue();
     } catch (UnencodableException nestedTooDeep) {
       return null;
     }

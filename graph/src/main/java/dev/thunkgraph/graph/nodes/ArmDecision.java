@@ -63,7 +63,7 @@ public final class ArmDecision {
    * @param isLast whether no more will come
    */
   public void show(List<Arrival> arrivals, boolean isLast, KeyHasher keys) {
-    thunk.operator().definition.types.beginThunk();
+
     try {
       for (Arrival arrival : arrivals) {
         if (settled) {
@@ -85,8 +85,6 @@ public final class ArmDecision {
       thrown = e;
       answer = null;
       settled = true;
-    } finally {
-      thunk.operator().definition.types.endThunk();
     }
   }
 
@@ -139,7 +137,10 @@ public final class ArmDecision {
   }
 
   private void settle(Thunk<?> answer) {
-    this.answer = answer;
+    this.answer =
+        thunk.operator().definition.types.resultKeepsClasses
+            ? Constant.keepingClasses(answer)
+            : answer;
     settled = true;
   }
 

@@ -21,15 +21,10 @@ public final class BodyCall {
     if (operator.kind() != Operator.Kind.EXPANDING) {
       return new Constant<>(encodeResult(operator, invoke(call)));
     }
-    operator.definition.types.beginThunk();
-    try {
-      if (invoke(call) instanceof Thunk<?> next) {
-        return next;
-      }
-      throw new NullPointerException(operator + " returned null in place of a thunk");
-    } finally {
-      operator.definition.types.endThunk();
+    if (invoke(call) instanceof Thunk<?> next) {
+      return operator.definition.types.resultKeepsClasses ? Constant.keepingClasses(next) : next;
     }
+    throw new NullPointerException(operator + " returned null in place of a thunk");
   }
 
   @SuppressWarnings("unchecked") // The operator's own type parameters typed these arguments.

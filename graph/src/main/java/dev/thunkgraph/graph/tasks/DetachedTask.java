@@ -79,7 +79,7 @@ public final class DetachedTask {
     }
     ThunkEncoding encoding = new ThunkEncoding(Long.MAX_VALUE);
     encoding.add((Application<?>) result);
-    return new Result(Value.of(encoding.rows()), true);
+    return new Result(encoding.toValue(), true);
   }
 
   /** What an {@link Observed} body read before it returned or threw. */

@@ -2,6 +2,7 @@ package dev.thunkgraph.graph.term;
 
 import dev.thunkgraph.hashing.UnencodableException;
 import dev.thunkgraph.hashing.Value;
+import dev.thunkgraph.hashing.bytecode.PerClassSlot;
 import dev.thunkgraph.hashing.encoding.ValueTypes;
 import dev.thunkgraph.hashing.state.Lambdas;
 import java.lang.invoke.MethodType;
@@ -11,7 +12,6 @@ import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.Type;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,28 +21,19 @@ import org.jspecify.annotations.Nullable;
 public final class DeclaredTypes {
   private static final DeclaredTypes UNKNOWN = new DeclaredTypes(List.of(), null, false, false);
 
-  private static final ClassValue<AtomicReference<@Nullable DeclaredTypes>> OF_CLASS =
-      new ClassValue<>() {
-        @Override
-        protected AtomicReference<@Nullable DeclaredTypes> computeValue(Class<?> type) {
-          return new AtomicReference<>();
-        }
-      };
+  private static final PerClassSlot<DeclaredTypes> OF_CLASS = new PerClassSlot<>();
 
-  /** Set while a function makes the thunk for a result that is declared with such a class. */
-  private static final ThreadLocal<Boolean> CONSTANTS_KEEP_CLASSES = new ThreadLocal<>();
-
-  private final List<Class<?>> parameters;
+  private final List<Type> parameters;
 
   /** Null unless the function is a lambda. Only those are checked. */
   private final @Nullable Class<?> result;
 
-  final boolean argumentsKeepClasses;
+  public final boolean argumentsKeepClasses;
   public final boolean resultKeepsClasses;
   private volatile boolean isChecked;
 
   private DeclaredTypes(
-      List<Class<?>> parameters,
+      List<Type> parameters,
       @Nullable Class<?> result,
       boolean argumentsKeepClasses,
       boolean resultKeepsClasses) {
@@ -74,7 +65,7 @@ public final class DeclaredTypes {
   public void check(String operator, int first, boolean givesValue) {
     if (result != null && !isChecked) {
       for (int i = first; i < parameters.size(); i++) {
-        check(parameters.get(i), "argument " + (i + 1), operator);
+        check(ValueTypes.erased(parameters.get(i)), "argument " + (i + 1), operator);
       }
       if (givesValue) {
         check(result, "the result", operator);
@@ -91,29 +82,9 @@ public final class DeclaredTypes {
     }
   }
 
-  /** An argument that came from a thunk, such as a constant, which knew nothing of its class. */
+  /** An argument may come from an operator whose type arguments were erased. */
   public Object fitted(int index, Object argument) {
     return argumentsKeepClasses ? ValueTypes.fitted(argument, parameters.get(index)) : argument;
-  }
-
-  /** Until {@link #endThunk}, the constants that this thread makes may be the function's result. */
-  public void beginThunk() {
-    if (resultKeepsClasses) {
-      CONSTANTS_KEEP_CLASSES.set(true);
-    }
-  }
-
-  public void endThunk() {
-    if (resultKeepsClasses) {
-      CONSTANTS_KEEP_CLASSES.remove();
-    }
-  }
-
-  /** The value of a constant that this thread makes. */
-  public static Value constantOf(@Nullable Object object) {
-    return object instanceof Number || CONSTANTS_KEEP_CLASSES.get() == null
-        ? Value.of(object)
-        : Value.keepingClasses(object);
   }
 
   /**
@@ -125,20 +96,37 @@ public final class DeclaredTypes {
     ClassLoader loader = body.getClass().getClassLoader();
     MethodType erased = Lambdas.typeOf(body, lambda);
     List<Type> parameters = new ArrayList<>(erased.parameterList());
+    List<Type> declared = new ArrayList<>(parameters);
     List<Type> results = new ArrayList<>(List.of(erased.returnType()));
     Method method = methodBehind(lambda, loader);
     if (method != null) {
       parameters.addAll(List.of(method.getGenericParameterTypes()));
+      refine(declared, List.of(method.getGenericParameterTypes()));
       if (method.getGenericReturnType() instanceof ParameterizedType generic) {
         results.addAll(List.of(generic.getActualTypeArguments()));
       }
     }
     for (List<Type> types : OperatorDeclarations.typeArgumentsOf(lambda, loader)) {
       parameters.addAll(types.subList(0, types.size() - 1));
+      refine(declared, types.subList(0, types.size() - 1));
       results.add(types.get(types.size() - 1));
     }
     return new DeclaredTypes(
-        erased.parameterList(), erased.returnType(), namesAny(parameters), namesAny(results));
+        declared, erased.returnType(), namesAny(parameters), namesAny(results));
+  }
+
+  /**
+   * Gives parameters their type arguments. The lists end together, as a receiver is in only one.
+   */
+  private static void refine(List<Type> parameters, List<Type> generic) {
+    for (int back = 1; back <= Math.min(parameters.size(), generic.size()); back++) {
+      Type type = generic.get(generic.size() - back);
+      int index = parameters.size() - back;
+      if (ValueTypes.namesCollectionClass(type)
+          && ValueTypes.erased(type) == ValueTypes.erased(parameters.get(index))) {
+        parameters.set(index, type);
+      }
+    }
   }
 
   /** A class that implements a function has its parameters and its result as type arguments. */
@@ -150,18 +138,10 @@ public final class DeclaredTypes {
         List<Type> parameters = types.subList(0, types.size() - 1);
         Type result = types.get(parameters.size());
         return new DeclaredTypes(
-            parameters.stream().<Class<?>>map(DeclaredTypes::erased).toList(),
-            null,
-            namesAny(parameters),
-            ValueTypes.namesCollectionClass(result));
+            parameters, null, namesAny(parameters), ValueTypes.namesCollectionClass(result));
       }
     }
     return UNKNOWN;
-  }
-
-  private static Class<?> erased(Type type) {
-    Type raw = type instanceof ParameterizedType generic ? generic.getRawType() : type;
-    return raw instanceof Class<?> plain ? plain : Object.class;
   }
 
   private static boolean namesAny(List<Type> types) {

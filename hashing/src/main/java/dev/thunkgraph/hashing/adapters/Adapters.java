@@ -3,6 +3,9 @@ package dev.thunkgraph.hashing.adapters;
 import dev.thunkgraph.hashing.UnencodableException;
 import java.util.EnumMap;
 import java.util.EnumSet;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -31,6 +34,17 @@ public final class Adapters {
     return object instanceof EnumSet || object instanceof EnumMap
         ? CollectionAdapters.ofEnums(object)
         : ofClass(object.getClass());
+  }
+
+  /**
+   * As {@link #of}, but a {@code HashMap} or a {@code HashSet} comes back as its linked subclass,
+   * which keeps the order in which it was encoded.
+   */
+  public static @Nullable Adapter inFixedOrder(Object object) {
+    if (object.getClass() == HashMap.class) {
+      return CollectionAdapters.HASH_MAP_AS_LINKED;
+    }
+    return object.getClass() == HashSet.class ? ofClass(LinkedHashSet.class) : of(object);
   }
 
   /** The built-in adapter for the instances of a class; null if there is none. */

@@ -37,6 +37,9 @@ import org.jspecify.annotations.Nullable;
 final class CollectionAdapters {
   private static final String UNMODIFIABLE = "java.util.Collections$Unmodifiable";
 
+  static final Adapter HASH_MAP_AS_LINKED =
+      copied(LinkedHashMap.class, map -> filled(new LinkedHashMap<>(), map));
+
   private CollectionAdapters() {}
 
   static @Nullable Adapter of(Class<?> type) {

@@ -1,6 +1,7 @@
 package dev.thunkgraph.hashing.encoding;
 
 import dev.thunkgraph.hashing.MalformedDataException;
+import dev.thunkgraph.hashing.NotInput;
 import dev.thunkgraph.hashing.UnencodableException;
 import dev.thunkgraph.hashing.access.PrivateAccess;
 import dev.thunkgraph.hashing.access.RecordFields;
@@ -184,6 +185,12 @@ public abstract class Binding {
     /** For each field, whether its type names a class of collection, which must then be kept. */
     final boolean[] keepsClasses;
 
+    /** Whether a field is {@link NotInput}, and so is not among {@link #fields}. */
+    final boolean leavesFieldsOut;
+
+    /** For each field, whether its type has a type variable in it. */
+    final boolean[] isGeneric;
+
     private final Constructor<?> constructor;
 
     /** Null until the constructor has altered or refused a field. */
@@ -193,30 +200,54 @@ public abstract class Binding {
     private OfRecord(Class<?> type, Shape shape, Field[] fields, Constructor<?> constructor) {
       super(type, shape);
       this.fields = fields;
+      leavesFieldsOut = fields.length < constructor.getParameterCount();
+      isGeneric = new boolean[fields.length];
       keepsClasses = new boolean[fields.length];
       for (int i = 0; i < fields.length; i++) {
         keepsClasses[i] = ValueTypes.namesCollectionClass(fields[i].getGenericType());
+        isGeneric[i] = ValueTypes.hasVariable(fields[i].getGenericType());
       }
       this.constructor = constructor;
     }
 
     private static OfRecord create(Class<?> type) {
       ValueTypes.check(type);
-      RecordComponent[] components = type.getRecordComponents();
-      Field[] fields = new Field[components.length];
-      Class<?>[] types = new Class<?>[components.length];
+      Field[] fields = storedFieldsOf(type).toArray(new Field[0]);
       List<String> names = new ArrayList<>();
+      for (Field field : fields) {
+        names.add(opened(field, type).getName());
+      }
+      RecordComponent[] components = type.getRecordComponents();
+      Class<?>[] types = new Class<?>[components.length];
+      for (int i = 0; i < components.length; i++) {
+        types[i] = components[i].getType();
+      }
       try {
-        for (int i = 0; i < components.length; i++) {
-          fields[i] = opened(type.getDeclaredField(components[i].getName()), type);
-          types[i] = components[i].getType();
-          names.add(components[i].getName());
-        }
         Constructor<?> constructor = opened(type.getDeclaredConstructor(types), type);
         return new OfRecord(
             type, new Shape(type.getName(), TypeTag.RECORD, names, ""), fields, constructor);
-      } catch (NoSuchFieldException | NoSuchMethodException e) {
-        throw new LinkageError("every record has its fields and a canonical constructor", e);
+      } catch (NoSuchMethodException e) {
+        throw new LinkageError("every record has a canonical constructor", e);
+      }
+    }
+
+    /** The fields of a record that are part of its value, in the order of its components. */
+    static List<Field> storedFieldsOf(Class<?> type) {
+      List<Field> stored = new ArrayList<>();
+      for (RecordComponent component : type.getRecordComponents()) {
+        Field field = fieldOf(component);
+        if (!field.isAnnotationPresent(NotInput.class)) {
+          stored.add(field);
+        }
+      }
+      return stored;
+    }
+
+    private static Field fieldOf(RecordComponent component) {
+      try {
+        return component.getDeclaringRecord().getDeclaredField(component.getName());
+      } catch (NoSuchFieldException e) {
+        throw new LinkageError("every component of a record has a field", e);
       }
     }
 
@@ -240,6 +271,16 @@ public abstract class Binding {
      */
     @Override
     public Object instantiate(@Nullable Object[] values, boolean areTaken) {
+      if (leavesFieldsOut) {
+        // Its constructor may insist on the fields that are left unset.
+        return direct()
+            .orElseThrow(
+                () ->
+                    new UnencodableException(
+                        type.getName()
+                            + " has a field that is marked @NotInput, and this JVM has no jdk.unsupported module by which to leave that unset: add that module"))
+            .create(values);
+      }
       Optional<RecordFields> known = direct;
       if (areTaken && known != null && known.isPresent()) {
         return known.get().create(values);

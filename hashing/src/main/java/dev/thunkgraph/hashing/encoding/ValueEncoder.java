@@ -67,16 +67,21 @@ public final class ValueEncoder {
   /** Whether a collection is to come back as its own class, as in a field of a plain object. */
   private boolean keepsClasses;
 
+  /** Whether nothing is known of the type that a collection is declared with. */
+  private boolean isUndeclared;
+
   private ValueEncoder(
       MutableObjects mutables,
       Function<Object, @Nullable Encoding> known,
       boolean keepsClasses,
+      boolean isUndeclared,
       int depth,
       @Nullable ConstantsMet constants) {
     this.constants = constants;
     this.known = known;
     this.mutables = mutables;
     this.keepsClasses = keepsClasses;
+    this.isUndeclared = isUndeclared;
     this.depth = depth;
   }
 
@@ -94,13 +99,19 @@ public final class ValueEncoder {
    */
   public static Encoding encode(
       @Nullable Object object, Function<Object, @Nullable Encoding> known) {
-    return encode(object, known, false, 0, null);
+    return encode(object, known, false, false, 0, null);
   }
 
   /** As above, but each collection comes back as its own class if it can. */
   public static Encoding encodeKeepingClasses(
       @Nullable Object object, Function<Object, @Nullable Encoding> known) {
-    return encode(object, known, true, 0, null);
+    return encode(object, known, true, false, 0, null);
+  }
+
+  /** As above, but a hash table comes back in a fixed order, and a record as it is declared. */
+  public static Encoding encodeUndeclared(
+      @Nullable Object object, Function<Object, @Nullable Encoding> known) {
+    return encode(object, known, false, true, 0, null);
   }
 
   private static @Nullable Encoding unknown(Object snapshot) {
@@ -117,15 +128,21 @@ public final class ValueEncoder {
       @Nullable Object object,
       Function<Object, @Nullable Encoding> known,
       boolean keepsClasses,
+      boolean isUndeclared,
       int depth,
       @Nullable ConstantsMet constants) {
     ValueEncoder encoder =
-        new ValueEncoder(new MutableObjects(), known, keepsClasses, depth, constants);
+        new ValueEncoder(new MutableObjects(), known, keepsClasses, isUndeclared, depth, constants);
     Object snapshot = encoder.write(object);
     if (encoder.mutables.hasRepeats()) {
       encoder =
           new ValueEncoder(
-              encoder.mutables.secondPass(), known, keepsClasses, depth, encoder.constants);
+              encoder.mutables.secondPass(),
+              known,
+              keepsClasses,
+              isUndeclared,
+              depth,
+              encoder.constants);
       snapshot = encoder.write(object);
     }
     checkSize(encoder.out.size());
@@ -211,7 +228,10 @@ public final class ValueEncoder {
   private @Nullable Adapter adapterOf(Object object) {
     Adapter codec = hasCodecs ? Codecs.of(object.getClass()) : null;
     boolean keepsClass = keepsClasses || object.getClass().getClassLoader() != null;
-    return codec == null && keepsClass && isCollection(object) ? Adapters.of(object) : codec;
+    if (codec != null || !(keepsClass || isUndeclared) || !isCollection(object)) {
+      return codec;
+    }
+    return keepsClass ? Adapters.of(object) : Adapters.inFixedOrder(object);
   }
 
   private static boolean isSubclassOfCollection(Object object) {
@@ -306,6 +326,8 @@ public final class ValueEncoder {
     Object value = adapter.encode(object);
     boolean kept = keepsClasses;
     boolean isCodec = Codec.class.isAssignableFrom(adapter.type());
+    boolean wasUndeclared = isUndeclared;
+    isUndeclared &= !isCodec;
     keepsClasses =
         !isCodec
             && (kept
@@ -322,6 +344,7 @@ public final class ValueEncoder {
       write(value);
     }
     keepsClasses = kept;
+    isUndeclared = wasUndeclared;
     if (isMutable) {
       mutables.end(object);
     }
@@ -384,7 +407,13 @@ public final class ValueEncoder {
     Optional<ConstantBinding> met = constants.bindings.get(object);
     if (met == null) {
       Encoding fields =
-          encode(listOf(binding.valuesOf(object)), ValueEncoder::unknown, true, depth, constants);
+          encode(
+              listOf(binding.valuesOf(object)),
+              ValueEncoder::unknown,
+              true,
+              false,
+              depth,
+              constants);
       met = Optional.ofNullable(ConstantBinding.of(object, holder, fields));
       constants.bindings.put(object, met);
     }
@@ -482,6 +511,7 @@ public final class ValueEncoder {
     }
     writeShape(TypeTag.RECORD, binding);
     boolean kept = keepsClasses;
+    boolean wasUndeclared = isUndeclared;
     boolean hasSnapshot = true;
     @Nullable Object[] copies = null;
     for (int i = 0; i < binding.fields.length; i++) {
@@ -492,8 +522,10 @@ public final class ValueEncoder {
           keepsClasses = true;
           requireFit(field, binding.fields[i].getType());
         }
+        isUndeclared = wasUndeclared && binding.isGeneric[i];
         snapshot = write(field);
         keepsClasses = kept;
+        isUndeclared = wasUndeclared;
       } catch (UnencodableException e) {
         throw e.within(binding.placeOf(i));
       }
@@ -502,6 +534,9 @@ public final class ValueEncoder {
         copies = copies != null ? copies : binding.valuesOf(record);
         copies[i] = snapshot;
       }
+    }
+    if (hasSnapshot && copies == null && binding.leavesFieldsOut) {
+      copies = binding.valuesOf(record);
     }
     return !hasSnapshot ? NO_SNAPSHOT : copies == null ? record : binding.instantiate(copies, true);
   }
@@ -602,7 +637,7 @@ public final class ValueEncoder {
     MemberSorter sorter = new MemberSorter(keys, all.length, true);
     for (Object member : all) {
       Object key = areEntries && member instanceof Map.Entry<?, ?> entry ? entry.getKey() : member;
-      byte[] bytes = encode(key, known, keepsClasses, depth, constants).bytes();
+      byte[] bytes = encode(key, known, keepsClasses, isUndeclared, depth, constants).bytes();
       keys.writeRaw(bytes, 0, bytes.length);
       sorter.endKey(key);
       sorter.endMember();

@@ -6,19 +6,23 @@ import dev.thunkgraph.hashing.adapters.Adapters;
 import dev.thunkgraph.hashing.adapters.Codecs;
 import dev.thunkgraph.hashing.classpath.ClassOrigin;
 import java.io.File;
+import java.lang.reflect.Field;
 import java.lang.reflect.GenericArrayType;
 import java.lang.reflect.ParameterizedType;
-import java.lang.reflect.RecordComponent;
 import java.lang.reflect.Type;
 import java.lang.reflect.WildcardType;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.EnumMap;
 import java.util.EnumSet;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -29,6 +33,8 @@ import java.util.Queue;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.SortedSet;
+import java.util.TreeMap;
+import java.util.TreeSet;
 
 /** Finds the declared types that no value can have, and says what to use in their place. */
 public final class ValueTypes {
@@ -113,17 +119,80 @@ public final class ValueTypes {
             : isContainer(plain) && !ACCEPTED.contains(plain) && !plain.isRecord());
   }
 
-  /** A decoded object, copied into the class of collection that it is declared with if need be. */
-  public static Object fitted(Object decoded, Class<?> declared) {
-    Adapter adapter =
-        declared.isInstance(decoded) || !isKeyedOrList(declared)
-            ? null
-            : Adapters.ofClass(declared);
-    return decoded == null || adapter == null ? decoded : adapter.decode(decoded);
+  /** Whether a type, or a type argument of it, is a type variable or a wildcard. */
+  static boolean hasVariable(Type type) {
+    if (type instanceof ParameterizedType generic) {
+      for (Type argument : generic.getActualTypeArguments()) {
+        if (hasVariable(argument)) {
+          return true;
+        }
+      }
+      return false;
+    }
+    return !(type instanceof Class);
+  }
+
+  /** The class that a type is erased to; {@code Object} for a variable or a generic array. */
+  public static Class<?> erased(Type type) {
+    Type raw = type instanceof ParameterizedType generic ? generic.getRawType() : type;
+    return raw instanceof Class<?> plain ? plain : Object.class;
+  }
+
+  /** A decoded object, with each collection in it copied into its declared class if need be. */
+  @SuppressWarnings("NullAway") // Null is a value.
+  public static Object fitted(Object decoded, Type declared) {
+    if (decoded == null || !namesCollectionClass(declared)) {
+      return decoded;
+    }
+    if (declared instanceof WildcardType wildcard) {
+      return fitted(decoded, wildcard.getUpperBounds()[0]);
+    }
+    Class<?> raw = erased(declared);
+    Object filled =
+        declared instanceof ParameterizedType generic && ClassOrigin.isBuiltIn(raw)
+            ? withFittedMembers(decoded, generic.getActualTypeArguments())
+            : decoded;
+    Adapter adapter = raw.isInstance(filled) || !isKeyedOrList(raw) ? null : Adapters.ofClass(raw);
+    return adapter == null ? filled : adapter.decode(filled);
+  }
+
+  /** The container itself if all of its members fit. */
+  @SuppressWarnings({"ReferenceEquality", "unchecked"})
+  private static Object withFittedMembers(Object container, Type[] types) {
+    boolean isChanged = false;
+    if (container instanceof Optional<?> optional) {
+      return optional.map(content -> fitted(content, types[0]));
+    }
+    if (container instanceof Map<?, ?> map && types.length == 2) {
+      Map<Object, Object> copy =
+          map instanceof SortedMap<?, ?> sorted
+              ? new TreeMap<>((Comparator<Object>) sorted.comparator())
+              : new LinkedHashMap<>();
+      for (Map.Entry<?, ?> entry : map.entrySet()) {
+        Object key = fitted(entry.getKey(), types[0]);
+        Object value = fitted(entry.getValue(), types[1]);
+        isChanged |= key != entry.getKey() || value != entry.getValue();
+        copy.put(key, value);
+      }
+      return isChanged ? copy : container;
+    }
+    if (!(container instanceof Collection<?> members) || types.length != 1) {
+      return container;
+    }
+    Collection<Object> copy =
+        members instanceof SortedSet<?> sorted
+            ? new TreeSet<>((Comparator<Object>) sorted.comparator())
+            : members instanceof Set ? new LinkedHashSet<>() : new ArrayList<>();
+    for (Object member : members) {
+      Object item = fitted(member, types[0]);
+      isChanged |= item != member;
+      copy.add(item);
+    }
+    return isChanged ? copy : container;
   }
 
   private static void checkFields(Class<?> record, Set<Class<?>> seen) {
-    for (RecordComponent field : record.getRecordComponents()) {
+    for (Field field : Binding.OfRecord.storedFieldsOf(record)) {
       try {
         check(field.getGenericType(), true, seen);
       } catch (UnencodableException e) {

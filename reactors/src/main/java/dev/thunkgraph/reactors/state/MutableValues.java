@@ -3,6 +3,7 @@ package dev.thunkgraph.reactors.state;
 import static java.util.Objects.requireNonNull;
 
 import dev.thunkgraph.hashing.MalformedDataException;
+import dev.thunkgraph.hashing.NotInput;
 import dev.thunkgraph.hashing.UnencodableException;
 import dev.thunkgraph.hashing.Value;
 import java.lang.reflect.Array;
@@ -80,6 +81,7 @@ public final class MutableValues {
         protected List<Method> computeValue(Class<?> record) {
           List<Method> accessors =
               Arrays.stream(record.getRecordComponents())
+                  .filter(MutableValues::isSaved)
                   .map(RecordComponent::getAccessor)
                   .toList();
           accessors.forEach(Method::trySetAccessible);
@@ -316,6 +318,14 @@ public final class MutableValues {
       throw new IllegalArgumentException(
           "a " + name + " cannot be restored: use List.of, ArrayList, HashMap or the like");
     }
+  }
+
+  private static boolean isSaved(RecordComponent component) {
+    return Arrays.stream(component.getDeclaringRecord().getDeclaredFields())
+        .noneMatch(
+            field ->
+                field.getName().equals(component.getName())
+                    && field.isAnnotationPresent(NotInput.class));
   }
 
   private static List<@Nullable Object> fieldsOf(Record record) {
