@@ -11,6 +11,7 @@ import org.objectweb.asm.ClassReader;
 import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.tree.ClassNode;
 import org.objectweb.asm.tree.FieldNode;
+import org.objectweb.asm.tree.LocalVariableNode;
 import org.objectweb.asm.tree.MethodNode;
 
 /** A parsed class file, without debug data. Its class need not be loaded. Threads may share it. */
@@ -64,6 +65,21 @@ public final class Bytecode {
       flow = Objects.requireNonNullElse(flows.putIfAbsent(method, fresh), fresh);
     }
     return flow;
+  }
+
+  /** The names of the local variables of each method, by its name and descriptor. */
+  public static Map<String, List<String>> variableNames(byte[] classFile) {
+    ClassNode type = new ClassNode(Opcodes.ASM9);
+    new ClassReader(classFile).accept(type, ClassReader.SKIP_FRAMES);
+    Map<String, List<String>> byMethod = new HashMap<>();
+    for (MethodNode method : type.methods) {
+      List<String> names = new ArrayList<>();
+      for (LocalVariableNode variable : orEmpty(method.localVariables)) {
+        names.add(variable.name);
+      }
+      byMethod.put(method.name + method.desc, names);
+    }
+    return byMethod;
   }
 
   /** ASM gives null for an empty list. */

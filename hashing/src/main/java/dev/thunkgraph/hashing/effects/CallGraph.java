@@ -412,14 +412,22 @@ public final class CallGraph {
     if (field.owner.equals("java/lang/System")) {
       exits.add(new Site(body, null, field.owner, field.name, ""));
     }
+    String type = declarerOf(field);
+    if (type != null) {
+      initialise(type);
+      statics.add(type + "." + field.name);
+    }
+  }
+
+  /** The class that declares a field; null if that is outside the scope. */
+  @Nullable String declarerOf(FieldInsnNode field) {
     for (String type : supertypesOf(field.owner)) {
       Bytecode code = scope.find(type);
       if (code != null && code.field(field.name) != null) {
-        initialise(type);
-        statics.add(type + "." + field.name);
-        return;
+        return type;
       }
     }
+    return null;
   }
 
   private void scanConstant(Body body, Object constant) {

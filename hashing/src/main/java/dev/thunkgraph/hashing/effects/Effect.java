@@ -28,6 +28,14 @@ public enum Effect {
   REFLECTION,
   /** It can call any method that it finds. */
   INVOCATION,
+  /** It reads how a logger is configured. The details are fields whose loggers' levels count. */
+  LOG_LEVEL,
+  /** It reads a stack trace, which has line numbers in it. */
+  STACK_TRACE,
+  /** It asks the security providers for an algorithm. */
+  SECURITY,
+  /** It uses the JDK's data on locales or currencies, which changes with its updates. */
+  LOCALE_DATA,
   LOCALE,
   TIME_ZONE,
   /** It uses the JDK's database of time zones. */

@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
 import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.Type;
 import org.objectweb.asm.tree.AbstractInsnNode;
+import org.objectweb.asm.tree.FieldInsnNode;
 import org.objectweb.asm.tree.LdcInsnNode;
 import org.objectweb.asm.tree.MethodInsnNode;
 
@@ -93,6 +94,11 @@ public final class EffectScan {
         && !isOnlyReported(exit)) {
       findings.add(Effect.TIME_ZONE, "");
     }
+    if (!findings.has(Effect.LOCALE_DATA)
+        && JdkCalls.usesLocaleData(exit.owner, exit.name, exit.descriptor)
+        && !isOnlyReported(exit)) {
+      findings.add(Effect.LOCALE_DATA, "");
+    }
     if (JdkCalls.usesZoneRules(exit.owner, exit.descriptor)) {
       findings.add(Effect.ZONE_RULES, "");
     }
@@ -113,6 +119,8 @@ public final class EffectScan {
         }
       }
       case PROPERTY, VARIABLE -> addSettings(exit, effect);
+      case LOG_LEVEL -> addLogger(exit);
+      case STACK_TRACE -> addStackTrace(exit);
       case RESOURCE -> addResources(exit);
       case SERVICE -> addServices(exit);
       case CLASS_BY_NAME -> addClasses(exit);
@@ -122,6 +130,69 @@ public final class EffectScan {
       }
       default -> add(exit.from, effect, "");
     }
+  }
+
+  private void addStackTrace(CallGraph.Site exit) {
+    // A call of a library's method that is named for stack traces is judged where it is made.
+    boolean isJudged =
+        exit.from != null
+            && !graph.scope.isProgram()
+            && exit.from.entry.matches(".*\\.get.*StackTrace.*");
+    boolean isPrinted =
+        exit.from != null
+            && exit.instruction != null
+            && StackTraces.isOnlyPrinted(exit.from.flow(), exit.instruction);
+    if (!isJudged && !isPrinted && !isOnlyReported(exit)) {
+      add(exit.from, Effect.STACK_TRACE, "");
+    }
+  }
+
+  /**
+   * The level of a logger can be hashed if that is held in a field which the code never assigns.
+   */
+  private void addLogger(CallGraph.Site exit) {
+    if (isOnlyReported(exit) || isExempt(exit.from, Effect.LOG_LEVEL)) {
+      return;
+    }
+    if (exit.from == null
+        || exit.instruction == null
+        || exit.instruction.getOpcode() == Opcodes.INVOKESTATIC
+        || !Loggers.readsLevel(exit.name, exit.descriptor)) {
+      addWorld(exit.from, exit.callee());
+      return;
+    }
+    for (AbstractInsnNode logger : exit.from.flow().sources(exit.instruction, 0)) {
+      String owner = logger instanceof FieldInsnNode field ? holderOf(field) : null;
+      if (owner == null) {
+        addWorld(exit.from, exit.callee());
+      } else if (graph.scope.isProgram()) {
+        findings.add(Effect.LOG_LEVEL, ((FieldInsnNode) logger).name);
+      } else {
+        findings.add(Effect.STATIC, owner + "." + ((FieldInsnNode) logger).name);
+      }
+    }
+  }
+
+  /** The class that declares a field, if the logger in it is there before the code runs. */
+  private @Nullable String holderOf(FieldInsnNode logger) {
+    if ((logger.getOpcode() != Opcodes.GETSTATIC && !graph.scope.isProgram())
+        || !Loggers.isLogger(Type.getType(logger.desc).getInternalName())) {
+      return null;
+    }
+    String owner = graph.declarerOf(logger);
+    int assignment = logger.getOpcode() == Opcodes.GETSTATIC ? Opcodes.PUTSTATIC : Opcodes.PUTFIELD;
+    for (CallGraph.Body body : graph.bodies) {
+      for (AbstractInsnNode instruction : body.method.instructions) {
+        if (instruction.getOpcode() == assignment
+            && !body.method.name.equals("<clinit>")
+            && instruction instanceof FieldInsnNode store
+            && store.name.equals(logger.name)
+            && Objects.equals(graph.declarerOf(store), owner)) {
+          return null;
+        }
+      }
+    }
+    return owner;
   }
 
   /** Whether it is a program's call of a library, which has a scan of its own. */
@@ -316,6 +387,10 @@ public final class EffectScan {
         findings.add(Effect.CLASS_BY_NAME, "");
       } else {
         add(exit.from, Effect.CLASS_BY_NAME, "");
+        if (exit.name.startsWith("read")
+            || exemptions.loadsAnyClassInData(exit.from.owner.node.name, graph.scope)) {
+          addWorld(exit.from, exit.callee() + " with a name from its data");
+        }
         String organisation = JvmNames.organisationOf(exit.from.owner.node.name);
         for (String text :
             searched.add(organisation) ? List.copyOf(graph.strings) : List.<String>of()) {

@@ -94,7 +94,7 @@ public final class EscapeAnalysis {
       }
       Type parameter =
           CallGraph.operandTypes(call.owner, call.desc, flow.operandCount(call)).get(use.index);
-      return !LogOnlyValues.isLogger(call.owner)
+      return !Loggers.isLogger(call.owner)
           && (!isInside(graph, parameter) || graph.scope.find(call.owner) == null);
     }
     if (user instanceof InvokeDynamicInsnNode call) {

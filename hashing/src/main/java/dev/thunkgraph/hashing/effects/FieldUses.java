@@ -208,7 +208,7 @@ public final class FieldUses {
   }
 
   private void noteIfUnkeyed(AbstractInsnNode store) {
-    if (!MemoEntries.followsFromKey(flow, store)) {
+    if (!MemoEntries.followsFromKey(flow, store, from != null && !JdkObjects.isStateless(from))) {
       uses.add(FieldUse.UNKEYED);
     }
   }

@@ -185,6 +185,9 @@ public final class JdkCalls {
 
   /** What a call does besides computing; null if nothing. See also {@link #defaultsOf}. */
   public static @Nullable Effect effectOf(String owner, String name, String descriptor) {
+    if (StackTraces.isRead(owner, name, descriptor)) {
+      return Effect.STACK_TRACE;
+    }
     return switch (owner) {
       case "java/lang/System" -> ofSystem(name);
       case "java/lang/Runtime" -> ofRuntime(name);
@@ -206,6 +209,7 @@ public final class JdkCalls {
           when(name.equals("readObject") || name.equals("readUnshared"), Effect.CLASS_BY_NAME);
       case "java/lang/Package" ->
           when(name.startsWith("getImpl") || name.startsWith("getSpec"), Effect.RESOURCE);
+      case "java/security/Security" -> name.equals("getProperty") ? Effect.SAMPLE : Effect.SECURITY;
       case "java/util/ServiceLoader" -> when(name.startsWith("load"), Effect.SERVICE);
       case "java/util/ResourceBundle" -> when(name.equals("getBundle"), Effect.RESOURCE);
       case "java/io/File" ->
@@ -286,8 +290,8 @@ public final class JdkCalls {
   }
 
   private static @Nullable Effect ofOther(String owner, String name, String descriptor) {
-    if (owner.endsWith("Exception") || LogOnlyValues.isLogger(owner)) {
-      return null;
+    if (owner.endsWith("Exception") || Loggers.isLogger(owner)) {
+      return when(Loggers.readsConfiguration(owner, name, descriptor), Effect.LOG_LEVEL);
     }
     if (JvmNames.startsWithAny(owner, WORLD)
         || opensByName(owner, name, descriptor)
@@ -302,7 +306,28 @@ public final class JdkCalls {
     if (REFLECTIVE_CLASSES.contains(owner) || owner.endsWith("FieldUpdater")) {
       return Effect.REFLECTION;
     }
-    return when(isPluggable(owner.replace('/', '.')), Effect.PROVIDERS);
+    return isPluggable(owner.replace('/', '.'))
+        ? Effect.PROVIDERS
+        : when(usesSecurityProviders(owner), Effect.SECURITY);
+  }
+
+  /** Access control lies in the same package, and has no providers. */
+  private static boolean usesSecurityProviders(String owner) {
+    return (owner.startsWith("java/security/") || owner.startsWith("javax/crypto/"))
+        && !owner.matches(".*/(Access|Privileged|Permission|ProtectionDomain|CodeSource|spec/).*");
+  }
+
+  /** Whether a call formats, parses or names something by the JDK's data on some locale. */
+  static boolean usesLocaleData(String owner, String name, String descriptor) {
+    if (owner.equals("java/util/Locale")) {
+      return name.startsWith("getDisplay")
+          || name.startsWith("getISO")
+          || name.startsWith("getAvail");
+    }
+    return !name.endsWith("erCase")
+        && isBuiltIn(owner)
+        && (descriptor.contains("Ljava/util/Locale;")
+            || defaultsOf(owner, name, descriptor).contains(Effect.LOCALE));
   }
 
   static boolean isBuiltIn(String className) {
@@ -373,6 +398,10 @@ public final class JdkCalls {
     return switch (owner) {
       case "java/util/Date" -> name.equals("<init>") && descriptor.equals("()V");
       case "java/util/Calendar" -> name.equals("getInstance");
+      case "java/security/cert/X509Certificate" ->
+          name.equals("checkValidity") && descriptor.equals("()V");
+      case "java/security/cert/CertPathValidator" -> name.equals("validate");
+      case "java/security/cert/CertPathBuilder" -> name.equals("build");
       case "java/util/GregorianCalendar" ->
           name.equals("getInstance") || (name.equals("<init>") && !descriptor.startsWith("(I"));
       // These write the time of day into their output.

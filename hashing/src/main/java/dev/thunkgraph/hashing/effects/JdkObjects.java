@@ -344,7 +344,7 @@ public final class JdkObjects {
         || object instanceof ExecutorService
         || object instanceof PhantomReference
         || object == FileSystems.getDefault()
-        || LogOnlyValues.isLogger(name)
+        || Loggers.isLogger(name)
         || KnownLibraries.isScratch(name)
         || (JvmNames.startsWithAny(name, INERT) && ClassOrigin.isBuiltIn(object.getClass()));
   }

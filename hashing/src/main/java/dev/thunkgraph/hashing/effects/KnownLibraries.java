@@ -90,18 +90,35 @@ public final class KnownLibraries {
           "Version.calculatedStringValue",
           "Version.hashCode");
 
+  /** A request for a property whose class the data can choose from among all. */
+  public static final String ANY_TYPE_IN_DATA = "DefaultTyping";
+
+  /** With one of these, that class need not extend any class of the program. */
+  private static final List<String> ANY_CLASS_IN_DATA =
+      List.of(
+          ANY_TYPE_IN_DATA,
+          "DefaultTypeResolverBuilder",
+          SNAKEYAML + "inspector/TagInspector",
+          SNAKEYAML + "inspector/Trusted");
+
   private final boolean dataNamesTypes;
+  private final boolean dataNamesAnyClass;
   private final boolean usesSeededHash;
 
   /** For a program that makes these {@code LibrarySummary} requests. */
   public KnownLibraries(Collection<String> requests) {
     boolean found = false;
     boolean isSeeded = false;
+    boolean isAny = false;
     for (String request : requests) {
       found |= letsDataNameTypes(request);
+      for (String marker : ANY_CLASS_IN_DATA) {
+        isAny |= request.contains(marker);
+      }
       isSeeded |= request.contains(" goodFastHash ");
     }
     dataNamesTypes = found;
+    dataNamesAnyClass = isAny;
     usesSeededHash = isSeeded;
   }
 
@@ -112,6 +129,15 @@ public final class KnownLibraries {
       }
     }
     return false;
+  }
+
+  /** Whether a class that loads classes by name takes any name that its data has. */
+  boolean loadsAnyClassInData(String className, CallGraph.Scope libraries) {
+    if (className.startsWith(SNAKEYAML)) {
+      // Since version 2, a document can name a class only if an inspector allows it.
+      return dataNamesAnyClass || libraries.find(SNAKEYAML + "inspector/TagInspector") == null;
+    }
+    return dataNamesAnyClass && dataNamesTypes && className.startsWith(JACKSON);
   }
 
   /** Whether a class is of one of these libraries, wherever it lies. */
@@ -127,6 +153,13 @@ public final class KnownLibraries {
     return JvmNames.startsWithAny(className, CACHES);
   }
 
+  /** Whether a method gives a new cache or collection, which nothing else holds. */
+  public static boolean makesContainer(String owner, String method) {
+    return isCache(owner)
+        ? method.startsWith("build")
+        : owner.startsWith(GUAVA + "collect/") && method.matches("new.*(Map|Set|List)(With.*)?");
+  }
+
   /** Whether nothing that the class does by itself can change a result. */
   public static boolean isNotFollowed(String className) {
     return isLogging(className) || isCache(className) || className.equals(STOPWATCH);
@@ -137,6 +170,11 @@ public final class KnownLibraries {
     if (effect == Effect.PROCESSORS) {
       // They size tables by it.
       return contains(className);
+    }
+    if (effect == Effect.STACK_TRACE || effect == Effect.LOG_LEVEL) {
+      // They copy traces from one exception to another, and test levels only to log.
+      return (contains(className) || className.startsWith(SNAKEYAML))
+          && !className.equals(GUAVA + "base/Throwables");
     }
     if (className.startsWith(JACKSON)) {
       return exemptsInJackson(className, effect);

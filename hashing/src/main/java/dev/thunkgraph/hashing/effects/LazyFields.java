@@ -3,11 +3,11 @@ package dev.thunkgraph.hashing.effects;
 import dev.thunkgraph.hashing.bytecode.Bytecode;
 import dev.thunkgraph.hashing.bytecode.DataFlow;
 import dev.thunkgraph.hashing.bytecode.NoBytecodeException;
+import dev.thunkgraph.hashing.bytecode.Numbering;
 import dev.thunkgraph.hashing.classpath.ClassFile;
 import dev.thunkgraph.hashing.code.FingerprintException;
 import java.lang.reflect.Field;
 import java.util.Collections;
-import java.util.List;
 import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.tree.AbstractInsnNode;
 import org.objectweb.asm.tree.FieldInsnNode;
@@ -62,15 +62,20 @@ public final class LazyFields {
   }
 
   private static boolean initialises(DataFlow flow, String field) {
-    int first = (flow.method.access & Opcodes.ACC_STATIC) != 0 ? 0 : 1;
-    List<AbstractInsnNode> parameters = flow.parameters.subList(first, flow.parameters.size());
+    Numbering<AbstractInsnNode> inputs = new Numbering<>();
     boolean isTested = false;
     for (AbstractInsnNode instruction : flow.method.instructions) {
+      if (isTested && choosesPath(instruction)) {
+        inputs.add(instruction);
+      }
       if (instruction instanceof FieldInsnNode access && access.name.equals(field)) {
         int opcode = access.getOpcode();
         if (opcode == Opcodes.PUTFIELD || opcode == Opcodes.PUTSTATIC) {
-          List<AbstractInsnNode> sources = flow.ancestors(access, flow.operandCount(access) - 1);
-          if (!isTested || !Collections.disjoint(sources, parameters)) {
+          inputs.addAll(flow.sources(access, flow.operandCount(access) - 1));
+          // An object may fill its own field from its other fields, but not one that all share.
+          boolean mayUseThis =
+              opcode == Opcodes.PUTFIELD && (flow.method.access & Opcodes.ACC_STATIC) == 0;
+          if (!isTested || comesFromParameter(flow, inputs, mayUseThis ? 1 : 0)) {
             return false;
           }
         }
@@ -80,5 +85,20 @@ public final class LazyFields {
       }
     }
     return true;
+  }
+
+  private static boolean choosesPath(AbstractInsnNode instruction) {
+    return instruction instanceof JumpInsnNode
+        || instruction.getOpcode() == Opcodes.TABLESWITCH
+        || instruction.getOpcode() == Opcodes.LOOKUPSWITCH;
+  }
+
+  private static boolean comesFromParameter(
+      DataFlow flow, Numbering<AbstractInsnNode> inputs, int first) {
+    for (int i = 0; i < inputs.items().size(); i++) {
+      inputs.addAll(MemoEntries.inputsOf(flow, inputs.items().get(i), 0));
+    }
+    return !Collections.disjoint(
+        inputs.items(), flow.parameters.subList(first, flow.parameters.size()));
   }
 }

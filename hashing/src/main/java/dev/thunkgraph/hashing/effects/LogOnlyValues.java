@@ -5,6 +5,7 @@ import dev.thunkgraph.hashing.bytecode.JvmNames;
 import dev.thunkgraph.hashing.bytecode.Numbering;
 import java.util.Collection;
 import java.util.List;
+import java.util.Set;
 import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.tree.AbstractInsnNode;
 import org.objectweb.asm.tree.FieldInsnNode;
@@ -29,12 +30,16 @@ public final class LogOnlyValues {
           "java/lang/Double",
           "java/lang/Float",
           "java/lang/Number",
+          "java/lang/StackTraceElement",
           "java/time/",
           "java/util/UUID",
           "java/util/Date",
           "java/util/concurrent/TimeUnit",
           "java/util/concurrent/ThreadLocalRandom",
           KnownLibraries.STOPWATCH);
+
+  private static final Set<String> DESCRIPTIONS =
+      Set.of("toString", "size", "getMessage", "getClass", "getName", "getSimpleName");
 
   private final DataFlow flow;
   private final AbstractInsnNode origin;
@@ -66,16 +71,10 @@ public final class LogOnlyValues {
     return true;
   }
 
-  static boolean isLogger(String className) {
-    return className.startsWith("java/util/logging/")
-        || className.startsWith("java/lang/System$Logger")
-        || KnownLibraries.isLogging(className);
-  }
-
   /** Whether a call logs, prints on the console or sleeps. */
   static boolean reports(DataFlow flow, MethodInsnNode call) {
     if (!call.owner.equals("java/io/PrintStream")) {
-      return isLogger(call.owner)
+      return Loggers.onlyLogs(call.owner, call.name, call.desc)
           || (call.owner.startsWith("java/")
               && (call.name.equals("sleep")
                   || call.name.equals("parkNanos")
@@ -108,7 +107,7 @@ public final class LogOnlyValues {
           && load.owner.equals(store.owner);
     }
     values.add(user);
-    return computes(user);
+    return computes(user) || (opcode == Opcodes.AALOAD && use.index == 0);
   }
 
   private static boolean computes(AbstractInsnNode instruction) {
@@ -131,12 +130,18 @@ public final class LogOnlyValues {
                   .allMatch(it -> it.getOpcode() == Opcodes.GETSTATIC));
     }
     boolean isCommand = call.desc.endsWith("V") && !call.name.equals("<init>");
-    if (!JvmNames.startsWithAny(call.owner, CONVERTERS) || isCommand) {
+    if (!(JvmNames.startsWithAny(call.owner, CONVERTERS) || describes(call)) || isCommand) {
       return false;
     }
     boolean changesReceiver =
         call.name.equals("<init>") || call.owner.startsWith("java/lang/StringB");
     return index == 0 || !changesReceiver || addNewObjects(flow.ancestors(call, 0));
+  }
+
+  /** Whether a call only says something about an object of the JDK or of a logging library. */
+  private static boolean describes(MethodInsnNode call) {
+    return Loggers.isLogger(call.owner)
+        || (call.owner.startsWith("java/") && DESCRIPTIONS.contains(call.name));
   }
 
   /** Follows the array or builder that a value went into, unless other code may hold it. */
@@ -181,6 +186,7 @@ public final class LogOnlyValues {
     int opcode = instruction.getOpcode();
     if (instruction instanceof MethodInsnNode call) {
       return reports(flow, call)
+          || describes(call)
           || JdkCalls.effectOf(call.owner, call.name, call.desc) == Effect.SAMPLE
           || (JvmNames.startsWithAny(call.owner, CONVERTERS)
               && !call.owner.startsWith("java/lang/StringB"));

@@ -26,8 +26,9 @@ final class MemoEntries {
    * Whether each parameter that goes into a stored value is in its key, and as a whole.
    *
    * @param store its operands are the table or a row of that, the key and the value
+   * @param hasState whether the instances of the method's class can differ
    */
-  static boolean followsFromKey(DataFlow flow, AbstractInsnNode store) {
+  static boolean followsFromKey(DataFlow flow, AbstractInsnNode store, boolean hasState) {
     Numbering<AbstractInsnNode> inKey = new Numbering<>();
     inKey.addAll(flow.sources(store, 0));
     inKey.addAll(flow.sources(store, 1));
@@ -35,7 +36,11 @@ final class MemoEntries {
       AbstractInsnNode value = inKey.items().get(i);
       inKey.addAll(inputsOf(flow, value, takesPartOfReceiver(value) ? 1 : 0));
     }
-    if ((flow.method.access & Opcodes.ACC_STATIC) == 0) {
+    boolean isSharedByInstances =
+        hasState
+            && flow.ancestors(store, 0).stream()
+                .anyMatch(it -> it.getOpcode() == Opcodes.GETSTATIC);
+    if ((flow.method.access & Opcodes.ACC_STATIC) == 0 && !isSharedByInstances) {
       inKey.add(flow.parameters.get(0));
     }
     Numbering<AbstractInsnNode> inValue = new Numbering<>();
@@ -67,7 +72,7 @@ final class MemoEntries {
   }
 
   /** The operands of a value from one on, and for a new object all that is put into it. */
-  private static List<AbstractInsnNode> inputsOf(DataFlow flow, AbstractInsnNode value, int first) {
+  static List<AbstractInsnNode> inputsOf(DataFlow flow, AbstractInsnNode value, int first) {
     List<AbstractInsnNode> inputs = operandsOf(flow, value, first);
     int opcode = value.getOpcode();
     if (opcode == Opcodes.NEW || opcode == Opcodes.NEWARRAY || opcode == Opcodes.ANEWARRAY) {

@@ -29,7 +29,7 @@ public final class SideEffects {
 
   private static boolean mayHaveOne(CallGraph.Site exit) {
     String caller = exit.from == null ? "" : exit.from.owner.node.name;
-    if (LogOnlyValues.isLogger(exit.owner)) {
+    if (Loggers.isLogger(exit.owner)) {
       // Even the search for a logger opens the files that its library is configured with.
       return !JvmNames.startsWithAny(exit.owner, CONSOLE_LOGGING)
           || System.getProperty("java.util.logging.config.file") != null

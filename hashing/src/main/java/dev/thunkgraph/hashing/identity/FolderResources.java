@@ -72,6 +72,24 @@ final class FolderResources {
 
   /** Adds the program's class files, of which a library may load any. */
   static void addClasses(OwnCode own, Identity identity) {
+    identity.add("class folders", hashOfFolders(own));
+  }
+
+  /**
+   * Adds all of the program's class files. A trace has frames of code that the function does not
+   * reach, such as that of its arguments.
+   */
+  static void addLineNumbers(OwnCode own, Identity identity) {
+    HashBuilder sum = new HashBuilder().add(hashOfFolders(own));
+    for (ClassPathEntry entry : own.entries()) {
+      if (entry.isJar) {
+        sum.add(entry.hashOf(own.filesIn(entry)));
+      }
+    }
+    identity.add("line numbers", sum.finish());
+  }
+
+  private static Hash hashOfFolders(OwnCode own) {
     HashBuilder sum = new HashBuilder();
     for (ClassPathEntry entry : own.classPath.entries()) {
       if (!entry.isJar) {
@@ -83,7 +101,7 @@ final class FolderResources {
         sum.add(HashBuilder.of(ClassFile.of(type).bytes));
       }
     }
-    identity.add("class folders", sum.finish());
+    return sum.finish();
   }
 
   /**

@@ -55,20 +55,22 @@ final class Identity {
 
   /** What any method may depend on, and so is in the identity of code that can call any. */
   private static final List<Effect> DEFAULTS =
-      List.of(Effect.LOCALE, Effect.TIME_ZONE, Effect.CHARSET);
+      List.of(Effect.LOCALE, Effect.LOCALE_DATA, Effect.TIME_ZONE, Effect.CHARSET);
 
   /** What else an identity holds only if code that is known to run depends on it. */
   private static final Map<Effect, String> OTHER_INPUTS =
       new EnumMap<>(
-          Map.of(
-              Effect.PROPERTY, "the property ",
-              Effect.VARIABLE, "the variable ",
-              Effect.RESOURCE, "the resource ",
-              Effect.SERVICE, "the service ",
-              Effect.STATIC, "the field ",
-              Effect.PROVIDERS, "the JDK's providers ",
-              Effect.CLASS_BY_NAME, "classes by name ",
-              Effect.PROCESSORS, "the number of processors "));
+          Map.ofEntries(
+              Map.entry(Effect.PROPERTY, "the property "),
+              Map.entry(Effect.VARIABLE, "the variable "),
+              Map.entry(Effect.RESOURCE, "the resource "),
+              Map.entry(Effect.SERVICE, "the service "),
+              Map.entry(Effect.STATIC, "the field "),
+              Map.entry(Effect.PROVIDERS, "the JDK's providers "),
+              Map.entry(Effect.SECURITY, "the security providers "),
+              Map.entry(Effect.STACK_TRACE, "a stack trace "),
+              Map.entry(Effect.CLASS_BY_NAME, "classes by name "),
+              Map.entry(Effect.PROCESSORS, "the number of processors ")));
 
   final NamedHashes parts = new NamedHashes();
   final Observations found;
@@ -276,6 +278,9 @@ final class Identity {
       Reflection needed = identity.addLibraries(reach, code != null && code.isUncached());
       if (roots.items().size() == known && reflection.includes(needed)) {
         identity.addEnvironment(reach);
+        if (!identity.found.watch.confirmMemos(reach.hash)) {
+          continue;
+        }
         identity.settled &= code != null || identity.found.doubt() == null;
         // The classes of its arguments are judged at each call.
         identity.settled &= code == null || code.vouchesForWorld() || !identity.callsAnyMethod;
@@ -316,6 +321,9 @@ final class Identity {
   private void addProgram(ReachableCode reach) {
     sum.add("code").add(reach.hash);
     parts.addAll(reach.parts);
+    if (reach.variableNames != null) {
+      add("variable names", reach.variableNames);
+    }
     for (Field field : reach.statics) {
       addStatic(field);
     }
@@ -432,6 +440,9 @@ final class Identity {
     }
     if (found.doubt() == null && found.findings.has(Effect.CLASS_BY_NAME)) {
       FolderResources.addClasses(reach.own, this);
+    }
+    if (found.doubt() == null && found.findings.has(Effect.STACK_TRACE)) {
+      FolderResources.addLineNumbers(reach.own, this);
     }
   }
 

@@ -62,6 +62,21 @@ final class JvmSettings {
     if (findings.has(Effect.ZONE_RULES) || findings.has(Effect.TIME_ZONE)) {
       identity.add("time zone rules", zoneRules());
     }
+    if (findings.has(Effect.LOCALE_DATA)
+        || findings.has(Effect.SECURITY)
+        || findings.has(Effect.STACK_TRACE)) {
+      identity.add(
+          "jdk build",
+          new HashBuilder()
+              .add(Runtime.version().toString())
+              .add(System.getProperty("java.vendor", ""))
+              .finish());
+    }
+    if (findings.has(Effect.SECURITY)) {
+      SecurityProviders providers = new SecurityProviders();
+      identity.add(providers.name, providers.hash());
+      identity.found.watch.add(providers);
+    }
     if (findings.has(Effect.CHARSET)) {
       identity.add("charset", HashBuilder.of(Charset.defaultCharset().name()));
     }

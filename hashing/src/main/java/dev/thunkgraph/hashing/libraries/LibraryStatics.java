@@ -10,8 +10,11 @@ import dev.thunkgraph.hashing.effects.JdkObjects;
 import dev.thunkgraph.hashing.effects.KnownLibraries;
 import dev.thunkgraph.hashing.effects.LazyFields;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.EnumSet;
 import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -31,6 +34,7 @@ final class LibraryStatics {
 
   private final CallGraph graph;
   private final Map<String, Boolean> stateful = new HashMap<>();
+  private boolean trustsMemos = true;
 
   LibraryStatics(CallGraph graph) {
     this.graph = graph;
@@ -38,8 +42,24 @@ final class LibraryStatics {
 
   /** As {@code owner.name}. */
   List<String> settable() {
+    Set<String> found = new LinkedHashSet<>(find(graph.statics));
+    // The entries of a library's memo table may have been worked out under other settings.
+    Set<String> configurable = new HashSet<>();
+    for (String name : found) {
+      configurable.add(JvmNames.organisationOf(name));
+    }
+    trustsMemos = false;
+    found.addAll(
+        find(
+            graph.statics.stream()
+                .filter(name -> configurable.contains(JvmNames.organisationOf(name)))
+                .toList()));
+    return List.copyOf(found);
+  }
+
+  private List<String> find(Collection<String> statics) {
     List<String> found = new ArrayList<>();
-    for (String name : graph.statics) {
+    for (String name : statics) {
       String owner = name.substring(0, name.lastIndexOf('.'));
       Bytecode type = Objects.requireNonNull(graph.scope.find(owner));
       FieldNode field = Objects.requireNonNull(type.field(name.substring(owner.length() + 1)));
@@ -61,7 +81,7 @@ final class LibraryStatics {
     }
     Set<FieldUse> uses = EnumSet.noneOf(FieldUse.class);
     List<String> held = new ArrayList<>();
-    boolean isMemo = true;
+    boolean isMemo = trustsMemos || depth > 0;
     boolean isSetByOthers = false;
     for (Bytecode member : nestOf(owner)) {
       for (MethodNode method : member.node.methods) {

@@ -7,16 +7,21 @@ import dev.thunkgraph.hashing.classpath.CodeElement;
 import dev.thunkgraph.hashing.classpath.CodeElement.Kind;
 import dev.thunkgraph.hashing.effects.FieldUse;
 import dev.thunkgraph.hashing.effects.FieldUses;
+import dev.thunkgraph.hashing.effects.JdkObjects;
 import dev.thunkgraph.hashing.effects.KnownLibraries;
+import dev.thunkgraph.hashing.effects.LazyFields;
 import dev.thunkgraph.hashing.effects.LogOnlyValues;
 import dev.thunkgraph.hashing.reach.ProgramEffects.Reflection;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
+import java.util.ArrayList;
 import java.util.EnumSet;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import org.objectweb.asm.Opcodes;
+import org.objectweb.asm.Type;
 import org.objectweb.asm.tree.AbstractInsnNode;
 import org.objectweb.asm.tree.FieldNode;
 import org.objectweb.asm.tree.MethodInsnNode;
@@ -139,52 +144,88 @@ public final class FieldRoles {
     if (!isMemo
         || all.contains(FieldUse.TALLY)
         || all.contains(FieldUse.UNKEYED)
-        || isWrittenConcurrently(held)) {
+        || canGainOtherEntries(held)) {
       return Role.SHARED;
     }
-    return isAllocated(held) && !isWrittenOutside(held, false) && !isCalledFromOutside(writers)
+    return !isWrittenOutside(held, false) && !isCalledFromOutside(writers)
         ? Role.CACHE
         : Role.SHARED_CACHE;
   }
 
   /**
-   * Whether other code can add entries while the function runs, which could not be told from those
-   * that the function adds itself. Initialisers cannot. Nor can {@code main}, in a program that has
-   * no way to go on while an operator runs.
+   * Whether an entry that is added to a table while the function runs may not follow from its key.
+   * Other code may add it, through the field or through a reference that it has. Or it may rest on
+   * a tracked read, which a later call that finds the entry would lack.
    */
-  public boolean isWrittenConcurrently(Field held) {
+  public boolean canGainOtherEntries(Field held) {
     CodeElement field = target(held);
-    Numbering<CodeElement> methods = new Numbering<>();
+    List<CodeElement> writers = new ArrayList<>();
     for (CodeElement user : ProgramSearch.of(field)) {
-      if (!reach.contains(user) && FieldUses.of(user, field).contains(FieldUse.WRITE)) {
-        methods.add(user);
-      }
-    }
-    for (int i = 0; i < methods.items().size(); i++) {
-      CodeElement method = methods.items().get(i);
-      if (initialises(method, field) || method.name.equals("<clinit>")) {
-        continue;
-      }
-      List<CodeElement> callers = ProgramSearch.callersOf(method);
-      // A method that the program never calls is there for a framework to call.
-      boolean isEntryPoint = callers.isEmpty() && !method.name.equals("<init>");
-      if (ProgramSearch.isInFunction(method)
-          || mayBeTask(method)
-          || (isEntryPoint
-              && (!method.name.equals("main") || ProgramSearch.startsTasks(method.type)))) {
+      Set<FieldUse> uses = FieldUses.of(user, field);
+      if (handsOut(user, field, uses)) {
         return true;
       }
-      methods.addAll(callers);
+      if (!reach.contains(user) && uses.contains(FieldUse.WRITE)) {
+        writers.add(user);
+      }
+    }
+    return !isAllocated(held)
+        || reach.behaviour.readsOutside()
+        || ConcurrentCode.canRunOnAnyThread(writers, field);
+  }
+
+  private static boolean handsOut(CodeElement user, CodeElement field, Set<FieldUse> uses) {
+    return uses.contains(FieldUse.RETURN)
+        || (uses.contains(FieldUse.LEAK) && !(initialises(user, field) && onlyFills(user)));
+  }
+
+  /**
+   * Whether a function or a task can change a static field, or the container in it, and then change
+   * it back. No check after a call would see that. Filling it lazily, or with one constant, goes
+   * one way only, and so does adding to a log or a memo table.
+   */
+  public boolean canChangeBack(Field held) {
+    if (!reach.isOwn(held.getDeclaringClass()) || held.isSynthetic()) {
+      return false;
+    }
+    CodeElement field = target(held);
+    boolean isContainer =
+        held.getType().isArray() || JdkObjects.isContainerType(Type.getDescriptor(held.getType()));
+    if (Modifier.isFinal(held.getModifiers()) && !isContainer) {
+      return false;
+    }
+    Set<Integer> constants = new HashSet<>();
+    for (CodeElement user : ProgramSearch.of(field)) {
+      Set<FieldUse> uses = initialises(user, field) ? Set.of() : FieldUses.of(user, field);
+      boolean assigns =
+          uses.contains(FieldUse.ASSIGN) && !(user.type == field.type && LazyFields.isLazy(held));
+      boolean alters = isContainer && uses.contains(FieldUse.WRITE) && !FieldUses.fillsMemo(uses);
+      if ((assigns || alters)
+          && (reach.contains(user) || ConcurrentCode.canRunInTask(user, field))
+          && ((assigns && !assignsOneConstant(user, field, constants))
+              || (alters && of(held) != Role.LOG))) {
+        return true;
+      }
     }
     return false;
   }
 
-  /** Whether a method has the form of the body of a {@code Runnable} or a {@code Callable}. */
-  private static boolean mayBeTask(CodeElement method) {
-    String signature = method.name + method.descriptor;
-    return signature.matches("lambda\\$.*\\(\\)V")
-        || (signature.matches("run\\(\\)V|call\\(\\).*")
-            && !Modifier.isStatic(ProgramSearch.codeOf(method).access));
+  /** {@code constants} gathers the instructions that give them. */
+  private static boolean assignsOneConstant(
+      CodeElement user, CodeElement field, Set<Integer> constants) {
+    ClassFile file = ClassFile.of(user.type);
+    MethodNode method = ProgramSearch.codeOf(user);
+    for (AbstractInsnNode store : method.instructions) {
+      if (store.getOpcode() == Opcodes.PUTSTATIC && FieldUses.refersTo(file, store, field)) {
+        for (AbstractInsnNode value : file.code.flow(method).sources(store, 0)) {
+          if (value.getOpcode() < Opcodes.ACONST_NULL || value.getOpcode() > Opcodes.DCONST_1) {
+            return false;
+          }
+          constants.add(value.getOpcode());
+        }
+      }
+    }
+    return constants.size() == 1;
   }
 
   /** That function would miss the entries of each run that is answered from the store. */
@@ -199,8 +240,7 @@ public final class FieldRoles {
       Set<FieldUse> uses = FieldUses.of(user, field);
       boolean isInitialiser = initialises(user, field);
       boolean isOutside = isInitialiser ? byInitialiserToo : !reach.contains(user);
-      if (uses.contains(FieldUse.RETURN)
-          || (uses.contains(FieldUse.LEAK) && !(isInitialiser && onlyFills(user)))
+      if (handsOut(user, field, uses)
           || (isOutside && uses.contains(FieldUse.WRITE))
           || (isOutside && !isInitialiser && uses.contains(FieldUse.ASSIGN))) {
         return true;
@@ -256,17 +296,11 @@ public final class FieldRoles {
         || field.getDeclaredAnnotations().length > 0) {
       return false;
     }
-    CodeElement target = target(field);
-    for (CodeElement user : ProgramSearch.of(target)) {
-      if (!initialises(user, target) && FieldUses.of(user, target).contains(FieldUse.ASSIGN)) {
-        return false;
-      }
-    }
-    return true;
+    return ProgramSearch.assignersOf(target(field)).isEmpty();
   }
 
   /** Whether a field is only given new objects, and none that other code may hold too. */
-  public boolean isAllocated(Field held) {
+  private boolean isAllocated(Field held) {
     CodeElement field = target(held);
     for (CodeElement user : ProgramSearch.of(field)) {
       ClassFile file = ClassFile.of(user.type);
@@ -292,7 +326,7 @@ public final class FieldRoles {
                 value instanceof MethodInsnNode call
                     && (call.owner.equals("java/util/Collections")
                         ? isNew(flow, call, 0)
-                        : KnownLibraries.isCache(call.owner) && call.name.startsWith("build"));
+                        : KnownLibraries.makesContainer(call.owner, call.name));
           };
       for (DataFlow.Operand use : flow.uses(value)) {
         int opcode = use.instruction.getOpcode();
@@ -308,7 +342,7 @@ public final class FieldRoles {
     return true;
   }
 
-  private static boolean initialises(CodeElement method, CodeElement field) {
+  static boolean initialises(CodeElement method, CodeElement field) {
     if (method.type != field.type) {
       return false;
     }

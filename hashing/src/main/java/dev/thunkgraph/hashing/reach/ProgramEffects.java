@@ -15,9 +15,11 @@ import dev.thunkgraph.hashing.effects.EffectScan;
 import dev.thunkgraph.hashing.effects.EffectSet;
 import dev.thunkgraph.hashing.effects.EscapeAnalysis;
 import dev.thunkgraph.hashing.effects.KnownLibraries;
+import dev.thunkgraph.hashing.effects.StackTraces;
+import dev.thunkgraph.hashing.effects.TypeInfoAnnotations;
+import java.lang.reflect.Field;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -66,7 +68,7 @@ public final class ProgramEffects {
   private final ReachableCode reach;
   private final Program program = new Program();
   private final CallGraph graph = new CallGraph(program);
-  private volatile @Nullable Set<String> assigned;
+
   private @Nullable ComparedTypes compared;
 
   /** With {@code isValue}, the first root is a class whose instances go to unknown code. */
@@ -98,24 +100,60 @@ public final class ProgramEffects {
     gatherMetadata();
     if (reach.reflection != Reflection.NONE) {
       gatherShown();
+      for (CallGraph.Body body : graph.bodies) {
+        if (StackTraces.handsOnException(body)) {
+          findings.add(Effect.STACK_TRACE, "");
+        }
+      }
     }
   }
 
+  /** Whether the function can put the name of a local variable into its result. */
+  boolean showsVariableNames() {
+    for (CallGraph.Body body : graph.bodies) {
+      if (StackTraces.keepsNullPointerMessage(body)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** Whether a lazy field that now holds {@code made} was only filled on first use. */
+  public boolean onlyInitialises(Field field, Object made) {
+    List<?> question = List.of(field, made.getClass());
+    Object answer = reach.answers.get(question);
+    if (answer == null) {
+      answer =
+          !assignsFieldsOf(made.getClass())
+              && new LazyInitialisation(reach).altersNoResult(field, made);
+      reach.answers.put(question, answer);
+    }
+    return (Boolean) answer;
+  }
+
+  /** Whether the function makes tracked reads, which are in a call's trace and not in its key. */
+  boolean readsOutside() {
+    for (CallGraph.Site exit : graph.exits) {
+      if (exit.owner.equals("dev/thunkgraph/graph/Outside")) {
+        return true;
+      }
+    }
+    return false;
+  }
+
   /** Whether the function can assign a field of a class, other than while it makes an instance. */
-  public boolean assignsFieldsOf(Class<?> type) {
-    Set<String> owners = assigned;
-    if (owners == null) {
-      owners = new HashSet<>();
-      for (CallGraph.Body body : graph.bodies) {
-        for (AbstractInsnNode instruction : body.method.instructions) {
-          if (instruction.getOpcode() == Opcodes.PUTFIELD && !body.method.name.equals("<init>")) {
-            owners.add(((FieldInsnNode) instruction).owner);
-          }
+  private boolean assignsFieldsOf(Class<?> type) {
+    String owner = Type.getInternalName(type);
+    for (CallGraph.Body body : graph.bodies) {
+      for (AbstractInsnNode instruction : body.method.instructions) {
+        if (instruction.getOpcode() == Opcodes.PUTFIELD
+            && !body.method.name.equals("<init>")
+            && ((FieldInsnNode) instruction).owner.equals(owner)) {
+          return true;
         }
       }
-      assigned = owners;
     }
-    return owners.contains(Type.getInternalName(type));
+    return false;
   }
 
   /** Whether the function can tell one instance of a class from another with the same content. */
@@ -230,8 +268,25 @@ public final class ProgramEffects {
     for (String text : requests.isEmpty() ? List.<String>of() : reach.strings) {
       if (KnownLibraries.letsDataNameTypes(text)) {
         requests.add("constant " + text);
+        if (hasPropertyOfAnyClass()) {
+          requests.add("constant " + KnownLibraries.ANY_TYPE_IN_DATA);
+        }
       }
     }
+  }
+
+  /** Whether Jackson is told to take a class from the data for a member of another's type. */
+  private boolean hasPropertyOfAnyClass() {
+    for (CodeElement members : reach.reflected) {
+      if (reach.isOwn(members.type)) {
+        for (String name : TypeInfoAnnotations.typesIn(ClassFile.of(members.type).node)) {
+          if (program.find(name) == null) {
+            return true;
+          }
+        }
+      }
+    }
+    return false;
   }
 
   /**

@@ -13,6 +13,7 @@ import dev.thunkgraph.hashing.classpath.ClassOrigin;
 import dev.thunkgraph.hashing.classpath.ClassPathEntry;
 import dev.thunkgraph.hashing.classpath.CodeElement;
 import dev.thunkgraph.hashing.classpath.CodeElement.Kind;
+import dev.thunkgraph.hashing.effects.FieldUse;
 import dev.thunkgraph.hashing.effects.FieldUses;
 import dev.thunkgraph.hashing.libraries.OwnCode;
 import java.nio.file.Path;
@@ -85,6 +86,18 @@ public final class ProgramSearch {
     return users;
   }
 
+  /** The methods that assign a field, but for the initialisers of its own class. */
+  static List<CodeElement> assignersOf(CodeElement field) {
+    List<CodeElement> assigners = new ArrayList<>();
+    for (CodeElement user : of(field)) {
+      if (!FieldRoles.initialises(user, field)
+          && FieldUses.of(user, field).contains(FieldUse.ASSIGN)) {
+        assigners.add(user);
+      }
+    }
+    return assigners;
+  }
+
   /** Who may call a method, but for serializable lambdas: those are the bodies of functions. */
   static List<CodeElement> callersOf(CodeElement callee) {
     return callers(callee).methods;
@@ -95,7 +108,12 @@ public final class ProgramSearch {
     return callers(method).isInFunction;
   }
 
-  record Callers(List<CodeElement> methods, boolean isInFunction) {}
+  /** Who may call a method, the bodies of functions included. */
+  static List<CodeElement> allCallersOf(CodeElement callee) {
+    return callers(callee).all;
+  }
+
+  record Callers(List<CodeElement> methods, boolean isInFunction, List<CodeElement> all) {}
 
   private static Callers callers(CodeElement callee) {
     MethodNode called = codeOf(callee);
@@ -168,9 +186,11 @@ public final class ProgramSearch {
     return false;
   }
 
-  private static boolean isCallOf(AbstractInsnNode instruction, CodeElement callee) {
+  static boolean isCallOf(AbstractInsnNode instruction, CodeElement callee) {
     return instruction instanceof MethodInsnNode call
-        && mayMean(call.owner, call.name, call.desc, callee);
+        && mayMean(call.owner, call.name, call.desc, callee)
+        && (call.getOpcode() == Opcodes.INVOKESTATIC)
+            == ((codeOf(callee).access & Opcodes.ACC_STATIC) != 0);
   }
 
   private static boolean mayMean(String owner, String name, String descriptor, CodeElement callee) {
@@ -186,6 +206,7 @@ public final class ProgramSearch {
   private static Callers findCallers(CodeElement callee, int access) {
     boolean isInFunction = false;
     Numbering<CodeElement> methods = new Numbering<>();
+    Numbering<CodeElement> all = new Numbering<>();
 
     for (Class<?> type : candidates(callee.type, callee.name, access)) {
       for (MethodNode method : ClassFile.of(type).node.methods) {
@@ -194,15 +215,17 @@ public final class ProgramSearch {
           if (factory.isEmpty() && !isCallOf(instruction, callee)) {
             continue;
           }
+          CodeElement caller = new CodeElement(Kind.METHOD, type, method.name, method.desc);
+          all.add(caller);
           if (factory.equals("altMetafactory") || isFunction(method.name)) {
             isInFunction = true;
           } else {
-            methods.add(new CodeElement(Kind.METHOD, type, method.name, method.desc));
+            methods.add(caller);
           }
         }
       }
     }
-    return new Callers(methods.items(), isInFunction);
+    return new Callers(methods.items(), isInFunction, all.items());
   }
 
   /** The JDK's method by which an instruction makes a lambda of {@code callee}; or none. */

@@ -1,6 +1,7 @@
 package dev.thunkgraph.hashing.reach;
 
 import dev.thunkgraph.hashing.Hash;
+import dev.thunkgraph.hashing.bytecode.Bytecode;
 import dev.thunkgraph.hashing.bytecode.HashBuilder;
 import dev.thunkgraph.hashing.bytecode.JvmNames;
 import dev.thunkgraph.hashing.bytecode.NoBytecodeException;
@@ -18,6 +19,7 @@ import java.lang.reflect.Modifier;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -40,6 +42,9 @@ public final class ReachableCode {
   public final Hash hash;
   public final NamedHashes parts = new NamedHashes();
   public final ProgramEffects behaviour;
+
+  /** The hash of the names of its local variables; null unless a result can have one in it. */
+  public final @Nullable Hash variableNames;
 
   /** The static fields that it reads. */
   public final List<Field> statics = new ArrayList<>();
@@ -111,6 +116,21 @@ public final class ReachableCode {
     }
     findStatics();
     behaviour = new ProgramEffects(this, roots, isValue);
+    variableNames = behaviour.showsVariableNames() ? hashVariableNames() : null;
+  }
+
+  private Hash hashVariableNames() {
+    HashBuilder names = new HashBuilder();
+    Map<Class<?>, Map<String, List<String>>> byClass = new HashMap<>();
+    for (CodeElement method : numbers.items()) {
+      if (method.kind == Kind.METHOD && isOwn(method.type)) {
+        if (!byClass.containsKey(method.type)) {
+          byClass.put(method.type, Bytecode.variableNames(ClassFile.of(method.type).bytes));
+        }
+        names.add(String.valueOf(byClass.get(method.type).get(method.name + method.descriptor)));
+      }
+    }
+    return names.finish();
   }
 
   public boolean isOwn(Class<?> type) {

@@ -1,5 +1,6 @@
 package dev.thunkgraph.hashing.state;
 
+import dev.thunkgraph.hashing.effects.Effect;
 import dev.thunkgraph.hashing.reach.FieldRoles.Role;
 import dev.thunkgraph.hashing.reach.ReachableCode;
 import java.lang.reflect.Field;
@@ -27,8 +28,9 @@ final class FunctionFacts {
     IS_CONSTANT,
     IS_FROZEN,
     IS_WRITTEN_OUTSIDE,
-    IS_WRITTEN_CONCURRENTLY,
-    IS_ALLOCATED,
+    CAN_GAIN_OTHER_ENTRIES,
+    CAN_CHANGE_BACK,
+    IS_LEVEL_READ,
     ROLE
   }
 
@@ -200,8 +202,10 @@ final class FunctionFacts {
             case IS_CONSTANT -> reach.roles.isConstant(field);
             case IS_FROZEN -> reach.roles.isFrozen(field);
             case IS_WRITTEN_OUTSIDE -> reach.roles.isWrittenOutside(field, true);
-            case IS_WRITTEN_CONCURRENTLY -> reach.roles.isWrittenConcurrently(field);
-            case IS_ALLOCATED -> reach.roles.isAllocated(field);
+            case CAN_GAIN_OTHER_ENTRIES -> reach.roles.canGainOtherEntries(field);
+            case CAN_CHANGE_BACK -> reach.roles.canChangeBack(field);
+            case IS_LEVEL_READ ->
+                reach.behaviour.findings.of(Effect.LOG_LEVEL).contains(field.getName());
             default -> reach.roles.of(field);
           };
       reach.answers.put(question, answer);

@@ -6,6 +6,7 @@ import dev.thunkgraph.hashing.bytecode.NoBytecodeException;
 import dev.thunkgraph.hashing.effects.JdkObjects;
 import dev.thunkgraph.hashing.effects.KnownLibraries;
 import dev.thunkgraph.hashing.effects.LazyFields;
+import dev.thunkgraph.hashing.reach.LazyInitialisation;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.util.Collection;
@@ -67,6 +68,8 @@ final class InstanceFields {
     boolean isView =
         (Collection.class.isAssignableFrom(type) || Map.class.isAssignableFrom(type))
             && KnownLibraries.contains(JvmNames.internal(field.getDeclaringClass()));
-    return (isView || type == int.class) && LazyFields.isOnlyLazy(field);
+    return (isView || type == int.class)
+        && LazyFields.isOnlyLazy(field)
+        && LazyInitialisation.isOnlyWriterOf(field);
   }
 }

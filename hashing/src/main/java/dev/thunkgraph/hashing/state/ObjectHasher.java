@@ -115,6 +115,13 @@ public final class ObjectHasher {
       hashed = draft.finish();
       hasher.cache.finish(start, field, Mode.ANY, hashed);
     }
+    if (found.doubt() == null
+        && !found.isVouchedFor
+        && hasher.counts(field)
+        && hasher.facts.is(Topic.CAN_CHANGE_BACK, field)) {
+      found.markReadsWorld(
+          name + " is changed by an operator or a task, which may change it back unseen");
+    }
     return hashed;
   }
 
@@ -223,9 +230,13 @@ public final class ObjectHasher {
         || Proxy.isProxyClass(object.getClass()));
   }
 
-  private void write(Object object, Mode mode, Draft draft) {
+  private void write(Object object, Mode known, Draft draft) {
     Class<?> type = object.getClass();
     String name = JvmNames.internal(type);
+    Mode mode =
+        known == Mode.ANY && KnownLibraries.isCache(name) && isHeldByProgram()
+            ? Mode.SHARED_CACHE
+            : known;
     if (object instanceof Code code) {
       draft.sum.add("code").add(code.name());
       draft.ref(new Callee(code));
@@ -418,9 +429,7 @@ public final class ObjectHasher {
   }
 
   private void writeFields(Object object, Class<?> type, Mode mode, Draft draft) {
-    boolean isInCache =
-        (mode == Mode.OWN_CACHE || mode == Mode.SHARED_CACHE)
-            && KnownLibraries.isCache(JvmNames.internal(type));
+    boolean isInCache = mode != Mode.FROZEN && KnownLibraries.isCache(JvmNames.internal(type));
     for (Field field : InstanceFields.of(type)) {
       if (counts(field)) {
         path.add(field);
@@ -464,6 +473,12 @@ public final class ObjectHasher {
       draft.settled = false;
       found.watch.addField(where(), reader, object);
     }
+    if (object != null && LoggerLevels.isLogger(field.getType()) && readsLevelOf(field)) {
+      LoggerLevels levels = new LoggerLevels(where(), object);
+      draft.settled = false;
+      draft.sum.add(levels.toString());
+      found.watch.add(levels);
+    }
     boolean isInProgram =
         facts.isOwn(field.getDeclaringClass()) && !field.getDeclaringClass().isHidden();
     if (object instanceof ThreadLocal
@@ -477,6 +492,13 @@ public final class ObjectHasher {
     } else {
       writeHeld(field, object, draft);
     }
+  }
+
+  /** A library's logger is hashed as a static field only if its level is read. */
+  private boolean readsLevelOf(Field logger) {
+    return facts.isOwn(logger.getDeclaringClass())
+        ? facts.is(Topic.IS_LEVEL_READ, logger)
+        : logger.equals(origin);
   }
 
   private boolean canBeAssigned(Field field, @Nullable Object object) {
@@ -495,17 +517,19 @@ public final class ObjectHasher {
    */
   private void writeHeld(Field field, Object object, Draft draft) {
     if (KnownLibraries.isCache(JvmNames.internal(object.getClass())) && !(object instanceof Map)) {
-      draft.add(take(object, modeOfCache(field), true));
+      draft.add(take(object, modeOfCache(field, object), true));
       return;
     }
     Role role = JdkObjects.isMutable(object) ? facts.roleOf(field) : Role.INPUT;
     if (role == Role.LOG
         && (object.getClass().isArray() || ClassOrigin.isBuiltIn(object.getClass()))) {
       draft.sum.add("log");
-    } else if (role == Role.CACHE && !ClassFile.isInitialising(field.getDeclaringClass())) {
+    } else if (role == Role.CACHE
+        && !ClassFile.isInitialising(field.getDeclaringClass())
+        && entriesFollowFromState(object)) {
       writeClass(object.getClass().isArray() ? Object.class : object.getClass(), draft);
       draft.add(take(InitialContent.of(object)));
-    } else if (role == Role.SHARED_CACHE) {
+    } else if (role == Role.SHARED_CACHE || role == Role.CACHE) {
       draft.add(take(object, Mode.MEMO, true));
     } else if (role != Role.INPUT && JdkObjects.isCounter(object)) {
       writeCounter(object, draft);
@@ -520,11 +544,29 @@ public final class ObjectHasher {
     }
   }
 
-  private Mode modeOfCache(Field field) {
-    if (!facts.is(Topic.IS_WRITTEN_OUTSIDE, field)) {
-      return facts.is(Topic.IS_ALLOCATED, field) ? Mode.OWN_CACHE : Mode.ANY;
+  private Mode modeOfCache(Field field, Object table) {
+    if (facts.is(Topic.CAN_GAIN_OTHER_ENTRIES, field)) {
+      return Mode.SHARED_CACHE;
     }
-    return facts.is(Topic.IS_WRITTEN_CONCURRENTLY, field) ? Mode.SHARED_CACHE : Mode.ANY;
+    return !facts.is(Topic.IS_WRITTEN_OUTSIDE, field) && entriesFollowFromState(table)
+        ? Mode.OWN_CACHE
+        : Mode.MEMO;
+  }
+
+  /** If so, the table is watched for when that ends. */
+  private boolean entriesFollowFromState(Object table) {
+    MemoInputs inputs = MemoInputs.of(table);
+    if (inputs.haveChanged()) {
+      return false;
+    }
+    found.watch.addMemo(where(), inputs);
+    return true;
+  }
+
+  /** Whether the current object is one that the program may hand to another thread. */
+  private boolean isHeldByProgram() {
+    Field holder = path.isEmpty() ? origin : path.getLast();
+    return !facts.isPinned() && (holder == null || facts.isOwn(holder.getDeclaringClass()));
   }
 
   private void writeCounter(Object counter, Draft draft) {

@@ -1,10 +1,11 @@
 package dev.thunkgraph.hashing.state;
 
+import dev.thunkgraph.hashing.Hash;
 import dev.thunkgraph.hashing.access.FieldReader;
 import dev.thunkgraph.hashing.bytecode.JvmNames;
 import dev.thunkgraph.hashing.effects.JdkObjects;
 import dev.thunkgraph.hashing.effects.KnownLibraries;
-import dev.thunkgraph.hashing.effects.LazyFields;
+import dev.thunkgraph.hashing.reach.LazyInitialisation;
 import dev.thunkgraph.hashing.reach.ProgramEffects;
 import java.lang.reflect.Array;
 import java.util.ArrayList;
@@ -61,6 +62,9 @@ public final class StateWatch {
 
   /** How the name of each cell starts. */
   private final String place;
+
+  /** The memo tables whose entries may follow from this state. */
+  private volatile List<MemoInputs> memos = List.of();
 
   /** The effects of the function that runs with this state, once they are known. */
   public @Nullable ProgramEffects behaviour;
@@ -131,7 +135,54 @@ public final class StateWatch {
 
   /** The name of the first place that has changed, or null. */
   public @Nullable String findChange(boolean allowsInitialising) {
-    return findChange(allowsInitialising, behaviour);
+    String changed = findChange(allowsInitialising, behaviour);
+    if (changed != null && allowsInitialising) {
+      for (MemoInputs memo : memos) {
+        memo.markChanged();
+      }
+    }
+    return changed;
+  }
+
+  /** Notes a memo table whose entries are left out of the identity. */
+  void addMemo(String name, MemoInputs inputs) {
+    add(new MemoCell(name, inputs));
+  }
+
+  /**
+   * Ties the memo tables in a complete watch to the rest of it.
+   *
+   * @param code the hash of the function's code
+   * @return false if a table has entries from state that has since changed, so that the identity
+   *     must be computed again
+   */
+  public boolean confirmMemos(Hash code) {
+    List<MemoInputs> found = new ArrayList<>(0);
+    if (!collectMemos(found)) {
+      cells.clear();
+      fixedCost = 0;
+      return true;
+    }
+    memos = found;
+    boolean areValid = true;
+    for (MemoInputs memo : found) {
+      memo.add(code, this);
+      areValid &= !memo.haveChanged();
+    }
+    return areValid;
+  }
+
+  /** Returns whether it watches anything else. */
+  private boolean collectMemos(List<MemoInputs> found) {
+    boolean hasOther = false;
+    for (Cell cell : cells) {
+      if (cell instanceof MemoCell memo) {
+        found.add(memo.inputs);
+      } else {
+        hasOther |= !(cell instanceof PartCell other) || other.part.collectMemos(found);
+      }
+    }
+    return hasOther;
   }
 
   private @Nullable String findChange(boolean allowsInitialising, @Nullable ProgramEffects user) {
@@ -269,6 +320,20 @@ public final class StateWatch {
     }
   }
 
+  private static final class MemoCell extends Cell {
+    private final MemoInputs inputs;
+
+    MemoCell(String name, MemoInputs inputs) {
+      super(name);
+      this.inputs = inputs;
+    }
+
+    @Override
+    public boolean isUnchanged() {
+      return !inputs.haveChanged();
+    }
+  }
+
   private static final class ContentCell extends Cell {
     private final Object container;
     private final Object content;
@@ -381,11 +446,12 @@ public final class StateWatch {
       if (value != null || now == null) {
         return false;
       }
-      if (made == null && LazyFields.isLazy(reader.field)) {
+      if (made == null && LazyInitialisation.isOnlyWriterOf(reader.field)) {
         made = now;
       }
-      // An object that the function goes on to change is state, however late it was made.
-      return isSame(made, now) && (behaviour == null || !behaviour.assignsFieldsOf(now.getClass()));
+
+      return isSame(made, now)
+          && (behaviour == null || behaviour.onlyInitialises(reader.field, now));
     }
   }
 }

@@ -8,6 +8,9 @@ import dev.thunkgraph.hashing.code.Fingerprint;
 import dev.thunkgraph.hashing.state.Composite;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
+import java.security.MessageDigest;
+import java.security.Provider;
+import java.security.Security;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.util.ArrayList;
@@ -241,6 +244,38 @@ class CapturesTest {
             Fingerprints.of(Op.of(x -> Runtime.version().feature() + Instant.EPOCH.toEpochMilli()))
                 .parts())
         .doesNotContainKeys("time zone rules", "property java.runtime.version");
+  }
+
+  @Test
+  void theBuildOfTheJdkCountsWhereLocaleDataIsUsed() {
+    assertThat(Fingerprints.of(Op.of(x -> String.format(Locale.FRANCE, "%,d", x))).parts())
+        .containsKey("jdk build");
+    assertThat(Fingerprints.of(Op.of(x -> ("a" + x).toUpperCase(Locale.ROOT))).parts())
+        .doesNotContainKeys("jdk build", "security providers");
+  }
+
+  private static final class OwnProvider extends Provider {
+    private static final long serialVersionUID = 1;
+
+    OwnProvider() {
+      super("own", "1", "has no algorithms");
+    }
+  }
+
+  @Test
+  void theSecurityProvidersCountWhereTheyAreAsked() {
+    Op op = Op.of(x -> MessageDigest.getInstance("SHA-256").getProvider().getName());
+    Fingerprint before = Fingerprints.of(op);
+    assertThat(before.parts()).containsKey("jdk build");
+
+    Security.addProvider(new OwnProvider());
+    try {
+      assertThat(before.isCurrent()).isFalse();
+      assertThat(Fingerprints.of(op)).isNotEqualTo(before);
+    } finally {
+      Security.removeProvider("own");
+    }
+    assertThat(Fingerprints.of(op)).isEqualTo(before);
   }
 
   @Test

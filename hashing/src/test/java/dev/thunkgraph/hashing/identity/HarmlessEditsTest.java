@@ -107,6 +107,22 @@ class HarmlessEditsTest {
         # a comment in code that uses reflection
         «¦// a comment
         »static final Op OP = Op.of(x -> Main.class.getMethods().length);
+        # a comment in code that logs, prints and throws exceptions
+        «¦// a comment
+        »static final org.slf4j.Logger LOG = org.slf4j.LoggerFactory.getLogger(Main.class);
+        static final Op OP = Op.of(x -> {
+          try { return new ObjectMapper().writeValueAsString(1 / x); } catch (RuntimeException e) {
+            LOG.warn("a", e); e.printStackTrace(); e.printStackTrace(System.out);
+            LOG.warn("at " + e.getStackTrace()[0] + Arrays.toString(e.getStackTrace()));
+            LOG.warn(com.google.common.base.Throwables.getStackTraceAsString(e));
+            var text = new StringWriter(); e.printStackTrace(new PrintWriter(text)); LOG.warn(text.toString());
+            throw new IllegalStateException(e.getMessage(), e);
+          }
+        });
+        # the level of a logger that only decides what is logged
+        static final java.util.logging.Logger LOG = java.util.logging.Logger.getAnonymousLogger();
+        static void setUp() { LOG.setLevel(java.util.logging.Level.«INFO¦FINE»); }
+        static final Op OP = Op.of(x -> { if (LOG.isLoggable(java.util.logging.Level.FINE)) { LOG.fine("a" + x); } return x; });
         # an unused method of a record in an argument
         record A(int x) { «¦int twice() { return 2 * x; }» }
         static final Class<?> OP = A.class;

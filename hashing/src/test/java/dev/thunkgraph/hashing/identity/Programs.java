@@ -76,7 +76,7 @@ final class Programs {
                 messages,
                 FILES,
                 null,
-                List.of("-proc:none", "-parameters"),
+                List.of("-proc:none", "-parameters", "-g"),
                 null,
                 FILES.getJavaFileObjects(Files.writeString(file, source)))
             .call();

@@ -405,6 +405,37 @@ class RealEditsTest {
         enum E { A(«1¦2»); final int n; E(int n) { this.n = n; } }
         static Op make(E e) { return Op.of(x -> e.n); }
         static final Op OP = make(E.A);
+        # the line of a frame
+        «¦// a comment
+        »static final Op OP = Op.of(x -> new Exception().getStackTrace()[0].getLineNumber());
+        # the lines of a trace that is printed into its result
+        «¦// a comment
+        »static final Op OP = Op.of(x -> { var text = new StringWriter(); new IOException().printStackTrace(new PrintWriter(text)); return text.toString(); });
+        # the lines of a walk of the stack
+        «¦// a comment
+        »static final Op OP = Op.of(x -> StackWalker.getInstance().walk(frames -> frames.findFirst().toString()));
+        # the lines of a trace that a library prints
+        «¦// a comment
+        »static final Op OP = Op.of(x -> com.google.common.base.Throwables.getStackTraceAsString(new Exception()));
+        # the lines of an exception that Jackson writes
+        «¦// a comment
+        »static final Op OP = Op.of(x -> { try { return 1 / x; } catch (RuntimeException e) { return new ObjectMapper().writeValueAsString(Map.of("error", e)); } });
+        # the name of a variable in the message of an exception
+        static final Op OP = Op.of(x -> { String «a¦b» = null; try { return «a¦b».length(); } catch (RuntimeException e) { return e.getMessage(); } });
+        # the level of a static logger
+        static final java.util.logging.Logger LOG = java.util.logging.Logger.getAnonymousLogger();
+        static void setUp() { LOG.setLevel(java.util.logging.Level.«INFO¦FINE»); }
+        static final Op OP = Op.of(x -> LOG.isLoggable(java.util.logging.Level.FINE) ? "long" : "short");
+        # the level of the logger of an object that it holds
+        final org.slf4j.Logger log = org.slf4j.LoggerFactory.getLogger("levels");
+        Main() { ((ch.qos.logback.classic.Logger) log).setLevel(ch.qos.logback.classic.Level.«INFO¦DEBUG»); }
+        Object isVerbose(int x) { return log.isDebugEnabled(); }
+        static final Op OP = Op.of(new Main()::isVerbose);
+        # a field that passes for a cached hash code, and that another class sets
+        static class Hasher { int hashRounds; int rounds() { if (hashRounds == 0) hashRounds = 10; return hashRounds; } }
+        static final Hasher H = new Hasher();
+        static void setUp() { H.hashRounds = «11¦12»; }
+        static final Op OP = Op.of(x -> H.rounds());
         # a captured lambda
         static Op make(Op.Fn f) { return Op.of(x -> f.apply(x)); }
         static final Op OP = make(x -> «1¦2»);

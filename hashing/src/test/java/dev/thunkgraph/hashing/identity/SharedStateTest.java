@@ -19,8 +19,11 @@ import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.IntFunction;
 import org.h2.jdbcx.JdbcDataSource;
+import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** State that several operators hold is hashed once, and again whenever it has changed. */
 class SharedStateTest {
@@ -184,6 +187,53 @@ class SharedStateTest {
     Object unused = discount.apply(1);
 
     assertThat(before.changedState()).contains("SharedStateTest.PRICES");
+  }
+
+  private static final class Discount {
+    static @Nullable Integer percent;
+
+    static int percent() {
+      if (percent == null) {
+        percent = 5;
+      }
+      return percent;
+    }
+  }
+
+  @Test
+  void anotherClassThatAssignsALazyFieldDoesNotInitialiseIt() {
+    Fingerprint before = Fingerprints.of(Op.of(x -> x * Discount.percent()));
+
+    Discount.percent = 50;
+
+    assertThat(before.changedState()).contains("SharedStateTest.Discount.percent");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "final Map<Integer, Integer> memo = new HashMap<>(); Object price(int x) { return memo.computeIfAbsent(x, y -> y * rate); }",
+        "final com.google.common.cache.Cache<Integer, Integer> memo = com.google.common.cache.CacheBuilder.newBuilder().build(); Object price(int x) throws Exception { return memo.get(x, () -> x * rate); }"
+      })
+  void aMemoCountsByItsEntriesOnceTheStateBehindThemHasChanged(String memo, @TempDir Path folder)
+      throws Exception {
+    Path classes =
+        Programs.compile(
+            folder,
+            memo
+                + "public static int rate = 1; static void set(int n) { rate = n; } static final Op OP = Op.of(new Main()::price);");
+    Class<?> used = Programs.load(classes);
+    Op op = (Op) Programs.subject(used);
+    Fingerprint first = Fingerprints.of(op);
+    ((Op.Fn) op.body()).apply(7);
+    assertThat(Fingerprints.of(op)).isEqualTo(first);
+
+    Class<?> fresh = Programs.load(classes);
+    used.getField("rate").set(null, 2);
+    fresh.getField("rate").set(null, 2);
+
+    assertThat(((Op.Fn) op.body()).apply(7)).isEqualTo(7);
+    assertThat(Fingerprints.of(op)).isNotEqualTo(Fingerprints.of((Op) Programs.subject(fresh)));
   }
 
   private static final Map<String, Integer> STOCK = new HashMap<>(Map.of("a", 1));

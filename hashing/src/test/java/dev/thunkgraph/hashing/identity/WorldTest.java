@@ -203,6 +203,32 @@ class WorldTest {
         Main.R ... reads the world
         static final Random R = new Random(1);
         static final Op OP = Op.of(x -> R.nextInt());
+        # a static that another operator sets and restores
+        Main.mode ... change it back
+        static int mode;
+        static final Op OTHER = Op.of(x -> { mode = x; try { return x; } finally { mode = 0; } });
+        static final Op OP = Op.of(x -> x * mode);
+        # a stack that it pushes on and pops
+        Main.OPEN ... change it back
+        static final Deque<Integer> OPEN = new ArrayDeque<>();
+        static final Op OP = Op.of(x -> { OPEN.push(x); try { return OPEN.size(); } finally { OPEN.pop(); } });
+        # the level of a logger that it looks for
+        Logger.isLoggable
+        static final Op OP = Op.of(x -> System.getLogger("a").isLoggable(System.Logger.Level.DEBUG));
+        # the handlers of a logger
+        Logger.getHandlers
+        static final java.util.logging.Logger LOG = java.util.logging.Logger.getLogger("a");
+        static final Op OP = Op.of(x -> LOG.getHandlers().length);
+        # the context of a logger
+        MDC.get
+        static final Op OP = Op.of(x -> org.slf4j.MDC.get("user"));
+        # a property whose class is any that the data names
+        with a name from its data
+        public static class A { @JsonTypeInfo(use = JsonTypeInfo.Id.CLASS) public Object any; }
+        static final Op OP = Op.of(x -> new ObjectMapper().readValue("{}", A.class).any);
+        # a document that may name any class
+        with a name from its data
+        static final Op OP = Op.of(x -> { var o = new org.yaml.snakeyaml.LoaderOptions(); o.setTagInspector(tag -> true); return new org.yaml.snakeyaml.Yaml(o).load("a"); });
         # a counter
         Main.NEXT ... counter
         static final AtomicInteger NEXT = new AtomicInteger();
@@ -381,6 +407,17 @@ class WorldTest {
         static int square(int x) { return M.computeIfAbsent(x, y -> y * y); }
         static void setUp() { square(3); }
         static final Op OP = Op.of(x -> square(x));
+        # a map that is filled before it is assigned
+        // lazy
+        static Map<Integer, Integer> table;
+        static Map<Integer, Integer> table() { if (table == null) { var made = new HashMap<Integer, Integer>(); made.put(1, 2); table = made; } return table; }
+        static final Op OP = Op.of(x -> table().get(x));
+        # a test of a level around a call of its own
+        static final org.slf4j.Logger LOG = org.slf4j.LoggerFactory.getLogger(Main.class);
+        static String describe(int x) { return "x" + x; }
+        static final Op OP = Op.of(x -> { if (LOG.isTraceEnabled()) { LOG.trace(describe(x)); } return x; });
+        # a digest
+        static final Op OP = Op.of(x -> java.security.MessageDigest.getInstance("SHA-256").digest(new byte[x]));
         # a memoized supplier
         // lazy
         static final Supplier<String> S = com.google.common.base.Suppliers.memoize(() -> "a");
@@ -484,6 +521,49 @@ class WorldTest {
         static final com.github.benmanes.caffeine.cache.Cache<Integer, Integer> C = com.github.benmanes.caffeine.cache.Caffeine.newBuilder().build();
         public void onRequest(int price) { C.put(1, price); }
         static final Op OP = Op.of(x -> C.get(x, y -> y));
+        # a lazy field that another class assigns
+        static class Rates { static Integer rate; static int get() { if (rate == null) rate = 1; return rate; } }
+        static final Op OP = Op.of(x -> { Rates.rate = x; return Rates.get(); });
+        # a lazy field of an object that another class assigns
+        static class Rates { private Integer rate; int get() { if (rate == null) rate = 1; return rate; } }
+        static final Rates R = new Rates();
+        static final Op OP = Op.of(x -> { R.rate = x; return R.get(); });
+        # a lazy field that two methods fill
+        static String rate;
+        static String low() { if (rate == null) rate = "low"; return rate; }
+        static String high() { if (rate == null) rate = "high"; return rate; }
+        static final Op OP = Op.of(x -> x > 0 ? low() : high());
+        # a lazy field that is made from a parameter
+        record Rate(int n) {}
+        static Rate rate;
+        static final Op OP = Op.of(x -> { if (rate == null) rate = new Rate(x); return rate; });
+        # a lazy field whose value a parameter chooses
+        static String rate;
+        static final Op OP = Op.of(x -> { if (rate == null) rate = x > 0 ? "low" : "high"; return rate; });
+        # a lazy field that it also reads unfilled
+        static String rate;
+        static String get() { if (rate == null) rate = "low"; return rate; }
+        static final Op OP = Op.of(x -> x > 0 ? get() : String.valueOf(rate));
+        # a lazy list that it adds to
+        static List<Integer> seen;
+        static List<Integer> seen() { if (seen == null) seen = new ArrayList<>(); return seen; }
+        static final Op OP = Op.of(x -> { seen().add(x); return seen().size(); });
+        # a lazy singleton that another operator changes
+        static class Rates { static Rates it; int rate; static Rates get() { if (it == null) it = new Rates(); return it; } }
+        static final Op OTHER = Op.of(x -> Rates.get().rate = x);
+        static final Op OP = Op.of(x -> Rates.get().rate);
+        # a memo that other code is handed
+        static final Map<Integer, Integer> M = new ConcurrentHashMap<>();
+        static Map<Integer, Integer> memo() { return M; }
+        static final Op OP = Op.of(x -> M.computeIfAbsent(x, y -> y));
+        # a cache that it captures, which its maker can fill
+        static Op make(com.google.common.cache.Cache<Integer, Integer> cache) { return Op.of(x -> cache.get(x, () -> 1)); }
+        static final Op OP = make(com.google.common.cache.CacheBuilder.newBuilder().build());
+        # a static memo whose entries depend on an instance
+        static final Map<Integer, Integer> M = new HashMap<>();
+        int rate = 2;
+        int price(int x) { return M.computeIfAbsent(x, y -> y * rate); }
+        static final Op OP = Op.of(new Main()::price);
         # the last argument
         static Integer last;
         static final Op OP = Op.of(x -> { Integer before = last; if (before == null) { last = x; } return before; });
