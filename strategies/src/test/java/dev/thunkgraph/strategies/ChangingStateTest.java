@@ -25,6 +25,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Operators that read the world or state that changes give what direct calls would. */
 class ChangingStateTest {
   private static int next;
+  private static int offset;
 
   @TempDir Path folder;
 
@@ -141,12 +142,12 @@ class ChangingStateTest {
 
   @Test
   void anExpansionIsStoredUnderEachStateThatItsCalleeHasHad() {
-    Operator1<Integer, Integer> plus = Operator.of("plus", (Integer n) -> n + next);
+    Operator1<Integer, Integer> plus = Operator.of("plus", (Integer n) -> n + offset);
     Thunk<Integer> sum = Operator.expanding("plan", (Integer n) -> plus.call(n)).call(10);
     for (long executed : List.of(4L, 0L)) {
       try (Engine engine = open(true)) {
-        for (next = 0; next < 2; next++) {
-          assertThat(engine.force(sum)).isEqualTo(10 + next);
+        for (offset = 0; offset < 2; offset++) {
+          assertThat(engine.force(sum)).isEqualTo(10 + offset);
         }
         assertThat(engine.stats().executed()).isEqualTo(executed);
       }

@@ -1,6 +1,7 @@
 package dev.thunkgraph.hashing.reach;
 
 import dev.thunkgraph.hashing.bytecode.DataFlow;
+import dev.thunkgraph.hashing.bytecode.LambdaSite;
 import dev.thunkgraph.hashing.bytecode.Numbering;
 import dev.thunkgraph.hashing.classpath.ClassFile;
 import dev.thunkgraph.hashing.classpath.CodeElement;
@@ -170,8 +171,65 @@ public final class FieldRoles {
       }
     }
     return !isAllocated(held)
-        || reach.behaviour.readsOutside()
+        || (reach.behaviour.readsOutside() && !dependsOnKeysAlone(held))
         || ConcurrentCode.canRunOnAnyThread(writers, field);
+  }
+
+  /**
+   * Whether the methods that fill a table take only numbers and strings, and read no other state.
+   */
+  public boolean dependsOnKeysAlone(Field held) {
+    CodeElement field = target(held);
+    for (CodeElement user : reach.readersOf(field)) {
+      for (CodeElement filler : fillersIn(user, field)) {
+        if (!Modifier.isStatic(ProgramSearch.codeOf(filler).access)
+            || !ReachRoot.takesOnlyPlainTypes(filler.descriptor)) {
+          return false;
+        }
+        ReachableCode code =
+            ReachableCode.of(List.of(ReachRoot.of(filler)), Reflection.NONE, false);
+        if (!code.behaviour.onlyComputes() || !code.readsNoFieldBut(field)) {
+          return false;
+        }
+      }
+    }
+    return true;
+  }
+
+  /**
+   * The methods that work out the entries which a method adds: the lambdas that it gives to {@code
+   * computeIfAbsent}, if they capture nothing, and otherwise the method itself.
+   */
+  private static List<CodeElement> fillersIn(CodeElement user, CodeElement field) {
+    if (!FieldUses.of(user, field).contains(FieldUse.WRITE)) {
+      return List.of();
+    }
+    ClassFile file = ClassFile.of(user.type);
+    MethodNode method = ProgramSearch.codeOf(user);
+    DataFlow flow = file.code.flow(method);
+    List<CodeElement> lambdas = new ArrayList<>();
+    for (AbstractInsnNode load : method.instructions) {
+      for (DataFlow.Operand use :
+          FieldUses.refersTo(file, load, field) ? flow.uses(load) : List.<DataFlow.Operand>of()) {
+        MethodInsnNode call = use.asReceiver();
+        if (call == null || !call.name.equals("computeIfAbsent")) {
+          return List.of(user);
+        }
+        for (AbstractInsnNode function : flow.sources(call, 2)) {
+          LambdaSite site = LambdaSite.of(function);
+          if (site == null
+              || flow.operandCount(function) > 0
+              || !site.body().getOwner().equals(file.node.name)
+              || file.method(site.body().getName(), site.body().getDesc()) == null) {
+            return List.of(user);
+          }
+          lambdas.add(
+              new CodeElement(
+                  Kind.METHOD, user.type, site.body().getName(), site.body().getDesc()));
+        }
+      }
+    }
+    return lambdas;
   }
 
   private static boolean handsOut(CodeElement user, CodeElement field, Set<FieldUse> uses) {

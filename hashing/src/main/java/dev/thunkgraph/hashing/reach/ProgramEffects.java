@@ -131,6 +131,11 @@ public final class ProgramEffects {
     return (Boolean) answer;
   }
 
+  /** Whether the code reads no setting or resource, and calls no library. */
+  boolean onlyComputes() {
+    return findings.toList().isEmpty() && requests.isEmpty() && !readsOutside();
+  }
+
   /** Whether the function makes tracked reads, which are in a call's trace and not in its key. */
   boolean readsOutside() {
     for (CallGraph.Site exit : graph.exits) {

@@ -76,18 +76,19 @@ public final class ReachRoot {
 
   /** Whether it may be given a record or an enum, as far as the types of its parameters tell. */
   public boolean mayTakeValues() {
-    int end = form.indexOf(')');
-    if (end < 0) {
-      return true;
-    }
-    for (String type : JvmNames.classesIn(form.substring(0, end))) {
+    return form.isEmpty() || !takesOnlyPlainTypes(form);
+  }
+
+  /** Whether the parameters in a descriptor are all numbers, strings, blobs or trees. */
+  static boolean takesOnlyPlainTypes(String descriptor) {
+    for (String type : JvmNames.classesIn(descriptor.substring(0, descriptor.indexOf(')')))) {
       if (!PLAIN_TYPES.contains(type)
           && !type.endsWith("/hashing/Blob")
           && !type.endsWith("/hashing/Tree")) {
-        return true;
+        return false;
       }
     }
-    return false;
+    return true;
   }
 
   @Override

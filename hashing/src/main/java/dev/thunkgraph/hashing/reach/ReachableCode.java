@@ -156,6 +156,10 @@ public final class ReachableCode {
     return isValue || ClassFile.isValue(own.function);
   }
 
+  boolean readsNoFieldBut(CodeElement field) {
+    return Set.of(field).containsAll(readers.keySet());
+  }
+
   /** The methods here that read a field. */
   List<CodeElement> readersOf(CodeElement field) {
     return readers.getOrDefault(field, List.of());

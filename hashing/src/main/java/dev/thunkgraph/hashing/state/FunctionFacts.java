@@ -29,6 +29,7 @@ final class FunctionFacts {
     IS_FROZEN,
     IS_WRITTEN_OUTSIDE,
     CAN_GAIN_OTHER_ENTRIES,
+    DEPENDS_ON_KEYS_ALONE,
     CAN_CHANGE_BACK,
     IS_LEVEL_READ,
     ROLE
@@ -203,6 +204,7 @@ final class FunctionFacts {
             case IS_FROZEN -> reach.roles.isFrozen(field);
             case IS_WRITTEN_OUTSIDE -> reach.roles.isWrittenOutside(field, true);
             case CAN_GAIN_OTHER_ENTRIES -> reach.roles.canGainOtherEntries(field);
+            case DEPENDS_ON_KEYS_ALONE -> reach.roles.dependsOnKeysAlone(field);
             case CAN_CHANGE_BACK -> reach.roles.canChangeBack(field);
             case IS_LEVEL_READ ->
                 reach.behaviour.findings.of(Effect.LOG_LEVEL).contains(field.getName());

@@ -526,7 +526,7 @@ public final class ObjectHasher {
       draft.sum.add("log");
     } else if (role == Role.CACHE
         && !ClassFile.isInitialising(field.getDeclaringClass())
-        && entriesFollowFromState(object)) {
+        && (facts.is(Topic.DEPENDS_ON_KEYS_ALONE, field) || entriesFollowFromState(object))) {
       writeClass(object.getClass().isArray() ? Object.class : object.getClass(), draft);
       draft.add(take(InitialContent.of(object)));
     } else if (role == Role.SHARED_CACHE || role == Role.CACHE) {

@@ -212,6 +212,7 @@ class SharedStateTest {
   @ParameterizedTest
   @ValueSource(
       strings = {
+        "static final Map<Integer, Integer> M = new HashMap<>(); static int of(int x) { return M.computeIfAbsent(x, y -> y * rate); } Object price(int x) { return of(x); }",
         "final Map<Integer, Integer> memo = new HashMap<>(); Object price(int x) { return memo.computeIfAbsent(x, y -> y * rate); }",
         "final com.google.common.cache.Cache<Integer, Integer> memo = com.google.common.cache.CacheBuilder.newBuilder().build(); Object price(int x) throws Exception { return memo.get(x, () -> x * rate); }"
       })

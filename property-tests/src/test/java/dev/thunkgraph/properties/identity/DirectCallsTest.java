@@ -127,6 +127,7 @@ class DirectCallsTest {
     System.out.printf(
         "%s cases, of which an edit changed %s; with no edit, %d of the %s without I/O ran again%n",
         CASES, CHANGED, RUN_AGAIN.size(), WITHOUT_IO);
+    RUN_AGAIN.forEach(System.out::println);
     assertThat(CHANGED.get()).isGreaterThan(CASES.get() / 2);
     assertThat(RUN_AGAIN).hasSizeLessThanOrEqualTo((WITHOUT_IO.get() + 19) / 20);
   }
