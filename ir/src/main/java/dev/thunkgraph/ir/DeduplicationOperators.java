@@ -33,7 +33,7 @@ import java.util.List;
  */
 final class DeduplicationOperators {
   /** Change it with any change to what these operators give, or to how inputs are stored. */
-  static final String VERSION = "4";
+  static final String VERSION = "5";
 
   /**
    * This many definitions of a module get a thunk each, so that a drawing of the graph shows equal

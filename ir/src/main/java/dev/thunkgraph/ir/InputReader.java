@@ -11,6 +11,7 @@ import dev.thunkgraph.ir.jvm.BytecodeSplitter;
 import dev.thunkgraph.ir.jvm.SplitBinary;
 import dev.thunkgraph.ir.text.MalformedException;
 import dev.thunkgraph.ir.text.ModuleSplitter;
+import dev.thunkgraph.ir.tools.Bitcode;
 import dev.thunkgraph.strategies.ComputationException;
 import dev.thunkgraph.strategies.Engine;
 import java.io.IOException;

@@ -13,11 +13,15 @@ import dev.thunkgraph.ir.link.UnsupportedLinkException;
 import dev.thunkgraph.ir.share.Sharing;
 import dev.thunkgraph.ir.share.SharingRules;
 import dev.thunkgraph.ir.text.ModuleOrigin;
+import dev.thunkgraph.ir.tools.Bitcode;
 import dev.thunkgraph.ir.tools.Subprocess;
+import dev.thunkgraph.store.MissingContentException;
+import dev.thunkgraph.store.StoreException;
 import dev.thunkgraph.store.files.Removal;
 import dev.thunkgraph.strategies.ComputationException;
 import dev.thunkgraph.strategies.Engine;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -59,6 +63,10 @@ public final class ProgramLink {
   private static final int MAX_LINES = 5;
   private static final int MAX_NAME = 100;
 
+  /** Options of passes that leave no mark in a module, and no runtime in a shared library. */
+  private static final Pattern INSTRUMENTS =
+      Pattern.compile("-f(sanitize-coverage=|sanitize=.*(dataflow|fuzzer)|memory-profile).*");
+
   private final List<String> command;
   private final LinkerLine line;
 
@@ -86,15 +94,19 @@ public final class ProgramLink {
    */
   public Linked run(Engine engine, Llvm llvm, Consumer<String> messages) throws IOException {
     String obstacle;
-    Path scratch = Files.createTempDirectory(engine.content().scratch(), "link").toRealPath();
     try {
-      return deduplicate(engine, llvm, scratch, messages);
-    } catch (UnsupportedLinkException | IrException e) {
+      Path scratch = Files.createTempDirectory(engine.content().scratch(), "link");
+      try {
+        return deduplicate(engine, llvm, scratch.toRealPath(), messages);
+      } finally {
+        Removal.discard(scratch);
+      }
+    } catch (UnsupportedLinkException | IrException | StoreException | MissingContentException e) {
       obstacle = String.valueOf(e.getMessage());
     } catch (ComputationException e) {
       obstacle = describe(e.failures().get(0));
-    } finally {
-      Removal.discard(scratch);
+    } catch (IOException | UncheckedIOException e) {
+      obstacle = "a file cannot be read or written: " + e.getMessage();
     }
     int exitCode = runAsGiven(command, line.folder());
     return new Linked(exitCode, Optional.of(obstacle), 0, List.of());
@@ -130,13 +142,15 @@ public final class ProgramLink {
     List<Tree> texts = engine.force(Thunk.all(reading));
     List<ModuleOrigin> origins =
         engine.force(Thunk.all(texts.stream().map(DeduplicationOperators.ORIGIN::call).toList()));
+    boolean instrumented =
+        line.isInstrumented() || command.stream().anyMatch(INSTRUMENTS.asMatchPredicate());
     List<String> unoptimisable = new ArrayList<>();
     for (int i = 0; i < modules.size(); i++) {
       if (origins.get(i).wholeProgram()) {
         throw new UnsupportedLinkException(
             modules.get(i).name() + " asks for full LTO, CFI or whole-program vtables");
       }
-      if ((origins.get(i).sanitized() || line.isInstrumented()) && !origins.get(i).summarised()) {
+      if ((origins.get(i).instrumented() || instrumented) && !origins.get(i).summarised()) {
         messages.accept(
             "thunk: "
                 + modules.get(i).name()

@@ -12,8 +12,10 @@ import dev.thunkgraph.strategies.Engine;
 import dev.thunkgraph.strategies.Listener;
 import dev.thunkgraph.testing.Tools;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -237,7 +239,7 @@ class ProgramLinkTest extends IrTest {
   @Test
   void aSanitizerThatHasNotRunIsAnError() throws Exception {
     compile("main", BITCODE + " -fsanitize=address", "int main() {}");
-    compile("plain", BITCODE, "int main() { printf(\"sanitize_address\"); }");
+    compile("plain", BITCODE, "int main() { printf(\"sanitize_address\\n!llvm.gcov =\"); }");
     run("llvm-ar-19", "qc", "libclang_rt.asan.a");
     run("llvm-ar-19", "qc", "libclang_rt.profile.a");
 
@@ -245,7 +247,36 @@ class ProgramLinkTest extends IrTest {
     assertThat(link("-fuse-ld=lld -shared main.o").exitCode()).isEqualTo(1);
     assertThat(link("-fuse-ld=lld plain.o libclang_rt.profile.a").exitCode()).isEqualTo(1);
     assertThat(folder.resolve("program")).doesNotExist();
-    assertThat(printed("-fuse-ld=lld plain.o libclang_rt.asan.a")).isEqualTo("sanitize_address");
+    assertThat(printed("-fuse-ld=lld plain.o libclang_rt.asan.a"))
+        .isEqualTo("sanitize_address\n!llvm.gcov =");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "--coverage, -g0",
+    "-fprofile-instr-generate, -g0",
+    "-fsanitize=fuzzer-no-link, -g0",
+    "-fsanitize-coverage=trace-pc, -fsanitize-coverage=trace-pc"
+  })
+  void countersThatWereNotAddedAreAnErrorWithoutTheirRuntime(String compiling, String linking)
+      throws Exception {
+    compile("f", BITCODE + " -fPIC " + compiling, "int f() { return 1; }");
+
+    Linked linked = link("-fuse-ld=lld -shared f.o " + linking);
+
+    assertThat(linked).isEqualTo(new Linked(1, Optional.empty(), 0, List.of()));
+    assertThat(folder.resolve("program")).doesNotExist();
+  }
+
+  @Test
+  void aFileThatCannotBeWrittenLeavesThePlainLink() throws Exception {
+    compile("main", BITCODE, "int main() { printf(\"hello\"); }");
+    Path scratch = engine.content().scratch();
+    Files.delete(scratch);
+    Files.createFile(scratch);
+
+    assertThat(link("-fuse-ld=lld main.o").obstacle().orElseThrow()).contains(scratch.toString());
+    assertThat(run(folder.resolve("program"))).isEqualTo("hello");
   }
 
   @Test

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.thunkgraph.ir.link.LoadedFile.Resolution;
 import dev.thunkgraph.ir.link.StaticArchive.Member;
+import dev.thunkgraph.ir.tools.Bitcode;
 import dev.thunkgraph.ir.tools.Subprocess;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -34,7 +35,6 @@ public final class LinkerProbe {
   private static final Pattern LLD_MEMBER = Pattern.compile("\\(.* at (\\d+)\\)");
   private static final Pattern GOLD_MEMBER = Pattern.compile("(.*?)\\.llvm\\.(\\d+)\\..*");
   private static final Pattern SYSTEM = Pattern.compile("(/usr)?/lib(32|64)?/");
-  private static final String BITCODE = "BC\u00c0\u00de";
 
   /** A file with the index of the argument that names it, or -1, and its offset in an archive. */
   private record Placed(LoadedFile file, int argument, long offset) {}
@@ -171,7 +171,7 @@ public final class LinkerProbe {
     String archive = archiveOf(entry);
     if (archive.isEmpty()) {
       String head = StaticArchive.head(path(entry), 18);
-      boolean bitcode = head.startsWith(BITCODE);
+      boolean bitcode = isBitcode(path(entry));
       boolean relocatable = head.startsWith("\177ELF") && head.matches("(?s).{16}(\1\0|\0\1)");
       if ((!bitcode && !relocatable) || LinkerLine.isClosing(entry)) {
         return null;
@@ -217,12 +217,15 @@ public final class LinkerProbe {
   private Placed extracted(String archive, Member member, List<Resolution> symbols)
       throws IOException, UnsupportedLinkException {
     Path file = archive(archive).extract(member, scratch);
-    boolean bitcode = StaticArchive.head(file, BITCODE.length()).equals(BITCODE);
     String name = archive + "(" + member.name() + ")";
     return new Placed(
-        new LoadedFile(name, file.toString(), true, bitcode, symbols),
+        new LoadedFile(name, file.toString(), true, isBitcode(file), symbols),
         line.indexOf(archive),
         member.header());
+  }
+
+  private static boolean isBitcode(Path file) throws IOException {
+    return Bitcode.is(StaticArchive.head(file, Integer.BYTES).getBytes(ISO_8859_1));
   }
 
   /** The archive in {@code archive(member)}, or empty. Both names may hold brackets. */

@@ -13,7 +13,7 @@ import java.util.regex.Pattern;
  * @param target its triple, or empty
  * @param summarised whether it has an LTO summary, which a compiler adds after its own passes
  * @param unoptimisable whether most of its functions are {@code optnone}, as at {@code -O0}
- * @param sanitized whether some function asks for a sanitizer's checks
+ * @param instrumented whether it asks for a sanitizer's checks, or for counters of coverage
  * @param wholeProgram whether it asks for full LTO, or for checks on the program's class hierarchy
  */
 public record ModuleOrigin(
@@ -21,13 +21,16 @@ public record ModuleOrigin(
     String target,
     boolean summarised,
     boolean unoptimisable,
-    boolean sanitized,
+    boolean instrumented,
     boolean wholeProgram) {
   private static final Pattern CLANG =
       Pattern.compile("!\\{!\"[\\w ]{0,40}clang version (\\d{1,3})");
   private static final Pattern TARGET = Pattern.compile("target triple = \"([\\w.-]+)\"");
   private static final Pattern SANITIZER =
-      Pattern.compile("sanitize_((hw)?address|memory|thread|type|realtime|numerical_stability)");
+      Pattern.compile(
+          "sanitize_((hw)?address|memory|thread|type|realtime|numerical_stability)|optforfuzzing");
+  private static final Pattern COUNTERS =
+      Pattern.compile("\\n(!llvm\\.gcov =|declare void @llvm\\.instrprof\\.)");
   private static final Pattern OPTNONE = Pattern.compile("optnone");
   private static final Pattern WHOLE_PROGRAM =
       Pattern.compile("!\"ThinLTO\", i32 0|llvm\\.(public\\.)?type\\.(test|checked)");
@@ -41,7 +44,7 @@ public record ModuleOrigin(
         target.find() ? target.group(1) : "",
         module.entities().stream().anyMatch(entity -> entity.form() == Form.SUMMARY),
         skeleton.contains("optnone") && isMostlyOptnone(module),
-        skeleton.contains("sanitize_") && !groupsWith(SANITIZER, module).isEmpty(),
+        COUNTERS.matcher(skeleton).find() || !groupsWith(SANITIZER, module).isEmpty(),
         WHOLE_PROGRAM.matcher(skeleton).find());
   }
 

@@ -1,5 +1,6 @@
 /**
- * Finds LLVM's installations, and runs the programs that cannot be command thunks.
+ * Finds LLVM's installations, tells which of them a file of bitcode needs, and runs the programs
+ * that cannot be command thunks.
  *
  * <p>May use: no other package of this module.
  */

@@ -1,4 +1,4 @@
-package dev.thunkgraph.ir;
+package dev.thunkgraph.ir.tools;
 
 import java.nio.ByteBuffer;
 import java.util.BitSet;
@@ -6,20 +6,21 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Recognises a file of LLVM bitcode, and finds which version of LLVM wrote it. */
-final class Bitcode {
+public final class Bitcode {
   private static final String SIX_BITS =
       "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._";
   private static final int HEAD = 96;
 
   private Bitcode() {}
 
-  static boolean is(byte[] file) {
+  /** Its first four bytes are enough. */
+  public static boolean is(byte[] file) {
     int magic = file.length < 4 ? 0 : ByteBuffer.wrap(file).getInt();
     return magic == 0x4243C0DE || magic == 0xDEC0170B;
   }
 
   /** The major version, or 0. A file's first record names it, in letters of six to eight bits. */
-  static int version(byte[] file) {
+  public static int version(byte[] file) {
     BitSet bits = BitSet.valueOf(ByteBuffer.wrap(file, 0, Math.min(file.length, HEAD)));
     Pattern producer = Pattern.compile("LLVM(\\d{1,3})\\.");
     for (int width = 6; width <= 8; width++) {
