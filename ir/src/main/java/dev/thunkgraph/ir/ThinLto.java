@@ -25,19 +25,21 @@ import java.util.Objects;
  */
 final class ThinLto {
   private static final int THRESHOLD = 40;
+  private static final int RAISED_THRESHOLD = 125;
 
   /**
-   * A call is inlined if that adds only a few instructions, or somewhat more if the call runs
-   * several times for each run of its caller, as in a loop. Calls on rare paths, such as those of
-   * the destructors that an exception runs, stay calls. No threshold is above LLVM's own.
+   * A call is inlined if that adds only a few instructions, or somewhat more if the callee is
+   * declared inline, or the call runs several times for each run of its caller, as in a loop. Calls
+   * on rare paths, such as those of the destructors that an exception runs, stay calls. No
+   * threshold is above LLVM's own.
    */
   private static final List<String> INLINING =
       List.of(
           "-inlinedefault-threshold=" + THRESHOLD,
-          "-inlinehint-threshold=" + THRESHOLD,
+          "-inlinehint-threshold=" + RAISED_THRESHOLD,
           "-inlinecold-threshold=0",
           "-inline-cold-callsite-threshold=0",
-          "-locally-hot-callsite-threshold=125",
+          "-locally-hot-callsite-threshold=" + RAISED_THRESHOLD,
           "-hot-callsite-rel-freq=4");
 
   /** A module with its summary, under a name that is unique in its program. */
