@@ -30,11 +30,18 @@ final class MetadataKeys extends IamAwsProvider {
     this.environment = environment;
   }
 
-  /** {@code endpoint} is that of the machine's service, if it is not the usual one. */
-  static Provider of(Map<String, String> environment, Optional<String> endpoint)
+  /**
+   * Null if there is no service that may be asked.
+   *
+   * @param endpoint that of the machine's service, if it is not the usual one
+   */
+  static @Nullable Provider of(Map<String, String> environment, Optional<String> endpoint)
       throws IOException {
     if (CONTAINER_ADDRESSES.stream().anyMatch(environment::containsKey)) {
       return new MetadataKeys(environment, null);
+    }
+    if (Boolean.parseBoolean(environment.get("AWS_EC2_METADATA_DISABLED"))) {
+      return null;
     }
     if (endpoint.isPresent() && HttpUrl.parse(endpoint.get()) == null) {
       throw new Backend.DeniedException("the endpoint of its metadata service is no URL");

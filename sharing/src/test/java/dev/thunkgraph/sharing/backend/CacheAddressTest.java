@@ -182,6 +182,20 @@ class CacheAddressTest {
   }
 
   @Test
+  void theMachinesServiceCanBeDisabledButNotAContainers() throws IOException {
+    try (FakeServer metadata = new FakeServer()) {
+      environment.put("AWS_EC2_METADATA_SERVICE_ENDPOINT", metadata.url());
+      environment.put("AWS_EC2_METADATA_DISABLED", "True");
+      assertThat(authorization("s3://bucket?metadata")).isNull();
+      assertThat(metadata.seen).isEmpty();
+
+      environment.put("AWS_CONTAINER_CREDENTIALS_FULL_URI", metadata.url() + "/keys");
+      metadata.files.put("/keys", roleKeys("task", Instant.now().plusSeconds(86_400)));
+      assertThat(authorization("s3://bucket?metadata")).contains("Credential=task/");
+    }
+  }
+
+  @Test
   void aContainersServiceComesFirstAndItsAnswerIsNeverQuoted() throws IOException {
     try (FakeServer metadata = new FakeServer()) {
       environment.put("AWS_EC2_METADATA_SERVICE_ENDPOINT", metadata.url());
