@@ -86,6 +86,16 @@ public abstract sealed class Value permits EncodedValue, IntegerValue {
     return integer != null ? integer : encoded(bytes);
   }
 
+  /**
+   * As {@link #fromBytes(byte[])}, for bytes from another machine.
+   *
+   * @throws MalformedDataException if they are not framed as a value is
+   */
+  public static Value fromUntrustedBytes(byte[] bytes) {
+    new ValueDecoder(bytes, List.of()).checkFraming();
+    return fromBytes(bytes);
+  }
+
   private static EncodedValue encoded(byte[] bytes) {
     return new EncodedValue(bytes, ValueDecoder.hasShapes(bytes) ? null : List.of(), null);
   }

@@ -122,11 +122,10 @@ record CacheEntry(List<Offer> offers) {
   private static Offer readOffer(ByteReader in) {
     Result result =
         new Result(
-            Value.fromBytes(in.readBytes()),
+            Value.fromUntrustedBytes(in.readBytes()),
             in.readBytes(),
             in.readByte() == 0 ? null : new Tree(in.readHash()),
             in.readVarint());
-    var unused = result.value().refs(); // It throws if the value is malformed.
     long generation = in.readFixed();
     List<Copy> copies = new ArrayList<>();
     for (int left = in.readCount(); left > 0; left--) {

@@ -42,9 +42,6 @@ final class Uploads {
   /** Deeper parts of a result's reads are those that many results share. */
   private static final int COPIED_LEVELS_OF_READS = 2;
 
-  /** It has no entry. Its job only announces. */
-  private static final Hash NO_KEY = new Hash(0, 0, 0, 0);
-
   private final CacheConnection connection;
   private final Inventory inventory;
   private final CacheGeneration generation;
@@ -56,6 +53,9 @@ final class Uploads {
 
   /** The keys that have a job, each with the results that no job has taken yet. */
   private final Map<Hash, Deque<Supplier<@Nullable Result>>> waiting = new HashMap<>();
+
+  /** How many jobs only renew the generation. */
+  private int announcing;
 
   Uploads(
       CacheConnection connection,
@@ -87,8 +87,25 @@ final class Uploads {
   }
 
   /** Has the generation renewed if that is due, though there may be no result to send. */
-  void announce() {
-    add(NO_KEY, () -> null);
+  synchronized void announce() {
+    if (!isDenied && connection.isUp()) {
+      announcing++;
+      var unused =
+          connection
+              .submit(
+                  pool,
+                  false,
+                  () -> {
+                    generation.announce(this::putGeneration);
+                    return true;
+                  })
+              .thenRun(this::onAnnounced);
+    }
+  }
+
+  private synchronized void onAnnounced() {
+    announcing--;
+    notifyAll();
   }
 
   private void schedule(Hash key, Deque<Supplier<@Nullable Result>> results) {
@@ -116,7 +133,7 @@ final class Uploads {
   /** An interrupt ends the wait, and stays pending. */
   synchronized void awaitAll() {
     try {
-      while (!waiting.isEmpty()) {
+      while (!waiting.isEmpty() || announcing > 0) {
         wait();
       }
     } catch (InterruptedException e) {
@@ -126,7 +143,7 @@ final class Uploads {
 
   private boolean publish(Hash key, List<Supplier<@Nullable Result>> suppliers) throws IOException {
     generation.announce(this::putGeneration);
-    if (suppliers.isEmpty() || key.equals(NO_KEY)) {
+    if (suppliers.isEmpty()) {
       return false;
     }
     // It is taken first, since a result that is supplied now may be forgotten while it is sent.

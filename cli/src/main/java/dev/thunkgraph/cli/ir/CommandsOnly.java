@@ -1,5 +1,6 @@
 package dev.thunkgraph.cli.ir;
 
+import dev.thunkgraph.commands.invocation.MachineRequirements;
 import dev.thunkgraph.graph.Task;
 import dev.thunkgraph.hashing.Ref;
 import dev.thunkgraph.strategies.remote.Remote;
@@ -16,7 +17,7 @@ record CommandsOnly(Remote.Link cluster) implements Remote.Link {
 
   @Override
   public boolean wants(Task task, boolean isQuick) {
-    return task.operator().name().equals("command") && cluster.wants(task, isQuick);
+    return MachineRequirements.isCommand(task.operator()) && cluster.wants(task, isQuick);
   }
 
   @Override

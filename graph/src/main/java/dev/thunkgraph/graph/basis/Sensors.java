@@ -29,12 +29,6 @@ public final class Sensors {
 
   private static final Map<String, Function> SENSORS = new ConcurrentHashMap<>();
 
-  /** Of short texts. The traces of commands have the same few thousand again and again. */
-  private static final Map<String, Hash> HASHES = new ConcurrentHashMap<>();
-
-  private static final int LONGEST_KEPT = 100;
-  private static final int MOST_KEPT = 20_000;
-
   static {
     define(FILE, Sensors::readFile);
     define(FOLDER, Sensors::namesIn);
@@ -71,16 +65,6 @@ public final class Sensors {
   }
 
   public static Hash hashOf(@Nullable Object answer) {
-    if (!(answer instanceof String text) || text.length() > LONGEST_KEPT) {
-      return digestOf(answer);
-    }
-    if (HASHES.size() > MOST_KEPT) {
-      HASHES.clear();
-    }
-    return HASHES.computeIfAbsent(text, Sensors::digestOf);
-  }
-
-  private static Hash digestOf(@Nullable Object answer) {
     return Value.of(answer).hash(Digest.SHA256.newHasher());
   }
 

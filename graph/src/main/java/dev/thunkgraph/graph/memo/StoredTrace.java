@@ -217,9 +217,7 @@ public record StoredTrace(
     }
     Object[] keys = new Object[in.readCount()];
     for (int i = 0; i < keys.length; i++) {
-      Value encoded = Value.fromBytes(in.readBytes());
-      var unused = encoded.refs(); // It throws if the value is malformed.
-      Optional<Value> key = encoded.bind(new ClassFinder(thunk));
+      Optional<Value> key = Value.fromUntrustedBytes(in.readBytes()).bind(new ClassFinder(thunk));
       if (key.isEmpty() || !memo.isUsable(key.get())) {
         return null;
       }

@@ -104,8 +104,13 @@ public final class ValueDecoder {
 
   /** Finds the {@link #refs} alone, and checks only how the value is framed. */
   public List<Ref> scan() {
-    skip(in.readByte());
+    checkFraming();
     return refs;
+  }
+
+  /** Throws {@link MalformedDataException} if a tag is unknown, or a part ends too soon. */
+  public void checkFraming() {
+    skip(in.readByte());
   }
 
   /** Whether what was decoded can be changed by whoever gets it. */
