@@ -11,6 +11,7 @@ import java.util.Optional;
  *
  * @param id the number of the instance's computation in its run
  * @param name such as {@code reaction 2}, {@code mode On} or {@code timer tick}
+ * @param mode the mode that a mode change enters; empty for any other kind
  * @param on the lifecycle signals, triggers and sources that were present
  * @param set the ports and variables that it set, or may have changed in place
  * @param notes what else it did, such as {@code schedules retry in 5 ms}
@@ -22,6 +23,7 @@ public record RecordedStep(
     long id,
     Kind kind,
     String name,
+    Optional<String> mode,
     List<String> on,
     List<Reading> set,
     List<String> notes,

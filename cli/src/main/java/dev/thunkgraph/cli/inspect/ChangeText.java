@@ -8,8 +8,6 @@ import dev.thunkgraph.graph.history.Explanation;
 import java.io.PrintStream;
 import java.util.List;
 import java.util.Optional;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -18,10 +16,8 @@ import java.util.stream.Stream;
  * each.
  */
 final class ChangeText {
-  private static final String OF_COMMAND = "Invocation.";
-  private static final Pattern VARIABLE = Pattern.compile("env\\[\"(.*)\"]");
-  private static final String OF_STEP = "InPlaceCommand.";
-  private static final Pattern INPUT = Pattern.compile("inputs\\[\"(.*)\"]");
+  private static final String OF_COMMAND = "Invocation";
+  private static final String OF_STEP = "InPlaceCommand";
 
   private ChangeText() {}
 
@@ -79,8 +75,8 @@ final class ChangeText {
             .flatMap(Optional::stream)
             .filter(text -> !text.isEmpty())
             .collect(Collectors.joining(" -> "));
-    if (change.path().startsWith(OF_STEP)) {
-      return ofNinjaStep(change.path().substring(OF_STEP.length()), verb, values);
+    if (isInFieldOf(OF_STEP, change)) {
+      return ofNinjaStep(change.names(), verb, values);
     }
     if (change.path().equals("RunSettings.forcedBy")) {
       return change.after().orElse("").length() > 2
@@ -90,13 +86,14 @@ final class ChangeText {
     return place(change) + verb + (values.isEmpty() ? "" : ": " + values);
   }
 
+  private static boolean isInFieldOf(String record, Change change) {
+    return change.names().size() > 1 && change.names().get(0).equals(record);
+  }
+
   /** Of files and the environment, a step has only digests, which would tell the reader nothing. */
-  private static String ofNinjaStep(String field, String verb, String values) {
-    Matcher input = INPUT.matcher(field);
-    if (input.matches()) {
-      return input.group(1) + verb;
-    }
-    return switch (field.replaceFirst("\\[.*", "")) {
+  private static String ofNinjaStep(List<String> names, String verb, String values) {
+    return switch (names.get(1)) {
+      case "inputs" -> names.get(names.size() - 1) + verb;
       case "environment" -> "the environment changed";
       case "responses" -> "the response file changed";
       case "script" -> "the command line changed: " + values;
@@ -121,13 +118,11 @@ final class ChangeText {
     if (path.equals("CommandResult.out") || path.equals("CommandResult.err")) {
       return path.endsWith("out") ? "standard output" : "standard error";
     }
-    if (path.startsWith(OF_COMMAND)) {
-      String field = path.substring(OF_COMMAND.length());
-      Matcher variable = VARIABLE.matcher(field);
-      if (variable.matches()) {
-        return "variable " + variable.group(1);
-      }
-      return field;
+    if (isInFieldOf(OF_COMMAND, change)) {
+      List<String> names = change.names();
+      return names.size() == 3 && names.get(1).equals("env")
+          ? "variable " + names.get(2)
+          : path.substring(OF_COMMAND.length() + 1);
     }
     if (where.isEmpty() || path.isEmpty()) {
       return where.isEmpty() && path.isEmpty() ? "the value" : where + path;

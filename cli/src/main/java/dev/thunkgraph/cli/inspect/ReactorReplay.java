@@ -176,8 +176,7 @@ final class ReactorReplay {
         }
         addMode(modes, -1, row, Optional.ofNullable(first).flatMap(InstanceState::mode));
       }
-      String entered = step.name().replaceFirst("^enters mode (.*) by \\w+$", "$1");
-      addMode(modes, indexOf(step), row, Optional.of(entered));
+      addMode(modes, indexOf(step), row, step.mode());
     }
     lastStates.forEach(
         (row, state) ->

@@ -22,11 +22,18 @@ public record Changes(List<Change> list, boolean complete) {
    *     empty
    * @param path its place in there: a file's path, a value's fields and indexes as in {@code
    *     Shape.points[2].x}, or a part of an identity such as {@code method Shapes.area(int)}
+   * @param names the way to a place in a value, unquoted: the outermost record's simple name, and
+   *     then each field, key and index, as in {@code [Shape, points, 2, x]}
    * @param before empty if it was added
    * @param after empty if it was removed
    */
   public record Change(
-      Kind kind, String where, String path, Optional<String> before, Optional<String> after) {
+      Kind kind,
+      String where,
+      String path,
+      List<String> names,
+      Optional<String> before,
+      Optional<String> after) {
 
     public enum Kind {
       /** A part of the identity of an operator, or of a record or enum class. */

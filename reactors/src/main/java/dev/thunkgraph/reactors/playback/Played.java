@@ -21,12 +21,18 @@ abstract sealed class Played permits Assignment, PlayedStep, PlayedSwitch {
   }
 
   final RecordedStep line(RecordedStep.Kind kind, String name, List<Reading> set) {
+    return line(kind, name, Optional.empty(), set);
+  }
+
+  final RecordedStep line(
+      RecordedStep.Kind kind, String name, Optional<String> mode, List<Reading> set) {
     return new RecordedStep(
         tag,
         instance.path(),
         instance.id,
         kind,
         name,
+        mode,
         List.of(),
         set,
         List.of(),

@@ -82,6 +82,7 @@ final class PlayedStep extends Played {
         instance.id,
         reaction().isMutation() ? RecordedStep.Kind.MUTATION : RecordedStep.Kind.REACTION,
         reaction().name() + (rewrite.isLate() ? " (late)" : ""),
+        Optional.empty(),
         List.copyOf(on),
         List.copyOf(last.values()),
         notes(),

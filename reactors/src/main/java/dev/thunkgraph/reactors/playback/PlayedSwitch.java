@@ -4,6 +4,7 @@ import dev.thunkgraph.graph.Rewrite;
 import dev.thunkgraph.reactors.RecordedStep;
 import dev.thunkgraph.reactors.Tag;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** A change of mode, or the mode in which an instance starts its life or a segment. */
@@ -38,6 +39,7 @@ final class PlayedSwitch extends Played {
     return line(
         RecordedStep.Kind.MODE_CHANGE,
         "enters mode " + name() + (rewrite.byReset() ? " by reset" : " by history"),
+        Optional.of(name()),
         List.of());
   }
 }

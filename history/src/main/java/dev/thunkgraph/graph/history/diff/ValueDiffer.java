@@ -29,6 +29,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeSet;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -40,6 +41,24 @@ public final class ValueDiffer {
 
   /** A key may be a long path, whose end tells it from others. */
   private static final int KEY_WIDTH = 1000;
+
+  /** A place in a value, as {@link Change#path} and as {@link Change#names}. */
+  private record Place(String path, List<String> names) {
+    static final Place TOP = new Place("", List.of());
+
+    static Place of(String name) {
+      return name.isEmpty() ? TOP : TOP.then(name, name);
+    }
+
+    Place then(String text, String name) {
+      return new Place(path + text, Stream.concat(names.stream(), Stream.of(name)).toList());
+    }
+
+    Place atKey(@Nullable Object key) {
+      String printed = Value.print(key, KEY_WIDTH);
+      return then("[" + printed + "]", key instanceof String text ? text : printed);
+    }
+  }
 
   private final Store store;
   private final int limit;
@@ -93,7 +112,7 @@ public final class ValueDiffer {
     Optional<Value> is = RecordedValues.read(store, after);
     int known = changes.size();
     if (was.isPresent() && is.isPresent()) {
-      compare("", was.get().view(), is.get().view());
+      compare(Place.TOP, was.get().view(), is.get().view());
     }
     if (changes.size() == known) {
       // One is no longer stored, or they differ in no more than the type of an array or number.
@@ -103,7 +122,7 @@ public final class ValueDiffer {
 
   void compareViews(String where, @Nullable Object before, @Nullable Object after) {
     this.where = where;
-    compare("", before, after);
+    compare(Place.TOP, before, after);
   }
 
   /** Compares two snapshots of a reactor by its own files, and not the folders of its children. */
@@ -118,7 +137,7 @@ public final class ValueDiffer {
     for (String name : union(was.keySet(), is.keySet())) {
       if (!Objects.equals(was.get(name), is.get(name)) && name.endsWith(ValueFiles.SUFFIX)) {
         compare(
-            name.substring(0, name.length() - ValueFiles.SUFFIX.length()),
+            Place.of(name.substring(0, name.length() - ValueFiles.SUFFIX.length())),
             viewOf(name, was.get(name)),
             viewOf(name, is.get(name)));
       }
@@ -186,37 +205,37 @@ public final class ValueDiffer {
   }
 
   /** Values nest only so deep that this may recurse. */
-  private void compare(String path, @Nullable Object before, @Nullable Object after) {
+  private void compare(Place place, @Nullable Object before, @Nullable Object after) {
     if (isFull() || Objects.deepEquals(before, after)) {
       return;
     }
     if (before instanceof Tree was && after instanceof Tree is) {
-      compareTrees(path, "", was, is);
+      compareTrees(place.path, "", was, is);
     } else if (before instanceof RecordView was
         && after instanceof RecordView is
         && was.className().equals(is.className())
         && is.asHash().isEmpty()) {
-      String owner = path.isEmpty() ? is.simpleName() : path;
+      Place owner = place.names.isEmpty() ? Place.of(is.simpleName()) : place;
       for (String field : union(is.fields().keySet(), was.fields().keySet())) {
-        compare(owner + "." + field, was.fields().get(field), is.fields().get(field));
+        compare(owner.then("." + field, field), was.fields().get(field), is.fields().get(field));
       }
     } else if (before instanceof Map<?, ?> was && after instanceof Map<?, ?> is) {
       for (Object key : union(is.keySet(), was.keySet())) {
         if (!Objects.deepEquals(was.get(key), is.get(key))) {
-          compare(path + "[" + Value.print(key, KEY_WIDTH) + "]", was.get(key), is.get(key));
+          compare(place.atKey(key), was.get(key), is.get(key));
         }
       }
     } else if (before instanceof Set<?> was && after instanceof Set<?> is) {
-      was.stream().filter(item -> !is.contains(item)).forEach(item -> compare(path, item, null));
-      is.stream().filter(item -> !was.contains(item)).forEach(item -> compare(path, null, item));
+      was.stream().filter(item -> !is.contains(item)).forEach(item -> compare(place, item, null));
+      is.stream().filter(item -> !was.contains(item)).forEach(item -> compare(place, null, item));
     } else if (before instanceof Optional<?> was && after instanceof Optional<?> is) {
-      compare(path, was.orElse(null), is.orElse(null));
+      compare(place, was.orElse(null), is.orElse(null));
     } else if (items(before) instanceof List<?> was && items(after) instanceof List<?> is) {
-      compareLists(path, was, is);
+      compareLists(place, was, is);
     } else if (before instanceof String was && after instanceof String is) {
-      compareText(path, was, is);
+      compareText(place, was, is);
     } else {
-      add(change(Change.Kind.VALUE, where, path, print(before), print(after)));
+      add(place, print(before), print(after));
     }
   }
 
@@ -239,7 +258,7 @@ public final class ValueDiffer {
   }
 
   /** Skips the common prefix and suffix, so that one insertion is one change. */
-  private void compareLists(String path, List<?> before, List<?> after) {
+  private void compareLists(Place place, List<?> before, List<?> after) {
     int start = 0;
     int beforeEnd = before.size();
     int afterEnd = after.size();
@@ -256,23 +275,28 @@ public final class ValueDiffer {
       Object was = i < beforeEnd ? before.get(i) : null;
       Object is = i < afterEnd ? after.get(i) : null;
       if (!Objects.deepEquals(was, is)) {
-        compare(path + "[" + i + "]", was, is);
+        compare(place.atKey(i), was, is);
       }
     }
   }
 
   /** Shows long texts from shortly before their first difference. */
-  private void compareText(String path, String before, String after) {
+  private void compareText(Place place, String before, String after) {
     int parting = Arrays.mismatch(before.toCharArray(), after.toCharArray());
     int from = parting < WIDTH - 16 ? 0 : parting - WIDTH / 4;
     String cut = from > 0 ? "..." : "";
+    add(place, cut + print(before.substring(from)), cut + print(after.substring(from)));
+  }
+
+  private void add(Place place, @Nullable String before, @Nullable String after) {
     add(
-        change(
+        new Change(
             Change.Kind.VALUE,
             where,
-            path,
-            cut + print(before.substring(from)),
-            cut + print(after.substring(from))));
+            place.path,
+            place.names,
+            Optional.ofNullable(before),
+            Optional.ofNullable(after)));
   }
 
   /**
@@ -287,7 +311,7 @@ public final class ValueDiffer {
       Optional<Object> later = ValueFiles.view(store.contents(), pair.path, pair.after);
       int known = changes.size();
       if (earlier.isPresent() && later.isPresent()) {
-        compare(pair.path, earlier.get(), later.get());
+        compare(Place.of(pair.path), earlier.get(), later.get());
       }
       if (changes.size() > known) {
         continue;
@@ -352,6 +376,7 @@ public final class ValueDiffer {
       String path,
       @Nullable String before,
       @Nullable String after) {
-    return new Change(kind, where, path, Optional.ofNullable(before), Optional.ofNullable(after));
+    return new Change(
+        kind, where, path, List.of(), Optional.ofNullable(before), Optional.ofNullable(after));
   }
 }

@@ -363,7 +363,8 @@ final class CauseFinder {
       for (Change file : given.list()) {
         if (file.kind() == Change.Kind.FILE
             && file.after().orElse("").endsWith(blob.after().orElseThrow())) {
-          return new Change(file.kind(), blob.where(), file.path(), blob.before(), blob.after());
+          return new Change(
+              file.kind(), blob.where(), file.path(), file.names(), blob.before(), blob.after());
         }
       }
     }

@@ -1,5 +1,6 @@
 package dev.thunkgraph.graph.history.why;
 
+import com.google.common.collect.Iterables;
 import dev.thunkgraph.graph.history.Changes.Change;
 import dev.thunkgraph.graph.history.index.RunGraph;
 import dev.thunkgraph.graph.history.record.RecordedValues;
@@ -57,7 +58,7 @@ final class FileMakers {
     String path =
         change.kind() == Change.Kind.READ
             ? change.path().substring(change.path().indexOf(' ') + 1)
-            : change.path().replaceFirst("^[^\\[]*\\[\"(.*)\"]$", "$1");
+            : Iterables.getLast(change.names(), "");
     int maker = makers.getOrDefault(path, 0);
     return maker < reader ? maker : 0;
   }
