@@ -11,7 +11,8 @@ module dev.thunkgraph.hashing {
   exports dev.thunkgraph.hashing;
   exports dev.thunkgraph.hashing.code;
   exports dev.thunkgraph.hashing.access to
-      dev.thunkgraph.graph;
+      dev.thunkgraph.graph,
+      dev.thunkgraph.reactors;
   exports dev.thunkgraph.hashing.bytecode to
       dev.thunkgraph.graph;
   exports dev.thunkgraph.hashing.bytes to

@@ -143,6 +143,13 @@ final class ClassHashes {
     }
   }
 
+  /** See {@code ExecutableProgram.changedState}. */
+  synchronized Map<String, String> changedState() {
+    Map<String, String> changed = new TreeMap<>();
+    own.values().forEach(description -> description.addChangedState(changed));
+    return changed;
+  }
+
   private static Hash hashOf(Object value) {
     return Digest.SHA256.hash(Value.of(value).toBytes());
   }
@@ -216,6 +223,20 @@ final class ClassHashes {
         }
       }
       return named;
+    }
+
+    void addChangedState(Map<String, String> changed) {
+      if (fingerprint != null && fingerprint.changedState().isPresent()) {
+        Map<String, Hash> before = fingerprint.parts();
+        Fingerprints.of(new Bodies(type.name, List.copyOf(code)))
+            .parts()
+            .forEach(
+                (part, now) -> {
+                  if (before.containsKey(part) && !now.equals(before.get(part))) {
+                    changed.put(type + ": " + part, now.toString());
+                  }
+                });
+      }
     }
 
     private void addReaction(Reaction<?> reaction) {

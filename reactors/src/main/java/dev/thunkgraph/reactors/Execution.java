@@ -59,7 +59,7 @@ public final class Execution implements AutoCloseable {
     if (launch.onFiring == null && launch.parallelism != Launch.Parallelism.NEVER) {
       run.useWorkers(launch.parallelism == Launch.Parallelism.ALWAYS, launch.workers);
     }
-    if (launch.name != null && snapshot == null) {
+    if ((launch.name != null || launch.checkpointInterval != null) && snapshot == null) {
       launch.program.hashAhead(run.graph);
     }
     run.useStore(launch.records, launch.reuses);

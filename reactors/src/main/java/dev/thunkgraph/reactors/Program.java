@@ -144,17 +144,19 @@ public final class Program {
   }
 
   /**
-   * Starts computing, on a worker, the hashes that a checkpoint will need. It does so only if every
-   * class has a version, since a fingerprint would read the user's static fields while the program
-   * runs.
+   * Computes the hashes that a checkpoint will need. A worker does that if every class has a
+   * version. A fingerprint must see the user's static fields before the program changes them.
    */
   void hashAhead(LiveGraph graph) {
-    for (ReactorClass type : classes.all) {
-      if (type.version == null) {
-        return;
-      }
+    if (classes.all.stream().allMatch(type -> type.version != null)) {
+      graph.offer(() -> hashes.of(main()));
+      return;
     }
-    graph.offer(() -> hashes.of(main()));
+    try {
+      var unused = hashes.of(main());
+    } catch (ProgramException noFingerprint) {
+      // The first checkpoint reports it.
+    }
   }
 
   /**
@@ -248,6 +250,16 @@ public final class Program {
     @Override
     public Function<String, Optional<Class<?>>> classFinder() {
       return classes.finder();
+    }
+
+    @Override
+    public List<ClassLoader> generatedLoaders() {
+      return classes.generatedLoaders();
+    }
+
+    @Override
+    public Map<String, String> changedState() {
+      return hashes.changedState();
     }
 
     @Override

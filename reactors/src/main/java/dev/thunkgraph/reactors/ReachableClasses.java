@@ -13,6 +13,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /**
  * The reactor classes that a main class can instantiate, directly or not. It seals them, and
@@ -187,6 +188,20 @@ final class ReachableClasses {
       }
       return PreambleNames.successorOf(name, loaders);
     };
+  }
+
+  List<ClassLoader> generatedLoaders() {
+    Set<ClassLoader> loaders = new LinkedHashSet<>();
+    for (ReactorClass type : all) {
+      Stream.concat(
+              type.reactions.stream()
+                  .map(it -> it.bodySource == null ? null : it.bodySource.code()),
+              Stream.of(
+                  type.factory instanceof StaticMethods.Instantiation it ? it.method() : null))
+          .filter(code -> code != null && PreambleNames.isGenerated(classOf(code)))
+          .forEach(code -> loaders.add(classOf(code).getClassLoader()));
+    }
+    return List.copyOf(loaders);
   }
 
   private static Class<?> classOf(Object object) {

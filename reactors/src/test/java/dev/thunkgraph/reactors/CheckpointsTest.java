@@ -32,7 +32,9 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
@@ -117,25 +119,71 @@ class CheckpointsTest {
     }
   }
 
+  /** Copies that are made at any time must go on to iterate as the original does. */
   @Test
   @SuppressWarnings("unchecked")
-  void anEmptiedHashTableKeepsItsCapacityThroughTwoCopies() {
-    Map<Integer, Integer> map = new HashMap<>();
-    Set<Integer> set = new HashSet<>();
-    for (int key = 0; key < 100; key++) {
-      map.put(key, key);
+  void aCopyOfAHashTableKeepsItsOrderThroughLaterChanges() {
+    Random random = new Random(1);
+    for (int round = 0; round < 200; round++) {
+      int capacity = random.nextInt(300);
+      float load = List.of(0.75f, 0.75f, 0.3f, 9f).get(random.nextInt(4));
+      // Multiples of a large power of two share their bins, which become trees.
+      int spacing = 1 << random.nextInt(11);
+      Map<Integer, Integer> map = round % 3 == 0 ? new HashMap<>() : new HashMap<>(capacity, load);
+      Set<Integer> set = round % 3 == 0 ? new HashSet<>() : new HashSet<>(capacity, load);
+      Map<Integer, Integer> mapCopy = new HashMap<>();
+      Set<Integer> setCopy = new HashSet<>();
+      for (int step = 0; step < 150; step++) {
+        if (step == 0 || random.nextInt(10) == 0) {
+          mapCopy = (Map<Integer, Integer>) MutableValues.copy(step == 0 ? map : mapCopy);
+          setCopy = (Set<Integer>) MutableValues.copy(step == 0 ? set : setCopy);
+        }
+        int key = spacing * random.nextInt(64);
+        int change = random.nextInt(40);
+        change(map, set, change, key);
+        change(mapCopy, setCopy, change, key);
+        assertThat(mapCopy + " " + setCopy).isEqualTo(map + " " + set);
+      }
+    }
+  }
+
+  private static void change(Map<Integer, Integer> map, Set<Integer> set, int change, int key) {
+    if (change == 0) {
+      map.clear();
+      set.removeIf(item -> item < key);
+    } else if (change < 3) {
+      map.putAll(new TreeMap<>(Map.of(key, 1, key + 5, 2)));
+    } else if (change < 12) {
+      map.remove(key);
+      set.remove(key);
+    } else {
+      map.merge(key, 1, Integer::sum);
       set.add(key);
     }
-    map.clear();
-    set.clear();
-    var mapCopy = (Map<Integer, Integer>) MutableValues.copy(MutableValues.copy(map));
-    var setCopy = (Set<Integer>) MutableValues.copy(MutableValues.copy(set));
-    for (int key : List.of(1, 16)) {
-      mapCopy.put(key, key);
-      setCopy.add(key);
+  }
+
+  @Test
+  void aCheckpointIsRefusedOnceCapturedStateDiffersFromIt() {
+    long[] count = {0};
+    ReactorClass type = new ReactorClass("Counter");
+    Port<Long> out = type.output("out", Long.class);
+    type.reaction(type.timer("t", ms(0), ms(1))).writes(out).runs(r -> r.set(out, count[0]));
+    try (Engine engine = Engine.inMemory()) {
+      Launch launch = Program.of(type).on(engine).fast();
+      try (Execution execution = launch.start()) {
+        execution.step();
+        execution.checkpoint();
+        count[0] = 5;
+        execution.step();
+        Tree later = execution.checkpoint();
+        launch.resume(later).close();
+
+        count[0] = 0;
+        assertThatThrownBy(() -> Program.of(type).on(engine).resume(later))
+            .isInstanceOf(ProgramException.class)
+            .hasMessageContaining("has changed while the program ran");
+      }
     }
-    assertThat(mapCopy.keySet()).containsExactly(1, 16);
-    assertThat(setCopy).containsExactly(1, 16);
   }
 
   private static Object troublesome(String kind) {
@@ -143,6 +191,7 @@ class CheckpointsTest {
     return switch (kind) {
       case "thread" -> List.of(Thread.currentThread());
       case "shared" -> List.of(shared, shared);
+      case "viewed" -> List.of(Collections.unmodifiableList(shared.subList(0, 0)), shared);
       default -> Collections.synchronizedSet(new LinkedHashSet<>());
     };
   }
@@ -151,6 +200,7 @@ class CheckpointsTest {
   @CsvSource({
     "thread, java.lang.Thread is not a value",
     "shared, also held elsewhere",
+    "viewed, also held elsewhere",
     "other, cannot be restored"
   })
   void stateThatCannotBeEncodedIsNamedAndTheRunGoesOn(String kind, String reason) {

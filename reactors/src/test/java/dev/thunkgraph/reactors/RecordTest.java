@@ -242,7 +242,7 @@ class RecordTest {
           set.addAll(List.of(1, 16));
           return set;
         };
-    assertThat(replayed(roomy, first, () -> {})).isEqualTo("kept: not recorded");
+    assertThat(replayed(roomy, first, () -> {})).isEqualTo("kept = [1]");
     int[] table = {0};
     assertThat(replayed(() -> table[0] = 7, unused -> table[0], () -> table[0] = 0))
         .isEqualTo("kept: not recorded");

@@ -14,7 +14,6 @@ import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
@@ -169,12 +168,6 @@ class ReuseTest {
     Map<String, Supplier<List<Object>>> cases =
         Map.of(
             "Shared", () -> Collections.nCopies(2, new ArrayList<>()),
-            "Roomy",
-                () -> {
-                  Set<Integer> set = new HashSet<>(1024);
-                  set.addAll(List.of(1, 16));
-                  return List.of(set, 0);
-                },
             "Viewed",
                 () -> {
                   List<Integer> list = new ArrayList<>();

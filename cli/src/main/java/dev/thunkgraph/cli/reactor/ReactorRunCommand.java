@@ -266,7 +266,10 @@ final class ReactorRunCommand extends ReactorFileCommand {
       throws IOException, InterruptedException {
     Optional<Tree> start =
         resume ? NamedCheckpoints.latest(engine, name) : checkpointToFork(engine);
-    configure(loaded.configure(launch), report).savedAs(name);
+    configure(loaded.configure(launch), report);
+    if (!noCheckpoint || interval != null) {
+      launch.savedAs(name);
+    }
     try (Execution execution = start.map(launch::resume).orElseGet(launch::start)) {
       if (start.isPresent()) {
         checkTimes(execution.tag(), execution.hasEnded(), loaded.timeout());

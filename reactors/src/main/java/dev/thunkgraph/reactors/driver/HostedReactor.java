@@ -17,6 +17,7 @@ import dev.thunkgraph.reactors.runtime.RunState;
 import dev.thunkgraph.reactors.snapshot.SnapshotFormat;
 import dev.thunkgraph.reactors.snapshot.SnapshotReader;
 import dev.thunkgraph.reactors.snapshot.SnapshotWriter;
+import dev.thunkgraph.reactors.snapshot.StaticState;
 import dev.thunkgraph.reactors.time.Ticks;
 import dev.thunkgraph.strategies.Engine;
 import java.util.Optional;
@@ -29,6 +30,7 @@ public final class HostedReactor implements Reactor {
 
   private final Host host;
   private final RunState run;
+  private final StaticState staticState;
   private final Instance root;
   private PortOrder order;
   private boolean hasStarted;
@@ -49,6 +51,7 @@ public final class HostedReactor implements Reactor {
             engine::force,
             host::physicalTime,
             host::wake);
+    staticState = new StaticState(program, true);
     run.useWorkers(false, Integer.MAX_VALUE);
     // The parent has decided whether the program may differ from its checkpoint.
     run.onChange = change -> {};
@@ -58,7 +61,7 @@ public final class HostedReactor implements Reactor {
     if (host.snapshot().isPresent()) {
       Tree snapshot = (Tree) host.snapshot().get();
       engine.store().contents().hold(snapshot);
-      SnapshotReader reader = new SnapshotReader(run);
+      SnapshotReader reader = new SnapshotReader(run, staticState);
       SnapshotFormat.HostedPosition saved =
           reader.position(snapshot, SnapshotFormat.HostedPosition.class);
       run.time = saved.tag().time();
@@ -130,8 +133,11 @@ public final class HostedReactor implements Reactor {
   @Override
   public Tree snapshot() {
     run.flush();
-    return new SnapshotWriter(run)
-        .checkpoint(root, new SnapshotFormat.HostedPosition(run.tag(), run.lag, skew, hasStarted));
+    return new SnapshotWriter(run, staticState)
+        .checkpoint(
+            root,
+            new SnapshotFormat.HostedPosition(run.tag(), run.lag, skew, hasStarted),
+            hasStarted);
   }
 
   @Override

@@ -15,6 +15,7 @@ import dev.thunkgraph.reactors.runtime.StepRecorder;
 import dev.thunkgraph.reactors.snapshot.SnapshotFormat;
 import dev.thunkgraph.reactors.snapshot.SnapshotReader;
 import dev.thunkgraph.reactors.snapshot.SnapshotWriter;
+import dev.thunkgraph.reactors.snapshot.StaticState;
 import dev.thunkgraph.reactors.time.Ticks;
 import java.util.ArrayList;
 import java.util.List;
@@ -31,6 +32,8 @@ public final class TagStepper {
 
   final RunState run;
   public final Instance root;
+  private final StaticState staticState;
+  private final Runnable takeTag = this::takeTag;
   private final long timeout;
   private final @Nullable Consumer<PortEvent> onOutput;
 
@@ -51,11 +54,12 @@ public final class TagStepper {
     this.timeout = timeout;
     this.onOutput = onOutput;
     ExecutableProgram program = run.program;
+    staticState = new StaticState(program, false);
     if (snapshot == null) {
       root = Instance.create(run, null, program.root(), program.parameters());
       return;
     }
-    SnapshotReader reader = new SnapshotReader(run);
+    SnapshotReader reader = new SnapshotReader(run, staticState);
     SnapshotFormat.ProgramPosition saved =
         reader.position(snapshot, SnapshotFormat.ProgramPosition.class);
     run.time = saved.tag().time();
@@ -128,6 +132,10 @@ public final class TagStepper {
 
   /** Runs the tag that was found. */
   public void step() {
+    staticState.inTurn(takeTag);
+  }
+
+  private void takeTag() {
     run.time = time;
     run.microstep = microstep;
     hasStarted = true;
@@ -178,7 +186,13 @@ public final class TagStepper {
   }
 
   public Tree snapshot() {
-    SnapshotWriter writer = new SnapshotWriter(run);
+    Tree[] written = new Tree[1];
+    staticState.inTurn(() -> written[0] = writeSnapshot());
+    return written[0];
+  }
+
+  private Tree writeSnapshot() {
+    SnapshotWriter writer = new SnapshotWriter(run, staticState);
     List<Object> pending = new ArrayList<>();
     for (Map<Integer, PortEvent> atOneTag : inputs.values()) {
       for (PortEvent event : atOneTag.values()) {
@@ -188,7 +202,8 @@ public final class TagStepper {
     return writer.checkpoint(
         root,
         new SnapshotFormat.ProgramPosition(
-            run.tag(), hasStarted, run.isStopRequested, run.hasEnded, pending));
+            run.tag(), hasStarted, run.isStopRequested, run.hasEnded, pending),
+        hasStarted);
   }
 
   /** Records a failure in the graph. */

@@ -86,6 +86,7 @@ public final class LfProgram {
       throws IOException {
     if (ObjectFile.isNamed(file.toString())) {
       ObjectFile object = ObjectFile.read(file.toString(), SourceFileReader.bytesOf(file));
+      object.addInitialiserHooks();
       if (!classPath.isEmpty()) {
         ClassVersions.addClassPath(object, SourceFileReader.classPath(engine, classPath));
       }

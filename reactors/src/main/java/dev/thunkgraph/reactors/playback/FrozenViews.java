@@ -45,6 +45,9 @@ final class FrozenViews {
     }
     List<@Nullable Object> items = new ArrayList<>();
     parts.forEach(part -> items.add(thaw(part)));
+    if (type.endsWith(MutableValues.WITH_LAYOUT)) {
+      items.remove(items.size() - 1);
+    }
     if (type.equals("java.lang.StringBuilder")) {
       return items.get(0);
     }
@@ -59,7 +62,7 @@ final class FrozenViews {
             || type.startsWith("[")
             || List.of("List", "Set", "Map").contains(type);
     if (isContainer && !type.contains("Map")) {
-      return type.matches(".*Set(:\\d+)?") ? new LinkedHashSet<>(items) : items;
+      return type.contains("Set") && !type.startsWith("[") ? new LinkedHashSet<>(items) : items;
     }
     if (isContainer && !type.startsWith("[")) {
       Map<@Nullable Object, @Nullable Object> map = new LinkedHashMap<>();

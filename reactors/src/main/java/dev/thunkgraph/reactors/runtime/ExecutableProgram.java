@@ -10,6 +10,7 @@ import dev.thunkgraph.reactors.model.ClassModel;
 import dev.thunkgraph.reactors.plan.LayoutChecker;
 import dev.thunkgraph.reactors.plan.Member;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.function.Function;
@@ -35,6 +36,15 @@ public interface ExecutableProgram {
 
   /** Looks up a Java class by name, in the class loaders that the program's code comes from. */
   Function<String, Optional<Class<?>>> classFinder();
+
+  /** The class loaders of the bodies that were compiled from {@code .lf} files. */
+  List<ClassLoader> generatedLoaders();
+
+  /**
+   * The static and captured state that has changed since the classes were hashed: for the name of
+   * each part, its digest now. A class with a version has no such parts.
+   */
+  Map<String, String> changedState();
 
   /** Whether the body of any reaction is an operator. */
   boolean appliesOperators();

@@ -34,7 +34,7 @@ final class StepKey {
   /**
    * Changes when the same key comes to mean another step, or effects are stored in another form.
    */
-  private static final String FORMAT = "step 1";
+  private static final String FORMAT = "step 2";
 
   /** The greatest weight of an instance's parameters, which are hashed once. */
   private static final long MOST_PARAMETERS = 64 << 20;
@@ -134,9 +134,8 @@ final class StepKey {
       ValueWeight weight,
       MutableValues freezer,
       Map<String, Class<?>> classes) {
-    if (!weight.add(object) || !weight.keepsOrder()) {
-      throw new IllegalArgumentException(
-          "it is too large, or a copy would iterate in another order");
+    if (!weight.add(object)) {
+      throw new IllegalArgumentException("it is too large");
     }
     Map<String, Class<?>> frozenClasses = new HashMap<>();
     Value value = Value.of(object == null ? null : freezer.freeze(object, frozenClasses));

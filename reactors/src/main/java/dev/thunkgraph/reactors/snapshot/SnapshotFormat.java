@@ -4,6 +4,7 @@ import dev.thunkgraph.graph.history.record.ValueFiles;
 import dev.thunkgraph.reactors.Tag;
 import dev.thunkgraph.reactors.model.Delay;
 import dev.thunkgraph.reactors.state.MutableValues;
+import dev.thunkgraph.reactors.state.SavedVariable;
 import dev.thunkgraph.reactors.time.Ticks;
 import java.util.List;
 import java.util.Map;
@@ -38,6 +39,9 @@ public final class SnapshotFormat {
 
   /** Only in the root: a {@link ProgramPosition} or a {@link HostedPosition}. */
   static final String POSITION = "tag" + ValueFiles.SUFFIX;
+
+  /** Only in the root: a {@link Statics}. */
+  static final String STATICS = "static" + ValueFiles.SUFFIX;
 
   /**
    * The suffix of a folder that holds the blobs and trees which a file refers to, so that they stay
@@ -95,6 +99,22 @@ public final class SnapshotFormat {
       return delay == -1 ? null : new Delay(unused -> delay < 0 ? -2 - delay : delay, delay < 0);
     }
   }
+
+  /**
+   * See {@link StaticState}.
+   *
+   * @param changed see {@code ExecutableProgram.changedState}
+   */
+  record Statics(List<SavedVariable> variables, Map<String, String> changed) {
+    static final Statics NONE = new Statics(List.of(), Map.of());
+
+    boolean isEmpty() {
+      return variables.isEmpty() && changed.isEmpty();
+    }
+  }
+
+  /** In place of a state variable's value: the very object that a final static variable holds. */
+  record HeldBy(String owner, String name) {}
 
   record Native(Object snapshot, Tag last, long skew) {}
 

@@ -47,6 +47,7 @@ public final class SnapshotReader {
   private record Restored(Instance instance, Tree snapshot, boolean isChanged) {}
 
   private final RunState run;
+  private final StaticState staticState;
   private final Function<String, Optional<Class<?>>> classes;
   private final Map<TreeEntry, Value> values = new HashMap<>();
   private final Map<Tree, Map<String, TreeEntry>> folders = new HashMap<>();
@@ -57,8 +58,9 @@ public final class SnapshotReader {
   /** Whether the checkpoint is of the first release, whose hashes cannot be compared. */
   private boolean isOfFirstRelease;
 
-  public SnapshotReader(RunState run) {
+  public SnapshotReader(RunState run, StaticState staticState) {
     this.run = run;
+    this.staticState = staticState;
     this.classes = SnapshotFormat.withReleasedNames(run.program.classFinder());
   }
 
@@ -75,11 +77,18 @@ public final class SnapshotReader {
     SnapshotFormat.Origin origin = origin(files);
     checkClass(origin, List.of(member.layout.type), member.name);
     reportChanges(origin, member.layout.type, parameters);
+    SnapshotFormat.Statics statics =
+        read(files, SnapshotFormat.STATICS) instanceof SnapshotFormat.Statics it
+            ? it
+            : SnapshotFormat.Statics.NONE;
+    staticState.check(statics, change -> report(change, member.layout.type));
     Instance root = Instance.create(run, null, member, parameters);
     try {
       if (hasStarted) {
         restore(root, snapshot, true);
       }
+      // It comes last, since a native factory or an argument may have changed a static variable.
+      staticState.restore(statics);
     } catch (RuntimeException | Error e) {
       run.close(root);
       throw e;
@@ -123,12 +132,16 @@ public final class SnapshotReader {
                 + (saved == null
                     ? "no parameter " + parameter
                     : parameter + " = " + thaw(saved) + ", not " + given);
-        if (listener == null) {
-          throw type.error(change + ". " + FORK);
-        }
-        listener.accept(change);
+        report(change, type);
       }
     }
+  }
+
+  private void report(String change, ClassModel type) {
+    if (run.onChange == null) {
+      throw type.error(change + ". " + FORK);
+    }
+    run.onChange.accept(change);
   }
 
   private boolean isSame(@Nullable Object saved, Object given) {
@@ -360,6 +373,9 @@ public final class SnapshotReader {
   }
 
   public Object thaw(Object value) {
+    if (value instanceof SnapshotFormat.HeldBy holder) {
+      return staticState.valueOf(holder);
+    }
     try {
       return MutableValues.thaw(value, classes);
     } catch (IllegalArgumentException e) {

@@ -67,13 +67,28 @@ public final class SnapshotWriter {
   private final Map<String, Class<?>> classes = new HashMap<>();
   private MutableValues freezer = new MutableValues();
 
-  public SnapshotWriter(RunState run) {
+  /** It has frozen the static variables, with which no state may share an object unnoticed. */
+  private final MutableValues ofStatics = new MutableValues();
+
+  private final StaticState staticState;
+  private SnapshotFormat.Statics statics = SnapshotFormat.Statics.NONE;
+  private Map<Object, List<String>> finalHolders = Map.of();
+
+  public SnapshotWriter(RunState run, StaticState staticState) {
     this.run = run;
+    this.staticState = staticState;
   }
 
   /** If this throws, the next checkpoint is as if it had not been tried. */
-  public Tree checkpoint(Instance root, Object position) {
+  public Tree checkpoint(Instance root, Object position, boolean hasStarted) {
+    if (hasStarted) {
+      statics = staticState.save(ofStatics);
+      finalHolders = staticState.variables.finalHolders();
+    }
     visit(root, position);
+    if (!run.hasEnded) {
+      staticState.warnIfLost(statics);
+    }
     String description = "the steps up to " + run.tag();
     Tree snapshot =
         run.graph.rewrite(live -> live.checkpoint(root.id(), replacements, description));
@@ -93,6 +108,9 @@ public final class SnapshotWriter {
     freezer = new MutableValues();
     if (position != null) {
       put(files, SnapshotFormat.POSITION, position, instance);
+      if (!statics.isEmpty()) {
+        put(files, SnapshotFormat.STATICS, statics, instance);
+      }
     }
     if (!keep(files, SnapshotFormat.CLASS, instance)) {
       writeClass(instance, files);
@@ -165,9 +183,14 @@ public final class SnapshotWriter {
 
   private void write(DefinedInstance instance, Map<String, TreeEntry> files) {
     Map<String, Object> variables = new HashMap<>();
+    freezer = new MutableValues(ofStatics);
     for (StateModel state : instance.layout.type.variables) {
       Object value = instance.variable(state.index());
-      if (value != null) {
+      List<String> holder =
+          value == null || finalHolders.isEmpty() ? null : finalHolders.get(value);
+      if (holder != null) {
+        variables.put(state.name(), new SnapshotFormat.HeldBy(holder.get(0), holder.get(1)));
+      } else if (value != null) {
         variables.put(state.name(), freeze(value, instance, "the state " + state));
       } else if (state.initial() != null && instance.hasStarted(state.mode())) {
         variables.put(state.name(), MutableValues.Nothing.NULL);
@@ -368,9 +391,12 @@ public final class SnapshotWriter {
   }
 
   private void put(Map<String, TreeEntry> files, String name, Object data, Instance instance) {
-    // The root's position is never a repeat, and linking a record's hashCode slows the start of a
+    // The root's own files are never repeats, and linking a record's hashCode slows the start of a
     // JVM.
-    boolean isPlain = parts.isEmpty() && !name.equals(SnapshotFormat.POSITION);
+    boolean isPlain =
+        parts.isEmpty()
+            && !name.equals(SnapshotFormat.POSITION)
+            && !name.equals(SnapshotFormat.STATICS);
     TreeEntry.File file = isPlain ? stored.get(data) : null;
     if (file != null) {
       files.put(name, file);

@@ -2,6 +2,7 @@ package dev.thunkgraph.reactors.state;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Sets;
 import dev.thunkgraph.hashing.MalformedDataException;
 import dev.thunkgraph.hashing.NotInput;
 import dev.thunkgraph.hashing.UnencodableException;
@@ -18,7 +19,6 @@ import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.LinkedList;
@@ -43,10 +43,13 @@ import org.jspecify.annotations.Nullable;
  */
 public final class MutableValues {
   /**
-   * An object of the named class, with these items in this order. A colon and a capacity may follow
+   * An object of the named class, with these items in this order. {@link #WITH_LAYOUT} may follow
    * the name of a hash table's class.
    */
   public record Frozen(String type, List<Object> items) {}
+
+  /** It says that the last item is no item, but the table's {@linkplain HashTables layout}. */
+  public static final String WITH_LAYOUT = " with its layout";
 
   /** Stands for null among the items. */
   public enum Nothing {
@@ -106,12 +109,25 @@ public final class MutableValues {
    */
   private @Nullable Set<Object> seen;
 
-  /** Whether it has frozen an unmodifiable view, and a collection that may be behind one. */
-  private boolean hasView;
+  /**
+   * The collections behind the unmodifiable views seen so far. A thawed view has one of its own.
+   */
+  private @Nullable Set<Object> viewed;
 
-  private boolean hasContainer;
-  private boolean keepsCapacity = true;
+  /** A freezer whose objects this one must not meet. */
+  private final @Nullable MutableValues apart;
+
+  private boolean keepsLayout = true;
   private int depth;
+
+  public MutableValues() {
+    this(null);
+  }
+
+  /** A freezer that also refuses each mutable object that another has frozen. */
+  public MutableValues(@Nullable MutableValues apart) {
+    this.apart = apart;
+  }
 
   /** Whether an object needs no freezing or thawing, and holds nothing that does. */
   public static boolean isScalar(Object object) {
@@ -167,7 +183,7 @@ public final class MutableValues {
   /** A value that is equal for two objects with the same content, arrays included. */
   public static Value encode(Object object) {
     MutableValues freezer = new MutableValues();
-    freezer.keepsCapacity = false;
+    freezer.keepsLayout = false;
     return Value.of(freezer.freeze(object, new HashMap<>()));
   }
 
@@ -184,23 +200,36 @@ public final class MutableValues {
     if (isScalar(object)) {
       return object;
     }
-    if (++depth > MAX_DEPTH) {
-      throw new IllegalArgumentException("it nests more than " + MAX_DEPTH + " deep");
+    try {
+      if (++depth > MAX_DEPTH) {
+        throw new IllegalArgumentException("it nests more than " + MAX_DEPTH + " deep");
+      }
+      return freezeParts(object, classes);
+    } finally {
+      depth--;
     }
+  }
+
+  /** Whether it is a mutable object that can be frozen, whatever it holds. */
+  static boolean isMutable(Object object) {
+    return CONTAINERS.containsKey(object.getClass().getName())
+        || object.getClass().isArray()
+        || object instanceof StringBuilder
+        || object instanceof BitSet;
+  }
+
+  private Object freezeParts(Object object, Map<String, Class<?>> classes) {
     Class<?> type = object.getClass();
     String name = type.getName();
-    boolean isMutable =
-        CONTAINERS.containsKey(name)
-            || type.isArray()
-            || object instanceof StringBuilder
-            || object instanceof BitSet;
+    boolean isMutable = isMutable(object);
     if (isMutable) {
       checkUnshared(object);
     }
     if (object instanceof Collection || object instanceof Map) {
       checkContainer(object, isMutable);
-      hasContainer |= isMutable;
-      hasView |= !isMutable && !isImmutableContainer(type);
+      if (!isMutable && !isImmutableContainer(type)) {
+        checkNotHeld(BackingCollections.of(object));
+      }
     } else if (!isMutable && !(object instanceof Record || object instanceof Optional)) {
       try {
         requireImmutable(object);
@@ -215,7 +244,6 @@ public final class MutableValues {
       differs |= frozen != item && !(item == null && object instanceof Record);
       items.add(frozen);
     }
-    depth--;
     if (!isMutable && !(object instanceof Record)) {
       // Checkpoints hold a view such as unmodifiableMap(linkedHashMap) as its items.
       differs |= items.size() > 1 && name.startsWith("java.util.Collections$Unmodifiable");
@@ -228,31 +256,26 @@ public final class MutableValues {
       name = BY_ACCESS;
     }
     classes.put(name, type);
-    int capacity = keepsCapacity ? HashTables.unusualCapacityOf(object) : 0;
-    return differs ? new Frozen(capacity == 0 ? name : name + ":" + capacity, items) : object;
+    int[] layout = keepsLayout ? HashTables.layoutOf(object) : null;
+    if (layout != null) {
+      items.add(layout);
+      name += WITH_LAYOUT;
+    }
+    return differs ? new Frozen(name, items) : object;
   }
 
   /**
-   * Whether a change of what it has frozen could show elsewhere, where that of a copy would not: in
-   * a view among them, or in one of {@code others}. It is true too if those exceed the weight.
+   * Whether a change of what it has frozen could show in one of {@code others}, or the reverse. It
+   * is true too if those exceed the weight.
    */
   public boolean isEntangledWith(Iterable<Object> others, ValueWeight weight) {
-    if (hasView && hasContainer) {
-      return true;
-    }
-    for (Object other : seen == null ? List.of() : others) {
+    for (Object other : seen == null && viewed == null ? List.of() : others) {
       if (!weight.add(other)) {
         return true;
       }
-      MutableValues freezer = new MutableValues();
       try {
-        freezer.freeze(other, new HashMap<>());
-      } catch (IllegalArgumentException notAValue) {
-        return true;
-      }
-      if ((freezer.hasView && hasContainer)
-          || (freezer.seen != null
-              && freezer.seen.stream().anyMatch(requireNonNull(seen)::contains))) {
+        new MutableValues(this).freeze(other, new HashMap<>());
+      } catch (IllegalArgumentException sharedOrNoValue) {
         return true;
       }
     }
@@ -271,13 +294,32 @@ public final class MutableValues {
   }
 
   private void checkUnshared(Object object) {
-    if (seen == null) {
-      seen = Collections.newSetFromMap(new IdentityHashMap<>());
+    seen = seen != null ? seen : Sets.newIdentityHashSet();
+    if (!seen.add(object) || isIn(viewed, object) || (apart != null && apart.reaches(object))) {
+      throw heldElsewhere(object);
     }
-    if (!seen.add(object)) {
-      throw new IllegalArgumentException(
-          "it holds a " + object.getClass().getSimpleName() + " that is also held elsewhere");
+  }
+
+  /** Any number of views may show a collection that nothing else holds. */
+  private void checkNotHeld(Object backing) {
+    viewed = viewed != null ? viewed : Sets.newIdentityHashSet();
+    viewed.add(backing);
+    if (isIn(seen, backing) || (apart != null && isIn(apart.seen, backing))) {
+      throw heldElsewhere(backing);
     }
+  }
+
+  private boolean reaches(Object object) {
+    return isIn(seen, object) || isIn(viewed, object);
+  }
+
+  private static boolean isIn(@Nullable Set<Object> objects, Object object) {
+    return objects != null && objects.contains(object);
+  }
+
+  private static IllegalArgumentException heldElsewhere(Object object) {
+    return new IllegalArgumentException(
+        "it holds a " + object.getClass().getSimpleName() + " that is also held elsewhere");
   }
 
   /** What an object holds; for a map, each key and then its value. */
@@ -353,12 +395,10 @@ public final class MutableValues {
     }
     List<@Nullable Object> items = new ArrayList<>(frozen.items.size());
     frozen.items.forEach(item -> items.add(item == Nothing.NULL ? null : thaw(item, classes)));
-    int colon = frozen.type.indexOf(':');
-    if (colon >= 0) {
-      int capacity = Integer.parseInt(frozen.type.substring(colon + 1));
-      return frozen.type.contains("Map")
-          ? HashTables.mapOf(capacity, items)
-          : HashTables.setOf(capacity, items);
+    if (frozen.type.startsWith("java.util.Hash")) {
+      int[] layout =
+          frozen.type.endsWith(WITH_LAYOUT) ? (int[]) items.remove(items.size() - 1) : null;
+      return HashTables.create(frozen.type.contains("Map"), layout, items);
     }
     Supplier<Object> maker = CONTAINERS.get(frozen.type);
     return switch (frozen.type) {

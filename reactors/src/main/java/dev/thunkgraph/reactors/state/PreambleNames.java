@@ -28,6 +28,11 @@ public final class PreambleNames {
 
   private PreambleNames() {}
 
+  /** Whether a class was compiled from a {@code .lf} file. */
+  public static boolean isGenerated(Class<?> type) {
+    return type.getName().startsWith("lf.");
+  }
+
   /** A class's name without that hash. */
   public static String withoutHash(String name) {
     return name.contains("lf.") ? PREAMBLE.matcher(name).replaceFirst("lf.$1") : name;

@@ -10,6 +10,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -63,30 +64,43 @@ public final class StateBackup {
   }
 
   /** Notes how to restore one object, and returns the objects that it holds. */
-  @SuppressWarnings("SuspiciousSystemArraycopy")
   private List<?> save(Object object) {
     List<@Nullable Object> parts = new ArrayList<>(MutableValues.itemsOf(object));
-    if (object.getClass().isArray()) {
-      int length = Array.getLength(object);
-      Object copy = Array.newInstance(object.getClass().getComponentType(), length);
-      System.arraycopy(object, 0, copy, 0, length);
-      undoing.push(() -> System.arraycopy(copy, 0, object, 0, length));
-    } else if (object instanceof Collection || object instanceof Map) {
-      undoing.push(() -> refill(object, parts));
-    } else if (object instanceof StringBuilder text) {
-      undoing.push(() -> text.replace(0, text.length(), String.valueOf(parts.get(0))));
-    } else if (object instanceof BitSet bits) {
-      BitSet copy = (BitSet) bits.clone();
-      undoing.push(
-          () -> {
-            bits.clear();
-            bits.or(copy);
-          });
+    if (MutableValues.isMutable(object) || object instanceof Collection || object instanceof Map) {
+      Consumer<Object> content = contentOf(object, parts);
+      undoing.push(() -> content.accept(object));
     } else if (parts.isEmpty()) {
       // An immutable value needs no restoring. Anything else is opaque, and this throws the reason.
       undoing.push(() -> MutableValues.requireImmutable(object));
     }
     return parts;
+  }
+
+  /** What gives an object of the same class, and length, all that this one holds now. */
+  @SuppressWarnings("SuspiciousSystemArraycopy")
+  static Consumer<Object> contentOf(Object object, List<@Nullable Object> parts) {
+    if (object.getClass().isArray()) {
+      int length = Array.getLength(object);
+      Object copy = Array.newInstance(object.getClass().getComponentType(), length);
+      System.arraycopy(object, 0, copy, 0, length);
+      return array -> System.arraycopy(copy, 0, array, 0, length);
+    }
+    if (HashTables.isTable(object)) {
+      int[] layout = HashTables.layoutOf(object);
+      return table -> HashTables.refill(table, layout, parts);
+    }
+    if (object instanceof StringBuilder) {
+      return text ->
+          ((StringBuilder) text).replace(0, Integer.MAX_VALUE, String.valueOf(parts.get(0)));
+    }
+    if (object instanceof BitSet original) {
+      BitSet copy = (BitSet) original.clone();
+      return bits -> {
+        ((BitSet) bits).clear();
+        ((BitSet) bits).or(copy);
+      };
+    }
+    return container -> refill(container, parts);
   }
 
   private static void refill(Object container, List<@Nullable Object> items) {

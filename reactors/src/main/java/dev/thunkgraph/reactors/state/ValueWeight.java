@@ -23,7 +23,6 @@ public final class ValueWeight {
   private long weight;
   private boolean isImmutable = true;
   private boolean isFamiliar = true;
-  private boolean keepsOrder = true;
 
   public ValueWeight(long limit) {
     this.limit = limit;
@@ -46,14 +45,6 @@ public final class ValueWeight {
   /** Whether it has met only types that are known to be values or to freeze. */
   public boolean isFamiliar() {
     return isFamiliar;
-  }
-
-  /**
-   * Whether each hash table has the capacity that a copy would, and so iterates and grows as that
-   * does.
-   */
-  public boolean keepsOrder() {
-    return keepsOrder;
   }
 
   private void visit(@Nullable Object object, int depth) {
@@ -98,7 +89,6 @@ public final class ValueWeight {
       weight = limit + 1;
       return;
     }
-    keepsOrder &= HashTables.unusualCapacityOf(container) == 0;
     visitItems(container, depth);
   }
 

@@ -3,6 +3,7 @@ package dev.thunkgraph.reactors.lf.body;
 import dev.thunkgraph.reactors.Body;
 import dev.thunkgraph.reactors.Context;
 import dev.thunkgraph.reactors.Tag;
+import dev.thunkgraph.reactors.state.StaticVariables;
 import java.time.Duration;
 
 /**
@@ -53,5 +54,10 @@ public abstract class Frame {
   /** Makes the next microstep the program's last. */
   public final void requestStop() {
     context.requestStop();
+  }
+
+  /** The initialiser of each generated class that has static variables calls this last. */
+  public static void $initialised(Class<?> type) {
+    StaticVariables.onInitialised(type);
   }
 }

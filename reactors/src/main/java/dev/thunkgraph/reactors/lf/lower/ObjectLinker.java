@@ -53,6 +53,7 @@ public final class ObjectLinker {
 
     ObjectFile object = new ObjectFile();
     toolchain.link().forEach(object::putClass);
+    object.addInitialiserHooks();
     object.listPreambles(toolchain.preambles().stream().map(JavaScope.Preamble::name).toList());
     program.put("reactors", lowering.classes);
     object.entries.put(ObjectFile.PROGRAM, JsonMaps.write(program));

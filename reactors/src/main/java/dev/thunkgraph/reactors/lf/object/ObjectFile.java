@@ -130,6 +130,11 @@ public final class ObjectFile {
     entries.put(CLASSES + name + SUFFIX, bytes);
   }
 
+  /** Has each class with static variables report them, as those of the first release do not. */
+  public void addInitialiserHooks() {
+    classes().forEach((name, bytes) -> putClass(name, InitialiserHook.addTo(bytes)));
+  }
+
   /** Lets a checkpoint of an earlier build find the classes that these preambles declare. */
   public void listPreambles(List<String> names) {
     String lines =
