@@ -3,6 +3,7 @@ package dev.thunkgraph.cli.ninja;
 import dev.thunkgraph.cli.shared.ExitCode;
 import dev.thunkgraph.cli.shared.JsonOutput;
 import dev.thunkgraph.cli.shared.Subcommand;
+import dev.thunkgraph.commands.inplace.UserEnvironment;
 import dev.thunkgraph.commands.ninja.BuildOptions;
 import dev.thunkgraph.commands.ninja.NinjaBuild;
 import dev.thunkgraph.strategies.Engine;
@@ -40,7 +41,7 @@ public final class NinjaRun {
 
   /** Gives the exit code. */
   public int build(List<String> targets) throws IOException, InterruptedException {
-    engine.title(String.join(" ", "run", file, String.join(" ", targets)).strip());
+    String title = String.join(" ", "run", file, String.join(" ", targets)).strip();
     BuildOptions options =
         new BuildOptions(
             jobs,
@@ -60,7 +61,7 @@ public final class NinjaRun {
             modes.contains("explain"));
     NinjaBuild.Result result;
     try (status) {
-      result = build.run(targets, options, this::open, status);
+      result = build.run(targets, options, () -> open(title), status);
     } finally {
       close();
     }
@@ -68,10 +69,11 @@ public final class NinjaRun {
     return result.succeeded() ? ExitCode.DONE : ExitCode.FAILED;
   }
 
-  private synchronized Engine open() {
+  private synchronized Engine open(String title) {
     if (opened == null) {
       opened =
           engine
+              .title(UserEnvironment.withoutSecrets(title, System.getenv()))
               .store(command.store())
               .onWait(message -> command.err.println("thunk: " + message))
               .build();

@@ -49,7 +49,9 @@ public final class BuildRecord {
 
   /** Says, before a step starts, which of the build's earlier steps it has waited for. */
   public void follows(String name, List<String> earlier) {
-    add(opened -> emit(opened.live(), new Rewrite.Ordered(name, earlier)));
+    Rewrite order =
+        new Rewrite.Ordered(secrets.mask(name), earlier.stream().map(secrets::mask).toList());
+    add(opened -> emit(opened.live(), order));
   }
 
   /**
@@ -60,11 +62,18 @@ public final class BuildRecord {
     long nanos = System.nanoTime() - startNanos;
     InPlaceCommand command =
         new InPlaceCommand(
-            secrets.mask(script), folder.toString(), List.of(), List.of(), Map.of(), "", "");
+            secrets.mask(script),
+            secrets.mask(folder.toString()),
+            List.of(),
+            List.of(),
+            Map.of(),
+            "",
+            "");
     Exception failure = run.status() == 0 ? null : new StepFailedException(script, run, secrets);
     add(
         opened -> {
-          Application<?> thunk = (Application<?>) Unobserved.OPERATOR.call(command).named(name);
+          Application<?> thunk =
+              (Application<?>) Unobserved.OPERATOR.call(command).named(secrets.mask(name));
           Value result = failure == null ? Value.of("not stored") : null;
           long number = opened.live().newNumber();
           emit(

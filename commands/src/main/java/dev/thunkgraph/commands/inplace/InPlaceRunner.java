@@ -3,6 +3,7 @@ package dev.thunkgraph.commands.inplace;
 import com.google.common.base.Suppliers;
 import com.google.common.base.Throwables;
 import com.google.common.util.concurrent.Uninterruptibles;
+import dev.thunkgraph.commands.launch.Secrets;
 import dev.thunkgraph.commands.sandbox.LauncherSlot;
 import dev.thunkgraph.commands.seccomp.CallListener;
 import dev.thunkgraph.commands.shell.CommandLines;
@@ -23,6 +24,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
@@ -100,7 +102,7 @@ public final class InPlaceRunner implements AutoCloseable {
     this.body = new Body(environment);
     this.record = new BuildRecord(environment.secrets);
     // Change the version with any change to what a command can see, or to what is replayed.
-    this.operator = Suppliers.memoize(() -> Operator.of("step", body).version("2").blocking());
+    this.operator = Suppliers.memoize(() -> Operator.of("step", body).version("3").blocking());
   }
 
   /** Has a spare core start a launcher while the store is opened and asked. */
@@ -137,13 +139,8 @@ public final class InPlaceRunner implements AutoCloseable {
    */
   public InPlaceRun runCached(String name, InPlaceCommand command)
       throws IOException, InterruptedException {
-    // The command line is in the store's record of the run.
     String whyNot =
-        environment
-            .secrets
-            .nameIn(command.script())
-            .map(secret -> "its command line has the secret " + secret)
-            .orElse(CallListener.problem().isEmpty() ? "" : unobservable());
+        secretIn(name, command).orElse(CallListener.problem().isEmpty() ? "" : unobservable());
     if (!whyNot.isEmpty()) {
       InPlaceRun run = runUnobserved(name, command.script(), Path.of(command.folder()), false);
       return InPlaceRun.unobserved(run.status(), run.printed(), run.status() == 0 ? whyNot : "");
@@ -153,6 +150,21 @@ public final class InPlaceRunner implements AutoCloseable {
     } catch (MissingContentException damagedAndNowDropped) {
       return force(name, command);
     }
+  }
+
+  /** All of a command, and its name, would be in the store's record of the run. */
+  private Optional<String> secretIn(String name, InPlaceCommand command) {
+    Secrets secrets = environment.secrets;
+    return secrets.isEmpty()
+        ? Optional.empty()
+        : secrets
+            .nameIn(command.script())
+            .map(secret -> "its command line has the secret " + secret)
+            .or(
+                () ->
+                    secrets
+                        .nameIn(name + " " + command)
+                        .map(secret -> "it has a path with the secret " + secret));
   }
 
   private InPlaceRun force(String name, InPlaceCommand command) throws IOException {

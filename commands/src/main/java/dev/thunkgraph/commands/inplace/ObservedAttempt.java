@@ -35,10 +35,6 @@ import java.util.Set;
 final class ObservedAttempt {
   private static final Duration FOR_EVER = Duration.ofMillis(Long.MAX_VALUE);
 
-  /** These write the times of files into what they make, also of those that they only open. */
-  private static final List<String> KEEP_TIMES =
-      List.of("tar", "gzip", "zip", "jar", "cpio", "stat");
-
   /**
    * How Clang's precompiled headers and modules start. It refuses one whose sources have other
    * times.
@@ -110,9 +106,10 @@ final class ObservedAttempt {
     }
     if (status == 0 && trace.whyUnstorable().isEmpty()) {
       checkForSecrets(printed, changes);
+      new SourceScan(trace, environment, recorder.hasCompiled()).run();
     }
     boolean isStorable = trace.whyUnstorable().isEmpty();
-    if (KEEP_TIMES.stream().anyMatch(recorder::ran) || (isStorable && hasPrecompiled(changes))) {
+    if (isStorable && hasPrecompiled(changes)) {
       trace.askAllTimes();
     }
     if (status == 0 && isStorable) {
@@ -131,10 +128,12 @@ final class ObservedAttempt {
   }
 
   private Observed.Reads finishTrace(Map<String, String> reads) {
-    Observed.Reads all = trace.finishInPlace(command.discarded());
+    Observed.Reads all = trace.finishInPlace(Path.of(command.folder()), command.discarded());
     reads.putAll(all.outside());
     if (!environment.secrets.isEmpty()
-        && reads.keySet().removeIf(question -> environment.secrets.nameIn(question).isPresent())) {
+        && reads
+            .entrySet()
+            .removeIf(read -> environment.secrets.nameIn(read.toString()).isPresent())) {
       trace.markUnstorable("it uses a secret in a path");
       return new Observed.Reads(all.sensor(), Map.of(), Map.of(), false);
     }

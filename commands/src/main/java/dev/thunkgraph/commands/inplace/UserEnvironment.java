@@ -19,6 +19,7 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /**
  * The variables and the umask that a command in place inherits. No observer sees which variables a
@@ -65,6 +66,12 @@ public final class UserEnvironment {
   private static final int SHORTEST_SECRET = 8;
 
   private static final Pattern NAME = Pattern.compile("[A-Za-z_]\\w*");
+
+  /** As in {@code $A}, {@code $ENV{A}}, {@code getenv("A")} or {@code os.environ.get('A')}. */
+  private static final Pattern USE =
+      Pattern.compile(
+          "(?:\\$(?!ENV\\b)\\{?|(?i:env)(?i:iron)?\\W{1,2}(?:get\\W{1,2})?)([A-Za-z_]\\w*)");
+
   private static final Pattern UMASK = Pattern.compile("(?m)^Umask:\\s*(\\d+)");
 
   final Map<String, String> variables = new TreeMap<>();
@@ -72,6 +79,8 @@ public final class UserEnvironment {
   /** Nothing that holds one of these is stored. */
   final Secrets secrets;
 
+  private final List<String> ofSession = patternsIn(OF_SESSION);
+  private final List<String> ignored;
   private final String umask;
   private final Map<String, String> keyed = new TreeMap<>();
   private final Map<String, String> unkeyed = new TreeMap<>();
@@ -84,11 +93,11 @@ public final class UserEnvironment {
     if (locale != null) {
       variables.compute("LC_ALL", (name, value) -> locale.isEmpty() ? null : locale);
     }
-    List<String> patterns = patternsIn(OF_SESSION + " " + variables.getOrDefault(IGNORED, ""));
+    ignored = patternsIn(variables.getOrDefault(IGNORED, ""));
     variables.forEach(
         (name, value) -> {
           if (!matches(name, CREDENTIALS)) {
-            (matches(name, patterns) ? unkeyed : keyed).put(name, value);
+            (matches(name, ofSession) || matches(name, ignored) ? unkeyed : keyed).put(name, value);
           }
         });
     secrets = secretsAmong(variables);
@@ -97,6 +106,11 @@ public final class UserEnvironment {
     umask = line.find() ? line.group(1) : "022";
     keyed.put("the umask", umask);
     digest = digestOf("", keyed);
+  }
+
+  /** A text with the secrets among some variables masked. */
+  public static String withoutSecrets(String text, Map<String, String> variables) {
+    return secretsAmong(variables).mask(text);
   }
 
   private static Secrets secretsAmong(Map<String, String> variables) {
@@ -126,11 +140,25 @@ public final class UserEnvironment {
 
   /** One of the shared cache's credentials that a script names. No key can stand for its value. */
   Optional<String> credentialNamedIn(String script) {
-    return CREDENTIALS.stream().filter(name -> isNamed(name.replace("*", ""), script)).findFirst();
+    return namesIn(script).filter(name -> matches(name, CREDENTIALS)).findFirst();
   }
 
-  private static boolean isNamed(String name, String script) {
-    return script.contains("$" + name) || script.contains("${" + name);
+  /**
+   * A variable that the text of a file uses, that is in no key, and that the user has not named.
+   */
+  Optional<String> unkeyedNameIn(String text) {
+    return namesIn(text)
+        .filter(name -> matches(name, ofSession) || matches(name, CREDENTIALS))
+        .filter(name -> !isSetByShell(name) && !matches(name, ignored))
+        .findFirst();
+  }
+
+  private static Stream<String> namesIn(String script) {
+    return USE.matcher(script).results().map(use -> use.group(1));
+  }
+
+  private static boolean isSetByShell(String name) {
+    return name.equals("_") || name.equals("PWD") || name.equals("OLDPWD");
   }
 
   private static List<String> patternsIn(String list) {
@@ -153,12 +181,14 @@ public final class UserEnvironment {
    * counts too if the script names it.
    */
   public String digest(String script) {
-    if (script.indexOf('$') < 0) {
-      return digest;
-    }
-    // The shell sets these two itself.
-    return digestOf(
-        digest, Maps.filterKeys(unkeyed, name -> !name.endsWith("PWD") && isNamed(name, script)));
+    Map<String, String> named =
+        Maps.filterKeys(
+            unkeyed,
+            name ->
+                !isSetByShell(name)
+                    && script.contains(name)
+                    && namesIn(script).anyMatch(name::equals));
+    return named.isEmpty() ? digest : digestOf(digest, named);
   }
 
   /**

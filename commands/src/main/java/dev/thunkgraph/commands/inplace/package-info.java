@@ -4,7 +4,7 @@
  *
  * <p>May use: {@code commands.failure}, {@code commands.files}, {@code commands.launch}, {@code
  * commands.observe}, {@code commands.sandbox}, {@code commands.seccomp}, {@code commands.shell},
- * {@code commands.state}.
+ * {@code commands.state}, {@code commands.system}.
  */
 @NullMarked
 package dev.thunkgraph.commands.inplace;

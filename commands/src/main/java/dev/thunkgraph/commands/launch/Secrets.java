@@ -124,6 +124,9 @@ public final class Secrets {
   }
 
   public String mask(String text) {
+    if (isEmpty()) {
+      return text;
+    }
     ByteArrayOutputStream masked = new ByteArrayOutputStream();
     try (OutputStream out = masking(masked, name -> {})) {
       out.write(text.getBytes(UTF_8));

@@ -13,8 +13,10 @@ import java.io.File;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.EnumSet;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -60,10 +62,14 @@ public final class CallRecorder implements Consumer<Notification> {
   /** Paths of the system that are in the trace, and neither are links nor pass any. */
   private final Set<String> noLinks = new HashSet<>();
 
+  /** By thread. Any exec empties it, since the threads of a process are not known. */
+  private final Map<Integer, TimeUse> timeUses = new HashMap<>();
+
   private final DetachedGroups daemons = new DetachedGroups();
   private boolean hasLeftState;
   private boolean hasLostTrack;
   private boolean hasUsedNetwork;
+  private boolean hasCompiled;
 
   /**
    * @param inputs what its view holds; null if it runs in place
@@ -102,6 +108,11 @@ public final class CallRecorder implements Consumer<Notification> {
 
   public boolean hasUsedNetwork() {
     return hasUsedNetwork;
+  }
+
+  /** Whether a command in place has run a compiler of C or its like. */
+  public boolean hasCompiled() {
+    return hasCompiled;
   }
 
   public boolean ran(String program) {
@@ -296,11 +307,11 @@ public final class CallRecorder implements Consumer<Notification> {
   }
 
   private void stat(Notification call, SystemCall what, boolean follows) {
-    if (what == SystemCall.FSTAT && namespace.lent().isEmpty()) {
-      return;
-    }
-    PathNode place = found(resolve(call, what, 0, follows), ReadDepth.SIZE);
-    if (place != null && namespace.isInPlace() && resolver.found()) {
+    PathNode place =
+        what == SystemCall.FSTAT && namespace.lent().isEmpty()
+            ? null
+            : found(resolve(call, what, 0, follows), ReadDepth.SIZE);
+    if (namespace.isInPlace()) {
       noteTime(call, what, place);
     }
     if (place != null && place.lent != null) {
@@ -311,16 +322,37 @@ public final class CallRecorder implements Consumer<Notification> {
     }
   }
 
-  /** Only a command in place sees the times that the user's files have. */
-  private void noteTime(Notification call, SystemCall what, PathNode place) {
-    if (place.zone == Zone.SYSTEM
+  /**
+   * Only a command in place sees the times that the user's files have.
+   *
+   * @param named where the call's path leads, if it has one
+   */
+  private void noteTime(Notification call, SystemCall what, @Nullable PathNode named) {
+    TimeUse use = timeUses.computeIfAbsent(call.pid(), thread -> TimeUse.ofCaller(call));
+    hasCompiled |= use == TimeUse.COMPILER;
+    PathNode place = named == null && use.coversDescriptors() ? openFileOf(call, what) : named;
+    if (place != null
+        && resolver.found()
+        && place.zone == Zone.SYSTEM
         && !resolver.hasChanged(place)
         && (what != SystemCall.STATX || (call.argument(3) & STATX_TIMES) != 0)) {
-      trace.system.useTime(place, TimeUse.ofCaller(call));
+      trace.system.useTime(place, use);
     }
   }
 
+  /** Null unless a stat is of a descriptor. The loader's index is rewritten with any package. */
+  private @Nullable PathNode openFileOf(Notification call, SystemCall what) {
+    boolean isOfDescriptor =
+        what == SystemCall.FSTAT
+            || (what.form.startsWith("d")
+                && (call.argument(1) == 0 || "".equals(call.text(call.argument(1)))));
+    PathNode place =
+        isOfDescriptor ? resolver.resolve(call, (int) call.argument(0), "", true) : null;
+    return place == null || place.path.equals(LoaderCache.PATH) ? null : place;
+  }
+
   private void execute(Notification call, SystemCall what, boolean follows) {
+    timeUses.clear();
     PathNode program = found(resolve(call, what, 0, follows), ReadDepth.READ);
     if (program == null || !resolver.found()) {
       return;
@@ -333,6 +365,9 @@ public final class CallRecorder implements Consumer<Notification> {
             || (!argv.isEmpty() && SpecialNeed.decidesByTimes(argv.get(0))))
         && !(namespace.isInPlace() && SpecialNeed.runsAsATool(program.name(), argv))) {
       shown.add(SpecialNeed.TIMES);
+    }
+    if (namespace.isInPlace() && argv.stream().anyMatch(it -> it.contains(SpecialNeed.TIMESTAMP))) {
+      trace.askAllTimes();
     }
     argv.forEach(argument -> SpecialNeed.addOfArgument(argument, shown));
     if (program.lent != null) {

@@ -111,7 +111,17 @@ public final class CommandTrace {
 
   /** Records a dependency on the time of each file of this machine that the command looked at. */
   public void askAllTimes() {
-    system.askTimes(time -> true);
+    system.usesAllTimes = true;
+  }
+
+  /** Says that a script of a command in place compares times, which may be those of folders. */
+  public void askFolderTimes() {
+    system.comparesFolders = true;
+  }
+
+  /** The files of this machine whose bytes it has read, and has not changed. */
+  public List<Path> systemFilesRead() {
+    return system.filesRead();
   }
 
   /** What a command that ran in place has changed, once it has ended. Parents come first. */
@@ -234,18 +244,19 @@ public final class CommandTrace {
           }
         });
     aboutProject.forEach(question -> arguments.put(question, state.apply(question)));
-    system.finish(false);
+    system.finish(null);
     return reads(SystemState.SENSOR.name(), arguments);
   }
 
   /**
    * The same, for a command that ran in place.
    *
+   * @param folder where it has started
    * @param passing files that are there only while it runs, and so count in no listing
    */
-  public Observed.Reads finishInPlace(List<String> passing) {
+  public Observed.Reads finishInPlace(Path folder, List<String> passing) {
     passing.forEach(system::leaveOutOfListing);
-    system.finish(true);
+    system.finish(folder);
     return reads(BuildAnswers.SENSOR.name(), Map.of());
   }
 

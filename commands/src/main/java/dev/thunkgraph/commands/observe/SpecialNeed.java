@@ -67,7 +67,11 @@ public enum SpecialNeed {
           "-fprofile-generate",
           "-fbranch-probabilities");
 
-  private static final int MAX_SCRIPT = 1 << 18;
+  /** The macro that a compiler replaces with the time of the source file. */
+  public static final String TIMESTAMP = "__TIMESTAMP__";
+
+  /** A larger file is not searched as a script. */
+  public static final int MAX_SCRIPT = 1 << 18;
 
   private static final String BETWEEN_WORDS = " \t\r\n;&|()<>`'\"";
 
@@ -106,7 +110,7 @@ public enum SpecialNeed {
         || argument.endsWith("=--coverage")) {
       demands.add(PLACE);
     }
-    if (argument.equals("-newer") || argument.contains(" -nt ") || argument.contains(" -ot ")) {
+    if (argument.equals("-newer") || comparesTimes(argument)) {
       demands.add(TIMES);
     }
   }
@@ -143,7 +147,12 @@ public enum SpecialNeed {
       return false;
     }
     String text = content.readText(script);
-    return text.indexOf('\0') < 0 && (text.contains(" -nt ") || text.contains(" -ot "));
+    return text.indexOf('\0') < 0 && comparesTimes(text);
+  }
+
+  /** Whether shell code has the test {@code -nt} or {@code -ot}. */
+  public static boolean comparesTimes(String script) {
+    return script.contains(" -nt ") || script.contains(" -ot ");
   }
 
   private static boolean isIncludedOnce(Blob header, Content content) {

@@ -69,6 +69,12 @@ final class SystemReads {
   /** Whether anything else that it looked at was no longer so when it ended. */
   boolean wasDisturbed;
 
+  /** Whether the times of all files that it looked at count, whichever program did. */
+  boolean usesAllTimes;
+
+  /** Whether each folder's time counts for a program whose files' times do. */
+  boolean comparesFolders;
+
   private final CommandTrace trace;
   private final Map<String, Seen> seen = new HashMap<>();
   private final Set<String> libraries = new HashSet<>();
@@ -286,7 +292,20 @@ final class SystemReads {
     }
   }
 
-  void finish(boolean isInPlace) {
+  /** The regular files whose bytes it has read, and has not changed. */
+  List<Path> filesRead() {
+    return seen.values().stream()
+        .filter(file -> file.answer != null && file.depth == ReadDepth.READ && !file.isWritten)
+        .filter(file -> file.stat != null && file.stat.isFile())
+        .map(file -> file.path)
+        .toList();
+  }
+
+  /** {@code folder} is where a command in place has run, and null for any other command. */
+  void finish(@Nullable Path folder) {
+    if (usesAllTimes) {
+      askTimes(time -> true);
+    }
     for (Seen file : seen.values()) {
       if (file.isReplaced && file.stat != null && file.stat.equals(NativeStat.of(file.path))) {
         // The old file is still there, and what the command has read of it went unrecorded.
@@ -294,7 +313,10 @@ final class SystemReads {
         file.answer = answer(file, file.stat);
       }
       if (file.answer != null) {
-        add(file, file.answer, isInPlace);
+        add(file, file.answer, folder != null);
+        if (folder != null && file.stat != null && usesTime(file, file.stat, folder)) {
+          trace.add(SystemState.MODIFIED + file.path, Long.toString(file.stat.mtime()));
+        }
       }
     }
     for (String name : usesLibraryCache ? libraries : Set.<String>of()) {
@@ -326,9 +348,6 @@ final class SystemReads {
         check(file);
       }
     }
-    if (file.stat != null && usesTime(file, file.stat)) {
-      trace.add(SystemState.MODIFIED + path, Long.toString(file.stat.mtime()));
-    }
   }
 
   private boolean hasRemoved(Seen folder) {
@@ -342,13 +361,24 @@ final class SystemReads {
     return !temporary.contains(file.toString());
   }
 
-  private static boolean usesTime(Seen file, FileStat stat) {
+  private boolean usesTime(Seen file, FileStat stat, Path buildFolder) {
+    boolean isOthersFolder = stat.isFolder() && !file.isWritten;
     return switch (file.timeUse) {
-      case NONE -> false;
-      case FILES_NOT_RUN -> stat.isFile() && !file.wasExecuted;
-      case FILES -> stat.isFile();
-      case FILES_AND_FOLDERS -> !stat.isFolder() || !file.isWritten;
+      case NONE, COMPILER -> false;
+      case FILES_NOT_RUN ->
+          (stat.isFile() && !file.wasExecuted) || (isOthersFolder && comparesFolders);
+      case FILES ->
+          !stat.isFolder()
+              || (isOthersFolder && (comparesFolders || !keepsChanging(file.path, buildFolder)));
+      case FILES_AND_FOLDERS -> !stat.isFolder() || isOthersFolder;
     };
+  }
+
+  /** Nearly every program asks for these folders, and none would ever be up to date. */
+  private static boolean keepsChanging(Path folder, Path buildFolder) {
+    return folder.startsWith(buildFolder)
+        || buildFolder.startsWith(folder)
+        || folder.toString().equals("/tmp");
   }
 
   private void onChange(Seen file, boolean wasRead) {

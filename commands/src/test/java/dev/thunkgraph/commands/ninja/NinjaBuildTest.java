@@ -527,7 +527,7 @@ class NinjaBuildTest {
       assertThat(firstNotice.get(1, TimeUnit.MINUTES)).startsWith("waiting for another build");
       assertThat(second).isNotDone();
     }
-    assertThat(second.get()).isEmpty();
+    assertThat(second.get()).isEqualTo("x");
   }
 
   @Test
@@ -560,19 +560,26 @@ class NinjaBuildTest {
         "ls -l ../a",
         "find .. -maxdepth 1 -name a -mtime -9",
         "diff -u ../old ../a || :",
-        "date -r ../d"
+        "date -r ../d",
+        "[ ../d -nt ../old ] && echo new || echo old",
+        "touch -r ../a own && date -r own",
+        "gzip < ../a | od -x",
+        "perl -e 'print((stat STDIN)[9])' < ../a",
+        "perl -e 'print((stat q(../d))[9])'",
+        "cc -E -P -x c ../stamp"
       })
   void aTimeThatAStepHasAskedForCounts(String script) throws Exception {
     write("../script", script);
     write("../old", "");
     write("../d/f", "");
+    write("../stamp", "__TIMESTAMP__");
     Files.setLastModifiedTime(at("../old"), FileTime.fromMillis(1_000_000));
     manifest("build x: run\n line = sh ../script > x\n");
     build();
     String first = read("x");
     assertThat(build()).isEmpty();
-    for (String path : List.of("../a", "../d")) {
-      Files.setLastModifiedTime(at(path), FileTime.fromMillis(0));
+    for (String path : List.of("../a", "../d", "../stamp")) {
+      Files.setLastModifiedTime(at(path), FileTime.fromMillis(1000));
     }
     assertThat(build()).isEqualTo("x");
     assertThat(read("x")).isNotEqualTo(first);
@@ -669,6 +676,11 @@ class NinjaBuildTest {
     assertThat(String.join("", notices)).contains("secret").doesNotContain("hush");
     Files.delete(at("x"));
     assertThat(build()).isEqualTo("x");
+    assertThatStoreHasNoSecret();
+    assertThat(Files.readString(at(".thunk_log"), ISO_8859_1)).doesNotContain("hush");
+  }
+
+  private void assertThatStoreHasNoSecret() throws IOException {
     close();
     engine = null;
     try (Stream<Path> files = Files.walk(temp.resolve("store"))) {
@@ -676,7 +688,31 @@ class NinjaBuildTest {
         assertThat(Files.readString(file, ISO_8859_1).contains("hush")).as("%s", file).isFalse();
       }
     }
-    assertThat(Files.readString(at(".thunk_log"), ISO_8859_1)).doesNotContain("hush");
+  }
+
+  @Test
+  void aSecretInTheNameOfAFileIsNotRecorded() throws Exception {
+    environment.put("DEPLOY_TOKEN", "hush-hush-2");
+    Files.createSymbolicLink(at("link"), Path.of("hush-hush-2.x"));
+    manifest(
+        "build hush-hush-2.x: cat ../a\nbuild y: run hush-hush-2.x\n line = : > y\n"
+            + "build z: run || hush-hush-2.x y\n line = readlink link | wc -c > z\n"
+            + "build w: run || hush-hush-2.x z\n line = : > w\n");
+    assertThat(build()).isEqualTo("hush-hush-2.x y z w");
+    assertThat(notices).filteredOn(line -> line.contains("secret")).hasSize(3);
+    assertThatStoreHasNoSecret();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"sh ../script", "printenv DESTDIR"})
+  void aVariableOfTheSessionThatAStepUsesIsNotReplayedStale(String line) throws Exception {
+    write("../script", "echo ${DESTDIR}");
+    manifest("build x: run\n line = " + line + " > x\n");
+    for (String value : List.of("one", "two")) {
+      environment.put("DESTDIR", value);
+      assertThat(build() + read("x")).isEqualTo("x" + value);
+      Files.delete(at("x"));
+    }
   }
 
   @Test

@@ -20,6 +20,10 @@ class TimeUseTest {
     "llvm-ar-19 -r -U a.a a.o, FILES",
     "cp --upd a b, FILES",
     "cp a b, NONE",
+    "cp -a a b, FILES",
+    "touch a, NONE",
+    "touch -r a b, FILES",
+    "clang-19 -c a.c, COMPILER",
     "cp -ru a b, FILES"
   })
   void someProgramsUseTimesOnlyWithCertainArguments(String line, TimeUse use) {

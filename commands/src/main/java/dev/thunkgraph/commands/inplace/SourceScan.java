@@ -1,0 +1,62 @@
+package dev.thunkgraph.commands.inplace;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import dev.thunkgraph.commands.observe.CommandTrace;
+import dev.thunkgraph.commands.observe.SpecialNeed;
+import dev.thunkgraph.commands.system.SystemFolders;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.regex.Pattern;
+
+/**
+ * Searches the scripts and sources that a command in place has read for dependencies that no system
+ * call shows: on times, and on variables that are in no key.
+ */
+record SourceScan(CommandTrace trace, UserEnvironment environment, boolean hasCompiled) {
+  private static final Pattern SCRIPT_NAME = Pattern.compile(".*\\.(sh|bash|cmake|py|pl)");
+
+  /** A file is binary if it has a zero among this many first bytes. */
+  private static final int HEAD = 256;
+
+  private static final int MAX_SOURCE = 64 << 20;
+
+  void run() {
+    for (Path file : trace.systemFilesRead()) {
+      String text = textOf(file);
+      if (hasCompiled && text.contains(SpecialNeed.TIMESTAMP)) {
+        trace.askAllTimes();
+      }
+      if (!hasCompiled || text.startsWith("#!") || SCRIPT_NAME.matcher(file.toString()).matches()) {
+        scanScript(file, text);
+      }
+    }
+  }
+
+  private void scanScript(Path file, String text) {
+    if (SpecialNeed.comparesTimes(text)) {
+      trace.askFolderTimes();
+    }
+    // Their libraries ask about the terminal, whatever the program does.
+    if (!SystemFolders.contain(file) && !file.toString().contains("/lib/python")) {
+      environment
+          .unkeyedNameIn(text)
+          .ifPresent(name -> trace.markUnstorable(file + " uses " + name + ", which is in no key"));
+    }
+  }
+
+  /** Empty if it is binary, or could not be read by the command either. */
+  private String textOf(Path file) {
+    try (InputStream in = Files.newInputStream(file)) {
+      String head = new String(in.readNBytes(HEAD), ISO_8859_1);
+      int most = hasCompiled ? MAX_SOURCE : SpecialNeed.MAX_SCRIPT;
+      return head.indexOf('\0') >= 0
+          ? ""
+          : head.concat(new String(in.readNBytes(most), ISO_8859_1));
+    } catch (IOException unreadable) {
+      return "";
+    }
+  }
+}
