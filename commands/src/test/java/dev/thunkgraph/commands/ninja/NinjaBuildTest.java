@@ -695,9 +695,15 @@ class NinjaBuildTest {
     environment.put("DEPLOY_TOKEN", "hush-hush-2");
     Files.createSymbolicLink(at("link"), Path.of("hush-hush-2.x"));
     manifest(
-        "build hush-hush-2.x: cat ../a\nbuild y: run hush-hush-2.x\n line = : > y\n"
-            + "build z: run || hush-hush-2.x y\n line = readlink link | wc -c > z\n"
-            + "build w: run || hush-hush-2.x z\n line = : > w\n");
+        """
+        build hush-hush-2.x: cat ../a
+        build y: run hush-hush-2.x
+          line = : > y
+        build z: run || hush-hush-2.x y
+          line = readlink link | wc -c > z
+        build w: run || hush-hush-2.x z
+          line = : > w
+        """);
     assertThat(build()).isEqualTo("hush-hush-2.x y z w");
     assertThat(notices).filteredOn(line -> line.contains("secret")).hasSize(3);
     assertThatStoreHasNoSecret();

@@ -32,6 +32,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -72,7 +73,7 @@ public final class SnapshotWriter {
 
   private final StaticState staticState;
   private SnapshotFormat.Statics statics = SnapshotFormat.Statics.NONE;
-  private Map<Object, List<String>> finalHolders = Map.of();
+  private IdentityHashMap<Object, List<String>> finalHolders = new IdentityHashMap<>(0);
 
   public SnapshotWriter(RunState run, StaticState staticState) {
     this.run = run;

@@ -68,6 +68,7 @@ final class StaticVariable {
     return all;
   }
 
+  @SuppressWarnings("GetClassOnEnum") // The body of a constant may declare fields too.
   private static void addFieldsOf(Enum<?> constant, List<StaticVariable> all) {
     for (Class<?> at = constant.getClass(); at != Enum.class; at = at.getSuperclass()) {
       for (Field field : at.getDeclaredFields()) {

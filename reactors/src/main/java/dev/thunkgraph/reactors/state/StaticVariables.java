@@ -163,8 +163,8 @@ public final class StaticVariables {
   }
 
   /** The final variables that hold a mutable object, by that object. No restore replaces it. */
-  public Map<Object, List<String>> finalHolders() {
-    Map<Object, List<String>> holders = new IdentityHashMap<>();
+  public IdentityHashMap<Object, List<String>> finalHolders() {
+    IdentityHashMap<Object, List<String>> holders = new IdentityHashMap<>();
     for (StaticVariable variable : all()) {
       if (variable.isFinal() && variable.canRefill()) {
         holders.put(variable.get(), List.of(variable.owner.getName(), variable.name));
