@@ -50,6 +50,12 @@ class AskingHistoriesTest {
     return Arbitraries.oneOf(histories(), lookingHistories());
   }
 
+  /** Most words ask or look, so that the members of a cycle often go on to see the world. */
+  @Provide
+  Arbitrary<List<Round>> entangledHistories() {
+    return historiesOf(Lists.charactersOf("gggaaappp+erootuq"), 3, 1);
+  }
+
   private static Arbitrary<List<Round>> historiesOf(
       List<Character> verbs, int leastEdits, int mostChanges) {
     Arbitrary<String> word =
@@ -176,7 +182,7 @@ class AskingHistoriesTest {
 
   @Property(tries = 40)
   void aCaughtCycleGivesTheSameValueWhateverElseRuns(
-      @ForAll("anyHistories") List<Round> history, @ForAll long seed) throws Exception {
+      @ForAll("entangledHistories") List<Round> history, @ForAll long seed) throws Exception {
     Rounds rounds = new Rounds(true);
     Random random = new Random(seed);
     try (Engine used = Engine.builder().threads(3).build()) {

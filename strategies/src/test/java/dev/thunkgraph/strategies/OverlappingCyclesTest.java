@@ -10,6 +10,7 @@ import dev.thunkgraph.graph.Operator1;
 import dev.thunkgraph.graph.Thunk;
 import dev.thunkgraph.hashing.NotInput;
 import dev.thunkgraph.hashing.Tree;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
@@ -21,6 +22,8 @@ class OverlappingCyclesTest {
 
   @NotInput private final CompletableFuture<Boolean> isHeld = new CompletableFuture<>();
   @NotInput private final CompletableFuture<Boolean> mayGoOn = new CompletableFuture<>();
+  @NotInput private final CompletableFuture<Boolean> hasLooked = new CompletableFuture<>();
+  private final Asking<Integer, Integer> ring = Operator.asking("ring", this::ring).version("1");
   private final Asking<Integer, Integer> depth = Operator.asking("depth", this::depth).version("1");
 
   @Test
@@ -37,13 +40,51 @@ class OverlappingCyclesTest {
     }
   }
 
+  /** The later root makes sides 0 and 1 anew, since they have looked since, and shares side 2. */
+  @Test
+  void aCycleIsCaughtInTheSamePlacesWhenOnlySomeMembersRunAgain() {
+    try (Engine engine = Engine.builder().threads(3).build()) {
+      Tree nothing = engine.content().putTree(Map.<String, Tree>of());
+      Computation<Integer> earlier = engine.submit(ring.call(nothing, 0));
+      isHeld.join();
+      hasLooked.join();
+
+      List<Integer> later =
+          engine.force(Thunk.all(List.of(ring.call(nothing, 0), ring.call(nothing, 1))));
+      mayGoOn.complete(true);
+
+      assertThat(later).containsExactly(0, 10);
+      assertThat(earlier.future().join()).isZero();
+    }
+  }
+
+  /** Side 1 asks for side 0 only once the cycle is broken, and so gets its value. */
+  private int ring(Context context, int side) {
+    int value = depthOf(context, ring, (side + 1) % 3);
+    if (side < 2) {
+      context.get(SAMPLE.call(side));
+    }
+    if (side == 0 && isHeld.complete(true)) {
+      mayGoOn.join();
+    }
+    if (side == 1) {
+      hasLooked.complete(true);
+      value += 10 * depthOf(context, ring, 0);
+    }
+    return value;
+  }
+
   private int depth(Context context, int side) {
     context.get(SAMPLE.call(0));
     if (isHeld.complete(true)) {
       mayGoOn.join();
     }
+    return depthOf(context, depth, 1 - side);
+  }
+
+  private static int depthOf(Context context, Asking<Integer, Integer> operator, int side) {
     try {
-      return 1 + context.get(depth, 1 - side);
+      return 1 + context.get(operator, side);
     } catch (CycleException cycle) {
       return 0;
     }

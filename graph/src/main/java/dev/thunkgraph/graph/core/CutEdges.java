@@ -27,13 +27,15 @@ import org.jspecify.annotations.Nullable;
  * another value. So the same edges of a copy are failed too.
  */
 final class CutEdges {
-  /** {@code edge} is the position of an argument, or the {@code Question} that was asked. */
+  /**
+   * One failed edge.
+   *
+   * @param edge the position of an argument, or the {@code Question} that was asked
+   * @param limit the last generation that it holds for, or 0. That goes by what the members had
+   *     seen of the world when it was cut, and not by what they see afterwards
+   */
   record Cut(
-      GraphNode member,
-      Application<?> thunk,
-      Object edge,
-      CycleException cycle,
-      NodeFailure failure) {}
+      int limit, Application<?> thunk, Object edge, CycleException cycle, NodeFailure failure) {}
 
   private static final int LEVELS_HASHED = 2;
   private static final int ARGUMENTS_HASHED = 3;
@@ -44,7 +46,8 @@ final class CutEdges {
     Object name = nameOf(member, edge);
     if (name != null) {
       Application<?> thunk = thunkOf(member);
-      cuts.put(keyOf(thunk, name), new Cut(member, thunk, name, cycle, failure));
+      int limit = failure.basis.isLimited() ? member.limit() : 0;
+      cuts.put(keyOf(thunk, name), new Cut(limit, thunk, name, cycle, failure));
     }
   }
 
@@ -61,7 +64,7 @@ final class CutEdges {
     Object name = nameOf(node, edge);
     for (Cut cut : cuts.get(keyOf(thunkOf(node), name))) {
       if (cut.edge.equals(name)
-          && Generations.mayShare(cut.member, node)
+          && Generations.holdsFor(cut.limit, node)
           && isSame(cut.thunk, thunkOf(node))) {
         return cut;
       }

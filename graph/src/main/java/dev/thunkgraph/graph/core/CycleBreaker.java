@@ -38,7 +38,7 @@ final class CycleBreaker {
   /** Fails an edge of a node whose thunk is equal to that of a cycle's member. */
   void cutAsCopy(GraphNode node, int position, CutEdges.Cut cut) {
     reducer.roots.holdMember(node);
-    reducer.generations.onShared(node, cut.member());
+    reducer.generations.onUsed(node, cut.limit());
     reducer.rewriter.emit(new Rewrite.Cut(node.id(), position, cut.cycle()));
     reducer.outcomes.deliverFailure(node, position, cut.failure());
   }
@@ -66,6 +66,9 @@ final class CycleBreaker {
       }
       members = members.with(member.basisSoFar());
     }
+    if (cutKnownEdges(deadlock)) {
+      return;
+    }
     // Every edge in it fails at once, so that the outcome does not depend on where it was entered.
     CycleException cycle = CycleSearch.describe(deadlock);
     Map<Edge, NodeFailure> failures = new LinkedHashMap<>();
@@ -89,5 +92,30 @@ final class CycleBreaker {
             reducer.outcomes.deliverFailure(member, edge.position, failure);
           }
         });
+  }
+
+  /**
+   * Fails the edges that an earlier cut has failed in equal thunks, and returns whether there were
+   * any. The originals did not wait on those, so the other edges may be on no cycle.
+   */
+  private boolean cutKnownEdges(List<GraphNode> deadlock) {
+    Map<Edge, CutEdges.Cut> known = new LinkedHashMap<>();
+    for (GraphNode member : deadlock) {
+      for (Edge edge = member.arguments; edge != null; edge = edge.nextArgument) {
+        CutEdges.Cut cut = edge.isDemanded() ? cuts.find(member, edge) : null;
+        if (cut != null) {
+          known.put(edge, cut);
+        }
+      }
+    }
+    known.forEach(
+        (edge, cut) -> {
+          GraphNode member = edge.dependant;
+          if (member != null) {
+            reducer.outcomes.drop(edge);
+            cutAsCopy(member, edge.position, cut);
+          }
+        });
+    return !known.isEmpty();
   }
 }

@@ -42,14 +42,24 @@ public final class Generations {
   }
 
   public static boolean mayShare(GraphNode node, GraphNode dependant) {
-    return node.limit() == 0 || node.limit() >= dependant.generation.number;
+    return holdsFor(node.limit(), dependant);
+  }
+
+  /** Whether a node may use what has this limit. */
+  public static boolean holdsFor(int limit, GraphNode dependant) {
+    return limit == 0 || limit >= dependant.generation.number;
+  }
+
+  /** Notes that a node has used what has this limit. */
+  public void onUsed(GraphNode dependant, int limit) {
+    if (limit != 0) {
+      limit(dependant, limit);
+    }
   }
 
   /** Notes that {@code dependant} now needs {@code argument}, which was in the graph already. */
   public void onShared(GraphNode dependant, GraphNode argument) {
-    if (argument.limit() != 0) {
-      limit(dependant, argument.limit());
-    }
+    onUsed(dependant, argument.limit());
     if (argument.generation.number < dependant.generation.number) {
       raise(argument, dependant.generation);
     }
