@@ -29,15 +29,19 @@ record SourceScan(CommandTrace trace, UserEnvironment environment, boolean hasCo
       if (hasCompiled && text.contains(SpecialNeed.TIMESTAMP)) {
         trace.askAllTimes();
       }
-      if (!hasCompiled || text.startsWith("#!") || SCRIPT_NAME.matcher(file.toString()).matches()) {
+      if (!hasCompiled || isScript(file, text)) {
         scanScript(file, text);
       }
     }
   }
 
+  private static boolean isScript(Path file, String start) {
+    return start.startsWith("#!") || SCRIPT_NAME.matcher(file.toString()).matches();
+  }
+
   private void scanScript(Path file, String text) {
     if (SpecialNeed.comparesTimes(text)) {
-      trace.askFolderTimes();
+      trace.askFolderTimes(file);
     }
     // Their libraries ask about the terminal, whatever the program does.
     if (!SystemFolders.contain(file) && !file.toString().contains("/lib/python")) {
@@ -51,7 +55,7 @@ record SourceScan(CommandTrace trace, UserEnvironment environment, boolean hasCo
   private String textOf(Path file) {
     try (InputStream in = Files.newInputStream(file)) {
       String head = new String(in.readNBytes(HEAD), ISO_8859_1);
-      int most = hasCompiled ? MAX_SOURCE : SpecialNeed.MAX_SCRIPT;
+      int most = hasCompiled || isScript(file, head) ? MAX_SOURCE : SpecialNeed.MAX_SCRIPT;
       return head.indexOf('\0') >= 0
           ? ""
           : head.concat(new String(in.readNBytes(most), ISO_8859_1));

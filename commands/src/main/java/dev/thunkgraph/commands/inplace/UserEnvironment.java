@@ -70,7 +70,7 @@ public final class UserEnvironment {
   /** As in {@code $A}, {@code $ENV{A}}, {@code getenv("A")} or {@code os.environ.get('A')}. */
   private static final Pattern USE =
       Pattern.compile(
-          "(?:\\$(?!ENV\\b)\\{?|(?i:env)(?i:iron)?\\W{1,2}(?:get\\W{1,2})?)([A-Za-z_]\\w*)");
+          "(?:\\$(?!ENV\\b)\\{?|(?i:env)(?i:iron)?\\W{1,4}(?:get\\W{1,4})?)(?=([A-Za-z_]\\w*))");
 
   private static final Pattern UMASK = Pattern.compile("(?m)^Umask:\\s*(\\d+)");
 

@@ -298,6 +298,7 @@ public final class CallRecorder implements Consumer<Notification> {
       trace.system.useLibraryCache();
     } else {
       found(place, ReadDepth.READ);
+      trace.system.onOpen(place);
     }
     // These would show the link that stands for a lent file.
     if (!namespace.sandboxed()

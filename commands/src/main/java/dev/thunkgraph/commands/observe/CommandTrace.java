@@ -115,8 +115,8 @@ public final class CommandTrace {
   }
 
   /** Says that a script of a command in place compares times, which may be those of folders. */
-  public void askFolderTimes() {
-    system.comparesFolders = true;
+  public void askFolderTimes(Path script) {
+    system.askFolderTimes(script);
   }
 
   /** The files of this machine whose bytes it has read, and has not changed. */

@@ -70,7 +70,7 @@ public enum SpecialNeed {
   /** The macro that a compiler replaces with the time of the source file. */
   public static final String TIMESTAMP = "__TIMESTAMP__";
 
-  /** A larger file is not searched as a script. */
+  /** No more of a file is searched, unless it is known to be a script. */
   public static final int MAX_SCRIPT = 1 << 18;
 
   private static final String BETWEEN_WORDS = " \t\r\n;&|()<>`'\"";

@@ -55,6 +55,11 @@ final class SystemReads {
     boolean wasExecuted;
     TimeUse timeUse = TimeUse.NONE;
 
+    /** The {@link #clock} when it was first opened, and when its time was last got; else 0. */
+    long openedAt;
+
+    long timedAt;
+
     /** Of a folder, as the command first listed it. */
     @Nullable FolderEntries listing;
 
@@ -72,8 +77,11 @@ final class SystemReads {
   /** Whether the times of all files that it looked at count, whichever program did. */
   boolean usesAllTimes;
 
-  /** Whether each folder's time counts for a program whose files' times do. */
-  boolean comparesFolders;
+  /** Counts the opens and the stats, to tell their order. */
+  private long clock;
+
+  /** The {@link #clock} after which a script may have compared the times of folders. */
+  private long comparesFoldersFrom = Long.MAX_VALUE;
 
   private final CommandTrace trace;
   private final Map<String, Seen> seen = new HashMap<>();
@@ -164,9 +172,26 @@ final class SystemReads {
   /** A program has got the times of a place, which has been asked for. */
   void useTime(PathNode place, TimeUse use) {
     Seen file = seen.get(place.source);
-    if (file != null && use.compareTo(file.timeUse) > 0) {
-      file.timeUse = use;
+    if (file != null && use.compareTo(TimeUse.COMPILER) > 0) {
+      file.timeUse = use.compareTo(file.timeUse) > 0 ? use : file.timeUse;
+      file.timedAt = ++clock;
     }
+  }
+
+  void onOpen(PathNode place) {
+    Seen file = place.zone == PathNode.Zone.SYSTEM ? seen.get(place.source) : null;
+    if (file != null && file.openedAt == 0) {
+      file.openedAt = ++clock;
+    }
+  }
+
+  /**
+   * Has the time of each folder count that was asked for after a script was opened. Before that, a
+   * shell asks for its working folder, whose time changes with every build.
+   */
+  void askFolderTimes(Path script) {
+    Seen file = seen.get(script.toString());
+    comparesFoldersFrom = Math.min(comparesFoldersFrom, file == null ? 0 : file.openedAt);
   }
 
   void onExecute(PathNode program) {
@@ -363,6 +388,7 @@ final class SystemReads {
 
   private boolean usesTime(Seen file, FileStat stat, Path buildFolder) {
     boolean isOthersFolder = stat.isFolder() && !file.isWritten;
+    boolean comparesFolders = file.timedAt > comparesFoldersFrom;
     return switch (file.timeUse) {
       case NONE, COMPILER -> false;
       case FILES_NOT_RUN ->

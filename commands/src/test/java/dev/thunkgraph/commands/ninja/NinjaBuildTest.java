@@ -562,6 +562,7 @@ class NinjaBuildTest {
         "diff -u ../old ../a || :",
         "date -r ../d",
         "[ ../d -nt ../old ] && echo new || echo old",
+        "cd ../d && [ . -nt ../old ] && echo new || echo old",
         "touch -r ../a own && date -r own",
         "gzip < ../a | od -x",
         "perl -e 'print((stat STDIN)[9])' < ../a",
@@ -583,6 +584,19 @@ class NinjaBuildTest {
     }
     assertThat(build()).isEqualTo("x");
     assertThat(read("x")).isNotEqualTo(first);
+  }
+
+  /** A shell asks for its working folder when it starts, and bash for each folder on a cd's way. */
+  @ParameterizedTest
+  @ValueSource(strings = {"sh ../script", "bash -c 'cd $$PWD && . ../script'"})
+  void aScriptThatComparesTimesDoesNotDependOnItsWorkingFolder(String line) throws Exception {
+    write("../script", "[ ../a -nt ../script ] || echo old");
+    write("sub/other", "");
+    manifest("build sub/x: run\n line = " + line + " > sub/x\n");
+    build();
+    write("late", "");
+    write("../late", "");
+    assertThat(build()).isEmpty();
   }
 
   /** Nobody may write a program that is running, not even root. */
@@ -710,9 +724,17 @@ class NinjaBuildTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"sh ../script", "printenv DESTDIR"})
+  @ValueSource(
+      strings = {
+        "sh ../script",
+        "sh ../long.sh",
+        "printenv DESTDIR",
+        "perl -e 'print $$ENV{ \"DESTDIR\" }'",
+        "env printenv DESTDIR"
+      })
   void aVariableOfTheSessionThatAStepUsesIsNotReplayedStale(String line) throws Exception {
     write("../script", "echo ${DESTDIR}");
+    write("../long.sh", "#".repeat(300_000) + "\necho $DESTDIR");
     manifest("build x: run\n line = " + line + " > x\n");
     for (String value : List.of("one", "two")) {
       environment.put("DESTDIR", value);
