@@ -21,7 +21,11 @@ import dev.thunkgraph.hashing.TreeEntry;
 import dev.thunkgraph.hashing.Value;
 import dev.thunkgraph.reactors.snapshot.SnapshotFormat;
 import dev.thunkgraph.reactors.state.MutableValues;
+import dev.thunkgraph.reactors.state.StateBackup;
+import dev.thunkgraph.reactors.state.ValueWeight;
 import dev.thunkgraph.strategies.Engine;
+import dev.thunkgraph.testing.Exit;
+import dev.thunkgraph.testing.Jvm;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -144,6 +148,33 @@ class CheckpointsTest {
         change(mapCopy, setCopy, change, key);
         assertThat(mapCopy + " " + setCopy).isEqualTo(map + " " + set);
       }
+    }
+  }
+
+  /** Without the module {@code jdk.unsupported}, no private field of the JDK can be reached. */
+  @Test
+  void aJvmThatHidesTheLayoutOfAHashTableStillRestoresItsItems() throws Exception {
+    ProcessBuilder java = Jvm.java("--limit-modules=java.se", HiddenLayout.class.getName());
+
+    assertThat(Exit.of(java).output().strip()).isEqualTo("{1=[2]} {1=[2]} false false");
+  }
+
+  static final class HiddenLayout {
+    public static void main(String[] args) {
+      Map<Integer, Set<Integer>> map = new HashMap<>(256);
+      map.put(1, new HashSet<>(List.of(2)));
+      Object copy = MutableValues.copy(map);
+      StateBackup backup = new StateBackup(map);
+      map.values().forEach(Set::clear);
+      map.put(3, Set.of());
+      backup.restore();
+      Object view = Collections.unmodifiableList(new ArrayList<>());
+      System.out.println(copy + " " + map + " " + freezesExactly(map) + " " + freezesExactly(view));
+    }
+
+    private static boolean freezesExactly(Object object) {
+      ValueWeight weight = new ValueWeight(1 << 20);
+      return weight.add(object) && weight.freezesExactly();
     }
   }
 

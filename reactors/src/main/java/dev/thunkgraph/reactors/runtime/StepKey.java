@@ -134,8 +134,8 @@ final class StepKey {
       ValueWeight weight,
       MutableValues freezer,
       Map<String, Class<?>> classes) {
-    if (!weight.add(object)) {
-      throw new IllegalArgumentException("it is too large");
+    if (!weight.add(object) || !weight.freezesExactly()) {
+      throw new IllegalArgumentException("it is too large, or a copy may behave differently");
     }
     Map<String, Class<?>> frozenClasses = new HashMap<>();
     Value value = Value.of(object == null ? null : freezer.freeze(object, frozenClasses));

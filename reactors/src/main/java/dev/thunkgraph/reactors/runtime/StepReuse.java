@@ -158,7 +158,7 @@ public final class StepReuse {
         }
       }
       ValueWeight weight = new ValueWeight(mostWeight);
-      return effects.addTo(weight)
+      return effects.addTo(weight) && weight.freezesExactly()
           ? Optional.of(Value.of(List.of(nanos, effects.freeze())))
           : Optional.empty();
     } catch (IllegalArgumentException noValue) {

@@ -82,6 +82,7 @@ public final class SnapshotReader {
             ? it
             : SnapshotFormat.Statics.NONE;
     staticState.check(statics, change -> report(change, member.layout.type));
+    staticState.beginRestore();
     Instance root = Instance.create(run, null, member, parameters);
     try {
       if (hasStarted) {

@@ -105,6 +105,12 @@ public final class StaticState {
     }
   }
 
+  void beginRestore() {
+    if (!isHosted) {
+      variables.beginRestore();
+    }
+  }
+
   void restore(SnapshotFormat.Statics saved) {
     if (!isHosted) {
       var unused =

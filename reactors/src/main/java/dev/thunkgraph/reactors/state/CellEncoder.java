@@ -77,7 +77,7 @@ public final class CellEncoder {
       if (weight.isImmutable()) {
         return new CellValue(CellValue.Form.IMMUTABLE, Value.of(value));
       }
-      if (freezer == null) {
+      if (freezer == null || !weight.freezesExactly()) {
         return CellValue.UNRECORDED;
       }
       ValueWeight alone = new ValueWeight(SMALL);

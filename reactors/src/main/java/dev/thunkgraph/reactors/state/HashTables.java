@@ -17,7 +17,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * Saves and restores the <i>layout</i> of a {@code HashMap} or {@code HashSet}: all that decides,
  * besides its items, in which order it iterates now and after later changes. No method gives that,
- * so this reads and writes the JDK's private fields.
+ * so this reads and writes the JDK's private fields. Where that cannot be done, a table has no
+ * layout, and is restored from its items alone.
  *
  * <p>A layout is the capacity, the threshold, and the bits of the load factor. If any bin is a
  * tree, a checksum of the keys' hash codes follows, and then each item's place in its tree.
@@ -36,7 +37,8 @@ final class HashTables {
   private static final int RIGHT = 4;
   private static final int PARENT_SHIFT = 3;
 
-  private static @Nullable HashTables opened;
+  /** Null in a JVM that lacks these members, or does not open them. */
+  private static final @Nullable HashTables OPENED = tryToOpen();
 
   private final Class<?> nodeClass = Class.forName("java.util.HashMap$Node");
   private final Class<?> treeClass = Class.forName("java.util.HashMap$TreeNode");
@@ -61,26 +63,27 @@ final class HashTables {
 
   private HashTables() throws ReflectiveOperationException {}
 
-  /** Threads may race to set the field, with no harm. */
-  private static HashTables get() throws ReflectiveOperationException {
-    HashTables known = opened;
-    if (known == null) {
-      known = new HashTables();
-      opened = known;
+  private static @Nullable HashTables tryToOpen() {
+    try {
+      return new HashTables();
+    } catch (ReflectiveOperationException otherJdk) {
+      return null;
     }
-    return known;
   }
 
-  private static Field field(Class<?> owner, String name) throws NoSuchFieldException {
+  private static Field field(Class<?> owner, String name) throws ReflectiveOperationException {
     return open(owner.getDeclaredField(name));
   }
 
-  private static Method method(String name, Class<?>... parameters) throws NoSuchMethodException {
+  private static Method method(String name, Class<?>... parameters)
+      throws ReflectiveOperationException {
     return open(HashMap.class.getDeclaredMethod(name, parameters));
   }
 
-  private static <T extends AccessibleObject> T open(T member) {
-    PrivateAccess.open(member);
+  private static <T extends AccessibleObject> T open(T member) throws IllegalAccessException {
+    if (!PrivateAccess.open(member)) {
+      throw new IllegalAccessException(member.toString());
+    }
     return member;
   }
 
@@ -93,10 +96,15 @@ final class HashTables {
     return object.getClass() == HashMap.class || object.getClass() == HashSet.class;
   }
 
-  /** Null if the object is no hash table, or has the layout that is usual for its size. */
+  /** Whether it is a hash table whose layout this JVM does not show. */
+  static boolean hasHiddenLayout(Object object) {
+    return isTable(object) && OPENED == null;
+  }
+
+  /** Null if the object is no hash table, or its layout is hidden or the usual one for its size. */
   static int @Nullable [] layoutOf(Object object) {
     try {
-      return isTable(object) ? get().read(object) : null;
+      return isTable(object) && OPENED != null ? OPENED.read(object) : null;
     } catch (ReflectiveOperationException e) {
       throw refusal(e);
     }
@@ -112,9 +120,13 @@ final class HashTables {
 
   /** Gives a table the layout and the items of one with the same load factor. */
   static void refill(Object object, int @Nullable [] layout, List<@Nullable Object> items) {
+    if (OPENED == null) {
+      MutableValues.refill(object, items);
+      return;
+    }
     int count = object instanceof Map ? items.size() / 2 : items.size();
     try {
-      get().write(object, layout != null ? layout : usual(count), items, count);
+      OPENED.write(object, layout != null ? layout : usual(count), items, count);
     } catch (ReflectiveOperationException e) {
       throw refusal(e);
     }
@@ -206,8 +218,7 @@ final class HashTables {
     size.setInt(map, count);
     for (int i = 0; i < count; i++) {
       if (getNode.invoke(map, items.get(stride * i)) != nodes[i]) {
-        map.clear();
-        MutableValues.fill(object, items);
+        MutableValues.refill(object, items);
         return;
       }
     }

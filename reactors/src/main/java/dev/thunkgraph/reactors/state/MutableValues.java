@@ -149,6 +149,18 @@ public final class MutableValues {
     return !CONTAINERS.containsKey(type.getName()) && !type.getName().contains("$Unmodifiable");
   }
 
+  /**
+   * Of a container: whether freezing sees all that decides how it behaves. A JVM may hide the
+   * layout of a hash table, and the collection behind a view.
+   */
+  @SuppressWarnings("ReferenceEquality")
+  static boolean freezesExactly(Object container) {
+    return isMutable(container)
+        ? !HashTables.hasHiddenLayout(container)
+        : isImmutableContainer(container.getClass())
+            || BackingCollections.of(container) != container;
+  }
+
   /** A deep copy of an object that can be frozen. */
   public static Object copy(Object object) {
     if (isScalar(object)) {
@@ -424,8 +436,18 @@ public final class MutableValues {
     };
   }
 
+  /** Replaces the items of a collection or map. */
+  static void refill(Object container, List<@Nullable Object> items) {
+    if (container instanceof Map<?, ?> map) {
+      map.clear();
+    } else {
+      ((Collection<?>) container).clear();
+    }
+    fill(container, items);
+  }
+
   @SuppressWarnings("unchecked")
-  static Object fill(Object container, List<@Nullable Object> items) {
+  private static Object fill(Object container, List<@Nullable Object> items) {
     if (container instanceof Collection) {
       ((Collection<@Nullable Object>) container).addAll(items);
     }

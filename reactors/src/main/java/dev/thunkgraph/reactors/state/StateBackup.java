@@ -109,12 +109,7 @@ public final class StateBackup {
       return;
     }
     try {
-      if (container instanceof Map<?, ?> map) {
-        map.clear();
-      } else {
-        ((Collection<?>) container).clear();
-      }
-      MutableValues.fill(container, items);
+      MutableValues.refill(container, items);
     } catch (UnsupportedOperationException e) {
       throw new IllegalArgumentException(
           "a " + container.getClass().getName() + " cannot be refilled", e);

@@ -60,6 +60,9 @@ public final class StaticVariables {
   /** Its values while another execution has the turn. */
   private @Nullable List<SavedVariable> parked;
 
+  /** Whether it has been given values of its own. Until then, it shares them with any other. */
+  private boolean hasOwnValues;
+
   /**
    * @param loaders those of the program's generated classes
    * @param classes finds a class by the name that a checkpoint has for it
@@ -114,14 +117,26 @@ public final class StaticVariables {
 
   private void takeTurn() {
     StaticVariables other = turns.current.get();
-    List<SavedVariable> own = parked;
-    if (own != null && other != null && other != this && other.parked == null) {
+    if (other != null
+        && other != this
+        && other.parked == null
+        && (hasOwnValues || other.hasOwnValues)) {
       other.parked = other.save(new MutableValues());
+      other.hasOwnValues = true;
     }
     turns.current = self;
-    if (own != null) {
-      assign(own);
+    if (parked != null) {
+      assign(parked);
       parked = null;
+    }
+  }
+
+  /** Sets aside another execution's values, before the making of instances can change them. */
+  public void beginRestore() {
+    synchronized (turns) {
+      turns.takesTurns = !loaders.isEmpty();
+      hasOwnValues = true;
+      takeTurn();
     }
   }
 
@@ -205,13 +220,13 @@ public final class StaticVariables {
   }
 
   /**
-   * Gives each variable its saved value, or its initial one if it had not changed.
+   * Gives each variable its saved value, or its initial one if it had not changed. It follows
+   * {@link #beginRestore}.
    *
    * @throws NotRestoredException if that cannot be done
    */
   public void restore(List<SavedVariable> saved) {
     synchronized (turns) {
-      turns.takesTurns = !loaders.isEmpty();
       parked = saved;
       takeTurn();
     }

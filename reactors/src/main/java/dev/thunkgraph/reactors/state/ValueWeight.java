@@ -23,6 +23,7 @@ public final class ValueWeight {
   private long weight;
   private boolean isImmutable = true;
   private boolean isFamiliar = true;
+  private boolean freezesExactly = true;
 
   public ValueWeight(long limit) {
     this.limit = limit;
@@ -45,6 +46,11 @@ public final class ValueWeight {
   /** Whether it has met only types that are known to be values or to freeze. */
   public boolean isFamiliar() {
     return isFamiliar;
+  }
+
+  /** Whether a thawed copy would behave as the objects do, in the order of its items too. */
+  public boolean freezesExactly() {
+    return freezesExactly;
   }
 
   private void visit(@Nullable Object object, int depth) {
@@ -89,6 +95,7 @@ public final class ValueWeight {
       weight = limit + 1;
       return;
     }
+    freezesExactly &= MutableValues.freezesExactly(container);
     visitItems(container, depth);
   }
 

@@ -120,6 +120,47 @@ class StaticVariablesTest extends Workbench {
   }
 
   @Test
+  void aThirdExecutionDoesNotMixUpTheirValues() throws IOException {
+    List<Object> expected = unbrokenEnd();
+    Launch launch = launch(compile(PROGRAM));
+    try (Execution first = launch.start()) {
+      first.advanceTo(Tag.endOf(Duration.ofSeconds(1)));
+      try (Execution second = first.fork();
+          Execution third = launch.start()) {
+        third.step();
+        outputs.clear();
+        List.of(first, second, second, first).forEach(Execution::step);
+      }
+    }
+    assertThat(outputs)
+        .containsExactly(expected.get(0), expected.get(0), expected.get(1), expected.get(1));
+  }
+
+  @Test
+  void theArgumentsOfAForkDoNotChangeTheValuesOfItsOriginal() throws IOException {
+    String text =
+        """
+        preamble {= int count; =}
+        reactor Child(id: int = 0) {}
+        main reactor(other: int = 0) {
+          output out: int
+          timer t(0, 1 s)
+          child = new Child(id = {= other + ++count =})
+          reaction(t) -> out {= out.set(count); =}
+        }
+        """;
+    var loaded = compile(text).load();
+    Launch changed = loaded.program(Map.of("other", 1)).on(engine).allowChanges(change -> {});
+    Launch launch = loaded.program(Map.of()).on(engine).fast();
+    try (Execution first = launch.onOutput(it -> outputs.add(it.value())).start()) {
+      first.step();
+      changed.resume(first.checkpoint()).close();
+      first.step();
+    }
+    assertThat(outputs).containsExactly(outputs.get(0), outputs.get(0));
+  }
+
+  @Test
   void afterAnEditOnlyWhatHadChangedKeepsItsValue() throws IOException {
     Tree checkpoint = pause(launch(compile(PROGRAM)));
     Launch edited =
