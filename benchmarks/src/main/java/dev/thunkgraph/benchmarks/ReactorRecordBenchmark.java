@@ -91,7 +91,6 @@ public final class ReactorRecordBenchmark {
     try (Engine engine = Engine.open(folder.resolve("library"))) {
       for (int round = 0; round < rounds; round++) {
         long[] last = new long[2];
-        Rounds.output(Rounds.THUNK, "--version");
         for (int edit = 0; edit < 2; edit++) {
           LfProgram compiled =
               LfProgram.compile(engine, writePipeline(folder, 5_000_000, round, edit), List.of());
