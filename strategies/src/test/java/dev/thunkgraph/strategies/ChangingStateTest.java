@@ -1,9 +1,11 @@
 package dev.thunkgraph.strategies;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.thunkgraph.graph.Operator;
 import dev.thunkgraph.graph.Operator1;
+import dev.thunkgraph.graph.Outside;
 import dev.thunkgraph.graph.Thunk;
 import dev.thunkgraph.testing.Exit;
 import dev.thunkgraph.testing.Jvm;
@@ -16,6 +18,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.Semaphore;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -43,6 +46,32 @@ class ChangingStateTest {
       entered.release();
       mayRead.acquire();
       return amount * table.get(0);
+    }
+  }
+
+  private static final class Greeter {
+    private final String path;
+    private final Map<String, String> texts = new HashMap<>();
+    private @Nullable String text;
+
+    Greeter(String path) {
+      this.path = path;
+    }
+
+    String byField(int n) throws IOException {
+      if (text == null) {
+        text = new String(Outside.read(Path.of(path)).orElseThrow(), UTF_8);
+      }
+      return text + n;
+    }
+
+    String byTable(int n) throws IOException {
+      String found = texts.get(path);
+      if (found == null) {
+        found = new String(Outside.read(Path.of(path)).orElseThrow(), UTF_8);
+        texts.put(path, found);
+      }
+      return found + n;
     }
   }
 
@@ -150,6 +179,25 @@ class ChangingStateTest {
           assertThat(engine.force(sum)).isEqualTo(10 + offset);
         }
         assertThat(engine.stats().executed()).isEqualTo(executed);
+      }
+    }
+  }
+
+  /** The second call makes no read of its own, so nothing would show that its result is stale. */
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void whatIsKeptFromATrackedReadIsNoMereCache(boolean inTable) throws Exception {
+    Path file = folder.resolve("a");
+    for (String text : List.of("one", "two")) {
+      Files.writeString(file, text);
+      Greeter greeter = new Greeter(file.toString());
+      Operator1<Integer, String> greet =
+          inTable ? Operator.of("greet", greeter::byTable) : Operator.of("greet", greeter::byField);
+      try (Engine engine = open(true)) {
+        Thunk<String> both =
+            Operator.expanding("then", (String first) -> greet.call(2)).apply(greet.call(1));
+
+        assertThat(engine.force(both)).isEqualTo(text + 2);
       }
     }
   }

@@ -98,6 +98,29 @@ class StaticVariablesTest extends Workbench {
   }
 
   @Test
+  void aFieldOfARecordThatIsNoInputIsLeftOutOfACheckpoint() throws IOException {
+    String program =
+        """
+        preamble {=
+          record Visits(@dev.thunkgraph.hashing.NotInput Thread by, List<Integer> all) {}
+        =}
+        main reactor {
+          output out: String
+          timer t(0, 1 s)
+          state visits: Visits = {= new Visits(Thread.currentThread(), new ArrayList<>()) =}
+          reaction(t) -> out {=
+            visits.all().add(visits.all().size());
+            out.set(visits.all() + " " + visits.by());
+          =}
+        }
+        """;
+    Launch launch = launch(compile(program));
+
+    assertThat(finish(launch.resume(pause(launch))))
+        .containsExactly("[0, 1, 2] null", "[0, 1, 2, 3] null");
+  }
+
+  @Test
   void soDoesThatOfAnObject() throws IOException {
     var jar = Files.write(folder.resolve("main.jar"), compile(PROGRAM).toObject());
     Tree checkpoint = pause(launch(compile(jar)));
