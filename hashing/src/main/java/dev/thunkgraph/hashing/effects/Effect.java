@@ -32,10 +32,17 @@ public enum Effect {
   LOG_LEVEL,
   /** It reads a stack trace, which has line numbers in it. */
   STACK_TRACE,
-  /** It asks the security providers for an algorithm. */
+  /** It asks the security providers for an algorithm, whose defaults an update may change. */
   SECURITY,
+  /**
+   * It asks them for a digest or a MAC, which every build of the JDK computes alike. The details
+   * are patterns of the digests' names.
+   */
+  DIGEST,
   /** It uses the JDK's data on locales or currencies, which changes with its updates. */
   LOCALE_DATA,
+  /** It formats numbers with the digits and separators of the default locale. */
+  NUMBER_SYMBOLS,
   LOCALE,
   TIME_ZONE,
   /** It uses the JDK's database of time zones. */

@@ -30,6 +30,8 @@ import org.objectweb.asm.tree.MethodInsnNode;
 public final class EffectScan {
   private static final int MOST_CALLS_NAMED = 4;
   private static final String URL_READ = "URL.openStream";
+  private static final String TIMES = "tT";
+  private static final String NUMBERS = "deEfgGaA";
   private static final Set<String> MAP_LOOK_UPS =
       Set.of("get", "getOrDefault", "containsKey", "getProperty");
 
@@ -90,14 +92,13 @@ public final class EffectScan {
     }
     if (JdkCalls.formats(exit.owner, exit.name)
         && !findings.has(Effect.TIME_ZONE)
-        && mayFormatTime(exit)
+        && mayConvert(exit, TIMES)
         && !isOnlyReported(exit)) {
       findings.add(Effect.TIME_ZONE, "");
     }
-    if (!findings.has(Effect.LOCALE_DATA)
-        && JdkCalls.usesLocaleData(exit.owner, exit.name, exit.descriptor)
-        && !isOnlyReported(exit)) {
-      findings.add(Effect.LOCALE_DATA, "");
+    Effect localeData = findings.has(Effect.LOCALE_DATA) ? null : localeDataOf(exit);
+    if (localeData != null && !isOnlyReported(exit)) {
+      findings.add(localeData, "");
     }
     if (JdkCalls.usesZoneRules(exit.owner, exit.descriptor)) {
       findings.add(Effect.ZONE_RULES, "");
@@ -121,6 +122,13 @@ public final class EffectScan {
       case PROPERTY, VARIABLE -> addSettings(exit, effect);
       case LOG_LEVEL -> addLogger(exit);
       case STACK_TRACE -> addStackTrace(exit);
+      case DIGEST -> {
+        boolean takesFirstProvider =
+            exit.descriptor.equals("(Ljava/lang/String;)Ljava/security/MessageDigest;");
+        for (String name : names(exit, takesFirstProvider ? 0 : -1)) {
+          add(exit.from, effect, name);
+        }
+      }
       case RESOURCE -> addResources(exit);
       case SERVICE -> addServices(exit);
       case CLASS_BY_NAME -> addClasses(exit);
@@ -248,10 +256,53 @@ public final class EffectScan {
     return !exit.name.equals("<init>") || exit.descriptor.equals("()V");
   }
 
-  private boolean mayFormatTime(CallGraph.Site exit) {
+  /** How much of the JDK's data on locales a call can use; null if none that an update changes. */
+  private @Nullable Effect localeDataOf(CallGraph.Site exit) {
+    if (!JdkCalls.formats(exit.owner, exit.name)) {
+      return JdkCalls.usesLocaleData(exit.owner, exit.name, exit.descriptor)
+              && !takesConstant(exit, "java/time/format/DateTimeFormatter", ".*")
+          ? Effect.LOCALE_DATA
+          : null;
+    }
+    if (mayConvert(exit, TIMES)) {
+      return Effect.LOCALE_DATA;
+    }
+    if (!mayConvert(exit, NUMBERS) || takesConstant(exit, "java/util/Locale", "ROOT|ENGLISH|US")) {
+      return null;
+    }
+    boolean mayHaveOtherLocale =
+        exit.descriptor.contains("Ljava/util/Locale;") || exit.owner.equals("java/util/Formatter");
+    return mayHaveOtherLocale ? Effect.LOCALE_DATA : Effect.NUMBER_SYMBOLS;
+  }
+
+  /** Whether a call's operand of some class is a constant of that class, with a matching name. */
+  private static boolean takesConstant(CallGraph.Site exit, String type, String names) {
+    if (exit.from == null || exit.instruction == null) {
+      return false;
+    }
+    DataFlow flow = exit.from.flow();
+    int index =
+        CallGraph.operandTypes(exit.owner, exit.descriptor, flow.operandCount(exit.instruction))
+            .indexOf(Type.getObjectType(type));
+    if (index < 0) {
+      return false;
+    }
+    for (AbstractInsnNode value : flow.sources(exit.instruction, index)) {
+      if (!(value instanceof FieldInsnNode field
+          && field.owner.equals(type)
+          && field.name.matches(names))) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /** Whether the format of a call may have one of these conversions. */
+  private boolean mayConvert(CallGraph.Site exit, String conversions) {
     int index = exit.name.equals("formatted") ? 0 : textOperand(exit);
     for (String format : names(exit, index)) {
-      if (!StringPattern.isExact(format) || format.matches("(?s).*%[-#+ 0-9,($<]*[tT].*")) {
+      if (!StringPattern.isExact(format)
+          || format.matches("(?s).*%[-#+ 0-9,.($<]*[" + conversions + "].*")) {
         return true;
       }
     }

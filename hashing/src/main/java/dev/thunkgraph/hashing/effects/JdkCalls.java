@@ -89,6 +89,16 @@ public final class JdkCalls {
           "java/awt/",
           "javax/");
 
+  /** Those that may use some default, but look up nothing about a locale. */
+  private static final List<String> WITHOUT_LOCALE_DATA =
+      List.of(
+          "java/io/Print",
+          "java/text/Normalizer",
+          "java/util/Formatter",
+          "java/util/jar/",
+          "java/util/zip/",
+          "javax/crypto/");
+
   /** The code that is not followed, and so is judged by the types that it takes. */
   private static final List<String> BUILT_IN =
       List.of("java/", "javax/", "jdk/", "com/sun/", "org/xml/sax/", "dev/thunkgraph/");
@@ -196,9 +206,7 @@ public final class JdkCalls {
       case "org/slf4j/MDC" -> when(name.startsWith("get"), Effect.SAMPLE);
       case "java/lang/Math", "java/lang/StrictMath" -> when(name.equals("random"), Effect.SAMPLE);
       case "java/lang/Thread" ->
-          when(
-              name.equals("getName") || name.equals("getId") || name.equals("threadId"),
-              Effect.SAMPLE);
+          when(name.matches("getName|getId|threadId|getAllStackTraces"), Effect.SAMPLE);
       case "java/lang/Class", "java/lang/Module" -> ofClass(owner, name);
       case "java/lang/ClassLoader", "java/net/URLClassLoader" -> ofLoader(owner, name);
       case "java/lang/reflect/Method" ->
@@ -210,6 +218,9 @@ public final class JdkCalls {
       case "java/lang/Package" ->
           when(name.startsWith("getImpl") || name.startsWith("getSpec"), Effect.RESOURCE);
       case "java/security/Security" -> name.equals("getProperty") ? Effect.SAMPLE : Effect.SECURITY;
+      case "java/security/MessageDigest" -> when(name.equals("getInstance"), Effect.DIGEST);
+      case "java/security/DigestInputStream", "java/security/DigestOutputStream" -> null;
+      case "javax/crypto/Mac" -> Effect.DIGEST;
       case "java/util/ServiceLoader" -> when(name.startsWith("load"), Effect.SERVICE);
       case "java/util/ResourceBundle" -> when(name.equals("getBundle"), Effect.RESOURCE);
       case "java/io/File" ->
@@ -317,7 +328,10 @@ public final class JdkCalls {
         && !owner.matches(".*/(Access|Privileged|Permission|ProtectionDomain|CodeSource|spec/).*");
   }
 
-  /** Whether a call formats, parses or names something by the JDK's data on some locale. */
+  /**
+   * Whether a call formats, parses or names something by the JDK's data on some locale. A call that
+   * {@link #formats} is judged by its format instead.
+   */
   static boolean usesLocaleData(String owner, String name, String descriptor) {
     if (owner.equals("java/util/Locale")) {
       return name.startsWith("getDisplay")
@@ -326,7 +340,10 @@ public final class JdkCalls {
     }
     return !name.endsWith("erCase")
         && isBuiltIn(owner)
+        && !owner.endsWith("Exception")
+        && !JvmNames.startsWithAny(owner, WITHOUT_LOCALE_DATA)
         && (descriptor.contains("Ljava/util/Locale;")
+            || descriptor.contains("Ljava/time/format/DateTimeFormatter;")
             || defaultsOf(owner, name, descriptor).contains(Effect.LOCALE));
   }
 

@@ -14,6 +14,7 @@ import org.objectweb.asm.tree.InvokeDynamicInsnNode;
 import org.objectweb.asm.tree.JumpInsnNode;
 import org.objectweb.asm.tree.LabelNode;
 import org.objectweb.asm.tree.MethodInsnNode;
+import org.objectweb.asm.tree.TypeInsnNode;
 
 /**
  * Decides whether a value, such as a time or a count, is only logged, printed or slept for. Such a
@@ -37,6 +38,8 @@ public final class LogOnlyValues {
           "java/util/concurrent/TimeUnit",
           "java/util/concurrent/ThreadLocalRandom",
           KnownLibraries.STOPWATCH);
+
+  private static final String BUILDER = "java/lang/StringBuilder";
 
   private static final Set<String> DESCRIPTIONS =
       Set.of("toString", "size", "getMessage", "getClass", "getName", "getSimpleName");
@@ -166,12 +169,37 @@ public final class LogOnlyValues {
       boolean isHarmless =
           guarded instanceof JumpInsnNode other
               ? other.getOpcode() == Opcodes.GOTO && isWaitingLoop(other.label, jump)
-              : hasNoEffect(guarded);
+              : hasNoEffect(guarded) || concatenates(guarded, start);
       if (!isHarmless) {
         return false;
       }
     }
     return end > start && flow.hasEmptyStackAt(jump.label);
+  }
+
+  /**
+   * Whether an instruction works on a builder that is made after the one at {@code start}, as
+   * compilers before Java 9 concatenate.
+   */
+  private boolean concatenates(AbstractInsnNode instruction, int start) {
+    if (!(instruction instanceof MethodInsnNode call)) {
+      return instruction.getOpcode() == Opcodes.NEW
+          && ((TypeInsnNode) instruction).desc.equals(BUILDER);
+    }
+    if (!call.owner.equals(BUILDER) || !call.name.matches("<init>|append")) {
+      return false;
+    }
+    InsnList code = flow.method.instructions;
+    for (AbstractInsnNode builder : flow.sources(call, 0)) {
+      boolean isBetween =
+          !flow.parameters.contains(builder)
+              && code.indexOf(builder) > start
+              && code.indexOf(builder) < code.indexOf(call);
+      if (!isBetween || !concatenates(builder, start)) {
+        return false;
+      }
+    }
+    return true;
   }
 
   private boolean isWaitingLoop(LabelNode head, JumpInsnNode exit) {

@@ -36,6 +36,7 @@ public final class StackTraces {
       return name.equals("walk") || name.equals("forEach");
     }
     return name.contains("StackTrace")
+        && !name.equals("getAllStackTraces")
         && (name.startsWith("get")
             || name.startsWith("lazy")
             || (name.startsWith("print") && descriptor.contains("Ljava/io/Print")));

@@ -68,6 +68,7 @@ final class Identity {
               Map.entry(Effect.STATIC, "the field "),
               Map.entry(Effect.PROVIDERS, "the JDK's providers "),
               Map.entry(Effect.SECURITY, "the security providers "),
+              Map.entry(Effect.DIGEST, "the digest "),
               Map.entry(Effect.STACK_TRACE, "a stack trace "),
               Map.entry(Effect.CLASS_BY_NAME, "classes by name "),
               Map.entry(Effect.PROCESSORS, "the number of processors ")));

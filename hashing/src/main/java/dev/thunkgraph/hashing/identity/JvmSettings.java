@@ -72,8 +72,11 @@ final class JvmSettings {
               .add(System.getProperty("java.vendor", ""))
               .finish());
     }
-    if (findings.has(Effect.SECURITY)) {
-      SecurityProviders providers = new SecurityProviders();
+    if (findings.has(Effect.NUMBER_SYMBOLS) && !findings.has(Effect.LOCALE_DATA)) {
+      addNumberSymbols(Locale.getDefault(Locale.Category.FORMAT));
+    }
+    if (findings.has(Effect.SECURITY) || findings.has(Effect.DIGEST)) {
+      SecurityProviders providers = new SecurityProviders(findings);
       identity.add(providers.name, providers.hash());
       identity.found.watch.add(providers);
     }
@@ -106,6 +109,13 @@ final class JvmSettings {
             new Setting(
                 name.replace(StringPattern.ANY, "*"), kind, StringPattern.join(pattern, "")));
       }
+    }
+  }
+
+  /** Those of plain English never change, and loading the data on a locale takes time. */
+  private void addNumberSymbols(Locale locale) {
+    if (!List.of(Locale.ROOT, Locale.ENGLISH, Locale.US).contains(locale)) {
+      identity.add("number symbols", HashBuilder.of(String.format(locale, "%,.1f", -1234567890.5)));
     }
   }
 

@@ -23,7 +23,7 @@ public final class LibrarySummary {
   public static final List<AnalysisCache> CACHES = new CopyOnWriteArrayList<>();
 
   /** It changes with the analysis. */
-  private static final String FORMAT = "libraries 5";
+  private static final String FORMAT = "libraries 6";
 
   /** The summaries of this process, by class path and by the hash of the requests. */
   private static final WeakIdentityMap<Map<Hash, LibrarySummary>> KNOWN = new WeakIdentityMap<>();

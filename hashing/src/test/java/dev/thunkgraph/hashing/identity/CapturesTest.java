@@ -2,19 +2,28 @@ package dev.thunkgraph.hashing.identity;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.google.gson.Gson;
 import dev.thunkgraph.hashing.Hash;
 import dev.thunkgraph.hashing.NotInput;
 import dev.thunkgraph.hashing.code.Fingerprint;
 import dev.thunkgraph.hashing.state.Composite;
+import java.io.PrintWriter;
+import java.io.StringWriter;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
+import java.security.KeyFactory;
 import java.security.MessageDigest;
+import java.security.MessageDigestSpi;
 import java.security.Provider;
 import java.security.Security;
 import java.time.Instant;
+import java.time.LocalDate;
 import java.time.ZoneId;
+import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.Formatter;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
@@ -27,6 +36,7 @@ import java.util.TreeSet;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.IntUnaryOperator;
 import java.util.regex.Pattern;
+import javax.crypto.Mac;
 import org.junit.jupiter.api.Test;
 
 class CapturesTest {
@@ -248,25 +258,86 @@ class CapturesTest {
 
   @Test
   void theBuildOfTheJdkCountsWhereLocaleDataIsUsed() {
-    assertThat(Fingerprints.of(Op.of(x -> String.format(Locale.FRANCE, "%,d", x))).parts())
-        .containsKey("jdk build");
-    assertThat(Fingerprints.of(Op.of(x -> ("a" + x).toUpperCase(Locale.ROOT))).parts())
-        .doesNotContainKeys("jdk build", "security providers");
+    DateTimeFormatter month = DateTimeFormatter.ofPattern("MMMM", Locale.FRANCE);
+    assertThat(
+            List.of(
+                Op.of(x -> String.format(Locale.FRANCE, "%,d", x)),
+                Op.of(x -> String.format(Locale.FRANCE, "%.1f", x / 2.0)),
+                Op.of(x -> String.format(Locale.US, "%tB", (long) x)),
+                Op.of(x -> new Formatter(Locale.FRANCE).format("%,d", x).toString()),
+                Op.of(x -> LocalDate.ofEpochDay(x).format(month)),
+                Op.of(x -> KeyFactory.getInstance("RSA").getAlgorithm())))
+        .allSatisfy(op -> assertThat(Fingerprints.of(op).parts()).containsKey("jdk build"));
+  }
+
+  @Test
+  void plainFormatsAndDigestsAreSharedBetweenBuildsOfTheJdk() {
+    assertThat(
+            List.of(
+                Op.of(x -> ("a" + x).toUpperCase(Locale.ROOT)),
+                Op.of(x -> String.format(Locale.FRANCE, "%s %02x%n", x, x)),
+                Op.of(x -> String.format(Locale.ROOT, "%,d %.2f", x, x / 2.0)),
+                Op.of(x -> "%d of %.1f".formatted(x, x / 2.0)),
+                Op.of(x -> new PrintWriter(new StringWriter()).append("a").checkError()),
+                Op.of(x -> LocalDate.ofEpochDay(x).format(DateTimeFormatter.ISO_DATE)),
+                Op.of(x -> DateTimeFormatter.ISO_DATE.format(LocalDate.ofEpochDay(x))),
+                Op.of(x -> MessageDigest.getInstance("SHA-256").digest(new byte[x])),
+                Op.of(x -> Mac.getInstance("HmacSHA256").getMacLength())))
+        .allSatisfy(op -> assertThat(Fingerprints.of(op).parts()).doesNotContainKey("jdk build"));
+  }
+
+  @Test
+  void jacksonAndGsonCanFormatDates() {
+    assertThat(
+            List.of(
+                Op.of(x -> new ObjectMapper().writeValueAsString(x)),
+                Op.of(x -> new Gson().toJson(x))))
+        .allSatisfy(op -> assertThat(Fingerprints.of(op).parts()).containsKey("jdk build"));
+  }
+
+  @Test
+  void theSeparatorsOfTheDefaultLocaleCountWhereNumbersAreFormatted() {
+    Locale locale = Locale.getDefault(Locale.Category.FORMAT);
+    Locale.setDefault(Locale.Category.FORMAT, Locale.GERMANY);
+    try {
+      assertThat(Fingerprints.of(Op.of(x -> String.format("%,d", x))).parts())
+          .containsKey("number symbols");
+      assertThat(Fingerprints.of(Op.of(x -> String.format("%x", x))).parts())
+          .doesNotContainKey("number symbols");
+    } finally {
+      Locale.setDefault(Locale.Category.FORMAT, locale);
+    }
+  }
+
+  public static final class OwnDigest extends MessageDigestSpi {
+    @Override
+    protected void engineUpdate(byte input) {}
+
+    @Override
+    protected void engineUpdate(byte[] input, int offset, int length) {}
+
+    @Override
+    protected byte[] engineDigest() {
+      return new byte[0];
+    }
+
+    @Override
+    protected void engineReset() {}
   }
 
   private static final class OwnProvider extends Provider {
     private static final long serialVersionUID = 1;
 
     OwnProvider() {
-      super("own", "1", "has no algorithms");
+      super("own", "1", "has one digest");
+      put("MessageDigest.SHA-384", OwnDigest.class.getName());
     }
   }
 
   @Test
   void theSecurityProvidersCountWhereTheyAreAsked() {
-    Op op = Op.of(x -> MessageDigest.getInstance("SHA-256").getProvider().getName());
+    Op op = Op.of(x -> KeyFactory.getInstance("RSA").getAlgorithm());
     Fingerprint before = Fingerprints.of(op);
-    assertThat(before.parts()).containsKey("jdk build");
 
     Security.addProvider(new OwnProvider());
     try {
@@ -276,6 +347,23 @@ class CapturesTest {
       Security.removeProvider("own");
     }
     assertThat(Fingerprints.of(op)).isEqualTo(before);
+  }
+
+  @Test
+  void onlyTheProviderOfANamedDigestCounts() {
+    Op replaced = Op.of(x -> MessageDigest.getInstance("SHA-384").digest());
+    Op kept = Op.of(x -> MessageDigest.getInstance("SHA-256").digest());
+    Op unnamed = Op.of(x -> MessageDigest.getInstance("SHA-" + x).digest());
+    List<Fingerprint> before =
+        List.of(Fingerprints.of(replaced), Fingerprints.of(kept), Fingerprints.of(unnamed));
+
+    Security.insertProviderAt(new OwnProvider(), 1);
+    try {
+      assertThat(before).extracting(Fingerprint::isCurrent).containsExactly(false, true, false);
+      assertThat(Fingerprints.of(replaced)).isNotEqualTo(before.get(0));
+    } finally {
+      Security.removeProvider("own");
+    }
   }
 
   @Test

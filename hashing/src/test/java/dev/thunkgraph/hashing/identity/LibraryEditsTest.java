@@ -8,6 +8,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Named;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -31,8 +32,21 @@ class LibraryEditsTest {
         .isNotEqualTo(Programs.fingerprint(build(Programs.after(source))));
   }
 
-  private Path[] build(String source) throws Exception {
+  @Test
+  void theMemoTableOfALibraryWithoutSettingsDoesNotCount() throws Exception {
+    String source =
+        """
+        > class Lib { private static final Map<Integer, Integer> M = new HashMap<>();
+        >   static int square(int x) { return M.computeIfAbsent(x, y -> y * y); } }
+        static void setUp() { Lib.square(«1¦2»); }
+        static final Op OP = Op.of(x -> Lib.square(x));
+        """;
 
+    assertThat(Programs.fingerprint(build(Programs.before(source))))
+        .isEqualTo(Programs.fingerprint(build(Programs.after(source))));
+  }
+
+  private Path[] build(String source) throws Exception {
     String main = Programs.main(source.replaceAll("(?m)^>.*", ""));
     Path classes = Programs.compileSource(folder, main + source.replaceAll("(?m)^(>|.*)", ""));
     for (Matcher resource = RESOURCE.matcher(source); resource.find(); ) {
@@ -114,6 +128,16 @@ class LibraryEditsTest {
         >   static void digits(int n) { F.setMinimumIntegerDigits(n); } static String show(int x) { return F.format(x); } }
         static void setUp() { Lib.digits(«1¦2»); }
         static final Op OP = Op.of(x -> Lib.show(x));
+        # a library's memo table that was filled under another setting
+        > class Lib { private static int rate; private static final Map<Integer, Integer> M = new HashMap<>();
+        >   static void rate(int n) { rate = n; } static int price(int x) { return M.computeIfAbsent(x, y -> y * rate); } }
+        static void setUp() { Lib.rate(«1¦2»); Lib.price(7); Lib.rate(3); }
+        static final Op OP = Op.of(x -> Lib.price(x));
+        # the level of a library's static logger
+        > class Lib { private static final java.util.logging.Logger LOG = java.util.logging.Logger.getLogger("library");
+        >   static String show() { return LOG.isLoggable(java.util.logging.Level.FINE) ? "long" : "short"; } }
+        static void setUp() { Lib.show(); java.util.logging.Logger.getLogger("library").setLevel(java.util.logging.Level.«INFO¦FINE»); }
+        static final Op OP = Op.of(x -> Lib.show());
         # a library's public array
         > class Lib { public static final int[] RATES = {0}; static int get() { return RATES[0]; } }
         static void setUp() { Lib.RATES[0] = «1¦2»; }

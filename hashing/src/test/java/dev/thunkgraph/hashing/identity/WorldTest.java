@@ -215,6 +215,12 @@ class WorldTest {
         # the level of a logger that it looks for
         Logger.isLoggable
         static final Op OP = Op.of(x -> System.getLogger("a").isLoggable(System.Logger.Level.DEBUG));
+        # a level that decides what goes into a builder that it returns
+        Logger.isLoggable
+        static final Op OP = Op.of(x -> { var text = new StringBuilder(); if (System.getLogger("a").isLoggable(System.Logger.Level.DEBUG)) { text.append("x").append(x); } return text.toString(); });
+        # the stacks of all threads
+        Thread.getAllStackTraces
+        static final Op OP = Op.of(x -> Thread.getAllStackTraces().size());
         # the handlers of a logger
         Logger.getHandlers
         static final java.util.logging.Logger LOG = java.util.logging.Logger.getLogger("a");
@@ -416,6 +422,25 @@ class WorldTest {
         static final org.slf4j.Logger LOG = org.slf4j.LoggerFactory.getLogger(Main.class);
         static String describe(int x) { return "x" + x; }
         static final Op OP = Op.of(x -> { if (LOG.isTraceEnabled()) { LOG.trace(describe(x)); } return x; });
+        # a test of a level around text that is built as before Java 9
+        static void note(System.Logger log, int x) { if (log.isLoggable(System.Logger.Level.TRACE)) { log.log(System.Logger.Level.TRACE, new StringBuilder().append("x").append(x).toString()); } }
+        static final Op OP = Op.of(x -> { note(System.getLogger("a"), x); return x; });
+        # a table that its initialiser fills by way of a method
+        static final Map<Integer, Integer> M = new HashMap<>();
+        static final int[] SQUARES = new int[3];
+        static int size;
+        private static void add(int x) { M.put(x, x); SQUARES[x] = x * x; size++; }
+        static { add(1); List.of(2).forEach(x -> add(x)); }
+        static final Op OP = Op.of(x -> M.get(x) + SQUARES[x] + size);
+        # a table that an enum fills for its constants
+        enum E { A, B; static final Map<Integer, E> ALL = new HashMap<>(); static { Arrays.stream(values()).forEach(e -> ALL.put(e.ordinal(), e)); } }
+        static final Op OP = Op.of(x -> E.ALL.get(x));
+        # a setting that main makes
+        static int rate;
+        static final List<String> WORDS = new ArrayList<>();
+        static void configure(String[] args) { rate = args.length; Arrays.stream(args).forEach(it -> WORDS.add(it)); }
+        public static void main(String[] args) { configure(args); }
+        static final Op OP = Op.of(x -> x * rate + WORDS.size());
         # a digest
         static final Op OP = Op.of(x -> java.security.MessageDigest.getInstance("SHA-256").digest(new byte[x]));
         # a memoized supplier
