@@ -50,10 +50,13 @@ class AskingHistoriesTest {
     return Arbitraries.oneOf(histories(), lookingHistories());
   }
 
-  /** Most words ask or look, so that the members of a cycle often go on to see the world. */
+  /**
+   * In half of these most words ask or look, so that the members of a cycle go on to see the world.
+   */
   @Provide
   Arbitrary<List<Round>> entangledHistories() {
-    return historiesOf(Lists.charactersOf("gggaaappp+erootuq"), 3, 1);
+    return Arbitraries.oneOf(
+        anyHistories(), historiesOf(Lists.charactersOf("gggaaappp+erootuq"), 3, 1));
   }
 
   private static Arbitrary<List<Round>> historiesOf(

@@ -24,6 +24,11 @@ class OverlappingCyclesTest {
   @NotInput private final CompletableFuture<Boolean> mayGoOn = new CompletableFuture<>();
   @NotInput private final CompletableFuture<Boolean> hasLooked = new CompletableFuture<>();
   private final Asking<Integer, Integer> ring = Operator.asking("ring", this::ring).version("1");
+  @NotInput private volatile int picked = 1;
+  private final Operator1<Integer, Integer> pick =
+      Operator.of("pick", (Integer n) -> picked).version("1");
+  private final Asking<Integer, Integer> picking =
+      Operator.asking("picking", this::picking).version("1");
   private final Asking<Integer, Integer> depth = Operator.asking("depth", this::depth).version("1");
 
   @Test
@@ -56,6 +61,32 @@ class OverlappingCyclesTest {
       assertThat(later).containsExactly(0, 10);
       assertThat(earlier.future().join()).isZero();
     }
+  }
+
+  /** Side 1 asks for side 0, which asks for the side that is picked. */
+  @Test
+  void aCycleThatAForgottenResultLedToIsNotCaughtAgain() {
+    try (Engine engine = Engine.builder().threads(3).build()) {
+      Tree nothing = engine.content().putTree(Map.<String, Tree>of());
+      Computation<Integer> unused = engine.submit(picking.call(nothing, 0));
+      isHeld.join();
+      assertThat(engine.force(picking.call(nothing, 1))).isZero();
+
+      picked = 0;
+      engine.forget(pick);
+      int later = engine.force(picking.call(nothing, 1));
+      mayGoOn.complete(true);
+
+      assertThat(later).isEqualTo(1);
+    }
+  }
+
+  private int picking(Context context, int side) {
+    int value = depthOf(context, picking, side == 0 ? context.get(pick.call(0)) : 0);
+    if (side == 0 && isHeld.complete(true)) {
+      mayGoOn.join();
+    }
+    return value;
   }
 
   /** Side 1 asks for side 0 only once the cycle is broken, and so gets its value. */

@@ -51,6 +51,22 @@ final class CutEdges {
     }
   }
 
+  boolean isEmpty() {
+    return cuts.isEmpty();
+  }
+
+  /** Has no cut so far hold for a generation after this one. */
+  void limitTo(int generation) {
+    for (Long key : cuts.keySet()) {
+      cuts.get(key)
+          .replaceAll(
+              cut ->
+                  cut.limit != 0
+                      ? cut
+                      : new Cut(generation, cut.thunk, cut.edge, cut.cycle, cut.failure));
+    }
+  }
+
   void clear() {
     cuts.clear();
   }
@@ -58,7 +74,9 @@ final class CutEdges {
   /** The cut of this edge in an equal thunk, if there has been one. */
   @Nullable Cut find(GraphNode node, Edge edge) {
     NodeFailure own = edge.argument().failure();
-    if (node.state == ComputationState.LINKED || (own != null && !own.isCatchable())) {
+    if (cuts.isEmpty()
+        || node.state == ComputationState.LINKED
+        || (own != null && !own.isCatchable())) {
       return null;
     }
     Object name = nameOf(node, edge);

@@ -92,6 +92,11 @@ public final class Forgetting {
 
   /** No later root takes any of these results from the graph, or joins work that has. */
   public void end(Forgotten what) {
+    if (!reducer.cycles.cuts.isEmpty()) {
+      // A cycle may rest on what is forgotten, and its members must all run again or none.
+      reducer.cycles.cuts.limitTo(reducer.generations.endCurrent());
+      filters = new long[] {0};
+    }
     Set<GraphNode> seen = new HashSet<>(reducer.roots.all());
     ArrayDeque<GraphNode> pending = new ArrayDeque<>(seen);
     for (GraphNode node = pending.poll(); node != null; node = pending.poll()) {

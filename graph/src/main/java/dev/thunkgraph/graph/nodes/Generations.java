@@ -36,8 +36,13 @@ public final class Generations {
 
   /** The node is about to observe the world, or has failed. Returns the current generation. */
   public int observe(GraphNode node) {
-    hasObserved = true;
     limit(node, current.number);
+    return endCurrent();
+  }
+
+  /** Has the next root begin a new generation. Returns the current one. */
+  public int endCurrent() {
+    hasObserved = true;
     return current.number;
   }
 
