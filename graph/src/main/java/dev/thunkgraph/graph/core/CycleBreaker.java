@@ -105,6 +105,7 @@ final class CycleBreaker {
         CutEdges.Cut cut = edge.isDemanded() ? cuts.find(member, edge) : null;
         if (cut != null) {
           known.put(edge, cut);
+          reducer.roots.holdMember(edge.argument());
         }
       }
     }
