@@ -18,6 +18,7 @@ import java.util.Set;
 import net.jqwik.api.Arbitraries;
 import net.jqwik.api.Arbitrary;
 import net.jqwik.api.Combinators;
+import net.jqwik.api.Example;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.Provide;
@@ -115,6 +116,15 @@ class AskingHistoriesTest {
         }
       }
     }
+  }
+
+  @Example
+  void aStoredTraceHoldsAgainWhenTheWorldChangesBack() throws Exception {
+    tracesOutliveTheEngine(
+        List.of(
+            new Round(List.of(new Sources.Write(0, "o1")), List.of()),
+            new Round(List.of(), List.of(1)),
+            new Round(List.of(), List.of(3))));
   }
 
   @Property(tries = 60)

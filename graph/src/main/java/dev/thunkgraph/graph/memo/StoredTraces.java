@@ -70,7 +70,10 @@ public final class StoredTraces {
     Reduction old =
         traced.slot() == FIRST ? null : memo.get(operator, CandidateResults.keyOf(key, slot));
     int written = old == null ? 1 : StoredTrace.writtenOf(old);
-    if (old != null && traced.slot() == NEW && !endsWith(old.note(), steps)) {
+    // One with the same steps is replaced, unless it may hold for another state of the world.
+    if (old != null
+        && traced.slot() == NEW
+        && (trace.basis.reads != null || !endsWith(old.note(), steps))) {
       memo.put(operator, CandidateResults.keyOf(key, 1 + (written - 1) % OLDER_SLOTS), old);
       written++;
     }
