@@ -18,6 +18,9 @@ import java.util.regex.Pattern;
 record SourceScan(CommandTrace trace, UserEnvironment environment, boolean hasCompiled) {
   private static final Pattern SCRIPT_NAME = Pattern.compile(".*\\.(sh|bash|cmake|py|pl)");
 
+  private static final Pattern SOURCE_NAME =
+      Pattern.compile("(?i).*\\.([ch](|c|h|pp|xx|\\+\\+)|in[cl]|[it]pp|tcc|def|mm?|s|cuh?|f\\d*)");
+
   /** A file is binary if it has a zero among this many first bytes. */
   private static final int HEAD = 256;
 
@@ -29,10 +32,15 @@ record SourceScan(CommandTrace trace, UserEnvironment environment, boolean hasCo
       if (hasCompiled && text.contains(SpecialNeed.TIMESTAMP)) {
         trace.askAllTimes();
       }
-      if (!hasCompiled || isScript(file, text)) {
+      if (!hasCompiled || !isCompiledSource(file, text)) {
         scanScript(file, text);
       }
     }
+  }
+
+  private static boolean isCompiledSource(Path file, String text) {
+    return !isScript(file, text)
+        && (SystemFolders.contain(file) || SOURCE_NAME.matcher(file.toString()).matches());
   }
 
   private static boolean isScript(Path file, String start) {

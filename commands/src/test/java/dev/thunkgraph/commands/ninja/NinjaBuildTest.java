@@ -10,6 +10,7 @@ import dev.thunkgraph.commands.inplace.InPlaceRun;
 import dev.thunkgraph.commands.ninja.manifest.BuildEdge;
 import dev.thunkgraph.store.files.Removal;
 import dev.thunkgraph.strategies.Engine;
+import dev.thunkgraph.testing.Tools;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -741,6 +742,28 @@ class NinjaBuildTest {
       assertThat(build() + read("x")).isEqualTo("x" + value);
       Files.delete(at("x"));
     }
+  }
+
+  @Test
+  void aStepThatCompilesIsSearchedForVariablesInAllButItsSources() throws Exception {
+    Tools.require("cc");
+    write("../gen.awk", "BEGIN { print ENVIRON[\"DESTDIR\"] }");
+    write("../a.c", "/* getenv(\"DESTDIR\") */ int a;");
+    manifest(
+        """
+        build x: run
+         line = awk -f ../gen.awk > x && cc -c ../a.c -o x.o
+        build a.o: run
+         line = cc -c ../a.c
+        """);
+    environment.put("DESTDIR", "one");
+    build();
+    Files.delete(at("x"));
+    Files.delete(at("a.o"));
+    environment.put("DESTDIR", "two");
+
+    assertThat(build()).contains("a.o*");
+    assertThat(read("x")).isEqualTo("two");
   }
 
   @Test
