@@ -127,6 +127,24 @@ class AskingHistoriesTest {
             new Round(List.of(), List.of(3))));
   }
 
+  @Example
+  void replaysInOneWorldDoNotPushOutTheTraceOfAnother() throws Exception {
+    Rounds rounds = new Rounds();
+    try (Scratch scratch = Scratch.create()) {
+      try (Engine engine = Engine.open(scratch.folder())) {
+        rounds.check(new Round(List.of(new Sources.Write(0, "o1 l0")), List.of()), engine);
+        rounds.check(new Round(List.of(new Sources.Write(1, "+0")), List.of()), engine);
+        for (int edit = 1; edit <= 20; edit++) {
+          List<Integer> changes = edit == 1 ? List.of(1) : List.of();
+          rounds.check(new Round(List.of(new Sources.Write(1, "+" + edit)), changes), engine);
+        }
+      }
+      try (Engine engine = Engine.open(scratch.folder())) {
+        rounds.check(new Round(List.of(), List.of(3)), engine);
+      }
+    }
+  }
+
   @Property(tries = 60)
   void anEngineWithLittleRoomGivesRightResults(
       @ForAll("anyHistories") List<Round> history, @ForAll @IntRange(max = 8) int kibibytes) {

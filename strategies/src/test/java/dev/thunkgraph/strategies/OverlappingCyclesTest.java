@@ -81,6 +81,29 @@ class OverlappingCyclesTest {
     }
   }
 
+  @Test
+  void whatAnEarlierRootMakesOfAForgottenCycleIsNotGivenToALaterOne() throws InterruptedException {
+    Gate asked = new Gate("asked");
+    Asking<Integer, Integer> both =
+        Operator.asking(
+                "both",
+                (Context context, Integer n) ->
+                    asked.pass(context.get(picking, 0) + context.get(picking, 1)))
+            .version("1");
+    try (Engine engine = Engine.builder().threads(3).build()) {
+      Tree nothing = engine.content().putTree(Map.<String, Tree>of());
+      Computation<Integer> unused = engine.submit(both.call(nothing, 0));
+      isHeld.join();
+      assertThat(engine.force(picking.call(nothing, 1))).isZero();
+      picked = 0;
+      engine.forget(pick);
+      mayGoOn.complete(true);
+      asked.awaitEntry();
+
+      assertThat(engine.force(picking.call(nothing, 1))).isEqualTo(1);
+    }
+  }
+
   private int picking(Context context, int side) {
     int value = depthOf(context, picking, side == 0 ? context.get(pick.call(0)) : 0);
     if (side == 0 && isHeld.complete(true)) {

@@ -39,6 +39,10 @@ final class CycleBreaker {
   void cutAsCopy(GraphNode node, int position, CutEdges.Cut cut) {
     reducer.roots.holdMember(node);
     reducer.generations.onUsed(node, cut.limit());
+    if (cut.limit() != 0 && !cut.failure().basis.isLimited()) {
+      // A forgetting has limited the cut, which the failure does not show.
+      node.restOn(Basis.UNCACHED);
+    }
     reducer.rewriter.emit(new Rewrite.Cut(node.id(), position, cut.cycle()));
     reducer.outcomes.deliverFailure(node, position, cut.failure());
   }

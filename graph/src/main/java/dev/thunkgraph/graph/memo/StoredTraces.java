@@ -70,10 +70,9 @@ public final class StoredTraces {
     Reduction old =
         traced.slot() == FIRST ? null : memo.get(operator, CandidateResults.keyOf(key, slot));
     int written = old == null ? 1 : StoredTrace.writtenOf(old);
-    // One with the same steps is replaced, unless it may hold for another state of the world.
     if (old != null
         && traced.slot() == NEW
-        && (trace.basis.reads != null || !endsWith(old.note(), steps))) {
+        && !endsWith(old.note(), answersOf(trace, steps, memo))) {
       memo.put(operator, CandidateResults.keyOf(key, 1 + (written - 1) % OLDER_SLOTS), old);
       written++;
     }
@@ -86,6 +85,17 @@ public final class StoredTraces {
       check.compare(traced, key, fresh, steps.size(), memo);
     }
     memo.put(operator, key, CandidateResults.keyOf(key, slot), fresh, trace.basis);
+  }
+
+  /** The end of a trace's note, which tells it from its like: its outside reads and its steps. */
+  private static ByteWriter answersOf(Trace trace, ByteWriter steps, StoreMemo memo) {
+    if (trace.basis.reads == null) {
+      return steps;
+    }
+    ByteWriter answers = new ByteWriter(Hash.SIZE + steps.size());
+    answers.writeHash(memo.bases.save(trace.basis.reads));
+    answers.writeRaw(steps.array(), 0, steps.size());
+    return answers;
   }
 
   private static boolean endsWith(byte[] note, ByteWriter steps) {
