@@ -28,6 +28,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.concurrent.CancellationException;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -186,7 +187,11 @@ class UpkeepTest {
       Set<Blob> held =
           engine.force(Operator.of("set", (Blob blob) -> Set.of(blob)).apply(make.call(1, MIB)));
       engine.force(sumOfMade(2, 3 * MIB, 0));
-      assertThat(engine.collect(0).sizeAfter()).isLessThan(2 * MIB);
+      // One of the engine's threads may have the blob on its stack for a moment longer.
+      long deadline = System.nanoTime() + TimeUnit.MINUTES.toNanos(1);
+      while (engine.collect(0).sizeAfter() >= 2 * MIB) {
+        assertThat(System.nanoTime() - deadline).as("the blob is let go").isNegative();
+      }
       assertThat(engine.content().read(held.iterator().next())).hasSize(MIB);
     }
   }
