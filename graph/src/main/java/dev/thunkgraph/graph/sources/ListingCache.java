@@ -15,7 +15,11 @@ import java.util.function.Function;
  * reached.
  */
 final class ListingCache {
-  private static final int ENTRIES = 100_000;
+  private static final int ENTRY_BYTES = 200;
+
+  /** A sixty-fourth of a small heap, since each thread has its own. */
+  private static final long ENTRIES =
+      Math.min(100_000, Runtime.getRuntime().maxMemory() / 64 / ENTRY_BYTES);
 
   /** Huge folders must not push out each other. */
   private static final int FEWEST_LISTINGS = 32;
