@@ -19,7 +19,8 @@ class DefaultStoreTest extends GraphFolderTest {
     ProcessBuilder thunk = Jvm.java("-XX:TieredStopAtLevel=1", Main.class.getName());
     thunk.command().addAll(List.of(arguments));
     thunk.environment().remove("THUNK_STORE");
-    thunk.environment().put("XDG_CACHE_HOME", folder.resolve("cache").toString());
+    thunk.environment().remove("XDG_CACHE_HOME");
+    thunk.environment().put("HOME", folder.resolve("home").toString());
     Path here = Files.createDirectories(folder.resolve(workingFolder));
     return Exit.of(thunk.directory(here.toFile()));
   }
@@ -31,6 +32,7 @@ class DefaultStoreTest extends GraphFolderTest {
     thunkIn("project/sub", "run", "..", "-n").output();
     assertThat(folder.resolve("project/.thunk/header")).exists();
     assertThat(folder.resolve("project/sub")).isEmptyDirectory();
+    assertThat(folder.resolve("home/.cache/thunkgraph/stores")).isNotEmptyDirectory();
 
     // The subcommands that have no graph file follow the run.
     thunkIn("project/sub", "put", "../thunks.yaml").output();

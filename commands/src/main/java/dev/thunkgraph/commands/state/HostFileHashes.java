@@ -10,6 +10,7 @@ import dev.thunkgraph.hashing.bytes.ByteWriter;
 import dev.thunkgraph.hashing.files.FileStat;
 import dev.thunkgraph.hashing.files.Signature;
 import dev.thunkgraph.hashing.files.StatCache;
+import dev.thunkgraph.store.files.UserCache;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -148,15 +149,8 @@ public final class HostFileHashes implements StatCache.Entries {
 
   /** A file that is damaged or full starts anew. */
   private static @Nullable Path load() {
-    Path caches = Path.of(System.getenv().getOrDefault("XDG_CACHE_HOME", ""));
-    if (!caches.isAbsolute()) {
-      caches = Path.of(System.getProperty("user.home"), ".cache");
-    }
-    if (!caches.isAbsolute()) {
-      return null;
-    }
-    Path file = caches.resolve("thunkgraph/hashes");
     try {
+      Path file = UserCache.folder().resolve("hashes");
       if (!Files.exists(file)) {
         Files.createDirectories(file.getParent());
         return file;

@@ -2,6 +2,7 @@ package dev.thunkgraph.commands.system;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.thunkgraph.store.files.UserCache;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -123,6 +124,7 @@ public final class Programs {
         prefix.getNameCount() == 0
             || prefix.toString().equals("/usr")
             || prefix.endsWith(".local")
+            || prefix.equals(UserCache.home())
             || prefix.equals(Path.of(System.getProperty("user.home")));
     return !shared && real.startsWith(prefix.resolve("bin")) && Files.exists(prefix.resolve("lib"))
         ? prefix + "/"

@@ -7,11 +7,16 @@ import java.nio.file.Path;
 public final class UserCache {
   private UserCache() {}
 
+  /** As a shell finds it. Java's {@code user.home} ignores {@code $HOME}. */
+  public static Path home() {
+    return Path.of(System.getenv().getOrDefault("HOME", System.getProperty("user.home")));
+  }
+
   /** It is {@code thunkgraph} in {@code $XDG_CACHE_HOME} or {@code ~/.cache}, and is not made. */
   public static Path folder() throws IOException {
     Path cache = Path.of(System.getenv().getOrDefault("XDG_CACHE_HOME", ""));
     if (!cache.isAbsolute()) {
-      cache = Path.of(System.getProperty("user.home"), ".cache");
+      cache = home().resolve(".cache");
     }
     if (!cache.isAbsolute()) {
       throw new IOException("the user has no home folder");
