@@ -27,6 +27,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -267,9 +268,12 @@ class MemoryTest {
     }
 
     public static void main(String[] args) {
+      // The heap may stay full for a moment after the caller is told, and printing needs some.
+      AtomicReference<byte[]> spare = new AtomicReference<>(new byte[4 << 20]);
       Engine.Builder builder = Engine.builder();
       Throwable thrown =
           attempt(args[2].equals("disk") ? builder.store(Path.of(args[0])) : builder, args[1]);
+      spare.set(null);
       // A class whose initialiser has met the full heap, on any thread, stays unusable in this JVM.
       System.out.println(
           thrown instanceof NoClassDefFoundError
