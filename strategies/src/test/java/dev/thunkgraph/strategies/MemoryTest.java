@@ -263,17 +263,19 @@ class MemoryTest {
   static final class Endless {
     static final Operator1<Long, Long> DEEPER = Operator.expanding("deeper", Endless::deeper);
 
+    /** The heap may stay full for a moment after the caller is told, and printing needs some. */
+    static final AtomicReference<byte[]> SPARE = new AtomicReference<>();
+
     static Thunk<Long> deeper(Long n) {
       return ScaleTest.ADD.apply(DEEPER.call(n + 1), Thunk.value(1L));
     }
 
     public static void main(String[] args) {
-      // The heap may stay full for a moment after the caller is told, and printing needs some.
-      AtomicReference<byte[]> spare = new AtomicReference<>(new byte[4 << 20]);
+      SPARE.set(new byte[4 << 20]);
       Engine.Builder builder = Engine.builder();
       Throwable thrown =
           attempt(args[2].equals("disk") ? builder.store(Path.of(args[0])) : builder, args[1]);
-      spare.set(null);
+      SPARE.set(null);
       // A class whose initialiser has met the full heap, on any thread, stays unusable in this JVM.
       System.out.println(
           thrown instanceof NoClassDefFoundError
